@@ -1,0 +1,42 @@
+//! The one source of time, so that tests and the simulation can move it by hand.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+#[derive(Clone, Debug, Default)]
+pub struct Clock {
+    manual_millis: Option<Arc<AtomicI64>>,
+}
+
+impl Clock {
+    pub fn system() -> Self {
+        Self::default()
+    }
+
+    /// A clock that stands still until it is moved. Its clones move with it.
+    pub fn manual(start: Timestamp) -> Self {
+        Self { manual_millis: Some(Arc::new(AtomicI64::new(start.as_millisecond()))) }
+    }
+
+    /// The time to the millisecond, which is what the database keeps.
+    pub fn now(&self) -> Timestamp {
+        let millis = match &self.manual_millis {
+            Some(millis) => millis.load(Ordering::SeqCst),
+            None => Timestamp::now().as_millisecond(),
+        };
+        Timestamp::from_millisecond(millis).expect("the clock is within the calendar")
+    }
+
+    /// Moves a manual clock forward to `time`; it never goes back.
+    pub fn advance_to(&self, time: Timestamp) {
+        let millis = self.manual_millis.as_ref().expect("only a manual clock can be moved");
+        millis.fetch_max(time.as_millisecond(), Ordering::SeqCst);
+    }
+
+    pub fn advance(&self, by: Duration) {
+        self.advance_to(self.now() + by);
+    }
+}
