@@ -1,3 +1,8 @@
 //! Faturista issues one Portuguese fiscal document per Stripe payment. See `docs/architecture.md`.
 
 pub mod clock;
+pub mod fiscal;
+pub mod net;
+pub mod provider;
+pub mod vault;
+pub mod words;

@@ -1,0 +1,112 @@
+//! Portuguese working days, the legal deadline, and the date that a document takes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::ToSpan;
+use jiff::civil::{Date, Weekday, date};
+
+use crate::words::Refusal;
+
+const FIXED_HOLIDAYS: [(i8, i8); 10] =
+    [(1, 1), (4, 25), (5, 1), (6, 10), (8, 15), (10, 5), (11, 1), (12, 1), (12, 8), (12, 25)];
+const GOOD_FRIDAY: i32 = -2;
+const CORPUS_CHRISTI: i32 = 60;
+/// A month's documents are reported to AT by this day of the next one.
+pub const REPORTING_DAY: i8 = 5;
+
+/// Gauss's method for the Gregorian calendar.
+fn easter(year: i16) -> Date {
+    let (cycle, century) = (year % 19, year / 100);
+    let moon = (19 * cycle + 15 + century - century / 4 - (13 + 8 * century) / 25) % 30;
+    let moon = moon - i16::from(moon == 29 || (moon == 28 && cycle > 10));
+    (date(year, 3, 21) + moon.days()).nth_weekday(1, Weekday::Sunday).expect("a Sunday follows within the year")
+}
+
+/// Carnival and local holidays count as working days, which only makes a warning earlier.
+pub fn is_working_day(day: Date) -> bool {
+    !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday)
+        && !FIXED_HOLIDAYS.contains(&(day.month(), day.day()))
+        && !matches!((day - easter(day.year())).get_days(), GOOD_FRIDAY | CORPUS_CHRISTI)
+}
+
+/// The limit of CIVA art. 36: the fifth working day after the payment.
+pub fn deadline(paid_on: Date) -> Date {
+    paid_on.series(1.day()).skip(1).filter(|&day| is_working_day(day)).nth(4).unwrap_or(Date::MAX)
+}
+
+/// The payment's day while the law, the series and the books all allow it; otherwise today.
+pub fn document_date(paid_on: Date, today: Date, series_last_date: Option<Date>, month_signed_off: bool) -> Date {
+    let reported = today >= Month::of(paid_on).reporting_date();
+    let overtaken = series_last_date.is_some_and(|last| last > paid_on);
+    if paid_on > today || today > deadline(paid_on) || reported || month_signed_off || overtaken {
+        today
+    } else {
+        paid_on
+    }
+}
+
+/// `dd/mm/yyyy`.
+pub fn portuguese(day: Date) -> String {
+    day.strftime("%d/%m/%Y").to_string()
+}
+
+fn numbers(text: &str) -> Vec<&str> {
+    text.trim().split(['-', '/', '.', ' ']).filter(|part| !part.is_empty()).collect()
+}
+
+/// A date with its year first or, as in Portugal, its day first. A two-digit year is ambiguous.
+pub fn parse_date(text: &str) -> Result<Date, Refusal> {
+    let parsed = match numbers(text)[..] {
+        [year, month, day] | [day, month, year] if year.len() == 4 => {
+            (|| Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok())()
+        }
+        _ => None,
+    };
+    let plausible = parsed.filter(|day| (1990..=2200).contains(&day.year()));
+    plausible.ok_or_else(|| Refusal::new("date_invalid").with("value", text.trim()))
+}
+
+/// A calendar month, written `YYYY-MM`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Month(Date);
+
+impl Month {
+    pub fn of(day: Date) -> Self {
+        Self(day.first_of_month())
+    }
+
+    pub fn first_day(self) -> Date {
+        self.0
+    }
+
+    pub fn last_day(self) -> Date {
+        self.0.last_of_month()
+    }
+
+    pub fn plus(self, months: i32) -> Self {
+        Self(self.0 + months.months())
+    }
+
+    pub fn reporting_date(self) -> Date {
+        self.plus(1).0 + (REPORTING_DAY - 1).days()
+    }
+}
+
+impl fmt::Display for Month {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.strftime("%Y-%m").fmt(formatter)
+    }
+}
+
+impl FromStr for Month {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let first = match numbers(text)[..] {
+            [year, month] | [month, year] if year.len() == 4 => parse_date(&format!("{year}-{month}-1")).ok(),
+            _ => None,
+        };
+        first.map(Self).ok_or_else(|| Refusal::new("month_invalid").with("value", text.trim()))
+    }
+}

@@ -1,0 +1,135 @@
+//! What a provider holds, in no provider's words: its taxes, series and documents.
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
+
+use super::Cents;
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, IntoStaticStr,
+)]
+#[strum(ascii_case_insensitive)]
+pub enum DocumentKind {
+    /// Fatura.
+    FT,
+    /// Fatura-recibo.
+    #[default]
+    FR,
+    /// Recibo.
+    RC,
+    /// Nota de crédito.
+    NC,
+}
+
+impl DocumentKind {
+    pub const INVOICES: &[Self] = &[Self::FT, Self::FR];
+
+    pub fn is_invoice(self) -> bool {
+        Self::INVOICES.contains(&self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DocumentState {
+    #[default]
+    Draft,
+    Final,
+    Cancelled,
+}
+
+/// A provider account's own lists.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Catalog {
+    /// Tells this account from every other, of either provider. Document ids mean nothing outside it.
+    pub account: String,
+    /// Whose account it is, where the API tells.
+    pub owner: Option<String>,
+    pub taxes: Vec<ProviderTax>,
+    pub series: Vec<Series>,
+}
+
+impl Catalog {
+    pub fn tax(&self, id: &str) -> Option<&ProviderTax> {
+        self.taxes.iter().find(|tax| tax.id == id)
+    }
+
+    /// The series of that name that can issue this kind of document.
+    pub fn usable_series(&self, name: &str, kind: DocumentKind) -> Option<&Series> {
+        self.series
+            .iter()
+            .find(|series| series.kind == kind && series.registered && series.name.eq_ignore_ascii_case(name))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProviderTax {
+    pub id: String,
+    pub name: String,
+    pub rate: Decimal,
+    /// `PT`, `PT-MA`, `PT-AC`, or another country as ISO alpha-2.
+    pub region: Option<String>,
+}
+
+/// One document type's numbering within a named series.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Series {
+    pub id: String,
+    pub name: String,
+    pub kind: DocumentKind,
+    /// In use and registered with AT.
+    pub registered: bool,
+}
+
+/// A document as the provider shows it, in euro cents. An `Option` is `None` where the reply does not tell.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub id: String,
+    pub kind: DocumentKind,
+    pub state: DocumentState,
+    /// Ours, when we made it. Empty when it has none.
+    pub reference: String,
+    /// The series' name.
+    pub series: Option<String>,
+    /// Such as `FR WEB/12`. A draft has none.
+    pub number: Option<String>,
+    pub date: Date,
+    pub total: Cents,
+    pub tax: Cents,
+    /// Lists may leave the lines out; `Provider::read` never does.
+    pub lines: Vec<DocumentLine>,
+    pub exemption: Option<String>,
+    /// The buyer's tax id as the provider writes it; empty for a consumidor final.
+    pub buyer_tax_id: Option<String>,
+    /// The provider's own means of naming this buyer again, on a credit note or a receipt. Never stored.
+    pub buyer_record: serde_json::Value,
+    /// For a credit note, the number of the invoice that it corrects.
+    pub parent_number: Option<String>,
+    /// Something that we never ask for, such as withholding, a header discount or another currency.
+    pub irregularity: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DocumentLine {
+    pub description: String,
+    pub quantity: Decimal,
+    pub gross: Cents,
+    pub tax: Cents,
+    pub rate: Decimal,
+    /// The id in the provider's list of taxes.
+    pub tax_id: Option<String>,
+    pub region: Option<String>,
+}
+
+/// What a document has at one rate.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct VatBand {
+    pub region: String,
+    pub rate: Decimal,
+    pub exemption: Option<String>,
+    pub net: Cents,
+    pub tax: Cents,
+}

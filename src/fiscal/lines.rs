@@ -1,0 +1,144 @@
+//! From a sale's lines to a document's: checked, taxed, netted and scaled.
+
+use std::collections::BTreeMap;
+
+use super::reason::Reasons;
+use super::tax_rules::{Basis, Resolver, Treatment};
+use super::{Cents, EditedLine, Line, PlanLine, Reason, ReasonCode, Sale, money, text};
+
+const DESCRIPTION_LIMIT: usize = 200;
+
+/// Stripe's own labels for a payment, which say nothing of what was sold.
+const PLACEHOLDERS: [&str; 4] =
+    ["payment for invoice", "subscription creation", "subscription update", "(created by stripe cli)"];
+
+fn usable(description: &str) -> bool {
+    let is_an_id = !description.contains(' ') && description.contains('_') && description.len() > 16;
+    description.chars().count() >= 2
+        && description.contains(char::is_alphabetic)
+        && !is_an_id
+        && !PLACEHOLDERS.contains(&description.to_lowercase().as_str())
+}
+
+fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>, treatment: Treatment) -> PlanLine {
+    PlanLine {
+        description,
+        quantity: quantity.max(1),
+        gross,
+        tax: tax.unwrap_or_else(|| money::included_tax(gross, treatment.tax.rate)),
+        provider_tax: treatment.tax,
+        exemption: treatment.exemption,
+        basis: treatment.basis,
+        stripe_line: None,
+    }
+}
+
+/// The lines that have a value, in the sale's currency, and the descriptions of the credits netted into them.
+pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons) -> (Vec<PlanLine>, Vec<String>) {
+    let sum = |part: fn(&Line) -> Cents| sale.lines.iter().map(part).sum::<Cents>();
+    if sum(|line| line.gross) != sale.total || sum(Line::tax) != sale.tax {
+        reasons.add(ReasonCode::AmountsInconsistent.with("check", "total"));
+    }
+    let mut lines = Vec::new();
+    let mut all_taxed = true;
+    for (index, line) in sale.lines.iter().enumerate().filter(|(_, line)| line.gross != 0) {
+        let own = line.description.as_deref().map(text::clean).filter(|description| usable(description));
+        let description = own.or_else(|| resolver.policy.default_description.as_deref().map(text::clean));
+        if description.is_none() && line.gross > 0 {
+            reasons.add(Reason::from(ReasonCode::DescriptionMissing).on_line(index));
+        }
+        match resolver.line(line) {
+            Ok(treatment) => {
+                let tax = (!line.taxes.is_empty()).then(|| line.tax());
+                let planned = planned(description.unwrap_or_default(), line.quantity, line.gross, tax, treatment);
+                lines.push((index, PlanLine { stripe_line: line.id.clone(), ..planned }));
+            }
+            Err(reason) => {
+                all_taxed = false;
+                reasons.add(reason.on_line(index));
+            }
+        }
+    }
+    let mut by_tax = BTreeMap::<_, Vec<&mut (usize, PlanLine)>>::new();
+    for entry in &mut lines {
+        by_tax.entry((entry.1.provider_tax.id.clone(), entry.1.exemption.clone())).or_default().push(entry);
+    }
+    let mut credits = Vec::new();
+    for group in by_tax.values_mut() {
+        check_rate(group, reasons);
+        if all_taxed {
+            credits.extend(net_credits(group, reasons));
+        }
+    }
+    (lines.into_iter().map(|(_, line)| line).filter(|line| line.gross > 0).collect(), credits)
+}
+
+/// A merchant can send Stripe any amount under any rate. Rounding explains up to a cent a line, and no more.
+fn check_rate(group: &[&mut (usize, PlanLine)], reasons: &mut Reasons) {
+    let (gross, tax) = group.iter().fold((0, 0), |(gross, tax), (_, line)| (gross + line.gross, tax + line.tax));
+    if (tax - money::included_tax(gross, group[0].1.provider_tax.rate)).abs() > group.len() as Cents {
+        for (index, _) in group {
+            reasons.add(ReasonCode::AmountsInconsistent.with("check", "rate").on_line(*index));
+        }
+    }
+}
+
+/// No document may show a negative line, so credits lower the positive lines of the same tax, pro rata.
+fn net_credits(group: &mut [&mut (usize, PlanLine)], reasons: &mut Reasons) -> Vec<String> {
+    let credits: Vec<(usize, String)> =
+        group.iter().filter(|(_, line)| line.gross < 0).map(|(at, line)| (*at, line.description.clone())).collect();
+    let mut lines: Vec<&mut PlanLine> = group.iter_mut().map(|(_, line)| line).collect();
+    let (gross, tax) = lines.iter().fold((0, 0), |(gross, tax), line| (gross + line.gross, tax + line.tax));
+    if gross < 0 {
+        for (index, _) in &credits {
+            reasons.add(Reason::from(ReasonCode::NegativeAmount).on_line(*index));
+        }
+    } else if !credits.is_empty() {
+        let parts = money::apportion(gross, &lines.iter().map(|line| line.gross.max(0)).collect::<Vec<_>>());
+        let taxes = money::apportion(tax.clamp(0, gross), &parts);
+        for ((line, gross), tax) in lines.iter_mut().zip(parts).zip(taxes) {
+            (line.gross, line.tax) = (gross, tax);
+        }
+    }
+    credits.into_iter().map(|(_, description)| description).filter(|description| !description.is_empty()).collect()
+}
+
+pub(super) fn from_edits(
+    edits: &[EditedLine],
+    amount: Cents,
+    resolver: &Resolver,
+    reasons: &mut Reasons,
+) -> Vec<PlanLine> {
+    if edits.iter().map(|line| line.gross).sum::<Cents>() != amount {
+        reasons.add(ReasonCode::AmountsInconsistent.with("check", "total"));
+    }
+    let basis = Basis::Stated(resolver.decisions.decided_by.clone());
+    let lines = edits.iter().enumerate().filter_map(|(index, line)| {
+        let treatment = resolver.stated(&line.tax, basis.clone()).map_err(|reason| reasons.add(reason.on_line(index)));
+        Some(planned(text::clean(&line.description), line.quantity, line.gross, None, treatment.ok()?))
+    });
+    lines.collect()
+}
+
+/// Brings the lines to a new total (the amount paid, or the total in euros), each keeping its share and its rate.
+pub(super) fn scale(lines: &mut Vec<PlanLine>, total: Cents) {
+    let parts = money::apportion(total, &lines.iter().map(|line| line.gross).collect::<Vec<_>>());
+    for (line, gross) in lines.iter_mut().zip(parts) {
+        (line.gross, line.tax) = (gross, money::included_tax(gross, line.provider_tax.rate));
+    }
+    lines.retain(|line| line.gross > 0);
+}
+
+/// Keeps the quantity only where the unit price is a whole number of cents, with and without tax.
+pub(super) fn settle_quantity(line: &mut PlanLine) {
+    let count = line.quantity;
+    let mut prefix = String::new();
+    if line.gross % count != 0 || (line.gross - line.tax) % count != 0 {
+        line.quantity = 1;
+        let says_so = line.description.strip_prefix(&count.to_string()).is_some_and(|rest| rest.starts_with(' '));
+        if !says_so {
+            prefix = format!("{count} × ");
+        }
+    }
+    line.description = text::fit(&format!("{prefix}{}", line.description), DESCRIPTION_LIMIT);
+}

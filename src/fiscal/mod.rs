@@ -1,0 +1,32 @@
+//! The pure core: from a sale and a company's policy to a plan, or to every reason for review. No I/O and no clock.
+
+pub mod agreement;
+pub mod buyer;
+pub mod calendar;
+pub mod credit;
+mod decisions;
+mod document;
+pub mod exemptions;
+mod lines;
+pub mod money;
+mod plan;
+mod policy;
+mod reason;
+mod sale;
+pub mod tax_id;
+pub mod tax_rules;
+pub mod text;
+
+pub use buyer::Party;
+pub use decisions::*;
+pub use document::*;
+pub use money::Cents;
+pub use plan::*;
+pub use policy::*;
+pub use reason::*;
+pub use sale::*;
+pub use tax_id::TaxId;
+pub use tax_rules::TaxRule;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,126 @@
+//! Whole minor units, and the exact ways to split, convert, read and write them.
+
+use std::str::FromStr;
+
+use jiff::civil::Date;
+use rust_decimal::prelude::ToPrimitive;
+use rust_decimal::{Decimal, RoundingStrategy};
+use serde::{Deserialize, Serialize};
+
+use crate::words::Refusal;
+
+/// An amount in its currency's minor unit.
+pub type Cents = i64;
+
+const LONGEST_NUMBER_DIGITS: usize = 15;
+
+/// The decimals that Stripe's amounts in this currency have.
+pub fn decimals(currency: &str) -> u32 {
+    match currency {
+        "bif" | "clp" | "djf" | "gnf" | "jpy" | "kmf" | "krw" | "mga" | "pyg" | "rwf" | "vnd" | "vuv" | "xaf"
+        | "xof" | "xpf" => 0,
+        "bhd" | "jod" | "kwd" | "omr" | "tnd" => 3,
+        _ => 2,
+    }
+}
+
+pub fn major(amount: Cents, currency: &str) -> Decimal {
+    Decimal::new(amount, decimals(currency))
+}
+
+/// To the nearest whole number, halves away from zero.
+pub fn round(value: Decimal) -> Cents {
+    let whole = value.round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero);
+    whole.to_i64().unwrap_or(if value.is_sign_negative() { Cents::MIN } else { Cents::MAX })
+}
+
+pub fn euros_to_cents(euros: Decimal) -> Cents {
+    round(euros.saturating_mul(Decimal::ONE_HUNDRED))
+}
+
+/// `amount × part / whole`, rounded.
+pub fn share(amount: Cents, part: Cents, whole: Cents) -> Cents {
+    if whole == 0 { 0 } else { round(Decimal::from(amount) * Decimal::from(part) / Decimal::from(whole)) }
+}
+
+/// The VAT inside a price that includes it.
+pub fn included_tax(gross: Cents, rate: Decimal) -> Cents {
+    round(Decimal::from(gross) * rate / (Decimal::ONE_HUNDRED + rate))
+}
+
+/// Splits `total` in proportion to `weights` (none negative) so that the parts add up to it exactly.
+/// The cents left over go to the largest remainders, so no part exceeds its weight unless the total exceeds theirs.
+pub fn apportion(total: Cents, weights: &[Cents]) -> Vec<Cents> {
+    let whole: i128 = weights.iter().map(|&weight| i128::from(weight)).sum();
+    if whole == 0 {
+        return vec![0; weights.len()];
+    }
+    let scaled = |index: usize| i128::from(total) * i128::from(weights[index]);
+    let mut parts: Vec<Cents> = (0..weights.len()).map(|index| scaled(index).div_euclid(whole) as Cents).collect();
+    let mut by_remainder: Vec<usize> = (0..weights.len()).collect();
+    by_remainder.sort_by_key(|&index| std::cmp::Reverse(scaled(index).rem_euclid(whole)));
+    let left = total - parts.iter().sum::<Cents>();
+    for &index in by_remainder.iter().take(left as usize) {
+        parts[index] += 1;
+    }
+    parts
+}
+
+/// A rate in foreign units per euro: the ECB's of `day`, or without a day one that an accountant typed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub per_euro: Decimal,
+    pub day: Option<Date>,
+}
+
+impl Exchange {
+    pub fn to_euro_cents(&self, amount: Cents, currency: &str) -> Cents {
+        euros_to_cents(major(amount, currency) / self.per_euro)
+    }
+}
+
+/// `1234,56`: the form that a document's notes and Portuguese spreadsheets take.
+pub fn with_comma(number: Decimal) -> String {
+    number.to_string().replace('.', ",")
+}
+
+/// An amount as people type it: `1 234,56 €`, `1.234,56`, `1,234.56`, `12`. `1.234` could be two things, and is refused.
+pub fn parse_amount(text: &str, currency: &str) -> Result<Cents, Refusal> {
+    let typed = text.to_lowercase().replace(currency, "").replace('€', "");
+    let number = parse_number(&typed).map_err(|refusal| refusal.with("value", text.trim()))?;
+    let marks = typed.matches(['.', ',']).count();
+    let places = decimals(currency);
+    if number.scale() == 3 && marks == 1 && places != 3 && number >= Decimal::ONE {
+        return Err(Refusal::new("amount_ambiguous").with("value", text.trim()));
+    }
+    if number.normalize().scale() > places {
+        return Err(Refusal::new("amount_too_precise").with("value", text.trim()));
+    }
+    Ok(round(number * Decimal::from(10_i64.pow(places))))
+}
+
+/// A number that is not negative, with a decimal comma or point, and perhaps groups of thousands.
+pub fn parse_number(text: &str) -> Result<Decimal, Refusal> {
+    let refusal = || Refusal::new("number_invalid").with("value", text.trim());
+    let typed = text.trim();
+    let is_mark = |c: char| c == '.' || c == ',';
+    let last_mark = typed.rfind(is_mark).filter(|&at| typed.matches(&typed[at..=at]).count() == 1);
+    let (whole, fraction) = last_mark.map_or((typed, ""), |at| (&typed[..at], &typed[at + 1..]));
+    let groups: Vec<&str> = whole.split(|c: char| is_mark(c) || c.is_whitespace()).collect();
+    let grouped = groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|g| g.len() == 3);
+    let digits = format!("{}{fraction}", groups.concat());
+    if !grouped || !(1..=LONGEST_NUMBER_DIGITS).contains(&digits.len()) || !digits.bytes().all(|b| b.is_ascii_digit()) {
+        return Err(refusal());
+    }
+    let mantissa = i64::from_str(&digits).map_err(|_| refusal())?;
+    Ok(Decimal::new(mantissa, fraction.len() as u32))
+}
+
+/// A percentage: `23`, `5,5`, `23 %`.
+pub fn parse_rate(text: &str) -> Result<Decimal, Refusal> {
+    let rate = parse_number(text.trim().trim_end_matches('%'))?.normalize();
+    if rate > Decimal::ONE_HUNDRED {
+        return Err(Refusal::new("rate_invalid").with("value", text.trim()));
+    }
+    Ok(rate)
+}

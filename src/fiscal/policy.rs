@@ -1,0 +1,209 @@
+//! The part of a company's settings that decides what is issued.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use super::{AmountChoice, Catalog, DocumentKind, Reason, ReasonCode, Sale, Series, StatedTax, TaxRule};
+use super::{calendar, exemptions, tax_rules};
+use crate::words::Refusal;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Policy {
+    #[serde(default = "lisbon", deserialize_with = "time_zone")]
+    #[serde(serialize_with = "jiff::fmt::serde::tz::required::serialize")]
+    pub time_zone: TimeZone,
+    #[serde(deserialize_with = "typed_date")]
+    pub start_date: Date,
+    #[serde(default)]
+    pub document: DocumentPolicy,
+    #[serde(default)]
+    pub series: Vec<SeriesChoice>,
+    #[serde(default)]
+    pub taxes: Vec<TaxRule>,
+    #[serde(default, deserialize_with = "typed_code")]
+    pub default_exemption: Option<String>,
+    #[serde(default, deserialize_with = "typed_text")]
+    pub default_description: Option<String>,
+    /// The provider's 0% tax that exempt lines take, when it has several.
+    #[serde(default, deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
+    pub exempt_tax: Option<String>,
+    /// More names of custom fields or metadata under which buyers give their tax id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tax_id_fields: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exclusions: Vec<Exclusion>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub standing_taxes: Vec<StandingTax>,
+    /// What to issue when customer balance paid part of a sale. Without it, such sales go to review.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub customer_balance: Option<AmountChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct DocumentPolicy {
+    #[serde(rename = "type", deserialize_with = "invoice_kind")]
+    pub kind: DocumentKind,
+    pub finalize: bool,
+    pub receipt: bool,
+    pub email: bool,
+}
+
+impl Default for DocumentPolicy {
+    /// Nothing irreversible happens until a person asks for it.
+    fn default() -> Self {
+        Self { kind: DocumentKind::FR, finalize: false, receipt: true, email: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SeriesChoice {
+    pub name: String,
+    /// Without one, it serves any year that has no series of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub year: Option<i16>,
+}
+
+/// Sales that something else invoices, such as a shop's plug-in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub enum Exclusion {
+    Application(String),
+    Product(String),
+    /// Without a value, any sale that has the key.
+    Metadata {
+        key: String,
+        value: Option<String>,
+    },
+}
+
+/// An accountant's instruction for sales without tax data, of one product or of all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StandingTax {
+    #[serde(default)]
+    pub product: Option<String>,
+    pub tax: StatedTax,
+    pub decided_by: String,
+}
+
+impl Exclusion {
+    fn covers(&self, sale: &Sale) -> bool {
+        let same = |one: &str, other: &str| one.trim().eq_ignore_ascii_case(other.trim());
+        match self {
+            Self::Application(id) => sale.application.as_deref() == Some(id.trim()),
+            Self::Product(id) => sale.lines.iter().any(|line| line.product.as_deref() == Some(id.trim())),
+            Self::Metadata { key, value } => sale.metadata.iter().any(|(found_key, found)| {
+                same(key, found_key) && value.as_deref().is_none_or(|value| same(value, found))
+            }),
+        }
+    }
+}
+
+impl Policy {
+    pub fn starting(start_date: Date) -> Self {
+        serde_json::from_value(serde_json::json!({ "start_date": start_date })).expect("the rest has defaults")
+    }
+
+    pub fn day_of(&self, time: Timestamp) -> Date {
+        self.time_zone.to_datetime(time).date()
+    }
+
+    pub fn start_of(&self, day: Date) -> Timestamp {
+        self.time_zone.to_timestamp(day.into()).unwrap_or(Timestamp::MAX)
+    }
+
+    pub fn series_name(&self, year: i16) -> Option<&str> {
+        let of = |year| self.series.iter().find(|series| series.year == year);
+        of(Some(year)).or_else(|| of(None)).map(|series| series.name.trim())
+    }
+
+    /// The provider's series for a document of this kind and date. There is no falling back on a default one.
+    pub fn series_for(&self, catalog: &Catalog, kind: DocumentKind, date: Date) -> Result<Series, Reason> {
+        let name = self.series_name(date.year());
+        name.and_then(|name| catalog.usable_series(name, kind)).cloned().ok_or_else(|| {
+            let reason = ReasonCode::SeriesMissing.with("year", date.year()).with("kind", kind);
+            reason.with("series", name.unwrap_or("-"))
+        })
+    }
+
+    /// Why the sale needs no document from us, if so.
+    pub fn skips(&self, sale: &Sale) -> Option<Reason> {
+        if self.day_of(sale.paid_at) < self.start_date {
+            Some(ReasonCode::BeforeStartDate.into())
+        } else if sale.total == 0 {
+            Some(ReasonCode::ZeroTotal.into())
+        } else {
+            let excluded = self.exclusions.iter().any(|exclusion| exclusion.covers(sale));
+            excluded.then(|| ReasonCode::Excluded.with("by", "rule"))
+        }
+    }
+
+    /// Refuses what can be seen to be wrong without asking the provider.
+    pub fn check(&self) -> Result<(), Refusal> {
+        for (index, series) in self.series.iter().enumerate() {
+            let name = series.name.trim();
+            if name.is_empty() || name.contains([' ', '/']) {
+                return Err(Refusal::new("series_name_invalid").with("value", name));
+            }
+            if self.series[..index].iter().any(|earlier| earlier.year == series.year) {
+                return Err(Refusal::new("series_twice").with("value", name));
+            }
+        }
+        let blank = |exclusion: &Exclusion| match exclusion {
+            Exclusion::Application(key) | Exclusion::Product(key) | Exclusion::Metadata { key, .. } => {
+                key.trim().is_empty()
+            }
+        };
+        if self.exclusions.iter().any(blank) {
+            return Err(Refusal::new("exclusion_blank"));
+        }
+        let standing = self.standing_taxes.iter().filter_map(|standing| match &standing.tax {
+            StatedTax::Exemption(code) => Some(code),
+            StatedTax::ProviderTax(_) => None,
+        });
+        let ruled = self.taxes.iter().filter_map(|rule| rule.exemption.as_ref());
+        let mut codes = ruled.chain(standing).chain(&self.default_exemption);
+        if let Some(code) = codes.find(|code| exemptions::find(code).is_none()) {
+            return Err(Refusal::new("exemption_unknown").with("value", code));
+        }
+        tax_rules::check(&self.taxes)
+    }
+}
+
+fn lisbon() -> TimeZone {
+    TimeZone::get("Europe/Lisbon").expect("the time zone database is built in")
+}
+
+fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    TimeZone::get(name.trim()).map_err(|_| D::Error::custom(Refusal::new("time_zone_unknown").with("value", name)))
+}
+
+fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
+    calendar::parse_date(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+fn invoice_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DocumentKind, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    let kind = name.trim().parse().ok().filter(|kind: &DocumentKind| kind.is_invoice());
+    kind.ok_or_else(|| D::Error::custom(format!("\"{name}\" is neither FT nor FR")))
+}
+
+/// Text or a number, trimmed; blank is absent.
+pub(super) fn typed_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Null => Ok(None),
+        serde_json::Value::Number(number) => Ok(Some(number.to_string())),
+        serde_json::Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
+        other => Err(D::Error::custom(format!("expected text, found {other}"))),
+    }
+}
+
+pub(super) fn typed_code<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(typed_text(deserializer)?.map(|code| code.to_uppercase()))
+}

@@ -1,0 +1,173 @@
+//! A sale as Stripe tells it, in no API's words. It holds personal data, so it lives in memory only.
+
+use jiff::Timestamp;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
+
+use super::Cents;
+
+#[derive(Clone, Debug, Default)]
+pub struct Sale {
+    /// The invoice's id, else the PaymentIntent's.
+    pub id: String,
+    pub source: Source,
+    pub live: bool,
+    /// In lower case, as Stripe writes it.
+    pub currency: String,
+    pub total: Cents,
+    pub tax: Cents,
+    pub lines: Vec<Line>,
+    pub buyer: Buyer,
+    /// The money that came through Stripe.
+    pub payments: Vec<Payment>,
+    pub settlement: Settlement,
+    pub paid_at: Timestamp,
+    pub paid_at_origin: Origin,
+    /// When Stripe finalised the invoice, if the sale is one.
+    pub finalised_at: Option<Timestamp>,
+    pub subscription: Option<String>,
+    /// The Connect application that made the sale.
+    pub application: Option<String>,
+    pub metadata: Vec<(String, String)>,
+    pub stripe_is_merchant: bool,
+    /// Checkout was to create an invoice for this payment, and has not.
+    pub awaits_invoice: bool,
+}
+
+impl Sale {
+    pub fn paid(&self) -> Cents {
+        self.payments.iter().map(|payment| payment.amount).sum()
+    }
+
+    /// How most of the money came.
+    pub fn method(&self) -> PaymentMethod {
+        self.payments.iter().max_by_key(|payment| payment.amount).map(|payment| payment.method).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Source {
+    #[default]
+    Invoice,
+    Checkout,
+    PaymentIntent,
+}
+
+/// Where a datum was found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    Invoice,
+    Checkout,
+    CustomField,
+    Metadata,
+    Charge,
+    Customer,
+    Event,
+    Accountant,
+}
+
+/// What closed the sale at Stripe, beside its payments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Settlement {
+    #[default]
+    Payments,
+    /// The invoice is still open.
+    Partial,
+    CustomerBalance,
+    CreditNote,
+    OutsideStripe,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Payment {
+    /// The PaymentIntent's id, or the charge's where there is none.
+    pub id: String,
+    pub amount: Cents,
+    pub method: PaymentMethod,
+    /// It existed before its invoice, so it may have been invoiced as a sale of its own.
+    pub attached_later: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PaymentMethod {
+    CreditCard,
+    DebitCard,
+    Multibanco,
+    MbWay,
+    DirectDebit,
+    Transfer,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    /// Stripe's id, by which its credit notes name the line.
+    pub id: Option<String>,
+    pub description: Option<String>,
+    pub quantity: i64,
+    /// After discounts, with tax.
+    pub gross: Cents,
+    /// Empty means that Stripe has no tax data, which is not 0%.
+    pub taxes: Vec<LineTax>,
+    pub product: Option<String>,
+}
+
+impl Line {
+    pub fn tax(&self) -> Cents {
+        self.taxes.iter().map(|tax| tax.amount).sum()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LineTax {
+    pub amount: Cents,
+    /// The percentage that was applied: 0 under a reverse charge.
+    pub rate: Decimal,
+    /// The percentage of the tax rate itself.
+    pub statutory_rate: Decimal,
+    pub country: Option<String>,
+    pub state: Option<String>,
+    /// Stripe's `taxability_reason`.
+    pub reason: String,
+    pub rate_id: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Buyer {
+    pub name: Option<String>,
+    pub email: Option<String>,
+    pub address: Address,
+    pub tax_id: Option<GivenTaxId>,
+    /// Stripe's customer id.
+    pub customer: Option<String>,
+    /// Where the name and address came from.
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Address {
+    pub street: Option<String>,
+    pub postcode: Option<String>,
+    pub city: Option<String>,
+    /// ISO alpha-2.
+    pub country: Option<String>,
+}
+
+/// A tax id as it was typed, not yet checked.
+#[derive(Clone, Debug, Default)]
+pub struct GivenTaxId {
+    pub text: String,
+    /// The country that Stripe's type of id names, such as GB for `gb_vat`.
+    pub issuer: Option<String>,
+    pub origin: Origin,
+}

@@ -1,0 +1,221 @@
+//! The mapping, saved by a person, from what Stripe charged to a provider's tax or an exemption.
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+use super::policy::{typed_code, typed_text};
+use super::{Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, ReasonCode, StatedTax};
+use super::{exemptions, money, tax_id};
+use crate::words::Refusal;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct TaxRule {
+    #[serde(deserialize_with = "typed_rate", skip_serializing_if = "Option::is_none")]
+    pub rate: Option<Decimal>,
+    #[serde(deserialize_with = "typed_code", skip_serializing_if = "Option::is_none")]
+    pub country: Option<String>,
+    #[serde(deserialize_with = "typed_code", skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
+    #[serde(deserialize_with = "typed_reason", skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
+    pub product: Option<String>,
+    #[serde(deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
+    pub tax_rate_id: Option<String>,
+    #[serde(deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
+    pub provider_tax: Option<String>,
+    #[serde(deserialize_with = "typed_code", skip_serializing_if = "Option::is_none")]
+    pub exemption: Option<String>,
+}
+
+/// Why a line has its tax.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Rule(Box<TaxRule>),
+    DefaultExemption,
+    /// For this sale, by this person.
+    Stated(String),
+    /// For all such sales, by this person.
+    Standing(String),
+    /// Read from a document that the provider holds.
+    #[default]
+    Document,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Treatment {
+    pub tax: ProviderTax,
+    pub exemption: Option<String>,
+    pub basis: Basis,
+}
+
+impl TaxRule {
+    /// The rule without its outcome. Two rules with the same condition contradict or repeat each other.
+    pub fn condition(&self) -> Self {
+        Self { provider_tax: None, exemption: None, ..self.clone() }
+    }
+
+    /// The condition of the plainest rule that would cover this tax.
+    pub fn condition_for(tax: &LineTax) -> Self {
+        let country = tax.country.clone();
+        if tax.rate.is_zero() {
+            Self { reason: Some(tax.reason.clone()), country, ..Self::default() }
+        } else {
+            Self { rate: Some(tax.rate), country, state: tax.state.clone(), ..Self::default() }
+        }
+    }
+
+    /// The condition of the rule that a `tax_unmapped` reason asks for.
+    pub fn condition_missing(reason: &Reason) -> Self {
+        let arg = |name| reason.arg(name).filter(|value| *value != "-").map(str::to_owned);
+        let rate = arg("rate").and_then(|rate| rate.parse().ok());
+        Self { rate, country: arg("country"), state: arg("state"), reason: arg("reason"), ..Self::default() }
+    }
+
+    fn outcome(&self) -> Option<StatedTax> {
+        match (&self.provider_tax, &self.exemption) {
+            (Some(id), None) => Some(StatedTax::ProviderTax(id.clone())),
+            (None, Some(code)) => Some(StatedTax::Exemption(code.clone())),
+            _ => None,
+        }
+    }
+
+    fn is_well_formed(&self) -> bool {
+        let narrowed = self.country.is_some() || self.state.is_some() || self.product.is_some();
+        let country_is_a_code = self.country.as_deref().is_none_or(super::buyer::is_country_code);
+        let shape = match (self.rate, &self.reason, &self.tax_rate_id) {
+            (Some(rate), None, None) => !rate.is_zero() && self.product.is_none() && self.provider_tax.is_some(),
+            (None, Some(_), None) => self.state.is_none() && self.exemption.is_some(),
+            (None, None, Some(_)) => !narrowed,
+            _ => false,
+        };
+        shape && country_is_a_code && self.outcome().is_some()
+    }
+
+    /// How closely the rule fits, when it does.
+    fn fit(&self, tax: &LineTax, product: Option<&str>, buyer_country: Option<&str>) -> Option<u8> {
+        if self.tax_rate_id.is_some() {
+            let applied = tax.rate == tax.statutory_rate && tax.reason != "reverse_charge";
+            return (self.tax_rate_id == tax.rate_id && applied).then_some(u8::MAX);
+        }
+        if !tax.rate.is_zero() {
+            return (self.condition() == Self::condition_for(tax)).then_some(0);
+        }
+        let place = tax.country.as_deref().or(buyer_country);
+        // Inside the EU, "not collecting" usually means that VAT is owed.
+        let must_name_country = tax.reason == "not_collecting"
+            && self.exemption.as_deref().is_some_and(exemptions::rests_on_buyer_abroad)
+            && [place, buyer_country].into_iter().flatten().any(tax_id::is_eu);
+        let fits = self.reason.as_ref() == Some(&tax.reason)
+            && self.country.as_deref().map_or(!must_name_country, |country| Some(country) == place)
+            && self.product.as_deref().is_none_or(|wanted| Some(wanted) == product);
+        fits.then_some(2 * u8::from(self.product.is_some()) + u8::from(self.country.is_some()))
+    }
+}
+
+pub(super) fn check(rules: &[TaxRule]) -> Result<(), Refusal> {
+    for (index, rule) in rules.iter().enumerate() {
+        if !rule.is_well_formed() {
+            return Err(Refusal::new("rule_malformed").with("number", index + 1));
+        }
+        let clash =
+            rules[..index].iter().position(|earlier| earlier.condition() == rule.condition() && earlier != rule);
+        if let Some(earlier) = clash {
+            return Err(Refusal::new("rules_contradict").with("number", index + 1).with("other", earlier + 1));
+        }
+    }
+    Ok(())
+}
+
+pub fn find<'a>(
+    rules: &'a [TaxRule],
+    tax: &LineTax,
+    product: Option<&str>,
+    buyer_country: Option<&str>,
+) -> Option<&'a TaxRule> {
+    let fitting = rules.iter().filter_map(|rule| Some((rule.fit(tax, product, buyer_country)?, rule)));
+    fitting.max_by_key(|(fit, _)| *fit).map(|(_, rule)| rule)
+}
+
+pub(super) struct Resolver<'a> {
+    pub policy: &'a Policy,
+    pub catalog: &'a Catalog,
+    pub decisions: &'a Decisions,
+    pub buyer_country: Option<&'a str>,
+}
+
+impl Resolver<'_> {
+    pub fn line(&self, line: &Line) -> Result<Treatment, Reason> {
+        let mut charged = line.taxes.iter().filter(|tax| !tax.rate.is_zero());
+        match (charged.next().or(line.taxes.first()), charged.next()) {
+            (None, _) => self.without_tax_data(line),
+            (Some(tax), None) => self.by_rule(tax, line),
+            (Some(_), Some(_)) => Err(ReasonCode::AmountsInconsistent.with("check", "several_taxes")),
+        }
+    }
+
+    fn by_rule(&self, tax: &LineTax, line: &Line) -> Result<Treatment, Reason> {
+        let rule = find(&self.policy.taxes, tax, line.product.as_deref(), self.buyer_country);
+        let Some((rule, outcome)) = rule.and_then(|rule| Some((rule, rule.outcome()?))) else {
+            let missing = TaxRule::condition_for(tax);
+            let country = missing.country.as_deref().or(self.buyer_country.filter(|_| tax.rate.is_zero()));
+            let shown = |value: Option<&str>| value.unwrap_or("-").to_owned();
+            return Err(ReasonCode::TaxUnmapped
+                .with("kind", if tax.rate.is_zero() { "untaxed" } else { "taxed" })
+                .with("rate", shown(missing.rate.map(|rate| rate.to_string()).as_deref()))
+                .with("country", shown(country))
+                .with("state", shown(missing.state.as_deref()))
+                .with("reason", shown(missing.reason.as_deref())));
+        };
+        let treatment = self.stated(&outcome, Basis::Rule(Box::new(rule.clone())))?;
+        if treatment.tax.rate != tax.rate {
+            return Err(ReasonCode::TaxMappingInvalid.with("provider_tax", &treatment.tax.id));
+        }
+        Ok(treatment)
+    }
+
+    fn without_tax_data(&self, line: &Line) -> Result<Treatment, Reason> {
+        if let Some(stated) = &self.decisions.stated_tax {
+            return self.stated(stated, Basis::Stated(self.decisions.decided_by.clone()));
+        }
+        let abroad = self.buyer_country.is_some_and(|country| country != "PT");
+        let instruction_for =
+            |product: &Option<String>| self.policy.standing_taxes.iter().find(|standing| standing.product == *product);
+        match (instruction_for(&line.product).or_else(|| instruction_for(&None)), &self.policy.default_exemption) {
+            (Some(standing), _) if !abroad => self.stated(&standing.tax, Basis::Standing(standing.decided_by.clone())),
+            (None, Some(code)) => self.stated(&StatedTax::Exemption(code.clone()), Basis::DefaultExemption),
+            _ => Err(ReasonCode::TaxMissing.with("product", line.product.as_deref().unwrap_or("-"))),
+        }
+    }
+
+    pub fn stated(&self, stated: &StatedTax, basis: Basis) -> Result<Treatment, Reason> {
+        let (tax, exemption, id) = match stated {
+            StatedTax::ProviderTax(id) => (self.catalog.tax(id).filter(|tax| !tax.rate.is_zero()), None, id.as_str()),
+            StatedTax::Exemption(code) => (exempt_tax(self.policy, self.catalog), Some(code.clone()), "exempt"),
+        };
+        let tax = tax.cloned().ok_or_else(|| ReasonCode::TaxMappingInvalid.with("provider_tax", id))?;
+        Ok(Treatment { tax, exemption, basis })
+    }
+}
+
+/// The 0% tax that the company named, else the provider's only one, else mainland Portugal's only one.
+pub fn exempt_tax<'a>(policy: &Policy, catalog: &'a Catalog) -> Option<&'a ProviderTax> {
+    let only = |wanted: &dyn Fn(&ProviderTax) -> bool| {
+        let mut found = catalog.taxes.iter().filter(|tax| tax.rate.is_zero() && wanted(tax));
+        found.next().filter(|_| found.next().is_none())
+    };
+    match &policy.exempt_tax {
+        Some(id) => only(&|tax| tax.id == *id),
+        None => only(&|_| true).or_else(|| only(&|tax| tax.region.as_deref() == Some("PT"))),
+    }
+}
+
+fn typed_rate<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Decimal>, D::Error> {
+    typed_text(deserializer)?.map(|text| money::parse_rate(&text)).transpose().map_err(D::Error::custom)
+}
+
+fn typed_reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(typed_text(deserializer)?.map(|reason| reason.to_lowercase().replace([' ', '-'], "_")))
+}

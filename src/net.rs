@@ -1,0 +1,198 @@
+//! Outbound HTTP, and the ways in which a call to an outside service can fail.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rust_decimal::Decimal;
+use serde_json::Value;
+use url::Url;
+
+const REPLY_LIMIT_BYTES: u64 = 32 * 1024 * 1024;
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Service {
+    Stripe,
+    Provider,
+    Ecb,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Cause {
+    #[error("rejected the credentials")]
+    Credentials,
+    #[error("says the key lacks a permission")]
+    Permission,
+    /// The request never left, so it had no effect.
+    #[error("could not be reached")]
+    Unreachable,
+    /// A time-out, a 5xx or an unreadable reply: a write may or may not have happened.
+    #[error("gave no usable answer")]
+    NoAnswer,
+    /// Nothing was done. Holds the wait that was asked for, if any.
+    #[error("is limiting the rate of requests")]
+    Throttled(Option<Duration>),
+    #[error("says the plan's quota of documents is spent")]
+    Quota,
+    #[error("refused the request")]
+    Refused,
+    #[error("refused a date earlier than the last one of the series")]
+    DateBehindSeries,
+    #[error("has no such record")]
+    NotFound,
+}
+
+#[derive(Clone, thiserror::Error)]
+#[error("{service} {cause}")]
+pub struct Failure {
+    pub service: Service,
+    pub cause: Cause,
+    /// The service's own words. They can quote a buyer, so they are sealed when stored and never logged.
+    pub detail: String,
+}
+
+impl Failure {
+    pub fn new(service: Service, cause: Cause, detail: impl Into<String>) -> Self {
+        Self { service, cause, detail: detail.into().chars().take(1000).collect() }
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// Has no `Debug`: its address and headers carry credentials.
+pub struct Request {
+    pub service: Service,
+    pub method: &'static str,
+    pub url: Url,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Vec<u8>,
+}
+
+impl Request {
+    pub fn new(service: Service, method: &'static str, url: Url) -> Self {
+        Self { service, method, url, headers: Vec::new(), body: Vec::new() }
+    }
+
+    pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+
+    pub fn body(mut self, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+        self.body = body.into();
+        self.header("Content-Type", content_type)
+    }
+
+    pub fn form(self, fields: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
+        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        self.body("application/x-www-form-urlencoded", body)
+    }
+}
+
+pub struct Response {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// `Retry-After`, which is either seconds or a date.
+    pub fn retry_after(&self, now: Timestamp) -> Option<Duration> {
+        let text = self.header("Retry-After")?.trim();
+        let wait = match text.parse() {
+            Ok(seconds) => Duration::from_secs(seconds),
+            Err(_) => jiff::fmt::rfc2822::parse(text).ok()?.timestamp().duration_since(now).try_into().ok()?,
+        };
+        Some(wait.min(LONGEST_RETRY_AFTER))
+    }
+}
+
+/// Carries one request. Any status is a `Response`; only `Unreachable` and `NoAnswer` are failures here.
+pub trait Transport: Send + Sync {
+    fn send(&self, request: Request) -> Result<Response, Failure>;
+}
+
+pub struct Http(ureq::Agent);
+
+impl Http {
+    pub fn new(timeout: Duration) -> Self {
+        let config = ureq::Agent::config_builder()
+            .timeout_global(Some(timeout))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .input_buffer_size(32 * 1024)
+            .output_buffer_size(16 * 1024)
+            .max_idle_connections(128)
+            .max_idle_connections_per_host(64)
+            .user_agent(concat!("Faturista/", env!("CARGO_PKG_VERSION")));
+        Self(config.build().new_agent())
+    }
+
+    fn exchange(&self, request: Request) -> Result<Response, ureq::Error> {
+        let mut builder = ureq::http::Request::builder().method(request.method).uri(request.url.as_str());
+        for (name, value) in request.headers {
+            builder = builder.header(name, value);
+        }
+        let reply = match request.method {
+            "GET" | "DELETE" => self.0.run(builder.body(())?)?,
+            _ => self.0.run(builder.body(request.body)?)?,
+        };
+        let (head, mut body) = reply.into_parts();
+        let headers = head
+            .headers
+            .iter()
+            .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
+        let body = body.with_config().limit(REPLY_LIMIT_BYTES).read_to_vec()?;
+        Ok(Response { status: head.status.as_u16(), headers: headers.collect(), body })
+    }
+}
+
+impl Transport for Http {
+    fn send(&self, request: Request) -> Result<Response, Failure> {
+        use ureq::Error;
+        let service = request.service;
+        // ureq's own texts can quote the address, and InvoiceXpress's key is part of it.
+        self.exchange(request).map_err(|error| match error {
+            Error::HostNotFound => Failure::new(service, Cause::Unreachable, "host not found"),
+            Error::ConnectionFailed => Failure::new(service, Cause::Unreachable, "connection failed"),
+            Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
+                Failure::new(service, Cause::Unreachable, "connection refused")
+            }
+            Error::Io(error) => Failure::new(service, Cause::NoAnswer, error.to_string()),
+            Error::Timeout(_) => Failure::new(service, Cause::NoAnswer, "timed out"),
+            _ => Failure::new(service, Cause::NoAnswer, "the HTTP exchange broke off"),
+        })
+    }
+}
+
+/// A JSON number or numeric string, by its digits.
+pub fn decimal(value: &Value) -> Option<Decimal> {
+    let digits = match value {
+        Value::Number(number) => number.to_string(),
+        Value::String(text) => text.trim().to_owned(),
+        _ => return None,
+    };
+    Decimal::from_str(&digits).or_else(|_| Decimal::from_scientific(&digits)).ok().map(|number| number.normalize())
+}
+
+/// A JSON string with something in it, trimmed.
+pub fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+}

@@ -1,0 +1,148 @@
+//! The invoicing programs, behind one trait. Nothing outside this module asks which one it has.
+
+mod allowance;
+
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+pub use allowance::Allowance;
+
+use crate::clock::Clock;
+use crate::fiscal::{Catalog, Cents, Document, DocumentKind, Party, PaymentMethod, Plan, Series};
+use crate::net::{Failure, Transport};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// One company's account at a provider.
+///
+/// Every write is sent once: after `Cause::NoAnswer` only the caller, which keeps the durable record, may decide
+/// to repeat it. Any other failure means that nothing fiscal was written. A failed read is never "not found".
+pub trait Provider: Send + Sync {
+    fn capabilities(&self) -> Capabilities;
+
+    /// Read afresh.
+    fn catalog(&self) -> Result<Catalog>;
+
+    /// The cheapest read that shows whether the provider answers at all.
+    fn probe(&self) -> Result<()>;
+
+    /// Every draft, final and cancelled document of these kinds, in any series, with exactly this reference.
+    fn find(&self, search: &Search) -> Result<Vec<Document>>;
+
+    /// An issued document by its printed number, however it was typed, with its lines.
+    fn find_by_number(&self, number: &str) -> Result<Option<Document>>;
+
+    /// The invoices and credit notes, drafts too, dated within these days. Pages count from 1.
+    fn list(&self, from: Date, to: Date, page: u32) -> Result<Page>;
+
+    /// With its lines. `None` when it was deleted or never existed. Not for receipts.
+    fn read(&self, kind: DocumentKind, id: &str) -> Result<Option<Document>>;
+
+    /// The first write, which gives the draft its id. A repeated key may return an earlier document, in any state.
+    fn create_draft(&self, order: &Order) -> Result<Document>;
+
+    /// Adds the plan's lines that the draft does not have yet, and reads it back.
+    /// After `Cause::Throttled` it can be called again, with the draft read afresh.
+    fn complete_draft(&self, draft: Document, plan: &Plan) -> Result<Document>;
+
+    /// The one irreversible call for an invoice or a credit note. Returns the issued document, with its lines.
+    fn finalise(&self, draft: &Document) -> Result<Document>;
+
+    /// Succeeds only once the provider confirms what became of the draft. It never cancels anything.
+    fn delete_draft(&self, kind: DocumentKind, id: &str) -> Result<Deletion>;
+
+    /// The issued and cancelled receipts of an invoice, each with the amount that it pays of it as its total.
+    fn receipts(&self, invoice: &Document) -> Result<Vec<Document>>;
+
+    /// Issued at once: a receipt has no draft.
+    fn create_receipt(&self, invoice: &Document, receipt: &Receipt) -> Result<Document>;
+
+    /// The issued and cancelled credit notes of an invoice, with their lines.
+    fn credit_notes(&self, invoice: &Document) -> Result<Vec<Document>>;
+
+    fn email(&self, document: &Document, address: &str) -> Result<()>;
+
+    /// `None` while the provider is still rendering it.
+    fn pdf(&self, kind: DocumentKind, id: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Where a person can grant access in a browser, for a provider with `Capabilities::authorisation`.
+    fn authorisation_url(&self) -> Option<String> {
+        None
+    }
+
+    /// Takes what that gave them: the code, or the whole address that they were sent to.
+    fn authorise(&self, _pasted: &str) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// `create_draft` takes the lines too, so the draft is whole as soon as it has an id.
+    pub drafts_in_one_write: bool,
+    /// Access can lapse in a way that a person has to cure, through `authorisation_url`.
+    pub authorisation: bool,
+}
+
+pub struct Search<'a> {
+    pub reference: &'a str,
+    pub kinds: &'a [DocumentKind],
+    /// No match is dated earlier. It bounds the scan where the provider cannot filter by reference.
+    pub since: Date,
+    /// A write of ours may have been lost, so an empty answer from a filter in doubt is not enough.
+    pub thorough: bool,
+}
+
+pub struct Page {
+    pub documents: Vec<Document>,
+    pub more: bool,
+}
+
+pub struct Order<'a> {
+    pub reference: &'a str,
+    /// The same while one creation is repeated, and new after a draft was deleted on purpose. Short ASCII.
+    pub key: &'a str,
+    pub plan: &'a Plan,
+    pub addressee: Addressee<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Addressee<'a> {
+    Buyer(&'a Party),
+    /// A credit note takes the buyer of the invoice that it corrects, as just read, and is linked to it.
+    BuyerOf(&'a Document),
+}
+
+pub struct Receipt<'a> {
+    pub reference: &'a str,
+    pub series: &'a Series,
+    pub date: Date,
+    pub amount: Cents,
+    pub method: PaymentMethod,
+}
+
+pub enum Deletion {
+    Gone,
+    /// Someone finalised it first. It has its lines, and may since have been cancelled.
+    Issued(Box<Document>),
+}
+
+/// What an adapter keeps between runs, such as tokens and customer ids. Names are hashed and values sealed.
+/// Losing it must cost no more than extra calls.
+pub trait Memory: Send + Sync {
+    fn recall(&self, name: &str) -> Option<String>;
+    /// Durable on return, as far as the disk allows.
+    fn remember(&self, name: &str, value: &str);
+}
+
+/// What an adapter is given, since it knows neither the database nor the server's settings.
+#[derive(Clone)]
+pub struct Wiring {
+    pub transport: Arc<dyn Transport>,
+    pub memory: Arc<dyn Memory>,
+    pub allowance: Arc<Allowance>,
+    pub clock: Clock,
+    /// `host:port` pairs that the operator allows beside the providers' own domains.
+    pub extra_hosts: Vec<String>,
+}

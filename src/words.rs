@@ -1,0 +1,138 @@
+//! The catalogue of everything said to a person, in Portuguese and English (`templates/words`, in Fluent syntax).
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use fluent_bundle::concurrent::FluentBundle;
+use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
+use serde::{Deserialize, Serialize};
+
+/// The values that fill a message, by name.
+pub type Args = BTreeMap<String, String>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Language {
+    #[default]
+    Pt,
+    En,
+}
+
+#[derive(rust_embed::Embed)]
+#[folder = "templates/words"]
+struct Files;
+
+static PORTUGUESE: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| load(Language::Pt, "pt-PT"));
+static ENGLISH: LazyLock<FluentBundle<FluentResource>> = LazyLock::new(|| load(Language::En, "en"));
+
+fn sources(language: Language) -> impl Iterator<Item = String> {
+    let files = Files::iter().filter(move |path| path.starts_with(&format!("{language}/")));
+    files.filter_map(|path| Files::get(&path)).map(|file| String::from_utf8_lossy(&file.data).into_owned())
+}
+
+fn load(language: Language, locale: &str) -> FluentBundle<FluentResource> {
+    let mut bundle = FluentBundle::new_concurrent(vec![locale.parse().expect("a valid locale")]);
+    bundle.set_use_isolating(false);
+    for source in sources(language) {
+        let resource = FluentResource::try_new(source).map_err(|(_, errors)| errors).expect("valid Fluent syntax");
+        bundle.add_resource(resource).expect("no message is defined twice");
+    }
+    bundle
+}
+
+impl Language {
+    fn bundle(self) -> &'static FluentBundle<FluentResource> {
+        match self {
+            Self::Pt => &PORTUGUESE,
+            Self::En => &ENGLISH,
+        }
+    }
+
+    pub fn knows(self, key: &str) -> bool {
+        self.bundle().has_message(key)
+    }
+
+    /// The message, filled in. An argument named `count` chooses between plural forms.
+    /// A missing message shows as `⟦key⟧`, which the tests look for.
+    pub fn say(self, key: &str, args: &Args) -> String {
+        let bundle = self.bundle();
+        let Some(pattern) = bundle.get_message(key).and_then(|message| message.value()) else {
+            return format!("⟦{key}⟧");
+        };
+        let values: FluentArgs = args
+            .iter()
+            .map(|(name, value)| match name.as_str() {
+                "count" => (name.as_str(), FluentValue::try_number(value)),
+                _ => (name.as_str(), FluentValue::from(value.as_str())),
+            })
+            .collect();
+        bundle.format_pattern(pattern, Some(&values), &mut Vec::new()).into_owned()
+    }
+}
+
+pub fn args<const N: usize>(pairs: [(&str, &dyn fmt::Display); N]) -> Args {
+    pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_string())).collect()
+}
+
+/// A request that cannot be granted as it stands: the message `refusal-{code}` names the cause and the cure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub code: &'static str,
+    pub args: Args,
+}
+
+impl Refusal {
+    pub fn new(code: &'static str) -> Self {
+        Self { code, args: Args::new() }
+    }
+
+    pub fn with(mut self, name: &str, value: impl fmt::Display) -> Self {
+        self.args.insert(name.to_owned(), value.to_string());
+        self
+    }
+
+    pub fn say(&self, language: Language) -> String {
+        language.say(&format!("refusal-{}", self.code), &self.args)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.say(Language::En))
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    /// Each message's key, with the variables that it uses.
+    fn messages(language: Language) -> BTreeMap<String, BTreeSet<String>> {
+        let mut messages = BTreeMap::<String, BTreeSet<String>>::new();
+        let mut key = String::new();
+        for line in sources(language).collect::<Vec<_>>().join("\n").lines().filter(|line| !line.starts_with('#')) {
+            if line.starts_with(char::is_alphabetic) {
+                key = line.split('=').next().unwrap().trim().to_owned();
+            }
+            let name = |rest: &str| rest.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect::<String>();
+            messages.entry(key.clone()).or_default().extend(line.split('$').skip(1).map(name));
+        }
+        messages.remove("");
+        messages
+    }
+
+    #[test]
+    fn every_message_exists_in_both_languages_with_the_same_variables() {
+        let (portuguese, english) = (messages(Language::Pt), messages(Language::En));
+        for key in portuguese.keys().chain(english.keys()) {
+            assert!(Language::Pt.knows(key) && Language::En.knows(key), "{key} lacks a translation");
+            assert_eq!(portuguese[key], english[key], "the variables of {key}");
+        }
+    }
+}

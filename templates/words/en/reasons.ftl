@@ -1,0 +1,73 @@
+# Why a sale waits for a person, or was skipped.
+reason-lines = { $count ->
+    [one] (Line { $lines }.)
+   *[other] (Lines { $lines }.)
+    }
+reason-zero_total = The total is zero, so there is nothing to invoice.
+reason-before_start_date = It was paid before the company's start date, and may have been invoiced by hand.
+reason-excluded = { $by ->
+    [rule] It matches one of the company's exclusions, so something else invoices it.
+   *[person] A person excluded it.
+    }
+reason-superseded = Its payment now belongs to the sale { $sale }.
+reason-payment_conflict = Its payment already belongs to the sale { $sale }.
+reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
+reason-maybe_invoiced_elsewhere = { $why ->
+    [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
+   *[finalised_before_start] Stripe's invoice dates from before the start date, so it may have been invoiced by hand.
+    }
+reason-paid_outside_stripe = It was marked as paid, but the money did not come through Stripe.
+reason-paid_differs = { $settlement ->
+    [partial] Only part of it has been paid. It is issued by itself once the rest arrives.
+    [customer_balance] The customer's balance at Stripe made the amount paid differ from the total.
+    [credit_note] A Stripe credit note lowered the amount to pay.
+   *[payments] The amount paid differs from the total.
+    }
+reason-negative_amount = It has a credit larger than the lines of the same tax, and a document cannot show negative amounts.
+reason-amounts_inconsistent = { $check ->
+    [rate] The VAT that Stripe charged does not match its rate.
+    [several_taxes] Stripe charged more than one tax on the same line.
+   *[total] The lines do not add up to the total.
+    }
+reason-description_missing = Nothing says what was sold, and the company has no default description.
+reason-tax_missing = Stripe has no VAT data for it, and no default exemption applies.
+reason-tax_unmapped = { $kind ->
+    [taxed] No tax rule covers { $rate }% (country: { $country }; region: { $state }).
+   *[untaxed] No tax rule covers sales without VAT for the reason “{ $reason }” (country: { $country }).
+    }
+reason-tax_mapping_invalid = { $provider_tax ->
+    [exempt] The invoicing program has no 0% tax, or has several and none was chosen.
+   *[other] The invoicing program's tax { $provider_tax } no longer exists, or has another rate.
+    }
+reason-exemptions_mixed = It needs several exemption codes ({ $codes }), and a document holds only one.
+reason-series_missing = There is no { $kind } series registered with AT for { $year } (chosen: { $series }).
+reason-exchange_rate_missing = There is no ECB exchange rate for { $currency } on the day of the payment.
+reason-tax_id_invalid = The buyer gave a tax id that is not valid, or that is foreign on a Portuguese address.
+reason-tax_id_missing = The exemption { $exemption } needs the buyer's VAT id.
+reason-country_missing = The exemption { $exemption } needs the buyer's country, which cannot be Portugal.
+reason-name_missing = The buyer gave a tax id but no name.
+reason-provider_mismatch = { $document ->
+    [draft] The draft that the invoicing program made did not agree with the sale, and was deleted:
+   *[other] The invoicing program already holds { $document }:
+    } { $what ->
+    [total] the total differs.
+    [vat] the VAT differs.
+    [lines] the lines or their rates differ.
+    [exemption] the exemption code differs.
+    [buyer] the buyer's tax id differs.
+    [series] the series differs.
+    [date] the date differs.
+    [cancelled] it was cancelled.
+    [several] there is more than one document for this sale.
+    [receipt] it is a receipt for another amount.
+   *[terms] its type or its terms differ.
+    }
+reason-provider_refused = The invoicing program refused it. Its own words are in the history.
+reason-provider_failed = Every attempt failed, although the invoicing program answers other requests.
+reason-outcome_unknown = { $step ->
+    [receipt] The invoice was issued, but it is not known whether its receipt was.
+    [email] The document was issued, but it is not known whether the e-mail was sent.
+   *[account] The company changed its invoicing account while a document was under way in the old one.
+    }
+reason-draft_deleted = Its draft was deleted in the invoicing program.
+reason-credit_exceeds = The invoice was cancelled, or other credit notes leave less than this one needs.

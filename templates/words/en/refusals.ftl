@@ -1,0 +1,16 @@
+refusal-number_invalid = “{ $value }” is not a number. Write it as 1234,56.
+refusal-amount_ambiguous = “{ $value }” could be thousands or decimals. Write it as 1234,00 or 1,23.
+refusal-amount_too_precise = “{ $value }” has more decimals than the currency.
+refusal-rate_invalid = “{ $value }” is not a percentage from 0 to 100.
+refusal-date_invalid = “{ $value }” is not a date. Write it as 2027-01-31 or 31/01/2027.
+refusal-month_invalid = “{ $value }” is not a month. Write it as 2027-01.
+refusal-time_zone_unknown = “{ $value }” is not a time zone. Use Europe/Lisbon, Atlantic/Madeira or Atlantic/Azores.
+refusal-series_name_invalid = “{ $value }” cannot be a series: its name has no spaces or slashes, and is not empty.
+refusal-series_twice = The series { $value } is for a year that already has one. Keep one series a year.
+refusal-exclusion_blank = An exclusion is blank. Fill it in or remove it.
+refusal-exemption_unknown = { $value } is not a current exemption code. Use one from AT's table, such as M07 or M10.
+refusal-rule_malformed = Tax rule { $number } is incomplete or mixed. Use rate (with a two-letter country, and state) and provider_tax; or reason (with country or product) and exemption; or tax_rate_id and one of the two.
+refusal-rules_contradict = Tax rules { $other } and { $number } cover the same case with different outcomes. Remove one.
+refusal-nothing_to_credit = The invoice has already been credited in full.
+refusal-split_total = The lines must add up to { $total } €.
+refusal-split_line = Line { $line } has only { $left } € left to credit.

@@ -1,0 +1,73 @@
+# Why a sale waits for a person, or was skipped.
+reason-lines = { $count ->
+    [one] (Linha { $lines }.)
+   *[other] (Linhas { $lines }.)
+    }
+reason-zero_total = O total é zero, pelo que não há nada a faturar.
+reason-before_start_date = Foi paga antes da data de início da empresa e pode ter sido faturada à mão.
+reason-excluded = { $by ->
+    [rule] Corresponde a uma das exclusões da empresa, pelo que é faturada por outro meio.
+   *[person] Foi excluída por uma pessoa.
+    }
+reason-superseded = O pagamento passou a pertencer à venda { $sale }.
+reason-payment_conflict = O pagamento já pertence à venda { $sale }.
+reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
+reason-maybe_invoiced_elsewhere = { $why ->
+    [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
+   *[finalised_before_start] A fatura Stripe é anterior à data de início, pelo que pode ter sido faturada à mão.
+    }
+reason-paid_outside_stripe = Foi marcada como paga, mas o dinheiro não entrou pela Stripe.
+reason-paid_differs = { $settlement ->
+    [partial] Só foi paga em parte. É emitida automaticamente quando chegar o restante.
+    [customer_balance] O saldo do cliente na Stripe tornou o valor pago diferente do total.
+    [credit_note] Uma nota de crédito da Stripe reduziu o valor a pagar.
+   *[payments] O valor pago é diferente do total.
+    }
+reason-negative_amount = Tem um crédito superior às linhas da mesma taxa, e um documento não pode ter valores negativos.
+reason-amounts_inconsistent = { $check ->
+    [rate] O IVA que a Stripe liquidou não corresponde à taxa.
+    [several_taxes] A Stripe liquidou mais de um imposto na mesma linha.
+   *[total] A soma das linhas não dá o total.
+    }
+reason-description_missing = Nada diz o que foi vendido, e a empresa não tem descrição por omissão.
+reason-tax_missing = A Stripe não tem dados de IVA desta venda, e não se aplica nenhuma isenção por omissão.
+reason-tax_unmapped = { $kind ->
+    [taxed] Nenhuma regra de IVA cobre a taxa de { $rate }% (país: { $country }; região: { $state }).
+   *[untaxed] Nenhuma regra de IVA cobre vendas sem IVA pelo motivo «{ $reason }» (país: { $country }).
+    }
+reason-tax_mapping_invalid = { $provider_tax ->
+    [exempt] O programa de faturação não tem taxa de 0%, ou tem várias e nenhuma foi escolhida.
+   *[other] A taxa { $provider_tax } do programa de faturação já não existe, ou tem outra percentagem.
+    }
+reason-exemptions_mixed = Precisa de vários motivos de isenção ({ $codes }), e um documento só admite um.
+reason-series_missing = Não há série de { $kind } comunicada à AT para { $year } (escolhida: { $series }).
+reason-exchange_rate_missing = Não há câmbio do BCE para { $currency } no dia do pagamento.
+reason-tax_id_invalid = O cliente indicou um NIF inválido, ou um NIF estrangeiro com morada em Portugal.
+reason-tax_id_missing = A isenção { $exemption } exige o número de IVA do cliente.
+reason-country_missing = A isenção { $exemption } exige o país do cliente, que não pode ser Portugal.
+reason-name_missing = O cliente indicou o NIF, mas não o nome.
+reason-provider_mismatch = { $document ->
+    [draft] O rascunho criado pelo programa de faturação não correspondia à venda e foi eliminado:
+   *[other] O programa de faturação já tem { $document }:
+    } { $what ->
+    [total] o total é diferente.
+    [vat] o IVA é diferente.
+    [lines] as linhas ou as taxas são diferentes.
+    [exemption] o motivo de isenção é diferente.
+    [buyer] o NIF do cliente é diferente.
+    [series] a série é diferente.
+    [date] a data é diferente.
+    [cancelled] foi anulado.
+    [several] há mais de um documento para esta venda.
+    [receipt] é um recibo de outro valor.
+   *[terms] o tipo ou as condições são diferentes.
+    }
+reason-provider_refused = O programa de faturação recusou-a. A resposta dele está no histórico.
+reason-provider_failed = Todas as tentativas falharam, embora o programa de faturação responda a outros pedidos.
+reason-outcome_unknown = { $step ->
+    [receipt] A fatura foi emitida, mas não se sabe se o recibo também foi.
+    [email] O documento foi emitido, mas não se sabe se o e-mail foi enviado.
+   *[account] A empresa mudou de conta de faturação quando havia um documento em curso na conta anterior.
+    }
+reason-draft_deleted = O rascunho foi eliminado no programa de faturação.
+reason-credit_exceeds = A fatura foi anulada, ou outras notas de crédito deixam menos do que esta precisa.

@@ -1,0 +1,16 @@
+refusal-number_invalid = «{ $value }» não é um número. Escreva-o como 1234,56.
+refusal-amount_ambiguous = «{ $value }» tanto pode ter milhares como decimais. Escreva-o como 1234,00 ou 1,23.
+refusal-amount_too_precise = «{ $value }» tem mais casas decimais do que a moeda.
+refusal-rate_invalid = «{ $value }» não é uma percentagem entre 0 e 100.
+refusal-date_invalid = «{ $value }» não é uma data. Escreva-a como 31/01/2027.
+refusal-month_invalid = «{ $value }» não é um mês. Escreva-o como 2027-01.
+refusal-time_zone_unknown = «{ $value }» não é um fuso horário. Use Europe/Lisbon, Atlantic/Madeira ou Atlantic/Azores.
+refusal-series_name_invalid = «{ $value }» não pode ser uma série: o nome não tem espaços nem barras, e não fica vazio.
+refusal-series_twice = A série { $value } é de um ano que já tem outra. Mantenha uma série por ano.
+refusal-exclusion_blank = Há uma exclusão em branco. Preencha-a ou elimine-a.
+refusal-exemption_unknown = { $value } não é um motivo de isenção em vigor. Use um da tabela da AT, como M07 ou M10.
+refusal-rule_malformed = A regra de IVA { $number } está incompleta ou misturada. Associe uma taxa (com país de duas letras e região) a uma taxa do programa de faturação, ou um motivo (com país ou produto) a uma isenção.
+refusal-rules_contradict = As regras de IVA { $other } e { $number } cobrem o mesmo caso com resultados diferentes. Elimine uma.
+refusal-nothing_to_credit = A fatura já foi creditada na totalidade.
+refusal-split_total = A soma das linhas tem de dar { $total } €.
+refusal-split_line = A linha { $line } só tem { $left } € por creditar.
