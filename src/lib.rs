@@ -4,5 +4,6 @@ pub mod clock;
 pub mod fiscal;
 pub mod net;
 pub mod provider;
+pub mod sandbox;
 pub mod vault;
 pub mod words;

@@ -1,0 +1,172 @@
+//! What a simulated provider holds, and the switches for what is unconfirmed about the real ones.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rust_decimal::{Decimal, RoundingStrategy};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+pub enum HeldType {
+    #[default]
+    FT,
+    FR,
+    RC,
+    NC,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HeldState {
+    #[default]
+    Draft,
+    Final,
+    Cancelled,
+    /// Seen only in `Books::changed_documents`.
+    Deleted,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HeldDocument {
+    pub id: String,
+    pub kind: HeldType,
+    pub state: HeldState,
+    /// For a receipt, its note.
+    pub reference: String,
+    pub series: String,
+    /// Like `FR WEB/12`, once issued.
+    pub number: Option<String>,
+    pub date: Date,
+    /// In cents, like `tax`.
+    pub total: i64,
+    pub tax: i64,
+    pub buyer: HeldCustomer,
+    pub lines: Vec<HeldLine>,
+    pub exemption: Option<String>,
+    pub notes: String,
+    /// The id of the document that a receipt pays or a credit note corrects.
+    pub parent: Option<String>,
+    pub mechanism: Option<String>,
+    pub by_hand: bool,
+    pub(super) created_at: Timestamp,
+    pub(super) position: usize,
+    pub(super) prices_include_vat: bool,
+    pub(super) children: Vec<usize>,
+    pub(super) emailed: bool,
+    /// Fields that the provider only stores and repeats.
+    pub(super) echo: Value,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HeldLine {
+    pub text: String,
+    pub quantity: Decimal,
+    pub rate: Decimal,
+    pub region: String,
+    /// In cents. The document's total is rounded once, so these need not add up to it.
+    pub gross: i64,
+    pub(super) item: String,
+    pub(super) unit_price: Decimal,
+    pub(super) discount: Decimal,
+    pub(super) tax: usize,
+}
+
+impl HeldLine {
+    /// Net and VAT, unrounded.
+    pub(super) fn amounts(&self, prices_include_vat: bool) -> (Decimal, Decimal) {
+        let amount = self.unit_price * self.quantity * (Decimal::ONE - self.discount / Decimal::ONE_HUNDRED);
+        let rate = self.rate / Decimal::ONE_HUNDRED;
+        if prices_include_vat {
+            let net = amount / (Decimal::ONE + rate);
+            (net, amount - net)
+        } else {
+            (amount, amount * rate)
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HeldCustomer {
+    pub id: String,
+    pub name: String,
+    pub code: Option<String>,
+    /// As it was sent. The final consumer's 999999990 counts as none.
+    pub tax_id: Option<String>,
+    /// An ISO code, except that InvoiceXpress's rarer country names stay names.
+    pub country: Option<String>,
+    pub email: Option<String>,
+    pub(super) echo: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SentEmail {
+    pub document: String,
+    pub to: String,
+}
+
+/// What InvoiceXpress does with a `proprietary_uid` that it has seen before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RepeatedUid {
+    #[default]
+    Replays,
+    Conflicts,
+    Forgotten,
+}
+
+/// Each default is the likelier or the kinder side.
+#[derive(Clone, Debug, Default)]
+pub struct Quirks {
+    /// How long a new document stays out of searches and lists.
+    pub search_lag: Duration,
+    pub search_misses_drafts: bool,
+    pub ties_to_even: bool,
+    /// Unit prices keep all their decimals instead of being cut to two.
+    pub keeps_price_decimals: bool,
+    /// Added to the unit price of each line, in cents.
+    pub price_skew: i64,
+    /// A date behind the series is refused on the header, not only on finalising.
+    pub date_checked_at_header: bool,
+    /// InvoiceXpress.
+    pub repeated_uid: RepeatedUid,
+    /// InvoiceXpress: issued documents are archived, so only `archived=true` lists them.
+    pub archives_issued: bool,
+    /// InvoiceXpress: `archived` and `non_archived` together match nothing.
+    pub archived_flags_exclusive: bool,
+    /// InvoiceXpress: a deleted draft reads as `deleted` instead of 404.
+    pub deleted_draft_readable: bool,
+    /// TOConline: a VAT-inclusive total is rebuilt from each band's rounded net and VAT.
+    pub rebuilds_gross: bool,
+    /// TOConline: `filter[external_reference]` answers JA011.
+    pub reference_filter_refused: bool,
+    /// TOConline.
+    pub rotates_refresh_token: bool,
+    /// TOConline: `/auth` shows a page whose link a person follows, instead of redirecting.
+    pub auth_needs_person: bool,
+}
+
+impl Quirks {
+    /// The other side of every switch that a sale should survive without a person.
+    pub fn contrary() -> Self {
+        Self {
+            search_lag: Duration::from_secs(15),
+            search_misses_drafts: true,
+            ties_to_even: true,
+            keeps_price_decimals: true,
+            date_checked_at_header: true,
+            repeated_uid: RepeatedUid::Forgotten,
+            archives_issued: true,
+            archived_flags_exclusive: true,
+            deleted_draft_readable: true,
+            reference_filter_refused: true,
+            rotates_refresh_token: true,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn cents(&self, euros: Decimal) -> i64 {
+        use RoundingStrategy::{MidpointAwayFromZero, MidpointNearestEven};
+        let ties = if self.ties_to_even { MidpointNearestEven } else { MidpointAwayFromZero };
+        let cents = (euros * Decimal::ONE_HUNDRED).round_dp(12).round_dp_with_strategy(0, ties);
+        cents.try_into().expect("an amount fits in 64 bits")
+    }
+}

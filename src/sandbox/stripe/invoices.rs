@@ -1,0 +1,263 @@
+//! Stripe invoices, their payments and credit notes, with the customers, prices and tax rates they name.
+
+use std::collections::BTreeMap;
+
+use rust_decimal::Decimal;
+use serde_json::{Value, json};
+
+use super::account::{Account, int, list, word};
+use super::spec::{BuyerSpec, LineSpec, PricedLine, SaleSpec, TaxSpec, share};
+use crate::sandbox::wire::{merge, number};
+
+/// The subscription that an invoice bills, and its `billing_reason`.
+pub type Billing<'a> = Option<(&'a str, &'a str)>;
+
+fn entries(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Tax entries added up by rate and reason.
+fn total_taxes<'a>(taxes: impl Iterator<Item = &'a Value>) -> Vec<Value> {
+    let mut totals: BTreeMap<_, Value> = BTreeMap::new();
+    for tax in taxes {
+        let key = (word(&tax["tax_rate_details"]["tax_rate"]), word(&tax["taxability_reason"]));
+        let add = |sum: &mut Value| {
+            for figure in ["amount", "taxable_amount"] {
+                sum[figure] = json!(int(&sum[figure]) + int(&tax[figure]));
+            }
+        };
+        totals.entry(key).and_modify(add).or_insert_with(|| tax.clone());
+    }
+    totals.into_values().collect()
+}
+
+impl Account {
+    pub fn customer(&mut self, buyer: &BuyerSpec) -> String {
+        let key = (buyer.name.clone(), buyer.email.clone());
+        let id = self.customers.get(&key).cloned().unwrap_or_else(|| self.create("cus", "customer", json!({})));
+        let fields = json!({"name": buyer.name, "email": buyer.email, "address": buyer.address, "metadata": {},
+            "tax_exempt": "none", "+tax_ids": list(buyer.tax_ids.clone())});
+        self.update(&id, fields);
+        self.customers.insert(key, id.clone());
+        id
+    }
+
+    pub fn tax_rate(&mut self, tax: &TaxSpec) -> String {
+        let id = tax.rate_id();
+        if !self.has(&id) {
+            let fields = json!({"percentage": number(tax.rate), "effective_percentage": number(tax.effective_rate()),
+                "inclusive": tax.inclusive, "country": tax.country, "state": tax.state, "jurisdiction": tax.country,
+                "tax_type": "vat", "display_name": "IVA", "rate_type": "percentage", "active": true});
+            self.put(&id, "tax_rate", fields);
+        }
+        id
+    }
+
+    /// The price of one unit of the line, made on first use along with its product.
+    pub fn price(&mut self, line: &LineSpec, currency: &str, monthly: bool) -> String {
+        let unit = (Decimal::from(line.amount) / Decimal::from(line.quantity.max(1))).round_dp(12).normalize();
+        let period = if monthly { "monthly" } else { "once" };
+        let id =
+            format!("price_{}_{unit}{currency}_{period}", line.product.trim_start_matches("prod_")).replace('.', "p");
+        if !self.has(&line.product) {
+            self.put(&line.product, "product", json!({"name": line.description, "active": true, "metadata": {}}));
+        }
+        if !self.has(&id) {
+            let fields = json!({"product": line.product, "currency": currency, "active": true, "nickname": line.description,
+                "unit_amount": unit.is_integer().then(|| number(unit)), "unit_amount_decimal": unit.to_string(),
+                "type": if monthly { "recurring" } else { "one_time" },
+                "recurring": monthly.then(|| json!({"interval": "month", "interval_count": 1}))});
+            self.put(&id, "price", fields);
+        }
+        id
+    }
+
+    /// Tax entries that name their rate by id, as invoices have them.
+    fn invoice_taxes(&mut self, line: &PricedLine) -> Vec<Value> {
+        let Some(tax) = &line.spec.tax else { return Vec::new() };
+        let mut entry = line.tax_entry(tax);
+        let rate = json!({"tax_rate": self.tax_rate(tax)});
+        merge(
+            &mut entry,
+            json!({"tax_behavior": tax.behavior(), "type": "tax_rate_details", "tax_rate_details": rate}),
+        );
+        vec![entry]
+    }
+
+    /// Tax entries that embed their rate, as Checkout and shipping have them.
+    pub(super) fn embedded_taxes(&mut self, line: &PricedLine) -> Vec<Value> {
+        let Some(tax) = &line.spec.tax else { return Vec::new() };
+        let (mut entry, rate) = (line.tax_entry(tax), self.tax_rate(tax));
+        entry["rate"] = self.get(&rate);
+        vec![entry]
+    }
+
+    pub(super) fn shipping_cost(&mut self, line: &PricedLine) -> Value {
+        let rate = self.create("shr", "shipping_rate", json!({"display_name": line.spec.description}));
+        json!({"amount_subtotal": line.spec.amount, "amount_tax": line.tax, "amount_total": line.gross,
+            "shipping_rate": rate, "+taxes": self.embedded_taxes(line)})
+    }
+
+    fn invoice_line(&mut self, line: &PricedLine, currency: &str, billing: Billing, period: &Value) -> Value {
+        let spec = line.spec;
+        let price = self.price(spec, currency, billing.is_some());
+        let unit = if spec.proration { Value::Null } else { self.get(&price)["unit_amount_decimal"].take() };
+        let kind = if billing.is_some() { "subscription_item_details" } else { "invoice_item_details" };
+        let discount = (spec.discount != 0)
+            .then(|| json!({"amount": spec.discount, "discount": "di_exemplo", "type": "discount"}));
+        let credit = (spec.billing_credit != 0)
+            .then(|| json!({"amount": spec.billing_credit, "type": "credit_balance_transaction"}));
+        json!({"id": self.next_id("il"), "object": "line_item", "amount": spec.amount, "subtotal": spec.amount,
+            "currency": currency, "description": (!spec.description.is_empty()).then_some(&spec.description),
+            "quantity": spec.quantity, "quantity_decimal": spec.quantity.to_string(), "metadata": {}, "period": period,
+            "discount_amounts": Vec::from_iter(&discount), "pretax_credit_amounts": Vec::from_iter(discount.iter().chain(&credit)),
+            "parent": {"type": kind, kind: {"proration": spec.proration, "subscription": billing.map(|billing| billing.0)}},
+            "pricing": {"type": "price_details", "price_details": {"price": price, "product": spec.product}, "unit_amount_decimal": unit},
+            "taxes": self.invoice_taxes(line), "+gross": line.gross})
+    }
+
+    /// A finalised invoice with no payment attached.
+    pub fn finalise_invoice(&mut self, spec: &SaleSpec, billing: Billing) -> String {
+        let (priced, buyer, id) = (spec.priced(), &spec.buyer, self.next_id("in"));
+        let (start, end) = billing.map_or((self.now, self.now), |(subscription, _)| self.plans[subscription].period);
+        let period = json!({"start": start, "end": end});
+        let lines: Vec<_> =
+            priced.lines.iter().map(|line| self.invoice_line(line, &spec.currency, billing, &period)).collect();
+        let shipping_taxes: Vec<_> = priced.shipping.iter().flat_map(|line| self.invoice_taxes(line)).collect();
+        let taxes = total_taxes(lines.iter().flat_map(|line| entries(&line["taxes"])).chain(&shipping_taxes));
+        let owed = priced.total - spec.customer_balance;
+        let parent = billing.map(|(subscription, _)| {
+            json!({"type": "subscription_details", "subscription_details": {"subscription": subscription, "metadata": spec.metadata}})
+        });
+        let mut fields = json!({"status": "open", "number": format!("EXEMPLO-{}", &id[id.len() - 7..]), "parent": parent,
+            "currency": spec.currency, "total": priced.total, "total_excluding_tax": priced.total - priced.tax,
+            "subtotal": priced.sum(|line| line.amount), "total_taxes": taxes, "amount_due": owed.max(0), "amount_paid": 0,
+            "amount_remaining": owed.max(0), "amount_overpaid": 0, "starting_balance": -spec.customer_balance,
+            "ending_balance": owed.min(0), "pre_payment_credit_notes_amount": 0, "post_payment_credit_notes_amount": 0,
+            "status_transitions": {"finalized_at": self.now, "paid_at": null}, "attempt_count": 0, "attempted": false});
+        let details = json!({"customer": self.customer(buyer), "customer_name": buyer.name, "customer_email": buyer.email,
+            "customer_address": buyer.address, "customer_tax_ids": buyer.tax_ids, "customer_tax_exempt": "none",
+            "custom_fields": buyer.custom_field.as_ref().map(|(name, value)| json!([{"name": name, "value": value}])),
+            "metadata": if billing.is_some() { json!({}) } else { json!(spec.metadata) }, "application": spec.application,
+            "billing_reason": billing.map_or("manual", |billing| billing.1), "description": null,
+            "collection_method": "charge_automatically", "automatic_tax": {"enabled": false, "status": null},
+            "hosted_invoice_url": format!("https://invoice.example.com/{id}"),
+            "shipping_cost": priced.shipping.as_ref().map(|line| self.shipping_cost(line))});
+        merge(&mut fields, details);
+        fields["lines"] = list(lines);
+        self.put(&id, "invoice", fields);
+        id
+    }
+
+    /// An open invoice with its default payment, unless nothing is due.
+    pub fn open_invoice(&mut self, spec: &SaleSpec, billing: Billing) -> String {
+        let id = self.finalise_invoice(spec, billing);
+        let invoice = self.get(&id);
+        if invoice["amount_due"] != 0 {
+            let intent = self.intend(spec, int(&invoice["amount_due"]), invoice["customer"].as_str());
+            self.link_payment(&id, &intent, true);
+        }
+        id
+    }
+
+    fn link_payment(&mut self, invoice: &str, intent: &str, is_default: bool) -> String {
+        let paying = self.get(intent);
+        let fields = json!({"invoice": invoice, "payment": {"type": "payment_intent", "payment_intent": intent},
+            "status": "open", "amount_requested": paying["amount"], "amount_paid": null, "currency": paying["currency"],
+            "is_default": is_default, "status_transitions": {"paid_at": null, "canceled_at": null}});
+        self.create("inpay", "invoice_payment", fields)
+    }
+
+    pub fn open_payment(&self, invoice: &str) -> Option<Value> {
+        self.linked("invoice_payment", "invoice", invoice).into_iter().find(|payment| payment["status"] == "open")
+    }
+
+    /// Pays `amount`, or else all that remains.
+    pub fn pay_invoice(&mut self, id: &str, spec: &SaleSpec, amount: Option<i64>) {
+        let invoice = self.get(id);
+        let amount = amount.unwrap_or(int(&invoice["amount_remaining"]));
+        if let Some(payment) = self.open_payment(id).filter(|payment| payment["amount_requested"] == amount) {
+            self.collect(word(&payment["payment"]["payment_intent"]));
+            self.credit_payment(id, word(&payment["id"]), amount);
+        } else if amount == 0 {
+            self.close_invoice(id, true);
+        } else {
+            let intent = self.intend(spec, amount, invoice["customer"].as_str());
+            self.collect(&intent);
+            self.attach_payment(id, &intent);
+        }
+    }
+
+    pub fn attach_payment(&mut self, invoice: &str, intent: &str) {
+        let payment = self.link_payment(invoice, intent, false);
+        self.credit_payment(invoice, &payment, int(&self.get(intent)["amount_received"]));
+    }
+
+    fn credit_payment(&mut self, id: &str, payment: &str, amount: i64) {
+        self.update(
+            payment,
+            json!({"status": "paid", "amount_paid": amount, "status_transitions": {"paid_at": self.now}}),
+        );
+        let invoice = self.get(id);
+        let (paid, remaining) = (int(&invoice["amount_paid"]) + amount, int(&invoice["amount_remaining"]) - amount);
+        self.update(
+            id,
+            json!({"amount_paid": paid, "amount_remaining": remaining.max(0), "amount_overpaid": (-remaining).max(0)}),
+        );
+        self.record("invoice_payment.paid", payment);
+        if remaining <= 0 {
+            self.close_invoice(id, true);
+        }
+    }
+
+    pub fn close_invoice(&mut self, id: &str, through_stripe: bool) {
+        if let Some(unused) = self.open_payment(id) {
+            self.update(word(&unused["id"]), json!({"status": "canceled"}));
+            self.update(word(&unused["payment"]["payment_intent"]), json!({"status": "canceled"}));
+        }
+        let invoice = self.get(id);
+        let transitions = json!({"finalized_at": invoice["status_transitions"]["finalized_at"], "paid_at": self.now});
+        let elsewhere = if through_stripe { 0 } else { int(&invoice["amount_remaining"]) };
+        let paid = json!({"status": "paid", "status_transitions": transitions, "amount_remaining": 0, "attempted": true,
+            "amount_paid": int(&invoice["amount_paid"]) + elsewhere, "amount_paid_off_stripe": elsewhere});
+        self.update(id, paid);
+        self.record("invoice.paid", id);
+        if through_stripe {
+            self.record("invoice.payment_succeeded", id);
+        }
+        self.recover_subscription(word(&invoice["parent"]["subscription_details"]["subscription"]), id);
+    }
+
+    /// Credits a gross amount of each of the given lines.
+    pub fn credit_note(&mut self, id: &str, split: &[(usize, i64)], refund: Option<&str>) -> String {
+        let invoice = self.get(id);
+        let mut credit = |(at, gross): &(usize, i64)| {
+            let line = &invoice["lines"]["data"][at];
+            let mut taxes = line["taxes"].clone();
+            let mut amount = *gross;
+            if let Some(tax) = taxes.get_mut(0) {
+                let part = share(int(&tax["amount"]), *gross, int(&line["+gross"]));
+                amount -= if tax["tax_behavior"] == "exclusive" { part } else { 0 };
+                merge(tax, json!({"amount": part, "taxable_amount": gross - part}));
+            }
+            json!({"id": self.next_id("cnli"), "object": "credit_note_line_item", "type": "invoice_line_item",
+                "invoice_line_item": line["id"], "description": line["description"], "amount": amount, "quantity": null,
+                "discount_amount": 0, "discount_amounts": [], "pretax_credit_amounts": [], "taxes": taxes})
+        };
+        let lines: Vec<_> = split.iter().map(&mut credit).collect();
+        let total: i64 = split.iter().map(|(_, gross)| gross).sum();
+        let (kind, before, after) =
+            if invoice["status"] == "open" { ("pre_payment", total, 0) } else { ("post_payment", 0, total) };
+        let fields = json!({"invoice": id, "customer": invoice["customer"], "currency": invoice["currency"], "type": kind,
+            "status": "issued", "amount": total, "total": total, "pre_payment_amount": before, "post_payment_amount": after,
+            "total_taxes": total_taxes(lines.iter().flat_map(|line| entries(&line["taxes"]))), "lines": list(lines.clone()),
+            "refunds": Vec::from_iter(refund.map(|refund| json!({"refund": refund, "amount_refunded": total}))),
+            "out_of_band_amount": refund.is_none().then_some(after), "shipping_cost": null, "reason": null});
+        let sum = format!("{kind}_credit_notes_amount");
+        let lowered = |field: &str| int(&invoice[field]) - before;
+        self.update(id, json!({&sum: int(&invoice[&sum]) + total, "amount_due": lowered("amount_due"), "amount_remaining": lowered("amount_remaining")}));
+        let note = self.create("cn", "credit_note", fields);
+        self.record("credit_note.created", &note);
+        note
+    }
+}
