@@ -19,6 +19,9 @@ mod ledger;
 mod server;
 mod service;
 mod stripe;
+#[cfg(test)]
+mod tests;
+mod toconline;
 pub mod wire;
 
 pub use books::Books;
@@ -29,4 +32,5 @@ pub use invoicexpress::InvoiceXpressSim;
 pub use server::{Server, serve};
 pub use service::Service;
 pub use stripe::{BuyerSpec, Event, LineSpec, Recorded, Sale, SaleSpec, Shop, StripeSim, TaxSpec, sign};
+pub use toconline::TocOnlineSim;
 pub use wire::{Reply, Request};

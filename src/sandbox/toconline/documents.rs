@@ -1,0 +1,195 @@
+//! TOConline's writes: headers, lines, finalising and receipts.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+use serde_json::Value;
+
+use super::{DOCUMENTS, TocOnline, bad_request, catalog, data, error, invalid};
+use crate::sandbox::held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType};
+use crate::sandbox::ledger::{Refusal, TAXES, lisbon_day, tax_id};
+use crate::sandbox::wire::{Answer, Reply, decimal, merge, text};
+
+const MECHANISMS: [&str; 7] = ["MO", "CH", "DC", "CC", "TR", "DDA", "MB"];
+
+fn refused(refusal: Refusal) -> Reply {
+    match refusal {
+        Refusal::NotDraft => error(403, "JA002", "Não é possível alterar ou apagar documentos já finalizados."),
+        Refusal::Unregistered => invalid("A série ainda não foi comunicada à AT."),
+        Refusal::Empty => invalid("O documento não tem linhas com valor."),
+        Refusal::ExemptionMissing => invalid("É obrigatório indicar o motivo de isenção."),
+        Refusal::ExceedsOriginal => invalid("O valor excede o do documento original."),
+        Refusal::DateBehind(last) => {
+            invalid(&format!("A data não pode ser anterior à do último documento da série ({last})."))
+        }
+    }
+}
+
+fn date(fields: &Value, now: Timestamp) -> Answer<Date> {
+    text(&fields["date"]).map_or(Ok(lisbon_day(now)), |date| date.parse().map_err(|_| invalid("A data não é válida.")))
+}
+
+fn mechanism(fields: &Value) -> Answer<Option<String>> {
+    match text(&fields["payment_mechanism"]) {
+        Some(code) if !MECHANISMS.contains(&code.as_str()) => {
+            Err(invalid(&format!("O meio de pagamento {code} não é reconhecido.")))
+        }
+        known => Ok(known),
+    }
+}
+
+fn is_postcode(code: &str) -> bool {
+    code.len() == 8
+        && code.bytes().enumerate().all(|(at, byte)| if at == 4 { byte == b'-' } else { byte.is_ascii_digit() })
+}
+
+impl TocOnline {
+    pub(super) fn draft(&self, id: &str) -> Answer<usize> {
+        let at = self.find(DOCUMENTS, id)?;
+        if self.ledger.documents[at].state == HeldState::Draft { Ok(at) } else { Err(refused(Refusal::NotDraft)) }
+    }
+
+    /// The series that the fields name, or silently the default one.
+    fn series(&self, fields: &Value, kind: HeldType) -> Answer<String> {
+        let sequence = match text(&fields["document_series_id"]) {
+            Some(id) => self.ledger.sequence_with_id(&id, kind),
+            None => self.ledger.sequence_named(fields["document_series_prefix"].as_str().unwrap_or("OUTRA"), kind),
+        };
+        Ok(sequence.ok_or_else(|| invalid("A série não existe."))?.name.clone())
+    }
+
+    fn buyer(&mut self, fields: &Value) -> Answer<HeldCustomer> {
+        if let Some(id) = text(&fields["customer_id"]) {
+            let at = self.ledger.find_customer(&id).ok_or_else(|| invalid("O cliente não existe."))?;
+            return Ok(self.ledger.customers[at].clone());
+        }
+        let field = |name: &str| &fields[format!("customer_{name}")];
+        let mut buyer = catalog::buyer(field("business_name"), field("tax_registration_number"), field("country"))?;
+        let is_portuguese = buyer.country.as_ref().is_some_and(|country| country.starts_with("PT"));
+        if is_portuguese && text(field("postcode")).is_some_and(|code| !is_postcode(&code)) {
+            return Err(invalid("O código postal não é válido."));
+        }
+        if buyer.tax_id.is_some() {
+            let at = self.customer_record(&buyer);
+            buyer.id.clone_from(&self.ledger.customers[at].id);
+        }
+        Ok(buyer)
+    }
+
+    pub(super) fn header(&mut self, fields: Value, now: Timestamp) -> Answer<HeldDocument> {
+        let kind =
+            fields["document_type"].as_str().and_then(|kind| kind.parse().ok()).filter(|kind| *kind != HeldType::RC);
+        let kind = kind.ok_or_else(|| invalid("O tipo de documento não é válido."))?;
+        let reason = |id: String| {
+            let known = catalog::exemptions().find(|(known, _)| id.parse() == Ok(*known));
+            known.map(|(_, code)| code.to_owned()).ok_or_else(|| invalid("O motivo de isenção não existe."))
+        };
+        let original = text(&fields["parent_document_reference"]).and_then(|number| self.ledger.by_number.get(&number));
+        let header = HeldDocument {
+            kind,
+            parent: original.map(|at| self.ledger.documents[*at].id.clone()),
+            series: self.series(&fields, kind)?,
+            date: date(&fields, now)?,
+            exemption: text(&fields["tax_exemption_reason_id"]).map(reason).transpose()?,
+            mechanism: mechanism(&fields)?,
+            reference: text(&fields["external_reference"]).unwrap_or_default(),
+            notes: text(&fields["notes"]).unwrap_or_default(),
+            prices_include_vat: fields["vat_included_prices"] == true,
+            buyer: self.buyer(&fields)?,
+            echo: fields,
+            ..Default::default()
+        };
+        if self.ledger.quirks.date_checked_at_header {
+            self.ledger.check_date(&header).map_err(refused)?;
+        }
+        Ok(header)
+    }
+
+    /// In v0 a line without an item is text with no value, and so is any line without a quantity.
+    pub(super) fn line(&self, fields: &Value, priced_without_item: bool) -> Answer<HeldLine> {
+        let names_item = !(fields["item_id"].is_null() && fields["item_code"].is_null());
+        if names_item && !self.has_service(fields) {
+            return Err(invalid("O artigo não existe."));
+        }
+        let description = text(&fields["description"]).or(names_item.then(|| "Serviço".into()));
+        let description = description.ok_or_else(|| invalid("A linha precisa de uma descrição ou de um artigo."))?;
+        let tax = match (text(&fields["tax_id"]), decimal(&fields["tax_percentage"])) {
+            (Some(id), _) => (0..TAXES.len()).find(|tax| id.parse() == Ok(tax_id(*tax))),
+            (None, Some(rate)) => {
+                TAXES.iter().position(|tax| rate == tax.1.into() && fields["tax_country_region"] == tax.0)
+            }
+            (None, None) => Some(0),
+        };
+        let amount = |name| decimal(&fields[name]).filter(|_| names_item || priced_without_item).unwrap_or_default();
+        if amount("quantity").min(amount("unit_price")) < Decimal::ZERO {
+            return Err(error(400, "23514", "O valor não pode ser negativo."));
+        }
+        let tax = tax.ok_or_else(|| invalid("A taxa de IVA não é válida."))?;
+        let line = self.ledger.line(description, amount("quantity"), amount("unit_price"), tax);
+        Ok(HeldLine { discount: amount("settlement_expression"), ..line })
+    }
+
+    pub(super) fn patch(&mut self, sent: &Value, now: Timestamp) -> Answer {
+        let id = sent["id"].as_str().ok_or_else(bad_request)?;
+        let (at, mut changes) = (self.find(DOCUMENTS, id)?, sent["attributes"].clone());
+        let status = changes.as_object_mut().and_then(|changes| text(&changes.remove("status")?));
+        if status.as_deref() == Some("4") {
+            let voided = self.ledger.change_state(at, HeldState::Final, HeldState::Cancelled);
+            return if voided { data(self.resource(at)) } else { Err(invalid("O documento não pode ser anulado.")) };
+        }
+        self.draft(id)?;
+        if changes.as_object().is_some_and(|changes| !changes.is_empty()) {
+            let mut fields = self.ledger.documents[at].echo.clone();
+            merge(&mut fields, changes);
+            let header = self.header(fields, now)?;
+            self.ledger.edit(at, |old| {
+                *old = HeldDocument {
+                    id: id.into(),
+                    created_at: old.created_at,
+                    lines: std::mem::take(&mut old.lines),
+                    ..header
+                };
+            });
+        }
+        if status.as_deref() == Some("1") {
+            self.ledger.finalise(at).map_err(refused)?;
+        }
+        // The reply does not list the lines.
+        let mut document = self.resource(at);
+        document["relationships"]["lines"]["data"] = Value::Array(Vec::new());
+        data(document)
+    }
+
+    /// v1 has no drafts, whatever the body asks.
+    pub(super) fn issue_at_once(&mut self, fields: Value, now: Timestamp) -> Answer<usize> {
+        let lines = fields["lines"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|line| self.line(line, true))
+            .collect::<Answer<_>>()?;
+        let document = HeldDocument { lines, ..self.header(fields, now)? };
+        let at = self.ledger.add(document, now);
+        self.ledger.finalise(at).map(|()| at).map_err(|refusal| {
+            self.ledger.change_state(at, HeldState::Draft, HeldState::Deleted);
+            refused(refusal)
+        })
+    }
+
+    pub(super) fn receipt(&mut self, fields: &Value, now: Timestamp) -> Answer<usize> {
+        let line = &fields["lines"][0];
+        let is_final = |at: &usize| self.ledger.documents[*at].state == HeldState::Final;
+        let invoice = text(&line["receivable_id"]).and_then(|id| self.find(DOCUMENTS, &id).ok()).filter(is_final);
+        let receipt = HeldDocument {
+            series: self.series(fields, HeldType::RC)?,
+            date: date(fields, now)?,
+            total: self.ledger.quirks.cents(decimal(&line["received_value"]).unwrap_or_default()),
+            reference: text(&fields["observations"]).unwrap_or_default(),
+            mechanism: mechanism(fields)?.or(Some("MO".into())),
+            ..Default::default()
+        };
+        self.ledger
+            .pay(invoice.ok_or_else(|| invalid("O documento não está finalizado."))?, receipt, now)
+            .map_err(refused)
+    }
+}
