@@ -244,11 +244,14 @@ impl Shop {
 
     pub fn create_checkout_invoice(&self, checkout: &Sale) -> Sale {
         self.step(None, |account| {
-            let invoice = account.finalise_invoice(&checkout.spec, None);
+            // Metadata and custom fields stay on the Session.
+            let mut spec = SaleSpec { metadata: Default::default(), ..(*checkout.spec).clone() };
+            spec.buyer.custom_field = None;
+            let invoice = account.finalise_invoice(&spec, None);
             let session = &account.linked("checkout.session", "payment_intent", &checkout.id)[0];
             account.update(word(&session["id"]), json!({"invoice": invoice}));
             account.attach_payment(&invoice, &checkout.id);
-            (invoice, (*checkout.spec).clone())
+            (invoice, spec)
         })
     }
 
