@@ -63,8 +63,8 @@ pub struct Account {
     pub replays: HashMap<String, (String, Reply)>,
     number: usize,
     counter: u64,
-    /// Kept as text, which takes a tenth of the memory.
-    objects: HashMap<String, (Position, String)>,
+    /// Kept as text, which takes far less memory than parsed JSON.
+    objects: HashMap<String, (Position, Box<str>)>,
     lists: HashMap<String, BTreeMap<Position, String>>,
 }
 
@@ -157,7 +157,8 @@ impl Account {
         for key in narrowed.chain([object.to_owned()]) {
             self.lists.entry(key).or_default().insert(position, id.to_owned());
         }
-        self.objects.insert(id.to_owned(), (position, serde_json::to_string(value).expect("JSON serialises")));
+        self.objects
+            .insert(id.to_owned(), (position, serde_json::to_string(value).expect("JSON serialises").as_str().into()));
     }
 
     /// Objects of one type from `from` up to but not including `before`, newest first.
@@ -189,7 +190,7 @@ impl Account {
         let event = |(id, kind): &(String, String)| Event {
             id: id.clone(),
             kind: kind.clone(),
-            body: self.objects[id].1.clone(),
+            body: self.objects[id].1.to_string(),
         };
         self.events[first..].iter().map(event).collect()
     }
