@@ -1,12 +1,19 @@
 //! The invoicing programs, behind one trait. Nothing outside this module asks which one it has.
 
 mod allowance;
+mod connection;
+mod hosts;
+mod invoicexpress;
+mod printed;
+mod reply;
+mod toconline;
 
 use std::sync::Arc;
 
 use jiff::civil::Date;
 
 pub use allowance::Allowance;
+pub use connection::{Connection, Field, KINDS, Kind, SECRET_KEYS};
 
 use crate::clock::Clock;
 use crate::fiscal::{Catalog, Cents, Document, DocumentKind, Party, PaymentMethod, Plan, Series};

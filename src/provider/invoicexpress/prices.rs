@@ -1,0 +1,189 @@
+//! Landing on the cent. InvoiceXpress takes net prices in cents and discounts of four decimals, sums the lines
+//! unrounded, and rounds the total and the VAT once. Whole cents alone miss about a fifth of all totals at 23%.
+
+use rust_decimal::Decimal;
+
+use crate::fiscal::{Cents, PlanLine, money};
+
+/// Rates and discounts are in millionths.
+const WHOLE: i128 = 1_000_000;
+/// Unrounded amounts are in this fraction of a cent, in which they are exact.
+const CENT: i128 = WHOLE * WHOLE;
+/// How near a line is brought to the amount wanted of it.
+const PRECISION: i128 = CENT / 100;
+/// How far a sum may be from its cent. Nobody knows which way a half goes.
+const LANDED: i128 = CENT * 495 / 1000;
+/// How far a sum is allowed to stay from its cent when it is moved on purpose.
+const AIMED: i128 = CENT * 45 / 100;
+/// The search for a closer price stops at a discount of 1%.
+const SEARCHED_DISCOUNT: i128 = WHOLE / 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Price {
+    /// The plan's, or 1 where that many units cannot be priced closely enough.
+    pub quantity: i64,
+    /// Net of VAT.
+    pub unit: Cents,
+    discount: i128,
+}
+
+impl Price {
+    pub fn discount_percent(&self) -> Option<Decimal> {
+        (self.discount != 0).then(|| Decimal::from_i128_with_scale(self.discount, 4))
+    }
+
+    fn net(&self) -> i128 {
+        i128::from(self.unit) * i128::from(self.quantity) * (WHOLE - self.discount)
+    }
+}
+
+#[derive(Clone)]
+struct Line {
+    price: Price,
+    quantity: i64,
+    rate: i128,
+    /// What was charged for it.
+    own_gross: i128,
+}
+
+impl Line {
+    fn plain(planned: &PlanLine) -> Self {
+        let quantity = planned.quantity.max(1);
+        Self {
+            price: Price { quantity, unit: (planned.gross - planned.tax) / quantity, discount: 0 },
+            quantity,
+            rate: money::round(planned.provider_tax.rate * Decimal::from(10_000)).into(),
+            own_gross: i128::from(planned.gross) * CENT,
+        }
+    }
+
+    fn gross_at(&self, price: Price) -> i128 {
+        price.net() * (WHOLE + self.rate)
+    }
+
+    fn gross(&self) -> i128 {
+        self.gross_at(self.price)
+    }
+
+    fn excess(&self) -> i128 {
+        self.gross() - self.own_gross
+    }
+
+    /// How much further it may move up (1) or down (-1), staying within a cent of what was charged.
+    fn room(&self, direction: i128) -> i128 {
+        CENT.min(self.own_gross / 2) - direction * self.excess()
+    }
+
+    /// The part of its gross that is VAT, in millionths.
+    fn vat_share(&self) -> i128 {
+        self.rate * WHOLE / (WHOLE + self.rate)
+    }
+
+    fn shift(&mut self, by: i128) {
+        let wanted = (self.gross() + by).max(PRECISION);
+        let kept = self.search(wanted, self.quantity);
+        self.price = if (self.gross_at(kept) - wanted).abs() <= PRECISION { kept } else { self.search(wanted, 1) };
+    }
+
+    /// The lowest price that a discount brings near enough to `gross`, else the nearest seen.
+    /// On a large line one step of discount is many cents, so price and discount have to rise together.
+    fn search(&self, gross: i128, quantity: i64) -> Price {
+        let (net, count) = (nearest(gross, WHOLE + self.rate), i128::from(quantity));
+        let miss = |price: Price| (self.gross_at(price) - gross).abs();
+        let mut best = Price { quantity, unit: (net / (count * WHOLE)) as Cents, discount: 0 };
+        let mut unit = i128::from(best.unit) + 1;
+        while miss(best) > PRECISION {
+            let discount = (WHOLE - nearest(net, unit * count)).clamp(0, WHOLE - 1);
+            let price = Price { quantity, unit: unit as Cents, discount };
+            best = std::cmp::min_by_key(best, price, |&price| miss(price));
+            if discount > SEARCHED_DISCOUNT {
+                break;
+            }
+            unit = nearest(net, count * (WHOLE - discount - 1)).max(unit + 1);
+        }
+        best
+    }
+}
+
+/// A price for each line. The total is the plan's, and so is the VAT wherever any prices can give it.
+pub fn land(planned: &[PlanLine]) -> Vec<Price> {
+    let wanted_vat = planned.iter().map(|line| i128::from(line.tax)).sum::<i128>() * CENT;
+    let mut lines: Vec<Line> = planned.iter().map(Line::plain).collect();
+    for line in lines.iter_mut().filter(|line| line.room(1).min(line.room(-1)) < 0) {
+        line.shift(-line.excess());
+    }
+    if excess(&lines).abs() > LANDED || (vat(&lines) - wanted_vat).abs() > LANDED {
+        settle_total(&mut lines);
+        // A trial shows how near the VAT can come, so that nothing is moved for a cent that is out of reach.
+        let mut trial = lines.clone();
+        steer_vat(&mut trial, wanted_vat);
+        let short = wanted_vat - vat(&trial);
+        let cents_short = (short.abs() - LANDED + CENT - 1).div_euclid(CENT);
+        steer_vat(&mut lines, wanted_vat - short.signum() * cents_short * CENT);
+    }
+    lines.into_iter().map(|line| line.price).collect()
+}
+
+fn excess(lines: &[Line]) -> i128 {
+    lines.iter().map(Line::excess).sum()
+}
+
+fn vat(lines: &[Line]) -> i128 {
+    lines.iter().map(|line| line.price.net() * line.rate).sum()
+}
+
+/// Removes the total's excess from the lines that add most to it, so that the others keep their plain prices.
+fn settle_total(lines: &mut [Line]) {
+    let mut left = excess(lines);
+    let direction = left.signum();
+    let mut by_excess: Vec<&mut Line> = lines.iter_mut().collect();
+    by_excess.sort_by_key(|line| -direction * line.excess());
+    for line in by_excess {
+        if left.abs() <= PRECISION {
+            break;
+        }
+        let before = line.gross();
+        line.shift(-direction * left.abs().min(line.excess().abs().max(2 * PRECISION)));
+        left += line.gross() - before;
+    }
+}
+
+/// Moves the VAT towards `goal`: first with what the total's own rounding forgives, then by carrying
+/// fractions of a cent from the lowest rates to the highest, or back.
+fn steer_vat(lines: &mut [Line], goal: i128) {
+    let direction = (goal - vat(lines)).signum();
+    let lacking = |lines: &[Line]| direction * (goal - vat(lines)) - AIMED;
+    let movable = |lines: &[Line], direction| -> Vec<usize> {
+        (0..lines.len()).filter(|&at| lines[at].room(direction) > 2 * PRECISION).collect()
+    };
+    // Nearly every round uses up a line's room.
+    for _ in 0..2 * lines.len() + 4 {
+        let lacked = lacking(lines);
+        if lacked <= PRECISION {
+            return;
+        }
+        let Some(high) = movable(lines, direction).into_iter().max_by_key(|&at| lines[at].rate) else { return };
+        let forgiven = AIMED - direction * excess(lines);
+        let low = movable(lines, -direction).into_iter().min_by_key(|&at| lines[at].rate);
+        let (low, room) = match low {
+            _ if forgiven > 2 * PRECISION => (None, forgiven),
+            Some(low) => (Some(low), lines[low].room(-direction)),
+            None => return,
+        };
+        let gain = lines[high].vat_share() - low.map_or(0, |low| lines[low].vat_share());
+        if gain <= 0 {
+            return;
+        }
+        let step = (lacked * WHOLE / gain).max(2 * PRECISION).min(room).min(lines[high].room(direction));
+        lines[high].shift(direction * step);
+        if let Some(low) = low {
+            // Aimed at the total's limit itself, so that small misses never add up.
+            let back = direction * AIMED - excess(lines);
+            lines[low].shift(back);
+        }
+    }
+}
+
+fn nearest(dividend: i128, divisor: i128) -> i128 {
+    (dividend + divisor / 2) / divisor
+}

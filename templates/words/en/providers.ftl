@@ -1,0 +1,29 @@
+refusal-provider_url_invalid = The provider's address is not a web address, or has a user name in it. Copy it again, starting with https://.
+refusal-provider_host_refused = { $value } is not the provider's address. Use an https:// address under { $domains }. Whoever runs the server can allow another host with FATURISTA_EXTRA_PROVIDER_HOSTS.
+refusal-provider_rate_invalid = { $value } cannot be the requests per minute. Use a number above zero, or leave it out.
+
+provider-help-invoicexpress = Sign in to the company's InvoiceXpress account and open the API page of the account's settings, under Integrations. It shows the account's name and its API key.
+provider-field-invoicexpress-url = Account address
+provider-field-invoicexpress-url-hint = The address in the browser once you are signed in, such as https://exemplo.app.invoicexpress.com.
+provider-field-invoicexpress-api_key = API key
+provider-field-invoicexpress-api_key-hint = It is stored encrypted and never shown again.
+provider-field-invoicexpress-requests_per_minute = Requests per minute
+provider-field-invoicexpress-requests_per_minute-hint = Trial accounts allow 40 and paid ones up to 780. An invoice takes four to six.
+provider-field-invoicexpress-test_account = This is a test account
+provider-field-invoicexpress-test_account-hint = Only then are Stripe's test payments issued as final documents. Never tick it for a real account.
+
+provider-help-toconline = In TOConline, an administrator of the company opens Empresa › Configurações › Dados API and names an integrator. The integrator is sent a link, valid for 72 hours, that shows these values.
+provider-field-toconline-api_url = API address
+provider-field-toconline-api_url-hint = Shown as API_URL, such as https://api10.toconline.pt.
+provider-field-toconline-oauth_url = OAuth address
+provider-field-toconline-oauth_url-hint = Shown as OAUTH_URL, such as https://app10.toconline.pt/oauth.
+provider-field-toconline-client_id = Client identifier
+provider-field-toconline-client_id-hint = Each company has its own.
+provider-field-toconline-client_secret = Secret
+provider-field-toconline-client_secret-hint = It is stored encrypted and never shown again.
+provider-field-toconline-redirect_uri = Redirect address
+provider-field-toconline-redirect_uri-hint = Exactly as that page shows it. Change it here only if it was changed there.
+provider-field-toconline-requests_per_minute = Requests per minute
+provider-field-toconline-requests_per_minute-hint = TOConline publishes no limit. An invoice takes five, and one more for each line.
+provider-field-toconline-test_account = This is a test company
+provider-field-toconline-test_account-hint = Only then are Stripe's test payments issued as final documents. Never tick it for a real company.

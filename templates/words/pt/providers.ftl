@@ -1,0 +1,29 @@
+refusal-provider_url_invalid = O endereço do programa de faturação não é um endereço web, ou inclui um nome de utilizador. Copie-o de novo, a começar por https://.
+refusal-provider_host_refused = { $value } não é o endereço do programa de faturação. Use um endereço https:// de { $domains }. Quem gere o servidor pode permitir outro com FATURISTA_EXTRA_PROVIDER_HOSTS.
+refusal-provider_rate_invalid = { $value } não serve como pedidos por minuto. Use um número acima de zero, ou deixe em branco.
+
+provider-help-invoicexpress = Entre na conta InvoiceXpress da empresa e abra a página API nas configurações da conta, em Integrações. Aí aparecem o nome da conta e a chave da API.
+provider-field-invoicexpress-url = Endereço da conta
+provider-field-invoicexpress-url-hint = O endereço que o navegador mostra depois de entrar, como https://exemplo.app.invoicexpress.com.
+provider-field-invoicexpress-api_key = Chave da API
+provider-field-invoicexpress-api_key-hint = Fica guardada cifrada e não volta a ser mostrada.
+provider-field-invoicexpress-requests_per_minute = Pedidos por minuto
+provider-field-invoicexpress-requests_per_minute-hint = As contas experimentais permitem 40 e as pagas até 780. Uma fatura gasta de quatro a seis.
+provider-field-invoicexpress-test_account = É uma conta de testes
+provider-field-invoicexpress-test_account-hint = Só assim os pagamentos de teste da Stripe dão documentos finais. Nunca a assinale numa conta real.
+
+provider-help-toconline = No TOConline, um administrador da empresa abre Empresa › Configurações › Dados API e indica um integrador. O integrador recebe uma ligação, válida por 72 horas, que mostra estes valores.
+provider-field-toconline-api_url = Endereço da API
+provider-field-toconline-api_url-hint = Aparece como API_URL, por exemplo https://api10.toconline.pt.
+provider-field-toconline-oauth_url = Endereço OAuth
+provider-field-toconline-oauth_url-hint = Aparece como OAUTH_URL, por exemplo https://app10.toconline.pt/oauth.
+provider-field-toconline-client_id = Identificador do cliente
+provider-field-toconline-client_id-hint = Cada empresa tem o seu.
+provider-field-toconline-client_secret = Segredo
+provider-field-toconline-client_secret-hint = Fica guardado cifrado e não volta a ser mostrado.
+provider-field-toconline-redirect_uri = Endereço de redirecionamento
+provider-field-toconline-redirect_uri-hint = Tal como aparece nessa página. Só o altere aqui se tiver sido alterado lá.
+provider-field-toconline-requests_per_minute = Pedidos por minuto
+provider-field-toconline-requests_per_minute-hint = O TOConline não publica nenhum limite. Uma fatura gasta cinco, e mais um por cada linha.
+provider-field-toconline-test_account = É uma empresa de testes
+provider-field-toconline-test_account-hint = Só assim os pagamentos de teste da Stripe dão documentos finais. Nunca a assinale numa empresa real.
