@@ -171,3 +171,22 @@ pub struct GivenTaxId {
     pub issuer: Option<String>,
     pub origin: Origin,
 }
+
+/// A refund or a dispute: money going back against a payment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reversal {
+    pub id: String,
+    /// As in `Payment::id`.
+    pub payment: String,
+    pub amount: Cents,
+    pub currency: String,
+    /// In Stripe's words.
+    pub status: String,
+    pub created_at: Timestamp,
+}
+
+impl Reversal {
+    pub fn succeeded(&self) -> bool {
+        self.status == "succeeded"
+    }
+}

@@ -13,6 +13,7 @@ reason-superseded = Its payment now belongs to the sale { $sale }.
 reason-payment_conflict = Its payment already belongs to the sale { $sale }.
 reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
 reason-maybe_invoiced_elsewhere = { $why ->
+    [other_company] Another company here has received this same payment: the two share a Stripe account.
     [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
    *[finalised_before_start] Stripe's invoice dates from before the start date, so it may have been invoiced by hand.
     }
@@ -59,6 +60,7 @@ reason-provider_mismatch = { $document ->
     [date] the date differs.
     [cancelled] it was cancelled.
     [several] there is more than one document for this sale.
+    [credit] it is a credit note for this invoice, made by hand, perhaps for this same refund.
     [receipt] it is a receipt for another amount.
    *[terms] its type or its terms differ.
     }

@@ -13,6 +13,7 @@ reason-superseded = O pagamento passou a pertencer à venda { $sale }.
 reason-payment_conflict = O pagamento já pertence à venda { $sale }.
 reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
 reason-maybe_invoiced_elsewhere = { $why ->
+    [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
     [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
    *[finalised_before_start] A fatura Stripe é anterior à data de início, pelo que pode ter sido faturada à mão.
     }
@@ -59,6 +60,7 @@ reason-provider_mismatch = { $document ->
     [date] a data é diferente.
     [cancelled] foi anulado.
     [several] há mais de um documento para esta venda.
+    [credit] é uma nota de crédito desta fatura, feita à mão, talvez para este mesmo reembolso.
     [receipt] é um recibo de outro valor.
    *[terms] o tipo ou as condições são diferentes.
     }

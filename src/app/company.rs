@@ -1,0 +1,146 @@
+//! A company ready for work: its settings, and its own clients for Stripe and the provider.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use parking_lot::Mutex;
+
+use super::{App, Platform, Settings, Traffic};
+use crate::clock::Clock;
+use crate::fiscal::{Catalog, Party, Policy, buyer, tax_id};
+use crate::net::{Cause, Failure, Service};
+use crate::provider::{Allowance, Connection, Memory, Provider, Wiring};
+use crate::store::companies::{self, CompanyRow};
+use crate::store::{CompanyId, Store};
+use crate::stripe::Stripe;
+use crate::vault::{Hash, HashKey};
+
+const CATALOG_LIFETIME: Duration = Duration::from_secs(3600);
+
+pub struct Company {
+    pub id: CompanyId,
+    pub revision: i64,
+    pub settings: Settings,
+    pub stripe: Stripe,
+    /// Live or test mode; unknown while there is no key.
+    pub live: Option<bool>,
+    pub allowance: Arc<Allowance>,
+    pub traffic: Arc<Traffic>,
+    /// The APIs have confirmed, under these settings, that no other company has the same accounts.
+    pub accounts_checked: AtomicBool,
+    provider: Option<Box<dyn Provider>>,
+    catalog: Mutex<Option<(Timestamp, Arc<Catalog>)>>,
+    hash_key: HashKey,
+    clock: Clock,
+}
+
+impl Company {
+    pub(super) fn load(app: &App, row: CompanyRow, platform: Option<&Platform>, earlier: Option<&Arc<Self>>) -> Result<Self> {
+        let settings = Settings::parse(row.settings, &row.secrets)?;
+        let clock = app.store.clock().clone();
+        let traffic = earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |it| it.traffic.clone());
+        let limit = |settings: &Settings| settings.provider.as_ref().map_or(1.0, Connection::requests_per_minute);
+        let allowance = match earlier {
+            Some(earlier) if limit(&earlier.settings) == limit(&settings) => earlier.allowance.clone(),
+            _ => Arc::new(Allowance::new(limit(&settings), clock.clone())),
+        };
+        let wiring = Wiring {
+            transport: traffic.clone(),
+            memory: Arc::new(StoredMemory { store: app.store.clone(), company: row.id, key: row.hash_key.clone() }),
+            allowance: allowance.clone(),
+            clock: clock.clone(),
+            extra_hosts: app.config.extra_provider_hosts.clone(),
+        };
+        let stripe = Stripe::new(traffic.clone(), app.config.stripe_url.clone(), settings.stripe.access(platform), clock.clone());
+        Ok(Self {
+            id: row.id,
+            revision: row.revision,
+            live: stripe.live(),
+            stripe,
+            provider: settings.provider.as_ref().map(|connection| connection.open(wiring)),
+            settings,
+            allowance,
+            traffic,
+            accounts_checked: AtomicBool::new(false),
+            catalog: Mutex::default(),
+            hash_key: row.hash_key,
+            clock,
+        })
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.settings.policy
+    }
+
+    pub fn today(&self) -> Date {
+        self.policy().day_of(self.clock.now())
+    }
+
+    pub fn provider(&self) -> Result<&dyn Provider, Failure> {
+        self.provider.as_deref().ok_or_else(|| Failure::new(Service::Provider, Cause::Credentials, "none is connected"))
+    }
+
+    /// The provider's taxes and series, as read within the last hour.
+    pub fn catalog(&self) -> Result<Arc<Catalog>, Failure> {
+        self.catalog_within(CATALOG_LIFETIME)
+    }
+
+    pub fn catalog_within(&self, age: Duration) -> Result<Arc<Catalog>, Failure> {
+        let now = self.clock.now();
+        if let Some((_, catalog)) = self.catalog.lock().as_ref().filter(|(read_at, _)| now < *read_at + age) {
+            return Ok(catalog.clone());
+        }
+        // A refusal to list taxes is about the account, not about any one sale.
+        let catalog = Arc::new(self.provider()?.catalog().map_err(|failure| match failure.cause {
+            Cause::Refused | Cause::NotFound => Failure { cause: Cause::Credentials, ..failure },
+            _ => failure,
+        })?);
+        *self.catalog.lock() = Some((now, catalog.clone()));
+        Ok(catalog)
+    }
+
+    pub fn forget_catalog(&self) {
+        *self.catalog.lock() = None;
+    }
+
+    /// Whether we finalise a sale's documents. Test-mode sales stay drafts, except in a declared test account.
+    pub fn finalises(&self, live: bool) -> bool {
+        self.policy().document.finalize && (live || self.settings.provider.as_ref().is_some_and(Connection::test_account))
+    }
+
+    /// `None` for no tax id at all.
+    pub fn tax_id_hash(&self, typed: &str) -> Option<Hash> {
+        Some(tax_id::search_key(typed)).filter(|key| !key.is_empty()).map(|key| self.hash_key.hash(&format!("tax_id {key}")))
+    }
+
+    pub fn buyer_hash(&self, party: &Party) -> Option<Hash> {
+        self.tax_id_hash(&party.tax_id.as_ref()?.number)
+    }
+
+    pub fn email_hash(&self, email: &str) -> Hash {
+        self.hash_key.hash(&format!("email {}", buyer::email_key(email)))
+    }
+}
+
+struct StoredMemory {
+    store: Store,
+    company: CompanyId,
+    key: HashKey,
+}
+
+impl Memory for StoredMemory {
+    fn recall(&self, name: &str) -> Option<String> {
+        let recalled = self.store.read(|db| companies::recall(db, self.company, self.key.hash(name)));
+        recalled.inspect_err(|error| tracing::warn!(%error, "a provider's note could not be read")).ok().flatten()
+    }
+
+    fn remember(&self, name: &str, value: &str) {
+        if let Err(error) = self.store.write(|db| companies::remember(db, self.company, self.key.hash(name), value)) {
+            tracing::warn!(%error, "a provider's note could not be saved");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What jobs, actions and handlers share: the database, the server's settings and the companies, ready to use.
+
+mod company;
+mod config;
+mod recent;
+mod settings;
+mod traffic;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use parking_lot::{Mutex, RwLock};
+
+pub use company::Company;
+pub use config::Config;
+pub use settings::{Platform, Settings, StripeSettings, parse_json};
+pub use traffic::Traffic;
+
+use crate::clock::Clock;
+use crate::net::{Http, Transport};
+use crate::store::events::Fruitless;
+use crate::store::{CompanyId, Location, Store, companies, server_settings};
+use crate::words::Refusal;
+
+pub struct App {
+    pub store: Store,
+    pub config: Config,
+    pub transport: Arc<dyn Transport>,
+    /// The database may have been rolled back before this time, without telling us.
+    pub started_at: Timestamp,
+    pub recent_sales: recent::RecentSales,
+    /// When the ECB's file was last read.
+    pub rates_read_at: Mutex<Option<Timestamp>>,
+    /// Counted here and saved in batches, so that a stranger's requests cannot force a sync each.
+    pub fruitless: Mutex<HashMap<(CompanyId, Fruitless), i64>>,
+    directory: RwLock<Arc<Directory>>,
+}
+
+/// The settings as of one revision.
+#[derive(Default)]
+pub struct Directory {
+    revision: i64,
+    /// By name.
+    pub companies: Vec<Arc<Company>>,
+    pub platform: Option<Platform>,
+    by_slug: HashMap<String, Arc<Company>>,
+}
+
+impl Directory {
+    pub fn by_slug(&self, slug: &str) -> Option<&Arc<Company>> {
+        self.by_slug.get(slug)
+    }
+
+    pub fn by_id(&self, id: CompanyId) -> Option<&Arc<Company>> {
+        self.companies.iter().find(|company| company.id == id)
+    }
+
+    pub fn by_connect_account(&self, account: &str) -> Option<&Arc<Company>> {
+        self.companies.iter().find(|company| company.settings.stripe.connect_account.as_deref() == Some(account))
+    }
+}
+
+impl App {
+    pub fn open(location: &Location, config: Config) -> Result<Arc<Self>> {
+        let transport = Arc::new(Http::new(config.http_timeout));
+        Self::new(Store::open(location, Clock::system())?, config, transport)
+    }
+
+    pub fn new(store: Store, config: Config, transport: Arc<dyn Transport>) -> Result<Arc<Self>> {
+        let app = Self {
+            started_at: store.clock().now(),
+            store,
+            config,
+            transport,
+            recent_sales: recent::RecentSales::default(),
+            rates_read_at: Mutex::default(),
+            fruitless: Mutex::default(),
+            directory: RwLock::default(),
+        };
+        app.refresh()?;
+        Ok(Arc::new(app))
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.store.clock().now()
+    }
+
+    /// From memory: at most a moment behind another process's change.
+    pub fn directory(&self) -> Arc<Directory> {
+        self.directory.read().clone()
+    }
+
+    /// The directory, brought up to date. A company whose settings are unchanged keeps its caches.
+    pub fn refresh(&self) -> Result<Arc<Directory>> {
+        let known = self.directory();
+        let fresh = self.store.read(|db| {
+            let revision = server_settings::revision(db)?;
+            if revision == known.revision {
+                return Ok(None);
+            }
+            let platform: Option<Platform> = server_settings::get(db, Platform::NAME)?;
+            let mut companies = Vec::new();
+            for (id, company_revision) in companies::revisions(db)? {
+                let earlier = known.by_id(id);
+                companies.push(match earlier {
+                    Some(same) if same.revision == company_revision && !same.settings.stripe.is_connect() => same.clone(),
+                    _ => Arc::new(Company::load(self, companies::get(db, id)?, platform.as_ref(), earlier)?),
+                });
+            }
+            let by_slug = companies.iter().map(|company| (company.settings.slug.clone(), company.clone())).collect();
+            Ok(Some(Directory { revision, companies, platform, by_slug }))
+        })?;
+        let Some(fresh) = fresh else { return Ok(known) };
+        let mut directory = self.directory.write();
+        if fresh.revision > directory.revision {
+            *directory = Arc::new(fresh);
+        }
+        Ok(directory.clone())
+    }
+
+    pub fn company(&self, id: CompanyId) -> Result<Arc<Company>> {
+        self.refresh()?.by_id(id).cloned().context("no such company")
+    }
+
+    pub fn company_by_slug(&self, slug: &str) -> Result<Arc<Company>> {
+        let company = self.refresh()?.by_slug(&slug.trim().to_lowercase()).cloned();
+        Ok(company.ok_or_else(|| Refusal::new("company_unknown").with("slug", slug.trim()))?)
+    }
+}

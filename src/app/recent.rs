@@ -1,0 +1,60 @@
+//! Hands a sale from the job that read it to the job that issues it, in memory, so that Stripe is read once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::Company;
+use crate::fiscal::Sale;
+use crate::store::CompanyId;
+
+const LIFETIME: Duration = Duration::from_secs(600);
+/// Bounds the memory that a backlog takes. A sale that finds no room is read again when its turn comes.
+const MOST_LINES: usize = 12_000;
+
+#[derive(Default)]
+pub struct RecentSales(Mutex<Shelf>);
+
+#[derive(Default)]
+struct Shelf {
+    /// With the revision of the settings under which each was read.
+    sales: HashMap<(CompanyId, i64, String), (Timestamp, Arc<Sale>)>,
+    lines: usize,
+}
+
+fn weight(sale: &Sale) -> usize {
+    sale.lines.len().max(1)
+}
+
+impl RecentSales {
+    pub fn put(&self, company: &Company, sale: Arc<Sale>, now: Timestamp) {
+        self.forget(company, &sale.id);
+        let mut shelf = self.0.lock();
+        if shelf.lines + weight(&sale) <= MOST_LINES {
+            shelf.lines += weight(&sale);
+            shelf.sales.insert((company.id, company.revision, sale.id.clone()), (now + LIFETIME, sale));
+        }
+    }
+
+    pub fn get(&self, company: &Company, id: &str, now: Timestamp) -> Option<Arc<Sale>> {
+        let shelf = self.0.lock();
+        let (expires_at, sale) = shelf.sales.get(&(company.id, company.revision, id.to_owned()))?;
+        (now < *expires_at).then(|| sale.clone())
+    }
+
+    pub fn forget(&self, company: &Company, id: &str) {
+        let mut shelf = self.0.lock();
+        if let Some((_, sale)) = shelf.sales.remove(&(company.id, company.revision, id.to_owned())) {
+            shelf.lines = shelf.lines.saturating_sub(weight(&sale));
+        }
+    }
+
+    pub fn drop_expired(&self, now: Timestamp) {
+        let mut shelf = self.0.lock();
+        shelf.sales.retain(|_, (expires_at, _)| now < *expires_at);
+        shelf.lines = shelf.sales.values().map(|(_, sale)| weight(sale)).sum();
+    }
+}

@@ -1,0 +1,32 @@
+//! Counts one company's outbound calls, which also tells whether a job really reached a service.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::net::{Failure, Request, Response, Service, Transport};
+
+pub struct Traffic {
+    transport: Arc<dyn Transport>,
+    /// By service, the calls that failed and those that succeeded.
+    counts: [[AtomicU64; 2]; 3],
+}
+
+impl Traffic {
+    pub fn new(transport: Arc<dyn Transport>) -> Self {
+        Self { transport, counts: Default::default() }
+    }
+
+    pub fn calls(&self, service: Service, succeeded: bool) -> u64 {
+        self.counts[service as usize][usize::from(succeeded)].load(Ordering::Relaxed)
+    }
+}
+
+impl Transport for Traffic {
+    fn send(&self, request: Request) -> Result<Response, Failure> {
+        let service = request.service;
+        let result = self.transport.send(request);
+        let succeeded = result.as_ref().is_ok_and(|response| response.status < 400 || response.status == 404);
+        self.counts[service as usize][usize::from(succeeded)].fetch_add(1, Ordering::Relaxed);
+        result
+    }
+}

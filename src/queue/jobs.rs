@@ -1,0 +1,191 @@
+//! The job table.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use serde::Serialize;
+
+use super::LaneId;
+use crate::store::{Db, RowExt};
+
+pub struct NewJob<'a> {
+    pub lane: LaneId,
+    pub kind: &'a str,
+    pub subject: &'a str,
+    pub rank: Timestamp,
+    /// A time for the job's own use. The first one given is kept.
+    pub hint: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub id: i64,
+    pub lane: LaneId,
+    pub kind: String,
+    pub subject: String,
+    pub rank: Timestamp,
+    pub created_at: Timestamp,
+    /// Failed ones, in a row.
+    pub attempts: u32,
+    pub hint: Option<Timestamp>,
+    /// What the job saved for its next run.
+    pub progress: Option<String>,
+    wakes: i64,
+}
+
+/// What follows a run. A wake-up during the run makes the job due at once instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    Done,
+    /// Start afresh at that time, behind whatever is older by then.
+    Again(Timestamp),
+    /// Go on at that time, keeping its place and its count of attempts.
+    Wait(Timestamp),
+    /// The same, as soon as the lane allows.
+    Keep,
+    /// Count a failed attempt, and run again at that time.
+    Retry(Timestamp),
+    /// Give up until something wakes it.
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Counts {
+    pub due: i64,
+    pub running: i64,
+    /// Scheduled for later, or in a lane that is paused or backing off.
+    pub waiting: i64,
+    pub failed: i64,
+}
+
+const COLUMNS: &str = "id, owner, lane, kind, subject, rank, created_at, attempts, hint, progress, wakes";
+
+fn from_row(row: &Row) -> Result<Job> {
+    Ok(Job {
+        id: row.get(0)?,
+        lane: LaneId { owner: row.get(1)?, lane: row.get(2)? },
+        kind: row.get(3)?,
+        subject: row.get(4)?,
+        rank: row.time(5)?,
+        created_at: row.time(6)?,
+        attempts: row.get(7)?,
+        hint: row.optional_time(8)?,
+        progress: row.get(9)?,
+        wakes: row.get(10)?,
+    })
+}
+
+/// Makes the job due now, adding it if need be.
+pub fn wake(db: &Db, job: &NewJob) -> Result<()> {
+    let hint = job.hint.map(|time| time.as_millisecond());
+    db.execute(
+        "INSERT INTO jobs (owner, lane, kind, subject, rank, hint, state, run_at, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'due', ?7, ?7)
+         ON CONFLICT DO UPDATE SET wakes = wakes + 1, hint = coalesce(hint, ?6), rank = min(rank, ?5),
+            attempts = iif(state = 'failed', 0, attempts), run_at = min(run_at, ?7),
+            state = iif(state = 'running', state, 'due')",
+        params![job.lane.owner, job.lane.lane, job.kind, job.subject, job.rank.as_millisecond(), hint, db.millis()],
+    )
+    .map(drop)
+}
+
+/// Adds the job for later, unless it exists.
+pub fn schedule(db: &Db, job: &NewJob, at: Timestamp) -> Result<()> {
+    db.execute(
+        "INSERT OR IGNORE INTO jobs (owner, lane, kind, subject, rank, state, run_at, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, 'waiting', ?5, ?6)",
+        params![job.lane.owner, job.lane.lane, job.kind, job.subject, at.as_millisecond(), db.millis()],
+    )
+    .map(drop)
+}
+
+/// Wakes the owner's jobs that are waiting after a failure, or have given up.
+pub fn wake_troubled(db: &Db, owner: i64) -> Result<()> {
+    db.execute(
+        "UPDATE jobs SET attempts = iif(state = 'failed', 0, attempts), state = 'due', run_at = ?2
+         WHERE state <> 'due' AND state IN ('waiting', 'failed') AND owner = ?1 AND attempts > 0",
+        [owner, db.millis()],
+    )
+    .map(drop)
+}
+
+pub fn find(db: &Db, owner: i64, kind: &str, subject: &str) -> Result<Option<Job>> {
+    let sql = format!("SELECT {COLUMNS} FROM jobs WHERE subject = ?1 AND owner = ?2 AND kind = ?3");
+    db.first(&sql, params![subject, owner, kind], from_row)
+}
+
+/// Saves what the job needs on its next run; `None` clears it.
+pub fn save_progress(db: &Db, job: &Job, progress: Option<&str>) -> Result<()> {
+    db.execute("UPDATE jobs SET progress = ?2 WHERE id = ?1", params![job.id, progress]).map(drop)
+}
+
+/// Ends a run.
+pub fn finish(db: &Db, job: &Job, next: Next) -> Result<()> {
+    if next == Next::Done && db.execute("DELETE FROM jobs WHERE id = ?1 AND wakes = ?2", [job.id, job.wakes])? == 1 {
+        return Ok(());
+    }
+    let (state, run_at, rank, attempts) = match next {
+        Next::Done => ("due", db.now, job.rank, 0),
+        Next::Keep => ("due", db.now, job.rank, job.attempts),
+        Next::Again(time) => ("waiting", time, time, 0),
+        Next::Wait(time) => ("waiting", time, job.rank, job.attempts),
+        Next::Retry(time) => ("waiting", time, job.rank, job.attempts + 1),
+        Next::Failed => ("failed", db.now, job.rank, job.attempts + 1),
+    };
+    db.execute(
+        "UPDATE jobs SET state = iif(wakes = ?2, ?3, 'due'), run_at = iif(wakes = ?2, ?4, ?7),
+            rank = iif(wakes = ?2, ?5, rank), attempts = ?6 WHERE id = ?1",
+        params![job.id, job.wakes, state, run_at.as_millisecond(), rank.as_millisecond(), attempts, db.millis()],
+    )
+    .map(drop)
+}
+
+pub fn counts(db: &Db) -> Result<Counts> {
+    let mut counts = Counts::default();
+    let sql = "
+        SELECT iif(l.paused OR l.held_until > ?1, 'waiting', 'due'),
+            (SELECT count(*) FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane) FROM lanes l
+        UNION ALL
+        SELECT state, count(*) FROM jobs WHERE state <> 'due' GROUP BY state";
+    db.each(sql, [db.millis()], |row| {
+        *match row.get_ref(0)?.as_str()? {
+            "due" => &mut counts.due,
+            "running" => &mut counts.running,
+            "failed" => &mut counts.failed,
+            _ => &mut counts.waiting,
+        } += row.get::<_, i64>(1)?;
+        Ok(())
+    })?;
+    Ok(counts)
+}
+
+pub(super) fn earliest_waiting(db: &Db) -> Result<Option<Timestamp>> {
+    db.first("SELECT run_at FROM jobs WHERE state <> 'due' AND state = 'waiting' ORDER BY run_at", [], |row| {
+        row.time(0)
+    })
+}
+
+pub(super) fn promote(db: &Db) -> Result<()> {
+    let sql = "UPDATE jobs SET state = 'due' WHERE state <> 'due' AND state = 'waiting' AND run_at <= ?1";
+    db.execute(sql, [db.millis()]).map(drop)
+}
+
+/// Marks the lane's first due job as running.
+pub(super) fn start_next(db: &Db, lane: LaneId) -> Result<Option<Job>> {
+    let sql = format!("SELECT {COLUMNS} FROM jobs WHERE state = 'due' AND owner = ?1 AND lane = ?2 ORDER BY rank, id");
+    let job = db.first(&sql, params![lane.owner, lane.lane], from_row)?;
+    if let Some(job) = &job {
+        db.execute("UPDATE jobs SET state = 'running' WHERE id = ?1", [job.id])?;
+    }
+    Ok(job)
+}
+
+/// Makes due again the jobs that are marked as running and are not.
+pub(super) fn release_all_but(db: &Db, running: &[i64]) -> Result<()> {
+    db.execute(
+        "UPDATE jobs SET state = 'due'
+         WHERE state <> 'due' AND state = 'running' AND id NOT IN (SELECT value FROM json_each(?1))",
+        [crate::store::json(running)],
+    )
+    .map(drop)
+}

@@ -1,0 +1,56 @@
+//! Lanes: how many of an owner's jobs run side by side, and whether any may run now.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+
+use crate::store::{Db, RowExt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LaneId {
+    pub owner: i64,
+    pub lane: u8,
+}
+
+/// Adds the lane or sets it anew, ending any hold on it.
+pub fn define(db: &Db, id: LaneId, width: u8, paused: bool) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO lanes (owner, lane, width, paused) VALUES (?1, ?2, ?3, ?4)";
+    db.execute(sql, params![id.owner, id.lane, width, paused]).map(drop)
+}
+
+/// Starts none of the lane's jobs before `until`.
+pub fn hold(db: &Db, id: LaneId, until: Timestamp) -> Result<()> {
+    let sql = "UPDATE lanes SET held_until = max(held_until, ?3) WHERE owner = ?1 AND lane = ?2";
+    db.execute(sql, params![id.owner, id.lane, until.as_millisecond()]).map(drop)
+}
+
+/// Holds the lane for longer after each strike in a row, and until one job succeeds runs only one at a time.
+pub fn strike(db: &Db, id: LaneId, first_wait: Duration) -> Result<()> {
+    let sql = "UPDATE lanes SET strikes = strikes + 1 WHERE owner = ?1 AND lane = ?2 RETURNING strikes";
+    let strikes = db.value(sql, params![id.owner, id.lane])?.unwrap_or(1);
+    hold(db, id, db.now + super::backoff(first_wait, strikes, id.owner as u64))
+}
+
+pub fn forgive(db: &Db, id: LaneId) -> Result<()> {
+    let sql = "UPDATE lanes SET strikes = 0 WHERE owner = ?1 AND lane = ?2 AND strikes > 0";
+    db.execute(sql, params![id.owner, id.lane]).map(drop)
+}
+
+const HAS_DUE_JOB: &str = "EXISTS (SELECT 1 FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane)";
+
+/// The lanes with a job that may start now, and how many each may run at once.
+pub(super) fn ready(db: &Db) -> Result<Vec<(LaneId, usize)>> {
+    let sql = format!(
+        "SELECT owner, lane, iif(strikes, 1, width) FROM lanes l WHERE NOT paused AND held_until <= ?1 AND {HAS_DUE_JOB}"
+    );
+    db.all(&sql, [db.millis()], |row| {
+        Ok((LaneId { owner: row.get(0)?, lane: row.get(1)? }, row.get::<_, u8>(2)?.into()))
+    })
+}
+
+pub(super) fn earliest_release(db: &Db) -> Result<Option<Timestamp>> {
+    let sql = format!("SELECT min(held_until) FROM lanes l WHERE NOT paused AND held_until > ?1 AND {HAS_DUE_JOB}");
+    Ok(db.first(&sql, [db.millis()], |row| row.optional_time(0))?.flatten())
+}

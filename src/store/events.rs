@@ -1,0 +1,103 @@
+//! Stripe's events, by id and type only, and counts of the deliveries that caused no work.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+
+use super::{CompanyId, Db, RowExt, sql_text_enum};
+
+sql_text_enum! {
+    pub enum EventState { Processing, Processed, Ignored, Failed }
+}
+
+sql_text_enum! {
+    /// Why a delivery caused no work.
+    pub enum Fruitless { BadSignature, StaleSignature, Malformed, UnusedType, ThinEvent, OtherMode, UnknownAccount }
+}
+
+pub struct NewEvent<'a> {
+    pub company_id: CompanyId,
+    pub stripe_id: &'a str,
+    pub kind: &'a str,
+    pub job_kind: Option<&'a str>,
+    pub subject: &'a str,
+    pub created_at: Timestamp,
+    pub swept: bool,
+}
+
+pub struct EventRow {
+    pub id: i64,
+    pub company_id: CompanyId,
+    pub stripe_id: String,
+    pub kind: String,
+    pub job_kind: Option<String>,
+    pub subject: String,
+    pub created_at: Timestamp,
+    pub received_at: Timestamp,
+    pub swept: bool,
+    pub state: EventState,
+}
+
+pub struct DeliveryCount {
+    pub outcome: Fruitless,
+    pub count: i64,
+    pub last_at: Timestamp,
+}
+
+pub(super) const SELECT: &str = "
+    SELECT e.id, e.company_id, e.stripe_id, e.type, e.job_kind, e.subject, e.created_at, e.received_at, e.swept,
+        CASE WHEN e.job_kind IS NULL THEN 'ignored' WHEN j.id IS NULL THEN 'processed'
+             WHEN j.state = 'failed' THEN 'failed' ELSE 'processing' END AS state
+    FROM events e LEFT JOIN jobs j
+        ON j.subject = e.subject AND j.owner = e.company_id AND j.kind = e.job_kind AND j.created_at <= e.received_at";
+
+pub(super) fn from_row(row: &Row) -> Result<EventRow> {
+    Ok(EventRow {
+        id: row.get(0)?,
+        company_id: row.get(1)?,
+        stripe_id: row.get(2)?,
+        kind: row.get(3)?,
+        job_kind: row.get(4)?,
+        subject: row.get(5)?,
+        created_at: row.time(6)?,
+        received_at: row.time(7)?,
+        swept: row.get(8)?,
+        state: row.parse(9)?,
+    })
+}
+
+/// Whether it is new.
+pub fn insert(db: &Db, event: &NewEvent) -> Result<bool> {
+    let NewEvent { company_id, stripe_id, kind, job_kind, subject, created_at, swept } = *event;
+    let added = db.execute(
+        "INSERT OR IGNORE INTO events (company_id, stripe_id, type, job_kind, subject, created_at, received_at, swept)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        params![company_id, stripe_id, kind, job_kind, subject, created_at.as_millisecond(), db.millis(), swept],
+    )?;
+    Ok(added == 1)
+}
+
+pub fn find(db: &Db, company: CompanyId, stripe_id: &str) -> Result<Option<EventRow>> {
+    db.first(&format!("{SELECT} WHERE e.stripe_id = ?1 AND e.company_id = ?2"), params![stripe_id, company], from_row)
+}
+
+/// When a webhook last brought the company an event.
+pub fn last_delivery(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
+    let sql = "SELECT received_at FROM events WHERE company_id = ?1 AND NOT swept ORDER BY id DESC LIMIT 1";
+    db.first(sql, [company], |row| row.time(0))
+}
+
+pub fn count_fruitless(db: &Db, company: CompanyId, outcome: Fruitless, count: i64) -> Result<()> {
+    db.execute(
+        "INSERT INTO delivery_counts (company_id, outcome, count, last_at) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT DO UPDATE SET count = count + ?3, last_at = ?4",
+        params![company, outcome, count, db.millis()],
+    )
+    .map(drop)
+}
+
+pub fn fruitless(db: &Db, company: CompanyId) -> Result<Vec<DeliveryCount>> {
+    db.all("SELECT outcome, count, last_at FROM delivery_counts WHERE company_id = ?1", [company], |row| {
+        Ok(DeliveryCount { outcome: row.parse(0)?, count: row.get(1)?, last_at: row.time(2)? })
+    })
+}
