@@ -1,11 +1,14 @@
 //! Faturista issues one Portuguese fiscal document per Stripe payment. See `docs/architecture.md`.
 
+pub mod app;
 pub mod clock;
+pub mod ecb;
 pub mod fiscal;
 pub mod net;
 pub mod provider;
 pub mod queue;
 pub mod sandbox;
 pub mod store;
+pub mod stripe;
 pub mod vault;
 pub mod words;

@@ -39,7 +39,12 @@ pub struct Company {
 }
 
 impl Company {
-    pub(super) fn load(app: &App, row: CompanyRow, platform: Option<&Platform>, earlier: Option<&Arc<Self>>) -> Result<Self> {
+    pub(super) fn load(
+        app: &App,
+        row: CompanyRow,
+        platform: Option<&Platform>,
+        earlier: Option<&Arc<Self>>,
+    ) -> Result<Self> {
         let settings = Settings::parse(row.settings, &row.secrets)?;
         let clock = app.store.clock().clone();
         let traffic = earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |it| it.traffic.clone());
@@ -55,7 +60,12 @@ impl Company {
             clock: clock.clone(),
             extra_hosts: app.config.extra_provider_hosts.clone(),
         };
-        let stripe = Stripe::new(traffic.clone(), app.config.stripe_url.clone(), settings.stripe.access(platform), clock.clone());
+        let stripe = Stripe::new(
+            traffic.clone(),
+            app.config.stripe_url.clone(),
+            settings.stripe.access(platform),
+            clock.clone(),
+        );
         Ok(Self {
             id: row.id,
             revision: row.revision,
@@ -109,12 +119,15 @@ impl Company {
 
     /// Whether we finalise a sale's documents. Test-mode sales stay drafts, except in a declared test account.
     pub fn finalises(&self, live: bool) -> bool {
-        self.policy().document.finalize && (live || self.settings.provider.as_ref().is_some_and(Connection::test_account))
+        self.policy().document.finalize
+            && (live || self.settings.provider.as_ref().is_some_and(Connection::test_account))
     }
 
     /// `None` for no tax id at all.
     pub fn tax_id_hash(&self, typed: &str) -> Option<Hash> {
-        Some(tax_id::search_key(typed)).filter(|key| !key.is_empty()).map(|key| self.hash_key.hash(&format!("tax_id {key}")))
+        Some(tax_id::search_key(typed))
+            .filter(|key| !key.is_empty())
+            .map(|key| self.hash_key.hash(&format!("tax_id {key}")))
     }
 
     pub fn buyer_hash(&self, party: &Party) -> Option<Hash> {

@@ -8,7 +8,13 @@ use url::Url;
 #[command(next_help_heading = "Server settings")]
 pub struct Config {
     /// Stripe's API
-    #[arg(long, global = true, env = "FATURISTA_STRIPE_URL", value_name = "URL", default_value = "https://api.stripe.com")]
+    #[arg(
+        long,
+        global = true,
+        env = "FATURISTA_STRIPE_URL",
+        value_name = "URL",
+        default_value = "https://api.stripe.com"
+    )]
     pub stripe_url: Url,
 
     /// The ECB's file of reference rates

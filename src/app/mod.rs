@@ -105,7 +105,9 @@ impl App {
             for (id, company_revision) in companies::revisions(db)? {
                 let earlier = known.by_id(id);
                 companies.push(match earlier {
-                    Some(same) if same.revision == company_revision && !same.settings.stripe.is_connect() => same.clone(),
+                    Some(same) if same.revision == company_revision && !same.settings.stripe.is_connect() => {
+                        same.clone()
+                    }
                     _ => Arc::new(Company::load(self, companies::get(db, id)?, platform.as_ref(), earlier)?),
                 });
             }

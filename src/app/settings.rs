@@ -184,11 +184,17 @@ impl Settings {
         let faults = [
             (!(1..=LONGEST_SLUG).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter), "slug_invalid"),
             (!(1..=LONGEST_NAME).contains(&self.name.chars().count()), "name_invalid"),
-            (self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()), "reviewer_invalid"),
+            (
+                self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()),
+                "reviewer_invalid",
+            ),
             (account_invalid || (self.stripe.is_connect() && own_secrets), "connect_account_invalid"),
             (self.active && self.stripe.is_connect() && platform.is_none(), "platform_missing"),
             (self.active && access.key.is_empty(), "stripe_key_missing"),
-            (self.active && !self.stripe.is_connect() && self.stripe.webhook_secrets.is_empty(), "webhook_secret_missing"),
+            (
+                self.active && !self.stripe.is_connect() && self.stripe.webhook_secrets.is_empty(),
+                "webhook_secret_missing",
+            ),
             (self.active && !provider.is_some_and(Connection::has_credentials), "provider_missing"),
             (access.live() == Some(true) && provider.is_some_and(Connection::test_account), "live_with_test_account"),
         ];

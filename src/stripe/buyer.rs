@@ -8,8 +8,18 @@ use crate::net::{Cause, text};
 
 /// In lower case, without punctuation.
 const TAX_ID_NAMES: [&str; 12] = [
-    "nif", "nipc", "contribuinte", "vat", "taxid", "vatid", "vatnumber", "customernif", "billingnif", "nifcliente",
-    "numerocontribuinte", "númerodecontribuinte",
+    "nif",
+    "nipc",
+    "contribuinte",
+    "vat",
+    "taxid",
+    "vatid",
+    "vatnumber",
+    "customernif",
+    "billingnif",
+    "nifcliente",
+    "numerocontribuinte",
+    "númerodecontribuinte",
 ];
 /// Enough by themselves in the label of a field that the buyer fills in, such as "NIF (opcional)".
 const TAX_ID_WORDS: [&str; 3] = ["nif", "nipc", "contribuinte"];
@@ -68,7 +78,9 @@ impl<'a> Gathering<'a> {
             let mut words = label.split(|c: char| !c.is_alphanumeric());
             let typed_by_buyer = text(&field["text"]["value"]).or_else(|| text(&field["numeric"]["value"]));
             let names = [text(&field["key"]), text(&field["name"]), Some(label.clone())];
-            if names.iter().flatten().any(|name| self.names_tax_id(name)) || words.any(|word| TAX_ID_WORDS.contains(&word)) {
+            if names.iter().flatten().any(|name| self.names_tax_id(name))
+                || words.any(|word| TAX_ID_WORDS.contains(&word))
+            {
                 self.offer(typed_by_buyer.or_else(|| text(&field["value"])), None, Origin::CustomField);
             }
         }

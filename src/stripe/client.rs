@@ -109,7 +109,11 @@ impl Stripe {
         // Stripe's messages can quote part of the key.
         let message = text(&error["message"]).unwrap_or_default();
         let words = message.split(' ').filter(|word| !word.contains("k_live_") && !word.contains("k_test_"));
-        Failure::new(Service::Stripe, cause, format!("HTTP {}: {}", response.status, words.collect::<Vec<_>>().join(" ")))
+        Failure::new(
+            Service::Stripe,
+            cause,
+            format!("HTTP {}: {}", response.status, words.collect::<Vec<_>>().join(" ")),
+        )
     }
 
     pub(super) fn get(&self, path: &[&str], query: Query) -> Result<Value> {
@@ -117,7 +121,12 @@ impl Stripe {
     }
 
     /// Up to 100 entries of a list, and the id after which the next page starts, if there is one.
-    pub(super) fn page(&self, path: &[&str], query: Query, after: Option<&str>) -> Result<(Vec<Value>, Option<String>)> {
+    pub(super) fn page(
+        &self,
+        path: &[&str],
+        query: Query,
+        after: Option<&str>,
+    ) -> Result<(Vec<Value>, Option<String>)> {
         let paging = [("limit", "100")].into_iter().chain(after.map(|id| ("starting_after", id)));
         let mut list = self.get(path, &query.iter().copied().chain(paging).collect::<Vec<_>>())?;
         let entries = required(list["data"].as_array_mut().map(std::mem::take), "list")?;

@@ -73,7 +73,12 @@ impl Stripe {
         tax_id_fields: &[String],
     ) -> Result<(Buyer, Value)> {
         let mut found = Gathering::new(&invoice["customer"], tax_id_fields);
-        found.details(&invoice["customer_name"], &invoice["customer_email"], &invoice["customer_address"], Origin::Invoice);
+        found.details(
+            &invoice["customer_name"],
+            &invoice["customer_email"],
+            &invoice["customer_address"],
+            Origin::Invoice,
+        );
         found.tax_ids(&invoice["customer_tax_ids"], Origin::Invoice);
         found.custom_fields(&invoice["custom_fields"]);
         found.metadata(invoice, Origin::Metadata);

@@ -28,7 +28,9 @@ impl Stripe {
     pub fn sale(&self, id: &str, source: Source, tax_id_fields: &[String]) -> Result<Option<Sale>> {
         match source {
             Source::Invoice => Ok(self.invoice(id, tax_id_fields)?.sale),
-            Source::Checkout | Source::PaymentIntent => self.standalone_sale(&self.standalone(id)?, tax_id_fields).map(Some),
+            Source::Checkout | Source::PaymentIntent => {
+                self.standalone_sale(&self.standalone(id)?, tax_id_fields).map(Some)
+            }
         }
     }
 }

@@ -49,7 +49,8 @@ impl Stripe {
     fn credit_note(&self, note: &Value) -> Result<CreditNote> {
         let id = required(text(&note["id"]), "id")?;
         let refund = |entry: &Value| Some((id_of(&entry["refund"])?, cents(&entry["amount_refunded"])));
-        let part = |line: &Value| (text(&line["invoice_line_item"]).unwrap_or_default(), invoice::gross(line, &line["taxes"]));
+        let part =
+            |line: &Value| (text(&line["invoice_line_item"]).unwrap_or_default(), invoice::gross(line, &line["taxes"]));
         Ok(CreditNote {
             created_at: required(time(&note["created"]), "time")?,
             refunds: items(&note["refunds"]).iter().filter_map(refund).collect(),

@@ -56,14 +56,18 @@ mod tests {
 
     #[test]
     fn time_is_bounded_in_both_directions() {
-        for (offset, wanted) in [(300, Ok(())), (-300, Ok(())), (301, Err(Rejection::Stale)), (-301, Err(Rejection::Stale))] {
+        for (offset, wanted) in
+            [(300, Ok(())), (-300, Ok(())), (301, Err(Rejection::Stale)), (-301, Err(Rejection::Stale))]
+        {
             assert_eq!(check(&format!("t={TIME},v1={V1}"), &["whsec_example"], TIME + offset), wanted);
         }
     }
 
     #[test]
     fn other_schemes_and_cut_signatures_are_refused() {
-        for header in [format!("t={TIME},v0={V1}"), format!("t={TIME},v1={}", &V1[..32]), format!("v1={V1}"), String::new()] {
+        for header in
+            [format!("t={TIME},v0={V1}"), format!("t={TIME},v1={}", &V1[..32]), format!("v1={V1}"), String::new()]
+        {
             assert_eq!(check(&header, &["whsec_example"], TIME), Err(Rejection::Invalid), "{header}");
         }
     }

@@ -95,11 +95,13 @@ impl Stripe {
 
     /// The lines of a bare PaymentIntent's Stripe Tax calculation, if it has one.
     pub(super) fn calculated_lines(&self, intent: &Value, whole: &Line) -> Result<Option<Vec<Line>>> {
-        let named = id_of(&intent["hooks"]["inputs"]["tax"]["calculation"]).or_else(|| text(&intent["metadata"]["tax_calculation"]));
+        let named = id_of(&intent["hooks"]["inputs"]["tax"]["calculation"])
+            .or_else(|| text(&intent["metadata"]["tax_calculation"]));
         let Some(id) = named.map_or_else(|| self.associated_calculation(intent), |id| Ok(Some(id)))? else {
             return Ok(None);
         };
-        let calculation = match self.get(&["tax", "calculations", &id], &[("expand[]", "shipping_cost.tax_breakdown")]) {
+        let calculation = match self.get(&["tax", "calculations", &id], &[("expand[]", "shipping_cost.tax_breakdown")])
+        {
             Err(failure) if failure.cause == Cause::NotFound => {
                 return Ok(Some(vec![Line { taxes: vec![not_calculated()], ..whole.clone() }]));
             }
