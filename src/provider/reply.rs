@@ -10,6 +10,8 @@ use crate::fiscal::{Cents, Document, DocumentState, money};
 use crate::net::{self, Cause, Failure, Request, Response, Service};
 
 const QUOTA_TEXTS: &[&str] = &["limite de criação de documentos", "document creation limit"];
+/// Said of TOConline's licence. Like a spent quota, it stops every sale of the company until someone pays.
+const LAPSED_TEXTS: &[&str] = &["gestão comercial", "não está ativa", "inativa", "expir"];
 /// Refusals that TOConline sends as a 500.
 const PERMANENT_TEXTS: &[&str] = &["não é reconhecido", "ainda não foi comunicada"];
 const ORDER_WORDS: &[&str] = &[
@@ -75,6 +77,7 @@ pub fn json(wiring: &Wiring, method: &str, response: &Response, secrets: &[&str]
     let page = String::from_utf8_lossy(&response.body).to_lowercase();
     let cause = match response.status {
         _ if QUOTA_TEXTS.iter().any(|text| words.contains(text) || page.contains(text)) => Cause::Quota,
+        _ if words.contains("licença") && LAPSED_TEXTS.iter().any(|text| words.contains(text)) => Cause::Quota,
         401 => Cause::Credentials,
         429 => Cause::Throttled(response.retry_after(wiring.clock.now())),
         408 | 409 => Cause::NoAnswer,

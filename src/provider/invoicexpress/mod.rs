@@ -3,6 +3,7 @@
 mod api;
 mod clients;
 mod countries;
+mod drafts;
 mod prices;
 mod wire;
 
@@ -15,10 +16,9 @@ use super::connection::InvoiceXpressSettings;
 use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, Receipt, Result, Search, Wiring};
 use super::{hosts, printed, reply};
 use crate::fiscal::calendar::portuguese;
-use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Party, Plan, ProviderTax, Series};
+use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, ProviderTax, Series};
 use crate::net::{self, Cause};
 use api::Api;
-use clients::Clients;
 
 const STATUSES: [&str; 5] = ["draft", "sent", "settled", "canceled", "second_copy"];
 /// Nobody knows whether the two flags combine, so each is asked for alone.
@@ -87,48 +87,6 @@ impl InvoiceXpress {
             }
         }
         Ok(found)
-    }
-
-    fn post_draft(&self, order: &Order, mut fields: Value, client: Value) -> Result<(Document, Value)> {
-        let kind = order.plan.kind;
-        let path = format!("/{}s.json", wire::wrapper(kind));
-        fields["client"] = client;
-        let mut body = self.api.write("POST", &path, &json!({ "invoice": fields, "proprietary_uid": order.key }))?;
-        let mut document = self.unwrap(kind, &body)?;
-        if document.is_none() {
-            // The key brought back a draft that has since been deleted, and would do so for ever.
-            body = self.api.write("POST", &path, &json!({ "invoice": fields }))?;
-            document = self.unwrap(kind, &body)?;
-        }
-        let document = document.filter(|document| document.reference == order.reference);
-        Ok((document.ok_or_else(|| reply::unreadable("draft"))?, body[wire::wrapper(kind)]["client"].clone()))
-    }
-
-    fn draft_for(&self, party: &Party, order: &Order, fields: Value) -> Result<Document> {
-        let clients = Clients::of(&self.api, party);
-        let remembered = clients.remembered();
-        let from_memory = remembered.is_some();
-        let mut client = remembered.map_or_else(|| clients.resolve(), Ok)?;
-        let mut answer = self.post_draft(order, fields.clone(), json!({ "id": client.id }));
-        if from_memory && answer.as_ref().is_err_and(|failure| failure.cause == Cause::Refused) {
-            // Nothing was written, perhaps because someone deleted the client.
-            let stale = std::mem::replace(&mut client, clients.resolve()?);
-            if stale.id != client.id {
-                answer = self.post_draft(order, fields, json!({ "id": client.id }));
-            }
-        }
-        let (mut document, named) = answer?;
-        let code = reply::id(&named["code"]);
-        let is_buyer = document.buyer_record["id"] == client.id
-            && (code.is_none() || code == client.code)
-            && document.buyer_tax_id.as_deref().is_none_or(|stored| clients.has_tax_id(stored));
-        if is_buyer {
-            document.buyer_tax_id = Some(client.tax_id);
-        } else {
-            clients.forget();
-            document.irregularity = Some("buyer");
-        }
-        Ok(document)
     }
 
     fn change_state(&self, kind: DocumentKind, id: &str, state: &str) -> Result<Value> {
@@ -211,20 +169,10 @@ impl Provider for InvoiceXpress {
     }
 
     fn create_draft(&self, order: &Order) -> Result<Document> {
-        let mut fields = wire::draft(order.plan, order.reference);
-        let invoice = match order.addressee {
-            Addressee::Buyer(party) => return self.draft_for(party, order, fields),
-            Addressee::BuyerOf(invoice) => invoice,
-        };
-        fields["owner_invoice_id"] = json!(reply::numeric(&invoice.id)?);
-        let (mut note, _) = self.post_draft(order, fields, invoice.buyer_record.clone())?;
-        note.parent_number = invoice.number.clone();
-        if note.buyer_record == invoice.buyer_record {
-            note.buyer_tax_id = note.buyer_tax_id.or_else(|| invoice.buyer_tax_id.clone());
-        } else {
-            note.irregularity = Some("buyer");
+        match order.addressee {
+            Addressee::Buyer(party) => self.invoice_draft(order, party),
+            Addressee::BuyerOf(invoice) => self.credit_note_draft(order, invoice),
         }
-        Ok(note)
     }
 
     fn complete_draft(&self, draft: Document, _plan: &Plan) -> Result<Document> {

@@ -65,8 +65,7 @@ pub fn series(row: &Value) -> Vec<Series> {
     KINDS.into_iter().filter_map(of_kind).collect()
 }
 
-/// A draft's fields, apart from its client.
-pub fn draft(plan: &Plan, reference: &str) -> Value {
+pub fn draft(plan: &Plan, reference: &str, client: &Value) -> Value {
     let items = plan.lines.iter().zip(prices::land(&plan.lines)).map(|(line, price)| {
         let count = if price.quantity == line.quantity { String::new() } else { format!("{} × ", line.quantity) };
         // A line overwrites the catalogue item of its name, so each tax has one of its own.
@@ -87,6 +86,7 @@ pub fn draft(plan: &Plan, reference: &str) -> Value {
         "due_date": portuguese(plan.date),
         "sequence_id": plan.series.id,
         "reference": reference,
+        "client": client,
         "observations": plan.notes,
         "items": items.collect::<Vec<_>>(),
     });
