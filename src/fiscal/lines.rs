@@ -95,6 +95,10 @@ fn net_credits(group: &mut [&mut (usize, PlanLine)], reasons: &mut Reasons) -> V
         }
     } else if !credits.is_empty() {
         let parts = money::apportion(gross, &lines.iter().map(|line| line.gross.max(0)).collect::<Vec<_>>());
+        // Each credit brought its own rounding, which can be more than the lines that remain could account for.
+        let at_rate = money::included_tax(gross, lines[0].provider_tax.rate);
+        let remaining = parts.iter().filter(|&&part| part > 0).count() as Cents;
+        let tax = if (tax - at_rate).abs() > remaining { at_rate } else { tax };
         let taxes = money::apportion(tax.clamp(0, gross), &parts);
         for ((line, gross), tax) in lines.iter_mut().zip(parts).zip(taxes) {
             (line.gross, line.tax) = (gross, tax);

@@ -33,6 +33,11 @@ fn taxed_lines(rng: &mut Rng, prices: &[(i64, Cents)], (rate, region): (i64, &st
         let share = if rng.bool() { rng.i64(1..100) } else { 99 };
         let credits = prices.iter().take(rng.usize(1..=3)).map(|(_, amount)| (1, -amount * share / 100));
         amounts.extend(credits);
+    } else if let [(_, amount)] = prices
+        && rng.u8(..8) == 0
+    {
+        // Seats dropped one by one leave many small credits, each rounded on its own, against a single line.
+        amounts.extend(vec![(1, -amount / rng.i64(20..60)); rng.usize(2..20)]);
     }
     let tax_on = |amount| money::share(amount, rate, if inclusive { 100 + rate } else { 100 });
     let (sum_first, mut so_far) = (rng.bool(), 0);
@@ -53,7 +58,7 @@ fn taxed_lines(rng: &mut Rng, prices: &[(i64, Cents)], (rate, region): (i64, &st
 
 fn random_sale(seed: u64, rig: &Rig) -> Sale {
     let rng = &mut Rng::with_seed(seed);
-    let count = if seed % 50 == 0 { 150 } else { of_any_size(rng, 1, 150) };
+    let count = if seed.is_multiple_of(50) { 150 } else { of_any_size(rng, 1, 150) };
     let size = of_any_size(rng, 50, 10_000_000);
     let first_rate = rng.usize(..RATES.len());
     let mut by_rate = vec![Vec::new(); [1, 1, 2, 3, RATES.len()][rng.usize(..5)]];
@@ -182,4 +187,14 @@ fn invoicexpress_gets_a_discount_only_where_plain_prices_miss() {
     let bulk = PlanLine { quantity: 10_000_000, tax: 10_000_000, ..rig.line(40_000_000, "23", "PT") };
     let draft = rig.draft("many", &Plan { lines: vec![bulk], ..rig.plan(FR) });
     assert_eq!((draft.total, &*draft.lines[0].description), (40_000_000, "10000000 × Plano mensal"));
+}
+
+#[test]
+fn invoicexpress_reaches_the_vat_through_another_rate_or_comes_as_near_as_it_can() {
+    let rig = Rig::invoicexpress(Quirks::default());
+    // Stripe rounds each to 0.23, but any net that makes 2.50 carries 0.47.
+    let mut plan = Plan { lines: vec![rig.line(125, "23", "PT"); 2], ..rig.plan(FR) };
+    assert_eq!((plan.tax(), exact_draft(&rig, "alone", &plan)), (46, 47));
+    plan.lines.extend(vec![rig.line(100, "0", "PT"); 2]);
+    assert_eq!((plan.tax(), exact_draft(&rig, "mixed", &plan)), (46, 46));
 }

@@ -51,6 +51,19 @@ fn greece_is_a_country_code_like_any_other() {
 }
 
 #[test]
+fn an_invoicexpress_line_whose_tax_has_no_rate_is_still_read() {
+    let rig = Rig::invoicexpress(Quirks::default());
+    let item =
+        |tax: &str| json!({"quantity": "1.0", "subtotal": 10, "tax_amount": 1.3, "total": 11.3, "tax": {"id": tax}});
+    let items = [item(&rig.books.tax_id("13", "PT")), item("999")];
+    let draft =
+        json!({"id": 1, "type": "Invoice", "status": "draft", "date": "10/03/2027", "total": 22.6, "items": items});
+    rig.once(Operation::Read, answer(200, json!({ "invoice": draft })));
+    let lines = rig.provider.read(FT, "1").unwrap().unwrap().lines;
+    assert_eq!([lines[0].rate, lines[1].rate], [13.into(); 2]);
+}
+
+#[test]
 fn a_draft_agrees_with_its_plan_and_so_does_the_issued_document() {
     for rig in every_rig() {
         let three = PlanLine { quantity: 3, tax: 561, ..rig.line(2997, "23", "PT") };

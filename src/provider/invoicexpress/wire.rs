@@ -145,8 +145,14 @@ fn line(item: &Value, taxes: &dyn Fn() -> Result<Vec<ProviderTax>>) -> Result<Do
     let tax_id = reply::id(&item["tax"]["id"]);
     let rate = match (net::decimal(&item["tax"]["value"]), &tax_id) {
         (Some(rate), _) => rate,
-        (None, Some(id)) => taxes()?.iter().find(|tax| tax.id == *id).ok_or_else(|| reply::unreadable("tax"))?.rate,
-        (None, None) => 0.into(),
+        (None, id) => match taxes()?.iter().find(|tax| Some(&tax.id) == id.as_ref()) {
+            Some(tax) => tax.rate,
+            // A tax that has since been deleted must not make a whole list unreadable.
+            None => {
+                let share = amount("tax_amount")?.checked_div(amount("subtotal")?).unwrap_or_default();
+                share.saturating_mul(100.into()).round_dp(1).normalize()
+            }
+        },
     };
     Ok(DocumentLine {
         description: net::text(&item["description"]).or_else(|| net::text(&item["name"])).unwrap_or_default(),
