@@ -12,3 +12,7 @@ pub mod store;
 pub mod stripe;
 pub mod vault;
 pub mod words;
+pub mod work;
+pub mod actions;
+pub mod cli;
+pub mod web;

@@ -33,6 +33,11 @@ pub fn strike(db: &Db, id: LaneId, first_wait: Duration) -> Result<()> {
     hold(db, id, db.now + super::backoff(first_wait, strikes, id.owner as u64))
 }
 
+/// Ends the holds on an owner's lanes.
+pub fn release(db: &Db, owner: i64) -> Result<()> {
+    db.execute("UPDATE lanes SET held_until = 0 WHERE owner = ?1", [owner]).map(drop)
+}
+
 pub fn forgive(db: &Db, id: LaneId) -> Result<()> {
     let sql = "UPDATE lanes SET strikes = 0 WHERE owner = ?1 AND lane = ?2 AND strikes > 0";
     db.execute(sql, params![id.owner, id.lane]).map(drop)

@@ -1,7 +1,6 @@
 //! Refunds and disputes, each under its own Stripe id, and how far each refund's credit note has come.
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +34,6 @@ pub struct Approval {
     /// The gross for each of its lines, when they changed the proposal.
     pub split: Option<Vec<Cents>>,
     pub reason: String,
-    pub approved_at: Timestamp,
 }
 
 const REVERSAL: &str = "stripe_id, payment, amount, currency, status, created_at";

@@ -1,5 +1,7 @@
 //! Sales, the claims that tie each payment to one of them, and what people decided about them.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -117,6 +119,17 @@ pub fn owner_of(db: &Db, company: CompanyId, stripe_id: &str) -> Result<Option<S
     db.first(&sql, params![stripe_id, company], from_row)
 }
 
+/// By its own id, or by one of its payments'.
+pub fn find_by_any_id(db: &Db, company: CompanyId, stripe_id: &str) -> Result<Option<SaleRow>> {
+    find(db, company, stripe_id)?.map_or_else(|| owner_of(db, company, stripe_id), |sale| Ok(Some(sale)))
+}
+
+pub fn count_in_review(db: &Db) -> Result<HashMap<CompanyId, i64>> {
+    let sql = "SELECT company_id, count(*) FROM sales INDEXED BY sales_open
+               WHERE state IN ('pending', 'draft', 'review') AND state = 'review' GROUP BY company_id";
+    Ok(db.all(sql, [], |row| Ok(row.try_into()?))?.into_iter().collect())
+}
+
 /// Streams a company's sales, oldest first.
 pub fn each_of_company(db: &Db, company: CompanyId, mut visit: impl FnMut(SaleRow) -> Result<()>) -> Result<()> {
     db.each(&format!("{SELECT} WHERE s.company_id = ?1 ORDER BY s.paid_at, s.id"), [company], |row| {
@@ -134,7 +147,7 @@ pub fn open(db: &Db, company: CompanyId, state: SaleState) -> Result<Vec<SaleRow
 }
 
 /// Adds the sale as pending, or brings the one with its id up to date. Its state is left alone.
-pub fn save(db: &Db, company: CompanyId, sale: &Sale, paid_on: Date) -> Result<SaleId> {
+pub fn save(db: &Db, company: CompanyId, sale: &Sale, paid_at: Timestamp, paid_on: Date) -> Result<SaleId> {
     let payments: Vec<&str> = sale.payments.iter().map(|payment| payment.id.as_str()).collect();
     let tax_id = sale.buyer.tax_id.as_ref().map(|given| given.origin);
     let origins = Origins { date: sale.paid_at_origin, buyer: sale.buyer.origin, tax_id };
@@ -150,7 +163,7 @@ pub fn save(db: &Db, company: CompanyId, sale: &Sale, paid_on: Date) -> Result<S
             sale.id,
             <&str>::from(sale.source),
             sale.live,
-            sale.paid_at.as_millisecond(),
+            paid_at.as_millisecond(),
             paid_on.to_string(),
             sale.currency,
             sale.total,

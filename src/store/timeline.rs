@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::sales::SaleId;
 use super::{Db, RowExt, Sealed, json, sql_text_enum};
-use crate::words::Args;
+use crate::words::{Args, Language};
 
 const DETAIL: Sealed = Sealed("timeline", "detail_sealed");
 
@@ -48,6 +48,18 @@ pub struct Entry {
     pub actor: Option<String>,
     /// A person's note or a service's own words. Stored sealed.
     pub detail: Option<String>,
+}
+
+impl Entry {
+    /// What happened, in plain words, without the actor or the detail.
+    pub fn say(&self, language: Language) -> String {
+        let mut args = self.args.clone();
+        if let Some(codes) = args.get_mut("reasons") {
+            let titles = codes.split(", ").map(|code| language.say(&format!("reason-{code}-title"), &Args::new()));
+            *codes = titles.collect::<Vec<_>>().join("; ");
+        }
+        language.say(&format!("timeline-{}", self.what), &args)
+    }
 }
 
 /// An entry on its way to a sale's timeline.

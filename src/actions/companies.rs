@@ -1,0 +1,150 @@
+//! Saving and checking a company's settings, and the Connect platform's.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::app::{App, Company, Platform, Settings};
+use crate::fiscal::{Catalog, DocumentKind, Reason, ReasonCode, StatedTax, tax_rules};
+use crate::net::Failure;
+use crate::store::companies::{self, Accounts};
+use crate::store::{CompanyId, Db, audit, server_settings};
+use crate::words::{Language, Refusal};
+use crate::work::{self, accounts};
+
+/// Creates or replaces a company's settings, with no network call. An omitted secret keeps its stored value.
+pub fn apply(app: &App, actor: &str, given: Value) -> Result<Arc<Company>> {
+    let slug = given["slug"].as_str().unwrap_or_default().trim().to_lowercase();
+    save(app, actor, "company_applied", |db| {
+        let stored = companies::id_of(db, &slug)?.map(|id| companies::get(db, id)).transpose()?;
+        Ok(Settings::parse(given, &stored.map(|row| row.secrets).unwrap_or_default())?)
+    })
+}
+
+/// Adds a company whose slug must be free.
+pub fn create(app: &App, actor: &str, settings: Settings) -> Result<Arc<Company>> {
+    save(app, actor, "company_created", |db| match companies::id_of(db, &settings.slug)? {
+        Some(_) => Err(Refusal::new("slug_taken").with("slug", &settings.slug).into()),
+        None => Ok(settings),
+    })
+}
+
+/// Changes part of the stored settings. `action` names the change in the audit trail.
+pub fn update(
+    app: &App,
+    actor: &str,
+    id: CompanyId,
+    action: &str,
+    change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
+) -> Result<Arc<Company>> {
+    save(app, actor, action, |db| {
+        let stored = companies::get(db, id)?;
+        let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
+        change(&mut settings)?;
+        // Through JSON again, so that what is stored is known to load.
+        let (shown, secrets) = settings.split();
+        Ok(Settings::parse(shown, &secrets)?)
+    })
+}
+
+fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Result<Settings>) -> Result<Arc<Company>> {
+    let directory = app.refresh()?;
+    let id = app.store.write(|db| {
+        let settings = settings(db)?;
+        settings.check(directory.platform.as_ref(), &app.config.extra_provider_hosts)?;
+        // What the APIs said of an account holds only while the credentials are the same.
+        let mut known = Accounts::default();
+        if let Some(earlier) = directory.by_slug(&settings.slug) {
+            let (was, is) = (serde_json::json!(earlier.settings), serde_json::json!(settings));
+            known = companies::accounts(db, earlier.id)?;
+            known.stripe.take_if(|_| ["api_key", "connect_account"].iter().any(|key| was["stripe"][key] != is["stripe"][key]));
+            known.provider.take_if(|_| was["provider"] != is["provider"]);
+        }
+        if let Some(refusal) = accounts::clash(db, &directory, &settings, &known)? {
+            return Err(refusal.into());
+        }
+        let (shown, secrets) = settings.split();
+        let id = companies::save(db, &settings.slug, &settings.name, &shown, &secrets, actor)?;
+        companies::set_accounts(db, id, &known)?;
+        work::define_lanes(db, id, &settings, directory.platform.as_ref())?;
+        audit::record(db, actor, Some(id), action, &settings.slug).map(|()| id)
+    })?;
+    app.company(id)
+}
+
+pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
+    let directory = app.refresh()?;
+    let platform = Platform::parse(given, directory.platform.as_ref())?;
+    app.store.write(|db| {
+        for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
+            company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
+            work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
+        }
+        server_settings::set(db, Platform::NAME, Some(&platform))?;
+        audit::record(db, actor, None, "platform_applied", "")
+    })?;
+    app.refresh().map(drop)
+}
+
+/// What trying a company's credentials, series and taxes showed.
+#[derive(Default, Serialize)]
+pub struct Checkup {
+    /// Whose Stripe account the key opens, where it may read that.
+    pub stripe_account: Option<String>,
+    pub catalog: Option<Arc<Catalog>>,
+    /// Each in plain words. None means that the company is ready to issue.
+    pub faults: Vec<String>,
+}
+
+pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup> {
+    let mut checkup = Checkup::default();
+    match company.stripe.account() {
+        Ok(account) => checkup.stripe_account = account.map(|(id, name)| name.map_or(id.clone(), |name| format!("{name} ({id})"))),
+        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
+    }
+    let stripe_answers = checkup.faults.is_empty();
+    match company.catalog_within(Duration::ZERO) {
+        Ok(catalog) => {
+            checkup.faults.extend(unusable(company, &catalog).iter().map(|reason| reason.say(language)));
+            if stripe_answers && let Err(error) = accounts::confirm(app, company, &catalog) {
+                checkup.faults.push(error.downcast::<accounts::AccountShared>()?.0.say(language));
+            }
+            checkup.catalog = Some(catalog);
+        }
+        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
+    }
+    Ok(checkup)
+}
+
+/// A failed call to an outside service, for the person who caused it.
+pub fn say_failure(failure: &Failure, language: Language) -> String {
+    let args = crate::words::args([("service", &failure.service), ("cause", &<&str>::from(failure.cause))]);
+    let text = language.say("failure", &args);
+    if failure.detail.is_empty() { text } else { format!("{text} ({})", failure.detail) }
+}
+
+/// The series and taxes in the settings that the provider's lists do not bear out.
+pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
+    let policy = company.policy();
+    let receipt = (policy.document.kind == DocumentKind::FT && policy.document.receipt).then_some(DocumentKind::RC);
+    let kinds = [policy.document.kind, DocumentKind::NC].into_iter().chain(receipt);
+    let mut reasons: Vec<Reason> = kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
+    let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
+    let standing = policy.standing_taxes.iter().filter_map(|standing| match &standing.tax {
+        StatedTax::ProviderTax(id) => Some((id, None)),
+        StatedTax::Exemption(_) => None,
+    });
+    for (id, rate) in ruled.chain(standing) {
+        if catalog.tax(id).is_none_or(|tax| tax.rate.is_zero() || rate.is_some_and(|rate| rate != tax.rate)) {
+            reasons.push(ReasonCode::TaxMappingInvalid.with("provider_tax", id));
+        }
+    }
+    let exempts = policy.default_exemption.is_some() || policy.taxes.iter().any(|rule| rule.exemption.is_some());
+    if exempts && tax_rules::exempt_tax(policy, catalog).is_none() {
+        reasons.push(ReasonCode::TaxMappingInvalid.with("provider_tax", "exempt"));
+    }
+    reasons
+}

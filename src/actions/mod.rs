@@ -1,0 +1,48 @@
+//! What a person can do, written once for the console, the CLI and the API. Each action writes the audit trail.
+//!
+//! `actor` is who to record: a user's e-mail address, or `cli`. Whether they may act is the caller's to check.
+//! A request that cannot be granted fails with a `words::Refusal`.
+
+pub mod companies;
+pub mod credits;
+pub mod findings;
+pub mod replace;
+pub mod report;
+pub mod review;
+
+use anyhow::Result;
+
+use crate::app::Company;
+use crate::fiscal::{Document, DocumentKind, DocumentState, text};
+use crate::words::Refusal;
+
+const LONGEST_NOTE: usize = 500;
+
+/// A reason that a person must give.
+fn note(typed: &str) -> Result<String, Refusal> {
+    match text::clean(typed) {
+        note if note.is_empty() => Err(Refusal::new("note_missing")),
+        note if note.chars().count() > LONGEST_NOTE => Err(Refusal::new("note_too_long").with("limit", LONGEST_NOTE)),
+        note => Ok(note),
+    }
+}
+
+/// `seen` is the version on the page that the person acted from. It also makes a double click act once.
+fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
+    if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Refusal::new("changed_meanwhile")) }
+}
+
+/// The standing document with this number, read from the provider.
+fn read_by_number(company: &Company, number: &str, kinds: &[DocumentKind]) -> Result<Document> {
+    let refusal = |code| Refusal::new(code).with("number", text::fit(&text::clean(number), 60));
+    match company.provider()?.find_by_number(number)? {
+        None => Err(refusal("document_unknown").into()),
+        Some(document) if !kinds.contains(&document.kind) => Err(refusal("document_wrong_kind").into()),
+        Some(document) if document.state != DocumentState::Final => Err(refusal("document_cancelled").into()),
+        Some(document) => Ok(document),
+    }
+}
+
+fn euros(cents: crate::fiscal::Cents) -> String {
+    crate::fiscal::money::with_comma(crate::fiscal::money::major(cents, "eur"))
+}

@@ -1,0 +1,108 @@
+//! The command line: parse, call an action or a query, print.
+
+mod company;
+mod output;
+mod refunds;
+mod sales;
+mod serve;
+mod status;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::actions::companies::say_failure;
+use crate::app::{App, Config};
+use crate::net::Failure;
+use crate::store::Location;
+use crate::words::Language;
+
+/// Who the audit trail names for what is done from a terminal.
+const ACTOR: &str = "cli";
+
+/// Issues one Portuguese fiscal document per Stripe payment, in InvoiceXpress or TOConline
+#[derive(Parser)]
+#[command(name = "faturista", version, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Receive webhooks, issue documents and serve the console
+    Serve(serve::Serve),
+    /// Save, show or check a company's settings
+    #[command(subcommand)]
+    Company(company::CompanyCommand),
+    /// Set up the Stripe Connect platform
+    #[command(subcommand)]
+    Connect(company::ConnectCommand),
+    /// Show the queue of jobs and each company's problems
+    Status,
+    /// List sales, and deal with those in review
+    #[command(subcommand)]
+    Sales(sales::SalesCommand),
+    /// Deal with the credit notes proposed for refunds
+    #[command(subcommand)]
+    Refunds(refunds::RefundsCommand),
+}
+
+/// What every command is given.
+#[derive(clap::Args)]
+struct Context {
+    /// Print one JSON value instead of text for people
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+
+    /// Folder of the database, created when first needed
+    #[arg(long, global = true, env = "FATURISTA_DATA_DIR", value_name = "FOLDER", default_value = "./data")]
+    #[arg(help_heading = "Server settings")]
+    data_dir: PathBuf,
+
+    /// The master key [default: master.key in the data folder]
+    #[arg(long, global = true, env = "FATURISTA_KEY_FILE", value_name = "FILE", help_heading = "Server settings")]
+    key_file: Option<PathBuf>,
+
+    #[command(flatten)]
+    config: Config,
+}
+
+impl Context {
+    fn location(&self) -> Location {
+        let within = Location::within(&self.data_dir);
+        Location { key_file: self.key_file.clone().unwrap_or(within.key_file), ..within }
+    }
+
+    fn open(&self) -> Result<Arc<App>> {
+        App::open(&self.location(), self.config.clone())
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, context } = Cli::parse();
+    let result = match command {
+        Command::Serve(serve) => serve.run(&context),
+        Command::Company(command) => command.run(&context),
+        Command::Connect(command) => command.run(&context),
+        Command::Status => status::run(&context),
+        Command::Sales(command) => command.run(&context),
+        Command::Refunds(command) => command.run(&context),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    // Whoever reads the output has seen enough, as `head` does.
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    match error.downcast_ref::<Failure>() {
+        Some(failure) => eprintln!("error: {}", say_failure(failure, Language::En)),
+        None => eprintln!("error: {error:#}"),
+    }
+    ExitCode::FAILURE
+}

@@ -1,0 +1,54 @@
+//! Printing for people or, with `--json`, for scripts; and reading a file of settings.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Context;
+use crate::app::parse_json;
+use crate::fiscal::{Cents, money};
+
+const FILE_LIMIT_BYTES: u64 = 1024 * 1024;
+
+impl Context {
+    pub(super) fn print(&self, value: &impl Serialize, text: impl Display) -> Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(value)? } else { text.to_string() };
+        Ok(writeln!(io::stdout().lock(), "{}", text.trim_end())?)
+    }
+
+    /// For a command that has only to say what it did.
+    pub(super) fn done(&self, message: impl Display) -> Result<()> {
+        self.print(&serde_json::json!({ "message": message.to_string() }), message)
+    }
+}
+
+/// Columns padded to their widest cell.
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<[String; N]> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
+    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        format!("{}\n", cells.join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+pub fn amount(minor_units: Cents, currency: &str) -> String {
+    format!("{} {}", money::major(minor_units, currency), currency.to_uppercase())
+}
+
+/// A JSON object from a file, or from standard input for `-`.
+pub fn read_json(path: &Path) -> Result<Value> {
+    let cannot_read = || format!("cannot read {} as UTF-8 text", path.display());
+    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_read)?) };
+    let text = io::read_to_string(source.take(FILE_LIMIT_BYTES + 1)).with_context(cannot_read)?;
+    if text.len() as u64 > FILE_LIMIT_BYTES {
+        bail!("{} is over the limit of 1 MiB for a file of settings", path.display());
+    }
+    Ok(parse_json(&text)?)
+}

@@ -1,0 +1,242 @@
+//! `sales`: listing them, and the ways out of review.
+
+use std::fmt::Write as _;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+use clap::{Args, Subcommand};
+
+use super::output::{amount, read_json};
+use super::{ACTOR, Context};
+use crate::actions::report::SaleReport;
+use crate::actions::{replace, review};
+use crate::app::{App, Company};
+use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
+use crate::store::sales::{self, SaleRow};
+use crate::store::timeline;
+use crate::words::{Language, Refusal};
+
+#[derive(Subcommand)]
+pub enum SalesCommand {
+    /// List every sale of a company, oldest first
+    List {
+        #[arg(long, value_name = "SLUG")]
+        company: String,
+    },
+    /// Show one sale, why it waits, and what has happened to it
+    Show(Target),
+    /// Queue sales in review again, under today's settings. No effect on an issued one
+    Retry {
+        #[arg(long, value_name = "SLUG")]
+        company: String,
+        /// The sale's id, or one of its payments'
+        #[arg(required_unless_present = "all", conflicts_with = "all")]
+        id: Option<String>,
+        /// Every sale in review
+        #[arg(long)]
+        all: bool,
+    },
+    /// Decide what Stripe's data leaves open, and queue the sale again
+    Decide {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        choices: Choices,
+    },
+    /// Issue nothing for a sale. `retry` undoes it
+    Exclude {
+        #[command(flatten)]
+        target: Target,
+        #[arg(long)]
+        reason: String,
+    },
+    /// Record documents made by hand as a sale's
+    Link {
+        #[command(flatten)]
+        target: Target,
+        /// Such as "FR WEB/12"
+        #[arg(required = true)]
+        numbers: Vec<String>,
+        /// Even if their total is not the sale's
+        #[arg(long)]
+        accept_difference: bool,
+    },
+    /// Say that you checked the provider after an unknown outcome or a deleted draft, and send it again
+    Confirm {
+        #[command(flatten)]
+        target: Target,
+        /// Go without the receipt or the e-mail instead
+        #[arg(long)]
+        skip: bool,
+    },
+    /// Give a sale the payment that another sale, without a document, has claimed
+    TakePayment(Target),
+    /// Issue a new document, once the provider shows the original cancelled or fully credited
+    Replace {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        choices: Choices,
+    },
+}
+
+#[derive(Args)]
+pub struct Target {
+    #[arg(long, value_name = "SLUG")]
+    company: String,
+    /// The sale's id, or one of its payments'
+    id: String,
+}
+
+#[derive(Args)]
+pub struct Choices {
+    /// The buyer's NIF or VAT id
+    #[arg(long)]
+    tax_id: Option<String>,
+    /// The buyer's name
+    #[arg(long)]
+    name: Option<String>,
+    /// The buyer's country, in two letters
+    #[arg(long)]
+    country: Option<String>,
+    /// Issue without a tax id
+    #[arg(long, conflicts_with = "tax_id")]
+    final_consumer: bool,
+    /// Correct that customer's later sales in the same way
+    #[arg(long)]
+    for_customer: bool,
+    /// Issue for the sale's `total`, or for what was `paid`
+    #[arg(long, value_name = "total|paid")]
+    amount: Option<AmountChoice>,
+    /// The provider's tax that a price without tax data includes
+    #[arg(long, value_name = "ID", conflicts_with = "exemption")]
+    provider_tax: Option<String>,
+    /// Or its exemption code
+    #[arg(long, value_name = "CODE")]
+    exemption: Option<String>,
+    /// Foreign units per euro
+    #[arg(long, value_name = "RATE", value_parser = money::parse_number)]
+    exchange_rate: Option<rust_decimal::Decimal>,
+    /// JSON that replaces the lines: {"lines": [{"description", "quantity", "gross", "tax": {"provider_tax": ID}}]}
+    #[arg(long, value_name = "FILE")]
+    lines: Option<PathBuf>,
+    /// You checked that nothing else invoices this sale
+    #[arg(long)]
+    not_invoiced_elsewhere: bool,
+}
+
+impl Choices {
+    fn decisions(self) -> Result<Decisions> {
+        let Self { name, tax_id, country, final_consumer, .. } = self;
+        let buyer = BuyerCorrection { name, tax_id, country, final_consumer };
+        let lines = |file: PathBuf| serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right");
+        Ok(Decisions {
+            buyer: Some(buyer).filter(|buyer| *buyer != BuyerCorrection::default()),
+            amount: self.amount,
+            lines: self.lines.map(lines).transpose()?,
+            stated_tax: self.provider_tax.map(|id| StatedTax::ProviderTax(id.trim().to_owned())).or(self.exemption.map(StatedTax::Exemption)),
+            exchange_rate: self.exchange_rate,
+            not_invoiced_elsewhere: self.not_invoiced_elsewhere,
+            decided_by: String::new(),
+        })
+    }
+}
+
+impl Target {
+    fn find(&self, app: &App) -> Result<(Arc<Company>, SaleRow)> {
+        let company = app.company_by_slug(&self.company)?;
+        let sale = app.store.read(|db| sales::find_by_any_id(db, company.id, self.id.trim()))?;
+        Ok((company, sale.ok_or_else(|| Refusal::new("sale_unknown").with("id", self.id.trim()))?))
+    }
+}
+
+impl SalesCommand {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let app = &*context.open()?;
+        let queued = || context.done("Queued.");
+        match self {
+            Self::List { company } => list(app, &*app.company_by_slug(&company)?, context.json),
+            Self::Show(target) => show(context, app, target.find(app)?.1),
+            Self::Retry { company, id: None, .. } => {
+                let count = review::retry_all(app, ACTOR, app.company_by_slug(&company)?.id, |_| true)?;
+                context.done(format!("Sales queued again: {count}"))
+            }
+            Self::Retry { company, id: Some(id), .. } => match review::retry(app, ACTOR, Target { company, id }.find(app)?.1.id, None)? {
+                true => queued(),
+                false => context.done("It is issued already, so nothing was done."),
+            },
+            Self::Decide { target, choices } => {
+                let (for_customer, decisions) = (choices.for_customer, choices.decisions()?);
+                if decisions == Decisions::default() {
+                    bail!("nothing was decided; `faturista sales decide --help` lists the choices");
+                }
+                review::decide(app, ACTOR, target.find(app)?.1.id, None, decisions, for_customer).and_then(|()| queued())
+            }
+            Self::Exclude { target, reason } => {
+                review::exclude(app, ACTOR, target.find(app)?.1.id, None, &reason)?;
+                context.done("Excluded, as soon as any draft of it is deleted.")
+            }
+            Self::Link { target, numbers, accept_difference } => {
+                let (company, sale) = target.find(app)?;
+                let links = review::read_links(app, &company, &sale, &numbers.join(","))?;
+                review::link(app, ACTOR, sale.id, None, links, accept_difference)?;
+                context.done("Linked, as soon as any draft of the sale is deleted.")
+            }
+            Self::Confirm { target, skip } => review::confirm(app, ACTOR, target.find(app)?.1.id, None, !skip).and_then(|()| queued()),
+            Self::TakePayment(target) => review::take_payment(app, ACTOR, target.find(app)?.1.id, None).and_then(|()| queued()),
+            Self::Replace { target, choices } => {
+                let ((company, sale), for_customer) = (target.find(app)?, choices.for_customer);
+                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions()?, for_customer).and_then(|()| queued())
+            }
+        }
+    }
+}
+
+/// Streams, so the columns have fixed widths.
+fn list(app: &App, company: &Company, json: bool) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+    match json {
+        true => write!(out, "[")?,
+        false => writeln!(out, "{:10}  {:29}  {:>14}  {:7}  DOCUMENTS OR REASONS", "PAID", "SALE", "TOTAL", "STATE")?,
+    }
+    let mut separator = "\n";
+    app.store.read(|db| {
+        sales::each_of_company(db, company.id, |row| {
+            let (paid_on, sale) = (row.paid_on, SaleReport::of(db, row)?);
+            if json {
+                out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
+                return Ok(serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?);
+            }
+            let total = amount(sale.total, &sale.currency);
+            Ok(writeln!(out, "{paid_on}  {:29}  {total:>14}  {:7}  {}", sale.id, sale.state, outcome(&sale))?)
+        })
+    })?;
+    if json {
+        writeln!(out, "\n]")?;
+    }
+    Ok(out.flush()?)
+}
+
+/// Its documents' numbers and its reasons' codes.
+pub(super) fn outcome(sale: &SaleReport) -> String {
+    let documents = sale.documents.iter().map(|document| match (&document.number, document.state) {
+        (Some(number), crate::fiscal::DocumentState::Final) => number.clone(),
+        (number, state) => format!("{} ({state})", number.clone().unwrap_or_else(|| document.kind.to_string())),
+    });
+    documents.chain(sale.reasons.iter().map(ToString::to_string)).collect::<Vec<_>>().join(", ")
+}
+
+fn show(context: &Context, app: &App, row: SaleRow) -> Result<()> {
+    let reasons: Vec<String> = row.reasons.iter().map(|reason| reason.say(Language::En)).collect();
+    let (entries, sale) = app.store.read(|db| Ok((timeline::of_sale(db, row.id)?, SaleReport::of(db, row)?)))?;
+    let mut text = format!("{}  {}  {}  {}\n", sale.id, amount(sale.total, &sale.currency), sale.state, outcome(&sale));
+    reasons.iter().try_for_each(|reason| writeln!(text, "{reason}"))?;
+    for entry in entries {
+        let by = entry.actor.as_ref().map(|actor| format!(" ({actor})")).unwrap_or_default();
+        let detail = entry.detail.as_ref().map(|detail| format!(" “{}”", crate::fiscal::text::clean(detail))).unwrap_or_default();
+        write!(text, "\n{:.0}  {}{by}{detail}", entry.at, entry.say(Language::En))?;
+    }
+    context.print(&sale, text)
+}

@@ -1,0 +1,50 @@
+//! `status`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Context;
+use super::output::table;
+use crate::queue::jobs;
+use crate::store::events::{self, Fruitless};
+use crate::store::{problems, sales};
+
+pub(super) fn run(context: &Context) -> Result<()> {
+    let app = context.open()?;
+    let (mut listed, mut rows) = (Vec::new(), Vec::new());
+    let jobs = app.store.read(|db| {
+        let in_review = sales::count_in_review(db)?;
+        for company in &app.directory().companies {
+            let (slug, active) = (&company.settings.slug, company.settings.active);
+            let problems = problems::of_company(db, company.id)?;
+            let review = in_review.get(&company.id).copied().unwrap_or(0);
+            let fruitless = events::fruitless(db, company.id)?;
+            let count = |wanted: &[Fruitless]| -> i64 {
+                fruitless.iter().filter(|entry| wanted.contains(&entry.outcome)).map(|entry| entry.count).sum()
+            };
+            let bad_signatures = count(&[Fruitless::BadSignature, Fruitless::StaleSignature]);
+            let ignored = count(&[Fruitless::UnusedType, Fruitless::ThinEvent, Fruitless::OtherMode, Fruitless::UnknownAccount]);
+            let last_event = events::last_delivery(db, company.id)?;
+            listed.push(json!({
+                "slug": slug, "active": active, "problems": problems, "in_review": review, "last_event_at": last_event,
+                "signature_failures": bad_signatures, "ignored_events": ignored,
+            }));
+            rows.push([
+                slug.clone(),
+                if active { "active" } else { "inactive" }.to_owned(),
+                review.to_string(),
+                last_event.map_or("never".to_owned(), |time| format!("{time:.0}")),
+                bad_signatures.to_string(),
+                problems.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+            ]);
+        }
+        jobs::counts(db)
+    })?;
+    let companies = match rows.is_empty() {
+        true => "No companies yet. Add one in the console, or with `faturista company apply`.".to_owned(),
+        false => table(["COMPANY", "STATE", "IN REVIEW", "LAST EVENT", "BAD SIGNATURES", "PROBLEMS"], rows),
+    };
+    let jobs::Counts { due, running, waiting, failed } = jobs;
+    let text = format!("Jobs: {due} due, {running} running, {waiting} waiting, {failed} failed\n\n{companies}");
+    context.print(&json!({ "jobs": jobs, "companies": listed }), text)
+}

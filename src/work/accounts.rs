@@ -1,0 +1,62 @@
+//! Whose accounts a company's credentials open. Two companies on one would invoice every payment twice.
+
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::Run;
+use crate::app::{App, Company, Directory, Settings};
+use crate::fiscal::Catalog;
+use crate::queue::Next;
+use crate::store::Db;
+use crate::store::companies::{self, Accounts};
+use crate::store::problems::{self, ProblemCode};
+use crate::words::Refusal;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct AccountShared(pub Refusal);
+
+/// How these settings would collide with another company's, by what the settings show or the APIs have told.
+pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Accounts) -> Result<Option<Refusal>> {
+    let same = |one: Option<&str>, other: Option<&str>| one.is_some_and(|one| !one.is_empty()) && one == other;
+    let hint = |settings: &Settings| settings.provider.as_ref().map(|provider| provider.account_hint());
+    for other in directory.companies.iter().filter(|other| other.settings.slug != settings.slug) {
+        let (theirs, known) = (&other.settings, companies::accounts(db, other.id)?);
+        let own_stripe = settings.stripe.connect_account.as_deref().or(accounts.stripe.as_deref());
+        if same(own_stripe, theirs.stripe.connect_account.as_deref().or(known.stripe.as_deref()))
+            || same(Some(settings.stripe.api_key.expose()), Some(theirs.stripe.api_key.expose()))
+        {
+            return Ok(Some(Refusal::new("stripe_account_shared")));
+        }
+        let same_provider = same(hint(settings).as_deref(), hint(theirs).as_deref())
+            || same(accounts.provider.as_deref(), known.provider.as_deref());
+        if let Some(series) = settings.series_in_common(theirs).filter(|_| same_provider) {
+            return Ok(Some(Refusal::new("series_shared").with("series", series)));
+        }
+    }
+    Ok(None)
+}
+
+/// Asks once under each set of settings. The company that asks later is the one that stops.
+pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
+    if company.accounts_checked.load(Ordering::Relaxed) {
+        return Ok(());
+    }
+    let stripe = company.stripe.account()?.map(|(id, _)| id);
+    let accounts = Accounts { stripe, provider: Some(catalog.account.clone()) };
+    let directory = app.refresh()?;
+    app.store.write(|db| match clash(db, &directory, &company.settings, &accounts)? {
+        Some(refusal) => Err(AccountShared(refusal).into()),
+        None => companies::set_accounts(db, company.id, &accounts),
+    })?;
+    company.accounts_checked.store(true, Ordering::Relaxed);
+    Ok(())
+}
+
+/// Reads would fail now, so the event itself is believed. The next read that succeeds clears the problem.
+pub(super) fn deauthorised(run: Run) -> Result<Next> {
+    let detail = "The account disconnected from the Connect platform.";
+    run.write(|db| problems::raise(db, run.company.id, ProblemCode::StripeCredentialsRejected, None, detail))?;
+    Ok(Next::Done)
+}

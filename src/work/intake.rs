@@ -1,0 +1,125 @@
+//! From a delivery's bytes to a stored event and its job.
+
+use anyhow::Result;
+
+use super::Kind;
+use crate::app::{App, Company};
+use crate::queue::{NewJob, jobs};
+use crate::store::events::{self, EventState, Fruitless, NewEvent};
+use crate::store::{CompanyId, Db, SERVER};
+use crate::stripe::event::{Event, Topic};
+use crate::stripe::signature::{self, Rejection};
+
+#[derive(Clone, Copy)]
+pub enum Endpoint<'a> {
+    Company(&'a str),
+    Connect,
+}
+
+pub enum Admission {
+    UnknownEndpoint,
+    /// Not shown to come from Stripe, or not an event.
+    Refused(Fruitless),
+    /// Genuine, and nobody's to keep.
+    Dropped,
+    /// To be stored before it is acknowledged.
+    Genuine(Incoming),
+}
+
+pub struct Incoming {
+    company: CompanyId,
+    event: Event,
+    /// `None` when it is kept only to be listed.
+    job: Option<Kind>,
+}
+
+impl Incoming {
+    pub fn new(company: &Company, event: Event) -> Self {
+        let topic = event.topic.filter(|_| company.live.is_none_or(|live| live == event.live));
+        let job = topic.and_then(|topic| match topic {
+            Topic::Invoice => Some(Kind::Invoice),
+            Topic::Payment => Some(Kind::Payment),
+            Topic::Checkout => Some(Kind::Checkout),
+            Topic::Refunds => Some(Kind::Refunds),
+            Topic::Dispute => Some(Kind::Dispute),
+            Topic::CreditNotes => Some(Kind::CreditNotes),
+            Topic::Subscription => None,
+            Topic::Deauthorised => company.settings.stripe.is_connect().then_some(Kind::Deauthorised),
+        });
+        Self { company: company.id, event, job }
+    }
+
+    /// Stores the event with its job. A repeat has no effect, unless its job had failed. Returns whether it is new.
+    pub fn record(&self, db: &Db, swept: bool) -> Result<bool> {
+        let Self { company, event, job } = self;
+        let row = NewEvent {
+            company_id: *company,
+            stripe_id: &event.id,
+            kind: &event.kind,
+            job_kind: job.map(Into::into),
+            subject: &event.subject,
+            created_at: event.created_at,
+            swept,
+        };
+        let is_new = events::insert(db, &row)?;
+        let has_failed = || {
+            Ok::<_, anyhow::Error>(
+                events::find(db, *company, &event.id)?.is_some_and(|known| known.state == EventState::Failed),
+            )
+        };
+        if let Some(kind) = job
+            && (is_new || has_failed()?)
+        {
+            jobs::wake(
+                db,
+                &NewJob { hint: event.payment_time(), ..kind.job(*company, &event.subject, event.created_at) },
+            )?;
+        }
+        Ok(is_new)
+    }
+}
+
+/// Checks the signature on the raw bytes, and only then reads the envelope. Touches no disk.
+pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admission {
+    let directory = app.directory();
+    let (addressee, secrets) = match (endpoint, &directory.platform) {
+        (Endpoint::Company(slug), _) => match directory.by_slug(slug) {
+            Some(company) => (Some(company), &company.settings.stripe.webhook_secrets),
+            None => return Admission::UnknownEndpoint,
+        },
+        (Endpoint::Connect, Some(platform)) => (None, &platform.webhook_secrets),
+        (Endpoint::Connect, None) => return Admission::UnknownEndpoint,
+    };
+    let count = |company: Option<CompanyId>, outcome| {
+        *app.fruitless.lock().entry((company.unwrap_or(SERVER), outcome)).or_default() += 1;
+        outcome
+    };
+    let addressee_id = addressee.map(|company| company.id);
+    let event = match signature::verify(header, body, secrets, app.now()) {
+        Ok(()) => Event::parse(body).ok_or(Fruitless::Malformed),
+        Err(Rejection::Invalid) => Err(Fruitless::BadSignature),
+        Err(Rejection::Stale) => Err(Fruitless::StaleSignature),
+    };
+    let event = match event {
+        Ok(event) => event,
+        Err(outcome) => return Admission::Refused(count(addressee_id, outcome)),
+    };
+    // On a company's own endpoint, an account in the event is one of that company's connected accounts, not itself.
+    let company = match (addressee, &event.account) {
+        (None, Some(account)) => directory.by_connect_account(account),
+        (addressee, None) => addressee,
+        (Some(_), Some(_)) => None,
+    };
+    let Some(company) = company else {
+        count(addressee_id, Fruitless::UnknownAccount);
+        return Admission::Dropped;
+    };
+    let incoming = Incoming::new(company, event);
+    match (incoming.job, incoming.event.topic) {
+        (Some(_), _) => {}
+        (None, _) if incoming.event.thin => _ = count(Some(company.id), Fruitless::ThinEvent),
+        (None, Some(_)) => _ = count(Some(company.id), Fruitless::OtherMode),
+        (None, None) => _ = count(Some(company.id), Fruitless::UnusedType),
+    }
+    Admission::Genuine(incoming)
+}

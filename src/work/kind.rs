@@ -1,0 +1,97 @@
+//! The kinds of job, the lane that each runs in, and how one is queued.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use strum::IntoEnumIterator;
+
+use crate::app::{Platform, Settings};
+use crate::queue::{LaneId, NewJob, jobs, lanes};
+use crate::store::{CompanyId, Db, SERVER};
+
+const STRIPE_READS_AT_ONCE: u8 = 4;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Invoice,
+    Payment,
+    Checkout,
+    /// Of a charge.
+    Refunds,
+    Dispute,
+    /// Stripe's own, of an invoice.
+    CreditNotes,
+    Deauthorised,
+    /// Takes a sale to its document.
+    Issue,
+    /// Takes an approved refund to its credit note.
+    Credit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
+pub enum Lane {
+    /// A company's reads of Stripe, several at a time.
+    Stripe,
+    /// A company's work at its provider, one document at a time, and none while it is inactive.
+    Provider,
+    /// The server's own housekeeping.
+    Upkeep,
+    /// The server's outgoing mail, apart so that a hung mail server holds up nothing else.
+    Mail,
+}
+
+impl Lane {
+    pub fn of(self, owner: CompanyId) -> LaneId {
+        LaneId { owner, lane: self as u8 }
+    }
+
+    fn serves(self, owner: CompanyId) -> bool {
+        matches!(self, Self::Upkeep | Self::Mail) == (owner == SERVER)
+    }
+}
+
+impl Kind {
+    pub fn lane(self) -> Lane {
+        match self {
+            Self::Issue | Self::Credit => Lane::Provider,
+            _ => Lane::Stripe,
+        }
+    }
+
+    /// How often a periodic job runs. Its subject is empty.
+    pub fn period(self) -> Option<Duration> {
+        None
+    }
+
+    pub fn job(self, owner: CompanyId, subject: &str, rank: Timestamp) -> NewJob<'_> {
+        NewJob { lane: self.lane().of(owner), kind: self.into(), subject, rank, hint: None }
+    }
+
+    /// Queues the job now, behind those about older things than `rank`.
+    pub fn wake(self, db: &Db, owner: CompanyId, subject: &str, rank: Timestamp) -> Result<()> {
+        jobs::wake(db, &self.job(owner, subject, rank))
+    }
+
+    /// Adds the owner's periodic jobs that it lacks, to run at once.
+    pub fn schedule_periodic(db: &Db, owner: CompanyId) -> Result<()> {
+        let mut own = Self::iter().filter(|kind| kind.period().is_some() && kind.lane().serves(owner));
+        own.try_for_each(|kind| jobs::schedule(db, &kind.job(owner, "", db.now), db.now))
+    }
+}
+
+/// Sets up a company's lanes and periodic jobs, and ends any back-off, since new settings may be the cure.
+pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
+    lanes::define(db, Lane::Stripe.of(company), STRIPE_READS_AT_ONCE, settings.stripe.access(platform).key.is_empty())?;
+    lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
+    jobs::wake_troubled(db, company)?;
+    Kind::schedule_periodic(db, company)
+}
+
+pub(super) fn define_server_lanes(db: &Db) -> Result<()> {
+    Lane::iter().filter(|lane| lane.serves(SERVER)).try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
+    Kind::schedule_periodic(db, SERVER)
+}

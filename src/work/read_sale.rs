@@ -1,0 +1,163 @@
+//! Reads an invoice, a payment or a Checkout Session afresh, and records the sale that it turns out to be.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Kind, Run, requests, reversals};
+use crate::app::Company;
+use crate::fiscal::{Origin, ReasonCode, Sale};
+use crate::queue::{NewJob, Next, jobs};
+use crate::store::findings::{self, FindingKind, NewFinding};
+use crate::store::sales::{self, SaleRow, SaleState};
+use crate::store::timeline::Happening;
+use crate::store::{Db, documents, refunds, sightings};
+use crate::stripe::Owner;
+use crate::words;
+
+/// In settling waits: how long a payment waits for the invoice that it announces, before a person is asked.
+const INVOICE_PATIENCE: u32 = 30;
+
+/// The end of a wait that starts when the job was queued. A payment found long afterwards has waited already.
+fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
+    run.job.created_at.min(paid_at + Duration::from_secs(60)) + wait
+}
+
+pub(super) fn invoice(run: Run) -> Result<Next> {
+    let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
+    let Some(sale) = invoice.sale else { return Ok(Next::Done) };
+    let settled_at = settled_at(run, sale.paid_at, run.app.config.settle_wait);
+    if invoice.may_gain_tax_id && sale.total != 0 && run.app.now() < settled_at {
+        return Ok(Next::Wait(settled_at));
+    }
+    keep(run, sale)
+}
+
+/// Decides whether an invoice owns the payment before claiming anything.
+pub(super) fn payment(run: Run) -> Result<Next> {
+    let Run { app, company, job } = run;
+    if run.read(|db| sales::owner_of(db, company.id, &job.subject))?.is_some() {
+        return Ok(Next::Done);
+    }
+    let standalone = match company.stripe.owner_of(&job.subject)? {
+        Owner::Nobody => return Ok(Next::Done),
+        Owner::Invoices(invoices) => {
+            run.write(|db| invoices.iter().try_for_each(|id| Kind::Invoice.wake(db, company.id, id, job.rank)))?;
+            return Ok(Next::Done);
+        }
+        Owner::Itself(standalone) => standalone,
+    };
+    let waits = match (standalone.awaits_invoice(), standalone.has_checkout(), standalone.has_customer()) {
+        (true, ..) => INVOICE_PATIENCE,
+        (false, true, _) => 0,
+        (false, false, has_customer) => 1 + u32::from(has_customer),
+    };
+    let paid_at = job.hint.or(standalone.charged_at()).unwrap_or(job.created_at);
+    let settled_at = settled_at(run, paid_at, app.config.settle_wait * waits);
+    if app.now() < settled_at {
+        let next_look = if standalone.awaits_invoice() { run.next_look(job.created_at) } else { settled_at };
+        return Ok(Next::Wait(next_look.min(settled_at)));
+    }
+    let mut sale = company.stripe.standalone_sale(&standalone, &company.policy().tax_id_fields)?;
+    if let Some(succeeded_at) = job.hint {
+        (sale.paid_at, sale.paid_at_origin) = (succeeded_at, Origin::Event);
+    }
+    keep(run, sale)
+}
+
+pub(super) fn checkout(run: Run) -> Result<Next> {
+    let Run { company, job, .. } = run;
+    let session = company.stripe.checkout(&job.subject)?;
+    run.write(|db| match (&session.invoice, &session.payment) {
+        (Some(invoice), _) => Kind::Invoice.wake(db, company.id, invoice, job.rank),
+        (None, Some(payment)) => {
+            jobs::wake(db, &NewJob { hint: job.hint, ..Kind::Payment.job(company.id, payment, job.rank) })
+        }
+        (None, None) => Ok(()),
+    })?;
+    Ok(Next::Done)
+}
+
+fn keep(run: Run, sale: Sale) -> Result<Next> {
+    let Run { app, company, .. } = run;
+    let known = run.read(|db| sales::find(db, company.id, &sale.id))?;
+    if known.is_some_and(|known| !has_changed(&known, &sale)) {
+        return Ok(Next::Done);
+    }
+    let sale = Arc::new(sale);
+    if company.settings.active && company.policy().skips(&sale).is_none() {
+        app.recent_sales.put(company, sale.clone(), app.now());
+    }
+    run.write(|db| record(db, company, &sale))?;
+    Ok(Next::Done)
+}
+
+/// A repeated event changes nothing: a fiscal question is never retried by the machine.
+pub(super) fn has_changed(known: &SaleRow, sale: &Sale) -> bool {
+    let mut payments = sale.payments.iter().map(|payment| &payment.id);
+    let completed = known
+        .reason(ReasonCode::PaidDiffers)
+        .is_some_and(|reason| reason.arg("settlement").is_some_and(|earlier| earlier != sale.settlement.to_string()));
+    known.paid != sale.paid()
+        || known.total != sale.total
+        || payments.any(|id| !known.payments.contains(id))
+        || completed
+}
+
+/// Stores a new sale or a change of its payments, with its claims, and queues it unless it needs no document.
+pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
+    let known = sales::find(db, company.id, &sale.id)?;
+    let documents = known.as_ref().map_or(Ok(Vec::new()), |known| documents::of_sale(db, known.id))?;
+    let has_invoice = documents.iter().any(|document| document.kind.is_invoice());
+    // Once a document is under way, the time of payment that it states stands.
+    let paid_at = known.as_ref().filter(|_| has_invoice).map_or(sale.paid_at, |known| known.paid_at);
+    let id = sales::save(db, company.id, sale, paid_at, company.policy().day_of(paid_at))?;
+    let row = sales::get(db, id)?;
+    claim(db, &row)?;
+
+    let Some(known) = known else {
+        let tax_id = sale.buyer.tax_id.as_ref().and_then(|given| company.tax_id_hash(&given.text));
+        sales::set_hashes(db, id, tax_id, sale.buyer.email.as_deref().map(|email| company.email_hash(email)))?;
+        sightings::count(db, company.id, sale)?;
+        Happening::Received.note().with("source", sale.source).add(db, id)?;
+        return match company.policy().skips(sale) {
+            Some(reason) => requests::skip(db, &row, reason),
+            None => Kind::Issue.wake(db, company.id, &sale.id, paid_at),
+        };
+    };
+    Happening::Updated.note().add(db, id)?;
+    if has_invoice {
+        let live = documents.iter().filter(|document| document.kind.is_invoice() && !document.replaced);
+        let plans = live.map(|document| documents::plan(db, document.id)).collect::<Result<Vec<_>>>()?;
+        let finding = NewFinding {
+            company_id: company.id,
+            kind: FindingKind::PaidAfterIssue,
+            subject: &sale.id,
+            sale_id: Some(id),
+            day: company.today(),
+            args: words::args([("payments", &sale.payments.len())]),
+        };
+        findings::set(db, sale.paid() > plans.iter().flatten().map(|plan| plan.amount).sum(), &finding)?;
+    } else if known.state != SaleState::Skipped || known.reason(ReasonCode::ZeroTotal).is_some() {
+        sales::set_state(db, id, SaleState::Pending, &[])?;
+        Kind::Issue.wake(db, company.id, &sale.id, paid_at)?;
+    }
+    reversals::refresh(db, id)
+}
+
+/// Claims the sale's own id and each of its payments. One that another sale holds is left to the planner to report.
+fn claim(db: &Db, sale: &SaleRow) -> Result<()> {
+    for payment in sale.payments.iter().chain([&sale.stripe_id]) {
+        match sales::claim(db, sale.company_id, payment, sale.id)? {
+            None => refunds::attach(db, sale.company_id, payment, sale.id)?,
+            // That sale only stood in for this invoice, which has now come.
+            Some(holder) if holder.reason(ReasonCode::InvoiceMissing).is_some() => {
+                requests::supersede(db, &holder, sale)?
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
