@@ -1,6 +1,8 @@
 //! Faturista issues one Portuguese fiscal document per Stripe payment. See `docs/architecture.md`.
 
+pub mod actions;
 pub mod app;
+pub mod cli;
 pub mod clock;
 pub mod ecb;
 pub mod fiscal;
@@ -11,8 +13,6 @@ pub mod sandbox;
 pub mod store;
 pub mod stripe;
 pub mod vault;
+pub mod web;
 pub mod words;
 pub mod work;
-pub mod actions;
-pub mod cli;
-pub mod web;

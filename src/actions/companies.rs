@@ -60,7 +60,9 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
         if let Some(earlier) = directory.by_slug(&settings.slug) {
             let (was, is) = (serde_json::json!(earlier.settings), serde_json::json!(settings));
             known = companies::accounts(db, earlier.id)?;
-            known.stripe.take_if(|_| ["api_key", "connect_account"].iter().any(|key| was["stripe"][key] != is["stripe"][key]));
+            known
+                .stripe
+                .take_if(|_| ["api_key", "connect_account"].iter().any(|key| was["stripe"][key] != is["stripe"][key]));
             known.provider.take_if(|_| was["provider"] != is["provider"]);
         }
         if let Some(refusal) = accounts::clash(db, &directory, &settings, &known)? {
@@ -102,7 +104,9 @@ pub struct Checkup {
 pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup> {
     let mut checkup = Checkup::default();
     match company.stripe.account() {
-        Ok(account) => checkup.stripe_account = account.map(|(id, name)| name.map_or(id.clone(), |name| format!("{name} ({id})"))),
+        Ok(account) => {
+            checkup.stripe_account = account.map(|(id, name)| name.map_or(id.clone(), |name| format!("{name} ({id})")))
+        }
         Err(failure) => checkup.faults.push(say_failure(&failure, language)),
     }
     let stripe_answers = checkup.faults.is_empty();
@@ -131,7 +135,8 @@ pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
     let policy = company.policy();
     let receipt = (policy.document.kind == DocumentKind::FT && policy.document.receipt).then_some(DocumentKind::RC);
     let kinds = [policy.document.kind, DocumentKind::NC].into_iter().chain(receipt);
-    let mut reasons: Vec<Reason> = kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
+    let mut reasons: Vec<Reason> =
+        kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
     let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
     let standing = policy.standing_taxes.iter().filter_map(|standing| match &standing.tax {
         StatedTax::ProviderTax(id) => Some((id, None)),

@@ -45,7 +45,8 @@ fn act<T>(
         let refund = refunds::get(db, id)?;
         check_version(refund.version, seen)?;
         let sale = sales::get(db, refund.sale_id.ok_or_else(|| Refusal::new("refund_not_creditable"))?)?;
-        let open = documents::of_sale(db, sale.id)?.into_iter().find(|note| note.refund_id == Some(id) && note.is_open());
+        let open =
+            documents::of_sale(db, sale.id)?.into_iter().find(|note| note.refund_id == Some(id) && note.is_open());
         audit::record(db, actor, Some(refund.company_id), action, &refund.stripe.id)?;
         let result = change(db, &refund, &sale, open)?;
         reversals::refresh(db, sale.id)?;
@@ -64,7 +65,14 @@ fn release_stranded(db: &Db, refund: &RefundRow, open: Option<DocumentRow>) -> R
 }
 
 /// Queues the credit note, split as proposed unless `split` is given. Returns false if it was approved already.
-pub fn approve(app: &App, actor: &str, id: i64, seen: Option<i64>, split: Option<Vec<Cents>>, reason: &str) -> Result<bool> {
+pub fn approve(
+    app: &App,
+    actor: &str,
+    id: i64,
+    seen: Option<i64>,
+    split: Option<Vec<Cents>>,
+    reason: &str,
+) -> Result<bool> {
     let reason = super::note(reason)?;
     act(app, actor, (id, seen), "credit_approved", |db, refund, sale, open| {
         match refund.credit {
@@ -109,7 +117,15 @@ pub fn reopen(app: &App, actor: &str, id: i64, seen: Option<i64>) -> Result<()> 
 }
 
 /// Records a credit note made by hand as this refund's. A total that differs takes `accept_difference`.
-pub fn link(app: &App, actor: &str, company: &Company, id: i64, seen: Option<i64>, number: &str, accept_difference: bool) -> Result<()> {
+pub fn link(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    id: i64,
+    seen: Option<i64>,
+    number: &str,
+    accept_difference: bool,
+) -> Result<()> {
     let (catalog, note) = (company.catalog()?, read_by_number(company, number, &[DocumentKind::NC])?);
     let number = note.number.clone().unwrap_or_default();
     act(app, actor, (id, seen), "credit_linked", |db, refund, sale, open| {
@@ -121,7 +137,8 @@ pub fn link(app: &App, actor: &str, company: &Company, id: i64, seen: Option<i64
             return Err(Refusal::new("draft_under_way").into());
         }
         let mut invoices = documents::of_sale(db, sale.id)?;
-        invoices.retain(|row| row.is_live_invoice() && (note.parent_number.is_none() || note.parent_number == row.number));
+        invoices
+            .retain(|row| row.is_live_invoice() && (note.parent_number.is_none() || note.parent_number == row.number));
         if invoices.is_empty() && note.parent_number.is_some() && refund.credit != Credit::None {
             return Err(Refusal::new("credit_of_other_invoice").with("number", &number).into());
         }
@@ -130,17 +147,29 @@ pub fn link(app: &App, actor: &str, company: &Company, id: i64, seen: Option<i64
             None => refund.stripe.amount,
         };
         if (note.total - expected).abs() > i64::from(sale.currency != "eur") && !accept_difference {
-            return Err(Refusal::new("link_total").with("documents", euros(note.total)).with("sale", euros(expected)).into());
+            return Err(Refusal::new("link_total")
+                .with("documents", euros(note.total))
+                .with("sale", euros(expected))
+                .into());
         }
         match invoices.first() {
-            Some(invoice) => credit::record_credit_notes(db, company, &catalog, sale, invoice, std::slice::from_ref(&note)).map(drop)?,
+            Some(invoice) => {
+                credit::record_credit_notes(db, company, &catalog, sale, invoice, std::slice::from_ref(&note))
+                    .map(drop)?
+            }
             None if documents::at_provider(db, &catalog.account, &note.id)?.is_none() => {
-                let by_hand = crate::work::issuing::record::ByHand::new(company, &catalog, &note, (refund.stripe.amount, note.total));
+                let by_hand = crate::work::issuing::record::ByHand::new(
+                    company,
+                    &catalog,
+                    &note,
+                    (refund.stripe.amount, note.total),
+                );
                 by_hand.save(db, sale, None).map(drop)?
             }
             None => {}
         }
-        let row = documents::at_provider(db, &catalog.account, &note.id)?.context("the credit note was not recorded")?;
+        let row =
+            documents::at_provider(db, &catalog.account, &note.id)?.context("the credit note was not recorded")?;
         if row.sale_id != sale.id || row.replaced || row.refund_id.is_some_and(|other| other != id) {
             return Err(Refusal::new("document_taken").with("number", &number).into());
         }

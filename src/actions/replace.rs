@@ -42,8 +42,19 @@ pub fn originals(app: &App, company: &Company, sale: &SaleRow) -> Result<Vec<Ori
     }
     let mut ids: Vec<_> = known.into_iter().filter_map(|row| Some((row.kind, row.provider_id?))).collect();
     if ids.is_empty() {
-        let search = Search { reference: &sale.reference(), kinds: DocumentKind::INVOICES, since: sale.paid_on - 1.day(), thorough: true };
-        ids.extend(provider.find(&search)?.into_iter().filter(|it| it.state != DocumentState::Draft).map(|it| (it.kind, it.id)));
+        let search = Search {
+            reference: &sale.reference(),
+            kinds: DocumentKind::INVOICES,
+            since: sale.paid_on - 1.day(),
+            thorough: true,
+        };
+        ids.extend(
+            provider
+                .find(&search)?
+                .into_iter()
+                .filter(|it| it.state != DocumentState::Draft)
+                .map(|it| (it.kind, it.id)),
+        );
     }
     let original = |(kind, id): (DocumentKind, String)| {
         let invoice = provider.read(kind, &id)?.context("the provider no longer shows the document")?;
@@ -53,14 +64,24 @@ pub fn originals(app: &App, company: &Company, sale: &SaleRow) -> Result<Vec<Ori
 }
 
 /// Issues a new document for the sale, with these decisions added, once the provider shows the old ones void.
-pub fn replace(app: &App, actor: &str, company: &Company, sale: &SaleRow, seen: Option<i64>, decisions: Decisions, for_customer: bool) -> Result<()> {
+pub fn replace(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    sale: &SaleRow,
+    seen: Option<i64>,
+    decisions: Decisions,
+    for_customer: bool,
+) -> Result<()> {
     let decisions = Decisions { decided_by: actor.to_owned(), ..check_decisions(sale, decisions)? };
     let (catalog, originals) = (company.catalog()?, originals(app, company, sale)?);
     if originals.is_empty() {
         return Err(Refusal::new("nothing_to_replace").into());
     }
     if let Some(standing) = originals.iter().find(|original| !original.is_void()) {
-        return Err(Refusal::new("original_stands").with("number", standing.invoice.number.as_deref().unwrap_or_default()).into());
+        return Err(Refusal::new("original_stands")
+            .with("number", standing.invoice.number.as_deref().unwrap_or_default())
+            .into());
     }
     act(app, actor, (sale.id, seen.or(Some(sale.version))), "sale_replaced", |db, sale, known| {
         if known.iter().any(|row| row.is_open() && row.kind != DocumentKind::RC) {

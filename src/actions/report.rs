@@ -55,17 +55,38 @@ impl SaleReport {
         let document = |row: documents::DocumentRow| {
             let (kind, date, total, tax, replaced) = (row.kind, row.date, row.total, row.tax, row.replaced);
             let state = row.state()?;
-            Some(DocumentReport { kind, state, provider_id: row.provider_id?, number: row.number, date, total, tax, replaced })
+            Some(DocumentReport {
+                kind,
+                state,
+                provider_id: row.provider_id?,
+                number: row.number,
+                date,
+                total,
+                tax,
+                replaced,
+            })
         };
-        let reversal = |it: crate::fiscal::Reversal, credit| ReversalReport { id: it.id, amount: it.amount, status: it.status, credit };
+        let reversal = |it: crate::fiscal::Reversal, credit| ReversalReport {
+            id: it.id,
+            amount: it.amount,
+            status: it.status,
+            credit,
+        };
         let refunds = refunds::of_sale(db, sale.id)?;
         let mut reasons: Vec<ReasonCode> = sale.reasons.iter().map(|reason| reason.code).collect();
         reasons.dedup();
         Ok(Self {
-            refunded: refunds.iter().filter(|refund| refund.stripe.succeeded()).map(|refund| refund.stripe.amount).sum(),
+            refunded: refunds
+                .iter()
+                .filter(|refund| refund.stripe.succeeded())
+                .map(|refund| refund.stripe.amount)
+                .sum(),
             documents: documents::of_sale(db, sale.id)?.into_iter().filter_map(document).collect(),
             refunds: refunds.into_iter().map(|refund| reversal(refund.stripe, Some(refund.credit))).collect(),
-            disputes: refunds::disputes_of_sale(db, sale.id)?.into_iter().map(|dispute| reversal(dispute, None)).collect(),
+            disputes: refunds::disputes_of_sale(db, sale.id)?
+                .into_iter()
+                .map(|dispute| reversal(dispute, None))
+                .collect(),
             id: sale.stripe_id,
             source: sale.source,
             payments: sale.payments,

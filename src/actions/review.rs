@@ -39,7 +39,9 @@ pub(super) fn act<T>(
 
 fn refuse_issued(sale: &SaleRow, documents: &[DocumentRow]) -> Result<(), Refusal> {
     match documents.iter().find(|document| document.is_live_invoice()) {
-        Some(invoice) => Err(Refusal::new("already_issued").with("number", invoice.number.as_deref().unwrap_or_default())),
+        Some(invoice) => {
+            Err(Refusal::new("already_issued").with("number", invoice.number.as_deref().unwrap_or_default()))
+        }
         None if sale.reason(ReasonCode::Superseded).is_some() => Err(Refusal::new("sale_superseded")),
         None => Ok(()),
     }
@@ -100,7 +102,11 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
         if let Some(country) = correction.country.as_ref().filter(|code| !buyer::is_country_code(code)) {
             return Err(Refusal::new("country_invalid").with("value", country));
         }
-        if correction.tax_id.as_ref().is_some_and(|typed| TaxId::parse(typed, None, correction.country.as_deref()).is_err()) {
+        if correction
+            .tax_id
+            .as_ref()
+            .is_some_and(|typed| TaxId::parse(typed, None, correction.country.as_deref()).is_err())
+        {
             return Err(Refusal::new("tax_id_invalid"));
         }
     }
@@ -117,7 +123,9 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
         let sum = lines.iter().fold(0, |sum: Cents, line| sum.saturating_add(line.gross));
         if lines.is_empty() || ![sale.total, sale.paid].contains(&sum) {
             let total = money::with_comma(money::major(sale.total, &sale.currency));
-            return Err(Refusal::new("lines_total").with("total", total).with("currency", sale.currency.to_uppercase()));
+            return Err(Refusal::new("lines_total")
+                .with("total", total)
+                .with("currency", sale.currency.to_uppercase()));
         }
     }
     for stated in decisions.lines.iter_mut().flatten().map(|line| &mut line.tax).chain(&mut decisions.stated_tax) {
@@ -130,7 +138,14 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
 }
 
 /// Adds decisions about the sale and plans it again. `for_customer` keeps a buyer's correction for their later sales.
-pub fn decide(app: &App, actor: &str, id: SaleId, seen: Option<i64>, decisions: Decisions, for_customer: bool) -> Result<()> {
+pub fn decide(
+    app: &App,
+    actor: &str,
+    id: SaleId,
+    seen: Option<i64>,
+    decisions: Decisions,
+    for_customer: bool,
+) -> Result<()> {
     act(app, actor, (id, seen), "sale_decided", |db, sale, documents| {
         refuse_issued(sale, documents)?;
         let decisions = check_decisions(sale, decisions)?;
@@ -141,7 +156,9 @@ pub fn decide(app: &App, actor: &str, id: SaleId, seen: Option<i64>, decisions: 
 
 pub(super) fn keep_for_customer(db: &Db, sale: &SaleRow, decisions: &Decisions, wanted: bool) -> Result<()> {
     match (&sale.customer, &decisions.buyer) {
-        (Some(customer), Some(correction)) if wanted => sales::correct_customer(db, sale.company_id, customer, Some(correction)),
+        (Some(customer), Some(correction)) if wanted => {
+            sales::correct_customer(db, sale.company_id, customer, Some(correction))
+        }
         _ => Ok(()),
     }
 }
@@ -152,12 +169,22 @@ pub fn undo_decisions(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> 
         if let Some(customer) = &sale.customer {
             sales::correct_customer(db, sale.company_id, customer, None)?;
         }
-        if refuse_issued(sale, documents).is_ok() { requests::submit(db, sale, actor, Request::Decide(None)) } else { Ok(()) }
+        if refuse_issued(sale, documents).is_ok() {
+            requests::submit(db, sale, actor, Request::Decide(None))
+        } else {
+            Ok(())
+        }
     })
 }
 
 /// What would be issued under `policy` with these decisions added, and the sale as Stripe has it. Writes nothing.
-pub fn preview(app: &App, company: &Company, policy: &Policy, row: &SaleRow, added: Decisions) -> Result<(Sale, Verdict)> {
+pub fn preview(
+    app: &App,
+    company: &Company,
+    policy: &Policy,
+    row: &SaleRow,
+    added: Decisions,
+) -> Result<(Sale, Verdict)> {
     let decisions = app.store.read(|db| sales::decisions(db, row))?.followed_by(check_decisions(row, added)?);
     let sale = planning::read_sale(company, row)?;
     let exchange = if decisions.exchange_rate.is_some() { None } else { exchange_of(app, company, row)? };
@@ -166,7 +193,9 @@ pub fn preview(app: &App, company: &Company, policy: &Policy, row: &SaleRow, add
 }
 
 fn exchange_of(app: &App, company: &Company, sale: &SaleRow) -> Result<Option<Exchange>> {
-    sale.exchange.clone().map_or_else(|| planning::exchange(app, company.policy(), &sale.currency, sale.paid_on), |rate| Ok(Some(rate)))
+    sale.exchange
+        .clone()
+        .map_or_else(|| planning::exchange(app, company.policy(), &sale.currency, sale.paid_on), |rate| Ok(Some(rate)))
 }
 
 /// After `outcome_unknown` or a deleted draft, a person has looked at the provider. With `send_again`, nothing is
@@ -200,7 +229,9 @@ pub fn take_payment(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Re
     act(app, actor, (id, seen), "payment_taken", |db, sale, documents| {
         refuse_issued(sale, documents)?;
         for payment in &sale.payments {
-            let Some(holder) = sales::owner_of(db, sale.company_id, payment)?.filter(|holder| holder.id != id) else { continue };
+            let Some(holder) = sales::owner_of(db, sale.company_id, payment)?.filter(|holder| holder.id != id) else {
+                continue;
+            };
             let stands = |it: &DocumentRow| it.is_live_invoice() || (it.kind.is_invoice() && it.is_open());
             if documents::of_sale(db, holder.id)?.iter().any(stands) {
                 return Err(Refusal::new("holder_has_document").with("sale", &holder.stripe_id).into());
@@ -231,11 +262,15 @@ impl Links {
 
 /// `numbers` are separated by commas, semicolons or line breaks.
 pub fn read_links(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -> Result<Links> {
-    let numbers: Vec<&str> = numbers.split([',', ';', '\n']).map(str::trim).filter(|number| !number.is_empty()).collect();
+    let numbers: Vec<&str> =
+        numbers.split([',', ';', '\n']).map(str::trim).filter(|number| !number.is_empty()).collect();
     if !(1..=MOST_LINKS).contains(&numbers.len()) {
         return Err(Refusal::new("numbers_missing").with("limit", MOST_LINKS).into());
     }
-    let mut found = numbers.iter().map(|number| read_by_number(company, number, DocumentKind::INVOICES)).collect::<Result<Vec<_>>>()?;
+    let mut found = numbers
+        .iter()
+        .map(|number| read_by_number(company, number, DocumentKind::INVOICES))
+        .collect::<Result<Vec<_>>>()?;
     found.sort_by(|one, other| one.id.cmp(&other.id));
     found.dedup_by(|one, other| one.id == other.id);
     let (catalog, total) = (company.catalog()?, found.iter().map(|document| document.total).sum());
@@ -251,7 +286,14 @@ pub fn read_links(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -
 }
 
 /// Records documents made by hand as this sale's. A total that differs takes `accept_difference`.
-pub fn link(app: &App, actor: &str, id: SaleId, seen: Option<i64>, links: Links, accept_difference: bool) -> Result<()> {
+pub fn link(
+    app: &App,
+    actor: &str,
+    id: SaleId,
+    seen: Option<i64>,
+    links: Links,
+    accept_difference: bool,
+) -> Result<()> {
     if !links.agrees() && !accept_difference {
         let sale = links.sale_total.map_or_else(|| "?".to_owned(), euros);
         return Err(Refusal::new("link_total").with("documents", euros(links.total())).with("sale", sale).into());

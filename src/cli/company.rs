@@ -41,7 +41,8 @@ impl CompanyCommand {
                 let company = companies::apply(&*context.open()?, ACTOR, given)?;
                 let settings = &company.settings;
                 let state = if settings.active { "active" } else { "inactive" };
-                let path = if settings.stripe.is_connect() { "-connect".to_owned() } else { format!("/{}", settings.slug) };
+                let path =
+                    if settings.stripe.is_connect() { "-connect".to_owned() } else { format!("/{}", settings.slug) };
                 context.done(format!("Saved {} ({state}). Its webhooks go to /webhooks/stripe{path}", settings.slug))
             }
             Self::Show { slug } => {

@@ -30,7 +30,8 @@ impl Context {
 /// Columns padded to their widest cell.
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let rows: Vec<[String; N]> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
         let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
         format!("{}\n", cells.join("  ").trim_end())
@@ -45,7 +46,8 @@ pub fn amount(minor_units: Cents, currency: &str) -> String {
 /// A JSON object from a file, or from standard input for `-`.
 pub fn read_json(path: &Path) -> Result<Value> {
     let cannot_read = || format!("cannot read {} as UTF-8 text", path.display());
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_read)?) };
+    let source: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_read)?) };
     let text = io::read_to_string(source.take(FILE_LIMIT_BYTES + 1)).with_context(cannot_read)?;
     if text.len() as u64 > FILE_LIMIT_BYTES {
         bail!("{} is over the limit of 1 MiB for a file of settings", path.display());

@@ -63,15 +63,20 @@ impl RefundsCommand {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let app = &*context.open()?;
         context.done(match self {
-            Self::Approve { target, reason, split } => match credits::approve(app, ACTOR, target.find(app)?, None, split, &reason)? {
-                true => "The credit note is queued.",
-                false => "It was approved already, so nothing was done.",
-            },
+            Self::Approve { target, reason, split } => {
+                match credits::approve(app, ACTOR, target.find(app)?, None, split, &reason)? {
+                    true => "The credit note is queued.",
+                    false => "It was approved already, so nothing was done.",
+                }
+            }
             Self::Link { target, number, accept_difference } => {
                 let company = app.company_by_slug(&target.company)?;
-                credits::link(app, ACTOR, &company, target.find(app)?, None, &number, accept_difference).map(|()| "Linked.")?
+                credits::link(app, ACTOR, &company, target.find(app)?, None, &number, accept_difference)
+                    .map(|()| "Linked.")?
             }
-            Self::Dismiss { target, reason } => credits::dismiss(app, ACTOR, target.find(app)?, None, &reason).map(|()| "Dismissed.")?,
+            Self::Dismiss { target, reason } => {
+                credits::dismiss(app, ACTOR, target.find(app)?, None, &reason).map(|()| "Dismissed.")?
+            }
             Self::Reopen(target) => credits::reopen(app, ACTOR, target.find(app)?, None).map(|()| "Reopened.")?,
         })
     }

@@ -131,12 +131,16 @@ impl Choices {
     fn decisions(self) -> Result<Decisions> {
         let Self { name, tax_id, country, final_consumer, .. } = self;
         let buyer = BuyerCorrection { name, tax_id, country, final_consumer };
-        let lines = |file: PathBuf| serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right");
+        let lines =
+            |file: PathBuf| serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right");
         Ok(Decisions {
             buyer: Some(buyer).filter(|buyer| *buyer != BuyerCorrection::default()),
             amount: self.amount,
             lines: self.lines.map(lines).transpose()?,
-            stated_tax: self.provider_tax.map(|id| StatedTax::ProviderTax(id.trim().to_owned())).or(self.exemption.map(StatedTax::Exemption)),
+            stated_tax: self
+                .provider_tax
+                .map(|id| StatedTax::ProviderTax(id.trim().to_owned()))
+                .or(self.exemption.map(StatedTax::Exemption)),
             exchange_rate: self.exchange_rate,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
             decided_by: String::new(),
@@ -163,16 +167,19 @@ impl SalesCommand {
                 let count = review::retry_all(app, ACTOR, app.company_by_slug(&company)?.id, |_| true)?;
                 context.done(format!("Sales queued again: {count}"))
             }
-            Self::Retry { company, id: Some(id), .. } => match review::retry(app, ACTOR, Target { company, id }.find(app)?.1.id, None)? {
-                true => queued(),
-                false => context.done("It is issued already, so nothing was done."),
-            },
+            Self::Retry { company, id: Some(id), .. } => {
+                match review::retry(app, ACTOR, Target { company, id }.find(app)?.1.id, None)? {
+                    true => queued(),
+                    false => context.done("It is issued already, so nothing was done."),
+                }
+            }
             Self::Decide { target, choices } => {
                 let (for_customer, decisions) = (choices.for_customer, choices.decisions()?);
                 if decisions == Decisions::default() {
                     bail!("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
-                review::decide(app, ACTOR, target.find(app)?.1.id, None, decisions, for_customer).and_then(|()| queued())
+                review::decide(app, ACTOR, target.find(app)?.1.id, None, decisions, for_customer)
+                    .and_then(|()| queued())
             }
             Self::Exclude { target, reason } => {
                 review::exclude(app, ACTOR, target.find(app)?.1.id, None, &reason)?;
@@ -184,11 +191,16 @@ impl SalesCommand {
                 review::link(app, ACTOR, sale.id, None, links, accept_difference)?;
                 context.done("Linked, as soon as any draft of the sale is deleted.")
             }
-            Self::Confirm { target, skip } => review::confirm(app, ACTOR, target.find(app)?.1.id, None, !skip).and_then(|()| queued()),
-            Self::TakePayment(target) => review::take_payment(app, ACTOR, target.find(app)?.1.id, None).and_then(|()| queued()),
+            Self::Confirm { target, skip } => {
+                review::confirm(app, ACTOR, target.find(app)?.1.id, None, !skip).and_then(|()| queued())
+            }
+            Self::TakePayment(target) => {
+                review::take_payment(app, ACTOR, target.find(app)?.1.id, None).and_then(|()| queued())
+            }
             Self::Replace { target, choices } => {
                 let ((company, sale), for_customer) = (target.find(app)?, choices.for_customer);
-                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions()?, for_customer).and_then(|()| queued())
+                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions()?, for_customer)
+                    .and_then(|()| queued())
             }
         }
     }
@@ -235,7 +247,11 @@ fn show(context: &Context, app: &App, row: SaleRow) -> Result<()> {
     reasons.iter().try_for_each(|reason| writeln!(text, "{reason}"))?;
     for entry in entries {
         let by = entry.actor.as_ref().map(|actor| format!(" ({actor})")).unwrap_or_default();
-        let detail = entry.detail.as_ref().map(|detail| format!(" “{}”", crate::fiscal::text::clean(detail))).unwrap_or_default();
+        let detail = entry
+            .detail
+            .as_ref()
+            .map(|detail| format!(" “{}”", crate::fiscal::text::clean(detail)))
+            .unwrap_or_default();
         write!(text, "\n{:.0}  {}{by}{detail}", entry.at, entry.say(Language::En))?;
     }
     context.print(&sale, text)

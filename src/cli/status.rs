@@ -23,7 +23,8 @@ pub(super) fn run(context: &Context) -> Result<()> {
                 fruitless.iter().filter(|entry| wanted.contains(&entry.outcome)).map(|entry| entry.count).sum()
             };
             let bad_signatures = count(&[Fruitless::BadSignature, Fruitless::StaleSignature]);
-            let ignored = count(&[Fruitless::UnusedType, Fruitless::ThinEvent, Fruitless::OtherMode, Fruitless::UnknownAccount]);
+            let ignored =
+                count(&[Fruitless::UnusedType, Fruitless::ThinEvent, Fruitless::OtherMode, Fruitless::UnknownAccount]);
             let last_event = events::last_delivery(db, company.id)?;
             listed.push(json!({
                 "slug": slug, "active": active, "problems": problems, "in_review": review, "last_event_at": last_event,

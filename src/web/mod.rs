@@ -65,7 +65,8 @@ impl Server {
         let server = if signals { server } else { server.disable_signals() };
         let server = server.shutdown_timeout(5).listen(listener)?.run();
         let handle = server.handle();
-        let thread = std::thread::Builder::new().name("http".into()).spawn(|| actix_web::rt::System::new().block_on(server))?;
+        let thread =
+            std::thread::Builder::new().name("http".into()).spawn(|| actix_web::rt::System::new().block_on(server))?;
         Ok(Self { address, handle, thread: Some(thread) })
     }
 

@@ -54,7 +54,9 @@ impl Ledger {
 
 pub(super) fn run(run: Run) -> Result<Next> {
     for _ in 0..MOST_TURNS {
-        let Some(refund) = run.read(|db| refunds::find(db, run.company.id, &run.job.subject))? else { return Ok(Next::Done) };
+        let Some(refund) = run.read(|db| refunds::find(db, run.company.id, &run.job.subject))? else {
+            return Ok(Next::Done);
+        };
         if let Some(next) = turn(run, &refund)? {
             return Ok(next);
         }
@@ -81,9 +83,7 @@ fn turn(run: Run, refund: &RefundRow) -> Result<Option<Next>> {
         return Ok(Some(Next::Done));
     }
     let flow = match (open, unsent) {
-        (Some(row), _) if refund.credit != Credit::Approved => {
-            steps.withdraw(row, refund.stripe.created_at)?
-        }
+        (Some(row), _) if refund.credit != Credit::Approved => steps.withdraw(row, refund.stripe.created_at)?,
         (Some(row), _) if row.step != Step::Creating => steps.resume(row)?,
         (None, Some(note)) => super::receipt::follow_up(&steps, &sale, note, &[])?,
         (earlier, _) => begin(&steps, &sale, refund, earlier)?,

@@ -92,6 +92,8 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
 }
 
 pub(super) fn define_server_lanes(db: &Db) -> Result<()> {
-    Lane::iter().filter(|lane| lane.serves(SERVER)).try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
+    Lane::iter()
+        .filter(|lane| lane.serves(SERVER))
+        .try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
     Kind::schedule_periodic(db, SERVER)
 }
