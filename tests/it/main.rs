@@ -2,4 +2,7 @@
 
 mod bridge;
 mod exact_totals;
+mod intake;
 mod provider_contract;
+#[allow(dead_code, unused_imports)]
+mod world;

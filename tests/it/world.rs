@@ -1,0 +1,297 @@
+//! The whole product on a manual clock, between simulators: the fixture that the integration tests share.
+//!
+//! ```ignore
+//! let world = World::new();
+//! let oficina = world.invoicexpress("oficina");
+//! let sale = oficina.shop.invoice(&SaleSpec::new());
+//! world.process(&oficina, &sale.events);
+//! assert_eq!(world.sale(&oficina, &sale.id).state, SaleState::Issued);
+//! ```
+
+mod http;
+mod seller;
+
+use std::fs;
+use std::net::TcpListener;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use faturista::actions::companies;
+use faturista::actions::report::SaleReport;
+use faturista::app::{App, Company, Config};
+use faturista::clock::Clock;
+use faturista::fiscal::ReasonCode;
+use faturista::queue;
+use faturista::sandbox::{Ecb, Event, Quirks, StripeSim, sign};
+use faturista::store::problems::{self, ProblemCode};
+use faturista::store::sales::{self, SaleRow};
+use faturista::store::{Db, Location, Store};
+use faturista::web::{Server, State};
+use faturista::words::Refusal;
+use faturista::work;
+use jiff::Timestamp;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub use self::http::{Answer, request};
+pub use self::seller::{Provider, Seller};
+use crate::bridge::Bridge;
+
+/// A Wednesday morning.
+pub const START: &str = "2027-03-10T10:00:00Z";
+pub const ACTOR: &str = "ana@example.com";
+pub const MINUTE: Duration = Duration::from_secs(60);
+pub const HOUR: Duration = Duration::from_secs(3600);
+pub const DAY: Duration = Duration::from_secs(24 * 3600);
+/// Covers the settle wait, the recovery wait and eight attempts, and stops short of the hourly jobs.
+const SETTLE_HORIZON: Duration = Duration::from_secs(20 * 60);
+const MOST_RUNS_IN_AN_INSTANT: usize = 200_000;
+
+pub struct World {
+    pub clock: Clock,
+    pub stripe: StripeSim,
+    pub ecb: Ecb,
+    pub bridge: Arc<Bridge>,
+    server: OnceLock<Server>,
+    /// Another one after each restart.
+    pub app: Arc<App>,
+    pub location: Location,
+    _folder: TempDir,
+}
+
+/// A copy of the data folder.
+pub struct Snapshot(TempDir);
+
+/// Starting and stopping.
+impl World {
+    pub fn new() -> Self {
+        Self::with(START, Config::default())
+    }
+
+    pub fn with(start: &str, config: Config) -> Self {
+        let (clock, bridge) = (Clock::manual(start.parse().unwrap()), Arc::new(Bridge::default()));
+        let (stripe, ecb) = (StripeSim::new(clock.clone()), Ecb::new(clock.clone()));
+        bridge.route(config.stripe_url.as_str(), stripe.clone());
+        bridge.route(config.ecb_url.as_str(), ecb.clone());
+        let folder = temporary_folder();
+        let location = Location::within(folder.path());
+        let app = open(&location, &clock, config, &bridge);
+        Self { clock, stripe, ecb, bridge, server: OnceLock::new(), app, location, _folder: folder }
+    }
+
+    /// As after `kill -9`: only what was committed is left.
+    pub fn restart(&mut self) {
+        self.roll_back(&self.snapshot());
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let copy = temporary_folder();
+        copy_files(&self.location.data_dir, copy.path());
+        Snapshot(copy)
+    }
+
+    /// Restarts on the data folder as it was, like a VPS restored from its image.
+    pub fn roll_back(&mut self, snapshot: &Snapshot) {
+        self.server.take();
+        // In a new folder, since a test may still hold the old database open.
+        let folder = temporary_folder();
+        copy_files(snapshot.0.path(), folder.path());
+        self.location = Location::within(folder.path());
+        self.app = open(&self.location, &self.clock, self.app.config.clone(), &self.bridge);
+        self._folder = folder;
+    }
+}
+
+/// Companies.
+impl World {
+    /// An active company that issues final FRs in InvoiceXpress. `Seller::settings` has the rest.
+    pub fn invoicexpress(&self, slug: &str) -> Seller {
+        self.seller(slug, Provider::InvoiceXpress, Value::Null)
+    }
+
+    pub fn toconline(&self, slug: &str) -> Seller {
+        self.seller(slug, Provider::TocOnline, Value::Null)
+    }
+
+    /// `changes` are as in `apply`.
+    pub fn seller(&self, slug: &str, provider: Provider, changes: Value) -> Seller {
+        self.add(Seller::new(self, slug, provider, self.stripe.shop(slug)), changes)
+    }
+
+    /// Saves a company, and gets its first periodic jobs out of the way.
+    pub fn add(&self, seller: Seller, changes: Value) -> Seller {
+        self.apply(&seller, changes).unwrap();
+        self.run_due();
+        seller
+    }
+
+    /// Saves the usual settings with `changes` merged in. An object is merged key by key; anything else replaces.
+    pub fn apply(&self, seller: &Seller, changes: Value) -> anyhow::Result<Arc<Company>> {
+        companies::apply(&self.app, ACTOR, seller.settings(changes))
+    }
+
+    pub fn company(&self, seller: &Seller) -> Arc<Company> {
+        self.app.company_by_slug(&seller.slug).unwrap()
+    }
+}
+
+/// HTTP.
+impl World {
+    /// The address of a path on the real server, which starts when first needed.
+    pub fn url(&self, path: &str) -> String {
+        let start = || {
+            let state = State::new(self.app.clone(), None).unwrap();
+            Server::start(state, TcpListener::bind("127.0.0.1:0").unwrap(), false).unwrap()
+        };
+        format!("http://{}{path}", self.server.get_or_init(start).address)
+    }
+
+    pub fn get(&self, path: &str) -> Answer {
+        request("GET", &self.url(path), &[], b"")
+    }
+
+    /// Signs the body as Stripe would now, posts it to the company's endpoint, and gives the status.
+    pub fn post_event(&self, seller: &Seller, body: &[u8]) -> u16 {
+        let signature = sign(body, &seller.shop.webhook_secret(), self.clock.now());
+        request("POST", &self.url(&seller.webhook_path()), &[("stripe-signature", &signature)], body).status
+    }
+
+    #[track_caller]
+    pub fn deliver<'a>(&self, seller: &Seller, events: impl IntoIterator<Item = &'a Event>) {
+        for event in events {
+            assert_eq!(self.post_event(seller, event.body.as_bytes()), 200, "{}", event.kind);
+        }
+    }
+
+    /// Delivers, and settles.
+    #[track_caller]
+    pub fn process<'a>(&self, seller: &Seller, events: impl IntoIterator<Item = &'a Event>) {
+        self.deliver(seller, events);
+        self.settle();
+    }
+}
+
+/// Jobs, one at a time.
+impl World {
+    /// Runs one due job, if there is any. An error means that its end could not be recorded.
+    pub fn step(&self) -> anyhow::Result<bool> {
+        let job = self.app.store.write(|db| queue::take_one(db, |_| 0))?;
+        job.map_or(Ok(false), |job| work::run(&self.app, &job).map(|()| true))
+    }
+
+    /// Runs what is due, with the clock standing still.
+    pub fn run_due(&self) {
+        work::upkeep(&self.app).unwrap();
+        let ends = (0..MOST_RUNS_IN_AN_INSTANT).any(|_| !self.step().unwrap());
+        assert!(ends, "a job keeps running without waiting");
+    }
+
+    /// Runs whatever falls due in the next twenty minutes, and leaves the clock at the last of it.
+    pub fn settle(&self) {
+        self.run_until(self.clock.now() + SETTLE_HORIZON);
+    }
+
+    /// Lets exactly this much time pass, running each job when it falls due.
+    pub fn run_for(&self, time: Duration) {
+        let end = self.clock.now() + time;
+        self.run_until(end);
+        self.clock.advance_to(end);
+    }
+
+    fn run_until(&self, end: Timestamp) {
+        self.run_due();
+        while let Some(wake) = self.read(queue::next_wake).filter(|wake| *wake <= end) {
+            self.clock.advance_to(wake);
+            self.run_due();
+        }
+    }
+}
+
+/// What the product knows.
+impl World {
+    #[track_caller]
+    pub fn read<T>(&self, query: impl FnOnce(&Db) -> anyhow::Result<T>) -> T {
+        self.app.store.read(query).unwrap()
+    }
+
+    /// Oldest first.
+    pub fn sales(&self, seller: &Seller) -> Vec<SaleRow> {
+        let (company, mut all) = (self.company(seller).id, Vec::new());
+        self.read(|db| {
+            sales::each_of_company(db, company, |sale| {
+                all.push(sale);
+                Ok(())
+            })
+        });
+        all
+    }
+
+    #[track_caller]
+    pub fn sale(&self, seller: &Seller, id: &str) -> SaleRow {
+        let company = self.company(seller).id;
+        self.read(|db| sales::find(db, company, id)).expect("the sale is known")
+    }
+
+    #[track_caller]
+    pub fn report(&self, seller: &Seller, id: &str) -> SaleReport {
+        let sale = self.sale(seller, id);
+        self.read(|db| SaleReport::of(db, sale))
+    }
+
+    #[track_caller]
+    pub fn reasons(&self, seller: &Seller, id: &str) -> Vec<ReasonCode> {
+        self.report(seller, id).reasons
+    }
+
+    pub fn problems(&self, seller: &Seller) -> Vec<ProblemCode> {
+        let company = self.company(seller).id;
+        self.read(|db| problems::of_company(db, company))
+    }
+}
+
+/// Runs a test in a new world on each provider, with `changes` to the usual settings.
+pub fn on_both_providers(changes: Value, test: impl Fn(&mut World, &Seller)) {
+    with_quirks(&Quirks::default(), &changes, &test);
+}
+
+/// The same, and again on the other side of what is unconfirmed about the providers.
+pub fn on_every_side(changes: Value, test: impl Fn(&mut World, &Seller)) {
+    with_quirks(&Quirks::default(), &changes, &test);
+    with_quirks(&Quirks::contrary(), &changes, &test);
+}
+
+fn with_quirks(quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Seller)) {
+    for provider in [Provider::InvoiceXpress, Provider::TocOnline] {
+        // Shown only when the test fails.
+        println!("{provider:?}, search lag {:?}", quirks.search_lag);
+        let mut world = World::new();
+        let seller = Seller::new(&world, "oficina", provider, world.stripe.shop("oficina"));
+        seller.books.set_quirks(quirks.clone());
+        let seller = world.add(seller, changes.clone());
+        test(&mut world, &seller);
+    }
+}
+
+/// The code with which an action was refused.
+#[track_caller]
+pub fn refusal<T>(result: anyhow::Result<T>) -> String {
+    result.err().expect("a refusal").downcast::<Refusal>().unwrap().code.to_string()
+}
+
+fn open(location: &Location, clock: &Clock, config: Config, bridge: &Arc<Bridge>) -> Arc<App> {
+    let app = App::new(Store::open(location, clock.clone()).unwrap(), config, bridge.clone()).unwrap();
+    work::prepare(&app).unwrap();
+    app
+}
+
+/// In memory where the system allows, since every commit is synced.
+pub fn temporary_folder() -> TempDir {
+    tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
+}
+
+fn copy_files(from: &Path, to: &Path) {
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+    }
+}
