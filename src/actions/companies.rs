@@ -72,6 +72,12 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
         let id = companies::save(db, &settings.slug, &settings.name, &shown, &secrets, actor)?;
         companies::set_accounts(db, id, &known)?;
         work::define_lanes(db, id, &settings, directory.platform.as_ref())?;
+        let access = |settings: &Settings| {
+            (settings.stripe.api_key.expose().to_owned(), settings.stripe.connect_account.clone())
+        };
+        if directory.by_id(id).is_some_and(|earlier| access(&earlier.settings) != access(&settings)) {
+            work::Kind::Subscriptions.wake(db, id, "", db.now)?;
+        }
         audit::record(db, actor, Some(id), action, &settings.slug).map(|()| id)
     })?;
     app.company(id)

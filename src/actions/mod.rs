@@ -9,6 +9,7 @@ pub mod findings;
 pub mod replace;
 pub mod report;
 pub mod review;
+pub mod subscriptions;
 
 use anyhow::Result;
 

@@ -134,6 +134,11 @@ impl Company {
         self.tax_id_hash(&party.tax_id.as_ref()?.number)
     }
 
+    /// Of a `client_reference_id`. Letter case counts, as it may in the ids of the company's own site.
+    pub fn reference_hash(&self, reference: &str) -> Hash {
+        self.hash_key.hash(&format!("client_reference {}", reference.trim()))
+    }
+
     pub fn email_hash(&self, email: &str) -> Hash {
         self.hash_key.hash(&format!("email {}", buyer::email_key(email)))
     }

@@ -6,6 +6,7 @@ mod refunds;
 mod sales;
 mod serve;
 mod status;
+mod subscriptions;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -52,6 +53,9 @@ enum Command {
     /// Deal with the credit notes proposed for refunds
     #[command(subcommand)]
     Refunds(refunds::RefundsCommand),
+    /// List subscriptions, and pause, resume, cancel or change one at Stripe
+    #[command(subcommand)]
+    Subscriptions(subscriptions::SubscriptionsCommand),
 }
 
 /// What every command is given.
@@ -93,6 +97,7 @@ pub fn main() -> ExitCode {
         Command::Connect(command) => command.run(&context),
         Command::Status => status::run(&context),
         Command::Sales(command) => command.run(&context),
+        Command::Subscriptions(command) => command.run(&context),
         Command::Refunds(command) => command.run(&context),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };

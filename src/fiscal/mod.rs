@@ -13,6 +13,7 @@ mod plan;
 mod policy;
 mod reason;
 mod sale;
+pub mod subscription;
 pub mod tax_id;
 pub mod tax_rules;
 pub mod text;

@@ -14,6 +14,7 @@ pub mod sales;
 pub mod schema;
 pub mod server_settings;
 pub mod sightings;
+pub mod subscriptions;
 pub mod timeline;
 mod writer;
 

@@ -6,7 +6,10 @@ use rusqlite_migration::{M, Migrations};
 
 use crate::words::Refusal;
 
-const MIGRATIONS: &[M] = &[M::up(concat!(include_str!("../../migrations/0001/core.sql"),))];
+const MIGRATIONS: &[M] = &[M::up(concat!(
+    include_str!("../../migrations/0001/core.sql"),
+    include_str!("../../migrations/0001/subscriptions.sql"),
+))];
 
 pub fn version(connection: &Connection) -> Result<usize> {
     Ok(connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)

@@ -7,6 +7,7 @@ mod invoice;
 mod payment;
 mod reversals;
 pub mod signature;
+pub mod subscriptions;
 mod tax;
 
 use jiff::Timestamp;

@@ -43,7 +43,7 @@ impl Incoming {
             Topic::Refunds => Some(Kind::Refunds),
             Topic::Dispute => Some(Kind::Dispute),
             Topic::CreditNotes => Some(Kind::CreditNotes),
-            Topic::Subscription => None,
+            Topic::Subscription => Some(Kind::Subscription),
             Topic::Deauthorised => company.settings.stripe.is_connect().then_some(Kind::Deauthorised),
         });
         Self { company: company.id, event, job }

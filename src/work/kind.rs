@@ -26,6 +26,9 @@ pub enum Kind {
     /// Stripe's own, of an invoice.
     CreditNotes,
     Deauthorised,
+    Subscription,
+    /// Imports a company's subscriptions, and later heals any drift.
+    Subscriptions,
     /// Takes a sale to its document.
     Issue,
     /// Takes an approved refund to its credit note.
@@ -64,7 +67,10 @@ impl Kind {
 
     /// How often a periodic job runs. Its subject is empty.
     pub fn period(self) -> Option<Duration> {
-        None
+        match self {
+            Self::Subscriptions => Some(Duration::from_secs(7 * 24 * 3600)),
+            _ => None,
+        }
     }
 
     pub fn job(self, owner: CompanyId, subject: &str, rank: Timestamp) -> NewJob<'_> {

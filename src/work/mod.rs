@@ -12,6 +12,7 @@ mod receipt;
 pub mod requests;
 pub mod reversals;
 mod runner;
+pub mod subscriptions;
 
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Kind, Run, requests, reversals};
+use super::{Kind, Run, requests, reversals, subscriptions};
 use crate::app::Company;
 use crate::fiscal::{Origin, ReasonCode, Sale};
 use crate::queue::{NewJob, Next, jobs};
@@ -27,9 +27,16 @@ fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
 
 pub(super) fn invoice(run: Run) -> Result<Next> {
     let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
-    let Some(sale) = invoice.sale else { return Ok(Next::Done) };
+    let next = invoice.sale.map_or(Ok(Next::Done), |sale| keep_invoice(run, sale, invoice.may_gain_tax_id))?;
+    if let Some(subscription) = &invoice.subscription {
+        run.write(|db| subscriptions::wake(db, run.company, subscription))?;
+    }
+    Ok(next)
+}
+
+fn keep_invoice(run: Run, sale: Sale, may_gain_tax_id: bool) -> Result<Next> {
     let settled_at = settled_at(run, sale.paid_at, run.app.config.settle_wait);
-    if invoice.may_gain_tax_id && sale.total != 0 && run.app.now() < settled_at {
+    if may_gain_tax_id && sale.total != 0 && run.app.now() < settled_at {
         return Ok(Next::Wait(settled_at));
     }
     keep(run, sale)
@@ -77,6 +84,12 @@ pub(super) fn checkout(run: Run) -> Result<Next> {
         }
         (None, None) => Ok(()),
     })?;
+    if let Some(subscription) = &session.subscription {
+        run.write(|db| {
+            subscriptions::keep_reference(db, company, subscription, session.client_reference_id.as_deref())?;
+            subscriptions::wake(db, company, subscription)
+        })?;
+    }
     Ok(Next::Done)
 }
 

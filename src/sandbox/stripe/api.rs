@@ -170,6 +170,7 @@ impl Account {
     fn write(&mut self, path: &[&str], request: &Request) -> Answer<Value> {
         match (request.method.as_str(), path) {
             ("POST", ["subscriptions", id]) => self.update_subscription(id, request),
+            ("POST", ["subscriptions", id, "resume"]) => self.resume_subscription(id),
             ("DELETE", ["subscriptions", id]) => {
                 self.running_subscription(id)?;
                 self.cancel_subscription(id);

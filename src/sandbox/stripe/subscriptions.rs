@@ -142,6 +142,15 @@ impl Account {
         if ended { Err(bad_request("A canceled subscription can only update its metadata.")) } else { Ok(()) }
     }
 
+    pub fn resume_subscription(&mut self, id: &str) -> Answer<Value> {
+        if self.retrieve("subscription", id)?["status"] != "paused" {
+            return Err(bad_request("Only a paused subscription can be resumed."));
+        }
+        self.update(id, json!({"status": "active"}));
+        self.record("customer.subscription.resumed", id);
+        Ok(self.get(id))
+    }
+
     pub fn update_subscription(&mut self, id: &str, request: &Request) -> Answer<Value> {
         self.running_subscription(id)?;
         if let Some(price) = request.param("items[0][price]") {

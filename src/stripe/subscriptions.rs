@@ -1,0 +1,145 @@
+//! Reads subscriptions and what their buyers have to do, and writes the commands.
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{Result, Stripe, cents, id_of, items, required, time};
+use crate::fiscal::subscription::{Attention, Command, Item, Price, Subscription, Terms};
+use crate::net::text;
+use crate::words::Refusal;
+
+/// Entries of a list, and the id after which its next page starts.
+pub type Page<T> = (Vec<T>, Option<String>);
+
+/// A command as a request to Stripe.
+#[derive(Debug)]
+pub struct Write {
+    method: &'static str,
+    action: Option<&'static str>,
+    fields: Vec<(&'static str, String)>,
+}
+
+impl Write {
+    pub fn of(command: &Command, terms: &Terms) -> std::result::Result<Self, Refusal> {
+        let post = |fields: &[(&'static str, &str)]| Self {
+            method: "POST",
+            action: None,
+            fields: fields.iter().map(|&(name, value)| (name, value.to_owned())).collect(),
+        };
+        Ok(match command {
+            Command::Pause => post(&[("pause_collection[behavior]", "void")]),
+            Command::Resume if terms.collection_paused => post(&[("pause_collection", "")]),
+            Command::Resume => Self { action: Some("resume"), ..post(&[]) },
+            Command::Cancel => post(&[("cancel_at_period_end", "true")]),
+            Command::CancelNow => Self { method: "DELETE", ..post(&[]) },
+            Command::Keep if terms.cancel_at_period_end => post(&[("cancel_at_period_end", "false")]),
+            Command::Keep => post(&[("cancel_at", "")]),
+            Command::Change { price, item } => {
+                // Without the item's id the price would be added beside the old one, and the quantity would become 1.
+                let item = terms.item(item.as_deref())?;
+                let mut write = post(&[
+                    ("items[0][id]", &item.id),
+                    ("items[0][price]", price),
+                    ("proration_behavior", "create_prorations"),
+                    // A change of interval bills at once, and would otherwise stand even if that payment failed.
+                    ("payment_behavior", "error_if_incomplete"),
+                ]);
+                write.fields.extend(item.quantity.map(|quantity| ("items[0][quantity]", quantity.to_string())));
+                write
+            }
+        })
+    }
+}
+
+fn price(price: &Value) -> Result<Price> {
+    Ok(Price {
+        id: required(id_of(price), "price")?,
+        product: id_of(&price["product"]),
+        unit_amount: price["unit_amount"].as_i64(),
+        interval: text(&price["recurring"]["interval"]).unwrap_or_default(),
+        interval_count: price["recurring"]["interval_count"].as_i64().unwrap_or(1),
+    })
+}
+
+/// Without `attention`, which takes its latest invoice.
+fn subscription(object: &Value) -> Result<Subscription> {
+    let entries = items(&object["items"]["data"]);
+    let item = |entry: &Value| {
+        let id = required(text(&entry["id"]), "item")?;
+        Ok(Item { id, quantity: entry["quantity"].as_i64(), price: price(&entry["price"])? })
+    };
+    let terms = Terms {
+        id: required(text(&object["id"]), "id")?,
+        customer: id_of(&object["customer"]).or_else(|| id_of(&object["customer_account"])).unwrap_or_default(),
+        live: object["livemode"] == true,
+        status: required(text(&object["status"]), "status")?,
+        currency: required(text(&object["currency"]), "currency")?,
+        items: entries.iter().map(item).collect::<Result<_>>()?,
+        created_at: required(time(&object["created"]), "time")?,
+        current_period_end: entries.iter().filter_map(|entry| time(&entry["current_period_end"])).min(),
+        cancel_at_period_end: object["cancel_at_period_end"] == true,
+        cancel_at: time(&object["cancel_at"]),
+        ended_at: time(&object["ended_at"]),
+        collection_paused: object["pause_collection"].is_object(),
+        latest_invoice: id_of(&object["latest_invoice"]),
+    };
+    let names: Vec<String> = entries.iter().filter_map(|entry| text(&entry["price"]["nickname"])).collect();
+    Ok(Subscription { terms, attention: None, plan: (!names.is_empty()).then(|| names.join(" + ")), link: None })
+}
+
+impl Stripe {
+    pub fn subscription(&self, id: &str) -> Result<Subscription> {
+        let object = self.get(&["subscriptions", id], &[("expand[]", "latest_invoice")])?;
+        let (found, invoice) = (subscription(&object)?, &object["latest_invoice"]);
+        let attention = if found.terms.has_ended() { None } else { self.attention(invoice)? };
+        Ok(Subscription { attention, link: attention.and_then(|_| text(&invoice["hosted_invoice_url"])), ..found })
+    }
+
+    pub fn subscription_terms(&self, id: &str) -> Result<Terms> {
+        Ok(subscription(&self.get(&["subscriptions", id], &[])?)?.terms)
+    }
+
+    /// Every subscription of the account, newest first and without `attention`.
+    pub fn subscriptions(&self, after: Option<&str>) -> Result<Page<Subscription>> {
+        let (entries, next) = self.page(&["subscriptions"], &[("status", "all")], after)?;
+        Ok((entries.iter().map(subscription).collect::<Result<_>>()?, next))
+    }
+
+    fn attention(&self, invoice: &Value) -> Result<Option<Attention>> {
+        let Some(id) = text(&invoice["id"]).filter(|_| invoice["status"] == "open") else { return Ok(None) };
+        let links =
+            self.list(&["invoice_payments"], &[("invoice", &id), ("expand[]", "data.payment.payment_intent")])?;
+        let open = links.iter().find(|link| link["status"] == "open");
+        let intent = open.map_or(&Value::Null, |link| &link["payment"]["payment_intent"]);
+        let error = &intent["last_payment_error"];
+        Ok(match intent["status"].as_str() {
+            // A debit on its way, or a payment that Stripe is about to credit.
+            Some("processing" | "succeeded") => None,
+            Some("requires_action") => Some(Attention::ActionRequired),
+            _ if error["code"] == "authentication_required" => Some(Attention::ActionRequired),
+            _ => (error.is_object() || cents(&invoice["attempt_count"]) > 0).then_some(Attention::PaymentFailed),
+        })
+    }
+
+    pub fn client_reference_of(&self, subscription: &str) -> Result<Option<String>> {
+        Ok(text(&self.checkout_session(("subscription", subscription))?["client_reference_id"]))
+    }
+
+    /// Each subscription started through Checkout since then, with its `client_reference_id`.
+    pub fn client_references(&self, since: Timestamp, after: Option<&str>) -> Result<Page<(String, String)>> {
+        let query = [("status", "complete"), ("created[gte]", &since.as_second().to_string())];
+        let (sessions, next) = self.page(&["checkout", "sessions"], &query, after)?;
+        let pair = |session: &Value| id_of(&session["subscription"]).zip(text(&session["client_reference_id"]));
+        Ok((sessions.iter().filter_map(pair).collect(), next))
+    }
+
+    pub fn write_subscription(&self, id: &str, write: &Write, idempotency_key: &str) -> Result<()> {
+        let path: Vec<&str> = ["subscriptions", id].into_iter().chain(write.action).collect();
+        let request = self.request(write.method, &path, &[]);
+        self.send(match write.method {
+            "POST" => request.header("Idempotency-Key", idempotency_key).form(&write.fields),
+            _ => request,
+        })
+        .map(drop)
+    }
+}

@@ -1,0 +1,111 @@
+//! Keeps the copy of each subscription: one fresh read after any event about it, and a periodic pass over them all.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Run};
+use crate::app::Company;
+use crate::fiscal::subscription::Subscription;
+use crate::net::{Cause, Failure};
+use crate::queue::{Next, jobs};
+use crate::store::{Db, json, subscriptions};
+
+/// A Checkout Session lasts a day at most, so none that starts a subscription is older than it by more than this.
+const SESSION_LIFETIME: Duration = Duration::from_secs(25 * 3600);
+
+/// Queues a fresh read, behind the sales that are waiting.
+pub fn wake(db: &Db, company: &Company, id: &str) -> Result<()> {
+    Kind::Subscription.wake(db, company.id, id, db.now)
+}
+
+pub(super) fn keep_reference(db: &Db, company: &Company, id: &str, reference: Option<&str>) -> Result<()> {
+    let keep =
+        |reference| subscriptions::set_reference(db, company.id, id, reference, company.reference_hash(reference));
+    reference.map_or(Ok(()), keep)
+}
+
+/// The only job that changes a copy, so that an older read can never overwrite a newer one.
+pub(super) fn read(run: Run) -> Result<Next> {
+    let (company, id) = (run.company, &run.job.subject);
+    let fresh = match company.stripe.subscription(id) {
+        // It belongs to an account or a mode that the company's key no longer opens.
+        Err(Failure { cause: Cause::NotFound, .. }) => {
+            return run.write(|db| subscriptions::remove(db, company.id, id)).map(|()| Next::Done);
+        }
+        fresh => fresh?,
+    };
+    let is_new = run.read(|db| subscriptions::find(db, company.id, id))?.is_none();
+    let reference = if is_new { company.stripe.client_reference_of(id)? } else { None };
+    run.write(|db| {
+        keep_reference(db, company, id, reference.as_deref())?;
+        subscriptions::save(db, company.id, &fresh)
+    })?;
+    Ok(Next::Done)
+}
+
+/// How far a pass has come. It reads the subscriptions, then the Checkout Sessions of those that were new.
+#[derive(Serialize, Deserialize)]
+struct Pass {
+    started_at: Timestamp,
+    after: Option<String>,
+    listed_all: bool,
+    /// When the oldest new subscription that has not ended began.
+    oldest_new: Option<Timestamp>,
+}
+
+/// Reads one page a run.
+pub(super) fn import(run: Run) -> Result<Next> {
+    let Run { app, company, job } = run;
+    let start = Pass { started_at: app.now(), after: None, listed_all: false, oldest_new: None };
+    let mut pass = job.progress.as_deref().map_or(Ok(start), serde_json::from_str)?;
+    let after = pass.after.take();
+    let page = match pass.oldest_new.filter(|_| pass.listed_all) {
+        None => company.stripe.subscriptions(after.as_deref()).map(|(found, next)| (found, Vec::new(), next)),
+        Some(oldest) => (company.stripe.client_references(oldest - SESSION_LIFETIME, after.as_deref()))
+            .map(|(references, next)| (Vec::new(), references, next)),
+    };
+    let (listed, references, next) = match page {
+        // The place was kept in another account's list.
+        Err(Failure { cause: Cause::Refused | Cause::NotFound, .. }) if after.is_some() => {
+            return run.write(|db| jobs::save_progress(db, job, None)).map(|()| Next::Again(app.now()));
+        }
+        page => page?,
+    };
+    run.write(|db| {
+        for subscription in &listed {
+            if take_in(db, company, subscription)? && !subscription.terms.has_ended() {
+                pass.oldest_new = pass.oldest_new.into_iter().chain([subscription.terms.created_at]).min();
+            }
+        }
+        references.iter().try_for_each(|(id, reference)| keep_reference(db, company, id, Some(reference)))?;
+        let is_over = next.is_none() && (pass.listed_all || pass.oldest_new.is_none());
+        if next.is_none() && !pass.listed_all {
+            pass.listed_all = true;
+            let unlisted = subscriptions::not_read_since(db, company.id, pass.started_at)?;
+            unlisted.iter().try_for_each(|id| wake(db, company, id))?;
+        }
+        pass.after = next;
+        jobs::save_progress(db, job, (!is_over).then(|| json(&pass)).as_deref())?;
+        Ok(if is_over { Next::Done } else { Next::Again(db.now) })
+    })
+}
+
+/// Adds a listed subscription, and returns true, if it is new. A page may be older than a known one's copy, and
+/// says nothing of invoices, so any difference or debt is left to a read of its own.
+fn take_in(db: &Db, company: &Company, listed: &Subscription) -> Result<bool> {
+    let known = subscriptions::find(db, company.id, &listed.terms.id)?;
+    let is_settled = match &known {
+        None => subscriptions::save(db, company.id, listed).map(|()| true)?,
+        Some(row) if row.stripe.terms == listed.terms && row.stripe.plan == listed.plan => {
+            subscriptions::confirm(db, row.id).map(|()| row.stripe.attention.is_none())?
+        }
+        Some(_) => false,
+    };
+    if !is_settled || listed.terms.is_owing() {
+        wake(db, company, &listed.terms.id)?;
+    }
+    Ok(known.is_none())
+}

@@ -1,0 +1,13 @@
+refusal-subscription_unknown = This company has no subscription “{ $id }”. Check the id, which starts with sub_.
+refusal-subscription_ended = The subscription { $id } has ended, so it cannot be changed. The buyer has to subscribe again.
+refusal-subscription_item_needed = Say which item of the subscription is to change: { $items }.
+refusal-price_missing = Give the id of the new price, as Stripe shows it (price_…).
+refusal-subscription_write_forbidden = This company's Stripe key may not change subscriptions, so nothing was changed. In Stripe, give the key Write permission for Subscriptions, or make the change there.
+refusal-subscription_write_refused = Stripe refused the change ({ $detail }).
+refusal-subscription_outcome_unknown = Stripe did not confirm the change. Ask again: it will not be made twice.
+audit-subscription_pause = Asked Stripe to pause a subscription's collection
+audit-subscription_resume = Asked Stripe to resume a subscription
+audit-subscription_cancel = Asked Stripe to cancel a subscription at the end of its period
+audit-subscription_cancel_now = Asked Stripe to cancel a subscription at once
+audit-subscription_keep = Asked Stripe to undo a subscription's cancellation
+audit-subscription_change = Asked Stripe to change a subscription's plan

@@ -1,0 +1,13 @@
+refusal-subscription_unknown = Esta empresa não tem a subscrição «{ $id }». Confirme o identificador, que começa por sub_.
+refusal-subscription_ended = A subscrição { $id } terminou, pelo que não pode ser alterada. O cliente tem de subscrever de novo.
+refusal-subscription_item_needed = Indique o item da subscrição a alterar: { $items }.
+refusal-price_missing = Indique o identificador do novo preço, tal como aparece na Stripe (price_…).
+refusal-subscription_write_forbidden = A chave Stripe desta empresa não pode alterar subscrições, pelo que nada foi alterado. Na Stripe, dê à chave permissão de escrita (Write) em Subscriptions, ou faça lá a alteração.
+refusal-subscription_write_refused = A Stripe recusou a alteração ({ $detail }).
+refusal-subscription_outcome_unknown = A Stripe não confirmou a alteração. Repita o pedido: não será feita duas vezes.
+audit-subscription_pause = Pediu à Stripe para suspender a cobrança de uma subscrição
+audit-subscription_resume = Pediu à Stripe para retomar uma subscrição
+audit-subscription_cancel = Pediu à Stripe para cancelar uma subscrição no fim do período
+audit-subscription_cancel_now = Pediu à Stripe para cancelar uma subscrição de imediato
+audit-subscription_keep = Pediu à Stripe para desfazer o cancelamento de uma subscrição
+audit-subscription_change = Pediu à Stripe para mudar o plano de uma subscrição
