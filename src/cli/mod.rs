@@ -1,5 +1,6 @@
 //! The command line: parse, call an action or a query, print.
 
+mod close;
 mod company;
 mod output;
 mod refunds;
@@ -53,6 +54,8 @@ enum Command {
     /// Deal with the credit notes proposed for refunds
     #[command(subcommand)]
     Refunds(refunds::RefundsCommand),
+    /// Look now for payments that no webhook brought, and for changes made in the invoicing program
+    Reconcile(close::Reconcile),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -95,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Serve(serve) => serve.run(&context),
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
+        Command::Reconcile(command) => command.run(&context),
         Command::Status => status::run(&context),
         Command::Sales(command) => command.run(&context),
         Command::Subscriptions(command) => command.run(&context),

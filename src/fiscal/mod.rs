@@ -9,6 +9,7 @@ mod document;
 pub mod exemptions;
 mod lines;
 pub mod money;
+pub mod movement;
 mod plan;
 mod policy;
 mod reason;

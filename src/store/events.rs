@@ -87,6 +87,14 @@ pub fn last_delivery(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
     db.first(sql, [company], |row| row.time(0))
 }
 
+/// The time of the latest payment's event that the sweep found overdue, unless a webhook has brought any since.
+pub fn last_missed_payment(db: &Db, company: CompanyId, grace: std::time::Duration) -> Result<Option<Timestamp>> {
+    let sql = "SELECT iif(swept, created_at, NULL) FROM events WHERE company_id = ?1 AND (NOT swept
+                   OR (job_kind IN ('invoice', 'payment', 'checkout') AND received_at - created_at > ?2))
+               ORDER BY id DESC LIMIT 1";
+    Ok(db.first(sql, [company, grace.as_millis() as i64], |row| row.optional_time(0))?.flatten())
+}
+
 pub fn count_fruitless(db: &Db, company: CompanyId, outcome: Fruitless, count: i64) -> Result<()> {
     db.execute(
         "INSERT INTO delivery_counts (company_id, outcome, count, last_at) VALUES (?1, ?2, ?3, ?4)

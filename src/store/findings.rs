@@ -25,6 +25,11 @@ sql_text_enum! {
         PaidAfterIssue,
         EmailRefused,
         JobFailed,
+        ChargeWithoutSale,
+        WebhookDisabled,
+        WebhookSilent,
+        WebhookRefused,
+        SeriesUnusable,
     }
 }
 
@@ -97,6 +102,11 @@ pub fn get(db: &Db, id: i64) -> Result<Option<Finding>> {
 
 pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Finding>> {
     select(db, "sale_id = ?1 ORDER BY id", [sale])
+}
+
+/// Explained or not.
+pub fn of_kind(db: &Db, company: CompanyId, kind: FindingKind) -> Result<Vec<Finding>> {
+    select(db, "company_id = ?1 AND kind = ?2", params![company, kind])
 }
 
 /// Those that nobody has explained, oldest first.

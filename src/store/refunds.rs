@@ -77,6 +77,11 @@ pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<RefundRow>> {
     select(db, "sale_id = ?1 ORDER BY created_at, id", [sale])
 }
 
+/// Those whose credit note is on its way.
+pub fn approved(db: &Db, company: CompanyId) -> Result<Vec<RefundRow>> {
+    select(db, "credit IN ('proposed', 'approved', 'review') AND credit = 'approved' AND company_id = ?1", [company])
+}
+
 pub fn disputes_of_sale(db: &Db, sale: SaleId) -> Result<Vec<Reversal>> {
     db.all(&format!("SELECT {REVERSAL} FROM disputes WHERE sale_id = ?1 ORDER BY created_at, id"), [sale], reversal)
 }

@@ -4,6 +4,7 @@ mod buyer;
 mod client;
 pub mod event;
 mod invoice;
+pub mod lists;
 mod payment;
 mod reversals;
 pub mod signature;

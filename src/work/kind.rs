@@ -8,9 +8,11 @@ use strum::IntoEnumIterator;
 
 use crate::app::{Platform, Settings};
 use crate::queue::{LaneId, NewJob, jobs, lanes};
+use crate::store::findings::{self, FindingKind};
 use crate::store::{CompanyId, Db, SERVER};
 
 const STRIPE_READS_AT_ONCE: u8 = 4;
+const FIRST_CHECK_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter, strum::IntoStaticStr,
@@ -33,6 +35,11 @@ pub enum Kind {
     Issue,
     /// Takes an approved refund to its credit note.
     Credit,
+    SweepEvents,
+    SweepMovements,
+    /// Finds out what a payout is made of.
+    Payout,
+    CheckSeries,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
@@ -60,7 +67,7 @@ impl Lane {
 impl Kind {
     pub fn lane(self) -> Lane {
         match self {
-            Self::Issue | Self::Credit => Lane::Provider,
+            Self::Issue | Self::Credit | Self::CheckSeries => Lane::Provider,
             _ => Lane::Stripe,
         }
     }
@@ -68,6 +75,8 @@ impl Kind {
     /// How often a periodic job runs. Its subject is empty.
     pub fn period(self) -> Option<Duration> {
         match self {
+            Self::SweepEvents | Self::CheckSeries => Some(Duration::from_secs(3600)),
+            Self::SweepMovements => Some(Duration::from_secs(24 * 3600)),
             Self::Subscriptions => Some(Duration::from_secs(7 * 24 * 3600)),
             _ => None,
         }
@@ -82,10 +91,13 @@ impl Kind {
         jobs::wake(db, &self.job(owner, subject, rank))
     }
 
-    /// Adds the owner's periodic jobs that it lacks, to run at once.
+    /// Adds the owner's periodic jobs that it lacks, to run at once. At the provider, sales get a head start.
     pub fn schedule_periodic(db: &Db, owner: CompanyId) -> Result<()> {
         let mut own = Self::iter().filter(|kind| kind.period().is_some() && kind.lane().serves(owner));
-        own.try_for_each(|kind| jobs::schedule(db, &kind.job(owner, "", db.now), db.now))
+        own.try_for_each(|kind| {
+            let at = if kind.lane() == Lane::Provider { db.now + FIRST_CHECK_AFTER } else { db.now };
+            jobs::schedule(db, &kind.job(owner, "", at), at)
+        })
     }
 }
 
@@ -94,6 +106,12 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     lanes::define(db, Lane::Stripe.of(company), STRIPE_READS_AT_ONCE, settings.stripe.access(platform).key.is_empty())?;
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_troubled(db, company)?;
+    // The start date, the Stripe account or the series may have changed.
+    Kind::SweepEvents.wake(db, company, "", db.now)?;
+    Kind::SweepMovements.wake(db, company, "", db.now)?;
+    if !findings::of_kind(db, company, FindingKind::SeriesUnusable)?.is_empty() {
+        Kind::CheckSeries.wake(db, company, "", db.now)?;
+    }
     Kind::schedule_periodic(db, company)
 }
 

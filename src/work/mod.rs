@@ -13,6 +13,7 @@ pub mod requests;
 pub mod reversals;
 mod runner;
 pub mod subscriptions;
+mod sweep;
 
 use std::sync::Arc;
 

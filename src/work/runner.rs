@@ -70,6 +70,10 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: Kind) -> Resul
         Kind::Deauthorised => accounts::deauthorised(run()?),
         Kind::Subscription => super::subscriptions::read(run()?),
         Kind::Subscriptions => super::subscriptions::import(run()?),
+        Kind::SweepEvents => super::sweep::events::run(run()?),
+        Kind::SweepMovements => super::sweep::movements::run(run()?),
+        Kind::Payout => super::sweep::payouts::run(run()?),
+        Kind::CheckSeries => super::sweep::series::run(run()?),
         Kind::Issue => issue::run(run()?),
         Kind::Credit => credit::run(run()?),
     }

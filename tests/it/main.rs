@@ -4,5 +4,6 @@ mod bridge;
 mod exact_totals;
 mod intake;
 mod provider_contract;
+mod sweep;
 #[allow(dead_code, unused_imports)]
 mod world;

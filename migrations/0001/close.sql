@@ -1,0 +1,57 @@
+
+-- How far each outside list has been read: Stripe's 'events' and 'movements', and each month at the provider.
+CREATE TABLE readings (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    list TEXT NOT NULL,
+    account TEXT NOT NULL DEFAULT '',
+    covers_from INTEGER,
+    covers_to INTEGER,
+    -- When a pass last reached the end.
+    read_at INTEGER,
+    -- A person asked for it to be read again from this time, and that pass has not begun.
+    asked_from INTEGER,
+    -- No pass has failed or been asked for since one reached the end.
+    settled INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (company_id, list)
+) STRICT, WITHOUT ROWID;
+
+-- Stripe's balance transactions, in the currency that the account settles in.
+CREATE TABLE movements (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    created_at INTEGER NOT NULL,
+    stripe_id TEXT NOT NULL,
+    category TEXT NOT NULL,
+    type TEXT NOT NULL,
+    -- The charge, refund, dispute or payout that caused it, and the payment that this belongs to.
+    source TEXT,
+    payment TEXT,
+    -- A delayed payment that had not yet succeeded or failed.
+    pending INTEGER NOT NULL,
+    currency TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    fee INTEGER NOT NULL,
+    -- The payout that took it to the bank.
+    payout TEXT,
+    PRIMARY KEY (company_id, created_at, stripe_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX movements_of_payout ON movements (payout) WHERE payout IS NOT NULL;
+CREATE INDEX movements_pending ON movements (company_id) WHERE pending;
+CREATE INDEX movements_failed ON movements (payment) WHERE category = 'failed_charge';
+
+CREATE TABLE payouts (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    stripe_id TEXT NOT NULL,
+    status TEXT NOT NULL,
+    arrives_on TEXT NOT NULL,
+    -- Stripe has named the movements that it is made of.
+    itemised INTEGER NOT NULL,
+    PRIMARY KEY (company_id, stripe_id)
+) STRICT, WITHOUT ROWID;
+
+-- The Stripe balance where the reading of movements begins.
+CREATE TABLE opening_balances (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    currency TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    PRIMARY KEY (company_id, currency)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,140 @@
+//! The sweeps, which find what no webhook brought. Here is the walk through one of Stripe's lists that they share.
+//!
+//! Stripe lists newest first, and older days must be issued first. So the walk goes forward in windows of whole days,
+//! narrowed to one day where there is more than a page. A page, its jobs and the place reached are one commit.
+
+pub(super) mod events;
+pub(super) mod movements;
+pub(super) mod payouts;
+pub(super) mod series;
+mod webhooks;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::{Timestamp, ToSpan};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use crate::app::Company;
+use crate::net::{Cause, Failure};
+use crate::queue::jobs;
+use crate::store::readings::{self, List};
+use crate::store::{Db, json};
+use crate::stripe::lists::{Page, Slice};
+
+const PAGES_PER_RUN: usize = 5;
+const WIDEST_WINDOW_DAYS: i32 = 4096;
+
+trait Feed {
+    type Entry;
+    const LIST: List;
+    /// How late an entry may appear in the list.
+    const OVERLAP: Duration;
+
+    /// How many requests one page of the whole list takes.
+    fn batches() -> usize;
+    fn page(company: &Company, batch: usize, slice: &Slice) -> Result<Page<Self::Entry>, Failure>;
+    fn keep(db: &Db, company: &Company, entry: Self::Entry) -> Result<()>;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Window {
+    from: Timestamp,
+    days: i32,
+    opened_at: Timestamp,
+    batch: usize,
+    after: Option<String>,
+}
+
+impl Window {
+    fn new(from: Timestamp, days: i32, opened_at: Timestamp) -> Self {
+        Self { from, days: days.clamp(1, WIDEST_WINDOW_DAYS), opened_at, batch: 0, after: None }
+    }
+
+    /// `None` for the window that reaches the present.
+    fn end(&self, company: &Company) -> Option<Timestamp> {
+        let policy = company.policy();
+        Some(policy.start_of(policy.day_of(self.from) + self.days.days())).filter(|end| *end < self.opened_at)
+    }
+}
+
+/// What the job's last run saved.
+pub(super) fn progress<T: DeserializeOwned>(run: Run) -> Option<T> {
+    serde_json::from_str(run.job.progress.as_deref()?).ok()
+}
+
+/// After a failed read, the list counts as not checked.
+pub(super) fn doubting<T>(run: Run, list: List, result: Result<T>) -> Result<T> {
+    if let Err(error) = &result
+        && !matches!(error.downcast_ref(), Some(Failure { cause: Cause::Throttled(_), .. }))
+    {
+        run.write(|db| readings::change(db, run.company.id, list, |reading| reading.settled = false))?;
+    }
+    result
+}
+
+/// Reads a few pages, going back no further than `floor`. Returns whether the list is now read up to the present.
+fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
+    let Run { app, company, job } = run;
+    let mut window = run.write(|db| resume::<F>(db, run, floor))?;
+    for _ in 0..PAGES_PER_RUN {
+        let end = window.end(company);
+        let slice = Slice { from: window.from, to: end, after: window.after.as_deref() };
+        let page = doubting(run, F::LIST, F::page(company, window.batch, &slice).map_err(Into::into))?;
+        let days = (company.policy().day_of(end.unwrap_or(window.opened_at)) - company.policy().day_of(window.from))
+            .get_days()
+            + i32::from(end.is_none());
+        if page.next.is_some() && days > 1 && window.batch == 0 && window.after.is_none() {
+            window = Window::new(window.from, days / 4, app.now());
+            continue;
+        }
+        let is_last = page.next.is_none() && window.batch + 1 == F::batches();
+        let (reached, was_roomy) = (end.unwrap_or(window.opened_at), window.after.is_none() && page.entries.len() < 50);
+        window = match page.next {
+            _ if is_last => Window::new(reached, if was_roomy { days * 2 } else { days }, app.now()),
+            None => Window { batch: window.batch + 1, after: None, ..window },
+            after => Window { after, ..window },
+        };
+        let is_complete = is_last && end.is_none();
+        let is_asked_again = run.write(|db| {
+            page.entries.into_iter().rev().try_for_each(|entry| F::keep(db, company, entry))?;
+            jobs::save_progress(db, job, (!is_complete).then(|| json(&window)).as_deref())?;
+            if is_complete {
+                readings::complete(db, company.id, F::LIST, reached)?;
+            } else if is_last {
+                readings::change(db, company.id, F::LIST, |it| it.covers_to = it.covers_to.max(Some(reached)))?;
+            }
+            Ok(readings::get(db, company.id, F::LIST)?.asked_from.is_some())
+        })?;
+        if is_complete {
+            return Ok(!is_asked_again);
+        }
+    }
+    run.write(|db| jobs::save_progress(db, job, Some(&json(&window)))).map(|()| false)
+}
+
+/// The window under way, or else the first of a new pass. A start date moved earlier starts the list afresh.
+fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
+    let reading = readings::get(db, run.company.id, F::LIST)?;
+    let covers_to = reading.covers_to.filter(|_| reading.covers_from.is_some_and(|from| from <= floor));
+    if let Some(window) = progress(run).filter(|_| covers_to.is_some()) {
+        return Ok(window);
+    }
+    readings::change(db, run.company.id, F::LIST, |reading| {
+        reading.asked_from = None;
+        if covers_to.is_none() {
+            (reading.covers_from, reading.covers_to, reading.settled) = (Some(floor), Some(floor), false);
+        }
+    })?;
+    let from = covers_to.map_or(floor, |to| (to - F::OVERLAP).min(reading.asked_from.unwrap_or(to)));
+    // A start date moved later must leave no gap in what is covered.
+    let floor = if F::LIST == List::Movements { reading.covers_from.map_or(floor, |it| it.min(floor)) } else { floor };
+    let window = Window::new(from.max(floor), WIDEST_WINDOW_DAYS, db.now);
+    jobs::save_progress(db, run.job, Some(&json(&window))).map(|()| window)
+}
+
+fn start(company: &Company) -> Timestamp {
+    company.policy().start_of(company.policy().start_date)
+}

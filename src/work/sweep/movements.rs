@@ -1,0 +1,151 @@
+//! The daily sweep of Stripe's balance transactions. It follows the money, so it works however long we were away.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Feed, webhooks};
+use crate::app::Company;
+use crate::fiscal::ReasonCode;
+use crate::fiscal::movement::{Category, Movement};
+use crate::net::Failure;
+use crate::queue::Next;
+use crate::store::findings::{self, FindingKind, NewFinding};
+use crate::store::movements::{self, Balances};
+use crate::store::readings::{self, List};
+use crate::store::sales::{self, SaleState};
+use crate::store::{Db, refunds};
+use crate::stripe::lists::{Page, Slice, Transaction};
+use crate::words;
+use crate::work::{Kind, Run, requests};
+
+struct Movements;
+
+impl Feed for Movements {
+    type Entry = Transaction;
+    const LIST: List = List::Movements;
+    const OVERLAP: Duration = Duration::from_secs(24 * 3600);
+
+    fn batches() -> usize {
+        1
+    }
+
+    fn page(company: &Company, _: usize, slice: &Slice) -> Result<Page<Transaction>, Failure> {
+        company.stripe.transactions(slice)
+    }
+
+    /// Wakes the job of whatever we do not know, or know in another state.
+    fn keep(db: &Db, company: &Company, Transaction { movement, charge, status }: Transaction) -> Result<()> {
+        movements::save(db, company.id, &movement, None)?;
+        let Some(source) = &movement.source else { return Ok(()) };
+        let (kind, subject, known) = match (movement.category, &charge) {
+            (Category::Charge, _) => return send_for_sale(db, company, &movement),
+            (Category::Refund, Some(charge)) => {
+                (Kind::Refunds, charge, refunds::find(db, company.id, source)?.map(|refund| refund.stripe.status))
+            }
+            (Category::Dispute, _) => (Kind::Dispute, source, movements::dispute_status(db, company.id, source)?),
+            (Category::Payout, _) => (Kind::Payout, source, movements::payout_status(db, company.id, source)?),
+            _ => return Ok(()),
+        };
+        if known.is_none() || known != status {
+            kind.wake(db, company.id, subject, movement.created_at)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn send_for_sale(db: &Db, company: &Company, movement: &Movement) -> Result<()> {
+    let payment = movement.payment.as_ref().or(movement.source.as_ref()).unwrap_or(&movement.id);
+    match sales::owner_of(db, company.id, payment)? {
+        // The start date has been moved earlier since.
+        Some(sale) if sale.state == SaleState::Skipped && sale.paid_on >= company.policy().start_date => {
+            sale.reason(ReasonCode::BeforeStartDate).map_or(Ok(()), |_| requests::resume(db, &sale))
+        }
+        Some(_) => Ok(()),
+        None if payment.starts_with("pi_") => Kind::Payment.wake(db, company.id, payment, movement.created_at),
+        None => {
+            let (day, args) = (company.policy().day_of(movement.created_at), words::args([("id", payment)]));
+            let kind = FindingKind::ChargeWithoutSale;
+            findings::open(db, &NewFinding { company_id: company.id, kind, subject: payment, sale_id: None, day, args })
+        }
+    }
+}
+
+pub fn run(run: Run) -> Result<Next> {
+    let start = super::start(run.company);
+    if run.job.progress.is_none() {
+        super::doubting(run, List::Movements, notice_another_account(run))?;
+    }
+    run.write(|db| match readings::get(db, run.company.id, List::Movements)?.covers_from {
+        Some(from) if from <= start => Ok(()),
+        _ => movements::set_opening_balances(db, run.company.id, &Balances::new()),
+    })?;
+    if !super::walk::<Movements>(run, start)? {
+        return Ok(Next::Keep);
+    }
+    run.write(|db| follow_up(db, run.company))?;
+    derive_opening_balances(run)?;
+    webhooks::check_endpoint(run)?;
+    Ok(Next::Done)
+}
+
+/// What was read of one account, or of its test mode, says nothing of another.
+fn notice_another_account(run: Run) -> Result<()> {
+    let company = run.company;
+    let id = company.stripe.account()?.map(|(id, _)| id).unwrap_or_default();
+    let account = format!("{id} {}", if company.live == Some(false) { "test" } else { "live" });
+    run.write(|db| {
+        let known = readings::get(db, company.id, List::Movements)?.account;
+        if !known.is_empty() && known != account {
+            movements::forget(db, company.id)?;
+            for list in [List::Events, List::Movements] {
+                readings::change(db, company.id, list, |reading| *reading = Default::default())?;
+            }
+            Kind::SweepEvents.wake(db, company.id, "", db.now)?;
+        }
+        readings::change(db, company.id, List::Movements, |reading| reading.account = account)
+    })
+}
+
+/// Looks again at what can change without another movement.
+fn follow_up(db: &Db, company: &Company) -> Result<()> {
+    for (payment, at) in movements::still_pending(db, company.id)? {
+        if payment.starts_with("pi_") {
+            Kind::Payment.wake(db, company.id, &payment, at)?;
+        }
+    }
+    for dispute in movements::undecided_disputes(db, company.id)? {
+        Kind::Dispute.wake(db, company.id, &dispute, db.now)?;
+    }
+    for finding in findings::of_kind(db, company.id, FindingKind::ChargeWithoutSale)? {
+        if sales::owner_of(db, company.id, &finding.subject)?.is_some() {
+            findings::close(db, company.id, finding.kind, &finding.subject)?;
+        }
+    }
+    Ok(())
+}
+
+/// Today's balance less every movement since the start. It holds only if nothing moved while it was being read.
+fn derive_opening_balances(run: Run) -> Result<()> {
+    let company = run.company;
+    let Some(mut balances) = company.stripe.balance()? else { return Ok(()) };
+    let reading = run.read(|db| readings::get(db, company.id, List::Movements))?;
+    let Some((from, to)) = reading.covers_from.zip(reading.covers_to).filter(|(from, to)| from <= to) else {
+        return Ok(());
+    };
+    let recent = Slice { from: from.max(to - Movements::OVERLAP), to: None, after: None };
+    let latest = company.stripe.transactions(&recent)?.entries;
+    run.write(|db| {
+        for transaction in &latest {
+            if !movements::is_known(db, company.id, &transaction.movement)? {
+                return Ok(());
+            }
+        }
+        for (currency, net) in movements::net(db, company.id, from, Timestamp::MAX)? {
+            *balances.entry(currency).or_default() -= net;
+        }
+        movements::set_opening_balances(db, company.id, &balances)
+    })
+}

@@ -1,0 +1,36 @@
+//! Asks Stripe which movements a payout took to the bank, a page at a time.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::fiscal::movement::Category;
+use crate::queue::{Next, jobs};
+use crate::store::movements;
+use crate::work::Run;
+
+const NEXT_LOOK: Duration = Duration::from_secs(6 * 3600);
+
+pub fn run(run: Run) -> Result<Next> {
+    let Run { app, company, job } = run;
+    let payout = company.stripe.payout(&job.subject)?;
+    let list = || company.stripe.transactions_of_payout(&job.subject, job.progress.as_deref());
+    let page = (payout.can_itemise == Some(true)).then(list).transpose()?;
+    let next = page.as_ref().and_then(|page| page.next.as_deref());
+    run.write(|db| {
+        for movement in page.iter().flat_map(|page| &page.entries).map(|entry| &entry.movement) {
+            let is_itself = movement.category == Category::Payout && movement.kind == "payout";
+            if !(is_itself && movement.source.as_ref() == Some(&job.subject)) {
+                movements::save(db, company.id, movement, Some(&job.subject))?;
+            }
+        }
+        let itemised = page.is_some() && next.is_none();
+        movements::save_payout(db, company.id, &job.subject, &payout.status, payout.arrives_on, itemised)?;
+        jobs::save_progress(db, job, next)
+    })?;
+    Ok(match (next, payout.can_itemise) {
+        (Some(_), _) => Next::Keep,
+        (None, None) => Next::Again(app.now() + NEXT_LOOK),
+        (None, Some(_)) => Next::Done,
+    })
+}

@@ -1,0 +1,16 @@
+finding-charge_without_sale-title = Payment that cannot be invoiced here
+finding-charge_without_sale = Stripe took the payment { $id } without an invoice or a PaymentIntent, so Faturista cannot tell what was sold.
+finding-charge_without_sale-advice = Invoice it in the invoicing program, then record the document's number here.
+finding-webhook_disabled-title = Stripe's webhook is disabled
+finding-webhook_disabled = Stripe no longer tells Faturista of payments. They are still invoiced, up to an hour late.
+finding-webhook_disabled-advice = Enable the endpoint again in Stripe, under Developers, Webhooks.
+finding-webhook_silent-title = Stripe's webhook is silent
+finding-webhook_silent = Payments were found that no webhook announced. They are still invoiced, up to an hour late.
+finding-webhook_silent-advice = Check the endpoint's address and events in Stripe. This closes itself within an hour of the next delivery.
+finding-webhook_refused-title = Stripe's webhooks are being refused
+finding-webhook_refused = The latest deliveries failed their signature check. Payments are still invoiced, up to an hour late.
+finding-webhook_refused-advice = Save the signing secret of this endpoint, not the one from “stripe listen”. If it is right, have the server's clock checked.
+finding-series_unusable-title = No usable series
+finding-series_unusable = There is no series registered with AT for { $kinds } in { $year }, so those documents cannot be issued.
+finding-series_unusable-advice = Create and register the series in the invoicing program, then choose it in the company's settings.
+audit-reconciled = Asked for a reconciliation

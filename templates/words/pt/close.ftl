@@ -1,0 +1,16 @@
+finding-charge_without_sale-title = Pagamento que não pode ser faturado aqui
+finding-charge_without_sale = A Stripe recebeu o pagamento { $id } sem fatura nem PaymentIntent, pelo que o Faturista não sabe o que foi vendido.
+finding-charge_without_sale-advice = Fature-o no programa de faturação e depois registe aqui o número do documento.
+finding-webhook_disabled-title = O webhook da Stripe está desativado
+finding-webhook_disabled = A Stripe deixou de avisar o Faturista dos pagamentos. Continuam a ser faturados, com um atraso de até uma hora.
+finding-webhook_disabled-advice = Volte a ativar o endpoint na Stripe, em Programadores, Webhooks.
+finding-webhook_silent-title = O webhook da Stripe não está a chegar
+finding-webhook_silent = Foram encontrados pagamentos que nenhum webhook anunciou. Continuam a ser faturados, com um atraso de até uma hora.
+finding-webhook_silent-advice = Confirme na Stripe o endereço e os eventos do endpoint. Este aviso fecha sozinho até uma hora depois da próxima entrega.
+finding-webhook_refused-title = Os webhooks da Stripe estão a ser recusados
+finding-webhook_refused = As últimas entregas falharam a verificação da assinatura. Os pagamentos continuam a ser faturados, com um atraso de até uma hora.
+finding-webhook_refused-advice = Guarde o segredo de assinatura deste endpoint, e não o do «stripe listen». Se estiver certo, peça que verifiquem o relógio do servidor.
+finding-series_unusable-title = Sem série utilizável
+finding-series_unusable = Não há série comunicada à AT para { $kinds } em { $year }, pelo que esses documentos não podem ser emitidos.
+finding-series_unusable-advice = Crie e comunique a série no programa de faturação e depois escolha-a nas definições da empresa.
+audit-reconciled = Pediu uma reconciliação
