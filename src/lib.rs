@@ -10,6 +10,7 @@ pub mod net;
 pub mod provider;
 pub mod queue;
 pub mod sandbox;
+pub mod spreadsheet;
 pub mod store;
 pub mod stripe;
 pub mod vault;

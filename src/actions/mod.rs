@@ -6,7 +6,10 @@
 pub mod close;
 pub mod companies;
 pub mod credits;
+pub mod documents;
 pub mod findings;
+pub mod people;
+pub mod sign_in;
 pub mod replace;
 pub mod report;
 pub mod review;

@@ -7,6 +7,14 @@ use url::Url;
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Server settings")]
 pub struct Config {
+    /// The address at which people and Stripe reach this server, such as https://faturas.example.com
+    #[arg(long, global = true, env = "FATURISTA_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<Url>,
+
+    /// Address to listen on
+    #[arg(long, global = true, env = "FATURISTA_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
+    pub listen: String,
+
     /// Stripe's API
     #[arg(
         long,
@@ -42,6 +50,20 @@ pub struct Config {
     /// Limit on one outbound request
     #[arg(long, global = true, env = "FATURISTA_HTTP_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = wait)]
     pub http_timeout: Duration,
+}
+
+impl Config {
+    /// The absolute address of a path of ours.
+    pub fn link(&self, path: &str) -> String {
+        match &self.public_url {
+            Some(url) => format!("{}{path}", url.origin().ascii_serialization()),
+            None => format!("http://{}{path}", self.listen.trim()),
+        }
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.public_url.as_ref().is_some_and(|url| url.scheme() == "https")
+    }
 }
 
 /// The documented defaults, whatever the environment says.

@@ -7,6 +7,7 @@ mod refunds;
 mod sales;
 mod serve;
 mod status;
+mod user;
 mod subscriptions;
 
 use std::io::ErrorKind;
@@ -46,6 +47,9 @@ enum Command {
     /// Set up the Stripe Connect platform
     #[command(subcommand)]
     Connect(company::ConnectCommand),
+    /// Add people to the console, or let one back in
+    #[command(subcommand)]
+    User(user::UserCommand),
     /// Show the queue of jobs and each company's problems
     Status,
     /// List sales, and deal with those in review
@@ -99,6 +103,7 @@ pub fn main() -> ExitCode {
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
+        Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),
         Command::Sales(command) => command.run(&context),
         Command::Subscriptions(command) => command.run(&context),

@@ -10,16 +10,13 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::Context;
+use crate::actions::people;
 use crate::store::Location;
 use crate::web::{Server, State};
 use crate::work;
 
 #[derive(clap::Args)]
 pub struct Serve {
-    /// Address to listen on
-    #[arg(long, env = "FATURISTA_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
-    listen: String,
-
     /// The least severe messages to log: error, warn, info or debug
     #[arg(long, env = "FATURISTA_LOG", value_name = "LEVEL", default_value = "info")]
     log: Level,
@@ -30,11 +27,14 @@ impl Serve {
         start_log(self.log);
         let _lock = lock(&context.location())?;
         let app = context.open()?;
-        let listener = TcpListener::bind(self.listen.trim())
-            .with_context(|| format!("cannot listen on {}; choose another address with --listen", self.listen))?;
+        let listener = TcpListener::bind(app.config.listen.trim())
+            .with_context(|| format!("cannot listen on {}; choose another address with --listen", app.config.listen))?;
         let dispatcher = work::start(&app)?;
         let server = Server::start(State::new(app.clone(), Some(dispatcher.pulse()))?, listener, true)?;
         tracing::info!(address = %server.address, version = env!("CARGO_PKG_VERSION"), "listening");
+        if let Some(path) = people::first_link(&app)? {
+            println!("Create the first administrator within 30 minutes at {}", app.config.link(&path));
+        }
         server.wait()?;
         tracing::info!("letting the running jobs finish");
         drop(dispatcher);

@@ -175,7 +175,8 @@ impl Policy {
     }
 }
 
-fn lisbon() -> TimeZone {
+/// A company's zone unless it says otherwise, and the firm's own.
+pub fn lisbon() -> TimeZone {
     TimeZone::get("Europe/Lisbon").expect("the time zone database is built in")
 }
 

@@ -18,6 +18,8 @@ pub mod server_settings;
 pub mod sightings;
 pub mod subscriptions;
 pub mod timeline;
+pub mod users;
+pub mod worklist;
 mod writer;
 
 use std::fs::{DirBuilder, OpenOptions};

@@ -1,5 +1,6 @@
 //! The HTTP server: Stripe's webhooks, the health check, the console and the API.
 
+pub mod console;
 mod inbox;
 mod webhook;
 
@@ -9,9 +10,10 @@ use std::thread::JoinHandle;
 
 use actix_web::dev::ServerHandle;
 use actix_web::web::{self, Data};
-use actix_web::{HttpResponse, HttpServer};
+use actix_web::{HttpRequest, HttpResponse, HttpServer};
 use anyhow::{Result, anyhow};
 
+use crate::actions::sign_in::Throttle;
 use crate::app::App;
 use crate::queue::Pulse;
 use crate::store::server_settings;
@@ -23,11 +25,14 @@ pub struct State {
     inbox: Inbox,
     /// Absent where the jobs are run by hand, as in tests.
     pulse: Option<Pulse>,
+    throttle: Throttle,
+    /// The console's. The demo adds its own.
+    pub routes: Vec<console::Route>,
 }
 
 impl State {
     pub fn new(app: Arc<App>, pulse: Option<Pulse>) -> Result<Self> {
-        Ok(Self { inbox: Inbox::open(app.store.clone())?, app, pulse })
+        Ok(Self { inbox: Inbox::open(app.store.clone())?, app, pulse, throttle: Throttle::default(), routes: console::routes() })
     }
 
     /// The database and the dispatcher both answer.
@@ -41,6 +46,11 @@ fn routes(config: &mut web::ServiceConfig) {
         .service(web::resource("/webhooks/stripe/{slug}").post(webhook::company))
         .service(web::resource("/webhooks/stripe-connect").post(webhook::connect))
         .route("/healthz", web::get().to(health));
+}
+
+/// Who is calling, for limiting guesses at a password.
+fn client_address(request: &HttpRequest) -> String {
+    request.peer_addr().map(|address| address.ip().to_string()).unwrap_or_default()
 }
 
 async fn health(state: Data<State>) -> HttpResponse {
@@ -61,7 +71,7 @@ impl Server {
     /// With `signals`, SIGTERM and Ctrl-C stop it.
     pub fn start(state: State, listener: TcpListener, signals: bool) -> Result<Self> {
         let (address, state) = (listener.local_addr()?, Data::new(state));
-        let server = HttpServer::new(move || actix_web::App::new().app_data(state.clone()).configure(routes));
+        let server = HttpServer::new(move || actix_web::App::new().app_data(state.clone()).configure(routes).configure(|config| console::configure(config, &state.routes)));
         let server = if signals { server } else { server.disable_signals() };
         let server = server.shutdown_timeout(5).listen(listener)?.run();
         let handle = server.handle();

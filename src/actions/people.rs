@@ -1,0 +1,104 @@
+//! The firm's people: adding them, what they may see, and how they get a password. There is no default one.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::sign_in::hash_new_password;
+use crate::app::App;
+use crate::fiscal::text;
+use crate::store::users::{self, Invitation, Role, User};
+use crate::store::{Db, audit};
+use crate::vault::random_token;
+use crate::words::Refusal;
+
+const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
+const LINK_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
+
+fn invite(db: &Db, user: Option<i64>, lifetime: Duration) -> Result<String> {
+    let token = random_token();
+    users::invite(db, user, &token, lifetime)?;
+    Ok(format!("/welcome/{token}"))
+}
+
+/// While there is no administrator: the path of a one-use link that creates the first.
+pub fn first_link(app: &App) -> Result<Option<String>> {
+    if app.store.read(users::has_administrator)? {
+        return Ok(None);
+    }
+    app.store.write(|db| invite(db, None, FIRST_LINK_LIFETIME).map(Some))
+}
+
+fn checked(user: User) -> Result<User, Refusal> {
+    let email = user.email.trim().to_lowercase();
+    if email.len() > 254 || email.parse::<lettre::Address>().is_err() {
+        return Err(Refusal::new("email_invalid").with("field", "email"));
+    }
+    Ok(User { name: text::field(Some(&user.name), 100).unwrap_or_else(|| email.clone()), email, ..user })
+}
+
+fn insert(db: &Db, actor: &str, user: &User) -> Result<i64> {
+    if users::by_email(db, &user.email)?.is_some() {
+        return Err(Refusal::new("email_taken").with("email", &user.email).with("field", "email").into());
+    }
+    audit::record(db, actor, None, "user_added", &format!("{} ({})", user.email, user.role))?;
+    users::save(db, user)
+}
+
+/// Returns the path of the one-use link at which they choose their password.
+pub fn add(app: &App, actor: &str, user: User) -> Result<String> {
+    let user = checked(user)?;
+    app.store.write(|db| invite(db, Some(insert(db, actor, &user)?), LINK_LIFETIME))
+}
+
+pub fn update(app: &App, actor: &str, user: User) -> Result<()> {
+    let user = checked(user)?;
+    app.store.write(|db| {
+        let had_administrator = users::has_administrator(db)?;
+        let id = users::save(db, &user)?;
+        if had_administrator && !users::has_administrator(db)? {
+            return Err(Refusal::new("last_administrator").with("field", "role").into());
+        }
+        if user.disabled {
+            users::end_sessions(db, id, None)?;
+        }
+        audit::record(db, actor, None, "user_changed", &format!("{} ({})", user.email, user.role))
+    })
+}
+
+/// Ends their password, second factor and sessions. Returns the path of a new link.
+pub fn reset(app: &App, actor: &str, email: &str) -> Result<String> {
+    app.store.write(|db| {
+        let user = users::by_email(db, email)?.ok_or_else(|| Refusal::new("user_unknown").with("email", email.trim()))?;
+        users::set_password_hash(db, user.id, None, None)?;
+        users::set_totp_secret(db, user.id, None)?;
+        audit::record(db, actor, None, "user_reset", &user.email)?;
+        invite(db, Some(user.id), LINK_LIFETIME)
+    })
+}
+
+/// Spends a link. `first` is who to create if it is the first administrator's. Returns the user's id.
+pub fn accept(app: &App, token: &str, first: User, password: &str) -> Result<i64> {
+    let invitation = |db: &Db| Ok::<_, anyhow::Error>(users::invitation(db, token)?.ok_or_else(|| Refusal::new("link_spent"))?);
+    let first = match app.store.read(invitation)? {
+        Invitation::FirstAdministrator => checked(User { role: Role::Administrator, ..first })?,
+        Invitation::Of(user) => user,
+    };
+    let hash = hash_new_password(password)?;
+    app.store.write(|db| {
+        let id = match invitation(db)? {
+            Invitation::FirstAdministrator => insert(db, &first.email, &first)?,
+            Invitation::Of(user) => user.id,
+        };
+        users::set_password_hash(db, id, Some(&hash), None)?;
+        audit::record(db, &first.email, None, "password_set", &first.email).map(|()| id)
+    })
+}
+
+/// Signs the user out everywhere but in the session `keep`.
+pub fn end_sessions(app: &App, actor: &str, user: &User, keep: Option<i64>) -> Result<()> {
+    app.store.write(|db| {
+        users::end_sessions(db, user.id, keep)?;
+        audit::record(db, actor, None, "sessions_ended", &user.email)
+    })
+}

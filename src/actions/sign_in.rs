@@ -1,0 +1,156 @@
+//! Proving who one is: passwords, one-time codes, and the limit on guessing either.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use argon2::Argon2;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use crate::app::App;
+use crate::store::users::{self, User};
+use crate::store::{Db, audit};
+use crate::vault::random_token;
+use crate::words::Refusal;
+
+const SHORTEST_PASSWORD: usize = 12;
+const LONGEST_PASSWORD: usize = 256;
+const GUESS_WINDOW: Duration = Duration::from_secs(15 * 60);
+/// One address is stopped long before it can lock the account's owner out.
+const GUESSES_OF_PAIR: u32 = 5;
+const GUESSES_OF_ADDRESS: u32 = 30;
+const GUESSES_OF_ACCOUNT: u32 = 50;
+
+/// Each hash takes 19 MiB, so they take turns.
+static HASHING: Mutex<()> = Mutex::new(());
+
+pub(super) fn hash_new_password(password: &str) -> Result<String> {
+    if !(SHORTEST_PASSWORD..=LONGEST_PASSWORD).contains(&password.chars().count()) {
+        let refusal = Refusal::new("password_length").with("least", SHORTEST_PASSWORD).with("most", LONGEST_PASSWORD);
+        return Err(refusal.with("field", "password").into());
+    }
+    let _turn = HASHING.lock();
+    Ok(Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?.to_string())
+}
+
+/// Takes as long for an account that does not exist.
+fn is_password(password: &str, hash: Option<&str>) -> bool {
+    let _turn = HASHING.lock();
+    match hash.and_then(|hash| PasswordHash::new(hash).ok()) {
+        Some(hash) => Argon2::default().verify_password(password.as_bytes(), &hash).is_ok(),
+        None => {
+            std::hint::black_box(Argon2::default().hash_password(password.as_bytes()).ok());
+            false
+        }
+    }
+}
+
+/// Recent guesses, in memory: when each count began, and the count.
+#[derive(Default)]
+pub struct Throttle(Mutex<HashMap<String, (Timestamp, u32)>>);
+
+impl Throttle {
+    fn keys(email: &str, address: &str) -> [(String, u32); 3] {
+        let email: String = email.trim().to_lowercase().chars().take(254).collect();
+        [(format!("{address} {email}"), GUESSES_OF_PAIR), (address.to_owned(), GUESSES_OF_ADDRESS), (format!(" {email}"), GUESSES_OF_ACCOUNT)]
+    }
+
+    /// Counts a guess before it is checked, so that many at once gain nothing.
+    fn admit(&self, email: &str, address: &str, now: Timestamp) -> Result<(), Refusal> {
+        let mut counts = self.0.lock();
+        counts.retain(|_, (since, _)| now < *since + GUESS_WINDOW);
+        let keys = Self::keys(email, address);
+        if keys.iter().any(|(key, limit)| counts.get(key).is_some_and(|(_, count)| count >= limit)) {
+            return Err(Refusal::new("too_many_guesses"));
+        }
+        keys.into_iter().for_each(|(key, _)| counts.entry(key).or_insert((now, 0)).1 += 1);
+        Ok(())
+    }
+
+    fn forgive(&self, email: &str, address: &str) {
+        let mut counts = self.0.lock();
+        for (key, _) in Self::keys(email, address) {
+            counts.entry(key).and_modify(|(_, count)| *count = count.saturating_sub(1));
+        }
+    }
+}
+
+/// Where a guess comes from, and what limits it.
+#[derive(Clone, Copy)]
+pub struct Door<'a> {
+    pub app: &'a App,
+    pub throttle: &'a Throttle,
+    pub address: &'a str,
+}
+
+impl Door<'_> {
+    /// `then` runs in the transaction that spends the one-time code. A `code` of `None` is not asked for.
+    fn verify<T>(self, email: &str, password: &str, code: Option<&str>, then: impl FnOnce(&Db, &User) -> Result<T>) -> Result<T> {
+        self.throttle.admit(email, self.address, self.app.now())?;
+        let (user, hash) = self.app.store.read(|db| {
+            let user = users::by_email(db, email)?.filter(|user| !user.disabled);
+            Ok((user.clone(), user.map(|user| users::password_hash(db, user.id)).transpose()?.flatten()))
+        })?;
+        let is_right = is_password(password, hash.as_deref());
+        let user = user.filter(|_| is_right).ok_or_else(|| Refusal::new("password_wrong").with("field", "current"))?;
+        let result = self.app.store.write(|db| {
+            if let (Some(code), Some(secret)) = (code, users::totp_secret(db, user.id)?) {
+                spend_code(db, &user, &secret, code)?;
+            }
+            then(db, &user)
+        })?;
+        self.throttle.forgive(email, self.address);
+        Ok(result)
+    }
+
+    /// Returns the new session's token.
+    pub fn sign_in(self, email: &str, password: &str, code: &str) -> Result<String> {
+        self.verify(email, password, Some(code), |db, user| self.start_session(db, user.id, &user.email))
+    }
+
+    /// For someone who has just proved themselves with a one-use link.
+    pub fn admit(self, user: i64) -> Result<String> {
+        self.app.store.write(|db| {
+            let email = users::get(db, user)?.map(|user| user.email).unwrap_or_default();
+            self.start_session(db, user, &email)
+        })
+    }
+
+    fn start_session(self, db: &Db, user: i64, email: &str) -> Result<String> {
+        let token = random_token();
+        users::start_session(db, user, &token, self.address)?;
+        audit::record(db, email, None, "signed_in", self.address).map(|()| token)
+    }
+
+    /// Ends every session but `keep`.
+    pub fn change_password(self, user: &User, current: &str, new: &str, keep: i64) -> Result<()> {
+        let hash = hash_new_password(new)?;
+        self.verify(&user.email, current, None, |db, user| {
+            users::set_password_hash(db, user.id, Some(&hash), Some(keep))?;
+            audit::record(db, &user.email, None, "password_set", &user.email)
+        })
+    }
+
+    /// Turns the second factor on with a secret and a code made from it, or off with neither.
+    pub fn set_second_factor(self, user: &User, password: &str, secret_and_code: Option<(&[u8], &str)>) -> Result<()> {
+        self.verify(&user.email, password, None, |db, user| {
+            secret_and_code.map_or(Ok(()), |(secret, code)| spend_code(db, user, secret, code))?;
+            users::set_totp_secret(db, user.id, secret_and_code.map(|(secret, _)| secret))?;
+            audit::record(db, &user.email, None, if secret_and_code.is_some() { "totp_on" } else { "totp_off" }, &user.email)
+        })
+    }
+}
+
+pub fn totp(secret: &[u8]) -> Result<totp_rs::Totp> {
+    Ok(totp_rs::Builder::new().with_secret(secret.to_vec()).build()?)
+}
+
+fn spend_code(db: &Db, user: &User, secret: &[u8], code: &str) -> Result<()> {
+    let digits: String = code.split_whitespace().collect();
+    match totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()) {
+        Some(step) if users::spend_totp_step(db, user.id, step.try_into()?)? => Ok(()),
+        _ => Err(Refusal::new("code_wrong").with("field", "code").into()),
+    }
+}

@@ -1,0 +1,143 @@
+//! What every request passes before its handler: the session, the CSRF token, the role and the company's wall.
+
+use std::cell::OnceCell;
+use std::time::Duration;
+
+use actix_web::cookie::{Cookie, SameSite};
+use actix_web::http::{StatusCode, header};
+use actix_web::web::{self, Data, Path, Payload, ServiceConfig};
+use actix_web::{HttpRequest, HttpResponse};
+use anyhow::Result;
+use subtle::ConstantTimeEq;
+
+use super::visit::Complaint;
+use super::{Access, Fields, Missing, Reply, Route, Section, Visit, layout};
+use crate::actions::companies::say_failure;
+use crate::net::Failure;
+use crate::store::users;
+use crate::vault::random_token;
+use crate::web::{State, client_address};
+use crate::words::{Language, Refusal};
+
+const COOKIE: &str = "faturista";
+const FORM_LIMIT_BYTES: usize = 1024 * 1024;
+const FORM_TIMEOUT: Duration = Duration::from_secs(30);
+/// A session's last use is written no more often than this.
+const TOUCH_EVERY: Duration = Duration::from_secs(300);
+
+#[derive(rust_embed::Embed)]
+#[folder = "static"]
+pub(super) struct Assets;
+
+pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
+    let serving = |route: Route| move |state, request, body| serve(state, route.clone(), request, body);
+    for route in routes {
+        config.route(route.path, if route.is_post { web::post() } else { web::get() }.to(serving(route.clone())));
+    }
+    let nowhere = Section::Account.get("", Access::Read, |_| Err(Missing.into()));
+    config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(nowhere)));
+}
+
+/// Pages name an asset with its hash, so it can be cached for good.
+async fn asset(name: Path<String>) -> HttpResponse {
+    let Some(file) = Assets::get(&name) else { return HttpResponse::NotFound().finish() };
+    let mut response = HttpResponse::Ok();
+    response.content_type(file.metadata.mimetype()).insert_header((header::CACHE_CONTROL, "max-age=31536000, immutable"));
+    response.body(file.data.into_owned())
+}
+
+async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Payload) -> HttpResponse {
+    let form = match tokio::time::timeout(FORM_TIMEOUT, body.to_bytes_limited(FORM_LIMIT_BYTES)).await {
+        Ok(Ok(Ok(form))) => Fields::decode(&form),
+        Ok(Err(_)) => return HttpResponse::PayloadTooLarge().body("the form is over 1 MiB\n"),
+        _ => return HttpResponse::BadRequest().body("the form did not arrive whole\n"),
+    };
+    let cookie = request.cookie(COOKIE).map(|cookie| cookie.value().to_owned()).filter(|token| token.len() == 64);
+    let token = cookie.clone().unwrap_or_else(random_token);
+    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let secure = state.app.config.is_https();
+    let visit = Visit {
+        app: state.app.clone(),
+        directory: state.app.directory(),
+        language: if header(header::ACCEPT_LANGUAGE).starts_with("en") { Language::En } else { Language::Pt },
+        path: request.path().to_owned(),
+        params: Fields(request.match_info().iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()),
+        query: Fields::decode(request.query_string().as_bytes()),
+        form,
+        is_post: route.is_post,
+        section: route.section,
+        address: client_address(&request),
+        origin: format!("http://{}", header(header::HOST)),
+        token: token.clone(),
+        signed_in: None,
+        company: None,
+        complaint: None,
+        worklist: OnceCell::new(),
+        state,
+    };
+    let reply = match web::block(move || answer(visit, &route)).await.map_err(anyhow::Error::from).flatten() {
+        Ok(reply) => reply,
+        Err(error) => {
+            tracing::error!(error = format!("{error:#}"), route = request.match_pattern(), "a page could not be drawn");
+            return HttpResponse::InternalServerError().body("Erro interno / Internal error\n");
+        }
+    };
+    let mut response = HttpResponse::Ok();
+    if let Some(token) = reply.token.clone().or(cookie.is_none().then_some(token)) {
+        response.cookie(Cookie::build(COOKIE, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish());
+    }
+    reply.send(response)
+}
+
+fn answer(mut visit: Visit, route: &Route) -> Result<Reply> {
+    visit.directory = visit.app.refresh()?;
+    visit.signed_in = visit.read(|db| users::signed_in(db, &visit.token))?;
+    if let Some((user, session)) = &visit.signed_in {
+        visit.language = user.language;
+        if session.last_seen_at + TOUCH_EVERY < visit.app.now() {
+            // Pages must still open on a full disk.
+            visit.app.store.write(|db| users::touch_session(db, session.id)).ok();
+        }
+    }
+    let role = visit.signed_in.as_ref().map(|(user, _)| user.role);
+    if role.is_none() && route.access != Access::Public {
+        let wanted = visit.url_with("", "");
+        let next = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect::<String>();
+        let comes_back = !route.is_post && !["/", ""].contains(&route.path);
+        return Ok(Reply::redirect(&if comes_back { format!("/login?next={next}") } else { "/login".to_owned() }));
+    }
+    if route.is_post && !bool::from(visit.form.raw("csrf").as_bytes().ct_eq(visit.csrf_token().as_bytes())) {
+        return layout::error(&visit, StatusCode::FORBIDDEN, "error-expired");
+    }
+    if role < route.access.least_role() {
+        return layout::error(&visit, StatusCode::FORBIDDEN, "error-forbidden");
+    }
+    let company = visit.params.given("slug").map(|slug| visit.company_by_slug(slug).cloned()).transpose();
+    let result = company.map_err(Into::into).and_then(|company| {
+        visit.company = company;
+        (route.handler)(&visit)
+    });
+    result.or_else(|error| refused(visit, route, error))
+}
+
+fn refused(mut visit: Visit, route: &Route, error: anyhow::Error) -> Result<Reply> {
+    if error.is::<Missing>() {
+        return layout::error(&visit, StatusCode::NOT_FOUND, "error-missing");
+    }
+    let (status, complaint) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
+        (Some(refusal), _) => {
+            let field = refusal.args.get("field").cloned();
+            (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(visit.language) })
+        }
+        (_, Some(failure)) => (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, visit.language) }),
+        _ => {
+            tracing::error!(error = format!("{error:#}"), route = route.path, "a page failed");
+            return layout::error(&visit, StatusCode::INTERNAL_SERVER_ERROR, "error-internal");
+        }
+    };
+    visit.complaint = Some(complaint);
+    match route.on_refusal.as_ref().map(|page| page(&visit)) {
+        Some(Ok(reply)) if reply.status.is_success() => Ok(reply.with_status(status)),
+        _ => layout::error(&visit, status, "error-refused"),
+    }
+}

@@ -1,0 +1,38 @@
+//! The console: server-rendered pages, with no script and nothing loaded from elsewhere.
+//!
+//! A page is a file here with a `routes()` listed in [`routes`], a handler `fn(&Visit) -> Result<Reply>` for each
+//! route, and a template that holds `v: &Visit`. Handlers run off the HTTP workers, so they may block.
+//!
+//! - `gate` checks the session, the CSRF token and the role, and turns `{slug}` into `v.company()` or a 404.
+//!   Anything else that a request names must be looked up within that company, or checked with `v.user().sees(..)`.
+//! - `v.page(title, &template)` wraps a template in the layout. `v.t(..)`, `v.money(..)`, `v.day(..)` and the rest are
+//!   in `format`; `v.field(..)` draws a form's field, with its hint, its error and what was typed.
+//! - A POST ends in `Reply::done(path, "key")`, which shows the message `done-key`. When it fails with a `Refusal` or
+//!   a `Failure`, its route's `or_show` page is drawn again under an error summary; a refusal's argument `field`
+//!   names the field at fault.
+
+mod account;
+mod field;
+mod format;
+mod gate;
+mod layout;
+mod people;
+mod reply;
+mod route;
+mod sign_in;
+mod visit;
+
+pub use field::Field;
+pub(super) use gate::configure;
+pub use reply::{Missing, Reply};
+pub use route::{Access, Route, Section};
+pub use visit::{Fields, Visit};
+
+pub fn routes() -> Vec<Route> {
+    [
+        sign_in::routes(),
+        account::routes(),
+        people::routes(),
+    ]
+    .concat()
+}

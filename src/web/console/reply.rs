@@ -1,0 +1,124 @@
+//! What a handler answers, and how that becomes an HTTP response.
+
+use std::io::{self, BufWriter, Write};
+
+use actix_web::http::{StatusCode, header};
+use actix_web::web::Bytes;
+use actix_web::{HttpResponse, HttpResponseBuilder};
+use anyhow::Result;
+use tokio::sync::mpsc;
+
+/// Forms may lead only here, and to Stripe's page for connecting an account.
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; \
+    form-action 'self' https://connect.stripe.com";
+
+/// The thing asked for does not exist, or is not this user's to see. The two look the same.
+#[derive(Debug, thiserror::Error)]
+#[error("not found")]
+pub struct Missing;
+
+type Producer = Box<dyn FnOnce(&mut dyn Write) -> Result<()> + Send>;
+
+pub struct Reply {
+    pub(super) status: StatusCode,
+    headers: Vec<(header::HeaderName, String)>,
+    body: Body,
+    /// The token that the session cookie is to have from now on.
+    pub(super) token: Option<String>,
+}
+
+enum Body {
+    Whole(Vec<u8>),
+    Streamed(Producer),
+}
+
+impl Reply {
+    fn new(status: StatusCode, header: (header::HeaderName, &str), body: Body) -> Self {
+        Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None }
+    }
+
+    pub(super) fn html(page: String) -> Self {
+        Self::new(StatusCode::OK, (header::CONTENT_TYPE, "text/html; charset=utf-8"), Body::Whole(page.into_bytes()))
+    }
+
+    pub fn redirect(to: &str) -> Self {
+        Self::new(StatusCode::SEE_OTHER, (header::LOCATION, to), Body::Whole(Vec::new()))
+    }
+
+    /// A redirect to a page that then says `done-{key}`.
+    pub fn done(to: &str, key: &str) -> Self {
+        Self::redirect(&format!("{to}{}done={key}", if to.contains('?') { '&' } else { '?' }))
+    }
+
+    /// The same, for a message that takes `$count`.
+    pub fn done_for(count: usize, to: &str, key: &str) -> Self {
+        Self::done(to, &format!("{key}&count={count}"))
+    }
+
+    pub fn file(name: &str, content_type: &str, bytes: Vec<u8>) -> Self {
+        Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Whole(bytes)).named(name)
+    }
+
+    /// A download that is sent as it is written.
+    pub fn stream(name: &str, content_type: &str, write: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static) -> Self {
+        Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Streamed(Box::new(write))).named(name)
+    }
+
+    fn named(mut self, name: &str) -> Self {
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+        self.headers.push((header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")));
+        self
+    }
+
+    /// Has the browser load the page again, to show progress without a script.
+    pub fn refreshing(mut self, seconds: u32) -> Self {
+        self.headers.push((header::HeaderName::from_static("refresh"), seconds.to_string()));
+        self
+    }
+
+    pub fn with_status(self, status: StatusCode) -> Self {
+        Self { status, ..self }
+    }
+
+    pub fn with_session(self, token: String) -> Self {
+        Self { token: Some(token), ..self }
+    }
+
+    pub(super) fn send(self, mut response: HttpResponseBuilder) -> HttpResponse {
+        response
+            .status(self.status)
+            .insert_header((header::CONTENT_SECURITY_POLICY, POLICY))
+            .insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+            .insert_header((header::REFERRER_POLICY, "no-referrer"))
+            .insert_header((header::CACHE_CONTROL, "no-store"));
+        for header in self.headers {
+            response.insert_header(header);
+        }
+        let write = match self.body {
+            Body::Whole(bytes) => return response.body(bytes),
+            Body::Streamed(write) => write,
+        };
+        let (sender, mut receiver) = mpsc::channel(2);
+        actix_web::rt::task::spawn_blocking(move || {
+            let mut out = BufWriter::with_capacity(64 * 1024, Pipe(sender.clone()));
+            // An error breaks the connection, so that half a file is not taken for a whole one.
+            if let Err(error) = write(&mut out).and_then(|()| Ok(out.flush()?)) {
+                sender.blocking_send(Err(io::Error::other(error))).ok();
+            }
+        });
+        response.streaming(futures_util::stream::poll_fn(move |context| receiver.poll_recv(context)))
+    }
+}
+
+struct Pipe(mpsc::Sender<io::Result<Bytes>>);
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.blocking_send(Ok(Bytes::copy_from_slice(bytes))).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

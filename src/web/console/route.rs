@@ -1,0 +1,76 @@
+//! The table of routes. It is data, so that one gate guards them all and a test can walk them.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Reply, Visit};
+use crate::store::users::Role;
+
+pub type Handler = Arc<dyn Fn(&Visit) -> Result<Reply> + Send + Sync>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Signing in, and one-use links.
+    Public,
+    /// Anyone signed in. As a POST, it changes nothing but their own account.
+    Read,
+    /// Accountants and administrators.
+    Write,
+    Admin,
+}
+
+impl Access {
+    pub fn least_role(self) -> Option<Role> {
+        match self {
+            Self::Public => None,
+            Self::Read => Some(Role::Reader),
+            Self::Write => Some(Role::Accountant),
+            Self::Admin => Some(Role::Administrator),
+        }
+    }
+}
+
+/// The entry of the menu that a page belongs to. Each has the message `nav-{section}`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Section {
+    Queue,
+    Sales,
+    Subscriptions,
+    Close,
+    /// With a `{slug}`, its pages get the company's tabs.
+    Companies,
+    Events,
+    /// Its pages get the settings' tabs.
+    Settings,
+    Demo,
+    Account,
+}
+
+#[derive(Clone)]
+pub struct Route {
+    pub is_post: bool,
+    pub path: &'static str,
+    pub access: Access,
+    pub(super) section: Section,
+    pub(super) handler: Handler,
+    pub(super) on_refusal: Option<Handler>,
+}
+
+impl Section {
+    pub fn get(self, path: &'static str, access: Access, handler: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static) -> Route {
+        Route { is_post: false, path, access, section: self, handler: Arc::new(handler), on_refusal: None }
+    }
+
+    pub fn post(self, path: &'static str, access: Access, handler: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static) -> Route {
+        Route { is_post: true, ..self.get(path, access, handler) }
+    }
+}
+
+impl Route {
+    /// The page to draw again, with the error and what was typed, when the request is refused.
+    pub fn or_show(self, page: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static) -> Self {
+        Self { on_refusal: Some(Arc::new(page)), ..self }
+    }
+}
