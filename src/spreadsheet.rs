@@ -42,7 +42,9 @@ pub struct Csv<W: Write>(csv::Writer<W>);
 impl<W: Write> Csv<W> {
     pub fn new(mut out: W) -> Result<Self> {
         out.write_all("\u{feff}".as_bytes())?;
-        Ok(Self(csv::WriterBuilder::new().delimiter(b';').terminator(csv::Terminator::CRLF).flexible(true).from_writer(out)))
+        Ok(Self(
+            csv::WriterBuilder::new().delimiter(b';').terminator(csv::Terminator::CRLF).flexible(true).from_writer(out),
+        ))
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) -> Result<()> {

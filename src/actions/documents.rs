@@ -12,7 +12,8 @@ const MOST_LOOKS: u32 = 5;
 
 /// The provider's own bytes, unaltered: they may be signed.
 pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u8>> {
-    let id = document.provider_id.as_deref().filter(|_| !document.is_open()).ok_or_else(|| Refusal::new("pdf_of_draft"))?;
+    let id =
+        document.provider_id.as_deref().filter(|_| !document.is_open()).ok_or_else(|| Refusal::new("pdf_of_draft"))?;
     if document.account != company.catalog()?.account {
         return Err(Refusal::new("other_account").into());
     }

@@ -9,10 +9,10 @@ pub mod credits;
 pub mod documents;
 pub mod findings;
 pub mod people;
-pub mod sign_in;
 pub mod replace;
 pub mod report;
 pub mod review;
+pub mod sign_in;
 pub mod subscriptions;
 
 use anyhow::Result;

@@ -69,7 +69,8 @@ pub fn update(app: &App, actor: &str, user: User) -> Result<()> {
 /// Ends their password, second factor and sessions. Returns the path of a new link.
 pub fn reset(app: &App, actor: &str, email: &str) -> Result<String> {
     app.store.write(|db| {
-        let user = users::by_email(db, email)?.ok_or_else(|| Refusal::new("user_unknown").with("email", email.trim()))?;
+        let user =
+            users::by_email(db, email)?.ok_or_else(|| Refusal::new("user_unknown").with("email", email.trim()))?;
         users::set_password_hash(db, user.id, None, None)?;
         users::set_totp_secret(db, user.id, None)?;
         audit::record(db, actor, None, "user_reset", &user.email)?;
@@ -79,7 +80,8 @@ pub fn reset(app: &App, actor: &str, email: &str) -> Result<String> {
 
 /// Spends a link. `first` is who to create if it is the first administrator's. Returns the user's id.
 pub fn accept(app: &App, token: &str, first: User, password: &str) -> Result<i64> {
-    let invitation = |db: &Db| Ok::<_, anyhow::Error>(users::invitation(db, token)?.ok_or_else(|| Refusal::new("link_spent"))?);
+    let invitation =
+        |db: &Db| Ok::<_, anyhow::Error>(users::invitation(db, token)?.ok_or_else(|| Refusal::new("link_spent"))?);
     let first = match app.store.read(invitation)? {
         Invitation::FirstAdministrator => checked(User { role: Role::Administrator, ..first })?,
         Invitation::Of(user) => user,

@@ -54,7 +54,11 @@ pub struct Throttle(Mutex<HashMap<String, (Timestamp, u32)>>);
 impl Throttle {
     fn keys(email: &str, address: &str) -> [(String, u32); 3] {
         let email: String = email.trim().to_lowercase().chars().take(254).collect();
-        [(format!("{address} {email}"), GUESSES_OF_PAIR), (address.to_owned(), GUESSES_OF_ADDRESS), (format!(" {email}"), GUESSES_OF_ACCOUNT)]
+        [
+            (format!("{address} {email}"), GUESSES_OF_PAIR),
+            (address.to_owned(), GUESSES_OF_ADDRESS),
+            (format!(" {email}"), GUESSES_OF_ACCOUNT),
+        ]
     }
 
     /// Counts a guess before it is checked, so that many at once gain nothing.
@@ -87,7 +91,13 @@ pub struct Door<'a> {
 
 impl Door<'_> {
     /// `then` runs in the transaction that spends the one-time code. A `code` of `None` is not asked for.
-    fn verify<T>(self, email: &str, password: &str, code: Option<&str>, then: impl FnOnce(&Db, &User) -> Result<T>) -> Result<T> {
+    fn verify<T>(
+        self,
+        email: &str,
+        password: &str,
+        code: Option<&str>,
+        then: impl FnOnce(&Db, &User) -> Result<T>,
+    ) -> Result<T> {
         self.throttle.admit(email, self.address, self.app.now())?;
         let (user, hash) = self.app.store.read(|db| {
             let user = users::by_email(db, email)?.filter(|user| !user.disabled);
@@ -138,7 +148,13 @@ impl Door<'_> {
         self.verify(&user.email, password, None, |db, user| {
             secret_and_code.map_or(Ok(()), |(secret, code)| spend_code(db, user, secret, code))?;
             users::set_totp_secret(db, user.id, secret_and_code.map(|(secret, _)| secret))?;
-            audit::record(db, &user.email, None, if secret_and_code.is_some() { "totp_on" } else { "totp_off" }, &user.email)
+            audit::record(
+                db,
+                &user.email,
+                None,
+                if secret_and_code.is_some() { "totp_on" } else { "totp_off" },
+                &user.email,
+            )
         })
     }
 }

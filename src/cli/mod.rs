@@ -7,8 +7,8 @@ mod refunds;
 mod sales;
 mod serve;
 mod status;
-mod user;
 mod subscriptions;
+mod user;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;

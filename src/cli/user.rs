@@ -43,14 +43,24 @@ impl UserCommand {
         let path = match self {
             Self::Add { email, name, role, companies } => {
                 let ids = companies.iter().map(|slug| Ok(app.company_by_slug(slug)?.id)).collect::<Result<Vec<_>>>()?;
-                people::add(&app, ACTOR, User { companies: Some(ids).filter(|ids| !ids.is_empty()), ..User::new(&email, &name, role) })?
+                people::add(
+                    &app,
+                    ACTOR,
+                    User { companies: Some(ids).filter(|ids| !ids.is_empty()), ..User::new(&email, &name, role) },
+                )?
             }
             Self::ResetPassword { email } => people::reset(&app, ACTOR, &email)?,
             Self::List => {
                 let all = app.store.read(users::all)?;
-                let listed = all.iter().map(|it| json!({ "email": it.email, "name": it.name, "role": it.role, "disabled": it.disabled }));
+                let listed = all
+                    .iter()
+                    .map(|it| json!({ "email": it.email, "name": it.name, "role": it.role, "disabled": it.disabled }));
                 let rows = all.iter().map(|it| {
-                    [it.email.clone(), it.name.clone(), if it.disabled { "disabled".to_owned() } else { it.role.to_string() }]
+                    [
+                        it.email.clone(),
+                        it.name.clone(),
+                        if it.disabled { "disabled".to_owned() } else { it.role.to_string() },
+                    ]
                 });
                 return context.print(&listed.collect::<Vec<_>>(), table(["E-MAIL", "NAME", "ROLE"], rows));
             }

@@ -23,7 +23,14 @@ pub fn latest(db: &Db, company: Option<CompanyId>, before: Option<i64>, limit: u
         if company.is_some() { "company_id = ?1" } else { "?1 IS NULL" }
     );
     db.all(&sql, params![company, before.unwrap_or(i64::MAX), limit as i64], |row| {
-        Ok(Deed { id: row.get(0)?, at: row.time(1)?, actor: row.get(2)?, company: row.get(3)?, action: row.get(4)?, subject: row.get(5)? })
+        Ok(Deed {
+            id: row.get(0)?,
+            at: row.time(1)?,
+            actor: row.get(2)?,
+            company: row.get(3)?,
+            action: row.get(4)?,
+            subject: row.get(5)?,
+        })
     })
 }
 

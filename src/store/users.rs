@@ -37,7 +37,17 @@ pub struct User {
 impl User {
     pub fn new(email: &str, name: &str, role: Role) -> Self {
         let (email, name, language) = (email.to_owned(), name.to_owned(), Language::default());
-        Self { id: 0, email, name, role, companies: None, language, disabled: false, has_password: false, has_totp: false }
+        Self {
+            id: 0,
+            email,
+            name,
+            role,
+            companies: None,
+            language,
+            disabled: false,
+            has_password: false,
+            has_totp: false,
+        }
     }
 
     /// What belongs to the server itself is for administrators.
@@ -143,13 +153,20 @@ fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<V
     );
     let (idle, lifetime) = session_limits(db);
     db.all(&sql, params![value, idle, lifetime], |row| {
-        Ok(Session { id: row.get(0)?, user_id: row.get(1)?, address: row.get(2)?, created_at: row.time(3)?, last_seen_at: row.time(4)? })
+        Ok(Session {
+            id: row.get(0)?,
+            user_id: row.get(1)?,
+            address: row.get(2)?,
+            created_at: row.time(3)?,
+            last_seen_at: row.time(4)?,
+        })
     })
 }
 
 pub fn start_session(db: &Db, user: i64, token: &str, address: &str) -> Result<()> {
     db.execute("DELETE FROM sessions WHERE last_seen_at <= ?1 OR created_at <= ?2", session_limits(db))?;
-    let sql = "INSERT INTO sessions (token_hash, user_id, address, created_at, last_seen_at) VALUES (?1, ?2, ?3, ?4, ?4)";
+    let sql =
+        "INSERT INTO sessions (token_hash, user_id, address, created_at, last_seen_at) VALUES (?1, ?2, ?3, ?4, ?4)";
     db.execute(sql, params![hash(token), user, address, db.millis()]).map(drop)
 }
 

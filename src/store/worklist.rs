@@ -95,7 +95,13 @@ impl FromStr for Topic {
 /// Company problems first, then sales by their legal deadline, then the rest by age.
 pub fn groups(db: &Db) -> Result<Vec<Group>> {
     let day = |time| lisbon().to_datetime(time).date();
-    let problem = |it: problems::Problem| Group { company_id: it.company_id, topic: Topic::Problem(it.code), count: 1, oldest: day(it.since), euros: 0 };
+    let problem = |it: problems::Problem| Group {
+        company_id: it.company_id,
+        topic: Topic::Problem(it.code),
+        count: 1,
+        oldest: day(it.since),
+        euros: 0,
+    };
     let mut groups: Vec<Group> = problems::all(db)?.into_iter().map(problem).collect();
     let mut add = |row: &rusqlite::Row, topic, oldest| {
         groups.push(Group { company_id: row.get(0)?, count: row.get(1)?, euros: row.get(2)?, topic, oldest });
@@ -150,5 +156,9 @@ pub fn refunds(db: &Db, company: CompanyId, credit: Credit, limit: i64) -> Resul
 }
 
 pub fn findings(db: &Db, company: CompanyId, kind: FindingKind, limit: i64) -> Result<Vec<Finding>> {
-    findings::select(db, "explained_by IS NULL AND kind = ?2 AND company_id = ?1 ORDER BY day LIMIT ?3", params![company, kind, limit])
+    findings::select(
+        db,
+        "explained_by IS NULL AND kind = ?2 AND company_id = ?1 ORDER BY day LIMIT ?3",
+        params![company, kind, limit],
+    )
 }

@@ -32,7 +32,13 @@ pub struct State {
 
 impl State {
     pub fn new(app: Arc<App>, pulse: Option<Pulse>) -> Result<Self> {
-        Ok(Self { inbox: Inbox::open(app.store.clone())?, app, pulse, throttle: Throttle::default(), routes: console::routes() })
+        Ok(Self {
+            inbox: Inbox::open(app.store.clone())?,
+            app,
+            pulse,
+            throttle: Throttle::default(),
+            routes: console::routes(),
+        })
     }
 
     /// The database and the dispatcher both answer.
@@ -71,7 +77,12 @@ impl Server {
     /// With `signals`, SIGTERM and Ctrl-C stop it.
     pub fn start(state: State, listener: TcpListener, signals: bool) -> Result<Self> {
         let (address, state) = (listener.local_addr()?, Data::new(state));
-        let server = HttpServer::new(move || actix_web::App::new().app_data(state.clone()).configure(routes).configure(|config| console::configure(config, &state.routes)));
+        let server = HttpServer::new(move || {
+            actix_web::App::new()
+                .app_data(state.clone())
+                .configure(routes)
+                .configure(|config| console::configure(config, &state.routes))
+        });
         let server = if signals { server } else { server.disable_signals() };
         let server = server.shutdown_timeout(5).listen(listener)?.run();
         let handle = server.handle();

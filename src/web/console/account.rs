@@ -69,7 +69,8 @@ fn second_factor(v: &Visit) -> Result<Reply> {
     let secret = offered_secret(v).unwrap_or_else(|| random_bytes::<20>().to_vec());
     let key = sign_in::totp(&secret)?.secret().to_base32();
     let account: String = url::form_urlencoded::byte_serialize(v.actor().as_bytes()).collect();
-    let code = QrCode::new(format!("otpauth://totp/Faturista:{account}?secret={key}&issuer=Faturista"))?;
+    let code = QrCode::new(format!("otpauth://totp/Faturista:{account}?secret={key}&issuer=Faturista"))
+        .map_err(anyhow::Error::msg)?;
     let picture = code.render::<svg::Color>().min_dimensions(200, 200).build();
     let picture = picture[picture.find("<svg").unwrap_or(0)..].to_owned();
     v.page(&v.t("totp-title"), &SecondFactor { v, secret: hex::encode(secret), key, picture })
@@ -77,6 +78,10 @@ fn second_factor(v: &Visit) -> Result<Reply> {
 
 fn set_second_factor(v: &Visit) -> Result<Reply> {
     let secret = if v.user().has_totp { None } else { Some(offered_secret(v).ok_or(Missing)?) };
-    v.door().set_second_factor(v.user(), v.form.raw("current"), secret.as_deref().map(|secret| (secret, v.form.text("code"))))?;
+    v.door().set_second_factor(
+        v.user(),
+        v.form.raw("current"),
+        secret.as_deref().map(|secret| (secret, v.form.text("code"))),
+    )?;
     Ok(Reply::done("/account", "saved"))
 }

@@ -56,7 +56,11 @@ impl Visit {
 
     /// Options whose labels are the messages `{prefix}-{value}`.
     pub fn options(&self, prefix: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<(String, String)> {
-        values.into_iter().map(|value| value.to_string()).map(|value| (value.clone(), self.name(prefix, value))).collect()
+        values
+            .into_iter()
+            .map(|value| value.to_string())
+            .map(|value| (value.clone(), self.name(prefix, value)))
+            .collect()
     }
 }
 
@@ -119,7 +123,8 @@ impl Field<'_> {
 
     /// A refused form shows what was sent. Another form on the same page sent none of its names, and shows what is stored.
     fn shown(&self) -> Vec<&str> {
-        let was_sent = self.v.form.pairs().any(|(name, value)| name == self.name || (name == "shown" && value == self.name));
+        let was_sent =
+            self.v.form.pairs().any(|(name, value)| name == self.name || (name == "shown" && value == self.name));
         match self.kind {
             "password" => Vec::new(),
             _ if was_sent => self.v.form.all(&self.name),

@@ -34,7 +34,14 @@ impl Visit {
         self.language.say(key.as_ref(), &words::args([(name, &value)]))
     }
 
-    pub fn t2(&self, key: impl AsRef<str>, name: &str, value: impl Display, other: &str, other_value: impl Display) -> String {
+    pub fn t2(
+        &self,
+        key: impl AsRef<str>,
+        name: &str,
+        value: impl Display,
+        other: &str,
+        other_value: impl Display,
+    ) -> String {
         self.language.say(key.as_ref(), &words::args([(name, &value), (other, &other_value)]))
     }
 

@@ -42,7 +42,9 @@ pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
 async fn asset(name: Path<String>) -> HttpResponse {
     let Some(file) = Assets::get(&name) else { return HttpResponse::NotFound().finish() };
     let mut response = HttpResponse::Ok();
-    response.content_type(file.metadata.mimetype()).insert_header((header::CACHE_CONTROL, "max-age=31536000, immutable"));
+    response
+        .content_type(file.metadata.mimetype())
+        .insert_header((header::CACHE_CONTROL, "max-age=31536000, immutable"));
     response.body(file.data.into_owned())
 }
 
@@ -84,7 +86,9 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
     };
     let mut response = HttpResponse::Ok();
     if let Some(token) = reply.token.clone().or(cookie.is_none().then_some(token)) {
-        response.cookie(Cookie::build(COOKIE, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish());
+        response.cookie(
+            Cookie::build(COOKIE, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish(),
+        );
     }
     reply.send(response)
 }
@@ -129,7 +133,9 @@ fn refused(mut visit: Visit, route: &Route, error: anyhow::Error) -> Result<Repl
             let field = refusal.args.get("field").cloned();
             (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(visit.language) })
         }
-        (_, Some(failure)) => (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, visit.language) }),
+        (_, Some(failure)) => {
+            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, visit.language) })
+        }
         _ => {
             tracing::error!(error = format!("{error:#}"), route = route.path, "a page failed");
             return layout::error(&visit, StatusCode::INTERNAL_SERVER_ERROR, "error-internal");

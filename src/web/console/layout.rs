@@ -35,8 +35,9 @@ const SETTINGS_TABS: &[(&str, &str)] = &[
     ("tab-audit", "/settings/audit"),
 ];
 
-static STYLE_VERSION: LazyLock<String> =
-    LazyLock::new(|| Assets::get("console.css").map(|file| hex::encode(&file.metadata.sha256_hash()[..6])).unwrap_or_default());
+static STYLE_VERSION: LazyLock<String> = LazyLock::new(|| {
+    Assets::get("console.css").map(|file| hex::encode(&file.metadata.sha256_hash()[..6])).unwrap_or_default()
+});
 
 struct Link {
     text: String,
@@ -68,9 +69,11 @@ impl Visit {
     /// The template brings its own `<h1>`; `title` is for the browser's tab.
     pub fn page(&self, title: &str, content: &impl Template) -> Result<Reply> {
         let key = format!("done-{}", self.query.text("done"));
-        let done = (!self.is_post && self.language.knows(&key)).then(|| self.tn(&key, self.query.parse::<u32>("count").unwrap_or(1)));
+        let done = (!self.is_post && self.language.knows(&key))
+            .then(|| self.tn(&key, self.query.parse::<u32>("count").unwrap_or(1)));
         let (menu, tabs) = if self.signed_in.is_some() { (self.menu()?, self.tabs()) } else { Default::default() };
-        let layout = Layout { v: self, title, content: content.render()?, menu, tabs, done, style_version: &STYLE_VERSION };
+        let layout =
+            Layout { v: self, title, content: content.render()?, menu, tabs, done, style_version: &STYLE_VERSION };
         Ok(Reply::html(layout.render()?))
     }
 

@@ -29,10 +29,5 @@ pub use route::{Access, Route, Section};
 pub use visit::{Fields, Visit};
 
 pub fn routes() -> Vec<Route> {
-    [
-        sign_in::routes(),
-        account::routes(),
-        people::routes(),
-    ]
-    .concat()
+    [sign_in::routes(), account::routes(), people::routes()].concat()
 }

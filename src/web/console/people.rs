@@ -54,7 +54,8 @@ struct Form<'a> {
 
 fn form(v: &Visit) -> Result<Reply> {
     let user = if v.params.given("id").is_some() { chosen(v)? } else { User::new("", "", Role::Accountant) };
-    let companies = v.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
+    let companies =
+        v.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
     let title = if user.id == 0 { v.t("people-add") } else { user.name.clone() };
     v.page(&title, &Form { v, user, roles: v.options("role-choice", Role::iter()), companies })
 }

@@ -60,7 +60,11 @@ impl Reply {
     }
 
     /// A download that is sent as it is written.
-    pub fn stream(name: &str, content_type: &str, write: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static) -> Self {
+    pub fn stream(
+        name: &str,
+        content_type: &str,
+        write: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static,
+    ) -> Self {
         Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Streamed(Box::new(write))).named(name)
     }
 

@@ -59,11 +59,21 @@ pub struct Route {
 }
 
 impl Section {
-    pub fn get(self, path: &'static str, access: Access, handler: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static) -> Route {
+    pub fn get(
+        self,
+        path: &'static str,
+        access: Access,
+        handler: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static,
+    ) -> Route {
         Route { is_post: false, path, access, section: self, handler: Arc::new(handler), on_refusal: None }
     }
 
-    pub fn post(self, path: &'static str, access: Access, handler: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static) -> Route {
+    pub fn post(
+        self,
+        path: &'static str,
+        access: Access,
+        handler: impl Fn(&Visit) -> Result<Reply> + Send + Sync + 'static,
+    ) -> Route {
         Route { is_post: true, ..self.get(path, access, handler) }
     }
 }

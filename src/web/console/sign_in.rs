@@ -38,7 +38,9 @@ fn sign_in(v: &Visit) -> Result<Reply> {
     let token = v.door().sign_in(v.form.text("email"), v.form.raw("current"), v.form.text("code"))?;
     // Only a path of our own: `//host` and `/\host` would lead elsewhere.
     let next = v.query.text("next");
-    let is_ours = next.starts_with('/') && !next[1..].starts_with(['/', '\\']) && next.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_ours = next.starts_with('/')
+        && !next[1..].starts_with(['/', '\\'])
+        && next.bytes().all(|byte| byte.is_ascii_graphic());
     Ok(Reply::redirect(if is_ours { next } else { "/" }).with_session(token))
 }
 
@@ -65,7 +67,8 @@ fn welcome(v: &Visit) -> Result<Reply> {
 }
 
 fn accept(v: &Visit) -> Result<Reply> {
-    let first = User { language: v.language, ..User::new(v.form.text("email"), v.form.text("name"), Role::Administrator) };
+    let first =
+        User { language: v.language, ..User::new(v.form.text("email"), v.form.text("name"), Role::Administrator) };
     let user = people::accept(&v.app, v.params.text("token"), first, new_password(v)?)?;
     Ok(Reply::redirect("/").with_session(v.door().admit(user)?))
 }
@@ -73,5 +76,9 @@ fn accept(v: &Visit) -> Result<Reply> {
 /// The password that a form has twice.
 pub(super) fn new_password(v: &Visit) -> Result<&str, Refusal> {
     let password = v.form.raw("password");
-    if password == v.form.raw("repeat") { Ok(password) } else { Err(Refusal::new("passwords_differ").with("field", "repeat")) }
+    if password == v.form.raw("repeat") {
+        Ok(password)
+    } else {
+        Err(Refusal::new("passwords_differ").with("field", "repeat"))
+    }
 }

@@ -129,7 +129,8 @@ impl Visit {
 
     /// The choices of a filter by company.
     pub fn company_options(&self) -> Vec<(String, String)> {
-        let each = self.companies().into_iter().map(|company| (company.settings.slug.clone(), company.settings.name.clone()));
+        let each =
+            self.companies().into_iter().map(|company| (company.settings.slug.clone(), company.settings.name.clone()));
         [(String::new(), self.t("all-companies"))].into_iter().chain(each).collect()
     }
 
@@ -141,7 +142,8 @@ impl Visit {
     pub fn worklist(&self) -> Result<&[Group]> {
         if self.worklist.get().is_none() {
             let groups = self.read(worklist::groups)?;
-            self.worklist.get_or_init(|| groups.into_iter().filter(|group| self.user().sees(group.company_id)).collect());
+            self.worklist
+                .get_or_init(|| groups.into_iter().filter(|group| self.user().sees(group.company_id)).collect());
         }
         Ok(self.worklist.get().map_or(&[], Vec::as_slice))
     }
