@@ -9,7 +9,7 @@ use crate::words::Refusal;
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("../../migrations/0001/core.sql"),
     include_str!("../../migrations/0001/close.sql"),
-include_str!("../../migrations/0001/people.sql"),
+    include_str!("../../migrations/0001/people.sql"),
     include_str!("../../migrations/0001/people.sql"),
     include_str!("../../migrations/0001/subscriptions.sql"),
 ))];
