@@ -12,8 +12,10 @@ pub mod people;
 pub mod replace;
 pub mod report;
 pub mod review;
+pub mod series;
 pub mod sign_in;
 pub mod subscriptions;
+pub mod taxes;
 
 use anyhow::Result;
 

@@ -12,6 +12,7 @@
 //!   names the field at fault.
 
 mod account;
+pub mod companies;
 mod field;
 mod format;
 mod gate;

@@ -1,0 +1,28 @@
+//! Choosing the series that a company issues in.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::companies::update;
+use crate::app::{App, Company};
+use crate::fiscal::{SeriesChoice, text};
+use crate::words::Refusal;
+
+/// Sets the series of a year, or without one of any year that has none. It must be able to issue the company's invoices.
+pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name: &str) -> Result<Arc<Company>> {
+    if name.trim().is_empty() {
+        return Err(Refusal::new("choice_missing").into());
+    }
+    let (catalog, kind) = (company.catalog_within(app.config.retry_wait)?, company.policy().document.kind);
+    let series = catalog.usable_series(name.trim(), kind).ok_or_else(|| {
+        Refusal::new("series_unregistered").with("series", text::fit(&text::clean(name), 60)).with("kind", kind)
+    })?;
+    update(app, actor, company.id, "series_chosen", |settings| {
+        let chosen = &mut settings.policy.series;
+        chosen.retain(|earlier| earlier.year != year);
+        chosen.push(SeriesChoice { name: series.name.clone(), year });
+        chosen.sort_by_key(|choice| choice.year);
+        Ok(())
+    })
+}
