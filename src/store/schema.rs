@@ -10,7 +10,6 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("../../migrations/0001/core.sql"),
     include_str!("../../migrations/0001/close.sql"),
     include_str!("../../migrations/0001/people.sql"),
-    include_str!("../../migrations/0001/people.sql"),
     include_str!("../../migrations/0001/subscriptions.sql"),
 ))];
 
