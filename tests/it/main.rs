@@ -1,6 +1,8 @@
 //! Every integration test, in one binary.
 
 mod bridge;
+mod browser;
+mod console_access;
 mod exact_totals;
 mod intake;
 mod provider_contract;

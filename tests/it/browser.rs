@@ -1,0 +1,103 @@
+//! A person at the console, without a browser: it keeps the cookie, sends the CSRF token and reads forms.
+
+use faturista::actions::people;
+use faturista::store::CompanyId;
+use faturista::store::users::{self, Role, User};
+use faturista::vault::random_token;
+use faturista::words::Language;
+
+use crate::world::{ACTOR, Answer, World, request};
+
+pub struct Browser<'a> {
+    world: &'a World,
+    cookie: parking_lot::Mutex<String>,
+}
+
+impl<'a> Browser<'a> {
+    pub fn anonymous(world: &'a World) -> Self {
+        Self { world, cookie: Default::default() }
+    }
+
+    pub fn administrator(world: &'a World) -> Self {
+        Self::signed_in(world, ACTOR, Role::Administrator, None)
+    }
+
+    /// A new user, who reads English.
+    pub fn signed_in(world: &'a World, email: &str, role: Role, companies: Option<Vec<CompanyId>>) -> Self {
+        let user = User { companies, language: Language::En, ..User::new(email, "Ana Exemplo", role) };
+        people::add(&world.app, "cli", user).unwrap();
+        let (id, token) = (world.read(|db| users::by_email(db, email)).unwrap().id, random_token());
+        world.app.store.write(|db| users::start_session(db, id, &token, "127.0.0.1")).unwrap();
+        Self { world, cookie: format!("faturista={token}").into() }
+    }
+
+    #[track_caller]
+    fn send(&self, method: &str, path: &str, body: &str) -> Answer {
+        let cookie = self.cookie.lock().clone();
+        let headers =
+            [("cookie", &*cookie), ("accept-language", "en"), ("content-type", "application/x-www-form-urlencoded")];
+        let answer = request(method, &self.world.url(path), &headers, body.as_bytes());
+        if let Some(set) = answer.header("set-cookie") {
+            *self.cookie.lock() = set.split(';').next().unwrap().to_owned();
+        }
+        let text = answer.text();
+        let gap = text.find('⟦').or_else(|| text.find("{$")).filter(|_| text.starts_with("<!doctype"));
+        assert!(gap.is_none(), "{path} lacks a message: {}", text[gap.unwrap()..].chars().take(60).collect::<String>());
+        answer
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Answer {
+        self.send("GET", path, "")
+    }
+
+    /// The text of a page that must open.
+    #[track_caller]
+    pub fn page(&self, path: &str) -> String {
+        let answer = self.get(path);
+        assert_eq!(answer.status, 200, "{path}");
+        answer.text()
+    }
+
+    #[track_caller]
+    pub fn post_without_token(&self, path: &str, fields: &[(&str, &str)]) -> Answer {
+        self.send("POST", path, &url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish())
+    }
+
+    #[track_caller]
+    pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Answer {
+        let page = self.follow(self.get("/account"));
+        let token = hidden_fields(&page).into_iter().find(|(name, _)| name == "csrf").unwrap().1;
+        self.post_without_token(path, &[fields, &[("csrf", &token)]].concat())
+    }
+
+    /// The page that an answer leads to, or is.
+    #[track_caller]
+    pub fn follow(&self, answer: Answer) -> String {
+        answer.header("location").map_or_else(|| answer.text(), |location| self.follow(self.get(location)))
+    }
+
+    /// Presses the button of a preview, which sends its hidden fields back to `path`.
+    #[track_caller]
+    pub fn confirm(&self, path: &str, preview: &Answer) -> Answer {
+        assert_eq!(preview.status, 200, "{}", complaint(&preview.text()));
+        let fields = hidden_fields(preview.text().split_once("<main").unwrap().1);
+        self.post_without_token(path, &fields.iter().map(|(name, value)| (&**name, &**value)).collect::<Vec<_>>())
+    }
+}
+
+pub fn hidden_fields(html: &str) -> Vec<(String, String)> {
+    let field = |rest: &str| {
+        let parts: Vec<&str> = rest.splitn(4, '"').collect();
+        let entities = [("&#34;", "\""), ("&#39;", "'"), ("&#60;", "<"), ("&#62;", ">"), ("&#38;", "&")];
+        (parts[0].to_owned(), entities.iter().fold(parts[2].to_owned(), |text, (from, to)| text.replace(from, to)))
+    };
+    html.split(r#"<input type="hidden" name=""#).skip(1).map(field).collect()
+}
+
+/// The error summary of a page; empty without one.
+pub fn complaint(html: &str) -> &str {
+    html.split_once(r#"role="alert""#)
+        .and_then(|(_, rest)| rest.split_once("</div>"))
+        .map_or("", |(summary, _)| summary)
+}
