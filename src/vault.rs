@@ -14,6 +14,8 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::Sha256;
 
+use crate::words::Refusal;
+
 const NONCE_BYTES: usize = 24;
 
 pub fn random_bytes<const N: usize>() -> [u8; N] {
@@ -32,11 +34,16 @@ pub struct Vault(XChaCha20Poly1305);
 
 impl Vault {
     pub fn load(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self::parse(&bytes).ok_or_else(|| Refusal::new("key_malformed").with("path", path.display()))?)
+    }
+
+    /// A key as a person may have saved it: in either case, with spaces, line breaks or a BOM.
+    pub fn parse(saved: &[u8]) -> Option<Self> {
+        let digits: String = str::from_utf8(saved).ok()?.trim_start_matches('\u{feff}').split_whitespace().collect();
         let mut key = [0; 32];
-        hex::decode_to_slice(text.trim_start_matches('\u{feff}').trim(), &mut key)
-            .map_err(|_| anyhow!("{} is not a master key: it should hold 64 hexadecimal digits", path.display()))?;
-        Ok(Self(XChaCha20Poly1305::new(&key.into())))
+        hex::decode_to_slice(digits, &mut key).ok()?;
+        Some(Self(XChaCha20Poly1305::new(&key.into())))
     }
 
     /// Writes a new key to a file that must not exist yet.

@@ -3,6 +3,7 @@
 //! `actor` is who to record: a user's e-mail address, or `cli`. Whether they may act is the caller's to check.
 //! A request that cannot be granted fails with a `words::Refusal`.
 
+pub mod backups;
 pub mod close;
 pub mod companies;
 pub mod credits;

@@ -1,5 +1,6 @@
 //! The command line: parse, call an action or a query, print.
 
+mod backup;
 mod close;
 mod company;
 mod output;
@@ -58,6 +59,10 @@ enum Command {
     /// Deal with the credit notes proposed for refunds
     #[command(subcommand)]
     Refunds(refunds::RefundsCommand),
+    /// Write a verified copy of the database. Works while serving
+    Backup(backup::Backup),
+    /// Put a backup in the database's place, keeping what it replaces. Needs the server stopped
+    Restore(backup::Restore),
     /// Look now for payments that no webhook brought, and for changes made in the invoicing program
     Reconcile(close::Reconcile),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
@@ -81,6 +86,10 @@ struct Context {
     #[arg(long, global = true, env = "FATURISTA_KEY_FILE", value_name = "FILE", help_heading = "Server settings")]
     key_file: Option<PathBuf>,
 
+    /// Folder of the automatic backups [default: backups in the data folder]
+    #[arg(long, global = true, env = "FATURISTA_BACKUP_DIR", value_name = "FOLDER", help_heading = "Server settings")]
+    backup_dir: Option<PathBuf>,
+
     #[command(flatten)]
     config: Config,
 }
@@ -88,11 +97,21 @@ struct Context {
 impl Context {
     fn location(&self) -> Location {
         let within = Location::within(&self.data_dir);
-        Location { key_file: self.key_file.clone().unwrap_or(within.key_file), ..within }
+        Location {
+            key_file: self.key_file.clone().unwrap_or(within.key_file),
+            backup_dir: self.backup_dir.clone().unwrap_or(within.backup_dir),
+            ..within
+        }
     }
 
     fn open(&self) -> Result<Arc<App>> {
         App::open(&self.location(), self.config.clone())
+    }
+
+    /// For a command that would be misleading on a new, empty database, as in the wrong folder.
+    fn open_existing(&self) -> Result<Arc<App>> {
+        self.location().require_database()?;
+        self.open()
     }
 }
 
@@ -108,6 +127,8 @@ pub fn main() -> ExitCode {
         Command::Sales(command) => command.run(&context),
         Command::Subscriptions(command) => command.run(&context),
         Command::Refunds(command) => command.run(&context),
+        Command::Backup(command) => command.run(&context),
+        Command::Restore(command) => command.run(&context),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     // Whoever reads the output has seen enough, as `head` does.

@@ -1,17 +1,15 @@
 //! `serve`: the appliance.
 
-use std::fs::{File, TryLockError};
 use std::io::IsTerminal;
 use std::net::TcpListener;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::Context;
 use crate::actions::people;
-use crate::store::Location;
 use crate::web::{Server, State};
 use crate::work;
 
@@ -25,7 +23,7 @@ pub struct Serve {
 impl Serve {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         start_log(self.log);
-        let _lock = lock(&context.location())?;
+        let _lock = context.location().lock()?;
         let app = context.open()?;
         let listener = TcpListener::bind(app.config.listen.trim())
             .with_context(|| format!("cannot listen on {}; choose another address with --listen", app.config.listen))?;
@@ -51,16 +49,4 @@ pub(super) fn start_log(level: Level) {
         false => layer.json().flatten_event(true).with_span_list(false).boxed(),
     };
     tracing_subscriber::registry().with(layer.with_filter(Targets::new().with_target("faturista", level))).init();
-}
-
-/// Held for as long as the result lives. Two servers on one data folder could each issue the same sale.
-pub(super) fn lock(location: &Location) -> Result<File> {
-    location.create_folder()?;
-    let path = location.data_dir.join("serve.lock");
-    let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => bail!("a server is running on {}; stop it first", location.data_dir.display()),
-        Err(TryLockError::Error(error)) => Err(error.into()),
-    }
 }

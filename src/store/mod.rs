@@ -1,12 +1,15 @@
 //! The SQLite database: one writing connection that commits in groups, a pool of readers, and all the SQL.
 
 pub mod audit;
+pub mod backup;
 pub mod closings;
 pub mod companies;
 mod db;
 pub mod documents;
 pub mod events;
 pub mod findings;
+pub mod keys;
+mod location;
 pub mod movements;
 pub mod problems;
 pub mod rates;
@@ -22,18 +25,18 @@ pub mod users;
 pub mod worklist;
 mod writer;
 
-use std::fs::{DirBuilder, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 use r2d2_sqlite::SqliteConnectionManager;
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use db::Db;
 pub(crate) use db::{RowExt, Sealed, json, sql_text_enum};
+pub use location::{Location, NewFile, free_bytes};
 pub use writer::Signal;
 use writer::Writer;
 
@@ -45,32 +48,9 @@ pub type CompanyId = i64;
 /// Stands where a company's id would, for what belongs to the server itself.
 pub const SERVER: CompanyId = 0;
 
-pub const DATABASE_FILE: &str = "faturista.db";
 const READERS: u32 = 8;
 /// How long to wait for another process's write, such as a command's beside `serve`.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(15);
-
-/// Where the data and the master key are.
-#[derive(Clone, Debug)]
-pub struct Location {
-    pub data_dir: PathBuf,
-    pub key_file: PathBuf,
-}
-
-impl Location {
-    pub fn within(data_dir: &Path) -> Self {
-        Self { data_dir: data_dir.to_owned(), key_file: data_dir.join("master.key") }
-    }
-
-    pub fn database(&self) -> PathBuf {
-        self.data_dir.join(DATABASE_FILE)
-    }
-
-    pub fn create_folder(&self) -> Result<()> {
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.data_dir);
-        created.with_context(|| format!("cannot create the data folder {}", self.data_dir.display()))
-    }
-}
 
 #[derive(Clone)]
 pub struct Store(Arc<Inner>);
@@ -80,6 +60,7 @@ struct Inner {
     readers: r2d2::Pool<SqliteConnectionManager>,
     vault: Vault,
     clock: Clock,
+    location: Location,
 }
 
 impl Store {
@@ -87,13 +68,8 @@ impl Store {
     pub fn open(location: &Location, clock: Clock) -> Result<Self> {
         location.create_folder()?;
         let path = location.database();
-        let mut connection = connect(&path).with_context(|| format!("cannot open {}", path.display()))?;
-        schema::migrate(&mut connection)?;
-        let vault = match (location.key_file.try_exists()?, server_settings::is_keyed(&connection)?) {
-            (true, _) => Vault::load(&location.key_file)?,
-            (false, false) => Vault::create(&location.key_file)?,
-            (false, true) => return Err(Refusal::new("key_missing").with("path", location.key_file.display()).into()),
-        };
+        let connection = connect(location, clock.now()).map_err(|error| explain(error, &path))?;
+        let (vault, _) = keys::in_use(&connection, location)?;
         let manager = SqliteConnectionManager::file(&path).with_init(|connection| {
             connection.busy_timeout(BUSY_TIMEOUT)?;
             connection.set_prepared_statement_cache_capacity(64);
@@ -101,12 +77,8 @@ impl Store {
         });
         let readers = r2d2::Pool::builder().max_size(READERS).min_idle(Some(0)).test_on_check_out(false);
         let readers = readers.build_unchecked(manager);
-        let store = Self(Arc::new(Inner { writer: Writer::new(connection), readers, vault, clock }));
-        match store.read(server_settings::key_fits)? {
-            Some(true) => Ok(store),
-            Some(false) => Err(Refusal::new("key_wrong").with("path", location.key_file.display()).into()),
-            None => store.write(server_settings::mark_key).map(|()| store),
-        }
+        let (writer, location) = (Writer::new(connection), location.clone());
+        Ok(Self(Arc::new(Inner { writer, readers, vault, clock, location })))
     }
 
     /// Runs `query` on one snapshot of the database.
@@ -125,6 +97,21 @@ impl Store {
         &self.0.clock
     }
 
+    pub fn location(&self) -> &Location {
+        &self.0.location
+    }
+
+    /// Rewrites the file and empties its log, so that nothing deleted is left in either. Writers wait meanwhile.
+    pub fn scrub(&self) -> Result<()> {
+        scrub(&open_existing(&self.0.location.database())?)
+    }
+
+    /// For fault tests: the database cannot grow while `full`, as on a full disk.
+    pub fn fill_disk(&self, full: bool) -> Result<()> {
+        let pages = if full { 1 } else { u32::MAX - 1 };
+        self.write(|db| db.value::<i64>(&format!("PRAGMA max_page_count = {pages}"), []).map(drop))
+    }
+
     /// Raised after each commit of this process.
     pub fn commits(&self) -> &Signal {
         &self.0.writer.commits
@@ -136,19 +123,63 @@ impl Store {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
-    // SQLite would make the file readable by everyone, and its side files take the same mode.
+fn connect(location: &Location, now: Timestamp) -> Result<Connection> {
+    let path = location.database();
+    // SQLite would make the file readable by everyone, and its side files take the same mode and owner.
     // An existing one is left alone: closing a second handle would drop this process's locks on it.
     if !path.try_exists()? {
-        OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
+        NewFile::at(&path)?.keep()?;
     }
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    schema::refuse_newer(&connection)?;
+    schema::migrate(location, now)?;
+    let connection = open_existing(&path)?;
     connection.set_prepared_statement_cache_capacity(128);
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
          PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864",
     )?;
     Ok(connection)
+}
+
+fn open_existing(path: &Path) -> rusqlite::Result<Connection> {
+    let connection =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
+}
+
+/// The only connection to the database for as long as it lives. Refused while another process has one.
+fn open_alone(path: &Path) -> Result<Connection> {
+    let connection = open_existing(path)?;
+    connection.busy_timeout(Duration::from_secs(2))?;
+    let claim = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT";
+    match connection.execute_batch(claim) {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+            Err(Refusal::new("database_in_use").with("path", path.display()).into())
+        }
+        claimed => Ok(claimed.map(|()| connection)?),
+    }
+}
+
+fn scrub(connection: &Connection) -> Result<()> {
+    connection
+        .execute_batch("VACUUM")
+        .context("cannot rewrite the database, which takes twice its size in free space")?;
+    let is_blocked: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    ensure!(!is_blocked, "a long query keeps the database's log from being emptied");
+    Ok(())
+}
+
+fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+fn explain(error: anyhow::Error, path: &Path) -> anyhow::Error {
+    if is_damage(&error) {
+        Refusal::new("database_damaged").with("path", path.display()).with("cause", error.root_cause()).into()
+    } else if error.is::<Refusal>() {
+        error
+    } else {
+        error.context(format!("cannot open {}", path.display()))
+    }
 }

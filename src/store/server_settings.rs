@@ -1,16 +1,14 @@
-//! Sealed settings of the server as a whole, by name, and the mark that tells which key a database has.
+//! Sealed settings of the server as a whole, by name.
 
 use anyhow::Result;
-use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Db, Sealed};
 
 const VALUE: Sealed = Sealed("server_settings", "value_sealed");
-const KEY_MARK: &str = "key_mark";
 
-fn id_of(db: &Db, name: &str) -> Result<Option<i64>> {
+pub(super) fn id_of(db: &Db, name: &str) -> Result<Option<i64>> {
     db.value("SELECT id FROM server_settings WHERE name = ?1 AND value_sealed IS NOT NULL", [name])
 }
 
@@ -32,17 +30,4 @@ pub fn revision(db: &Db) -> Result<i64> {
 pub(super) fn raise_revision(db: &Db) -> Result<i64> {
     db.execute("UPDATE settings_revision SET revision = revision + 1", [])?;
     revision(db)
-}
-
-pub(super) fn is_keyed(connection: &Connection) -> Result<bool> {
-    Ok(connection.prepare("SELECT 1 FROM server_settings WHERE value_sealed IS NOT NULL")?.exists([])?)
-}
-
-/// `None` for a database that has no key yet.
-pub(super) fn key_fits(db: &Db) -> Result<Option<bool>> {
-    Ok(id_of(db, KEY_MARK)?.map(|id| db.unseal::<bool>(VALUE, id).is_ok()))
-}
-
-pub(super) fn mark_key(db: &Db) -> Result<()> {
-    set(db, KEY_MARK, Some(&true))
 }

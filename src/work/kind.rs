@@ -91,10 +91,18 @@ impl Kind {
         jobs::wake(db, &self.job(owner, subject, rank))
     }
 
+    fn periodic(owner: CompanyId) -> impl Iterator<Item = Self> {
+        Self::iter().filter(move |kind| kind.period().is_some() && kind.lane().serves(owner))
+    }
+
+    /// Runs the owner's periodic jobs now, whenever they were next due.
+    pub fn wake_periodic(db: &Db, owner: CompanyId) -> Result<()> {
+        Self::periodic(owner).try_for_each(|kind| kind.wake(db, owner, "", db.now))
+    }
+
     /// Adds the owner's periodic jobs that it lacks, to run at once. At the provider, sales get a head start.
     pub fn schedule_periodic(db: &Db, owner: CompanyId) -> Result<()> {
-        let mut own = Self::iter().filter(|kind| kind.period().is_some() && kind.lane().serves(owner));
-        own.try_for_each(|kind| {
+        Self::periodic(owner).try_for_each(|kind| {
             let at = if kind.lane() == Lane::Provider { db.now + FIRST_CHECK_AFTER } else { db.now };
             jobs::schedule(db, &kind.job(owner, "", at), at)
         })

@@ -1,0 +1,36 @@
+//! Backing the database up, and going back to a backup.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::clock::Clock;
+use crate::store::{Location, Store, audit, backup, companies};
+use crate::work::Kind;
+
+/// Returns the file's size.
+pub fn back_up(store: &Store, actor: &str, file: &Path) -> Result<u64> {
+    let bytes = backup::write(store, file)?;
+    // A full disk is when a backup to another one is most wanted, so it stands even without its entry.
+    if let Err(error) = store.write(|db| audit::record(db, actor, None, "backed_up", &file.to_string_lossy())) {
+        tracing::warn!(%error, "the backup could not be noted in the audit trail");
+    }
+    Ok(bytes)
+}
+
+/// Returns where the replaced database is kept. The sweeps then find what has happened since the backup.
+pub fn restore(
+    location: &Location,
+    clock: Clock,
+    actor: &str,
+    file: &Path,
+    earlier_key: Option<&Path>,
+) -> Result<Option<PathBuf>> {
+    let _lock = location.lock()?;
+    let replaced = backup::restore(location, file, earlier_key, clock.now())?;
+    Store::open(location, clock)?.write(|db| {
+        companies::revisions(db)?.into_iter().try_for_each(|(company, _)| Kind::wake_periodic(db, company))?;
+        audit::record(db, actor, None, "restored", &file.to_string_lossy())
+    })?;
+    Ok(replaced)
+}

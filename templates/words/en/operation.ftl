@@ -1,0 +1,12 @@
+refusal-server_running = A server is running on { $path }. Stop it first.
+refusal-database_in_use = Another process has { $path } open. Stop the server and any other faturista command, and try again.
+refusal-database_missing = There is no database at { $path }. Name its folder with --data-dir, or start the server once to create it.
+refusal-database_damaged = The database { $path } is damaged ({ $cause }). Stop the server and run “faturista restore” with the latest backup.
+refusal-file_exists = { $path } exists already, and was left as it is. Give the name of a new file.
+refusal-disk_short = The disk of { $path } has { $free } MiB free, and this needs { $needed } MiB. Make room, or use another disk.
+refusal-backup_damaged = { $path } is not a whole backup ({ $cause }). Nothing was changed. Use another backup.
+refusal-backup_key_wrong = { $path } was not sealed with the master key { $key }. Nothing was changed. Name the key of that time with --earlier-key.
+refusal-key_malformed = { $path } is not a master key, which has 64 hexadecimal digits. Use the copy that was saved at set-up.
+refusal-key_not_lost = The master key { $path } opens the database, so nothing was reset. To change it without losing anything, run “faturista key rotate”.
+audit-backed_up = Made a backup
+audit-restored = Restored a backup

@@ -1,0 +1,12 @@
+refusal-server_running = Há um servidor a correr em { $path }. Pare-o primeiro.
+refusal-database_in_use = Outro processo tem { $path } aberta. Pare o servidor e qualquer outro comando faturista, e tente de novo.
+refusal-database_missing = Não há nenhuma base de dados em { $path }. Indique a pasta com --data-dir, ou inicie o servidor uma vez para a criar.
+refusal-database_damaged = A base de dados { $path } está danificada ({ $cause }). Pare o servidor e execute «faturista restore» com a cópia de segurança mais recente.
+refusal-file_exists = { $path } já existe e ficou como estava. Indique o nome de um ficheiro novo.
+refusal-disk_short = O disco de { $path } tem { $free } MiB livres e são precisos { $needed } MiB. Liberte espaço ou use outro disco.
+refusal-backup_damaged = { $path } não é uma cópia de segurança íntegra ({ $cause }). Nada foi alterado. Use outra cópia.
+refusal-backup_key_wrong = { $path } não foi cifrada com a chave-mestra { $key }. Nada foi alterado. Indique a chave dessa altura com --earlier-key.
+refusal-key_malformed = { $path } não é uma chave-mestra, que tem 64 dígitos hexadecimais. Use a cópia guardada na instalação.
+refusal-key_not_lost = A chave-mestra { $path } abre a base de dados, pelo que nada foi reposto. Para a mudar sem perder nada, execute «faturista key rotate».
+audit-backed_up = Fez uma cópia de segurança
+audit-restored = Restaurou uma cópia de segurança
