@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+/// What a manual clock holds once it follows the system's.
+const RELEASED: i64 = i64::MAX;
+
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
     manual_millis: Option<Arc<AtomicI64>>,
@@ -23,9 +26,9 @@ impl Clock {
 
     /// The time to the millisecond, which is what the database keeps.
     pub fn now(&self) -> Timestamp {
-        let millis = match &self.manual_millis {
-            Some(millis) => millis.load(Ordering::SeqCst),
-            None => Timestamp::now().as_millisecond(),
+        let millis = match self.manual_millis.as_ref().map(|millis| millis.load(Ordering::SeqCst)) {
+            None | Some(RELEASED) => Timestamp::now().as_millisecond(),
+            Some(millis) => millis,
         };
         Timestamp::from_millisecond(millis).expect("the clock is within the calendar")
     }
@@ -34,6 +37,11 @@ impl Clock {
     pub fn advance_to(&self, time: Timestamp) {
         let millis = self.manual_millis.as_ref().expect("only a manual clock can be moved");
         millis.fetch_max(time.as_millisecond(), Ordering::SeqCst);
+    }
+
+    /// From now on, this clock and its clones follow the system's.
+    pub fn release(&self) {
+        self.manual_millis.iter().for_each(|millis| millis.store(RELEASED, Ordering::SeqCst));
     }
 
     pub fn advance(&self, by: Duration) {

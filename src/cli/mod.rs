@@ -3,6 +3,7 @@
 mod backup;
 mod close;
 mod company;
+mod demo;
 mod output;
 mod refunds;
 mod sales;
@@ -42,6 +43,8 @@ pub struct Cli {
 enum Command {
     /// Receive webhooks, issue documents and serve the console
     Serve(serve::Serve),
+    /// Try it out with simulated services and invented companies, in a temporary folder
+    Demo(demo::DemoCommand),
     /// Save, show or check a company's settings
     #[command(subcommand)]
     Company(company::CompanyCommand),
@@ -119,6 +122,7 @@ pub fn main() -> ExitCode {
     let Cli { command, context } = Cli::parse();
     let result = match command {
         Command::Serve(serve) => serve.run(&context),
+        Command::Demo(command) => command.run(&context),
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),

@@ -174,7 +174,7 @@ impl Visit {
         hex::encode(Sha256::digest(format!("csrf {}", self.token)))
     }
 
-    pub(super) fn door(&self) -> Door<'_> {
+    pub(crate) fn door(&self) -> Door<'_> {
         Door { app: &self.app, throttle: &self.state.throttle, address: &self.address }
     }
 }

@@ -1,0 +1,195 @@
+//! The demo's past: two months and more of trade, played through the real intake and jobs on a manual clock.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use fastrand::Rng;
+use jiff::civil::{Date, Weekday};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
+use strum::IntoEnumIterator;
+
+use super::EMAIL;
+use super::seller::{Scene, Seller};
+use super::stage::{SETTLE_WAIT, Stage};
+use crate::actions::{companies, credits};
+use crate::fiscal::calendar::Month;
+use crate::queue::{self, Next, jobs};
+use crate::sandbox::HeldState;
+use crate::store::{SERVER, refunds, sales};
+use crate::work::intake::{self, Admission, Endpoint};
+use crate::work::{self, Kind};
+
+use Scene::*;
+
+/// Longer than the history.
+const PUT_OFF: Duration = Duration::from_secs(365 * 24 * 3600);
+
+/// Each company's ordinary sales: how many, and the kinds that they take in turn.
+const TRADE: [(&str, i64, &[Scene]); 4] = [
+    ("oficina", 34, &[Checkout, Checkout, Multibanco, Checkout, Invoice]),
+    ("nuvem", 10, &[Invoice, ReverseCharge, Invoice, Dollars]),
+    ("escola", 12, &[Checkout, Multibanco]),
+    ("livraria", 12, &[Checkout, Checkout, Multibanco, Invoice]),
+];
+
+/// What is still open when the demo starts, and how many hours ago it happened.
+const LOOSE_ENDS: [(&str, Scene, i64); 11] = [
+    ("nuvem", PaidOutside, 290),
+    ("oficina", SpanishVat, 220),
+    ("oficina", Dispute, 170),
+    ("oficina", SpanishVat, 120),
+    ("nuvem", PartialRefund, 98),
+    ("escola", NoTax, 75),
+    ("nuvem", FailedRenewal, 52),
+    ("oficina", SpanishVat, 49),
+    ("livraria", SpanishVat, 45),
+    ("oficina", WrongNif, 26),
+    ("escola", Checkout, 2),
+];
+
+#[derive(Clone, Copy)]
+enum Step {
+    Play(Scene),
+    /// A refund whose credit note the accountant approves.
+    CreditedRefund,
+    Payout,
+}
+
+fn lisbon() -> TimeZone {
+    TimeZone::get("Europe/Lisbon").expect("the time zones are bundled")
+}
+
+fn at(day: Date, hour: i8) -> Timestamp {
+    lisbon().to_timestamp(day.at(hour, 0, 0, 0)).expect("the day is within the calendar")
+}
+
+/// The first morning of the month before last, so that there are always two whole months.
+pub fn first_day(now: Timestamp) -> Timestamp {
+    at(Month::of(lisbon().to_datetime(now).date()).plus(-2).first_day(), 8)
+}
+
+fn script(now: Timestamp) -> Vec<(Timestamp, &'static str, Step)> {
+    let (first, today) = (lisbon().to_datetime(first_day(now)).date(), lisbon().to_datetime(now).date());
+    let days = i64::from((today - first).get_days());
+    let (mut day_rng, mut time_rng) = (Rng::with_seed(1), Rng::with_seed(2));
+    let mut during = |day: Date| at(day, 9) + time_rng.i64(0..12 * 3600).seconds();
+    let mut steps = Vec::new();
+    for (slug, count, scenes) in TRADE {
+        for (number, scene) in (0..count).zip(scenes.iter().cycle()) {
+            let day = first + ((number * days + day_rng.i64(0..days)) / count).days();
+            steps.push((during(day), slug, Step::Play(*scene)));
+        }
+    }
+    for (slug, day) in [("nuvem", 1), ("nuvem", 6), ("oficina", 9), ("nuvem", 12), ("nuvem", 18), ("nuvem", 24)] {
+        for (month, scene) in [Subscription, Renewal, Renewal].into_iter().enumerate() {
+            steps.push((during(first + (month as i64).months() + day.days()), slug, Step::Play(scene)));
+        }
+    }
+    steps.push((during(first + 15.days()), "oficina", Step::CreditedRefund));
+    let mondays = first.series(1.day()).take_while(|day| *day < today).filter(|day| day.weekday() == Weekday::Monday);
+    for monday in mondays.skip(1).step_by(2) {
+        steps.extend(TRADE.map(|(slug, ..)| (at(monday, 6), slug, Step::Payout)));
+    }
+    steps.extend(LOOSE_ENDS.map(|(slug, scene, hours)| (now - hours.hours(), slug, Step::Play(scene))));
+    steps.retain(|(time, ..)| *time < now - 1.hour());
+    steps.sort_by_key(|(time, ..)| *time);
+    steps
+}
+
+/// Sets up every seller but the newcomer, and plays their past up to `now`.
+pub fn play(stage: &Stage, now: Timestamp) -> Result<()> {
+    let app = &stage.app;
+    let start_date = lisbon().to_datetime(app.now()).date();
+    for seller in &stage.sellers[..stage.sellers.len() - 1] {
+        companies::apply(app, EMAIL, seller.settings(start_date))?;
+    }
+    for (time, slug, step) in script(now) {
+        let Some(seller) = stage.seller(slug) else { continue };
+        app.store.clock().advance_to(time);
+        match step {
+            Step::Play(scene) => drop(seller.play(scene)?),
+            Step::Payout => drop(seller.shop.payout()),
+            Step::CreditedRefund => credit_a_refund(stage, seller)?,
+        }
+        work_off(stage, seller)?;
+        if time < now - 24.hours() {
+            finalise_drafts(stage, seller)?;
+        }
+    }
+    app.store.clock().advance_to(now - 1.minute());
+    check_everything(stage)
+}
+
+/// Takes the seller's new events in, and runs their jobs.
+fn work_off(stage: &Stage, seller: &Seller) -> Result<()> {
+    let (app, events) = (&stage.app, seller.shop.take_events());
+    let Some(company) = stage.company(seller) else { return Ok(()) };
+    app.store.write(|db| {
+        events.iter().try_for_each(|event| {
+            let endpoint = Endpoint::Company(&company.settings.slug);
+            match intake::admit(app, endpoint, &stage.signature(seller, event), event.body.as_bytes()) {
+                Admission::Genuine(incoming) => incoming.record(db, false).map(drop),
+                _ => bail!("a simulated {} was refused", event.kind),
+            }
+        })
+    })?;
+    run_jobs(stage, false)
+}
+
+/// Runs what falls due within the settle wait. Two months of hourly jobs would take too long, so unless `periodic`
+/// is set they are put off.
+fn run_jobs(stage: &Stage, periodic: bool) -> Result<()> {
+    let app = &stage.app;
+    let end = app.now() + SETTLE_WAIT * 2;
+    loop {
+        while let Some(job) = app.store.write(|db| queue::take_one(db, |_| 0))? {
+            if !periodic && job.kind.parse::<Kind>()?.period().is_some() {
+                app.store.write(|db| jobs::finish(db, &job, Next::Again(db.now + PUT_OFF)))?;
+            } else {
+                work::run(app, &job)?;
+            }
+        }
+        match app.store.read(queue::next_wake)?.filter(|wake| *wake <= end) {
+            Some(wake) => app.store.clock().advance_to(wake),
+            None => return work::upkeep(app),
+        }
+    }
+}
+
+/// Runs every company's periodic jobs once.
+fn check_everything(stage: &Stage) -> Result<()> {
+    let directory = stage.app.directory();
+    stage.app.store.write(|db| {
+        let owners = directory.companies.iter().map(|company| company.id).chain([SERVER]);
+        for (owner, kind) in owners.flat_map(|owner| Kind::iter().map(move |kind| (owner, kind))) {
+            if kind.period().is_some() && jobs::find(db, owner, kind.into(), "")?.is_some() {
+                kind.wake(db, owner, "", db.now)?;
+            }
+        }
+        Ok(())
+    })?;
+    run_jobs(stage, true)
+}
+
+fn credit_a_refund(stage: &Stage, seller: &Seller) -> Result<()> {
+    let (app, id) = (&stage.app, seller.play(Refund)?.id);
+    work_off(stage, seller)?;
+    let company = stage.company(seller).context("the seller is set up")?;
+    let sale = app.store.read(|db| sales::find(db, company.id, &id))?.context("the sale is known")?;
+    app.store.clock().advance_to(app.now() + 20.minutes());
+    for refund in app.store.read(|db| refunds::of_sale(db, sale.id))? {
+        credits::approve(app, EMAIL, refund.id, None, None, "Devolução da encomenda")?;
+    }
+    Ok(())
+}
+
+/// As the company's accountant would, in the provider's own site.
+fn finalise_drafts(stage: &Stage, seller: &Seller) -> Result<()> {
+    let drafts = seller.books().changed_documents().into_iter().filter(|held| held.state == HeldState::Draft);
+    if drafts.filter(|draft| seller.books().finalise_by_hand(&draft.id)).count() == 0 {
+        return Ok(());
+    }
+    stage.app.store.clock().advance_to(stage.app.now() + 10.minutes());
+    run_jobs(stage, false)
+}

@@ -1,0 +1,120 @@
+//! The demo: the real server, dispatcher and adapters, between simulators on loopback, in a temporary folder.
+
+mod cast;
+mod history;
+mod page;
+mod samples;
+mod seller;
+mod stage;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::Serialize;
+
+pub use samples::Outcome;
+use stage::Stage;
+
+use crate::actions::people;
+use crate::app::App;
+use crate::queue::Dispatcher;
+use crate::store::users::{Role, User};
+use crate::vault::random_token;
+use crate::web::{Server, State};
+use crate::work;
+
+const EMAIL: &str = "ana@example.com";
+const DELIVERY_INTERVAL: Duration = Duration::from_millis(100);
+
+/// How a visitor gets in.
+#[derive(Serialize)]
+pub struct Entrance {
+    pub address: String,
+    /// Signs straight in or, in an empty demo, creates the first administrator.
+    pub link: String,
+    pub email: Option<&'static str>,
+    pub password: Option<String>,
+}
+
+/// Its parts stop in this order, and the stage then removes the folder.
+pub struct Demo {
+    pub entrance: Entrance,
+    /// What became of each sample.
+    pub outcomes: Vec<Outcome>,
+    server: Server,
+    _courier: Courier,
+    _dispatcher: Dispatcher,
+    _stage: Arc<Stage>,
+}
+
+impl Demo {
+    /// Listens on `port` if it is free. An `empty` demo has the simulators, and no user or company.
+    pub fn start(port: u16, empty: bool) -> Result<Self> {
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let listener = bind(port).or_else(|_| bind(0)).context("cannot listen on this machine's loopback address")?;
+        let now = Timestamp::now();
+        let stage = Arc::new(Stage::new(listener.local_addr()?, history::first_day(now), empty)?);
+        let app = &stage.app;
+        let password = (!empty).then(|| add_administrator(app)).transpose()?;
+        history::play(&stage, now)?;
+        app.store.clock().release();
+        let path = people::first_link(app)?.unwrap_or_else(|| format!("/demo/enter/{}", stage.entry_token));
+
+        let dispatcher = work::start(app)?;
+        let mut state = State::new(app.clone(), Some(dispatcher.pulse()))?;
+        state.routes.extend(page::routes(&stage));
+        let server = Server::start(state, listener, true)?;
+        let outcomes = if empty { Vec::new() } else { samples::play(&stage)? };
+        let email = password.as_ref().map(|_| EMAIL);
+        let entrance = Entrance { address: app.config.link(""), link: app.config.link(&path), email, password };
+        let courier = Courier::start(stage.clone())?;
+        Ok(Self { entrance, outcomes, server, _courier: courier, _dispatcher: dispatcher, _stage: stage })
+    }
+
+    /// Returns once Ctrl-C or SIGTERM has stopped it.
+    pub fn wait(self) -> Result<()> {
+        self.server.wait()
+    }
+}
+
+/// Returns her password.
+fn add_administrator(app: &App) -> Result<String> {
+    let password: String = random_token().chars().filter(char::is_ascii_alphanumeric).take(16).collect();
+    let user = User::new(EMAIL, "Ana Exemplo", Role::Administrator);
+    let link = people::add(app, EMAIL, user.clone())?;
+    people::accept(app, link.rsplit('/').next().unwrap_or_default(), user, &password)?;
+    Ok(password)
+}
+
+/// Delivers the simulated Stripe's events as they happen, until it is dropped.
+struct Courier(Option<(Sender<()>, JoinHandle<()>)>);
+
+impl Courier {
+    fn start(stage: Arc<Stage>) -> Result<Self> {
+        let (stop, stopped) = mpsc::channel();
+        let thread = thread::Builder::new().name("courier".into()).spawn(move || {
+            while stopped.recv_timeout(DELIVERY_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                for seller in &stage.sellers {
+                    if let Err(error) = stage.deliver(seller, &seller.shop.take_events()) {
+                        tracing::warn!(error = format!("{error:#}"), "a simulated webhook was not delivered");
+                    }
+                }
+            }
+        })?;
+        Ok(Self(Some((stop, thread))))
+    }
+}
+
+impl Drop for Courier {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.0.take() {
+            drop(stop);
+            drop(thread.join());
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The console's Demo page, which makes things happen in the simulators, and the link that signs straight in.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+use jiff::Timestamp;
+use strum::IntoEnumIterator;
+use subtle::ConstantTimeEq;
+
+use super::seller::{Account, Scene, Seller};
+use super::stage::Stage;
+use crate::actions::report::SaleReport;
+use crate::queue::lanes;
+use crate::sandbox::{Effect, Fault};
+use crate::store::sales::{self, SaleState};
+use crate::store::users::{self, User};
+use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+
+const PAGE: &str = "/demo";
+const LISTED: usize = 8;
+
+pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
+    let on_stage = |handler: fn(&Stage, &Visit) -> Result<Reply>| {
+        let stage = stage.clone();
+        move |v: &Visit| handler(&stage, v)
+    };
+    let section = Section::Demo;
+    vec![
+        section.get("/demo/enter/{token}", Access::Public, on_stage(enter)),
+        section.get(PAGE, Access::Admin, on_stage(show)),
+        section.post(PAGE, Access::Admin, on_stage(play)).or_show(on_stage(show)),
+        section.post("/demo/outage", Access::Admin, on_stage(outage)),
+    ]
+}
+
+/// The console then speaks the browser's language.
+fn enter(stage: &Stage, v: &Visit) -> Result<Reply> {
+    let is_ours = bool::from(v.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
+    let user = v.read(|db| users::by_email(db, super::EMAIL))?.filter(|_| is_ours).ok_or(Missing)?;
+    let id = v.app.store.write(|db| users::save(db, &User { language: v.language, ..user }))?;
+    Ok(Reply::redirect("/").with_session(v.door().admit(id)?))
+}
+
+struct Played {
+    at: Timestamp,
+    company: &'static str,
+    scene: Scene,
+    /// The address of its page, once the product knows the sale.
+    sale: Option<(String, SaleReport)>,
+}
+
+#[derive(Template)]
+#[template(path = "demo.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    sellers: Vec<(String, String)>,
+    scenes: Vec<(String, String)>,
+    played: Vec<Played>,
+    outages: Vec<&'static str>,
+    newcomer: &'a Seller,
+    /// For each service, the keys and values of its settings.
+    credentials: Vec<(&'static str, Vec<(&'static str, String)>)>,
+}
+
+impl Page<'_> {
+    fn tone(sale: &SaleReport) -> &'static str {
+        match sale.state {
+            SaleState::Issued => "good",
+            SaleState::Review => "warn",
+            _ => "info",
+        }
+    }
+}
+
+fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)>)> {
+    let of = |account: &Account, keys: &[&'static str]| {
+        let settings = account.settings();
+        keys.iter().map(|&key| (key, settings[key].as_str().unwrap_or_default().to_owned())).collect()
+    };
+    vec![
+        ("Stripe", vec![("stripe_key", seller.shop.api_key()), ("webhook_secret", seller.shop.webhook_secret())]),
+        ("InvoiceXpress", of(&seller.accounts[0], &["url", "api_key"])),
+        ("TOConline", of(&seller.accounts[1], &["api_url", "oauth_url", "client_id", "client_secret", "redirect_uri"])),
+    ]
+}
+
+fn show(stage: &Stage, v: &Visit) -> Result<Reply> {
+    let latest: Vec<_> = stage.played.lock().iter().rev().take(LISTED).cloned().collect();
+    let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
+        let seller = stage.seller(slug).ok_or(Missing)?;
+        let sale = stage.company(seller).map(|company| {
+            let path = format!("/companies/{}/sales/{id}", company.settings.slug);
+            v.read(|db| sales::find(db, company.id, &id)?.map(|sale| Ok((path, SaleReport::of(db, sale)?))).transpose())
+        });
+        Ok(Played { at, company: seller.profile.name, scene, sale: sale.transpose()?.flatten() })
+    };
+    let played: Vec<Played> = latest.into_iter().map(outcome).collect::<Result<_>>()?;
+    let is_under_way = played.first().is_some_and(|last| v.app.now() < last.at + std::time::Duration::from_secs(1));
+    let choice = |seller: &Seller| (seller.profile.slug.to_owned(), seller.profile.name.to_owned());
+    let page = Page {
+        v,
+        sellers: stage.sellers.iter().map(choice).collect(),
+        scenes: v.options("demo-scene", Scene::iter()),
+        played,
+        outages: stage.outages.lock().clone(),
+        newcomer: stage.newcomer(),
+        credentials: credentials(stage.newcomer()),
+    };
+    let reply = v.page(&v.t("nav-demo"), &page)?;
+    Ok(if is_under_way && !v.is_post { reply.refreshing(1) } else { reply })
+}
+
+fn chosen<'a>(stage: &'a Stage, v: &Visit) -> Result<&'a Seller, Missing> {
+    stage.seller(v.form.text("seller")).ok_or(Missing)
+}
+
+fn play(stage: &Stage, v: &Visit) -> Result<Reply> {
+    let (seller, scene) = (chosen(stage, v)?, v.form.parse("scene").ok_or(Missing)?);
+    let sale = seller.play(scene)?;
+    stage.played.lock().push((v.app.now(), seller.profile.slug, scene, sale.id));
+    Ok(Reply::done(&format!("{PAGE}?seller={}", seller.profile.slug), "demo_played"))
+}
+
+fn outage(stage: &Stage, v: &Visit) -> Result<Reply> {
+    let (seller, begins) = (chosen(stage, v)?, v.form.given("begin").is_some());
+    let mut outages = stage.outages.lock();
+    outages.retain(|slug| *slug != seller.profile.slug);
+    seller.accounts.iter().for_each(|account| account.books.faults().clear());
+    if begins {
+        outages.push(seller.profile.slug);
+        seller.accounts.iter().for_each(|account| account.books.faults().add(Fault::any(Effect::Status(503))));
+    } else if let Some(company) = stage.company(seller) {
+        // It would resume by itself, but a visitor should not have to sit out the back-off.
+        v.app.store.write(|db| lanes::release(db, company.id))?;
+    }
+    Ok(Reply::done(PAGE, if begins { "demo_outage" } else { "demo_outage_over" }))
+}
