@@ -62,11 +62,7 @@ pub const ESCOLA: Profile = Profile {
     document: "FR",
     finalize: false,
     prices_include_vat: true,
-    products: &[
-        ("Curso de fotografia", 12000, "23"),
-        ("Aula individual", 3500, "23"),
-        ("Manual do curso", 1800, "6"),
-    ],
+    products: &[("Curso de fotografia", 12000, "23"), ("Aula individual", 3500, "23"), ("Manual do curso", 1800, "6")],
     plans: &[("Aulas semanais, mensalidade", 6000, "23")],
 };
 

@@ -3,6 +3,7 @@
 mod bridge;
 mod browser;
 mod console_access;
+mod demo;
 mod exact_totals;
 mod intake;
 mod provider_contract;
