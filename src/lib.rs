@@ -7,6 +7,7 @@ pub mod clock;
 pub mod demo;
 pub mod ecb;
 pub mod fiscal;
+pub mod mail;
 pub mod net;
 pub mod provider;
 pub mod queue;

@@ -14,7 +14,7 @@ CREATE TABLE subscriptions (
     private_sealed BLOB,
     UNIQUE (stripe_id, company_id)
 ) STRICT;
-CREATE INDEX subscriptions_in_order ON subscriptions (standing, created_at DESC, id);
+CREATE INDEX subscriptions_in_order ON subscriptions (standing, created_at DESC, id, company_id);
 CREATE INDEX subscriptions_by_standing ON subscriptions (company_id, standing, created_at DESC, id);
 CREATE INDEX subscriptions_of_company ON subscriptions (company_id, created_at);
 CREATE INDEX subscriptions_of_customer ON subscriptions (customer, company_id, created_at);
@@ -39,3 +39,15 @@ CREATE TABLE subscription_writes (
     created_at INTEGER NOT NULL,
     PRIMARY KEY (company_id, subscription)
 ) STRICT, WITHOUT ROWID;
+
+-- A revoked token is deleted.
+CREATE TABLE api_tokens (
+    id INTEGER PRIMARY KEY,
+    company_id INTEGER NOT NULL REFERENCES companies,
+    name TEXT NOT NULL COLLATE NOCASE,
+    digest BLOB NOT NULL UNIQUE,
+    writes INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    used_at INTEGER,
+    UNIQUE (company_id, name)
+) STRICT;

@@ -9,6 +9,7 @@ pub mod companies;
 pub mod credits;
 pub mod documents;
 pub mod findings;
+pub mod mail;
 pub mod people;
 pub mod replace;
 pub mod report;
@@ -17,6 +18,7 @@ pub mod series;
 pub mod sign_in;
 pub mod subscriptions;
 pub mod taxes;
+pub mod tokens;
 
 use anyhow::Result;
 

@@ -74,7 +74,7 @@ pub fn unknown(id: &str) -> Refusal {
 pub fn change(price: &str, item: Option<&str>) -> Result<Command, Refusal> {
     let price = price.trim();
     if !(1..=LONGEST_ID).contains(&price.len()) {
-        return Err(Refusal::new("price_missing"));
+        return Err(Refusal::new("price_missing").with("field", "price"));
     }
     let item = item.map(str::trim).filter(|item| !item.is_empty());
     Ok(Command::Change { price: price.to_owned(), item: item.map(str::to_owned) })

@@ -10,6 +10,7 @@ mod sales;
 mod serve;
 mod status;
 mod subscriptions;
+mod token;
 mod user;
 
 use std::io::ErrorKind;
@@ -71,6 +72,9 @@ enum Command {
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
+    /// Make, list or revoke the tokens of the API
+    #[command(subcommand)]
+    Token(token::TokenCommand),
 }
 
 /// What every command is given.
@@ -130,6 +134,7 @@ pub fn main() -> ExitCode {
         Command::Status => status::run(&context),
         Command::Sales(command) => command.run(&context),
         Command::Subscriptions(command) => command.run(&context),
+        Command::Token(command) => command.run(&context),
         Command::Refunds(command) => command.run(&context),
         Command::Backup(command) => command.run(&context),
         Command::Restore(command) => command.run(&context),

@@ -73,7 +73,7 @@ impl SubscriptionsCommand {
 fn list(context: &Context, slug: &str) -> Result<()> {
     let app = context.open()?;
     let company = app.company_by_slug(slug)?;
-    let rows = app.store.read(|db| subscriptions::dunning_first(db, Some(company.id), 0, u32::MAX))?;
+    let rows = app.store.read(|db| subscriptions::dunning_first(db, &[company.id], 0, u32::MAX))?;
     let reports: Vec<SubscriptionReport> = rows.into_iter().map(Into::into).collect();
     let day = |time| company.policy().day_of(time).to_string();
     let line = |report: &SubscriptionReport| {

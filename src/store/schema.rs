@@ -13,6 +13,7 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("../../migrations/0001/close.sql"),
     include_str!("../../migrations/0001/people.sql"),
     include_str!("../../migrations/0001/subscriptions.sql"),
+    include_str!("../../migrations/0001/mail.sql"),
 ))];
 
 /// The format's number, 0 for an empty file. One that is newer than `migrations` is refused.

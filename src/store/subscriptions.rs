@@ -73,11 +73,26 @@ pub fn of_company(db: &Db, company: CompanyId, filter: &Filter, limit: u32) -> R
     select(db, &condition, params![company, filter.customer, filter.reference, before, id, limit])
 }
 
+/// By its id, its customer's, or its client reference, of which `reference` is the hash.
+pub fn search(db: &Db, company: CompanyId, text: &str, reference: Hash) -> Result<Vec<SubscriptionRow>> {
+    const MOST: u32 = 1000;
+    let mut found = Vec::from_iter(find(db, company, text)?);
+    for (customer, reference) in [(Some(text), None), (None, Some(reference))] {
+        if found.is_empty() {
+            found = of_company(db, company, &Filter { customer, reference, after: None }, MOST)?;
+        }
+    }
+    Ok(found)
+}
+
 /// Those whose payment is being chased come first and those that ended last; within each, the newest.
-pub fn dunning_first(db: &Db, company: Option<CompanyId>, skip: u32, limit: u32) -> Result<Vec<SubscriptionRow>> {
-    let narrowing = if company.is_some() { "WHERE company_id = ?1" } else { "" };
+pub fn dunning_first(db: &Db, companies: &[CompanyId], skip: u32, limit: u32) -> Result<Vec<SubscriptionRow>> {
+    let narrowing = match companies {
+        [_] => "WHERE company_id = ?1 ->> 0",
+        _ => "INDEXED BY subscriptions_in_order WHERE +company_id IN (SELECT value FROM json_each(?1))",
+    };
     let condition = format!("{narrowing} ORDER BY standing, created_at DESC, s.id LIMIT ?2 OFFSET ?3");
-    select(db, &condition, params![company, limit, skip])
+    select(db, &condition, params![json(companies), limit, skip])
 }
 
 /// Its latest sales, newest first.

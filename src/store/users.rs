@@ -85,7 +85,7 @@ fn from_row(row: &Row) -> Result<User> {
     })
 }
 
-fn hash(token: &str) -> [u8; 32] {
+pub(super) fn hash(token: &str) -> [u8; 32] {
     Sha256::digest(token).into()
 }
 

@@ -4,12 +4,31 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Result, Stripe, cents, id_of, items, required, time};
+use crate::fiscal::Cents;
 use crate::fiscal::subscription::{Attention, Command, Item, Price, Subscription, Terms};
 use crate::net::text;
 use crate::words::Refusal;
 
 /// Entries of a list, and the id after which its next page starts.
 pub type Page<T> = (Vec<T>, Option<String>);
+
+/// A price that a subscription could change to.
+pub struct Offer {
+    pub price: Price,
+    pub name: String,
+}
+
+/// A renewal that waits for its buyer, with what it takes to tell them.
+pub struct Unpaid {
+    pub subscription: String,
+    pub attention: Attention,
+    /// Empty when Stripe has none.
+    pub email: String,
+    pub country: Option<String>,
+    pub link: String,
+    pub amount: Cents,
+    pub currency: String,
+}
 
 /// A command as a request to Stripe.
 #[derive(Debug)]
@@ -119,6 +138,45 @@ impl Stripe {
             _ if error["code"] == "authentication_required" => Some(Attention::ActionRequired),
             _ => (error.is_object() || cents(&invoice["attempt_count"]) > 0).then_some(Attention::PaymentFailed),
         })
+    }
+
+    /// `None` unless the invoice is a renewal that waits for its buyer. Anything else they were there to see fail.
+    pub fn unpaid_renewal(&self, invoice: &str) -> Result<Option<Unpaid>> {
+        let invoice = self.get(&["invoices", invoice], &[("expand[]", "customer")])?;
+        let is_renewal =
+            matches!(invoice["billing_reason"].as_str(), Some("subscription_cycle" | "subscription_threshold"));
+        let Some(attention) = (if is_renewal { self.attention(&invoice)? } else { None }) else { return Ok(None) };
+        let subscription = required(id_of(&invoice["parent"]["subscription_details"]["subscription"]), "subscription")?;
+        // A failed renewal can be what made Stripe cancel, and paying it would not bring the subscription back.
+        if self.subscription_terms(&subscription)?.has_ended() {
+            return Ok(None);
+        }
+        Ok(Some(Unpaid {
+            subscription,
+            attention,
+            email: text(&invoice["customer"]["email"]).or_else(|| text(&invoice["customer_email"])).unwrap_or_default(),
+            country: text(&invoice["customer_address"]["country"]),
+            link: required(text(&invoice["hosted_invoice_url"]), "link")?,
+            amount: cents(&invoice["amount_remaining"]),
+            currency: required(text(&invoice["currency"]), "currency")?,
+        }))
+    }
+
+    /// The customer's name, or else their e-mail address.
+    pub fn customer_name(&self, id: &str) -> Result<Option<String>> {
+        let customer = self.get(&["customers", id], &[])?;
+        Ok(text(&customer["name"]).or_else(|| text(&customer["email"])))
+    }
+
+    /// The hundred newest recurring prices on sale in this currency.
+    pub fn offers(&self, currency: &str) -> Result<Vec<Offer>> {
+        let query = [("active", "true"), ("type", "recurring"), ("currency", currency), ("expand[]", "data.product")];
+        let offer = |entry: &Value| {
+            let price = price(entry)?;
+            let name = text(&entry["nickname"]).or_else(|| text(&entry["product"]["name"]));
+            Ok(Offer { name: name.unwrap_or_else(|| price.id.clone()), price })
+        };
+        self.page(&["prices"], &query, None)?.0.iter().map(offer).collect()
     }
 
     pub fn client_reference_of(&self, subscription: &str) -> Result<Option<String>> {

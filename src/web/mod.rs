@@ -1,5 +1,6 @@
 //! The HTTP server: Stripe's webhooks, the health check, the console and the API.
 
+mod api;
 pub mod console;
 mod inbox;
 mod webhook;
@@ -51,6 +52,7 @@ fn routes(config: &mut web::ServiceConfig) {
     config
         .service(web::resource("/webhooks/stripe/{slug}").post(webhook::company))
         .service(web::resource("/webhooks/stripe-connect").post(webhook::connect))
+        .configure(api::routes)
         .route("/healthz", web::get().to(health));
 }
 

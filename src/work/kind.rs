@@ -31,6 +31,10 @@ pub enum Kind {
     Subscription,
     /// Imports a company's subscriptions, and later heals any drift.
     Subscriptions,
+    /// Tells the firm what is new in its queue.
+    Alerts,
+    /// Tells a buyer of an unpaid renewal.
+    BuyerNotice,
     /// Takes a sale to its document.
     Issue,
     /// Takes an approved refund to its credit note.
@@ -68,6 +72,7 @@ impl Kind {
     pub fn lane(self) -> Lane {
         match self {
             Self::Issue | Self::Credit | Self::CheckSeries => Lane::Provider,
+            Self::Alerts | Self::BuyerNotice => Lane::Mail,
             _ => Lane::Stripe,
         }
     }
@@ -77,6 +82,8 @@ impl Kind {
         match self {
             Self::SweepEvents | Self::CheckSeries => Some(Duration::from_secs(3600)),
             Self::SweepMovements => Some(Duration::from_secs(24 * 3600)),
+            // Far more often while there is a mail server.
+            Self::Alerts => Some(Duration::from_secs(24 * 3600)),
             Self::Subscriptions => Some(Duration::from_secs(7 * 24 * 3600)),
             _ => None,
         }

@@ -1,12 +1,15 @@
 //! The jobs: a file for each kind, and the rules that all of them share for failures and outages.
 
 pub mod accounts;
+mod alerts;
+mod buyer_notices;
 pub mod credit;
 pub mod intake;
 mod issue;
 pub mod issuing;
 mod kind;
 pub mod planning;
+pub mod post;
 mod read_sale;
 mod receipt;
 pub mod requests;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Kind, Run, requests, reversals, subscriptions};
+use super::{Kind, Run, buyer_notices, requests, reversals, subscriptions};
 use crate::app::Company;
 use crate::fiscal::{Origin, ReasonCode, Sale};
 use crate::queue::{NewJob, Next, jobs};
@@ -27,9 +27,15 @@ fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
 
 pub(super) fn invoice(run: Run) -> Result<Next> {
     let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
+    let is_unpaid = invoice.sale.is_none();
     let next = invoice.sale.map_or(Ok(Next::Done), |sale| keep_invoice(run, sale, invoice.may_gain_tax_id))?;
     if let Some(subscription) = &invoice.subscription {
-        run.write(|db| subscriptions::wake(db, run.company, subscription))?;
+        run.write(|db| {
+            if is_unpaid {
+                buyer_notices::consider(db, run.company, &run.job.subject, run.job.rank)?;
+            }
+            subscriptions::wake(db, run.company, subscription)
+        })?;
     }
     Ok(next)
 }

@@ -74,6 +74,8 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: Kind) -> Resul
         Kind::SweepMovements => super::sweep::movements::run(run()?),
         Kind::Payout => super::sweep::payouts::run(run()?),
         Kind::CheckSeries => super::sweep::series::run(run()?),
+        Kind::Alerts => super::alerts::run(app),
+        Kind::BuyerNotice => super::buyer_notices::run(app, job),
         Kind::Issue => issue::run(run()?),
         Kind::Credit => credit::run(run()?),
     }

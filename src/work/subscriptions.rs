@@ -11,6 +11,7 @@ use crate::app::Company;
 use crate::fiscal::subscription::Subscription;
 use crate::net::{Cause, Failure};
 use crate::queue::{Next, jobs};
+use crate::store::findings::{self, FindingKind};
 use crate::store::{Db, json, subscriptions};
 
 /// A Checkout Session lasts a day at most, so none that starts a subscription is older than it by more than this.
@@ -19,6 +20,12 @@ const SESSION_LIFETIME: Duration = Duration::from_secs(25 * 3600);
 /// Queues a fresh read, behind the sales that are waiting.
 pub fn wake(db: &Db, company: &Company, id: &str) -> Result<()> {
     Kind::Subscription.wake(db, company.id, id, db.now)
+}
+
+/// A fresh read is queued or under way, and has not failed.
+pub fn is_being_read(db: &Db, company: &Company, id: &str) -> Result<bool> {
+    let job = jobs::find(db, company.id, Kind::Subscription.into(), id)?;
+    Ok(job.is_some_and(|job| job.attempts == 0))
 }
 
 pub(super) fn keep_reference(db: &Db, company: &Company, id: &str, reference: Option<&str>) -> Result<()> {
@@ -41,6 +48,9 @@ pub(super) fn read(run: Run) -> Result<Next> {
     let reference = if is_new { company.stripe.client_reference_of(id)? } else { None };
     run.write(|db| {
         keep_reference(db, company, id, reference.as_deref())?;
+        if fresh.attention.is_none() {
+            findings::close(db, company.id, FindingKind::BuyerNotReached, id)?;
+        }
         subscriptions::save(db, company.id, &fresh)
     })?;
     Ok(Next::Done)

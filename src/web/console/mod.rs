@@ -17,10 +17,13 @@ mod field;
 mod format;
 mod gate;
 mod layout;
+mod mail;
 mod people;
 mod reply;
 mod route;
 mod sign_in;
+mod subscriptions;
+mod tokens;
 mod visit;
 
 pub use field::Field;
@@ -30,5 +33,6 @@ pub use route::{Access, Route, Section};
 pub use visit::{Fields, Visit};
 
 pub fn routes() -> Vec<Route> {
-    [sign_in::routes(), account::routes(), people::routes()].concat()
+    [sign_in::routes(), account::routes(), people::routes(), subscriptions::routes(), tokens::routes(), mail::routes()]
+        .concat()
 }

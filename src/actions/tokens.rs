@@ -1,0 +1,54 @@
+//! Making, revoking and recognising the tokens with which a company's own site calls the API.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::app::App;
+use crate::fiscal::text;
+use crate::store::tokens::{self, Token};
+use crate::store::{CompanyId, audit};
+use crate::vault::{Secret, random_token};
+use crate::words::Refusal;
+
+const LONGEST_NAME: usize = 60;
+/// A use is noted no more often than this, so that reads do not each cost a synced write.
+const USE_PRECISION: Duration = Duration::from_secs(3600);
+
+/// The token itself, which cannot be shown again.
+pub fn create(app: &App, actor: &str, company: CompanyId, name: &str, writes: bool) -> Result<Secret> {
+    let name = text::clean(name);
+    if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
+        return Err(Refusal::new("token_name_invalid").with("limit", LONGEST_NAME).with("field", "name").into());
+    }
+    let secret = Secret::new(&format!("faturista_{}", random_token()));
+    app.store.write(|db| {
+        if tokens::by_name(db, company, &name)?.is_some() {
+            return Err(Refusal::new("token_name_taken").with("name", &name).with("field", "name").into());
+        }
+        tokens::add(db, company, &name, secret.expose(), writes)?;
+        audit::record(db, actor, Some(company), "token_created", &name)
+    })?;
+    Ok(secret)
+}
+
+pub fn revoke(app: &App, actor: &str, company: CompanyId, name: &str) -> Result<()> {
+    let name = text::clean(name);
+    app.store.write(|db| {
+        let unknown = || Refusal::new("token_unknown").with("name", text::fit(&name, LONGEST_NAME));
+        let token = tokens::by_name(db, company, &name)?.ok_or_else(unknown)?;
+        tokens::remove(db, token.id)?;
+        audit::record(db, actor, Some(company), "token_revoked", &token.name)
+    })
+}
+
+pub fn recognise(app: &App, secret: &str) -> Result<Option<Token>> {
+    let Some(token) = app.store.read(|db| tokens::by_secret(db, secret))? else { return Ok(None) };
+    if token.used_at.is_none_or(|used_at| used_at + USE_PRECISION <= app.now())
+        && let Err(error) = app.store.write(|db| tokens::mark_used(db, token.id))
+    {
+        // A full disk should not lock buyers out of the company's site.
+        tracing::warn!(%error, "the use of a token could not be noted");
+    }
+    Ok(Some(token))
+}

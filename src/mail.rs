@@ -1,0 +1,162 @@
+//! The firm's mail server: its settings, and sending plain text through it.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use lettre::message::Mailbox;
+use lettre::message::header::ContentType;
+use lettre::transport::smtp::authentication::Credentials;
+use lettre::transport::smtp::extension::ClientId;
+use lettre::{Address, Message, SmtpTransport, Transport};
+use serde::{Deserialize, Serialize};
+
+use crate::fiscal::text;
+use crate::vault::{Secret, random_token};
+use crate::words::Refusal;
+
+const LONGEST_SETTING: usize = 500;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::EnumIter,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Security {
+    #[default]
+    Starttls,
+    Tls,
+    /// Only for a relay on this machine.
+    None,
+}
+
+impl Security {
+    pub fn usual_port(self) -> u16 {
+        match self {
+            Self::Starttls => 587,
+            Self::Tls => 465,
+            Self::None => 25,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Smtp {
+    pub host: String,
+    pub port: u16,
+    pub security: Security,
+    /// Empty for a server that asks for no login.
+    pub username: String,
+    pub password: Secret,
+    /// The sender's address.
+    pub from: String,
+}
+
+pub struct Letter {
+    /// The name shown beside the sender's address.
+    pub sender: String,
+    pub to: String,
+    pub subject: String,
+    pub body: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Fate {
+    /// Not sent: no connection, no login, or the server asked for patience.
+    Deferred,
+    /// Not sent, and the server will not take this letter however often it is asked.
+    Refused,
+    /// The exchange broke off, perhaps after the server had taken the letter.
+    Unknown,
+}
+
+pub struct Undelivered {
+    pub fate: Fate,
+    /// The server's own words. Those about a letter can quote its recipient.
+    pub detail: String,
+}
+
+impl Undelivered {
+    fn new(fate: Fate, detail: impl ToString) -> Self {
+        Self { fate, detail: text::fit(&text::clean(&detail.to_string()), 300) }
+    }
+}
+
+impl Smtp {
+    pub const NAME: &str = "smtp";
+
+    pub fn check(&self) -> Result<(), Refusal> {
+        let address = self.host.parse::<IpAddr>();
+        let is_local = address.as_ref().map_or(self.host == "localhost", IpAddr::is_loopback);
+        let is_name = !self.host.is_empty() && self.host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
+        let texts = [&self.host, &self.username, &self.from, self.password.expose()];
+        if texts.iter().any(|text| text.len() > LONGEST_SETTING) {
+            return Err(Refusal::new("smtp_too_long"));
+        }
+        let faults = [
+            (address.is_err() && !is_name, "smtp_host_invalid", "host"),
+            (self.port == 0, "smtp_port_invalid", "port"),
+            (self.security == Security::None && !is_local, "smtp_unencrypted", "security"),
+            (self.from.parse::<Address>().is_err(), "smtp_from_invalid", "from"),
+            (self.username.is_empty() != self.password.is_empty(), "smtp_login_incomplete", "password"),
+        ];
+        let fault = faults.into_iter().find(|(is_fault, ..)| *is_fault);
+        fault.map_or(Ok(()), |(_, code, field)| Err(Refusal::new(code).with("field", field)))
+    }
+
+    /// Connects and logs in once, so that an outage is known before any letter's fate can be in doubt.
+    pub fn open(&self, timeout: Duration) -> Result<Post, Undelivered> {
+        let deferred = |error: lettre::transport::smtp::Error| Undelivered::new(Fate::Deferred, error);
+        let from: Address = self.from.parse().map_err(|error| Undelivered::new(Fate::Deferred, error))?;
+        let builder = match self.security {
+            Security::Starttls => SmtpTransport::starttls_relay(&self.host).map_err(deferred)?,
+            Security::Tls => SmtpTransport::relay(&self.host).map_err(deferred)?,
+            Security::None => SmtpTransport::builder_dangerous(&self.host),
+        };
+        let mut builder =
+            builder.port(self.port).timeout(Some(timeout)).hello_name(ClientId::Domain(from.domain().to_owned()));
+        if !self.username.is_empty() {
+            builder = builder.credentials(Credentials::new(self.username.clone(), self.password.expose().to_owned()));
+        }
+        let transport = builder.build();
+        match transport.test_connection().map_err(deferred)? {
+            true => Ok(Post { transport, from }),
+            false => Err(Undelivered::new(Fate::Deferred, "the server closed the connection")),
+        }
+    }
+}
+
+/// A mail server that has just answered.
+pub struct Post {
+    transport: SmtpTransport,
+    from: Address,
+}
+
+impl Post {
+    pub fn send(&self, letter: &Letter) -> Result<(), Undelivered> {
+        let to: Address = letter.to.trim().parse().map_err(|error| Undelivered::new(Fate::Refused, error))?;
+        let message = Message::builder()
+            .from(Mailbox::new(Some(text::clean(&letter.sender)), self.from.clone()))
+            .to(to.into())
+            .subject(text::clean(&letter.subject))
+            .message_id(Some(format!("<{}@{}>", &random_token()[..32], self.from.domain())))
+            .header(ContentType::TEXT_PLAIN)
+            .body(letter.body.clone())
+            .map_err(|error| Undelivered::new(Fate::Refused, error))?;
+        self.transport.send(&message).map(drop).map_err(|error| match error {
+            _ if error.is_transient() => Undelivered::new(Fate::Deferred, error),
+            _ if error.is_permanent() || error.is_client() => Undelivered::new(Fate::Refused, error),
+            _ => Undelivered::new(Fate::Unknown, error),
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! `/api/v1`, for a company's own site. The token alone names the company, so no request can reach another.
+
+mod error;
+mod payments;
+mod subscriptions;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::http::header::{self, HeaderValue};
+use actix_web::http::{Method, StatusCode};
+use actix_web::web::{self, Data, Payload};
+use actix_web::{HttpRequest, HttpResponse};
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::State;
+use crate::actions::tokens;
+use crate::app::{App, Company};
+use crate::fiscal::text;
+use crate::store::tokens::Token;
+use crate::words::Refusal;
+
+const BODY_LIMIT_BYTES: usize = 16 * 1024;
+const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// One authorised request.
+struct Call<'a> {
+    app: &'a App,
+    company: Arc<Company>,
+    token: Token,
+    query: &'a str,
+    body: &'a [u8],
+}
+
+struct Reply {
+    status: StatusCode,
+    content_type: &'static str,
+    file_name: Option<String>,
+    body: Vec<u8>,
+}
+
+impl Reply {
+    fn json(status: StatusCode, value: &impl Serialize) -> Self {
+        let body = crate::store::json(value).into_bytes();
+        Self { status, content_type: "application/json", file_name: None, body }
+    }
+}
+
+/// A mistyped or unknown parameter is refused: left out, a filter would answer with other buyers' subscriptions.
+fn invalid(cause: impl ToString) -> Refusal {
+    Refusal::new("request_invalid").with("cause", text::fit(&cause.to_string(), 300))
+}
+
+impl Call<'_> {
+    fn query<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        serde_html_form::from_str(self.query).map_err(invalid)
+    }
+
+    /// No body is the same as `{}`.
+    fn body<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
+        let text = std::str::from_utf8(self.body).map_err(invalid)?.trim();
+        let object = crate::app::parse_json(if text.is_empty() { "{}" } else { text })?;
+        serde_path_to_error::deserialize(object).map_err(invalid)
+    }
+}
+
+/// For a query or a body that must be empty.
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Nothing {}
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    config.service(web::resource("/api/{path:.*}").to(serve));
+}
+
+fn route(call: &Call, method: &Method, path: &str) -> Result<Reply> {
+    let only = |allowed: Method| match *method == allowed {
+        true => Ok(()),
+        false => Err(Refusal::new("method_wrong").with("method", allowed)),
+    };
+    match path.split('/').collect::<Vec<_>>()[..] {
+        ["v1", "subscriptions"] => only(Method::GET).map(|()| subscriptions::list(call))?,
+        ["v1", "subscriptions", id] => only(Method::GET).map(|()| subscriptions::show(call, id))?,
+        ["v1", "subscriptions", id, verb] => only(Method::POST).map(|()| subscriptions::command(call, id, verb))?,
+        ["v1", "payments", id] => only(Method::GET).map(|()| payments::show(call, id))?,
+        ["v1", "payments", id, "pdf"] => only(Method::GET).map(|()| payments::pdf(call, id))?,
+        _ => Err(Refusal::new("route_unknown").into()),
+    }
+}
+
+async fn serve(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
+    let reply = answer(state.app.clone(), &request, body).await.unwrap_or_else(|error| error::reply(&error));
+    let mut response = HttpResponse::build(reply.status);
+    response.content_type(reply.content_type);
+    response
+        .insert_header((header::CACHE_CONTROL, "no-store"))
+        .insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"));
+    if reply.status == StatusCode::UNAUTHORIZED {
+        response.insert_header((header::WWW_AUTHENTICATE, "Bearer"));
+    }
+    if let Some(name) = reply.file_name {
+        response.insert_header(header::ContentDisposition::attachment(name));
+    }
+    response.body(reply.body)
+}
+
+fn bearer(header: &HeaderValue) -> Option<String> {
+    let (scheme, secret) = header.to_str().ok()?.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim().to_owned())
+}
+
+async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> Result<Reply> {
+    let secret = request.headers().get(header::AUTHORIZATION).and_then(bearer);
+    let secret = secret.ok_or_else(|| Refusal::new("token_missing"))?;
+    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(BODY_LIMIT_BYTES)).await {
+        Ok(Ok(Ok(body))) => body,
+        Ok(Err(_)) => return Err(Refusal::new("body_too_large").with("limit", BODY_LIMIT_BYTES / 1024).into()),
+        Ok(Ok(Err(_))) | Err(_) => return Err(invalid("the body did not arrive whole").into()),
+    };
+    let (method, query) = (request.method().clone(), request.query_string().to_owned());
+    let path = request.match_info().query("path").to_owned();
+    web::block(move || {
+        let token = tokens::recognise(&app, &secret)?.ok_or_else(|| Refusal::new("token_invalid"))?;
+        let call = Call { company: app.company(token.company_id)?, app: &app, token, query: &query, body: &body };
+        route(&call, &method, &path)
+    })
+    .await?
+}

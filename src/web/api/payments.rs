@@ -1,0 +1,44 @@
+//! A payment's documents, and the PDF of one of them.
+
+use actix_web::http::StatusCode;
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::{Call, Nothing, Reply};
+use crate::actions;
+use crate::actions::report::SaleReport;
+use crate::fiscal::text;
+use crate::store::Db;
+use crate::store::documents::{self, DocumentRow};
+use crate::store::sales::{self, SaleRow};
+use crate::words::Refusal;
+
+fn find(db: &Db, call: &Call, id: &str) -> Result<SaleRow> {
+    let unknown = || Refusal::new("payment_unknown").with("id", text::fit(id, 80));
+    Ok(sales::find_by_any_id(db, call.company.id, id)?.ok_or_else(unknown)?)
+}
+
+pub(super) fn show(call: &Call, id: &str) -> Result<Reply> {
+    call.query::<Nothing>()?;
+    Ok(Reply::json(StatusCode::OK, &call.app.store.read(|db| SaleReport::of(db, find(db, call, id)?))?))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Choice {
+    number: Option<String>,
+}
+
+/// Of the invoice that stands for the payment, or of its document with the number given. Never of a draft.
+pub(super) fn pdf(call: &Call, id: &str) -> Result<Reply> {
+    let wanted = call.query::<Choice>()?.number.map(|number| text::clean(&number));
+    let is_wanted = |document: &DocumentRow| match (&wanted, &document.number) {
+        (Some(wanted), Some(number)) => !document.is_open() && number.eq_ignore_ascii_case(wanted),
+        (wanted, _) => wanted.is_none() && document.is_live_invoice(),
+    };
+    let documents = call.app.store.read(|db| documents::of_sale(db, find(db, call, id)?.id))?;
+    let document = documents.into_iter().find(is_wanted).ok_or_else(|| Refusal::new("document_not_issued"))?;
+    let body = actions::documents::pdf(call.app, &call.company, &document)?;
+    let name = document.number.unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    Ok(Reply { status: StatusCode::OK, content_type: "application/pdf", file_name: Some(format!("{name}.pdf")), body })
+}

@@ -1,0 +1,211 @@
+//! The firm's subscriptions, one subscription with its payments, and the commands on it, each explained first.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+
+use super::format::Badge;
+use super::{Access, Missing, Reply, Route, Section, Visit};
+use crate::actions::report::SaleReport;
+use crate::actions::subscriptions as actions;
+use crate::app::Company;
+use crate::fiscal::subscription::{Command, Price, Subscription, Terms};
+use crate::store::sales::SaleState;
+use crate::store::subscriptions::{self, SubscriptionRow};
+use crate::stripe::dashboard_url;
+use crate::work;
+
+const PAGE: u32 = 50;
+const MOST_SALES: u32 = 120;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Subscriptions;
+    vec![
+        section.get("/subscriptions", Access::Read, list),
+        section.get("/subscriptions/{slug}/{id}", Access::Read, detail),
+        section.get("/subscriptions/{slug}/{id}/{verb}", Access::Write, preview),
+        section.post("/subscriptions/{slug}/{id}/{verb}", Access::Write, send).or_show(preview),
+    ]
+}
+
+fn address(company: &Company, id: &str) -> String {
+    format!("/subscriptions/{}/{id}", company.settings.slug)
+}
+
+/// Stripe can add a status or an interval at any time, and then its own word has to do.
+fn word(v: &Visit, prefix: &str, value: &str) -> String {
+    if v.language.knows(&format!("{prefix}-{value}")) { v.name(prefix, value) } else { value.to_owned() }
+}
+
+fn badges(v: &Visit, subscription: &Subscription) -> Vec<Badge> {
+    let terms = &subscription.terms;
+    let tone = match (terms.is_owing(), terms.access()) {
+        (true, _) => "bad",
+        (false, true) => "good",
+        (false, false) => "plain",
+    };
+    let others = [
+        subscription.attention.map(|attention| v.badge("warn", format!("attention-{attention}"))),
+        (terms.collection_paused && !terms.has_ended()).then(|| v.badge("info", "subscription-paused")),
+        terms.ends_at().map(|_| v.badge("info", "subscription-ending")),
+    ];
+    let status = Badge { tone, text: word(v, "subscription-status", &terms.status) };
+    [status].into_iter().chain(others.into_iter().flatten()).collect()
+}
+
+fn price_text(v: &Visit, price: &Price, currency: &str) -> String {
+    let amount = price.unit_amount.map_or_else(|| v.t("price-varies"), |amount| v.money(amount, currency));
+    let count = if price.interval_count == 1 { String::new() } else { format!("{} × ", price.interval_count) };
+    format!("{amount} / {count}{}", word(v, "interval", &price.interval))
+}
+
+/// Each item's id, and what it bills.
+fn items(v: &Visit, terms: &Terms) -> Vec<(String, String)> {
+    let times = |quantity: Option<i64>| quantity.filter(|&count| count != 1).map(|count| format!("{count} × "));
+    (terms.items.iter())
+        .map(|item| {
+            (item.id.clone(), times(item.quantity).unwrap_or_default() + &price_text(v, &item.price, &terms.currency))
+        })
+        .collect()
+}
+
+/// A subscription, ready to show.
+struct Shown {
+    company: Arc<Company>,
+    row: SubscriptionRow,
+    href: String,
+    name: String,
+    badges: Vec<Badge>,
+    items: Vec<(String, String)>,
+    period_end: String,
+}
+
+impl Shown {
+    fn new(v: &Visit, row: SubscriptionRow) -> Result<Self> {
+        let (company, terms) = (v.company_by_id(row.company_id)?.clone(), &row.stripe.terms);
+        let period_end = terms.ended_at.or(terms.current_period_end);
+        Ok(Self {
+            href: address(&company, &terms.id),
+            name: row.stripe.plan.clone().unwrap_or_else(|| v.t("subscription")),
+            badges: badges(v, &row.stripe),
+            items: items(v, terms),
+            period_end: period_end.map_or_else(|| "—".to_owned(), |end| v.day(company.policy().day_of(end))),
+            company,
+            row,
+        })
+    }
+
+    fn chosen(v: &Visit) -> Result<Self> {
+        Self::new(v, v.read(|db| subscriptions::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
+    }
+
+    fn terms(&self) -> &Terms {
+        &self.row.stripe.terms
+    }
+}
+
+#[derive(Template)]
+#[template(path = "subscriptions/list.html")]
+struct List<'a> {
+    v: &'a Visit,
+    rows: Vec<Shown>,
+    older: Option<String>,
+}
+
+fn list(v: &Visit) -> Result<Reply> {
+    let (companies, skip) = (v.chosen_companies()?, v.query.parse::<u32>("before").unwrap_or(0));
+    let mut rows = v.read(|db| match v.query.given("q") {
+        None => {
+            let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
+            subscriptions::dunning_first(db, &ids, skip, PAGE + 1)
+        }
+        Some(text) => {
+            let search =
+                |company: &&Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
+            let found = companies.iter().map(search).collect::<Result<Vec<_>>>()?;
+            Ok(found.into_iter().flatten().skip(skip as usize).collect())
+        }
+    })?;
+    let older = v.next_page(&mut rows, PAGE as usize, |_| skip.saturating_add(PAGE));
+    let rows = rows.into_iter().map(|row| Shown::new(v, row)).collect::<Result<_>>()?;
+    v.page(&v.t("nav-subscriptions"), &List { v, rows, older })
+}
+
+#[derive(Template)]
+#[template(path = "subscriptions/detail.html")]
+struct Detail<'a> {
+    v: &'a Visit,
+    it: Shown,
+    buyer: Option<String>,
+    dashboard: String,
+    sales: Vec<SaleReport>,
+    verbs: Vec<&'static str>,
+    is_behind: bool,
+}
+
+/// Read live, and left out when Stripe does not answer.
+fn buyer(it: &Shown) -> Option<String> {
+    it.company.stripe.customer_name(&it.terms().customer).ok().flatten()
+}
+
+/// Those that take no argument.
+const COMMANDS: [Command; 5] = [Command::Resume, Command::Keep, Command::Pause, Command::Cancel, Command::CancelNow];
+
+fn detail(v: &Visit) -> Result<Reply> {
+    let it = Shown::chosen(v)?;
+    let sales = v.read(|db| {
+        subscriptions::sales(db, &it.row, MOST_SALES)?.into_iter().map(|sale| SaleReport::of(db, sale)).collect()
+    })?;
+    let open = COMMANDS.iter().filter(|command| it.terms().needs(command) == Ok(true)).map(<&str>::from);
+    let verbs =
+        (!it.terms().has_ended()).then_some("change").into_iter().chain(open).filter(|_| v.can_write()).collect();
+    let dashboard = dashboard_url(&it.terms().id, it.terms().live);
+    let is_behind = v.read(|db| work::subscriptions::is_being_read(db, &it.company, &it.terms().id))?;
+    // Just after a command, and only while Stripe answers.
+    let (buyer, is_after_command) = (buyer(&it), v.query.given("done").is_some());
+    let awaits_change = is_behind && is_after_command && buyer.is_some();
+    let page = v.page(&it.name.clone(), &Detail { v, buyer, dashboard, sales, verbs, is_behind, it })?;
+    Ok(if awaits_change { page.refreshing(3) } else { page })
+}
+
+/// `None` for a change of plan.
+fn named_command(v: &Visit) -> Result<Option<Command>, Missing> {
+    match v.params.text("verb") {
+        "change" => Ok(None),
+        verb => COMMANDS.into_iter().find(|command| <&str>::from(command) == verb).map(Some).ok_or(Missing),
+    }
+}
+
+#[derive(Template)]
+#[template(path = "subscriptions/command.html")]
+struct Preview<'a> {
+    v: &'a Visit,
+    it: Shown,
+    buyer: Option<String>,
+    verb: &'a str,
+    /// Empty when Stripe will not list its prices, and then one has to be typed.
+    offers: Vec<(String, String)>,
+}
+
+fn preview(v: &Visit) -> Result<Reply> {
+    let (it, verb) = (Shown::chosen(v)?, v.params.text("verb"));
+    let currency = &it.terms().currency;
+    let offers = match named_command(v)? {
+        None => it.company.stripe.offers(currency).unwrap_or_default(),
+        Some(_) => Vec::new(),
+    };
+    let offers = (offers.into_iter())
+        .filter(|offer| it.terms().items.iter().all(|item| item.price.id != offer.price.id))
+        .map(|offer| (offer.price.id.clone(), format!("{} · {}", offer.name, price_text(v, &offer.price, currency))))
+        .collect();
+    v.page(&v.name("command", verb), &Preview { v, buyer: buyer(&it), verb, offers, it })
+}
+
+fn send(v: &Visit) -> Result<Reply> {
+    let it = Shown::chosen(v)?;
+    let change = || actions::change(v.form.text("price"), v.form.given("item"));
+    let command = named_command(v)?.map_or_else(change, Ok)?;
+    actions::command(&v.app, v.actor(), &it.company, &it.terms().id, &command)?;
+    Ok(Reply::done(&it.href, "subscription_changed"))
+}

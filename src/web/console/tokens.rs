@@ -1,0 +1,48 @@
+//! A company's API tokens.
+
+use anyhow::Result;
+use askama::Template;
+
+use super::{Access, Reply, Route, Section, Visit};
+use crate::actions;
+use crate::store::tokens::{self, Token};
+use crate::vault::Secret;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Companies;
+    let list = |v: &Visit| page(v, None);
+    vec![
+        section.get("/companies/{slug}/tokens", Access::Write, list),
+        section.post("/companies/{slug}/tokens", Access::Write, create).or_show(list),
+        section.post("/companies/{slug}/tokens/revoke", Access::Write, revoke).or_show(list),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "subscriptions/tokens.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    path: String,
+    tokens: Vec<Token>,
+    made: Option<Secret>,
+}
+
+fn path(v: &Visit) -> String {
+    format!("/companies/{}/tokens", v.company().settings.slug)
+}
+
+fn page(v: &Visit, made: Option<Secret>) -> Result<Reply> {
+    let tokens = v.read(|db| tokens::of_company(db, v.company().id))?;
+    v.page(&v.t("tab-tokens"), &Page { v, path: path(v), tokens, made })
+}
+
+/// Answers with the page itself, since a redirect would have to carry the token.
+fn create(v: &Visit) -> Result<Reply> {
+    let (name, writes) = (v.form.text("name"), v.form.text("access") == "write");
+    page(v, Some(actions::tokens::create(&v.app, v.actor(), v.company().id, name, writes)?))
+}
+
+fn revoke(v: &Visit) -> Result<Reply> {
+    actions::tokens::revoke(&v.app, v.actor(), v.company().id, v.form.text("token"))?;
+    Ok(Reply::done(&path(v), "token_revoked"))
+}
