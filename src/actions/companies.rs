@@ -90,6 +90,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
         for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
+            work::Kind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
         server_settings::set(db, Platform::NAME, Some(&platform))?;
         audit::record(db, actor, None, "platform_applied", "")

@@ -144,6 +144,14 @@ pub fn set_reference(db: &Db, company: CompanyId, subscription: &str, reference:
     db.seal(REFERENCE, db.insert(sql, params![company, subscription, hash])?, Some(reference))
 }
 
+/// When the oldest subscription began whose client reference was lost with the master key.
+pub fn oldest_with_lost_reference(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
+    let sql = "SELECT min(s.created_at) FROM subscriptions s CROSS JOIN client_references r
+               ON r.subscription = s.stripe_id AND r.company_id = s.company_id
+               WHERE s.company_id = ?1 AND r.reference_sealed IS NULL";
+    Ok(db.first(sql, [company], |row| row.optional_time(0))?.flatten())
+}
+
 /// The key of the same request, if it was sent within `lifetime` and its outcome is still unknown.
 pub fn write_key(db: &Db, company: CompanyId, id: &str, request: &str, lifetime: Duration) -> Result<Option<String>> {
     db.value(

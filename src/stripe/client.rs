@@ -42,11 +42,13 @@ pub struct Stripe {
     pub(super) clock: Clock,
     /// A rate's percentage and place cannot be edited.
     pub(super) tax_rates: Mutex<HashMap<String, TaxRate>>,
+    /// Only for show, so a renamed product can wait for a restart.
+    pub(super) product_names: Mutex<HashMap<String, Option<String>>>,
 }
 
 impl Stripe {
     pub fn new(transport: Arc<dyn Transport>, base: Url, access: Access, clock: Clock) -> Self {
-        Self { transport, base, access, clock, tax_rates: Mutex::default() }
+        Self { transport, base, access, clock, tax_rates: Mutex::default(), product_names: Mutex::default() }
     }
 
     pub fn live(&self) -> Option<bool> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Result, Stripe, cents, id_of, items, required, time};
 use crate::fiscal::Cents;
 use crate::fiscal::subscription::{Attention, Command, Item, Price, Subscription, Terms};
-use crate::net::text;
+use crate::net::{Cause, text};
 use crate::words::Refusal;
 
 /// Entries of a list, and the id after which its next page starts.
@@ -80,14 +80,13 @@ fn price(price: &Value) -> Result<Price> {
     })
 }
 
-/// Without `attention`, which takes its latest invoice.
-fn subscription(object: &Value) -> Result<Subscription> {
+fn terms(object: &Value) -> Result<Terms> {
     let entries = items(&object["items"]["data"]);
     let item = |entry: &Value| {
         let id = required(text(&entry["id"]), "item")?;
         Ok(Item { id, quantity: entry["quantity"].as_i64(), price: price(&entry["price"])? })
     };
-    let terms = Terms {
+    Ok(Terms {
         id: required(text(&object["id"]), "id")?,
         customer: id_of(&object["customer"]).or_else(|| id_of(&object["customer_account"])).unwrap_or_default(),
         live: object["livemode"] == true,
@@ -101,27 +100,51 @@ fn subscription(object: &Value) -> Result<Subscription> {
         ended_at: time(&object["ended_at"]),
         collection_paused: object["pause_collection"].is_object(),
         latest_invoice: id_of(&object["latest_invoice"]),
-    };
-    let names: Vec<String> = entries.iter().filter_map(|entry| text(&entry["price"]["nickname"])).collect();
-    Ok(Subscription { terms, attention: None, plan: (!names.is_empty()).then(|| names.join(" + ")), link: None })
+    })
 }
 
 impl Stripe {
+    /// Without `attention`, which takes its latest invoice.
+    fn named(&self, object: &Value) -> Result<Subscription> {
+        let mut names = Vec::new();
+        for price in items(&object["items"]["data"]).iter().map(|item| &item["price"]) {
+            names.extend(match (text(&price["nickname"]), id_of(&price["product"])) {
+                (None, Some(product)) => self.product_name(&product)?,
+                (nickname, _) => nickname,
+            });
+        }
+        let plan = (!names.is_empty()).then(|| names.join(" + "));
+        Ok(Subscription { terms: terms(object)?, attention: None, plan, link: None })
+    }
+
+    /// `None` when the key may not read products.
+    fn product_name(&self, id: &str) -> Result<Option<String>> {
+        if let Some(name) = self.product_names.lock().get(id) {
+            return Ok(name.clone());
+        }
+        let name = match self.get(&["products", id], &[]) {
+            Err(failure) if matches!(failure.cause, Cause::Permission | Cause::NotFound) => None,
+            product => text(&product?["name"]),
+        };
+        self.product_names.lock().insert(id.to_owned(), name.clone());
+        Ok(name)
+    }
+
     pub fn subscription(&self, id: &str) -> Result<Subscription> {
         let object = self.get(&["subscriptions", id], &[("expand[]", "latest_invoice")])?;
-        let (found, invoice) = (subscription(&object)?, &object["latest_invoice"]);
+        let (found, invoice) = (self.named(&object)?, &object["latest_invoice"]);
         let attention = if found.terms.has_ended() { None } else { self.attention(invoice)? };
         Ok(Subscription { attention, link: attention.and_then(|_| text(&invoice["hosted_invoice_url"])), ..found })
     }
 
     pub fn subscription_terms(&self, id: &str) -> Result<Terms> {
-        Ok(subscription(&self.get(&["subscriptions", id], &[])?)?.terms)
+        terms(&self.get(&["subscriptions", id], &[])?)
     }
 
     /// Every subscription of the account, newest first and without `attention`.
     pub fn subscriptions(&self, after: Option<&str>) -> Result<Page<Subscription>> {
         let (entries, next) = self.page(&["subscriptions"], &[("status", "all")], after)?;
-        Ok((entries.iter().map(subscription).collect::<Result<_>>()?, next))
+        Ok((entries.iter().map(|entry| self.named(entry)).collect::<Result<_>>()?, next))
     }
 
     fn attention(&self, invoice: &Value) -> Result<Option<Attention>> {

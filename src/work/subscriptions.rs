@@ -62,15 +62,20 @@ struct Pass {
     started_at: Timestamp,
     after: Option<String>,
     listed_all: bool,
-    /// When the oldest new subscription that has not ended began.
+    /// When the oldest subscription began whose client reference is still to be sought.
     oldest_new: Option<Timestamp>,
 }
 
 /// Reads one page a run.
 pub(super) fn import(run: Run) -> Result<Next> {
     let Run { app, company, job } = run;
-    let start = Pass { started_at: app.now(), after: None, listed_all: false, oldest_new: None };
-    let mut pass = job.progress.as_deref().map_or(Ok(start), serde_json::from_str)?;
+    let mut pass = match &job.progress {
+        Some(progress) => serde_json::from_str(progress)?,
+        None => {
+            let oldest_new = run.read(|db| subscriptions::oldest_with_lost_reference(db, company.id))?;
+            Pass { started_at: app.now(), after: None, listed_all: false, oldest_new }
+        }
+    };
     let after = pass.after.take();
     let page = match pass.oldest_new.filter(|_| pass.listed_all) {
         None => company.stripe.subscriptions(after.as_deref()).map(|(found, next)| (found, Vec::new(), next)),

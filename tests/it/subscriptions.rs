@@ -288,3 +288,34 @@ fn a_refused_command_names_its_cause_and_is_no_problem_of_the_company() {
     assert_eq!(refusal(order(&world, &seller, &id, Command::Resume)), "subscription_ended");
     assert!(!order(&world, &seller, &id, Command::CancelNow).unwrap());
 }
+
+#[test]
+fn a_price_without_a_name_goes_by_its_products() {
+    let (world, seller, id) = subscribed(&SaleSpec::of([LineSpec::new("Plano Base", 1000)]));
+    let mut items = seller.shop.object(&id)["items"].clone();
+    items["data"][0]["price"]["nickname"] = Value::Null;
+    seller.shop.overwrite(items["data"][0]["price"]["product"].as_str().unwrap(), json!({"name": "Clube"}));
+    seller.shop.overwrite(&id, json!({"items": items}));
+    let plan = || world.company(&seller).stripe.subscription(&id).unwrap().plan;
+    assert_eq!(plan().as_deref(), Some("Clube"));
+    seller.shop.new_key(&["product_read"]);
+    world.apply(&seller, Value::Null).unwrap();
+    assert_eq!(plan(), None);
+}
+
+#[test]
+fn client_references_lost_with_the_master_key_are_read_again() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let first = seller.shop.subscribe_through_checkout(&SaleSpec::new().client_reference_id("user-1"));
+    world.process(&seller, &first.events);
+    let (id, database) = (first.subscription.unwrap(), rusqlite::Connection::open(world.location.database()).unwrap());
+    let emptying =
+        "UPDATE client_references SET reference_sealed = NULL; UPDATE subscriptions SET private_sealed = NULL";
+    database.execute_batch(emptying).unwrap();
+    assert_eq!(copy(&world, &seller, &id).unwrap().client_reference_id, None);
+    seller.shop.new_key(&[]);
+    world.apply(&seller, Value::Null).unwrap();
+    world.run_due();
+    assert_eq!(copy(&world, &seller, &id).unwrap().client_reference_id.as_deref(), Some("user-1"));
+}

@@ -10,6 +10,7 @@ use super::{Access, Missing, Reply, Route, Section, Visit};
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
 use crate::app::Company;
+use crate::fiscal::DocumentState;
 use crate::fiscal::subscription::{Command, Price, Subscription, Terms};
 use crate::store::sales::SaleState;
 use crate::store::subscriptions::{self, SubscriptionRow};

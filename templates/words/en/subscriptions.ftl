@@ -72,3 +72,4 @@ subscription-sale-pending = Pending
 subscription-sale-draft = Draft
 subscription-sale-review = In review
 subscription-sale-skipped = No document
+subscription-document-cancelled = Cancelled

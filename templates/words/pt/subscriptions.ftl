@@ -72,3 +72,4 @@ subscription-sale-pending = Pendente
 subscription-sale-draft = Rascunho
 subscription-sale-review = Em revisão
 subscription-sale-skipped = Sem documento
+subscription-document-cancelled = Anulado
