@@ -120,6 +120,7 @@ fn subscriptions_are_found_by_id_customer_or_reference_a_page_at_a_time() {
     let customer = shown["customer"].as_str().unwrap();
     assert_eq!(site.ids(&format!("customer={customer}&client_reference_id=user-2")).0, [other]);
 
+    assert!(site.call("GET", "subscriptions?limit=x", "").text().contains("limit: invalid digit"));
     for query in ["client_reference_id=", "customer=%20", "customer", "client_reference=user-2", "limit=0", "limit=x"] {
         assert_eq!(site.error("GET", &format!("subscriptions?{query}"), ""), "400 request_invalid", "{query}");
     }

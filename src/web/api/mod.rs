@@ -55,7 +55,8 @@ fn invalid(cause: impl ToString) -> Refusal {
 
 impl Call<'_> {
     fn query<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
-        serde_html_form::from_str(self.query).map_err(invalid)
+        serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(self.query.as_bytes()))
+            .map_err(invalid)
     }
 
     /// No body is the same as `{}`.
