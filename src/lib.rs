@@ -4,6 +4,7 @@ pub mod actions;
 pub mod app;
 pub mod cli;
 pub mod clock;
+pub mod close;
 pub mod demo;
 pub mod ecb;
 pub mod fiscal;

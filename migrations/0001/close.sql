@@ -27,6 +27,8 @@ CREATE TABLE movements (
     payment TEXT,
     -- A delayed payment that had not yet succeeded or failed.
     pending INTEGER NOT NULL,
+    -- A charge or refund that was not known when last looked at.
+    unmatched INTEGER NOT NULL,
     currency TEXT NOT NULL,
     amount INTEGER NOT NULL,
     fee INTEGER NOT NULL,
@@ -35,7 +37,7 @@ CREATE TABLE movements (
     PRIMARY KEY (company_id, created_at, stripe_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX movements_of_payout ON movements (payout) WHERE payout IS NOT NULL;
-CREATE INDEX movements_pending ON movements (company_id) WHERE pending;
+CREATE INDEX movements_unmatched ON movements (company_id, created_at) WHERE unmatched;
 CREATE INDEX movements_failed ON movements (payment) WHERE category = 'failed_charge';
 
 CREATE TABLE payouts (
@@ -54,4 +56,20 @@ CREATE TABLE opening_balances (
     currency TEXT NOT NULL,
     amount INTEGER NOT NULL,
     PRIMARY KEY (company_id, currency)
+) STRICT, WITHOUT ROWID;
+
+-- What the comparison under way has seen at the provider. A row with a kind is still to be read by its id.
+CREATE TABLE compared (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    provider_id TEXT NOT NULL,
+    kind TEXT,
+    PRIMARY KEY (company_id, provider_id)
+) STRICT, WITHOUT ROWID;
+
+-- Each month's figures as of its last comparison, for the page that shows every company.
+CREATE TABLE month_figures (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    month TEXT NOT NULL,
+    figures TEXT NOT NULL,
+    PRIMARY KEY (company_id, month)
 ) STRICT, WITHOUT ROWID;

@@ -308,12 +308,17 @@ CREATE TABLE exchange_rates (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE closings (
+    id INTEGER PRIMARY KEY,
     company_id INTEGER NOT NULL REFERENCES companies,
     month TEXT NOT NULL,
+    starts_at INTEGER NOT NULL,
+    ends_at INTEGER NOT NULL,
     signed_by TEXT NOT NULL,
     signed_at INTEGER NOT NULL,
     figures TEXT NOT NULL,
-    PRIMARY KEY (company_id, month)
+    balanced INTEGER NOT NULL,
+    note_sealed BLOB,
+    UNIQUE (company_id, month)
 ) STRICT;
 
 CREATE TABLE audit (

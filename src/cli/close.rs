@@ -1,10 +1,19 @@
 //! `reconcile` and `close`.
 
-use anyhow::Result;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use super::{ACTOR, Context};
+use anyhow::{Context as _, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::{IntoEnumIterator, VariantNames};
+
+use super::{ACTOR, Context, output};
 use crate::actions::close;
+use crate::app::Company;
+use crate::close::tables::{Table, Topic, Value};
+use crate::close::{Report, workbook};
 use crate::fiscal::calendar::Month;
+use crate::words::Language;
 
 #[derive(clap::Args)]
 pub struct Reconcile {
@@ -23,4 +32,100 @@ impl Reconcile {
         context
             .done("Queued. The running server reads Stripe and the invoicing program next; `close` shows the result.")
     }
+}
+
+/// Of each table in the overview. `--table` shows one whole.
+const ROWS_SHOWN: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Close {
+    /// The company's slug
+    #[arg(long, value_name = "SLUG")]
+    company: String,
+    /// [default: last month]
+    #[arg(long, value_name = "YYYY-MM")]
+    month: Option<Month>,
+    /// Also write the whole report as an Excel workbook
+    #[arg(long, value_name = "FILE")]
+    xlsx: Option<PathBuf>,
+    /// Also write one table as CSV: the payments and refunds, unless --table names another
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Show one table whole, instead of the overview
+    #[arg(long, value_parser = PossibleValuesParser::new(Topic::VARIANTS).try_map(|name| name.parse::<Topic>()))]
+    table: Option<Topic>,
+    /// The language of the files: pt or en
+    #[arg(long, default_value = "pt")]
+    language: Language,
+    /// Sign the month off, keeping its figures
+    #[arg(long)]
+    sign_off: bool,
+    /// Why a month that does not balance is signed off all the same
+    #[arg(long, value_name = "TEXT", requires = "sign_off")]
+    note: Option<String>,
+    /// Withdraw the month's sign-off
+    #[arg(long, conflicts_with = "sign_off")]
+    reopen: bool,
+}
+
+impl Close {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let app = context.open()?;
+        let company = app.company_by_slug(&self.company)?;
+        let month = self.month.unwrap_or_else(|| Month::of(company.today()).plus(-1));
+        if self.sign_off {
+            close::sign_off(&app, ACTOR, &company, month, None, self.note.as_deref().unwrap_or_default())?;
+        } else if self.reopen {
+            close::reopen(&app, ACTOR, &company, month)?;
+        }
+        let report = app.store.read(|db| Report::of(db, &company, month))?;
+        if let Some(path) = &self.xlsx {
+            write(path, &workbook::of(&report, &company, self.language)?)?;
+        }
+        if let Some(path) = &self.csv {
+            let mut bytes = Vec::new();
+            Table::of(&report, &company, self.table.unwrap_or(Topic::Payments), self.language).write_csv(&mut bytes)?;
+            write(path, &bytes)?;
+        }
+        let text = match self.table {
+            _ if context.json => String::new(),
+            Some(topic) => text(&Table::of(&report, &company, topic, Language::En), usize::MAX),
+            None => overview(&report, &company),
+        };
+        context.print(&report, text)
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn overview(report: &Report, company: &Company) -> String {
+    let tables =
+        Topic::iter().filter(|topic| !topic.is_long()).map(|topic| Table::of(report, company, topic, Language::En));
+    let texts: Vec<String> =
+        tables.filter(|table| !table.rows.is_empty()).map(|table| text(&table, ROWS_SHOWN)).collect();
+    format!("{}, {}\n\n{}", company.settings.name, report.month, texts.join("\n"))
+}
+
+fn text(table: &Table, most: usize) -> String {
+    let show = |value: &Value| match value {
+        Value::Text(text) | Value::Id(text) => text.clone(),
+        Value::Euros(cents) => output::amount(*cents, "eur"),
+        Value::Money(amount, currency) => output::amount(*amount, currency),
+        Value::Rate(rate) => format!("{rate}%"),
+        Value::Day(day) => day.to_string(),
+        Value::Empty => String::new(),
+    };
+    let header =
+        (table.topic != Topic::Summary).then(|| table.shown(&table.columns).map(|it| it.title.clone()).collect());
+    let rows = table.rows.iter().take(most).map(|row| &row.values).chain(&table.totals);
+    let rows: Vec<Vec<String>> =
+        header.into_iter().chain(rows.map(|row| table.shown(row).map(show).collect())).collect();
+    let right: Vec<bool> = table.shown(&table.columns).map(|column| column.is_number).collect();
+    let more = match table.rows.len().saturating_sub(most) {
+        0 => String::new(),
+        more => format!("{more} more with --table {}\n", table.topic),
+    };
+    format!("{}\n{}{more}", table.title.to_uppercase(), output::aligned(&rows, &right))
 }

@@ -69,6 +69,8 @@ enum Command {
     Restore(backup::Restore),
     /// Look now for payments that no webhook brought, and for changes made in the invoicing program
     Reconcile(close::Reconcile),
+    /// Show whether a month balances, export it, or sign it off
+    Close(close::Close),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -129,6 +131,7 @@ pub fn main() -> ExitCode {
         Command::Demo(command) => command.run(&context),
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
+        Command::Close(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
         Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),

@@ -29,12 +29,19 @@ impl Context {
 
 /// Columns padded to their widest cell.
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows: Vec<[String; N]> = [header.map(str::to_owned)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        format!("{}\n", cells.join("  ").trim_end())
+    aligned(&[header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>(), &[false; N])
+}
+
+/// The same, with each column that is marked in `right` aligned on that side.
+pub fn aligned(rows: &[Vec<String>], right: &[bool]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let columns: Vec<(usize, bool)> = right.iter().enumerate().map(|(column, &right)| (width(column), right)).collect();
+    let line = |row: &Vec<String>| {
+        let pad = |(cell, &(width, right)): (&String, &(usize, bool))| match right {
+            true => format!("{cell:>width$}"),
+            false => format!("{cell:width$}"),
+        };
+        format!("{}\n", row.iter().zip(&columns).map(pad).collect::<Vec<_>>().join("  ").trim_end())
     };
     rows.iter().map(line).collect()
 }

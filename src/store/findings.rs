@@ -29,6 +29,9 @@ sql_text_enum! {
         MailNotSetUp,
         AlertUndelivered,
         BuyerNotReached,
+        DocumentChanged,
+        DocumentMissing,
+        CreditWithoutRefund,
         ChargeWithoutSale,
         WebhookDisabled,
         WebhookSilent,
@@ -106,6 +109,22 @@ pub fn get(db: &Db, id: i64) -> Result<Option<Finding>> {
 
 pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Finding>> {
     select(db, "sale_id = ?1 ORDER BY id", [sale])
+}
+
+pub fn find(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Result<Option<Finding>> {
+    Ok(select(db, "company_id = ?1 AND kind = ?2 AND subject = ?3", params![company, kind, subject])?.pop())
+}
+
+/// Closes what the comparison with the provider found about a sale's documents, where a person has since settled it.
+pub fn close_settled(db: &Db, sale: SaleId) -> Result<()> {
+    db.execute(
+        "DELETE FROM findings AS f WHERE sale_id = ?1
+         AND kind IN ('document_changed', 'document_missing', 'credit_without_refund')
+         AND EXISTS (SELECT 1 FROM documents WHERE sale_id = ?1 AND provider_id = f.subject AND kind <> 'RC'
+            AND (replaced OR step = 'cancelled' OR (f.kind = 'credit_without_refund' AND refund_id IS NOT NULL)))",
+        [sale],
+    )
+    .map(drop)
 }
 
 /// Explained or not.

@@ -2,8 +2,10 @@
 
 pub mod audit;
 pub mod backup;
+pub mod clearing;
 pub mod closings;
 pub mod companies;
+pub mod compared;
 mod db;
 pub mod documents;
 pub mod events;
@@ -11,6 +13,7 @@ pub mod findings;
 pub mod keys;
 mod location;
 pub mod mail;
+pub mod months;
 pub mod movements;
 pub mod problems;
 pub mod rates;

@@ -14,19 +14,26 @@ use crate::fiscal::movement::Movement;
 /// An amount in each currency.
 pub type Balances = BTreeMap<String, Cents>;
 
+/// Whether the movement `m` has its sale or its refund, or came to nothing.
+pub(super) const IS_MATCHED: &str = "iif(m.category = 'charge',
+    EXISTS (SELECT 1 FROM claims WHERE stripe_id = m.payment AND company_id = m.company_id)
+        OR EXISTS (SELECT 1 FROM movements WHERE category = 'failed_charge' AND payment = m.payment),
+    EXISTS (SELECT 1 FROM refunds WHERE stripe_id = m.source AND company_id = m.company_id))";
+
 pub fn is_known(db: &Db, company: CompanyId, movement: &Movement) -> Result<bool> {
     let sql = "SELECT 1 FROM movements WHERE company_id = ?1 AND created_at = ?2 AND stripe_id = ?3";
     db.exists(sql, params![company, movement.created_at.as_millisecond(), movement.id])
 }
 
+/// One that only a payout brought may be from before the start date, so no sale is expected of it.
 pub fn save(db: &Db, company: CompanyId, movement: &Movement, payout: Option<&str>) -> Result<()> {
     let Movement { id, created_at, category, kind, source, payment, pending, currency, amount, fee } = movement;
     let (created_at, category) = (created_at.as_millisecond(), <&str>::from(category));
     db.execute(
         "INSERT INTO movements (company_id, created_at, stripe_id, category, type, source, payment, pending, currency,
-            amount, fee, payout) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-         ON CONFLICT DO UPDATE SET pending = ?8, payout = coalesce(?12, payout)
-            WHERE pending <> ?8 OR coalesce(?12, payout) IS NOT payout",
+            amount, fee, payout, unmatched)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12 IS NULL AND ?4 IN ('charge', 'refund'))
+         ON CONFLICT DO UPDATE SET pending = ?8, payout = coalesce(?12, payout), unmatched = unmatched OR excluded.unmatched",
         params![company, created_at, id, category, kind, source, payment, pending, currency, amount, fee, payout],
     )
     .map(drop)
@@ -40,16 +47,19 @@ pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
     Ok(())
 }
 
-/// The delayed payments that have neither become a sale nor failed, each with its time.
+/// Keeps the list of unmatched movements short.
+pub fn note_matches(db: &Db, company: CompanyId) -> Result<()> {
+    let sql = format!(
+        "UPDATE movements AS m INDEXED BY movements_unmatched SET unmatched = 0
+         WHERE company_id = ?1 AND unmatched AND {IS_MATCHED}"
+    );
+    db.execute(&sql, [company]).map(drop)
+}
+
+/// The delayed payments that had neither become a sale nor failed when matches were last noted, each with its time.
 pub fn still_pending(db: &Db, company: CompanyId) -> Result<Vec<(String, Timestamp)>> {
-    db.execute(
-        "UPDATE movements AS m INDEXED BY movements_pending SET pending = 0 WHERE company_id = ?1 AND pending
-         AND (EXISTS (SELECT 1 FROM claims WHERE stripe_id = m.payment AND company_id = ?1)
-            OR EXISTS (SELECT 1 FROM movements WHERE category = 'failed_charge' AND payment = m.payment))",
-        [company],
-    )?;
-    let sql = "SELECT payment, created_at FROM movements INDEXED BY movements_pending
-               WHERE company_id = ?1 AND pending AND payment IS NOT NULL";
+    let sql = "SELECT payment, created_at FROM movements INDEXED BY movements_unmatched
+               WHERE company_id = ?1 AND unmatched AND pending AND payment IS NOT NULL";
     db.all(sql, [company], |row| Ok((row.get(0)?, row.time(1)?)))
 }
 

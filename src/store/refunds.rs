@@ -36,9 +36,9 @@ pub struct Approval {
     pub reason: String,
 }
 
-const REVERSAL: &str = "stripe_id, payment, amount, currency, status, created_at";
+pub(super) const REVERSAL: &str = "stripe_id, payment, amount, currency, status, created_at";
 
-fn reversal(row: &Row) -> Result<Reversal> {
+pub(super) fn reversal(row: &Row) -> Result<Reversal> {
     Ok(Reversal {
         id: row.get(0)?,
         payment: row.get(1)?,

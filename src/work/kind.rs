@@ -44,6 +44,8 @@ pub enum Kind {
     /// Finds out what a payout is made of.
     Payout,
     CheckSeries,
+    /// Compares the provider's documents with ours.
+    Compare,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
@@ -71,8 +73,8 @@ impl Lane {
 impl Kind {
     pub fn lane(self) -> Lane {
         match self {
-            Self::Issue | Self::Credit | Self::CheckSeries => Lane::Provider,
             Self::Alerts | Self::BuyerNotice => Lane::Mail,
+            Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             _ => Lane::Stripe,
         }
     }
@@ -80,7 +82,7 @@ impl Kind {
     /// How often a periodic job runs. Its subject is empty.
     pub fn period(self) -> Option<Duration> {
         match self {
-            Self::SweepEvents | Self::CheckSeries => Some(Duration::from_secs(3600)),
+            Self::SweepEvents | Self::CheckSeries | Self::Compare => Some(Duration::from_secs(3600)),
             Self::SweepMovements => Some(Duration::from_secs(24 * 3600)),
             // Far more often while there is a mail server.
             Self::Alerts => Some(Duration::from_secs(24 * 3600)),

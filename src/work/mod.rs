@@ -3,6 +3,7 @@
 pub mod accounts;
 mod alerts;
 mod buyer_notices;
+mod compare;
 pub mod credit;
 pub mod intake;
 mod issue;

@@ -13,7 +13,7 @@ use crate::queue::{NewJob, Next, jobs};
 use crate::store::findings::{self, FindingKind, NewFinding};
 use crate::store::sales::{self, SaleRow, SaleState};
 use crate::store::timeline::Happening;
-use crate::store::{Db, documents, refunds, sightings};
+use crate::store::{Db, closings, documents, refunds, sightings};
 use crate::stripe::Owner;
 use crate::words;
 
@@ -135,6 +135,9 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let id = sales::save(db, company.id, sale, paid_at, company.policy().day_of(paid_at))?;
     let row = sales::get(db, id)?;
     claim(db, &row)?;
+    if sale.total != 0 {
+        closings::flag(db, company.id, paid_at, (&sale.id, &sale.id), &format!("paid {}", sale.paid()))?;
+    }
 
     let Some(known) = known else {
         let tax_id = sale.buyer.tax_id.as_ref().and_then(|given| company.tax_id_hash(&given.text));

@@ -11,7 +11,7 @@ use crate::store::findings::{self, FindingKind, NewFinding};
 use crate::store::refunds::{self, Credit, RefundRow};
 use crate::store::sales::{self, SaleId, SaleRow, SaleState};
 use crate::store::timeline::Happening;
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, closings};
 use crate::words;
 
 pub(super) fn refunds(run: Run) -> Result<Next> {
@@ -21,8 +21,11 @@ pub(super) fn refunds(run: Run) -> Result<Next> {
 }
 
 pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()> {
-    if refunds::save(db, company, refund)?
-        && let Some(sale) = note(db, company, refund, Happening::Refund)?
+    if !refunds::save(db, company, refund)? {
+        return Ok(());
+    }
+    closings::flag(db, company, refund.created_at, (&refund.id, &refund.id), &refund.status)?;
+    if let Some(sale) = note(db, company, refund, Happening::Refund)?
         && sale.source == Source::Invoice
     {
         Kind::CreditNotes.wake(db, company, &sale.stripe_id, refund.created_at)?;
@@ -93,6 +96,7 @@ pub fn reference(refund: &RefundRow, sale: &SaleRow) -> String {
 
 /// Derives each refund's `credit`, and the sale's exceptions, from what is stored. Safe to repeat.
 pub fn refresh(db: &Db, id: SaleId) -> Result<()> {
+    findings::close_settled(db, id)?;
     let (refunds, disputes) = (refunds::of_sale(db, id)?, refunds::disputes_of_sale(db, id)?);
     if refunds.is_empty() && disputes.is_empty() {
         return Ok(());

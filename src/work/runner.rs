@@ -73,6 +73,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: Kind) -> Resul
         Kind::SweepEvents => super::sweep::events::run(run()?),
         Kind::SweepMovements => super::sweep::movements::run(run()?),
         Kind::Payout => super::sweep::payouts::run(run()?),
+        Kind::Compare => super::compare::run(run()?),
         Kind::CheckSeries => super::sweep::series::run(run()?),
         Kind::Alerts => super::alerts::run(app),
         Kind::BuyerNotice => super::buyer_notices::run(app, job),

@@ -4,6 +4,7 @@ mod alerts;
 mod api;
 mod bridge;
 mod browser;
+mod close;
 mod console_access;
 mod console_subscriptions;
 mod demo;

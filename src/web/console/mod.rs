@@ -12,6 +12,7 @@
 //!   names the field at fault.
 
 mod account;
+mod close;
 pub mod companies;
 mod field;
 mod format;
@@ -33,6 +34,14 @@ pub use route::{Access, Route, Section};
 pub use visit::{Fields, Visit};
 
 pub fn routes() -> Vec<Route> {
-    [sign_in::routes(), account::routes(), people::routes(), subscriptions::routes(), tokens::routes(), mail::routes()]
-        .concat()
+    [
+        sign_in::routes(),
+        account::routes(),
+        people::routes(),
+        subscriptions::routes(),
+        tokens::routes(),
+        mail::routes(),
+        close::routes(),
+    ]
+    .concat()
 }

@@ -8,8 +8,8 @@ use super::{Feed, webhooks};
 use crate::app::Company;
 use crate::net::Failure;
 use crate::queue::Next;
-use crate::store::Db;
 use crate::store::readings::List;
+use crate::store::{Db, movements};
 use crate::stripe::event::Event;
 use crate::stripe::lists::{self, Page, Slice};
 use crate::work::Run;
@@ -42,6 +42,7 @@ pub fn run(run: Run) -> Result<Next> {
     if !super::walk::<Events>(run, super::start(run.company).max(run.app.now() - KEPT))? {
         return Ok(Next::Keep);
     }
+    run.write(|db| movements::note_matches(db, run.company.id))?;
     if webhooks::check_deliveries(run)? {
         webhooks::check_endpoint(run)?;
     }

@@ -42,6 +42,9 @@ impl Feed for Movements {
         let (kind, subject, known) = match (movement.category, &charge) {
             (Category::Charge, _) => return send_for_sale(db, company, &movement),
             (Category::Refund, Some(charge)) => {
+                if movement.payment.as_ref() == Some(charge) && sales::owner_of(db, company.id, charge)?.is_none() {
+                    ask_a_person(db, company, FindingKind::RefundOfSkippedSale, source, &movement)?;
+                }
                 (Kind::Refunds, charge, refunds::find(db, company.id, source)?.map(|refund| refund.stripe.status))
             }
             (Category::Dispute, _) => (Kind::Dispute, source, movements::dispute_status(db, company.id, source)?),
@@ -65,12 +68,14 @@ fn send_for_sale(db: &Db, company: &Company, movement: &Movement) -> Result<()> 
         }
         Some(_) => Ok(()),
         None if payment.starts_with("pi_") => Kind::Payment.wake(db, company.id, payment, movement.created_at),
-        None => {
-            let (day, args) = (company.policy().day_of(movement.created_at), words::args([("id", payment)]));
-            let kind = FindingKind::ChargeWithoutSale;
-            findings::open(db, &NewFinding { company_id: company.id, kind, subject: payment, sale_id: None, day, args })
-        }
+        None => ask_a_person(db, company, FindingKind::ChargeWithoutSale, payment, movement),
     }
+}
+
+/// About a charge made without a PaymentIntent, which no job can turn into a sale, or a refund of one.
+fn ask_a_person(db: &Db, company: &Company, kind: FindingKind, id: &str, movement: &Movement) -> Result<()> {
+    let (day, args) = (company.policy().day_of(movement.created_at), words::args([("id", &id)]));
+    findings::open(db, &NewFinding { company_id: company.id, kind, subject: id, sale_id: None, day, args })
 }
 
 pub fn run(run: Run) -> Result<Next> {
@@ -111,6 +116,7 @@ fn notice_another_account(run: Run) -> Result<()> {
 
 /// Looks again at what can change without another movement.
 fn follow_up(db: &Db, company: &Company) -> Result<()> {
+    movements::note_matches(db, company.id)?;
     for (payment, at) in movements::still_pending(db, company.id)? {
         if payment.starts_with("pi_") {
             Kind::Payment.wake(db, company.id, &payment, at)?;

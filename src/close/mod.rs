@@ -1,0 +1,113 @@
+//! A company's month, proved from stored data alone: what is left to do, the figures, and their tables.
+
+mod clearing;
+mod entries;
+mod rows;
+mod standing;
+pub mod tables;
+mod vat;
+pub mod workbook;
+
+use std::ops::Range;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+pub use self::clearing::{Account, Payout};
+pub use self::entries::{Entry, Outcome};
+pub use self::standing::{Cause, Difference, Side, Standing};
+pub use self::vat::{DocumentLine, OssLine};
+use crate::app::Company;
+use crate::fiscal::Cents;
+use crate::fiscal::calendar::Month;
+use crate::store::Db;
+use crate::store::closings::Figures;
+use crate::store::months::{Scope, documents_dated};
+use crate::store::readings::{self, List};
+use crate::words::Refusal;
+
+/// Amounts are euro cents, except where a row names its currency.
+#[derive(Serialize)]
+pub struct Report {
+    pub company: String,
+    pub month: Month,
+    #[serde(flatten)]
+    pub standing: Standing,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// The credit notes against the month's payments, whatever their date.
+    pub credited_total: Cents,
+    /// The VAT of the documents dated in the month, less Stripe's.
+    pub rounding_total: Cents,
+    pub payments: Vec<Entry>,
+    pub refunds: Vec<Entry>,
+    pub disputes: Vec<Entry>,
+    /// The invoices and credit notes dated in the month.
+    pub documents: Vec<DocumentLine>,
+    /// For the month's whole quarter.
+    pub oss: Vec<OssLine>,
+    pub clearing: Vec<Account>,
+    pub payouts: Vec<Payout>,
+}
+
+impl Report {
+    pub fn of(db: &Db, company: &Company, month: Month) -> Result<Self> {
+        check(db, company, month)?;
+        let scope = scope(company, month);
+        let (mut standing, book) = (Standing::of(db, company, month)?, entries::Book::read(db, company, &scope)?);
+        standing.add(book.gaps());
+        let documents = documents_dated(db, &scope, (month.first_day(), month.last_day()), false)?;
+        Ok(Self {
+            company: company.settings.slug.clone(),
+            month,
+            standing,
+            figures: book.figures(vat::bands(&documents)),
+            credited_total: book.credited,
+            rounding_total: vat::rounding(&documents),
+            oss: vat::oss(db, &scope)?,
+            documents: documents.into_iter().map(DocumentLine::of).collect(),
+            clearing: clearing::accounts(db, &scope)?,
+            payouts: clearing::payouts(db, company, &scope)?,
+            payments: book.payments,
+            refunds: book.refunds,
+            disputes: book.disputes,
+        })
+    }
+
+    pub fn figures_of(db: &Db, company: &Company, month: Month) -> Result<Figures> {
+        let scope = scope(company, month);
+        let documents = documents_dated(db, &scope, (month.first_day(), month.last_day()), false)?;
+        Ok(entries::Book::read(db, company, &scope)?.figures(vat::bands(&documents)))
+    }
+
+    /// The figures that were signed off, when today's are others.
+    pub fn signed_otherwise(&self) -> Option<&Figures> {
+        self.standing.sign_off.as_ref().map(|signed| &signed.figures).filter(|&signed| *signed != self.figures)
+    }
+}
+
+/// In the company's time zone.
+pub fn span(company: &Company, month: Month) -> Range<Timestamp> {
+    company.policy().start_of(month.first_day())..company.policy().start_of(month.plus(1).first_day())
+}
+
+fn scope(company: &Company, month: Month) -> Scope {
+    Scope { company: company.id, month, span: span(company, month), live: company.live != Some(false) }
+}
+
+/// The months that have a report, latest first. A start date moved later hides none.
+pub fn months(db: &Db, company: &Company) -> Result<Vec<Month>> {
+    let (policy, read_from) = (company.policy(), readings::get(db, company.id, List::Movements)?.covers_from);
+    let first = Month::of(read_from.map_or(policy.start_date, |from| policy.day_of(from).min(policy.start_date)));
+    let all = std::iter::successors(Some(Month::of(company.today())), |month| Some(month.plus(-1)));
+    Ok(all.take_while(|month| *month >= first).collect())
+}
+
+pub fn check(db: &Db, company: &Company, month: Month) -> Result<()> {
+    if months(db, company)?.contains(&month) {
+        return Ok(());
+    }
+    let start = Month::of(company.policy().start_date);
+    Err(Refusal::new("month_out_of_range").with("month", month).with("start", start).into())
+}

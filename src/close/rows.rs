@@ -1,0 +1,253 @@
+//! The rows of each of the report's tables, in the order of `Topic::columns`.
+
+use std::collections::HashMap;
+
+use super::tables::Value::{self, Day, Empty, Euros, Id, Money, Rate, Text};
+use super::tables::{Row, Topic};
+use super::{Account, Difference, DocumentLine, Entry, Outcome, Payout, Report, Side};
+use crate::app::Company;
+use crate::fiscal::{Cents, VatBand};
+use crate::store::closings::Figures;
+use crate::store::sales::SaleId;
+use crate::words::{self, Args, Language};
+
+pub(super) struct Rows<'a> {
+    pub report: &'a Report,
+    pub company: &'a Company,
+    pub language: Language,
+    pub outcomes: HashMap<Outcome, String>,
+}
+
+fn row(sale: Option<SaleId>, values: impl Into<Vec<Value>>) -> Row {
+    Row { values: values.into(), sale }
+}
+
+fn text(text: Option<&String>) -> Value {
+    text.cloned().map_or(Empty, Text)
+}
+
+fn code(currency: &str) -> Value {
+    Text(currency.to_uppercase())
+}
+
+fn vat(band: &VatBand) -> Row {
+    let VatBand { region, rate, exemption, net, tax } = band;
+    row(None, [Text(region.clone()), Rate(*rate), text(exemption.as_ref()), Euros(*net), Euros(*tax), Euros(net + tax)])
+}
+
+fn amount(difference: &Difference) -> (Value, Value) {
+    difference.amount.as_ref().map_or((Empty, Empty), |(amount, unit)| (Money(*amount, unit.clone()), code(unit)))
+}
+
+impl Rows<'_> {
+    fn say(&self, name: &str) -> String {
+        self.language.say(&format!("close-{name}"), &Args::new())
+    }
+
+    pub fn of(&self, topic: Topic) -> Vec<Row> {
+        let Report { standing, figures, disputes, documents, oss, clearing, payouts, .. } = self.report;
+        let named = |line: &DocumentLine, rest: &[Value]| {
+            row(Some(line.sale_id), [&[Id(line.number.clone()), Day(line.date)], rest].concat())
+        };
+        match topic {
+            Topic::Summary => self.summary(),
+            Topic::Differences => standing.differences.iter().map(|it| self.difference(it)).collect(),
+            Topic::Accounted => self.accounted(),
+            Topic::Payments => self.entries(),
+            Topic::Disputes => disputes.iter().map(|entry| self.dispute(entry)).collect(),
+            Topic::Vat => figures.vat.iter().map(vat).collect(),
+            Topic::Documents => documents.iter().map(|line| self.document(line)).collect(),
+            Topic::Late => {
+                let late = documents.iter().filter(|line| line.late && !line.cancelled);
+                late.map(|line| named(line, &[Day(line.paid_on), Euros(line.net), Euros(line.tax)])).collect()
+            }
+            Topic::ReverseCharge => {
+                let lines = documents.iter().filter_map(|line| Some((line, line.reverse_charge.clone()?)));
+                lines.map(|(line, (code, net))| named(line, &[Text(code), Euros(net)])).collect()
+            }
+            Topic::Oss => (oss.iter())
+                .map(|it| {
+                    [Text(it.quarter.clone()), Text(it.country.clone()), Rate(it.rate), Euros(it.net), Euros(it.tax)]
+                })
+                .map(|values| row(None, values))
+                .collect(),
+            Topic::Clearing => clearing.iter().flat_map(|account| self.account(account)).collect(),
+            Topic::Payouts => payouts.iter().map(|payout| self.payout(payout)).collect(),
+            Topic::PayoutLines => payouts.iter().flat_map(|payout| self.payout_lines(payout)).collect(),
+        }
+    }
+
+    fn time(&self, time: jiff::Timestamp) -> String {
+        self.company.policy().time_zone.to_datetime(time).strftime("%d/%m/%Y %H:%M").to_string()
+    }
+
+    fn side(&self, side: &Side) -> Value {
+        let read = side.up_to.map(|time| words::args([("time", &self.time(time))]));
+        let key = if side.checked { "close-read" } else { "close-read-not-checked" };
+        Text(read.map_or_else(|| self.say("never-read"), |args| self.language.say(key, &args)))
+    }
+
+    fn summary(&self) -> Vec<Row> {
+        let Report { standing, figures, payments, refunds, .. } = self.report;
+        let gap = |entries: &[Entry], outcomes: &[Outcome]| {
+            Euros(entries.iter().filter(|entry| outcomes.contains(&entry.outcome)).map(Entry::gap).sum())
+        };
+        let (settled, open) =
+            ([Outcome::NoneNeeded, Outcome::Accepted, Outcome::NotPaid], [Outcome::Open, Outcome::Differs]);
+        let tax = |figures: &Figures| Euros(figures.vat.iter().map(|band| band.tax).sum());
+        let mut items = vec![
+            ("verdict", Text(self.say(standing.verdict()))),
+            ("stripe", self.side(&standing.stripe)),
+            ("provider", self.side(&standing.provider)),
+            ("stripe_total", Euros(figures.stripe_total)),
+            ("documented_total", Euros(figures.documented_total)),
+            ("payments_accounted", gap(payments, &settled)),
+            ("payments_open", gap(payments, &open)),
+            ("refunded_total", Euros(figures.refunded_total)),
+            ("refunds_credited_total", Euros(figures.refunds_credited_total)),
+            ("refunds_accounted", gap(refunds, &settled)),
+            ("refunds_open", gap(refunds, &open)),
+            ("tax", tax(figures)),
+            ("rounding_total", Euros(self.report.rounding_total)),
+        ];
+        let unconverted = payments.iter().chain(refunds).filter(|entry| entry.euros.is_none()).count();
+        items.extend((unconverted > 0).then(|| ("unconverted", Text(unconverted.to_string()))));
+        if let Some(signed) = &standing.sign_off {
+            items.push(("signed", Text(format!("{}, {}", signed.signed_by, self.time(signed.signed_at)))));
+            items.extend(signed.note.clone().map(|note| ("signed_note", Text(note))));
+        }
+        if let Some(signed) = self.report.signed_otherwise() {
+            items.extend([
+                ("signed_stripe_total", Euros(signed.stripe_total)),
+                ("signed_documented_total", Euros(signed.documented_total)),
+                ("signed_refunded_total", Euros(signed.refunded_total)),
+                ("signed_refunds_credited_total", Euros(signed.refunds_credited_total)),
+                ("signed_tax", tax(signed)),
+            ]);
+        }
+        items.into_iter().map(|(name, value)| row(None, [Text(self.say(&format!("item-{name}"))), value])).collect()
+    }
+
+    fn difference(&self, difference: &Difference) -> Row {
+        let (kind, (amount, currency)) = (Text(difference.title(self.language)), amount(difference));
+        let (id, day) = (Id(difference.id.clone()), difference.day.map_or(Empty, Day));
+        row(difference.sale_id, [kind, id, day, amount, currency, Text(difference.why(self.language))])
+    }
+
+    fn outcome(&self, entry: &Entry) -> Value {
+        let outcome = &self.outcomes[&entry.outcome];
+        let reason = entry.reason.map(|code| self.language.say(&format!("reason-{code}-title"), &Args::new()));
+        Text(reason.map_or_else(|| outcome.clone(), |reason| format!("{outcome}: {reason}")))
+    }
+
+    /// An entry that a finding's explanation settled is listed once, as that finding.
+    fn accounted(&self) -> Vec<Row> {
+        let Report { standing, payments, refunds, .. } = self.report;
+        let entries = payments
+            .iter()
+            .chain(refunds)
+            .filter(|entry| matches!(entry.outcome, Outcome::NoneNeeded | Outcome::Accepted) && !entry.is_explained);
+        let entries = entries.map(|entry| {
+            let (id, amount) = (Id(entry.id.clone()), Money(entry.amount, entry.currency.clone()));
+            let (why, note) = (self.outcome(entry), text(entry.note.as_ref()));
+            row(entry.sale_id, [id, Day(entry.day), amount, code(&entry.currency), why, note])
+        });
+        let explained = standing.explained.iter().map(|it| {
+            let (by, (amount, currency)) = (it.explained_by.as_deref().unwrap_or_default(), amount(it));
+            let (why, note) = (Text(it.why(self.language)), Text(super::entries::signed(it.note.clone(), by)));
+            row(it.sale_id, [Id(it.id.clone()), it.day.map_or(Empty, Day), amount, currency, why, note])
+        });
+        explained.chain(entries).collect()
+    }
+
+    /// By day, with refunds negative.
+    fn entries(&self) -> Vec<Row> {
+        let (payment, refund) = (self.say("category-charge"), self.say("category-refund"));
+        let payments = self.report.payments.iter().map(|entry| (entry, &payment, 1));
+        let mut all: Vec<_> = payments.chain(self.report.refunds.iter().map(|entry| (entry, &refund, -1))).collect();
+        all.sort_by_key(|(entry, ..)| entry.day);
+        let entry = |(entry, kind, sign): (&Entry, &String, Cents)| {
+            let values = [
+                Day(entry.day),
+                Text(kind.clone()),
+                Id(entry.id.clone()),
+                Money(sign * entry.amount, entry.currency.clone()),
+                code(&entry.currency),
+                entry.euros.map_or(Empty, |euros| Euros(sign * euros)),
+                Text(entry.documents.join(", ")),
+                entry.document_date.map_or(Empty, Day),
+                Euros(sign * entry.documented),
+                self.outcome(entry),
+                text(entry.note.as_ref()),
+                Text(entry.replaced.join(", ")),
+            ];
+            row(entry.sale_id, values)
+        };
+        all.into_iter().map(entry).collect()
+    }
+
+    fn dispute(&self, entry: &Entry) -> Row {
+        let (id, amount) = (Id(entry.id.clone()), Money(entry.amount, entry.currency.clone()));
+        let (documents, note) = (Text(entry.documents.join(", ")), text(entry.note.as_ref()));
+        row(entry.sale_id, [Day(entry.day), id, amount, code(&entry.currency), documents, self.outcome(entry), note])
+    }
+
+    fn document(&self, line: &DocumentLine) -> Row {
+        let remarks = [(line.cancelled, "cancelled"), (line.replaced, "replaced"), (line.by_hand, "by-hand")];
+        let remarks: Vec<_> = remarks.iter().filter(|(applies, _)| *applies).map(|(_, name)| self.say(name)).collect();
+        let names = [Day(line.date), Id(line.number.clone()), Text(line.sale.clone()), Day(line.paid_on)];
+        let amounts = [line.net, line.tax, line.net + line.tax, line.rounding].map(Euros);
+        row(Some(line.sale_id), [&names[..], &amounts, &[Text(remarks.join(", "))]].concat())
+    }
+
+    fn account(&self, Account { currency, opening, flows, closing }: &Account) -> Vec<Row> {
+        let items = [
+            ("opening", *opening),
+            ("charges", Some(flows.charges)),
+            ("refunds", Some(flows.refunds)),
+            ("disputes", Some(flows.disputes)),
+            ("fees", Some(flows.fees)),
+            ("other", Some(flows.other)),
+            ("payouts", Some(flows.payouts)),
+            ("closing", *closing),
+        ];
+        let item = |(name, amount): (&str, Option<Cents>)| {
+            let amount = amount.map_or_else(|| Text(self.say("unknown")), |amount| Money(amount, currency.clone()));
+            row(None, [Text(self.say(&format!("column-{name}"))), code(currency), amount])
+        };
+        items.map(item).into()
+    }
+
+    fn payout(&self, payout: &Payout) -> Row {
+        let Payout { id, day, arrives_on, status, currency, amount, flows, not_itemised, .. } = payout;
+        let names = [Id(id.clone()), Day(*day), arrives_on.map_or(Empty, Day), code(currency)];
+        let amounts =
+            [flows.charges, flows.refunds, flows.fees, amount - flows.charges - flows.refunds - flows.fees, *amount];
+        let amounts = amounts.map(|amount| Money(amount, currency.clone()));
+        let status = match status.as_deref() {
+            Some("failed" | "canceled") => Text(self.say("payout-returned")),
+            _ if *not_itemised != 0 => Text(self.say("not-itemised")),
+            _ => Empty,
+        };
+        row(None, [&names[..], &amounts, &[status]].concat())
+    }
+
+    /// What Stripe does not break down is a line of its own, so that the lines always add up to the bank's.
+    fn payout_lines(&self, payout: &Payout) -> Vec<Row> {
+        let line = |sale, day, kind: &String, id: &String, documents, amount: Cents, fee: Cents| {
+            let names = [Text(payout.id.clone()), Day(day), Text(kind.clone()), Id(id.clone()), text(documents)];
+            let amounts = [amount, -fee, amount - fee].map(|amount| Money(amount, payout.currency.clone()));
+            row(sale, [&names[..], &[code(&payout.currency)], &amounts].concat())
+        };
+        let (mut kinds, mut rows) = (HashMap::<&str, String>::new(), Vec::new());
+        for it in &payout.lines {
+            let kind =
+                kinds.entry(it.category.into()).or_insert_with(|| self.say(&format!("category-{}", it.category)));
+            rows.push(line(it.sale_id, it.day, kind, &it.id, it.documents.as_ref(), it.amount, it.fee));
+        }
+        if payout.not_itemised != 0 {
+            rows.push(line(None, payout.day, &self.say("not-itemised"), &payout.id, None, payout.not_itemised, 0));
+        }
+        rows
+    }
+}

@@ -1,0 +1,85 @@
+//! One page of one of the report's tables, with each row linked to where it can be dealt with.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use crate::close::Report;
+use crate::close::tables::{Column, Row, Table, Topic, Value};
+use crate::store::sales;
+use crate::web::console::Visit;
+
+#[derive(Template)]
+#[template(path = "close/sheet.html")]
+pub struct Sheet<'a> {
+    v: &'a Visit,
+    pub table: Table,
+    /// The month's own page.
+    home: String,
+    rows: Vec<Vec<Shown>>,
+    totals: Option<Vec<Shown>>,
+}
+
+impl HtmlSafe for Sheet<'_> {}
+
+struct Shown {
+    text: String,
+    class: String,
+    href: Option<String>,
+    is_stripe_id: bool,
+}
+
+fn class(column: &Column) -> String {
+    [(column.is_number, "num "), (column.is_minor, "wide ")]
+        .iter()
+        .filter(|(is, _)| *is)
+        .map(|(_, name)| *name)
+        .collect()
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(v: &'a Visit, report: &Report, table: Table, range: Range<usize>) -> Result<Self> {
+        let home = super::path(v.company(), report.month);
+        let mut sheet = Self { v, table, home, rows: Vec::new(), totals: None };
+        let rows = sheet.table.rows.iter().take(range.end).skip(range.start);
+        let rows = rows.map(|row| Ok(sheet.cells(&row.values, sheet.link(row)?))).collect::<Result<_>>()?;
+        (sheet.totals, sheet.rows) = (sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None)), rows);
+        Ok(sheet)
+    }
+
+    fn link(&self, row: &Row) -> Result<Option<String>> {
+        let slug = &self.v.company().settings.slug;
+        Ok(match (row.sale, self.table.topic, &row.values[..]) {
+            (Some(sale), ..) => {
+                Some(format!("/companies/{slug}/sales/{}", self.v.read(|db| sales::get(db, sale))?.stripe_id))
+            }
+            (None, Topic::Payouts, [Value::Id(id), ..]) => {
+                Some(format!("{}?table=payout-lines&payout={id}", self.home))
+            }
+            (None, Topic::Differences, _) => Some(format!("/?company={slug}")),
+            _ => None,
+        })
+    }
+
+    fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Shown> {
+        let (v, table) = (self.v, &self.table);
+        let cell = |(value, column): (&Value, &Column)| {
+            let text = match value {
+                Value::Text(text) | Value::Id(text) => text.clone(),
+                Value::Euros(cents) => v.euros(cents),
+                Value::Money(amount, currency) => v.money(amount, currency),
+                Value::Rate(rate) => v.rate(rate),
+                Value::Day(day) => v.day(day),
+                Value::Empty => String::new(),
+            };
+            let is_id = matches!(value, Value::Id(_));
+            let is_stripe_id = text.contains('_') && !text.contains(' ');
+            let is_short = matches!(value, Value::Day(_)) || (is_id && !is_stripe_id);
+            let class = class(column) + if is_short { "nowrap" } else { "" };
+            Shown { href: link.take_if(|_| is_id), is_stripe_id, text, class }
+        };
+        table.shown(values).zip(table.shown(&table.columns)).map(cell).collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! Compares what the provider holds with what we recorded, a month at a time.
+//!
+//! The list only confirms: it lags, and its pages shift. Whatever it does not confirm is read by its id before
+//! anything is concluded. Each run makes one such step and goes to the back of the lane, so that sales go first.
+
+mod ours;
+mod strangers;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Run;
+use super::sweep::{doubting, progress};
+use crate::app::Company;
+use crate::close::{self, Report};
+use crate::fiscal::calendar::Month;
+use crate::fiscal::{Catalog, DocumentState};
+use crate::queue::{Next, jobs};
+use crate::store::findings::{self, FindingKind};
+use crate::store::readings::{self, List};
+use crate::store::{Db, closings, compared, documents, json};
+
+const OPEN_MONTH_EVERY: Duration = Duration::from_secs(6 * 3600);
+const OLDER_MONTH_EVERY: Duration = Duration::from_secs(14 * 24 * 3600);
+/// Further back, a month is read again only when a person asks.
+const MONTHS_WATCHED: i32 = 12;
+
+#[derive(Serialize, Deserialize)]
+struct Pass {
+    month: Month,
+    account: String,
+    started_at: Timestamp,
+    /// `None` once the list is read.
+    page: Option<u32>,
+}
+
+pub(super) fn run(run: Run) -> Result<Next> {
+    let under_way = progress::<Pass>(run);
+    let month = under_way.as_ref().map(|pass| pass.month);
+    let Some(month) = month.map_or_else(|| run.read(|db| due_month(db, run.company)), |it| Ok(Some(it)))? else {
+        return Ok(Next::Done);
+    };
+    doubting(run, List::Documents(month), step(run, month, under_way))
+}
+
+/// What a person asked for comes first, and then the latest month.
+fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
+    let (current, mut due) = (Month::of(company.today()), None);
+    for month in close::months(db, company)? {
+        let reading = readings::get(db, company.id, List::Documents(month))?;
+        if reading.asked_from.is_some() {
+            return Ok(Some(month));
+        }
+        let is_open = month >= current.plus(-1) && !closings::is_signed_off(db, company.id, month)?;
+        let end = close::span(company, month).end;
+        let is_stale = reading.covers_to.is_none_or(|to| {
+            let again_at = to + if is_open { OPEN_MONTH_EVERY } else { OLDER_MONTH_EVERY };
+            (to < end && end <= db.now) || (again_at <= db.now && month >= current.plus(-MONTHS_WATCHED))
+        });
+        due = due.or((is_stale || !reading.settled).then_some(month));
+    }
+    Ok(due)
+}
+
+fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
+    let Run { app, company, .. } = run;
+    let catalog = company.catalog()?;
+    let pass = match under_way.filter(|pass| pass.account == catalog.account) {
+        Some(pass) => pass,
+        None => run.write(|db| begin(db, run, month, &catalog))?,
+    };
+    if let Some(page) = pass.page {
+        list(run, &catalog, pass, page)?;
+    } else if let Some((id, kind)) = run.read(|db| compared::next_doubt(db, company.id))? {
+        match run.read(|db| documents::at_provider(db, &catalog.account, &id))? {
+            Some(row) if row.company_id == company.id => ours::examine(run, &row)?,
+            Some(_) => run.write(|db| strangers::dismiss(db, company, &id))?,
+            None if strangers::examine(run, &catalog, &id, kind)? => {}
+            None => return Ok(Next::Again(run.next_look(pass.started_at))),
+        }
+        run.write(|db| compared::settle(db, company.id, &id))?;
+    } else {
+        finish(run, &pass)?;
+    }
+    Ok(Next::Again(app.now()))
+}
+
+fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
+    let company = run.company.id;
+    compared::clear(db, company)?;
+    readings::change(db, company, List::Documents(month), |reading| reading.asked_from = None)?;
+    for finding in findings::of_kind(db, company, FindingKind::DocumentWithoutPayment)? {
+        if let Some(kind) = finding.args.get("kind").filter(|_| Month::of(finding.day) == month) {
+            compared::doubt(db, company, &finding.subject, kind.parse()?)?;
+        }
+    }
+    let pass = Pass { month, account: catalog.account.clone(), started_at: db.now, page: Some(1) };
+    jobs::save_progress(db, run.job, Some(&json(&pass))).map(|()| pass)
+}
+
+fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
+    let company = run.company;
+    let page = company.provider()?.list(pass.month.first_day(), pass.month.last_day(), number)?;
+    run.write(|db| {
+        for document in page.documents.iter().filter(|document| document.kind != crate::fiscal::DocumentKind::RC) {
+            if let Some(series) = document.series.as_ref().filter(|_| document.state != DocumentState::Draft) {
+                let row = documents::DocumentRow {
+                    company_id: company.id,
+                    account: catalog.account.clone(),
+                    series: series.clone(),
+                    kind: document.kind,
+                    ..Default::default()
+                };
+                documents::advance_series(db, &row, document.date)?;
+            }
+            match documents::at_provider(db, &catalog.account, &document.id)? {
+                Some(row) if row.company_id != company.id => {}
+                Some(row) if ours::agrees(&row, document) => {
+                    ours::conclude(db, &row, Some(document))?;
+                    compared::settle(db, company.id, &document.id)?;
+                }
+                Some(_) => compared::doubt(db, company.id, &document.id, document.kind)?,
+                None => strangers::listed(db, company, document)?,
+            }
+        }
+        if !page.more {
+            compared::doubt_unlisted(db, company.id, &pass.account, pass.month, pass.started_at)?;
+        }
+        jobs::save_progress(db, run.job, Some(&json(&Pass { page: page.more.then_some(number + 1), ..pass })))
+    })
+}
+
+fn finish(run: Run, pass: &Pass) -> Result<()> {
+    let (company, month) = (run.company, pass.month);
+    let figures = run.read(|db| Report::figures_of(db, company, month))?;
+    run.write(|db| {
+        compared::clear(db, company.id)?;
+        readings::complete(db, company.id, List::Documents(month), pass.started_at)?;
+        closings::save_figures(db, company.id, month, &figures)?;
+        // The net under the flags that are raised as things happen.
+        let is_changed = closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures != figures);
+        if is_changed && closings::flags(db, company.id, month)?.is_empty() {
+            let (at, name) = (close::span(company, month).start, month.to_string());
+            closings::flag(db, company.id, at, (&name, &name), "figures")?;
+        }
+        jobs::save_progress(db, run.job, None)
+    })
+}
