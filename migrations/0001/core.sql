@@ -215,8 +215,9 @@ CREATE INDEX disputes_of_sale ON disputes (sale_id);
 CREATE INDEX disputes_without_sale ON disputes (payment) WHERE sale_id IS NULL;
 
 -- A row starts as the intent to issue, and is deleted only when nothing of it exists at the provider.
+-- An id is never reused, since a running job may still hold a row that a person's action deleted.
 CREATE TABLE documents (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     company_id INTEGER NOT NULL REFERENCES companies,
     sale_id INTEGER NOT NULL REFERENCES sales,
     refund_id INTEGER REFERENCES refunds,

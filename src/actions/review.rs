@@ -210,7 +210,7 @@ pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>, send_again
         let open = documents.iter().filter(|document| document.is_open() && document.refund_id.is_none());
         open.into_iter().try_for_each(|intent| documents::discard(db, intent.id))?;
         if let Some(mut invoice) = invoice.cloned() {
-            let stranded = sale.reason(ReasonCode::OutcomeUnknown).is_some_and(|it| it.arg("step") == Some("account"));
+            let stranded = requests::is_stranded(sale);
             match (send_again && !stranded, invoice.wants_receipt && !stranded) {
                 (true, _) if invoice.mail == Mail::Sending => invoice.mail = Mail::Due,
                 (true, _) => {}

@@ -52,6 +52,15 @@ impl<'a> Creditable<'a> {
         self.left.iter().sum()
     }
 
+    /// Whether a credit note that was planned earlier still takes no more than is left at each rate.
+    pub fn has_room_for(&self, note: &Plan) -> bool {
+        note.lines.iter().map(|line| &line.provider_tax).all(|tax| {
+            let left = self.lines().filter(|(line, _)| line.provider_tax == *tax).map(|(_, left)| left);
+            let taken = note.lines.iter().filter(|line| line.provider_tax == *tax).map(|line| line.gross);
+            taken.sum::<Cents>() <= left.sum()
+        })
+    }
+
     /// A refund in euro cents at the invoice's own rate, capped at what is left.
     /// It is worked out on the running total, so that the last refund takes the last cent.
     pub fn euros(&self, refund: Cents) -> Cents {
@@ -80,7 +89,8 @@ impl<'a> Creditable<'a> {
         if self.euros(refund) == 0 {
             return Err(Refusal::new("nothing_to_credit"));
         }
-        if split.len() != self.left.len() || split.iter().sum::<Cents>() != self.euros(refund) {
+        let sum: i128 = split.iter().copied().map(i128::from).sum();
+        if split.len() != self.left.len() || sum != self.euros(refund).into() {
             return Err(Refusal::new("split_total").with("total", euros(self.euros(refund))));
         }
         match split.iter().zip(&self.left).position(|(part, left)| !(0..=*left).contains(part)) {
@@ -114,6 +124,7 @@ impl<'a> Creditable<'a> {
             notes: text::fit(&notes, NOTES_LIMIT),
             method: self.invoice.method,
             amount: grounds.amount,
+            stripe_tax: None,
         })
     }
 }

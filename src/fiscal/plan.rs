@@ -25,6 +25,8 @@ pub struct Plan {
     pub method: PaymentMethod,
     /// What the document covers, in the sale's currency.
     pub amount: Cents,
+    /// The VAT that Stripe charged, when the document is of the whole sale, in euros and taxed as Stripe did.
+    pub stripe_tax: Option<Cents>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +48,11 @@ impl Plan {
 
     pub fn tax(&self) -> Cents {
         self.lines.iter().map(|line| line.tax).sum()
+    }
+
+    /// How far a document's VAT is from Stripe's, or from the planned one where Stripe has none to compare.
+    pub fn rounding(&self, issued_tax: Cents) -> Cents {
+        issued_tax - self.stripe_tax.unwrap_or_else(|| self.tax())
     }
 
     pub fn exemption(&self) -> Option<&str> {
@@ -177,7 +184,10 @@ pub fn plan(sale: &Sale, given: &Circumstances) -> Verdict {
     lines.iter_mut().for_each(lines::settle_quantity);
     let notes =
         notes(Some(paid_on).filter(|&day| day != date), exchange.map(|rate| (amount, &*sale.currency, rate)), &credits);
-    Verdict::Issue(Box::new(Plan { kind, series, date, lines, notes, method: sale.method(), amount }), Box::new(party))
+    let is_stated = lines.iter().any(|line| matches!(line.basis, Basis::Stated(_) | Basis::Standing(_)));
+    let stripe_tax = (exchange.is_none() && amount == sale.total && !is_stated).then_some(sale.tax);
+    let plan = Plan { kind, series, date, lines, notes, method: sale.method(), amount, stripe_tax };
+    Verdict::Issue(Box::new(plan), Box::new(party))
 }
 
 /// Signs that someone else has invoiced the sale, or will.

@@ -93,6 +93,8 @@ pub struct Payment {
     pub method: PaymentMethod,
     /// It existed before its invoice, so it may have been invoiced as a sale of its own.
     pub attached_later: bool,
+    /// When its PaymentIntent was made. No document for it is older.
+    pub begun_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]

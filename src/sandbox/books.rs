@@ -137,15 +137,21 @@ impl<P: Provider> Books for Simulator<P> {
         let mut line = ledger.line("Venda registada à mão".into(), Decimal::ONE, Decimal::ZERO, 0);
         let divisor = if P::PRICES_INCLUDE_VAT { Decimal::ONE } else { Decimal::new(123, 2) };
         line.unit_price = (Decimal::new(total, 2) / divisor).round_dp(6);
-        let original = parent.map(|id| &ledger.documents[ledger.find(id).expect("the provider holds the parent")]);
         let anyone = HeldCustomer { name: "Consumidor Final".into(), country: Some("PT".into()), ..Default::default() };
+        let buyer = match parent {
+            Some(id) => ledger.documents[ledger.find(id).expect("the provider holds the parent")].buyer.clone(),
+            None => {
+                let at = ledger.add_customer(anyone);
+                ledger.customers[at].clone()
+            }
+        };
         let document = HeldDocument {
             kind,
             date,
             total,
             reference: reference.into(),
             series: "WEB".into(),
-            buyer: original.map_or(anyone, |original| original.buyer.clone()),
+            buyer,
             lines: if kind == HeldType::RC { Vec::new() } else { vec![line] },
             parent: parent.map(Into::into),
             by_hand: true,

@@ -86,12 +86,14 @@ pub fn disputes_of_sale(db: &Db, sale: SaleId) -> Result<Vec<Reversal>> {
     db.all(&format!("SELECT {REVERSAL} FROM disputes WHERE sale_id = ?1 ORDER BY created_at, id"), [sale], reversal)
 }
 
+/// Two jobs can read one refund side by side, so a status that Stripe never goes back to is not written.
 fn upsert(db: &Db, table: &str, company: CompanyId, reversal: &Reversal) -> Result<bool> {
     let Reversal { id, payment, amount, currency, status, created_at } = reversal;
     let sql = format!(
         "INSERT INTO {table} ({REVERSAL}, company_id, sale_id)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT sale_id FROM claims WHERE stripe_id = ?2 AND company_id = ?7))
-         ON CONFLICT DO UPDATE SET amount = ?3, status = ?5 WHERE amount <> ?3 OR status <> ?5"
+         ON CONFLICT DO UPDATE SET amount = ?3, status = ?5 WHERE (amount <> ?3 OR status <> ?5)
+            AND status NOT IN ('failed', 'canceled') AND NOT (status = 'succeeded' AND ?5 = 'pending')"
     );
     Ok(db.execute(&sql, params![id, payment, amount, currency, status, created_at.as_millisecond(), company])? == 1)
 }

@@ -144,6 +144,7 @@ fn payment(link: &Value, invoice: &Value) -> Option<Payment> {
         amount: cents(&link["amount_paid"]),
         method: method(intent),
         attached_later: !its_own,
+        begun_at: time(&intent["created"]),
     })
 }
 

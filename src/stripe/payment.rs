@@ -56,11 +56,16 @@ impl Standalone {
 }
 
 impl Stripe {
-    pub fn owner_of(&self, payment: &str) -> Result<Owner> {
+    /// The invoices that a PaymentIntent pays, or is to pay.
+    pub fn invoices_of(&self, payment: &str) -> Result<Vec<String>> {
         let query = [("payment[type]", "payment_intent"), ("payment[payment_intent]", payment)];
         let links = self.list(&["invoice_payments"], &query)?;
         let live = links.iter().filter(|link| link["status"] != "canceled");
-        let invoices: Vec<String> = live.filter_map(|link| id_of(&link["invoice"])).collect();
+        Ok(live.filter_map(|link| id_of(&link["invoice"])).collect())
+    }
+
+    pub fn owner_of(&self, payment: &str) -> Result<Owner> {
+        let invoices = self.invoices_of(payment)?;
         if !invoices.is_empty() {
             return Ok(Owner::Invoices(invoices));
         }
@@ -115,7 +120,7 @@ impl Stripe {
             tax: session["total_details"]["amount_tax"].as_i64().unwrap_or_else(|| lines.iter().map(Line::tax).sum()),
             lines,
             buyer: buyer.finish(self)?,
-            payments: vec![Payment { id: id.clone(), amount: received, method: method(intent), attached_later: false }],
+            payments: vec![Payment { id: id.clone(), amount: received, method: method(intent), ..Payment::default() }],
             paid_at: required(standalone.charged_at(), "charge")?,
             paid_at_origin: Origin::Charge,
             application: id_of(&intent["application"]),

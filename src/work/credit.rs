@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::issue::MOST_TURNS;
 use super::issuing::record::{self, ByHand};
-use super::issuing::{Flow, Intent, Steps, mismatch};
+use super::issuing::{Flow, Intent, Steps, Trail, mismatch};
 use super::{Run, accounts, reversals};
 use crate::app::Company;
 use crate::fiscal::credit::{Creditable, Grounds};
@@ -150,8 +150,7 @@ fn begin(steps: &Steps, sale: &SaleRow, refund: &RefundRow, earlier: Option<Docu
         row,
         plan,
         addressee: Addressee::BuyerOf(&invoice),
-        former_references: Vec::new(),
-        arose_at: refund.stripe.created_at,
+        trail: Trail::since(refund.stripe.created_at),
         earlier,
         still_wanted: &|db| Ok(refunds::get(db, refund.id)?.version == refund.version),
     })
@@ -165,13 +164,18 @@ fn drafted_note(
     (row, plan, draft): (DocumentRow, Plan, Document),
 ) -> Result<Option<Next>> {
     let Run { company, .. } = steps.run;
+    let withdraw = |row| steps.withdraw(row, refund.stripe.created_at).map(|_| None);
+    // After a rollback, any refund of the sale may have a credit note that the search does not show yet.
+    if let Some(until) = steps.lag(None, sale.paid_at)? {
+        return Ok(Some(Next::Wait(until)));
+    }
     let fresh = company.stripe.refund(&refund.stripe.id)?;
     let invoice_row = steps.run.read(|db| documents::get(db, row.parent_id.context("the note has no invoice")?))?;
-    let Some(invoice) = read_invoice(steps, &invoice_row)? else { return Ok(None) };
+    let Some(invoice) = read_invoice(steps, &invoice_row)? else { return withdraw(row) };
     let mut notes = steps.provider.credit_notes(&invoice)?;
     notes.retain(|note| note.id != draft.id);
     let unlinked = draft.parent_number.as_ref().is_some_and(|parent| Some(parent) != invoice.number.as_ref());
-    let (still_approved, objection) = steps.run.write(|db| {
+    let (still_good, objection) = steps.run.write(|db| {
         reversals::save_refund(db, company.id, &fresh)?;
         let by_hand = record_credit_notes(db, company, steps.catalog, sale, &invoice_row, &notes)?;
         let objection =
@@ -181,10 +185,13 @@ fn drafted_note(
             stop(db, &refunds::get(db, refund.id)?, reason.clone(), "")?;
         }
         record::difference(db, &row, steps.differs(&row, &plan, &draft))?;
-        Ok((refunds::get(db, refund.id)?.credit == Credit::Approved, objection))
+        // Credit notes that came to light since it was planned may have left less of some line.
+        let ledgers = Ledger::of_sale(db, sale.id, Some(refund.id))?;
+        let fits = ledgers.iter().any(|it| it.invoice.id == invoice_row.id && it.creditable().has_room_for(&plan));
+        Ok((fits && refunds::get(db, refund.id)?.credit == Credit::Approved, objection))
     })?;
-    if objection.is_some() || !still_approved || (row.finalise && row.date != company.today()) {
-        steps.withdraw(row, refund.stripe.created_at).map(|_| None)
+    if objection.is_some() || !still_good || (row.finalise && row.date != company.today()) {
+        withdraw(row)
     } else if row.finalise {
         steps.finalise(row, &draft).map(|_| None)
     } else {

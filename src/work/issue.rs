@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::issuing::{Flow, Intent, Steps, record};
+use super::issuing::{Flow, Intent, Steps, Trail, record};
 use super::runner::MOST_ATTEMPTS;
 use super::{Run, accounts, planning, read_sale, receipt, requests};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Document, DocumentKind, Plan, Reason, ReasonCode, Sale, Verdict};
+use crate::fiscal::{Document, DocumentKind, Plan, Reason, ReasonCode, Sale, Source, Verdict};
 use crate::net::Failure;
 use crate::provider::Addressee;
 use crate::queue::{Job, Next};
@@ -95,7 +95,10 @@ fn begin(steps: &Steps, row: &SaleRow, earlier: Option<DocumentRow>) -> Result<F
             return Ok(Flow::Moved);
         }
     };
-    let attached = sale.payments.iter().filter(|payment| payment.attached_later && row.generation == 1);
+    let trail = trail(steps.run, row, &sale)?;
+    if let Some(until) = steps.lag(None, trail.arose_at)? {
+        return Ok(Flow::Wait(until));
+    }
     let intent = DocumentRow {
         wants_receipt: plan.kind == DocumentKind::FT && company.policy().document.receipt,
         buyer_hash: company.buyer_hash(&party),
@@ -105,11 +108,27 @@ fn begin(steps: &Steps, row: &SaleRow, earlier: Option<DocumentRow>) -> Result<F
         row: intent,
         plan,
         addressee: Addressee::Buyer(&party),
-        former_references: attached.map(|payment| payment.id.as_str()).collect(),
-        arose_at: row.paid_at,
+        trail,
         earlier,
         still_wanted: &still_wanted,
     })
+}
+
+/// A payment can be a sale of its own, and later an invoice's. After a rollback, only the provider knows under
+/// which of the two it was issued.
+fn trail(run: Run, row: &SaleRow, sale: &Sale) -> Result<Trail> {
+    let mut trail = Trail::since(row.paid_at);
+    if row.generation > 1 {
+        return Ok(trail);
+    }
+    if row.source != Source::Invoice && row.paid_at <= run.app.started_at {
+        trail.other_references = run.company.stripe.invoices_of(&row.stripe_id)?;
+    }
+    for payment in sale.payments.iter().filter(|payment| payment.attached_later) {
+        trail.other_references.push(payment.id.clone());
+        trail.arose_at = trail.arose_at.min(payment.begun_at.unwrap_or(row.paid_at));
+    }
+    Ok(trail)
 }
 
 /// The planner's verdict, with the reasons that only the database can see.
@@ -174,6 +193,15 @@ fn drafted_invoice(
             record::difference(db, &row, steps.differs(&row, &plan, &draft))
         })?;
         return Ok(Some(Next::Again(run.next_look(row.created_at))));
+    }
+    if row.created_at <= run.app.started_at {
+        if let Some(until) = steps.lag(None, row.created_at)? {
+            return Ok(Some(Next::Wait(until)));
+        }
+        let trail = trail(run, sale, &*planning::recent_sale(run.app, run.company, sale)?)?;
+        if steps.is_overtaken(&row, &trail)? {
+            return steps.withdraw(row, sale.paid_at).map(|_| None);
+        }
     }
     let (asked, date) = run.read(|db| {
         Ok((sales::get(db, sale.id)?.has_request, planning::date_now(db, run.company, &row, sale.paid_on)?))

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::{Kind, Run, buyer_notices, requests, reversals, subscriptions};
 use crate::app::Company;
-use crate::fiscal::{Origin, ReasonCode, Sale};
+use crate::fiscal::{Origin, Reason, ReasonCode, Sale};
 use crate::queue::{NewJob, Next, jobs};
 use crate::store::findings::{self, FindingKind, NewFinding};
 use crate::store::sales::{self, SaleRow, SaleState};
@@ -129,7 +129,7 @@ pub(super) fn has_changed(known: &SaleRow, sale: &Sale) -> bool {
 pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let known = sales::find(db, company.id, &sale.id)?;
     let documents = known.as_ref().map_or(Ok(Vec::new()), |known| documents::of_sale(db, known.id))?;
-    let has_invoice = documents.iter().any(|document| document.kind.is_invoice());
+    let has_invoice = documents.iter().any(|document| document.kind.is_invoice() && !document.replaced);
     // Once a document is under way, the time of payment that it states stands.
     let paid_at = known.as_ref().filter(|_| has_invoice).map_or(sale.paid_at, |known| known.paid_at);
     let id = sales::save(db, company.id, sale, paid_at, company.policy().day_of(paid_at))?;
@@ -162,11 +162,16 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
             args: words::args([("payments", &sale.payments.len())]),
         };
         findings::set(db, sale.paid() > plans.iter().flatten().map(|plan| plan.amount).sum(), &finding)?;
-    } else if known.state != SaleState::Skipped || known.reason(ReasonCode::ZeroTotal).is_some() {
+    } else if known.state != SaleState::Skipped || known.reasons.iter().any(may_lapse) {
         sales::set_state(db, id, SaleState::Pending, &[])?;
         Kind::Issue.wake(db, company.id, &sale.id, paid_at)?;
     }
     reversals::refresh(db, id)
+}
+
+/// A reason for skipping that later money can end.
+fn may_lapse(reason: &Reason) -> bool {
+    matches!(reason.code, ReasonCode::ZeroTotal | ReasonCode::BeforeStartDate)
 }
 
 /// Claims the sale's own id and each of its payments. One that another sale holds is left to the planner to report.

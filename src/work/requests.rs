@@ -32,12 +32,21 @@ struct Pending {
     request: Request,
 }
 
+/// Its document was under way in a provider account that the company no longer uses.
+pub fn is_stranded(sale: &SaleRow) -> bool {
+    sale.reason(ReasonCode::OutcomeUnknown).is_some_and(|reason| reason.arg("step") == Some("account"))
+}
+
 pub fn submit(db: &Db, sale: &SaleRow, actor: &str, request: Request) -> Result<()> {
+    let issues_nothing = matches!(request, Request::Exclude { .. } | Request::Link(_));
     sales::set_request(db, sale.id, Some(&Pending { actor: actor.to_owned(), request }))?;
-    if documents::of_sale(db, sale.id)?.iter().any(|document| document.kind.is_invoice() && document.is_open()) {
-        Kind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.paid_at)
-    } else {
-        carry_out(db, sale.id)
+    match documents::of_sale(db, sale.id)?.iter().find(|document| document.kind.is_invoice() && document.is_open()) {
+        // Nothing can be asked of an account that the company has left, and these two requests issue nothing.
+        Some(intent) if is_stranded(sale) && issues_nothing => {
+            documents::discard(db, intent.id).and_then(|()| carry_out(db, sale.id))
+        }
+        Some(_) => Kind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.paid_at),
+        None => carry_out(db, sale.id),
     }
 }
 

@@ -135,8 +135,20 @@ fn toconline_scans_when_its_filters_cannot_be_trusted() {
 
     rig.books.faults().add(Fault::any(answer(400, json!({"errors": [{"code": "JA102"}]}))).containing("::date"));
     let calls = rig.calls_made_by(|| assert_eq!(ids(&rig.find("in_1", true).unwrap()), [&issued.id]));
-    assert_eq!(calls, 4, "the filter, the range, one page, the lines");
+    assert_eq!(calls, 5, "the filter, the range, one page, a trial of the filter, the lines");
     assert_eq!(ids(&rig.provider.list(TODAY, TODAY, 1).unwrap().documents), [&issued.id]);
+}
+
+#[test]
+fn toconline_stops_scanning_once_its_filter_has_found_a_final_document() {
+    let mut rig = Rig::toconline(Quirks::default());
+    let calls = |rig: &Rig| rig.calls_made_by(|| assert!(rig.find("in_2", true).unwrap().is_empty()));
+    let draft = rig.draft("in_1", &rig.plan(FR));
+    assert_eq!([calls(&rig), calls(&rig)], [2, 2], "a draft proves nothing");
+    rig.provider.finalise(&draft).unwrap();
+    assert_eq!(calls(&rig), 3);
+    rig.reopen();
+    assert_eq!(calls(&rig), 1);
 }
 
 #[test]

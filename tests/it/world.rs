@@ -9,6 +9,7 @@
 //! ```
 
 mod http;
+mod records;
 mod seller;
 
 use std::fs;

@@ -1,5 +1,6 @@
 //! Finding documents at TOConline, where no filter but the plainest is certain to work.
 
+use std::cell::OnceCell;
 use std::sync::atomic::Ordering;
 
 use jiff::civil::Date;
@@ -7,10 +8,12 @@ use serde_json::Value;
 
 use super::api::{MOST_PAGES, PAGE_SIZE};
 use super::{DOCUMENTS, TocOnline, wire};
-use crate::net::Cause;
+use crate::fiscal::DocumentState;
+use crate::net::{self, Cause};
 use crate::provider::{Result, Search, reply};
 
 const NEWEST_FIRST: (&str, &str) = ("sort", "-date,-id");
+const FILTER_PROVEN: &str = "reference filter";
 
 /// One page of headers, and whether another follows.
 type Rows = (Vec<Value>, bool);
@@ -22,21 +25,43 @@ impl TocOnline {
         if search.reference.is_empty() {
             return Ok(Vec::new());
         }
-        let is_ours = |row: &Value| row["external_reference"] == search.reference;
-        let mut found = Vec::new();
-        match self.api.page(DOCUMENTS, &[("filter[external_reference]", search.reference), NEWEST_FIRST], 1) {
+        let (mut found, obeyed) = self.filtered(search.reference)?;
+        if obeyed && !(search.thorough && found.is_empty() && !self.filter_is_proven()) {
+            return Ok(found);
+        }
+        let witness = OnceCell::new();
+        let is_ours = |row: &Value| {
+            if let Some(reference) = net::text(&row["external_reference"]).filter(|_| is_final(row)) {
+                witness.get_or_init(|| (reference, row["id"].clone()));
+            }
+            row["external_reference"] == search.reference
+        };
+        scan(&mut found, |page| self.dated(search.since, None, page), is_ours)?;
+        // One more call now spares a scan for each sale of a backlog.
+        if let Some((reference, id)) = witness.get().filter(|_| obeyed)
+            && self.filtered(reference).is_ok_and(|(rows, obeyed)| obeyed && rows.iter().any(|row| row["id"] == *id))
+        {
+            self.api.access.wiring.memory.remember(&self.api.access.memory_name(FILTER_PROVEN), "yes");
+        }
+        Ok(found)
+    }
+
+    /// What the reference filter gives, and whether it looks as if it was applied.
+    fn filtered(&self, reference: &str) -> Result<(Vec<Value>, bool)> {
+        let is_ours = |row: &Value| row["external_reference"] == reference;
+        match self.api.page(DOCUMENTS, &[("filter[external_reference]", reference), NEWEST_FIRST], 1) {
             Ok(rows) => {
                 let obeyed = rows.len() < PAGE_SIZE && rows.iter().all(is_ours);
-                found.extend(rows.into_iter().filter(is_ours));
-                if obeyed && !(search.thorough && found.is_empty()) {
-                    return Ok(found);
-                }
+                Ok((rows.into_iter().filter(is_ours).collect(), obeyed))
             }
-            Err(failure) if failure.cause == Cause::Refused => {}
-            Err(failure) => return Err(failure),
+            Err(failure) if failure.cause == Cause::Refused => Ok((Vec::new(), false)),
+            Err(failure) => Err(failure),
         }
-        scan(&mut found, |page| self.dated(search.since, None, page), is_ours)?;
-        Ok(found)
+    }
+
+    /// The filter has been seen to find a final document in this account, so its empty answers are believed.
+    fn filter_is_proven(&self) -> bool {
+        self.api.access.wiring.memory.recall(&self.api.access.memory_name(FILTER_PROVEN)).is_some()
     }
 
     /// The credit notes' headers that `wanted` picks, from this day on.
@@ -84,4 +109,8 @@ fn scan(found: &mut Vec<Value>, page: impl Fn(u32) -> Result<Rows>, wanted: impl
         }
     }
     Err(reply::failure(Cause::NoAnswer, "there are too many documents to look through"))
+}
+
+fn is_final(header: &Value) -> bool {
+    wire::document(header).is_ok_and(|document| document.is_some_and(|it| it.state == DocumentState::Final))
 }

@@ -5,16 +5,17 @@
 //! Each step is committed before the next call. A duplicate draft is harmless; only the one stored id is ever
 //! finalised, and no other draft is started until the provider has confirmed that this one is gone.
 
+mod look_up;
 pub mod record;
 
 use anyhow::{Context, Result};
-use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 
+pub(super) use self::look_up::Trail;
 use super::Run;
-use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, Reason, ReasonCode, agreement};
+use crate::fiscal::{Catalog, Document, DocumentState, Plan, Reason, ReasonCode, agreement};
 use crate::net::{Cause, Failure};
-use crate::provider::{Addressee, Deletion, Order, Provider, Search};
+use crate::provider::{Addressee, Deletion, Order, Provider};
 use crate::store::Db;
 use crate::store::documents::{self, DocumentRow, Step};
 use crate::store::timeline::Happening;
@@ -34,10 +35,7 @@ pub(super) struct Intent<'a> {
     pub row: DocumentRow,
     pub plan: Plan,
     pub addressee: Addressee<'a>,
-    /// Other references under which the same sale may have been issued.
-    pub former_references: Vec<&'a str>,
-    /// When the payment or the refund was made.
-    pub arose_at: Timestamp,
+    pub trail: Trail,
     /// An earlier intent, whose request to create may or may not have arrived.
     pub earlier: Option<DocumentRow>,
     /// Checked in the transaction that stores the intent: nobody has acted on the sale or refund meanwhile.
@@ -55,58 +53,10 @@ impl<'a> Steps<'a> {
         Ok(Self { run, provider: run.company.provider()?, catalog })
     }
 
-    /// The search lags. After a write of unknown outcome, and after a start, which may follow a rollback,
-    /// it must be given time to catch up. No wake-up shortens this.
-    pub fn lag(&self, unsure: Option<&DocumentRow>, arose_at: Timestamp) -> Result<Option<Timestamp>> {
-        let Run { app, .. } = self.run;
-        let mut until = (arose_at <= app.started_at).then(|| app.started_at + app.config.recovery_wait);
-        if let Some(row) = unsure {
-            let look_after = row.look_after.unwrap_or_else(|| app.now() + app.config.recovery_wait);
-            if row.look_after.is_none() {
-                self.run.write(|db| {
-                    documents::save(db, &mut DocumentRow { look_after: Some(look_after), ..row.clone() })
-                })?;
-            }
-            until = until.max(Some(look_after));
-        }
-        Ok(until.filter(|until| app.now() < *until))
-    }
-
-    /// The issued documents with this reference, read by id. Its drafts are deleted on the way; whether any was
-    /// is returned too.
-    fn look_up(
-        &self,
-        reference: &str,
-        kind: DocumentKind,
-        since: Date,
-        thorough: bool,
-    ) -> Result<(Vec<Document>, bool)> {
-        let kinds = if kind.is_invoice() { DocumentKind::INVOICES } else { &[DocumentKind::NC] };
-        let (mut issued, mut deleted) = (Vec::new(), false);
-        for found in self.provider.find(&Search { reference, kinds, since: since - 1.day(), thorough })? {
-            let known = self.run.read(|db| documents::at_provider(db, &self.catalog.account, &found.id))?;
-            match (known, found.state) {
-                // A person has already dealt with it.
-                (Some(known), _) if known.replaced || known.step == Step::Cancelled => {}
-                (None, DocumentState::Draft) => match self.provider.delete_draft(found.kind, &found.id)? {
-                    Deletion::Gone => deleted = true,
-                    Deletion::Issued(document) => issued.push(*document),
-                },
-                _ => issued.push(self.provider.read(found.kind, &found.id)?.unwrap_or(found)),
-            }
-        }
-        Ok((issued, deleted))
-    }
-
     /// Adopts the document if it exists already, and otherwise makes its draft. `lag` must have passed.
     pub fn begin(&self, intent: Intent) -> Result<Flow> {
-        let Intent { mut row, plan, addressee, former_references, arose_at, earlier, still_wanted } = intent;
-        let since = self.run.company.policy().day_of(arose_at);
-        let thorough = earlier.is_some() || arose_at <= self.run.app.started_at;
-        let (mut issued, deleted) = self.look_up(&row.reference, row.kind, since, thorough)?;
-        for reference in former_references {
-            issued.extend(self.look_up(reference, row.kind, since, thorough)?.0);
-        }
+        let Intent { mut row, plan, addressee, trail, earlier, still_wanted } = intent;
+        let (issued, deleted) = self.look_up(&row, &trail, earlier.is_some())?;
         let stored = self.run.write(|db| {
             if !still_wanted(db)? {
                 return Ok(false);
@@ -133,31 +83,12 @@ impl<'a> Steps<'a> {
         match self.provider.create_draft(&order) {
             Ok(draft) => self.created(row, plan, draft),
             Err(failure) if failure.cause == Cause::NoAnswer => {
-                self.lag(Some(&row), arose_at)?;
+                self.lag(Some(&row), trail.arose_at)?;
                 Err(failure.into())
             }
             Err(failure) => {
                 self.run.write(|db| documents::discard(db, row.id))?;
                 self.refused(&row, failure)
-            }
-        }
-    }
-
-    /// An issued match that agrees is ours. One that disagrees, is cancelled or is not alone is for a person.
-    fn adopt(&self, db: &Db, row: &mut DocumentRow, plan: &Plan, issued: &[Document]) -> Result<()> {
-        let found = &issued[0];
-        let is_taken = documents::at_provider(db, &row.account, &found.id)?.is_some();
-        let objection = match found.state {
-            _ if issued.len() > 1 || is_taken => Some("several"),
-            DocumentState::Final => agreement::amounts_differ(plan, found).or_else(|| self.buyer_differs(row, found)),
-            _ => Some("cancelled"),
-        };
-        match objection {
-            None => record::adopted(db, self.run.company, row, plan, found),
-            Some(what) => {
-                let numbers: Vec<&str> =
-                    issued.iter().map(|found| found.number.as_deref().unwrap_or(&found.id)).collect();
-                record::stopped(db, row, mismatch(what, &numbers.join(", ")), "")
             }
         }
     }
@@ -271,7 +202,7 @@ impl<'a> Steps<'a> {
         if let Some(until) = self.lag(Some(&row), arose_at)? {
             return Ok(Flow::Wait(until));
         }
-        let (issued, _) = self.look_up(&row.reference, row.kind, self.run.company.policy().day_of(arose_at), true)?;
+        let (issued, _) = self.look_up(&row, &Trail::since(arose_at), true)?;
         match issued.first() {
             Some(document) => self.issued(row, document),
             None => self.run.write(|db| documents::discard(db, row.id)).map(|()| Flow::Moved),

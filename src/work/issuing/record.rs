@@ -71,7 +71,7 @@ pub(in crate::work) fn save_issued(
     (row.kind, row.date, row.total, row.tax) = (document.kind, document.date, document.total, document.tax);
     row.wants_receipt &= row.kind == crate::fiscal::DocumentKind::FT;
     if let Some(plan) = plan {
-        (row.vat, row.rounding) = (plan.vat(document.tax), document.tax - plan.tax());
+        (row.vat, row.rounding) = (plan.vat(document.tax), plan.rounding(document.tax));
     }
     documents::save(db, row)?;
     documents::advance_series(db, row, row.date)?;
@@ -151,6 +151,8 @@ fn conclude(db: &Db, row: &DocumentRow, how: Happening) -> Result<()> {
 
 /// A person cancelled the document at the provider. Nothing is issued again until a person says so.
 pub fn cancelled(db: &Db, row: &mut DocumentRow) -> Result<()> {
+    // A person may have replaced it while the provider was being asked.
+    *row = documents::get(db, row.id)?;
     (row.step, row.wants_receipt, row.mail) = (Step::Cancelled, false, Mail::None);
     documents::save(db, row)?;
     Happening::Cancelled.note().with("document", row.number.as_deref().unwrap_or_default()).add(db, row.sale_id)?;

@@ -1,0 +1,46 @@
+//! What each kind of Stripe sale becomes, at both providers.
+
+mod buyers;
+mod dates;
+mod lines;
+mod payments;
+mod taxes;
+
+use faturista::fiscal::ReasonCode;
+use faturista::sandbox::{HeldDocument, HeldState, LineSpec, Sale, SaleSpec, TaxSpec};
+use faturista::store::sales::SaleState;
+
+use crate::world::{Seller, World};
+
+/// Delivers the sale's events, and gives its final document, whose total must be Stripe's.
+#[track_caller]
+fn issued(world: &World, seller: &Seller, sale: &Sale) -> HeldDocument {
+    world.process(seller, &sale.events);
+    assert_eq!((world.state(seller, &sale.id), world.reasons(seller, &sale.id)), (SaleState::Issued, vec![]));
+    let document = seller.document(&sale.id);
+    assert_eq!(document.state, HeldState::Final);
+    assert!(document.total == sale.total || world.sale(seller, &sale.id).currency != "eur", "{document:?}");
+    document
+}
+
+#[track_caller]
+fn invoiced(world: &World, seller: &Seller, spec: &SaleSpec) -> HeldDocument {
+    issued(world, seller, &seller.shop.invoice(spec))
+}
+
+/// Delivers the sale's events, and checks that it stopped for these reasons with nothing sent to the provider.
+#[track_caller]
+fn stopped(world: &World, seller: &Seller, sale: &Sale, state: SaleState, reasons: &[ReasonCode]) {
+    world.process(seller, &sale.events);
+    assert_eq!((world.state(seller, &sale.id), &world.reasons(seller, &sale.id)[..]), (state, reasons));
+    assert!(seller.books.documents_for(&sale.id).is_empty());
+}
+
+#[track_caller]
+fn in_review(world: &World, seller: &Seller, spec: &SaleSpec, reasons: &[ReasonCode]) {
+    stopped(world, seller, &seller.shop.invoice(spec), SaleState::Review, reasons);
+}
+
+fn taxed(tax: TaxSpec) -> SaleSpec {
+    SaleSpec::of([LineSpec::new("Plano mensal", 1000).tax(tax)])
+}
