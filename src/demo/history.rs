@@ -7,12 +7,11 @@ use fastrand::Rng;
 use jiff::civil::{Date, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
-use strum::IntoEnumIterator;
 
 use super::EMAIL;
 use super::seller::{Scene, Seller};
 use super::stage::{SETTLE_WAIT, Stage};
-use crate::actions::{companies, credits};
+use crate::actions::{close, companies, credits};
 use crate::fiscal::calendar::Month;
 use crate::queue::{self, Next, jobs};
 use crate::sandbox::HeldState;
@@ -54,6 +53,8 @@ enum Step {
     /// A refund whose credit note the accountant approves.
     CreditedRefund,
     Payout,
+    /// The accountant signs off the first month.
+    SignOff,
 }
 
 fn lisbon() -> TimeZone {
@@ -91,6 +92,7 @@ fn script(now: Timestamp) -> Vec<(Timestamp, &'static str, Step)> {
     for monday in mondays.skip(1).step_by(2) {
         steps.extend(TRADE.map(|(slug, ..)| (at(monday, 6), slug, Step::Payout)));
     }
+    steps.extend(TRADE.map(|(slug, ..)| (at(first + 1.month() + 3.days(), 8), slug, Step::SignOff)));
     steps.extend(LOOSE_ENDS.map(|(slug, scene, hours)| (now - hours.hours(), slug, Step::Play(scene))));
     steps.retain(|(time, ..)| *time < now - 1.hour());
     steps.sort_by_key(|(time, ..)| *time);
@@ -111,6 +113,7 @@ pub fn play(stage: &Stage, now: Timestamp) -> Result<()> {
             Step::Play(scene) => drop(seller.play(scene)?),
             Step::Payout => drop(seller.shop.payout()),
             Step::CreditedRefund => credit_a_refund(stage, seller)?,
+            Step::SignOff => sign_off(stage, seller, Month::of(start_date))?,
         }
         work_off(stage, seller)?;
         if time < now - 24.hours() {
@@ -161,13 +164,8 @@ fn run_jobs(stage: &Stage, periodic: bool) -> Result<()> {
 fn check_everything(stage: &Stage) -> Result<()> {
     let directory = stage.app.directory();
     stage.app.store.write(|db| {
-        let owners = directory.companies.iter().map(|company| company.id).chain([SERVER]);
-        for (owner, kind) in owners.flat_map(|owner| Kind::iter().map(move |kind| (owner, kind))) {
-            if kind.period().is_some() && jobs::find(db, owner, kind.into(), "")?.is_some() {
-                kind.wake(db, owner, "", db.now)?;
-            }
-        }
-        Ok(())
+        let mut owners = directory.companies.iter().map(|company| company.id).chain([SERVER]);
+        owners.try_for_each(|owner| Kind::wake_periodic(db, owner))
     })?;
     run_jobs(stage, true)
 }
@@ -182,6 +180,13 @@ fn credit_a_refund(stage: &Stage, seller: &Seller) -> Result<()> {
         credits::approve(app, EMAIL, refund.id, None, None, "Devolução da encomenda")?;
     }
     Ok(())
+}
+
+fn sign_off(stage: &Stage, seller: &Seller, month: Month) -> Result<()> {
+    let Some(company) = stage.company(seller) else { return Ok(()) };
+    close::reconcile(&stage.app, EMAIL, &company, Some(month))?;
+    run_jobs(stage, true)?;
+    close::sign_off(&stage.app, EMAIL, &company, month, None, "")
 }
 
 /// As the company's accountant would, in the provider's own site.
