@@ -1,0 +1,90 @@
+//! An administrator at the console, and a walk that finds addresses for its routes.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+
+use anyhow::{Context, Result};
+use faturista::actions::people;
+use faturista::net::Response;
+use faturista::store::users::{self, Role, User};
+use faturista::vault::random_token;
+use faturista::web::console::{self, Access};
+
+use crate::firm::{ACTOR, Firm};
+use crate::process::Server;
+
+/// For each route and set of query parameters.
+const ADDRESSES_KEPT: usize = 3;
+
+pub struct Console<'a> {
+    server: &'a Server,
+    cookie: String,
+}
+
+/// The GET routes that answer with a page to someone signed in.
+pub fn page_routes() -> Vec<&'static str> {
+    let routes = console::routes().into_iter().filter(|route| !route.is_post && route.access != Access::Public);
+    routes.map(|route| route.path).collect()
+}
+
+fn matches(route: &str, path: &str) -> bool {
+    let (route, path) = (route.split('/'), path.split('/'));
+    route.clone().count() == path.clone().count()
+        && route.zip(path).all(|(is, given)| is.starts_with('{') || is == given)
+}
+
+fn values_after<'a>(html: &'a str, start: &'a str) -> impl Iterator<Item = String> + 'a {
+    html.split(start)
+        .skip(1)
+        .filter_map(|rest| rest.split('"').next())
+        .map(|value| value.replace("&#38;", "&").replace("&amp;", "&"))
+}
+
+impl<'a> Console<'a> {
+    pub fn sign_in(firm: &Firm, server: &'a Server) -> Result<Self> {
+        let token = random_token();
+        people::add(&firm.app, ACTOR, User::new(ACTOR, "Ana Exemplo", Role::Administrator))?;
+        firm.app.store.write(|db| {
+            let user = users::by_email(db, ACTOR)?.context("she was just added")?;
+            users::start_session(db, user.id, &token, "127.0.0.1")
+        })?;
+        Ok(Self { server, cookie: format!("faturista={token}") })
+    }
+
+    pub fn get(&self, address: &str) -> Result<Response> {
+        self.server.send("GET", address, &[("Cookie", &self.cookie)], "")
+    }
+
+    pub fn csrf_token(&self) -> Result<String> {
+        let page = String::from_utf8(self.get("/account")?.body)?;
+        values_after(&page, r#"name="csrf" value=""#).next().context("the page has a form")
+    }
+
+    pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Result<Response> {
+        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        let headers = [("Cookie", &*self.cookie), ("Content-Type", "application/x-www-form-urlencoded")];
+        self.server.send("POST", path, &headers, &body)
+    }
+
+    /// Follows links from `seeds`, which all count, and gives the addresses found for each of `routes`.
+    pub fn walk(&self, routes: &[&'static str], seeds: &[String]) -> Result<BTreeMap<&'static str, Vec<String>>> {
+        let mut found: BTreeMap<_, Vec<String>> = routes.iter().map(|route| (*route, Vec::new())).collect();
+        let (mut waiting, mut seen, mut shapes) = (VecDeque::from(seeds.to_vec()), HashSet::new(), BTreeMap::new());
+        while let Some(address) = waiting.pop_front() {
+            let (path, query) = address.split_once('?').unwrap_or((&address, ""));
+            let Some(route) = page_routes().into_iter().find(|route| matches(route, path)) else { continue };
+            let names: Vec<_> =
+                url::form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name.into_owned()).collect();
+            let count: &mut usize = shapes.entry((route, names)).or_default();
+            let is_wanted = routes.contains(&route) && (*count < ADDRESSES_KEPT || seeds.contains(&address));
+            if is_wanted && seen.insert(address.clone()) {
+                *count += 1;
+                let page = self.get(&address)?;
+                let page = String::from_utf8_lossy(&page.body);
+                waiting
+                    .extend(values_after(&page, r#"href=""#).filter_map(|link| link.split('#').next().map(Into::into)));
+                found.entry(route).or_default().push(address);
+            }
+        }
+        Ok(found)
+    }
+}
