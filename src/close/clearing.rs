@@ -97,9 +97,10 @@ pub(super) fn accounts(db: &Db, scope: &Scope) -> Result<Vec<Account>> {
         *openings.entry(currency).or_default() += net;
     }
     openings.keys().filter(|_| is_known).for_each(|currency| _ = flows.entry(currency.clone()).or_default());
+    let is_read = db.now < scope.span.end || reading.covers_to >= Some(scope.span.end);
     let account = |(currency, flows): (String, Flows)| {
         let opening = is_known.then(|| openings.get(&currency).copied().unwrap_or(0));
-        Account { currency, opening, closing: opening.map(|opening| opening + flows.net()), flows }
+        Account { currency, opening, closing: opening.filter(|_| is_read).map(|opening| opening + flows.net()), flows }
     };
     Ok(flows.into_iter().map(account).collect())
 }

@@ -86,6 +86,7 @@ impl Difference {
             RefundOfSkippedSale => "refund_without_credit",
             DocumentCancelled
             | DocumentMissing
+            | DocumentsOutOfReach
             | ClosedMonthTouched
             | DisputeLost
             | RefundFailedAfterCredit
@@ -186,7 +187,8 @@ fn payments_and_refunds(db: &Db, company: &Company, scope: &Scope) -> Result<Vec
         let waiting = Cause::Other(if sale.state == SaleState::Draft { "draft" } else { "pending" });
         let cause = sale.reasons.first().map_or(waiting, |reason| Cause::Reason(reason.code));
         let difference = Difference::new("payment_without_document", &sale.stripe_id, cause);
-        found.push(difference.about(Some(sale.id), sale.paid_on, sale.paid, &sale.currency));
+        let amount = if sale.paid == 0 { sale.total } else { sale.paid };
+        found.push(difference.about(Some(sale.id), sale.paid_on, amount, &sale.currency));
     }
     let has_finding = |kind, id: &str| findings::find(db, company.id, kind, id).map(|finding| finding.is_some());
     for line in clearing::unmatched(db, scope)? {

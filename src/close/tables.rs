@@ -83,7 +83,7 @@ impl Topic {
     /// `~` minor, `*` for files only.
     fn columns(self) -> &'static str {
         match self {
-            Self::Summary => "item value",
+            Self::Summary => "item #value",
             Self::Differences => "~difference id ~day #~amount *currency why",
             Self::Accounted => "id ~day #amount *currency why ~note",
             Self::Payments => {

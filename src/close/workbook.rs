@@ -29,7 +29,7 @@ impl Formats {
         let base = base.set_align(FormatAlign::Top);
         let number = |pattern| base.clone().set_num_format(pattern);
         Self {
-            text: base.clone().set_text_wrap().set_indent(1),
+            text: base.clone().set_text_wrap().set_align(FormatAlign::Left).set_indent(1),
             day: number("dd/mm/yyyy").set_align(FormatAlign::Left).set_indent(1),
             amounts: ["#,##0", "#,##0.0", "#,##0.00", "#,##0.000"].map(number),
             rate: number("General\"%\""),

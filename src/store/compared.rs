@@ -82,3 +82,11 @@ pub fn possible_parents(
     let given = params![company, account, note.reference, note.total, buyer, since, date, guess];
     db.all(&sql, given, |row| documents::get(db, row.get(0)?))
 }
+
+/// How many of the month's documents were issued in a provider account that the company no longer uses.
+pub fn in_other_accounts(db: &Db, company: CompanyId, account: &str, month: Month) -> Result<i64> {
+    let sql = "SELECT count(*) FROM documents WHERE company_id = ?1 AND date BETWEEN ?2 AND ?3 AND account <> ?4
+                  AND step = 'final' AND kind <> 'RC'";
+    let (first, last) = (month.first_day().to_string(), month.last_day().to_string());
+    Ok(db.value(sql, params![company, first, last, account])?.unwrap_or(0))
+}

@@ -31,6 +31,7 @@ sql_text_enum! {
         BuyerNotReached,
         DocumentChanged,
         DocumentMissing,
+        DocumentsOutOfReach,
         CreditWithoutRefund,
         ChargeWithoutSale,
         WebhookDisabled,

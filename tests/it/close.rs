@@ -14,7 +14,7 @@ use jiff::civil::date;
 use serde_json::json;
 
 use crate::sweep::{open_findings, reconcile};
-use crate::world::{ACTOR, Provider, Seller, World, refusal};
+use crate::world::{ACTOR, HOUR, Provider, Seller, World, refusal};
 
 fn report(world: &World, seller: &Seller, month: &str) -> Report {
     let company = world.company(seller);
@@ -286,4 +286,31 @@ fn whatever_touches_a_signed_off_month_is_flagged() {
         close::reopen(&world.app, ACTOR, &world.company(&seller), "2027-03".parse().unwrap()).unwrap();
         assert_eq!((flags(), report(&world, &seller, "2027-03").standing.sign_off.is_some()), (0, false));
     }
+}
+
+#[test]
+fn a_month_is_ready_in_the_first_hours_of_the_next() {
+    let world = World::with("2027-03-30T15:00:00Z", Config::default());
+    let seller = world.invoicexpress("oficina");
+    sell(&world, &seller, &priced(1000));
+    world.run_for(34 * HOUR);
+    assert_eq!(report(&world, &seller, "2027-03").standing.verdict(), "balanced");
+}
+
+#[test]
+fn going_live_leaves_the_test_mode_behind() {
+    let world = World::new();
+    let trial = Seller::new(&world, "oficina", Provider::InvoiceXpress, world.stripe.test_shop("oficina"));
+    let trial = world.add(trial, json!(null));
+    sell(&world, &trial, &priced(1000));
+    reconcile(&world, &trial);
+    let live = Seller { shop: world.stripe.shop("oficina-live"), ..trial };
+    live.shop.invoice(&priced(2000).paid_at("2027-02-10T10:00:00Z".parse().unwrap()));
+    world.apply(&live, json!(null)).unwrap();
+    world.settle();
+    let totals = |month| {
+        let report = report(&world, &live, month);
+        (report.figures.stripe_total, report.clearing[0].flows.charges)
+    };
+    assert_eq!([totals("2027-02"), totals("2027-03")], [(2460, 2460), (0, 0)]);
 }

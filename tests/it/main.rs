@@ -13,12 +13,12 @@ mod exact_totals;
 mod intake;
 mod outages;
 mod provider_contract;
-mod smtp;
-mod subscriptions;
 mod recovery;
 mod review;
 mod sales;
 mod serving;
+mod smtp;
+mod subscriptions;
 mod sweep;
 #[allow(dead_code, unused_imports)]
 mod world;

@@ -13,15 +13,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use super::runner::MOST_ATTEMPTS;
 use super::sweep::{doubting, progress};
 use crate::app::Company;
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
-use crate::fiscal::{Catalog, DocumentState};
+use crate::fiscal::{Catalog, DocumentKind, DocumentState};
 use crate::queue::{Next, jobs};
-use crate::store::findings::{self, FindingKind};
+use crate::store::findings::{self, FindingKind, NewFinding};
 use crate::store::readings::{self, List};
 use crate::store::{Db, closings, compared, documents, json};
+use crate::words;
 
 const OPEN_MONTH_EVERY: Duration = Duration::from_secs(6 * 3600);
 const OLDER_MONTH_EVERY: Duration = Duration::from_secs(14 * 24 * 3600);
@@ -43,12 +45,17 @@ pub(super) fn run(run: Run) -> Result<Next> {
     let Some(month) = month.map_or_else(|| run.read(|db| due_month(db, run.company)), |it| Ok(Some(it)))? else {
         return Ok(Next::Done);
     };
-    doubting(run, List::Documents(month), step(run, month, under_way))
+    let next = doubting(run, List::Documents(month), step(run, month, under_way));
+    // One month that cannot be read must not keep the others from their turn.
+    if next.is_err() && run.job.attempts + 1 >= MOST_ATTEMPTS {
+        run.write(|db| jobs::save_progress(db, run.job, None))?;
+    }
+    next
 }
 
-/// What a person asked for comes first, and then the latest month.
+/// What a person asked for comes first, then the latest month, and last one whose reading failed.
 fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
-    let (current, mut due) = (Month::of(company.today()), None);
+    let (current, mut due, mut failed) = (Month::of(company.today()), None, None);
     for month in close::months(db, company)? {
         let reading = readings::get(db, company.id, List::Documents(month))?;
         if reading.asked_from.is_some() {
@@ -60,9 +67,13 @@ fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
             let again_at = to + if is_open { OPEN_MONTH_EVERY } else { OLDER_MONTH_EVERY };
             (to < end && end <= db.now) || (again_at <= db.now && month >= current.plus(-MONTHS_WATCHED))
         });
-        due = due.or((is_stale || !reading.settled).then_some(month));
+        if !reading.settled && !reading.account.is_empty() {
+            failed = failed.or(Some(month));
+        } else if is_stale || !reading.settled {
+            due = due.or(Some(month));
+        }
     }
-    Ok(due)
+    Ok(due.or(failed))
 }
 
 fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
@@ -91,7 +102,9 @@ fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
 fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
     let company = run.company.id;
     compared::clear(db, company)?;
-    readings::change(db, company, List::Documents(month), |reading| reading.asked_from = None)?;
+    readings::change(db, company, List::Documents(month), |reading| {
+        (reading.asked_from, reading.account) = (None, catalog.account.clone())
+    })?;
     for finding in findings::of_kind(db, company, FindingKind::DocumentWithoutPayment)? {
         if let Some(kind) = finding.args.get("kind").filter(|_| Month::of(finding.day) == month) {
             compared::doubt(db, company, &finding.subject, kind.parse()?)?;
@@ -105,7 +118,7 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
     let company = run.company;
     let page = company.provider()?.list(pass.month.first_day(), pass.month.last_day(), number)?;
     run.write(|db| {
-        for document in page.documents.iter().filter(|document| document.kind != crate::fiscal::DocumentKind::RC) {
+        for document in page.documents.iter().filter(|document| document.kind != DocumentKind::RC) {
             if let Some(series) = document.series.as_ref().filter(|_| document.state != DocumentState::Draft) {
                 let row = documents::DocumentRow {
                     company_id: company.id,
@@ -123,7 +136,7 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
                     compared::settle(db, company.id, &document.id)?;
                 }
                 Some(_) => compared::doubt(db, company.id, &document.id, document.kind)?,
-                None => strangers::listed(db, company, document)?,
+                None => strangers::listed(db, company, &catalog.account, document)?,
             }
         }
         if !page.more {
@@ -136,15 +149,21 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
 fn finish(run: Run, pass: &Pass) -> Result<()> {
     let (company, month) = (run.company, pass.month);
     let figures = run.read(|db| Report::figures_of(db, company, month))?;
+    let elsewhere = run.read(|db| compared::in_other_accounts(db, company.id, &pass.account, month))?;
+    let name = month.to_string();
     run.write(|db| {
+        let (kind, args) = (FindingKind::DocumentsOutOfReach, words::args([("count", &elsewhere), ("month", &month)]));
+        let finding =
+            NewFinding { company_id: company.id, kind, subject: &name, sale_id: None, day: month.last_day(), args };
+        // A month that was signed off had been compared while its account was still connected.
+        findings::set(db, elsewhere > 0 && !closings::is_signed_off(db, company.id, month)?, &finding)?;
         compared::clear(db, company.id)?;
         readings::complete(db, company.id, List::Documents(month), pass.started_at)?;
         closings::save_figures(db, company.id, month, &figures)?;
         // The net under the flags that are raised as things happen.
         let is_changed = closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures != figures);
         if is_changed && closings::flags(db, company.id, month)?.is_empty() {
-            let (at, name) = (close::span(company, month).start, month.to_string());
-            closings::flag(db, company.id, at, (&name, &name), "figures")?;
+            closings::flag(db, company.id, close::span(company, month).start, (&name, &name), "figures")?;
         }
         jobs::save_progress(db, run.job, None)
     })

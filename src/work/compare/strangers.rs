@@ -72,11 +72,14 @@ fn needs_a_payment(db: &Db, company: &Company, document: &Document) -> Result<bo
 }
 
 /// Decides from the list's entry whether the document is worth a request of its own.
-pub(super) fn listed(db: &Db, company: &Company, document: &Document) -> Result<()> {
+pub(super) fn listed(db: &Db, company: &Company, account: &str, document: &Document) -> Result<()> {
     let is_flagged = findings::find(db, company.id, STRAY, &document.id)?.is_some();
     let is_doubted = match document.state {
         DocumentState::Draft => is_surplus(db, company, document)?,
-        DocumentState::Final if document.kind == DocumentKind::NC => true,
+        DocumentState::Final if document.kind == DocumentKind::NC => {
+            needs_a_payment(db, company, document)?
+                || !compared::possible_parents(db, (company.id, account), document, None, false)?.is_empty()
+        }
         _ if !needs_a_payment(db, company, document)? => false,
         _ if is_flagged => return compared::settle(db, company.id, &document.id),
         _ => true,

@@ -41,6 +41,8 @@ trait Feed {
 
 #[derive(Serialize, Deserialize)]
 struct Window {
+    /// Of the company's settings. Under others, the key may open another account.
+    revision: i64,
     from: Timestamp,
     days: i32,
     opened_at: Timestamp,
@@ -49,8 +51,19 @@ struct Window {
 }
 
 impl Window {
-    fn new(from: Timestamp, days: i32, opened_at: Timestamp) -> Self {
-        Self { from, days: days.clamp(1, WIDEST_WINDOW_DAYS), opened_at, batch: 0, after: None }
+    fn new(company: &Company, from: Timestamp, days: i32, opened_at: Timestamp) -> Self {
+        Self {
+            revision: company.revision,
+            from,
+            days: days.clamp(1, WIDEST_WINDOW_DAYS),
+            opened_at,
+            batch: 0,
+            after: None,
+        }
+    }
+
+    fn under_way(run: Run) -> Option<Self> {
+        progress::<Self>(run).filter(|window| window.revision == run.company.revision)
     }
 
     /// `None` for the window that reaches the present.
@@ -82,18 +95,23 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
     for _ in 0..PAGES_PER_RUN {
         let end = window.end(company);
         let slice = Slice { from: window.from, to: end, after: window.after.as_deref() };
-        let page = doubting(run, F::LIST, F::page(company, window.batch, &slice).map_err(Into::into))?;
+        let page = F::page(company, window.batch, &slice);
+        // The entry to go on from can have expired while we were away.
+        if page.as_ref().is_err_and(|failure| matches!(failure.cause, Cause::Refused | Cause::NotFound)) {
+            run.write(|db| jobs::save_progress(db, job, None))?;
+        }
+        let page = doubting(run, F::LIST, page.map_err(Into::into))?;
         let days = (company.policy().day_of(end.unwrap_or(window.opened_at)) - company.policy().day_of(window.from))
             .get_days()
             + i32::from(end.is_none());
         if page.next.is_some() && days > 1 && window.batch == 0 && window.after.is_none() {
-            window = Window::new(window.from, days / 4, app.now());
+            window = Window::new(company, window.from, days / 4, app.now());
             continue;
         }
         let is_last = page.next.is_none() && window.batch + 1 == F::batches();
         let (reached, was_roomy) = (end.unwrap_or(window.opened_at), window.after.is_none() && page.entries.len() < 50);
         window = match page.next {
-            _ if is_last => Window::new(reached, if was_roomy { days * 2 } else { days }, app.now()),
+            _ if is_last => Window::new(company, reached, if was_roomy { days * 2 } else { days }, app.now()),
             None => Window { batch: window.batch + 1, after: None, ..window },
             after => Window { after, ..window },
         };
@@ -119,7 +137,7 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
 fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
     let reading = readings::get(db, run.company.id, F::LIST)?;
     let covers_to = reading.covers_to.filter(|_| reading.covers_from.is_some_and(|from| from <= floor));
-    if let Some(window) = progress(run).filter(|_| covers_to.is_some()) {
+    if let Some(window) = Window::under_way(run).filter(|_| covers_to.is_some()) {
         return Ok(window);
     }
     readings::change(db, run.company.id, F::LIST, |reading| {
@@ -131,7 +149,7 @@ fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
     let from = covers_to.map_or(floor, |to| (to - F::OVERLAP).min(reading.asked_from.unwrap_or(to)));
     // A start date moved later must leave no gap in what is covered.
     let floor = if F::LIST == List::Movements { reading.covers_from.map_or(floor, |it| it.min(floor)) } else { floor };
-    let window = Window::new(from.max(floor), WIDEST_WINDOW_DAYS, db.now);
+    let window = Window::new(run.company, from.max(floor), WIDEST_WINDOW_DAYS, db.now);
     jobs::save_progress(db, run.job, Some(&json(&window))).map(|()| window)
 }
 

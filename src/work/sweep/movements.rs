@@ -5,9 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Feed, webhooks};
+use super::{Feed, Window, webhooks};
 use crate::app::Company;
+use crate::close;
 use crate::fiscal::ReasonCode;
+use crate::fiscal::calendar::Month;
 use crate::fiscal::movement::{Category, Movement};
 use crate::net::Failure;
 use crate::queue::Next;
@@ -19,6 +21,9 @@ use crate::store::{Db, refunds};
 use crate::stripe::lists::{Page, Slice, Transaction};
 use crate::words;
 use crate::work::{Kind, Run, requests};
+
+/// Stripe can take up to an hour to make a payment's balance transaction.
+const AFTER_MONTH_END: Duration = Duration::from_secs(3600);
 
 struct Movements;
 
@@ -80,7 +85,7 @@ fn ask_a_person(db: &Db, company: &Company, kind: FindingKind, id: &str, movemen
 
 pub fn run(run: Run) -> Result<Next> {
     let start = super::start(run.company);
-    if run.job.progress.is_none() {
+    if Window::under_way(run).is_none() {
         super::doubting(run, List::Movements, notice_another_account(run))?;
     }
     run.write(|db| match readings::get(db, run.company.id, List::Movements)?.covers_from {
@@ -93,7 +98,10 @@ pub fn run(run: Run) -> Result<Next> {
     run.write(|db| follow_up(db, run.company))?;
     derive_opening_balances(run)?;
     webhooks::check_endpoint(run)?;
-    Ok(Next::Done)
+    // A month cannot be closed before it is read to its end, so that does not wait for the next daily turn.
+    let month_end = close::span(run.company, Month::of(run.company.today())).end + AFTER_MONTH_END;
+    let comes_first = Kind::SweepMovements.period().is_some_and(|period| month_end < run.app.now() + period);
+    Ok(if comes_first { Next::Again(month_end) } else { Next::Done })
 }
 
 /// What was read of one account, or of its test mode, says nothing of another.

@@ -205,3 +205,6 @@ close-no-rows = Nothing in this month.
 close-page = Page { $page } of { $pages }
 close-previous = Previous
 close-next = Next
+finding-documents_out_of_reach-title = Documents in a former account
+finding-documents_out_of_reach = Documents of { $month } are in an invoicing account that is no longer connected, so they could not be compared ({ $count } in all).
+finding-documents_out_of_reach-advice = Set the month's list of documents against that account's SAF-T, and record that you did.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{differences, explain, jump, priced, refund_id, report, sell, vat};
 use crate::sweep::{open_findings, reconcile};
-use crate::world::{ACTOR, DAY, HOUR, Provider, World, on_both_providers, on_every_side};
+use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, on_both_providers, on_every_side};
 
 #[test]
 fn a_cancelled_document_is_found_without_anyone_asking() {
@@ -196,4 +196,15 @@ fn a_sale_goes_between_two_pages_of_a_comparison() {
     assert!(pages() <= 3 * first_page && !report(&world, &seller, "2027-03").standing.provider.checked);
     world.settle();
     assert!(report(&world, &seller, "2027-03").standing.balanced);
+}
+
+#[test]
+fn documents_left_in_a_former_account_are_not_said_to_agree() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    sell(&world, &seller, &SaleSpec::new());
+    let moved = Seller::new(&world, "oficina", Provider::TocOnline, seller.shop.clone());
+    world.apply(&moved, Value::Null).unwrap();
+    reconcile(&world, &moved);
+    assert_eq!(differences(&report(&world, &moved, "2027-03")), [("documents_out_of_reach", "2027-03")]);
 }

@@ -12,6 +12,7 @@ use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
 use crate::web::console::{Missing, Reply, Visit};
 
+const FIRST: [Topic; 4] = [Topic::Differences, Topic::Summary, Topic::Clearing, Topic::Vat];
 const ROWS_IN_OVERVIEW: usize = 12;
 const ROWS_IN_A_PAGE: usize = 100;
 const REFRESH_SECONDS: u32 = 5;
@@ -86,9 +87,9 @@ pub fn show(v: &Visit) -> Result<Reply> {
         return v.page(&title(v, report), &TablePage { v, report, home, sheet, page, pages });
     }
     let mut neighbours = v.read(|db| close::months(db, v.company()))?;
-    neighbours.retain(|month| [month.plus(1), month.plus(-1)].contains(&report.month));
+    neighbours.retain(|month| (month.plus(-1)..=month.plus(1)).contains(&report.month));
     let (long, mut short): (Vec<_>, Vec<_>) = Topic::iter().partition(|topic| topic.is_long());
-    short.sort_by_key(|&topic| topic != Topic::Differences);
+    short.sort_by_key(|topic| FIRST.iter().position(|first| first == topic).unwrap_or(FIRST.len()));
     let sheets = sheets(v, report, short.into_iter())?;
     let page = v.page(&title(v, report), &MonthPage { v, report, home, neighbours, sheets, long })?;
     let is_reading = v.query.text("done") == "reconciling";

@@ -49,6 +49,10 @@ impl<'a> Sheet<'a> {
         Ok(sheet)
     }
 
+    pub fn pairs_with(&self, other: &Self) -> bool {
+        [self, other].iter().all(|sheet| sheet.table.shown(&sheet.table.columns).count() == 2)
+    }
+
     fn link(&self, row: &Row) -> Result<Option<String>> {
         let slug = &self.v.company().settings.slug;
         Ok(match (row.sale, self.table.topic, &row.values[..]) {
