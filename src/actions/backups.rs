@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::clock::Clock;
-use crate::store::{Location, Store, audit, backup, companies};
+use crate::store::{Location, Store, audit, backup, companies, users};
 use crate::work::Kind;
 
 /// Returns the file's size.
@@ -30,6 +30,8 @@ pub fn restore(
     let replaced = backup::restore(location, file, earlier_key, clock.now())?;
     Store::open(location, clock)?.write(|db| {
         companies::revisions(db)?.into_iter().try_for_each(|(company, _)| Kind::wake_periodic(db, company))?;
+        // The backup may hold sessions that were ended since.
+        users::end_every_session(db)?;
         audit::record(db, actor, None, "restored", &file.to_string_lossy())
     })?;
     Ok(replaced)

@@ -49,7 +49,8 @@ fn refuse_issued(sale: &SaleRow, documents: &[DocumentRow]) -> Result<(), Refusa
 
 /// Sending it again takes a person's word that they checked.
 fn needs_confirming(sale: &SaleRow) -> bool {
-    sale.reason(ReasonCode::DraftDeleted).is_some()
+    let lost_decision = sale.reason(ReasonCode::OutcomeUnknown).is_some_and(|it| it.arg("step") == Some("decision"));
+    lost_decision || sale.reason(ReasonCode::DraftDeleted).is_some()
 }
 
 /// Plans the sale again under today's settings, replacing its draft if it has one; it also undoes an exclusion.

@@ -1,19 +1,38 @@
 //! The server's own settings: where the outside services are, and how long to wait for things.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
-use url::Url;
+use url::{Host, Url};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Server settings")]
 pub struct Config {
-    /// The address at which people and Stripe reach this server, such as https://faturas.example.com
-    #[arg(long, global = true, env = "FATURISTA_PUBLIC_URL", value_name = "URL")]
+    /// Serve HTTPS for this domain, such as faturas.example.com, getting and renewing its certificate
+    #[arg(long, global = true, env = "FATURISTA_DOMAIN", value_name = "DOMAIN", value_parser = domain)]
+    pub domain: Option<String>,
+
+    /// The address at which people and Stripe reach this server through a proxy [default: https:// and the domain]
+    #[arg(long, global = true, env = "FATURISTA_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     pub public_url: Option<Url>,
 
-    /// Address to listen on
+    /// Comma-separated IP addresses of the proxies whose X-Forwarded-For is believed
+    #[arg(long, global = true, env = "FATURISTA_TRUSTED_PROXIES", value_name = "ADDRESSES", value_delimiter = ',')]
+    #[arg(value_parser = |text: &str| text.trim().parse::<IpAddr>().map(|address| address.to_canonical()))]
+    pub trusted_proxies: Vec<IpAddr>,
+
+    /// Address to listen on for plain HTTP
     #[arg(long, global = true, env = "FATURISTA_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
     pub listen: String,
+
+    /// How many daily backups to keep; 0 makes none
+    #[arg(long, global = true, env = "FATURISTA_BACKUPS_KEPT", value_name = "COUNT", default_value = "7")]
+    pub backups_kept: u16,
+
+    /// How many days to keep the record of an event that has been dealt with; Stripe can resend one for 30
+    #[arg(long, global = true, env = "FATURISTA_EVENT_DAYS", value_name = "DAYS", default_value = "90")]
+    #[arg(value_parser = clap::value_parser!(u16).range(31..))]
+    pub event_days: u16,
 
     /// Stripe's API
     #[arg(
@@ -53,6 +72,12 @@ pub struct Config {
 }
 
 impl Config {
+    /// Fills in what follows from the other settings.
+    pub(super) fn with_implied(self) -> Self {
+        let of_domain = self.domain.as_deref().and_then(|domain| origin(domain).ok());
+        Self { public_url: self.public_url.or(of_domain), ..self }
+    }
+
     /// The absolute address of a path of ours.
     pub fn link(&self, path: &str) -> String {
         match &self.public_url {
@@ -75,6 +100,23 @@ impl Default for Config {
     }
 }
 
+/// A scheme, a host and perhaps a port. A bare host means HTTPS.
+fn origin(text: &str) -> Result<Url, String> {
+    let text = text.trim();
+    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("https://{text}")) };
+    let is_origin = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
+    let url = url.ok().filter(|url| is_origin(url) && matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "write an address without a path, such as https://faturas.example.com".to_owned())
+}
+
+fn domain(text: &str) -> Result<String, String> {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '.'));
+    match origin(text).ok().filter(|url| url.port().is_none()).as_ref().and_then(Url::host) {
+        Some(Host::Domain(name)) if is_name(name) => Ok(name.trim_end_matches('.').to_owned()),
+        _ => Err("write one domain name, such as faturas.example.com".to_owned()),
+    }
+}
+
 fn host(text: &str) -> Result<String, String> {
     Ok(text.trim().to_lowercase())
 }
@@ -84,4 +126,23 @@ fn wait(text: &str) -> Result<Duration, String> {
     let wait = humantime::parse_duration(&text.trim().replace(',', ".").to_lowercase()).ok();
     let wait = wait.filter(|wait| (Duration::from_millis(1)..=LONGEST).contains(wait));
     wait.ok_or_else(|| "write a time from 1ms to 24h, such as 200ms, 5s or 2m".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_domain_is_taken_as_people_type_it_and_gives_the_public_address() {
+        for typed in ["faturas.example.com", " Faturas.Example.com. ", "https://faturas.example.com/"] {
+            let config = Config { domain: domain(typed).ok(), ..Config::default() }.with_implied();
+            assert_eq!(config.link("/healthz"), "https://faturas.example.com/healthz", "{typed}");
+        }
+        for typed in
+            ["", "192.0.2.1", "a.example.com,b.example.com", "*.example.com", "example.com:8443", "example.com/a"]
+        {
+            assert!(domain(typed).is_err(), "{typed}");
+        }
+        assert!(origin("https://example.com/faturista").is_err() && origin("ftp://example.com").is_err());
+    }
 }

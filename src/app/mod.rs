@@ -72,7 +72,7 @@ impl App {
         let app = Self {
             started_at: store.clock().now(),
             store,
-            config,
+            config: config.with_implied(),
             transport,
             recent_sales: recent::RecentSales::default(),
             rates_read_at: Mutex::default(),

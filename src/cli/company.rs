@@ -1,6 +1,8 @@
 //! `company` and `connect`.
 
 use std::fmt::Write;
+use std::fs::File;
+use std::io::BufWriter;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -9,6 +11,8 @@ use clap::Subcommand;
 use super::output::{read_json, table};
 use super::{ACTOR, Context};
 use crate::actions::companies::{self, Checkup};
+use crate::actions::departure;
+use crate::store::NewFile;
 use crate::words::Language;
 
 #[derive(Subcommand)]
@@ -22,6 +26,19 @@ pub enum CompanyCommand {
     Show { slug: String },
     /// Try a company's credentials, series and taxes, and list the provider's
     Check { slug: String },
+    /// Write a company's sales, documents, timeline, settings history and audit trail as JSON
+    Export {
+        slug: String,
+        /// The file to write, which must not exist yet
+        file: PathBuf,
+    },
+    /// Erase a company's credentials, tokens and corrections, and leave it inactive. Its records are kept
+    Erase {
+        slug: String,
+        /// Accept that this cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 #[derive(Subcommand)]
@@ -48,6 +65,29 @@ impl CompanyCommand {
             Self::Show { slug } => {
                 let (shown, _) = context.open()?.company_by_slug(&slug)?.settings.split();
                 context.print(&shown, format_args!("{shown:#}"))
+            }
+            Self::Export { slug, file } => {
+                let app = context.open_existing()?;
+                let (company, new) = (app.company_by_slug(&slug)?, NewFile::at(&file)?);
+                let sales = departure::export(&app, ACTOR, &company, BufWriter::new(File::create(new.path())?))?;
+                new.keep()?;
+                let text = format!("Wrote {}. Sales: {sales}.", file.display());
+                context.print(&serde_json::json!({ "file": file, "sales": sales }), text)
+            }
+            Self::Erase { slug, yes } => {
+                let app = context.open_existing()?;
+                let company = app.company_by_slug(&slug)?;
+                let name = &company.settings.name;
+                if !yes {
+                    bail!(
+                        "this stops all invoicing for {name}, and cannot be undone. To go ahead, repeat it with --yes"
+                    );
+                }
+                departure::erase(&app, ACTOR, company.id)?;
+                context.done(format!(
+                    "The credentials, tokens and corrections of {name} are erased, and it is inactive.\n\
+                     Backups made until now still hold them, so revoke its keys at Stripe and at the provider too."
+                ))
             }
             Self::Check { slug } => {
                 let app = context.open()?;

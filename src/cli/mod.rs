@@ -4,6 +4,10 @@ mod backup;
 mod close;
 mod company;
 mod demo;
+mod doctor;
+mod installed;
+mod key;
+mod manual;
 mod output;
 mod refunds;
 mod sales;
@@ -19,7 +23,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::actions::companies::say_failure;
 use crate::app::{App, Config};
@@ -46,7 +51,7 @@ enum Command {
     Serve(serve::Serve),
     /// Try it out with simulated services and invented companies, in a temporary folder
     Demo(demo::DemoCommand),
-    /// Save, show or check a company's settings
+    /// Save, show or check a company's settings; export or erase one that leaves
     #[command(subcommand)]
     Company(company::CompanyCommand),
     /// Set up the Stripe Connect platform
@@ -67,6 +72,15 @@ enum Command {
     Backup(backup::Backup),
     /// Put a backup in the database's place, keeping what it replaces. Needs the server stopped
     Restore(backup::Restore),
+    /// Save, check, change or reset the master key
+    #[command(subcommand)]
+    Key(key::KeyCommand),
+    /// Check the key, database, disk, backups, clock, public address and every company, and say how to mend each
+    Doctor,
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages to a folder
+    Manual { folder: PathBuf },
     /// Look now for payments that no webhook brought, and for changes made in the invoicing program
     Reconcile(close::Reconcile),
     /// Show whether a month balances, export it, or sign it off
@@ -124,9 +138,23 @@ impl Context {
     }
 }
 
+/// A flag counts first, then a variable, then the installed service's setting.
+fn parse() -> Result<Cli> {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches)?;
+    if matches!(matches.subcommand_name(), Some("demo" | "completions" | "manual")) {
+        return Ok(cli);
+    }
+    let is_given = matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
+    for (name, value) in installed::settings(is_given.then_some(&cli.context.data_dir))? {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var(name, value) };
+    }
+    Ok(Cli::parse())
+}
+
 pub fn main() -> ExitCode {
-    let Cli { command, context } = Cli::parse();
-    let result = match command {
+    let result = parse().and_then(|Cli { command, context }| match command {
         Command::Serve(serve) => serve.run(&context),
         Command::Demo(command) => command.run(&context),
         Command::Company(command) => command.run(&context),
@@ -141,7 +169,11 @@ pub fn main() -> ExitCode {
         Command::Refunds(command) => command.run(&context),
         Command::Backup(command) => command.run(&context),
         Command::Restore(command) => command.run(&context),
-    };
+        Command::Key(command) => command.run(&context),
+        Command::Doctor => doctor::run(&context),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Manual { folder } => manual::pages(&folder),
+    });
     let Err(error) = result else { return ExitCode::SUCCESS };
     // Whoever reads the output has seen enough, as `head` does.
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

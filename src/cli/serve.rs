@@ -1,20 +1,47 @@
 //! `serve`: the appliance.
 
-use std::io::IsTerminal;
-use std::net::TcpListener;
+use std::io::{self, IsTerminal};
+use std::net::{TcpListener, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
+use rustls_acme::acme::LETS_ENCRYPT_PRODUCTION_DIRECTORY;
+use sd_notify::NotifyState;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+use url::Url;
 
 use super::Context;
-use crate::actions::people;
-use crate::web::{Server, State};
+use crate::actions::{keys, people};
+use crate::app::App;
+use crate::store::SERVER;
+use crate::store::findings::{self, FindingKind};
+use crate::web::{Server, State, certificate};
 use crate::work;
+
+/// Every IPv6 and IPv4 address, or on a machine without IPv6 every IPv4 one.
+const HTTPS_ADDRESSES: [&str; 2] = ["[::]:443", "0.0.0.0:443"];
 
 #[derive(clap::Args)]
 pub struct Serve {
+    /// Address to listen on for HTTPS, when a domain is set [default: port 443 of every address]
+    #[arg(long, env = "FATURISTA_HTTPS_LISTEN", value_name = "ADDRESS")]
+    https_listen: Option<String>,
+
+    /// The ACME directory of the certificate's authority
+    #[arg(long, env = "FATURISTA_ACME_DIRECTORY", value_name = "URL", default_value = LETS_ENCRYPT_PRODUCTION_DIRECTORY)]
+    acme_directory: Url,
+
+    /// The root certificate, in PEM format, of a private ACME directory
+    #[arg(long, env = "FATURISTA_ACME_ROOT", value_name = "FILE")]
+    acme_root: Option<PathBuf>,
+
+    /// Serve Prometheus metrics at /metrics on this address, such as 127.0.0.1:9464. They need no login
+    #[arg(long, env = "FATURISTA_METRICS_LISTEN", value_name = "ADDRESS")]
+    metrics_listen: Option<String>,
+
     /// The least severe messages to log: error, warn, info or debug
     #[arg(long, env = "FATURISTA_LOG", value_name = "LEVEL", default_value = "info")]
     log: Level,
@@ -25,19 +52,61 @@ impl Serve {
         start_log(self.log);
         let _lock = context.location().lock()?;
         let app = context.open()?;
-        let listener = TcpListener::bind(app.config.listen.trim())
-            .with_context(|| format!("cannot listen on {}; choose another address with --listen", app.config.listen))?;
+        let listener = listen(&[&app.config.listen], "FATURISTA_LISTEN")?;
+        let metrics = self.metrics_listen.as_deref().map(|address| listen(&[address], "FATURISTA_METRICS_LISTEN"));
+        let (metrics, https) = (metrics.transpose()?, self.https(&app)?);
+        app.store.write(keys::remind)?;
         let dispatcher = work::start(&app)?;
-        let server = Server::start(State::new(app.clone(), Some(dispatcher.pulse()))?, listener, true)?;
+        let state = State::new(app.clone(), Some(dispatcher.pulse()))?;
+        let server = Server::start_with_https(state, listener, https, true)?;
+        let _metrics = metrics.map(|listener| server.serve_metrics(listener)).transpose()?;
         tracing::info!(address = %server.address, version = env!("CARGO_PKG_VERSION"), "listening");
         if let Some(path) = people::first_link(&app)? {
             println!("Create the first administrator within 30 minutes at {}", app.config.link(&path));
         }
+        sd_notify::notify(&[NotifyState::Ready])?;
+        feed_watchdog(server.state.clone().into_inner())?;
         server.wait()?;
+        sd_notify::notify(&[NotifyState::Stopping])?;
         tracing::info!("letting the running jobs finish");
         drop(dispatcher);
         work::upkeep(&app)
     }
+
+    fn https(&self, app: &Arc<App>) -> Result<Option<(TcpListener, rustls::ServerConfig)>> {
+        let Some(domain) = &app.config.domain else {
+            return app
+                .store
+                .write(|db| findings::close(db, SERVER, FindingKind::CertificateFailed, ""))
+                .map(|()| None);
+        };
+        let addresses = self.https_listen.as_deref().map_or(HTTPS_ADDRESSES.to_vec(), |address| vec![address]);
+        let listener = listen(&addresses, "FATURISTA_HTTPS_LISTEN")?;
+        Ok(Some((listener, certificate::manage(app, domain, &self.acme_directory, self.acme_root.as_deref())?)))
+    }
+}
+
+/// On the first of the addresses that the machine has.
+fn listen(addresses: &[&str], setting: &str) -> Result<TcpListener> {
+    let resolved = addresses.iter().map(|address| address.trim().to_socket_addrs()).collect::<io::Result<Vec<_>>>();
+    let listener = resolved.and_then(|all| TcpListener::bind(&*all.into_iter().flatten().collect::<Vec<_>>()));
+    listener.with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))
+}
+
+/// systemd restarts a server that stays unhealthy for as long as its unit's `WatchdogSec`.
+fn feed_watchdog(state: Arc<State>) -> Result<()> {
+    let Some(patience) = sd_notify::watchdog_enabled() else { return Ok(()) };
+    std::thread::Builder::new().name("watchdog".into()).spawn(move || {
+        loop {
+            if !state.is_healthy() {
+                tracing::error!("the database or the dispatcher does not answer");
+            } else if let Err(error) = sd_notify::notify(&[NotifyState::Watchdog]) {
+                tracing::error!(%error, "the watchdog could not be fed");
+            }
+            std::thread::sleep(patience / 4);
+        }
+    })?;
+    Ok(())
 }
 
 /// One line an event on stderr: for people on a terminal, and JSON anywhere else.

@@ -159,6 +159,13 @@ pub fn counts(db: &Db) -> Result<Counts> {
     Ok(counts)
 }
 
+/// Of the jobs that are first in a lane that may run, when the earliest became due.
+pub fn next_due_since(db: &Db) -> Result<Option<Timestamp>> {
+    let sql = "SELECT min((SELECT run_at FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane
+        ORDER BY rank, id LIMIT 1)) FROM lanes l WHERE NOT paused";
+    Ok(db.first(sql, [], |row| row.optional_time(0))?.flatten())
+}
+
 pub(super) fn earliest_waiting(db: &Db) -> Result<Option<Timestamp>> {
     db.first("SELECT run_at FROM jobs WHERE state <> 'due' AND state = 'waiting' ORDER BY run_at", [], |row| {
         row.time(0)

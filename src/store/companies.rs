@@ -67,7 +67,7 @@ pub fn save(db: &Db, slug: &str, name: &str, settings: &Value, secrets: &Value, 
     let id = id_of(db, slug)?.context("the company was not saved")?;
     db.seal(SECRETS, id, Some(secrets))?;
     if is_new {
-        db.seal(HASH_KEY, id, Some(&HashKey::generate()))?;
+        renew_hash_key(db, id)?;
     }
     db.execute(
         "INSERT INTO settings_history (company_id, at, actor, settings) SELECT ?1, ?2, ?3, ?4 WHERE ?4 IS NOT
@@ -75,6 +75,10 @@ pub fn save(db: &Db, slug: &str, name: &str, settings: &Value, secrets: &Value, 
         params![id, db.millis(), actor, json(settings)],
     )?;
     Ok(id)
+}
+
+pub(super) fn renew_hash_key(db: &Db, id: CompanyId) -> Result<()> {
+    db.seal(HASH_KEY, id, Some(&HashKey::generate()))
 }
 
 /// Newest first.

@@ -109,3 +109,20 @@ pub fn fruitless(db: &Db, company: CompanyId) -> Result<Vec<DeliveryCount>> {
         Ok(DeliveryCount { outcome: row.parse(0)?, count: row.get(1)?, last_at: row.time(2)? })
     })
 }
+
+/// Looks at the next `batch` events after the id `after`, and deletes those received before `cutoff` whose job is done.
+/// A company's last delivery stays, to tell when it was. Returns the id to go on from, while there may be more.
+pub fn prune(db: &Db, after: i64, cutoff: Timestamp, batch: u32) -> Result<Option<i64>> {
+    let cutoff = cutoff.as_millisecond();
+    let sql = "SELECT max(id) FROM (SELECT id, received_at FROM events WHERE id > ?1 ORDER BY id LIMIT ?2)
+               HAVING min(received_at) < ?3";
+    let last = db.value(sql, params![after, batch, cutoff])?;
+    db.execute(
+        "DELETE FROM events AS e WHERE id > ?1 AND id <= ?2 AND received_at < ?3
+            AND NOT EXISTS (SELECT 1 FROM jobs j
+                WHERE j.subject = e.subject AND j.owner = e.company_id AND j.kind = e.job_kind)
+            AND (swept OR EXISTS (SELECT 1 FROM events l WHERE l.company_id = e.company_id AND l.id > e.id AND NOT l.swept))",
+        params![after, last, cutoff],
+    )?;
+    Ok(last)
+}

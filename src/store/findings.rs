@@ -33,6 +33,9 @@ sql_text_enum! {
         DocumentMissing,
         DocumentsOutOfReach,
         CreditWithoutRefund,
+        BackupFailed,
+        CertificateFailed,
+        KeyNotSaved,
         ChargeWithoutSale,
         WebhookDisabled,
         WebhookSilent,
@@ -102,6 +105,12 @@ pub fn close(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> R
 /// Opens the finding while it `holds`, and closes it once it does not.
 pub fn set(db: &Db, holds: bool, finding: &NewFinding) -> Result<()> {
     if holds { open(db, finding) } else { close(db, finding.company_id, finding.kind, finding.subject) }
+}
+
+/// The same, for something about the server itself, of which there is at most one of a kind.
+pub fn set_for_server(db: &Db, holds: bool, kind: FindingKind, args: Args) -> Result<()> {
+    let day = jiff::tz::TimeZone::UTC.to_datetime(db.now).date();
+    set(db, holds, &NewFinding { company_id: super::SERVER, kind, subject: "", sale_id: None, day, args })
 }
 
 pub fn get(db: &Db, id: i64) -> Result<Option<Finding>> {

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
@@ -17,6 +17,8 @@ use crate::words::Refusal;
 
 /// A sealed setting that is there only to be opened.
 const MARK: &str = "key_mark";
+/// Present once a person has shown that they hold a copy of this key.
+const COPY: &str = "key_copy";
 
 fn successor(location: &Location) -> PathBuf {
     location.key_file.with_added_extension("new")
@@ -76,6 +78,14 @@ pub fn opens(location: &Location, key: &Vault) -> Result<bool> {
     fits(&open_existing(&location.database())?, key)
 }
 
+pub fn has_copy(db: &Db) -> Result<bool> {
+    Ok(server_settings::id_of(db, COPY)?.is_some())
+}
+
+pub fn note_copy(db: &Db) -> Result<()> {
+    server_settings::set(db, COPY, Some(&true))
+}
+
 /// Every table and column that is sealed, as the schema has them.
 fn sealed_columns(connection: &Connection) -> Result<Vec<(String, String)>> {
     let sql = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
@@ -84,6 +94,7 @@ fn sealed_columns(connection: &Connection) -> Result<Vec<(String, String)>> {
 }
 
 pub(super) fn reseal(connection: &Connection, old: &Vault, new: &Vault) -> Result<()> {
+    connection.execute("DELETE FROM server_settings WHERE name = ?1", [COPY])?;
     for (table, column) in sealed_columns(connection)? {
         let sql =
             format!("SELECT id, {column} FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT 1000");
@@ -166,7 +177,9 @@ fn change_key(
     let transaction = connection.transaction()?;
     change(&transaction, &new)?;
     transaction.commit()?;
-    promote(location, now)
+    let retired = promote(location, now)?;
+    super::scrub(connection).context("the key was changed, but the file may keep traces that the old one opens")?;
+    Ok(retired)
 }
 
 /// Gives the new key its name. A key is never destroyed: older backups need it.

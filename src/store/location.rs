@@ -7,9 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use tempfile::TempPath;
 
 use crate::words::Refusal;
+
+const STAMP: &str = "%Y%m%dT%H%M%SZ";
 
 #[derive(Clone, Debug)]
 pub struct Location {
@@ -19,6 +23,9 @@ pub struct Location {
 }
 
 impl Location {
+    /// The occasion of the backups that the server makes, and removes, by itself.
+    pub const DAILY: &str = "daily";
+
     pub fn within(data_dir: &Path) -> Self {
         Self { data_dir: data_dir.into(), key_file: data_dir.join("master.key"), backup_dir: data_dir.join("backups") }
     }
@@ -79,11 +86,21 @@ impl Location {
         found.sort_by_key(std::fs::DirEntry::file_name);
         Ok(found.iter().map(std::fs::DirEntry::path).collect())
     }
+
+    /// With the time at which each was made, oldest first. A file that a person has renamed is not among them.
+    pub fn daily_backups(&self) -> Result<Vec<(Timestamp, PathBuf)>> {
+        let format = format!("{}-{STAMP}.db", Self::DAILY);
+        let dated = |file: PathBuf| {
+            let time = DateTime::strptime(&format, file.file_name()?.to_str()?).ok()?;
+            Some((TimeZone::UTC.to_timestamp(time).ok()?, file))
+        };
+        Ok(self.backups(Self::DAILY)?.into_iter().filter_map(dated).collect())
+    }
 }
 
 /// The path that `name` gives for this second, or else for the first later one that is free.
 pub(super) fn unused(name: impl Fn(&str) -> PathBuf, now: Timestamp) -> PathBuf {
-    let path = name(&now.strftime("%Y%m%dT%H%M%SZ").to_string());
+    let path = name(&now.strftime(STAMP).to_string());
     if path.exists() { unused(name, now + std::time::Duration::from_secs(1)) } else { path }
 }
 

@@ -164,7 +164,6 @@ fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<V
 }
 
 pub fn start_session(db: &Db, user: i64, token: &str, address: &str) -> Result<()> {
-    db.execute("DELETE FROM sessions WHERE last_seen_at <= ?1 OR created_at <= ?2", session_limits(db))?;
     let sql =
         "INSERT INTO sessions (token_hash, user_id, address, created_at, last_seen_at) VALUES (?1, ?2, ?3, ?4, ?4)";
     db.execute(sql, params![hash(token), user, address, db.millis()]).map(drop)
@@ -191,9 +190,21 @@ pub fn end_sessions(db: &Db, user: i64, keep: Option<i64>) -> Result<()> {
     db.execute("DELETE FROM sessions WHERE user_id = ?1 AND id IS NOT ?2", params![user, keep]).map(drop)
 }
 
+/// Signs everyone out, and voids every link to choose a password.
+pub fn end_every_session(db: &Db) -> Result<()> {
+    db.execute("DELETE FROM sessions", [])?;
+    db.execute("DELETE FROM invitations", []).map(drop)
+}
+
+/// Deletes the sessions and invitations that have expired.
+pub fn prune(db: &Db) -> Result<()> {
+    db.execute("DELETE FROM sessions WHERE last_seen_at <= ?1 OR created_at <= ?2", session_limits(db))?;
+    db.execute("DELETE FROM invitations WHERE expires_at <= ?1", [db.millis()]).map(drop)
+}
+
 /// Replaces any earlier link for that user, or for the first administrator.
 pub fn invite(db: &Db, user: Option<i64>, token: &str, lifetime: Duration) -> Result<()> {
-    db.execute("DELETE FROM invitations WHERE user_id IS ?1 OR expires_at <= ?2", params![user, db.millis()])?;
+    db.execute("DELETE FROM invitations WHERE user_id IS ?1", [user])?;
     let sql = "INSERT INTO invitations (token_hash, user_id, expires_at) VALUES (?1, ?2, ?3)";
     db.execute(sql, params![hash(token), user, (db.now + lifetime).as_millisecond()]).map(drop)
 }

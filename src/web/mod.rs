@@ -1,24 +1,27 @@
 //! The HTTP server: Stripe's webhooks, the health check, the console and the API.
 
 mod api;
+pub mod certificate;
 pub mod console;
 mod inbox;
+mod metrics;
+mod server;
 mod webhook;
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::IpAddr;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
-use actix_web::dev::ServerHandle;
+use actix_web::http::header;
 use actix_web::web::{self, Data};
-use actix_web::{HttpRequest, HttpResponse, HttpServer};
-use anyhow::{Result, anyhow};
+use actix_web::{HttpRequest, HttpResponse};
+use anyhow::Result;
 
 use crate::actions::sign_in::Throttle;
 use crate::app::App;
 use crate::queue::Pulse;
 use crate::store::server_settings;
 use inbox::Inbox;
+pub use server::Server;
 
 /// What every handler can reach.
 pub struct State {
@@ -27,6 +30,7 @@ pub struct State {
     /// Absent where the jobs are run by hand, as in tests.
     pulse: Option<Pulse>,
     throttle: Throttle,
+    deliveries: metrics::Deliveries,
     /// The console's. The demo adds its own.
     pub routes: Vec<console::Route>,
 }
@@ -38,6 +42,7 @@ impl State {
             app,
             pulse,
             throttle: Throttle::default(),
+            deliveries: metrics::Deliveries::default(),
             routes: console::routes(),
         })
     }
@@ -48,17 +53,27 @@ impl State {
     }
 }
 
-fn routes(config: &mut web::ServiceConfig) {
+fn routes(config: &mut web::ServiceConfig, state: &State) {
     config
         .service(web::resource("/webhooks/stripe/{slug}").post(webhook::company))
         .service(web::resource("/webhooks/stripe-connect").post(webhook::connect))
         .configure(api::routes)
         .route("/healthz", web::get().to(health));
+    console::configure(config, &state.routes);
 }
 
-/// Who is calling, for limiting guesses at a password.
-fn client_address(request: &HttpRequest) -> String {
-    request.peer_addr().map(|address| address.ip().to_string()).unwrap_or_default()
+/// Who is calling, for limiting guesses at a password. Each trusted proxy is believed about the hop before it.
+fn client_address(request: &HttpRequest, proxies: &[IpAddr]) -> String {
+    let Some(mut client) = request.peer_addr().map(|peer| peer.ip().to_canonical()) else { return String::new() };
+    let lines = request.headers().get_all(header::X_FORWARDED_FOR);
+    for hop in lines.collect::<Vec<_>>().into_iter().rev().flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','))
+    {
+        match String::from_utf8_lossy(hop).trim().parse::<IpAddr>() {
+            Ok(before) if proxies.contains(&client) => client = before.to_canonical(),
+            _ => break,
+        }
+    }
+    client.to_string()
 }
 
 async fn health(state: Data<State>) -> HttpResponse {
@@ -68,42 +83,21 @@ async fn health(state: Data<State>) -> HttpResponse {
     }
 }
 
-/// A server running on threads of its own, until it is dropped.
-pub struct Server {
-    pub address: SocketAddr,
-    handle: ServerHandle,
-    thread: Option<JoinHandle<std::io::Result<()>>>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Server {
-    /// With `signals`, SIGTERM and Ctrl-C stop it.
-    pub fn start(state: State, listener: TcpListener, signals: bool) -> Result<Self> {
-        let (address, state) = (listener.local_addr()?, Data::new(state));
-        let server = HttpServer::new(move || {
-            actix_web::App::new()
-                .app_data(state.clone())
-                .configure(routes)
-                .configure(|config| console::configure(config, &state.routes))
-        });
-        let server = if signals { server } else { server.disable_signals() };
-        let server = server.shutdown_timeout(5).listen(listener)?.run();
-        let handle = server.handle();
-        let thread =
-            std::thread::Builder::new().name("http".into()).spawn(|| actix_web::rt::System::new().block_on(server))?;
-        Ok(Self { address, handle, thread: Some(thread) })
-    }
-
-    /// Returns once a signal has stopped it.
-    pub fn wait(mut self) -> Result<()> {
-        let ended = self.thread.take().map(JoinHandle::join).transpose();
-        Ok(ended.map_err(|_| anyhow!("the HTTP server panicked"))?.unwrap_or(Ok(()))?)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // The command is sent at once; the future would only wait for it.
-        drop(self.handle.stop(false));
-        drop(self.thread.take().map(JoinHandle::join));
+    #[test]
+    fn a_forwarded_address_is_believed_only_from_a_trusted_proxy() {
+        let seen = |peer: &str, forwarded: &[&str]| {
+            let request = actix_web::test::TestRequest::default().peer_addr(peer.parse().unwrap());
+            let request = forwarded.iter().fold(request, |it, line| it.append_header((header::X_FORWARDED_FOR, *line)));
+            client_address(&request.to_http_request(), &["127.0.0.1".parse().unwrap()])
+        };
+        assert_eq!(seen("192.0.2.9:1", &["198.51.100.1"]), "192.0.2.9");
+        assert_eq!(seen("[::ffff:127.0.0.1]:1", &["198.51.100.1"]), "198.51.100.1");
+        assert_eq!(seen("127.0.0.1:1", &["203.0.113.5, 198.51.100.1"]), "198.51.100.1", "the client wrote the first");
+        assert_eq!(seen("127.0.0.1:1", &["203.0.113.5", "198.51.100.1"]), "198.51.100.1");
+        assert_eq!(seen("127.0.0.1:1", &["203.0.113.5, unknown"]), "127.0.0.1");
     }
 }

@@ -22,6 +22,12 @@ pub async fn connect(state: Data<State>, request: HttpRequest, body: Payload) ->
 }
 
 async fn receive(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, body: Payload) -> HttpResponse {
+    let response = answer(state, endpoint, request, body).await;
+    state.deliveries.count(response.status());
+    response
+}
+
+async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, body: Payload) -> HttpResponse {
     let text = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let too_large = || refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 2 MiB\n");
     if text(header::CONTENT_LENGTH).parse().is_ok_and(|length: usize| length > BODY_LIMIT_BYTES) {

@@ -46,6 +46,9 @@ pub enum Kind {
     CheckSeries,
     /// Compares the provider's documents with ours.
     Compare,
+    Backup,
+    /// Deletes old events.
+    Prune,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
@@ -75,6 +78,7 @@ impl Kind {
         match self {
             Self::Alerts | Self::BuyerNotice => Lane::Mail,
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
+            Self::Backup | Self::Prune => Lane::Upkeep,
             _ => Lane::Stripe,
         }
     }
@@ -87,6 +91,7 @@ impl Kind {
             // Far more often while there is a mail server.
             Self::Alerts => Some(Duration::from_secs(24 * 3600)),
             Self::Subscriptions => Some(Duration::from_secs(7 * 24 * 3600)),
+            Self::Backup | Self::Prune => Some(Duration::from_secs(24 * 3600)),
             _ => None,
         }
     }

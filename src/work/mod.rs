@@ -2,6 +2,7 @@
 
 pub mod accounts;
 mod alerts;
+mod backup;
 mod buyer_notices;
 mod compare;
 pub mod credit;
@@ -11,6 +12,7 @@ pub mod issuing;
 mod kind;
 pub mod planning;
 pub mod post;
+mod prune;
 mod read_sale;
 mod receipt;
 pub mod requests;

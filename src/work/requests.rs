@@ -131,7 +131,7 @@ fn retire_cancelled(db: &Db, sale: &SaleRow) -> Result<()> {
     if was_cancelled && !documents.iter().any(DocumentRow::is_live_invoice) { retire(db, sale) } else { Ok(()) }
 }
 
-pub(super) fn review(db: &Db, id: SaleId, reasons: &[Reason], detail: &str) -> Result<()> {
+pub fn review(db: &Db, id: SaleId, reasons: &[Reason], detail: &str) -> Result<()> {
     let codes = reasons.iter().map(|reason| reason.code.to_string()).collect::<Vec<_>>().join(", ");
     tracing::info!(reasons = codes, "sent to review");
     Happening::SentToReview.note().with("reasons", codes).detail(detail).add(db, id)?;

@@ -79,6 +79,8 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: Kind) -> Resul
         Kind::BuyerNotice => super::buyer_notices::run(app, job),
         Kind::Issue => issue::run(run()?),
         Kind::Credit => credit::run(run()?),
+        Kind::Backup => super::backup::run(app),
+        Kind::Prune => super::prune::run(app, job),
     }
 }
 

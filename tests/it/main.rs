@@ -2,6 +2,7 @@
 
 mod alerts;
 mod api;
+mod backup;
 mod bridge;
 mod browser;
 mod close;
@@ -10,8 +11,12 @@ mod console_subscriptions;
 mod credit_notes;
 mod demo;
 mod exact_totals;
+mod https;
 mod intake;
+mod keys;
+mod operation;
 mod outages;
+mod process;
 mod provider_contract;
 mod recovery;
 mod review;

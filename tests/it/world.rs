@@ -94,13 +94,24 @@ impl World {
 
     /// Restarts on the data folder as it was, like a VPS restored from its image.
     pub fn roll_back(&mut self, snapshot: &Snapshot) {
+        self.start_from(snapshot, |_| ());
+    }
+
+    /// Kills the server, does something to its data folder, and starts it again.
+    pub fn while_stopped<T>(&mut self, act: impl FnOnce(&Location) -> T) -> T {
+        self.start_from(&self.snapshot(), act)
+    }
+
+    fn start_from<T>(&mut self, snapshot: &Snapshot, act: impl FnOnce(&Location) -> T) -> T {
         self.server.take();
         // In a new folder, since a test may still hold the old database open.
         let folder = temporary_folder();
         copy_files(snapshot.0.path(), folder.path());
         self.location = Location::within(folder.path());
+        let outcome = act(&self.location);
         self.app = open(&self.location, &self.clock, self.app.config.clone(), &self.bridge);
         self._folder = folder;
+        outcome
     }
 }
 
@@ -245,6 +256,11 @@ impl World {
         self.report(seller, id).reasons
     }
 
+    pub fn server_findings(&self) -> Vec<faturista::store::findings::FindingKind> {
+        let open = self.read(|db| faturista::store::findings::unexplained(db, faturista::store::SERVER));
+        open.iter().map(|finding| finding.kind).collect()
+    }
+
     pub fn problems(&self, seller: &Seller) -> Vec<ProblemCode> {
         let company = self.company(seller).id;
         self.read(|db| problems::of_company(db, company))
@@ -278,6 +294,10 @@ fn with_quirks(quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Sell
 #[track_caller]
 pub fn refusal<T>(result: anyhow::Result<T>) -> String {
     result.err().expect("a refusal").downcast::<Refusal>().unwrap().code.to_string()
+}
+
+pub fn holds(bytes: &[u8], part: &[u8]) -> bool {
+    bytes.windows(part.len()).any(|window| window == part)
 }
 
 fn open(location: &Location, clock: &Clock, config: Config, bridge: &Arc<Bridge>) -> Arc<App> {

@@ -68,7 +68,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         form,
         is_post: route.is_post,
         section: route.section,
-        address: client_address(&request),
+        address: client_address(&request, &state.app.config.trusted_proxies),
         origin: format!("http://{}", header(header::HOST)),
         token: token.clone(),
         signed_in: None,

@@ -69,6 +69,7 @@ reason-provider_failed = Every attempt failed, although the invoicing program an
 reason-outcome_unknown = { $step ->
     [receipt] The invoice was issued, but it is not known whether its receipt was.
     [email] The document was issued, but it is not known whether the e-mail was sent.
+    [decision] What a person had decided about this sale was lost with the master key, or erased. Decide it again, or confirm that it may be issued as Stripe has it.
    *[account] The company changed its invoicing account while a document was under way in the old one.
     }
 reason-draft_deleted = Its draft was deleted in the invoicing program.

@@ -1,0 +1,164 @@
+//! Looks at everything that the appliance depends on, and says how to mend what is wrong.
+
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::companies;
+use crate::app::{App, Company};
+use crate::net::{Request, Service};
+use crate::store::{backup, free_bytes, keys};
+use crate::words::{Language, Refusal};
+
+const MEBIBYTE: u64 = 1024 * 1024;
+const LEAST_FREE_BYTES: u64 = 500 * MEBIBYTE;
+/// Well inside the five minutes after which Stripe's signatures are refused.
+const LARGEST_DRIFT: Duration = Duration::from_secs(60);
+const OLDEST_BACKUP: Duration = Duration::from_secs(26 * 3600);
+const OWN_SERVER_TIMEOUT: Duration = Duration::from_secs(10);
+const COMPANIES_AT_ONCE: usize = 8;
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub name: String,
+    pub ok: bool,
+    /// What was found, or what is wrong and how to mend it.
+    pub detail: String,
+}
+
+impl Check {
+    fn new(name: &str, found: Result<String>) -> Self {
+        Self { name: name.to_owned(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| format!("{error:#}")) }
+    }
+}
+
+/// Takes the outcome of opening the database, since a failure to open is the first thing to explain.
+pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
+    let app = match &opened {
+        Ok(app) => app,
+        Err(error) => {
+            let is_key = error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code.starts_with("key_"));
+            return vec![Check::new(if is_key { "key" } else { "database" }, opened.map(|_| String::new()))];
+        }
+    };
+    let mut checks = vec![
+        Check::new("key", key(app)),
+        Check::new(
+            "database",
+            backup::verify(&app.store).map(|()| format!("{} is whole.", app.store.location().database().display())),
+        ),
+        Check::new("disk", disk(app)),
+        Check::new("backups", backups(app)),
+        Check::new("clock", clock(app)),
+        Check::new("server", server(app)),
+        Check::new("public address", public_address(app)),
+    ];
+    for some in app.directory().companies.chunks(COMPANIES_AT_ONCE) {
+        std::thread::scope(|scope| {
+            let running: Vec<_> = some.iter().map(|one| (one, scope.spawn(|| company(app, one)))).collect();
+            for (one, thread) in running {
+                let found = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                checks.push(Check::new(&format!("company {}", one.settings.slug), found));
+            }
+        });
+    }
+    checks
+}
+
+fn key(app: &App) -> Result<String> {
+    let location = app.store.location();
+    let file = keys::file_in_use(location)?;
+    let (path, usual) = (file.display(), location.key_file.display());
+    ensure!(file == location.key_file, "A change of key was cut short, and {path} is in use. Rename it to {usual}.");
+    ensure!(file.metadata()?.permissions().mode() & 0o007 == 0, "Every user can read the key. Run: chmod 600 {path}");
+    ensure!(
+        app.store.read(keys::has_copy)?,
+        "No saved copy of the key has been tried, and backups cannot be restored without one. \
+         Run `faturista key show`, save it away from this server, then run `faturista key check`."
+    );
+    Ok(format!("{path} opens the database, and so did your saved copy."))
+}
+
+fn disk(app: &App) -> Result<String> {
+    let location = app.store.location();
+    // Room for the next backup, and as much again to grow.
+    let wanted = (location.database().metadata()?.len() * 2).max(LEAST_FREE_BYTES) / MEBIBYTE;
+    let (free, folder) = (free_bytes(&location.data_dir)? / MEBIBYTE, location.data_dir.display());
+    ensure!(free >= wanted, "Only {free} MiB are free for {folder}. Free at least {wanted} MiB, or enlarge the disk.");
+    Ok(format!("{free} MiB free."))
+}
+
+fn backups(app: &App) -> Result<String> {
+    let location = app.store.location();
+    match location.daily_backups()?.pop() {
+        _ if app.config.backups_kept == 0 => Ok("Daily backups are turned off.".to_owned()),
+        Some((at, file)) if app.now() < at + OLDEST_BACKUP => Ok(format!("The latest is {}.", file.display())),
+        _ => bail!(
+            "{} has no backup from the last day. The server makes them: start it, or see why it failed in its log.",
+            location.backup_dir.display()
+        ),
+    }
+}
+
+/// Any answer of Stripe's carries its time, even to a request without a key.
+fn clock(app: &App) -> Result<String> {
+    let answer = app.transport.send(Request::new(Service::Stripe, "GET", app.config.stripe_url.join("v1/account")?));
+    let answer = answer.map_err(|failure| {
+        anyhow::anyhow!(
+            "Stripe gave no answer ({}). Check DNS, the date, and that outgoing HTTPS is allowed.",
+            failure.detail
+        )
+    })?;
+    let date = answer.header("Date").context("Stripe's answer has no date. Check FATURISTA_STRIPE_URL.")?;
+    let drift = app.now().duration_since(jiff::fmt::rfc2822::parse(date)?.timestamp()).unsigned_abs();
+    let seconds = drift.as_secs();
+    ensure!(
+        drift <= LARGEST_DRIFT,
+        "The clock is {seconds} s from Stripe's, and at 300 s webhooks are refused. Run: timedatectl set-ntp true"
+    );
+    Ok(format!("{seconds} s from Stripe's."))
+}
+
+fn ask_health(url: &str) -> Result<()> {
+    let config = ureq::Agent::config_builder().timeout_global(Some(OWN_SERVER_TIMEOUT)).max_redirects(0).proxy(None);
+    let answer = config.build().new_agent().get(url).call()?.body_mut().read_to_string()?;
+    ensure!(answer.trim() == "ok", "something else answers there");
+    Ok(())
+}
+
+fn server(app: &App) -> Result<String> {
+    let listen = app.config.listen.trim();
+    match ask_health(&format!("http://{listen}/healthz")) {
+        Ok(()) => Ok(format!("Running and healthy on {listen}.")),
+        Err(error) => bail!(
+            "No healthy server on {listen} ({error}). Run `systemctl restart faturista`, then `journalctl -u faturista`."
+        ),
+    }
+}
+
+fn public_address(app: &App) -> Result<String> {
+    let url = app.config.link("/healthz");
+    ensure!(
+        app.config.is_https(),
+        "Stripe delivers only to HTTPS. Set FATURISTA_DOMAIN, or an https:// FATURISTA_PUBLIC_URL behind a proxy."
+    );
+    match ask_health(&url) {
+        Ok(()) => Ok(format!("{url} answers, with a valid certificate.")),
+        Err(error) => bail!(
+            "{url} does not answer ({error}). Point the domain's DNS records at this machine and open port 443. \
+             The server's log says why a certificate was not obtained."
+        ),
+    }
+}
+
+fn company(app: &App, company: &Company) -> Result<String> {
+    if !company.settings.active {
+        return Ok("Inactive, so not tried.".to_owned());
+    }
+    let faults = companies::check(app, company, Language::En)?.faults;
+    ensure!(faults.is_empty(), "{} Mend it in the company's settings.", faults.join(" "));
+    Ok("Stripe and the provider answer, and the series and taxes are there.".to_owned())
+}

@@ -1,0 +1,88 @@
+//! Starts and stops the HTTP servers.
+
+use std::net::{SocketAddr, TcpListener};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use actix_web::HttpServer;
+use actix_web::dev::ServerHandle;
+use actix_web::http::header;
+use actix_web::middleware::{Condition, DefaultHeaders};
+use actix_web::web::{self, Data};
+use anyhow::{Result, anyhow};
+
+use super::{State, metrics, routes};
+
+/// For a TLS handshake, and again for a request's headers. Each handler limits the wait for its body.
+const SLOW: Duration = Duration::from_secs(10);
+const IDLE: Duration = Duration::from_secs(15);
+const SHUTDOWN_SECONDS: u64 = 5;
+const HSTS: &str = "max-age=31536000";
+
+/// A server running on threads of its own, until it is dropped.
+pub struct Server {
+    pub address: SocketAddr,
+    pub state: Data<State>,
+    handle: ServerHandle,
+    thread: Option<JoinHandle<std::io::Result<()>>>,
+}
+
+impl Server {
+    /// With `signals`, SIGTERM and Ctrl-C stop it.
+    pub fn start(state: State, listener: TcpListener, signals: bool) -> Result<Self> {
+        Self::start_with_https(state, listener, None, signals)
+    }
+
+    pub fn start_with_https(
+        state: State,
+        listener: TcpListener,
+        https: Option<(TcpListener, rustls::ServerConfig)>,
+        signals: bool,
+    ) -> Result<Self> {
+        let (address, shared) = (listener.local_addr()?, Data::new(state));
+        let state = shared.clone();
+        let server = HttpServer::new(move || {
+            let hsts = DefaultHeaders::new().add((header::STRICT_TRANSPORT_SECURITY, HSTS));
+            actix_web::App::new()
+                .wrap(Condition::new(state.app.config.is_https(), hsts))
+                .app_data(state.clone())
+                .configure(|config| routes(config, &state))
+        });
+        let server = server.client_request_timeout(SLOW).tls_handshake_timeout(SLOW).keep_alive(IDLE);
+        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(listener)?;
+        if let Some((listener, tls)) = https {
+            server = server.listen_rustls_0_23(listener, tls)?;
+        }
+        Self::spawn(if signals { server } else { server.disable_signals() }.run(), address, shared)
+    }
+
+    /// A second server, which answers only `/metrics`.
+    pub fn serve_metrics(&self, listener: TcpListener) -> Result<Self> {
+        let (address, state) = (listener.local_addr()?, self.state.clone());
+        let server = HttpServer::new(move || {
+            actix_web::App::new().app_data(state.clone()).route("/metrics", web::get().to(metrics::page))
+        });
+        Self::spawn(server.workers(1).disable_signals().listen(listener)?.run(), address, self.state.clone())
+    }
+
+    fn spawn(server: actix_web::dev::Server, address: SocketAddr, state: Data<State>) -> Result<Self> {
+        let handle = server.handle();
+        let thread =
+            std::thread::Builder::new().name("http".into()).spawn(|| actix_web::rt::System::new().block_on(server))?;
+        Ok(Self { address, state, handle, thread: Some(thread) })
+    }
+
+    /// Returns once a signal has stopped it.
+    pub fn wait(mut self) -> Result<()> {
+        let ended = self.thread.take().map(JoinHandle::join).transpose();
+        Ok(ended.map_err(|_| anyhow!("the HTTP server panicked"))?.unwrap_or(Ok(()))?)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // The command is sent at once; the future would only wait for it.
+        drop(self.handle.stop(false));
+        drop(self.thread.take().map(JoinHandle::join));
+    }
+}

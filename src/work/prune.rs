@@ -1,0 +1,21 @@
+//! Deletes old events, a few at a time. Sales, claims, documents and the audit trail are kept for good.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::app::App;
+use crate::queue::{Job, Next, jobs};
+use crate::store::{events, users};
+
+const BATCH: u32 = 500;
+
+pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
+    let after = job.progress.as_deref().map_or(Ok(0), str::parse)?;
+    let age = Duration::from_secs(24 * 3600) * u32::from(app.config.event_days);
+    app.store.write(|db| {
+        let reached = events::prune(db, after, db.now - age, BATCH)?;
+        jobs::save_progress(db, job, reached.map(|id| id.to_string()).as_deref())?;
+        if reached.is_some() { Ok(Next::Keep) } else { users::prune(db).map(|()| Next::Done) }
+    })
+}
