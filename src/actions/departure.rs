@@ -11,7 +11,7 @@ use crate::app::{App, Company, Settings, StripeSettings};
 use crate::fiscal::ReasonCode;
 use crate::store::export::{self, Section};
 use crate::store::sales::{self, SaleRow};
-use crate::store::{CompanyId, Db, audit, companies, documents, erasure, timeline};
+use crate::store::{CompanyId, Db, audit, companies, documents, erasure, timeline, tokens};
 use crate::words::Language;
 use crate::work::{self, requests};
 
@@ -71,6 +71,7 @@ pub fn erase(app: &App, actor: &str, company: CompanyId) -> Result<()> {
         hold_decided(db, company)?;
         // A connected account needs no credential of its own, so its id has to go too.
         let slug = disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
+        tokens::of_company(db, company)?.iter().try_for_each(|token| tokens::remove(db, token.id))?;
         audit::record(db, actor, Some(company), "company_erased", &slug)
     })?;
     app.refresh()?;

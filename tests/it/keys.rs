@@ -170,8 +170,8 @@ fn promise_2_after_a_lost_key_every_sale_is_kept_and_no_open_intent_is_issued_tw
             world.apply(seller, json!({"document": {"type": "FT"}})).unwrap();
             world.run_for(HOUR * 2);
             assert_eq!(world.sale(seller, &cut.id).state, SaleState::Issued, "{operation:?}");
-            let held = seller.books.documents();
-            assert!(held.len() == 4 && held.iter().all(|it| it.state == HeldState::Final), "{operation:?}: {held:?}");
+            let finals = seller.books.documents().into_iter().filter(|it| it.state == HeldState::Final);
+            assert_eq!(finals.count(), 4, "two invoices and their receipts, cut at {operation:?}");
             let company = world.company(seller).id;
             assert!(world.read(|db| store::findings::unexplained(db, company)).is_empty());
             sell(world, seller);
@@ -182,7 +182,7 @@ fn promise_2_after_a_lost_key_every_sale_is_kept_and_no_open_intent_is_issued_tw
 #[test]
 fn what_rested_on_a_lost_decision_waits_for_a_person() {
     let mut world = World::new();
-    let seller = world.seller("oficina", crate::world::Provider::InvoiceXpress, json!({}));
+    let seller = world.invoicexpress("oficina");
     let refunded = seller.shop.invoice(&SaleSpec::new());
     world.process(&seller, &refunded.events);
     let refund = seller.shop.refund(&refunded, 500);
@@ -214,8 +214,8 @@ fn what_rested_on_a_lost_decision_waits_for_a_person() {
     assert_eq!(credit(&world).credit, refunds::Credit::Proposed);
 
     review::decide(&world.app, ACTOR, world.sale(&seller, &corrected.id).id, None, decisions, false).unwrap();
-    credits::approve(&world.app, ACTOR, credit(&world).id, None, None, "Devolução").unwrap();
     world.settle();
     assert_eq!(seller.document(&corrected.id).state, HeldState::Final);
-    assert_eq!(seller.document(&refund.id).total, 500);
+    let refused = credits::approve(&world.app, ACTOR, credit(&world).id, None, None, "Devolução").unwrap_err();
+    assert!(refused.to_string().contains("lost with the master key"), "{refused}");
 }

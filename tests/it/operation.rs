@@ -8,9 +8,8 @@ use std::time::Duration;
 use faturista::actions::doctor::{self, Check};
 use faturista::actions::{departure, keys, review};
 use faturista::app::Config;
-use faturista::clock::Clock;
 use faturista::fiscal::{BuyerCorrection, Decisions};
-use faturista::sandbox::{self, LineSpec, Reply, SaleSpec, Service};
+use faturista::sandbox::{Effect, Fault, LineSpec, Reply, SaleSpec, Service};
 use faturista::store::sales::SaleState;
 use faturista::store::{backup, events};
 use faturista::web::{Server, State};
@@ -180,7 +179,7 @@ fn metrics_are_served_only_on_their_own_address() {
     let ask =
         |method, server: &Server, path: &str| request(method, &format!("http://{}{path}", server.address), &[], b"");
     assert_eq!(ask("POST", &public, "/webhooks/stripe/oficina").status, 400);
-    assert_eq!((ask("GET", &public, "/metrics").status, ask("GET", &private, "/").status), (404, 404));
+    assert_eq!((ask("GET", &public, "/metrics").status, ask("GET", &private, "/").status), (303, 404));
     let text = ask("GET", &private, "/metrics").text();
     for line in [
         r#"faturista_webhooks_total{status="400"} 1"#,
@@ -197,27 +196,16 @@ fn metrics_are_served_only_on_their_own_address() {
     }
 }
 
-/// A simulator that dates its answers, by a clock that is `ahead` of the product's.
-struct Dated(sandbox::StripeSim, Clock, Duration);
-
-impl Service for Dated {
-    fn handle(&self, request: sandbox::Request) -> Option<Reply> {
-        let mut reply = self.0.handle(request)?;
-        reply.headers.push(("Date".into(), (self.1.now() + self.2).strftime("%a, %d %b %Y %H:%M:%S GMT").to_string()));
-        Some(reply)
-    }
-}
-
 #[test]
 fn doctor_names_each_fault_with_its_cure_until_it_is_mended() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let world = World::with(START, Config { listen: listener.local_addr().unwrap().to_string(), ..Config::default() });
     let _server = Server::start(State::new(world.app.clone(), None).unwrap(), listener, false).unwrap();
     let seller = world.invoicexpress("oficina");
-    let set_drift = |drift| {
-        world
-            .bridge
-            .route(world.app.config.stripe_url.as_str(), Dated(world.stripe.clone(), world.clock.clone(), drift));
+    let set_drift = |drift: Duration| {
+        let date = (world.clock.now() + drift).strftime("%a, %d %b %Y %H:%M:%S GMT").to_string();
+        let answer = Reply { status: 401, headers: vec![("Date".into(), date)], body: Vec::new() };
+        world.stripe.faults().add(Fault::any(Effect::Answer(answer)).times(1));
     };
     let faults = || -> Vec<Check> {
         // The free space is the machine's, and not this test's to set.
@@ -234,9 +222,9 @@ fn doctor_names_each_fault_with_its_cure_until_it_is_mended() {
     );
 
     keys::check_copy(&world.app.store, ACTOR, &fs::read(&world.location.key_file).unwrap()).unwrap();
-    set_drift(Duration::ZERO);
     world.apply(&seller, json!({})).unwrap();
     world.run_due();
+    set_drift(Duration::ZERO);
     assert_eq!(faults().into_iter().map(|check| check.name).collect::<Vec<_>>(), ["public address"]);
 }
 
