@@ -52,10 +52,11 @@ pub struct Close {
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
     /// Show one table whole, instead of the overview
-    #[arg(long, value_parser = PossibleValuesParser::new(Topic::VARIANTS).try_map(|name| name.parse::<Topic>()))]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Topic::VARIANTS).try_map(|name| name.parse::<Topic>()))]
     table: Option<Topic>,
-    /// The language of the files: pt or en
-    #[arg(long, default_value = "pt")]
+    /// The language of the files
+    #[arg(long, default_value = "pt", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["pt", "en"]).try_map(|name| name.to_lowercase().parse::<Language>()))]
     language: Language,
     /// Sign the month off, keeping its figures
     #[arg(long)]

@@ -1,15 +1,20 @@
-//! The close in the console, and its files.
+//! The close in the console and on the command line, and its files.
+
+use std::fs;
+use std::process::Command;
 
 use faturista::actions::review;
+use faturista::app::Config;
 use faturista::close::tables::{Table, Topic};
 use faturista::sandbox::{LineSpec, SaleSpec};
 use faturista::words::Language;
+use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::{approve, jump, priced, report, sell};
 use crate::browser::{Browser, complaint};
 use crate::sweep::reconcile;
-use crate::world::{ACTOR, World};
+use crate::world::{ACTOR, Provider, World};
 
 const MARCH: &str = "/companies/oficina/close/2027-03";
 
@@ -61,4 +66,28 @@ fn every_table_opens_and_downloads_and_typed_text_stays_text() {
     let csv = browser.page(&format!("{MARCH}/csv?table=payments"));
     assert!(csv.contains(";1518,51;EUR;1518,51;FR WEB/1;10/03/2027;1518,51;Issued;"), "{csv}");
     assert!(csv.contains(";-12,30;NC WEB/1;") && csv.contains(";'=1+1 & 2 (ana@example.com);"), "{csv}");
+}
+
+#[test]
+fn the_command_reports_and_exports_a_month_that_does_not_balance() {
+    let world = World::with("2025-03-10T10:00:00Z", Config::default());
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"start_date": "2025-03-01"}));
+    sell(&world, &seller, &priced(1000));
+    let folder = &world.location.data_dir;
+    let close = |more: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_faturista"));
+        command.current_dir(folder).args(["close", "--data-dir", ".", "--company", "Oficina", "--month", "03/2025"]);
+        let output = command.args(more).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let found: Value = serde_json::from_str(&close(&["--json", "--csv", "a.csv", "--xlsx", "a.xlsx"])).unwrap();
+    assert_eq!(
+        (&found["balanced"], &found["stripe_total"], &found["vat"][0]["tax"]),
+        (&json!(false), &json!(1230), &json!(230))
+    );
+    assert!(fs::read_to_string(folder.join("a.csv")).unwrap().contains("10/03/2025;Pagamento;"));
+    assert!(fs::read(folder.join("a.xlsx")).unwrap().starts_with(b"PK"));
+    assert!(close(&["--table", "Documents"]).contains("FR WEB/1"));
+    assert!(close(&["--sign-off", "--note", "Conta encerrada"]).contains("Conta encerrada"));
 }

@@ -56,6 +56,11 @@ impl<'a> Sheet<'a> {
     fn link(&self, row: &Row) -> Result<Option<String>> {
         let slug = &self.v.company().settings.slug;
         Ok(match (row.sale, self.table.topic, &row.values[..]) {
+            (Some(_), Topic::Differences, [_, Value::Id(id), ..])
+                if id.starts_with("re_") || id.starts_with("pyr_") =>
+            {
+                Some(format!("/companies/{slug}/refunds/{id}"))
+            }
             (Some(sale), ..) => {
                 Some(format!("/companies/{slug}/sales/{}", self.v.read(|db| sales::get(db, sale))?.stripe_id))
             }
@@ -81,7 +86,11 @@ impl<'a> Sheet<'a> {
             let is_id = matches!(value, Value::Id(_));
             let is_stripe_id = text.contains('_') && !text.contains(' ');
             let is_short = matches!(value, Value::Day(_)) || (is_id && !is_stripe_id);
-            let class = class(column) + if is_short { "nowrap" } else { "" };
+            let class = match value {
+                // Words among numbers must be free to wrap.
+                Value::Text(_) if column.is_number => "right".to_owned(),
+                _ => class(column) + if is_short { "nowrap" } else { "" },
+            };
             Shown { href: link.take_if(|_| is_id), is_stripe_id, text, class }
         };
         table.shown(values).zip(table.shown(&table.columns)).map(cell).collect()
