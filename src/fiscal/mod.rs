@@ -31,4 +31,4 @@ pub use tax_id::TaxId;
 pub use tax_rules::TaxRule;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -154,3 +154,61 @@ impl Event {
         says_so.then_some(self.created_at)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    fn refund_event() -> Value {
+        let object = json!({"id": "re_1", "charge": {"id": "ch_1"}, "invoice": null});
+        json!({"id": "evt_1", "type": "refund.created", "created": 1_800_000_000, "livemode": true, "data": {"object": object}})
+    }
+
+    fn any_json() -> impl Strategy<Value = Value> {
+        let text = "\\PC{0,8}|a{250,260}".prop_map(Value::from);
+        let leaf = prop_oneof![
+            Just(Value::Null),
+            any::<i64>().prop_map(Value::from),
+            any::<f64>().prop_map(Value::from),
+            text
+        ];
+        leaf.prop_recursive(3, 12, 3, |inner| {
+            let fields = prop::collection::vec(("id|object|charge", inner.clone()), 0..3);
+            prop_oneof![prop::collection::vec(inner, 0..3).prop_map(Value::from), fields.prop_map(Value::from_iter)]
+        })
+    }
+
+    #[test]
+    fn the_subject_is_the_object_to_read_and_a_thin_event_has_none() {
+        let event = Event::from_value(&refund_event()).unwrap();
+        assert_eq!((event.topic, &*event.subject), (Some(Topic::Refunds), "ch_1"));
+        let thin = json!({"id": "evt_2", "type": "v1.invoice.paid", "created": "2027-01-15T10:00:00.000Z"});
+        assert!(Event::from_value(&thin).is_some_and(|event| event.thin && event.topic.is_none()));
+    }
+
+    proptest! {
+        #![proptest_config(crate::fiscal::tests::seeded())]
+
+        #[test]
+        fn arbitrary_or_cut_bytes_are_no_event(bytes: Vec<u8>, cut in 0..100_usize) {
+            prop_assert_eq!(Event::parse(&bytes), None);
+            prop_assert_eq!(Event::parse(&refund_event().to_string().as_bytes()[..cut]), None);
+        }
+
+        #[test]
+        fn with_anything_in_any_field_an_event_is_refused_or_usable(
+            field in "/(id|type|created|livemode|data|data/object|data/object/id|data/object/charge)",
+            value in any_json(),
+        ) {
+            let mut given = refund_event();
+            *given.pointer_mut(&field).unwrap() = value;
+            if let Some(event) = Event::parse(given.to_string().as_bytes()) {
+                prop_assert!((1..=LONGEST_ID).contains(&event.id.len()) && event.subject.len() <= LONGEST_ID);
+                prop_assert!(event.topic.is_none() || !event.subject.is_empty());
+            }
+        }
+    }
+}

@@ -36,6 +36,8 @@ pub fn verify(header: &str, body: &[u8], secrets: &[Secret], now: Timestamp) -> 
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     const BODY: &[u8] = br#"{"id":"evt_test","object":"event"}"#;
@@ -69,6 +71,24 @@ mod tests {
             [format!("t={TIME},v0={V1}"), format!("t={TIME},v1={}", &V1[..32]), format!("v1={V1}"), String::new()]
         {
             assert_eq!(check(&header, &["whsec_example"], TIME), Err(Rejection::Invalid), "{header}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::fiscal::tests::seeded())]
+
+        #[test]
+        fn no_arbitrary_header_passes(header in "\\PC{0,40}|((t|v1|v0)=(1798761600|-?[0-9]{0,25}|[0-9a-f]{63,65}),? ?){0,4}") {
+            prop_assert_eq!(check(&header, &["whsec_example"], TIME), Err(Rejection::Invalid));
+        }
+
+        #[test]
+        fn a_genuine_header_passes_among_other_parts_and_only_for_its_body(extra in "\\PC{0,40}", at in 0..BODY.len(), flip in 1..=255_u8) {
+            let (header, mut body) = (format!("t={TIME},{extra},v1={V1},{extra}"), BODY.to_vec());
+            prop_assert_eq!(check(&header, &["whsec_example"], TIME), Ok(()));
+            body[at] ^= flip;
+            let now = Timestamp::from_second(TIME).unwrap();
+            prop_assert_eq!(verify(&header, &body, &[Secret::new("whsec_example")], now), Err(Rejection::Invalid));
         }
     }
 }

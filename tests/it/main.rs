@@ -22,6 +22,7 @@ mod recovery;
 mod review;
 mod sales;
 mod serving;
+mod simulation;
 mod smtp;
 mod subscriptions;
 mod sweep;

@@ -1,0 +1,49 @@
+//! The real intake, queue, jobs and adapters under random faults, judged from the providers' side.
+//!
+//! A seed decides everything, so a failure replays: `SIMULATION_SEEDS=17 cargo test --test it simulation`.
+//! `SIMULATION_SEEDS=0..1000` runs many, and `SIMULATION_TRACE=1` prints every step.
+
+mod accountant;
+mod audit;
+mod judge;
+mod mischief;
+mod run;
+mod stage;
+mod trade;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use self::run::Run;
+
+const USUAL_SEEDS: Range<u64> = 0..4;
+
+/// How often each thing happened.
+type Figures = BTreeMap<String, u64>;
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("SIMULATION_SEEDS") else { return USUAL_SEEDS };
+    let number = |text: &str| text.trim().parse().expect("SIMULATION_SEEDS is a number, or a range such as 0..100");
+    match text.split_once("..") {
+        Some((first, end)) => number(first)..number(end),
+        None => number(&text)..number(&text) + 1,
+    }
+}
+
+#[test]
+fn promises_2_3_4_5_and_7_hold_under_random_faults() {
+    let mut sums = Figures::new();
+    for seed in seeds() {
+        println!("seed {seed}");
+        for (name, count) in Run::play(seed, 100) {
+            *sums.entry(name).or_default() += count;
+        }
+    }
+    sums.iter().for_each(|(name, count)| println!("{count:>10}  {name}"));
+    assert!(sums["final invoices"] > 0, "the judge saw nothing");
+}
+
+#[test]
+fn a_seed_plays_the_same_way_twice() {
+    assert_eq!(Run::play(1, 15), Run::play(1, 15));
+}

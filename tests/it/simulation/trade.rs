@@ -1,0 +1,171 @@
+//! The buyers: payments of every shape, and what happens to them later. Each is told to the judge.
+
+use faturista::sandbox::{BuyerSpec, Ecb, LineSpec, Sale, SaleSpec, Shop, TaxSpec};
+use rust_decimal::{Decimal, RoundingStrategy};
+
+use super::judge::{Refunded, Sold};
+use super::stage::Stage;
+
+const NIFS: [&str; 3] = ["123456789", "599999993", "500000000"];
+
+pub struct Trade {
+    firm: usize,
+    shop: Shop,
+    ecb: Ecb,
+    /// Each with what is left to refund.
+    refundable: Vec<(Sale, i64)>,
+    sequels: Vec<Sequel>,
+}
+
+/// Something that will happen later, if at all.
+enum Sequel {
+    Confirm(Sale, Order),
+    CheckoutInvoice(Sale, Order),
+    AttachToInvoice(Sale, Order),
+    PayTheRest(Sale, Order),
+    SettleRefund(String),
+    FailRefund(String),
+}
+
+#[derive(Clone)]
+struct Order {
+    spec: SaleSpec,
+    tax_id: Option<&'static str>,
+    in_dollars: bool,
+}
+
+impl Trade {
+    pub fn new(firm: usize, shop: Shop, ecb: Ecb) -> Self {
+        Self { firm, shop, ecb, refundable: Vec::new(), sequels: Vec::new() }
+    }
+
+    pub fn sell(&mut self, stage: &Stage) {
+        let shape = stage.below(20);
+        let (order, shop) = (order(stage, shape < 12), self.shop.clone());
+        match shape {
+            0..=4 => self.paid(stage, shop.invoice(&order.spec), &order),
+            5..=8 => self.paid(stage, shop.checkout(&order.spec), &order),
+            9 => self.paid(stage, shop.subscribe(&order.spec), &order),
+            10 | 11 => self.paid(stage, shop.payment_intent(&with_nif_in_metadata(&order)), &order),
+            12 => self.paid(stage, shop.invoice(&order.spec.clone().customer_balance(30)), &order),
+            13 | 14 => {
+                let sale = shop.delayed_checkout(&order.spec.clone().method("multibanco"));
+                self.sequels.push(Sequel::Confirm(sale, order));
+            }
+            15 | 16 => {
+                let sale = shop.checkout_awaiting_invoice(&order.spec);
+                self.paid(stage, sale.clone(), &order);
+                self.sequels.push(Sequel::CheckoutInvoice(sale, order));
+            }
+            17 | 18 => {
+                let sale = shop.payment_intent(&with_nif_in_metadata(&order));
+                self.paid(stage, sale.clone(), &order);
+                self.sequels.push(Sequel::AttachToInvoice(sale, order));
+            }
+            _ => {
+                let sale = shop.pay_part(&shop.open_invoice(&order.spec), 50);
+                self.tell(stage, &sale, &order);
+                stage.note("payments", &sale.id);
+                self.sequels.push(Sequel::PayTheRest(sale, order));
+            }
+        }
+    }
+
+    fn paid(&mut self, stage: &Stage, sale: Sale, order: &Order) {
+        stage.note("payments", format_args!("{} {:?}", sale.id, sale.payment_intents));
+        self.tell(stage, &sale, order);
+        let received = self.shop.object(sale.payment_intents.last().unwrap())["amount_received"].as_i64().unwrap();
+        self.refundable.push((sale, received));
+    }
+
+    fn tell(&self, stage: &Stage, sale: &Sale, order: &Order) {
+        let today = stage.desk().now().in_tz("Europe/Lisbon").unwrap().date();
+        let rate = if order.in_dollars { self.ecb.rate_before("usd", today).unwrap() } else { Decimal::ONE };
+        let euro_cents =
+            (Decimal::from(sale.total) / rate).round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero);
+        let paid = sale.payment_intents.iter().filter(|id| self.shop.object(id)["status"] == "succeeded");
+        let covers: Vec<String> = paid.chain([&sale.id]).cloned().collect();
+        let sold = Sold { covers, total: sale.total, euro_cents: euro_cents.try_into().unwrap(), tax_id: order.tax_id };
+        let truth = &mut stage.judge.lock().firms[self.firm];
+        truth.sold.extend(sold.covers.iter().map(|id| (id.clone(), sold.clone())));
+    }
+
+    pub fn refund(&mut self, stage: &Stage) {
+        self.refundable.retain(|(_, left)| *left > 0);
+        // Among the latest few, so that one sale often gets several.
+        let Some(at) = self.refundable.len().checked_sub(1 + stage.below(4)) else { return };
+        let (sale, left) = &mut self.refundable[at];
+        let amount = if stage.chance(0.4) { *left } else { (2 + stage.below(*left as usize) as i64).min(*left) };
+        *left -= amount;
+        let (id, status) = match stage.chance(0.2) {
+            true => (self.shop.pending_refund(sale, amount).id, "pending"),
+            false => (self.shop.refund(sale, amount).id, "succeeded"),
+        };
+        stage.note("refunds", format_args!("{id} of {}: {amount} {status}", sale.id));
+        let refunded = Refunded { payment: sale.payment_intents.last().unwrap().clone(), amount, status };
+        stage.judge.lock().firms[self.firm].refunds.insert(id.clone(), refunded);
+        if stage.chance(0.1) {
+            self.sequels.push(Sequel::FailRefund(id));
+        } else if status == "pending" {
+            self.sequels.push(Sequel::SettleRefund(id));
+        }
+    }
+
+    /// Makes one of the awaited things happen. False when there is none.
+    pub fn follow_up(&mut self, stage: &Stage) -> bool {
+        if self.sequels.is_empty() {
+            return false;
+        }
+        let shop = self.shop.clone();
+        let mark = |id: &str, status| {
+            stage.trace(format_args!("{id} {status}"));
+            stage.judge.lock().firms[self.firm].refunds.get_mut(id).unwrap().status = status;
+        };
+        match self.sequels.swap_remove(stage.below(self.sequels.len())) {
+            Sequel::Confirm(sale, order) => self.paid(stage, shop.confirm(&sale), &order),
+            Sequel::PayTheRest(sale, order) => self.paid(stage, shop.pay(&sale), &order),
+            Sequel::SettleRefund(id) => mark(&shop.settle_refund(&id).id, "succeeded"),
+            Sequel::FailRefund(id) => mark(&shop.fail_refund(&id).id, "failed"),
+            Sequel::CheckoutInvoice(sale, order) => self.attached(stage, &shop.create_checkout_invoice(&sale), &order),
+            Sequel::AttachToInvoice(sale, order) => {
+                self.attached(stage, &shop.attach_payment(&shop.open_invoice(&order.spec), &sale), &order);
+            }
+        }
+        true
+    }
+
+    fn attached(&self, stage: &Stage, invoice: &Sale, order: &Order) {
+        stage.note(
+            "payments attached to an invoice later",
+            format_args!("{} {:?}", invoice.id, invoice.payment_intents),
+        );
+        self.tell(stage, invoice, order);
+    }
+}
+
+fn order(stage: &Stage, may_be_foreign: bool) -> Order {
+    let line = |_| {
+        let tax = TaxSpec::new(stage.pick(&["23", "23", "13", "6"]).unwrap(), "PT");
+        let tax = if stage.chance(0.5) { tax.inclusive() } else { tax };
+        LineSpec::new("Artigo de exemplo", 100 + stage.below(20_000) as i64).tax(tax)
+    };
+    let lines: Vec<LineSpec> = (0..1 + stage.below(3)).map(line).collect();
+    let number = stage.below(NIFS.len() + 2);
+    let (buyer, tax_id) = (BuyerSpec::new(&format!("Cliente Exemplo {number}")), NIFS.get(number).copied());
+    let buyer = match tax_id {
+        Some(nif) => buyer.tax_id("eu_vat", &format!("PT{nif}")),
+        None if stage.chance(0.1) => buyer.custom_field("nif", "123456780"),
+        None => buyer,
+    };
+    let in_dollars = may_be_foreign && stage.chance(0.1);
+    Order {
+        spec: SaleSpec::of(lines).buyer(buyer).currency(if in_dollars { "usd" } else { "eur" }),
+        tax_id,
+        in_dollars,
+    }
+}
+
+/// A bare PaymentIntent has nowhere else to keep one.
+fn with_nif_in_metadata(order: &Order) -> SaleSpec {
+    order.spec.clone().metadata("nif", order.tax_id.unwrap_or_default())
+}
