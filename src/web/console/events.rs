@@ -1,0 +1,66 @@
+//! The events that Stripe sent, or that the sweep found, each with its state and a way to run it again.
+
+use anyhow::Result;
+use askama::Template;
+
+use super::format::Badge;
+use super::{Access, Missing, Reply, Route, Section, Visit};
+use crate::actions::findings;
+use crate::store::events::{self, EventRow, EventState};
+use crate::store::{listing, sales};
+
+const PAGE: usize = 50;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Section::Events.get("/events", Access::Read, list),
+        Section::Events.post("/companies/{slug}/events/{id}/replay", Access::Write, replay),
+    ]
+}
+
+struct Row {
+    event: EventRow,
+    slug: String,
+    company: String,
+    state: Badge,
+    sale_url: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "events.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    rows: Vec<Row>,
+    older: Option<String>,
+}
+
+fn list(v: &Visit) -> Result<Reply> {
+    let companies = v.scope(&v.chosen_companies()?);
+    let mut rows: Vec<Row> = v.read(|db| {
+        let row = |event: EventRow| {
+            let settings = &v.company_by_id(event.company_id)?.settings;
+            let tone = match event.state {
+                EventState::Processed => "good",
+                EventState::Processing => "info",
+                EventState::Ignored => "plain",
+                EventState::Failed => "bad",
+            };
+            Ok(Row {
+                slug: settings.slug.clone(),
+                company: settings.name.clone(),
+                state: v.badge(tone, format!("event-{}", event.state)),
+                sale_url: sales::find_by_any_id(db, event.company_id, &event.subject)?.map(|sale| v.sale_url(&sale)),
+                event,
+            })
+        };
+        listing::events(db, companies.as_deref(), v.query.parse("before").unwrap_or(i64::MAX), PAGE + 1)?.into_iter().map(row).collect()
+    })?;
+    let older = v.next_page(&mut rows, PAGE, |row| row.event.id);
+    v.page(&v.t("nav-events"), &Page { v, rows, older })
+}
+
+fn replay(v: &Visit) -> Result<Reply> {
+    let event = v.read(|db| events::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?;
+    findings::replay_event(&v.app, v.actor(), event.company_id, &event.stripe_id)?;
+    Ok(Reply::done(&format!("/events?company={}", v.company().settings.slug), "trying_again"))
+}

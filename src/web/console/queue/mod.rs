@@ -1,0 +1,41 @@
+//! Pendentes: everything that waits for a person, across the firm, and the ways out.
+
+mod group;
+mod home;
+pub(super) mod offers;
+pub(super) mod refund;
+pub(super) mod review;
+
+use jiff::civil::Date;
+
+use super::format::Badge;
+use super::{Access, Route, Section, Visit};
+use crate::app::Company;
+use crate::fiscal::calendar::{self, Month};
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Queue;
+    vec![
+        section.get("/", Access::Read, home::show),
+        section.get("/companies/{slug}/queue", Access::Read, group::show),
+        section.post("/companies/{slug}/queue", Access::Write, group::act).or_show(group::show),
+        section.get("/server/queue", Access::Admin, group::show),
+        section.post("/server/queue", Access::Admin, group::act).or_show(group::show),
+        section.get("/companies/{slug}/refunds/{id}", Access::Read, refund::show),
+        section.post("/companies/{slug}/refunds/{id}", Access::Write, refund::act).or_show(refund::show),
+    ]
+}
+
+impl Visit {
+    /// How late a payment's document is. It is due on the day itself; the fifth working day is the law's last word.
+    pub fn deadline(&self, company: &Company, paid_on: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
+        let (paid_on, today) = (*paid_on.borrow(), company.today());
+        let lateness = match calendar::deadline(paid_on) {
+            _ if paid_on >= today => self.badge("info", "deadline-today"),
+            limit if today <= limit => Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) },
+            _ => self.badge("bad", "deadline-past"),
+        };
+        let crosses = (Month::of(paid_on) < Month::of(today)).then(|| self.badge("warn", "deadline-other-month"));
+        [lateness].into_iter().chain(crosses).collect()
+    }
+}

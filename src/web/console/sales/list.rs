@@ -1,0 +1,123 @@
+//! The list of sales, filtered through its address, and the same as a CSV file.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+use jiff::{Timestamp, ToSpan};
+use strum::IntoEnumIterator;
+
+use crate::actions::report::SaleReport;
+use crate::app::{Company, Directory};
+use crate::fiscal::{DocumentState, calendar, lisbon};
+use crate::spreadsheet::{Cell, Csv};
+use crate::store::listing::{self, SaleFilter};
+use crate::store::sales::{SaleRow, SaleState};
+use crate::store::{Db, documents};
+use crate::web::console::{Reply, Visit};
+use crate::words::{Args, Language};
+
+const PAGE: usize = 50;
+const EXPORT_BATCH: usize = 1000;
+const EXPORT_COLUMNS: [&str; 11] = [
+    "column-company", "column-paid-on", "column-sale", "column-state", "column-currency", "column-total", "column-vat",
+    "column-refunded", "column-documents", "column-document-date", "column-reasons",
+];
+
+/// A sale as a line of the table.
+pub(super) struct Row {
+    pub sale: SaleRow,
+    pub company: Arc<Company>,
+    /// Its documents' numbers, or else why it has none.
+    pub outcome: String,
+}
+
+impl Row {
+    pub fn of(v: &Visit, db: &Db, sale: SaleRow) -> Result<Self> {
+        let mut standing = documents::of_sale(db, sale.id)?;
+        standing.retain(|document| document.state() == Some(DocumentState::Final) && !document.replaced);
+        let numbers = standing.into_iter().filter_map(|document| document.number);
+        let outcome = numbers.chain(titles(v.language, &sale)).collect::<Vec<_>>().join(", ");
+        Ok(Self { company: v.company_by_id(sale.company_id)?.clone(), sale, outcome })
+    }
+}
+
+fn titles(language: Language, sale: &SaleRow) -> Vec<String> {
+    let mut titles: Vec<_> = sale.reasons.iter().map(|reason| language.say(&format!("reason-{}-title", reason.code), &Args::new())).collect();
+    titles.dedup();
+    titles
+}
+
+fn filter(v: &Visit) -> Result<SaleFilter> {
+    let companies = v.chosen_companies()?;
+    let zone = if let [only] = companies[..] { only.policy().time_zone.clone() } else { lisbon() };
+    let midnight = |name, days_later: i32| {
+        let day = v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.with("field", name))?;
+        anyhow::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
+    };
+    let end = midnight("to", 1)?.map_or((i64::MAX, 0), |time| (time.as_millisecond(), 0));
+    let after_page = v.query.text("before").split_once('_').and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
+    Ok(SaleFilter {
+        companies: v.scope(&companies),
+        state: v.query.parse("state"),
+        since: midnight("from", 0)?.unwrap_or(Timestamp::UNIX_EPOCH),
+        before: after_page.map_or(end, |place| end.min(place)),
+    })
+}
+
+#[derive(Template)]
+#[template(path = "sales/list.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    rows: Vec<Row>,
+    states: Vec<(String, String)>,
+    older: Option<String>,
+    export: String,
+}
+
+pub(super) fn show(v: &Visit) -> Result<Reply> {
+    let filter = filter(v)?;
+    let mut rows: Vec<Row> = v.read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
+    let older = v.next_page(&mut rows, PAGE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
+    let states = [vec![(String::new(), v.t("all-states"))], v.options("state", SaleState::iter())].concat();
+    let export = v.url_with("before", "").replacen("/sales", "/sales.csv", 1);
+    v.page(&v.t("nav-sales"), &Page { v, rows, states, older, export })
+}
+
+/// Read in batches, so that a slow download holds neither memory nor the database.
+pub(super) fn export(v: &Visit) -> Result<Reply> {
+    let (mut filter, app, directory, language) = (filter(v)?, v.app.clone(), v.directory.clone(), v.language);
+    Ok(Reply::stream(&format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()), "text/csv; charset=utf-8", move |out| {
+        let mut csv = Csv::new(out)?;
+        csv.row(EXPORT_COLUMNS.map(|key| Cell::text(language.say(key, &Args::new()))))?;
+        loop {
+            let batch: Vec<_> = app.store.read(|db| {
+                let sales = listing::sales(db, &filter, EXPORT_BATCH)?;
+                sales.into_iter().map(|sale| Ok((listing::place(&sale), cells(db, &directory, language, sale)?))).collect()
+            })?;
+            let Some(&(last, _)) = batch.last() else { return csv.finish() };
+            filter.before = last;
+            batch.into_iter().try_for_each(|(_, cells)| csv.row(cells))?;
+        }
+    }))
+}
+
+fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> Result<[Cell; 11]> {
+    let company = directory.by_id(row.company_id).map_or("", |company| &company.settings.name);
+    let (paid_on, reasons, mut sale) = (row.paid_on, titles(language, &row).join("; "), SaleReport::of(db, row)?);
+    sale.documents.retain(|document| document.state == DocumentState::Final && !document.replaced);
+    let numbers: Vec<&str> = sale.documents.iter().filter_map(|document| document.number.as_deref()).collect();
+    Ok([
+        Cell::text(company),
+        Cell::Day(paid_on),
+        Cell::text(&sale.id),
+        Cell::text(language.say(&format!("state-{}", sale.state), &Args::new())),
+        Cell::text(sale.currency.to_uppercase()),
+        Cell::amount(sale.total, &sale.currency),
+        Cell::amount(sale.tax, &sale.currency),
+        Cell::amount(sale.refunded, &sale.currency),
+        Cell::text(numbers.join(", ")),
+        sale.documents.first().map_or(Cell::Empty, |document| Cell::Day(document.date)),
+        Cell::text(reasons),
+    ])
+}

@@ -1,0 +1,64 @@
+//! The one search box. It is a POST, so that a NIF or an e-mail address never stands in a URL.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use askama::Template;
+
+use super::list::Row;
+use crate::store::sales::{self, SaleId};
+use crate::store::{Db, events, listing};
+use crate::web::console::{Reply, Visit};
+
+const MOST_FOUND: usize = 100;
+const LONGEST_QUERY: usize = 300;
+
+#[derive(Template)]
+#[template(path = "sales/search.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    rows: Vec<Row>,
+    is_cut: bool,
+}
+
+pub(super) fn find(v: &Visit) -> Result<Reply> {
+    let typed: String = v.form.text("q").chars().take(LONGEST_QUERY).collect();
+    let mut rows: Vec<Row> = v.read(|db| {
+        let mut found = matches(v, db, &typed)?.into_iter().map(|id| sales::get(db, id)).collect::<Result<Vec<_>>>()?;
+        found.retain(|sale| v.user().sees(sale.company_id));
+        found.sort_by_key(|sale| Reverse(listing::place(sale)));
+        found.dedup_by_key(|sale| sale.id);
+        found.into_iter().take(MOST_FOUND + 1).map(|sale| Row::of(v, db, sale)).collect()
+    })?;
+    if let [only] = &rows[..] {
+        return Ok(Reply::redirect(&v.sale_url(&only.sale)));
+    }
+    let is_cut = rows.len() > MOST_FOUND;
+    rows.truncate(MOST_FOUND);
+    v.page(&v.t("search-title"), &Page { v, rows, is_cut })
+}
+
+/// Of any company. The text is tried as each thing that it could be.
+fn matches(v: &Visit, db: &Db, typed: &str) -> Result<Vec<SaleId>> {
+    // An address pasted from Stripe's dashboard ends in the id.
+    let mut id = typed.split('?').next().and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned();
+    let mut buyers = Vec::new();
+    for company in v.companies() {
+        if let Some(event) = id.starts_with("evt_").then(|| events::find(db, company.id, &id)).transpose()?.flatten() {
+            id = event.subject;
+        }
+        let hash = if typed.contains('@') { Some(company.email_hash(typed)) } else { company.tax_id_hash(typed) };
+        buyers.extend(hash.map_or(Ok(Vec::new()), |hash| listing::by_buyer(db, hash, MOST_FOUND + 1))?);
+    }
+    buyers.sort_unstable_by_key(|&place| Reverse(place));
+    let mut found: Vec<SaleId> = buyers.into_iter().take(MOST_FOUND + 1).map(|(_, id)| id).collect();
+    found.extend(listing::by_stripe_id(db, &id, MOST_FOUND + 1)?);
+
+    let number = typed.split_whitespace().collect::<String>().to_uppercase();
+    for kind in ["FT", "FR", "NC", "RC", "RG"].into_iter().filter(|_| number.contains('/')) {
+        for rest in [Some(&*number), number.strip_prefix(kind)].into_iter().flatten() {
+            found.extend(listing::by_document_number(db, &format!("{kind} {rest}"))?);
+        }
+    }
+    Ok(found)
+}
