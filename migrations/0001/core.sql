@@ -143,10 +143,11 @@ CREATE TABLE sales (
 ) STRICT;
 CREATE INDEX sales_by_time ON sales (paid_at);
 CREATE INDEX sales_of_company ON sales (company_id, paid_at);
-CREATE INDEX sales_open ON sales (state, cause, company_id, paid_on, currency, total)
+CREATE INDEX sales_open ON sales (state, cause, company_id, paid_on, paid_at, currency, total)
     WHERE state IN ('pending', 'draft', 'review');
-CREATE INDEX sales_by_tax_id ON sales (tax_id_hash) WHERE tax_id_hash IS NOT NULL;
-CREATE INDEX sales_by_email ON sales (email_hash) WHERE email_hash IS NOT NULL;
+CREATE INDEX sales_skipped ON sales (paid_at, company_id, state) WHERE state = 'skipped';
+CREATE INDEX sales_by_tax_id ON sales (tax_id_hash, paid_at) WHERE tax_id_hash IS NOT NULL;
+CREATE INDEX sales_by_email ON sales (email_hash, paid_at) WHERE email_hash IS NOT NULL;
 CREATE INDEX sales_of_subscription ON sales (subscription) WHERE subscription IS NOT NULL;
 
 -- A payment belongs to one sale.

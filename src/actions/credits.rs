@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 
 use super::{check_version, euros, read_by_number};
 use crate::app::{App, Company};
-use crate::fiscal::{Cents, DocumentKind, ReasonCode};
+use crate::fiscal::{Cents, DocumentKind, Plan, ReasonCode, Series};
 use crate::store::documents::{self, DocumentRow, Step};
 use crate::store::refunds::{self, Approval, Credit, RefundRow};
 use crate::store::sales::{self, SaleRow};
@@ -32,6 +32,12 @@ pub fn proposal(db: &Db, refund: &RefundRow) -> Result<Option<Proposal>> {
         let split = ledger.creditable().propose(refund.stripe.amount, &refund.stripe_split);
         Proposal { ledger, split }
     }))
+}
+
+/// The credit note as it would be issued today, split as proposed unless `split` is given. Writes nothing.
+pub fn preview(db: &Db, company: &Company, refund: &RefundRow, split: Option<&[Cents]>, reason: &str) -> Result<Plan> {
+    let proposal = proposal(db, refund)?.ok_or_else(|| Refusal::new("refund_not_creditable"))?;
+    Ok(proposal.ledger.plan_note(company, refund, split, &super::note(reason)?, Series::default())?)
 }
 
 fn act<T>(

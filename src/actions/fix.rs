@@ -80,7 +80,8 @@ impl Fix {
     /// Each sale comes with the version that the person saw. Those that changed since are left alone, so a repeat
     /// does nothing. Returns how many were acted on; if none could be, the first refusal.
     pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[(SaleRow, i64)]) -> Result<usize> {
-        let unchanged: Vec<&SaleRow> = sales.iter().filter(|(sale, seen)| sale.version == *seen).map(|(sale, _)| sale).collect();
+        let unchanged: Vec<&SaleRow> =
+            sales.iter().filter(|(sale, seen)| sale.version == *seen).map(|(sale, _)| sale).collect();
         if let Some(setting) = self.setting.filter(|_| !unchanged.is_empty()) {
             setting.save(app, actor, company)?;
         }
@@ -88,8 +89,12 @@ impl Fix {
             let (id, seen) = (sale.id, Some(sale.version));
             match self.step.clone() {
                 Step::Retry => review::retry(app, actor, id, seen).map(drop),
-                Step::Decide { decisions, for_customer } => review::decide(app, actor, id, seen, *decisions, for_customer),
-                Step::Replace { decisions, for_customer } => replace::replace(app, actor, company, sale, seen, *decisions, for_customer),
+                Step::Decide { decisions, for_customer } => {
+                    review::decide(app, actor, id, seen, *decisions, for_customer)
+                }
+                Step::Replace { decisions, for_customer } => {
+                    replace::replace(app, actor, company, sale, seen, *decisions, for_customer)
+                }
                 Step::UndoDecisions => review::undo_decisions(app, actor, id, seen),
                 Step::Confirm { send_again } => review::confirm(app, actor, id, seen, send_again),
                 Step::TakePayment => review::take_payment(app, actor, id, seen),

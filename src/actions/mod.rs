@@ -12,6 +12,7 @@ pub mod doctor;
 pub mod documents;
 pub mod findings;
 pub mod keys;
+pub mod fix;
 pub mod mail;
 pub mod people;
 pub mod replace;
@@ -31,10 +32,26 @@ use crate::words::Refusal;
 
 const LONGEST_NOTE: usize = 500;
 
+/// Acts on each item, passing over those that are refused, and returns how many were not.
+/// If all were, the first refusal is the answer, unless they had only changed meanwhile, as after a double click.
+pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Result<()>) -> Result<usize> {
+    let (mut done, mut first_refusal) = (0, None);
+    for item in items {
+        match act(item).map_err(|error| error.downcast::<Refusal>()) {
+            Ok(()) => done += 1,
+            Err(Ok(refusal)) => {
+                first_refusal = first_refusal.or(Some(refusal).filter(|it| it.code != "changed_meanwhile"))
+            }
+            Err(Err(error)) => return Err(error),
+        }
+    }
+    first_refusal.filter(|_| done == 0).map_or(Ok(done), |refusal| Err(refusal.into()))
+}
+
 /// A reason that a person must give.
 fn note(typed: &str) -> Result<String, Refusal> {
     match text::clean(typed) {
-        note if note.is_empty() => Err(Refusal::new("note_missing")),
+        note if note.is_empty() => Err(Refusal::new("note_missing").with("field", "note")),
         note if note.chars().count() > LONGEST_NOTE => Err(Refusal::new("note_too_long").with("limit", LONGEST_NOTE)),
         note => Ok(note),
     }

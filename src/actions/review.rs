@@ -7,7 +7,7 @@ use super::{check_version, euros, read_by_number};
 use crate::app::{App, Company};
 use crate::fiscal::money::{self, Exchange};
 use crate::fiscal::{
-    Cents, Decisions, DocumentKind, Policy, ReasonCode, Sale, StatedTax, TaxId, Verdict, buyer, exemptions, text,
+    Cents, Decisions, DocumentKind, Policy, ReasonCode, StatedTax, TaxId, Verdict, buyer, exemptions, text,
 };
 use crate::store::documents::{self, DocumentRow, Mail};
 use crate::store::sales::{self, SaleId, SaleRow, SaleState};
@@ -18,7 +18,7 @@ use crate::work::issuing::record::ByHand;
 use crate::work::planning;
 use crate::work::requests::{self, Request};
 
-const MOST_LINES: usize = 1000;
+pub const MOST_LINES: usize = 1000;
 const MOST_LINKS: usize = 20;
 
 /// Loads the sale, checks its version, acts on it and records who did.
@@ -101,14 +101,14 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
         correction.tax_id = text::field(correction.tax_id.as_deref(), 60).filter(|_| !correction.final_consumer);
         correction.country = text::field(correction.country.as_deref(), 60).map(|code| code.to_uppercase());
         if let Some(country) = correction.country.as_ref().filter(|code| !buyer::is_country_code(code)) {
-            return Err(Refusal::new("country_invalid").with("value", country));
+            return Err(Refusal::new("country_invalid").with("field", "country").with("value", country));
         }
         if correction
             .tax_id
             .as_ref()
             .is_some_and(|typed| TaxId::parse(typed, None, correction.country.as_deref()).is_err())
         {
-            return Err(Refusal::new("tax_id_invalid"));
+            return Err(Refusal::new("tax_id_invalid").with("field", "tax_id"));
         }
     }
     if decisions.exchange_rate.is_some_and(|rate| !(Decimal::new(1, 4)..=Decimal::from(10_000_000)).contains(&rate)) {
@@ -178,19 +178,21 @@ pub fn undo_decisions(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> 
     })
 }
 
-/// What would be issued under `policy` with these decisions added, and the sale as Stripe has it. Writes nothing.
+/// What would be issued under `policy` with these decisions added, or for `None` with no decision at all. Writes nothing.
 pub fn preview(
     app: &App,
     company: &Company,
     policy: &Policy,
     row: &SaleRow,
-    added: Decisions,
-) -> Result<(Sale, Verdict)> {
-    let decisions = app.store.read(|db| sales::decisions(db, row))?.followed_by(check_decisions(row, added)?);
+    added: Option<Decisions>,
+) -> Result<Verdict> {
+    let decisions = match added {
+        Some(added) => app.store.read(|db| sales::decisions(db, row))?.followed_by(check_decisions(row, added)?),
+        None => Decisions::default(),
+    };
     let sale = planning::read_sale(company, row)?;
     let exchange = if decisions.exchange_rate.is_some() { None } else { exchange_of(app, company, row)? };
-    let (verdict, _) = planning::verdict(app, company, policy, &sale, &decisions, exchange.as_ref())?;
-    Ok((sale, verdict))
+    Ok(planning::verdict(app, company, policy, &sale, &decisions, exchange.as_ref())?.0)
 }
 
 fn exchange_of(app: &App, company: &Company, sale: &SaleRow) -> Result<Option<Exchange>> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::companies::update;
 use crate::app::{App, Company};
-use crate::fiscal::{SeriesChoice, text};
+use crate::fiscal::text;
 use crate::words::Refusal;
 
 /// Sets the series of a year, or without one of any year that has none. It must be able to issue the company's invoices.
@@ -19,10 +19,7 @@ pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name
         Refusal::new("series_unregistered").with("series", text::fit(&text::clean(name), 60)).with("kind", kind)
     })?;
     update(app, actor, company.id, "series_chosen", |settings| {
-        let chosen = &mut settings.policy.series;
-        chosen.retain(|earlier| earlier.year != year);
-        chosen.push(SeriesChoice { name: series.name.clone(), year });
-        chosen.sort_by_key(|choice| choice.year);
+        settings.policy.set_series(year, series.name.clone());
         Ok(())
     })
 }

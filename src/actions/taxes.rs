@@ -14,9 +14,7 @@ use crate::words::Refusal;
 pub fn save_rule(app: &App, actor: &str, company: &Company, rule: TaxRule) -> Result<Arc<Company>> {
     check_rule(app, company, &rule)?;
     update(app, actor, company.id, "tax_rule_saved", |settings| {
-        let rules = &mut settings.policy.taxes;
-        rules.retain(|earlier| earlier.condition() != rule.condition());
-        rules.push(rule);
+        settings.policy.set_rule(rule);
         Ok(())
     })
 }

@@ -117,6 +117,18 @@ impl Policy {
         self.time_zone.to_timestamp(day.into()).unwrap_or(Timestamp::MAX)
     }
 
+    /// Adds the rule, in place of any with the same condition.
+    pub fn set_rule(&mut self, rule: TaxRule) {
+        self.taxes.retain(|earlier| earlier.condition() != rule.condition());
+        self.taxes.push(rule);
+    }
+
+    pub fn set_series(&mut self, year: Option<i16>, name: String) {
+        self.series.retain(|earlier| earlier.year != year);
+        self.series.push(SeriesChoice { name, year });
+        self.series.sort_by_key(|choice| choice.year);
+    }
+
     pub fn series_name(&self, year: i16) -> Option<&str> {
         let of = |year| self.series.iter().find(|series| series.year == year);
         of(Some(year)).or_else(|| of(None)).map(|series| series.name.trim())

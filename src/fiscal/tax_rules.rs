@@ -74,7 +74,7 @@ impl TaxRule {
         Self { rate, country: arg("country"), state: arg("state"), reason: arg("reason"), ..Self::default() }
     }
 
-    fn outcome(&self) -> Option<StatedTax> {
+    pub fn outcome(&self) -> Option<StatedTax> {
         match (&self.provider_tax, &self.exemption) {
             (Some(id), None) => Some(StatedTax::ProviderTax(id.clone())),
             (None, Some(code)) => Some(StatedTax::Exemption(code.clone())),

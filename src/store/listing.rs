@@ -41,9 +41,11 @@ pub fn sales(db: &Db, filter: &SaleFilter, limit: usize) -> Result<Vec<SaleRow>>
     let listed = filter.companies.as_ref().map(json);
     let mut places = match (filter.state, &filter.companies) {
         (Some(SaleState::Skipped), _) => newest("sales_skipped", &format!("state = 'skipped' AND {among}"), &listed)?,
-        (Some(SaleState::Pending | SaleState::Draft | SaleState::Review), _) => {
-            newest("sales_open", &format!("state IN ('pending', 'draft', 'review') AND state = ?2 AND {among}"), &listed)?
-        }
+        (Some(SaleState::Pending | SaleState::Draft | SaleState::Review), _) => newest(
+            "sales_open",
+            &format!("state IN ('pending', 'draft', 'review') AND state = ?2 AND {among}"),
+            &listed,
+        )?,
         (_, None) => newest("sales_by_time", among, &listed)?,
         // One by one, or a quiet company's page would be sought among all the others' sales.
         (_, Some(companies)) => {
@@ -87,7 +89,9 @@ pub fn events(db: &Db, companies: Option<&[CompanyId]>, before: i64, limit: usiz
     };
     let mut ids = match companies {
         None => newest("?1 IS NULL", None)?,
-        Some(companies) => companies.iter().map(|&id| newest("company_id = ?1", Some(id))).collect::<Result<Vec<_>>>()?.concat(),
+        Some(companies) => {
+            companies.iter().map(|&id| newest("company_id = ?1", Some(id))).collect::<Result<Vec<_>>>()?.concat()
+        }
     };
     ids.sort_unstable_by_key(|&id| Reverse(id));
     ids.truncate(limit);

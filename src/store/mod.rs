@@ -13,6 +13,7 @@ pub mod events;
 pub mod export;
 pub mod findings;
 pub mod keys;
+pub mod listing;
 mod location;
 pub mod mail;
 pub mod months;

@@ -162,3 +162,10 @@ pub fn findings(db: &Db, company: CompanyId, kind: FindingKind, limit: i64) -> R
         params![company, kind, limit],
     )
 }
+
+/// How many of these companies' sales still lack their document, and were paid before `day`.
+pub fn count_paid_before(db: &Db, companies: &[CompanyId], day: Date) -> Result<i64> {
+    let sql = "SELECT count(*) FROM sales INDEXED BY sales_open WHERE state IN ('pending', 'draft', 'review')
+               AND paid_on < ?2 AND +company_id IN (SELECT value FROM json_each(?1))";
+    Ok(db.value(sql, [super::json(companies), day.to_string()])?.unwrap_or(0))
+}

@@ -8,7 +8,7 @@ use super::issuing::{Flow, Intent, Steps, Trail, mismatch};
 use super::{Run, accounts, reversals};
 use crate::app::Company;
 use crate::fiscal::credit::{Creditable, Grounds};
-use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, Reason, ReasonCode};
+use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Reason, ReasonCode, Series};
 use crate::provider::Addressee;
 use crate::queue::{Job, Next};
 use crate::store::Db;
@@ -16,6 +16,7 @@ use crate::store::documents::{self, DocumentRow, Mail, Step};
 use crate::store::refunds::{self, Credit, RefundRow};
 use crate::store::sales::{self, SaleId, SaleRow};
 use crate::store::timeline::Happening;
+use crate::words::Refusal;
 
 /// An issued invoice with the credit notes that it has, issued or under way.
 pub struct Ledger {
@@ -49,6 +50,27 @@ impl Ledger {
 
     pub fn creditable(&self) -> Creditable<'_> {
         Creditable::new(&self.plan, &self.credits)
+    }
+
+    /// The refund's credit note, dated today, split as proposed unless `split` is given.
+    pub fn plan_note(
+        &self,
+        company: &Company,
+        refund: &RefundRow,
+        split: Option<&[Cents]>,
+        reason: &str,
+        series: Series,
+    ) -> Result<Plan, Refusal> {
+        let creditable = self.creditable();
+        let grounds = Grounds {
+            invoice_number: self.invoice.number.as_deref().unwrap_or_default(),
+            refund_id: &refund.stripe.id,
+            refund_day: company.policy().day_of(refund.stripe.created_at),
+            amount: refund.stripe.amount,
+            reason,
+        };
+        let proposed = creditable.propose(refund.stripe.amount, &refund.stripe_split);
+        creditable.plan(split.unwrap_or(&proposed), &grounds, series, company.today())
     }
 }
 
@@ -120,16 +142,8 @@ fn begin(steps: &Steps, sale: &SaleRow, refund: &RefundRow, earlier: Option<Docu
             return Err(ReasonCode::OutcomeUnknown.with("step", "account"));
         }
         let series = company.policy().series_for(steps.catalog, DocumentKind::NC, company.today())?;
-        let creditable = ledger.creditable();
-        let split = approval.split.unwrap_or_else(|| creditable.propose(refund.stripe.amount, &refund.stripe_split));
-        let grounds = Grounds {
-            invoice_number: ledger.invoice.number.as_deref().unwrap_or_default(),
-            refund_id: &refund.stripe.id,
-            refund_day: company.policy().day_of(refund.stripe.created_at),
-            amount: refund.stripe.amount,
-            reason: &approval.reason,
-        };
-        let plan = creditable.plan(&split, &grounds, series, company.today()).map_err(|_| ReasonCode::CreditExceeds)?;
+        let plan = ledger.plan_note(company, refund, approval.split.as_deref(), &approval.reason, series);
+        let plan = plan.map_err(|_| ReasonCode::CreditExceeds)?;
         Ok((plan, ledger.invoice))
     });
     let (plan, invoice_row) = match (planned, earlier.clone()) {

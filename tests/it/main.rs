@@ -7,6 +7,8 @@ mod bridge;
 mod browser;
 mod close;
 mod console_access;
+mod console_queue;
+mod console_sales;
 mod console_subscriptions;
 mod credit_notes;
 mod demo;

@@ -53,7 +53,10 @@ fn list(v: &Visit) -> Result<Reply> {
                 event,
             })
         };
-        listing::events(db, companies.as_deref(), v.query.parse("before").unwrap_or(i64::MAX), PAGE + 1)?.into_iter().map(row).collect()
+        listing::events(db, companies.as_deref(), v.query.parse("before").unwrap_or(i64::MAX), PAGE + 1)?
+            .into_iter()
+            .map(row)
+            .collect()
     })?;
     let older = v.next_page(&mut rows, PAGE, |row| row.event.id);
     v.page(&v.t("nav-events"), &Page { v, rows, older })

@@ -14,14 +14,17 @@
 mod account;
 mod close;
 pub mod companies;
+mod events;
 mod field;
 mod format;
 mod gate;
 mod layout;
 mod mail;
 mod people;
+mod queue;
 mod reply;
 mod route;
+mod sales;
 mod sign_in;
 mod subscriptions;
 mod tokens;
@@ -38,6 +41,9 @@ pub fn routes() -> Vec<Route> {
         sign_in::routes(),
         account::routes(),
         people::routes(),
+        queue::routes(),
+        sales::routes(),
+        events::routes(),
         subscriptions::routes(),
         tokens::routes(),
         mail::routes(),

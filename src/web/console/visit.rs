@@ -127,6 +127,11 @@ impl Visit {
         self.query.given("company").map_or(Ok(self.companies()), |slug| Ok(vec![self.company_by_slug(slug)?]))
     }
 
+    /// For a query: the companies' ids, or `None` when they are all there are.
+    pub fn scope(&self, companies: &[&Arc<Company>]) -> Option<Vec<CompanyId>> {
+        (companies.len() < self.directory.companies.len()).then(|| companies.iter().map(|company| company.id).collect())
+    }
+
     /// The choices of a filter by company.
     pub fn company_options(&self) -> Vec<(String, String)> {
         let each =

@@ -127,7 +127,7 @@ fn an_exchange_rate_can_be_typed_and_previewed_first() {
     let at = |rate: &str| Decisions { exchange_rate: rate.parse().ok(), ..Default::default() };
     assert_eq!(refusal(desk.decide(at("0"))), "exchange_rate_invalid");
     let (company, row) = (world.company(&seller), world.sale(&seller, &desk.sale.id));
-    let (_, verdict) = review::preview(&world.app, &company, company.policy(), &row, at("2")).unwrap();
+    let verdict = review::preview(&world.app, &company, company.policy(), &row, Some(at("2"))).unwrap();
     assert!(matches!(verdict, Verdict::Issue(plan, _) if plan.total() == 615) && seller.books.documents().is_empty());
     desk.decide(at("2.5")).unwrap();
     assert_eq!(desk.document().total, 492);

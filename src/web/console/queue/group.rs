@@ -1,5 +1,7 @@
 //! One cause in one company: its sales, refunds or findings, to be dealt with together.
 
+use std::fmt::Display;
+
 use anyhow::Result;
 use askama::Template;
 
@@ -9,7 +11,7 @@ use super::{refund, review};
 use crate::actions::{self, findings};
 use crate::store::findings::Finding;
 use crate::store::refunds::RefundRow;
-use crate::store::sales::{self, SaleRow};
+use crate::store::sales::{self, SaleRow, SaleState};
 use crate::store::worklist::{self, Topic};
 use crate::store::{CompanyId, SERVER};
 use crate::web::console::{Missing, Reply, Visit};
@@ -41,8 +43,8 @@ impl Page<'_> {
         (self.sales.len() + self.refunds.len() + self.findings.len()) as i64
     }
 
-    fn is_ticked(&self, item: String) -> bool {
-        !self.v.is_post || self.v.form.all("item").contains(&item.as_str())
+    fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
+        !self.v.is_post || self.v.form.all("item").contains(&format!("{id}:{version}").as_str())
     }
 }
 
@@ -72,7 +74,8 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
 
 /// The ticked items, each as its id and the version that was on the page.
 pub(super) fn ticked(v: &Visit) -> Result<Vec<(i64, i64)>, Refusal> {
-    let parse = |item: &&str| item.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
+    let parse =
+        |item: &&str| item.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
     let items: Vec<_> = v.form.all("item").iter().filter_map(parse).take(MOST_AT_ONCE as usize).collect();
     if items.is_empty() { Err(Refusal::new("nothing_ticked")) } else { Ok(items) }
 }
@@ -83,13 +86,17 @@ pub(super) fn act(v: &Visit) -> Result<Reply> {
     let everything = v.form.given("all").is_some();
     match topic {
         Topic::Review(_) | Topic::Late(_) if v.company.is_some() => {
-            let whole = everything.then(|| v.read(|db| worklist::sales(db, owner(v), &topic, MOST_AT_ONCE))).transpose()?;
-            let items = whole.map_or_else(|| ticked(v), |sales| Ok(sales.iter().map(|sale| (sale.id, sale.version)).collect()))?;
+            let whole =
+                everything.then(|| v.read(|db| worklist::sales(db, owner(v), &topic, MOST_AT_ONCE))).transpose()?;
+            let items = whole
+                .map_or_else(|| ticked(v), |sales| Ok(sales.iter().map(|sale| (sale.id, sale.version)).collect()))?;
             review::submit(v, &items, "/")
         }
         Topic::Credit(credit) if v.company.is_some() => {
-            let whole = everything.then(|| v.read(|db| worklist::refunds(db, owner(v), credit, MOST_AT_ONCE))).transpose()?;
-            let items = whole.map_or_else(|| ticked(v), |refunds| Ok(refunds.iter().map(|it| (it.id, it.version)).collect()))?;
+            let whole =
+                everything.then(|| v.read(|db| worklist::refunds(db, owner(v), credit, MOST_AT_ONCE))).transpose()?;
+            let items = whole
+                .map_or_else(|| ticked(v), |refunds| Ok(refunds.iter().map(|it| (it.id, it.version)).collect()))?;
             refund::submit(v, &items, "/")
         }
         Topic::Finding(_) if v.form.text("do") == "retry" => {
@@ -102,7 +109,9 @@ pub(super) fn act(v: &Visit) -> Result<Reply> {
                 let items = ticked(v)?;
                 open.retain(|finding| items.iter().any(|(id, _)| *id == finding.id));
             }
-            let count = actions::for_each(open, |finding| findings::explain(&v.app, v.actor(), finding.id, v.form.text("note")))?;
+            let count = actions::for_each(open, |finding| {
+                findings::explain(&v.app, v.actor(), finding.id, v.form.text("note"))
+            })?;
             Ok(Reply::done_for(count, "/", "explained"))
         }
         _ => Err(Missing.into()),

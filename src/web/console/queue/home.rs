@@ -42,7 +42,8 @@ impl Entry {
             Topic::Credit(_) => Some(v.tn("count-refunds", count)),
             Topic::Finding(_) => Some(v.tn("count-cases", count)),
         };
-        let extent: Vec<String> = [counted, amount, Some(v.t1("queue-since", "day", v.day(oldest)))].into_iter().flatten().collect();
+        let extent: Vec<String> =
+            [counted, amount, Some(v.t1("queue-since", "day", v.day(oldest)))].into_iter().flatten().collect();
         let encoded: String = url::form_urlencoded::byte_serialize(topic.to_string().as_bytes()).collect();
         Ok(Self {
             title: topic.title(v.language),
@@ -64,11 +65,15 @@ impl Entry {
 fn story(v: &Visit, db: &Db, group: &Group) -> Result<String> {
     Ok(match &group.topic {
         Topic::Review(_) => {
-            let reason = worklist::sales(db, group.company_id, &group.topic, 1)?.pop().and_then(|sale| sale.reasons.into_iter().next());
+            let reason = worklist::sales(db, group.company_id, &group.topic, 1)?
+                .pop()
+                .and_then(|sale| sale.reasons.into_iter().next());
             let Some(mut reason) = reason else { return Ok(String::new()) };
             reason.lines.clear();
             let documents = match (reason.code, reason.arg("document")) {
-                (ReasonCode::OutcomeUnknown | ReasonCode::ProviderFailed | ReasonCode::ProviderRefused, _) => "documents-maybe",
+                (ReasonCode::OutcomeUnknown | ReasonCode::ProviderFailed | ReasonCode::ProviderRefused, _) => {
+                    "documents-maybe"
+                }
                 (ReasonCode::ProviderMismatch, Some(document)) if document != "draft" => "documents-some",
                 _ => "documents-none",
             };
@@ -97,7 +102,8 @@ struct Home<'a> {
 pub(super) fn show(v: &Visit) -> Result<Reply> {
     let people = v.read(users::all)?;
     let mut companies = v.chosen_companies()?;
-    let reviews = |person: &users::User, company: &crate::app::Company| company.settings.reviewer.as_ref() == Some(&person.email);
+    let reviews =
+        |person: &users::User, company: &crate::app::Company| company.settings.reviewer.as_ref() == Some(&person.email);
     if let Some(id) = v.query.parse::<i64>("reviewer") {
         companies.retain(|company| people.iter().any(|person| person.id == id && reviews(person, company)));
     }
@@ -108,12 +114,17 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
     };
     let groups: Vec<&Group> = v.worklist()?.iter().filter(is_shown).collect();
 
-    let sum = |wanted: fn(&Topic) -> bool| groups.iter().filter(|group| wanted(&group.topic)).map(|group| group.count).sum();
-    let last_in_time = v.today().series(jiff::Span::new().days(-1)).take_while(|&day| calendar::deadline(day) >= v.today()).last();
+    let sum =
+        |wanted: fn(&Topic) -> bool| groups.iter().filter(|group| wanted(&group.topic)).map(|group| group.count).sum();
+    let last_in_time =
+        v.today().series(jiff::Span::new().days(-1)).take_while(|&day| calendar::deadline(day) >= v.today()).last();
     let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
     let figures = [
         ("figure-to-invoice", sum(Topic::has_deadline)),
-        ("figure-past-deadline", v.read(|db| worklist::count_paid_before(db, &ids, last_in_time.unwrap_or(v.today())))?),
+        (
+            "figure-past-deadline",
+            v.read(|db| worklist::count_paid_before(db, &ids, last_in_time.unwrap_or(v.today())))?,
+        ),
         ("figure-credits", sum(|topic| matches!(topic, Topic::Credit(_)))),
         ("figure-others", sum(|topic| matches!(topic, Topic::Problem(_) | Topic::Finding(_)))),
     ];
@@ -122,6 +133,8 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
     let older = v.next_page(&mut page, PAGE, |(index, _)| index + 1);
     let entries = v.read(|db| page.iter().map(|(_, group)| Entry::of(v, db, group)).collect())?;
     let named = people.iter().filter(|person| v.companies().iter().any(|company| reviews(person, company)));
-    let reviewers = [(String::new(), v.t("all-reviewers"))].into_iter().chain(named.map(|person| (person.id.to_string(), person.name.clone())));
+    let reviewers = [(String::new(), v.t("all-reviewers"))]
+        .into_iter()
+        .chain(named.map(|person| (person.id.to_string(), person.name.clone())));
     v.page(&v.t("nav-queue"), &Home { v, figures, entries, reviewers: reviewers.collect(), is_filtered, older })
 }

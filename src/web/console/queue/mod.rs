@@ -32,7 +32,9 @@ impl Visit {
         let (paid_on, today) = (*paid_on.borrow(), company.today());
         let lateness = match calendar::deadline(paid_on) {
             _ if paid_on >= today => self.badge("info", "deadline-today"),
-            limit if today <= limit => Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) },
+            limit if today <= limit => {
+                Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) }
+            }
             _ => self.badge("bad", "deadline-past"),
         };
         let crosses = (Month::of(paid_on) < Month::of(today)).then(|| self.badge("warn", "deadline-other-month"));

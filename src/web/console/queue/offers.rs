@@ -29,7 +29,8 @@ impl Offers {
 
     /// Only for the cause that they share.
     pub fn for_group(v: &Visit, first: &SaleRow, all: &[SaleRow]) -> Self {
-        let after_issue = first.reasons.first().is_some_and(|reason| matches!(reason.arg("step"), Some("receipt" | "email")));
+        let after_issue =
+            first.reasons.first().is_some_and(|reason| matches!(reason.arg("step"), Some("receipt" | "email")));
         Self::new(v, first, first.reasons.iter().take(1).cloned().collect(), same_buyer(all.iter()), after_issue)
     }
 
@@ -71,13 +72,21 @@ impl Offers {
 
     pub fn keep_options(&self, v: &Visit) -> Options {
         let has_product = !self.arg("tax_missing", "product").is_empty();
-        v.options("fix-keep", ["once", "product", "company"].into_iter().filter(|scope| *scope != "product" || has_product))
+        v.options(
+            "fix-keep",
+            ["once", "product", "company"].into_iter().filter(|scope| *scope != "product" || has_product),
+        )
     }
 
     pub fn series_options(&self, v: &Visit) -> Option<Options> {
         let kind = self.reason("series_missing")?.arg("kind")?.parse().ok()?;
         let usable = self.catalog.as_ref()?.series.iter().filter(|series| series.kind == kind && series.registered);
-        Some([(String::new(), v.t("choose"))].into_iter().chain(usable.map(|series| (series.name.clone(), series.name.clone()))).collect())
+        Some(
+            [(String::new(), v.t("choose"))]
+                .into_iter()
+                .chain(usable.map(|series| (series.name.clone(), series.name.clone())))
+                .collect(),
+        )
     }
 }
 

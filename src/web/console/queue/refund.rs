@@ -38,7 +38,11 @@ pub fn show(v: &Visit) -> Result<Reply> {
         let proposal = credits::proposal(db, &refund)?.filter(|_| is_open);
         let lines = proposal.iter().flat_map(|proposal| {
             let creditable = proposal.ledger.creditable();
-            creditable.lines().zip(&proposal.split).map(|((line, left), part)| (line.clone(), left, *part)).collect::<Vec<_>>()
+            creditable
+                .lines()
+                .zip(&proposal.split)
+                .map(|((line, left), part)| (line.clone(), left, *part))
+                .collect::<Vec<_>>()
         });
         Ok(Page {
             v,
@@ -78,7 +82,11 @@ struct Preview<'a> {
 pub(super) fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Reply> {
     let mut refunds = Vec::new();
     for &(id, seen) in items {
-        let refund = v.read(|db| refunds::get(db, id)).ok().filter(|refund| refund.company_id == v.company().id).ok_or(Missing)?;
+        let refund = v
+            .read(|db| refunds::get(db, id))
+            .ok()
+            .filter(|refund| refund.company_id == v.company().id)
+            .ok_or(Missing)?;
         refunds.extend(Some(refund).filter(|refund| refund.version == seen));
     }
     if v.form.text("do") == "dismiss" {
@@ -88,10 +96,14 @@ pub(super) fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Repl
     let reason = v.form.given("reason").ok_or_else(|| Refusal::new("note_missing").with("field", "reason"))?;
     let split = typed_split(v)?.filter(|_| items.len() == 1);
     if v.form.given("confirmed").is_some() || refunds.is_empty() {
-        let approve = |it: RefundRow| credits::approve(&v.app, v.actor(), it.id, Some(it.version), split.clone(), reason).map(drop);
+        let approve = |it: RefundRow| {
+            credits::approve(&v.app, v.actor(), it.id, Some(it.version), split.clone(), reason).map(drop)
+        };
         return Ok(Reply::done_for(actions::for_each(refunds, approve)?, back, "approved"));
     }
-    let plans = v.read(|db| refunds.iter().take(SHOWN).map(|it| credits::preview(db, v.company(), it, split.as_deref(), reason)).collect())?;
+    let plans = v.read(|db| {
+        refunds.iter().take(SHOWN).map(|it| credits::preview(db, v.company(), it, split.as_deref(), reason)).collect()
+    })?;
     v.page(&v.t("preview-title"), &Preview { v, refunds, plans })
 }
 

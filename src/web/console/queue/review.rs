@@ -7,9 +7,10 @@ use super::offers::same_buyer;
 use crate::actions::fix::{Fix, Setting, Step};
 use crate::actions::review;
 use crate::fiscal::{
-    BuyerCorrection, Decisions, EditedLine, Party, Plan, Reason, ReasonCode, StandingTax, StatedTax, TaxRule, Verdict, money, text,
+    BuyerCorrection, Decisions, EditedLine, Party, Plan, Reason, ReasonCode, StandingTax, StatedTax, TaxRule, Verdict,
+    money, text,
 };
-use crate::store::sales::{self, SaleRow};
+use crate::store::sales::{self, SaleRow, SaleState};
 use crate::web::console::companies::stated_tax;
 use crate::web::console::{Missing, Reply, Visit};
 use crate::words::Refusal;
@@ -20,18 +21,22 @@ const SAMPLES: usize = 3;
 /// `items` are sales' ids with the versions that were on the page. `back` is where to go afterwards.
 pub fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Reply> {
     let sales: Vec<(SaleRow, i64)> = v.read(|db| {
-        let own = |&(id, seen)| Ok((sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(Missing)?, seen));
+        let own = |&(id, seen)| {
+            Ok((sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(Missing)?, seen))
+        };
         items.iter().map(own).collect()
     })?;
     let is_confirmed = v.form.given("confirmed").is_some();
-    let current: Vec<&SaleRow> = sales.iter().filter(|(sale, seen)| sale.version == *seen).map(|(sale, _)| sale).collect();
+    let current: Vec<&SaleRow> =
+        sales.iter().filter(|(sale, seen)| sale.version == *seen).map(|(sale, _)| sale).collect();
     if current.is_empty() {
         return Ok(Reply::done_for(0, back, "queued"));
     }
     let fix = read_fix(v, &current)?;
     let done = match fix.step {
         Step::Exclude { .. } => "excluded",
-        Step::Confirm { send_again: false } => "queued",
+        Step::Confirm { send_again: false } => "saved",
+        Step::UndoDecisions if current[0].state == SaleState::Issued => "saved",
         _ if is_confirmed => "queued",
         _ => return preview(v, &fix, &current),
     };
@@ -43,7 +48,10 @@ fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
     let missing = |field: &str| Refusal::new("choice_missing").with("field", field);
     let reason = |code| first.reason(code).ok_or_else(|| Refusal::new("changed_meanwhile"));
     let for_customer = form.given("for_customer").is_some();
-    let decide = |decisions: Decisions| Fix { setting: None, step: Step::Decide { decisions: Box::new(decisions), for_customer } };
+    let decide = |decisions: Decisions| Fix {
+        setting: None,
+        step: Step::Decide { decisions: Box::new(decisions), for_customer },
+    };
     let set = |setting| Fix { setting: Some(setting), step: Step::Retry };
     let only = |step| Fix { setting: None, step };
     let correct = |buyer| Decisions { buyer: Some(buyer), ..Decisions::default() };
@@ -63,11 +71,15 @@ fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
         }
         "description" => {
             let text = text::field(form.given("description"), 200).filter(|text| text.chars().count() > 1);
-            set(Setting::DefaultDescription(text.ok_or_else(|| Refusal::new("description_missing").with("field", "description"))?))
+            set(Setting::DefaultDescription(
+                text.ok_or_else(|| Refusal::new("description_missing").with("field", "description"))?,
+            ))
         }
         "stated" => {
-            let product = reason(ReasonCode::TaxMissing)?.arg("product").filter(|product| *product != "-").map(str::to_owned);
-            let standing = |product, tax| set(Setting::Standing(StandingTax { product, tax, decided_by: v.actor().to_owned() }));
+            let product =
+                reason(ReasonCode::TaxMissing)?.arg("product").filter(|product| *product != "-").map(str::to_owned);
+            let standing =
+                |product, tax| set(Setting::Standing(StandingTax { product, tax, decided_by: v.actor().to_owned() }));
             match (form.text("keep"), stated_tax(form.text("stated")).ok_or_else(|| missing("stated"))?) {
                 ("company", StatedTax::Exemption(code)) => set(Setting::DefaultExemption(code)),
                 ("company", tax) => standing(None, tax),
@@ -85,7 +97,9 @@ fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
             decide(Decisions { exchange_rate: Some(rate), ..Decisions::default() })
         }
         "buyer" if !same_buyer(sales.iter().copied()) => return Err(Refusal::new("buyers_differ").into()),
-        "buyer" => decide(correct(typed_buyer(v).ok_or_else(|| Refusal::new("correction_missing").with("field", "tax_id"))?)),
+        "buyer" => {
+            decide(correct(typed_buyer(v).ok_or_else(|| Refusal::new("correction_missing").with("field", "tax_id"))?))
+        }
         "final_consumer" => decide(correct(BuyerCorrection { final_consumer: true, ..BuyerCorrection::default() })),
         "anyway" => decide(Decisions { not_invoiced_elsewhere: true, ..Decisions::default() }),
         "lines" if sales.len() == 1 => {
@@ -108,13 +122,15 @@ fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
 fn typed_buyer(v: &Visit) -> Option<BuyerCorrection> {
     let given = |name| v.form.given(name).map(str::to_owned);
     let final_consumer = given("no_tax_id").is_some();
-    let correction = BuyerCorrection { name: given("name"), tax_id: given("tax_id"), country: given("country"), final_consumer };
+    let correction =
+        BuyerCorrection { name: given("name"), tax_id: given("tax_id"), country: given("country"), final_consumer };
     Some(correction).filter(|correction| *correction != BuyerCorrection::default())
 }
 
 /// Rows are numbered from 0, and one without an amount is left out.
 fn typed_lines(v: &Visit, currency: &str) -> Result<Vec<EditedLine>, Refusal> {
-    let rows = v.form.pairs().filter(|(_, value)| !value.trim().is_empty()).filter_map(|(name, _)| name.strip_prefix("gross"));
+    let rows =
+        v.form.pairs().filter(|(_, value)| !value.trim().is_empty()).filter_map(|(name, _)| name.strip_prefix("gross"));
     let line = |row: &str| {
         let field = |name: &str| format!("{name}{row}");
         let gross = money::parse_amount(v.form.text(&field("gross")), currency);
@@ -122,7 +138,8 @@ fn typed_lines(v: &Visit, currency: &str) -> Result<Vec<EditedLine>, Refusal> {
             description: v.form.text(&field("description")).to_owned(),
             quantity: v.form.given(&field("quantity")).map_or(1, |text| text.parse().unwrap_or(0)),
             gross: gross.map_err(|refusal| refusal.with("field", field("gross")))?,
-            tax: stated_tax(v.form.text(&field("tax"))).ok_or_else(|| Refusal::new("choice_missing").with("field", field("tax")))?,
+            tax: stated_tax(v.form.text(&field("tax")))
+                .ok_or_else(|| Refusal::new("choice_missing").with("field", field("tax")))?,
         })
     };
     rows.take(review::MOST_LINES + 1).map(line).collect()
@@ -150,7 +167,8 @@ struct Preview<'a> {
 
 fn preview(v: &Visit, fix: &Fix, sales: &[&SaleRow]) -> Result<Reply> {
     let (company, policy) = (v.company(), fix.policy(v.company())?);
-    let after_issue = sales[0].reason(ReasonCode::OutcomeUnknown).is_some_and(|reason| reason.arg("step") != Some("account"));
+    let after_issue =
+        sales[0].reason(ReasonCode::OutcomeUnknown).is_some_and(|reason| reason.arg("step") != Some("account"));
     let sample = |sale: &&'_ SaleRow| {
         let added = Some(fix.decisions()).filter(|_| !matches!(fix.step, Step::UndoDecisions));
         anyhow::Ok(match review::preview(&v.app, company, &policy, sale, added)? {
@@ -160,7 +178,9 @@ fn preview(v: &Visit, fix: &Fix, sales: &[&SaleRow]) -> Result<Reply> {
         })
     };
     let samples = sales.iter().take(if after_issue { 0 } else { SAMPLES });
-    let samples = samples.map(|sale| sample(sale).map(|(document, reasons)| Sample { sale, document, reasons })).collect::<Result<Vec<_>>>()?;
+    let samples = samples
+        .map(|sale| sample(sale).map(|(document, reasons)| Sample { sale, document, reasons }))
+        .collect::<Result<Vec<_>>>()?;
     let has_other_cause = |sale: &SaleRow| sale.reasons.iter().any(|reason| reason.cause() != sale.reasons[0].cause());
     let held_back = samples.iter().filter(|sample| sample.document.is_none()).count()
         + sales.iter().skip(SAMPLES).filter(|sale| has_other_cause(sale)).count();

@@ -51,10 +51,18 @@ pub(super) fn lines(v: &Visit) -> Result<Reply> {
         let country = stripe.buyer.address.country.as_deref();
         let only = line.taxes.first().filter(|_| line.taxes.len() == 1);
         let rule = only.and_then(|tax| tax_rules::find(&company.policy().taxes, tax, line.product.as_deref(), country));
-        row(line.description.as_deref().unwrap_or_default(), line.quantity, line.gross, rule.and_then(|rule| rule.outcome()))
+        row(
+            line.description.as_deref().unwrap_or_default(),
+            line.quantity,
+            line.gross,
+            rule.and_then(|rule| rule.outcome()),
+        )
     };
     let mut rows: Vec<Row> = match v.read(|db| sales::decisions(db, &sale))?.lines {
-        Some(edits) => edits.into_iter().map(|EditedLine { description, quantity, gross, tax }| row(&description, quantity, gross, Some(tax))).collect(),
+        Some(edits) => edits
+            .into_iter()
+            .map(|EditedLine { description, quantity, gross, tax }| row(&description, quantity, gross, Some(tax)))
+            .collect(),
         None => stripe.lines.iter().filter(|line| line.gross > 0).map(from_stripe).collect(),
     };
     rows.resize_with(rows.len() + SPARE_ROWS, Row::default);

@@ -44,7 +44,9 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
         let mut documents = documents::of_sale(db, sale.id)?;
         documents.retain(|document| document.state().is_some());
         let current = documents.iter().rfind(|document| document.kind.is_invoice() && !document.replaced);
-        let explained = |finding: Finding| Ok((finding.clone(), findings::note(db, finding.id)?.filter(|_| finding.explained_by.is_some())));
+        let explained = |finding: Finding| {
+            Ok((finding.clone(), findings::note(db, finding.id)?.filter(|_| finding.explained_by.is_some())))
+        };
         let page = Page {
             v,
             stripe: None,
@@ -75,7 +77,8 @@ impl Page<'_> {
     /// It has, or had, an issued document that a new one could take the place of.
     fn is_replaceable(&self) -> bool {
         let issued = |document: &DocumentRow| document.kind.is_invoice() && !document.is_open() && !document.replaced;
-        self.documents.iter().any(issued) || self.sale.reasons.iter().any(|reason| reason.arg("document").is_some_and(|it| it != "draft"))
+        self.documents.iter().any(issued)
+            || self.sale.reasons.iter().any(|reason| reason.arg("document").is_some_and(|it| it != "draft"))
     }
 
     fn is_late(&self) -> bool {
@@ -119,11 +122,20 @@ impl Visit {
     pub fn basis(&self, basis: &Basis) -> String {
         match basis {
             Basis::Rule(rule) => {
-                let parts = [&rule.rate.map(|rate| self.rate(rate)), &rule.reason, &rule.tax_rate_id, &rule.country, &rule.state, &rule.product];
+                let parts = [
+                    &rule.rate.map(|rate| self.rate(rate)),
+                    &rule.reason,
+                    &rule.tax_rate_id,
+                    &rule.country,
+                    &rule.state,
+                    &rule.product,
+                ];
                 self.t1("basis-rule", "rule", parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(" "))
             }
             Basis::DefaultExemption => self.t("basis-default"),
-            Basis::Stated(person) => self.t1("basis-stated", "person", if person.is_empty() { self.actor() } else { person }),
+            Basis::Stated(person) => {
+                self.t1("basis-stated", "person", if person.is_empty() { self.actor() } else { person })
+            }
             Basis::Standing(person) => self.t1("basis-standing", "person", person),
             Basis::Document => self.t("basis-document"),
         }

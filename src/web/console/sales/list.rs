@@ -20,8 +20,17 @@ use crate::words::{Args, Language};
 const PAGE: usize = 50;
 const EXPORT_BATCH: usize = 1000;
 const EXPORT_COLUMNS: [&str; 11] = [
-    "column-company", "column-paid-on", "column-sale", "column-state", "column-currency", "column-total", "column-vat",
-    "column-refunded", "column-documents", "column-document-date", "column-reasons",
+    "column-company",
+    "column-paid-on",
+    "column-sale",
+    "column-state",
+    "column-currency",
+    "column-total",
+    "column-vat",
+    "column-refunded",
+    "column-documents",
+    "column-document-date",
+    "column-reasons",
 ];
 
 /// A sale as a line of the table.
@@ -43,7 +52,11 @@ impl Row {
 }
 
 fn titles(language: Language, sale: &SaleRow) -> Vec<String> {
-    let mut titles: Vec<_> = sale.reasons.iter().map(|reason| language.say(&format!("reason-{}-title", reason.code), &Args::new())).collect();
+    let mut titles: Vec<_> = sale
+        .reasons
+        .iter()
+        .map(|reason| language.say(&format!("reason-{}-title", reason.code), &Args::new()))
+        .collect();
     titles.dedup();
     titles
 }
@@ -52,11 +65,13 @@ fn filter(v: &Visit) -> Result<SaleFilter> {
     let companies = v.chosen_companies()?;
     let zone = if let [only] = companies[..] { only.policy().time_zone.clone() } else { lisbon() };
     let midnight = |name, days_later: i32| {
-        let day = v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.with("field", name))?;
+        let day =
+            v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.with("field", name))?;
         anyhow::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
     };
     let end = midnight("to", 1)?.map_or((i64::MAX, 0), |time| (time.as_millisecond(), 0));
-    let after_page = v.query.text("before").split_once('_').and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
+    let after_page =
+        v.query.text("before").split_once('_').and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
     Ok(SaleFilter {
         companies: v.scope(&companies),
         state: v.query.parse("state"),
@@ -77,7 +92,8 @@ struct Page<'a> {
 
 pub(super) fn show(v: &Visit) -> Result<Reply> {
     let filter = filter(v)?;
-    let mut rows: Vec<Row> = v.read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
+    let mut rows: Vec<Row> =
+        v.read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
     let older = v.next_page(&mut rows, PAGE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
     let states = [vec![(String::new(), v.t("all-states"))], v.options("state", SaleState::iter())].concat();
     let export = v.url_with("before", "").replacen("/sales", "/sales.csv", 1);
@@ -87,19 +103,26 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
 /// Read in batches, so that a slow download holds neither memory nor the database.
 pub(super) fn export(v: &Visit) -> Result<Reply> {
     let (mut filter, app, directory, language) = (filter(v)?, v.app.clone(), v.directory.clone(), v.language);
-    Ok(Reply::stream(&format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()), "text/csv; charset=utf-8", move |out| {
-        let mut csv = Csv::new(out)?;
-        csv.row(EXPORT_COLUMNS.map(|key| Cell::text(language.say(key, &Args::new()))))?;
-        loop {
-            let batch: Vec<_> = app.store.read(|db| {
-                let sales = listing::sales(db, &filter, EXPORT_BATCH)?;
-                sales.into_iter().map(|sale| Ok((listing::place(&sale), cells(db, &directory, language, sale)?))).collect()
-            })?;
-            let Some(&(last, _)) = batch.last() else { return csv.finish() };
-            filter.before = last;
-            batch.into_iter().try_for_each(|(_, cells)| csv.row(cells))?;
-        }
-    }))
+    Ok(Reply::stream(
+        &format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()),
+        "text/csv; charset=utf-8",
+        move |out| {
+            let mut csv = Csv::new(out)?;
+            csv.row(EXPORT_COLUMNS.map(|key| Cell::text(language.say(key, &Args::new()))))?;
+            loop {
+                let batch: Vec<_> = app.store.read(|db| {
+                    let sales = listing::sales(db, &filter, EXPORT_BATCH)?;
+                    sales
+                        .into_iter()
+                        .map(|sale| Ok((listing::place(&sale), cells(db, &directory, language, sale)?)))
+                        .collect()
+                })?;
+                let Some(&(last, _)) = batch.last() else { return csv.finish() };
+                filter.before = last;
+                batch.into_iter().try_for_each(|(_, cells)| csv.row(cells))?;
+            }
+        },
+    ))
 }
 
 fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> Result<[Cell; 11]> {

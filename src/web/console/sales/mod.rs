@@ -36,7 +36,9 @@ pub fn routes() -> Vec<Route> {
         section.get("/companies/{slug}/sales/{id}/replace", Access::Write, corrections::replacement),
         section.post("/companies/{slug}/sales/{id}/replace", Access::Write, fix).or_show(corrections::replacement),
         section.get("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link_form),
-        section.post("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link).or_show(corrections::link_form),
+        section
+            .post("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link)
+            .or_show(corrections::link_form),
     ]
 }
 
@@ -47,7 +49,11 @@ fn chosen(v: &Visit) -> Result<SaleRow> {
 
 /// The version of the sale that was on the page.
 fn seen(v: &Visit) -> Result<i64, Refusal> {
-    v.form.text("item").split_once(':').and_then(|(_, version)| version.parse().ok()).ok_or_else(|| Refusal::new("changed_meanwhile"))
+    v.form
+        .text("item")
+        .split_once(':')
+        .and_then(|(_, version)| version.parse().ok())
+        .ok_or_else(|| Refusal::new("changed_meanwhile"))
 }
 
 fn fix(v: &Visit) -> Result<Reply> {
@@ -58,7 +64,10 @@ fn fix(v: &Visit) -> Result<Reply> {
 impl Visit {
     pub fn sale_url(&self, sale: &SaleRow) -> String {
         let slug = self.directory.by_id(sale.company_id).map_or("", |company| &company.settings.slug);
-        format!("/companies/{slug}/sales/{}", url::form_urlencoded::byte_serialize(sale.stripe_id.as_bytes()).collect::<String>())
+        format!(
+            "/companies/{slug}/sales/{}",
+            url::form_urlencoded::byte_serialize(sale.stripe_id.as_bytes()).collect::<String>()
+        )
     }
 
     pub fn sale_badge(&self, sale: &SaleRow) -> Badge {
