@@ -1,15 +1,17 @@
 //! Starts and stops the HTTP servers.
 
+use std::cell::RefCell;
 use std::net::{SocketAddr, TcpListener};
+use std::rc::Rc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use actix_web::HttpServer;
-use actix_web::dev::ServerHandle;
-use actix_web::http::header;
-use actix_web::middleware::{Condition, DefaultHeaders};
+use actix_web::dev::{Payload, ServerHandle, Service, ServiceRequest};
+use actix_web::http::header::{self, HeaderValue};
 use actix_web::web::{self, Data};
+use actix_web::{HttpMessage, HttpServer};
 use anyhow::{Result, anyhow};
+use futures_util::{StreamExt, TryFutureExt, stream};
 
 use super::{State, metrics, routes};
 
@@ -17,7 +19,7 @@ use super::{State, metrics, routes};
 const SLOW: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_secs(15);
 const SHUTDOWN_SECONDS: u64 = 5;
-const HSTS: &str = "max-age=31536000";
+const HSTS: HeaderValue = HeaderValue::from_static("max-age=31536000");
 
 /// A server running on threads of its own, until it is dropped.
 pub struct Server {
@@ -42,16 +44,27 @@ impl Server {
         let (address, shared) = (listener.local_addr()?, Data::new(state));
         let state = shared.clone();
         let server = HttpServer::new(move || {
-            let hsts = DefaultHeaders::new().add((header::STRICT_TRANSPORT_SECURITY, HSTS));
+            let is_https = state.app.config.is_https();
             actix_web::App::new()
-                .wrap(Condition::new(state.app.config.is_https(), hsts))
+                .wrap_fn(move |mut request, routes| {
+                    let body = hold_chunked_body(&mut request);
+                    routes.call(request).map_ok(move |mut response| {
+                        if let Some(body) = body {
+                            response.response_mut().extensions_mut().insert(body);
+                        }
+                        if is_https {
+                            response.headers_mut().insert(header::STRICT_TRANSPORT_SECURITY, HSTS);
+                        }
+                        response
+                    })
+                })
                 .app_data(state.clone())
                 .configure(|config| routes(config, &state))
         });
         let server = server.client_request_timeout(SLOW).tls_handshake_timeout(SLOW).keep_alive(IDLE);
-        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(listener)?;
+        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(impatient(listener)?)?;
         if let Some((listener, tls)) = https {
-            server = server.listen_rustls_0_23(listener, tls)?;
+            server = server.listen_rustls_0_23(impatient(listener)?, tls)?;
         }
         Self::spawn(if signals { server } else { server.disable_signals() }.run(), address, shared)
     }
@@ -85,4 +98,23 @@ impl Drop for Server {
         drop(self.handle.stop(false));
         drop(self.thread.take().map(JoinHandle::join));
     }
+}
+
+/// actix waits without limit for the rest of a chunked body that a handler has dropped, but closes the connection
+/// if the body is still held when the answer goes out.
+fn hold_chunked_body(request: &mut ServiceRequest) -> Option<Rc<RefCell<Payload>>> {
+    request.headers().contains_key(header::TRANSFER_ENCODING).then(|| {
+        let body = Rc::new(RefCell::new(request.take_payload()));
+        let read = body.clone();
+        let stream = stream::poll_fn(move |context| read.borrow_mut().poll_next_unpin(context));
+        request.set_payload(stream.boxed_local().into());
+        body
+    })
+}
+
+/// Has the system drop a client that stops reading its answers.
+fn impatient(listener: TcpListener) -> Result<TcpListener> {
+    #[cfg(target_os = "linux")]
+    rustix::net::sockopt::set_tcp_user_timeout(&listener, 60_000)?;
+    Ok(listener)
 }

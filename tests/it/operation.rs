@@ -6,7 +6,7 @@ use std::os::unix::net::UnixDatagram;
 use std::time::Duration;
 
 use faturista::actions::doctor::{self, Check};
-use faturista::actions::{departure, keys, review};
+use faturista::actions::{departure, keys, review, tokens};
 use faturista::app::Config;
 use faturista::fiscal::{BuyerCorrection, Decisions};
 use faturista::sandbox::{Effect, Fault, LineSpec, Reply, SaleSpec, Service};
@@ -138,6 +138,7 @@ fn erasing_a_company_leaves_no_trace_of_its_secrets_in_the_files_and_keeps_its_r
     let decisions = Decisions { buyer, ..Decisions::default() };
     review::decide(&world.app, ACTOR, world.sale(&seller, &stuck.id).id, None, decisions, true).unwrap();
 
+    let token = tokens::create(&world.app, ACTOR, world.company(&seller).id, "loja", false).unwrap();
     let (company, database) = (world.company(&seller).id, Connection::open(world.location.database()).unwrap());
     let sources = [
         "secrets_sealed FROM companies WHERE id",
@@ -153,6 +154,7 @@ fn erasing_a_company_leaves_no_trace_of_its_secrets_in_the_files_and_keeps_its_r
     let files = ["db", "db-wal"].map(|end| fs::read(world.location.database().with_extension(end)).unwrap()).concat();
     assert_eq!(secrets.map(|secret| holds(&files, &secret)), [false; 6]);
 
+    assert!(world.read(|db| faturista::store::tokens::by_secret(db, token.expose())).is_none());
     let settings = world.company(&seller).settings.clone();
     assert!(!settings.active && !settings.provider.unwrap().has_credentials());
     assert_eq!(world.report(&seller, &issued.id).documents.len(), 1);
