@@ -212,9 +212,7 @@ fn a_buyer_is_told_once_per_invoice_with_stripes_link_and_only_if_the_company_as
     let link = seller.shop.object(&renewal.id)["hosted_invoice_url"].as_str().unwrap().to_owned();
     assert!(notice.body.contains(&link) && notice.body.contains("confirme o pagamento"));
     assert!(notice.head.contains("oficina Exemplo, Lda"));
-    for file in std::fs::read_dir(&world.location.data_dir).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains(BUYER));
-    }
+    assert!(!world.holds_in_the_clear(BUYER));
 
     let abroad = subscribe(
         &world,

@@ -58,9 +58,7 @@ fn a_token_is_stored_hashed_and_works_until_it_is_revoked() {
     let seller = world.invoicexpress("oficina");
     let (site, company) = (Site::new(&world, &seller, " Site ", false), world.company(&seller).id);
     assert_eq!(site.ids(""), (vec![], false));
-    for file in std::fs::read_dir(&world.location.data_dir).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains(&site.token));
-    }
+    assert!(!world.holds_in_the_clear(&site.token));
     assert_eq!(refusal(tokens::create(&world.app, ACTOR, company, "site", true)), "token_name_taken");
     assert_eq!(refusal(tokens::create(&world.app, ACTOR, company, " ", true)), "token_name_invalid");
 

@@ -131,11 +131,9 @@ fn the_client_reference_the_link_and_the_plans_name_are_not_stored_in_the_clear(
     catch_up(&world, &seller);
     let ours = copy(&world, &seller, &id).unwrap();
     assert_eq!(ours.client_reference_id.as_deref(), Some("rita@example.com"));
-    for file in std::fs::read_dir(&world.location.data_dir).unwrap() {
-        let stored = String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned();
-        for private in ["rita@example.com", "Rita Exemplo", ours.buyer_link.as_deref().unwrap()] {
-            assert!(!stored.contains(private), "{private}");
-        }
+    assert!(world.holds_in_the_clear(&id));
+    for private in ["rita@example.com", "Rita Exemplo", ours.buyer_link.as_deref().unwrap()] {
+        assert!(!world.holds_in_the_clear(private), "{private}");
     }
 }
 

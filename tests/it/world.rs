@@ -261,6 +261,12 @@ impl World {
         open.iter().map(|finding| finding.kind).collect()
     }
 
+    /// Whether the database's files have this text anywhere in their bytes.
+    pub fn holds_in_the_clear(&self, text: &str) -> bool {
+        let paths = fs::read_dir(&self.location.data_dir).unwrap().map(|entry| entry.unwrap().path());
+        paths.filter(|path| path.is_file()).any(|path| String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text))
+    }
+
     pub fn problems(&self, seller: &Seller) -> Vec<ProblemCode> {
         let company = self.company(seller).id;
         self.read(|db| problems::of_company(db, company))
