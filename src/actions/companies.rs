@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::app::{App, Company, Platform, Settings};
-use crate::fiscal::{Catalog, DocumentKind, Reason, ReasonCode, StatedTax, tax_rules};
+use crate::fiscal::{Catalog, Reason, ReasonCode, StatedTax, tax_rules};
 use crate::net::Failure;
 use crate::store::companies::{self, Accounts};
-use crate::store::{CompanyId, Db, audit, server_settings};
+use crate::store::{CompanyId, Db, audit, server_settings, setup};
 use crate::words::{Language, Refusal};
 use crate::work::{self, accounts};
 
@@ -59,6 +59,7 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
         let mut known = Accounts::default();
         if let Some(earlier) = directory.by_slug(&settings.slug) {
             let (was, is) = (serde_json::json!(earlier.settings), serde_json::json!(settings));
+            refuse_other_mode(db, earlier.id, &settings, directory.platform.as_ref())?;
             known = companies::accounts(db, earlier.id)?;
             known
                 .stripe
@@ -83,12 +84,43 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
     app.company(id)
 }
 
+/// Under a key of the other mode, the company's sales could never be read again.
+fn refuse_other_mode(db: &Db, id: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
+    match settings.stripe.access(platform).live().zip(setup::latest_sale(db, id)?) {
+        Some((live, sale)) if live != sale.live => Err(Refusal::new("stripe_account_changed").into()),
+        _ => Ok(()),
+    }
+}
+
+/// `seen` is the revision of the settings that the person checked. Repeating it has no further effect.
+pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> Result<()> {
+    if company.settings.active {
+        return Ok(());
+    }
+    super::check_version(company.revision, Some(seen))?;
+    set_active(app, actor, company, "company_activated", true)
+}
+
+/// Events are still kept, and nothing is sent to the provider.
+pub fn pause(app: &App, actor: &str, company: &Company) -> Result<()> {
+    set_active(app, actor, company, "company_paused", false)
+}
+
+fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: bool) -> Result<()> {
+    let change = |settings: &mut Settings| {
+        settings.active = active;
+        Ok(())
+    };
+    update(app, actor, company.id, action, change).map(drop)
+}
+
 pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
     let directory = app.refresh()?;
     let platform = Platform::parse(given, directory.platform.as_ref())?;
     app.store.write(|db| {
         for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
+            refuse_other_mode(db, company.id, &company.settings, Some(&platform))?;
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
             work::Kind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
@@ -117,6 +149,14 @@ pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup
         Err(failure) => checkup.faults.push(say_failure(&failure, language)),
     }
     let stripe_answers = checkup.faults.is_empty();
+    match stripe_answers.then(|| company.stripe.missing_permissions()) {
+        Some(Ok(missing)) if !missing.is_empty() => {
+            let names = missing.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+            checkup.faults.push(Refusal::new("permissions_missing").with("names", names).say(language));
+        }
+        Some(Err(failure)) => checkup.faults.push(say_failure(&failure, language)),
+        _ => {}
+    }
     match company.catalog_within(Duration::ZERO) {
         Ok(catalog) => {
             checkup.faults.extend(unusable(company, &catalog).iter().map(|reason| reason.say(language)));
@@ -140,8 +180,7 @@ pub fn say_failure(failure: &Failure, language: Language) -> String {
 /// The series and taxes in the settings that the provider's lists do not bear out.
 pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
     let policy = company.policy();
-    let receipt = (policy.document.kind == DocumentKind::FT && policy.document.receipt).then_some(DocumentKind::RC);
-    let kinds = [policy.document.kind, DocumentKind::NC].into_iter().chain(receipt);
+    let kinds = policy.kinds_issued();
     let mut reasons: Vec<Reason> =
         kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
     let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));

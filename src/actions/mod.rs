@@ -6,6 +6,7 @@
 pub mod backups;
 pub mod close;
 pub mod companies;
+pub mod connections;
 pub mod credits;
 pub mod departure;
 pub mod doctor;
@@ -15,6 +16,8 @@ pub mod fix;
 pub mod keys;
 pub mod mail;
 pub mod people;
+pub mod rehearsal;
+pub mod release;
 pub mod replace;
 pub mod report;
 pub mod review;

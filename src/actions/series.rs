@@ -23,3 +23,10 @@ pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name
         Ok(())
     })
 }
+
+pub fn remove(app: &App, actor: &str, company: &Company, year: Option<i16>) -> Result<Arc<Company>> {
+    update(app, actor, company.id, "series_removed", |settings| {
+        settings.policy.series.retain(|choice| choice.year != year);
+        Ok(())
+    })
+}

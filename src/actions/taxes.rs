@@ -7,37 +7,107 @@ use rust_decimal::Decimal;
 
 use super::companies::update;
 use crate::app::{App, Company};
-use crate::fiscal::{TaxRule, money, tax_rules};
+use crate::fiscal::{StandingTax, StatedTax, TaxRule, money, tax_rules, text};
+use crate::net::Cause;
 use crate::words::Refusal;
 
 /// Adds the rule, or replaces the one with its condition.
 pub fn save_rule(app: &App, actor: &str, company: &Company, rule: TaxRule) -> Result<Arc<Company>> {
-    check_rule(app, company, &rule)?;
+    save_rules(app, actor, company, vec![rule])
+}
+
+/// Saves all of them, or none.
+pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>) -> Result<Arc<Company>> {
+    for (index, rule) in rules.iter().enumerate() {
+        check_rule(app, company, rule)?;
+        if rules[..index].iter().any(|earlier| earlier.condition() == rule.condition() && earlier != rule) {
+            return Err(Refusal::new("choices_contradict").into());
+        }
+    }
     update(app, actor, company.id, "tax_rule_saved", |settings| {
-        settings.policy.set_rule(rule);
+        rules.into_iter().for_each(|rule| settings.policy.set_rule(rule));
         Ok(())
     })
 }
 
-fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> Result<()> {
-    // A rule on a reason is about lines on which Stripe charged nothing.
-    let charged = rule.rate.or(rule.reason.as_ref().map(|_| Decimal::ZERO));
-    let catalog = company.catalog_within(app.config.retry_wait)?;
-    let mapped = match (&rule.provider_tax, &rule.exemption) {
-        (Some(id), None) => {
-            let tax = catalog.tax(id).filter(|tax| !tax.rate.is_zero());
-            tax.ok_or_else(|| Refusal::new("provider_tax_unknown").with("value", id))?.rate
-        }
-        (None, Some(_)) => {
-            tax_rules::exempt_tax(company.policy(), &catalog).ok_or_else(|| Refusal::new("exempt_tax_missing"))?.rate
-        }
-        _ => return Err(Refusal::new("choice_missing").into()),
-    };
-    let shown = |rate: Decimal| money::with_comma(rate.normalize());
-    match charged.filter(|&charged| charged != mapped) {
-        Some(charged) => {
-            Err(Refusal::new("rates_disagree").with("charged", shown(charged)).with("mapped", shown(mapped)).into())
-        }
-        None => Ok(()),
+pub fn remove_rule(app: &App, actor: &str, company: &Company, condition: &TaxRule) -> Result<Arc<Company>> {
+    update(app, actor, company.id, "tax_rule_removed", |settings| {
+        settings.policy.taxes.retain(|rule| rule.condition() != condition.condition());
+        Ok(())
+    })
+}
+
+/// Refuses an outcome that the provider does not have, or whose rate is not the one that Stripe charges.
+pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> Result<()> {
+    let mapped = rate_of(app, company, &rule.outcome().ok_or_else(|| Refusal::new("choice_missing"))?)?;
+    let charged = charged_rate(company, rule)?;
+    if charged == mapped {
+        return Ok(());
     }
+    let shown = |rate: Decimal| money::with_comma(rate.normalize());
+    Err(Refusal::new("rates_disagree").with("charged", shown(charged)).with("mapped", shown(mapped)).into())
+}
+
+/// The rate on the lines that a rule covers. Under a rule on a reason, Stripe charged nothing.
+pub fn charged_rate(company: &Company, rule: &TaxRule) -> Result<Decimal> {
+    let Some(id) = &rule.tax_rate_id else { return Ok(rule.rate.unwrap_or_default()) };
+    company.stripe.percentage_of(id).map_err(|failure| match failure.cause {
+        Cause::NotFound => Refusal::new("tax_rate_unknown").with("value", text::fit(id, 60)).into(),
+        _ => failure.into(),
+    })
+}
+
+fn rate_of(app: &App, company: &Company, stated: &StatedTax) -> Result<Decimal> {
+    let catalog = company.catalog_within(app.config.retry_wait)?;
+    let tax = match stated {
+        StatedTax::ProviderTax(id) => {
+            let tax = catalog.tax(id).filter(|tax| !tax.rate.is_zero());
+            tax.ok_or_else(|| Refusal::new("provider_tax_unknown").with("value", text::fit(id, 60)))
+        }
+        StatedTax::Exemption(_) => {
+            tax_rules::exempt_tax(company.policy(), &catalog).ok_or_else(|| Refusal::new("exempt_tax_missing"))
+        }
+    };
+    Ok(tax?.rate)
+}
+
+/// The code for sales with no tax data at all. Without one, they go to review.
+pub fn set_default_exemption(app: &App, actor: &str, company: &Company, code: Option<String>) -> Result<Arc<Company>> {
+    if let Some(code) = &code {
+        rate_of(app, company, &StatedTax::Exemption(code.clone()))?;
+    }
+    update(app, actor, company.id, "default_exemption_set", |settings| {
+        settings.policy.default_exemption = code;
+        Ok(())
+    })
+}
+
+/// Which of the provider's 0% taxes exempt lines take.
+pub fn set_exempt_tax(app: &App, actor: &str, company: &Company, id: Option<String>) -> Result<Arc<Company>> {
+    let catalog = company.catalog_within(app.config.retry_wait)?;
+    if id.as_ref().is_some_and(|id| catalog.tax(id).is_none_or(|tax| !tax.rate.is_zero())) {
+        return Err(Refusal::new("choice_missing").into());
+    }
+    update(app, actor, company.id, "exempt_tax_set", |settings| {
+        settings.policy.exempt_tax = id;
+        Ok(())
+    })
+}
+
+/// States the tax that prices without tax data include, for a product or for all. `None` withdraws the instruction.
+pub fn set_standing(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    product: Option<String>,
+    tax: Option<StatedTax>,
+) -> Result<Arc<Company>> {
+    tax.as_ref().map(|tax| rate_of(app, company, tax)).transpose()?;
+    let action = if tax.is_some() { "standing_tax_set" } else { "standing_tax_removed" };
+    update(app, actor, company.id, action, |settings| {
+        let standing = &mut settings.policy.standing_taxes;
+        standing.retain(|earlier| earlier.product != product);
+        standing.extend(tax.map(|tax| StandingTax { product, tax, decided_by: actor.to_owned() }));
+        Ok(())
+    })
 }

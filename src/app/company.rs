@@ -32,6 +32,8 @@ pub struct Company {
     pub traffic: Arc<Traffic>,
     /// The APIs have confirmed, under these settings, that no other company has the same accounts.
     pub accounts_checked: AtomicBool,
+    /// Held while its webhook endpoint is being created.
+    pub creating_endpoint: Arc<Mutex<()>>,
     provider: Option<Box<dyn Provider>>,
     catalog: Mutex<Option<(Timestamp, Arc<Catalog>)>>,
     hash_key: HashKey,
@@ -76,10 +78,22 @@ impl Company {
             allowance,
             traffic,
             accounts_checked: AtomicBool::new(false),
+            creating_endpoint: earlier.map(|it| it.creating_endpoint.clone()).unwrap_or_default(),
             catalog: Mutex::default(),
             hash_key: row.hash_key,
             clock,
         })
+    }
+
+    /// The company as it would be under other settings, which are not saved. For trying credentials.
+    pub fn trying(&self, app: &App, settings: Settings) -> Result<Self> {
+        let directory = app.refresh()?;
+        let settings = Settings { active: false, ..settings };
+        settings.check(directory.platform.as_ref(), &app.config.extra_provider_hosts)?;
+        let (settings, secrets) = settings.split();
+        let row =
+            CompanyRow { id: self.id, revision: self.revision, settings, secrets, hash_key: self.hash_key.clone() };
+        Self::load(app, row, directory.platform.as_ref(), None)
     }
 
     pub fn policy(&self) -> &Policy {

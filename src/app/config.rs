@@ -44,6 +44,11 @@ pub struct Config {
     )]
     pub stripe_url: Url,
 
+    /// Stripe Connect's OAuth pages
+    #[arg(long, global = true, env = "FATURISTA_STRIPE_CONNECT_URL", value_name = "URL")]
+    #[arg(default_value = "https://connect.stripe.com")]
+    pub stripe_connect_url: Url,
+
     /// The ECB's file of reference rates
     #[arg(long, global = true, env = "FATURISTA_ECB_URL", value_name = "URL")]
     #[arg(default_value = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist-90d.xml")]

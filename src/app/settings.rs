@@ -183,6 +183,7 @@ impl Settings {
         let own_secrets = !self.stripe.api_key.is_empty() || !self.stripe.webhook_secrets.is_empty();
         let faults = [
             (!(1..=LONGEST_SLUG).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter), "slug_invalid"),
+            (self.slug == "new", "slug_reserved"),
             (!(1..=LONGEST_NAME).contains(&self.name.chars().count()), "name_invalid"),
             (
                 self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()),

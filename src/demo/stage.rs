@@ -53,6 +53,7 @@ impl Stage {
         let config = Config {
             listen: address.to_string(),
             stripe_url: servers[0].url().parse()?,
+            stripe_connect_url: servers[0].url().parse()?,
             ecb_url: servers[1].url().parse()?,
             extra_provider_hosts: accounts.map(|account| account.server.host()).collect(),
             settle_wait: SETTLE_WAIT,

@@ -13,6 +13,7 @@ pub mod movement;
 mod plan;
 mod policy;
 mod reason;
+pub mod rehearsal;
 mod sale;
 pub mod subscription;
 pub mod tax_id;

@@ -105,6 +105,12 @@ impl Exclusion {
 }
 
 impl Policy {
+    /// The types of document that the company's series must be able to issue.
+    pub fn kinds_issued(&self) -> impl Iterator<Item = DocumentKind> + use<> {
+        let receipt = (self.document.kind == DocumentKind::FT && self.document.receipt).then_some(DocumentKind::RC);
+        [self.document.kind, DocumentKind::NC].into_iter().chain(receipt)
+    }
+
     pub fn starting(start_date: Date) -> Self {
         serde_json::from_value(serde_json::json!({ "start_date": start_date })).expect("the rest has defaults")
     }

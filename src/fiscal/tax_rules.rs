@@ -74,6 +74,27 @@ impl TaxRule {
         Self { rate, country: arg("country"), state: arg("state"), reason: arg("reason"), ..Self::default() }
     }
 
+    pub fn with_outcome(&self, outcome: StatedTax) -> Self {
+        match outcome {
+            StatedTax::ProviderTax(id) => Self { provider_tax: Some(id), ..self.condition() },
+            StatedTax::Exemption(code) => Self { exemption: Some(code), ..self.condition() },
+        }
+    }
+
+    /// Whether it covers the lines that a plain condition describes, given the right product.
+    pub fn may_cover(&self, seen: &Self) -> bool {
+        let rate = seen.rate.unwrap_or_default();
+        let tax = LineTax {
+            rate,
+            statutory_rate: rate,
+            country: seen.country.clone(),
+            state: seen.state.clone(),
+            reason: seen.reason.clone().unwrap_or_default(),
+            ..LineTax::default()
+        };
+        self.fit(&tax, self.product.as_deref(), None).is_some()
+    }
+
     pub fn outcome(&self) -> Option<StatedTax> {
         match (&self.provider_tax, &self.exemption) {
             (Some(id), None) => Some(StatedTax::ProviderTax(id.clone())),

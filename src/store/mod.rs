@@ -1,5 +1,6 @@
 //! The SQLite database: one writing connection that commits in groups, a pool of readers, and all the SQL.
 
+pub mod activity;
 pub mod audit;
 pub mod backup;
 pub mod clearing;
@@ -22,9 +23,11 @@ pub mod problems;
 pub mod rates;
 pub mod readings;
 pub mod refunds;
+pub mod rehearsals;
 pub mod sales;
 pub mod schema;
 pub mod server_settings;
+pub mod setup;
 pub mod sightings;
 pub mod subscriptions;
 pub mod tallies;

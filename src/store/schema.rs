@@ -11,6 +11,7 @@ use crate::words::Refusal;
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("../../migrations/0001/core.sql"),
     include_str!("../../migrations/0001/close.sql"),
+    include_str!("../../migrations/0001/companies.sql"),
     include_str!("../../migrations/0001/people.sql"),
     include_str!("../../migrations/0001/subscriptions.sql"),
     include_str!("../../migrations/0001/mail.sql"),

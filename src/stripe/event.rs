@@ -84,6 +84,11 @@ pub fn company_types() -> impl Iterator<Item = &'static str> {
     TYPES.iter().filter(|(_, topic, _)| *topic != Topic::Deauthorised).map(|(kind, ..)| *kind)
 }
 
+/// The types that the Connect platform's endpoint should send.
+pub fn platform_types() -> impl Iterator<Item = &'static str> {
+    TYPES.iter().map(|(kind, ..)| *kind)
+}
+
 #[derive(Deserialize)]
 struct Envelope {
     id: String,

@@ -110,6 +110,12 @@ impl Stripe {
         Ok(Page { entries: entries.iter().map(transaction).collect::<Result<_>>()?, next })
     }
 
+    /// Each with the time of its creation.
+    pub fn paid_invoices(&self, slice: &Slice) -> Result<Page<(String, Timestamp)>> {
+        let (entries, next) = self.slice("invoices", &[("status", "paid")], slice)?;
+        Ok(Page { entries: entries.iter().filter_map(|it| text(&it["id"]).zip(time(&it["created"]))).collect(), next })
+    }
+
     pub fn transactions_of_payout(&self, payout: &str, after: Option<&str>) -> Result<Page<Transaction>> {
         let query = [("payout", payout), ("expand[]", "data.source")];
         let (entries, next) = self.page(&["balance_transactions"], &query, after)?;

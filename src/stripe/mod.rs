@@ -7,6 +7,7 @@ mod invoice;
 pub mod lists;
 mod payment;
 mod reversals;
+pub mod setup;
 pub mod signature;
 pub mod subscriptions;
 mod tax;

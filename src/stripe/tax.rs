@@ -75,6 +75,10 @@ impl Stripe {
         items(entries).iter().map(tax).collect()
     }
 
+    pub fn percentage_of(&self, tax_rate: &str) -> Result<Decimal> {
+        self.tax_rate(tax_rate).map(|rate| rate.statutory)
+    }
+
     fn tax_rate(&self, id: &str) -> Result<TaxRate> {
         if let Some(known) = self.tax_rates.lock().get(id) {
             return Ok(known.clone());

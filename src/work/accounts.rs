@@ -8,9 +8,9 @@ use super::Run;
 use crate::app::{App, Company, Directory, Settings};
 use crate::fiscal::Catalog;
 use crate::queue::Next;
-use crate::store::Db;
 use crate::store::companies::{self, Accounts};
 use crate::store::problems::{self, ProblemCode};
+use crate::store::{Db, setup};
 use crate::words::Refusal;
 
 #[derive(Debug, thiserror::Error)]
@@ -43,12 +43,17 @@ pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
     if company.accounts_checked.load(Ordering::Relaxed) {
         return Ok(());
     }
-    let stripe = company.stripe.account()?.map(|(id, _)| id);
-    let accounts = Accounts { stripe, provider: Some(catalog.account.clone()) };
+    let stripe = company.stripe.account()?;
+    let accounts =
+        Accounts { stripe: stripe.as_ref().map(|(id, _)| id.clone()), provider: Some(catalog.account.clone()) };
     let directory = app.refresh()?;
     app.store.write(|db| match clash(db, &directory, &company.settings, &accounts)? {
         Some(refusal) => Err(AccountShared(refusal).into()),
-        None => companies::set_accounts(db, company.id, &accounts),
+        None => {
+            stripe.iter().try_for_each(|(id, name)| setup::name_account(db, id, name.as_deref()))?;
+            setup::name_account(db, &catalog.account, catalog.owner.as_deref())?;
+            companies::set_accounts(db, company.id, &accounts)
+        }
     })?;
     company.accounts_checked.store(true, Ordering::Relaxed);
     Ok(())

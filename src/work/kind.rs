@@ -28,6 +28,7 @@ pub enum Kind {
     /// Stripe's own, of an invoice.
     CreditNotes,
     Deauthorised,
+    Rehearsal,
     Subscription,
     /// Imports a company's subscriptions, and later heals any drift.
     Subscriptions,

@@ -15,6 +15,7 @@ pub mod post;
 mod prune;
 mod read_sale;
 mod receipt;
+mod rehearsal;
 pub mod requests;
 pub mod reversals;
 mod runner;

@@ -68,6 +68,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: Kind) -> Resul
         Kind::Dispute => reversals::dispute(run()?),
         Kind::CreditNotes => reversals::credit_notes(run()?),
         Kind::Deauthorised => accounts::deauthorised(run()?),
+        Kind::Rehearsal => super::rehearsal::run(run()?),
         Kind::Subscription => super::subscriptions::read(run()?),
         Kind::Subscriptions => super::subscriptions::import(run()?),
         Kind::SweepEvents => super::sweep::events::run(run()?),

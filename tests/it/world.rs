@@ -74,6 +74,7 @@ impl World {
         let (clock, bridge) = (Clock::manual(start.parse().unwrap()), Arc::new(Bridge::default()));
         let (stripe, ecb) = (StripeSim::new(clock.clone()), Ecb::new(clock.clone()));
         bridge.route(config.stripe_url.as_str(), stripe.clone());
+        bridge.route(config.stripe_connect_url.as_str(), stripe.clone());
         bridge.route(config.ecb_url.as_str(), ecb.clone());
         let folder = temporary_folder();
         let location = Location::within(folder.path());

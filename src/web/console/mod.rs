@@ -44,6 +44,7 @@ pub fn routes() -> Vec<Route> {
         queue::routes(),
         sales::routes(),
         events::routes(),
+        companies::routes(),
         subscriptions::routes(),
         tokens::routes(),
         mail::routes(),

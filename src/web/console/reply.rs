@@ -8,9 +8,8 @@ use actix_web::{HttpResponse, HttpResponseBuilder};
 use anyhow::Result;
 use tokio::sync::mpsc;
 
-/// Forms may lead only here, and to Stripe's page for connecting an account.
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; \
-    form-action 'self' https://connect.stripe.com";
+    form-action 'self'";
 
 /// The thing asked for does not exist, or is not this user's to see. The two look the same.
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use jiff::civil::date;
 
-use crate::fiscal::DocumentKind;
 use crate::queue::Next;
 use crate::store::findings::{self, FindingKind, NewFinding};
 use crate::words;
@@ -17,13 +16,11 @@ pub fn run(run: Run) -> Result<Next> {
     let open = run.read(|db| findings::of_kind(db, company.id, KIND))?;
     // A person may just have added the series at the provider.
     let catalog = if open.is_empty() { company.catalog()? } else { company.catalog_within(app.config.retry_wait)? };
-    let receipt = (policy.document.kind == DocumentKind::FT && policy.document.receipt).then_some(DocumentKind::RC);
     let new_year = (today.month() == 12).then(|| date(today.year() + 1, 1, 1));
     run.write(|db| {
         let mut lacking = Vec::new();
         for day in [today].into_iter().chain(new_year).filter(|day| day.year() >= policy.start_date.year()) {
-            let kinds = [policy.document.kind, DocumentKind::NC].into_iter().chain(receipt);
-            let kinds = kinds.filter(|&kind| policy.series_for(&catalog, kind, day).is_err());
+            let kinds = policy.kinds_issued().filter(|&kind| policy.series_for(&catalog, kind, day).is_err());
             let kinds = kinds.map(<&str>::from).collect::<Vec<_>>().join(", ");
             if !kinds.is_empty() {
                 let year = day.year().to_string();

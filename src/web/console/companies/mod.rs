@@ -1,5 +1,107 @@
 //! The firm's companies: how each is doing, its set-up, its VAT rules, its series and its rehearsal.
 
+mod activation;
+mod chart;
+mod history;
+mod overview;
+mod platform;
+mod provider;
+mod rehearsal;
+mod rules;
+mod series;
+mod settings;
+mod stripe;
+mod tasks;
 mod tax_choices;
+mod taxes;
 
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::Result;
 pub use tax_choices::{stated_tax, tax_options};
+
+use super::{Reply, Route, Visit};
+use crate::actions::companies::say_failure;
+use crate::actions::release;
+use crate::app::Company;
+use crate::fiscal::Catalog;
+use crate::net::{Cause, Failure, Service};
+use crate::words::Refusal;
+
+/// How long a page waits for an outside service before it opens without it.
+const PATIENCE: Duration = Duration::from_secs(10);
+const LISTS_LIFETIME: Duration = Duration::from_secs(60);
+
+pub fn routes() -> Vec<Route> {
+    // `/companies/new` has to come before `/companies/{slug}`.
+    let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
+    let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
+    [setup.concat(), rest.concat(), platform::routes()].concat()
+}
+
+impl Visit {
+    /// The address of one of this company's pages.
+    fn own(&self, page: impl AsRef<str>) -> String {
+        format!("/companies/{}{}", self.company().settings.slug, page.as_ref())
+    }
+}
+
+fn saved(v: &Visit, page: &str) -> Result<Reply> {
+    Ok(Reply::done(&v.own(page), "saved"))
+}
+
+/// Asks an outside service for a page that must open without it. The error is the explanation to show.
+fn ask<T: Send + 'static>(
+    v: &Visit,
+    service: Service,
+    question: impl FnOnce(&Company) -> Result<T, Failure> + Send + 'static,
+) -> Result<T, String> {
+    let ((sender, answer), company) = (mpsc::channel(), v.company().clone());
+    std::thread::spawn(move || sender.send(question(&company)).ok());
+    let answer = answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(Failure::new(service, Cause::NoAnswer, "")));
+    answer.map_err(|failure| say_failure(&failure, v.language))
+}
+
+/// The provider's taxes and series. `?fresh` is for someone who has just changed them there.
+fn catalog(v: &Visit) -> Result<Arc<Catalog>, String> {
+    if v.company().provider().is_err() {
+        return Err(v.t("provider-unconnected"));
+    }
+    let age = if v.query.given("fresh").is_some() { Duration::ZERO } else { LISTS_LIFETIME };
+    ask(v, Service::Provider, move |company| company.catalog_within(age))
+}
+
+/// How many sales in review the settings now let through, for someone who may release them.
+fn releasable(v: &Visit, catalog: &Result<Arc<Catalog>, String>) -> Result<usize> {
+    match catalog {
+        Ok(catalog) if v.can_write() => release::count(&v.app, v.company(), catalog),
+        _ => Ok(0),
+    }
+}
+
+/// Ties a refusal to a form's field.
+fn at<T>(field: &str, result: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
+    result.map_err(|error| match error.into().downcast::<Refusal>() {
+        Ok(refusal) => refusal.with("field", field).into(),
+        Err(other) => other,
+    })
+}
+
+/// A value that the form's field must have.
+fn chosen<T: std::str::FromStr>(v: &Visit, field: &str) -> Result<T, Refusal> {
+    v.form.parse(field).ok_or_else(|| Refusal::new("choice_missing").with("field", field))
+}
+
+/// Such as `FR, final`.
+fn document_summary(v: &Visit, company: &Company) -> String {
+    let document = &company.policy().document;
+    v.t1(if document.finalize { "documents-final" } else { "documents-draft" }, "kind", document.kind)
+}
+
+/// Such as `WEB, WEB2027 (2027)`.
+fn series_summary(company: &Company) -> String {
+    let series = company.policy().series.iter();
+    let named = series.map(|it| it.year.map_or_else(|| it.name.clone(), |year| format!("{} ({year})", it.name)));
+    named.collect::<Vec<_>>().join(", ")
+}

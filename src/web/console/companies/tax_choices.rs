@@ -1,9 +1,22 @@
-//! The provider's taxes and AT's exemption codes, as the options of a form's field.
+//! The provider's taxes and AT's exemption codes, as the options of a form's field, and VAT rules in words.
 
 use rust_decimal::Decimal;
 
-use crate::fiscal::{Catalog, ProviderTax, StatedTax, exemptions};
+use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions};
 use crate::web::console::Visit;
+use crate::words::Refusal;
+
+/// Stripe's usual reasons for charging no tax. Each has the message `untaxed-{reason}`.
+pub(super) const REASONS: [&str; 8] = [
+    "reverse_charge",
+    "not_collecting",
+    "product_exempt",
+    "zero_rated",
+    "not_subject_to_tax",
+    "customer_exempt",
+    "not_available",
+    "not_calculated",
+];
 
 /// What a line at this rate can take: the provider's taxes of that rate, or at zero the exemptions. Without a rate, both.
 pub fn tax_options(v: &Visit, catalog: &Catalog, rate: Option<Decimal>) -> Vec<(String, String)> {
@@ -35,4 +48,54 @@ pub(super) fn exemption_name(code: &str) -> String {
         Some(it) => format!("{code} · {} ({})", it.mention, it.legal_basis),
         None => code.to_owned(),
     }
+}
+
+/// The value of its option.
+pub(super) fn choice_of(stated: &StatedTax) -> String {
+    match stated {
+        StatedTax::ProviderTax(id) => format!("tax:{id}"),
+        StatedTax::Exemption(code) => format!("exemption:{code}"),
+    }
+}
+
+pub(super) fn typed_tax(v: &Visit, field: &str) -> Result<StatedTax, Refusal> {
+    stated_tax(v.form.text(field)).ok_or_else(|| Refusal::new("choice_missing").with("field", field))
+}
+
+/// Without the provider's list, a tax has only its id.
+pub(super) fn outcome_name(v: &Visit, catalog: Option<&Catalog>, outcome: &StatedTax) -> String {
+    match outcome {
+        StatedTax::Exemption(code) => exemption_name(code),
+        StatedTax::ProviderTax(id) => match catalog.and_then(|catalog| catalog.tax(id)) {
+            Some(tax) => tax_name(v, tax),
+            None => v.t1("provider-tax-number", "id", id),
+        },
+    }
+}
+
+pub(super) fn reason_name(v: &Visit, reason: &str) -> String {
+    if REASONS.contains(&reason) { format!("{} ({reason})", v.name("untaxed", reason)) } else { reason.to_owned() }
+}
+
+/// Such as `23% · PT`.
+pub(super) fn condition_name(v: &Visit, rule: &TaxRule) -> String {
+    let place = match (&rule.country, &rule.state) {
+        (Some(country), Some(state)) => Some(format!("{country}, {state}")),
+        (None, None) if rule.rate.is_some() => Some(v.t("condition-no-country")),
+        (country, state) => country.clone().or(state.clone()),
+    };
+    let parts = [
+        rule.rate.map(|rate| v.rate(rate)),
+        rule.reason.as_ref().map(|reason| reason_name(v, reason)),
+        rule.tax_rate_id.as_ref().map(|id| v.t1("condition-rate-id", "id", id)),
+        place,
+        rule.product.as_ref().map(|id| v.t1("condition-product", "id", id)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// What accountants usually choose for such a case. It is only ever shown, never chosen.
+pub(super) fn suggestion(v: &Visit, condition: &TaxRule) -> String {
+    let key = condition.reason.as_ref().map_or("suggestion-taxed".to_owned(), |reason| format!("suggestion-{reason}"));
+    v.t(if v.language.knows(&key) { &key } else { "suggestion-other" })
 }

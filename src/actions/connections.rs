@@ -1,0 +1,187 @@
+//! Connecting a company to Stripe and to its provider. Credentials are tried before they replace any.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::companies::update;
+use crate::app::{App, Company, Settings, StripeSettings};
+use crate::fiscal::{Policy, StatedTax};
+use crate::net::Cause;
+use crate::store::companies::{self, Accounts};
+use crate::store::{audit, setup};
+use crate::stripe::{Access, Stripe};
+use crate::vault::Secret;
+use crate::words::Refusal;
+use crate::work::accounts;
+
+const MOST_WEBHOOK_SECRETS: usize = 5;
+
+pub fn save_stripe_key(app: &App, actor: &str, company: &Company, key: Secret) -> Result<Arc<Company>> {
+    if key.is_empty() {
+        return Err(Refusal::new("stripe_key_invalid").into());
+    }
+    connect_stripe(app, actor, company, StripeSettings { api_key: key, ..StripeSettings::default() })
+}
+
+/// Takes the code that Stripe's consent page sent back. A code that came before is not sent to Stripe again.
+pub fn redeem_connect_code(app: &App, actor: &str, company: &Company, code: &str) -> Result<Arc<Company>> {
+    let platform = app.refresh()?.platform.clone().ok_or_else(|| Refusal::new("platform_missing"))?;
+    if !app.store.write(|db| setup::spend_connect_code(db, code))? {
+        return Err(Refusal::new("connect_code_spent").into());
+    }
+    let access = Access { key: platform.api_key, account: None };
+    let stripe = Stripe::new(app.transport.clone(), app.config.stripe_url.clone(), access, app.store.clock().clone());
+    let connect_account = Some(stripe.redeem_connect_code(&app.config.stripe_connect_url, code)?);
+    connect_stripe(app, actor, company, StripeSettings { connect_account, ..StripeSettings::default() })
+}
+
+fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettings) -> Result<Arc<Company>> {
+    let trial = company.trying(app, Settings { stripe: given.clone(), ..company.settings.clone() })?;
+    let account = trial.stripe.account()?;
+    let id = account.as_ref().map(|(id, _)| id.clone());
+    let (known, latest) =
+        app.store.read(|db| Ok((companies::accounts(db, company.id)?, setup::latest_sale(db, company.id)?)))?;
+    // A key may not be allowed to say whose it is, but only the same account has the same sales.
+    if let Some(sale) = latest
+        && (trial.live != Some(sale.live) || !trial.stripe.has_sale(&sale.stripe_id)?)
+    {
+        return Err(Refusal::new("stripe_account_changed").into());
+    }
+    let is_another = company.live != trial.live || (id.is_some() && known.stripe.is_some() && id != known.stripe);
+    let found = Accounts { stripe: id, ..known };
+    if let Some(refusal) = app.store.read(|db| accounts::clash(db, &app.directory(), &trial.settings, &found))? {
+        return Err(refusal.into());
+    }
+    let company = update(app, actor, company.id, "stripe_connected", |settings| {
+        let earlier = std::mem::replace(&mut settings.stripe, given);
+        if !settings.stripe.is_connect() {
+            settings.stripe.webhook_secrets = if is_another { Vec::new() } else { earlier.webhook_secrets };
+            if settings.active && settings.stripe.webhook_secrets.is_empty() {
+                return Err(Refusal::new("pause_first"));
+            }
+        }
+        Ok(())
+    })?;
+    app.store.write(|db| {
+        companies::set_accounts(db, company.id, &found)?;
+        account.map_or(Ok(()), |(id, name)| setup::name_account(db, &id, name.as_deref()))
+    })?;
+    Ok(company)
+}
+
+/// Creates the company's webhook endpoint at `url` and saves its secret, unless that has been done.
+pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> Result<Arc<Company>> {
+    // A double click's second request waits here, and then finds the first one's endpoint.
+    let _turn = company.creating_endpoint.lock();
+    let company = app.company(company.id)?;
+    if company.live.is_none() || company.settings.stripe.is_connect() {
+        return Err(Refusal::new("endpoint_needs_key").into());
+    }
+    if company.stripe.endpoints()?.iter().any(|endpoint| endpoint.url == url) {
+        let lacks_secret = company.settings.stripe.webhook_secrets.is_empty();
+        return if lacks_secret { Err(Refusal::new("endpoint_exists").into()) } else { Ok(company) };
+    }
+    let secret = company.stripe.create_endpoint(url).map_err(|failure| match failure.cause {
+        Cause::Permission => anyhow::Error::from(Refusal::new("endpoint_forbidden")),
+        _ => failure.into(),
+    })?;
+    update(app, actor, company.id, "endpoint_created", |settings| {
+        let secrets = &mut settings.stripe.webhook_secrets;
+        // There is no second chance to keep this one.
+        secrets.drain(..secrets.len().saturating_sub(MOST_WEBHOOK_SECRETS - 1));
+        add_secret(secrets, secret)
+    })
+}
+
+pub fn add_webhook_secret(app: &App, actor: &str, company: &Company, secret: Secret) -> Result<Arc<Company>> {
+    update(app, actor, company.id, "webhook_secret_added", |settings| {
+        add_secret(&mut settings.stripe.webhook_secrets, secret)
+    })
+}
+
+pub fn drop_old_webhook_secrets(app: &App, actor: &str, company: &Company) -> Result<Arc<Company>> {
+    update(app, actor, company.id, "webhook_secrets_dropped", |settings| {
+        keep_newest(&mut settings.stripe.webhook_secrets);
+        Ok(())
+    })
+}
+
+/// Makes it the newest. The others go on working, so that no delivery is refused while a secret is rolled.
+pub fn add_secret(secrets: &mut Vec<Secret>, secret: Secret) -> Result<(), Refusal> {
+    secrets.retain(|known| known.expose() != secret.expose());
+    if secrets.len() >= MOST_WEBHOOK_SECRETS {
+        return Err(Refusal::new("webhook_secrets_full").with("limit", MOST_WEBHOOK_SECRETS));
+    }
+    secrets.push(secret);
+    Ok(())
+}
+
+pub fn keep_newest(secrets: &mut Vec<Secret>) {
+    secrets.drain(..secrets.len().saturating_sub(1));
+}
+
+/// What saving a provider's credentials came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Connected {
+    Checked,
+    /// It is another account, where the earlier tax ids could mean other taxes.
+    RulesDropped,
+    AwaitsAuthorisation,
+}
+
+/// `given` is the `provider` of the settings' JSON. An omitted secret keeps its stored value.
+pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) -> Result<Connected> {
+    let (mut shown, secrets) = company.settings.split();
+    shown["provider"] = given;
+    let trial = company.trying(app, Settings::parse(shown, &secrets)?)?;
+    let connection = trial.settings.provider.clone().filter(|connection| connection.has_credentials());
+    let connection = connection.ok_or_else(|| Refusal::new("provider_missing"))?;
+    // Only a person can cure such a refusal, once the credentials are saved. They must not stop a company that works.
+    let may_wait = || !company.settings.active || company.catalog_within(Duration::ZERO).is_err();
+    let catalog = match trial.catalog() {
+        Err(it) if it.cause == Cause::Credentials && trial.provider()?.capabilities().authorisation && may_wait() => {
+            None
+        }
+        catalog => Some(catalog?),
+    };
+    let known = app.store.read(|db| companies::accounts(db, company.id))?;
+    let is_another = match (&known.provider, &catalog) {
+        (Some(earlier), Some(catalog)) => *earlier != catalog.account,
+        _ => company.settings.provider.as_ref().is_some_and(|it| it.account_hint() != connection.account_hint()),
+    };
+    let found = Accounts { provider: catalog.as_ref().map(|catalog| catalog.account.clone()), ..known };
+    if let Some(refusal) = app.store.read(|db| accounts::clash(db, &app.directory(), &trial.settings, &found))? {
+        return Err(refusal.into());
+    }
+    let mut dropped = false;
+    update(app, actor, company.id, "provider_connected", |settings| {
+        dropped = is_another && forget_provider_taxes(&mut settings.policy);
+        settings.provider = Some(connection);
+        Ok(())
+    })?;
+    let Some(catalog) = catalog else { return Ok(Connected::AwaitsAuthorisation) };
+    app.store.write(|db| {
+        companies::set_accounts(db, company.id, &found)?;
+        setup::name_account(db, &catalog.account, catalog.owner.as_deref())
+    })?;
+    Ok(if dropped { Connected::RulesDropped } else { Connected::Checked })
+}
+
+/// Returns whether the policy named any.
+fn forget_provider_taxes(policy: &mut Policy) -> bool {
+    let before = policy.taxes.len() + policy.standing_taxes.len();
+    policy.taxes.retain(|rule| rule.provider_tax.is_none());
+    policy.standing_taxes.retain(|standing| matches!(standing.tax, StatedTax::Exemption(_)));
+    policy.exempt_tax.take().is_some() || policy.taxes.len() + policy.standing_taxes.len() < before
+}
+
+/// Takes what the provider's own page gave a person, and lets the waiting work go on.
+pub fn authorise_provider(app: &App, actor: &str, company: &Company, pasted: &str) -> Result<()> {
+    company.provider()?.authorise(pasted)?;
+    app.store.write(|db| audit::record(db, actor, Some(company.id), "provider_authorised", ""))?;
+    super::findings::try_now(app, actor, company.id)
+}

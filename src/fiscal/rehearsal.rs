@@ -1,0 +1,139 @@
+//! What the planner made of a run of past sales, added up. It keeps ids and amounts, and nothing about buyers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cents, Line, Plan, Reason, ReasonCode, Sale, TaxRule, VatBand, Verdict};
+
+const EXAMPLES: usize = 3;
+
+/// The kinds of sale that a rehearsal looks out for.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumIter,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Case {
+    OneOff,
+    Subscription,
+    NoTaxId,
+    ZeroRate,
+    SeveralRates,
+    Refund,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Count {
+    pub sales: i64,
+    /// Stripe's ids of the first few.
+    pub examples: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub issued: Count,
+    /// Of the documents that would be issued.
+    pub vat: Vec<VatBand>,
+    pub stopped: Count,
+    /// A sale counts under each of its reasons.
+    pub stops: Vec<(Reason, Count)>,
+    pub skips: Vec<(Reason, Count)>,
+    /// Stripe would not give them.
+    pub unreadable: Count,
+    /// The condition of the rule that would cover each tax seen, with Stripe's id for the rate.
+    pub taxes: Vec<((TaxRule, String), Count)>,
+    pub cases: BTreeMap<Case, Count>,
+}
+
+impl Count {
+    pub fn add(&mut self, id: &str) {
+        self.sales += 1;
+        if self.examples.len() < EXAMPLES {
+            self.examples.push(id.to_owned());
+        }
+    }
+}
+
+impl Tally {
+    pub fn add(&mut self, sale: &Sale, verdict: &Verdict) {
+        match verdict {
+            Verdict::Skip(reason) => return count_reasons(&mut self.skips, std::slice::from_ref(reason), &sale.id),
+            Verdict::Issue(plan, _) => {
+                self.issued.add(&sale.id);
+                self.add_vat(plan);
+            }
+            Verdict::Review(reasons) => {
+                self.stopped.add(&sale.id);
+                count_reasons(&mut self.stops, reasons, &sale.id);
+            }
+        }
+        let lines = || sale.lines.iter().filter(|line| line.gross != 0);
+        let mut taxes = Vec::new();
+        for tax in lines().flat_map(|line| &line.taxes) {
+            let seen = (TaxRule::condition_for(tax), tax.rate_id.clone().unwrap_or_default());
+            if !taxes.contains(&seen) {
+                count_under(&mut self.taxes, |known| *known == seen, &seen).add(&sale.id);
+                taxes.push(seen);
+            }
+        }
+        let rate = |line: &Line| line.taxes.iter().map(|tax| tax.rate).max().unwrap_or_default();
+        let rates: BTreeSet<_> = lines().map(rate).collect();
+        let cases = [
+            (Case::OneOff, sale.subscription.is_none()),
+            (Case::Subscription, sale.subscription.is_some()),
+            (Case::NoTaxId, sale.buyer.tax_id.is_none()),
+            (Case::ZeroRate, rates.iter().any(|rate| rate.is_zero())),
+            (Case::SeveralRates, rates.len() > 1),
+        ];
+        cases.into_iter().filter(|(_, is_seen)| *is_seen).for_each(|(case, _)| self.see(case, &sale.id));
+    }
+
+    pub fn see(&mut self, case: Case, id: &str) {
+        self.cases.entry(case).or_default().add(id);
+    }
+
+    fn add_vat(&mut self, plan: &Plan) {
+        for band in plan.vat(plan.tax()) {
+            let same =
+                |it: &&mut VatBand| (&it.region, it.rate, &it.exemption) == (&band.region, band.rate, &band.exemption);
+            match self.vat.iter_mut().find(same) {
+                Some(known) => (known.net, known.tax) = (known.net + band.net, known.tax + band.tax),
+                None => self.vat.push(band),
+            }
+        }
+    }
+
+    pub fn total(&self) -> Cents {
+        self.vat.iter().map(|band| band.net + band.tax).sum()
+    }
+
+    pub fn skipped(&self) -> i64 {
+        self.skips.iter().map(|(_, count)| count.sales).sum()
+    }
+
+    pub fn sales(&self) -> i64 {
+        self.issued.sales + self.stopped.sales + self.skipped() + self.unreadable.sales
+    }
+
+    /// The conditions of the rules that were wanted and not there, each with its number of sales.
+    pub fn missing_rules(&self) -> impl Iterator<Item = (TaxRule, i64)> {
+        let unmapped = self.stops.iter().filter(|(reason, _)| reason.code == ReasonCode::TaxUnmapped);
+        unmapped.map(|(reason, count)| (TaxRule::condition_missing(reason), count.sales))
+    }
+}
+
+fn count_reasons(counts: &mut Vec<(Reason, Count)>, reasons: &[Reason], id: &str) {
+    let by_cause: BTreeMap<String, &Reason> = reasons.iter().map(|reason| (reason.cause(), reason)).collect();
+    for (cause, reason) in by_cause {
+        count_under(counts, |known| known.cause() == cause, &Reason { lines: Vec::new(), ..reason.clone() }).add(id);
+    }
+}
+
+fn count_under<'a, K: Clone>(counts: &'a mut Vec<(K, Count)>, is_key: impl Fn(&K) -> bool, key: &K) -> &'a mut Count {
+    let index = counts.iter().position(|(known, _)| is_key(known)).unwrap_or_else(|| {
+        counts.push((key.clone(), Count::default()));
+        counts.len() - 1
+    });
+    &mut counts[index].1
+}

@@ -1,0 +1,112 @@
+//! The last look at a company's settings before it starts, or starts again, to issue.
+
+use anyhow::Result;
+use askama::Template;
+
+use super::overview::Owners;
+use super::{ask, chosen, rules, series_summary};
+use crate::actions::companies;
+use crate::app::{Company, Settings};
+use crate::fiscal::DocumentKind;
+use crate::net::Service;
+use crate::store::activity::{self, Volume};
+use crate::store::readings::{self, List};
+use crate::store::setup;
+use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::words::Refusal;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Companies;
+    vec![
+        section.get("/companies/{slug}/setup/activate", Access::Write, show),
+        section.post("/companies/{slug}/setup/activate", Access::Write, activate).or_show(show),
+    ]
+}
+
+/// The message that names it, the answer, and the page that changes it.
+type Answer = (&'static str, String, &'static str);
+
+#[derive(Template)]
+#[template(path = "companies/activation.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    company: &'a Company,
+    title: String,
+    /// Why it cannot be activated at all.
+    obstacle: Option<String>,
+    /// What would keep sales from being issued.
+    faults: Vec<String>,
+    answers: Vec<Answer>,
+    waiting: Volume,
+    /// Stripe's past payments have not all been read yet, so more may be waiting.
+    is_reading: bool,
+    finalises: bool,
+}
+
+fn faults(v: &Visit) -> Result<Vec<String>> {
+    let (app, language) = (v.app.clone(), v.language);
+    let mut faults = match ask(v, Service::Provider, move |company| Ok(companies::check(&app, company, language))) {
+        Ok(checkup) => checkup?.faults,
+        Err(_) => vec![v.t("activation-unchecked")],
+    };
+    let missing = rules::Seen::read(v)?.missing(v.company().policy()).len();
+    faults.extend((missing > 0).then(|| v.tn("rules-missing-count", missing)));
+    Ok(faults)
+}
+
+fn answers(v: &Visit) -> Result<Vec<Answer>> {
+    let (company, policy) = (v.company(), v.company().policy());
+    let (settings, document) = (&company.settings, &policy.document);
+    let owners = v.read(|db| Owners::read(db, company.id))?;
+    let joined = |parts: [Option<String>; 2]| parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let mode = company.live.map(|live| v.t(if live { "live-mode" } else { "test-mode" }));
+    let provider = settings.provider.as_ref().map(|connection| connection.title().to_owned());
+    let receipt = policy.kinds_issued().any(|kind| kind == DocumentKind::RC).then(|| v.t("with-receipt"));
+    let default = policy.default_exemption.as_ref().map(|code| v.t1("default-exemption-is", "code", code));
+    Ok(vec![
+        ("answer-stripe", joined([owners.stripe, mode]), "/setup/stripe"),
+        ("answer-provider", joined([provider, owners.provider]), "/setup/provider"),
+        ("field-start-date", v.day(policy.start_date), "/setup/details"),
+        ("field-document-type", joined([Some(v.name("invoice-type", document.kind)), receipt]), "/setup/documents"),
+        ("field-finalize", v.name("finalize", document.finalize), "/setup/documents"),
+        ("answer-email", v.t(if document.email { "yes" } else { "no" }), "/setup/documents"),
+        ("tab-series", series_summary(company), "/series"),
+        ("tab-taxes", joined([Some(v.tn("rules-count", policy.taxes.len())), default]), "/taxes"),
+        ("step-exclusions", v.tn("exclusions-count", policy.exclusions.len()), "/setup/exclusions"),
+        ("field-reviewer", settings.reviewer.clone().unwrap_or_else(|| v.t("reviewer-nobody")), "/setup/details"),
+    ])
+}
+
+fn show(v: &Visit) -> Result<Reply> {
+    let company = v.company();
+    let active = Settings { active: true, ..company.settings.clone() };
+    let obstacle = active.check(v.directory.platform.as_ref(), &v.app.config.extra_provider_hosts).err();
+    let faults = if obstacle.is_none() { faults(v)? } else { Vec::new() };
+    let (waiting, reading, was_active) = v.read(|db| {
+        let waiting = activity::waiting(db, company.id, company.policy().start_date)?;
+        Ok((waiting, readings::get(db, company.id, List::Movements)?, setup::was_ever_active(db, company.id)?))
+    })?;
+    let start = company.policy().start_of(company.policy().start_date);
+    let title = v.t(if was_active && !company.settings.active { "company-resume" } else { "step-activate" });
+    let page = Page {
+        v,
+        company,
+        title: title.clone(),
+        obstacle: obstacle.map(|refusal| refusal.say(v.language)),
+        faults,
+        answers: answers(v)?,
+        waiting,
+        is_reading: start < v.app.now() && !(reading.settled && reading.covers_from.is_some_and(|from| from <= start)),
+        finalises: company.finalises(company.live == Some(true)),
+    };
+    v.page(&title, &page)
+}
+
+/// A fault issues nothing wrong, since the sales that it touches wait, so a person may go ahead knowingly.
+fn activate(v: &Visit) -> Result<Reply> {
+    if !v.company().settings.active && v.form.given("anyway").is_none() && !faults(v)?.is_empty() {
+        return Err(Refusal::new("activation_faults").with("field", "anyway").into());
+    }
+    companies::activate(&v.app, v.actor(), v.company(), chosen(v, "revision")?)?;
+    Ok(Reply::done(&v.own(""), "activated"))
+}

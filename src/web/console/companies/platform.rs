@@ -1,0 +1,88 @@
+//! For administrators: the firm's Stripe Connect platform.
+
+use anyhow::Result;
+use askama::Template;
+use serde_json::json;
+
+use super::at;
+use super::stripe::CONNECT_RETURN;
+use crate::actions::{companies, connections};
+use crate::app::Platform;
+use crate::store::SERVER;
+use crate::store::events::{self, DeliveryCount};
+use crate::stripe::event;
+use crate::vault::Secret;
+use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::words::Refusal;
+
+const PAGE: &str = "/settings/connect";
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Settings;
+    vec![
+        section.get(PAGE, Access::Admin, show),
+        section.post(PAGE, Access::Admin, save).or_show(show),
+        section.post("/settings/connect/webhook", Access::Admin, add_secret).or_show(show),
+        section.post("/settings/connect/webhook/drop-old", Access::Admin, drop_old).or_show(show),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "companies/platform.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    platform: Option<&'a Platform>,
+    connected: usize,
+    return_url: String,
+    url: String,
+    types: String,
+    secrets: usize,
+    action: &'a str,
+    deliveries: Vec<DeliveryCount>,
+}
+
+fn show(v: &Visit) -> Result<Reply> {
+    let platform = v.directory.platform.as_ref();
+    let page = Page {
+        v,
+        platform,
+        connected: v.companies().iter().filter(|company| company.settings.stripe.is_connect()).count(),
+        return_url: v.link(CONNECT_RETURN),
+        url: v.link("/webhooks/stripe-connect"),
+        types: event::platform_types().collect::<Vec<_>>().join("\n"),
+        secrets: platform.map_or(0, |platform| platform.webhook_secrets.len()),
+        action: "/settings/connect/webhook",
+        deliveries: v.read(|db| events::fruitless(db, SERVER))?,
+    };
+    v.page(&v.t("tab-connect"), &page)
+}
+
+fn save(v: &Visit) -> Result<Reply> {
+    let client_id = v.form.given("client_id");
+    if client_id.is_some_and(|id| !id.starts_with("ca_")) {
+        return Err(Refusal::new("application_invalid").with("field", "client_id").into());
+    }
+    let given = json!({"api_key": v.form.text("api_key"), "client_id": client_id});
+    at("api_key", companies::apply_platform(&v.app, v.actor(), given))?;
+    Ok(Reply::done(PAGE, "saved"))
+}
+
+fn change_secrets(v: &Visit, change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>) -> Result<()> {
+    let mut platform = v.directory.platform.clone().ok_or_else(|| Refusal::new("platform_missing"))?;
+    change(&mut platform.webhook_secrets)?;
+    companies::apply_platform(&v.app, v.actor(), json!(platform))
+}
+
+fn add_secret(v: &Visit) -> Result<Reply> {
+    let secret = Secret::new(v.form.text("webhook_secret"));
+    at("webhook_secret", change_secrets(v, |secrets| connections::add_secret(secrets, secret)))?;
+    Ok(Reply::done(PAGE, "secret_added"))
+}
+
+fn drop_old(v: &Visit) -> Result<Reply> {
+    change_secrets(v, |secrets| {
+        connections::keep_newest(secrets);
+        Ok(())
+    })?;
+    Ok(Reply::done(PAGE, "secrets_dropped"))
+}

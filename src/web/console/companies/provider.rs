@@ -1,0 +1,100 @@
+//! Connecting a company's invoicing program, with the form that the program's `Kind` describes.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+use serde_json::{Value, json};
+
+use super::at;
+use crate::actions::connections::{self, Connected};
+use crate::fiscal::Catalog;
+use crate::provider::{self, KINDS, Kind};
+use crate::web::console::{Access, Field, Reply, Route, Section, Visit};
+use crate::words::Refusal;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Companies;
+    vec![
+        section.get("/companies/{slug}/setup/provider", Access::Write, show),
+        section.post("/companies/{slug}/setup/provider", Access::Write, save).or_show(show),
+        section.post("/companies/{slug}/setup/provider/authorise", Access::Write, authorise).or_show(show),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "companies/provider.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    /// The one whose form is shown.
+    kind: Option<&'static Kind>,
+    /// How the saved connection answers, when the form is its own.
+    catalog: Option<Result<Arc<Catalog>, String>>,
+    authorisation_url: Option<String>,
+    fields: Vec<Field<'a>>,
+}
+
+fn stored_kind(v: &Visit) -> Option<&'static Kind> {
+    v.company().settings.provider.as_ref().map(|connection| connection.kind())
+}
+
+fn asked_kind(v: &Visit) -> Option<&'static Kind> {
+    let key = v.form.given("kind").or(v.query.given("kind"));
+    KINDS.iter().find(|kind| Some(kind.key) == key).or_else(|| stored_kind(v))
+}
+
+fn is_stored(v: &Visit, kind: &Kind) -> bool {
+    stored_kind(v).is_some_and(|stored| stored.key == kind.key)
+}
+
+fn field<'a>(v: &'a Visit, kind: &Kind, described: &provider::Field, stored: &Value) -> Field<'a> {
+    let key = format!("provider-field-{}-{}", kind.key, described.name);
+    let field = v.field(described.name, &key);
+    match &stored[described.name] {
+        _ if described.secret && stored.is_null() => field.kind("password"),
+        _ if described.secret => field.kind("password").label(v.t1("secret-kept", "label", v.t(&key))),
+        value if described.checkbox => field.checkbox(*value == true),
+        Value::String(text) => field.value(text),
+        Value::Null => field.value(described.default),
+        number => field.value(number),
+    }
+}
+
+fn show(v: &Visit) -> Result<Reply> {
+    let (company, kind) = (v.company(), asked_kind(v));
+    let is_own = kind.is_some_and(|kind| is_stored(v, kind));
+    let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
+    let fields = kind.iter().flat_map(|kind| kind.fields.iter().map(|it| field(v, kind, it, &stored))).collect();
+    let by_hand = company.provider().ok().filter(|provider| is_own && provider.capabilities().authorisation);
+    let authorisation_url = by_hand.and_then(|provider| provider.authorisation_url());
+    let catalog = is_own.then(|| super::catalog(v));
+    v.page(&v.t("step-provider"), &Page { v, kind, catalog, authorisation_url, fields })
+}
+
+fn save(v: &Visit) -> Result<Reply> {
+    let kind = asked_kind(v).ok_or_else(|| Refusal::new("choice_missing"))?;
+    let mut given = json!({"kind": kind.key});
+    for field in kind.fields {
+        match v.form.given(field.name) {
+            typed if field.checkbox => given[field.name] = typed.is_some().into(),
+            Some(typed) => given[field.name] = typed.into(),
+            None if field.required && !(field.secret && is_stored(v, kind)) => {
+                let label = v.t(format!("provider-field-{}-{}", kind.key, field.name));
+                return Err(Refusal::new("field_blank").with("label", label).with("field", field.name).into());
+            }
+            None => {}
+        }
+    }
+    let connected = connections::save_provider(&v.app, v.actor(), v.company(), given)?;
+    let page = match connected {
+        Connected::Checked => "/setup",
+        Connected::RulesDropped => "/taxes",
+        Connected::AwaitsAuthorisation => "/setup/provider",
+    };
+    Ok(Reply::done(&v.own(page), &format!("provider_{connected}")))
+}
+
+fn authorise(v: &Visit) -> Result<Reply> {
+    at("code", connections::authorise_provider(&v.app, v.actor(), v.company(), v.form.text("code")))?;
+    Ok(Reply::done(&v.own("/setup"), "provider_checked"))
+}

@@ -1,0 +1,115 @@
+//! A rehearsal: starting it, its progress, and what it found.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+use strum::IntoEnumIterator;
+
+use super::rules::{self, Gap, Seen};
+use super::{at, catalog, chosen, releasable};
+use crate::actions::rehearsal::{self, PERIODS};
+use crate::fiscal::rehearsal::{Case, Count};
+use crate::fiscal::{Catalog, Reason, ReasonCode};
+use crate::store::rehearsals::{self, Rehearsal, Stage};
+use crate::stripe::dashboard_url;
+use crate::web::console::{Access, Reply, Route, Section, Visit};
+
+const REFRESH_SECONDS: u32 = 2;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Companies;
+    vec![
+        section.get("/companies/{slug}/rehearsal", Access::Read, show),
+        section.post("/companies/{slug}/rehearsal", Access::Write, start).or_show(show),
+        section.post("/companies/{slug}/rehearsal/stop", Access::Write, stop),
+        section
+            .post("/companies/{slug}/rehearsal/rules", Access::Write, |v| rules::fill_gaps(v, "/rehearsal"))
+            .or_show(show),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "companies/rehearsing.html")]
+struct Running<'a> {
+    v: &'a Visit,
+    rehearsal: Rehearsal,
+    percent: i64,
+}
+
+#[derive(Template)]
+#[template(path = "companies/rehearsal.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    rehearsal: Option<Rehearsal>,
+    /// Why it did not reach the end.
+    unfinished: Option<String>,
+    is_connected: bool,
+    periods: Vec<(String, String)>,
+    catalog: Result<Arc<Catalog>, String>,
+    releasable: usize,
+    gaps: Vec<Gap>,
+    cases: Vec<Case>,
+}
+
+impl Page<'_> {
+    /// Each id, with its page in Stripe.
+    fn examples<'a>(&self, count: &'a Count) -> Vec<(&'a str, String)> {
+        let live = self.v.company().live != Some(false);
+        count.examples.iter().map(|id| (id.as_str(), dashboard_url(id, live))).collect()
+    }
+
+    /// The page of the settings that could remove this reason.
+    fn cure(&self, reason: &Reason) -> Option<String> {
+        let page = match reason.code {
+            ReasonCode::TaxMissing => "/taxes#untaxed",
+            ReasonCode::TaxMappingInvalid | ReasonCode::ExemptionsMixed => "/taxes",
+            ReasonCode::SeriesMissing => "/series",
+            ReasonCode::DescriptionMissing => "/setup/documents",
+            ReasonCode::PaidDiffers if reason.arg("settlement") == Some("customer_balance") => "/setup/buyers",
+            _ => return None,
+        };
+        self.v.can_write().then(|| self.v.own(page))
+    }
+}
+
+fn show(v: &Visit) -> Result<Reply> {
+    let (company, title) = (v.company(), v.t("tab-rehearsal"));
+    let (mut rehearsal, percent) =
+        v.read(|db| Ok((rehearsals::get(db, company.id)?, rehearsals::percent_done(db, company.id)?)))?;
+    if let Some(rehearsal) = rehearsal.take_if(|rehearsal| rehearsal.is_running()) {
+        return Ok(v.page(&title, &Running { v, rehearsal, percent })?.refreshing(REFRESH_SECONDS));
+    }
+    if let Some(rehearsal) = &mut rehearsal {
+        rehearsal.tally.stops.sort_by_key(|(_, count)| -count.sales);
+        rehearsal.tally.vat.sort_by_key(|band| -band.rate);
+    }
+    let unfinished = rehearsal.as_ref().and_then(|rehearsal| match &rehearsal.stage {
+        Stage::Failed(args) => Some(v.language.say("failure", args)),
+        Stage::Stopped => Some(v.t("rehearsal-stopped")),
+        _ => None,
+    });
+    let catalog = if rehearsal.is_some() { catalog(v) } else { Ok(Arc::default()) };
+    let page = Page {
+        v,
+        unfinished,
+        is_connected: company.live.is_some() && company.provider().is_ok(),
+        periods: PERIODS.iter().map(|days| (days.to_string(), v.t1("rehearsal-period", "days", days))).collect(),
+        releasable: if rehearsal.is_some() { releasable(v, &catalog)? } else { 0 },
+        gaps: rules::gaps(v, Seen::read(v)?.still_wanted(company.policy()), &catalog),
+        cases: Case::iter().collect(),
+        rehearsal,
+        catalog,
+    };
+    v.page(&title, &page)
+}
+
+fn start(v: &Visit) -> Result<Reply> {
+    at("days", rehearsal::start(&v.app, v.actor(), v.company(), chosen(v, "days")?))?;
+    Ok(Reply::redirect(&v.own("/rehearsal")))
+}
+
+fn stop(v: &Visit) -> Result<Reply> {
+    rehearsal::stop(&v.app, v.actor(), v.company())?;
+    Ok(Reply::redirect(&v.own("/rehearsal")))
+}

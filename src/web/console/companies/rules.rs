@@ -1,0 +1,294 @@
+//! The forms that make VAT rules: for all that are missing at once, for one condition, and from scratch.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::tax_choices::{REASONS, choice_of, condition_name, reason_name, suggestion, typed_tax};
+use super::{ask, at, catalog, saved, tax_options};
+use crate::actions::taxes;
+use crate::fiscal::{Catalog, Policy, StatedTax, TaxRule, buyer, money, text};
+use crate::net::Service;
+use crate::store::{rehearsals, sightings};
+use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+use crate::words::Refusal;
+
+const MOST_AT_ONCE: usize = 200;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Companies;
+    vec![
+        section.get("/companies/{slug}/taxes/rule", Access::Write, edit),
+        section.post("/companies/{slug}/taxes/rule", Access::Write, save).or_show(edit),
+        section.post("/companies/{slug}/taxes/rule/remove", Access::Write, remove),
+        section.get("/companies/{slug}/taxes/new", Access::Write, blank),
+        section.post("/companies/{slug}/taxes/new", Access::Write, add).or_show(blank),
+    ]
+}
+
+/// A tax that Stripe has applied, as the condition of the plainest rule for it.
+pub(super) struct Sighting {
+    pub condition: TaxRule,
+    /// Stripe's, or empty.
+    pub rate_id: String,
+    pub sales: i64,
+    pub rehearsed: i64,
+}
+
+pub(super) struct Seen {
+    pub sightings: Vec<Sighting>,
+    /// What the last rehearsal wanted and lacked, with the number of its sales.
+    wanted: Vec<(TaxRule, i64)>,
+}
+
+impl Sighting {
+    /// The rules that cover some or all of these sales.
+    pub fn rules<'a>(&self, policy: &'a Policy) -> Vec<&'a TaxRule> {
+        let Self { condition, rate_id, .. } = self;
+        let by_id = policy.taxes.iter().find(|rule| {
+            let was_applied = rule.exemption.is_some() == condition.rate.is_none();
+            rule.tax_rate_id.as_ref() == Some(rate_id)
+                && was_applied
+                && condition.reason.as_deref() != Some("reverse_charge")
+        });
+        // Where Stripe names no country for a zero, the buyer's counts.
+        let by_buyer =
+            |rule: &TaxRule| rule.reason.is_some() && rule.reason == condition.reason && condition.country.is_none();
+        let fitting = policy.taxes.iter().filter(|rule| rule.may_cover(condition) || by_buyer(rule));
+        by_id.map_or_else(|| fitting.collect(), |rule| vec![rule])
+    }
+}
+
+impl Seen {
+    pub fn read(v: &Visit) -> Result<Self> {
+        let company = v.company().id;
+        let (received, rehearsal) =
+            v.read(|db| Ok((sightings::of_company(db, company)?, rehearsals::get(db, company)?)))?;
+        let tally = rehearsal.map(|rehearsal| rehearsal.tally).unwrap_or_default();
+        let sighting = |it: sightings::Sighting| Sighting {
+            condition: it.condition,
+            rate_id: it.rate_id,
+            sales: it.sales,
+            rehearsed: 0,
+        };
+        let mut sightings: Vec<Sighting> = received.into_iter().map(sighting).collect();
+        let wanted = tally.missing_rules().collect();
+        for ((condition, rate_id), count) in tally.taxes {
+            match sightings.iter_mut().find(|known| known.condition == condition && known.rate_id == rate_id) {
+                Some(known) => known.rehearsed = count.sales,
+                None => sightings.push(Sighting { condition, rate_id, sales: 0, rehearsed: count.sales }),
+            }
+        }
+        sightings.sort_by_key(|it| -it.sales.max(it.rehearsed));
+        Ok(Self { sightings, wanted })
+    }
+
+    /// What the last rehearsal lacked, and the policy still does.
+    pub fn still_wanted(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
+        let is_met = |wanted: &TaxRule| {
+            let by_condition = policy.taxes.iter().any(|rule| rule.product.is_none() && rule.may_cover(wanted));
+            let mut alike = self.sightings.iter().filter(|it| it.rehearsed > 0 && it.condition == *wanted).peekable();
+            let by_id = |it: &Sighting| it.rules(policy).iter().any(|rule| rule.tax_rate_id.is_some());
+            by_condition || (alike.peek().is_some() && alike.all(by_id))
+        };
+        self.wanted.iter().filter(|(wanted, _)| !is_met(wanted)).cloned().collect()
+    }
+
+    /// Those, and the taxes of the company's own sales that no rule covers.
+    pub fn missing(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
+        let mut missing = self.still_wanted(policy);
+        let rehearsed = missing.len();
+        for Sighting { condition, sales, .. } in
+            self.sightings.iter().filter(|it| it.sales > 0 && it.rules(policy).is_empty())
+        {
+            let same = |known: &TaxRule| {
+                known == condition
+                    || (known.reason.is_some() && condition.may_cover(known) && condition.country.is_none())
+            };
+            match missing.iter().position(|(known, _)| same(known)) {
+                Some(index) if index >= rehearsed => missing[index].1 += sales,
+                Some(_) => {}
+                None => missing.push((condition.clone(), *sales)),
+            }
+        }
+        missing
+    }
+}
+
+/// A missing rule, as a row of a form.
+pub(super) struct Gap {
+    /// As JSON.
+    pub condition: String,
+    pub field: String,
+    pub name: String,
+    pub sales: i64,
+    pub suggestion: String,
+    /// Only the empty one when the provider has nothing that fits.
+    pub options: Vec<(String, String)>,
+    /// One rule could serve every country.
+    pub can_widen: bool,
+}
+
+/// From the condition, not its place in the list, so that a page drawn again keeps each choice with its row.
+fn gap_field(condition: &str) -> String {
+    format!("tax-{}", hex::encode(&Sha256::digest(condition)[..6]))
+}
+
+fn can_widen(condition: &TaxRule) -> bool {
+    condition.country.is_some() && condition.reason.as_deref().is_some_and(|reason| reason != "not_collecting")
+}
+
+pub(super) fn gaps(v: &Visit, missing: Vec<(TaxRule, i64)>, catalog: &Result<Arc<Catalog>, String>) -> Vec<Gap> {
+    let gap = |(rule, sales): (TaxRule, i64)| {
+        let condition = json!(rule).to_string();
+        let rate = Some(rule.rate.unwrap_or_default());
+        Gap {
+            field: gap_field(&condition),
+            condition,
+            name: condition_name(v, &rule),
+            sales,
+            suggestion: suggestion(v, &rule),
+            options: catalog.as_ref().map(|catalog| tax_options(v, catalog, rate)).unwrap_or_default(),
+            can_widen: can_widen(&rule),
+        }
+    };
+    missing.into_iter().take(MOST_AT_ONCE).map(gap).collect()
+}
+
+fn parse_condition(json: &str) -> Result<TaxRule, Missing> {
+    serde_json::from_str::<TaxRule>(json).map(|rule| rule.condition()).map_err(|_| Missing)
+}
+
+/// Saves the rows of `gaps` in which something was chosen, and goes back to `page`.
+pub(super) fn fill_gaps(v: &Visit, page: &str) -> Result<Reply> {
+    let mut rules = Vec::new();
+    for json in v.form.all("condition").into_iter().take(MOST_AT_ONCE) {
+        let (field, mut condition) = (gap_field(json), parse_condition(json)?);
+        let Some(outcome) = super::stated_tax(v.form.text(&field)) else { continue };
+        if can_widen(&condition) && v.form.given(&format!("{field}-anywhere")).is_some() {
+            condition.country = None;
+        }
+        let rule = condition.with_outcome(outcome);
+        at(&field, taxes::check_rule(&v.app, v.company(), &rule))?;
+        rules.push(rule);
+    }
+    let count = rules.len();
+    if count == 0 {
+        return Err(Refusal::new("rules_unchosen").into());
+    }
+    taxes::save_rules(&v.app, v.actor(), v.company(), rules)?;
+    Ok(Reply::done_for(count, &v.own(page), "rules_saved"))
+}
+
+#[derive(Template)]
+#[template(path = "companies/rule.html")]
+struct Edit<'a> {
+    v: &'a Visit,
+    catalog: Result<Arc<Catalog>, String>,
+    condition: String,
+    name: String,
+    suggestion: String,
+    options: Vec<(String, String)>,
+    /// What the saved rule chooses, if there is one.
+    current: Option<String>,
+}
+
+fn asked_condition(v: &Visit) -> Result<TaxRule, Missing> {
+    parse_condition(v.form.given("condition").unwrap_or(v.query.text("condition")))
+}
+
+fn edit(v: &Visit) -> Result<Reply> {
+    let (condition, catalog) = (asked_condition(v)?, catalog(v));
+    let rate = match condition.tax_rate_id.clone() {
+        Some(id) => ask(v, Service::Stripe, move |company| company.stripe.percentage_of(&id)).ok(),
+        None => Some(condition.rate.unwrap_or_default()),
+    };
+    let current = v.company().policy().taxes.iter().find(|rule| rule.condition() == condition);
+    let page = Edit {
+        v,
+        condition: json!(condition).to_string(),
+        name: condition_name(v, &condition),
+        suggestion: suggestion(v, &condition),
+        options: catalog.as_ref().map(|catalog| tax_options(v, catalog, rate)).unwrap_or_default(),
+        current: current.and_then(TaxRule::outcome).as_ref().map(choice_of),
+        catalog,
+    };
+    v.page(&v.t("rule-title"), &page)
+}
+
+fn save_one(v: &Visit, condition: &TaxRule, field: &str) -> Result<Reply> {
+    at(field, taxes::save_rule(&v.app, v.actor(), v.company(), condition.with_outcome(typed_tax(v, field)?)))?;
+    Ok(Reply::done(&v.own("/taxes"), "rules_saved"))
+}
+
+fn save(v: &Visit) -> Result<Reply> {
+    save_one(v, &asked_condition(v)?, "tax")
+}
+
+fn remove(v: &Visit) -> Result<Reply> {
+    taxes::remove_rule(&v.app, v.actor(), v.company(), &asked_condition(v)?)?;
+    saved(v, "/taxes")
+}
+
+#[derive(Template)]
+#[template(path = "companies/new_rule.html")]
+struct Blank<'a> {
+    v: &'a Visit,
+    catalog: Result<Arc<Catalog>, String>,
+    reasons: Vec<(String, String)>,
+    both: Vec<(String, String)>,
+    taxes: Vec<(String, String)>,
+    exemptions: Vec<(String, String)>,
+}
+
+fn blank(v: &Visit) -> Result<Reply> {
+    let catalog = catalog(v);
+    let both = catalog.as_ref().map(|catalog| tax_options(v, catalog, None)).unwrap_or_default();
+    let is_exemption = |value: &str| matches!(super::stated_tax(value), Some(StatedTax::Exemption(_)));
+    let taxes = both.iter().filter(|(value, _)| !is_exemption(value)).cloned().collect();
+    let exemptions = both.iter().filter(|(value, _)| value.is_empty() || is_exemption(value)).cloned().collect();
+    let reasons = REASONS.iter().map(|&reason| (reason.to_owned(), reason_name(v, reason)));
+    let reasons = [(String::new(), v.t("choose"))].into_iter().chain(reasons).collect();
+    v.page(&v.t("rule-add"), &Blank { v, catalog, reasons, both, taxes, exemptions })
+}
+
+/// A product's id is `prod_…` unless the merchant chose their own, but it is never a phrase.
+pub(super) fn product_id(typed: &str) -> Result<String, Refusal> {
+    let is_id = typed.len() <= 255 && typed.bytes().all(|byte| byte.is_ascii_graphic()) && !typed.starts_with("price_");
+    if is_id { Ok(typed.to_owned()) } else { Err(Refusal::new("product_invalid")) }
+}
+
+fn add(v: &Visit) -> Result<Reply> {
+    let code = |field| v.form.given(field).map(|code| text::fit(&code.to_uppercase(), 60));
+    let country = |field| match code(field) {
+        Some(code) if !buyer::is_country_code(&code) => {
+            Err(Refusal::new("country_invalid").with("value", code).with("field", field))
+        }
+        code => Ok(code),
+    };
+    let by = v.form.text("by");
+    let condition = match by {
+        "rate" => {
+            let rate = Some(at("rate", money::parse_rate(v.form.text("rate")))?);
+            TaxRule { rate, country: country("country")?, state: code("state"), ..TaxRule::default() }
+        }
+        "reason" => {
+            let reason = REASONS.iter().find(|&&reason| reason == v.form.text("reason"));
+            let reason = reason.ok_or_else(|| Refusal::new("choice_missing").with("field", "reason"))?;
+            let product = at("product", v.form.given("product").map(product_id).transpose())?;
+            TaxRule { reason: Some((*reason).into()), country: country("place")?, product, ..TaxRule::default() }
+        }
+        "id" => {
+            let id = v.form.given("tax_rate_id").filter(|id| id.starts_with("txr_"));
+            let id = id.ok_or_else(|| Refusal::new("tax_rate_invalid").with("field", "tax_rate_id"))?;
+            let condition = TaxRule { tax_rate_id: Some(id.into()), ..TaxRule::default() };
+            at("tax_rate_id", taxes::charged_rate(v.company(), &condition))?;
+            condition
+        }
+        _ => return Err(Missing.into()),
+    };
+    save_one(v, &condition, &format!("{by}_tax"))
+}

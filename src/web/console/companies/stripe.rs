@@ -1,0 +1,138 @@
+//! Connecting a company's Stripe account, by a restricted key or through Connect, and its webhook.
+
+use anyhow::Result;
+use askama::Template;
+use sha2::{Digest, Sha256};
+use strum::IntoEnumIterator;
+use subtle::ConstantTimeEq;
+
+use super::{ask, at};
+use crate::actions::connections;
+use crate::app::Company;
+use crate::net::Service;
+use crate::store::events::{self, DeliveryCount};
+use crate::stripe::event;
+use crate::stripe::setup::{self, Permission};
+use crate::vault::Secret;
+use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+use crate::words::{self, Language, Refusal};
+
+pub(super) const CONNECT_RETURN: &str = "/connect/return";
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Companies;
+    vec![
+        section.get("/companies/{slug}/setup/stripe", Access::Write, account),
+        section.post("/companies/{slug}/setup/stripe", Access::Write, save_key).or_show(account),
+        section.get(CONNECT_RETURN, Access::Write, returned),
+        section.get("/companies/{slug}/setup/webhook", Access::Write, webhook),
+        section.post("/companies/{slug}/setup/webhook", Access::Write, add_secret).or_show(webhook),
+        section.post("/companies/{slug}/setup/webhook/create", Access::Write, create_endpoint).or_show(webhook),
+        section.post("/companies/{slug}/setup/webhook/drop-old", Access::Write, drop_old).or_show(webhook),
+    ]
+}
+
+struct Probed {
+    /// Its id and name, if the key may read them.
+    account: Option<(String, Option<String>)>,
+    missing: Vec<Permission>,
+}
+
+#[derive(Template)]
+#[template(path = "companies/stripe.html")]
+struct Account<'a> {
+    v: &'a Visit,
+    /// `None` until there is a key.
+    probed: Option<Result<Probed, String>>,
+    permissions: Vec<Permission>,
+    /// For the client, in Portuguese and in English.
+    letters: [String; 2],
+    consent_url: Option<String>,
+}
+
+fn account(v: &Visit) -> Result<Reply> {
+    let probe = |company: &Company| {
+        Ok(Probed { account: company.stripe.account()?, missing: company.stripe.missing_permissions()? })
+    };
+    let probed = v.company().live.map(|_| ask(v, Service::Stripe, probe));
+    let names = Permission::iter().map(|permission| permission.to_string()).collect::<Vec<_>>().join(", ");
+    let letters = [Language::Pt, Language::En].map(|it| it.say("key-letter", &words::args([("permissions", &names)])));
+    let consent_url = v.directory.platform.as_ref().and_then(|platform| platform.client_id.as_ref()).map(|client| {
+        let state = connect_state(v, &v.company().settings.slug);
+        setup::consent_url(&v.app.config.stripe_connect_url, client, &v.link(CONNECT_RETURN), &state)
+    });
+    v.page(&v.t("step-stripe"), &Account { v, probed, permissions: Permission::iter().collect(), letters, consent_url })
+}
+
+fn save_key(v: &Visit) -> Result<Reply> {
+    let key = Secret::new(v.form.text("api_key"));
+    at("api_key", connections::save_stripe_key(&v.app, v.actor(), v.company(), key))?;
+    Ok(Reply::done(&v.own("/setup/stripe"), "stripe_connected"))
+}
+
+/// Only this session can make it, and it holds for one company.
+fn connect_state(v: &Visit, slug: &str) -> String {
+    format!("{slug}.{}", hex::encode(Sha256::digest(format!("connect {slug} {}", v.token))))
+}
+
+fn returned(v: &Visit) -> Result<Reply> {
+    let state = v.query.text("state");
+    let slug = state.split_once('.').ok_or(Missing)?.0;
+    let company = v.company_by_slug(slug)?;
+    if !bool::from(state.as_bytes().ct_eq(connect_state(v, slug).as_bytes())) {
+        return Err(Refusal::new("connect_other_session").into());
+    }
+    let code = v.query.given("code").ok_or_else(|| Refusal::new("connect_declined"))?;
+    connections::redeem_connect_code(&v.app, v.actor(), company, code)?;
+    Ok(Reply::done(&format!("/companies/{slug}/setup/stripe"), "stripe_connected"))
+}
+
+#[derive(Template)]
+#[template(path = "companies/webhook.html")]
+struct Webhook<'a> {
+    v: &'a Visit,
+    url: String,
+    types: String,
+    secrets: usize,
+    /// Where the forms for secrets post to.
+    action: String,
+    last_delivery: Option<jiff::Timestamp>,
+    deliveries: Vec<DeliveryCount>,
+}
+
+fn endpoint_url(v: &Visit) -> String {
+    v.link(&format!("/webhooks/stripe/{}", v.company().settings.slug))
+}
+
+fn webhook(v: &Visit) -> Result<Reply> {
+    let company = v.company();
+    let (last_delivery, deliveries) =
+        v.read(|db| Ok((events::last_delivery(db, company.id)?, events::fruitless(db, company.id)?)))?;
+    let page = Webhook {
+        v,
+        url: endpoint_url(v),
+        types: event::company_types().collect::<Vec<_>>().join("\n"),
+        secrets: company.settings.stripe.webhook_secrets.len(),
+        action: v.own("/setup/webhook"),
+        last_delivery,
+        deliveries,
+    };
+    v.page(&v.t("step-webhook"), &page)
+}
+
+fn create_endpoint(v: &Visit) -> Result<Reply> {
+    connections::create_endpoint(&v.app, v.actor(), v.company(), &endpoint_url(v))?;
+    Ok(Reply::done(&v.own("/setup"), "endpoint_ready"))
+}
+
+fn add_secret(v: &Visit) -> Result<Reply> {
+    let secret = Secret::new(v.form.text("webhook_secret"));
+    let company = at("webhook_secret", connections::add_webhook_secret(&v.app, v.actor(), v.company(), secret))?;
+    let is_rolling = company.settings.stripe.webhook_secrets.len() > 1;
+    Ok(Reply::done(&v.own(if is_rolling { "/setup/webhook" } else { "/setup" }), "secret_added"))
+}
+
+fn drop_old(v: &Visit) -> Result<Reply> {
+    connections::drop_old_webhook_secrets(&v.app, v.actor(), v.company())?;
+    Ok(Reply::done(&v.own("/setup/webhook"), "secrets_dropped"))
+}

@@ -1,0 +1,177 @@
+//! The company's VAT map: what Stripe has charged, what each case becomes, and who decided.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use askama::Template;
+use rust_decimal::Decimal;
+use serde_json::json;
+
+use super::history::{self, Change};
+use super::rules::{self, Gap, Seen, Sighting};
+use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name, typed_tax};
+use super::{at, catalog, releasable, saved, stated_tax, tax_options};
+use crate::actions::taxes;
+use crate::fiscal::{Catalog, Policy, StandingTax, StatedTax, TaxRule, tax_rules};
+use crate::web::console::{Access, Reply, Route, Section, Visit};
+
+pub fn routes() -> Vec<Route> {
+    let post = |path, handler: fn(&Visit) -> Result<Reply>| {
+        Section::Companies.post(path, Access::Write, handler).or_show(show)
+    };
+    vec![
+        Section::Companies.get("/companies/{slug}/taxes", Access::Read, show),
+        post("/companies/{slug}/taxes", |v| rules::fill_gaps(v, "/taxes")),
+        post("/companies/{slug}/taxes/default", save_default),
+        post("/companies/{slug}/taxes/exempt", save_exempt_tax),
+        post("/companies/{slug}/taxes/standing", add_standing),
+        post("/companies/{slug}/taxes/standing/remove", remove_standing),
+    ]
+}
+
+struct RuleRow {
+    name: String,
+    outcome: String,
+    /// The provider's tax is gone, or has another rate.
+    is_stale: bool,
+    /// As JSON.
+    condition: String,
+}
+
+struct SeenRow {
+    name: String,
+    sighting: Sighting,
+    outcomes: Vec<String>,
+    /// The condition of a rule for this Stripe rate alone, as JSON.
+    own_rule: Option<String>,
+}
+
+struct StandingRow<'a> {
+    standing: &'a StandingTax,
+    name: String,
+    outcome: String,
+}
+
+#[derive(Template)]
+#[template(path = "companies/taxes.html")]
+struct Page<'a> {
+    v: &'a Visit,
+    policy: &'a Policy,
+    catalog: Result<Arc<Catalog>, String>,
+    releasable: usize,
+    gaps: Vec<Gap>,
+    seen: Vec<SeenRow>,
+    rules: Vec<RuleRow>,
+    standing: Vec<StandingRow<'a>>,
+    /// The value and the name of the default exemption.
+    default: (String, String),
+    exemptions: Vec<(String, String)>,
+    any_tax: Vec<(String, String)>,
+    /// The provider's 0% taxes, when there is a choice to make.
+    zero_taxes: Vec<(String, String)>,
+    changes: Vec<Change>,
+}
+
+fn standing_name(v: &Visit, standing: &StandingTax) -> String {
+    standing.product.as_ref().map_or_else(|| v.t("standing-all"), |product| v.t1("standing-product", "id", product))
+}
+
+fn describe(v: &Visit, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
+    let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(v, catalog, outcome));
+    let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(v, rule), &rule.outcome()?)));
+    let standing = policy.standing_taxes.iter().map(|standing| line(standing_name(v, standing), &standing.tax));
+    let default =
+        policy.default_exemption.clone().map(|it| line(v.t("field-default-exemption"), &StatedTax::Exemption(it)));
+    let exempt = policy.exempt_tax.clone().map(|id| line(v.t("field-exempt-tax"), &StatedTax::ProviderTax(id)));
+    rules.chain(standing).chain(default).chain(exempt).collect()
+}
+
+fn seen_row(v: &Visit, sighting: Sighting, catalog: Option<&Catalog>) -> SeenRow {
+    let outcome = |rule: &TaxRule| {
+        let name = outcome_name(v, catalog, &rule.outcome()?);
+        let country = rule.country.as_ref().filter(|_| sighting.condition.country.is_none());
+        let only: Vec<&str> = country.into_iter().chain(&rule.product).map(String::as_str).collect();
+        Some(if only.is_empty() { name } else { format!("{}: {name}", only.join(", ")) })
+    };
+    let has_own = v.can_write() && !sighting.rate_id.is_empty() && sighting.condition.rate.is_some();
+    SeenRow {
+        name: condition_name(v, &sighting.condition),
+        outcomes: sighting.rules(v.company().policy()).into_iter().filter_map(outcome).collect(),
+        own_rule: has_own.then(|| json!({"tax_rate_id": sighting.rate_id}).to_string()),
+        sighting,
+    }
+}
+
+fn zero_taxes(v: &Visit, catalog: &Catalog) -> Vec<(String, String)> {
+    let policy = v.company().policy();
+    let zeros = catalog.taxes.iter().filter(|tax| tax.rate.is_zero()).map(|tax| (tax.id.clone(), tax_name(v, tax)));
+    let automatic = tax_rules::exempt_tax(&Policy { exempt_tax: None, ..policy.clone() }, catalog);
+    let first = automatic.map_or_else(|| v.t("choose"), |tax| v.t1("exempt-tax-automatic", "name", tax_name(v, tax)));
+    let options: Vec<_> = [(String::new(), first)].into_iter().chain(zeros).collect();
+    if options.len() > 2 || policy.exempt_tax.is_some() { options } else { Vec::new() }
+}
+
+fn show(v: &Visit) -> Result<Reply> {
+    let (policy, catalog, seen) = (v.company().policy(), catalog(v), Seen::read(v)?);
+    let known = catalog.as_deref().ok();
+    let rule_row = |rule: &TaxRule| {
+        let listed = known.zip(rule.provider_tax.as_ref()).map(|(catalog, id)| catalog.tax(id));
+        Some(RuleRow {
+            name: condition_name(v, rule),
+            outcome: outcome_name(v, known, &rule.outcome()?),
+            is_stale: listed.is_some_and(|tax| tax.is_none_or(|tax| rule.rate.is_some_and(|rate| rate != tax.rate))),
+            condition: json!(rule.condition()).to_string(),
+        })
+    };
+    let standing = policy.standing_taxes.iter().map(|standing| StandingRow {
+        standing,
+        name: standing_name(v, standing),
+        outcome: outcome_name(v, known, &standing.tax),
+    });
+    let none = (String::new(), v.t("default-exemption-none"));
+    let default = policy.default_exemption.clone().map(StatedTax::Exemption);
+    let exemptions = tax_options(v, &Catalog::default(), Some(Decimal::ZERO)).into_iter().skip(1);
+    let page = Page {
+        v,
+        policy,
+        releasable: releasable(v, &catalog)?,
+        gaps: rules::gaps(v, seen.missing(policy), &catalog),
+        seen: seen.sightings.into_iter().map(|sighting| seen_row(v, sighting, known)).collect(),
+        rules: policy.taxes.iter().filter_map(rule_row).collect(),
+        standing: standing.collect(),
+        default: default.map_or(none.clone(), |code| (choice_of(&code), outcome_name(v, known, &code))),
+        exemptions: [none].into_iter().chain(exemptions).collect(),
+        any_tax: known.map(|catalog| tax_options(v, catalog, None)).unwrap_or_default(),
+        zero_taxes: known.map(|catalog| zero_taxes(v, catalog)).unwrap_or_default(),
+        changes: history::changes(v, |policy| describe(v, policy, known))?,
+        catalog: catalog.clone(),
+    };
+    v.page(&v.t("tab-taxes"), &page)
+}
+
+fn save_default(v: &Visit) -> Result<Reply> {
+    let code = match stated_tax(v.form.text("default_exemption")) {
+        Some(StatedTax::Exemption(code)) => Some(code),
+        _ => None,
+    };
+    at("default_exemption", taxes::set_default_exemption(&v.app, v.actor(), v.company(), code))?;
+    saved(v, "/taxes")
+}
+
+fn save_exempt_tax(v: &Visit) -> Result<Reply> {
+    let id = v.form.given("exempt_tax").map(str::to_owned);
+    at("exempt_tax", taxes::set_exempt_tax(&v.app, v.actor(), v.company(), id))?;
+    saved(v, "/taxes")
+}
+
+fn add_standing(v: &Visit) -> Result<Reply> {
+    let product = at("product", v.form.given("product").map(rules::product_id).transpose())?;
+    let tax = Some(typed_tax(v, "standing_tax")?);
+    at("standing_tax", taxes::set_standing(&v.app, v.actor(), v.company(), product, tax))?;
+    saved(v, "/taxes")
+}
+
+fn remove_standing(v: &Visit) -> Result<Reply> {
+    taxes::set_standing(&v.app, v.actor(), v.company(), v.form.given("product").map(str::to_owned), None)?;
+    saved(v, "/taxes")
+}

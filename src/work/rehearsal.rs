@@ -1,0 +1,147 @@
+//! Runs a company's recent payments through the planner. It writes to no provider and records no sale.
+
+use anyhow::Result;
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
+
+use super::{Run, planning};
+use crate::fiscal::movement::Category;
+use crate::fiscal::rehearsal::{Case, Tally};
+use crate::fiscal::{self, Circumstances, Decisions, Policy, Sale};
+use crate::net::{Cause, Failure, Service};
+use crate::queue::{self, Next};
+use crate::store::rehearsals::{self, Rehearsal, Stage};
+use crate::stripe::Owner;
+use crate::stripe::lists::Slice;
+use crate::words;
+
+const SALES_PER_RUN: u32 = 10;
+const MOST_FAILURES: u32 = 4;
+
+/// What one run did, to be saved with the tally in one commit.
+#[derive(Default)]
+struct Progress {
+    found: Vec<(String, Timestamp)>,
+    done: Vec<String>,
+}
+
+/// An outside failure stays the rehearsal's own: as the company's problem, it would hold up real sales.
+pub(super) fn run(run: Run) -> Result<Next> {
+    let Run { app, company, job } = run;
+    let Some(mut rehearsal) = run.read(|db| rehearsals::get(db, company.id))?.filter(Rehearsal::is_running) else {
+        return Ok(Next::Done);
+    };
+    let (mut progress, mut resume_at) = (Progress::default(), app.now());
+    match advance(run, &mut rehearsal, &mut progress) {
+        Ok(()) => rehearsal.failures = 0,
+        Err(error) => {
+            let Failure { service, cause, .. } = error.downcast()?;
+            rehearsal.failures += 1;
+            let backoff = queue::backoff(app.config.retry_wait, rehearsal.failures, job.id as u64);
+            match cause {
+                Cause::Throttled(wait) => resume_at += wait.unwrap_or(backoff),
+                Cause::NoAnswer | Cause::Unreachable if rehearsal.failures < MOST_FAILURES => resume_at += backoff,
+                _ => {
+                    let cause = <&str>::from(cause);
+                    rehearsal.stage = Stage::Failed(words::args([("service", &service), ("cause", &cause)]));
+                }
+            }
+        }
+    }
+    run.write(|db| {
+        // A person may have stopped it meanwhile, or started another.
+        if !rehearsals::get(db, company.id)?.is_some_and(|now| now.is_running() && now.number == rehearsal.number) {
+            return Ok(Next::Done);
+        }
+        progress.found.iter().try_for_each(|(id, at)| rehearsals::add_item(db, company.id, id, *at))?;
+        progress.done.iter().try_for_each(|id| rehearsals::finish_item(db, company.id, id))?;
+        rehearsals::save(db, company.id, &rehearsal)?;
+        Ok(if rehearsal.is_running() { Next::Again(resume_at) } else { Next::Done })
+    })
+}
+
+/// Invoices are listed beside payments because one can be closed with no money through Stripe.
+fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Result<()> {
+    let (stripe, policy) = (&run.company.stripe, run.company.policy());
+    let from = policy.start_of(policy.day_of(rehearsal.started_at) - i32::from(rehearsal.days).days());
+    match rehearsal.stage.clone() {
+        Stage::ListingInvoices(after) => {
+            let page = stripe.paid_invoices(&Slice { from, to: None, after: after.as_deref() })?;
+            progress.found = page.entries;
+            rehearsal.stage = page.next.map_or(Stage::ListingPayments(None), |id| Stage::ListingInvoices(Some(id)));
+        }
+        Stage::ListingPayments(after) => {
+            let page = stripe.transactions(&Slice { from, to: None, after: after.as_deref() })?;
+            for movement in page.entries.into_iter().map(|entry| entry.movement) {
+                match (movement.category, movement.payment) {
+                    (Category::Charge, Some(id)) => progress.found.push((id, movement.created_at)),
+                    (Category::Refund, Some(id)) if movement.amount < 0 => rehearsal.tally.see(Case::Refund, &id),
+                    _ => {}
+                }
+            }
+            rehearsal.stage = page.next.map_or(Stage::Planning, |id| Stage::ListingPayments(Some(id)));
+        }
+        _ => plan_some(run, rehearsal, progress)?,
+    }
+    Ok(())
+}
+
+fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Result<()> {
+    let items = run.read(|db| rehearsals::next_items(db, run.company.id, SALES_PER_RUN))?;
+    if items.is_empty() {
+        rehearsal.stage = Stage::Finished;
+    }
+    for (id, at) in items {
+        let is_last_try = rehearsal.failures + 1 >= MOST_FAILURES;
+        match read(run, &id, at, progress) {
+            Ok(Some(sale)) => plan(run, &sale, &mut rehearsal.tally)?,
+            Ok(None) => {}
+            Err(Failure { cause: Cause::NotFound | Cause::Refused, .. }) => rehearsal.tally.unreadable.add(&id),
+            // Stripe answers anything else, so the fault is with this one.
+            Err(Failure { service: Service::Stripe, cause: Cause::NoAnswer, .. })
+                if is_last_try && run.company.stripe.probe().is_ok() =>
+            {
+                rehearsal.tally.unreadable.add(&id)
+            }
+            Err(failure) => return Err(failure.into()),
+        }
+        rehearsal.failures = 0;
+        progress.done.push(id);
+    }
+    Ok(())
+}
+
+/// `None` for a payment that is its invoice's, or has not succeeded.
+fn read(run: Run, id: &str, at: Timestamp, progress: &mut Progress) -> Result<Option<Sale>, Failure> {
+    let (stripe, tax_id_fields) = (&run.company.stripe, &run.company.policy().tax_id_fields);
+    match id.split('_').next() {
+        Some("in") => Ok(stripe.invoice(id, tax_id_fields)?.sale),
+        Some("pi") => match stripe.owner_of(id)? {
+            Owner::Itself(standalone) => stripe.standalone_sale(&standalone, tax_id_fields).map(Some),
+            Owner::Invoices(invoices) => {
+                progress.found.extend(invoices.into_iter().map(|invoice| (invoice, at)));
+                Ok(None)
+            }
+            Owner::Nobody => Ok(None),
+        },
+        _ => Err(Failure::new(Service::Stripe, Cause::Refused, "a charge with no PaymentIntent")),
+    }
+}
+
+/// As if the sale were made today, so that neither the start date nor last year's series stops it.
+fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> Result<()> {
+    let Run { app, company, .. } = run;
+    let (policy, today) = (Policy { start_date: Date::MIN, ..company.policy().clone() }, company.today());
+    let (catalog, exchange) = (company.catalog()?, planning::exchange(app, &policy, &sale.currency, today)?);
+    let given = Circumstances {
+        policy: &policy,
+        catalog: &catalog,
+        decisions: &Decisions::default(),
+        exchange: exchange.as_ref(),
+        today,
+        series_last_date: None,
+        month_signed_off: true,
+    };
+    tally.add(sale, &fiscal::plan(sale, &given));
+    Ok(())
+}
