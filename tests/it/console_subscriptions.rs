@@ -51,6 +51,8 @@ fn each_command_is_explained_first_and_a_double_click_acts_once() {
     let page = browser.page(&path);
     let number = world.report(&seller, &first.id).documents.remove(0).number.unwrap();
     assert!(page.contains("Rita Exemplo") && page.contains(&number) && !page.contains("<b>"));
+    let sale_page = format!("/companies/oficina/sales/{}", first.id);
+    assert!(page.contains(&sale_page) && browser.page(&sale_page).contains(&number));
     assert!(browser.page(&format!("{path}/change")).contains("Plano Pro · 25.00\u{a0}€ / month"));
     assert!(complaint(&browser.post(&format!("{path}/change"), &[]).text()).contains("which price"));
 

@@ -140,7 +140,7 @@ struct Detail<'a> {
     it: Shown,
     buyer: Option<String>,
     dashboard: String,
-    sales: Vec<SaleReport>,
+    sales: Vec<(Badge, SaleReport)>,
     verbs: Vec<&'static str>,
     is_behind: bool,
 }
@@ -156,7 +156,10 @@ const COMMANDS: [Command; 5] = [Command::Resume, Command::Keep, Command::Pause, 
 fn detail(v: &Visit) -> Result<Reply> {
     let it = Shown::chosen(v)?;
     let sales = v.read(|db| {
-        subscriptions::sales(db, &it.row, MOST_SALES)?.into_iter().map(|sale| SaleReport::of(db, sale)).collect()
+        subscriptions::sales(db, &it.row, MOST_SALES)?
+            .into_iter()
+            .map(|sale| Ok((v.sale_badge(&sale), SaleReport::of(db, sale)?)))
+            .collect()
     })?;
     let open = COMMANDS.iter().filter(|command| it.terms().needs(command) == Ok(true)).map(<&str>::from);
     let verbs =
