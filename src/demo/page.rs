@@ -1,6 +1,7 @@
 //! The console's Demo page, which makes things happen in the simulators, and the link that signs straight in.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use askama::Template;
@@ -10,15 +11,17 @@ use subtle::ConstantTimeEq;
 
 use super::seller::{Account, Scene, Seller};
 use super::stage::Stage;
-use crate::actions::report::SaleReport;
 use crate::queue::lanes;
 use crate::sandbox::{Effect, Fault};
-use crate::store::sales::{self, SaleState};
+use crate::store::sales::{self, SaleRow};
 use crate::store::users::{self, User};
+use crate::store::{CompanyId, Db, documents};
 use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
 
 const PAGE: &str = "/demo";
 const LISTED: usize = 8;
+/// The page loads itself again for this long after a click, to show the outcome.
+const UNDER_WAY: Duration = Duration::from_secs(2);
 
 pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
     let on_stage = |handler: fn(&Stage, &Visit) -> Result<Reply>| {
@@ -46,8 +49,8 @@ struct Played {
     at: Timestamp,
     company: &'static str,
     scene: Scene,
-    /// The address of its page, once the product knows the sale.
-    sale: Option<(String, SaleReport)>,
+    /// With its documents' numbers, once the product knows it.
+    sale: Option<(SaleRow, Vec<String>)>,
 }
 
 #[derive(Template)]
@@ -63,16 +66,6 @@ struct Page<'a> {
     credentials: Vec<(&'static str, Vec<(&'static str, String)>)>,
 }
 
-impl Page<'_> {
-    fn tone(sale: &SaleReport) -> &'static str {
-        match sale.state {
-            SaleState::Issued => "good",
-            SaleState::Review => "warn",
-            _ => "info",
-        }
-    }
-}
-
 fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)>)> {
     let of = |account: &Account, keys: &[&'static str]| {
         let settings = account.settings();
@@ -85,18 +78,21 @@ fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)
     ]
 }
 
+fn with_numbers(db: &Db, company: CompanyId, id: &str) -> Result<Option<(SaleRow, Vec<String>)>> {
+    let Some(sale) = sales::find(db, company, id)? else { return Ok(None) };
+    let numbers = documents::of_sale(db, sale.id)?.into_iter().filter_map(|document| document.number).collect();
+    Ok(Some((sale, numbers)))
+}
+
 fn show(stage: &Stage, v: &Visit) -> Result<Reply> {
     let latest: Vec<_> = stage.played.lock().iter().rev().take(LISTED).cloned().collect();
     let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
         let seller = stage.seller(slug).ok_or(Missing)?;
-        let sale = stage.company(seller).map(|company| {
-            let path = format!("/companies/{}/sales/{id}", company.settings.slug);
-            v.read(|db| sales::find(db, company.id, &id)?.map(|sale| Ok((path, SaleReport::of(db, sale)?))).transpose())
-        });
+        let sale = stage.company(seller).map(|company| v.read(|db| with_numbers(db, company.id, &id)));
         Ok(Played { at, company: seller.profile.name, scene, sale: sale.transpose()?.flatten() })
     };
     let played: Vec<Played> = latest.into_iter().map(outcome).collect::<Result<_>>()?;
-    let is_under_way = played.first().is_some_and(|last| v.app.now() < last.at + std::time::Duration::from_secs(1));
+    let is_under_way = played.first().is_some_and(|last| v.app.now() < last.at + UNDER_WAY);
     let choice = |seller: &Seller| (seller.profile.slug.to_owned(), seller.profile.name.to_owned());
     let page = Page {
         v,
@@ -108,7 +104,7 @@ fn show(stage: &Stage, v: &Visit) -> Result<Reply> {
         credentials: credentials(stage.newcomer()),
     };
     let reply = v.page(&v.t("nav-demo"), &page)?;
-    Ok(if is_under_way && !v.is_post { reply.refreshing(1) } else { reply })
+    Ok(if is_under_way && !v.is_post { reply.refreshing(2) } else { reply })
 }
 
 fn chosen<'a>(stage: &'a Stage, v: &Visit) -> Result<&'a Seller, Missing> {

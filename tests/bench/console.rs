@@ -12,7 +12,7 @@ use faturista::web::console::{self, Access};
 use crate::firm::{ACTOR, Firm};
 use crate::process::Server;
 
-/// For each route and set of query parameters.
+/// For each route, set of query parameters and topic of the queue.
 const ADDRESSES_KEPT: usize = 3;
 
 pub struct Console<'a> {
@@ -72,8 +72,10 @@ impl<'a> Console<'a> {
         while let Some(address) = waiting.pop_front() {
             let (path, query) = address.split_once('?').unwrap_or((&address, ""));
             let Some(route) = page_routes().into_iter().find(|route| matches(route, path)) else { continue };
-            let names: Vec<_> =
-                url::form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name.into_owned()).collect();
+            let name = |pair: &str| {
+                if pair.starts_with("topic=") { pair } else { pair.split('=').next().unwrap_or(pair) }.to_owned()
+            };
+            let names: Vec<_> = query.split('&').map(name).collect();
             let count: &mut usize = shapes.entry((route, names)).or_default();
             let is_wanted = routes.contains(&route) && (*count < ADDRESSES_KEPT || seeds.contains(&address));
             if is_wanted && seen.insert(address.clone()) {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use faturista::actions::tokens;
 use faturista::sandbox::Sale;
+use faturista::store::sales::SaleState;
+use strum::IntoEnumIterator;
 
 use crate::console::{Console, page_routes};
 use crate::dataset::last_month;
@@ -103,14 +105,15 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
     Ok(timings)
 }
 
-/// The largest company's pages, the sales that Stripe knows, and what only a form leads to.
+/// The sales that Stripe knows, the largest company's pages, and what only a form leads to.
 fn seeds(sales: &[Sale]) -> Vec<String> {
-    let pages = ["/", "/?company=c001", "/companies/c001"];
     let sales = sales.iter().map(|sale| format!("/companies/c001/sales/{}", sale.id));
-    pages
-        .map(String::from)
-        .into_iter()
-        .chain(sales)
-        .chain([format!("/companies/c001/close/{}", last_month())])
-        .collect()
+    let (month, day) = (last_month(), last_month().plus(-60).first_day());
+    let filters = SaleState::iter().map(|state| format!("state={state}")).chain([format!("from={day}&to={day}")]);
+    let lists = filters.flat_map(|filter| [format!("/sales?{filter}"), format!("/sales?company=c001&{filter}")]);
+    let of_company =
+        ["/", "/sales", "/subscriptions", "/events", "/settings/audit"].map(|page| format!("{page}?company=c001"));
+    let others =
+        [format!("/companies/c001/close/{month}"), "/".into(), "/server/queue?topic=finding:job_failed".into()];
+    sales.chain(of_company).chain(others).chain(lists).collect()
 }

@@ -82,3 +82,11 @@ export async function reloadUntil(page, isDone) {
     await page.reload();
   }
 }
+
+/**
+ * @param {Locator} select
+ * @param {RegExp} text
+ */
+export async function choose(select, text) {
+  await select.selectOption(await select.locator("option", { hasText: text }).first().getAttribute("value"));
+}
