@@ -30,3 +30,4 @@ mod subscriptions;
 mod sweep;
 #[allow(dead_code, unused_imports)]
 mod world;
+mod layers;

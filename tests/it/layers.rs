@@ -1,0 +1,55 @@
+//! The code map of `docs/architecture.md`, held as a test.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Each may import only from its own row and those below.
+const LAYERS: [&[&str]; 9] = [
+    &["cli", "demo"],
+    &["web"],
+    &["actions"],
+    &["close", "work"],
+    &["app"],
+    &["stripe", "provider", "ecb", "mail"],
+    &["queue", "store"],
+    &["fiscal", "spreadsheet", "sandbox"],
+    &["clock", "net", "vault", "words"],
+];
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    fs::read_dir(path).map_or(vec![path.to_owned()], |entries| entries.flat_map(|entry| sources(&entry.unwrap().path())).collect())
+}
+
+fn may_import(module: &str, other: &str) -> bool {
+    let layer = |name| LAYERS.iter().position(|layer| layer.contains(&name)).unwrap_or_else(|| panic!("{name} has no layer"));
+    match (module, other) {
+        _ if module == other => true,
+        ("sandbox", _) => other == "clock",
+        (_, "sandbox") => module == "demo",
+        ("fiscal", _) => other == "words",
+        ("stripe" | "provider" | "ecb" | "mail", "store" | "queue") => false,
+        _ => layer(module) <= layer(other),
+    }
+}
+
+#[test]
+fn imports_point_down_and_sql_stays_in_the_store() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut faults = Vec::new();
+    for file in sources(&root) {
+        let top = file.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
+        let (module, text) = (top.trim_end_matches(".rs"), fs::read_to_string(&file).unwrap());
+        for rest in text.split("crate::").skip(1) {
+            let named = match rest.strip_prefix('{') {
+                Some(list) => list.split('}').next().unwrap().split(',').collect(),
+                None => vec![rest.split(|c: char| !c.is_alphanumeric()).next().unwrap()],
+            };
+            let upward = named.into_iter().map(str::trim).filter(|other| !may_import(module, other));
+            faults.extend(upward.map(|other| format!("{} imports {other}", file.display())));
+        }
+        if text.contains("rusqlite") && !["store", "queue"].contains(&module) {
+            faults.push(format!("{} has SQL", file.display()));
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+}
