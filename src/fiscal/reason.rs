@@ -103,7 +103,18 @@ impl Reason {
 
     /// What happened, in plain words.
     pub fn say(&self, language: Language) -> String {
-        let text = language.say(&format!("reason-{}", self.code), &self.args);
+        let mut args = self.args.clone();
+        if let Some(rate) = args.get_mut("rate").filter(|_| language == Language::Pt) {
+            *rate = rate.replace('.', ",");
+        }
+        // Stripe's list of reasons is open, so one without a wording stays as it came.
+        if let Some(reason) = args.get_mut("reason").filter(|reason| language.knows(&format!("untaxed-{reason}"))) {
+            *reason = language.say(&format!("untaxed-{reason}"), &Args::new());
+        }
+        let place: Vec<&str> =
+            ["country", "state"].iter().filter_map(|name| self.arg(name)).filter(|it| *it != "-").collect();
+        args.insert("place".to_owned(), if place.is_empty() { "none".to_owned() } else { place.join("-") });
+        let text = language.say(&format!("reason-{}", self.code), &args);
         if self.lines.is_empty() {
             return text;
         }

@@ -142,9 +142,9 @@ fn series_amounts_and_exchange_rates_are_settled_in_place() {
     let world = World::new();
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"series": [{"name": "WEB", "year": 2026}]}));
     let desk = Desk::new(&world, &seller);
-    let sale = desk.sell(&SaleSpec::new());
-    desk.fix(&desk.url(&sale), &[("do", "series"), ("series", "WEB")]);
-    assert_eq!(desk.state(&sale), SaleState::Issued);
+    let sales = [desk.sell(&SaleSpec::new()), desk.sell(&SaleSpec::new())];
+    desk.fix(&desk.url(&sales[0]), &[("do", "series"), ("series", "WEB")]);
+    assert_eq!(sales.map(|sale| desk.state(&sale)), [SaleState::Issued; 2], "one sale's fix releases the other");
 
     let sale = desk.sell(&SaleSpec::new().customer_balance(615));
     desk.fix(&desk.url(&sale), &[("do", "amount"), ("amount", "paid"), ("as_policy", "on")]);

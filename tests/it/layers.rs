@@ -17,11 +17,13 @@ const LAYERS: [&[&str]; 9] = [
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
-    fs::read_dir(path).map_or(vec![path.to_owned()], |entries| entries.flat_map(|entry| sources(&entry.unwrap().path())).collect())
+    fs::read_dir(path)
+        .map_or(vec![path.to_owned()], |entries| entries.flat_map(|entry| sources(&entry.unwrap().path())).collect())
 }
 
 fn may_import(module: &str, other: &str) -> bool {
-    let layer = |name| LAYERS.iter().position(|layer| layer.contains(&name)).unwrap_or_else(|| panic!("{name} has no layer"));
+    let layer =
+        |name| LAYERS.iter().position(|layer| layer.contains(&name)).unwrap_or_else(|| panic!("{name} has no layer"));
     match (module, other) {
         _ if module == other => true,
         ("sandbox", _) => other == "clock",

@@ -16,6 +16,7 @@ mod exact_totals;
 mod https;
 mod intake;
 mod keys;
+mod layers;
 mod operation;
 mod outages;
 mod process;
@@ -30,4 +31,3 @@ mod subscriptions;
 mod sweep;
 #[allow(dead_code, unused_imports)]
 mod world;
-mod layers;

@@ -33,8 +33,11 @@ reason-amounts_inconsistent = { $check ->
 reason-description_missing = Nothing says what was sold, and the company has no default description.
 reason-tax_missing = Stripe has no VAT data for it, and no default exemption applies.
 reason-tax_unmapped = { $kind ->
-    [taxed] No tax rule covers { $rate }% (country: { $country }; region: { $state }).
-   *[untaxed] No tax rule covers sales without VAT for the reason “{ $reason }” (country: { $country }).
+    [taxed] No rule covers VAT at { $rate }%
+   *[untaxed] No rule covers sales without VAT for the reason “{ $reason }”
+    } { $place ->
+    [none] with no country.
+   *[named] in { $place }.
     }
 reason-tax_mapping_invalid = { $provider_tax ->
     [exempt] The invoicing program has no 0% tax, or has several and none was chosen.

@@ -33,8 +33,11 @@ reason-amounts_inconsistent = { $check ->
 reason-description_missing = Nada diz o que foi vendido, e a empresa não tem descrição por omissão.
 reason-tax_missing = A Stripe não tem dados de IVA desta venda, e não se aplica nenhuma isenção por omissão.
 reason-tax_unmapped = { $kind ->
-    [taxed] Nenhuma regra de IVA cobre a taxa de { $rate }% (país: { $country }; região: { $state }).
-   *[untaxed] Nenhuma regra de IVA cobre vendas sem IVA pelo motivo «{ $reason }» (país: { $country }).
+    [taxed] Nenhuma regra cobre o IVA a { $rate }%
+   *[untaxed] Nenhuma regra cobre vendas sem IVA pelo motivo «{ $reason }»
+    } { $place ->
+    [none] sem país indicado.
+   *[named] em { $place }.
     }
 reason-tax_mapping_invalid = { $provider_tax ->
     [exempt] O programa de faturação não tem taxa de 0%, ou tem várias e nenhuma foi escolhida.

@@ -73,7 +73,7 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
 }
 
 /// The ticked items, each as its id and the version that was on the page.
-pub(super) fn ticked(v: &Visit) -> Result<Vec<(i64, i64)>, Refusal> {
+pub fn ticked(v: &Visit) -> Result<Vec<(i64, i64)>, Refusal> {
     let parse =
         |item: &&str| item.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
     let items: Vec<_> = v.form.all("item").iter().filter_map(parse).take(MOST_AT_ONCE as usize).collect();

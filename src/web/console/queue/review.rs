@@ -3,6 +3,7 @@
 use anyhow::Result;
 use askama::Template;
 
+use super::group::MOST_AT_ONCE;
 use super::offers::same_buyer;
 use crate::actions::fix::{Fix, Setting, Step};
 use crate::actions::review;
@@ -11,6 +12,7 @@ use crate::fiscal::{
     money, text,
 };
 use crate::store::sales::{self, SaleRow, SaleState};
+use crate::store::worklist::{self, Topic};
 use crate::web::console::companies::stated_tax;
 use crate::web::console::{Missing, Reply, Visit};
 use crate::words::Refusal;
@@ -38,9 +40,21 @@ pub fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Reply> {
         Step::Confirm { send_again: false } => "saved",
         Step::UndoDecisions if current[0].state == SaleState::Issued => "saved",
         _ if is_confirmed => "queued",
+        _ if fix.setting.is_some() && v.params.given("id").is_some() => {
+            let alike = sharing_cause(v, current[0])?;
+            return preview(v, &fix, &current.into_iter().chain(&alike).collect::<Vec<_>>());
+        }
         _ => return preview(v, &fix, &current),
     };
     Ok(Reply::done_for(fix.apply(&v.app, v.actor(), v.company(), &sales)?, back, done))
+}
+
+/// A setting saved from one sale's page also releases the others that lacked it.
+fn sharing_cause(v: &Visit, sale: &SaleRow) -> Result<Vec<SaleRow>> {
+    let Some(topic) = sale.reasons.first().map(|reason| Topic::Review(reason.cause())) else { return Ok(Vec::new()) };
+    let mut alike = v.read(|db| worklist::sales(db, sale.company_id, &topic, MOST_AT_ONCE - 1))?;
+    alike.retain(|other| other.id != sale.id);
+    Ok(alike)
 }
 
 fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {

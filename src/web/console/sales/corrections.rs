@@ -3,7 +3,7 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::{chosen, seen};
+use super::{chosen, ticked};
 use crate::actions::replace::{self, Original};
 use crate::actions::review::{self, Links};
 use crate::fiscal::{EditedLine, Line, StatedTax, tax_rules};
@@ -86,7 +86,7 @@ pub(super) fn link_form(v: &Visit) -> Result<Reply> {
 
 pub(super) fn link(v: &Visit) -> Result<Reply> {
     let sale = chosen(v)?;
-    if sale.version != seen(v)? {
+    if ticked(v)? != [(sale.id, sale.version)] {
         return Ok(Reply::done_for(0, &v.sale_url(&sale), "queued"));
     }
     let found = review::read_links(&v.app, v.company(), &sale, v.form.text("numbers"))?;

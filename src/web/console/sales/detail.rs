@@ -110,7 +110,9 @@ impl Page<'_> {
     fn stripe_tax(&self, line: &Line) -> String {
         let described = line.taxes.iter().map(|tax| {
             let place = [&tax.country, &tax.state].into_iter().flatten().cloned().collect::<Vec<_>>().join("-");
-            let reason = if tax.rate.is_zero() { tax.reason.as_str() } else { "" };
+            let worded = Some(format!("untaxed-{}", tax.reason)).filter(|key| self.v.language.knows(key));
+            let reason = worded.map_or(tax.reason.clone(), |key| self.v.t(key));
+            let reason = if tax.rate.is_zero() { reason.as_str() } else { "" };
             format!("{} {place} {reason}", self.v.rate(tax.rate)).trim_end().to_owned()
         });
         if line.taxes.is_empty() { self.v.t("sale-no-tax-data") } else { described.collect::<Vec<_>>().join(" + ") }

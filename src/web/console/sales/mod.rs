@@ -11,13 +11,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::format::Badge;
+use super::queue::group::ticked;
 use super::queue::review;
 use super::{Access, Missing, Reply, Route, Section, Visit};
 use crate::app::Company;
 use crate::fiscal::Catalog;
 use crate::store::refunds::Credit;
 use crate::store::sales::{self, SaleRow, SaleState};
-use crate::words::Refusal;
 
 /// How long a page waits for an outside service before it opens without it.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -47,18 +47,9 @@ fn chosen(v: &Visit) -> Result<SaleRow> {
     Ok(v.read(|db| sales::find_by_any_id(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
 }
 
-/// The version of the sale that was on the page.
-fn seen(v: &Visit) -> Result<i64, Refusal> {
-    v.form
-        .text("item")
-        .split_once(':')
-        .and_then(|(_, version)| version.parse().ok())
-        .ok_or_else(|| Refusal::new("changed_meanwhile"))
-}
-
 fn fix(v: &Visit) -> Result<Reply> {
     let sale = chosen(v)?;
-    review::submit(v, &[(sale.id, seen(v)?)], &v.sale_url(&sale))
+    review::submit(v, &ticked(v)?, &v.sale_url(&sale))
 }
 
 impl Visit {
