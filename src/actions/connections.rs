@@ -52,9 +52,7 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
     }
     let is_another = company.live != trial.live || (id.is_some() && known.stripe.is_some() && id != known.stripe);
     let found = Accounts { stripe: id, ..known };
-    if let Some(refusal) = app.store.read(|db| accounts::clash(db, &app.directory(), &trial.settings, &found))? {
-        return Err(refusal.into());
-    }
+    refuse_shared(app, &trial.settings, &found)?;
     let company = update(app, actor, company.id, "stripe_connected", |settings| {
         let earlier = std::mem::replace(&mut settings.stripe, given);
         if !settings.stripe.is_connect() {
@@ -65,11 +63,25 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
         }
         Ok(())
     })?;
+    keep_accounts(app, &company, &found, account).map(|()| company)
+}
+
+fn refuse_shared(app: &App, settings: &Settings, found: &Accounts) -> Result<()> {
+    let clash = app.store.read(|db| accounts::clash(db, &app.directory(), settings, found))?;
+    clash.map_or(Ok(()), |refusal| Err(refusal.into()))
+}
+
+/// `named` is the id and the name of the account that has just answered.
+fn keep_accounts(
+    app: &App,
+    company: &Company,
+    found: &Accounts,
+    named: Option<(String, Option<String>)>,
+) -> Result<()> {
     app.store.write(|db| {
-        companies::set_accounts(db, company.id, &found)?;
-        account.map_or(Ok(()), |(id, name)| setup::name_account(db, &id, name.as_deref()))
-    })?;
-    Ok(company)
+        companies::set_accounts(db, company.id, found)?;
+        named.map_or(Ok(()), |(id, name)| setup::name_account(db, &id, name.as_deref()))
+    })
 }
 
 /// Creates the company's webhook endpoint at `url` and saves its secret, unless that has been done.
@@ -154,9 +166,7 @@ pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) ->
         _ => company.settings.provider.as_ref().is_some_and(|it| it.account_hint() != connection.account_hint()),
     };
     let found = Accounts { provider: catalog.as_ref().map(|catalog| catalog.account.clone()), ..known };
-    if let Some(refusal) = app.store.read(|db| accounts::clash(db, &app.directory(), &trial.settings, &found))? {
-        return Err(refusal.into());
-    }
+    refuse_shared(app, &trial.settings, &found)?;
     let mut dropped = false;
     update(app, actor, company.id, "provider_connected", |settings| {
         dropped = is_another && forget_provider_taxes(&mut settings.policy);
@@ -164,10 +174,7 @@ pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) ->
         Ok(())
     })?;
     let Some(catalog) = catalog else { return Ok(Connected::AwaitsAuthorisation) };
-    app.store.write(|db| {
-        companies::set_accounts(db, company.id, &found)?;
-        setup::name_account(db, &catalog.account, catalog.owner.as_deref())
-    })?;
+    keep_accounts(app, company, &found, Some((catalog.account.clone(), catalog.owner.clone())))?;
     Ok(if dropped { Connected::RulesDropped } else { Connected::Checked })
 }
 
@@ -182,6 +189,11 @@ fn forget_provider_taxes(policy: &mut Policy) -> bool {
 /// Takes what the provider's own page gave a person, and lets the waiting work go on.
 pub fn authorise_provider(app: &App, actor: &str, company: &Company, pasted: &str) -> Result<()> {
     company.provider()?.authorise(pasted)?;
+    let catalog = company.catalog_within(Duration::ZERO)?;
     app.store.write(|db| audit::record(db, actor, Some(company.id), "provider_authorised", ""))?;
+    let known = app.store.read(|db| companies::accounts(db, company.id))?;
+    let found = Accounts { provider: Some(catalog.account.clone()), ..known };
+    refuse_shared(app, &company.settings, &found)?;
+    keep_accounts(app, company, &found, Some((catalog.account.clone(), catalog.owner.clone())))?;
     super::findings::try_now(app, actor, company.id)
 }

@@ -42,10 +42,7 @@ impl Setting {
             Self::DefaultExemption(code) => policy.default_exemption = Some(code),
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
-            Self::Standing(standing) => {
-                policy.standing_taxes.retain(|earlier| earlier.product != standing.product);
-                policy.standing_taxes.push(standing);
-            }
+            Self::Standing(standing) => policy.set_standing(standing),
         }
     }
 

@@ -105,9 +105,10 @@ pub fn set_standing(
     tax.as_ref().map(|tax| rate_of(app, company, tax)).transpose()?;
     let action = if tax.is_some() { "standing_tax_set" } else { "standing_tax_removed" };
     update(app, actor, company.id, action, |settings| {
-        let standing = &mut settings.policy.standing_taxes;
-        standing.retain(|earlier| earlier.product != product);
-        standing.extend(tax.map(|tax| StandingTax { product, tax, decided_by: actor.to_owned() }));
+        match tax {
+            Some(tax) => settings.policy.set_standing(StandingTax { product, tax, decided_by: actor.to_owned() }),
+            None => settings.policy.standing_taxes.retain(|standing| standing.product != product),
+        }
         Ok(())
     })
 }

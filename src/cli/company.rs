@@ -24,8 +24,10 @@ pub enum CompanyCommand {
     },
     /// Print a company's settings without its secrets, in the form that `apply` takes
     Show { slug: String },
-    /// Try a company's credentials, series and taxes, and list the provider's
+    /// Try a company's credentials, Stripe permissions, series and taxes, and list the provider's
     Check { slug: String },
+    /// Run its recent Stripe payments through the planner, writing nothing to the provider
+    Rehearse(super::rehearsal::Rehearse),
     /// Write a company's sales, documents, timeline, settings history and audit trail as JSON
     Export {
         slug: String,
@@ -62,6 +64,7 @@ impl CompanyCommand {
                     if settings.stripe.is_connect() { "-connect".to_owned() } else { format!("/{}", settings.slug) };
                 context.done(format!("Saved {} ({state}). Its webhooks go to /webhooks/stripe{path}", settings.slug))
             }
+            Self::Rehearse(rehearse) => rehearse.run(context),
             Self::Show { slug } => {
                 let (shown, _) = context.open()?.company_by_slug(&slug)?.settings.split();
                 context.print(&shown, format_args!("{shown:#}"))

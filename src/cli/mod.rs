@@ -10,6 +10,7 @@ mod key;
 mod manual;
 mod output;
 mod refunds;
+mod rehearsal;
 mod sales;
 mod serve;
 mod status;

@@ -129,6 +129,12 @@ impl Policy {
         self.taxes.push(rule);
     }
 
+    /// Adds the instruction, in place of any for the same product.
+    pub fn set_standing(&mut self, standing: StandingTax) {
+        self.standing_taxes.retain(|earlier| earlier.product != standing.product);
+        self.standing_taxes.push(standing);
+    }
+
     pub fn set_series(&mut self, year: Option<i16>, name: String) {
         self.series.retain(|earlier| earlier.year != year);
         self.series.push(SeriesChoice { name, year });

@@ -7,6 +7,7 @@ mod bridge;
 mod browser;
 mod close;
 mod console_access;
+mod console_companies;
 mod console_queue;
 mod console_sales;
 mod console_subscriptions;

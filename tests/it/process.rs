@@ -37,7 +37,10 @@ impl Program {
         let mut command = Command::new(env!("CARGO_BIN_EXE_faturista"));
         command.args(arguments).current_dir(&self.folder).env_clear().env("FATURISTA_LISTEN", "127.0.0.1:0");
         let nowhere = format!("http://127.0.0.1:{}", free_port());
-        command.envs(["STRIPE_URL", "ECB_URL", "ACME_DIRECTORY"].map(|name| (format!("FATURISTA_{name}"), &nowhere)));
+        command.envs(
+            ["STRIPE_URL", "STRIPE_CONNECT_URL", "ECB_URL", "ACME_DIRECTORY"]
+                .map(|name| (format!("FATURISTA_{name}"), &nowhere)),
+        );
         command
     }
 

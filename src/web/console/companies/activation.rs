@@ -4,11 +4,10 @@ use anyhow::Result;
 use askama::Template;
 
 use super::overview::Owners;
-use super::{ask, chosen, rules, series_summary};
+use super::{PATIENCE, chosen, rules, series_summary};
 use crate::actions::companies;
 use crate::app::{Company, Settings};
 use crate::fiscal::DocumentKind;
-use crate::net::Service;
 use crate::store::activity::{self, Volume};
 use crate::store::readings::{self, List};
 use crate::store::setup;
@@ -45,9 +44,9 @@ struct Page<'a> {
 
 fn faults(v: &Visit) -> Result<Vec<String>> {
     let (app, language) = (v.app.clone(), v.language);
-    let mut faults = match ask(v, Service::Provider, move |company| Ok(companies::check(&app, company, language))) {
-        Ok(checkup) => checkup?.faults,
-        Err(_) => vec![v.t("activation-unchecked")],
+    let mut faults = match v.within(2 * PATIENCE, move |company| companies::check(&app, company, language)) {
+        Some(checkup) => checkup?.faults,
+        None => vec![v.t("activation-unchecked")],
     };
     let missing = rules::Seen::read(v)?.missing(v.company().policy()).len();
     faults.extend((missing > 0).then(|| v.tn("rules-missing-count", missing)));

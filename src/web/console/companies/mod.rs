@@ -15,7 +15,7 @@ mod tasks;
 mod tax_choices;
 mod taxes;
 
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -29,7 +29,7 @@ use crate::fiscal::Catalog;
 use crate::net::{Cause, Failure, Service};
 use crate::words::Refusal;
 
-/// How long a page waits for an outside service before it opens without it.
+/// Longer than elsewhere, since what the services say is what these pages are for.
 const PATIENCE: Duration = Duration::from_secs(10);
 const LISTS_LIFETIME: Duration = Duration::from_secs(60);
 
@@ -57,9 +57,7 @@ fn ask<T: Send + 'static>(
     service: Service,
     question: impl FnOnce(&Company) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, String> {
-    let ((sender, answer), company) = (mpsc::channel(), v.company().clone());
-    std::thread::spawn(move || sender.send(question(&company)).ok());
-    let answer = answer.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(Failure::new(service, Cause::NoAnswer, "")));
+    let answer = v.within(PATIENCE, question).unwrap_or_else(|| Err(Failure::new(service, Cause::NoAnswer, "")));
     answer.map_err(|failure| say_failure(&failure, v.language))
 }
 

@@ -83,9 +83,18 @@ impl Visit {
 
     /// Asks one of the company's outside services. `None` when it fails or is slow, so that the page still opens.
     pub fn promptly<T: Send + 'static>(&self, ask: impl FnOnce(&Company) -> Result<T> + Send + 'static) -> Option<T> {
+        self.within(PATIENCE, ask)?.ok()
+    }
+
+    /// `None` when the answer takes longer.
+    pub fn within<T: Send + 'static>(
+        &self,
+        patience: Duration,
+        ask: impl FnOnce(&Company) -> T + Send + 'static,
+    ) -> Option<T> {
         let (company, (sender, answer)) = (self.company().clone(), mpsc::channel());
         std::thread::Builder::new().spawn(move || sender.send(ask(&company)).ok()).ok()?;
-        answer.recv_timeout(PATIENCE).ok()?.ok()
+        answer.recv_timeout(patience).ok()
     }
 
     /// The provider's taxes and series, recent enough to show one that was just added there.

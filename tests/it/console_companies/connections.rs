@@ -1,0 +1,129 @@
+//! Keys, webhooks and providers' credentials: tried before they are saved, and never shown.
+
+use faturista::actions::companies;
+use faturista::sandbox::{Effect, Fault, Operation, Quirks, Request, SaleSpec, Service, sign};
+use faturista::store::sales::SaleState;
+use faturista::words::Language;
+use serde_json::json;
+
+use super::{borrowed, link, new_company, open, provider_form, refused, submit};
+use crate::browser::Browser;
+use crate::world::{Provider, Seller, World, refusal, request};
+
+#[test]
+fn each_missing_permission_is_shown_and_reported_by_the_check() {
+    let world = World::new();
+    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let faults = || companies::check(&world.app, &world.company(&seller), Language::En).unwrap().faults;
+    assert_eq!(faults(), Vec::<String>::new());
+    let key = seller.shop.new_key(&["dispute_read", "tax_calculations_and_transactions_read", "account_read"]);
+    let page = submit(&ana, "/setup/stripe", &[("api_key", &format!(" {key}\r\n"))]);
+    assert!(page.contains("2 read permissions are missing") && !page.contains(&key));
+    assert!(faults().concat().contains("read: Disputes, Tax Calculations and Transactions."));
+    assert_eq!(world.company(&seller).settings.stripe.webhook_secrets.len(), 1);
+}
+
+#[test]
+fn a_key_that_is_rejected_shared_or_of_another_account_or_mode_changes_nothing() {
+    let world = World::new();
+    let (seller, other) = (world.invoicexpress("oficina"), world.invoicexpress("atelier"));
+    let ana = Browser::administrator(&world);
+    let refuse = |key: &str, why| assert!(!refused(&ana, "/setup/stripe", &[("api_key", key)], why).contains(key));
+    companies::check(&world.app, &world.company(&other), Language::En).unwrap();
+    refuse("pk_live_publica", "not a Stripe secret");
+    refuse("rk_live_revogada", "rejected the credentials");
+    refuse(&other.shop.new_key(&[]), "Another company");
+    let test_shop = world.stripe.test_shop("ensaio");
+    refuse(&test_shop.api_key(), "Pause the company");
+
+    world.process(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
+    refuse(&test_shop.api_key(), "add a new company");
+    refuse(&world.stripe.shop("outra").new_key(&["account_read"]), "add a new company");
+    assert_eq!(refusal(world.apply(&seller, json!({"stripe": test_shop.settings()}))), "stripe_account_changed");
+    assert_eq!(world.company(&seller).settings.stripe.api_key.expose(), seller.shop.api_key());
+}
+
+#[test]
+fn a_double_click_creates_one_endpoint() {
+    let world = World::new();
+    let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
+    submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&["webhook_write"]))]);
+    refused(&ana, "/setup/webhook/create", &[], "may not create webhooks");
+    submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]);
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| submit(&ana, "/setup/webhook/create", &[]));
+        }
+    });
+    let endpoints = world.company(&seller).stripe.endpoints().unwrap();
+    assert_eq!(endpoints.iter().map(|it| &it.url).collect::<Vec<_>>(), [&world.url(&seller.webhook_path())]);
+}
+
+#[test]
+fn an_endpoint_whose_reply_was_lost_is_not_created_again() {
+    let world = World::new();
+    let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
+    submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())]);
+    world.stripe.faults().add(Fault::on(Operation::StripeWrite, Effect::LoseReply).times(1));
+    refused(&ana, "/setup/webhook/create", &[], "not answering");
+    refused(&ana, "/setup/webhook/create", &[], "reveal its signing secret");
+    assert_eq!(world.company(&seller).stripe.endpoints().unwrap().len(), 1);
+}
+
+#[test]
+fn both_secrets_work_while_one_is_rolled() {
+    let world = World::new();
+    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let body = seller.shop.invoice(&SaleSpec::new()).events[0].body.clone();
+    let status = |secret: &str| {
+        let signature = sign(&body, secret, world.clock.now());
+        request("POST", &world.url(&seller.webhook_path()), &[("stripe-signature", &signature)], body.as_bytes()).status
+    };
+    assert!(!refused(&ana, "/setup/webhook", &[("webhook_secret", "we_engano")], "whsec_").contains("we_engano"));
+    assert!(!submit(&ana, "/setup/webhook", &[("webhook_secret", "whsec_novo")]).contains("whsec_novo"));
+    assert_eq!([status(&seller.shop.webhook_secret()), status("whsec_novo")], [200, 200]);
+    submit(&ana, "/setup/webhook/drop-old", &[]);
+    submit(&ana, "/setup/webhook/drop-old", &[]);
+    assert_eq!([status(&seller.shop.webhook_secret()), status("whsec_novo")], [400, 200]);
+}
+
+#[test]
+fn wrong_credentials_do_not_replace_working_ones_and_a_blank_secret_is_kept() {
+    for (provider, secret) in [(Provider::InvoiceXpress, "api_key"), (Provider::TocOnline, "client_secret")] {
+        let world = World::new();
+        let (seller, ana) = (world.seller("oficina", provider, json!({})), Browser::administrator(&world));
+        let wrong = provider_form(&seller, json!({secret: "segredo-errado"}));
+        let page = refused(&ana, "/setup/provider", &borrowed(&wrong), "rejected the credentials");
+        let stored = seller.settings(json!({}))["provider"][secret].take();
+        assert!(!page.contains("segredo-errado") && !page.contains(stored.as_str().unwrap()));
+
+        let kept = provider_form(&seller, json!({secret: "", "requests_per_minute": "90,5"}));
+        submit(&ana, "/setup/provider", &borrowed(&kept));
+        assert!(open(&ana, "/setup/provider").contains("value=\"90.5\""));
+        let sale = seller.shop.invoice(&SaleSpec::new());
+        world.process(&seller, &sale.events);
+        assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+    }
+}
+
+#[test]
+fn a_provider_that_wants_a_person_is_authorised_by_hand() {
+    let world = World::new();
+    let (ana, seller) = new_company(&world, Provider::TocOnline);
+    seller.books.set_quirks(Quirks { auth_needs_person: true, ..Quirks::default() });
+    let page = submit(&ana, "/setup/provider", &borrowed(&provider_form(&seller, json!({}))));
+    let consent = seller.books.handle(Request::new("GET", &link(&page, &seller.provider_url), Vec::new(), Vec::new()));
+    let landed = link(&String::from_utf8(consent.unwrap().body).unwrap(), "https://");
+    submit(&ana, "/setup/provider/authorise", &[("code", &landed)]);
+    assert!(open(&ana, "/setup/provider").contains("connected and answering"));
+    assert!(open(&ana, "/setup").contains("2 of 9 steps done"));
+}
+
+#[test]
+fn another_provider_account_drops_the_rules_that_named_the_earlier_ones_taxes() {
+    let world = World::new();
+    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let moved = Seller::new(&world, "nova", Provider::TocOnline, seller.shop.clone());
+    assert!(submit(&ana, "/setup/provider", &borrowed(&provider_form(&moved, json!({})))).contains("were removed"));
+    assert_eq!(json!(world.company(&seller).policy().taxes), json!([{"reason": "reverse_charge", "exemption": "M40"}]));
+}
