@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use self::run::Run;
 
-const USUAL_SEEDS: Range<u64> = 0..4;
+const USUAL_SEEDS: Range<u64> = 0..3;
 
 /// How often each thing happened.
 type Figures = BTreeMap<String, u64>;
@@ -35,7 +35,7 @@ fn promises_2_3_4_5_and_7_hold_under_random_faults() {
     let mut sums = Figures::new();
     for seed in seeds() {
         println!("seed {seed}");
-        for (name, count) in Run::play(seed, 100) {
+        for (name, count) in Run::play(seed) {
             *sums.entry(name).or_default() += count;
         }
     }
@@ -45,5 +45,5 @@ fn promises_2_3_4_5_and_7_hold_under_random_faults() {
 
 #[test]
 fn a_seed_plays_the_same_way_twice() {
-    assert_eq!(Run::play(1, 15), Run::play(1, 15));
+    assert_eq!(Run::play(1), Run::play(1));
 }

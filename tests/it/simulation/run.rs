@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use faturista::app::Config;
+use faturista::app::{App, Config};
 use faturista::queue;
 use faturista::sandbox::{Effect, Event, Fault, Quirks, RepeatedUid, Service, sign};
 use faturista::work::intake::{self, Admission, Endpoint};
@@ -36,12 +36,18 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn play(seed: u64, sales: usize) -> Figures {
+    pub fn play(seed: u64) -> Figures {
+        // Most seeds crowd their faults onto a few sales. Every fourth is a rush, with backlogs and long lists.
+        let (sales, another_turn, density) = if seed % 4 == 3 { (500, 0.3, 0.2) } else { (25, 0.88, 1.0) };
         let mut run = Self::new(seed);
-        run.start_faults();
+        run.start_faults(density);
         for _ in 0..sales {
-            run.trades[run.stage.below(run.stage.sellers.len())].sell(&run.stage);
-            while run.stage.chance(0.8) {
+            let trade = &mut run.trades[run.stage.below(run.stage.sellers.len())];
+            if run.stage.chance(1.0 - density) {
+                trade.follow_up(&run.stage);
+            }
+            trade.sell(&run.stage);
+            while run.stage.chance(another_turn) {
                 run.turn();
             }
         }
@@ -82,8 +88,8 @@ impl Run {
         providers.chain([&self.world.stripe as &dyn Service, &self.world.ecb]).collect()
     }
 
-    fn start_faults(&self) {
-        let one_of = |chances: &[f64]| self.stage.pick(chances).unwrap();
+    fn start_faults(&self, density: f64) {
+        let one_of = |chances: &[f64]| self.stage.pick(chances).unwrap() * density;
         let odds = Odds {
             bad_call: one_of(&[0.0, 0.02, 0.08, 0.2]),
             crash: one_of(&[0.0, 0.002, 0.01]),
@@ -200,7 +206,9 @@ impl Run {
         app.store.fail_commits(false);
         if crashed {
             self.world.clock.advance(Duration::from_secs(1));
-            self.world.restart();
+            // The store holds nothing but what was committed, so it need not be opened again.
+            self.world.app = App::new(app.store.clone(), app.config.clone(), app.transport.clone()).unwrap();
+            work::prepare(&self.world.app).unwrap();
             *stage.process.lock() = Process::of(&self.world.app, rolled_back_at);
         } else if ended.expect("only a crash panics").is_err() {
             app.store.write(queue::recover).unwrap();

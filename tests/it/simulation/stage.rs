@@ -140,7 +140,7 @@ impl Stage {
         let mut changes = json!({
             "active": workable || self.chance(0.9),
             "start_date": "2026-12-01",
-            "document": {"type": self.pick(&["FT", "FR"]), "finalize": self.chance(0.85), "email": self.chance(0.3)},
+            "document": {"type": self.pick(&["FT", "FR"]), "finalize": self.chance(0.9), "email": self.chance(0.3)},
             "series": [{"name": self.pick(&["WEB", "WEB", "OUTRA"])}],
         });
         if !workable && self.chance(0.2) {
