@@ -66,6 +66,14 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
     keep_accounts(app, &company, &found, account).map(|()| company)
 }
 
+/// Forgets the credentials, which frees the account for another company. The sales stay.
+pub fn disconnect_stripe(app: &App, actor: &str, company: &Company) -> Result<Arc<Company>> {
+    update(app, actor, company.id, "stripe_disconnected", |settings| {
+        settings.stripe = StripeSettings::default();
+        Ok(())
+    })
+}
+
 fn refuse_shared(app: &App, settings: &Settings, found: &Accounts) -> Result<()> {
     let clash = app.store.read(|db| accounts::clash(db, &app.directory(), settings, found))?;
     clash.map_or(Ok(()), |refusal| Err(refusal.into()))

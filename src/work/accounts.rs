@@ -24,7 +24,14 @@ pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Acc
     for other in directory.companies.iter().filter(|other| other.settings.slug != settings.slug) {
         let (theirs, known) = (&other.settings, companies::accounts(db, other.id)?);
         let own_stripe = settings.stripe.connect_account.as_deref().or(accounts.stripe.as_deref());
-        if same(own_stripe, theirs.stripe.connect_account.as_deref().or(known.stripe.as_deref()))
+        // An account has one id in both modes, and no payment in common between them.
+        let same_mode = settings
+            .stripe
+            .access(directory.platform.as_ref())
+            .live()
+            .zip(other.live)
+            .is_none_or(|(one, other)| one == other);
+        if (same_mode && same(own_stripe, theirs.stripe.connect_account.as_deref().or(known.stripe.as_deref())))
             || same(Some(settings.stripe.api_key.expose()), Some(theirs.stripe.api_key.expose()))
         {
             return Ok(Some(Refusal::new("stripe_account_shared")));

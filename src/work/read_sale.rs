@@ -142,11 +142,13 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let Some(known) = known else {
         let tax_id = sale.buyer.tax_id.as_ref().and_then(|given| company.tax_id_hash(&given.text));
         sales::set_hashes(db, id, tax_id, sale.buyer.email.as_deref().map(|email| company.email_hash(email)))?;
-        sightings::count(db, company.id, sale)?;
         Happening::Received.note().with("source", sale.source).add(db, id)?;
         return match company.policy().skips(sale) {
             Some(reason) => requests::skip(db, &row, reason),
-            None => Kind::Issue.wake(db, company.id, &sale.id, paid_at),
+            None => {
+                sightings::count(db, company.id, sale)?;
+                Kind::Issue.wake(db, company.id, &sale.id, paid_at)
+            }
         };
     };
     Happening::Updated.note().add(db, id)?;

@@ -28,7 +28,7 @@ audit-rehearsal_stopped = Stopped a rehearsal
 refusal-slug_reserved = The short name “new” is reserved. Choose another.
 refusal-text_too_long = It takes up to { $limit } characters.
 refusal-field_blank = Fill in “{ $label }”.
-refusal-stripe_account_changed = This company has sales from another Stripe account, or from the other mode (test or live), and these credentials could not read them. Use credentials of the same account and mode. For the other one, add a new company; first pause this one and remove its series.
+refusal-stripe_account_changed = This company has sales from another Stripe account, or from the other mode (test or live), and these credentials could not read them. Use credentials of the same account and mode. For the other one, add a new company; first pause this one, disconnect its Stripe and remove its series.
 refusal-pause_first = This key needs a new webhook. Pause the company, save the key, set up the webhook, and resume.
 refusal-permissions_missing = The Stripe key lacks permission to read: { $names }. Edit the key in Stripe and add them.
 refusal-connect_code_spent = This answer from Stripe was already used. See the company's set-up, and connect again only if it is not connected.
@@ -234,7 +234,7 @@ permission-missing = Missing
 key-title = With a restricted key
 key-replace = Replace the key
 field-stripe-key = Restricted key
-field-stripe-key-hint = It starts with rk_live_, or rk_test_ for tests. It is stored encrypted and never shown again.
+field-stripe-key-hint = It starts with rk_live_. It is stored encrypted and never shown again. A company that gets sales under a test key (rk_test_) stays a test company.
 key-letter-title = Instructions for the client
 key-letter-about = Click the text to select it, then copy it into a message.
 key-letter =
@@ -480,3 +480,8 @@ case-seen = { $count ->
    *[other] { $count } times
     }
 case-unseen = Not seen
+stripe-disconnect = Disconnect Stripe
+stripe-disconnect-about = Faturista forgets the key and the webhook's secrets, and stops reading this account. The sales stay, and only the same account can be connected to them again. Ask the client to revoke the access in Stripe too.
+stripe-disconnect-submit = Forget the credentials
+done-stripe_disconnected = Stripe is disconnected.
+audit-stripe_disconnected = Disconnected Stripe

@@ -28,7 +28,7 @@ audit-rehearsal_stopped = Interrompeu um ensaio
 refusal-slug_reserved = O nome curto «new» está reservado. Escolha outro.
 refusal-text_too_long = Tem um limite de { $limit } caracteres.
 refusal-field_blank = Preencha «{ $label }».
-refusal-stripe_account_changed = Esta empresa tem vendas de outra conta Stripe, ou do outro modo (teste ou real), e estas credenciais não as conseguiriam ler. Use credenciais da mesma conta e do mesmo modo. Para a outra, adicione uma nova empresa; antes, ponha esta em pausa e remova as suas séries.
+refusal-stripe_account_changed = Esta empresa tem vendas de outra conta Stripe, ou do outro modo (teste ou real), e estas credenciais não as conseguiriam ler. Use credenciais da mesma conta e do mesmo modo. Para a outra, adicione uma nova empresa; antes, ponha esta em pausa, desligue-lhe a Stripe e remova as suas séries.
 refusal-pause_first = Esta chave precisa de um novo webhook. Ponha a empresa em pausa, guarde a chave, configure o webhook e retome.
 refusal-permissions_missing = A chave Stripe não tem permissão para ler: { $names }. Edite a chave na Stripe e acrescente-as.
 refusal-connect_code_spent = Esta resposta da Stripe já foi usada. Veja a configuração da empresa, e só volte a ligar se não estiver ligada.
@@ -234,7 +234,7 @@ permission-missing = Em falta
 key-title = Com uma chave restrita
 key-replace = Substituir a chave
 field-stripe-key = Chave restrita
-field-stripe-key-hint = Começa por rk_live_, ou rk_test_ para testes. Fica guardada cifrada e não volta a ser mostrada.
+field-stripe-key-hint = Começa por rk_live_. Fica guardada cifrada e não volta a ser mostrada. Uma empresa que receba vendas com uma chave de teste (rk_test_) fica sempre de teste.
 key-letter-title = Instruções para o cliente
 key-letter-about = Clique no texto para o selecionar e copie-o para uma mensagem.
 key-letter =
@@ -480,3 +480,8 @@ case-seen = { $count ->
    *[other] { $count } vezes
     }
 case-unseen = Não apareceu
+stripe-disconnect = Desligar a Stripe
+stripe-disconnect-about = O Faturista esquece a chave e os segredos do webhook, e deixa de ler esta conta. As vendas ficam, e só a mesma conta lhes pode voltar a ser ligada. Peça ao cliente que revogue também o acesso na Stripe.
+stripe-disconnect-submit = Esquecer as credenciais
+done-stripe_disconnected = A Stripe foi desligada.
+audit-stripe_disconnected = Desligou a Stripe

@@ -3,6 +3,7 @@
 use faturista::actions::companies;
 use faturista::sandbox::{Effect, Fault, Operation, Quirks, Request, SaleSpec, Service, sign};
 use faturista::store::sales::SaleState;
+use faturista::store::{self, companies::Accounts};
 use faturista::words::Language;
 use serde_json::json;
 
@@ -41,6 +42,25 @@ fn a_key_that_is_rejected_shared_or_of_another_account_or_mode_changes_nothing()
     refuse(&world.stripe.shop("outra").new_key(&["account_read"]), "add a new company");
     assert_eq!(refusal(world.apply(&seller, json!({"stripe": test_shop.settings()}))), "stripe_account_changed");
     assert_eq!(world.company(&seller).settings.stripe.api_key.expose(), seller.shop.api_key());
+}
+
+#[test]
+fn an_account_is_free_for_another_company_once_disconnected_or_in_the_other_mode() {
+    let world = World::new();
+    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let rehearsing = Seller::new(&world, "ensaio", Provider::InvoiceXpress, world.stripe.test_shop("ensaio"));
+    let test_company = world.company(&world.add(rehearsing, json!({}))).id;
+    let same_id = Accounts { stripe: Some(seller.shop.account_id()), provider: None };
+    world.app.store.write(|db| store::companies::set_accounts(db, test_company, &same_id)).unwrap();
+    submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]);
+
+    world.invoicexpress("atelier");
+    let take_over = || ana.post("/companies/atelier/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]).status;
+    refused(&ana, "/setup/stripe/disconnect", &[], "needs a Stripe key");
+    assert_eq!(take_over(), 422);
+    submit(&ana, "/pause", &[]);
+    submit(&ana, "/setup/stripe/disconnect", &[]);
+    assert_eq!((world.company(&seller).live, take_over()), (None, 303));
 }
 
 #[test]

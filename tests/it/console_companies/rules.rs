@@ -41,6 +41,15 @@ fn a_missing_rule_is_filled_in_and_releases_only_the_sales_that_it_cures() {
 }
 
 #[test]
+fn an_excluded_sale_asks_for_no_rule() {
+    let world = World::new();
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"exclusions": [{"application": "ca_loja"}]}));
+    world.process(&seller, &seller.shop.checkout(&taxed(TaxSpec::new("22", "PT")).application("ca_loja")).events);
+    assert_eq!(world.sales(&seller)[0].state, SaleState::Skipped);
+    assert!(gaps(&open(&Browser::administrator(&world), "/taxes")).is_empty());
+}
+
+#[test]
 fn rules_by_rate_reason_product_and_stripe_id_are_added_changed_and_removed_with_a_history() {
     let world = World::new();
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"taxes": []}));

@@ -24,6 +24,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         section.get("/companies/{slug}/setup/stripe", Access::Write, account),
         section.post("/companies/{slug}/setup/stripe", Access::Write, save_key).or_show(account),
+        section.post("/companies/{slug}/setup/stripe/disconnect", Access::Write, disconnect).or_show(account),
         section.get(CONNECT_RETURN, Access::Write, returned),
         section.get("/companies/{slug}/setup/webhook", Access::Write, webhook),
         section.post("/companies/{slug}/setup/webhook", Access::Write, add_secret).or_show(webhook),
@@ -68,6 +69,11 @@ fn save_key(v: &Visit) -> Result<Reply> {
     let key = Secret::new(v.form.text("api_key"));
     at("api_key", connections::save_stripe_key(&v.app, v.actor(), v.company(), key))?;
     Ok(Reply::done(&v.own("/setup/stripe"), "stripe_connected"))
+}
+
+fn disconnect(v: &Visit) -> Result<Reply> {
+    connections::disconnect_stripe(&v.app, v.actor(), v.company())?;
+    Ok(Reply::done(&v.own("/setup/stripe"), "stripe_disconnected"))
 }
 
 /// Only this session can make it, and it holds for one company.
