@@ -56,7 +56,7 @@ done-secret_added = The secret was saved. It will not be shown again.
 done-secrets_dropped = Only the newest secret is accepted now.
 done-provider_checked = The invoicing program accepted the credentials.
 done-provider_rules_dropped = Connected. It is another account, so the rules that named the earlier one's taxes were removed. Choose them again, and check the series.
-done-provider_awaits_authorisation = The credentials were saved, but do not work yet.
+done-provider_awaits_authorisation = The credentials were saved.
 done-exclusion_removed = Removed. Sales that it already excluded stay so until you retry them.
 done-activated = The company is active.
 done-paused = The company is paused.
@@ -215,7 +215,7 @@ exclusion-by-metadata = with a metadata key
 exclusion-by-application = made by a Connect application
 exclusion-by-product = that include a product
 field-exclusion-key = Key or id
-field-exclusion-key-hint = As on the payment's page in Stripe: order_id, ca_… or prod_…, for example.
+field-exclusion-key-hint = As on the payment's page in Stripe, such as ca_Exemplo, prod_Exemplo or order_id.
 field-exclusion-value = The key's value (optional)
 field-exclusion-value-hint = Left blank, any sale with the key is excluded.
 excluded-application = Made by the application { $id }
@@ -241,8 +241,11 @@ key-letter =
     To invoice your Stripe payments we need a restricted key, which you can revoke at any time.
 
     1. Open https://dashboard.stripe.com/apikeys, choose to create a restricted key, and name it Faturista.
+
     2. Give it “Read” on: { $permissions }.
+
     3. Give it “Write” on Webhook Endpoints, so that we can set up the payment notices. Give it “Write” on Subscriptions only if you want us to pause, change or cancel them for you.
+
     4. Create the key, which starts with rk_live_, and give it to us through a password manager or in person, not by e-mail.
 connect-title = Or through Stripe Connect
 connect-about = No key and no webhook to set up. An administrator of the company's Stripe account has to approve it in this browser.
@@ -341,15 +344,13 @@ series-any-year = Any year without its own
 series-ready = Ready
 series-lacks = Not registered for { $kinds }
 series-none-usable = No series is registered with AT for { $kind }. Create and register one in the invoicing program, then read the list again.
-series-listed = In the invoicing program
+series-listed = Registered with AT
 series-listed-about = Series are created, and registered with AT for each type of document, in the invoicing program.
-series-registered = Registered
-series-unregistered = Not registered
 series-kind-FT = Invoice
 series-kind-FR = Invoice-receipt
 series-kind-RC = Receipt
 series-kind-NC = Credit note
-taxes-about = Faturista never guesses a tax. A sale is issued only under a rule that a person saved here.
+taxes-about = A sale is issued only under a rule that a person saved. Faturista never guesses.
 rules-title = Rules
 rules-count = { $count ->
     [0] No rules
@@ -397,7 +398,6 @@ untaxed-not_subject_to_tax = Not subject to tax
 untaxed-customer_exempt = Exempt customer
 untaxed-not_available = 0% with no reason given
 untaxed-not_calculated = Stripe did not calculate the tax
-suggestion-taxed = Choose the tax with this rate and the right region.
 suggestion-reverse_charge = Usually M40 for services, or M16 for goods shipped within the EU. Both need the buyer's VAT id.
 suggestion-not_collecting = It depends: M10 (seller under art. 53), M44 (digital service to a consumer outside the EU), M40 (business outside the EU), M05 (exported goods) or M45. If a registration is missing in Stripe, VAT is owed: save no rule.
 suggestion-product_exempt = Usually M07 for an activity under art. 9, or M05 or M16 for goods. It may differ by product.
@@ -406,7 +406,7 @@ suggestion-not_subject_to_tax = Usually M44 or M99, and sometimes M01.
 suggestion-customer_exempt = There is no general code; diplomatic bodies take M05.
 suggestion-other = There is no usual code for this. Look at the sales before saving a rule.
 gaps-title = Missing rules
-gaps-about = Sales like these wait for a person until they have a rule. What you leave unchosen is not saved.
+gaps-about = Sales like these wait for a person until they have a rule. Mind the region of each tax. What you leave unchosen is not saved.
 gaps-submit = Save the rules
 gap-anywhere = The same for any country
 gap-no-tax = The invoicing program has no tax at this rate. Create it there first.
@@ -485,3 +485,4 @@ stripe-disconnect-about = Faturista forgets the key and the webhook's secrets, a
 stripe-disconnect-submit = Forget the credentials
 done-stripe_disconnected = Stripe is disconnected.
 audit-stripe_disconnected = Disconnected Stripe
+rehearsal-mended = Has a rule now

@@ -56,7 +56,7 @@ done-secret_added = O segredo foi guardado. Não volta a ser mostrado.
 done-secrets_dropped = Agora só é aceite o segredo mais recente.
 done-provider_checked = O programa de faturação aceitou as credenciais.
 done-provider_rules_dropped = Ligado. É outra conta, pelo que as regras com impostos da anterior foram removidas. Escolha-as de novo e confirme as séries.
-done-provider_awaits_authorisation = As credenciais foram guardadas, mas ainda não funcionam.
+done-provider_awaits_authorisation = As credenciais foram guardadas.
 done-exclusion_removed = Removida. As vendas que já excluiu continuam excluídas até as tentar novamente.
 done-activated = A empresa está ativa.
 done-paused = A empresa está em pausa.
@@ -101,7 +101,7 @@ health-attention = A rever
 health-attention-about = Está a emitir, e há pendentes à espera de uma pessoa.
 health-well = Em dia
 health-well-about = Está a emitir, e nada espera por uma pessoa.
-ago-now = agora mesmo
+ago-now = agora
 ago-minutes = há { $count } min
 ago-hours = há { $count } h
 ago-days = { $count ->
@@ -215,7 +215,7 @@ exclusion-by-metadata = com uma chave de metadados
 exclusion-by-application = feitas por uma aplicação Connect
 exclusion-by-product = que incluam um produto
 field-exclusion-key = Chave ou identificador
-field-exclusion-key-hint = Como aparece na página do pagamento na Stripe: por exemplo, order_id, ca_… ou prod_….
+field-exclusion-key-hint = Como aparece na página do pagamento na Stripe: ca_Exemplo, prod_Exemplo ou order_id.
 field-exclusion-value = Valor da chave (opcional)
 field-exclusion-value-hint = Em branco, é excluída qualquer venda que tenha a chave.
 excluded-application = Feitas pela aplicação { $id }
@@ -241,8 +241,11 @@ key-letter =
     Para faturarmos os seus pagamentos Stripe, precisamos de uma chave restrita, que pode revogar quando quiser.
 
     1. Abra https://dashboard.stripe.com/apikeys, escolha criar uma chave restrita e chame-lhe Faturista.
+
     2. Dê-lhe leitura («Read») em: { $permissions }.
+
     3. Dê-lhe escrita («Write») em Webhook Endpoints, para configurarmos os avisos de pagamento. Dê-lhe escrita em Subscriptions só se quiser que as possamos suspender, alterar ou cancelar.
+
     4. Crie a chave, que começa por rk_live_, e entregue-a por um gestor de palavras-passe ou pessoalmente, e não por e-mail.
 connect-title = Ou pelo Stripe Connect
 connect-about = Sem chave nem webhook para configurar. Um administrador da conta Stripe da empresa tem de aprovar neste navegador.
@@ -341,15 +344,13 @@ series-any-year = Qualquer ano sem série própria
 series-ready = Pronta
 series-lacks = Por comunicar para { $kinds }
 series-none-usable = Nenhuma série está comunicada à AT para { $kind }. Crie e comunique uma no programa de faturação, e leia a lista de novo.
-series-listed = No programa de faturação
+series-listed = Comunicadas à AT
 series-listed-about = As séries são criadas, e comunicadas à AT para cada tipo de documento, no programa de faturação.
-series-registered = Comunicada
-series-unregistered = Por comunicar
 series-kind-FT = Fatura
 series-kind-FR = Fatura-recibo
 series-kind-RC = Recibo
 series-kind-NC = Nota de crédito
-taxes-about = O Faturista nunca adivinha um imposto. Uma venda só é emitida com uma regra que alguém guardou aqui.
+taxes-about = Uma venda só é emitida com uma regra guardada por alguém. O Faturista nunca adivinha.
 rules-title = Regras
 rules-count = { $count ->
     [0] Sem regras
@@ -397,7 +398,6 @@ untaxed-not_subject_to_tax = Não sujeito
 untaxed-customer_exempt = Cliente isento
 untaxed-not_available = 0% sem motivo indicado
 untaxed-not_calculated = A Stripe não calculou o imposto
-suggestion-taxed = Escolha o imposto com esta taxa e a região certa.
 suggestion-reverse_charge = Normalmente M40 para serviços, ou M16 para bens expedidos para a UE. Ambos exigem o número de IVA do cliente.
 suggestion-not_collecting = Depende: M10 (vendedor no art. 53.º), M44 (serviço digital a consumidor fora da UE), M40 (empresa fora da UE), M05 (bens exportados) ou M45. Se faltar um registo na Stripe, o IVA é devido: não guarde nenhuma regra.
 suggestion-product_exempt = Normalmente M07 para uma atividade do art. 9.º, ou M05 ou M16 para bens. Pode variar com o produto.
@@ -406,7 +406,7 @@ suggestion-not_subject_to_tax = Normalmente M44 ou M99, e por vezes M01.
 suggestion-customer_exempt = Não há um código geral; os organismos diplomáticos levam M05.
 suggestion-other = Não há um código habitual para este caso. Veja as vendas antes de guardar uma regra.
 gaps-title = Regras em falta
-gaps-about = As vendas como estas ficam em revisão até terem regra. O que deixar por escolher não é guardado.
+gaps-about = As vendas como estas ficam em revisão até terem regra. Atenção à região de cada imposto. O que deixar por escolher não é guardado.
 gaps-submit = Guardar as regras
 gap-anywhere = O mesmo para qualquer país
 gap-no-tax = O programa de faturação não tem nenhum imposto com esta taxa. Crie-o lá primeiro.
@@ -454,7 +454,7 @@ rehearsal-stale = As definições mudaram depois deste ensaio.
 rehearsal-sales = Vendas em { $days } dias
 rehearsal-issued = Seriam emitidas
 rehearsal-stopped-sales = Ficariam em revisão
-rehearsal-skipped = Sem documento a emitir
+rehearsal-skipped = Dispensadas
 rehearsal-by = Iniciado em { $time } por { $who }.
 rehearsal-empty = A Stripe não tem pagamentos neste período. Experimente um mais longo, ou confirme que a conta e o modo são os certos.
 rehearsal-unreadable = { $count ->
@@ -485,3 +485,4 @@ stripe-disconnect-about = O Faturista esquece a chave e os segredos do webhook, 
 stripe-disconnect-submit = Esquecer as credenciais
 done-stripe_disconnected = A Stripe foi desligada.
 audit-stripe_disconnected = Desligou a Stripe
+rehearsal-mended = Já tem regra

@@ -59,7 +59,7 @@ fn it_counts_each_sale_once_lists_the_missing_rules_and_writes_nothing() {
         let rows = missing.iter().zip(&choices);
         let form: Vec<_> = rows.flat_map(|((json, field), it)| [("condition", &**json), (&**field, &**it)]).collect();
         let page = submit(&ana, "/rehearsal/rules", &form);
-        assert!(gaps(&page).is_empty() && page.contains("settings have changed"));
+        assert!(gaps(&page).is_empty() && page.matches("Has a rule now").count() == 2);
 
         let tally = rehearse(world, &ana, seller, "60").tally;
         assert_eq!((tally.issued.sales, tally.stopped.sales), (6, 0));

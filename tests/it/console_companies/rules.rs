@@ -117,7 +117,10 @@ fn only_a_registered_series_is_chosen_and_it_releases_its_years_sales() {
         world.process(seller, &sale.events);
         seller.books.add_series("WEB2027", true);
         let page = open(&ana, "/series?fresh=1");
-        assert!(page.contains("No series is chosen for 2027") && page.contains("Not registered"));
+        assert!(
+            page.contains("No series is chosen for 2027")
+                && page.contains(r#"NOVA</th><td><span class="badge plain">No<"#)
+        );
         assert!(page.contains(r#"<option value="WEB2027">"#) && !page.contains(r#"<option value="NOVA">"#));
 
         refused(&ana, "/series", &[("year", "2027"), ("series", "NOVA")], "no series NOVA registered");

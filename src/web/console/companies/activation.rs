@@ -4,7 +4,8 @@ use anyhow::Result;
 use askama::Template;
 
 use super::overview::Owners;
-use super::{PATIENCE, chosen, rules, series_summary};
+use super::seen::Seen;
+use super::{PATIENCE, chosen, series_summary};
 use crate::actions::companies;
 use crate::app::{Company, Settings};
 use crate::fiscal::DocumentKind;
@@ -48,7 +49,7 @@ fn faults(v: &Visit) -> Result<Vec<String>> {
         Some(checkup) => checkup?.faults,
         None => vec![v.t("activation-unchecked")],
     };
-    let missing = rules::Seen::read(v)?.missing(v.company().policy()).len();
+    let missing = Seen::read(v)?.missing(v.company().policy()).len();
     faults.extend((missing > 0).then(|| v.tn("rules-missing-count", missing)));
     Ok(faults)
 }

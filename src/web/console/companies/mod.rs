@@ -8,6 +8,7 @@ mod platform;
 mod provider;
 mod rehearsal;
 mod rules;
+mod seen;
 mod series;
 mod settings;
 mod stripe;

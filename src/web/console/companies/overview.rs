@@ -118,13 +118,18 @@ pub(super) struct Owners {
 impl Owners {
     pub fn read(db: &Db, company: CompanyId) -> Result<Self> {
         let accounts = store::companies::accounts(db, company)?;
-        let named = |id: Option<String>| {
-            let Some(id) = id else { return anyhow::Ok(None) };
-            // A provider's account is qualified with the provider, which the pages name anyway.
-            let short = id.split_once(':').map_or(id.as_str(), |(_, rest)| rest);
-            Ok(Some(setup::account_name(db, &id)?.map_or_else(|| short.to_owned(), |name| format!("{name} ({short})"))))
+        let stripe = |id: String| {
+            anyhow::Ok(setup::account_name(db, &id)?.map_or_else(|| id.clone(), |name| format!("{name} ({id})")))
         };
-        Ok(Self { stripe: named(accounts.stripe)?, provider: named(accounts.provider)? })
+        // Its id starts with the provider, which the pages name anyway.
+        let provider = |id: String| {
+            let address = || id.split_once(':').map_or(id.as_str(), |(_, rest)| rest).to_owned();
+            anyhow::Ok(setup::account_name(db, &id)?.unwrap_or_else(address))
+        };
+        Ok(Self {
+            stripe: accounts.stripe.map(stripe).transpose()?,
+            provider: accounts.provider.map(provider).transpose()?,
+        })
     }
 }
 

@@ -6,11 +6,12 @@ use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
-use super::rules::{self, Gap, Seen};
+use super::rules::{self, Gap};
+use super::seen::Seen;
 use super::{at, catalog, chosen, releasable};
 use crate::actions::rehearsal::{self, PERIODS};
 use crate::fiscal::rehearsal::{Case, Count};
-use crate::fiscal::{Catalog, Reason, ReasonCode};
+use crate::fiscal::{Catalog, Reason, ReasonCode, TaxRule};
 use crate::store::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::dashboard_url;
 use crate::web::console::{Access, Reply, Route, Section, Visit};
@@ -48,6 +49,7 @@ struct Page<'a> {
     periods: Vec<(String, String)>,
     catalog: Result<Arc<Catalog>, String>,
     releasable: usize,
+    wanted: Vec<(TaxRule, i64)>,
     gaps: Vec<Gap>,
     cases: Vec<Case>,
 }
@@ -57,6 +59,11 @@ impl Page<'_> {
     fn examples<'a>(&self, count: &'a Count) -> Vec<(&'a str, String)> {
         let live = self.v.company().live != Some(false);
         count.examples.iter().map(|id| (id.as_str(), dashboard_url(id, live))).collect()
+    }
+
+    fn is_mended(&self, reason: &Reason) -> bool {
+        let wanted = TaxRule::condition_missing(reason);
+        reason.code == ReasonCode::TaxUnmapped && self.wanted.iter().all(|(still, _)| *still != wanted)
     }
 
     /// The page of the settings that could remove this reason.
@@ -90,13 +97,15 @@ fn show(v: &Visit) -> Result<Reply> {
         _ => None,
     });
     let catalog = if rehearsal.is_some() { catalog(v) } else { Ok(Arc::default()) };
+    let wanted = Seen::read(v)?.still_wanted(company.policy());
     let page = Page {
         v,
         unfinished,
         is_connected: company.live.is_some() && company.provider().is_ok(),
         periods: PERIODS.iter().map(|days| (days.to_string(), v.t1("rehearsal-period", "days", days))).collect(),
         releasable: if rehearsal.is_some() { releasable(v, &catalog)? } else { 0 },
-        gaps: rules::gaps(v, Seen::read(v)?.still_wanted(company.policy()), &catalog),
+        gaps: rules::gaps(v, wanted.clone(), &catalog),
+        wanted,
         cases: Case::iter().collect(),
         rehearsal,
         catalog,

@@ -10,9 +10,8 @@ use sha2::{Digest, Sha256};
 use super::tax_choices::{REASONS, choice_of, condition_name, reason_name, suggestion, typed_tax};
 use super::{ask, at, catalog, saved, tax_options};
 use crate::actions::taxes;
-use crate::fiscal::{Catalog, Policy, StatedTax, TaxRule, buyer, money, text};
+use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, text};
 use crate::net::Service;
-use crate::store::{rehearsals, sightings};
 use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
 use crate::words::Refusal;
 
@@ -29,95 +28,6 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-/// A tax that Stripe has applied, as the condition of the plainest rule for it.
-pub(super) struct Sighting {
-    pub condition: TaxRule,
-    /// Stripe's, or empty.
-    pub rate_id: String,
-    pub sales: i64,
-    pub rehearsed: i64,
-}
-
-pub(super) struct Seen {
-    pub sightings: Vec<Sighting>,
-    /// What the last rehearsal wanted and lacked, with the number of its sales.
-    wanted: Vec<(TaxRule, i64)>,
-}
-
-impl Sighting {
-    /// The rules that cover some or all of these sales.
-    pub fn rules<'a>(&self, policy: &'a Policy) -> Vec<&'a TaxRule> {
-        let Self { condition, rate_id, .. } = self;
-        let by_id = policy.taxes.iter().find(|rule| {
-            let was_applied = rule.exemption.is_some() == condition.rate.is_none();
-            rule.tax_rate_id.as_ref() == Some(rate_id)
-                && was_applied
-                && condition.reason.as_deref() != Some("reverse_charge")
-        });
-        // Where Stripe names no country for a zero, the buyer's counts.
-        let by_buyer =
-            |rule: &TaxRule| rule.reason.is_some() && rule.reason == condition.reason && condition.country.is_none();
-        let fitting = policy.taxes.iter().filter(|rule| rule.may_cover(condition) || by_buyer(rule));
-        by_id.map_or_else(|| fitting.collect(), |rule| vec![rule])
-    }
-}
-
-impl Seen {
-    pub fn read(v: &Visit) -> Result<Self> {
-        let company = v.company().id;
-        let (received, rehearsal) =
-            v.read(|db| Ok((sightings::of_company(db, company)?, rehearsals::get(db, company)?)))?;
-        let tally = rehearsal.map(|rehearsal| rehearsal.tally).unwrap_or_default();
-        let sighting = |it: sightings::Sighting| Sighting {
-            condition: it.condition,
-            rate_id: it.rate_id,
-            sales: it.sales,
-            rehearsed: 0,
-        };
-        let mut sightings: Vec<Sighting> = received.into_iter().map(sighting).collect();
-        let wanted = tally.missing_rules().collect();
-        for ((condition, rate_id), count) in tally.taxes {
-            match sightings.iter_mut().find(|known| known.condition == condition && known.rate_id == rate_id) {
-                Some(known) => known.rehearsed = count.sales,
-                None => sightings.push(Sighting { condition, rate_id, sales: 0, rehearsed: count.sales }),
-            }
-        }
-        sightings.sort_by_key(|it| -it.sales.max(it.rehearsed));
-        Ok(Self { sightings, wanted })
-    }
-
-    /// What the last rehearsal lacked, and the policy still does.
-    pub fn still_wanted(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
-        let is_met = |wanted: &TaxRule| {
-            let by_condition = policy.taxes.iter().any(|rule| rule.product.is_none() && rule.may_cover(wanted));
-            let mut alike = self.sightings.iter().filter(|it| it.rehearsed > 0 && it.condition == *wanted).peekable();
-            let by_id = |it: &Sighting| it.rules(policy).iter().any(|rule| rule.tax_rate_id.is_some());
-            by_condition || (alike.peek().is_some() && alike.all(by_id))
-        };
-        self.wanted.iter().filter(|(wanted, _)| !is_met(wanted)).cloned().collect()
-    }
-
-    /// Those, and the taxes of the company's own sales that no rule covers.
-    pub fn missing(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
-        let mut missing = self.still_wanted(policy);
-        let rehearsed = missing.len();
-        for Sighting { condition, sales, .. } in
-            self.sightings.iter().filter(|it| it.sales > 0 && it.rules(policy).is_empty())
-        {
-            let same = |known: &TaxRule| {
-                known == condition
-                    || (known.reason.is_some() && condition.may_cover(known) && condition.country.is_none())
-            };
-            match missing.iter().position(|(known, _)| same(known)) {
-                Some(index) if index >= rehearsed => missing[index].1 += sales,
-                Some(_) => {}
-                None => missing.push((condition.clone(), *sales)),
-            }
-        }
-        missing
-    }
-}
-
 /// A missing rule, as a row of a form.
 pub(super) struct Gap {
     /// As JSON.
@@ -125,7 +35,7 @@ pub(super) struct Gap {
     pub field: String,
     pub name: String,
     pub sales: i64,
-    pub suggestion: String,
+    pub suggestion: Option<String>,
     /// Only the empty one when the provider has nothing that fits.
     pub options: Vec<(String, String)>,
     /// One rule could serve every country.
@@ -141,7 +51,7 @@ fn can_widen(condition: &TaxRule) -> bool {
     condition.country.is_some() && condition.reason.as_deref().is_some_and(|reason| reason != "not_collecting")
 }
 
-pub(super) fn gaps(v: &Visit, missing: Vec<(TaxRule, i64)>, catalog: &Result<Arc<Catalog>, String>) -> Vec<Gap> {
+pub(super) fn gaps(v: &Visit, mut missing: Vec<(TaxRule, i64)>, catalog: &Result<Arc<Catalog>, String>) -> Vec<Gap> {
     let gap = |(rule, sales): (TaxRule, i64)| {
         let condition = json!(rule).to_string();
         let rate = Some(rule.rate.unwrap_or_default());
@@ -155,6 +65,7 @@ pub(super) fn gaps(v: &Visit, missing: Vec<(TaxRule, i64)>, catalog: &Result<Arc
             can_widen: can_widen(&rule),
         }
     };
+    missing.sort_by_key(|(_, sales)| -sales);
     missing.into_iter().take(MOST_AT_ONCE).map(gap).collect()
 }
 
@@ -190,7 +101,7 @@ struct Edit<'a> {
     catalog: Result<Arc<Catalog>, String>,
     condition: String,
     name: String,
-    suggestion: String,
+    suggestion: Option<String>,
     options: Vec<(String, String)>,
     /// What the saved rule chooses, if there is one.
     current: Option<String>,

@@ -77,7 +77,7 @@ fn show(v: &Visit) -> Result<Reply> {
     let badge = |name: &str, kind| {
         let same = all.iter().filter(|series| series.name == name && series.kind == kind);
         let is_registered = same.map(|series| series.registered).max()?;
-        Some(if is_registered { v.badge("good", "series-registered") } else { v.badge("plain", "series-unregistered") })
+        Some(if is_registered { v.badge("good", "yes") } else { v.badge("plain", "no") })
     };
     let usable =
         names.iter().filter(|name| known.is_some_and(|it| it.usable_series(name, policy.document.kind).is_some()));

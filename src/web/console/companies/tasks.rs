@@ -4,7 +4,8 @@ use anyhow::Result;
 use askama::Template;
 
 use super::overview::Owners;
-use super::{document_summary, rules, series_summary};
+use super::seen::Seen;
+use super::{document_summary, series_summary};
 use crate::fiscal::DocumentPolicy;
 use crate::store::rehearsals::{self, Stage};
 use crate::store::setup;
@@ -60,7 +61,7 @@ impl Tasks {
         let (has_stripe, has_provider) = (company.live.is_some(), settings.provider.is_some());
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
         let provider = settings.provider.iter().map(|it| it.title().to_owned()).chain(owners.provider.clone());
-        let missing = rules::Seen::read(v)?.missing(policy).len();
+        let missing = Seen::read(v)?.missing(policy).len();
         let has_rules =
             !policy.taxes.is_empty() || policy.default_exemption.is_some() || !policy.standing_taxes.is_empty();
         let rehearsed = rehearsal.filter(|it| it.stage == Stage::Finished);

@@ -94,8 +94,8 @@ pub(super) fn condition_name(v: &Visit, rule: &TaxRule) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-/// What accountants usually choose for such a case. It is only ever shown, never chosen.
-pub(super) fn suggestion(v: &Visit, condition: &TaxRule) -> String {
-    let key = condition.reason.as_ref().map_or("suggestion-taxed".to_owned(), |reason| format!("suggestion-{reason}"));
-    v.t(if v.language.knows(&key) { &key } else { "suggestion-other" })
+/// The codes that are usual for such a case without VAT. They are only ever shown, never chosen.
+pub(super) fn suggestion(v: &Visit, condition: &TaxRule) -> Option<String> {
+    let key = format!("suggestion-{}", condition.reason.as_ref()?);
+    Some(v.t(if v.language.knows(&key) { &key } else { "suggestion-other" }))
 }

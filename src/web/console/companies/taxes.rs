@@ -8,7 +8,8 @@ use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::history::{self, Change};
-use super::rules::{self, Gap, Seen, Sighting};
+use super::rules::{self, Gap};
+use super::seen::{Seen, Sighting};
 use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name, typed_tax};
 use super::{at, catalog, releasable, saved, stated_tax, tax_options};
 use crate::actions::taxes;
