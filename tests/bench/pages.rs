@@ -17,6 +17,8 @@ use crate::process::{Server, run};
 use crate::report::{Report, Times};
 use crate::{Scale, dataset};
 
+/// Stripe sends a person there with a code that works once.
+const CONNECT_RETURN: &str = "/connect/return";
 const RUNS: usize = 40;
 const STARTS: usize = 5;
 const TARGET_MS: f64 = 30.0;
@@ -67,11 +69,17 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
         anyhow::Ok(())
     };
 
-    let routes: Vec<_> = page_routes().into_iter().filter(|route| !DOWNLOADS.contains(route)).collect();
+    let routes: Vec<_> =
+        page_routes().into_iter().filter(|route| !DOWNLOADS.contains(route) && *route != CONNECT_RETURN).collect();
+    let mut unreached = Vec::new();
     for (route, addresses) in console.walk(&routes, &seeds(&sales))? {
-        ensure!(!addresses.is_empty(), "no link leads to {route}: add an address for it to `seeds`");
+        if addresses.is_empty() {
+            unreached.push(route);
+        }
         addresses.iter().try_for_each(|address| time(format!("`{route}`"), &|| console.get(address).map(drop)))?;
     }
+
+    ensure!(unreached.is_empty(), "no link leads to {unreached:?}: add an address for each to `seeds`");
 
     let csrf = console.csrf_token()?;
     let old: String = firm.database.query_row("SELECT number FROM documents", [], |row| row.get(0))?;
@@ -113,7 +121,11 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
     let lists = filters.flat_map(|filter| [format!("/sales?{filter}"), format!("/sales?company=c001&{filter}")]);
     let of_company =
         ["/", "/sales", "/subscriptions", "/events", "/settings/audit"].map(|page| format!("{page}?company=c001"));
-    let others =
-        [format!("/companies/c001/close/{month}"), "/".into(), "/server/queue?topic=finding:job_failed".into()];
+    let others = [
+        format!("/companies/c001/close/{month}"),
+        "/companies/c001".into(),
+        "/".into(),
+        "/server/queue?topic=finding:job_failed".into(),
+    ];
     sales.chain(of_company).chain(others).chain(lists).collect()
 }

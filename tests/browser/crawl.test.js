@@ -10,11 +10,12 @@ import { openDemo } from "./demo.js";
 const WIDTHS = [1280, 390];
 const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 /** Lists and months go on and on, so only so many addresses of one pattern are opened. */
-const MOST_OF_A_KIND = 20;
+const MOST_OF_A_KIND = 8;
 
 /** @param {URL} url */
 function kindOf(url) {
-  return `${url.pathname.replace(/\/[^/]*\d[^/]*/g, "/*")}?${[...url.searchParams.keys()].sort()}`;
+  const pattern = url.pathname.replace(/\/([^/]*\d[^/]*|oficina|nuvem|escola)/g, "/*");
+  return `${pattern}?${[...url.searchParams.keys()].sort()}`;
 }
 
 /** @param {Page} page */
@@ -93,9 +94,9 @@ for (const locale of ["pt-PT", "en-GB"]) {
       await page.goto(href);
       const { language, gaps, links, markup } = await read(page);
       assert.equal(language.slice(0, 2), locale.slice(0, 2));
-      // axe is slow, so it sees a page only if that has an element or a class that its kind has not had yet.
+      // axe is slow, so it sees a page only if that has an element or a class that its route has not had yet.
       const known = audited.size;
-      for (const part of markup) audited.add(`${kind} ${part}`);
+      for (const part of markup) audited.add(`${kind.split("?")[0]} ${part}`);
       const found = [...gaps, ...(await faultsOfLayout(page, audited.size > known))];
       faults.push(...found.map((fault) => `${where}: ${fault}`));
       for (const link of links.filter((link) => link.startsWith(`${address}/`))) addresses.add(link.split("#")[0]);

@@ -82,8 +82,7 @@ test("a new installation takes a new client to its first invoice", async (t) => 
     await choose(gap.getByRole("combobox"), new RegExp(`(?<!\\d)${rate}\\s?%`));
   }
   await press(page, "Save the rules");
-  const again = page.getByRole("button", { name: "Rehearse again" });
-  if (await again.isVisible()) await press(page, "Rehearse again");
+  await press(page, "Rehearse again");
   assert.deepEqual(await rehearsed(page), { issued: before.stopped, stopped: 0 });
 
   await press(page, "Continue the set-up");
