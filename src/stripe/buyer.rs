@@ -22,7 +22,21 @@ const TAX_ID_NAMES: [&str; 12] = [
     "númerodecontribuinte",
 ];
 /// Enough by themselves in the label of a field that the buyer fills in, such as "NIF (opcional)".
-const TAX_ID_WORDS: [&str; 3] = ["nif", "nipc", "contribuinte"];
+const TAX_ID_PHRASES: [&str; 13] = [
+    "nif",
+    "nipc",
+    "contribuinte",
+    "vat",
+    "tax id",
+    "tax number",
+    "identificação fiscal",
+    "identificacao fiscal",
+    "número fiscal",
+    "numero fiscal",
+    "nº fiscal",
+    "n fiscal",
+    "id fiscal",
+];
 
 pub(super) struct Gathering<'a> {
     pub buyer: Buyer,
@@ -33,13 +47,16 @@ fn squeeze(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+fn asks_for_tax_id(label: &str) -> bool {
+    let label = label.to_lowercase().replace('.', "");
+    let words: Vec<&str> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let spaced = format!(" {} ", words.join(" "));
+    TAX_ID_PHRASES.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
+}
+
 impl<'a> Gathering<'a> {
     pub fn new(customer: &Value, own_names: &'a [String]) -> Self {
         Self { buyer: Buyer { customer: id_of(customer), ..Buyer::default() }, own_names }
-    }
-
-    pub fn has_tax_id(&self) -> bool {
-        self.buyer.tax_id.is_some()
     }
 
     pub fn details(&mut self, name: &Value, email: &Value, address: &Value, origin: Origin) {
@@ -73,17 +90,20 @@ impl<'a> Gathering<'a> {
 
     /// Checkout's `{key, label, type, …}` or an invoice's `{name, value}`.
     pub fn custom_fields(&mut self, fields: &Value) {
-        for field in items(fields) {
-            let label = text(&field["label"]["custom"]).unwrap_or_default().to_lowercase();
-            let mut words = label.split(|c: char| !c.is_alphanumeric());
-            let typed_by_buyer = text(&field["text"]["value"]).or_else(|| text(&field["numeric"]["value"]));
-            let names = [text(&field["key"]), text(&field["name"]), Some(label.clone())];
-            if names.iter().flatten().any(|name| self.names_tax_id(name))
-                || words.any(|word| TAX_ID_WORDS.contains(&word))
-            {
-                self.offer(typed_by_buyer.or_else(|| text(&field["value"])), None, Origin::CustomField);
-            }
-        }
+        let is_for_tax_id = |field: &&Value| {
+            let label = text(&field["label"]["custom"]);
+            label.as_deref().is_some_and(asks_for_tax_id)
+                || [text(&field["key"]), text(&field["name"]), label]
+                    .iter()
+                    .flatten()
+                    .any(|name| self.names_tax_id(name))
+        };
+        let answer =
+            |field: &Value| [&field["text"], &field["numeric"], field].into_iter().find_map(|at| text(&at["value"]));
+        let mut answers: Vec<String> = items(fields).iter().filter(is_for_tax_id).filter_map(answer).collect();
+        // "Nome do contribuinte" may come before the field with the number.
+        answers.sort_by_key(|answer| !answer.contains(|c: char| c.is_ascii_digit()));
+        answers.into_iter().for_each(|answer| self.offer(Some(answer), None, Origin::CustomField));
     }
 
     pub fn metadata(&mut self, object: &Value, origin: Origin) {

@@ -12,8 +12,8 @@ pub struct Invoice {
     /// `None` until something of it is paid.
     pub sale: Option<Sale>,
     pub subscription: Option<String>,
-    /// It starts a subscription and names no tax id, and the Checkout Session that might may not be visible yet.
-    pub may_gain_tax_id: bool,
+    /// It starts a subscription, and the Checkout Session that it may have come from is not visible yet.
+    pub may_gain_checkout: bool,
 }
 
 impl Stripe {
@@ -27,7 +27,7 @@ impl Stripe {
         links.reverse();
         let is_paid = invoice["status"] == "paid";
         if !is_paid && links.is_empty() {
-            return Ok(Invoice { sale: None, subscription, may_gain_tax_id: false });
+            return Ok(Invoice { sale: None, subscription, may_gain_checkout: false });
         }
 
         let payments: Vec<Payment> = links.iter().filter_map(|link| payment(link, &invoice)).collect();
@@ -36,9 +36,10 @@ impl Stripe {
             (Some(subscription), _) => Some(("subscription", subscription.as_str())),
             (None, payment) => payment.or(payments.first()).map(|payment| ("payment_intent", payment.id.as_str())),
         };
-        let (buyer, session) = self.invoice_buyer(&invoice, through_checkout, &intents, tax_id_fields)?;
-        let may_gain_tax_id =
-            buyer.tax_id.is_none() && session.is_null() && invoice["billing_reason"] == "subscription_create";
+        // Stripe copies neither a session's custom fields nor its metadata to the invoice.
+        let session = through_checkout.map(|filter| self.checkout_session(filter)).transpose()?.unwrap_or_default();
+        let buyer = self.invoice_buyer(&invoice, &session, &intents, tax_id_fields)?;
+        let may_gain_checkout = session.is_null() && invoice["billing_reason"] == "subscription_create";
         let last_payment = links.iter().filter_map(|link| time(&link["status_transitions"]["paid_at"])).max();
         let related = || [&invoice, details, &session].into_iter().chain(intents.iter().copied());
         let sale = Sale {
@@ -61,17 +62,17 @@ impl Stripe {
             buyer,
             payments,
         };
-        Ok(Invoice { sale: Some(sale), subscription, may_gain_tax_id })
+        Ok(Invoice { sale: Some(sale), subscription, may_gain_checkout })
     }
 
-    /// The buyer, and the Checkout Session (null without one) if it had to be read to find a tax id.
+    /// `session` is null without one.
     fn invoice_buyer(
         &self,
         invoice: &Value,
-        checkout_filter: Option<(&str, &str)>,
+        session: &Value,
         intents: &[&Value],
         tax_id_fields: &[String],
-    ) -> Result<(Buyer, Value)> {
+    ) -> Result<Buyer> {
         let mut found = Gathering::new(&invoice["customer"], tax_id_fields);
         found.details(
             &invoice["customer_name"],
@@ -83,13 +84,9 @@ impl Stripe {
         found.custom_fields(&invoice["custom_fields"]);
         found.metadata(invoice, Origin::Metadata);
         found.metadata(&invoice["parent"]["subscription_details"], Origin::Metadata);
-        let session = match checkout_filter.filter(|_| !found.has_tax_id()) {
-            Some(filter) => self.checkout_session(filter)?,
-            None => Value::Null,
-        };
-        found.checkout(&session);
+        found.checkout(session);
         intents.iter().for_each(|intent| found.payment(intent));
-        Ok((found.finish(self)?, session))
+        found.finish(self)
     }
 
     fn invoice_lines(&self, id: &str, invoice: &Value) -> Result<Vec<Line>> {

@@ -28,7 +28,7 @@ fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
 pub(super) fn invoice(run: Run) -> Result<Next> {
     let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
     let is_unpaid = invoice.sale.is_none();
-    let next = invoice.sale.map_or(Ok(Next::Done), |sale| keep_invoice(run, sale, invoice.may_gain_tax_id))?;
+    let next = invoice.sale.map_or(Ok(Next::Done), |sale| keep_invoice(run, sale, invoice.may_gain_checkout))?;
     if let Some(subscription) = &invoice.subscription {
         run.write(|db| {
             if is_unpaid {
@@ -40,9 +40,10 @@ pub(super) fn invoice(run: Run) -> Result<Next> {
     Ok(next)
 }
 
-fn keep_invoice(run: Run, sale: Sale, may_gain_tax_id: bool) -> Result<Next> {
+fn keep_invoice(run: Run, sale: Sale, may_gain_checkout: bool) -> Result<Next> {
     let settled_at = settled_at(run, sale.paid_at, run.app.config.settle_wait);
-    if may_gain_tax_id && sale.total != 0 && run.app.now() < settled_at {
+    let checkout_matters = sale.buyer.tax_id.is_none() || !run.company.policy().exclusions.is_empty();
+    if may_gain_checkout && checkout_matters && sale.total != 0 && run.app.now() < settled_at {
         return Ok(Next::Wait(settled_at));
     }
     keep(run, sale)

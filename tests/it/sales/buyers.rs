@@ -24,6 +24,10 @@ fn a_nif_is_found_wherever_and_however_it_was_typed() {
         for sale in [
             shop.checkout(&by(rui().custom_field("NIF", " 599 999 993 "))),
             shop.checkout(&by(rui().custom_field("Contribuinte (opcional)", "pt599.999.993"))),
+            shop.checkout(&by(rui().custom_field("N.º de Identificação Fiscal", "599999993"))),
+            shop.checkout(&by(rui().custom_field("N.I.F. (opcional)", "599999993"))),
+            shop.checkout(&by(rui().custom_field("VAT number (optional)", "599999993"))),
+            shop.checkout(&by(rui().custom_field("Nome do contribuinte", "Rui").custom_field("NIF", "599999993"))),
             shop.invoice(&by(rui().custom_field("número FISCAL", "NIF: 599999993"))),
             shop.payment_intent(&by(rui()).metadata("Tax_ID", "599-999-993")),
             shop.checkout(&by(rui().tax_id("pt_nif", "599999993"))),

@@ -188,3 +188,20 @@ fn a_sale_that_someone_else_may_invoice_waits_for_a_person() {
         }
     });
 }
+
+#[test]
+fn what_only_the_checkout_session_says_counts_for_its_invoice_too() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    world.apply(&seller, json!({"exclusions": [{"metadata": {"key": "loja"}}]})).unwrap();
+    for (fields, state, reason) in [
+        (json!({"metadata": {"loja": "1"}}), Skipped, Excluded),
+        (json!({"managed_payments": {"enabled": true}}), Review, MaybeInvoicedElsewhere),
+    ] {
+        let checkout = seller.shop.checkout_awaiting_invoice(&SaleSpec::new());
+        let event: serde_json::Value =
+            serde_json::from_str(&checkout.event("checkout.session.completed").body).unwrap();
+        seller.shop.overwrite(event["data"]["object"]["id"].as_str().unwrap(), fields);
+        stopped(&world, &seller, &seller.shop.create_checkout_invoice(&checkout), state, &[reason]);
+    }
+}
