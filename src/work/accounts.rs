@@ -45,7 +45,7 @@ pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Acc
     Ok(None)
 }
 
-/// Asks once under each set of settings. The company that asks later is the one that stops.
+/// Asks once under each set of settings. An account stays with the company that had it, else goes to the older one.
 pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
     if company.accounts_checked.load(Ordering::Relaxed) {
         return Ok(());
@@ -54,6 +54,10 @@ pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
     let accounts =
         Accounts { stripe: stripe.as_ref().map(|(id, _)| id.clone()), provider: Some(catalog.account.clone()) };
     let directory = app.refresh()?;
+    if accounts.stripe.is_some() && app.store.read(|db| companies::accounts(db, company.id))?.stripe.is_none() {
+        let mut older = directory.companies.iter().filter(|other| other.id < company.id && other.settings.active);
+        older.try_for_each(|other| claim_stripe_account(app, &directory, other))?;
+    }
     app.store.write(|db| match clash(db, &directory, &company.settings, &accounts)? {
         Some(refusal) => Err(AccountShared(refusal).into()),
         None => {
@@ -64,6 +68,22 @@ pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
     })?;
     company.accounts_checked.store(true, Ordering::Relaxed);
     Ok(())
+}
+
+/// For a company that has had no sale yet, or none since it changed its key. A failure is for its own jobs to report.
+fn claim_stripe_account(app: &App, directory: &Directory, company: &Company) -> Result<()> {
+    let known = app.store.read(|db| companies::accounts(db, company.id))?;
+    if known.stripe.is_some() || company.settings.stripe.is_connect() {
+        return Ok(());
+    }
+    let Ok(Some((id, _))) = company.stripe.account() else { return Ok(()) };
+    app.store.write(|db| {
+        let accounts = Accounts { stripe: Some(id), ..companies::accounts(db, company.id)? };
+        match clash(db, directory, &company.settings, &accounts)? {
+            None => companies::set_accounts(db, company.id, &accounts),
+            Some(_) => Ok(()),
+        }
+    })
 }
 
 /// Reads would fail now, so the event itself is believed. The next read that succeeds clears the problem.

@@ -214,6 +214,19 @@ fn promise_7_two_companies_may_share_neither_a_stripe_account_nor_a_series() {
 }
 
 #[test]
+fn promise_7_a_newer_company_cannot_take_the_stripe_account_of_one_that_changed_its_key() {
+    let world = World::new();
+    let first = world.invoicexpress("oficina");
+    first.shop.new_key(&[]);
+    let later = world.add(Seller::new(&world, "talho", Provider::TocOnline, first.shop.clone()), json!({}));
+    first.shop.new_key(&[]);
+    world.apply(&first, json!({})).unwrap();
+    world.sell(&later, &SaleSpec::new());
+    assert_eq!((world.problems(&later), world.problems(&first)), (vec![ProblemCode::AccountShared], vec![]));
+    assert!(later.books.documents().is_empty());
+}
+
+#[test]
 fn connect_routes_by_the_signed_account_and_a_disconnection_stops_only_that_company() {
     let world = World::new();
     companies::apply_platform(&world.app, ACTOR, world.stripe.platform_settings()).unwrap();
