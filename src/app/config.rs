@@ -123,7 +123,14 @@ fn domain(text: &str) -> Result<String, String> {
 }
 
 fn host(text: &str) -> Result<String, String> {
-    Ok(text.trim().to_lowercase())
+    let text = text.trim().to_lowercase();
+    let is_pair =
+        text.rsplit_once(':').is_some_and(|(host, port)| Host::parse(host).is_ok() && port.parse::<u16>().is_ok());
+    if is_pair || text.is_empty() {
+        Ok(text)
+    } else {
+        Err("write host:port, such as faturas.example.com:443".to_owned())
+    }
 }
 
 fn wait(text: &str) -> Result<Duration, String> {

@@ -2,6 +2,7 @@
 
 mod company;
 mod config;
+mod json;
 mod recent;
 mod settings;
 mod traffic;
@@ -15,7 +16,8 @@ use parking_lot::{Mutex, RwLock};
 
 pub use company::Company;
 pub use config::Config;
-pub use settings::{Platform, Settings, StripeSettings, parse_json};
+pub use json::parse_json;
+pub use settings::{Platform, Settings, StripeSettings};
 pub use traffic::Traffic;
 
 use crate::clock::Clock;

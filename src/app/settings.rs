@@ -1,16 +1,18 @@
 //! A company's settings and the Connect platform's, as JSON in and out, with the secrets kept apart.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::fiscal::Policy;
+use super::json::{read, read_rest};
+use crate::fiscal::{Policy, text};
 use crate::provider::{self, Connection};
 use crate::stripe::Access;
 use crate::vault::Secret;
 use crate::words::Refusal;
 
 const STRIPE_SECRET_KEYS: &[&str] = &["api_key", "webhook_secrets"];
+/// The keys that are not the policy's.
+const OWN_KEYS: [&str; 7] = ["slug", "name", "active", "reviewer", "buyer_notices", "stripe", "provider"];
 const LONGEST_SLUG: usize = 40;
 const LONGEST_NAME: usize = 200;
 
@@ -48,23 +50,6 @@ pub struct Platform {
     pub api_key: Secret,
     pub webhook_secrets: Vec<Secret>,
     pub client_id: Option<String>,
-}
-
-/// A file as editors save it, perhaps with a BOM.
-pub fn parse_json(text: &str) -> Result<Value, Refusal> {
-    let parsed = serde_json::from_str::<Map<String, Value>>(text.trim_start_matches('\u{feff}'));
-    parsed.map(Value::Object).map_err(|error| Refusal::new("json_invalid").with("cause", error))
-}
-
-/// Names the key at fault. A secret of the wrong type is not quoted back.
-fn read<T: DeserializeOwned>(key: &str, value: Value) -> Result<T, Refusal> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let path = format!("{key}.{}", error.path());
-        let is_secret = STRIPE_SECRET_KEYS.iter().chain(provider::SECRET_KEYS).any(|secret| path.contains(secret));
-        let cause = if is_secret { "it has the wrong type".to_owned() } else { error.inner().to_string() };
-        let path = Some(path.trim_matches('.')).filter(|path| !path.is_empty()).unwrap_or("settings");
-        Refusal::new("setting_invalid").with("key", path).with("cause", cause)
-    })
 }
 
 fn check_stripe(key: &Secret, webhook_secrets: &[Secret]) -> Result<(), Refusal> {
@@ -123,7 +108,7 @@ impl Settings {
     pub fn new(slug: &str, name: &str, policy: Policy) -> Self {
         Self {
             slug: slug.trim().to_lowercase(),
-            name: name.trim().to_owned(),
+            name: text::one_line(name),
             active: false,
             reviewer: None,
             buyer_notices: false,
@@ -155,7 +140,14 @@ impl Settings {
         stripe.connect_account = stripe.connect_account.map(|account| account.trim().to_owned());
         let provider = read("provider", take("provider"))?;
         let reviewer = Some(reviewer).filter(|reviewer| !reviewer.is_empty());
-        Ok(Self { active, reviewer, buyer_notices, stripe, provider, ..Self::new(&slug, &name, read("", given)?) })
+        Ok(Self {
+            active,
+            reviewer,
+            buyer_notices,
+            stripe,
+            provider,
+            ..Self::new(&slug, &name, read_rest(&OWN_KEYS, given)?)
+        })
     }
 
     /// What may be shown and stored in the clear, and the secrets.

@@ -26,7 +26,7 @@ pub struct Restore {
 
 impl Backup {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let bytes = backups::back_up(&context.open_existing()?.store, ACTOR, &self.file)?;
+        let bytes = backups::back_up(&context.open()?.store, ACTOR, &self.file)?;
         let text = format!(
             "Wrote and verified {} ({bytes} bytes).\nIt does not hold the master key, which restoring it needs.",
             self.file.display()

@@ -57,7 +57,7 @@ impl CompanyCommand {
         match self {
             Self::Apply { file } => {
                 let given = read_json(&file)?;
-                let company = companies::apply(&*context.open()?, ACTOR, given)?;
+                let company = companies::apply(&*context.open_or_create()?, ACTOR, given)?;
                 let settings = &company.settings;
                 let state = if settings.active { "active" } else { "inactive" };
                 let path =
@@ -70,7 +70,7 @@ impl CompanyCommand {
                 context.print(&shown, format_args!("{shown:#}"))
             }
             Self::Export { slug, file } => {
-                let app = context.open_existing()?;
+                let app = context.open()?;
                 let (company, new) = (app.company_by_slug(&slug)?, NewFile::at(&file)?);
                 let sales = departure::export(&app, ACTOR, &company, BufWriter::new(File::create(new.path())?))?;
                 new.keep()?;
@@ -78,7 +78,7 @@ impl CompanyCommand {
                 context.print(&serde_json::json!({ "file": file, "sales": sales }), text)
             }
             Self::Erase { slug, yes } => {
-                let app = context.open_existing()?;
+                let app = context.open()?;
                 let company = app.company_by_slug(&slug)?;
                 let name = &company.settings.name;
                 if !yes {
@@ -109,7 +109,7 @@ impl ConnectCommand {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let Self::Apply { file } = self;
         let given = read_json(&file)?;
-        companies::apply_platform(&*context.open()?, ACTOR, given)?;
+        companies::apply_platform(&*context.open_or_create()?, ACTOR, given)?;
         context.done("Saved the platform. Its webhooks go to /webhooks/stripe-connect")
     }
 }

@@ -8,7 +8,7 @@ use super::output::table;
 use crate::actions::doctor;
 
 pub(super) fn run(context: &Context) -> Result<()> {
-    let checks = doctor::examine(context.open_existing());
+    let checks = doctor::examine(context.open());
     let failed = checks.iter().filter(|check| !check.ok).count();
     let rows = checks
         .iter()

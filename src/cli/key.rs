@@ -41,11 +41,11 @@ impl KeyCommand {
         let (location, clock) = (context.location(), Clock::system());
         match self {
             Self::Show => {
-                let key = keys::show(&context.open_existing()?.store, ACTOR)?;
+                let key = keys::show(&context.open()?.store, ACTOR)?;
                 context.print(&json!({ "key": key }), &key)
             }
             Self::Check { file } => {
-                let app = context.open_existing()?;
+                let app = context.open()?;
                 keys::check_copy(&app.store, ACTOR, &read_copy(file.as_deref(), &location.key_file)?)?;
                 context.done("That copy opens the database. Keep it away from this server and from its backups.")
             }

@@ -128,14 +128,14 @@ impl Context {
         }
     }
 
-    fn open(&self) -> Result<Arc<App>> {
+    fn open_or_create(&self) -> Result<Arc<App>> {
         App::open(&self.location(), self.config.clone())
     }
 
-    /// For a command that would be misleading on a new, empty database, as in the wrong folder.
-    fn open_existing(&self) -> Result<Arc<App>> {
+    /// A mistyped folder must not pass for a server with nothing to report.
+    fn open(&self) -> Result<Arc<App>> {
         self.location().require_database()?;
-        self.open()
+        self.open_or_create()
     }
 }
 

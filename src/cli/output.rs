@@ -52,9 +52,10 @@ pub fn amount(minor_units: Cents, currency: &str) -> String {
 
 /// A JSON object from a file, or from standard input for `-`.
 pub fn read_json(path: &Path) -> Result<Value> {
+    let cannot_open = || format!("cannot open {}", path.display());
     let cannot_read = || format!("cannot read {} as UTF-8 text", path.display());
     let source: Box<dyn Read> =
-        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_read)?) };
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_open)?) };
     let text = io::read_to_string(source.take(FILE_LIMIT_BYTES + 1)).with_context(cannot_read)?;
     if text.len() as u64 > FILE_LIMIT_BYTES {
         bail!("{} is over the limit of 1 MiB for a file of settings", path.display());

@@ -51,7 +51,7 @@ impl Serve {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         start_log(self.log);
         let _lock = context.location().lock()?;
-        let app = context.open()?;
+        let app = context.open_or_create()?;
         let listener = listen(&[&app.config.listen], "FATURISTA_LISTEN")?;
         let metrics = self.metrics_listen.as_deref().map(|address| listen(&[address], "FATURISTA_METRICS_LISTEN"));
         let (metrics, https) = (metrics.transpose()?, self.https(&app)?);

@@ -39,7 +39,7 @@ fn role(text: &str) -> Result<Role, &'static str> {
 
 impl UserCommand {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let app = context.open()?;
+        let app = if matches!(self, Self::Add { .. }) { context.open_or_create() } else { context.open() }?;
         let path = match self {
             Self::Add { email, name, role, companies } => {
                 let ids = companies.iter().map(|slug| Ok(app.company_by_slug(slug)?.id)).collect::<Result<Vec<_>>>()?;

@@ -8,6 +8,8 @@ use jiff::civil::{Date, Weekday, date};
 
 use crate::words::Refusal;
 
+pub(super) const PLAUSIBLE_YEARS: std::ops::RangeInclusive<i16> = 1990..=2200;
+
 const FIXED_HOLIDAYS: [(i8, i8); 10] =
     [(1, 1), (4, 25), (5, 1), (6, 10), (8, 15), (10, 5), (11, 1), (12, 1), (12, 8), (12, 25)];
 const GOOD_FRIDAY: i32 = -2;
@@ -63,7 +65,7 @@ pub fn parse_date(text: &str) -> Result<Date, Refusal> {
         }
         _ => None,
     };
-    let plausible = parsed.filter(|day| (1990..=2200).contains(&day.year()));
+    let plausible = parsed.filter(|day| PLAUSIBLE_YEARS.contains(&day.year()));
     plausible.ok_or_else(|| Refusal::new("date_invalid").with("value", text.trim()))
 }
 

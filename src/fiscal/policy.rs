@@ -9,6 +9,8 @@ use super::{AmountChoice, Catalog, DocumentKind, Reason, ReasonCode, Sale, Serie
 use super::{calendar, exemptions, tax_rules};
 use crate::words::Refusal;
 
+const LONGEST_LIST: usize = 1000;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
@@ -64,7 +66,7 @@ impl Default for DocumentPolicy {
 pub struct SeriesChoice {
     pub name: String,
     /// Without one, it serves any year that has no series of its own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "typed_year", skip_serializing_if = "Option::is_none")]
     pub year: Option<i16>,
 }
 
@@ -169,6 +171,16 @@ impl Policy {
 
     /// Refuses what can be seen to be wrong without asking the provider.
     pub fn check(&self) -> Result<(), Refusal> {
+        let lengths = [
+            self.taxes.len(),
+            self.series.len(),
+            self.exclusions.len(),
+            self.standing_taxes.len(),
+            self.tax_id_fields.len(),
+        ];
+        if lengths.iter().any(|&length| length > LONGEST_LIST) {
+            return Err(Refusal::new("list_too_long").with("limit", LONGEST_LIST));
+        }
         for (index, series) in self.series.iter().enumerate() {
             let name = series.name.trim();
             if name.is_empty() || name.contains([' ', '/']) {
@@ -185,6 +197,18 @@ impl Policy {
         };
         if self.exclusions.iter().any(blank) {
             return Err(Refusal::new("exclusion_blank"));
+        }
+        // A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.
+        let excluded = self.exclusions.iter().filter_map(|exclusion| match exclusion {
+            Exclusion::Application(id) => Some((id, "ca_")),
+            // A merchant can choose a product's id.
+            Exclusion::Product(id) => Some((id, "")),
+            Exclusion::Metadata { .. } => None,
+        });
+        let rates = self.taxes.iter().filter_map(|rule| Some((rule.tax_rate_id.as_ref()?, "txr_")));
+        let is_id = |id: &str, prefix| id.starts_with(prefix) && !id.contains(char::is_whitespace);
+        if let Some((id, _)) = excluded.chain(rates).find(|(id, prefix)| !is_id(id.trim(), *prefix)) {
+            return Err(Refusal::new("stripe_id_invalid").with("value", id));
         }
         let standing = self.standing_taxes.iter().filter_map(|standing| match &standing.tax {
             StatedTax::Exemption(code) => Some(code),
@@ -211,6 +235,15 @@ fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::
 
 fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
     calendar::parse_date(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+/// A year such as 27 would never match, and its sales would go to the series for any year.
+fn typed_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i16>, D::Error> {
+    let year = |text: String| {
+        let year = text.parse().ok().filter(|year| calendar::PLAUSIBLE_YEARS.contains(year));
+        year.ok_or_else(|| D::Error::custom(format!("write “{text}” as four digits, such as 2027")))
+    };
+    typed_text(deserializer)?.map(year).transpose()
 }
 
 fn invoice_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DocumentKind, D::Error> {

@@ -1,10 +1,14 @@
 //! Making free text fit a document's fields.
 
-/// One line of plain text: control characters and runs of spaces become a space, and angle brackets,
-/// which a provider may refuse as markup, become their look-alikes.
-pub fn clean(text: &str) -> String {
+/// Control characters and runs of spaces become a space.
+pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").replace('<', "‹").replace('>', "›")
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// One line of plain text. Angle brackets, which a provider may refuse as markup, become their look-alikes.
+pub fn clean(text: &str) -> String {
+    one_line(text).replace('<', "‹").replace('>', "›")
 }
 
 /// At most `limit` characters, ending in an ellipsis when something was cut.

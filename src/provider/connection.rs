@@ -84,7 +84,7 @@ pub enum Connection {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct InvoiceXpressSettings {
-    #[serde(deserialize_with = "typed_url")]
+    #[serde(deserialize_with = "typed_account_url")]
     pub(super) url: String,
     #[serde(default)]
     pub(super) api_key: Secret,
@@ -210,6 +210,13 @@ fn preset_redirect_uri() -> String {
 
 fn typed_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     String::deserialize(deserializer).map(|typed| hosts::base(&typed))
+}
+
+/// People copy an account's address from whichever of its pages is open.
+fn typed_account_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let address = typed_url(deserializer)?;
+    let page = url::Url::parse(&address).ok().filter(|url| hosts::domain_of(url, invoicexpress::DOMAINS).is_some());
+    Ok(page.and_then(|page| page.join("/").ok()).map_or(address, |root| hosts::base(root.as_str())))
 }
 
 fn typed_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Number>, D::Error> {

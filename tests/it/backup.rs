@@ -161,7 +161,7 @@ fn a_damaged_database_is_refused_with_its_cure_and_a_restore_cures_it() {
 #[test]
 fn a_database_from_a_newer_version_is_refused_untouched() {
     let program = Program::new();
-    program.run(&["status"]).unwrap();
+    program.create_database();
     let database = program.location().database();
     Connection::open(&database).unwrap().pragma_update(None, "user_version", 99).unwrap();
     let before = fs::read(&database).unwrap();

@@ -136,7 +136,7 @@ fn the_queue_asks_for_a_copy_of_each_key_until_one_has_been_tried() {
 #[test]
 fn the_key_itself_is_no_copy_and_a_reset_must_be_meant() {
     let program = Program::new();
-    program.run(&["status"]).unwrap();
+    program.create_database();
     assert!(program.run(&["key", "check", "data/master.key"]).unwrap_err().contains("is the key itself"));
     fs::write(program.folder.path().join("copy"), program.run(&["key", "show"]).unwrap()).unwrap();
     program.run(&["key", "check", "copy"]).unwrap();

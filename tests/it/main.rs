@@ -26,6 +26,7 @@ mod recovery;
 mod review;
 mod sales;
 mod serving;
+mod settings;
 mod simulation;
 mod smtp;
 mod subscriptions;

@@ -234,7 +234,7 @@ fn doctor_names_each_fault_with_its_cure_until_it_is_mended() {
 fn doctor_creates_nothing_and_reports_a_missing_key_to_scripts() {
     let program = Program::new();
     assert!(program.run(&["doctor"]).is_err() && !program.location().data_dir.exists());
-    program.run(&["status"]).unwrap();
+    program.create_database();
     fs::remove_file(program.location().key_file).unwrap();
     let output = program.command(&["doctor", "--json"]).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();

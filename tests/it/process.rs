@@ -5,7 +5,8 @@ use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use faturista::store::Location;
+use faturista::clock::Clock;
+use faturista::store::{Location, Store};
 use tempfile::TempDir;
 
 use crate::world::temporary_folder;
@@ -42,6 +43,10 @@ impl Program {
                 .map(|name| (format!("FATURISTA_{name}"), &nowhere)),
         );
         command
+    }
+
+    pub fn create_database(&self) {
+        Store::open(&self.location(), Clock::system()).unwrap();
     }
 
     /// What it printed, or else what it complained of.
