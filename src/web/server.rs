@@ -47,11 +47,8 @@ impl Server {
             let is_https = state.app.config.is_https();
             actix_web::App::new()
                 .wrap_fn(move |mut request, routes| {
-                    let body = hold_chunked_body(&mut request);
+                    hold_chunked_body(&mut request);
                     routes.call(request).map_ok(move |mut response| {
-                        if let Some(body) = body {
-                            response.response_mut().extensions_mut().insert(body);
-                        }
                         if is_https {
                             response.headers_mut().insert(header::STRICT_TRANSPORT_SECURITY, HSTS);
                         }
@@ -61,6 +58,7 @@ impl Server {
                 .app_data(state.clone())
                 .configure(|config| routes(config, &state))
         });
+        let server = server.on_connect(|_, data| drop(data.insert(HeldBody(Rc::new(RefCell::new(Payload::None))))));
         let server = server.client_request_timeout(SLOW).tls_handshake_timeout(SLOW).keep_alive(IDLE);
         let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(impatient(listener)?)?;
         if let Some((listener, tls)) = https {
@@ -100,16 +98,20 @@ impl Drop for Server {
     }
 }
 
-/// actix waits without limit for the rest of a chunked body that a handler has dropped, but closes the connection
-/// if the body is still held when the answer goes out.
-fn hold_chunked_body(request: &mut ServiceRequest) -> Option<Rc<RefCell<Payload>>> {
-    request.headers().contains_key(header::TRANSFER_ENCODING).then(|| {
-        let body = Rc::new(RefCell::new(request.take_payload()));
-        let read = body.clone();
-        let stream = stream::poll_fn(move |context| read.borrow_mut().poll_next_unpin(context));
-        request.set_payload(stream.boxed_local().into());
-        body
-    })
+/// The latest chunked body on a connection.
+#[derive(Clone)]
+struct HeldBody(Rc<RefCell<Payload>>);
+
+/// actix waits without limit for the rest of a chunked body that a handler has dropped. While the body is still held,
+/// it closes the connection after the answer instead.
+fn hold_chunked_body(request: &mut ServiceRequest) {
+    if request.headers().contains_key(header::TRANSFER_ENCODING)
+        && let Some(HeldBody(held)) = request.conn_data().cloned()
+    {
+        held.replace(request.take_payload());
+        let body = stream::poll_fn(move |context| held.borrow_mut().poll_next_unpin(context));
+        request.set_payload(body.boxed_local().into());
+    }
 }
 
 /// Has the system drop a client that stops reading its answers.

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use faturista::app::Config;
 use faturista::clock::Clock;
+use faturista::sandbox::{SaleSpec, sign};
 use faturista::store::findings::{self, FindingKind};
 use faturista::store::{SERVER, Store};
 use rustls::pki_types::CertificateDer;
@@ -36,6 +37,21 @@ fn hsts_and_secure_cookies_follow_the_public_address() {
         }
         assert_eq!(world.get("/").header("set-cookie").unwrap().contains("Secure"), is_https);
     }
+}
+
+#[test]
+fn chunked_deliveries_are_read_whole_one_after_another_on_a_connection() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let mut connection = TcpStream::connect(world.url("").trim_start_matches("http://")).unwrap();
+    for then in ["keep-alive", "close"] {
+        let body = seller.shop.invoice(&SaleSpec::new()).event("invoice.paid").body.clone();
+        let (path, signature) = (seller.webhook_path(), sign(&*body, &seller.shop.webhook_secret(), world.clock.now()));
+        let head =
+            format!("Host: x\r\nConnection: {then}\r\nStripe-Signature: {signature}\r\nTransfer-Encoding: chunked");
+        write!(connection, "POST {path} HTTP/1.1\r\n{head}\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n", body.len()).unwrap();
+    }
+    assert_eq!(io::read_to_string(connection).unwrap().matches("200 OK").count(), 2);
 }
 
 fn https_server(program: &Program, port: u16) -> Command {
