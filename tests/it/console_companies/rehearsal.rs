@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{gaps, open, submit};
 use crate::browser::Browser;
+use crate::process::Program;
 use crate::world::{DAY, Provider, Seller, World, on_both_providers};
 
 fn latest(world: &World, seller: &Seller) -> Rehearsal {
@@ -122,4 +123,19 @@ fn a_failure_or_a_person_ends_it_without_holding_up_the_company() {
     let sale = seller.shop.invoice(&SaleSpec::new());
     world.process(&seller, &sale.events);
     assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+}
+
+#[test]
+fn the_command_line_queues_one_and_prints_it() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = seller.shop.invoice(&SaleSpec::of([LineSpec::new("Livro", 1000).tax(TaxSpec::new("22", "PT"))]));
+    let folder = world.location.data_dir.to_str().unwrap();
+    let run = |last: &str| Program::new().run(&["--data-dir", folder, "company", "rehearse", "oficina", last]);
+    assert!(run("--show").unwrap_err().contains("no rehearsal"));
+    assert!(run("--days=45").unwrap_err().contains("30, 60 or 90"));
+    run("--days=60").unwrap();
+    world.settle();
+    let shown = run("--show").unwrap();
+    assert!(shown.starts_with("Finished.") && shown.contains(&sale.id) && shown.contains("22%"), "{shown}");
 }
