@@ -30,7 +30,8 @@ impl Stripe {
             return Ok(Invoice { sale: None, subscription, may_gain_checkout: false });
         }
 
-        let payments: Vec<Payment> = links.iter().filter_map(|link| payment(link, &invoice)).collect();
+        let mut payments: Vec<Payment> = links.iter().filter_map(|link| payment(link, &invoice)).collect();
+        count_overpayment(&mut payments, &invoice);
         let intents: Vec<&Value> = links.iter().map(|link| &link["payment"]["payment_intent"]).collect();
         let through_checkout = match (&subscription, payments.iter().find(|payment| payment.attached_later)) {
             (Some(subscription), _) => Some(("subscription", subscription.as_str())),
@@ -143,6 +144,14 @@ fn payment(link: &Value, invoice: &Value) -> Option<Payment> {
         attached_later: !its_own,
         begun_at: time(&intent["created"]),
     })
+}
+
+/// A payment's link may show only the part that the invoice needed.
+fn count_overpayment(payments: &mut [Payment], invoice: &Value) {
+    let shown = payments.iter().map(|payment| payment.amount).sum::<Cents>() - cents(&invoice["amount_due"]);
+    if let Some(last) = payments.last_mut() {
+        last.amount += (cents(&invoice["amount_overpaid"]) - shown.max(0)).max(0);
+    }
 }
 
 fn settlement(invoice: &Value, has_recorded_payment: bool, has_payment: bool) -> Settlement {

@@ -67,6 +67,10 @@ pub(super) fn flag_failed_automatic_tax(sale: &Value, lines: &mut [Line]) {
 impl Stripe {
     /// Entries of an invoice line, a Checkout item or shipping. Each embeds its rate or names it.
     pub(super) fn taxes(&self, entries: &Value, exempt: &Value) -> Result<Vec<LineTax>> {
+        // Stripe's own invoice says "reverse charge" even without a rate, so no default exemption covers it.
+        if items(entries).is_empty() && exempt == "reverse" {
+            return Ok(vec![LineTax { reason: "reverse_charge".to_owned(), ..LineTax::default() }]);
+        }
         let tax = |entry: &Value| {
             let places = [&entry["tax_rate_details"]["tax_rate"], &entry["rate"], &entry["tax_rate"]];
             let rate = required(places.into_iter().find(|rate| !rate.is_null()), "tax rate")?;

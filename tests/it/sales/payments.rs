@@ -205,3 +205,13 @@ fn what_only_the_checkout_session_says_counts_for_its_invoice_too() {
         stopped(&world, &seller, &seller.shop.create_checkout_invoice(&checkout), state, &[reason]);
     }
 }
+
+#[test]
+fn an_overpayment_that_only_the_invoice_shows_goes_to_review() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = seller.shop.invoice(&SaleSpec::new());
+    seller.shop.overwrite(&sale.id, json!({"amount_overpaid": 770}));
+    stopped(&world, &seller, &sale, Review, &[PaidDiffers]);
+    assert_eq!(world.sale(&seller, &sale.id).paid, 2000);
+}

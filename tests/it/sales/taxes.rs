@@ -152,3 +152,13 @@ fn while_the_ecb_is_down_only_foreign_sales_wait() {
     in_review(&world, &seller, &SaleSpec::new().currency("usd"), &[ExchangeRateMissing]);
     assert_eq!((invoiced(&world, &seller, &SaleSpec::new()).total, world.problems(&seller)), (1230, vec![]));
 }
+
+#[test]
+fn a_reverse_charge_without_a_rate_does_not_take_the_default_exemption() {
+    on_both_providers(json!({"default_exemption": "M10"}), |world, seller| {
+        let buyer = BuyerSpec::new("Exemplo GmbH").address("DE", "10115", "Berlin").tax_id("eu_vat", "DE123456788");
+        let sale = seller.shop.invoice(&SaleSpec::of([LineSpec::new("Consultoria", 1000).untaxed()]).buyer(buyer));
+        seller.shop.overwrite(&sale.id, json!({"customer_tax_exempt": "reverse"}));
+        assert_eq!(issued(world, seller, &sale).exemption.as_deref(), Some("M40"));
+    });
+}
