@@ -40,6 +40,20 @@ CREATE INDEX movements_of_payout ON movements (payout) WHERE payout IS NOT NULL;
 CREATE INDEX movements_unmatched ON movements (company_id, created_at) WHERE unmatched;
 CREATE INDEX movements_failed ON movements (payment) WHERE category = 'failed_charge';
 
+-- What each day's movements added to the balance, so that a month's opening balance need not sum years of them.
+CREATE TABLE movement_days (
+    company_id INTEGER NOT NULL REFERENCES companies,
+    -- Midnight in UTC.
+    starts_at INTEGER NOT NULL,
+    currency TEXT NOT NULL,
+    net INTEGER NOT NULL,
+    PRIMARY KEY (company_id, starts_at, currency)
+) STRICT, WITHOUT ROWID;
+CREATE TRIGGER movement_adds_to_its_day AFTER INSERT ON movements BEGIN
+    INSERT INTO movement_days VALUES (new.company_id, new.created_at / 86400000 * 86400000, new.currency, new.amount - new.fee)
+    ON CONFLICT DO UPDATE SET net = net + excluded.net;
+END;
+
 CREATE TABLE payouts (
     company_id INTEGER NOT NULL REFERENCES companies,
     stripe_id TEXT NOT NULL,

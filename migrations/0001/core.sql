@@ -143,7 +143,7 @@ CREATE TABLE sales (
 ) STRICT;
 CREATE INDEX sales_by_time ON sales (paid_at);
 CREATE INDEX sales_of_company ON sales (company_id, paid_at);
-CREATE INDEX sales_open ON sales (state, cause, company_id, paid_on, paid_at, currency, total)
+CREATE INDEX sales_open ON sales (company_id, state, cause, paid_on, paid_at, currency, total)
     WHERE state IN ('pending', 'draft', 'review');
 CREATE INDEX sales_skipped ON sales (paid_at, company_id, state) WHERE state = 'skipped';
 CREATE INDEX sales_by_tax_id ON sales (tax_id_hash, paid_at) WHERE tax_id_hash IS NOT NULL;

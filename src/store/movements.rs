@@ -41,7 +41,7 @@ pub fn save(db: &Db, company: CompanyId, movement: &Movement, payout: Option<&st
 
 /// For when the company turns to another Stripe account.
 pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
-    for table in ["movements", "payouts"] {
+    for table in ["movements", "movement_days", "payouts"] {
         db.execute(&format!("DELETE FROM {table} WHERE company_id = ?1"), [company])?;
     }
     Ok(())
@@ -95,9 +95,16 @@ pub fn save_payout(
 
 /// What the movements from `from` until just before `to` added to the balance.
 pub fn net(db: &Db, company: CompanyId, from: Timestamp, to: Timestamp) -> Result<Balances> {
-    let sql = "SELECT currency, sum(amount - fee) FROM movements
-               WHERE company_id = ?1 AND created_at >= ?2 AND created_at < ?3 GROUP BY currency";
-    let sums = db.all(sql, [company, from.as_millisecond(), to.as_millisecond()], |row| Ok(row.try_into()?))?;
+    const DAY: i64 = 86_400_000;
+    let (from, to) = (from.as_millisecond(), to.as_millisecond());
+    let days_from = to.min((from + DAY - 1) / DAY * DAY);
+    let days_to = days_from.max(to / DAY * DAY);
+    let sql = "SELECT currency, sum(net) FROM (
+        SELECT currency, amount - fee AS net FROM movements WHERE company_id = ?1 AND created_at >= ?2 AND created_at < ?3
+        UNION ALL SELECT currency, net FROM movement_days WHERE company_id = ?1 AND starts_at >= ?3 AND starts_at < ?4
+        UNION ALL SELECT currency, amount - fee FROM movements WHERE company_id = ?1 AND created_at >= ?4 AND created_at < ?5
+    ) GROUP BY currency";
+    let sums = db.all(sql, [company, from, days_from, days_to, to], |row| Ok(row.try_into()?))?;
     Ok(sums.into_iter().collect())
 }
 

@@ -110,7 +110,7 @@ pub fn groups(db: &Db) -> Result<Vec<Group>> {
     db.each(
         "SELECT company_id, count(*), sum(iif(currency = 'eur', total, 0)), min(paid_on), state, cause
          FROM sales INDEXED BY sales_open WHERE state IN ('pending', 'draft', 'review') AND (state = 'review' OR paid_on < ?1)
-         GROUP BY state, cause, company_id",
+         GROUP BY company_id, state, cause",
         [day(db.now).to_string()],
         |row| match row.parse(4)? {
             SaleState::Review => add(row, Topic::Review(row.get(5)?), row.parse(3)?),

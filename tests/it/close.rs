@@ -1,5 +1,6 @@
 //! Proving a month: its verdict, its figures and its sign-off.
 
+mod balances;
 mod comparison;
 mod pages;
 
