@@ -66,7 +66,13 @@ impl<'a> Console<'a> {
     }
 
     /// Follows links from `seeds`, which all count, and gives the addresses found for each of `routes`.
-    pub fn walk(&self, routes: &[&'static str], seeds: &[String]) -> Result<BTreeMap<&'static str, Vec<String>>> {
+    /// Those that start with `shunned` are left out.
+    pub fn walk(
+        &self,
+        routes: &[&'static str],
+        seeds: &[String],
+        shunned: &str,
+    ) -> Result<BTreeMap<&'static str, Vec<String>>> {
         let mut found: BTreeMap<_, Vec<String>> = routes.iter().map(|route| (*route, Vec::new())).collect();
         let (mut waiting, mut seen, mut shapes) = (VecDeque::from(seeds.to_vec()), HashSet::new(), BTreeMap::new());
         while let Some(address) = waiting.pop_front() {
@@ -78,7 +84,7 @@ impl<'a> Console<'a> {
             let names: Vec<_> = query.split('&').map(name).collect();
             let count: &mut usize = shapes.entry((route, names)).or_default();
             let is_wanted = routes.contains(&route) && (*count < ADDRESSES_KEPT || seeds.contains(&address));
-            if is_wanted && seen.insert(address.clone()) {
+            if is_wanted && !address.starts_with(shunned) && seen.insert(address.clone()) {
                 *count += 1;
                 let page = self.get(&address)?;
                 let page = String::from_utf8_lossy(&page.body);

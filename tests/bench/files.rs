@@ -9,7 +9,9 @@ use crate::report::{Report, Times, timed};
 use crate::{Scale, dataset};
 
 /// The console's routes that answer with a file.
-pub const DOWNLOADS: [&str; 3] = [WORKBOOK, "/companies/{slug}/close/{month}/csv", EXPORT];
+pub const DOWNLOADS: [&str; 3] = [WORKBOOK, CSV, EXPORT];
+const MONTH: &str = "/companies/{slug}/close/{month}";
+const CSV: &str = "/companies/{slug}/close/{month}/csv";
 const WORKBOOK: &str = "/companies/{slug}/close/{month}/workbook";
 const EXPORT: &str = "/sales.csv";
 const RUNS: usize = 5;
@@ -39,7 +41,7 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
         anyhow::Ok(())
     };
     time("`close`", &|| run(firm.faturista(), &["close", "--company", "c001", "--month", &month, "--json"]).map(drop))?;
-    for (what, route) in ["The workbook", "The CSV"].into_iter().zip(DOWNLOADS) {
+    for (what, route) in [("The close's page", MONTH), ("The workbook", WORKBOOK), ("The CSV", CSV)] {
         time(what, &|| console.get(&route.replace("{slug}", "c001").replace("{month}", &month)).map(drop))?;
     }
     report.figure("Peak memory while making them", format!("{:.1} MB", server.peak_memory()?));

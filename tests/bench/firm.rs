@@ -90,6 +90,8 @@ impl Firm {
                 Provider::InvoiceXpress => Arc::new(InvoiceXpressSim::new(Clock::system(), &slug)),
                 Provider::TocOnline => Arc::new(TocOnlineSim::new(Clock::system(), &slug)),
             };
+            // Its own, since its simulator may get the port that another company had when the folder was made.
+            books.add_series(&slug, true);
             Ok(Client { shop: stripe.shop(&slug), server: sandbox::serve(books.clone())?, books, slug })
         };
         let clients: Vec<Client> = (1..=companies).map(client).collect::<Result<_>>()?;
@@ -118,7 +120,7 @@ impl Firm {
             let settings = json!({
                 "slug": slug, "name": format!("Exemplo {slug}, Lda"), "active": true, "reviewer": ACTOR,
                 "start_date": today() - 11.years(), "stripe": shop.settings(), "provider": provider,
-                "document": {"type": "FR", "finalize": true}, "series": [{"name": "WEB"}],
+                "document": {"type": "FR", "finalize": true}, "series": [{"name": slug}],
                 "taxes": [rule("23"), rule("6")],
             });
             companies::apply(&self.app, ACTOR, settings)?;

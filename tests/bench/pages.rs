@@ -71,8 +71,10 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
 
     let routes: Vec<_> =
         page_routes().into_iter().filter(|route| !DOWNLOADS.contains(route) && *route != CONNECT_RETURN).collect();
+    // It has a target of its own.
+    let busy_month = format!("/companies/c001/close/{}", last_month());
     let mut unreached = Vec::new();
-    for (route, addresses) in console.walk(&routes, &seeds(&sales))? {
+    for (route, addresses) in console.walk(&routes, &seeds(&sales), &busy_month)? {
         if addresses.is_empty() {
             unreached.push(route);
         }
@@ -116,7 +118,7 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
 /// The sales that Stripe knows, the largest company's pages, and what only a form leads to.
 fn seeds(sales: &[Sale]) -> Vec<String> {
     let sales = sales.iter().map(|sale| format!("/companies/c001/sales/{}", sale.id));
-    let (month, day) = (last_month(), last_month().plus(-60).first_day());
+    let (month, day) = (last_month().plus(-1), last_month().plus(-60).first_day());
     let filters = SaleState::iter().map(|state| format!("state={state}")).chain([format!("from={day}&to={day}")]);
     let lists = filters.flat_map(|filter| [format!("/sales?{filter}"), format!("/sales?company=c001&{filter}")]);
     let of_company =
