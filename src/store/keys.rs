@@ -24,6 +24,10 @@ fn successor(location: &Location) -> PathBuf {
     location.key_file.with_added_extension("new")
 }
 
+fn retired_name(location: &Location, now: Timestamp) -> PathBuf {
+    unused(|stamp| location.key_file.with_added_extension(format!("until-{stamp}")), now)
+}
+
 pub(super) fn load(path: &Path) -> Result<Vault> {
     match path.try_exists()? {
         true => Vault::load(path),
@@ -171,7 +175,8 @@ fn change_key(
 ) -> Result<Option<PathBuf>> {
     let successor = successor(location);
     if successor.try_exists()? {
-        fs::remove_file(&successor)?;
+        // Left by a change that was cut short. A backup may have been made under it.
+        fs::rename(&successor, retired_name(location, now))?;
     }
     let new = create(location, &successor)?;
     let transaction = connection.transaction()?;
@@ -185,7 +190,7 @@ fn change_key(
 /// Gives the new key its name. A key is never destroyed: older backups need it.
 fn promote(location: &Location, now: Timestamp) -> Result<Option<PathBuf>> {
     let path = &location.key_file;
-    let retired = path.try_exists()?.then(|| unused(|stamp| path.with_added_extension(format!("until-{stamp}")), now));
+    let retired = path.try_exists()?.then(|| retired_name(location, now));
     if let Some(retired) = &retired {
         fs::hard_link(path, retired)?;
     }
