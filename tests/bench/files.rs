@@ -41,7 +41,11 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
         anyhow::Ok(())
     };
     time("`close`", &|| run(firm.faturista(), &["close", "--company", "c001", "--month", &month, "--json"]).map(drop))?;
-    for (what, route) in [("The close's page", MONTH), ("The workbook", WORKBOOK), ("The CSV", CSV)] {
+    for (what, route) in [
+        ("The close's page", MONTH),
+        ("The workbook", WORKBOOK),
+        ("The CSV of payments", &format!("{CSV}?table=payments")),
+    ] {
         time(what, &|| console.get(&route.replace("{slug}", "c001").replace("{month}", &month)).map(drop))?;
     }
     report.figure("Peak memory while making them", format!("{:.1} MB", server.peak_memory()?));
