@@ -11,8 +11,10 @@ use crate::app::{App, Company, Platform, Settings};
 use crate::fiscal::{Catalog, Reason, ReasonCode, StatedTax, tax_rules};
 use crate::net::Failure;
 use crate::store::companies::{self, Accounts};
+use crate::store::sales::{self, SaleState};
 use crate::store::{CompanyId, Db, audit, server_settings, setup};
-use crate::words::{Language, Refusal};
+use crate::words::{Args, Language, Refusal};
+use crate::work::requests::{self, Request};
 use crate::work::{self, accounts};
 
 /// Creates or replaces a company's settings, with no network call. An omitted secret keeps its stored value.
@@ -59,7 +61,7 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
         let mut known = Accounts::default();
         if let Some(earlier) = directory.by_slug(&settings.slug) {
             let (was, is) = (serde_json::json!(earlier.settings), serde_json::json!(settings));
-            refuse_other_mode(db, earlier.id, &settings, directory.platform.as_ref())?;
+            change_mode(db, actor, earlier, settings.stripe.access(directory.platform.as_ref()).live())?;
             known = companies::accounts(db, earlier.id)?;
             known
                 .stripe
@@ -84,10 +86,27 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
     app.company(id)
 }
 
-/// Under a key of the other mode, the company's sales could never be read again.
-fn refuse_other_mode(db: &Db, id: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
-    match settings.stripe.access(platform).live().zip(setup::latest_sale(db, id)?) {
-        Some((live, sale)) if live != sale.live => Err(Refusal::new("stripe_account_changed").into()),
+/// Under a key of the other mode, the company's sales can never be read again. Test-mode ones are left behind, with
+/// their drafts withdrawn; real ones may not be.
+fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> Result<()> {
+    match live.filter(|&live| Some(live) != company.live) {
+        Some(false) if setup::latest_live_sale(db, company.id)?.is_some() => {
+            Err(Refusal::new("stripe_account_changed").into())
+        }
+        Some(true) => {
+            setup::dismiss_test_items(db, company.id)?;
+            for state in [SaleState::Pending, SaleState::Draft, SaleState::Review] {
+                for sale in sales::open(db, company.id, state)?.iter().filter(|sale| !sale.live) {
+                    requests::submit(
+                        db,
+                        sale,
+                        actor,
+                        Request::Exclude { note: Language::Pt.say("test-mode", &Args::new()) },
+                    )?;
+                }
+            }
+            Ok(())
+        }
         _ => Ok(()),
     }
 }
@@ -120,7 +139,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
     app.store.write(|db| {
         for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
-            refuse_other_mode(db, company.id, &company.settings, Some(&platform))?;
+            change_mode(db, actor, company, company.settings.stripe.access(Some(&platform)).live())?;
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
             work::Kind::Subscriptions.wake(db, company.id, "", db.now)?;
         }

@@ -43,10 +43,10 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
     let account = trial.stripe.account()?;
     let id = account.as_ref().map(|(id, _)| id.clone());
     let (known, latest) =
-        app.store.read(|db| Ok((companies::accounts(db, company.id)?, setup::latest_sale(db, company.id)?)))?;
+        app.store.read(|db| Ok((companies::accounts(db, company.id)?, setup::latest_live_sale(db, company.id)?)))?;
     // A key may not be allowed to say whose it is, but only the same account has the same sales.
     if let Some(sale) = latest
-        && (trial.live != Some(sale.live) || !trial.stripe.has_sale(&sale.stripe_id)?)
+        && (trial.live != Some(true) || !trial.stripe.has_sale(&sale.stripe_id)?)
     {
         return Err(Refusal::new("stripe_account_changed").into());
     }

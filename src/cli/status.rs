@@ -8,8 +8,15 @@ use super::output::table;
 use crate::queue::jobs;
 use crate::store::events::{self, Fruitless};
 use crate::store::{problems, sales};
+use crate::words::Refusal;
 
 pub(super) fn run(context: &Context) -> Result<()> {
+    // A new installation has a status too, but a mistyped folder must not pass for a healthy one.
+    if let Err(error) = context.location().require_database() {
+        eprintln!("warning: {}", error.downcast::<Refusal>()?);
+        return context
+            .print(&json!({ "jobs": jobs::Counts::default(), "companies": [] }), "No jobs and no companies.");
+    }
     let app = context.open()?;
     let (mut listed, mut rows) = (Vec::new(), Vec::new());
     let jobs = app.store.read(|db| {

@@ -198,6 +198,9 @@ fn check_origin(sale: &Sale, given: &Circumstances, reasons: &mut Reasons) {
     if sale.awaits_invoice {
         reasons.add(ReasonCode::InvoiceMissing);
     }
+    if given.policy.excluded_products(sale).0 > 0 {
+        reasons.add(ReasonCode::MaybeInvoicedElsewhere.with("why", "partly_excluded"));
+    }
     if sale.stripe_is_merchant {
         reasons.add(ReasonCode::MaybeInvoicedElsewhere.with("why", "merchant_of_record"));
     }

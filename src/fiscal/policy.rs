@@ -94,11 +94,12 @@ pub struct StandingTax {
 }
 
 impl Exclusion {
+    /// By itself: a product covers a sale only together with its other products.
     fn covers(&self, sale: &Sale) -> bool {
         let same = |one: &str, other: &str| one.trim().eq_ignore_ascii_case(other.trim());
         match self {
             Self::Application(id) => sale.application.as_deref() == Some(id.trim()),
-            Self::Product(id) => sale.lines.iter().any(|line| line.product.as_deref() == Some(id.trim())),
+            Self::Product(_) => false,
             Self::Metadata { key, value } => sale.metadata.iter().any(|(found_key, found)| {
                 same(key, found_key) && value.as_deref().is_none_or(|value| same(value, found))
             }),
@@ -157,6 +158,15 @@ impl Policy {
         })
     }
 
+    /// How many of the sale's products are excluded, and how many it has. Shipping goes with them.
+    pub(super) fn excluded_products(&self, sale: &Sale) -> (usize, usize) {
+        let products = || sale.lines.iter().filter(|line| line.gross != 0).filter_map(|line| line.product.as_deref());
+        let is_listed = |product: &&str| {
+            self.exclusions.iter().any(|it| matches!(it, Exclusion::Product(id) if id.trim() == *product))
+        };
+        (products().filter(is_listed).count(), products().count())
+    }
+
     /// Why the sale needs no document from us, if so.
     pub fn skips(&self, sale: &Sale) -> Option<Reason> {
         if self.day_of(sale.paid_at) < self.start_date {
@@ -164,7 +174,9 @@ impl Policy {
         } else if sale.total == 0 {
             Some(ReasonCode::ZeroTotal.into())
         } else {
-            let excluded = self.exclusions.iter().any(|exclusion| exclusion.covers(sale));
+            let (listed, products) = self.excluded_products(sale);
+            let excluded =
+                (listed > 0 && listed == products) || self.exclusions.iter().any(|exclusion| exclusion.covers(sale));
             excluded.then(|| ReasonCode::Excluded.with("by", "rule"))
         }
     }

@@ -93,6 +93,7 @@ impl Reason {
             ReasonCode::TaxMappingInvalid => &["provider_tax"],
             ReasonCode::SeriesMissing => &["year", "kind"],
             ReasonCode::ExchangeRateMissing => &["currency"],
+            ReasonCode::MaybeInvoicedElsewhere => &["why"],
             ReasonCode::PaidDiffers => &["settlement"],
             ReasonCode::OutcomeUnknown => &["step"],
             _ => &[],

@@ -16,9 +16,19 @@ pub fn was_done(db: &Db, company: CompanyId, action: &str) -> Result<bool> {
     db.exists("SELECT 1 FROM audit WHERE company_id = ?1 AND action = ?2", params![company, action])
 }
 
-pub fn latest_sale(db: &Db, company: CompanyId) -> Result<Option<SaleRow>> {
-    let sql = format!("{} WHERE s.company_id = ?1 ORDER BY s.paid_at DESC LIMIT 1", sales::SELECT);
+pub fn latest_live_sale(db: &Db, company: CompanyId) -> Result<Option<SaleRow>> {
+    let sql = format!("{} WHERE s.company_id = ?1 AND s.live ORDER BY s.paid_at DESC LIMIT 1", sales::SELECT);
     db.first(&sql, [company], sales::from_row)
+}
+
+/// Takes the refunds and findings of the company's test-mode sales out of the queue.
+pub fn dismiss_test_items(db: &Db, company: CompanyId) -> Result<()> {
+    let of_test_sale = "sale_id IN (SELECT id FROM sales WHERE company_id = ?1 AND NOT live)";
+    db.execute(
+        &format!("UPDATE refunds SET credit = 'dismissed' WHERE credit <> 'issued' AND {of_test_sale}"),
+        [company],
+    )?;
+    db.execute(&format!("DELETE FROM findings WHERE {of_test_sale}"), [company]).map(drop)
 }
 
 pub fn name_account(db: &Db, account: &str, name: Option<&str>) -> Result<()> {

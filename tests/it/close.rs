@@ -314,4 +314,9 @@ fn going_live_leaves_the_test_mode_behind() {
         (report.figures.stripe_total, report.clearing[0].flows.charges)
     };
     assert_eq!([totals("2027-02"), totals("2027-03")], [(2460, 2460), (0, 0)]);
+    assert_eq!(
+        live.books.documents().iter().map(|held| held.total).collect::<Vec<_>>(),
+        [2460],
+        "no test draft is left"
+    );
 }

@@ -63,9 +63,10 @@ fn pasted_values_are_saved_like_clean_ones() {
 #[test]
 fn a_query_in_a_mistyped_folder_says_so_and_creates_nothing() {
     let program = Program::new();
-    for command in [&["status", "--json"][..], &["sales", "list", "--company", "oficina"], &["user", "list"]] {
+    for command in [&["sales", "list", "--company", "oficina"][..], &["user", "list"]] {
         assert!(program.run(command).unwrap_err().contains("no database at"), "{command:?}");
     }
+    assert!(program.run(&["status"]).unwrap().contains("no companies"));
     assert!(!program.location().data_dir.exists());
     assert!(
         program.run(&["status", "--extra-provider-hosts", "https://example.com"]).unwrap_err().contains("host:port")

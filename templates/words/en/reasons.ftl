@@ -14,6 +14,7 @@ reason-payment_conflict = Its payment already belongs to the sale { $sale }.
 reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Another company here has received this same payment: the two share a Stripe account.
+    [partly_excluded] Only some of its products are excluded, so something else may invoice all or part of it.
     [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
    *[finalised_before_start] Stripe's invoice dates from before the start date, so it may have been invoiced by hand.
     }

@@ -14,6 +14,7 @@ reason-payment_conflict = O pagamento já pertence à venda { $sale }.
 reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
+    [partly_excluded] Só alguns dos produtos estão excluídos, pelo que pode ser faturada por outro meio, no todo ou em parte.
     [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
    *[finalised_before_start] A fatura Stripe é anterior à data de início, pelo que pode ter sido faturada à mão.
     }

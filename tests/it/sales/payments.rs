@@ -175,6 +175,9 @@ fn promise_3_a_sale_that_needs_no_document_is_skipped_with_its_reason() {
         }
         stopped(world, seller, &seller.shop.checkout(&SaleSpec::new().metadata("site", "loja")), Skipped, &[Excluded]);
         invoiced(world, seller, &SaleSpec::new().metadata("site", "outro"));
+        let mixed =
+            SaleSpec::of(["prod_loja", "prod_aula"].map(|product| LineSpec::new("Caneca", 900).product(product)));
+        stopped(world, seller, &seller.shop.invoice(&mixed), Review, &[MaybeInvoicedElsewhere]);
     });
 }
 
