@@ -59,13 +59,15 @@ pub struct SaleRow {
     pub has_request: bool,
 }
 
+/// The sale's id, with a numbered suffix for a replacement.
+pub fn reference(stripe_id: &str, generation: i64) -> String {
+    if generation == 1 { stripe_id.to_owned() } else { format!("{stripe_id}-{generation}") }
+}
+
 impl SaleRow {
     /// What its current document carries at the provider.
     pub fn reference(&self) -> String {
-        match self.generation {
-            1 => self.stripe_id.clone(),
-            generation => format!("{}-{generation}", self.stripe_id),
-        }
+        reference(&self.stripe_id, self.generation)
     }
 
     pub fn reason(&self, code: ReasonCode) -> Option<&Reason> {

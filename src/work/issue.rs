@@ -118,14 +118,11 @@ fn begin(steps: &Steps, row: &SaleRow, earlier: Option<DocumentRow>) -> Result<F
 /// which of the two it was issued.
 fn trail(run: Run, row: &SaleRow, sale: &Sale) -> Result<Trail> {
     let mut trail = Trail::since(row.paid_at);
-    if row.generation > 1 {
-        return Ok(trail);
-    }
     if row.source != Source::Invoice && row.paid_at <= run.app.started_at {
-        trail.other_references = run.company.stripe.invoices_of(&row.stripe_id)?;
+        trail.other_sales = run.company.stripe.invoices_of(&row.stripe_id)?;
     }
     for payment in sale.payments.iter().filter(|payment| payment.attached_later) {
-        trail.other_references.push(payment.id.clone());
+        trail.other_sales.push(payment.id.clone());
         trail.arose_at = trail.arose_at.min(payment.begun_at.unwrap_or(row.paid_at));
     }
     Ok(trail)

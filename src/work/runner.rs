@@ -97,7 +97,8 @@ fn succeed(db: &Db, job: &Job, kind: Kind, next: Next, reached: &[Service]) -> R
             (Service::Provider, Kind::Issue | Kind::Credit) => {
                 &[ProviderCredentialsRejected, ProviderUnavailable, ProviderQuota, AccountShared]
             }
-            (Service::Provider, _) => &[ProviderCredentialsRejected, ProviderUnavailable],
+            // A sale that the quota stops keeps its place at the head of the lane, so none is waiting.
+            (Service::Provider, _) => &[ProviderCredentialsRejected, ProviderUnavailable, ProviderQuota],
             _ => &[StripeCredentialsRejected, StripeUnavailable],
         };
         cured.iter().try_for_each(|&code| problems::clear(db, job.lane.owner, code, &job.kind))?;

@@ -31,5 +31,4 @@ mod simulation;
 mod smtp;
 mod subscriptions;
 mod sweep;
-#[allow(dead_code, unused_imports)]
 mod world;

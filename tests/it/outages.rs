@@ -62,6 +62,21 @@ fn rejected_credentials_and_a_spent_quota_hold_the_sales_until_they_are_cured() 
 }
 
 #[test]
+fn a_spent_quota_is_shown_for_as_long_as_it_holds_up_a_sale() {
+    on_both_providers(json!({}), |world, seller| {
+        seller.books.set_quota_exhausted(true);
+        let sale = world.sell(seller, &SaleSpec::new());
+        let since = || world.read(faturista::store::problems::all).iter().map(|it| it.since).collect::<Vec<_>>();
+        let raised = since();
+        world.run_for(DAY);
+        assert_eq!((since(), world.problems(seller)), (raised, vec![ProblemCode::ProviderQuota]));
+        review::exclude(&world.app, ACTOR, world.sale(seller, &sale.id).id, None, "Faturada à mão").unwrap();
+        world.run_for(HOUR * 2);
+        assert_eq!(world.problems(seller), []);
+    });
+}
+
+#[test]
 fn a_stripe_outage_is_one_problem_too() {
     let world = World::new();
     let seller = world.toconline("oficina");

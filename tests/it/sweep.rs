@@ -203,3 +203,12 @@ fn next_years_series_is_asked_for_from_december() {
     world.run_due();
     assert_eq!(open_findings(&world, &seller), []);
 }
+
+#[test]
+fn a_sweep_at_the_stroke_of_midnight_gets_through_a_full_day() {
+    let world = World::with("2027-03-10T23:00:00Z", Config::default());
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"active": false}));
+    (0..30).for_each(|_| _ = seller.shop.invoice(&SaleSpec::new()));
+    world.run_for(HOUR);
+    assert_eq!(world.sales(&seller).len(), 30);
+}

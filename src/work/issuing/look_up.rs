@@ -6,21 +6,21 @@ use jiff::{Timestamp, ToSpan};
 use super::{Steps, mismatch, record};
 use crate::fiscal::{Document, DocumentKind, DocumentState, Plan, agreement};
 use crate::provider::{Deletion, Search};
-use crate::store::Db;
 use crate::store::documents::{self, DocumentRow, Step};
+use crate::store::{Db, sales};
 use crate::work::Run;
 
 /// Where and since when a sale or a refund may have been issued, beside under its own reference.
 pub(in crate::work) struct Trail {
-    /// Those of other sales that have had one of its payments.
-    pub other_references: Vec<String>,
+    /// The ids of other sales that have had one of its payments.
+    pub other_sales: Vec<String>,
     /// When the earliest of its payments, or the refund, was made.
     pub arose_at: Timestamp,
 }
 
 impl Trail {
     pub fn since(arose_at: Timestamp) -> Self {
-        Self { other_references: Vec::new(), arose_at }
+        Self { other_sales: Vec::new(), arose_at }
     }
 }
 
@@ -49,8 +49,10 @@ impl Steps<'_> {
         let since = self.run.company.policy().day_of(trail.arose_at) - 1.day();
         let thorough = unsure || trail.arose_at <= self.run.app.started_at;
         let (mut issued, mut deleted) = (Vec::new(), false);
-        for reference in [&row.reference].into_iter().chain(&trail.other_references) {
-            for found in self.provider.find(&Search { reference, kinds, since, thorough })? {
+        let mut search = |reference: &str| {
+            let all = self.provider.find(&Search { reference, kinds, since, thorough })?;
+            let was_issued = all.iter().any(|found| found.state != DocumentState::Draft);
+            for found in all {
                 let known = self.run.read(|db| documents::at_provider(db, &self.catalog.account, &found.id))?;
                 match (known, found.state) {
                     // It is this very draft, or a person has already dealt with it.
@@ -61,6 +63,15 @@ impl Steps<'_> {
                     },
                     _ => issued.push(self.provider.read(found.kind, &found.id)?.unwrap_or(found)),
                 }
+            }
+            anyhow::Ok(was_issued)
+        };
+        search(&row.reference)?;
+        for sale in &trail.other_sales {
+            // Each of its documents may have been replaced by the next.
+            let mut generation = 1;
+            while search(&sales::reference(sale, generation))? {
+                generation += 1;
             }
         }
         Ok((issued, deleted))

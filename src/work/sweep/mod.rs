@@ -69,7 +69,7 @@ impl Window {
     /// `None` for the window that reaches the present.
     fn end(&self, company: &Company) -> Option<Timestamp> {
         let policy = company.policy();
-        Some(policy.start_of(policy.day_of(self.from) + self.days.days())).filter(|end| *end < self.opened_at)
+        Some(policy.start_of(policy.day_of(self.from) + self.days.days())).filter(|end| *end <= self.opened_at)
     }
 }
 

@@ -7,7 +7,7 @@ use faturista::store::refunds::Credit;
 use serde_json::json;
 
 use super::{approve, credited, final_notes, refunded};
-use crate::world::{ACTOR, Seller, World, on_both_providers, refusal};
+use crate::world::{ACTOR, HOUR, Seller, World, on_both_providers, refusal};
 
 fn replace_for(world: &World, seller: &Seller, sale: &Sale, nif: &str) -> anyhow::Result<()> {
     let buyer = Some(BuyerCorrection { tax_id: Some(nif.into()), ..Default::default() });
@@ -74,6 +74,25 @@ fn a_replacement_lost_in_a_rollback_is_found_and_not_made_again() {
         assert_eq!(world.reasons(seller, &sale.id), [ReasonCode::ProviderMismatch]);
         replace_for(world, seller, &sale, "599999993").unwrap();
         assert_eq!((seller.books.documents().len(), world.report(seller, &sale.id).documents.len()), (2, 2));
+    });
+}
+
+#[test]
+fn promise_2_a_payments_lost_replacement_is_found_when_its_later_invoice_takes_over() {
+    on_both_providers(json!({}), |world, seller| {
+        let payment = seller.shop.checkout(&SaleSpec::new());
+        world.process(seller, &payment.events);
+        let before = world.snapshot();
+        assert!(seller.books.cancel_by_hand(&seller.document(&payment.id).id));
+        replace_for(world, seller, &payment, "123456789").unwrap();
+        world.roll_back(&before);
+        let invoice = seller.shop.attach_payment(&seller.shop.open_invoice(&SaleSpec::new()), &payment);
+        world.deliver(seller, &invoice.events);
+        world.run_for(HOUR * 7);
+        review::take_payment(&world.app, ACTOR, world.sale(seller, &invoice.id).id, None).unwrap();
+        world.settle();
+        assert_eq!(world.report(seller, &invoice.id).documents[0].number.as_deref(), Some("FR WEB/2"));
+        assert_eq!(seller.books.documents().len(), 2);
     });
 }
 
