@@ -145,9 +145,10 @@ fn connect(location: &Location, now: Timestamp) -> Result<Connection> {
     schema::migrate(location, now)?;
     let connection = open_existing(&path)?;
     connection.set_prepared_statement_cache_capacity(128);
+    // A longer log than the default writes a busy index page back to the file fewer times.
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;
-         PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864",
+         PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864",
     )?;
     Ok(connection)
 }

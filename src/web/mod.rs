@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use actix_web::http::header;
 use actix_web::web::{self, Data};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::{HttpRequest, HttpResponse, guard};
 use anyhow::Result;
 
 use crate::actions::sign_in::Throttle;
@@ -55,7 +55,8 @@ impl State {
 
 fn routes(config: &mut web::ServiceConfig, state: &State) {
     config
-        .service(web::resource("/webhooks/stripe/{slug}").post(webhook::company))
+        // A scope, because a pattern with the slug in it would run a regular expression on every delivery.
+        .service(web::scope("/webhooks/stripe").guard(guard::Post()).default_service(web::to(webhook::company)))
         .service(web::resource("/webhooks/stripe-connect").post(webhook::connect))
         .configure(api::routes)
         .route("/healthz", web::get().to(health));

@@ -14,7 +14,8 @@ const BODY_LIMIT_BYTES: usize = 2 * 1024 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub async fn company(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
-    receive(&state, Endpoint::Company(request.match_info().query("slug")), &request, body).await
+    let slug = request.match_info().unprocessed().strip_prefix('/').unwrap_or_default();
+    receive(&state, Endpoint::Company(slug), &request, body).await
 }
 
 pub async fn connect(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
