@@ -42,11 +42,12 @@ pub fn of(report: &Report, company: &Company, language: Language) -> Result<Vec<
     for topic in Topic::iter() {
         let table = Table::of(report, company, topic, language);
         let title = format!("{}: {}, {}", table.title, company.settings.name, report.month);
-        fill(workbook.add_worksheet(), &table, &title)?;
+        fill(workbook.add_worksheet_with_low_memory()?, &table, &title)?;
     }
     Ok(workbook.save_to_buffer()?)
 }
 
+/// Rows must be written from the top down: each goes to a temporary file when the next begins.
 fn fill(sheet: &mut Worksheet, table: &Table, title: &str) -> Result<()> {
     let bold = Format::new().set_bold();
     let (last_column, last_row) = (table.columns.len() as u16 - 1, HEADING_ROW + table.rows.len() as u32);
