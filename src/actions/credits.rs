@@ -132,7 +132,7 @@ pub fn link(
     number: &str,
     accept_difference: bool,
 ) -> Result<()> {
-    let (catalog, note) = (company.catalog()?, read_by_number(company, number, &[DocumentKind::NC])?);
+    let (catalog, note) = (company.catalog()?, read_by_number(app, company, number, &[DocumentKind::NC])?);
     let number = note.number.clone().unwrap_or_default();
     act(app, actor, (id, seen), "credit_linked", |db, refund, sale, open| {
         if refund.credit == Credit::Issued {

@@ -29,9 +29,10 @@ pub mod tokens;
 
 use anyhow::Result;
 
-use crate::app::Company;
+use crate::app::{App, Company};
 use crate::fiscal::{Document, DocumentKind, DocumentState, text};
 use crate::words::Refusal;
+use crate::work::accounts::is_anothers;
 
 const LONGEST_NOTE: usize = 500;
 
@@ -66,10 +67,11 @@ fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
 }
 
 /// The standing document with this number, read from the provider.
-fn read_by_number(company: &Company, number: &str, kinds: &[DocumentKind]) -> Result<Document> {
+fn read_by_number(app: &App, company: &Company, number: &str, kinds: &[DocumentKind]) -> Result<Document> {
     let refusal = |code| Refusal::new(code).with("number", text::fit(&text::clean(number), 60));
     match company.provider()?.find_by_number(number)? {
         None => Err(refusal("document_unknown").into()),
+        Some(document) if is_anothers(app, company, &document)? => Err(refusal("document_of_another").into()),
         Some(document) if !kinds.contains(&document.kind) => Err(refusal("document_wrong_kind").into()),
         Some(document) if document.state != DocumentState::Final => Err(refusal("document_cancelled").into()),
         Some(document) => Ok(document),

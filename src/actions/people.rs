@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::sign_in::hash_new_password;
 use crate::app::App;
@@ -10,7 +10,7 @@ use crate::fiscal::text;
 use crate::store::users::{self, Invitation, Role, User};
 use crate::store::{Db, audit};
 use crate::vault::random_token;
-use crate::words::Refusal;
+use crate::words::{Language, Refusal};
 
 const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const LINK_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
@@ -37,18 +37,29 @@ fn checked(user: User) -> Result<User, Refusal> {
     Ok(User { name: text::field(Some(&user.name), 100).unwrap_or_else(|| email.clone()), email, ..user })
 }
 
-fn insert(db: &Db, actor: &str, user: &User) -> Result<i64> {
+/// For the audit trail: who, and what they can reach.
+fn standing(app: &App, user: &User) -> String {
+    let directory = app.directory();
+    let limit = user.companies.as_ref().filter(|_| user.role != Role::Administrator).map(|ids| {
+        let slugs = ids.iter().filter_map(|&id| Some(directory.by_id(id)?.settings.slug.as_str()));
+        format!(" of [{}]", slugs.collect::<Vec<_>>().join(", "))
+    });
+    let disabled = if user.disabled { ", disabled" } else { "" };
+    format!("{} ({}{}{disabled})", user.email, user.role, limit.unwrap_or_default())
+}
+
+fn insert(app: &App, db: &Db, actor: &str, user: &User) -> Result<i64> {
     if users::by_email(db, &user.email)?.is_some() {
         return Err(Refusal::new("email_taken").with("email", &user.email).with("field", "email").into());
     }
-    audit::record(db, actor, None, "user_added", &format!("{} ({})", user.email, user.role))?;
+    audit::record(db, actor, None, "user_added", &standing(app, user))?;
     users::save(db, user)
 }
 
 /// Returns the path of the one-use link at which they choose their password.
 pub fn add(app: &App, actor: &str, user: User) -> Result<String> {
     let user = checked(user)?;
-    app.store.write(|db| invite(db, Some(insert(db, actor, &user)?), LINK_LIFETIME))
+    app.store.write(|db| invite(db, Some(insert(app, db, actor, &user)?), LINK_LIFETIME))
 }
 
 pub fn update(app: &App, actor: &str, user: User) -> Result<()> {
@@ -62,7 +73,16 @@ pub fn update(app: &App, actor: &str, user: User) -> Result<()> {
         if user.disabled {
             users::end_sessions(db, id, None)?;
         }
-        audit::record(db, actor, None, "user_changed", &format!("{} ({})", user.email, user.role))
+        audit::record(db, actor, None, "user_changed", &standing(app, &user))
+    })
+}
+
+/// What a person may change about themselves. The rest is read afresh, in case an administrator has just changed it.
+pub fn set_profile(app: &App, user: &User, name: &str, language: Language) -> Result<()> {
+    app.store.write(|db| {
+        let stored = users::get(db, user.id)?.context("users are never deleted")?;
+        users::save(db, &checked(User { name: name.to_owned(), language, ..stored })?)?;
+        audit::record(db, &user.email, None, "user_changed", &user.email)
     })
 }
 
@@ -89,7 +109,7 @@ pub fn accept(app: &App, token: &str, first: User, password: &str) -> Result<i64
     let hash = hash_new_password(password)?;
     app.store.write(|db| {
         let id = match invitation(db)? {
-            Invitation::FirstAdministrator => insert(db, &first.email, &first)?,
+            Invitation::FirstAdministrator => insert(app, db, &first.email, &first)?,
             Invitation::Of(user) => user.id,
         };
         users::set_password_hash(db, id, Some(&hash), None)?;

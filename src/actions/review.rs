@@ -272,7 +272,7 @@ pub fn read_links(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -
     }
     let mut found = numbers
         .iter()
-        .map(|number| read_by_number(company, number, DocumentKind::INVOICES))
+        .map(|number| read_by_number(app, company, number, DocumentKind::INVOICES))
         .collect::<Result<Vec<_>>>()?;
     found.sort_by(|one, other| one.id.cmp(&other.id));
     found.dedup_by(|one, other| one.id == other.id);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 use jiff::Timestamp;
@@ -99,13 +99,16 @@ impl Door<'_> {
         then: impl FnOnce(&Db, &User) -> Result<T>,
     ) -> Result<T> {
         self.throttle.admit(email, self.address, self.app.now())?;
-        let (user, hash) = self.app.store.read(|db| {
-            let user = users::by_email(db, email)?.filter(|user| !user.disabled);
-            Ok((user.clone(), user.map(|user| users::password_hash(db, user.id)).transpose()?.flatten()))
-        })?;
-        let is_right = is_password(password, hash.as_deref());
-        let user = user.filter(|_| is_right).ok_or_else(|| Refusal::new("password_wrong").with("field", "current"))?;
+        let wrong = || Refusal::new("password_wrong").with("field", "current");
+        let credentials = |db: &Db| match users::by_email(db, email)?.filter(|user| !user.disabled) {
+            Some(user) => Ok(users::password_hash(db, user.id)?.zip(Some(user))),
+            None => Ok(None),
+        };
+        let checked = self.app.store.read(credentials)?.map(|(hash, _)| hash);
+        ensure!(is_password(password, checked.as_deref()), wrong());
         let result = self.app.store.write(|db| {
+            // Checking takes a while, in which the account may have been reset or disabled.
+            let (_, user) = credentials(db)?.filter(|(hash, _)| Some(hash) == checked.as_ref()).ok_or_else(wrong)?;
             if let (Some(code), Some(secret)) = (code, users::totp_secret(db, user.id)?) {
                 spend_code(db, &user, &secret, code)?;
             }

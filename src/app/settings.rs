@@ -202,6 +202,6 @@ impl Settings {
     /// A series that both would issue in, if they had the same provider account.
     pub fn series_in_common(&self, other: &Self) -> Option<&str> {
         let mut own = self.policy.series.iter().map(|series| series.name.trim());
-        own.find(|name| other.policy.series.iter().any(|theirs| theirs.name.trim().eq_ignore_ascii_case(name)))
+        own.find(|name| other.policy.has_series(name))
     }
 }

@@ -144,6 +144,10 @@ impl Policy {
         self.series.sort_by_key(|choice| choice.year);
     }
 
+    pub fn has_series(&self, name: &str) -> bool {
+        self.series.iter().any(|series| series.name.trim().eq_ignore_ascii_case(name))
+    }
+
     pub fn series_name(&self, year: i16) -> Option<&str> {
         let of = |year| self.series.iter().find(|series| series.year == year);
         of(Some(year)).or_else(|| of(None)).map(|series| series.name.trim())

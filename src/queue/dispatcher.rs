@@ -18,6 +18,9 @@ use crate::store::{Db, Store};
 const MOST_RUNNING: usize = 256;
 /// How soon another process's changes are noticed.
 const POLL: Duration = Duration::from_millis(200);
+/// In a flood of deliveries with no room to start them, looking after every commit would only slow the intake.
+const IDLE_ROUNDS_BEFORE_REST: u64 = 16;
+const REST: Duration = Duration::from_millis(10);
 /// Longer than the database's busy timeout.
 const STALLED_AFTER: Duration = Duration::from_secs(30);
 
@@ -87,6 +90,8 @@ type Run<'a> = &'a (dyn Fn(&Job) -> Result<()> + Sync);
 #[derive(Default)]
 struct Turns {
     count: u64,
+    /// In a row, woken by a commit and starting nothing.
+    idle_rounds: u64,
     last_of_lane: HashMap<LaneId, u64>,
 }
 
@@ -102,7 +107,13 @@ impl Shared {
                     tick().unwrap_or_else(|error| tracing::error!(error = format!("{error:#}"), "upkeep failed"));
                 }
                 match self.round(scope, run, &mut turns) {
-                    Ok(wait) => self.store.commits().wait(wait),
+                    Ok(wait) => {
+                        if turns.idle_rounds > IDLE_ROUNDS_BEFORE_REST {
+                            thread::sleep(REST);
+                        }
+                        let is_woken = self.store.commits().wait(wait);
+                        turns.idle_rounds = if is_woken { turns.idle_rounds + 1 } else { 0 };
+                    }
                     Err(error) => {
                         tracing::error!(error = format!("{error:#}"), "jobs could not be started");
                         self.has_orphans.store(true, Ordering::SeqCst);
@@ -136,6 +147,7 @@ impl Shared {
         })?;
         for job in started {
             turns.count += 1;
+            turns.idle_rounds = 0;
             let turn = turns.count;
             turns.last_of_lane.insert(job.lane, turn);
             self.running.lock().insert(turn, (job.id, job.lane));

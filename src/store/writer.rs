@@ -108,10 +108,11 @@ impl Signal {
         self.changed.notify_one();
     }
 
-    pub fn wait(&self, at_most: Duration) {
+    /// Whether it was raised.
+    pub fn wait(&self, at_most: Duration) -> bool {
         let mut raised = self.raised.lock();
         self.changed.wait_while_for(&mut raised, |raised| !*raised, at_most);
-        *raised = false;
+        std::mem::take(&mut raised)
     }
 }
 

@@ -117,7 +117,7 @@ struct Object {
 impl Event {
     /// `None` for a body that is not an event.
     pub fn parse(body: &[u8]) -> Option<Self> {
-        Self::from_envelope(serde_json::from_slice(body).ok()?)
+        Self::from_envelope(serde_json::from_str(str::from_utf8(body).ok()?).ok()?)
     }
 
     /// An entry of Stripe's list of events.

@@ -6,21 +6,28 @@ use anyhow::Result;
 
 use super::Run;
 use crate::app::{App, Company, Directory, Settings};
-use crate::fiscal::Catalog;
+use crate::fiscal::{Catalog, Document};
 use crate::queue::Next;
 use crate::store::companies::{self, Accounts};
 use crate::store::problems::{self, ProblemCode};
-use crate::store::{Db, setup};
+use crate::store::{Db, documents, setup};
 use crate::words::Refusal;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct AccountShared(pub Refusal);
 
+fn same(one: Option<&str>, other: Option<&str>) -> bool {
+    one.is_some_and(|one| !one.is_empty()) && one == other
+}
+
+fn same_provider(settings: &Settings, account: Option<&str>, theirs: &Settings, known: &Accounts) -> bool {
+    let hint = |settings: &Settings| settings.provider.as_ref().map(|provider| provider.account_hint());
+    same(hint(settings).as_deref(), hint(theirs).as_deref()) || same(account, known.provider.as_deref())
+}
+
 /// How these settings would collide with another company's, by what the settings show or the APIs have told.
 pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Accounts) -> Result<Option<Refusal>> {
-    let same = |one: Option<&str>, other: Option<&str>| one.is_some_and(|one| !one.is_empty()) && one == other;
-    let hint = |settings: &Settings| settings.provider.as_ref().map(|provider| provider.account_hint());
     for other in directory.companies.iter().filter(|other| other.settings.slug != settings.slug) {
         let (theirs, known) = (&other.settings, companies::accounts(db, other.id)?);
         let own_stripe = settings.stripe.connect_account.as_deref().or(accounts.stripe.as_deref());
@@ -36,13 +43,36 @@ pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Acc
         {
             return Ok(Some(Refusal::new("stripe_account_shared")));
         }
-        let same_provider = same(hint(settings).as_deref(), hint(theirs).as_deref())
-            || same(accounts.provider.as_deref(), known.provider.as_deref());
-        if let Some(series) = settings.series_in_common(theirs).filter(|_| same_provider) {
+        if let Some(series) = settings.series_in_common(theirs)
+            && same_provider(settings, accounts.provider.as_deref(), theirs, &known)
+        {
             return Ok(Some(Refusal::new("series_shared").with("series", series)));
         }
     }
     Ok(None)
+}
+
+/// Whether a document in a provider account that several companies share belongs to one of the others.
+pub fn is_anothers(app: &App, company: &Company, document: &Document) -> Result<bool> {
+    let (directory, account) = (app.directory(), company.catalog()?.account.clone());
+    app.store.read(|db| {
+        if let Some(row) = documents::at_provider(db, &account, &document.id)? {
+            return Ok(row.company_id != company.id);
+        }
+        for other in directory.companies.iter().filter(|other| other.id != company.id) {
+            if document.series.as_ref().is_some_and(|series| other.policy().has_series(series))
+                && same_provider(
+                    &company.settings,
+                    Some(&account),
+                    &other.settings,
+                    &companies::accounts(db, other.id)?,
+                )
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    })
 }
 
 /// Asks once under each set of settings. An account stays with the company that had it, else goes to the older one.

@@ -17,7 +17,7 @@ test("one saved rule releases every sale that was stuck on it", async (t) => {
   await choose(page.getByLabel("The invoicing program's tax"), /21/);
   await press(page, "Preview");
   assert.match(await page.innerText("main"), /This document is not an invoice/);
-  await press(page, /Issue 4/);
+  await press(page, / 4 invoice/);
 
   const numbers = new Set();
   for (const sale of sales) {

@@ -2,7 +2,7 @@
 
 use faturista::actions::{people, sign_in};
 use faturista::sandbox::SaleSpec;
-use faturista::store::users::{self, Role};
+use faturista::store::users::{self, Role, User};
 use faturista::web::console::{self, Access};
 
 use crate::browser::{Browser, complaint, hidden_fields};
@@ -173,4 +173,17 @@ fn the_last_administrator_cannot_step_down() {
     let world = World::new();
     let answer = Browser::administrator(&world).post("/settings/people/1", &[("name", "Ana"), ("role", "reader")]);
     assert!(complaint(&answer.text()).contains("at least one administrator"));
+}
+
+#[test]
+fn saving_a_profile_does_not_undo_what_an_administrator_changed_meanwhile() {
+    let world = World::new();
+    let email = "rui@example.com";
+    people::add(&world.app, "cli", User::new(email, "Rui", Role::Accountant)).unwrap();
+    let stored = || world.app.store.read(|db| users::by_email(db, email)).unwrap().unwrap();
+    let before = stored();
+    people::update(&world.app, "cli", User { role: Role::Reader, disabled: true, ..stored() }).unwrap();
+    people::set_profile(&world.app, &before, "Rui Exemplo", before.language).unwrap();
+    let after = stored();
+    assert_eq!((&*after.name, after.role, after.disabled), ("Rui Exemplo", Role::Reader, true));
 }

@@ -31,10 +31,14 @@ fn the_list_puts_dunning_first_is_paged_and_keeps_to_the_users_companies() {
     assert!(!first.contains(&foreign) && first.contains("before=50"));
     assert!(browser.page("/subscriptions?before=50").contains(&foreign));
     let limited = Browser::signed_in(&world, "rui@example.com", Role::Reader, Some(vec![world.company(&own).id]));
-    for query in ["company=atelier", "q=+user-7+", &format!("q={foreign}")] {
-        let page = browser.page(&format!("/subscriptions?{query}"));
-        assert!(page.contains(&format!("atelier/{foreign}")) && !page.contains(&owing), "{query}");
-        assert!(!limited.get(&format!("/subscriptions?{query}")).text().contains("atelier/"), "{query}");
+    for search in [None, Some(" user-7 "), Some(&foreign)] {
+        let ask = |browser: &Browser| match search {
+            None => browser.get("/subscriptions?company=atelier").text(),
+            Some(text) => browser.post("/search/subscriptions", &[("q", text)]).text(),
+        };
+        let page = ask(&browser);
+        assert!(page.contains(&format!("atelier/{foreign}")) && !page.contains(&owing), "{search:?}");
+        assert!(!ask(&limited).contains("atelier/"), "{search:?}");
     }
     assert!(!limited.page(&format!("/subscriptions/oficina/{owing}")).contains("Pause collection"));
 }

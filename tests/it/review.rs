@@ -154,6 +154,19 @@ fn documents_made_by_hand_are_read_compared_and_linked() {
 }
 
 #[test]
+fn promise_7_a_document_of_another_company_in_the_same_account_cannot_be_linked() {
+    let world = World::new();
+    let owner = world.invoicexpress("oficina");
+    let neighbour = Seller { slug: "padaria".into(), shop: world.stripe.shop("padaria"), ..owner.clone() };
+    world.apply(&neighbour, json!({"series": [{"name": "OUTRA"}]})).unwrap();
+    let issued = Desk::new(&world, &owner, &SaleSpec::new());
+    let desk = Desk::new(&world, &neighbour, &in_spain());
+    for number in [issued.document().number.unwrap(), issued.by_hand(1210)] {
+        assert_eq!(refusal(desk.link(&number, true)), "document_of_another");
+    }
+}
+
+#[test]
 fn promise_2_a_link_waits_until_the_provider_confirms_that_the_draft_is_gone() {
     on_both_providers(json!({"document": {"finalize": false}}), |world, seller| {
         let desk = Desk::new(world, seller, &SaleSpec::new());

@@ -8,7 +8,7 @@ use qrcode::render::svg;
 use super::sign_in::new_password;
 use super::{Access, Missing, Reply, Route, Section, Visit};
 use crate::actions::{people, sign_in};
-use crate::store::users::{self, Session, User};
+use crate::store::users::{self, Session};
 use crate::vault::random_bytes;
 
 pub fn routes() -> Vec<Route> {
@@ -36,7 +36,7 @@ fn show(v: &Visit) -> Result<Reply> {
 
 fn save(v: &Visit) -> Result<Reply> {
     let language = v.form.parse("language").unwrap_or(v.language);
-    people::update(&v.app, v.actor(), User { name: v.form.text("name").to_owned(), language, ..v.user().clone() })?;
+    people::set_profile(&v.app, v.user(), v.form.text("name"), language)?;
     Ok(Reply::done("/account", "saved"))
 }
 

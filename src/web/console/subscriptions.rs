@@ -24,6 +24,7 @@ pub fn routes() -> Vec<Route> {
     let section = Section::Subscriptions;
     vec![
         section.get("/subscriptions", Access::Read, list),
+        section.post("/search/subscriptions", Access::Read, search),
         section.get("/subscriptions/{slug}/{id}", Access::Read, detail),
         section.get("/subscriptions/{slug}/{id}/{verb}", Access::Write, preview),
         section.post("/subscriptions/{slug}/{id}/{verb}", Access::Write, send).or_show(preview),
@@ -115,20 +116,24 @@ struct List<'a> {
 }
 
 fn list(v: &Visit) -> Result<Reply> {
-    let (companies, skip) = (v.chosen_companies()?, v.query.parse::<u32>("before").unwrap_or(0));
-    let mut rows = v.read(|db| match v.query.given("q") {
-        None => {
-            let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
-            subscriptions::dunning_first(db, &ids, skip, PAGE + 1)
-        }
-        Some(text) => {
-            let search =
-                |company: &&Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
-            let found = companies.iter().map(search).collect::<Result<Vec<_>>>()?;
-            Ok(found.into_iter().flatten().skip(skip as usize).collect())
-        }
-    })?;
+    let ids: Vec<_> = v.chosen_companies()?.iter().map(|company| company.id).collect();
+    let skip = v.query.parse::<u32>("before").unwrap_or(0);
+    let mut rows = v.read(|db| subscriptions::dunning_first(db, &ids, skip, PAGE + 1))?;
     let older = v.next_page(&mut rows, PAGE as usize, |_| skip.saturating_add(PAGE));
+    show_list(v, rows, older)
+}
+
+/// A POST, because a site's reference can be an e-mail address.
+fn search(v: &Visit) -> Result<Reply> {
+    let Some(text) = v.form.given("q") else { return Ok(Reply::redirect("/subscriptions")) };
+    let found: Vec<_> = v.read(|db| {
+        let of = |company: &Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
+        v.companies().into_iter().map(of).collect()
+    })?;
+    show_list(v, found.into_iter().flatten().collect(), None)
+}
+
+fn show_list(v: &Visit, rows: Vec<SubscriptionRow>, older: Option<String>) -> Result<Reply> {
     let rows = rows.into_iter().map(|row| Shown::new(v, row)).collect::<Result<_>>()?;
     v.page(&v.t("nav-subscriptions"), &List { v, rows, older })
 }
@@ -146,8 +151,9 @@ struct Detail<'a> {
 }
 
 /// Read live, and left out when Stripe does not answer.
-fn buyer(it: &Shown) -> Option<String> {
-    it.company.stripe.customer_name(&it.terms().customer).ok().flatten()
+fn buyer(v: &Visit, it: &Shown) -> Option<String> {
+    let customer = it.terms().customer.clone();
+    v.promptly(move |company| Ok(company.stripe.customer_name(&customer)?)).flatten()
 }
 
 /// Those that take no argument.
@@ -167,7 +173,7 @@ fn detail(v: &Visit) -> Result<Reply> {
     let dashboard = dashboard_url(&it.terms().id, it.terms().live);
     let is_behind = v.read(|db| work::subscriptions::is_being_read(db, &it.company, &it.terms().id))?;
     // Just after a command, and only while Stripe answers.
-    let (buyer, is_after_command) = (buyer(&it), v.query.given("done").is_some());
+    let (buyer, is_after_command) = (buyer(v, &it), v.query.given("done").is_some());
     let awaits_change = is_behind && is_after_command && buyer.is_some();
     let page = v.page(&it.name.clone(), &Detail { v, buyer, dashboard, sales, verbs, is_behind, it })?;
     Ok(if awaits_change { page.refreshing(3) } else { page })
@@ -196,14 +202,17 @@ fn preview(v: &Visit) -> Result<Reply> {
     let (it, verb) = (Shown::chosen(v)?, v.params.text("verb"));
     let currency = &it.terms().currency;
     let offers = match named_command(v)? {
-        None => it.company.stripe.offers(currency).unwrap_or_default(),
+        None => {
+            let currency = currency.clone();
+            v.promptly(move |company| Ok(company.stripe.offers(&currency)?)).unwrap_or_default()
+        }
         Some(_) => Vec::new(),
     };
     let offers = (offers.into_iter())
         .filter(|offer| it.terms().items.iter().all(|item| item.price.id != offer.price.id))
         .map(|offer| (offer.price.id.clone(), format!("{} · {}", offer.name, price_text(v, &offer.price, currency))))
         .collect();
-    v.page(&v.name("command", verb), &Preview { v, buyer: buyer(&it), verb, offers, it })
+    v.page(&v.name("command", verb), &Preview { v, buyer: buyer(v, &it), verb, offers, it })
 }
 
 fn send(v: &Visit) -> Result<Reply> {

@@ -127,9 +127,10 @@ impl Visit {
         self.query.given("company").map_or(Ok(self.companies()), |slug| Ok(vec![self.company_by_slug(slug)?]))
     }
 
-    /// For a query: the companies' ids, or `None` when they are all there are.
+    /// For a query: the companies' ids, or `None` for all that there are or will be.
     pub fn scope(&self, companies: &[&Arc<Company>]) -> Option<Vec<CompanyId>> {
-        (companies.len() < self.directory.companies.len()).then(|| companies.iter().map(|company| company.id).collect())
+        let is_narrowed = self.user().companies.is_some() || self.query.given("company").is_some();
+        is_narrowed.then(|| companies.iter().map(|company| company.id).collect())
     }
 
     /// The choices of a filter by company.

@@ -60,8 +60,8 @@ fn is_surplus(db: &Db, company: &Company, draft: &Document) -> Result<bool> {
 /// Issued in the company's series since its start date, or anywhere under a reference of ours.
 fn needs_a_payment(db: &Db, company: &Company, document: &Document) -> Result<bool> {
     let policy = company.policy();
-    let is_ours = |name: &String| policy.series.iter().any(|series| series.name.trim().eq_ignore_ascii_case(name));
-    let in_series = document.series.as_ref().is_some_and(is_ours) && document.date >= policy.start_date;
+    let in_series =
+        document.series.as_ref().is_some_and(|name| policy.has_series(name)) && document.date >= policy.start_date;
     let is_for_a_sale = match owner(db, company, document)? {
         // Whatever else invoices a skipped sale may well quote Stripe's id too.
         Owner::Sale(sale) => sale.state != SaleState::Skipped,

@@ -44,6 +44,7 @@ refusal-refund_unknown = The company has no refund “{ $id }”. “faturista s
 refusal-document_unknown = The invoicing program has no issued document “{ $number }”. Write it in full, such as FR WEB/12.
 refusal-document_wrong_kind = “{ $number }” is another type of document than the one needed here.
 refusal-document_cancelled = “{ $number }” is cancelled. Choose a document that stands.
+refusal-document_of_another = { $number } belongs to another company that uses the same invoicing account.
 refusal-document_taken = { $number } already belongs to a sale or a refund.
 refusal-numbers_missing = Give 1 to { $limit } document numbers.
 refusal-link_total = The document's total is { $documents } €, not { $sale } €. Check the number, or accept the difference.

@@ -13,6 +13,7 @@ audit-subscription_keep = Asked Stripe to undo a subscription's cancellation
 audit-subscription_change = Asked Stripe to change a subscription's plan
 subscription = Subscription
 subscriptions-about = As Stripe has them, with unpaid renewals first.
+subscriptions-find = Search
 subscriptions-search = Id or site's reference
 subscriptions-none = No subscriptions
 subscriptions-none-about = They appear by themselves once a company that has any is connected to Stripe.

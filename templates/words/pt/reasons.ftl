@@ -73,7 +73,7 @@ reason-provider_failed = Todas as tentativas falharam, embora o programa de fatu
 reason-outcome_unknown = { $step ->
     [receipt] A fatura foi emitida, mas não se sabe se o recibo também foi.
     [email] O documento foi emitido, mas não se sabe se o e-mail foi enviado.
-    [decision] O que tinha sido decidido sobre esta venda perdeu-se com a chave-mestra ou foi apagado. Decida de novo, ou confirme que pode ser emitida com os dados do Stripe.
+    [decision] O que tinha sido decidido sobre esta venda perdeu-se com a chave-mestra ou foi apagado. Decida de novo, ou confirme que pode ser emitida com os dados da Stripe.
    *[account] A empresa mudou de conta de faturação quando havia um documento em curso na conta anterior.
     }
 reason-draft_deleted = O rascunho foi eliminado no programa de faturação.

@@ -44,6 +44,7 @@ refusal-refund_unknown = A empresa não tem o reembolso «{ $id }».
 refusal-document_unknown = O programa de faturação não tem o documento emitido «{ $number }». Escreva-o por inteiro, como FR WEB/12.
 refusal-document_wrong_kind = «{ $number }» é de um tipo de documento diferente do que é preciso aqui.
 refusal-document_cancelled = «{ $number }» está anulado. Escolha um documento válido.
+refusal-document_of_another = O documento { $number } pertence a outra empresa que usa a mesma conta de faturação.
 refusal-document_taken = O documento { $number } já pertence a uma venda ou a um reembolso.
 refusal-numbers_missing = Indique 1 a { $limit } números de documento.
 refusal-link_total = O total do documento é { $documents } € e não { $sale } €. Confirme o número, ou aceite a diferença.

@@ -13,6 +13,7 @@ audit-subscription_keep = Pediu à Stripe para desfazer o cancelamento de uma su
 audit-subscription_change = Pediu à Stripe para mudar o plano de uma subscrição
 subscription = Subscrição
 subscriptions-about = Tal como estão na Stripe, a começar pelas renovações por pagar.
+subscriptions-find = Procurar
 subscriptions-search = Id ou referência do site
 subscriptions-none = Sem subscrições
 subscriptions-none-about = Aparecem automaticamente quando uma empresa que as tenha é ligada à Stripe.
