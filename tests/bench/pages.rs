@@ -96,6 +96,10 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
         time(format!("Search for {name}"), &|| console.post("/search", &[("csrf", &csrf), ("q", text)]).map(drop))?;
     }
 
+    time("Search for a subscription".into(), &|| {
+        console.post("/search/subscriptions", &[("csrf", &csrf), ("q", "conta-1")]).map(drop)
+    })?;
+
     let company = firm.app.company_by_slug(&firm.clients[0].slug)?.id;
     let bearer = format!("Bearer {}", tokens::create(&firm.app, ACTOR, company, "site", false)?.expose());
     let [subscription, customer] =
