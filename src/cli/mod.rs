@@ -52,6 +52,8 @@ enum Command {
     Serve(serve::Serve),
     /// Try it out with simulated services and invented companies, in a temporary folder
     Demo(demo::DemoCommand),
+    /// Create the database and the master key, unless they exist
+    Init,
     /// Save, show or check a company's settings; export or erase one that leaves
     #[command(subcommand)]
     Company(company::CompanyCommand),
@@ -158,6 +160,9 @@ pub fn main() -> ExitCode {
     let result = parse().and_then(|Cli { command, context }| match command {
         Command::Serve(serve) => serve.run(&context),
         Command::Demo(command) => command.run(&context),
+        Command::Init => context
+            .open_or_create()
+            .and_then(|_| context.done(format!("The database is in {}.", context.location().database().display()))),
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
         Command::Close(command) => command.run(&context),

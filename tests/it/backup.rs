@@ -176,6 +176,10 @@ fn a_database_from_a_newer_version_is_refused_untouched() {
 fn only_a_backup_works_beside_the_server_and_never_of_a_folder_without_data() {
     let program = Program::new();
     assert!(program.run(&["backup", "copy.db"]).unwrap_err().contains("There is no database"));
+    program.run(&["init"]).unwrap();
+    let key = program.run(&["key", "show"]).unwrap();
+    program.run(&["init"]).unwrap();
+    assert_eq!(program.run(&["key", "show"]).unwrap(), key);
     let server = serve(&mut program.command(&["serve"]));
     program.run(&["backup", "copy.db"]).unwrap();
     for command in [&["restore", "copy.db"][..], &["key", "rotate"], &["serve"]] {

@@ -1,6 +1,6 @@
 refusal-server_running = A server is running on { $path }. Stop it first.
 refusal-database_in_use = Another process has { $path } open. Stop the server and any other faturista command, and try again.
-refusal-database_missing = There is no database at { $path }. Name its folder with --data-dir, or start the server once to create it.
+refusal-database_missing = There is no database at { $path }. Name its folder with --data-dir, or create it with “faturista init”.
 refusal-database_damaged = The database { $path } is damaged ({ $cause }). Stop the server and run “faturista restore” with the latest backup.
 refusal-file_exists = { $path } exists already, and was left as it is. Give the name of a new file.
 refusal-disk_short = The disk of { $path } has { $free } MiB free, and this needs { $needed } MiB. Make room, or use another disk.

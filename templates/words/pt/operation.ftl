@@ -1,6 +1,6 @@
 refusal-server_running = Há um servidor a correr em { $path }. Pare-o primeiro.
 refusal-database_in_use = Outro processo tem { $path } aberta. Pare o servidor e qualquer outro comando faturista, e tente de novo.
-refusal-database_missing = Não há nenhuma base de dados em { $path }. Indique a pasta com --data-dir, ou inicie o servidor uma vez para a criar.
+refusal-database_missing = Não há nenhuma base de dados em { $path }. Indique a pasta com --data-dir, ou crie-a com «faturista init».
 refusal-database_damaged = A base de dados { $path } está danificada ({ $cause }). Pare o servidor e execute «faturista restore» com a cópia de segurança mais recente.
 refusal-file_exists = { $path } já existe e ficou como estava. Indique o nome de um ficheiro novo.
 refusal-disk_short = O disco de { $path } tem { $free } MiB livres e são precisos { $needed } MiB. Liberte espaço ou use outro disco.
