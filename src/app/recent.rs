@@ -30,11 +30,13 @@ fn weight(sale: &Sale) -> usize {
 }
 
 impl RecentSales {
-    pub fn put(&self, company: &Company, sale: Arc<Sale>, now: Timestamp) {
+    pub fn put(&self, company: &Company, sale: &Sale, now: Timestamp) {
         self.forget(company, &sale.id);
         let mut shelf = self.0.lock();
-        if shelf.lines + weight(&sale) <= MOST_LINES {
-            shelf.lines += weight(&sale);
+        if shelf.lines + weight(sale) <= MOST_LINES {
+            shelf.lines += weight(sale);
+            // A copy has none of the spare capacity that the original's lists grew.
+            let sale = Arc::new(sale.clone());
             shelf.sales.insert((company.id, company.revision, sale.id.clone()), (now + LIFETIME, sale));
         }
     }

@@ -81,7 +81,7 @@ fn begin(steps: &Steps, row: &SaleRow, earlier: Option<DocumentRow>) -> Result<F
         return steps.run.write(|db| read_sale::record(db, company, &sale)).map(|()| Flow::Moved);
     }
     // The later turns need the buyer again.
-    app.recent_sales.put(company, sale.clone(), app.now());
+    app.recent_sales.put(company, &sale, app.now());
     let still_wanted = |db: &Db| Ok(sales::get(db, row.id)?.version == row.version);
     let (plan, party) = match (verdict(steps.run, row, &sale)?, earlier.clone()) {
         (Verdict::Issue(plan, party), _) => (*plan, party),

@@ -1,6 +1,5 @@
 //! Reads an invoice, a payment or a Checkout Session afresh, and records the sale that it turns out to be.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -106,9 +105,8 @@ fn keep(run: Run, sale: Sale) -> Result<Next> {
     if known.is_some_and(|known| !has_changed(&known, &sale)) {
         return Ok(Next::Done);
     }
-    let sale = Arc::new(sale);
     if company.settings.active && company.policy().skips(&sale).is_none() {
-        app.recent_sales.put(company, sale.clone(), app.now());
+        app.recent_sales.put(company, &sale, app.now());
     }
     run.write(|db| record(db, company, &sale))?;
     Ok(Next::Done)
