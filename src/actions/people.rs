@@ -40,7 +40,7 @@ fn checked(user: User) -> Result<User, Refusal> {
 /// For the audit trail: who, and what they can reach.
 fn standing(app: &App, user: &User) -> String {
     let directory = app.directory();
-    let limit = user.companies.as_ref().filter(|_| user.role != Role::Administrator).map(|ids| {
+    let limit = user.limit().map(|ids| {
         let slugs = ids.iter().filter_map(|&id| Some(directory.by_id(id)?.settings.slug.as_str()));
         format!(" of [{}]", slugs.collect::<Vec<_>>().join(", "))
     });

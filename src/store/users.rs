@@ -50,6 +50,11 @@ impl User {
         }
     }
 
+    /// The companies that the role lets them be limited to.
+    pub fn limit(&self) -> Option<&Vec<CompanyId>> {
+        self.companies.as_ref().filter(|_| self.role != Role::Administrator)
+    }
+
     /// What belongs to the server itself is for administrators.
     pub fn sees(&self, company: CompanyId) -> bool {
         match company {
@@ -108,7 +113,7 @@ pub fn has_administrator(db: &Db) -> Result<bool> {
 
 /// Returns the id. The e-mail address of an existing user stays, since the audit trail names them by it.
 pub fn save(db: &Db, user: &User) -> Result<i64> {
-    let companies = user.companies.as_ref().filter(|_| user.role != Role::Administrator).map(json);
+    let companies = user.limit().map(json);
     let id = db.value(
         "INSERT INTO users (email, name, role, companies, language, disabled) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT (email) DO UPDATE SET name = ?2, role = ?3, companies = ?4, language = ?5, disabled = ?6 RETURNING id",
