@@ -14,7 +14,7 @@ use crate::fiscal::text;
 use crate::vault::{Secret, random_token};
 use crate::words::Refusal;
 
-const LONGEST_SETTING: usize = 500;
+const MAX_SETTING_BYTES: usize = 500;
 
 #[derive(
     Clone,
@@ -61,7 +61,7 @@ pub struct Smtp {
     pub from: String,
 }
 
-pub struct Letter {
+pub struct Email {
     /// The name shown beside the sender's address.
     pub sender: String,
     pub to: String,
@@ -71,7 +71,7 @@ pub struct Letter {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum Fate {
+pub enum DeliveryOutcome {
     /// Not sent: no connection, no login, or the server asked for patience.
     Deferred,
     /// Not sent, and the server will not take this letter however often it is asked.
@@ -81,14 +81,14 @@ pub enum Fate {
 }
 
 pub struct Undelivered {
-    pub fate: Fate,
+    pub outcome: DeliveryOutcome,
     /// The server's own words. Those about a letter can quote its recipient.
     pub detail: String,
 }
 
 impl Undelivered {
-    fn new(fate: Fate, detail: impl ToString) -> Self {
-        Self { fate, detail: text::fit(&text::clean(&detail.to_string()), 300) }
+    fn new(outcome: DeliveryOutcome, detail: impl ToString) -> Self {
+        Self { outcome, detail: text::fit(&text::clean(&detail.to_string()), 300) }
     }
 }
 
@@ -100,7 +100,7 @@ impl Smtp {
         let is_local = address.as_ref().map_or(self.host == "localhost", IpAddr::is_loopback);
         let is_name = !self.host.is_empty() && self.host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
         let texts = [&self.host, &self.username, &self.from, self.password.expose()];
-        if texts.iter().any(|text| text.len() > LONGEST_SETTING) {
+        if texts.iter().any(|text| text.len() > MAX_SETTING_BYTES) {
             return Err(Refusal::new("smtp_too_long"));
         }
         let faults = [
@@ -115,9 +115,9 @@ impl Smtp {
     }
 
     /// Connects and logs in once, so that an outage is known before any letter's fate can be in doubt.
-    pub fn open(&self, timeout: Duration) -> Result<Post, Undelivered> {
-        let deferred = |error: lettre::transport::smtp::Error| Undelivered::new(Fate::Deferred, error);
-        let from: Address = self.from.parse().map_err(|error| Undelivered::new(Fate::Deferred, error))?;
+    pub fn open(&self, timeout: Duration) -> Result<Mailer, Undelivered> {
+        let deferred = |error: lettre::transport::smtp::Error| Undelivered::new(DeliveryOutcome::Deferred, error);
+        let from: Address = self.from.parse().map_err(|error| Undelivered::new(DeliveryOutcome::Deferred, error))?;
         let builder = match self.security {
             Security::Starttls => SmtpTransport::starttls_relay(&self.host).map_err(deferred)?,
             Security::Tls => SmtpTransport::relay(&self.host).map_err(deferred)?,
@@ -130,33 +130,33 @@ impl Smtp {
         }
         let transport = builder.build();
         match transport.test_connection().map_err(deferred)? {
-            true => Ok(Post { transport, from }),
-            false => Err(Undelivered::new(Fate::Deferred, "the server closed the connection")),
+            true => Ok(Mailer { transport, from }),
+            false => Err(Undelivered::new(DeliveryOutcome::Deferred, "the server closed the connection")),
         }
     }
 }
 
 /// A mail server that has just answered.
-pub struct Post {
+pub struct Mailer {
     transport: SmtpTransport,
     from: Address,
 }
 
-impl Post {
-    pub fn send(&self, letter: &Letter) -> Result<(), Undelivered> {
-        let to: Address = letter.to.trim().parse().map_err(|error| Undelivered::new(Fate::Refused, error))?;
+impl Mailer {
+    pub fn send(&self, email: &Email) -> Result<(), Undelivered> {
+        let to: Address = email.to.trim().parse().map_err(|error| Undelivered::new(DeliveryOutcome::Refused, error))?;
         let message = Message::builder()
-            .from(Mailbox::new(Some(text::clean(&letter.sender)), self.from.clone()))
+            .from(Mailbox::new(Some(text::clean(&email.sender)), self.from.clone()))
             .to(to.into())
-            .subject(text::clean(&letter.subject))
+            .subject(text::clean(&email.subject))
             .message_id(Some(format!("<{}@{}>", &random_token()[..32], self.from.domain())))
             .header(ContentType::TEXT_PLAIN)
-            .body(letter.body.clone())
-            .map_err(|error| Undelivered::new(Fate::Refused, error))?;
+            .body(email.body.clone())
+            .map_err(|error| Undelivered::new(DeliveryOutcome::Refused, error))?;
         self.transport.send(&message).map(drop).map_err(|error| match error {
-            _ if error.is_transient() => Undelivered::new(Fate::Deferred, error),
-            _ if error.is_permanent() || error.is_client() => Undelivered::new(Fate::Refused, error),
-            _ => Undelivered::new(Fate::Unknown, error),
+            _ if error.is_transient() => Undelivered::new(DeliveryOutcome::Deferred, error),
+            _ if error.is_permanent() || error.is_client() => Undelivered::new(DeliveryOutcome::Refused, error),
+            _ => Undelivered::new(DeliveryOutcome::Unknown, error),
         })
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use url::Url;
 
 const REPLY_LIMIT_BYTES: u64 = 32 * 1024 * 1024;
-const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -119,7 +119,7 @@ impl Response {
             Ok(seconds) => Duration::from_secs(seconds),
             Err(_) => jiff::fmt::rfc2822::parse(text).ok()?.timestamp().duration_since(now).try_into().ok()?,
         };
-        Some(wait.min(LONGEST_RETRY_AFTER))
+        Some(wait.min(MAX_RETRY_AFTER))
     }
 }
 

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::clock::Clock;
-use crate::store::{Location, Store, audit, backup, companies, users};
-use crate::work::Kind;
+use crate::store::access::{audit, users};
+use crate::store::database::backup;
+use crate::store::firm::companies;
+use crate::store::{Location, Store};
+use crate::work::JobKind;
 
 /// Returns the file's size.
 pub fn back_up(store: &Store, actor: &str, file: &Path) -> Result<u64> {
@@ -29,7 +32,7 @@ pub fn restore(
     let _lock = location.lock()?;
     let replaced = backup::restore(location, file, earlier_key, clock.now())?;
     Store::open(location, clock)?.write(|db| {
-        companies::revisions(db)?.into_iter().try_for_each(|(company, _)| Kind::wake_periodic(db, company))?;
+        companies::revisions(db)?.into_iter().try_for_each(|(company, _)| JobKind::wake_periodic(db, company))?;
         // The backup may hold sessions that were ended since.
         users::end_every_session(db)?;
         audit::record(db, actor, None, "restored", &file.to_string_lossy())

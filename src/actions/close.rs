@@ -7,33 +7,34 @@ use crate::app::{App, Company};
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
 use crate::queue::lanes;
-use crate::store::closings::{self, Figures, SignOff};
-use crate::store::readings::{self, List};
-use crate::store::sales::{self, SaleState};
-use crate::store::{audit, refunds};
+use crate::store::access::audit;
+use crate::store::billing::refunds;
+use crate::store::billing::sales::{self, SaleState};
+use crate::store::closing::closings::{self, Figures, SignOff};
+use crate::store::closing::sync_cursors::{self, List};
 use crate::words::Refusal;
-use crate::work::Kind;
+use crate::work::JobKind;
 
 /// Queues every check now. Without a month, it is about this one and the last.
 pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>) -> Result<()> {
     let first = month.unwrap_or_else(|| Month::of(company.today()).plus(-1));
     app.store.write(|db| {
         month.map_or(Ok(()), |month| close::check(db, company, month))?;
-        readings::ask(db, company.id, List::Events, db.now)?;
-        readings::ask(db, company.id, List::Movements, company.policy().start_of(first.first_day()))?;
+        sync_cursors::ask(db, company.id, List::Events, db.now)?;
+        sync_cursors::ask(db, company.id, List::Movements, company.policy().start_of(first.first_day()))?;
         for asked in
             close::months(db, company)?.into_iter().filter(|&it| it == first || (month.is_none() && it > first))
         {
-            readings::ask(db, company.id, List::Documents(asked), db.now)?;
+            sync_cursors::ask(db, company.id, List::Documents(asked), db.now)?;
         }
-        for kind in [Kind::SweepEvents, Kind::SweepMovements, Kind::CheckSeries, Kind::Compare] {
+        for kind in [JobKind::SweepEvents, JobKind::SweepMovements, JobKind::CheckSeries, JobKind::Compare] {
             kind.wake(db, company.id, "", db.now)?;
         }
         for sale in sales::open(db, company.id, SaleState::Draft)? {
-            Kind::Issue.wake(db, company.id, &sale.stripe_id, sale.paid_at)?;
+            JobKind::Issue.wake(db, company.id, &sale.stripe_id, sale.paid_at)?;
         }
         for refund in refunds::approved(db, company.id)? {
-            Kind::Credit.wake(db, company.id, &refund.stripe.id, refund.stripe.created_at)?;
+            JobKind::Credit.wake(db, company.id, &refund.stripe.id, refund.stripe.created_at)?;
         }
         lanes::release(db, company.id)?;
         audit::record(db, actor, Some(company.id), "reconciled", &month.map(|it| it.to_string()).unwrap_or_default())
@@ -48,19 +49,19 @@ pub fn fingerprint(figures: &Figures) -> String {
 /// Keeps the month's figures. One that does not balance takes a `note` that says why it is signed off all the same.
 pub fn sign_off(app: &App, actor: &str, company: &Company, month: Month, seen: Option<&str>, note: &str) -> Result<()> {
     // Read apart from the write, which would hold up webhooks. A change in between is flagged at the next comparison.
-    let Report { standing, figures, .. } = app.store.read(|db| Report::of(db, company, month))?;
+    let Report { status, figures, .. } = app.store.read(|db| Report::of(db, company, month))?;
     let refuse = |code| Err(Refusal::new(code).with("month", month).into());
     app.store.write(|db| {
         let note = match note.trim() {
             _ if closings::is_signed_off(db, company.id, month)? => return refuse("month_signed_off"),
-            _ if !standing.ended => return refuse("month_not_over"),
+            _ if !status.ended => return refuse("month_not_over"),
             _ if seen.is_some_and(|seen| seen != fingerprint(&figures)) => return refuse("changed_meanwhile"),
-            "" if !standing.balanced => return refuse("month_not_balanced"),
+            "" if !status.balanced => return refuse("month_not_balanced"),
             "" => None,
             note => Some(super::note(note)?),
         };
         let signed =
-            SignOff { signed_by: actor.to_owned(), signed_at: db.now, figures, balanced: standing.balanced, note };
+            SignOff { signed_by: actor.to_owned(), signed_at: db.now, figures, balanced: status.balanced, note };
         closings::sign(db, company.id, month, close::span(company, month), &signed)?;
         audit::record(db, actor, Some(company.id), "month_signed_off", &describe(month, &signed.figures))
     })

@@ -10,9 +10,11 @@ use serde_json::Value;
 use crate::app::{App, Company, Platform, Settings};
 use crate::fiscal::{Catalog, Reason, ReasonCode, StatedTax, tax_rules};
 use crate::net::Failure;
-use crate::store::companies::{self, Accounts};
-use crate::store::sales::{self, SaleState};
-use crate::store::{CompanyId, Db, audit, server_settings, setup};
+use crate::store::access::audit;
+use crate::store::billing::sales::{self, SaleState};
+use crate::store::firm::companies::{self, Accounts};
+use crate::store::firm::{server_settings, setup};
+use crate::store::{CompanyId, Db};
 use crate::words::{Args, Language, Refusal};
 use crate::work::requests::{self, Request};
 use crate::work::{self, accounts};
@@ -79,7 +81,7 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
             (settings.stripe.api_key.expose().to_owned(), settings.stripe.connect_account.clone())
         };
         if directory.by_id(id).is_some_and(|earlier| access(&earlier.settings) != access(&settings)) {
-            work::Kind::Subscriptions.wake(db, id, "", db.now)?;
+            work::JobKind::Subscriptions.wake(db, id, "", db.now)?;
         }
         audit::record(db, actor, Some(id), action, &settings.slug).map(|()| id)
     })?;
@@ -141,7 +143,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
             change_mode(db, actor, company, company.settings.stripe.access(Some(&platform)).live())?;
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
-            work::Kind::Subscriptions.wake(db, company.id, "", db.now)?;
+            work::JobKind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
         server_settings::set(db, Platform::NAME, Some(&platform))?;
         audit::record(db, actor, None, "platform_applied", "")
@@ -203,11 +205,11 @@ pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
     let mut reasons: Vec<Reason> =
         kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
     let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
-    let standing = policy.standing_taxes.iter().filter_map(|standing| match &standing.tax {
+    let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
         StatedTax::ProviderTax(id) => Some((id, None)),
         StatedTax::Exemption(_) => None,
     });
-    for (id, rate) in ruled.chain(standing) {
+    for (id, rate) in ruled.chain(defaults) {
         if catalog.tax(id).is_none_or(|tax| tax.rate.is_zero() || rate.is_some_and(|rate| rate != tax.rate)) {
             reasons.push(ReasonCode::TaxMappingInvalid.with("provider_tax", id));
         }

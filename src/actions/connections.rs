@@ -10,14 +10,15 @@ use super::companies::update;
 use crate::app::{App, Company, Settings, StripeSettings};
 use crate::fiscal::{Policy, StatedTax};
 use crate::net::Cause;
-use crate::store::companies::{self, Accounts};
-use crate::store::{audit, setup};
+use crate::store::access::audit;
+use crate::store::firm::companies::{self, Accounts};
+use crate::store::firm::setup;
 use crate::stripe::{Access, Stripe};
 use crate::vault::Secret;
 use crate::words::Refusal;
 use crate::work::accounts;
 
-const MOST_WEBHOOK_SECRETS: usize = 5;
+const MAX_WEBHOOK_SECRETS: usize = 5;
 
 pub fn save_stripe_key(app: &App, actor: &str, company: &Company, key: Secret) -> Result<Arc<Company>> {
     if key.is_empty() {
@@ -111,7 +112,7 @@ pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> 
     update(app, actor, company.id, "endpoint_created", |settings| {
         let secrets = &mut settings.stripe.webhook_secrets;
         // There is no second chance to keep this one.
-        secrets.drain(..secrets.len().saturating_sub(MOST_WEBHOOK_SECRETS - 1));
+        secrets.drain(..secrets.len().saturating_sub(MAX_WEBHOOK_SECRETS - 1));
         add_secret(secrets, secret)
     })
 }
@@ -132,8 +133,8 @@ pub fn drop_old_webhook_secrets(app: &App, actor: &str, company: &Company) -> Re
 /// Makes it the newest. The others go on working, so that no delivery is refused while a secret is rolled.
 pub fn add_secret(secrets: &mut Vec<Secret>, secret: Secret) -> Result<(), Refusal> {
     secrets.retain(|known| known.expose() != secret.expose());
-    if secrets.len() >= MOST_WEBHOOK_SECRETS {
-        return Err(Refusal::new("webhook_secrets_full").with("limit", MOST_WEBHOOK_SECRETS));
+    if secrets.len() >= MAX_WEBHOOK_SECRETS {
+        return Err(Refusal::new("webhook_secrets_full").with("limit", MAX_WEBHOOK_SECRETS));
     }
     secrets.push(secret);
     Ok(())
@@ -190,7 +191,7 @@ pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) ->
 fn forget_provider_taxes(policy: &mut Policy) -> bool {
     let before = policy.taxes.len() + policy.standing_taxes.len();
     policy.taxes.retain(|rule| rule.provider_tax.is_none());
-    policy.standing_taxes.retain(|standing| matches!(standing.tax, StatedTax::Exemption(_)));
+    policy.standing_taxes.retain(|default_tax| matches!(default_tax.tax, StatedTax::Exemption(_)));
     policy.exempt_tax.take().is_some() || policy.taxes.len() + policy.standing_taxes.len() < before
 }
 

@@ -6,14 +6,15 @@ use anyhow::{Context, Result};
 use super::{check_version, euros, read_by_number};
 use crate::app::{App, Company};
 use crate::fiscal::{Cents, DocumentKind, Plan, ReasonCode, Series};
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::refunds::{self, Approval, Credit, RefundRow};
-use crate::store::sales::{self, SaleRow};
-use crate::store::timeline::Happening;
-use crate::store::{Db, audit};
+use crate::store::Db;
+use crate::store::access::audit;
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::refunds::{self, Approval, Credit, RefundRow};
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::timeline::TimelineEvent;
 use crate::words::Refusal;
 use crate::work::credit::{self, Ledger};
-use crate::work::{Kind, reversals};
+use crate::work::{JobKind, reversals};
 
 /// The reason printed on a credit note when the person gives none.
 pub const USUAL_REASON: &str = "Reembolso ao cliente";
@@ -56,7 +57,7 @@ fn act<T>(
         audit::record(db, actor, Some(refund.company_id), action, &refund.stripe.id)?;
         let result = change(db, &refund, &sale, open)?;
         reversals::refresh(db, sale.id)?;
-        Kind::Credit.wake(db, refund.company_id, &refund.stripe.id, refund.stripe.created_at).map(|()| result)
+        JobKind::Credit.wake(db, refund.company_id, &refund.stripe.id, refund.stripe.created_at).map(|()| result)
     })
 }
 
@@ -92,7 +93,12 @@ pub fn approve(
         if let Some(draft) = release_stranded(db, refund, open)?.filter(|note| note.step != Step::Creating) {
             documents::save(db, &mut DocumentRow { step: Step::Filling, ..draft })?;
         }
-        Happening::CreditApproved.note().by(actor).with("id", &refund.stripe.id).detail(&reason).add(db, sale.id)?;
+        TimelineEvent::CreditApproved
+            .note()
+            .by(actor)
+            .with("id", &refund.stripe.id)
+            .detail(&reason)
+            .add(db, sale.id)?;
         let split = split.filter(|split| *split != proposal.split);
         refunds::set_approval(db, id, &Approval { invoice_id: proposal.ledger.invoice.id, split, reason })?;
         refunds::set_credit(db, id, Credit::Approved, &[]).map(|()| true)
@@ -107,7 +113,7 @@ pub fn dismiss(app: &App, actor: &str, id: i64, seen: Option<i64>, note: &str) -
             return Err(Refusal::new("already_credited").into());
         }
         release_stranded(db, refund, open)?;
-        Happening::CreditDismissed.note().by(actor).with("id", &refund.stripe.id).detail(&note).add(db, sale.id)?;
+        TimelineEvent::CreditDismissed.note().by(actor).with("id", &refund.stripe.id).detail(&note).add(db, sale.id)?;
         refunds::set_credit(db, id, Credit::Dismissed, &[])
     })
 }
@@ -117,7 +123,7 @@ pub fn reopen(app: &App, actor: &str, id: i64, seen: Option<i64>) -> Result<()> 
         if refund.credit != Credit::Dismissed {
             return Err(Refusal::new("changed_meanwhile").into());
         }
-        Happening::CreditReopened.note().by(actor).with("id", &refund.stripe.id).add(db, sale.id)?;
+        TimelineEvent::CreditReopened.note().by(actor).with("id", &refund.stripe.id).add(db, sale.id)?;
         refunds::set_credit(db, id, Credit::None, &[])
     })
 }
@@ -180,6 +186,6 @@ pub fn link(
             return Err(Refusal::new("document_taken").with("number", &number).into());
         }
         documents::save(db, &mut DocumentRow { refund_id: Some(id), ..row })?;
-        Happening::Linked.note().by(actor).with("document", &number).add(db, sale.id)
+        TimelineEvent::Linked.note().by(actor).with("document", &number).add(db, sale.id)
     })
 }

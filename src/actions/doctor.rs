@@ -10,13 +10,14 @@ use serde::Serialize;
 use super::companies;
 use crate::app::{App, Company};
 use crate::net::{Request, Service};
-use crate::store::{backup, free_bytes, keys};
+use crate::store::database::{backup, keys};
+use crate::store::free_bytes;
 use crate::words::{Language, Refusal};
 
 const MEBIBYTE: u64 = 1024 * 1024;
 const LEAST_FREE_BYTES: u64 = 500 * MEBIBYTE;
 /// Well inside the five minutes after which Stripe's signatures are refused.
-const LARGEST_DRIFT: Duration = Duration::from_secs(60);
+const MAX_CLOCK_DRIFT: Duration = Duration::from_secs(60);
 const OLDEST_BACKUP: Duration = Duration::from_secs(26 * 3600);
 const OWN_SERVER_TIMEOUT: Duration = Duration::from_secs(10);
 const COMPANIES_AT_ONCE: usize = 8;
@@ -116,7 +117,7 @@ fn clock(app: &App) -> Result<String> {
     let drift = app.now().duration_since(jiff::fmt::rfc2822::parse(date)?.timestamp()).unsigned_abs();
     let seconds = drift.as_secs();
     ensure!(
-        drift <= LARGEST_DRIFT,
+        drift <= MAX_CLOCK_DRIFT,
         "The clock is {seconds} s from Stripe's, and at 300 s webhooks are refused. Run: timedatectl set-ntp true"
     );
     Ok(format!("{seconds} s from Stripe's."))

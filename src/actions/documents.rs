@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::app::{App, Company};
-use crate::store::documents::DocumentRow;
+use crate::store::billing::documents::DocumentRow;
 use crate::words::Refusal;
 
-const MOST_LOOKS: u32 = 5;
+const MAX_LOOKS: u32 = 5;
 
 /// The provider's own bytes, unaltered: they may be signed.
 pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u8>> {
@@ -17,7 +17,7 @@ pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u
     if document.account != company.catalog()?.account {
         return Err(Refusal::new("other_account").into());
     }
-    for look in 0..MOST_LOOKS {
+    for look in 0..MAX_LOOKS {
         std::thread::sleep(app.config.retry_wait.min(Duration::from_millis(300)) * look);
         if let Some(bytes) = company.provider()?.pdf(document.kind, id)? {
             return Ok(bytes);

@@ -4,9 +4,12 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::queue::jobs;
-use crate::store::{CompanyId, SERVER, audit, events, findings};
+use crate::store::access::audit;
+use crate::store::billing::events;
+use crate::store::review::findings;
+use crate::store::{CompanyId, SERVER};
 use crate::words::Refusal;
-use crate::work::Kind;
+use crate::work::JobKind;
 
 pub fn explain(app: &App, actor: &str, id: i64, note: &str) -> Result<()> {
     let note = super::note(note)?;
@@ -22,7 +25,7 @@ pub fn explain(app: &App, actor: &str, id: i64, note: &str) -> Result<()> {
 pub fn replay_event(app: &App, actor: &str, company: CompanyId, event_id: &str) -> Result<()> {
     app.store.write(|db| {
         let event = events::find(db, company, event_id)?;
-        let job = event.as_ref().and_then(|event| Some((event.job_kind.as_ref()?.parse::<Kind>().ok()?, event)));
+        let job = event.as_ref().and_then(|event| Some((event.job_kind.as_ref()?.parse::<JobKind>().ok()?, event)));
         let (kind, event) = job.ok_or_else(|| Refusal::new("event_not_replayable").with("id", event_id))?;
         kind.wake(db, company, &event.subject, event.created_at)?;
         audit::record(db, actor, Some(company), "event_replayed", event_id)

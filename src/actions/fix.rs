@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::{companies, replace, review, series, taxes};
 use crate::app::{App, Company};
-use crate::fiscal::{AmountChoice, Decisions, Policy, StandingTax, TaxRule};
-use crate::store::sales::SaleRow;
+use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
+use crate::store::billing::sales::SaleRow;
 use crate::words::Refusal;
 
 pub struct Fix {
@@ -19,7 +19,7 @@ pub enum Setting {
     Series { year: i16, name: String },
     DefaultExemption(String),
     DefaultDescription(String),
-    Standing(StandingTax),
+    DefaultTax(DefaultTax),
     CustomerBalance(AmountChoice),
 }
 
@@ -42,7 +42,7 @@ impl Setting {
             Self::DefaultExemption(code) => policy.default_exemption = Some(code),
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
-            Self::Standing(standing) => policy.set_standing(standing),
+            Self::DefaultTax(default_tax) => policy.set_default_tax(default_tax),
         }
     }
 

@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::departure;
+use super::offboarding;
 use crate::clock::Clock;
-use crate::store::findings::{self, FindingKind};
-use crate::store::{Db, Location, SERVER, Store, audit, companies, keys, users};
+use crate::store::access::{audit, users};
+use crate::store::database::keys;
+use crate::store::firm::companies;
+use crate::store::review::findings::{self, FindingKind};
+use crate::store::{Db, Location, SERVER, Store};
 use crate::vault::Vault;
 use crate::words::{Args, Refusal};
-use crate::work::Kind;
+use crate::work::JobKind;
 
 /// The key in use, as text to be saved somewhere else.
 pub fn show(store: &Store, actor: &str) -> Result<String> {
@@ -52,11 +55,11 @@ pub fn reset(location: &Location, clock: &Clock, actor: &str) -> Result<PathBuf>
     keys::reset(
         location,
         clock.now(),
-        |db| each_company(db, &|company| departure::hold_decided(db, company)),
+        |db| each_company(db, &|company| offboarding::hold_decided(db, company)),
         |db| {
             each_company(db, &|company| {
-                departure::disconnect(db, actor, company, |_| {})?;
-                Kind::wake_periodic(db, company)
+                offboarding::disconnect(db, actor, company, |_| {})?;
+                JobKind::wake_periodic(db, company)
             })?;
             users::end_every_session(db)?;
             record_change(db, actor, "key_reset")
@@ -67,6 +70,6 @@ pub fn reset(location: &Location, clock: &Clock, actor: &str) -> Result<PathBuf>
 /// No backup is sealed with the new key yet, so one is made at the next start.
 fn record_change(db: &Db, actor: &str, action: &str) -> Result<()> {
     remind(db)?;
-    Kind::Backup.wake(db, SERVER, "", db.now)?;
+    JobKind::Backup.wake(db, SERVER, "", db.now)?;
     audit::record(db, actor, None, action, "")
 }

@@ -3,10 +3,12 @@
 use anyhow::Result;
 
 use crate::app::App;
-use crate::mail::{Letter, Smtp};
-use crate::store::{SERVER, audit, server_settings};
+use crate::mail::{Email, Smtp};
+use crate::store::SERVER;
+use crate::store::access::audit;
+use crate::store::firm::server_settings;
 use crate::words::{Args, Language, Refusal};
-use crate::work::{Kind, post};
+use crate::work::{JobKind, mailer};
 
 /// An empty password keeps the stored one, which is never sent to another server or for another user.
 pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
@@ -18,12 +20,12 @@ pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
     };
     app.store.write(|db| {
         let same_login = |stored: &Smtp| stored.host == smtp.host && stored.username == smtp.username;
-        if let Some(stored) = post::settings(db)?.filter(|stored| smtp.password.is_empty() && same_login(stored)) {
+        if let Some(stored) = mailer::settings(db)?.filter(|stored| smtp.password.is_empty() && same_login(stored)) {
             smtp.password = stored.password;
         }
         smtp.check()?;
         server_settings::set(db, Smtp::NAME, Some(&smtp))?;
-        Kind::Alerts.wake(db, SERVER, "", db.now)?;
+        JobKind::Alerts.wake(db, SERVER, "", db.now)?;
         audit::record(db, actor, None, "mail_saved", &smtp.host)
     })
 }
@@ -31,23 +33,23 @@ pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
 pub fn turn_off(app: &App, actor: &str) -> Result<()> {
     app.store.write(|db| {
         server_settings::set::<Smtp>(db, Smtp::NAME, None)?;
-        Kind::Alerts.wake(db, SERVER, "", db.now)?;
+        JobKind::Alerts.wake(db, SERVER, "", db.now)?;
         audit::record(db, actor, None, "mail_turned_off", "")
     })
 }
 
 /// Sends a message through the saved server now.
 pub fn send_test(app: &App, to: &str, language: Language) -> Result<()> {
-    let smtp = app.store.read(post::settings)?.ok_or_else(|| Refusal::new("smtp_missing"))?;
+    let smtp = app.store.read(mailer::settings)?.ok_or_else(|| Refusal::new("smtp_missing"))?;
     let say = |key| language.say(key, &Args::new());
-    let letter = Letter {
+    let email = Email {
         sender: "Faturista".into(),
         to: to.into(),
         subject: say("mail-test-subject"),
         body: say("mail-test-body"),
     };
-    let sent = smtp.open(app.config.http_timeout).and_then(|post| post.send(&letter));
+    let sent = smtp.open(app.config.http_timeout).and_then(|mailer| mailer.send(&email));
     sent.map_err(|failure| Refusal::new("smtp_failed").with("detail", failure.detail))?;
     // Whatever was waiting for the server can go now.
-    app.store.write(|db| Kind::Alerts.wake(db, SERVER, "", db.now))
+    app.store.write(|db| JobKind::Alerts.wake(db, SERVER, "", db.now))
 }

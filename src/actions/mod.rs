@@ -8,13 +8,13 @@ pub mod close;
 pub mod companies;
 pub mod connections;
 pub mod credits;
-pub mod departure;
 pub mod doctor;
 pub mod documents;
 pub mod findings;
 pub mod fix;
 pub mod keys;
 pub mod mail;
+pub mod offboarding;
 pub mod people;
 pub mod rehearsal;
 pub mod release;
@@ -34,7 +34,7 @@ use crate::fiscal::{Document, DocumentKind, DocumentState, text};
 use crate::words::Refusal;
 use crate::work::accounts::is_anothers;
 
-const LONGEST_NOTE: usize = 500;
+const MAX_NOTE_CHARS: usize = 500;
 
 /// Acts on each item, passing over those that are refused, and returns how many were not.
 /// If all were, the first refusal is the answer, unless they had only changed meanwhile, as after a double click.
@@ -56,7 +56,9 @@ pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Result
 fn note(typed: &str) -> Result<String, Refusal> {
     match text::clean(typed) {
         note if note.is_empty() => Err(Refusal::new("note_missing").with("field", "note")),
-        note if note.chars().count() > LONGEST_NOTE => Err(Refusal::new("note_too_long").with("limit", LONGEST_NOTE)),
+        note if note.chars().count() > MAX_NOTE_CHARS => {
+            Err(Refusal::new("note_too_long").with("limit", MAX_NOTE_CHARS))
+        }
         note => Ok(note),
     }
 }

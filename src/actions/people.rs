@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use super::sign_in::hash_new_password;
 use crate::app::App;
 use crate::fiscal::text;
-use crate::store::users::{self, Invitation, Role, User};
-use crate::store::{Db, audit};
+use crate::store::Db;
+use crate::store::access::audit;
+use crate::store::access::users::{self, Invitation, Role, User};
 use crate::vault::random_token;
 use crate::words::{Language, Refusal};
 
@@ -38,7 +39,7 @@ fn checked(user: User) -> Result<User, Refusal> {
 }
 
 /// For the audit trail: who, and what they can reach.
-fn standing(app: &App, user: &User) -> String {
+fn describe_access(app: &App, user: &User) -> String {
     let directory = app.directory();
     let limit = user.limit().map(|ids| {
         let slugs = ids.iter().filter_map(|&id| Some(directory.by_id(id)?.settings.slug.as_str()));
@@ -52,7 +53,7 @@ fn insert(app: &App, db: &Db, actor: &str, user: &User) -> Result<i64> {
     if users::by_email(db, &user.email)?.is_some() {
         return Err(Refusal::new("email_taken").with("email", &user.email).with("field", "email").into());
     }
-    audit::record(db, actor, None, "user_added", &standing(app, user))?;
+    audit::record(db, actor, None, "user_added", &describe_access(app, user))?;
     users::save(db, user)
 }
 
@@ -73,7 +74,7 @@ pub fn update(app: &App, actor: &str, user: User) -> Result<()> {
         if user.disabled {
             users::end_sessions(db, id, None)?;
         }
-        audit::record(db, actor, None, "user_changed", &standing(app, &user))
+        audit::record(db, actor, None, "user_changed", &describe_access(app, &user))
     })
 }
 

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use crate::app::{App, Company};
 use crate::fiscal::rehearsal::Tally;
-use crate::store::audit;
-use crate::store::rehearsals::{self, Rehearsal, Stage};
+use crate::store::access::audit;
+use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::words::Refusal;
-use crate::work::Kind;
+use crate::work::JobKind;
 
 pub const PERIODS: [u16; 3] = [30, 60, 90];
 
@@ -36,7 +36,7 @@ pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> Result<()>
             rehearsals::save(db, company.id, &rehearsal)?;
             audit::record(db, actor, Some(company.id), "rehearsal_started", &days.to_string())?;
         }
-        Kind::Rehearsal.wake(db, company.id, "", db.now)
+        JobKind::Rehearsal.wake(db, company.id, "", db.now)
     })
 }
 

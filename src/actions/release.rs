@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::review;
 use crate::app::{App, Company};
 use crate::fiscal::{Catalog, DocumentKind, Policy, Reason, ReasonCode, TaxRule};
-use crate::store::sales::{self, SaleRow, SaleState};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
 
 pub fn count(app: &App, company: &Company, catalog: &Catalog) -> Result<usize> {
     let stuck = app.store.read(|db| sales::open(db, company.id, SaleState::Review))?;
@@ -35,7 +35,7 @@ fn is_gone(reason: &Reason, policy: &Policy, catalog: &Catalog, unusable: &[Reas
             policy.taxes.iter().any(|rule| rule.may_cover(&missing))
         }
         ReasonCode::TaxMissing => {
-            let products = policy.standing_taxes.iter().map(|standing| standing.product.as_deref());
+            let products = policy.standing_taxes.iter().map(|default_tax| default_tax.product.as_deref());
             let mut fitting = products.filter(|product| product.is_none() || *product == reason.arg("product"));
             policy.default_exemption.is_some() || fitting.next().is_some()
         }

@@ -8,9 +8,9 @@ use super::review::{act, check_decisions, keep_for_customer};
 use crate::app::{App, Company};
 use crate::fiscal::{Cents, Decisions, Document, DocumentKind, DocumentState};
 use crate::provider::Search;
-use crate::store::documents::{self, Step};
-use crate::store::sales::{self, SaleRow};
-use crate::store::timeline::Happening;
+use crate::store::billing::documents::{self, Step};
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::timeline::TimelineEvent;
 use crate::words::Refusal;
 use crate::work::issuing::record::{self, ByHand};
 use crate::work::{credit, requests};
@@ -96,7 +96,11 @@ pub fn replace(
             if invoice.state == DocumentState::Cancelled && row.step != Step::Cancelled {
                 record::cancelled(db, &mut row)?;
             }
-            Happening::Replaced.note().by(actor).with("document", row.number.unwrap_or_default()).add(db, sale.id)?;
+            TimelineEvent::Replaced
+                .note()
+                .by(actor)
+                .with("document", row.number.unwrap_or_default())
+                .add(db, sale.id)?;
         }
         requests::retire(db, sale)?;
         keep_for_customer(db, sale, &decisions, for_customer)?;

@@ -6,9 +6,10 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::fiscal::{Cents, DocumentKind, DocumentState, ReasonCode, Source};
-use crate::store::refunds::{self, Credit};
-use crate::store::sales::{SaleRow, SaleState};
-use crate::store::{Db, documents};
+use crate::store::Db;
+use crate::store::billing::documents;
+use crate::store::billing::refunds::{self, Credit};
+use crate::store::billing::sales::{SaleRow, SaleState};
 
 #[derive(Serialize)]
 pub struct SaleReport {

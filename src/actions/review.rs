@@ -9,17 +9,18 @@ use crate::fiscal::money::{self, Exchange};
 use crate::fiscal::{
     Cents, Decisions, DocumentKind, Policy, ReasonCode, StatedTax, TaxId, Verdict, buyer, exemptions, text,
 };
-use crate::store::documents::{self, DocumentRow, Mail};
-use crate::store::sales::{self, SaleId, SaleRow, SaleState};
-use crate::store::timeline::Happening;
-use crate::store::{CompanyId, Db, audit};
+use crate::store::access::audit;
+use crate::store::billing::documents::{self, DocumentRow, Mail};
+use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::{CompanyId, Db};
 use crate::words::Refusal;
 use crate::work::issuing::record::ByHand;
 use crate::work::planning;
 use crate::work::requests::{self, Request};
 
-pub const MOST_LINES: usize = 1000;
-const MOST_LINKS: usize = 20;
+pub const MAX_LINES: usize = 1000;
+const MAX_LINKS: usize = 20;
 
 /// Loads the sale, checks its version, acts on it and records who did.
 pub(super) fn act<T>(
@@ -118,8 +119,8 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
         let faulty = |line: &crate::fiscal::EditedLine| {
             text::clean(&line.description).chars().count() < 2 || line.gross <= 0 || line.quantity < 1
         };
-        if let Some(index) = lines.iter().position(faulty).or((lines.len() > MOST_LINES).then_some(MOST_LINES)) {
-            return Err(Refusal::new("line_invalid").with("line", index + 1).with("limit", MOST_LINES));
+        if let Some(index) = lines.iter().position(faulty).or((lines.len() > MAX_LINES).then_some(MAX_LINES)) {
+            return Err(Refusal::new("line_invalid").with("line", index + 1).with("limit", MAX_LINES));
         }
         let sum = lines.iter().fold(0, |sum: Cents, line| sum.saturating_add(line.gross));
         if lines.is_empty() || ![sale.total, sale.paid].contains(&sum) {
@@ -222,7 +223,7 @@ pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>, send_again
             }
             documents::save(db, &mut invoice)?;
         }
-        Happening::Confirmed.note().by(actor).with("again", send_again).add(db, id)?;
+        TimelineEvent::Confirmed.note().by(actor).with("again", send_again).add(db, id)?;
         requests::resume(db, sale)
     })
 }
@@ -267,8 +268,8 @@ impl Links {
 pub fn read_links(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -> Result<Links> {
     let numbers: Vec<&str> =
         numbers.split([',', ';', '\n']).map(str::trim).filter(|number| !number.is_empty()).collect();
-    if !(1..=MOST_LINKS).contains(&numbers.len()) {
-        return Err(Refusal::new("numbers_missing").with("limit", MOST_LINKS).into());
+    if !(1..=MAX_LINKS).contains(&numbers.len()) {
+        return Err(Refusal::new("numbers_missing").with("limit", MAX_LINKS).into());
     }
     let mut found = numbers
         .iter()

@@ -10,13 +10,14 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::app::App;
-use crate::store::users::{self, User};
-use crate::store::{Db, audit};
+use crate::store::Db;
+use crate::store::access::audit;
+use crate::store::access::users::{self, User};
 use crate::vault::random_token;
 use crate::words::Refusal;
 
 const SHORTEST_PASSWORD: usize = 12;
-const LONGEST_PASSWORD: usize = 256;
+const MAX_PASSWORD_CHARS: usize = 256;
 const GUESS_WINDOW: Duration = Duration::from_secs(15 * 60);
 /// One address is stopped long before it can lock the account's owner out.
 const GUESSES_OF_PAIR: u32 = 5;
@@ -27,8 +28,8 @@ const GUESSES_OF_ACCOUNT: u32 = 50;
 static HASHING: Mutex<()> = Mutex::new(());
 
 pub(super) fn hash_new_password(password: &str) -> Result<String> {
-    if !(SHORTEST_PASSWORD..=LONGEST_PASSWORD).contains(&password.chars().count()) {
-        let refusal = Refusal::new("password_length").with("least", SHORTEST_PASSWORD).with("most", LONGEST_PASSWORD);
+    if !(SHORTEST_PASSWORD..=MAX_PASSWORD_CHARS).contains(&password.chars().count()) {
+        let refusal = Refusal::new("password_length").with("least", SHORTEST_PASSWORD).with("most", MAX_PASSWORD_CHARS);
         return Err(refusal.with("field", "password").into());
     }
     let _turn = HASHING.lock();
@@ -83,13 +84,13 @@ impl Throttle {
 
 /// Where a guess comes from, and what limits it.
 #[derive(Clone, Copy)]
-pub struct Door<'a> {
+pub struct Authenticator<'a> {
     pub app: &'a App,
     pub throttle: &'a Throttle,
     pub address: &'a str,
 }
 
-impl Door<'_> {
+impl Authenticator<'_> {
     /// `then` runs in the transaction that spends the one-time code. A `code` of `None` is not asked for.
     fn verify<T>(
         self,

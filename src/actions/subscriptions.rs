@@ -10,8 +10,8 @@ use crate::app::{App, Company};
 use crate::fiscal::subscription::{Attention, Command, Item, Terms};
 use crate::fiscal::text;
 use crate::net::{Cause, Failure};
-use crate::store::audit;
-use crate::store::subscriptions::{self, SubscriptionRow};
+use crate::store::access::audit;
+use crate::store::billing::subscriptions::{self, SubscriptionRow};
 use crate::stripe::subscriptions::Write;
 use crate::vault::random_token;
 use crate::words::Refusal;
@@ -19,7 +19,7 @@ use crate::work;
 
 /// Far longer than a request can be under way, and far shorter than the day for which Stripe replays even an error.
 const KEY_LIFETIME: Duration = Duration::from_secs(3600);
-const LONGEST_ID: usize = 255;
+const MAX_ID_BYTES: usize = 255;
 
 #[derive(Serialize)]
 pub struct SubscriptionReport {
@@ -73,7 +73,7 @@ pub fn unknown(id: &str) -> Refusal {
 /// A change of plan from what a person typed.
 pub fn change(price: &str, item: Option<&str>) -> Result<Command, Refusal> {
     let price = price.trim();
-    if !(1..=LONGEST_ID).contains(&price.len()) {
+    if !(1..=MAX_ID_BYTES).contains(&price.len()) {
         return Err(Refusal::new("price_missing").with("field", "price"));
     }
     let item = item.map(str::trim).filter(|item| !item.is_empty());
@@ -82,7 +82,7 @@ pub fn change(price: &str, item: Option<&str>) -> Result<Command, Refusal> {
 
 fn read_terms(company: &Company, id: &str) -> Result<Terms> {
     // Anything else could turn the request's path into another one.
-    if !(1..=LONGEST_ID).contains(&id.len()) || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+    if !(1..=MAX_ID_BYTES).contains(&id.len()) || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
         return Err(unknown(id).into());
     }
     company.stripe.subscription_terms(id).map_err(|failure| match failure.cause {

@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 
 use super::companies::update;
 use crate::app::{App, Company};
-use crate::fiscal::{StandingTax, StatedTax, TaxRule, money, tax_rules, text};
+use crate::fiscal::{DefaultTax, StatedTax, TaxRule, money, tax_rules, text};
 use crate::net::Cause;
 use crate::words::Refusal;
 
@@ -95,7 +95,7 @@ pub fn set_exempt_tax(app: &App, actor: &str, company: &Company, id: Option<Stri
 }
 
 /// States the tax that prices without tax data include, for a product or for all. `None` withdraws the instruction.
-pub fn set_standing(
+pub fn set_default_tax(
     app: &App,
     actor: &str,
     company: &Company,
@@ -106,8 +106,8 @@ pub fn set_standing(
     let action = if tax.is_some() { "standing_tax_set" } else { "standing_tax_removed" };
     update(app, actor, company.id, action, |settings| {
         match tax {
-            Some(tax) => settings.policy.set_standing(StandingTax { product, tax, decided_by: actor.to_owned() }),
-            None => settings.policy.standing_taxes.retain(|standing| standing.product != product),
+            Some(tax) => settings.policy.set_default_tax(DefaultTax { product, tax, decided_by: actor.to_owned() }),
+            None => settings.policy.standing_taxes.retain(|default_tax| default_tax.product != product),
         }
         Ok(())
     })

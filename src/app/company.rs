@@ -13,8 +13,8 @@ use super::{App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::{Catalog, Party, Policy, buyer, tax_id};
 use crate::net::{Cause, Failure, Service};
-use crate::provider::{Allowance, Connection, Memory, Provider, Wiring};
-use crate::store::companies::{self, CompanyRow};
+use crate::provider::{AdapterCache, Connection, Provider, ProviderDeps, RateLimiter};
+use crate::store::firm::companies::{self, CompanyRow};
 use crate::store::{CompanyId, Store};
 use crate::stripe::Stripe;
 use crate::vault::{Hash, HashKey};
@@ -28,7 +28,7 @@ pub struct Company {
     pub stripe: Stripe,
     /// Live or test mode; unknown while there is no key.
     pub live: Option<bool>,
-    pub allowance: Arc<Allowance>,
+    pub rate_limiter: Arc<RateLimiter>,
     pub traffic: Arc<Traffic>,
     /// The APIs have confirmed, under these settings, that no other company has the same accounts.
     pub accounts_checked: AtomicBool,
@@ -51,14 +51,18 @@ impl Company {
         let clock = app.store.clock().clone();
         let traffic = earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |it| it.traffic.clone());
         let limit = |settings: &Settings| settings.provider.as_ref().map_or(1.0, Connection::requests_per_minute);
-        let allowance = match earlier {
-            Some(earlier) if limit(&earlier.settings) == limit(&settings) => earlier.allowance.clone(),
-            _ => Arc::new(Allowance::new(limit(&settings), clock.clone())),
+        let rate_limiter = match earlier {
+            Some(earlier) if limit(&earlier.settings) == limit(&settings) => earlier.rate_limiter.clone(),
+            _ => Arc::new(RateLimiter::new(limit(&settings), clock.clone())),
         };
-        let wiring = Wiring {
+        let deps = ProviderDeps {
             transport: traffic.clone(),
-            memory: Arc::new(StoredMemory { store: app.store.clone(), company: row.id, key: row.hash_key.clone() }),
-            allowance: allowance.clone(),
+            cache: Arc::new(StoredAdapterCache {
+                store: app.store.clone(),
+                company: row.id,
+                key: row.hash_key.clone(),
+            }),
+            rate_limiter: rate_limiter.clone(),
             clock: clock.clone(),
             extra_hosts: app.config.extra_provider_hosts.clone(),
         };
@@ -73,9 +77,9 @@ impl Company {
             revision: row.revision,
             live: stripe.live(),
             stripe,
-            provider: settings.provider.as_ref().map(|connection| connection.open(wiring)),
+            provider: settings.provider.as_ref().map(|connection| connection.open(deps)),
             settings,
-            allowance,
+            rate_limiter,
             traffic,
             accounts_checked: AtomicBool::new(false),
             creating_endpoint: earlier.map(|it| it.creating_endpoint.clone()).unwrap_or_default(),
@@ -158,13 +162,13 @@ impl Company {
     }
 }
 
-struct StoredMemory {
+struct StoredAdapterCache {
     store: Store,
     company: CompanyId,
     key: HashKey,
 }
 
-impl Memory for StoredMemory {
+impl AdapterCache for StoredAdapterCache {
     fn recall(&self, name: &str) -> Option<String> {
         let recalled = self.store.read(|db| companies::recall(db, self.company, self.key.hash(name)));
         recalled.inspect_err(|error| tracing::warn!(%error, "a provider's note could not be read")).ok().flatten()

@@ -134,9 +134,9 @@ fn host(text: &str) -> Result<String, String> {
 }
 
 fn wait(text: &str) -> Result<Duration, String> {
-    const LONGEST: Duration = Duration::from_secs(24 * 3600);
+    const MAX_DURATION: Duration = Duration::from_secs(24 * 3600);
     let wait = humantime::parse_duration(&text.trim().replace(',', ".").to_lowercase()).ok();
-    let wait = wait.filter(|wait| (Duration::from_millis(1)..=LONGEST).contains(wait));
+    let wait = wait.filter(|wait| (Duration::from_millis(1)..=MAX_DURATION).contains(wait));
     wait.ok_or_else(|| "write a time from 1ms to 24h, such as 200ms, 5s or 2m".to_owned())
 }
 

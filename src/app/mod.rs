@@ -22,8 +22,9 @@ pub use traffic::Traffic;
 
 use crate::clock::Clock;
 use crate::net::{Http, Transport};
-use crate::store::events::Fruitless;
-use crate::store::{CompanyId, Location, Store, companies, server_settings};
+use crate::store::billing::events::IgnoredDelivery;
+use crate::store::firm::{companies, server_settings};
+use crate::store::{CompanyId, Location, Store};
 use crate::words::Refusal;
 
 pub struct App {
@@ -36,7 +37,7 @@ pub struct App {
     /// When the ECB's file was last read.
     pub rates_read_at: Mutex<Option<Timestamp>>,
     /// Counted here and saved in batches, so that a stranger's requests cannot force a sync each.
-    pub fruitless: Mutex<HashMap<(CompanyId, Fruitless), i64>>,
+    pub ignored_deliveries: Mutex<HashMap<(CompanyId, IgnoredDelivery), i64>>,
     directory: RwLock<Arc<Directory>>,
 }
 
@@ -78,7 +79,7 @@ impl App {
             transport,
             recent_sales: recent::RecentSales::default(),
             rates_read_at: Mutex::default(),
-            fruitless: Mutex::default(),
+            ignored_deliveries: Mutex::default(),
             directory: RwLock::default(),
         };
         app.refresh()?;

@@ -13,7 +13,7 @@ use crate::store::CompanyId;
 
 const LIFETIME: Duration = Duration::from_secs(600);
 /// Bounds the memory that a backlog takes. A sale that finds no room is read again when its turn comes.
-const MOST_LINES: usize = 12_000;
+const MAX_LINES: usize = 12_000;
 
 #[derive(Default)]
 pub struct RecentSales(Mutex<Shelf>);
@@ -33,7 +33,7 @@ impl RecentSales {
     pub fn put(&self, company: &Company, sale: &Sale, now: Timestamp) {
         self.forget(company, &sale.id);
         let mut shelf = self.0.lock();
-        if shelf.lines + weight(sale) <= MOST_LINES {
+        if shelf.lines + weight(sale) <= MAX_LINES {
             shelf.lines += weight(sale);
             // A copy has none of the spare capacity that the original's lists grew.
             let sale = Arc::new(sale.clone());

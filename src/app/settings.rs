@@ -13,8 +13,8 @@ use crate::words::Refusal;
 const STRIPE_SECRET_KEYS: &[&str] = &["api_key", "webhook_secrets"];
 /// The keys that are not the policy's.
 const OWN_KEYS: [&str; 7] = ["slug", "name", "active", "reviewer", "buyer_notices", "stripe", "provider"];
-const LONGEST_SLUG: usize = 40;
-const LONGEST_NAME: usize = 200;
+const MAX_SLUG_CHARS: usize = 40;
+const MAX_NAME_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Settings {
@@ -174,9 +174,9 @@ impl Settings {
         });
         let own_secrets = !self.stripe.api_key.is_empty() || !self.stripe.webhook_secrets.is_empty();
         let faults = [
-            (!(1..=LONGEST_SLUG).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter), "slug_invalid"),
+            (!(1..=MAX_SLUG_CHARS).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter), "slug_invalid"),
             (self.slug == "new", "slug_reserved"),
-            (!(1..=LONGEST_NAME).contains(&self.name.chars().count()), "name_invalid"),
+            (!(1..=MAX_NAME_CHARS).contains(&self.name.chars().count()), "name_invalid"),
             (
                 self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()),
                 "reviewer_invalid",

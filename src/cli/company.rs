@@ -11,7 +11,7 @@ use clap::Subcommand;
 use super::output::{read_json, table};
 use super::{ACTOR, Context};
 use crate::actions::companies::{self, Checkup};
-use crate::actions::departure;
+use crate::actions::offboarding;
 use crate::store::NewFile;
 use crate::words::Language;
 
@@ -72,7 +72,7 @@ impl CompanyCommand {
             Self::Export { slug, file } => {
                 let app = context.open()?;
                 let (company, new) = (app.company_by_slug(&slug)?, NewFile::at(&file)?);
-                let sales = departure::export(&app, ACTOR, &company, BufWriter::new(File::create(new.path())?))?;
+                let sales = offboarding::export(&app, ACTOR, &company, BufWriter::new(File::create(new.path())?))?;
                 new.keep()?;
                 let text = format!("Wrote {}. Sales: {sales}.", file.display());
                 context.print(&serde_json::json!({ "file": file, "sales": sales }), text)
@@ -86,7 +86,7 @@ impl CompanyCommand {
                         "this stops all invoicing for {name}, and cannot be undone. To go ahead, repeat it with --yes"
                     );
                 }
-                departure::erase(&app, ACTOR, company.id)?;
+                offboarding::erase(&app, ACTOR, company.id)?;
                 context.done(format!(
                     "The credentials, tokens and corrections of {name} are erased, and it is inactive.\n\
                      Backups made until now still hold them, so revoke its keys at Stripe and at the provider too."

@@ -7,7 +7,7 @@ use super::{ACTOR, Context};
 use crate::actions::credits;
 use crate::app::App;
 use crate::fiscal::{Cents, money};
-use crate::store::refunds;
+use crate::store::billing::refunds;
 use crate::words::Refusal;
 
 #[derive(Subcommand)]

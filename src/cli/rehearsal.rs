@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::output::{amount, table};
 use super::{ACTOR, Context};
 use crate::actions::rehearsal;
-use crate::store::rehearsals::{self, Rehearsal, Stage};
+use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::words::Language;
 
 #[derive(clap::Args)]

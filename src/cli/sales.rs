@@ -14,8 +14,8 @@ use crate::actions::report::SaleReport;
 use crate::actions::{replace, review};
 use crate::app::{App, Company};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
-use crate::store::sales::{self, SaleRow};
-use crate::store::timeline;
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::timeline;
 use crate::words::{Language, Refusal};
 
 #[derive(Subcommand)]

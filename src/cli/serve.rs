@@ -17,7 +17,7 @@ use super::Context;
 use crate::actions::{keys, people};
 use crate::app::App;
 use crate::store::SERVER;
-use crate::store::findings::{self, FindingKind};
+use crate::store::review::findings::{self, FindingKind};
 use crate::web::{Server, State, certificate};
 use crate::work;
 

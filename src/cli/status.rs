@@ -6,8 +6,9 @@ use serde_json::json;
 use super::Context;
 use super::output::table;
 use crate::queue::jobs;
-use crate::store::events::{self, Fruitless};
-use crate::store::{problems, sales};
+use crate::store::billing::events::{self, IgnoredDelivery};
+use crate::store::billing::sales;
+use crate::store::review::problems;
 use crate::words::Refusal;
 
 pub(super) fn run(context: &Context) -> Result<()> {
@@ -25,13 +26,17 @@ pub(super) fn run(context: &Context) -> Result<()> {
             let (slug, active) = (&company.settings.slug, company.settings.active);
             let problems = problems::of_company(db, company.id)?;
             let review = in_review.get(&company.id).copied().unwrap_or(0);
-            let fruitless = events::fruitless(db, company.id)?;
-            let count = |wanted: &[Fruitless]| -> i64 {
-                fruitless.iter().filter(|entry| wanted.contains(&entry.outcome)).map(|entry| entry.count).sum()
+            let ignored_deliveries = events::ignored_deliveries(db, company.id)?;
+            let count = |wanted: &[IgnoredDelivery]| -> i64 {
+                ignored_deliveries.iter().filter(|entry| wanted.contains(&entry.outcome)).map(|entry| entry.count).sum()
             };
-            let bad_signatures = count(&[Fruitless::BadSignature, Fruitless::StaleSignature]);
-            let ignored =
-                count(&[Fruitless::UnusedType, Fruitless::ThinEvent, Fruitless::OtherMode, Fruitless::UnknownAccount]);
+            let bad_signatures = count(&[IgnoredDelivery::BadSignature, IgnoredDelivery::StaleSignature]);
+            let ignored = count(&[
+                IgnoredDelivery::UnusedType,
+                IgnoredDelivery::ThinEvent,
+                IgnoredDelivery::OtherMode,
+                IgnoredDelivery::UnknownAccount,
+            ]);
             let last_event = events::last_delivery(db, company.id)?;
             listed.push(json!({
                 "slug": slug, "active": active, "problems": problems, "in_review": review, "last_event_at": last_event,

@@ -7,7 +7,7 @@ use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions::subscriptions::{self as actions, SubscriptionReport};
 use crate::fiscal::subscription::Command;
-use crate::store::subscriptions;
+use crate::store::billing::subscriptions;
 
 #[derive(Subcommand)]
 pub enum SubscriptionsCommand {

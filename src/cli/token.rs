@@ -7,7 +7,7 @@ use serde_json::json;
 use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions;
-use crate::store::tokens::{self, Token};
+use crate::store::access::tokens::{self, Token};
 
 #[derive(Subcommand)]
 pub enum TokenCommand {

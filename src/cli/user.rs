@@ -7,7 +7,7 @@ use serde_json::json;
 use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions::people;
-use crate::store::users::{self, Role, User};
+use crate::store::access::users::{self, Role, User};
 
 #[derive(Subcommand)]
 pub enum UserCommand {

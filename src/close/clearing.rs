@@ -9,10 +9,11 @@ use serde::Serialize;
 use crate::app::Company;
 use crate::fiscal::Cents;
 use crate::fiscal::movement::Category;
-use crate::store::months::Scope;
-use crate::store::readings::{self, List};
-use crate::store::sales::SaleId;
-use crate::store::{Db, clearing, movements};
+use crate::store::Db;
+use crate::store::billing::sales::SaleId;
+use crate::store::closing::months::Scope;
+use crate::store::closing::sync_cursors::{self, List};
+use crate::store::closing::{clearing, movements};
 
 /// What each kind of movement added to the balance; most are negative.
 #[derive(Clone, Default, Serialize)]
@@ -83,8 +84,8 @@ impl Flows {
 
 /// One for each currency that the account holds. In the company's first month, it opens on the start date.
 pub(super) fn accounts(db: &Db, scope: &Scope) -> Result<Vec<Account>> {
-    let reading = readings::get(db, scope.company, List::Movements)?;
-    let from = reading.covers_from.unwrap_or(scope.span.start);
+    let cursor = sync_cursors::get(db, scope.company, List::Movements)?;
+    let from = cursor.covers_from.unwrap_or(scope.span.start);
     // A payout can bring in movements from before the reading begins.
     let read = Scope { span: scope.span.start.max(from)..scope.span.end, ..*scope };
     let mut flows = BTreeMap::<String, Flows>::new();
@@ -92,12 +93,12 @@ pub(super) fn accounts(db: &Db, scope: &Scope) -> Result<Vec<Account>> {
         flows.entry(sum.currency).or_default().add(sum.category, sum.amount, sum.fee);
     }
     let mut openings = clearing::opening_balances(db, scope.company)?;
-    let is_known = !openings.is_empty() && reading.covers_to >= Some(read.span.start) && from < scope.span.end;
+    let is_known = !openings.is_empty() && cursor.covers_to >= Some(read.span.start) && from < scope.span.end;
     for (currency, net) in movements::net(db, scope.company, from, read.span.start)? {
         *openings.entry(currency).or_default() += net;
     }
     openings.keys().filter(|_| is_known).for_each(|currency| _ = flows.entry(currency.clone()).or_default());
-    let is_read = db.now < scope.span.end || reading.covers_to >= Some(scope.span.end);
+    let is_read = db.now < scope.span.end || cursor.covers_to >= Some(scope.span.end);
     let account = |(currency, flows): (String, Flows)| {
         let opening = is_known.then(|| openings.get(&currency).copied().unwrap_or(0));
         Account { currency, opening, closing: opening.filter(|_| is_read).map(|opening| opening + flows.net()), flows }

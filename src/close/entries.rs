@@ -6,17 +6,19 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::standing::{Cause, Difference};
+use super::month_status::{Cause, Difference};
 use crate::app::Company;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, DocumentKind, ReasonCode, Reversal, VatBand};
-use crate::store::closings::Figures;
-use crate::store::findings::{self, FindingKind};
-use crate::store::months::{self, Issued, MonthSale, Scope};
-use crate::store::refunds::{Credit, RefundRow};
-use crate::store::sales::{SaleId, SaleState};
-use crate::store::timeline::{self, Happening};
-use crate::store::{Db, clearing, rates};
+use crate::store::Db;
+use crate::store::billing::rates;
+use crate::store::billing::refunds::{Credit, RefundRow};
+use crate::store::billing::sales::{SaleId, SaleState};
+use crate::store::billing::timeline::{self, TimelineEvent};
+use crate::store::closing::clearing;
+use crate::store::closing::closings::Figures;
+use crate::store::closing::months::{self, Issued, MonthSale, Scope};
+use crate::store::review::findings::{self, FindingKind};
 
 /// Each has the message `close-outcome-{name}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumIter)]
@@ -130,7 +132,7 @@ pub(super) fn signed(note: Option<String>, actor: &str) -> String {
 }
 
 /// What was written at the latest such step of a sale, about `id` if the step names one.
-fn decision(db: &Db, sale: SaleId, what: &[Happening], id: &str) -> Result<Option<String>> {
+fn decision(db: &Db, sale: SaleId, what: &[TimelineEvent], id: &str) -> Result<Option<String>> {
     let mut steps = timeline::of_sale(db, sale)?.into_iter().rev();
     let step = steps.find(|step| what.contains(&step.what) && step.args.get("id").is_none_or(|named| named == id));
     Ok(step.and_then(|step| Some(signed(step.detail, &step.actor?))))
@@ -151,7 +153,7 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
         if entry.reason == Some(ReasonCode::Superseded) {
             (entry.amount, entry.euros) = (0, Some(0));
         } else if sale.reasons.iter().any(|reason| reason.arg("by") == Some("person")) {
-            entry.note = decision(db, sale.id, &[Happening::Excluded], "")?;
+            entry.note = decision(db, sale.id, &[TimelineEvent::Excluded], "")?;
         }
     } else if !entry.documents.is_empty() && (entry.gap() == 0 || entry.euros.is_none()) {
         (entry.outcome, entry.euros) = (Outcome::Documented, Some(entry.documented));
@@ -163,7 +165,7 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
         let was_chosen = sale.paid != sale.total || documents.iter().any(|document| document.by_hand);
         if found.is_empty() {
             entry.outcome = if was_chosen { Outcome::Accepted } else { Outcome::Differs };
-            entry.note = decision(db, sale.id, &[Happening::Linked, Happening::Decided], "")?;
+            entry.note = decision(db, sale.id, &[TimelineEvent::Linked, TimelineEvent::Decided], "")?;
         }
         let outcome = if entry.documents.is_empty() { Outcome::NoneNeeded } else { Outcome::Accepted };
         entry.explained_by(db, found.first(), outcome)?;
@@ -191,7 +193,7 @@ fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
         (Credit::Issued, _) => entry.outcome = Outcome::Accepted,
         (Credit::Dismissed, Some(sale)) => {
             entry.outcome = Outcome::NoneNeeded;
-            entry.note = decision(db, sale.id, &[Happening::CreditDismissed], &entry.id)?;
+            entry.note = decision(db, sale.id, &[TimelineEvent::CreditDismissed], &entry.id)?;
         }
         (Credit::None, Some(sale)) if sale.state == SaleState::Issued => entry.outcome = Outcome::NoneNeeded,
         _ => {

@@ -2,8 +2,8 @@
 
 mod clearing;
 mod entries;
+mod month_status;
 mod rows;
-mod standing;
 pub mod tables;
 mod vat;
 pub mod workbook;
@@ -16,15 +16,15 @@ use serde::Serialize;
 
 pub use self::clearing::{Account, Payout};
 pub use self::entries::{Entry, Outcome};
-pub use self::standing::{Cause, Difference, Side, Standing};
+pub use self::month_status::{Cause, Difference, MonthStatus, Side};
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::Company;
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::store::Db;
-use crate::store::closings::Figures;
-use crate::store::months::{Scope, documents_dated};
-use crate::store::readings::{self, List};
+use crate::store::closing::closings::Figures;
+use crate::store::closing::months::{Scope, documents_dated};
+use crate::store::closing::sync_cursors::{self, List};
 use crate::words::Refusal;
 
 /// Amounts are euro cents, except where a row names its currency.
@@ -33,7 +33,8 @@ pub struct Report {
     pub company: String,
     pub month: Month,
     #[serde(flatten)]
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub status: MonthStatus,
     #[serde(flatten)]
     pub figures: Figures,
     /// The credit notes against the month's payments, whatever their date.
@@ -55,13 +56,13 @@ impl Report {
     pub fn of(db: &Db, company: &Company, month: Month) -> Result<Self> {
         check(db, company, month)?;
         let scope = scope(company, month);
-        let (mut standing, book) = (Standing::of(db, company, month)?, entries::Book::read(db, company, &scope)?);
-        standing.add(book.gaps());
+        let (mut status, book) = (MonthStatus::of(db, company, month)?, entries::Book::read(db, company, &scope)?);
+        status.add(book.gaps());
         let documents = documents_dated(db, &scope, (month.first_day(), month.last_day()), false)?;
         Ok(Self {
             company: company.settings.slug.clone(),
             month,
-            standing,
+            status,
             figures: book.figures(vat::bands(&documents)),
             credited_total: book.credited,
             rounding_total: vat::rounding(&documents),
@@ -83,7 +84,7 @@ impl Report {
 
     /// The figures that were signed off, when today's are others.
     pub fn signed_otherwise(&self) -> Option<&Figures> {
-        self.standing.sign_off.as_ref().map(|signed| &signed.figures).filter(|&signed| *signed != self.figures)
+        self.status.sign_off.as_ref().map(|signed| &signed.figures).filter(|&signed| *signed != self.figures)
     }
 }
 
@@ -98,7 +99,7 @@ fn scope(company: &Company, month: Month) -> Scope {
 
 /// The months that have a report, latest first. A start date moved later hides none.
 pub fn months(db: &Db, company: &Company) -> Result<Vec<Month>> {
-    let (policy, read_from) = (company.policy(), readings::get(db, company.id, List::Movements)?.covers_from);
+    let (policy, read_from) = (company.policy(), sync_cursors::get(db, company.id, List::Movements)?.covers_from);
     let first = Month::of(read_from.map_or(policy.start_date, |from| policy.day_of(from).min(policy.start_date)));
     let all = std::iter::successors(Some(Month::of(company.today())), |month| Some(month.plus(-1)));
     Ok(all.take_while(|month| *month >= first).collect())

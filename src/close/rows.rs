@@ -7,8 +7,8 @@ use super::tables::{Row, Topic};
 use super::{Account, Difference, DocumentLine, Entry, Outcome, Payout, Report, Side};
 use crate::app::Company;
 use crate::fiscal::{Cents, VatBand};
-use crate::store::closings::Figures;
-use crate::store::sales::SaleId;
+use crate::store::billing::sales::SaleId;
+use crate::store::closing::closings::Figures;
 use crate::words::{self, Args, Language};
 
 pub(super) struct Rows<'a> {
@@ -45,13 +45,13 @@ impl Rows<'_> {
     }
 
     pub fn of(&self, topic: Topic) -> Vec<Row> {
-        let Report { standing, figures, disputes, documents, oss, clearing, payouts, .. } = self.report;
+        let Report { status, figures, disputes, documents, oss, clearing, payouts, .. } = self.report;
         let named = |line: &DocumentLine, rest: &[Value]| {
             row(Some(line.sale_id), [&[Id(line.number.clone()), Day(line.date)], rest].concat())
         };
         match topic {
             Topic::Summary => self.summary(),
-            Topic::Differences => standing.differences.iter().map(|it| self.difference(it)).collect(),
+            Topic::Differences => status.differences.iter().map(|it| self.difference(it)).collect(),
             Topic::Accounted => self.accounted(),
             Topic::Payments => self.entries(),
             Topic::Disputes => disputes.iter().map(|entry| self.dispute(entry)).collect(),
@@ -88,7 +88,7 @@ impl Rows<'_> {
     }
 
     fn summary(&self) -> Vec<Row> {
-        let Report { standing, figures, payments, refunds, .. } = self.report;
+        let Report { status, figures, payments, refunds, .. } = self.report;
         let gap = |entries: &[Entry], outcomes: &[Outcome]| {
             Euros(entries.iter().filter(|entry| outcomes.contains(&entry.outcome)).map(Entry::gap).sum())
         };
@@ -96,9 +96,9 @@ impl Rows<'_> {
             ([Outcome::NoneNeeded, Outcome::Accepted, Outcome::NotPaid], [Outcome::Open, Outcome::Differs]);
         let tax = |figures: &Figures| Euros(figures.vat.iter().map(|band| band.tax).sum());
         let mut items = vec![
-            ("verdict", Text(self.say(standing.verdict()))),
-            ("stripe", self.side(&standing.stripe)),
-            ("provider", self.side(&standing.provider)),
+            ("verdict", Text(self.say(status.verdict()))),
+            ("stripe", self.side(&status.stripe)),
+            ("provider", self.side(&status.provider)),
             ("stripe_total", Euros(figures.stripe_total)),
             ("documented_total", Euros(figures.documented_total)),
             ("payments_accounted", gap(payments, &settled)),
@@ -112,7 +112,7 @@ impl Rows<'_> {
         ];
         let unconverted = payments.iter().chain(refunds).filter(|entry| entry.euros.is_none()).count();
         items.extend((unconverted > 0).then(|| ("unconverted", Text(unconverted.to_string()))));
-        if let Some(signed) = &standing.sign_off {
+        if let Some(signed) = &status.sign_off {
             items.push(("signed", Text(format!("{}, {}", signed.signed_by, self.time(signed.signed_at)))));
             items.extend(signed.note.clone().map(|note| ("signed_note", Text(note))));
         }
@@ -142,7 +142,7 @@ impl Rows<'_> {
 
     /// An entry that a finding's explanation settled is listed once, as that finding.
     fn accounted(&self) -> Vec<Row> {
-        let Report { standing, payments, refunds, .. } = self.report;
+        let Report { status, payments, refunds, .. } = self.report;
         let entries = payments
             .iter()
             .chain(refunds)
@@ -152,7 +152,7 @@ impl Rows<'_> {
             let (why, note) = (self.outcome(entry), text(entry.note.as_ref()));
             row(entry.sale_id, [id, Day(entry.day), amount, code(&entry.currency), why, note])
         });
-        let explained = standing.explained.iter().map(|it| {
+        let explained = status.explained.iter().map(|it| {
             let (by, (amount, currency)) = (it.explained_by.as_deref().unwrap_or_default(), amount(it));
             let (why, note) = (Text(it.why(self.language)), Text(super::entries::signed(it.note.clone(), by)));
             row(it.sale_id, [Id(it.id.clone()), it.day.map_or(Empty, Day), amount, currency, why, note])

@@ -13,7 +13,7 @@ use super::{Outcome, Report};
 use crate::app::Company;
 use crate::fiscal::Cents;
 use crate::spreadsheet::{Cell, Csv};
-use crate::store::sales::SaleId;
+use crate::store::billing::sales::SaleId;
 use crate::words::{Args, Language};
 
 /// Each has the messages `close-table-{name}`, short enough for a sheet's name, and `close-about-{name}`.

@@ -10,8 +10,8 @@ use serde::Serialize;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, DocumentKind, VatBand, exemptions, tax_id};
 use crate::store::Db;
-use crate::store::months::{self, Issued, Scope, Taxed};
-use crate::store::sales::SaleId;
+use crate::store::billing::sales::SaleId;
+use crate::store::closing::months::{self, Issued, Scope, Taxed};
 
 /// A credit note's amounts are negative, and a cancelled document's are zero.
 #[derive(Serialize)]

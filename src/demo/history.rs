@@ -15,9 +15,10 @@ use crate::actions::{close, companies, credits};
 use crate::fiscal::calendar::Month;
 use crate::queue::{self, Next, jobs};
 use crate::sandbox::HeldState;
-use crate::store::{SERVER, refunds, sales};
+use crate::store::SERVER;
+use crate::store::billing::{refunds, sales};
 use crate::work::intake::{self, Admission, Endpoint};
-use crate::work::{self, Kind};
+use crate::work::{self, JobKind};
 
 use Scene::*;
 
@@ -147,7 +148,7 @@ fn run_jobs(stage: &Stage, periodic: bool) -> Result<()> {
     let end = app.now() + SETTLE_WAIT * 2;
     loop {
         while let Some(job) = app.store.write(|db| queue::take_one(db, |_| 0))? {
-            if !periodic && job.kind.parse::<Kind>()?.period().is_some() {
+            if !periodic && job.kind.parse::<JobKind>()?.period().is_some() {
                 app.store.write(|db| jobs::finish(db, &job, Next::Again(db.now + PUT_OFF)))?;
             } else {
                 work::run(app, &job)?;
@@ -165,7 +166,7 @@ fn check_everything(stage: &Stage) -> Result<()> {
     let directory = stage.app.directory();
     stage.app.store.write(|db| {
         let mut owners = directory.companies.iter().map(|company| company.id).chain([SERVER]);
-        owners.try_for_each(|owner| Kind::wake_periodic(db, owner))
+        owners.try_for_each(|owner| JobKind::wake_periodic(db, owner))
     })?;
     run_jobs(stage, true)
 }

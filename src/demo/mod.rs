@@ -23,7 +23,7 @@ use stage::Stage;
 use crate::actions::people;
 use crate::app::App;
 use crate::queue::Dispatcher;
-use crate::store::users::{Role, User};
+use crate::store::access::users::{Role, User};
 use crate::vault::random_token;
 use crate::web::{Server, State};
 use crate::work;
@@ -47,7 +47,7 @@ pub struct Demo {
     /// What became of each sample.
     pub outcomes: Vec<Outcome>,
     server: Server,
-    _courier: Courier,
+    _webhook_sender: WebhookSender,
     _dispatcher: Dispatcher,
     _stage: Arc<Stage>,
 }
@@ -72,8 +72,8 @@ impl Demo {
         let outcomes = if empty { Vec::new() } else { samples::play(&stage)? };
         let email = password.as_ref().map(|_| EMAIL);
         let entrance = Entrance { address: app.config.link(""), link: app.config.link(&path), email, password };
-        let courier = Courier::start(stage.clone())?;
-        Ok(Self { entrance, outcomes, server, _courier: courier, _dispatcher: dispatcher, _stage: stage })
+        let webhook_sender = WebhookSender::start(stage.clone())?;
+        Ok(Self { entrance, outcomes, server, _webhook_sender: webhook_sender, _dispatcher: dispatcher, _stage: stage })
     }
 
     /// Returns once Ctrl-C or SIGTERM has stopped it.
@@ -92,9 +92,9 @@ fn add_administrator(app: &App) -> Result<String> {
 }
 
 /// Delivers the simulated Stripe's events as they happen, until it is dropped.
-struct Courier(Option<(Sender<()>, JoinHandle<()>)>);
+struct WebhookSender(Option<(Sender<()>, JoinHandle<()>)>);
 
-impl Courier {
+impl WebhookSender {
     fn start(stage: Arc<Stage>) -> Result<Self> {
         let (stop, stopped) = mpsc::channel();
         let thread = thread::Builder::new().name("courier".into()).spawn(move || {
@@ -110,7 +110,7 @@ impl Courier {
     }
 }
 
-impl Drop for Courier {
+impl Drop for WebhookSender {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.0.take() {
             drop(stop);

@@ -13,10 +13,11 @@ use super::seller::{Account, Scene, Seller};
 use super::stage::Stage;
 use crate::queue::lanes;
 use crate::sandbox::{Effect, Fault};
-use crate::store::sales::{self, SaleRow};
-use crate::store::users::{self, User};
-use crate::store::{CompanyId, Db, documents};
-use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+use crate::store::access::users::{self, User};
+use crate::store::billing::documents;
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::{CompanyId, Db};
+use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
 
 const PAGE: &str = "/demo";
 const LISTED: usize = 8;
@@ -24,9 +25,9 @@ const LISTED: usize = 8;
 const UNDER_WAY: Duration = Duration::from_secs(2);
 
 pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
-    let on_stage = |handler: fn(&Stage, &Visit) -> Result<Reply>| {
+    let on_stage = |handler: fn(&Stage, &RequestContext) -> Result<Reply>| {
         let stage = stage.clone();
-        move |v: &Visit| handler(&stage, v)
+        move |v: &RequestContext| handler(&stage, v)
     };
     let section = Section::Demo;
     vec![
@@ -38,11 +39,11 @@ pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
 }
 
 /// The console then speaks the browser's language.
-fn enter(stage: &Stage, v: &Visit) -> Result<Reply> {
+fn enter(stage: &Stage, v: &RequestContext) -> Result<Reply> {
     let is_ours = bool::from(v.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
     let user = v.read(|db| users::by_email(db, super::EMAIL))?.filter(|_| is_ours).ok_or(Missing)?;
     let id = v.app.store.write(|db| users::save(db, &User { language: v.language, ..user }))?;
-    Ok(Reply::redirect("/").with_session(v.door().admit(id)?))
+    Ok(Reply::redirect("/").with_session(v.authenticator().admit(id)?))
 }
 
 struct Played {
@@ -56,7 +57,7 @@ struct Played {
 #[derive(Template)]
 #[template(path = "demo.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sellers: Vec<(String, String)>,
     scenes: Vec<(String, String)>,
     played: Vec<Played>,
@@ -84,7 +85,7 @@ fn with_numbers(db: &Db, company: CompanyId, id: &str) -> Result<Option<(SaleRow
     Ok(Some((sale, numbers)))
 }
 
-fn show(stage: &Stage, v: &Visit) -> Result<Reply> {
+fn show(stage: &Stage, v: &RequestContext) -> Result<Reply> {
     let latest: Vec<_> = stage.played.lock().iter().rev().take(LISTED).cloned().collect();
     let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
         let seller = stage.seller(slug).ok_or(Missing)?;
@@ -107,18 +108,18 @@ fn show(stage: &Stage, v: &Visit) -> Result<Reply> {
     Ok(if is_under_way && !v.is_post { reply.refreshing(2) } else { reply })
 }
 
-fn chosen<'a>(stage: &'a Stage, v: &Visit) -> Result<&'a Seller, Missing> {
+fn chosen<'a>(stage: &'a Stage, v: &RequestContext) -> Result<&'a Seller, Missing> {
     stage.seller(v.form.text("seller")).ok_or(Missing)
 }
 
-fn play(stage: &Stage, v: &Visit) -> Result<Reply> {
+fn play(stage: &Stage, v: &RequestContext) -> Result<Reply> {
     let (seller, scene) = (chosen(stage, v)?, v.form.parse("scene").ok_or(Missing)?);
     let sale = seller.play(scene)?;
     stage.played.lock().push((v.app.now(), seller.profile.slug, scene, sale.id));
     Ok(Reply::done(&format!("{PAGE}?seller={}", seller.profile.slug), "demo_played"))
 }
 
-fn outage(stage: &Stage, v: &Visit) -> Result<Reply> {
+fn outage(stage: &Stage, v: &RequestContext) -> Result<Reply> {
     let (seller, begins) = (chosen(stage, v)?, v.form.given("begin").is_some());
     let mut outages = stage.outages.lock();
     outages.retain(|slug| *slug != seller.profile.slug);

@@ -9,7 +9,7 @@ use super::seller::{Scene, Seller};
 use super::stage::Stage;
 use crate::actions::report::SaleReport;
 use crate::queue::jobs;
-use crate::store::sales::{self, SaleState};
+use crate::store::billing::sales::{self, SaleState};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

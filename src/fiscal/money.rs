@@ -12,7 +12,7 @@ use crate::words::Refusal;
 /// An amount in its currency's minor unit.
 pub type Cents = i64;
 
-const LONGEST_NUMBER_DIGITS: usize = 15;
+const MAX_NUMBER_DIGITS: usize = 15;
 
 /// The decimals that Stripe's amounts in this currency have.
 pub fn decimals(currency: &str) -> u32 {
@@ -109,7 +109,7 @@ pub fn parse_number(text: &str) -> Result<Decimal, Refusal> {
     let groups: Vec<&str> = whole.split(|c: char| is_mark(c) || c.is_whitespace()).collect();
     let grouped = groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|g| g.len() == 3);
     let digits = format!("{}{fraction}", groups.concat());
-    if !grouped || !(1..=LONGEST_NUMBER_DIGITS).contains(&digits.len()) || !digits.bytes().all(|b| b.is_ascii_digit()) {
+    if !grouped || !(1..=MAX_NUMBER_DIGITS).contains(&digits.len()) || !digits.bytes().all(|b| b.is_ascii_digit()) {
         return Err(refusal());
     }
     let mantissa = i64::from_str(&digits).map_err(|_| refusal())?;

@@ -113,7 +113,7 @@ impl Plan {
 }
 
 /// All that a plan depends on, beside the sale.
-pub struct Circumstances<'a> {
+pub struct PlanContext<'a> {
     pub policy: &'a Policy,
     pub catalog: &'a Catalog,
     pub decisions: &'a Decisions,
@@ -132,8 +132,8 @@ pub enum Verdict {
     Skip(Reason),
 }
 
-pub fn plan(sale: &Sale, given: &Circumstances) -> Verdict {
-    let Circumstances { policy, catalog, decisions, .. } = *given;
+pub fn plan(sale: &Sale, given: &PlanContext) -> Verdict {
+    let PlanContext { policy, catalog, decisions, .. } = *given;
     if let Some(reason) = policy.skips(sale).filter(|_| !decisions.not_invoiced_elsewhere || sale.total == 0) {
         return Verdict::Skip(reason);
     }
@@ -191,7 +191,7 @@ pub fn plan(sale: &Sale, given: &Circumstances) -> Verdict {
 }
 
 /// Signs that someone else has invoiced the sale, or will.
-fn check_origin(sale: &Sale, given: &Circumstances, reasons: &mut Reasons) {
+fn check_origin(sale: &Sale, given: &PlanContext, reasons: &mut Reasons) {
     if given.decisions.not_invoiced_elsewhere {
         return;
     }
@@ -209,7 +209,7 @@ fn check_origin(sale: &Sale, given: &Circumstances, reasons: &mut Reasons) {
     }
 }
 
-fn amount_to_issue(sale: &Sale, given: &Circumstances, reasons: &mut Reasons) -> Cents {
+fn amount_to_issue(sale: &Sale, given: &PlanContext, reasons: &mut Reasons) -> Cents {
     if sale.total < 0 {
         reasons.add(ReasonCode::NegativeAmount);
         return sale.total;

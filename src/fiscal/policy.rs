@@ -9,7 +9,7 @@ use super::{AmountChoice, Catalog, DocumentKind, Reason, ReasonCode, Sale, Serie
 use super::{calendar, exemptions, tax_rules};
 use crate::words::Refusal;
 
-const LONGEST_LIST: usize = 1000;
+const MAX_LIST_ENTRIES: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +38,7 @@ pub struct Policy {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exclusions: Vec<Exclusion>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub standing_taxes: Vec<StandingTax>,
+    pub standing_taxes: Vec<DefaultTax>,
     /// What to issue when customer balance paid part of a sale. Without it, such sales go to review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer_balance: Option<AmountChoice>,
@@ -86,7 +86,7 @@ pub enum Exclusion {
 /// An accountant's instruction for sales without tax data, of one product or of all.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct StandingTax {
+pub struct DefaultTax {
     #[serde(default)]
     pub product: Option<String>,
     pub tax: StatedTax,
@@ -133,9 +133,9 @@ impl Policy {
     }
 
     /// Adds the instruction, in place of any for the same product.
-    pub fn set_standing(&mut self, standing: StandingTax) {
-        self.standing_taxes.retain(|earlier| earlier.product != standing.product);
-        self.standing_taxes.push(standing);
+    pub fn set_default_tax(&mut self, default_tax: DefaultTax) {
+        self.standing_taxes.retain(|earlier| earlier.product != default_tax.product);
+        self.standing_taxes.push(default_tax);
     }
 
     pub fn set_series(&mut self, year: Option<i16>, name: String) {
@@ -194,8 +194,8 @@ impl Policy {
             self.standing_taxes.len(),
             self.tax_id_fields.len(),
         ];
-        if lengths.iter().any(|&length| length > LONGEST_LIST) {
-            return Err(Refusal::new("list_too_long").with("limit", LONGEST_LIST));
+        if lengths.iter().any(|&length| length > MAX_LIST_ENTRIES) {
+            return Err(Refusal::new("list_too_long").with("limit", MAX_LIST_ENTRIES));
         }
         for (index, series) in self.series.iter().enumerate() {
             let name = series.name.trim();
@@ -226,12 +226,12 @@ impl Policy {
         if let Some((id, _)) = excluded.chain(rates).find(|(id, prefix)| !is_id(id.trim(), *prefix)) {
             return Err(Refusal::new("stripe_id_invalid").with("value", id));
         }
-        let standing = self.standing_taxes.iter().filter_map(|standing| match &standing.tax {
+        let defaults = self.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
             StatedTax::Exemption(code) => Some(code),
             StatedTax::ProviderTax(_) => None,
         });
         let ruled = self.taxes.iter().filter_map(|rule| rule.exemption.as_ref());
-        let mut codes = ruled.chain(standing).chain(&self.default_exemption);
+        let mut codes = ruled.chain(defaults).chain(&self.default_exemption);
         if let Some(code) = codes.find(|code| exemptions::find(code).is_none()) {
             return Err(Refusal::new("exemption_unknown").with("value", code));
         }

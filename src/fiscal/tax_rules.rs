@@ -202,10 +202,13 @@ impl Resolver<'_> {
             return self.stated(stated, Basis::Stated(self.decisions.decided_by.clone()));
         }
         let abroad = self.buyer_country.is_some_and(|country| country != "PT");
-        let instruction_for =
-            |product: &Option<String>| self.policy.standing_taxes.iter().find(|standing| standing.product == *product);
+        let instruction_for = |product: &Option<String>| {
+            self.policy.standing_taxes.iter().find(|default_tax| default_tax.product == *product)
+        };
         match (instruction_for(&line.product).or_else(|| instruction_for(&None)), &self.policy.default_exemption) {
-            (Some(standing), _) if !abroad => self.stated(&standing.tax, Basis::Standing(standing.decided_by.clone())),
+            (Some(default_tax), _) if !abroad => {
+                self.stated(&default_tax.tax, Basis::Standing(default_tax.decided_by.clone()))
+            }
             (None, Some(code)) => self.stated(&StatedTax::Exemption(code.clone()), Basis::DefaultExemption),
             _ => Err(ReasonCode::TaxMissing.with("product", line.product.as_deref().unwrap_or("-"))),
         }

@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use super::invoicexpress::{self, InvoiceXpress};
 use super::toconline::{self, TocOnline};
-use super::{Provider, Wiring, hosts};
+use super::{Provider, ProviderDeps, hosts};
 use crate::fiscal::money;
 use crate::vault::Secret;
 use crate::words::Refusal;
@@ -20,7 +20,7 @@ const PRESET_REDIRECT_URI: &str = "https://oauth.pstmn.io/v1/callback";
 
 /// A provider and its form. The words are `provider-help-{key}` and `provider-field-{key}-{name}`, with `-hint`.
 #[derive(Debug)]
-pub struct Kind {
+pub struct ProviderForm {
     pub key: &'static str,
     pub title: &'static str,
     pub fields: &'static [Field],
@@ -47,9 +47,9 @@ const fn optional(name: &'static str, default: &'static str) -> Field {
 
 const TEST_ACCOUNT: Field = Field { checkbox: true, ..optional("test_account", "") };
 
-pub const KINDS: &[Kind] = &[INVOICEXPRESS, TOCONLINE];
+pub const PROVIDER_FORMS: &[ProviderForm] = &[INVOICEXPRESS, TOCONLINE];
 
-const INVOICEXPRESS: Kind = Kind {
+const INVOICEXPRESS: ProviderForm = ProviderForm {
     key: "invoicexpress",
     title: "InvoiceXpress",
     fields: &[
@@ -60,7 +60,7 @@ const INVOICEXPRESS: Kind = Kind {
     ],
 };
 
-const TOCONLINE: Kind = Kind {
+const TOCONLINE: ProviderForm = ProviderForm {
     key: "toconline",
     title: "TOConline",
     fields: &[
@@ -137,7 +137,7 @@ impl Connection {
         }
     }
 
-    pub fn kind(&self) -> &'static Kind {
+    pub fn kind(&self) -> &'static ProviderForm {
         match self {
             Self::InvoiceXpress(_) => &INVOICEXPRESS,
             Self::TocOnline(_) => &TOCONLINE,
@@ -172,10 +172,10 @@ impl Connection {
     }
 
     /// Makes no call. The adapter is meant to be kept, and shared by threads.
-    pub fn open(&self, wiring: Wiring) -> Box<dyn Provider> {
+    pub fn open(&self, deps: ProviderDeps) -> Box<dyn Provider> {
         match self {
-            Self::InvoiceXpress(settings) => Box::new(InvoiceXpress::new(settings.clone(), wiring)),
-            Self::TocOnline(settings) => Box::new(TocOnline::new(settings.clone(), wiring)),
+            Self::InvoiceXpress(settings) => Box::new(InvoiceXpress::new(settings.clone(), deps)),
+            Self::TocOnline(settings) => Box::new(TocOnline::new(settings.clone(), deps)),
         }
     }
 }

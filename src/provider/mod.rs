@@ -1,10 +1,10 @@
 //! The invoicing programs, behind one trait. Nothing outside this module asks which one it has.
 
-mod allowance;
 mod connection;
 mod hosts;
 mod invoicexpress;
 mod printed;
+mod rate_limiter;
 mod reply;
 mod toconline;
 
@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-pub use allowance::Allowance;
-pub use connection::{Connection, Field, KINDS, Kind, SECRET_KEYS};
+pub use connection::{Connection, Field, PROVIDER_FORMS, ProviderForm, SECRET_KEYS};
+pub use rate_limiter::RateLimiter;
 
 use crate::clock::Clock;
 use crate::fiscal::{Catalog, Cents, Document, DocumentKind, Party, PaymentMethod, Plan, Series};
@@ -137,7 +137,7 @@ pub enum Deletion {
 
 /// What an adapter keeps between runs, such as tokens and customer ids. Names are hashed and values sealed.
 /// Losing it must cost no more than extra calls.
-pub trait Memory: Send + Sync {
+pub trait AdapterCache: Send + Sync {
     fn recall(&self, name: &str) -> Option<String>;
     /// Durable on return, as far as the disk allows.
     fn remember(&self, name: &str, value: &str);
@@ -145,10 +145,10 @@ pub trait Memory: Send + Sync {
 
 /// What an adapter is given, since it knows neither the database nor the server's settings.
 #[derive(Clone)]
-pub struct Wiring {
+pub struct ProviderDeps {
     pub transport: Arc<dyn Transport>,
-    pub memory: Arc<dyn Memory>,
-    pub allowance: Arc<Allowance>,
+    pub cache: Arc<dyn AdapterCache>,
+    pub rate_limiter: Arc<RateLimiter>,
     pub clock: Clock,
     /// `host:port` pairs that the operator allows beside the providers' own domains.
     pub extra_hosts: Vec<String>,

@@ -5,7 +5,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::{Deletion, Result, Wiring, hosts};
+use super::{Deletion, ProviderDeps, Result, hosts};
 use crate::fiscal::{Cents, Document, DocumentState, money};
 use crate::net::{self, Cause, Failure, Request, Response, Service};
 
@@ -46,13 +46,13 @@ pub fn no_credentials() -> Failure {
 
 /// A request for `address`, if the settings may point there.
 pub fn request(
-    wiring: &Wiring,
+    deps: &ProviderDeps,
     domains: &[&'static str],
     method: &'static str,
     address: &str,
     query: &[(&str, &str)],
 ) -> Result<Request> {
-    let mut url = hosts::allowed(address, domains, &wiring.extra_hosts)
+    let mut url = hosts::allowed(address, domains, &deps.extra_hosts)
         .map_err(|refusal| failure(Cause::Unreachable, refusal.to_string()))?;
     if !query.is_empty() {
         url.query_pairs_mut().extend_pairs(query);
@@ -60,13 +60,13 @@ pub fn request(
     Ok(Request::new(Service::Provider, method, url).header("Accept", "application/json"))
 }
 
-pub fn send(wiring: &Wiring, request: Request) -> Result<Response> {
-    wiring.allowance.spend();
-    wiring.transport.send(request)
+pub fn send(deps: &ProviderDeps, request: Request) -> Result<Response> {
+    deps.rate_limiter.spend();
+    deps.transport.send(request)
 }
 
 /// The body of a success, null when it is not JSON; else the failure, without any of `secrets`.
-pub fn json(wiring: &Wiring, method: &str, response: &Response, secrets: &[&str]) -> Result<Value> {
+pub fn json(deps: &ProviderDeps, method: &str, response: &Response, secrets: &[&str]) -> Result<Value> {
     let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
     let complains = ["errors", "error"].iter().any(|key| !strings(&body[key]).is_empty());
     if response.is_success() && !complains {
@@ -79,7 +79,7 @@ pub fn json(wiring: &Wiring, method: &str, response: &Response, secrets: &[&str]
         _ if QUOTA_TEXTS.iter().any(|text| words.contains(text) || page.contains(text)) => Cause::Quota,
         _ if words.contains("licença") && LAPSED_TEXTS.iter().any(|text| words.contains(text)) => Cause::Quota,
         401 => Cause::Credentials,
-        429 => Cause::Throttled(response.retry_after(wiring.clock.now())),
+        429 => Cause::Throttled(response.retry_after(deps.clock.now())),
         408 | 409 => Cause::NoAnswer,
         400..=500 if method != "GET" && is_about_date_order(&words) => Cause::DateBehindSeries,
         404 if method != "POST" => Cause::NotFound,
@@ -170,9 +170,9 @@ pub fn issued(document: Option<Document>, draft: &Document) -> Result<Document> 
 }
 
 /// Fetched with no credentials: the link is its own key, and its host is not the API's.
-pub fn download_pdf(wiring: &Wiring, link: Option<Url>) -> Result<Vec<u8>> {
+pub fn download_pdf(deps: &ProviderDeps, link: Option<Url>) -> Result<Vec<u8>> {
     let link = link.ok_or_else(|| refused("the PDF's link leads to a host that is not allowed"))?;
-    let response = send(wiring, Request::new(Service::Provider, "GET", link))?;
+    let response = send(deps, Request::new(Service::Provider, "GET", link))?;
     if response.is_success() && response.body.starts_with(b"%PDF") { Ok(response.body) } else { Err(unreadable("PDF")) }
 }
 

@@ -15,7 +15,7 @@ use super::{Job, LaneId, jobs, lanes};
 use crate::store::{Db, Store};
 
 /// Jobs mostly wait on the network, so this is far above the number of cores.
-const MOST_RUNNING: usize = 256;
+const MAX_RUNNING_JOBS: usize = 256;
 /// How soon another process's changes are noticed.
 const POLL: Duration = Duration::from_millis(200);
 /// In a flood of deliveries with no room to start them, looking after every commit would only slow the intake.
@@ -174,7 +174,7 @@ impl Shared {
         for (lane, width) in ready {
             for place in busy.get(&lane).copied().unwrap_or(0)..width {
                 // Half of the threads are kept for lanes with nothing running, so that hung ones cannot take them all.
-                if total < if place == 0 { MOST_RUNNING } else { MOST_RUNNING / 2 } {
+                if total < if place == 0 { MAX_RUNNING_JOBS } else { MAX_RUNNING_JOBS / 2 } {
                     total += 1;
                     openings.push(lane);
                 }

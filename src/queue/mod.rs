@@ -13,12 +13,12 @@ pub use dispatcher::{Dispatcher, Pulse, next_wake, recover, take_one};
 pub use jobs::{Job, NewJob, Next};
 pub use lanes::LaneId;
 
-const LONGEST_BACKOFF_FACTOR: u32 = 180;
+const MAX_BACKOFF_FACTOR: u32 = 180;
 
 /// The wait after the `failures`-th failure in a row: doubling, with jitter, up to 180 times the first.
 /// The jitter comes from `seed`, so that a replayed simulation waits the same.
 pub fn backoff(first: Duration, failures: u32, seed: u64) -> Duration {
-    let factor = 2_u32.saturating_pow(failures.saturating_sub(1)).min(LONGEST_BACKOFF_FACTOR);
+    let factor = 2_u32.saturating_pow(failures.saturating_sub(1)).min(MAX_BACKOFF_FACTOR);
     let jitter = fastrand::Rng::with_seed(seed.wrapping_mul(31).wrapping_add(failures.into())).u32(75..=100);
     (first * factor * jitter / 100).max(first)
 }

@@ -1,41 +1,12 @@
 //! The SQLite database: one writing connection that commits in groups, a pool of readers, and all the SQL.
 
-pub mod activity;
-pub mod audit;
-pub mod backup;
-pub mod clearing;
-pub mod closings;
-pub mod companies;
-pub mod compared;
-mod db;
-pub mod documents;
-pub mod erasure;
-pub mod events;
-pub mod export;
-pub mod findings;
-pub mod keys;
-pub mod listing;
-mod location;
-pub mod mail;
-pub mod months;
-pub mod movements;
-pub mod problems;
-pub mod rates;
-pub mod readings;
-pub mod refunds;
-pub mod rehearsals;
-pub mod sales;
-pub mod schema;
-pub mod server_settings;
-pub mod setup;
-pub mod sightings;
-pub mod subscriptions;
-pub mod tallies;
-pub mod timeline;
-pub mod tokens;
-pub mod users;
-pub mod worklist;
-mod writer;
+pub mod access;
+pub mod billing;
+pub mod closing;
+pub mod database;
+pub mod firm;
+pub mod review;
+pub mod views;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -46,11 +17,12 @@ use jiff::Timestamp;
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-pub use db::Db;
-pub(crate) use db::{RowExt, Sealed, json, sql_text_enum};
-pub use location::{Location, NewFile, free_bytes};
-pub use writer::Signal;
-use writer::Writer;
+pub use database::db::Db;
+pub(crate) use database::db::{RowExt, Sealed, json, sql_text_enum};
+pub use database::location::{Location, NewFile, free_bytes};
+pub use database::writer::Signal;
+use database::writer::Writer;
+use database::{keys, schema};
 
 use crate::clock::Clock;
 use crate::vault::Vault;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{id_of, time};
 
-const LONGEST_ID: usize = 255;
+const MAX_ID_BYTES: usize = 255;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
@@ -149,7 +149,7 @@ impl Event {
             subject: subject.unwrap_or_default(),
             thin,
         };
-        let bounded = [&event.id, &event.kind, &event.subject].iter().all(|text| text.len() <= LONGEST_ID);
+        let bounded = [&event.id, &event.kind, &event.subject].iter().all(|text| text.len() <= MAX_ID_BYTES);
         (bounded && !event.id.is_empty()).then_some(event)
     }
 
@@ -211,7 +211,7 @@ mod tests {
             let mut given = refund_event();
             *given.pointer_mut(&field).unwrap() = value;
             if let Some(event) = Event::parse(given.to_string().as_bytes()) {
-                prop_assert!((1..=LONGEST_ID).contains(&event.id.len()) && event.subject.len() <= LONGEST_ID);
+                prop_assert!((1..=MAX_ID_BYTES).contains(&event.id.len()) && event.subject.len() <= MAX_ID_BYTES);
                 prop_assert!(event.topic.is_none() || !event.subject.is_empty());
             }
         }

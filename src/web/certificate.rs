@@ -15,7 +15,7 @@ use url::Url;
 
 use crate::app::App;
 use crate::queue;
-use crate::store::findings::{self, FindingKind};
+use crate::store::review::findings::{self, FindingKind};
 use crate::words;
 
 /// One failure is common and harmless, since renewal starts weeks ahead.

@@ -11,7 +11,7 @@ use crate::work::intake::Incoming;
 
 /// Beyond this many waiting, Stripe is told to come back later.
 const CAPACITY: usize = 4096;
-const LARGEST_BATCH: usize = 512;
+const MAX_BATCH_SIZE: usize = 512;
 
 type Delivery = (Incoming, oneshot::Sender<bool>);
 
@@ -37,7 +37,7 @@ fn file(store: &Store, receiver: &Receiver<Delivery>) {
         let written = catch_unwind(AssertUnwindSafe(|| {
             store.write(|db| {
                 // Those that arrive while the others are being written join them.
-                for index in 0..LARGEST_BATCH {
+                for index in 0..MAX_BATCH_SIZE {
                     if index == batch.len() {
                         let Ok(next) = receiver.try_recv() else { break };
                         batch.push(next);

@@ -12,7 +12,10 @@ use super::State;
 use crate::app::App;
 use crate::net::Service;
 use crate::queue::jobs;
-use crate::store::{Db, free_bytes, problems, sales, tallies};
+use crate::store::billing::sales;
+use crate::store::review::problems;
+use crate::store::views::tallies;
+use crate::store::{Db, free_bytes};
 
 const STATUSES: [u16; 5] = [200, 400, 404, 413, 503];
 

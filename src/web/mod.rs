@@ -19,7 +19,7 @@ use anyhow::Result;
 use crate::actions::sign_in::Throttle;
 use crate::app::App;
 use crate::queue::Pulse;
-use crate::store::server_settings;
+use crate::store::firm::server_settings;
 use inbox::Inbox;
 pub use server::Server;
 

@@ -7,7 +7,7 @@ use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::State;
-use crate::store::events::Fruitless;
+use crate::store::billing::events::IgnoredDelivery;
 use crate::work::intake::{self, Admission, Endpoint};
 
 const BODY_LIMIT_BYTES: usize = 2 * 1024 * 1024;
@@ -42,8 +42,10 @@ async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, bo
     let signature = text(const { header::HeaderName::from_static("stripe-signature") });
     match intake::admit(&state.app, endpoint, signature, &body) {
         Admission::UnknownEndpoint => refuse(StatusCode::NOT_FOUND, "no company has this address\n"),
-        Admission::Refused(Fruitless::Malformed) => refuse(StatusCode::BAD_REQUEST, "the body is not a Stripe event\n"),
-        Admission::Refused(Fruitless::StaleSignature) => {
+        Admission::Refused(IgnoredDelivery::Malformed) => {
+            refuse(StatusCode::BAD_REQUEST, "the body is not a Stripe event\n")
+        }
+        Admission::Refused(IgnoredDelivery::StaleSignature) => {
             refuse(StatusCode::BAD_REQUEST, "the signature's time is over 5 minutes from this server's clock\n")
         }
         Admission::Refused(_) => refuse(StatusCode::BAD_REQUEST, "the signature matches no saved webhook secret\n"),

@@ -8,9 +8,11 @@ use super::Run;
 use crate::app::{App, Company, Directory, Settings};
 use crate::fiscal::{Catalog, Document};
 use crate::queue::Next;
-use crate::store::companies::{self, Accounts};
-use crate::store::problems::{self, ProblemCode};
-use crate::store::{Db, documents, setup};
+use crate::store::Db;
+use crate::store::billing::documents;
+use crate::store::firm::companies::{self, Accounts};
+use crate::store::firm::setup;
+use crate::store::review::problems::{self, ProblemCode};
 use crate::words::Refusal;
 
 #[derive(Debug, thiserror::Error)]

@@ -7,15 +7,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::post;
+use super::mailer;
 use crate::app::{App, Directory};
 use crate::fiscal::{calendar, lisbon};
-use crate::mail::{Fate, Letter};
+use crate::mail::{DeliveryOutcome, Email};
 use crate::queue::Next;
-use crate::store::findings::{self, FindingKind};
-use crate::store::users::{self, Role};
-use crate::store::worklist::{self, Group, Topic};
-use crate::store::{Db, SERVER, mail, problems};
+use crate::store::access::users::{self, Role};
+use crate::store::review::findings::{self, FindingKind};
+use crate::store::review::worklist::{self, Group, Topic};
+use crate::store::review::{mail, problems};
+use crate::store::{Db, SERVER};
 use crate::words::{self, Args, Language};
 
 const EVERY: Duration = Duration::from_secs(5 * 60);
@@ -38,14 +39,14 @@ struct Reader {
 struct Bulletin {
     recipient: String,
     /// `None` when they know all of it already.
-    letter: Option<Letter>,
+    email: Option<Email>,
     /// What they know once it is sent.
     topics: Vec<String>,
 }
 
 pub(super) fn run(app: &App) -> Result<Next> {
     let directory = app.refresh()?;
-    if app.store.read(post::settings)?.is_none() {
+    if app.store.read(mailer::settings)?.is_none() {
         return app.store.write(|db| stand_down(db, &directory)).map(|()| Next::Done);
     }
     let (bulletins, troubles) = app.store.read(|db| {
@@ -53,24 +54,24 @@ pub(super) fn run(app: &App) -> Result<Next> {
         Ok((bulletins.collect::<Result<Vec<_>>>()?, findings::unexplained(db, SERVER)?))
     })?;
     // With nothing to send, the server is tried only to see whether its finding can close.
-    let is_needed = bulletins.iter().any(|bulletin| bulletin.letter.is_some())
+    let is_needed = bulletins.iter().any(|bulletin| bulletin.email.is_some())
         || troubles.iter().any(|finding| is_about_the_post(finding.kind));
-    let post = if is_needed { post::open(app)? } else { None };
+    let mailer = if is_needed { mailer::open(app)? } else { None };
 
     let mut undelivered = Vec::new();
-    for Bulletin { recipient, letter, topics } in &bulletins {
-        let sent = match (letter, &post) {
+    for Bulletin { recipient, email, topics } in &bulletins {
+        let sent = match (email, &mailer) {
             (None, _) => Ok(()),
-            (Some(letter), Some(post)) => post.send(letter),
+            (Some(email), Some(mailer)) => mailer.send(email),
             (Some(_), None) => continue,
         };
         // A letter that may have arrived is not repeated: the next digest has all that it had.
-        if sent.as_ref().err().is_none_or(|failure| failure.fate == Fate::Unknown) {
+        if sent.as_ref().err().is_none_or(|failure| failure.outcome == DeliveryOutcome::Unknown) {
             app.store.write(|db| topics.iter().try_for_each(|topic| mail::mark_told(db, recipient, topic)))?;
         }
         undelivered.extend(sent.err().map(|failure| (recipient, failure.detail)));
     }
-    if is_needed && post.is_none() {
+    if is_needed && mailer.is_none() {
         return Ok(Next::Again(app.now() + AFTER_FAILURE));
     }
     app.store.write(|db| {
@@ -81,7 +82,7 @@ pub(super) fn run(app: &App) -> Result<Next> {
         }
         for (recipient, detail) in &undelivered {
             let args = words::args([("recipient", recipient), ("detail", detail)]);
-            findings::open(db, &post::server_finding(db, kind, recipient, args))?;
+            findings::open(db, &mailer::server_finding(db, kind, recipient, args))?;
         }
         mail::forget_before(db, db.now - MEMORY)?;
         Ok(Next::Again(db.now + if undelivered.is_empty() { EVERY } else { AFTER_FAILURE }))
@@ -167,12 +168,12 @@ fn bulletin(db: &Db, app: &App, recipient: String, reader: &Reader) -> Result<Bu
         // A group whose oldest sale is settled goes back from due to new, which is no news.
         topics.extend(urgency.iter().flat_map(|topic| [topic.clone(), topic.replacen("due ", "new ", 1)]));
     }
-    let letter = (!shown.is_empty()).then(|| letter(app, &recipient, reader.language, &shown, is_digest));
-    Ok(Bulletin { recipient, letter, topics })
+    let email = (!shown.is_empty()).then(|| email(app, &recipient, reader.language, &shown, is_digest));
+    Ok(Bulletin { recipient, email, topics })
 }
 
 /// The groups of each company together, and the most pressing company first.
-fn letter(app: &App, to: &str, language: Language, groups: &[&Group], is_digest: bool) -> Letter {
+fn email(app: &App, to: &str, language: Language, groups: &[&Group], is_digest: bool) -> Email {
     let (directory, say) = (app.directory(), |key: &str| language.say(key, &Args::new()));
     let name = |id| directory.by_id(id).map_or_else(|| say("alert-server"), |company| company.settings.name.clone());
     let paragraph = |group: &&Group| {
@@ -206,5 +207,5 @@ fn letter(app: &App, to: &str, language: Language, groups: &[&Group], is_digest:
         ("count", &if is_digest { groups.iter().map(|group| group.count).sum() } else { groups.len() as i64 - 1 }),
     ]);
     let subject = language.say(if is_digest { "alert-digest-subject" } else { "alert-subject" }, &args);
-    Letter { sender: "Faturista".into(), to: to.into(), subject, body: parts.join("\n") }
+    Email { sender: "Faturista".into(), to: to.into(), subject, body: parts.join("\n") }
 }

@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::queue::Next;
-use crate::store::findings::{self, FindingKind};
-use crate::store::{Location, NewFile, backup};
+use crate::store::database::backup;
+use crate::store::review::findings::{self, FindingKind};
+use crate::store::{Location, NewFile};
 use crate::words;
 
 const AFTER_A_FAILURE: Duration = Duration::from_secs(3600);

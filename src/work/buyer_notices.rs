@@ -5,13 +5,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{Kind, Run, post};
+use super::{JobKind, Run, mailer};
 use crate::app::{App, Company};
 use crate::fiscal::money;
-use crate::mail::{Fate, Letter};
+use crate::mail::{DeliveryOutcome, Email};
 use crate::queue::{Job, Next};
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::{Db, SERVER, mail};
+use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::review::mail;
+use crate::store::{Db, SERVER};
 use crate::stripe::subscriptions::Unpaid;
 use crate::words::{self, Language};
 
@@ -29,7 +30,7 @@ fn is_wanted(company: &Company, failed_at: Timestamp, now: Timestamp) -> bool {
 /// For an event about a subscription's unpaid invoice. An import has no event, and so never writes to anyone.
 pub(super) fn consider(db: &Db, company: &Company, invoice: &str, failed_at: Timestamp) -> Result<()> {
     match is_wanted(company, failed_at, db.now) {
-        true => Kind::BuyerNotice.wake(db, SERVER, &format!("{} {invoice}", company.id), failed_at),
+        true => JobKind::BuyerNotice.wake(db, SERVER, &format!("{} {invoice}", company.id), failed_at),
         false => Ok(()),
     }
 }
@@ -48,10 +49,10 @@ pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
         // The company's own jobs report its trouble with Stripe.
         Err(_) => return Ok(later),
     };
-    let Some(post) = post::open(app)? else { return Ok(later) };
+    let Some(mailer) = mailer::open(app)? else { return Ok(later) };
     // Marked first, so that neither a crash nor a lost reply can lead to a second letter.
     run.write(|db| mail::set_notice(db, company.id, invoice, true))?;
-    let fate = post.send(&letter(company, &unpaid)).err().map(|undelivered| undelivered.fate);
+    let outcome = mailer.send(&email(company, &unpaid)).err().map(|undelivered| undelivered.outcome);
     run.write(|db| {
         let finding = NewFinding {
             company_id: company.id,
@@ -59,17 +60,20 @@ pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
             subject: &unpaid.subscription,
             sale_id: None,
             day: company.today(),
-            args: words::args([("subscription", &unpaid.subscription), ("fate", &fate.unwrap_or(Fate::Unknown))]),
+            args: words::args([
+                ("subscription", &unpaid.subscription),
+                ("fate", &outcome.unwrap_or(DeliveryOutcome::Unknown)),
+            ]),
         };
-        findings::set(db, fate.is_some(), &finding)?;
-        match fate {
-            Some(Fate::Deferred) => mail::set_notice(db, company.id, invoice, false).map(|()| later),
+        findings::set(db, outcome.is_some(), &finding)?;
+        match outcome {
+            Some(DeliveryOutcome::Deferred) => mail::set_notice(db, company.id, invoice, false).map(|()| later),
             _ => Ok(Next::Done),
         }
     })
 }
 
-fn letter(company: &Company, unpaid: &Unpaid) -> Letter {
+fn email(company: &Company, unpaid: &Unpaid) -> Email {
     let amount = money::major(unpaid.amount, &unpaid.currency);
     let (language, amount) = match unpaid.country.as_deref() {
         None | Some("PT" | "BR" | "AO" | "MZ" | "CV" | "GW" | "ST" | "TL") => (Language::Pt, money::with_comma(amount)),
@@ -81,7 +85,7 @@ fn letter(company: &Company, unpaid: &Unpaid) -> Letter {
         ("amount", &format!("{amount} {}", unpaid.currency.to_uppercase())),
         ("link", &unpaid.link),
     ]);
-    Letter {
+    Email {
         sender: company.settings.name.clone(),
         to: unpaid.email.clone(),
         subject: language.say("notice-subject", &args),

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::issue::MOST_TURNS;
+use super::issue::MAX_TURNS;
 use super::issuing::record::{self, ByHand};
 use super::issuing::{Flow, Intent, Steps, Trail, mismatch};
 use super::{Run, accounts, reversals};
@@ -12,10 +12,10 @@ use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan,
 use crate::provider::Addressee;
 use crate::queue::{Job, Next};
 use crate::store::Db;
-use crate::store::documents::{self, DocumentRow, Mail, Step};
-use crate::store::refunds::{self, Credit, RefundRow};
-use crate::store::sales::{self, SaleId, SaleRow};
-use crate::store::timeline::Happening;
+use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
+use crate::store::billing::refunds::{self, Credit, RefundRow};
+use crate::store::billing::sales::{self, SaleId, SaleRow};
+use crate::store::billing::timeline::TimelineEvent;
 use crate::words::Refusal;
 
 /// An issued invoice with the credit notes that it has, issued or under way.
@@ -75,7 +75,7 @@ impl Ledger {
 }
 
 pub(super) fn run(run: Run) -> Result<Next> {
-    for _ in 0..MOST_TURNS {
+    for _ in 0..MAX_TURNS {
         let Some(refund) = run.read(|db| refunds::find(db, run.company.id, &run.job.subject))? else {
             return Ok(Next::Done);
         };
@@ -246,7 +246,7 @@ pub fn record_credit_notes(
 /// Sends an approved refund to review. One that a person has since dealt with is left as it is.
 pub(super) fn stop(db: &Db, refund: &RefundRow, reason: Reason, detail: &str) -> Result<()> {
     let (Some(sale), Credit::Approved) = (refund.sale_id, refund.credit) else { return Ok(()) };
-    let note = Happening::CreditStopped.note().with("id", &refund.stripe.id).with("reasons", reason.code);
+    let note = TimelineEvent::CreditStopped.note().with("id", &refund.stripe.id).with("reasons", reason.code);
     note.detail(detail).add(db, sale)?;
     refunds::set_credit(db, refund.id, Credit::Review, &[reason])
 }
@@ -255,6 +255,6 @@ pub(super) fn attempt_failed(db: &Db, job: &Job, detail: &str, is_last: bool) ->
     let Some(refund @ RefundRow { sale_id: Some(sale), .. }) = refunds::find(db, job.lane.owner, &job.subject)? else {
         return Ok(());
     };
-    Happening::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale)?;
+    TimelineEvent::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale)?;
     if is_last { stop(db, &refund, ReasonCode::ProviderFailed.into(), "") } else { Ok(()) }
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::Kind;
+use super::JobKind;
 use crate::app::{App, Company};
 use crate::queue::{NewJob, jobs};
-use crate::store::events::{self, EventState, Fruitless, NewEvent};
+use crate::store::billing::events::{self, EventState, IgnoredDelivery, NewEvent};
 use crate::store::{CompanyId, Db, SERVER};
 use crate::stripe::event::{Event, Topic};
 use crate::stripe::signature::{self, Rejection};
@@ -19,7 +19,7 @@ pub enum Endpoint<'a> {
 pub enum Admission {
     UnknownEndpoint,
     /// Not shown to come from Stripe, or not an event.
-    Refused(Fruitless),
+    Refused(IgnoredDelivery),
     /// Genuine, and nobody's to keep.
     Dropped,
     /// To be stored before it is acknowledged.
@@ -30,21 +30,21 @@ pub struct Incoming {
     company: CompanyId,
     event: Event,
     /// `None` when it is kept only to be listed.
-    job: Option<Kind>,
+    job: Option<JobKind>,
 }
 
 impl Incoming {
     pub fn new(company: &Company, event: Event) -> Self {
         let topic = event.topic.filter(|_| company.live.is_none_or(|live| live == event.live));
         let job = topic.and_then(|topic| match topic {
-            Topic::Invoice => Some(Kind::Invoice),
-            Topic::Payment => Some(Kind::Payment),
-            Topic::Checkout => Some(Kind::Checkout),
-            Topic::Refunds => Some(Kind::Refunds),
-            Topic::Dispute => Some(Kind::Dispute),
-            Topic::CreditNotes => Some(Kind::CreditNotes),
-            Topic::Subscription => Some(Kind::Subscription),
-            Topic::Deauthorised => company.settings.stripe.is_connect().then_some(Kind::Deauthorised),
+            Topic::Invoice => Some(JobKind::Invoice),
+            Topic::Payment => Some(JobKind::Payment),
+            Topic::Checkout => Some(JobKind::Checkout),
+            Topic::Refunds => Some(JobKind::Refunds),
+            Topic::Dispute => Some(JobKind::Dispute),
+            Topic::CreditNotes => Some(JobKind::CreditNotes),
+            Topic::Subscription => Some(JobKind::Subscription),
+            Topic::Deauthorised => company.settings.stripe.is_connect().then_some(JobKind::Deauthorised),
         });
         Self { company: company.id, event, job }
     }
@@ -91,14 +91,14 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
         (Endpoint::Connect, None) => return Admission::UnknownEndpoint,
     };
     let count = |company: Option<CompanyId>, outcome| {
-        *app.fruitless.lock().entry((company.unwrap_or(SERVER), outcome)).or_default() += 1;
+        *app.ignored_deliveries.lock().entry((company.unwrap_or(SERVER), outcome)).or_default() += 1;
         outcome
     };
     let addressee_id = addressee.map(|company| company.id);
     let event = match signature::verify(header, body, secrets, app.now()) {
-        Ok(()) => Event::parse(body).ok_or(Fruitless::Malformed),
-        Err(Rejection::Invalid) => Err(Fruitless::BadSignature),
-        Err(Rejection::Stale) => Err(Fruitless::StaleSignature),
+        Ok(()) => Event::parse(body).ok_or(IgnoredDelivery::Malformed),
+        Err(Rejection::Invalid) => Err(IgnoredDelivery::BadSignature),
+        Err(Rejection::Stale) => Err(IgnoredDelivery::StaleSignature),
     };
     let event = match event {
         Ok(event) => event,
@@ -111,15 +111,15 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
         (Some(_), Some(_)) => None,
     };
     let Some(company) = company else {
-        count(addressee_id, Fruitless::UnknownAccount);
+        count(addressee_id, IgnoredDelivery::UnknownAccount);
         return Admission::Dropped;
     };
     let incoming = Incoming::new(company, event);
     match (incoming.job, incoming.event.topic) {
         (Some(_), _) => {}
-        (None, _) if incoming.event.thin => _ = count(Some(company.id), Fruitless::ThinEvent),
-        (None, Some(_)) => _ = count(Some(company.id), Fruitless::OtherMode),
-        (None, None) => _ = count(Some(company.id), Fruitless::UnusedType),
+        (None, _) if incoming.event.thin => _ = count(Some(company.id), IgnoredDelivery::ThinEvent),
+        (None, Some(_)) => _ = count(Some(company.id), IgnoredDelivery::OtherMode),
+        (None, None) => _ = count(Some(company.id), IgnoredDelivery::UnusedType),
     }
     Admission::Genuine(incoming)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::issuing::{Flow, Intent, Steps, Trail, record};
-use super::runner::MOST_ATTEMPTS;
+use super::runner::MAX_ATTEMPTS;
 use super::{Run, accounts, planning, read_sale, receipt, requests};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Document, DocumentKind, Plan, Reason, ReasonCode, Sale, Source, Verdict};
@@ -13,15 +13,15 @@ use crate::net::Failure;
 use crate::provider::Addressee;
 use crate::queue::{Job, Next};
 use crate::store::Db;
-use crate::store::documents::{self, DocumentRow, Mail, Step};
-use crate::store::sales::{self, SaleRow, SaleState};
-use crate::store::timeline::Happening;
+use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::timeline::TimelineEvent;
 
 /// Each turn records something, so a sale needs only a few. The bound turns a fault into a failed attempt.
-pub(super) const MOST_TURNS: usize = 16;
+pub(super) const MAX_TURNS: usize = 16;
 
 pub(super) fn run(run: Run) -> Result<Next> {
-    for _ in 0..MOST_TURNS {
+    for _ in 0..MAX_TURNS {
         let found = run.read(|db| {
             let sale = sales::find(db, run.company.id, &run.job.subject)?;
             sale.map(|sale| Ok((documents::of_sale(db, sale.id)?, sale))).transpose()
@@ -171,7 +171,7 @@ fn exchange(run: Run, row: &SaleRow) -> Result<Option<Exchange>> {
         return Ok(Some(stored));
     }
     match planning::exchange(run.app, run.company.policy(), &row.currency, row.paid_on) {
-        Err(error) if error.is::<Failure>() && run.job.attempts + 1 >= MOST_ATTEMPTS => Ok(None),
+        Err(error) if error.is::<Failure>() && run.job.attempts + 1 >= MAX_ATTEMPTS => Ok(None),
         exchange => exchange,
     }
 }
@@ -210,7 +210,7 @@ fn drafted_invoice(
 
 pub(super) fn attempt_failed(db: &Db, job: &Job, detail: &str, is_last: bool) -> Result<()> {
     let Some(sale) = sales::find(db, job.lane.owner, &job.subject)? else { return Ok(()) };
-    Happening::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale.id)?;
+    TimelineEvent::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale.id)?;
     if is_last && (sale.state != SaleState::Skipped || sale.has_request) {
         requests::drop_pending(db, sale.id)?;
         requests::review(db, sale.id, &[ReasonCode::ProviderFailed.into()], "")?;

@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 
 use crate::app::{Platform, Settings};
 use crate::queue::{LaneId, NewJob, jobs, lanes};
-use crate::store::findings::{self, FindingKind};
+use crate::store::review::findings::{self, FindingKind};
 use crate::store::{CompanyId, Db, SERVER};
 
 const STRIPE_READS_AT_ONCE: u8 = 4;
@@ -18,7 +18,7 @@ const FIRST_CHECK_AFTER: Duration = Duration::from_secs(3600);
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter, strum::IntoStaticStr,
 )]
 #[strum(serialize_all = "snake_case")]
-pub enum Kind {
+pub enum JobKind {
     Invoice,
     Payment,
     Checkout,
@@ -74,7 +74,7 @@ impl Lane {
     }
 }
 
-impl Kind {
+impl JobKind {
     pub fn lane(self) -> Lane {
         match self {
             Self::Alerts | Self::BuyerNotice => Lane::Mail,
@@ -130,17 +130,17 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_troubled(db, company)?;
     // The start date, the Stripe account or the series may have changed.
-    Kind::SweepEvents.wake(db, company, "", db.now)?;
-    Kind::SweepMovements.wake(db, company, "", db.now)?;
+    JobKind::SweepEvents.wake(db, company, "", db.now)?;
+    JobKind::SweepMovements.wake(db, company, "", db.now)?;
     if !findings::of_kind(db, company, FindingKind::SeriesUnusable)?.is_empty() {
-        Kind::CheckSeries.wake(db, company, "", db.now)?;
+        JobKind::CheckSeries.wake(db, company, "", db.now)?;
     }
-    Kind::schedule_periodic(db, company)
+    JobKind::schedule_periodic(db, company)
 }
 
 pub(super) fn define_server_lanes(db: &Db) -> Result<()> {
     Lane::iter()
         .filter(|lane| lane.serves(SERVER))
         .try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
-    Kind::schedule_periodic(db, SERVER)
+    JobKind::schedule_periodic(db, SERVER)
 }

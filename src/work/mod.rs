@@ -10,8 +10,8 @@ pub mod intake;
 mod issue;
 pub mod issuing;
 mod kind;
+pub mod mailer;
 pub mod planning;
-pub mod post;
 mod prune;
 mod read_sale;
 mod receipt;
@@ -27,12 +27,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 
-pub use kind::{Kind, define_lanes};
+pub use kind::{JobKind, define_lanes};
 pub use runner::run;
 
 use crate::app::{App, Company};
 use crate::queue::{self, Dispatcher, Job};
-use crate::store::{Db, events};
+use crate::store::Db;
+use crate::store::billing::events;
 
 /// One run of a company's job.
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ pub fn prepare(app: &App) -> Result<()> {
     app.store.write(|db| {
         queue::recover(db)?;
         kind::define_server_lanes(db)?;
-        directory.companies.iter().try_for_each(|company| Kind::schedule_periodic(db, company.id))
+        directory.companies.iter().try_for_each(|company| JobKind::schedule_periodic(db, company.id))
     })
 }
 
@@ -80,11 +81,13 @@ pub fn start(app: &Arc<App>) -> Result<Dispatcher> {
 pub fn upkeep(app: &App) -> Result<()> {
     app.refresh()?;
     app.recent_sales.drop_expired(app.now());
-    let counts = std::mem::take(&mut *app.fruitless.lock());
+    let counts = std::mem::take(&mut *app.ignored_deliveries.lock());
     if counts.is_empty() {
         return Ok(());
     }
     app.store.write(|db| {
-        counts.iter().try_for_each(|(&(company, outcome), &count)| events::count_fruitless(db, company, outcome, count))
+        counts
+            .iter()
+            .try_for_each(|(&(company, outcome), &count)| events::count_ignored_deliveries(db, company, outcome, count))
     })
 }

@@ -9,10 +9,12 @@ use crate::app::{App, Company};
 use crate::ecb;
 use crate::fiscal::calendar::{self, Month};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{self, Catalog, Circumstances, Decisions, DocumentKind, Policy, ReasonCode, Sale, Verdict};
+use crate::fiscal::{self, Catalog, Decisions, DocumentKind, PlanContext, Policy, ReasonCode, Sale, Verdict};
 use crate::net::{Cause, Failure, Service};
-use crate::store::sales::SaleRow;
-use crate::store::{CompanyId, Db, closings, documents, rates};
+use crate::store::billing::sales::SaleRow;
+use crate::store::billing::{documents, rates};
+use crate::store::closing::closings;
+use crate::store::{CompanyId, Db};
 
 /// The sale as Stripe has it now, with the time of payment that was stored for it.
 pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale> {
@@ -64,7 +66,7 @@ pub fn verdict(
             app.store.read(|db| limits(db, company.id, &catalog.account, series, policy.document.kind, paid_on))?;
         let today = company.today();
         let given =
-            Circumstances { policy, catalog: &catalog, decisions, exchange, today, series_last_date, month_signed_off };
+            PlanContext { policy, catalog: &catalog, decisions, exchange, today, series_last_date, month_signed_off };
         anyhow::Ok((fiscal::plan(sale, &given), catalog))
     };
     let (verdict, catalog) = under(company.catalog()?)?;

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::queue::{Job, Next, jobs};
-use crate::store::{events, users};
+use crate::store::access::users;
+use crate::store::billing::events;
 
 const BATCH: u32 = 500;
 

@@ -5,14 +5,17 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Kind, Run, buyer_notices, requests, reversals, subscriptions};
+use super::{JobKind, Run, buyer_notices, requests, reversals, subscriptions};
 use crate::app::Company;
 use crate::fiscal::{Origin, Reason, ReasonCode, Sale};
 use crate::queue::{NewJob, Next, jobs};
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::sales::{self, SaleRow, SaleState};
-use crate::store::timeline::Happening;
-use crate::store::{Db, closings, documents, refunds, sightings};
+use crate::store::Db;
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::billing::{documents, refunds};
+use crate::store::closing::closings;
+use crate::store::firm::tax_usage;
+use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::stripe::Owner;
 use crate::words;
 
@@ -57,7 +60,7 @@ pub(super) fn payment(run: Run) -> Result<Next> {
     let standalone = match company.stripe.owner_of(&job.subject)? {
         Owner::Nobody => return Ok(Next::Done),
         Owner::Invoices(invoices) => {
-            run.write(|db| invoices.iter().try_for_each(|id| Kind::Invoice.wake(db, company.id, id, job.rank)))?;
+            run.write(|db| invoices.iter().try_for_each(|id| JobKind::Invoice.wake(db, company.id, id, job.rank)))?;
             return Ok(Next::Done);
         }
         Owner::Itself(standalone) => standalone,
@@ -84,9 +87,9 @@ pub(super) fn checkout(run: Run) -> Result<Next> {
     let Run { company, job, .. } = run;
     let session = company.stripe.checkout(&job.subject)?;
     run.write(|db| match (&session.invoice, &session.payment) {
-        (Some(invoice), _) => Kind::Invoice.wake(db, company.id, invoice, job.rank),
+        (Some(invoice), _) => JobKind::Invoice.wake(db, company.id, invoice, job.rank),
         (None, Some(payment)) => {
-            jobs::wake(db, &NewJob { hint: job.hint, ..Kind::Payment.job(company.id, payment, job.rank) })
+            jobs::wake(db, &NewJob { hint: job.hint, ..JobKind::Payment.job(company.id, payment, job.rank) })
         }
         (None, None) => Ok(()),
     })?;
@@ -141,16 +144,16 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let Some(known) = known else {
         let tax_id = sale.buyer.tax_id.as_ref().and_then(|given| company.tax_id_hash(&given.text));
         sales::set_hashes(db, id, tax_id, sale.buyer.email.as_deref().map(|email| company.email_hash(email)))?;
-        Happening::Received.note().with("source", sale.source).add(db, id)?;
+        TimelineEvent::Received.note().with("source", sale.source).add(db, id)?;
         return match company.policy().skips(sale) {
             Some(reason) => requests::skip(db, &row, reason),
             None => {
-                sightings::count(db, company.id, sale)?;
-                Kind::Issue.wake(db, company.id, &sale.id, paid_at)
+                tax_usage::count(db, company.id, sale)?;
+                JobKind::Issue.wake(db, company.id, &sale.id, paid_at)
             }
         };
     };
-    Happening::Updated.note().add(db, id)?;
+    TimelineEvent::Updated.note().add(db, id)?;
     if has_invoice {
         let live = documents.iter().filter(|document| document.kind.is_invoice() && !document.replaced);
         let plans = live.map(|document| documents::plan(db, document.id)).collect::<Result<Vec<_>>>()?;
@@ -165,7 +168,7 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
         findings::set(db, sale.paid() > plans.iter().flatten().map(|plan| plan.amount).sum(), &finding)?;
     } else if known.state != SaleState::Skipped || known.reasons.iter().any(may_lapse) {
         sales::set_state(db, id, SaleState::Pending, &[])?;
-        Kind::Issue.wake(db, company.id, &sale.id, paid_at)?;
+        JobKind::Issue.wake(db, company.id, &sale.id, paid_at)?;
     }
     reversals::refresh(db, id)
 }

@@ -8,10 +8,10 @@ use super::{Run, planning};
 use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, Reason, ReasonCode, buyer};
 use crate::net::{Cause, Failure};
 use crate::provider::Receipt;
-use crate::store::documents::{self, DocumentRow, Mail};
-use crate::store::findings::{self, FindingKind};
-use crate::store::sales::SaleRow;
-use crate::store::timeline::Happening;
+use crate::store::billing::documents::{self, DocumentRow, Mail};
+use crate::store::billing::sales::SaleRow;
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::review::findings::{self, FindingKind};
 use crate::words;
 
 pub(super) fn follow_up(steps: &Steps, sale: &SaleRow, row: &DocumentRow, documents: &[DocumentRow]) -> Result<Flow> {
@@ -55,7 +55,9 @@ fn receipt(
     let mut found = steps.provider.receipts(invoice)?;
     found.retain(|receipt| receipt.state == DocumentState::Final);
     match (found.first(), found.iter().map(|receipt| receipt.total).sum::<Cents>()) {
-        (Some(_), paid) if paid == invoice.total => return keep(steps.run, row, intent, &found, Happening::Adopted),
+        (Some(_), paid) if paid == invoice.total => {
+            return keep(steps.run, row, intent, &found, TimelineEvent::Adopted);
+        }
         (Some(other), _) => {
             return stop(steps.run, row, mismatch("receipt", other.number.as_deref().unwrap_or(&other.id)), "");
         }
@@ -84,7 +86,7 @@ fn receipt(
     let order =
         Receipt { reference: &row.reference, series: &series, date: intent.date, amount: invoice.total, method };
     let failure = match steps.provider.create_receipt(invoice, &order) {
-        Ok(receipt) => return keep(steps.run, row, intent, &[receipt], Happening::Issued),
+        Ok(receipt) => return keep(steps.run, row, intent, &[receipt], TimelineEvent::Issued),
         Err(failure) if failure.cause == Cause::NoAnswer => return Err(failure.into()),
         Err(failure) => failure,
     };
@@ -92,7 +94,7 @@ fn receipt(
     steps.refused(&intent, failure).map(drop)
 }
 
-fn keep(run: Run, invoice: &DocumentRow, intent: DocumentRow, receipts: &[Document], how: Happening) -> Result<()> {
+fn keep(run: Run, invoice: &DocumentRow, intent: DocumentRow, receipts: &[Document], how: TimelineEvent) -> Result<()> {
     run.write(|db| {
         for (index, receipt) in receipts.iter().enumerate() {
             let mut row =
@@ -116,7 +118,7 @@ fn email(steps: &Steps, sale: &SaleRow, row: &DocumentRow, document: &Document) 
     match steps.provider.email(document, &address) {
         Ok(()) => {
             mark(Mail::Sent)?;
-            let note = Happening::Emailed.note().with("document", row.number.as_deref().unwrap_or_default());
+            let note = TimelineEvent::Emailed.note().with("document", row.number.as_deref().unwrap_or_default());
             run.write(|db| note.add(db, sale.id))
         }
         Err(failure @ Failure { cause: Cause::NoAnswer, .. }) => Err(failure.into()),

@@ -7,16 +7,16 @@ use jiff::{Timestamp, ToSpan};
 use super::{Run, planning};
 use crate::fiscal::movement::Category;
 use crate::fiscal::rehearsal::{Case, Tally};
-use crate::fiscal::{self, Circumstances, Decisions, Policy, Sale};
+use crate::fiscal::{self, Decisions, PlanContext, Policy, Sale};
 use crate::net::{Cause, Failure, Service};
 use crate::queue::{self, Next};
-use crate::store::rehearsals::{self, Rehearsal, Stage};
+use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::Owner;
 use crate::stripe::lists::Slice;
 use crate::words;
 
 const SALES_PER_RUN: u32 = 10;
-const MOST_FAILURES: u32 = 4;
+const MAX_FAILURES: u32 = 4;
 
 /// What one run did, to be saved with the tally in one commit.
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub(super) fn run(run: Run) -> Result<Next> {
             let backoff = queue::backoff(app.config.retry_wait, rehearsal.failures, job.id as u64);
             match cause {
                 Cause::Throttled(wait) => resume_at += wait.unwrap_or(backoff),
-                Cause::NoAnswer | Cause::Unreachable if rehearsal.failures < MOST_FAILURES => resume_at += backoff,
+                Cause::NoAnswer | Cause::Unreachable if rehearsal.failures < MAX_FAILURES => resume_at += backoff,
                 _ => {
                     let cause = <&str>::from(cause);
                     rehearsal.stage = Stage::Failed(words::args([("service", &service), ("cause", &cause)]));
@@ -92,7 +92,7 @@ fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Re
         rehearsal.stage = Stage::Finished;
     }
     for (id, at) in items {
-        let is_last_try = rehearsal.failures + 1 >= MOST_FAILURES;
+        let is_last_try = rehearsal.failures + 1 >= MAX_FAILURES;
         match read(run, &id, at, progress) {
             Ok(Some(sale)) => plan(run, &sale, &mut rehearsal.tally)?,
             Ok(None) => {}
@@ -133,7 +133,7 @@ fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> Result<()> {
     let Run { app, company, .. } = run;
     let (policy, today) = (Policy { start_date: Date::MIN, ..company.policy().clone() }, company.today());
     let (catalog, exchange) = (company.catalog()?, planning::exchange(app, &policy, &sale.currency, today)?);
-    let given = Circumstances {
+    let given = PlanContext {
         policy: &policy,
         catalog: &catalog,
         decisions: &Decisions::default(),

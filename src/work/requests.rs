@@ -5,13 +5,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::issuing::record::ByHand;
-use super::{Kind, reversals};
+use super::{JobKind, reversals};
 use crate::fiscal::{Decisions, DocumentKind, Reason, ReasonCode};
 use crate::store::Db;
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::findings::{self, FindingKind};
-use crate::store::sales::{self, SaleId, SaleRow, SaleState};
-use crate::store::timeline::Happening;
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::review::findings::{self, FindingKind};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,7 +45,7 @@ pub fn submit(db: &Db, sale: &SaleRow, actor: &str, request: Request) -> Result<
         Some(intent) if is_stranded(sale) && issues_nothing => {
             documents::discard(db, intent.id).and_then(|()| carry_out(db, sale.id))
         }
-        Some(_) => Kind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.paid_at),
+        Some(_) => JobKind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.paid_at),
         None => carry_out(db, sale.id),
     }
 }
@@ -57,7 +57,7 @@ pub(super) fn carry_out(db: &Db, id: SaleId) -> Result<()> {
     let sale = sales::get(db, id)?;
     match request {
         Request::Retry => {
-            Happening::Retried.note().by(&actor).add(db, id)?;
+            TimelineEvent::Retried.note().by(&actor).add(db, id)?;
             resume(db, &sale)
         }
         Request::Decide(decisions) => {
@@ -65,12 +65,12 @@ pub(super) fn carry_out(db: &Db, id: SaleId) -> Result<()> {
                 Some(decisions) => sales::add_decisions(db, id, Decisions { decided_by: actor.clone(), ..*decisions })?,
                 None => sales::clear_decisions(db, id)?,
             }
-            Happening::Decided.note().by(&actor).add(db, id)?;
+            TimelineEvent::Decided.note().by(&actor).add(db, id)?;
             resume(db, &sale)
         }
         Request::Exclude { note } => {
             retire_cancelled(db, &sale)?;
-            Happening::Excluded.note().by(&actor).detail(&note).add(db, id)?;
+            TimelineEvent::Excluded.note().by(&actor).detail(&note).add(db, id)?;
             sales::set_state(db, id, SaleState::Skipped, &[ReasonCode::Excluded.with("by", "person")])?;
             reversals::refresh(db, id)
         }
@@ -78,7 +78,7 @@ pub(super) fn carry_out(db: &Db, id: SaleId) -> Result<()> {
             retire_cancelled(db, &sale)?;
             for document in &documents {
                 document.save(db, &sale, None)?;
-                Happening::Linked.note().by(&actor).with("document", &document.number).add(db, id)?;
+                TimelineEvent::Linked.note().by(&actor).with("document", &document.number).add(db, id)?;
             }
             sales::set_state(db, id, SaleState::Issued, &[])?;
             reversals::refresh(db, id)
@@ -94,7 +94,7 @@ pub(super) fn drop_pending(db: &Db, id: SaleId) -> Result<()> {
 pub(super) fn void(db: &Db, id: SaleId) -> Result<()> {
     let Some(Pending { actor, request }) = sales::request(db, id)? else { return Ok(()) };
     if !matches!(request, Request::Retry) {
-        Happening::TooLate.note().by(&actor).add(db, id)?;
+        TimelineEvent::TooLate.note().by(&actor).add(db, id)?;
     }
     drop_pending(db, id)
 }
@@ -105,7 +105,7 @@ pub fn resume(db: &Db, sale: &SaleRow) -> Result<()> {
     let is_issued = documents::of_sale(db, sale.id)?.iter().any(stands);
     sales::set_state(db, sale.id, if is_issued { SaleState::Issued } else { SaleState::Pending }, &[])?;
     reversals::refresh(db, sale.id)?;
-    Kind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.paid_at)
+    JobKind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.paid_at)
 }
 
 /// Marks the sale's invoices, and the credit notes that correct them, as no longer standing for it.
@@ -134,12 +134,12 @@ fn retire_cancelled(db: &Db, sale: &SaleRow) -> Result<()> {
 pub fn review(db: &Db, id: SaleId, reasons: &[Reason], detail: &str) -> Result<()> {
     let codes = reasons.iter().map(|reason| reason.code.to_string()).collect::<Vec<_>>().join(", ");
     tracing::info!(reasons = codes, "sent to review");
-    Happening::SentToReview.note().with("reasons", codes).detail(detail).add(db, id)?;
+    TimelineEvent::SentToReview.note().with("reasons", codes).detail(detail).add(db, id)?;
     sales::set_state(db, id, SaleState::Review, reasons)
 }
 
 pub(super) fn skip(db: &Db, sale: &SaleRow, reason: Reason) -> Result<()> {
-    Happening::Skipped.note().with("reasons", reason.code).add(db, sale.id)?;
+    TimelineEvent::Skipped.note().with("reasons", reason.code).add(db, sale.id)?;
     sales::set_state(db, sale.id, SaleState::Skipped, &[reason])?;
     reversals::refresh(db, sale.id)
 }

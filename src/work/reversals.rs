@@ -3,15 +3,16 @@
 
 use anyhow::Result;
 
-use super::{Kind, Run};
+use super::{JobKind, Run};
 use crate::fiscal::{Cents, DocumentKind, Reversal, Source};
 use crate::queue::Next;
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::refunds::{self, Credit, RefundRow};
-use crate::store::sales::{self, SaleId, SaleRow, SaleState};
-use crate::store::timeline::Happening;
-use crate::store::{CompanyId, Db, closings};
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::refunds::{self, Credit, RefundRow};
+use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::closing::closings;
+use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::{CompanyId, Db};
 use crate::words;
 
 pub(super) fn refunds(run: Run) -> Result<Next> {
@@ -25,10 +26,10 @@ pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()>
         return Ok(());
     }
     closings::flag(db, company, refund.created_at, (&refund.id, &refund.id), &refund.status)?;
-    if let Some(sale) = note(db, company, refund, Happening::Refund)?
+    if let Some(sale) = note(db, company, refund, TimelineEvent::Refund)?
         && sale.source == Source::Invoice
     {
-        Kind::CreditNotes.wake(db, company, &sale.stripe_id, refund.created_at)?;
+        JobKind::CreditNotes.wake(db, company, &sale.stripe_id, refund.created_at)?;
     }
     Ok(())
 }
@@ -36,14 +37,14 @@ pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()>
 pub(super) fn dispute(run: Run) -> Result<Next> {
     let dispute = run.company.stripe.dispute(&run.job.subject)?;
     run.write(|db| match refunds::save_dispute(db, run.company.id, &dispute)? {
-        true => note(db, run.company.id, &dispute, Happening::Dispute).map(drop),
+        true => note(db, run.company.id, &dispute, TimelineEvent::Dispute).map(drop),
         false => Ok(()),
     })?;
     Ok(Next::Done)
 }
 
 /// Tells the payment's sale, and returns it. One that is not known yet is sent for.
-fn note(db: &Db, company: CompanyId, reversal: &Reversal, what: Happening) -> Result<Option<SaleRow>> {
+fn note(db: &Db, company: CompanyId, reversal: &Reversal, what: TimelineEvent) -> Result<Option<SaleRow>> {
     let sale = sales::owner_of(db, company, &reversal.payment)?;
     match &sale {
         Some(sale) => {
@@ -51,7 +52,7 @@ fn note(db: &Db, company: CompanyId, reversal: &Reversal, what: Happening) -> Re
             refresh(db, sale.id)?;
         }
         None if reversal.payment.starts_with("pi_") => {
-            Kind::Payment.wake(db, company, &reversal.payment, reversal.created_at)?
+            JobKind::Payment.wake(db, company, &reversal.payment, reversal.created_at)?
         }
         None => {}
     }
@@ -135,7 +136,7 @@ pub fn refresh(db: &Db, id: SaleId) -> Result<()> {
         if credit != refund.credit {
             refunds::set_credit(db, refund.id, credit, &[])?;
             if documents.iter().any(|document| document.refund_id == Some(refund.id) && document.is_open()) {
-                Kind::Credit.wake(db, sale.company_id, &refund.stripe.id, refund.stripe.created_at)?;
+                JobKind::Credit.wake(db, sale.company_id, &refund.stripe.id, refund.stripe.created_at)?;
             }
         }
         let is_stray = refund.stripe.succeeded() && sale.state == SaleState::Skipped && credit == Credit::None;

@@ -7,16 +7,16 @@ use anyhow::{Result, anyhow};
 
 use super::accounts::{self, AccountShared};
 use super::kind::Lane;
-use super::{Kind, Run, credit, issue, read_sale, reversals};
+use super::{JobKind, Run, credit, issue, read_sale, reversals};
 use crate::app::{App, Company};
 use crate::net::{Cause, Failure, Service};
 use crate::queue::{self, Job, Next, jobs, lanes};
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::problems::{self, ProblemCode};
+use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{Db, SERVER};
 use crate::words;
 
-pub const MOST_ATTEMPTS: u32 = 8;
+pub const MAX_ATTEMPTS: u32 = 8;
 
 /// What a failed run means.
 enum Setback {
@@ -31,14 +31,14 @@ enum Setback {
 }
 
 pub fn run(app: &App, job: &Job) -> Result<()> {
-    let kind: Kind = job.kind.parse()?;
+    let kind: JobKind = job.kind.parse()?;
     let company = (job.lane.owner != SERVER).then(|| app.company(job.lane.owner)).transpose()?;
     let company = company.as_deref();
     let slug = company.map(|company| company.settings.slug.as_str());
     let _span = tracing::info_span!("job", company = slug, %kind, subject = job.subject).entered();
 
     let limited = company.filter(|_| kind.lane() == Lane::Provider);
-    if let Some(wait) = limited.and_then(|company| company.allowance.wait_to_start()) {
+    if let Some(wait) = limited.and_then(|company| company.rate_limiter.wait_to_start()) {
         return app.store.write(|db| set_back(db, app, job, kind, &Setback::Throttled(Some(wait))));
     }
     let answers = |service| company.map_or(0, |company| company.traffic.calls(service, true));
@@ -58,30 +58,30 @@ pub fn run(app: &App, job: &Job) -> Result<()> {
     }
 }
 
-fn perform(app: &App, company: Option<&Company>, job: &Job, kind: Kind) -> Result<Next> {
+fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Result<Next> {
     let run = || company.map(|company| Run { app, company, job }).ok_or_else(|| anyhow!("the job has no company"));
     match kind {
-        Kind::Invoice => read_sale::invoice(run()?),
-        Kind::Payment => read_sale::payment(run()?),
-        Kind::Checkout => read_sale::checkout(run()?),
-        Kind::Refunds => reversals::refunds(run()?),
-        Kind::Dispute => reversals::dispute(run()?),
-        Kind::CreditNotes => reversals::credit_notes(run()?),
-        Kind::Deauthorised => accounts::deauthorised(run()?),
-        Kind::Rehearsal => super::rehearsal::run(run()?),
-        Kind::Subscription => super::subscriptions::read(run()?),
-        Kind::Subscriptions => super::subscriptions::import(run()?),
-        Kind::SweepEvents => super::sweep::events::run(run()?),
-        Kind::SweepMovements => super::sweep::movements::run(run()?),
-        Kind::Payout => super::sweep::payouts::run(run()?),
-        Kind::Compare => super::compare::run(run()?),
-        Kind::CheckSeries => super::sweep::series::run(run()?),
-        Kind::Alerts => super::alerts::run(app),
-        Kind::BuyerNotice => super::buyer_notices::run(app, job),
-        Kind::Issue => issue::run(run()?),
-        Kind::Credit => credit::run(run()?),
-        Kind::Backup => super::backup::run(app),
-        Kind::Prune => super::prune::run(app, job),
+        JobKind::Invoice => read_sale::invoice(run()?),
+        JobKind::Payment => read_sale::payment(run()?),
+        JobKind::Checkout => read_sale::checkout(run()?),
+        JobKind::Refunds => reversals::refunds(run()?),
+        JobKind::Dispute => reversals::dispute(run()?),
+        JobKind::CreditNotes => reversals::credit_notes(run()?),
+        JobKind::Deauthorised => accounts::deauthorised(run()?),
+        JobKind::Rehearsal => super::rehearsal::run(run()?),
+        JobKind::Subscription => super::subscriptions::read(run()?),
+        JobKind::Subscriptions => super::subscriptions::import(run()?),
+        JobKind::SweepEvents => super::sweep::events::run(run()?),
+        JobKind::SweepMovements => super::sweep::movements::run(run()?),
+        JobKind::Payout => super::sweep::payouts::run(run()?),
+        JobKind::Compare => super::compare::run(run()?),
+        JobKind::CheckSeries => super::sweep::series::run(run()?),
+        JobKind::Alerts => super::alerts::run(app),
+        JobKind::BuyerNotice => super::buyer_notices::run(app, job),
+        JobKind::Issue => issue::run(run()?),
+        JobKind::Credit => credit::run(run()?),
+        JobKind::Backup => super::backup::run(app),
+        JobKind::Prune => super::prune::run(app, job),
     }
 }
 
@@ -90,11 +90,11 @@ fn failed_job(job: &Job) -> String {
 }
 
 /// A periodic job that is done comes round again. A service that answered has no problem any more.
-fn succeed(db: &Db, job: &Job, kind: Kind, next: Next, reached: &[Service]) -> Result<()> {
+fn succeed(db: &Db, job: &Job, kind: JobKind, next: Next, reached: &[Service]) -> Result<()> {
     use ProblemCode::*;
     for service in reached {
         let cured: &[ProblemCode] = match (service, kind) {
-            (Service::Provider, Kind::Issue | Kind::Credit) => {
+            (Service::Provider, JobKind::Issue | JobKind::Credit) => {
                 &[ProviderCredentialsRejected, ProviderUnavailable, ProviderQuota, AccountShared]
             }
             // A sale that the quota stops keeps its place at the head of the lane, so none is waiting.
@@ -141,7 +141,7 @@ fn classify(company: Option<&Company>, error: &anyhow::Error) -> Setback {
     }
 }
 
-fn set_back(db: &Db, app: &App, job: &Job, kind: Kind, setback: &Setback) -> Result<()> {
+fn set_back(db: &Db, app: &App, job: &Job, kind: JobKind, setback: &Setback) -> Result<()> {
     let first_wait = app.config.retry_wait;
     let retry = Next::Retry(db.now + queue::backoff(first_wait, job.attempts + 1, job.id as u64));
     let next = match setback {
@@ -156,11 +156,11 @@ fn set_back(db: &Db, app: &App, job: &Job, kind: Kind, setback: &Setback) -> Res
         Setback::Throttled(Some(wait)) => lanes::hold(db, job.lane, db.now + *wait).map(|()| Next::Keep)?,
         Setback::Throttled(None) => lanes::strike(db, job.lane, first_wait).map(|()| Next::Keep)?,
         Setback::Attempt(detail) => {
-            let is_last = job.attempts + 1 >= MOST_ATTEMPTS;
+            let is_last = job.attempts + 1 >= MAX_ATTEMPTS;
             let next = if is_last { give_up(db, job, kind)? } else { retry };
             match kind {
-                Kind::Issue => issue::attempt_failed(db, job, detail, is_last)?,
-                Kind::Credit => credit::attempt_failed(db, job, detail, is_last)?,
+                JobKind::Issue => issue::attempt_failed(db, job, detail, is_last)?,
+                JobKind::Credit => credit::attempt_failed(db, job, detail, is_last)?,
                 _ => {}
             }
             next
@@ -170,8 +170,8 @@ fn set_back(db: &Db, app: &App, job: &Job, kind: Kind, setback: &Setback) -> Res
 }
 
 /// A sale or a refund goes to review by itself; any other job that gives up is shown as a finding.
-fn give_up(db: &Db, job: &Job, kind: Kind) -> Result<Next> {
-    if matches!(kind, Kind::Issue | Kind::Credit) {
+fn give_up(db: &Db, job: &Job, kind: JobKind) -> Result<Next> {
+    if matches!(kind, JobKind::Issue | JobKind::Credit) {
         return Ok(Next::Done);
     }
     let finding = NewFinding {

@@ -6,25 +6,26 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Run};
+use super::{JobKind, Run};
 use crate::app::Company;
 use crate::fiscal::subscription::Subscription;
 use crate::net::{Cause, Failure};
 use crate::queue::{Next, jobs};
-use crate::store::findings::{self, FindingKind};
-use crate::store::{Db, json, subscriptions};
+use crate::store::billing::subscriptions;
+use crate::store::review::findings::{self, FindingKind};
+use crate::store::{Db, json};
 
 /// A Checkout Session lasts a day at most, so none that starts a subscription is older than it by more than this.
 const SESSION_LIFETIME: Duration = Duration::from_secs(25 * 3600);
 
 /// Queues a fresh read, behind the sales that are waiting.
 pub fn wake(db: &Db, company: &Company, id: &str) -> Result<()> {
-    Kind::Subscription.wake(db, company.id, id, db.now)
+    JobKind::Subscription.wake(db, company.id, id, db.now)
 }
 
 /// A fresh read is queued or under way, and has not failed.
 pub fn is_being_read(db: &Db, company: &Company, id: &str) -> Result<bool> {
-    let job = jobs::find(db, company.id, Kind::Subscription.into(), id)?;
+    let job = jobs::find(db, company.id, JobKind::Subscription.into(), id)?;
     Ok(job.is_some_and(|job| job.attempts == 0))
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 use anyhow::{Context, Result};
 use faturista::actions::people;
 use faturista::net::Response;
-use faturista::store::users::{self, Role, User};
+use faturista::store::access::users::{self, Role, User};
 use faturista::vault::random_token;
 use faturista::web::console::{self, Access};
 

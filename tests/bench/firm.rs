@@ -12,8 +12,9 @@ use faturista::app::{App, Config};
 use faturista::clock::Clock;
 use faturista::sandbox::{self, Books, BuyerSpec, Event, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Service, Shop};
 use faturista::sandbox::{StripeSim, TaxSpec, TocOnlineSim};
-use faturista::store::{Location, refunds};
-use faturista::work::{self, Kind};
+use faturista::store::Location;
+use faturista::store::billing::refunds;
+use faturista::work::{self, JobKind};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
@@ -127,7 +128,7 @@ impl Firm {
         }
         work::prepare(&self.app)?;
         // The simulators know nothing of the stored sales, so a sweep would report every one of them.
-        for kind in Kind::iter().filter(|kind| kind.period().is_some()) {
+        for kind in JobKind::iter().filter(|kind| kind.period().is_some()) {
             let put_off = "UPDATE jobs SET state = 'waiting', run_at = (unixepoch() + 86400) * 1000 WHERE kind = ?1";
             self.database.execute(put_off, [kind.to_string()])?;
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use faturista::actions::tokens;
 use faturista::sandbox::Sale;
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
 use strum::IntoEnumIterator;
 
 use crate::console::{Console, page_routes};

@@ -4,13 +4,13 @@ use faturista::actions::mail;
 use faturista::app::Config;
 use faturista::mail::{Security, Smtp};
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, TaxSpec};
-use faturista::store::findings::{self, FindingKind, NewFinding};
-use faturista::store::sales::SaleState;
-use faturista::store::users::{self, Role, User};
+use faturista::store::access::users::{self, Role, User};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::{self, FindingKind, NewFinding};
 use faturista::store::{CompanyId, SERVER};
 use faturista::vault::Secret;
 use faturista::words::{self, Language};
-use faturista::work::post;
+use faturista::work::mailer;
 use serde_json::json;
 
 use crate::smtp::{MailServer, Mood, Received};
@@ -52,7 +52,7 @@ fn open_findings(world: &World, company: CompanyId) -> Vec<FindingKind> {
 #[track_caller]
 fn only(server: &MailServer, to: &str) -> Received {
     let mut received = server.take();
-    assert_eq!(received.iter().map(|letter| &*letter.to).collect::<Vec<_>>(), [to], "{received:#?}");
+    assert_eq!(received.iter().map(|email| &*email.to).collect::<Vec<_>>(), [to], "{received:#?}");
     println!("{}\n\n{}", received[0].head, received[0].body);
     assert!(!received[0].body.contains('⟦') && !received[0].body.contains("{$"));
     received.remove(0)
@@ -158,7 +158,7 @@ fn a_mail_failure_holds_up_no_document_shows_in_the_queue_and_closes_itself() {
 
         server.set(Mood::Willing);
         world.run_for(HOUR);
-        assert_eq!(server.take().iter().filter(|letter| letter.to == REVIEWER).count(), 1);
+        assert_eq!(server.take().iter().filter(|email| email.to == REVIEWER).count(), 1);
         assert!(!open_findings(&world, SERVER).contains(&kind));
     }
 }
@@ -191,7 +191,7 @@ fn settings_need_encryption_off_this_machine_and_a_password_stays_with_its_serve
     }
     silence(&server);
     mail::turn_off(&world.app, ACTOR).unwrap();
-    assert!(world.read(post::settings).is_none());
+    assert!(world.read(mailer::settings).is_none());
 }
 
 fn subscribe(world: &World, seller: &Seller, buyer: BuyerSpec) -> String {
@@ -264,7 +264,7 @@ fn an_old_failure_found_by_an_import_or_a_late_event_is_not_mailed() {
     world.clock.advance(3 * DAY);
     let seller = world.add(seller, json!({"buyer_notices": true}));
     world.process(&seller, &renewal.events);
-    assert!(server.take().iter().all(|letter| letter.to != BUYER));
+    assert!(server.take().iter().all(|email| email.to != BUYER));
 }
 
 #[test]

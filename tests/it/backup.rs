@@ -8,9 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use faturista::actions::backups;
 use faturista::app::Config;
 use faturista::sandbox::SaleSpec;
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState;
-use faturista::store::{Location, Store, backup, events};
+use faturista::store::billing::events;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::database::backup;
+use faturista::store::review::findings::FindingKind;
+use faturista::store::{Location, Store};
 use rusqlite::Connection;
 use serde_json::json;
 

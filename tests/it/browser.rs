@@ -2,7 +2,7 @@
 
 use faturista::actions::people;
 use faturista::store::CompanyId;
-use faturista::store::users::{self, Role, User};
+use faturista::store::access::users::{self, Role, User};
 use faturista::vault::random_token;
 use faturista::words::Language;
 

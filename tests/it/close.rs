@@ -9,8 +9,8 @@ use faturista::app::Config;
 use faturista::close::{Outcome, Report};
 use faturista::fiscal::Decisions;
 use faturista::sandbox::{BuyerSpec, HeldType, LineSpec, Sale, SaleSpec, TaxSpec};
-use faturista::store::findings::{self, FindingKind};
-use faturista::store::refunds;
+use faturista::store::billing::refunds;
+use faturista::store::review::findings::{self, FindingKind};
 use jiff::civil::date;
 use serde_json::json;
 
@@ -23,7 +23,7 @@ fn report(world: &World, seller: &Seller, month: &str) -> Report {
 }
 
 fn differences(report: &Report) -> Vec<(&str, &str)> {
-    let mut listed: Vec<_> = report.standing.differences.iter().map(|it| (it.kind, it.id.as_str())).collect();
+    let mut listed: Vec<_> = report.status.differences.iter().map(|it| (it.kind, it.id.as_str())).collect();
     listed.sort_unstable();
     listed
 }
@@ -101,7 +101,7 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
             ("document_without_payment", stray.number.as_deref().unwrap()),
             ("refund_without_credit", &refund.id),
         ];
-        assert_eq!((differences(&july), july.standing.balanced), (expected.to_vec(), false));
+        assert_eq!((differences(&july), july.status.balanced), (expected.to_vec(), false));
         let paid: Vec<_> = july.payments.iter().map(|entry| &entry.id).collect();
         assert_eq!(paid, [&first, &cancelled, &refunded, &disputed, &lost].map(|sale| &sale.id));
         assert_eq!((july.figures.stripe_total, july.figures.documented_total), (18450, 18450 - 2460));
@@ -115,12 +115,12 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         reconcile(&world, &seller);
 
         let (june, july) = (report(&world, &seller, "2027-06"), report(&world, &seller, "2027-07"));
-        assert_eq!((differences(&july), july.standing.balanced), (vec![], true));
+        assert_eq!((differences(&july), july.status.balanced), (vec![], true));
         let figures = &july.figures;
         assert_eq!((figures.stripe_total, figures.documented_total, july.credited_total), (18450, 18450, 1230));
         assert_eq!((figures.refunded_total, figures.refunds_credited_total), (1230, 1230));
         assert_eq!(july.payments[1].replaced, [original.number.clone().unwrap()]);
-        assert_eq!(july.standing.explained[0].note.as_deref(), Some("Crédito incobrável"));
+        assert_eq!(july.status.explained[0].note.as_deref(), Some("Crédito incobrável"));
         // The replacement and the credit note are dated in August.
         assert_eq!(vat(&july), ["PT 23 - 13000 2990"]);
         let august = report(&world, &seller, "2027-08");
@@ -175,10 +175,7 @@ fn what_a_person_decided_is_listed_and_does_not_unbalance_the_month() {
     review::exclude(&world.app, ACTOR, world.sale(&seller, &untaxed.id).id, None, "Donativo").unwrap();
     credits::dismiss(&world.app, ACTOR, refund_id(&world, &seller, &refund.id), None, "Portes").unwrap();
     let march = report(&world, &seller, "2027-03");
-    assert_eq!(
-        (march.standing.balanced, march.figures.stripe_total, march.figures.documented_total),
-        (true, 5230, 1230)
-    );
+    assert_eq!((march.status.balanced, march.figures.stripe_total, march.figures.documented_total), (true, 5230, 1230));
     for (entry, note) in [(&march.payments[0], "Donativo"), (&march.refunds[0], "Portes")] {
         assert_eq!((entry.outcome, entry.note.clone()), (Outcome::NoneNeeded, Some(format!("{note} ({ACTOR})"))));
     }
@@ -200,7 +197,7 @@ fn money_that_no_sale_accounts_for_unbalances_the_month() {
     );
 
     explain(&world, &seller, FindingKind::ChargeWithoutSale, "FR LOJA/7");
-    assert!(report(&world, &seller, "2027-03").standing.balanced);
+    assert!(report(&world, &seller, "2027-03").status.balanced);
 }
 
 #[test]
@@ -222,7 +219,7 @@ fn foreign_sales_are_at_their_own_rate_and_oss_goes_by_quarter() {
     reconcile(&world, &seller);
 
     let march = report(&world, &seller, "2027-03");
-    assert!(march.standing.balanced, "{:?}", differences(&march));
+    assert!(march.status.balanced, "{:?}", differences(&march));
     assert_eq!((march.figures.stripe_total, march.payments[2].amount), (22100 + dollars.total, 12300));
     let mainland = format!("PT 23 - {} {}", dollars.total - dollars.tax, dollars.tax);
     assert_eq!(vat(&march), [&mainland, "PT 0 M40 10000 0", "ES 21 - 10000 2100"]);
@@ -254,7 +251,7 @@ fn a_month_is_signed_off_once_it_is_over_and_read_to_its_end() {
     world.settle();
     sign_off(&world, &seller, "2027-03", "").unwrap();
     assert_eq!(refusal(sign_off(&world, &seller, "2027-03", "")), "month_signed_off");
-    let signed = report(&world, &seller, "2027-03").standing.sign_off.unwrap();
+    let signed = report(&world, &seller, "2027-03").status.sign_off.unwrap();
     assert_eq!((&*signed.signed_by, signed.signed_at, signed.figures.stripe_total), (ACTOR, world.clock.now(), 1230));
 }
 
@@ -282,10 +279,10 @@ fn whatever_touches_a_signed_off_month_is_flagged() {
 
         let flags =
             || open_findings(&world, &seller).iter().filter(|&&it| it == FindingKind::ClosedMonthTouched).count();
-        let standing = report(&world, &seller, "2027-03").standing;
-        assert_eq!((flags(), standing.balanced, standing.sign_off.unwrap().figures.stripe_total), (1, false, 1230));
+        let status = report(&world, &seller, "2027-03").status;
+        assert_eq!((flags(), status.balanced, status.sign_off.unwrap().figures.stripe_total), (1, false, 1230));
         close::reopen(&world.app, ACTOR, &world.company(&seller), "2027-03".parse().unwrap()).unwrap();
-        assert_eq!((flags(), report(&world, &seller, "2027-03").standing.sign_off.is_some()), (0, false));
+        assert_eq!((flags(), report(&world, &seller, "2027-03").status.sign_off.is_some()), (0, false));
     }
 }
 
@@ -295,7 +292,7 @@ fn a_month_is_ready_in_the_first_hours_of_the_next() {
     let seller = world.invoicexpress("oficina");
     sell(&world, &seller, &priced(1000));
     world.run_for(34 * HOUR);
-    assert_eq!(report(&world, &seller, "2027-03").standing.verdict(), "balanced");
+    assert_eq!(report(&world, &seller, "2027-03").status.verdict(), "balanced");
 }
 
 #[test]

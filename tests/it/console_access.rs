@@ -2,7 +2,7 @@
 
 use faturista::actions::{people, sign_in};
 use faturista::sandbox::SaleSpec;
-use faturista::store::users::{self, Role, User};
+use faturista::store::access::users::{self, Role, User};
 use faturista::web::console::{self, Access};
 
 use crate::browser::{Browser, complaint, hidden_fields};

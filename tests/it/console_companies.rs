@@ -5,9 +5,9 @@ mod rehearsal;
 mod rules;
 
 use faturista::sandbox::{Effect, Fault, HeldState, Request, SaleSpec, Service};
-use faturista::store::activity;
-use faturista::store::sales::SaleState;
-use faturista::store::users::Role;
+use faturista::store::access::users::Role;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::views::activity;
 use serde_json::{Value, json};
 
 use crate::browser::{Browser, complaint, hidden_fields};

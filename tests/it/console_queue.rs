@@ -2,7 +2,7 @@
 
 use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{BuyerSpec, Effect, HeldState, HeldType, LineSpec, Operation, Sale, SaleSpec, TaxSpec};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
 use serde_json::json;
 
 use crate::browser::{Browser, complaint, hidden_fields};
@@ -113,7 +113,7 @@ fn the_queue_shows_how_late_each_group_is() {
     let later = |days| {
         world.clock.advance(days * DAY);
         let email = format!("dia{days}@example.com");
-        Browser::signed_in(&world, &email, faturista::store::users::Role::Reader, None).page("/")
+        Browser::signed_in(&world, &email, faturista::store::access::users::Role::Reader, None).page("/")
     };
     assert!(later(1).contains("limit 17/03/2027"));
     assert!(later(7).contains("Past the fifth working day"));

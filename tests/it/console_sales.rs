@@ -2,10 +2,10 @@
 
 use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, SaleSpec, Service};
-use faturista::store::findings::FindingKind;
-use faturista::store::problems::ProblemCode;
-use faturista::store::timeline::Happening;
-use faturista::store::users::Role;
+use faturista::store::access::users::Role;
+use faturista::store::billing::timeline::TimelineEvent;
+use faturista::store::review::findings::FindingKind;
+use faturista::store::review::problems::ProblemCode;
 use faturista::words::Language;
 use serde_json::json;
 use strum::IntoEnumIterator;
@@ -15,7 +15,7 @@ use crate::world::{Provider, World};
 
 #[test]
 fn every_code_has_its_wording() {
-    let mut keys: Vec<String> = Happening::iter().map(|what| format!("timeline-{what}")).collect();
+    let mut keys: Vec<String> = TimelineEvent::iter().map(|what| format!("timeline-{what}")).collect();
     let skips = [ReasonCode::ZeroTotal, ReasonCode::BeforeStartDate, ReasonCode::Excluded, ReasonCode::Superseded];
     for code in ReasonCode::iter() {
         keys.extend(["", "-title"].map(|part| format!("reason-{code}{part}")));

@@ -1,7 +1,7 @@
 //! The console's pages for subscriptions, API tokens and the mail server.
 
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, Operation, SaleSpec, Service};
-use faturista::store::users::Role;
+use faturista::store::access::users::Role;
 use serde_json::Value;
 
 use crate::browser::{Browser, complaint};

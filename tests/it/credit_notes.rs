@@ -6,9 +6,9 @@ use faturista::actions::{credits, findings};
 use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, HeldDocument, HeldState, HeldType, LineSpec, Operation, Sale};
 use faturista::sandbox::{SaleSpec, TaxSpec};
-use faturista::store::findings::FindingKind;
-use faturista::store::refunds::Credit;
-use faturista::store::sales::SaleState;
+use faturista::store::billing::refunds::Credit;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
 use crate::recovery::crash;
@@ -126,7 +126,7 @@ fn any_sequence_of_partial_refunds_is_credited_exactly_and_never_beyond_the_invo
             }
             // What is recorded per rate comes back to nothing, to the cent.
             for rate in [23, 13, 6] {
-                let at_rate = |row: &faturista::store::documents::DocumentRow| {
+                let at_rate = |row: &faturista::store::billing::documents::DocumentRow| {
                     let gross: i64 =
                         row.vat.iter().filter(|band| band.rate == rate.into()).map(|it| it.net + it.tax).sum();
                     if row.kind.is_invoice() { gross } else { -gross }
@@ -278,7 +278,7 @@ fn what_no_credit_note_can_settle_is_an_exception_that_a_person_explains() {
         assert_eq!((seller.books.documents().len(), world.state(seller, &disputed.id)), (4, SaleState::Issued));
 
         let company = world.company(seller).id;
-        for finding in world.read(|db| faturista::store::findings::unexplained(db, company)) {
+        for finding in world.read(|db| faturista::store::review::findings::unexplained(db, company)) {
             findings::explain(&world.app, ACTOR, finding.id, "Tratado à mão").unwrap();
         }
         refunded(world, seller, &early, 50);

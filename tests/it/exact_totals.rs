@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use faturista::fiscal::DocumentKind::FR;
 use faturista::fiscal::{
-    self, Cents, Circumstances, Decisions, Line, LineTax, Payment, Plan, PlanLine, Policy, Sale, Verdict, agreement,
+    self, Cents, Decisions, Line, LineTax, Payment, Plan, PlanContext, PlanLine, Policy, Sale, Verdict, agreement,
     money,
 };
 use faturista::provider::Addressee;
@@ -84,7 +84,7 @@ fn random_sale(seed: u64, rig: &Rig) -> Sale {
         total,
         tax: lines.iter().map(Line::tax).sum(),
         payments: vec![Payment { amount: total, ..Payment::default() }],
-        paid_at: rig.wiring.clock.now(),
+        paid_at: rig.deps.clock.now(),
         lines,
         ..Sale::default()
     }
@@ -118,7 +118,7 @@ fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
         for seed in first..sales.min(first + SALES_PER_ACCOUNT) {
             let rig = &rigs[seed as usize % 2];
             let sale = random_sale(seed, rig);
-            let given = Circumstances {
+            let given = PlanContext {
                 policy: &policy,
                 catalog: &rig.catalog,
                 decisions: &Decisions::default(),

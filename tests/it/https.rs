@@ -11,7 +11,7 @@ use std::time::Duration;
 use faturista::app::Config;
 use faturista::clock::Clock;
 use faturista::sandbox::{SaleSpec, sign};
-use faturista::store::findings::{self, FindingKind};
+use faturista::store::review::findings::{self, FindingKind};
 use faturista::store::{SERVER, Store};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use faturista::sandbox::{Effect, Fault, Operation, SaleSpec, Service, sign};
-use faturista::store::events::{self, EventState, Fruitless};
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState;
+use faturista::store::billing::events::{self, EventState, IgnoredDelivery};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::FindingKind;
 use serde_json::{Value, json};
 
 use crate::world::{HOUR, Provider, Seller, World, on_both_providers, on_every_side, request};
@@ -14,10 +14,10 @@ fn post(world: &World, path: &str, signature: &str, body: &[u8]) -> u16 {
     request("POST", &world.url(path), &[("stripe-signature", signature)], body).status
 }
 
-fn count(world: &World, seller: &Seller, outcome: Fruitless) -> i64 {
+fn count(world: &World, seller: &Seller, outcome: IgnoredDelivery) -> i64 {
     world.run_due();
     let company = world.company(seller).id;
-    let counts = world.read(|db| events::fruitless(db, company));
+    let counts = world.read(|db| events::ignored_deliveries(db, company));
     counts.iter().filter(|counted| counted.outcome == outcome).map(|counted| counted.count).sum()
 }
 
@@ -65,7 +65,7 @@ fn one_altered_byte_is_refused_and_counted_for_that_company() {
     }
     world.settle();
     assert!(world.sales(&seller).is_empty());
-    assert_eq!([&seller, &other].map(|seller| count(&world, seller, Fruitless::BadSignature)), [2, 0]);
+    assert_eq!([&seller, &other].map(|seller| count(&world, seller, IgnoredDelivery::BadSignature)), [2, 0]);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn the_endpoint_answers_each_kind_of_bad_delivery_with_its_status() {
     for malformed in [&b""[..], b"{", b"[]", b"{}", b"\xff\xfe"] {
         assert_eq!(world.post_event(&seller, malformed), 400);
     }
-    let counted = [Fruitless::BadSignature, Fruitless::StaleSignature, Fruitless::Malformed];
+    let counted = [IgnoredDelivery::BadSignature, IgnoredDelivery::StaleSignature, IgnoredDelivery::Malformed];
     assert_eq!(counted.map(|outcome| count(&world, &seller, outcome)), [2, 2, 5]);
     assert_eq!(world.get("/healthz").status, 200);
 }
@@ -133,9 +133,9 @@ fn an_event_of_an_unused_type_or_the_other_mode_is_acknowledged_and_counted() {
     let sale = seller.shop.invoice(&SaleSpec::new());
     let event: Value = serde_json::from_str(&sale.event("invoice.paid").body).unwrap();
     for (id, field, value, outcome) in [
-        ("evt_a", "type", json!("customer.updated"), Fruitless::UnusedType),
-        ("evt_b", "livemode", json!(false), Fruitless::OtherMode),
-        ("evt_c", "account", json!("acct_outra"), Fruitless::UnknownAccount),
+        ("evt_a", "type", json!("customer.updated"), IgnoredDelivery::UnusedType),
+        ("evt_b", "livemode", json!(false), IgnoredDelivery::OtherMode),
+        ("evt_c", "account", json!("acct_outra"), IgnoredDelivery::UnknownAccount),
     ] {
         let mut changed = event.clone();
         (changed["id"], changed[field]) = (id.into(), value);

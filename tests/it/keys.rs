@@ -5,9 +5,10 @@ use std::fs;
 use faturista::actions::{backups, credits, keys, review};
 use faturista::fiscal::{BuyerCorrection, Decisions, ReasonCode};
 use faturista::sandbox::{Effect, Fault, HeldState, Operation, SaleSpec};
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState;
-use faturista::store::{self, Store, documents, refunds};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::billing::{documents, refunds};
+use faturista::store::review::findings::FindingKind;
+use faturista::store::{self, Store};
 use faturista::vault::Vault;
 use rusqlite::Connection;
 use serde_json::json;
@@ -64,7 +65,7 @@ fn a_rotation_keeps_everything_and_leaves_nothing_that_the_old_key_opens() {
         let old_key = world.while_stopped(|location| {
             let old_key = keys::rotate(location, &clock, ACTOR).unwrap().unwrap();
             assert!(!holds(&fs::read(location.database()).unwrap(), &sealed));
-            assert!(!store::keys::opens(location, &Vault::load(&old_key).unwrap()).unwrap());
+            assert!(!store::database::keys::opens(location, &Vault::load(&old_key).unwrap()).unwrap());
             old_key.file_name().unwrap().to_owned()
         });
         assert_eq!(plan(world), before);
@@ -90,7 +91,9 @@ fn a_rotation_cut_short_at_any_point_loses_nothing() {
     sell(&world, &seller);
 
     // With everything sealed again, and not yet committed.
-    world.while_stopped(|location| store::keys::rotate(location, clock.now(), |_| anyhow::bail!("cut")).unwrap_err());
+    world.while_stopped(|location| {
+        store::database::keys::rotate(location, clock.now(), |_| anyhow::bail!("cut")).unwrap_err()
+    });
     sell(&world, &seller);
 
     // Committed, with the new key not yet under its name.
@@ -173,7 +176,7 @@ fn promise_2_after_a_lost_key_every_sale_is_kept_and_no_open_intent_is_issued_tw
             let finals = seller.books.documents().into_iter().filter(|it| it.state == HeldState::Final);
             assert_eq!(finals.count(), 4, "two invoices and their receipts, cut at {operation:?}");
             let company = world.company(seller).id;
-            assert!(world.read(|db| store::findings::unexplained(db, company)).is_empty());
+            assert!(world.read(|db| store::review::findings::unexplained(db, company)).is_empty());
             sell(world, seller);
         });
     }

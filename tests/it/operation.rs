@@ -6,12 +6,13 @@ use std::os::unix::net::UnixDatagram;
 use std::time::Duration;
 
 use faturista::actions::doctor::{self, Check};
-use faturista::actions::{departure, keys, review, tokens};
+use faturista::actions::{keys, offboarding, review, tokens};
 use faturista::app::Config;
 use faturista::fiscal::{BuyerCorrection, Decisions};
 use faturista::sandbox::{Effect, Fault, LineSpec, Reply, SaleSpec, Service};
-use faturista::store::sales::SaleState;
-use faturista::store::{backup, events};
+use faturista::store::billing::events;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::database::backup;
 use faturista::web::{Server, State};
 use rusqlite::Connection;
 use rustix::process::{Pid, Signal, kill_process};
@@ -110,7 +111,7 @@ fn an_export_has_the_companys_records_and_nothing_of_another_or_secret() {
     world.process(&seller, &sale.events);
     world.process(&other, &others.events);
     let mut bytes = Vec::new();
-    assert_eq!(departure::export(&world.app, ACTOR, &world.company(&seller), &mut bytes).unwrap(), 1);
+    assert_eq!(offboarding::export(&world.app, ACTOR, &world.company(&seller), &mut bytes).unwrap(), 1);
 
     let export: Value = serde_json::from_slice(&bytes).unwrap();
     let document = &export["sales"][0]["documents"][0];
@@ -150,11 +151,11 @@ fn erasing_a_company_leaves_no_trace_of_its_secrets_in_the_files_and_keeps_its_r
     ];
     let read = |source| database.query_row(&format!("SELECT {source} = ?1"), [company], |row| row.get(0)).unwrap();
     let secrets: [Vec<u8>; 6] = sources.map(read);
-    departure::erase(&world.app, ACTOR, company).unwrap();
+    offboarding::erase(&world.app, ACTOR, company).unwrap();
     let files = ["db", "db-wal"].map(|end| fs::read(world.location.database().with_extension(end)).unwrap()).concat();
     assert_eq!(secrets.map(|secret| holds(&files, &secret)), [false; 6]);
 
-    assert!(world.read(|db| faturista::store::tokens::by_secret(db, token.expose())).is_none());
+    assert!(world.read(|db| faturista::store::access::tokens::by_secret(db, token.expose())).is_none());
     let settings = world.company(&seller).settings.clone();
     assert!(!settings.active && !settings.provider.unwrap().has_credentials());
     assert_eq!(world.report(&seller, &issued.id).documents.len(), 1);

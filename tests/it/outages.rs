@@ -6,9 +6,9 @@ use std::time::Duration;
 use faturista::actions::{companies, review};
 use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{Effect, Fault, Operation, SaleSpec, Service};
-use faturista::store::problems::ProblemCode;
-use faturista::store::sales::SaleState;
-use faturista::store::timeline::{self, Happening};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::billing::timeline::{self, TimelineEvent};
+use faturista::store::review::problems::ProblemCode;
 use faturista::work;
 use parking_lot::Mutex;
 use serde_json::json;
@@ -17,7 +17,11 @@ use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, World, on_both_pr
 
 fn failed_attempts(world: &World, seller: &Seller, id: &str) -> usize {
     let sale = world.sale(seller, id).id;
-    world.read(|db| timeline::of_sale(db, sale)).iter().filter(|entry| entry.what == Happening::AttemptFailed).count()
+    world
+        .read(|db| timeline::of_sale(db, sale))
+        .iter()
+        .filter(|entry| entry.what == TimelineEvent::AttemptFailed)
+        .count()
 }
 
 #[test]
@@ -66,7 +70,8 @@ fn a_spent_quota_is_shown_for_as_long_as_it_holds_up_a_sale() {
     on_both_providers(json!({}), |world, seller| {
         seller.books.set_quota_exhausted(true);
         let sale = world.sell(seller, &SaleSpec::new());
-        let since = || world.read(faturista::store::problems::all).iter().map(|it| it.since).collect::<Vec<_>>();
+        let since =
+            || world.read(faturista::store::review::problems::all).iter().map(|it| it.since).collect::<Vec<_>>();
         let raised = since();
         world.run_for(DAY);
         assert_eq!((since(), world.problems(seller)), (raised, vec![ProblemCode::ProviderQuota]));

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use faturista::fiscal::DocumentKind::{FR, FT, NC, RC};
 use faturista::fiscal::{Document, DocumentState, PaymentMethod, Plan, PlanLine, agreement};
 use faturista::net::Cause;
-use faturista::provider::{Addressee, Allowance, Deletion, Receipt, Result};
+use faturista::provider::{Addressee, Deletion, RateLimiter, Receipt, Result};
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, RepeatedUid};
 use jiff::ToSpan;
 use rig::{NIF, Rig, TODAY, answer, cause, every_rig, rita};
@@ -301,13 +301,13 @@ fn the_document_is_mailed_to_one_address_and_its_pdf_fetched_without_credentials
 #[test]
 fn a_long_draft_pauses_at_the_rate_limit_and_goes_on_where_it_stopped() {
     let mut rig = Rig::toconline(Quirks::default());
-    rig.wiring.allowance = Arc::new(Allowance::new(2.0, rig.wiring.clock.clone()));
+    rig.deps.rate_limiter = Arc::new(RateLimiter::new(2.0, rig.deps.clock.clone()));
     rig.reopen();
     let plan = Plan { lines: (1..=5).map(|n| rig.line(100 * n, "23", "PT")).collect(), ..rig.plan(FR) };
     let mut draft = rig.create("in_1", &plan, Addressee::Buyer(&rita())).unwrap();
     for lines_so_far in 1..5 {
         let Cause::Throttled(Some(wait)) = cause(rig.provider.complete_draft(draft.clone(), &plan)) else { panic!() };
-        rig.wiring.clock.advance(wait);
+        rig.deps.clock.advance(wait);
         draft = rig.provider.read(FR, &draft.id).unwrap().unwrap();
         assert_eq!(draft.lines.len(), lines_so_far);
     }

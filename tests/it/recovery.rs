@@ -7,8 +7,8 @@ use std::time::Duration;
 use faturista::actions::review;
 use faturista::fiscal::{Decisions, ReasonCode};
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, LineSpec, Operation, Quirks, SaleSpec};
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::FindingKind;
 use serde_json::{Value, json};
 
 use crate::world::{ACTOR, HOUR, MINUTE, Seller, World, on_both_providers, on_every_side};

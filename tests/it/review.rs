@@ -8,8 +8,8 @@ use faturista::fiscal::ReasonCode::{self, *};
 use faturista::sandbox::{
     Effect, Fault, HeldDocument, HeldState, HeldType, LineSpec, Operation, Sale, SaleSpec, TaxSpec,
 };
-use faturista::store::sales::SaleState::{self, Issued, Review, Skipped};
-use faturista::store::timeline::{self, Happening};
+use faturista::store::billing::sales::SaleState::{self, Issued, Review, Skipped};
+use faturista::store::billing::timeline::{self, TimelineEvent};
 use serde_json::json;
 
 use crate::world::{ACTOR, DAY, Provider, Seller, World, on_both_providers, refusal};
@@ -179,7 +179,9 @@ fn promise_2_a_link_waits_until_the_provider_confirms_that_the_draft_is_gone() {
         world.run_for(DAY);
         let shown: Vec<_> = world.documents(seller, &desk.sale.id).into_iter().map(|row| row.provider_id).collect();
         assert_eq!(shown, [Some(desk.document().id)]);
-        assert!(world.read(|db| timeline::of_sale(db, desk.id)).iter().any(|entry| entry.what == Happening::TooLate));
+        assert!(
+            world.read(|db| timeline::of_sale(db, desk.id)).iter().any(|entry| entry.what == TimelineEvent::TooLate)
+        );
     });
 }
 

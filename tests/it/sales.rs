@@ -8,7 +8,7 @@ mod taxes;
 
 use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{HeldDocument, HeldState, LineSpec, Sale, SaleSpec, TaxSpec};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
 
 use crate::world::{Seller, World};
 

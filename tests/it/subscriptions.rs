@@ -3,8 +3,8 @@
 use faturista::actions::subscriptions::{self as actions, SubscriptionReport};
 use faturista::fiscal::subscription::{Attention, Command};
 use faturista::sandbox::{Effect, Fault, HeldType, LineSpec, Operation, SaleSpec, Service};
-use faturista::store::subscriptions;
-use faturista::work::Kind;
+use faturista::store::billing::subscriptions;
+use faturista::work::JobKind;
 use serde_json::{Value, json};
 
 use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, refusal};
@@ -181,7 +181,7 @@ fn an_imports_page_never_overwrites_a_newer_read() {
         app.store.write(|db| subscriptions::save(db, reader.id, &fresh)).unwrap();
     };
     world.stripe.faults().add(Fault::on(Operation::List, Effect::after(overtake)).times(1));
-    world.app.store.write(|db| Kind::Subscriptions.wake(db, company.id, "", db.now)).unwrap();
+    world.app.store.write(|db| JobKind::Subscriptions.wake(db, company.id, "", db.now)).unwrap();
     assert!(world.step().unwrap());
     assert_eq!(copy(&world, &seller, &id).unwrap().status, "canceled");
 }

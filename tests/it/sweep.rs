@@ -3,10 +3,10 @@
 use faturista::actions::close;
 use faturista::app::Config;
 use faturista::sandbox::{Effect, Fault, Operation, Request, SaleSpec, Service};
-use faturista::store::findings::{self, FindingKind};
-use faturista::store::readings::{self, List};
-use faturista::store::refunds::{self, Credit};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::refunds::{self, Credit};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::closing::sync_cursors::{self, List};
+use faturista::store::review::findings::{self, FindingKind};
 use serde_json::json;
 
 use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, World, request};
@@ -77,16 +77,16 @@ fn a_failed_page_moves_no_cursor() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");
     let company = world.company(&seller).id;
-    let reading = || world.read(|db| readings::get(db, company, List::Events));
-    let before = reading().covers_to;
+    let cursor = || world.read(|db| sync_cursors::get(db, company, List::Events));
+    let before = cursor().covers_to;
     seller.shop.invoice(&SaleSpec::new());
     world.stripe.faults().add(Fault::any(Effect::Status(500)).containing("/v1/events"));
     world.run_for(3 * HOUR);
-    assert_eq!((reading().covers_to, reading().settled, states(&world, &seller)), (before, false, vec![]));
+    assert_eq!((cursor().covers_to, cursor().settled, states(&world, &seller)), (before, false, vec![]));
 
     world.stripe.faults().clear();
     world.run_for(2 * HOUR);
-    assert_eq!((reading().settled, states(&world, &seller)), (true, vec![SaleState::Issued]));
+    assert_eq!((cursor().settled, states(&world, &seller)), (true, vec![SaleState::Issued]));
 }
 
 #[test]

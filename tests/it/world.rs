@@ -25,8 +25,8 @@ use faturista::clock::Clock;
 use faturista::fiscal::ReasonCode;
 use faturista::queue;
 use faturista::sandbox::{Ecb, Event, Quirks, StripeSim, sign};
-use faturista::store::problems::{self, ProblemCode};
-use faturista::store::sales::{self, SaleRow};
+use faturista::store::billing::sales::{self, SaleRow};
+use faturista::store::review::problems::{self, ProblemCode};
 use faturista::store::{Db, Location, Store};
 use faturista::web::{Server, State};
 use faturista::words::Refusal;
@@ -47,7 +47,7 @@ pub const HOUR: Duration = Duration::from_secs(3600);
 pub const DAY: Duration = Duration::from_secs(24 * 3600);
 /// Covers the settle wait, the recovery wait and eight attempts, and stops short of the hourly jobs.
 const SETTLE_HORIZON: Duration = Duration::from_secs(20 * 60);
-const MOST_RUNS_IN_AN_INSTANT: usize = 200_000;
+const MAX_RUNS_IN_AN_INSTANT: usize = 200_000;
 
 pub struct World {
     pub clock: Clock,
@@ -196,7 +196,7 @@ impl World {
     /// Runs what is due, with the clock standing still.
     pub fn run_due(&self) {
         work::upkeep(&self.app).unwrap();
-        let ends = (0..MOST_RUNS_IN_AN_INSTANT).any(|_| !self.step().unwrap());
+        let ends = (0..MAX_RUNS_IN_AN_INSTANT).any(|_| !self.step().unwrap());
         assert!(ends, "a job keeps running without waiting");
     }
 
@@ -257,8 +257,8 @@ impl World {
         self.report(seller, id).reasons
     }
 
-    pub fn server_findings(&self) -> Vec<faturista::store::findings::FindingKind> {
-        let open = self.read(|db| faturista::store::findings::unexplained(db, faturista::store::SERVER));
+    pub fn server_findings(&self) -> Vec<faturista::store::review::findings::FindingKind> {
+        let open = self.read(|db| faturista::store::review::findings::unexplained(db, faturista::store::SERVER));
         open.iter().map(|finding| finding.kind).collect()
     }
 

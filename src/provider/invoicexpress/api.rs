@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::provider::connection::InvoiceXpressSettings;
-use crate::provider::{Result, Wiring, hosts, reply};
+use crate::provider::{ProviderDeps, Result, hosts, reply};
 
 pub const DOMAINS: &[&str] = &["invoicexpress.com"];
 
@@ -21,7 +21,7 @@ pub fn account(settings: &InvoiceXpressSettings) -> String {
 
 pub struct Api {
     pub settings: InvoiceXpressSettings,
-    pub wiring: Wiring,
+    pub deps: ProviderDeps,
 }
 
 impl Api {
@@ -49,16 +49,16 @@ impl Api {
             return Err(reply::no_credentials());
         }
         let (address, query) = (format!("{}{path}", base(&self.settings)), [query, &[("api_key", key)]].concat());
-        let mut request = reply::request(&self.wiring, DOMAINS, method, &address, &query)?;
+        let mut request = reply::request(&self.deps, DOMAINS, method, &address, &query)?;
         if let Some(body) = body {
             request = request.body("application/json", body.to_string());
         }
-        let response = reply::send(&self.wiring, request)?;
-        Ok((response.status, reply::json(&self.wiring, method, &response, &[key])?))
+        let response = reply::send(&self.deps, request)?;
+        Ok((response.status, reply::json(&self.deps, method, &response, &[key])?))
     }
 
-    /// A name in `Memory` that other settings never share.
-    pub fn memory_name(&self, what: &str) -> String {
+    /// A name in `AdapterCache` that other settings never share.
+    pub fn cache_name(&self, what: &str) -> String {
         format!("{} {} {what}", account(&self.settings), reply::digest(&[self.settings.api_key.expose()]))
     }
 

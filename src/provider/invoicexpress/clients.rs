@@ -72,12 +72,12 @@ impl<'a> Clients<'a> {
 
     /// The record of an earlier sale, while the buyer's details are what they were then.
     pub fn remembered(&self) -> Option<Client> {
-        let client: Client = serde_json::from_str(&self.api.wiring.memory.recall(&self.memory_name())?).ok()?;
+        let client: Client = serde_json::from_str(&self.api.deps.cache.recall(&self.cache_name())?).ok()?;
         (client.fingerprint == self.fingerprint()).then_some(client)
     }
 
     pub fn forget(&self) {
-        self.api.wiring.memory.remember(&self.memory_name(), "");
+        self.api.deps.cache.remember(&self.cache_name(), "");
     }
 
     /// Finds, updates or creates the record, and checks what was stored.
@@ -102,7 +102,7 @@ impl<'a> Clients<'a> {
             tax_id: stored_tax_id(&record),
             fingerprint: self.fingerprint(),
         };
-        self.api.wiring.memory.remember(&self.memory_name(), &json!(client).to_string());
+        self.api.deps.cache.remember(&self.cache_name(), &json!(client).to_string());
         Ok(client)
     }
 
@@ -196,8 +196,8 @@ impl<'a> Clients<'a> {
         reply::digest(&[&self.fields(&self.name, &json!(self.code)).to_string()])
     }
 
-    fn memory_name(&self) -> String {
-        self.api.memory_name(&format!("client {}", self.code))
+    fn cache_name(&self) -> String {
+        self.api.cache_name(&format!("client {}", self.code))
     }
 }
 

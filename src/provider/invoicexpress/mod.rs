@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 pub use api::{DOMAINS, account};
 
 use super::connection::InvoiceXpressSettings;
-use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, Receipt, Result, Search, Wiring};
+use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
 use super::{hosts, printed, reply};
 use crate::fiscal::calendar::portuguese;
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, ProviderTax, Series};
@@ -23,15 +23,15 @@ use api::Api;
 const STATUSES: [&str; 5] = ["draft", "sent", "settled", "canceled", "second_copy"];
 /// Nobody knows whether the two flags combine, so each is asked for alone.
 const SHELVES: [&[(&str, &str)]; 2] = [&[("non_archived", "true")], &[("non_archived", "false"), ("archived", "true")]];
-const MOST_SEARCH_PAGES: u32 = 20;
+const MAX_SEARCH_PAGES: u32 = 20;
 
 pub struct InvoiceXpress {
     api: Api,
 }
 
 impl InvoiceXpress {
-    pub fn new(settings: InvoiceXpressSettings, wiring: Wiring) -> Self {
-        Self { api: Api { settings, wiring } }
+    pub fn new(settings: InvoiceXpressSettings, deps: ProviderDeps) -> Self {
+        Self { api: Api { settings, deps } }
     }
 
     fn taxes(&self) -> Result<Vec<ProviderTax>> {
@@ -76,7 +76,7 @@ impl InvoiceXpress {
         let mut found = Vec::new();
         for shelf in SHELVES {
             for number in 1.. {
-                if number > MOST_SEARCH_PAGES {
+                if number > MAX_SEARCH_PAGES {
                     return Err(reply::failure(Cause::NoAnswer, "the search matches too many documents"));
                 }
                 let page = self.page(kinds, &[shelf, &[filter]].concat(), number)?;
@@ -245,7 +245,7 @@ impl Provider for InvoiceXpress {
             return Ok(None);
         }
         let link = net::text(&body["output"]["pdfUrl"]).ok_or_else(|| reply::unreadable("link"))?;
-        reply::download_pdf(&self.api.wiring, hosts::public(&link, &self.api.wiring.extra_hosts)).map(Some)
+        reply::download_pdf(&self.api.deps, hosts::public(&link, &self.api.deps.extra_hosts)).map(Some)
     }
 }
 

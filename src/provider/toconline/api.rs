@@ -10,7 +10,7 @@ use crate::provider::{Result, hosts, reply};
 
 pub const DOMAINS: &[&str] = &["toconline.pt", "business-pt.cegid.cloud"];
 pub const PAGE_SIZE: usize = 100;
-pub const MOST_PAGES: u32 = 200;
+pub const MAX_PAGES: u32 = 200;
 
 /// A company or a client id, with the service that gave it: the numbered hosts of one domain are one service.
 pub fn account(settings: &TocOnlineSettings, id: &str) -> String {
@@ -31,16 +31,16 @@ impl Api {
         query: &[(&str, &str)],
         body: Option<&Value>,
     ) -> Result<Value> {
-        let Access { settings, wiring, .. } = &self.access;
+        let Access { settings, deps, .. } = &self.access;
         let address = format!("{}/api/{path}", settings.api_url);
         let content_type = if path.starts_with("v1/") { "application/json" } else { "application/vnd.api+json" };
         let send = |rejected: Option<&str>| {
-            let request = reply::request(wiring, DOMAINS, method, &address, query)?;
+            let request = reply::request(deps, DOMAINS, method, &address, query)?;
             let token = self.access.token(rejected)?;
             let request = request.header("Authorization", format!("Bearer {token}"));
             let request = request.body(content_type, body.map(Value::to_string).unwrap_or_default());
-            let response = reply::send(wiring, request)?;
-            Ok((reply::json(wiring, method, &response, &[&token, settings.client_secret.expose()]), token))
+            let response = reply::send(deps, request)?;
+            Ok((reply::json(deps, method, &response, &[&token, settings.client_secret.expose()]), token))
         };
         match send(None)? {
             // A 401 did nothing, so even a write can be sent again.
@@ -63,7 +63,7 @@ impl Api {
     /// Every page, in the order of the ids.
     pub fn all(&self, path: &str, filters: &[(&str, &str)]) -> Result<Vec<Value>> {
         let mut rows = Vec::new();
-        for number in 1..=MOST_PAGES {
+        for number in 1..=MAX_PAGES {
             let page = self.page(path, &[filters, &[("sort", "id")]].concat(), number)?;
             let last = page.len() < PAGE_SIZE;
             rows.extend(page);

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 pub use api::{DOMAINS, account};
 
 use super::connection::TocOnlineSettings;
-use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, Receipt, Result, Search, Wiring};
+use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
 use super::{hosts, printed, reply};
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, PlanLine};
 use crate::net::{self, Cause};
@@ -35,9 +35,9 @@ pub struct TocOnline {
 }
 
 impl TocOnline {
-    pub fn new(settings: TocOnlineSettings, wiring: Wiring) -> Self {
+    pub fn new(settings: TocOnlineSettings, deps: ProviderDeps) -> Self {
         Self {
-            api: Api { access: Access::new(settings, wiring) },
+            api: Api { access: Access::new(settings, deps) },
             series_names: Mutex::default(),
             exemption_codes: Mutex::default(),
             range_refused: AtomicBool::new(false),
@@ -163,7 +163,7 @@ impl Provider for TocOnline {
         let missing = plan.lines.get(draft.lines.len()..).filter(|_| draft.state == DocumentState::Draft);
         let mut service = self.remembered_service().map_or_else(|| self.resolve_service(), Ok)?;
         for (index, line) in missing.unwrap_or_default().iter().enumerate() {
-            if let Some(wait) = self.api.access.wiring.allowance.wait_to_continue().filter(|_| index > 0) {
+            if let Some(wait) = self.api.access.deps.rate_limiter.wait_to_continue().filter(|_| index > 0) {
                 return Err(reply::failure(Cause::Throttled(Some(wait)), "paused between two lines"));
             }
             self.add_line(reply::numeric(&draft.id)?, line, &mut service)?;
@@ -241,8 +241,8 @@ impl Provider for TocOnline {
         let part = |name: &str| reply::id(&answer["url"][name]).ok_or_else(|| reply::unreadable("link"));
         let port = part("port").map(|port| format!(":{port}")).unwrap_or_default();
         let link = format!("{}://{}{port}{}", part("scheme")?, part("host")?, part("path")?);
-        let wiring = &self.api.access.wiring;
-        reply::download_pdf(wiring, hosts::allowed(&link, DOMAINS, &wiring.extra_hosts).ok()).map(Some)
+        let deps = &self.api.access.deps;
+        reply::download_pdf(deps, hosts::allowed(&link, DOMAINS, &deps.extra_hosts).ok()).map(Some)
     }
 
     fn authorisation_url(&self) -> Option<String> {

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{DOMAINS, account};
 use crate::net::{self, Cause, Failure, Request};
 use crate::provider::connection::TocOnlineSettings;
-use crate::provider::{Result, Wiring, reply};
+use crate::provider::{ProviderDeps, Result, reply};
 
 const SCOPE: (&str, &str) = ("scope", "commercial");
 const ASSUMED_LIFE_SECONDS: i64 = 3600;
@@ -26,14 +26,14 @@ struct Tokens {
 
 pub struct Access {
     pub settings: TocOnlineSettings,
-    pub wiring: Wiring,
+    pub deps: ProviderDeps,
     /// Held through a renewal, since a refresh token may work only once.
     tokens: Mutex<Option<Tokens>>,
 }
 
 impl Access {
-    pub fn new(settings: TocOnlineSettings, wiring: Wiring) -> Self {
-        Self { settings, wiring, tokens: Mutex::default() }
+    pub fn new(settings: TocOnlineSettings, deps: ProviderDeps) -> Self {
+        Self { settings, deps, tokens: Mutex::default() }
     }
 
     /// An access token other than `rejected`.
@@ -41,12 +41,12 @@ impl Access {
         if self.settings.client_secret.is_empty() {
             return Err(reply::no_credentials());
         }
-        let now = self.wiring.clock.now().as_second();
+        let now = self.deps.clock.now().as_second();
         let usable = |tokens: &&Tokens| tokens.renew_at > now && Some(tokens.access.as_str()) != rejected;
         let mut held = self.tokens.lock();
         if held.as_ref().filter(usable).is_none() {
             // Another process may have renewed them.
-            let stored = self.wiring.memory.recall(&self.memory_name("tokens"));
+            let stored = self.deps.cache.recall(&self.cache_name("tokens"));
             let stored: Option<Tokens> = stored.and_then(|text| serde_json::from_str(&text).ok());
             *held = [held.take(), stored].into_iter().flatten().max_by_key(|tokens| tokens.renew_at);
         }
@@ -61,7 +61,7 @@ impl Access {
     pub fn authorisation_request(&self) -> Result<Request> {
         let TocOnlineSettings { oauth_url, client_id, redirect_uri, .. } = &self.settings;
         let query = [("client_id", &**client_id), ("redirect_uri", redirect_uri), ("response_type", "code"), SCOPE];
-        reply::request(&self.wiring, DOMAINS, "GET", &format!("{oauth_url}/auth"), &query)
+        reply::request(&self.deps, DOMAINS, "GET", &format!("{oauth_url}/auth"), &query)
     }
 
     pub fn authorise(&self, pasted: &str) -> Result<()> {
@@ -77,8 +77,8 @@ impl Access {
         Ok(())
     }
 
-    /// A name in `Memory` that other settings never share.
-    pub fn memory_name(&self, what: &str) -> String {
+    /// A name in `AdapterCache` that other settings never share.
+    pub fn cache_name(&self, what: &str) -> String {
         let TocOnlineSettings { api_url, oauth_url, client_id, client_secret, .. } = &self.settings;
         let credentials = reply::digest(&[api_url, oauth_url, client_secret.expose()]);
         format!("{} {credentials} {what}", account(&self.settings, client_id))
@@ -93,13 +93,13 @@ impl Access {
             }
         }
         let request = self.authorisation_request()?.header("Content-Type", "application/json");
-        let response = reply::send(&self.wiring, request)?;
+        let response = reply::send(&self.deps, request)?;
         let location = response.header("Location").unwrap_or_default();
         if let Some(code) = parameter(location, "code") {
             return self.redeem(&code);
         }
         if response.status >= 400 {
-            reply::json(&self.wiring, "GET", &response, &[])?;
+            reply::json(&self.deps, "GET", &response, &[])?;
         }
         let why = parameter(location, "error").unwrap_or_else(|| "a person has to authorise access".to_owned());
         Err(reply::failure(Cause::Credentials, why))
@@ -114,17 +114,16 @@ impl Access {
     fn grant(&self, form: &[(&str, &str)], kept: Option<&str>) -> Result<Tokens> {
         let secret = self.settings.client_secret.expose();
         let basic = STANDARD.encode(format!("{}:{secret}", self.settings.client_id));
-        let request =
-            reply::request(&self.wiring, DOMAINS, "POST", &format!("{}/token", self.settings.oauth_url), &[])?;
-        let response = reply::send(&self.wiring, request.header("Authorization", format!("Basic {basic}")).form(form))?;
-        let body = reply::json(&self.wiring, "POST", &response, &[secret, &basic, form[1].1])?;
+        let request = reply::request(&self.deps, DOMAINS, "POST", &format!("{}/token", self.settings.oauth_url), &[])?;
+        let response = reply::send(&self.deps, request.header("Authorization", format!("Basic {basic}")).form(form))?;
+        let body = reply::json(&self.deps, "POST", &response, &[secret, &basic, form[1].1])?;
         let life = net::decimal(&body["expires_in"]).and_then(|life| life.to_i64()).unwrap_or(ASSUMED_LIFE_SECONDS);
         let tokens = Tokens {
             access: net::text(&body["access_token"]).ok_or_else(|| reply::unreadable("token"))?,
             refresh: net::text(&body["refresh_token"]).or_else(|| kept.map(str::to_owned)),
-            renew_at: self.wiring.clock.now().as_second().saturating_add(life - MARGIN_SECONDS.min(life / 2)),
+            renew_at: self.deps.clock.now().as_second().saturating_add(life - MARGIN_SECONDS.min(life / 2)),
         };
-        self.wiring.memory.remember(&self.memory_name("tokens"), &json!(tokens).to_string());
+        self.deps.cache.remember(&self.cache_name("tokens"), &json!(tokens).to_string());
         Ok(tokens)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use jiff::civil::Date;
 use serde_json::Value;
 
-use super::api::{MOST_PAGES, PAGE_SIZE};
+use super::api::{MAX_PAGES, PAGE_SIZE};
 use super::{DOCUMENTS, TocOnline, wire};
 use crate::fiscal::DocumentState;
 use crate::net::{self, Cause};
@@ -41,7 +41,7 @@ impl TocOnline {
         if let Some((reference, id)) = witness.get().filter(|_| obeyed)
             && self.filtered(reference).is_ok_and(|(rows, obeyed)| obeyed && rows.iter().any(|row| row["id"] == *id))
         {
-            self.api.access.wiring.memory.remember(&self.api.access.memory_name(FILTER_PROVEN), "yes");
+            self.api.access.deps.cache.remember(&self.api.access.cache_name(FILTER_PROVEN), "yes");
         }
         Ok(found)
     }
@@ -61,7 +61,7 @@ impl TocOnline {
 
     /// The filter has been seen to find a final document in this account, so its empty answers are believed.
     fn filter_is_proven(&self) -> bool {
-        self.api.access.wiring.memory.recall(&self.api.access.memory_name(FILTER_PROVEN)).is_some()
+        self.api.access.deps.cache.recall(&self.api.access.cache_name(FILTER_PROVEN)).is_some()
     }
 
     /// The credit notes' headers that `wanted` picks, from this day on.
@@ -97,7 +97,7 @@ impl TocOnline {
 }
 
 fn scan(found: &mut Vec<Value>, page: impl Fn(u32) -> Result<Rows>, wanted: impl Fn(&Value) -> bool) -> Result<()> {
-    for number in 1..=MOST_PAGES {
+    for number in 1..=MAX_PAGES {
         let (rows, more) = page(number)?;
         for row in rows {
             if wanted(&row) && found.iter().all(|known| known["id"] != row["id"]) {

@@ -17,7 +17,7 @@ pub type Names = Vec<(String, String)>;
 
 impl TocOnline {
     pub(super) fn taxes(&self) -> Result<Vec<ProviderTax>> {
-        let today = TimeZone::UTC.to_datetime(self.api.access.wiring.clock.now()).date();
+        let today = TimeZone::UTC.to_datetime(self.api.access.deps.clock.now()).date();
         let in_force = |row: &&Value| wire::date(&row["tax_expiration_date"]).unwrap_or(Date::MAX) >= today;
         let tax = |row: &Value| {
             let (rate, region) = (net::decimal(&row["tax_percentage"])?, reply::region(&row["tax_country_region"]));
@@ -61,7 +61,7 @@ impl TocOnline {
     }
 
     pub(super) fn remembered_service(&self) -> Option<u64> {
-        self.api.access.wiring.memory.recall(&self.api.access.memory_name("service"))?.parse().ok()
+        self.api.access.deps.cache.recall(&self.api.access.cache_name("service"))?.parse().ok()
     }
 
     /// The generic service's id, after creating it if need be.
@@ -82,7 +82,7 @@ impl TocOnline {
             }
         };
         let id = reply::id(&service["id"]).ok_or_else(|| reply::unreadable("service"))?;
-        self.api.access.wiring.memory.remember(&self.api.access.memory_name("service"), &id);
+        self.api.access.deps.cache.remember(&self.api.access.cache_name("service"), &id);
         reply::numeric(&id)
     }
 }

@@ -19,7 +19,7 @@ use super::State;
 use crate::actions::tokens;
 use crate::app::{App, Company};
 use crate::fiscal::text;
-use crate::store::tokens::Token;
+use crate::store::access::tokens::Token;
 use crate::words::Refusal;
 
 const BODY_LIMIT_BYTES: usize = 16 * 1024;

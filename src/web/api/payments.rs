@@ -9,8 +9,8 @@ use crate::actions;
 use crate::actions::report::SaleReport;
 use crate::fiscal::text;
 use crate::store::Db;
-use crate::store::documents::{self, DocumentRow};
-use crate::store::sales::{self, SaleRow};
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::words::Refusal;
 
 fn find(db: &Db, call: &Call, id: &str) -> Result<SaleRow> {

@@ -8,10 +8,10 @@ use serde_json::json;
 use super::{Call, Nothing, Reply, invalid};
 use crate::actions::subscriptions::{self as actions, SubscriptionReport};
 use crate::fiscal::subscription::Command;
-use crate::store::subscriptions::{self, Filter};
+use crate::store::billing::subscriptions::{self, Filter};
 use crate::words::Refusal;
 
-const LARGEST_PAGE: u32 = 100;
+const MAX_PAGE_SIZE: u32 = 100;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,9 +30,9 @@ pub(super) fn list(call: &Call) -> Result<Reply> {
         return Err(invalid(format!("`{name}` is empty")).into());
     }
     let (search, company) = (call.query::<Search>()?, &call.company);
-    let limit = search.limit.unwrap_or(LARGEST_PAGE);
-    if !(1..=LARGEST_PAGE).contains(&limit) {
-        return Err(invalid(format!("`limit` goes from 1 to {LARGEST_PAGE}")).into());
+    let limit = search.limit.unwrap_or(MAX_PAGE_SIZE);
+    if !(1..=MAX_PAGE_SIZE).contains(&limit) {
+        return Err(invalid(format!("`limit` goes from 1 to {MAX_PAGE_SIZE}")).into());
     }
     let mut rows = call.app.store.read(|db| {
         let find = |id: &str| anyhow::Ok(subscriptions::find(db, company.id, id)?.ok_or_else(|| actions::unknown(id))?);

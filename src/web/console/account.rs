@@ -6,9 +6,9 @@ use qrcode::QrCode;
 use qrcode::render::svg;
 
 use super::sign_in::new_password;
-use super::{Access, Missing, Reply, Route, Section, Visit};
+use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::{people, sign_in};
-use crate::store::users::{self, Session};
+use crate::store::access::users::{self, Session};
 use crate::vault::random_bytes;
 
 pub fn routes() -> Vec<Route> {
@@ -26,26 +26,26 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "people/account.html")]
 struct Account<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sessions: Vec<Session>,
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("nav-account"), &Account { v, sessions: v.read(|db| users::sessions(db, v.user().id))? })
 }
 
-fn save(v: &Visit) -> Result<Reply> {
+fn save(v: &RequestContext) -> Result<Reply> {
     let language = v.form.parse("language").unwrap_or(v.language);
     people::set_profile(&v.app, v.user(), v.form.text("name"), language)?;
     Ok(Reply::done("/account", "saved"))
 }
 
-fn change_password(v: &Visit) -> Result<Reply> {
-    v.door().change_password(v.user(), v.form.raw("current"), new_password(v)?, v.session_id())?;
+fn change_password(v: &RequestContext) -> Result<Reply> {
+    v.authenticator().change_password(v.user(), v.form.raw("current"), new_password(v)?, v.session_id())?;
     Ok(Reply::done("/account", "password_changed"))
 }
 
-fn end_other_sessions(v: &Visit) -> Result<Reply> {
+fn end_other_sessions(v: &RequestContext) -> Result<Reply> {
     people::end_sessions(&v.app, v.actor(), v.user(), Some(v.session_id()))?;
     Ok(Reply::done("/account", "sessions_ended"))
 }
@@ -53,7 +53,7 @@ fn end_other_sessions(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "people/totp.html")]
 struct SecondFactor<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     secret: String,
     /// As an authenticator takes it by hand.
     key: String,
@@ -61,11 +61,11 @@ struct SecondFactor<'a> {
 }
 
 /// The secret travels in the form until a code has shown that the authenticator has it.
-fn offered_secret(v: &Visit) -> Option<Vec<u8>> {
+fn offered_secret(v: &RequestContext) -> Option<Vec<u8>> {
     hex::decode(v.form.text("secret")).ok().filter(|secret| secret.len() == 20)
 }
 
-fn second_factor(v: &Visit) -> Result<Reply> {
+fn second_factor(v: &RequestContext) -> Result<Reply> {
     let secret = offered_secret(v).unwrap_or_else(|| random_bytes::<20>().to_vec());
     let key = sign_in::totp(&secret)?.secret().to_base32();
     let account: String = url::form_urlencoded::byte_serialize(v.actor().as_bytes()).collect();
@@ -76,9 +76,9 @@ fn second_factor(v: &Visit) -> Result<Reply> {
     v.page(&v.t("totp-title"), &SecondFactor { v, secret: hex::encode(secret), key, picture })
 }
 
-fn set_second_factor(v: &Visit) -> Result<Reply> {
+fn set_second_factor(v: &RequestContext) -> Result<Reply> {
     let secret = if v.user().has_totp { None } else { Some(offered_secret(v).ok_or(Missing)?) };
-    v.door().set_second_factor(
+    v.authenticator().set_second_factor(
         v.user(),
         v.form.raw("current"),
         secret.as_deref().map(|secret| (secret, v.form.text("code"))),

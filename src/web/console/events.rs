@@ -4,10 +4,11 @@ use anyhow::Result;
 use askama::Template;
 
 use super::format::Badge;
-use super::{Access, Missing, Reply, Route, Section, Visit};
+use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::findings;
-use crate::store::events::{self, EventRow, EventState};
-use crate::store::{listing, sales};
+use crate::store::billing::events::{self, EventRow, EventState};
+use crate::store::billing::sales;
+use crate::store::views::listing;
 
 const PAGE: usize = 50;
 
@@ -29,12 +30,12 @@ struct Row {
 #[derive(Template)]
 #[template(path = "events.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rows: Vec<Row>,
     older: Option<String>,
 }
 
-fn list(v: &Visit) -> Result<Reply> {
+fn list(v: &RequestContext) -> Result<Reply> {
     let companies = v.scope(&v.chosen_companies()?);
     let mut rows: Vec<Row> = v.read(|db| {
         let row = |event: EventRow| {
@@ -62,7 +63,7 @@ fn list(v: &Visit) -> Result<Reply> {
     v.page(&v.t("nav-events"), &Page { v, rows, older })
 }
 
-fn replay(v: &Visit) -> Result<Reply> {
+fn replay(v: &RequestContext) -> Result<Reply> {
     let event = v.read(|db| events::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?;
     findings::replay_event(&v.app, v.actor(), event.company_id, &event.stripe_id)?;
     Ok(Reply::done(&format!("/events?company={}", v.company().settings.slug), "trying_again"))

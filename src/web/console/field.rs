@@ -3,13 +3,13 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::Visit;
+use super::RequestContext;
 
 /// Made by `v.field(name, key)`. The label is the message `key`, and the hint `{key}-hint` if there is one.
 #[derive(Template)]
 #[template(path = "parts/field.html")]
 pub struct Field<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     name: String,
     label: String,
     hint: Option<String>,
@@ -33,7 +33,7 @@ pub struct Csrf {
 
 impl HtmlSafe for Csrf {}
 
-impl Visit {
+impl RequestContext {
     pub fn csrf(&self) -> Csrf {
         Csrf { token: self.csrf_token() }
     }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use super::Visit;
+use super::RequestContext;
 use crate::fiscal::calendar::{self, Month};
 use crate::fiscal::{Cents, lisbon, money};
 use crate::words::{self, Args, Language};
@@ -24,7 +24,7 @@ pub struct Badge {
 
 impl HtmlSafe for Badge {}
 
-impl Visit {
+impl RequestContext {
     pub fn t(&self, key: impl AsRef<str>) -> String {
         self.language.say(key.as_ref(), &Args::new())
     }

@@ -10,11 +10,11 @@ use actix_web::{HttpRequest, HttpResponse};
 use anyhow::Result;
 use subtle::ConstantTimeEq;
 
-use super::visit::Complaint;
-use super::{Access, Fields, Missing, Reply, Route, Section, Visit, layout};
+use super::context::Complaint;
+use super::{Access, Fields, Missing, Reply, RequestContext, Route, Section, layout};
 use crate::actions::companies::say_failure;
 use crate::net::Failure;
-use crate::store::users;
+use crate::store::access::users;
 use crate::vault::random_token;
 use crate::web::{State, client_address};
 use crate::words::{Language, Refusal};
@@ -58,7 +58,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
     let token = cookie.clone().unwrap_or_else(random_token);
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let secure = state.app.config.is_https();
-    let visit = Visit {
+    let context = RequestContext {
         app: state.app.clone(),
         directory: state.app.directory(),
         language: if header(header::ACCEPT_LANGUAGE).starts_with("en") { Language::En } else { Language::Pt },
@@ -77,7 +77,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         worklist: OnceCell::new(),
         state,
     };
-    let reply = match web::block(move || answer(visit, &route)).await.map_err(anyhow::Error::from).flatten() {
+    let reply = match web::block(move || answer(context, &route)).await.map_err(anyhow::Error::from).flatten() {
         Ok(reply) => reply,
         Err(error) => {
             tracing::error!(error = format!("{error:#}"), route = request.match_pattern(), "a page could not be drawn");
@@ -93,57 +93,57 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
     reply.send(response)
 }
 
-fn answer(mut visit: Visit, route: &Route) -> Result<Reply> {
-    visit.directory = visit.app.refresh()?;
-    visit.signed_in = visit.read(|db| users::signed_in(db, &visit.token))?;
-    if let Some((user, session)) = &visit.signed_in {
-        visit.language = user.language;
-        if session.last_seen_at + TOUCH_EVERY < visit.app.now() {
+fn answer(mut context: RequestContext, route: &Route) -> Result<Reply> {
+    context.directory = context.app.refresh()?;
+    context.signed_in = context.read(|db| users::signed_in(db, &context.token))?;
+    if let Some((user, session)) = &context.signed_in {
+        context.language = user.language;
+        if session.last_seen_at + TOUCH_EVERY < context.app.now() {
             // Pages must still open on a full disk.
-            visit.app.store.write(|db| users::touch_session(db, session.id)).ok();
+            context.app.store.write(|db| users::touch_session(db, session.id)).ok();
         }
     }
-    let role = visit.signed_in.as_ref().map(|(user, _)| user.role);
+    let role = context.signed_in.as_ref().map(|(user, _)| user.role);
     if role.is_none() && route.access != Access::Public {
-        let wanted = visit.url_with("", "");
+        let wanted = context.url_with("", "");
         let next = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect::<String>();
         let comes_back = !route.is_post && !["/", ""].contains(&route.path);
         return Ok(Reply::redirect(&if comes_back { format!("/login?next={next}") } else { "/login".to_owned() }));
     }
-    if route.is_post && !bool::from(visit.form.raw("csrf").as_bytes().ct_eq(visit.csrf_token().as_bytes())) {
-        return layout::error(&visit, StatusCode::FORBIDDEN, "error-expired");
+    if route.is_post && !bool::from(context.form.raw("csrf").as_bytes().ct_eq(context.csrf_token().as_bytes())) {
+        return layout::error(&context, StatusCode::FORBIDDEN, "error-expired");
     }
     if role < route.access.least_role() {
-        return layout::error(&visit, StatusCode::FORBIDDEN, "error-forbidden");
+        return layout::error(&context, StatusCode::FORBIDDEN, "error-forbidden");
     }
-    let company = visit.params.given("slug").map(|slug| visit.company_by_slug(slug).cloned()).transpose();
+    let company = context.params.given("slug").map(|slug| context.company_by_slug(slug).cloned()).transpose();
     let result = company.map_err(Into::into).and_then(|company| {
-        visit.company = company;
-        (route.handler)(&visit)
+        context.company = company;
+        (route.handler)(&context)
     });
-    result.or_else(|error| refused(visit, route, error))
+    result.or_else(|error| refused(context, route, error))
 }
 
-fn refused(mut visit: Visit, route: &Route, error: anyhow::Error) -> Result<Reply> {
+fn refused(mut context: RequestContext, route: &Route, error: anyhow::Error) -> Result<Reply> {
     if error.is::<Missing>() {
-        return layout::error(&visit, StatusCode::NOT_FOUND, "error-missing");
+        return layout::error(&context, StatusCode::NOT_FOUND, "error-missing");
     }
     let (status, complaint) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
         (Some(refusal), _) => {
             let field = refusal.args.get("field").cloned();
-            (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(visit.language) })
+            (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(context.language) })
         }
         (_, Some(failure)) => {
-            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, visit.language) })
+            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, context.language) })
         }
         _ => {
             tracing::error!(error = format!("{error:#}"), route = route.path, "a page failed");
-            return layout::error(&visit, StatusCode::INTERNAL_SERVER_ERROR, "error-internal");
+            return layout::error(&context, StatusCode::INTERNAL_SERVER_ERROR, "error-internal");
         }
     };
-    visit.complaint = Some(complaint);
-    match route.on_refusal.as_ref().map(|page| page(&visit)) {
+    context.complaint = Some(complaint);
+    match route.on_refusal.as_ref().map(|page| page(&context)) {
         Some(Ok(reply)) if reply.status.is_success() => Ok(reply.with_status(status)),
-        _ => layout::error(&visit, status, "error-refused"),
+        _ => layout::error(&context, status, "error-refused"),
     }
 }

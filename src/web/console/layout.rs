@@ -7,7 +7,7 @@ use anyhow::Result;
 use askama::Template;
 
 use super::gate::Assets;
-use super::{Access, Reply, Section, Visit};
+use super::{Access, Reply, RequestContext, Section};
 
 const MENU: [(Section, &str); 8] = [
     (Section::Queue, "/"),
@@ -49,7 +49,7 @@ struct Link {
 #[derive(Template)]
 #[template(path = "layout.html")]
 struct Layout<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     title: &'a str,
     content: String,
     menu: Vec<Link>,
@@ -61,11 +61,11 @@ struct Layout<'a> {
 #[derive(Template)]
 #[template(path = "error.html")]
 struct ErrorPage<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     key: &'a str,
 }
 
-impl Visit {
+impl RequestContext {
     /// The template brings its own `<h1>`; `title` is for the browser's tab.
     pub fn page(&self, title: &str, content: &impl Template) -> Result<Reply> {
         let key = format!("done-{}", self.query.text("done"));
@@ -108,6 +108,6 @@ impl Visit {
     }
 }
 
-pub(super) fn error(visit: &Visit, status: StatusCode, key: &str) -> Result<Reply> {
-    Ok(visit.page(&visit.t(key), &ErrorPage { v: visit, key })?.with_status(status))
+pub(super) fn error(context: &RequestContext, status: StatusCode, key: &str) -> Result<Reply> {
+    Ok(context.page(&context.t(key), &ErrorPage { v: context, key })?.with_status(status))
 }

@@ -4,11 +4,11 @@ use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
-use super::{Access, Reply, Route, Section, Visit};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::mail;
 use crate::mail::{Security, Smtp};
 use crate::vault::Secret;
-use crate::work::post;
+use crate::work::mailer;
 
 const PAGE: &str = "/settings/mail";
 
@@ -25,7 +25,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "settings/mail.html")]
 struct Form<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     is_on: bool,
     smtp: Smtp,
     /// Empty when it is the usual one, so that it follows a change of encryption.
@@ -33,8 +33,8 @@ struct Form<'a> {
     securities: Vec<(String, String)>,
 }
 
-fn form(v: &Visit) -> Result<Reply> {
-    let stored = v.read(post::settings)?;
+fn form(v: &RequestContext) -> Result<Reply> {
+    let stored = v.read(mailer::settings)?;
     let port = stored.as_ref().filter(|smtp| smtp.port != smtp.security.usual_port()).map(|smtp| smtp.port.to_string());
     let (is_on, securities) = (stored.is_some(), v.options("mail-security", Security::iter()));
     v.page(
@@ -43,7 +43,7 @@ fn form(v: &Visit) -> Result<Reply> {
     )
 }
 
-fn save(v: &Visit) -> Result<Reply> {
+fn save(v: &RequestContext) -> Result<Reply> {
     let (text, security) =
         (|name| v.form.text(name).to_owned(), v.form.parse::<Security>("security").unwrap_or_default());
     let port = v.form.given("port").map_or(security.usual_port(), |port| port.parse().unwrap_or(0));
@@ -53,12 +53,12 @@ fn save(v: &Visit) -> Result<Reply> {
     Ok(Reply::done(PAGE, "mail_saved"))
 }
 
-fn test(v: &Visit) -> Result<Reply> {
+fn test(v: &RequestContext) -> Result<Reply> {
     mail::send_test(&v.app, &v.user().email, v.language)?;
     Ok(Reply::done(PAGE, "mail_tested"))
 }
 
-fn turn_off(v: &Visit) -> Result<Reply> {
+fn turn_off(v: &RequestContext) -> Result<Reply> {
     mail::turn_off(&v.app, v.actor())?;
     Ok(Reply::done(PAGE, "mail_off"))
 }

@@ -1,7 +1,7 @@
 //! The console: server-rendered pages, with no script and nothing loaded from elsewhere.
 //!
-//! A page is a file here with a `routes()` listed in [`routes`], a handler `fn(&Visit) -> Result<Reply>` for each
-//! route, and a template that holds `v: &Visit`. Handlers run off the HTTP workers, so they may block.
+//! A page is a file here with a `routes()` listed in [`routes`], a handler `fn(&RequestContext) -> Result<Reply>` for each
+//! route, and a template that holds `v: &RequestContext`. Handlers run off the HTTP workers, so they may block.
 //!
 //! - `gate` checks the session, the CSRF token and the role, and turns `{slug}` into `v.company()` or a 404.
 //!   Anything else that a request names must be looked up within that company, or checked with `v.user().sees(..)`.
@@ -14,6 +14,7 @@
 mod account;
 mod close;
 pub mod companies;
+mod context;
 mod events;
 mod field;
 mod format;
@@ -28,13 +29,12 @@ mod sales;
 mod sign_in;
 mod subscriptions;
 mod tokens;
-mod visit;
 
+pub use context::{Fields, RequestContext};
 pub use field::Field;
 pub(super) use gate::configure;
 pub use reply::{Missing, Reply};
 pub use route::{Access, Route, Section};
-pub use visit::{Fields, Visit};
 
 pub fn routes() -> Vec<Route> {
     [

@@ -4,10 +4,10 @@ use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
-use super::{Access, Missing, Reply, Route, Section, Visit};
+use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::people;
-use crate::store::audit::{self, Deed};
-use crate::store::users::{self, Role, User};
+use crate::store::access::audit::{self, Deed};
+use crate::store::access::users::{self, Role, User};
 use crate::words::Refusal;
 
 const LIST: &str = "/settings/people";
@@ -30,15 +30,15 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "people/list.html")]
 struct List<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     users: Vec<User>,
 }
 
-fn list(v: &Visit) -> Result<Reply> {
+fn list(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("tab-people"), &List { v, users: v.read(users::all)? })
 }
 
-fn chosen(v: &Visit) -> Result<User> {
+fn chosen(v: &RequestContext) -> Result<User> {
     let id = v.params.parse("id").ok_or(Missing)?;
     Ok(v.read(|db| users::get(db, id))?.ok_or(Missing)?)
 }
@@ -46,13 +46,13 @@ fn chosen(v: &Visit) -> Result<User> {
 #[derive(Template)]
 #[template(path = "people/form.html")]
 struct Form<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     user: User,
     roles: Vec<(String, String)>,
     companies: Vec<(String, String)>,
 }
 
-fn form(v: &Visit) -> Result<Reply> {
+fn form(v: &RequestContext) -> Result<Reply> {
     let user = if v.params.given("id").is_some() { chosen(v)? } else { User::new("", "", Role::Accountant) };
     let companies =
         v.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
@@ -60,7 +60,7 @@ fn form(v: &Visit) -> Result<Reply> {
     v.page(&title, &Form { v, user, roles: v.options("role-choice", Role::iter()), companies })
 }
 
-fn as_typed(v: &Visit, user: User) -> Result<User, Refusal> {
+fn as_typed(v: &RequestContext, user: User) -> Result<User, Refusal> {
     let companies: Vec<_> = v.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
     Ok(User {
         name: v.form.text("name").to_owned(),
@@ -74,32 +74,32 @@ fn as_typed(v: &Visit, user: User) -> Result<User, Refusal> {
 #[derive(Template)]
 #[template(path = "people/link.html")]
 struct Link<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     email: &'a str,
     link: String,
 }
 
-fn show_link(v: &Visit, email: &str, path: &str) -> Result<Reply> {
+fn show_link(v: &RequestContext, email: &str, path: &str) -> Result<Reply> {
     v.page(&v.t("people-link"), &Link { v, email, link: v.link(path) })
 }
 
-fn add(v: &Visit) -> Result<Reply> {
+fn add(v: &RequestContext) -> Result<Reply> {
     let email = v.form.text("email");
     let user = as_typed(v, User { language: v.language, ..User::new(email, "", Role::Reader) })?;
     show_link(v, email, &people::add(&v.app, v.actor(), user)?)
 }
 
-fn save(v: &Visit) -> Result<Reply> {
+fn save(v: &RequestContext) -> Result<Reply> {
     people::update(&v.app, v.actor(), as_typed(v, chosen(v)?)?)?;
     Ok(Reply::done(LIST, "saved"))
 }
 
-fn reset(v: &Visit) -> Result<Reply> {
+fn reset(v: &RequestContext) -> Result<Reply> {
     let user = chosen(v)?;
     show_link(v, &user.email, &people::reset(&v.app, v.actor(), &user.email)?)
 }
 
-fn end_sessions(v: &Visit) -> Result<Reply> {
+fn end_sessions(v: &RequestContext) -> Result<Reply> {
     people::end_sessions(&v.app, v.actor(), &chosen(v)?, Some(v.session_id()))?;
     Ok(Reply::done(LIST, "sessions_ended"))
 }
@@ -107,12 +107,12 @@ fn end_sessions(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "people/audit.html")]
 struct Trail<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     deeds: Vec<Deed>,
     older: Option<String>,
 }
 
-fn trail(v: &Visit) -> Result<Reply> {
+fn trail(v: &RequestContext) -> Result<Reply> {
     let company = v.query.given("company").map(|slug| v.company_by_slug(slug)).transpose()?.map(|company| company.id);
     let mut deeds = v.read(|db| audit::latest(db, company, v.query.parse("before"), AUDIT_PAGE + 1))?;
     let older = v.next_page(&mut deeds, AUDIT_PAGE, |deed| deed.id);

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::{Access, Reply, Route, Section, Visit};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::people;
-use crate::store::users::{self, Invitation, Role, User};
+use crate::store::access::users::{self, Invitation, Role, User};
 use crate::vault::random_token;
 use crate::words::Refusal;
 
@@ -23,19 +23,19 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "people/login.html")]
 struct Login<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     is_first_run: bool,
 }
 
-fn form(v: &Visit) -> Result<Reply> {
+fn form(v: &RequestContext) -> Result<Reply> {
     if v.signed_in.is_some() && !v.is_post {
         return Ok(Reply::redirect("/"));
     }
     v.page(&v.t("login-title"), &Login { v, is_first_run: !v.read(users::has_administrator)? })
 }
 
-fn sign_in(v: &Visit) -> Result<Reply> {
-    let token = v.door().sign_in(v.form.text("email"), v.form.raw("current"), v.form.text("code"))?;
+fn sign_in(v: &RequestContext) -> Result<Reply> {
+    let token = v.authenticator().sign_in(v.form.text("email"), v.form.raw("current"), v.form.text("code"))?;
     // Only a path of our own: `//host` and `/\host` would lead elsewhere.
     let next = v.query.text("next");
     let is_ours = next.starts_with('/')
@@ -44,7 +44,7 @@ fn sign_in(v: &Visit) -> Result<Reply> {
     Ok(Reply::redirect(if is_ours { next } else { "/" }).with_session(token))
 }
 
-fn sign_out(v: &Visit) -> Result<Reply> {
+fn sign_out(v: &RequestContext) -> Result<Reply> {
     v.app.store.write(|db| users::end_session(db, v.session_id()))?;
     Ok(Reply::done("/login", "signed_out").with_session(random_token()))
 }
@@ -52,12 +52,12 @@ fn sign_out(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "people/welcome.html")]
 struct Welcome<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     /// `None` for the first administrator.
     email: Option<String>,
 }
 
-fn welcome(v: &Visit) -> Result<Reply> {
+fn welcome(v: &RequestContext) -> Result<Reply> {
     let email = match v.read(|db| users::invitation(db, v.params.text("token")))? {
         Some(Invitation::FirstAdministrator) => None,
         Some(Invitation::Of(user)) => Some(user.email),
@@ -66,15 +66,15 @@ fn welcome(v: &Visit) -> Result<Reply> {
     v.page(&v.t("welcome-title"), &Welcome { v, email })
 }
 
-fn accept(v: &Visit) -> Result<Reply> {
+fn accept(v: &RequestContext) -> Result<Reply> {
     let first =
         User { language: v.language, ..User::new(v.form.text("email"), v.form.text("name"), Role::Administrator) };
     let user = people::accept(&v.app, v.params.text("token"), first, new_password(v)?)?;
-    Ok(Reply::redirect("/").with_session(v.door().admit(user)?))
+    Ok(Reply::redirect("/").with_session(v.authenticator().admit(user)?))
 }
 
 /// The password that a form has twice.
-pub(super) fn new_password(v: &Visit) -> Result<&str, Refusal> {
+pub(super) fn new_password(v: &RequestContext) -> Result<&str, Refusal> {
     let password = v.form.raw("password");
     if password == v.form.raw("repeat") {
         Ok(password)

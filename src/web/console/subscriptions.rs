@@ -6,19 +6,19 @@ use anyhow::Result;
 use askama::Template;
 
 use super::format::Badge;
-use super::{Access, Missing, Reply, Route, Section, Visit};
+use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
 use crate::app::Company;
 use crate::fiscal::DocumentState;
 use crate::fiscal::subscription::{Command, Price, Subscription, Terms};
-use crate::store::sales::SaleState;
-use crate::store::subscriptions::{self, SubscriptionRow};
+use crate::store::billing::sales::SaleState;
+use crate::store::billing::subscriptions::{self, SubscriptionRow};
 use crate::stripe::dashboard_url;
 use crate::work;
 
 const PAGE: u32 = 50;
-const MOST_SALES: u32 = 120;
+const MAX_SALES: u32 = 120;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Subscriptions;
@@ -36,11 +36,11 @@ fn address(company: &Company, id: &str) -> String {
 }
 
 /// Stripe can add a status or an interval at any time, and then its own word has to do.
-fn word(v: &Visit, prefix: &str, value: &str) -> String {
+fn word(v: &RequestContext, prefix: &str, value: &str) -> String {
     if v.language.knows(&format!("{prefix}-{value}")) { v.name(prefix, value) } else { value.to_owned() }
 }
 
-fn badges(v: &Visit, subscription: &Subscription) -> Vec<Badge> {
+fn badges(v: &RequestContext, subscription: &Subscription) -> Vec<Badge> {
     let terms = &subscription.terms;
     let tone = match (terms.is_owing(), terms.access()) {
         (true, _) => "bad",
@@ -56,14 +56,14 @@ fn badges(v: &Visit, subscription: &Subscription) -> Vec<Badge> {
     [status].into_iter().chain(others.into_iter().flatten()).collect()
 }
 
-fn price_text(v: &Visit, price: &Price, currency: &str) -> String {
+fn price_text(v: &RequestContext, price: &Price, currency: &str) -> String {
     let amount = price.unit_amount.map_or_else(|| v.t("price-varies"), |amount| v.money(amount, currency));
     let count = if price.interval_count == 1 { String::new() } else { format!("{} × ", price.interval_count) };
     format!("{amount} / {count}{}", word(v, "interval", &price.interval))
 }
 
 /// Each item's id, and what it bills.
-fn items(v: &Visit, terms: &Terms) -> Vec<(String, String)> {
+fn items(v: &RequestContext, terms: &Terms) -> Vec<(String, String)> {
     let times = |quantity: Option<i64>| quantity.filter(|&count| count != 1).map(|count| format!("{count} × "));
     (terms.items.iter())
         .map(|item| {
@@ -84,7 +84,7 @@ struct Shown {
 }
 
 impl Shown {
-    fn new(v: &Visit, row: SubscriptionRow) -> Result<Self> {
+    fn new(v: &RequestContext, row: SubscriptionRow) -> Result<Self> {
         let (company, terms) = (v.company_by_id(row.company_id)?.clone(), &row.stripe.terms);
         let period_end = terms.ended_at.or(terms.current_period_end);
         Ok(Self {
@@ -98,7 +98,7 @@ impl Shown {
         })
     }
 
-    fn chosen(v: &Visit) -> Result<Self> {
+    fn chosen(v: &RequestContext) -> Result<Self> {
         Self::new(v, v.read(|db| subscriptions::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
     }
 
@@ -110,12 +110,12 @@ impl Shown {
 #[derive(Template)]
 #[template(path = "subscriptions/list.html")]
 struct List<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rows: Vec<Shown>,
     older: Option<String>,
 }
 
-fn list(v: &Visit) -> Result<Reply> {
+fn list(v: &RequestContext) -> Result<Reply> {
     let ids: Vec<_> = v.chosen_companies()?.iter().map(|company| company.id).collect();
     let skip = v.query.parse::<u32>("before").unwrap_or(0);
     let mut rows = v.read(|db| subscriptions::dunning_first(db, &ids, skip, PAGE + 1))?;
@@ -124,7 +124,7 @@ fn list(v: &Visit) -> Result<Reply> {
 }
 
 /// A POST, because a site's reference can be an e-mail address.
-fn search(v: &Visit) -> Result<Reply> {
+fn search(v: &RequestContext) -> Result<Reply> {
     let Some(text) = v.form.given("q") else { return Ok(Reply::redirect("/subscriptions")) };
     let found: Vec<_> = v.read(|db| {
         let of = |company: &Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
@@ -133,7 +133,7 @@ fn search(v: &Visit) -> Result<Reply> {
     show_list(v, found.into_iter().flatten().collect(), None)
 }
 
-fn show_list(v: &Visit, rows: Vec<SubscriptionRow>, older: Option<String>) -> Result<Reply> {
+fn show_list(v: &RequestContext, rows: Vec<SubscriptionRow>, older: Option<String>) -> Result<Reply> {
     let rows = rows.into_iter().map(|row| Shown::new(v, row)).collect::<Result<_>>()?;
     v.page(&v.t("nav-subscriptions"), &List { v, rows, older })
 }
@@ -141,7 +141,7 @@ fn show_list(v: &Visit, rows: Vec<SubscriptionRow>, older: Option<String>) -> Re
 #[derive(Template)]
 #[template(path = "subscriptions/detail.html")]
 struct Detail<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     it: Shown,
     buyer: Option<String>,
     dashboard: String,
@@ -151,7 +151,7 @@ struct Detail<'a> {
 }
 
 /// Read live, and left out when Stripe does not answer.
-fn buyer(v: &Visit, it: &Shown) -> Option<String> {
+fn buyer(v: &RequestContext, it: &Shown) -> Option<String> {
     let customer = it.terms().customer.clone();
     v.promptly(move |company| Ok(company.stripe.customer_name(&customer)?)).flatten()
 }
@@ -159,10 +159,10 @@ fn buyer(v: &Visit, it: &Shown) -> Option<String> {
 /// Those that take no argument.
 const COMMANDS: [Command; 5] = [Command::Resume, Command::Keep, Command::Pause, Command::Cancel, Command::CancelNow];
 
-fn detail(v: &Visit) -> Result<Reply> {
+fn detail(v: &RequestContext) -> Result<Reply> {
     let it = Shown::chosen(v)?;
     let sales = v.read(|db| {
-        subscriptions::sales(db, &it.row, MOST_SALES)?
+        subscriptions::sales(db, &it.row, MAX_SALES)?
             .into_iter()
             .map(|sale| Ok((v.sale_badge(&sale), SaleReport::of(db, sale)?)))
             .collect()
@@ -180,7 +180,7 @@ fn detail(v: &Visit) -> Result<Reply> {
 }
 
 /// `None` for a change of plan.
-fn named_command(v: &Visit) -> Result<Option<Command>, Missing> {
+fn named_command(v: &RequestContext) -> Result<Option<Command>, Missing> {
     match v.params.text("verb") {
         "change" => Ok(None),
         verb => COMMANDS.into_iter().find(|command| <&str>::from(command) == verb).map(Some).ok_or(Missing),
@@ -190,7 +190,7 @@ fn named_command(v: &Visit) -> Result<Option<Command>, Missing> {
 #[derive(Template)]
 #[template(path = "subscriptions/command.html")]
 struct Preview<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     it: Shown,
     buyer: Option<String>,
     verb: &'a str,
@@ -198,7 +198,7 @@ struct Preview<'a> {
     offers: Vec<(String, String)>,
 }
 
-fn preview(v: &Visit) -> Result<Reply> {
+fn preview(v: &RequestContext) -> Result<Reply> {
     let (it, verb) = (Shown::chosen(v)?, v.params.text("verb"));
     let currency = &it.terms().currency;
     let offers = match named_command(v)? {
@@ -215,7 +215,7 @@ fn preview(v: &Visit) -> Result<Reply> {
     v.page(&v.name("command", verb), &Preview { v, buyer: buyer(v, &it), verb, offers, it })
 }
 
-fn send(v: &Visit) -> Result<Reply> {
+fn send(v: &RequestContext) -> Result<Reply> {
     let it = Shown::chosen(v)?;
     let change = || actions::change(v.form.text("price"), v.form.given("item"));
     let command = named_command(v)?.map_or_else(change, Ok)?;

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::{Access, Reply, Route, Section, Visit};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions;
-use crate::store::tokens::{self, Token};
+use crate::store::access::tokens::{self, Token};
 use crate::vault::Secret;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
-    let list = |v: &Visit| page(v, None);
+    let list = |v: &RequestContext| page(v, None);
     vec![
         section.get("/companies/{slug}/tokens", Access::Write, list),
         section.post("/companies/{slug}/tokens", Access::Write, create).or_show(list),
@@ -21,28 +21,28 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "subscriptions/tokens.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     path: String,
     tokens: Vec<Token>,
     made: Option<Secret>,
 }
 
-fn path(v: &Visit) -> String {
+fn path(v: &RequestContext) -> String {
     format!("/companies/{}/tokens", v.company().settings.slug)
 }
 
-fn page(v: &Visit, made: Option<Secret>) -> Result<Reply> {
+fn page(v: &RequestContext, made: Option<Secret>) -> Result<Reply> {
     let tokens = v.read(|db| tokens::of_company(db, v.company().id))?;
     v.page(&v.t("tab-tokens"), &Page { v, path: path(v), tokens, made })
 }
 
 /// Answers with the page itself, since a redirect would have to carry the token.
-fn create(v: &Visit) -> Result<Reply> {
+fn create(v: &RequestContext) -> Result<Reply> {
     let (name, writes) = (v.form.text("name"), v.form.text("access") == "write");
     page(v, Some(actions::tokens::create(&v.app, v.actor(), v.company().id, name, writes)?))
 }
 
-fn revoke(v: &Visit) -> Result<Reply> {
+fn revoke(v: &RequestContext) -> Result<Reply> {
     actions::tokens::revoke(&v.app, v.actor(), v.company().id, v.form.text("token"))?;
     Ok(Reply::done(&path(v), "token_revoked"))
 }

@@ -4,7 +4,7 @@
 //! anything is concluded. Each run makes one such step and goes to the back of the lane, so that sales go first.
 
 mod ours;
-mod strangers;
+mod unknown_documents;
 
 use std::time::Duration;
 
@@ -13,16 +13,18 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use super::runner::MOST_ATTEMPTS;
-use super::sweep::{doubting, progress};
+use super::runner::MAX_ATTEMPTS;
+use super::sweep::{mark_unverified_on_error, progress};
 use crate::app::Company;
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Catalog, DocumentKind, DocumentState};
 use crate::queue::{Next, jobs};
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::readings::{self, List};
-use crate::store::{Db, closings, compared, documents, json};
+use crate::store::billing::documents;
+use crate::store::closing::sync_cursors::{self, List};
+use crate::store::closing::{closings, compared};
+use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::{Db, json};
 use crate::words;
 
 const OPEN_MONTH_EVERY: Duration = Duration::from_secs(6 * 3600);
@@ -45,9 +47,9 @@ pub(super) fn run(run: Run) -> Result<Next> {
     let Some(month) = month.map_or_else(|| run.read(|db| due_month(db, run.company)), |it| Ok(Some(it)))? else {
         return Ok(Next::Done);
     };
-    let next = doubting(run, List::Documents(month), step(run, month, under_way));
+    let next = mark_unverified_on_error(run, List::Documents(month), step(run, month, under_way));
     // One month that cannot be read must not keep the others from their turn.
-    if next.is_err() && run.job.attempts + 1 >= MOST_ATTEMPTS {
+    if next.is_err() && run.job.attempts + 1 >= MAX_ATTEMPTS {
         run.write(|db| jobs::save_progress(db, run.job, None))?;
     }
     next
@@ -57,19 +59,19 @@ pub(super) fn run(run: Run) -> Result<Next> {
 fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
     let (current, mut due, mut failed) = (Month::of(company.today()), None, None);
     for month in close::months(db, company)? {
-        let reading = readings::get(db, company.id, List::Documents(month))?;
-        if reading.asked_from.is_some() {
+        let cursor = sync_cursors::get(db, company.id, List::Documents(month))?;
+        if cursor.asked_from.is_some() {
             return Ok(Some(month));
         }
         let is_open = month >= current.plus(-1) && !closings::is_signed_off(db, company.id, month)?;
         let end = close::span(company, month).end;
-        let is_stale = reading.covers_to.is_none_or(|to| {
+        let is_stale = cursor.covers_to.is_none_or(|to| {
             let again_at = to + if is_open { OPEN_MONTH_EVERY } else { OLDER_MONTH_EVERY };
             (to < end && end <= db.now) || (again_at <= db.now && month >= current.plus(-MONTHS_WATCHED))
         });
-        if !reading.settled && !reading.account.is_empty() {
+        if !cursor.settled && !cursor.account.is_empty() {
             failed = failed.or(Some(month));
-        } else if is_stale || !reading.settled {
+        } else if is_stale || !cursor.settled {
             due = due.or(Some(month));
         }
     }
@@ -88,8 +90,8 @@ fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
     } else if let Some((id, kind)) = run.read(|db| compared::next_doubt(db, company.id))? {
         match run.read(|db| documents::at_provider(db, &catalog.account, &id))? {
             Some(row) if row.company_id == company.id => ours::examine(run, &row)?,
-            Some(_) => run.write(|db| strangers::dismiss(db, company, &id))?,
-            None if strangers::examine(run, &catalog, &id, kind)? => {}
+            Some(_) => run.write(|db| unknown_documents::dismiss(db, company, &id))?,
+            None if unknown_documents::examine(run, &catalog, &id, kind)? => {}
             None => return Ok(Next::Again(run.next_look(pass.started_at))),
         }
         run.write(|db| compared::settle(db, company.id, &id))?;
@@ -102,8 +104,8 @@ fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
 fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
     let company = run.company.id;
     compared::clear(db, company)?;
-    readings::change(db, company, List::Documents(month), |reading| {
-        (reading.asked_from, reading.account) = (None, catalog.account.clone())
+    sync_cursors::change(db, company, List::Documents(month), |cursor| {
+        (cursor.asked_from, cursor.account) = (None, catalog.account.clone())
     })?;
     for finding in findings::of_kind(db, company, FindingKind::DocumentWithoutPayment)? {
         if let Some(kind) = finding.args.get("kind").filter(|_| Month::of(finding.day) == month) {
@@ -136,7 +138,7 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
                     compared::settle(db, company.id, &document.id)?;
                 }
                 Some(_) => compared::doubt(db, company.id, &document.id, document.kind)?,
-                None => strangers::listed(db, company, &catalog.account, document)?,
+                None => unknown_documents::listed(db, company, &catalog.account, document)?,
             }
         }
         if !page.more {
@@ -158,7 +160,7 @@ fn finish(run: Run, pass: &Pass) -> Result<()> {
         // A month that was signed off had been compared while its account was still connected.
         findings::set(db, elsewhere > 0 && !closings::is_signed_off(db, company.id, month)?, &finding)?;
         compared::clear(db, company.id)?;
-        readings::complete(db, company.id, List::Documents(month), pass.started_at)?;
+        sync_cursors::complete(db, company.id, List::Documents(month), pass.started_at)?;
         closings::save_figures(db, company.id, month, &figures)?;
         // The net under the flags that are raised as things happen.
         let is_changed = closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures != figures);

@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use crate::fiscal::{Document, DocumentKind, DocumentState, money};
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::findings::{self, FindingKind};
-use crate::store::{Db, refunds, sales};
+use crate::store::Db;
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::{refunds, sales};
+use crate::store::review::findings::{self, FindingKind};
 use crate::words::{self, Args};
 use crate::work::issuing::record;
-use crate::work::{Kind, Run};
+use crate::work::{JobKind, Run};
 
 pub(super) fn agrees(row: &DocumentRow, document: &Document) -> bool {
     row.state() == Some(document.state)
@@ -29,10 +30,10 @@ pub(super) fn examine(run: Run, row: &DocumentRow) -> Result<()> {
 /// A draft is its job's to follow, whether it was finalised, changed or deleted.
 fn wake_its_job(db: &Db, row: &DocumentRow) -> Result<()> {
     match row.refund_id.map(|id| refunds::get(db, id)).transpose()? {
-        Some(refund) => Kind::Credit.wake(db, row.company_id, &refund.stripe.id, refund.stripe.created_at),
+        Some(refund) => JobKind::Credit.wake(db, row.company_id, &refund.stripe.id, refund.stripe.created_at),
         None => {
             let sale = sales::get(db, row.sale_id)?;
-            Kind::Issue.wake(db, row.company_id, &sale.stripe_id, sale.paid_at)
+            JobKind::Issue.wake(db, row.company_id, &sale.stripe_id, sale.paid_at)
         }
     }
 }

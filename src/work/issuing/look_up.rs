@@ -6,8 +6,9 @@ use jiff::{Timestamp, ToSpan};
 use super::{Steps, mismatch, record};
 use crate::fiscal::{Document, DocumentKind, DocumentState, Plan, agreement};
 use crate::provider::{Deletion, Search};
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::{Db, sales};
+use crate::store::Db;
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::sales;
 use crate::work::Run;
 
 /// Where and since when a sale or a refund may have been issued, beside under its own reference.

@@ -17,8 +17,8 @@ use crate::fiscal::{Catalog, Document, DocumentState, Plan, Reason, ReasonCode, 
 use crate::net::{Cause, Failure};
 use crate::provider::{Addressee, Deletion, Order, Provider};
 use crate::store::Db;
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::timeline::Happening;
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::timeline::TimelineEvent;
 
 /// Where the steps have left a document.
 pub(super) enum Flow {
@@ -137,7 +137,7 @@ impl<'a> Steps<'a> {
         (row.step, row.tax) = (Step::Drafted, draft.tax);
         self.run.write(|db| {
             documents::save(db, &mut row)?;
-            Happening::DraftCreated.note().with("kind", row.kind).add(db, row.sale_id)
+            TimelineEvent::DraftCreated.note().with("kind", row.kind).add(db, row.sale_id)
         })?;
         Ok(Flow::Drafted(Box::new((row, plan, draft))))
     }

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use crate::app::Company;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Catalog, Cents, Document, DocumentState, Plan, Reason, money};
-use crate::store::documents::{self, DocumentRow, Mail, Step};
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::refunds::{self, Credit};
-use crate::store::sales::{self, SaleRow, SaleState};
-use crate::store::timeline::Happening;
-use crate::store::{Db, closings};
+use crate::store::Db;
+use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
+use crate::store::billing::refunds::{self, Credit};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::closing::closings;
+use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::vault::random_bytes;
 use crate::words;
 use crate::work::{requests, reversals};
@@ -115,7 +116,7 @@ pub(super) fn issued(
     }
     save_issued(db, row, document, Some(&plan))?;
     difference(db, row, what)?;
-    conclude(db, row, Happening::Issued)
+    conclude(db, row, TimelineEvent::Issued)
 }
 
 /// The document existed already, from before a rollback. It may have been e-mailed then.
@@ -130,10 +131,10 @@ pub(super) fn adopted(
     row.reference.clone_from(&document.reference);
     save_issued(db, row, document, Some(plan))?;
     documents::set_plan(db, row.id, plan)?;
-    conclude(db, row, Happening::Adopted)
+    conclude(db, row, TimelineEvent::Adopted)
 }
 
-fn conclude(db: &Db, row: &DocumentRow, how: Happening) -> Result<()> {
+fn conclude(db: &Db, row: &DocumentRow, how: TimelineEvent) -> Result<()> {
     tracing::info!(number = row.number, "issued");
     how.note().with("document", row.number.as_deref().unwrap_or_default()).add(db, row.sale_id)?;
     if let Some(id) = &row.provider_id {
@@ -155,7 +156,7 @@ pub fn cancelled(db: &Db, row: &mut DocumentRow) -> Result<()> {
     *row = documents::get(db, row.id)?;
     (row.step, row.wants_receipt, row.mail) = (Step::Cancelled, false, Mail::None);
     documents::save(db, row)?;
-    Happening::Cancelled.note().with("document", row.number.as_deref().unwrap_or_default()).add(db, row.sale_id)?;
+    TimelineEvent::Cancelled.note().with("document", row.number.as_deref().unwrap_or_default()).add(db, row.sale_id)?;
     difference(db, row, None)?;
     flag_closed_month(db, row)?;
     if row.kind.is_invoice() && !row.replaced {
@@ -171,7 +172,7 @@ pub(super) fn withdrawn(db: &Db, row: &DocumentRow) -> Result<()> {
     if row.refund_id.is_none() && sales::get(db, row.sale_id)?.state == SaleState::Draft {
         sales::set_state(db, row.sale_id, SaleState::Pending, &[])?;
     }
-    Happening::DraftDeleted.note().with("kind", row.kind).add(db, row.sale_id)
+    TimelineEvent::DraftDeleted.note().with("kind", row.kind).add(db, row.sale_id)
 }
 
 /// Sends the document's sale, or its refund, to review.

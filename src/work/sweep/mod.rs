@@ -20,7 +20,7 @@ use super::Run;
 use crate::app::Company;
 use crate::net::{Cause, Failure};
 use crate::queue::jobs;
-use crate::store::readings::{self, List};
+use crate::store::closing::sync_cursors::{self, List};
 use crate::store::{Db, json};
 use crate::stripe::lists::{Page, Slice};
 
@@ -79,11 +79,11 @@ pub(super) fn progress<T: DeserializeOwned>(run: Run) -> Option<T> {
 }
 
 /// After a failed read, the list counts as not checked.
-pub(super) fn doubting<T>(run: Run, list: List, result: Result<T>) -> Result<T> {
+pub(super) fn mark_unverified_on_error<T>(run: Run, list: List, result: Result<T>) -> Result<T> {
     if let Err(error) = &result
         && !matches!(error.downcast_ref(), Some(Failure { cause: Cause::Throttled(_), .. }))
     {
-        run.write(|db| readings::change(db, run.company.id, list, |reading| reading.settled = false))?;
+        run.write(|db| sync_cursors::change(db, run.company.id, list, |cursor| cursor.settled = false))?;
     }
     result
 }
@@ -100,7 +100,7 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
         if page.as_ref().is_err_and(|failure| matches!(failure.cause, Cause::Refused | Cause::NotFound)) {
             run.write(|db| jobs::save_progress(db, job, None))?;
         }
-        let page = doubting(run, F::LIST, page.map_err(Into::into))?;
+        let page = mark_unverified_on_error(run, F::LIST, page.map_err(Into::into))?;
         let days = (company.policy().day_of(end.unwrap_or(window.opened_at)) - company.policy().day_of(window.from))
             .get_days()
             + i32::from(end.is_none());
@@ -120,11 +120,11 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
             page.entries.into_iter().rev().try_for_each(|entry| F::keep(db, company, entry))?;
             jobs::save_progress(db, job, (!is_complete).then(|| json(&window)).as_deref())?;
             if is_complete {
-                readings::complete(db, company.id, F::LIST, reached)?;
+                sync_cursors::complete(db, company.id, F::LIST, reached)?;
             } else if is_last {
-                readings::change(db, company.id, F::LIST, |it| it.covers_to = it.covers_to.max(Some(reached)))?;
+                sync_cursors::change(db, company.id, F::LIST, |it| it.covers_to = it.covers_to.max(Some(reached)))?;
             }
-            Ok(readings::get(db, company.id, F::LIST)?.asked_from.is_some())
+            Ok(sync_cursors::get(db, company.id, F::LIST)?.asked_from.is_some())
         })?;
         if is_complete {
             return Ok(!is_asked_again);
@@ -135,20 +135,20 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
 
 /// The window under way, or else the first of a new pass. A start date moved earlier starts the list afresh.
 fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
-    let reading = readings::get(db, run.company.id, F::LIST)?;
-    let covers_to = reading.covers_to.filter(|_| reading.covers_from.is_some_and(|from| from <= floor));
+    let cursor = sync_cursors::get(db, run.company.id, F::LIST)?;
+    let covers_to = cursor.covers_to.filter(|_| cursor.covers_from.is_some_and(|from| from <= floor));
     if let Some(window) = Window::under_way(run).filter(|_| covers_to.is_some()) {
         return Ok(window);
     }
-    readings::change(db, run.company.id, F::LIST, |reading| {
-        reading.asked_from = None;
+    sync_cursors::change(db, run.company.id, F::LIST, |cursor| {
+        cursor.asked_from = None;
         if covers_to.is_none() {
-            (reading.covers_from, reading.covers_to, reading.settled) = (Some(floor), Some(floor), false);
+            (cursor.covers_from, cursor.covers_to, cursor.settled) = (Some(floor), Some(floor), false);
         }
     })?;
-    let from = covers_to.map_or(floor, |to| (to - F::OVERLAP).min(reading.asked_from.unwrap_or(to)));
+    let from = covers_to.map_or(floor, |to| (to - F::OVERLAP).min(cursor.asked_from.unwrap_or(to)));
     // A start date moved later must leave no gap in what is covered.
-    let floor = if F::LIST == List::Movements { reading.covers_from.map_or(floor, |it| it.min(floor)) } else { floor };
+    let floor = if F::LIST == List::Movements { cursor.covers_from.map_or(floor, |it| it.min(floor)) } else { floor };
     let window = Window::new(run.company, from.max(floor), WIDEST_WINDOW_DAYS, db.now);
     jobs::save_progress(db, run.job, Some(&json(&window))).map(|()| window)
 }

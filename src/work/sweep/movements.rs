@@ -13,14 +13,15 @@ use crate::fiscal::calendar::Month;
 use crate::fiscal::movement::{Category, Movement};
 use crate::net::Failure;
 use crate::queue::Next;
-use crate::store::findings::{self, FindingKind, NewFinding};
-use crate::store::movements::{self, Balances};
-use crate::store::readings::{self, List};
-use crate::store::sales::{self, SaleState};
-use crate::store::{Db, refunds};
+use crate::store::Db;
+use crate::store::billing::refunds;
+use crate::store::billing::sales::{self, SaleState};
+use crate::store::closing::movements::{self, Balances};
+use crate::store::closing::sync_cursors::{self, List};
+use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::stripe::lists::{Page, Slice, Transaction};
 use crate::words;
-use crate::work::{Kind, Run, requests};
+use crate::work::{JobKind, Run, requests};
 
 /// Stripe can take up to an hour to make a payment's balance transaction.
 const AFTER_MONTH_END: Duration = Duration::from_secs(3600);
@@ -50,10 +51,10 @@ impl Feed for Movements {
                 if movement.payment.as_ref() == Some(charge) && sales::owner_of(db, company.id, charge)?.is_none() {
                     ask_a_person(db, company, FindingKind::RefundOfSkippedSale, source, &movement)?;
                 }
-                (Kind::Refunds, charge, refunds::find(db, company.id, source)?.map(|refund| refund.stripe.status))
+                (JobKind::Refunds, charge, refunds::find(db, company.id, source)?.map(|refund| refund.stripe.status))
             }
-            (Category::Dispute, _) => (Kind::Dispute, source, movements::dispute_status(db, company.id, source)?),
-            (Category::Payout, _) => (Kind::Payout, source, movements::payout_status(db, company.id, source)?),
+            (Category::Dispute, _) => (JobKind::Dispute, source, movements::dispute_status(db, company.id, source)?),
+            (Category::Payout, _) => (JobKind::Payout, source, movements::payout_status(db, company.id, source)?),
             _ => return Ok(()),
         };
         if known.is_none() || known != status {
@@ -72,7 +73,7 @@ fn send_for_sale(db: &Db, company: &Company, movement: &Movement) -> Result<()> 
             sale.reason(ReasonCode::BeforeStartDate).map_or(Ok(()), |_| requests::resume(db, &sale))
         }
         Some(_) => Ok(()),
-        None if payment.starts_with("pi_") => Kind::Payment.wake(db, company.id, payment, movement.created_at),
+        None if payment.starts_with("pi_") => JobKind::Payment.wake(db, company.id, payment, movement.created_at),
         None => ask_a_person(db, company, FindingKind::ChargeWithoutSale, payment, movement),
     }
 }
@@ -86,9 +87,9 @@ fn ask_a_person(db: &Db, company: &Company, kind: FindingKind, id: &str, movemen
 pub fn run(run: Run) -> Result<Next> {
     let start = super::start(run.company);
     if Window::under_way(run).is_none() {
-        super::doubting(run, List::Movements, notice_another_account(run))?;
+        super::mark_unverified_on_error(run, List::Movements, notice_another_account(run))?;
     }
-    run.write(|db| match readings::get(db, run.company.id, List::Movements)?.covers_from {
+    run.write(|db| match sync_cursors::get(db, run.company.id, List::Movements)?.covers_from {
         Some(from) if from <= start => Ok(()),
         _ => movements::set_opening_balances(db, run.company.id, &Balances::new()),
     })?;
@@ -100,7 +101,7 @@ pub fn run(run: Run) -> Result<Next> {
     webhooks::check_endpoint(run)?;
     // A month cannot be closed before it is read to its end, so that does not wait for the next daily turn.
     let month_end = close::span(run.company, Month::of(run.company.today())).end + AFTER_MONTH_END;
-    let comes_first = Kind::SweepMovements.period().is_some_and(|period| month_end < run.app.now() + period);
+    let comes_first = JobKind::SweepMovements.period().is_some_and(|period| month_end < run.app.now() + period);
     Ok(if comes_first { Next::Again(month_end) } else { Next::Done })
 }
 
@@ -110,15 +111,15 @@ fn notice_another_account(run: Run) -> Result<()> {
     let id = company.stripe.account()?.map(|(id, _)| id).unwrap_or_default();
     let account = format!("{id} {}", if company.live == Some(false) { "test" } else { "live" });
     run.write(|db| {
-        let known = readings::get(db, company.id, List::Movements)?.account;
+        let known = sync_cursors::get(db, company.id, List::Movements)?.account;
         if !known.is_empty() && known != account {
             movements::forget(db, company.id)?;
             for list in [List::Events, List::Movements] {
-                readings::change(db, company.id, list, |reading| *reading = Default::default())?;
+                sync_cursors::change(db, company.id, list, |cursor| *cursor = Default::default())?;
             }
-            Kind::SweepEvents.wake(db, company.id, "", db.now)?;
+            JobKind::SweepEvents.wake(db, company.id, "", db.now)?;
         }
-        readings::change(db, company.id, List::Movements, |reading| reading.account = account)
+        sync_cursors::change(db, company.id, List::Movements, |cursor| cursor.account = account)
     })
 }
 
@@ -127,11 +128,11 @@ fn follow_up(db: &Db, company: &Company) -> Result<()> {
     movements::note_matches(db, company.id)?;
     for (payment, at) in movements::still_pending(db, company.id)? {
         if payment.starts_with("pi_") {
-            Kind::Payment.wake(db, company.id, &payment, at)?;
+            JobKind::Payment.wake(db, company.id, &payment, at)?;
         }
     }
     for dispute in movements::undecided_disputes(db, company.id)? {
-        Kind::Dispute.wake(db, company.id, &dispute, db.now)?;
+        JobKind::Dispute.wake(db, company.id, &dispute, db.now)?;
     }
     for finding in findings::of_kind(db, company.id, FindingKind::ChargeWithoutSale)? {
         if sales::owner_of(db, company.id, &finding.subject)?.is_some() {
@@ -145,8 +146,8 @@ fn follow_up(db: &Db, company: &Company) -> Result<()> {
 fn derive_opening_balances(run: Run) -> Result<()> {
     let company = run.company;
     let Some(mut balances) = company.stripe.balance()? else { return Ok(()) };
-    let reading = run.read(|db| readings::get(db, company.id, List::Movements))?;
-    let Some((from, to)) = reading.covers_from.zip(reading.covers_to).filter(|(from, to)| from <= to) else {
+    let cursor = run.read(|db| sync_cursors::get(db, company.id, List::Movements))?;
+    let Some((from, to)) = cursor.covers_from.zip(cursor.covers_to).filter(|(from, to)| from <= to) else {
         return Ok(());
     };
     let recent = Slice { from: from.max(to - Movements::OVERLAP), to: None, after: None };

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::fiscal::movement::Category;
 use crate::queue::{Next, jobs};
-use crate::store::movements;
+use crate::store::closing::movements;
 use crate::work::Run;
 
 const NEXT_LOOK: Duration = Duration::from_secs(6 * 3600);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::civil::date;
 
 use crate::queue::Next;
-use crate::store::findings::{self, FindingKind, NewFinding};
+use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::words;
 use crate::work::Run;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::app::Company;
-use crate::store::events::{self, Fruitless};
-use crate::store::findings::{self, FindingKind, NewFinding};
+use crate::store::billing::events::{self, IgnoredDelivery};
+use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::words::Args;
 use crate::work::Run;
 
@@ -24,8 +24,9 @@ pub(super) fn check_deliveries(run: Run) -> Result<bool> {
     let Run { app, company, job } = run;
     run.write(|db| {
         let since = events::last_delivery(db, company.id)?.max(Some(db.now - REPEATED_FOR));
-        let refused = events::fruitless(db, company.id)?.iter().any(|count| {
-            matches!(count.outcome, Fruitless::BadSignature | Fruitless::StaleSignature) && Some(count.last_at) > since
+        let refused = events::ignored_deliveries(db, company.id)?.iter().any(|count| {
+            matches!(count.outcome, IgnoredDelivery::BadSignature | IgnoredDelivery::StaleSignature)
+                && Some(count.last_at) > since
         });
         findings::set(db, refused, &finding(company, FindingKind::WebhookRefused))?;
 

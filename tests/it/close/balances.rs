@@ -1,7 +1,7 @@
 //! The balance's change over any span, which is kept by the day.
 
 use faturista::fiscal::movement::{Category, Movement};
-use faturista::store::movements;
+use faturista::store::closing::movements;
 
 use crate::world::{HOUR, World};
 

@@ -2,8 +2,8 @@
 
 use faturista::actions::{close, credits};
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, SaleSpec};
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::FindingKind;
 use jiff::civil::date;
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ fn a_cancelled_document_is_found_without_anyone_asking() {
     on_every_side(Value::Null, |world, seller| {
         let sale = sell(world, seller, &SaleSpec::new());
         world.run_for(2 * HOUR);
-        assert_eq!(report(world, seller, "2027-03").standing.verdict(), "balanced-so-far");
+        assert_eq!(report(world, seller, "2027-03").status.verdict(), "balanced-so-far");
         seller.books.cancel_by_hand(&seller.document(&sale.id).id);
         world.run_for(8 * HOUR);
         assert_eq!(
@@ -37,7 +37,7 @@ fn a_failed_read_is_not_checked_and_never_agrees() {
 
         seller.books.faults().clear();
         world.run_for(2 * HOUR);
-        assert_eq!((report(world, seller, "2027-03").standing.balanced, open_findings(world, seller)), (true, vec![]));
+        assert_eq!((report(world, seller, "2027-03").status.balanced, open_findings(world, seller)), (true, vec![]));
     });
 }
 
@@ -68,7 +68,7 @@ fn a_document_that_is_gone_or_changed_is_a_finding_until_it_is_back() {
         seller.once(Operation::Read, answer);
         reconcile(&world, &seller);
         assert_eq!(
-            (open_findings(&world, &seller), report(&world, &seller, "2027-03").standing.balanced),
+            (open_findings(&world, &seller), report(&world, &seller, "2027-03").status.balanced),
             (vec![finding], false)
         );
     }
@@ -102,8 +102,8 @@ fn a_stray_keeps_its_explanation_and_moves_its_series_on() {
         assert_eq!(open_findings(world, seller), [FindingKind::DocumentWithoutPayment]);
         explain(world, seller, FindingKind::DocumentWithoutPayment, "Paga em numerário");
         reconcile(world, seller);
-        let standing = report(world, seller, "2027-03").standing;
-        assert_eq!((standing.balanced, standing.explained.len()), (true, 1));
+        let status = report(world, seller, "2027-03").status;
+        assert_eq!((status.balanced, status.explained.len()), (true, 1));
 
         let late = sell(world, seller, &SaleSpec::new().paid_at("2027-03-10T12:00:00Z".parse().unwrap()));
         assert_eq!(
@@ -193,9 +193,9 @@ fn a_sale_goes_between_two_pages_of_a_comparison() {
     while seller.books.documents_for(&sale.id).is_empty() {
         assert!(world.step().unwrap());
     }
-    assert!(pages() <= 3 * first_page && !report(&world, &seller, "2027-03").standing.provider.checked);
+    assert!(pages() <= 3 * first_page && !report(&world, &seller, "2027-03").status.provider.checked);
     world.settle();
-    assert!(report(&world, &seller, "2027-03").standing.balanced);
+    assert!(report(&world, &seller, "2027-03").status.balanced);
 }
 
 #[test]

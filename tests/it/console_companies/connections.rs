@@ -2,8 +2,9 @@
 
 use faturista::actions::companies;
 use faturista::sandbox::{Effect, Fault, Operation, Quirks, Request, SaleSpec, Service, sign};
-use faturista::store::sales::SaleState;
-use faturista::store::{self, companies::Accounts};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::firm::companies::Accounts;
+use faturista::store::{self};
 use faturista::words::Language;
 use serde_json::json;
 
@@ -51,7 +52,7 @@ fn an_account_is_free_for_another_company_once_disconnected_or_in_the_other_mode
     let rehearsing = Seller::new(&world, "ensaio", Provider::InvoiceXpress, world.stripe.test_shop("ensaio"));
     let test_company = world.company(&world.add(rehearsing, json!({}))).id;
     let same_id = Accounts { stripe: Some(seller.shop.account_id()), provider: None };
-    world.app.store.write(|db| store::companies::set_accounts(db, test_company, &same_id)).unwrap();
+    world.app.store.write(|db| store::firm::companies::set_accounts(db, test_company, &same_id)).unwrap();
     submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]);
 
     world.invoicexpress("atelier");

@@ -2,8 +2,8 @@
 
 use faturista::fiscal::rehearsal::Case;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, Service, TaxSpec};
-use faturista::store::rehearsals::{self, Rehearsal, Stage};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::firm::rehearsals::{self, Rehearsal, Stage};
 use serde_json::{Value, json};
 
 use super::{gaps, open, submit};

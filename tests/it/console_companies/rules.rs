@@ -1,8 +1,8 @@
 //! VAT rules and series: checked against the provider's lists, kept in a history, and releasing what they cure.
 
 use faturista::sandbox::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
-use faturista::store::sales::SaleState;
-use faturista::store::users::Role;
+use faturista::store::access::users::Role;
+use faturista::store::billing::sales::SaleState;
 use serde_json::json;
 
 use super::{gaps, open, refused, submit};

@@ -3,7 +3,7 @@
 use faturista::actions::{replace, review};
 use faturista::fiscal::{BuyerCorrection, Decisions, DocumentState, ReasonCode};
 use faturista::sandbox::{Effect, HeldType, Operation, Sale, SaleSpec};
-use faturista::store::refunds::Credit;
+use faturista::store::billing::refunds::Credit;
 use serde_json::json;
 
 use super::{approve, credited, final_notes, refunded};

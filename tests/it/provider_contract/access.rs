@@ -30,8 +30,8 @@ fn no_call_is_made_without_a_secret_or_to_a_host_that_is_not_allowed() {
         bare.as_object_mut().unwrap().retain(|key, _| !SECRET_KEYS.contains(&key.as_str()));
         assert!(!connection(bare.clone()).has_credentials());
         let calls = rig.calls_made_by(|| {
-            assert_eq!(cause(connection(bare).open(rig.wiring.clone()).probe()), Cause::Credentials);
-            let elsewhere = connection(rig.books.settings("https://example.com")).open(rig.wiring.clone());
+            assert_eq!(cause(connection(bare).open(rig.deps.clone()).probe()), Cause::Credentials);
+            let elsewhere = connection(rig.books.settings("https://example.com")).open(rig.deps.clone());
             assert!(elsewhere.probe().unwrap_err().detail.contains("is not the provider's address"));
         });
         assert_eq!(calls, 0);
@@ -43,7 +43,7 @@ fn access_lasts_through_days_and_nights_with_or_without_rotation() {
     for (rotates_refresh_token, renewal_calls) in [(false, [0, 1, 3, 3]), (true, [0, 1, 1, 3])] {
         let mut rig = Rig::toconline(Quirks { rotates_refresh_token, ..Quirks::default() });
         let calls = [1, 4, 4, 9].map(|hours| {
-            rig.wiring.clock.advance(Duration::from_hours(hours));
+            rig.deps.clock.advance(Duration::from_hours(hours));
             rig.reopen();
             rig.calls_made_by(|| rig.provider.probe().unwrap()) - 1
         });
@@ -54,7 +54,7 @@ fn access_lasts_through_days_and_nights_with_or_without_rotation() {
 #[test]
 fn threads_share_one_renewal() {
     let rig = Rig::toconline(Quirks { rotates_refresh_token: true, ..Quirks::default() });
-    rig.wiring.clock.advance(Duration::from_hours(5));
+    rig.deps.clock.advance(Duration::from_hours(5));
     let before = token_calls(&rig);
     std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| rig.provider.probe().unwrap()))));
     assert_eq!(token_calls(&rig) - before, 1);
@@ -75,7 +75,7 @@ fn a_write_that_meets_a_dead_token_is_sent_again_once() {
 fn a_lost_token_reply_means_that_the_write_never_left() {
     let rig = Rig::toconline(Quirks { rotates_refresh_token: true, ..Quirks::default() });
     let draft = rig.draft("in_1", &rig.plan(FR));
-    rig.wiring.clock.advance(Duration::from_hours(5));
+    rig.deps.clock.advance(Duration::from_hours(5));
     rig.once(Operation::Token, Effect::LoseReply);
     assert_eq!(cause(rig.provider.finalise(&draft)), Cause::Unreachable);
     assert!(rig.provider.finalise(&draft).is_ok());
@@ -89,7 +89,7 @@ fn a_person_can_authorise_with_the_address_or_just_the_code() {
         rig.books.expire_tokens();
         assert_eq!(cause(rig.provider.probe()), Cause::Credentials);
         // Through another adapter, as from the command line while the server runs.
-        let other = connection(rig.books.settings(rig.url)).open(rig.wiring.clone());
+        let other = connection(rig.books.settings(rig.url)).open(rig.deps.clone());
         let visit = Request::new("GET", &other.authorisation_url().unwrap(), Vec::new(), Vec::new());
         let page = String::from_utf8(rig.books.handle(visit).unwrap().body).unwrap();
         let address = page.split('"').nth(1).unwrap();

@@ -128,7 +128,7 @@ fn a_remembered_client_that_is_gone_or_changed_heals_itself() {
     earlier.sell_to(&Party::default());
     earlier.sell_to(&rita());
     let mut rig = Rig::invoicexpress(Quirks::default());
-    rig.wiring.memory = earlier.wiring.memory;
+    rig.deps.cache = earlier.deps.cache;
     rig.reopen();
     let named = rig.sell_to(&rita()).buyer;
     assert_eq!(named.tax_id.as_deref(), Some(NIF));

@@ -7,7 +7,9 @@ use std::time::Duration;
 use faturista::clock::Clock;
 use faturista::fiscal::{Address, Catalog, Cents, Document, DocumentKind, Party, Plan, PlanLine, TaxId, money};
 use faturista::net::Cause;
-use faturista::provider::{Addressee, Allowance, Connection, Memory, Order, Provider, Result, Search, Wiring};
+use faturista::provider::{
+    AdapterCache, Addressee, Connection, Order, Provider, ProviderDeps, RateLimiter, Result, Search,
+};
 use faturista::sandbox::{Books, Effect, Fault, HeldDocument, InvoiceXpressSim, Operation, Quirks, RepeatedUid};
 use faturista::sandbox::{Reply, TocOnlineSim};
 use jiff::civil::{Date, date};
@@ -22,7 +24,7 @@ pub const NIF: &str = "123456789";
 #[derive(Default)]
 struct Notebook(Mutex<HashMap<String, String>>);
 
-impl Memory for Notebook {
+impl AdapterCache for Notebook {
     fn recall(&self, name: &str) -> Option<String> {
         self.0.lock().get(name).cloned()
     }
@@ -36,7 +38,7 @@ pub struct Rig {
     pub provider: Box<dyn Provider>,
     pub books: Arc<dyn Books>,
     pub catalog: Catalog,
-    pub wiring: Wiring,
+    pub deps: ProviderDeps,
     pub quirks: Quirks,
     pub url: &'static str,
 }
@@ -64,29 +66,29 @@ impl Rig {
         let (books, bridge) = (Arc::new(simulator(clock.clone())), Bridge::default());
         books.set_quirks(quirks.clone());
         bridge.route(url, books.clone());
-        let wiring = Wiring {
+        let deps = ProviderDeps {
             transport: Arc::new(bridge),
-            memory: Arc::new(Notebook::default()),
-            allowance: Arc::new(Allowance::new(1e9, clock.clone())),
+            cache: Arc::new(Notebook::default()),
+            rate_limiter: Arc::new(RateLimiter::new(1e9, clock.clone())),
             clock,
             extra_hosts: Vec::new(),
         };
-        let provider = connection(books.settings(url)).open(wiring.clone());
-        Self { catalog: provider.catalog().unwrap(), provider, books, wiring, quirks, url }
+        let provider = connection(books.settings(url)).open(deps.clone());
+        Self { catalog: provider.catalog().unwrap(), provider, books, deps, quirks, url }
     }
 
     /// A new adapter with today's credentials, as after a restart.
     pub fn reopen(&mut self) {
-        self.provider = connection(self.books.settings(self.url)).open(self.wiring.clone());
+        self.provider = connection(self.books.settings(self.url)).open(self.deps.clone());
     }
 
     pub fn lose_database(&mut self) {
-        self.wiring.memory = Arc::new(Notebook::default());
+        self.deps.cache = Arc::new(Notebook::default());
         self.reopen();
     }
 
     pub fn let_the_search_catch_up(&self) {
-        self.wiring.clock.advance(Duration::from_secs(60));
+        self.deps.clock.advance(Duration::from_secs(60));
     }
 
     pub fn line(&self, gross: Cents, rate: &str, region: &str) -> PlanLine {

@@ -1,6 +1,6 @@
 //! The `provider` part of a company's settings.
 
-use faturista::provider::{Connection, KINDS, SECRET_KEYS};
+use faturista::provider::{Connection, PROVIDER_FORMS, SECRET_KEYS};
 use faturista::words::Language;
 use serde_json::{Value, json};
 
@@ -71,7 +71,7 @@ fn one_account_has_one_hint() {
 
 #[test]
 fn every_form_has_its_words_and_makes_settings() {
-    for kind in KINDS {
+    for kind in PROVIDER_FORMS {
         let mut form = json!({"kind": kind.key});
         let mut keys = vec![format!("provider-help-{}", kind.key)];
         for field in kind.fields {

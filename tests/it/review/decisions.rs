@@ -4,7 +4,7 @@ use faturista::actions::review;
 use faturista::fiscal::ReasonCode::*;
 use faturista::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, Verdict};
 use faturista::sandbox::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
-use faturista::store::sales::SaleState::{Review, Skipped};
+use faturista::store::billing::sales::SaleState::{Review, Skipped};
 use serde_json::json;
 
 use super::Desk;

@@ -2,8 +2,8 @@
 
 use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{BuyerSpec, Effect, Operation, SaleSpec};
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
 use super::{in_review, invoiced, issued};

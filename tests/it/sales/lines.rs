@@ -2,7 +2,7 @@
 
 use faturista::fiscal::{ReasonCode, Source};
 use faturista::sandbox::{HeldDocument, LineSpec, SaleSpec, TaxSpec};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
 use serde_json::json;
 
 use super::{in_review, invoiced, issued, stopped, taxed};

@@ -2,8 +2,8 @@
 
 use faturista::fiscal::ReasonCode::*;
 use faturista::sandbox::{HeldState, HeldType, LineSpec, SaleSpec};
-use faturista::store::findings::FindingKind;
-use faturista::store::sales::SaleState::{Draft, Issued, Review, Skipped};
+use faturista::store::billing::sales::SaleState::{Draft, Issued, Review, Skipped};
+use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
 use super::{in_review, invoiced, issued, stopped};

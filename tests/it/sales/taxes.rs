@@ -2,7 +2,7 @@
 
 use faturista::fiscal::ReasonCode::*;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, Service, TaxSpec};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::sales::SaleState;
 use jiff::civil::date;
 use serde_json::json;
 

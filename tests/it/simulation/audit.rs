@@ -2,11 +2,12 @@
 
 use faturista::fiscal::{DocumentKind, ReasonCode};
 use faturista::sandbox::{HeldState, HeldType};
-use faturista::store::documents::{self, Step};
-use faturista::store::refunds::{self, Credit};
-use faturista::store::sales::{self, SaleRow, SaleState};
-use faturista::store::timeline::{self, Happening};
-use faturista::store::{Db, problems};
+use faturista::store::Db;
+use faturista::store::billing::documents::{self, Step};
+use faturista::store::billing::refunds::{self, Credit};
+use faturista::store::billing::sales::{self, SaleRow, SaleState};
+use faturista::store::billing::timeline::{self, TimelineEvent};
+use faturista::store::review::problems;
 
 use super::judge::{Truth, stripe_id};
 use super::stage::Stage;
@@ -70,7 +71,7 @@ fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow
         let own = truth.invoice_for(&sale.stripe_id).filter(|invoice| stripe_id(invoice) == sale.stripe_id);
         ensure!(own.is_none(), "it was issued although a person had linked or excluded it");
     }
-    for failure in history.into_iter().filter(|entry| entry.what == Happening::AttemptFailed) {
+    for failure in history.into_iter().filter(|entry| entry.what == TimelineEvent::AttemptFailed) {
         let detail = failure.detail.unwrap_or_default();
         ensure!(EXCUSES.iter().any(|excuse| detail.starts_with(excuse)), "an attempt failed with: {detail}");
     }

@@ -67,7 +67,7 @@ fn meddle(stage: &Stage) {
 fn run_beside(stage: &Stage, first: &Job) {
     let app = stage.process.lock().server.clone();
     let Some(second) = app.store.write(|db| queue::take_one(db, |lanes| stage.below(lanes))).unwrap() else { return };
-    if second.lane == first.lane && first.lane != work::Kind::Invoice.lane().of(first.lane.owner) {
+    if second.lane == first.lane && first.lane != work::JobKind::Invoice.lane().of(first.lane.owner) {
         return app.store.write(|db| jobs::finish(db, &second, Next::Keep)).unwrap();
     }
     stage.note("jobs run inside another", format_args!("{} {}", second.kind, second.subject));

@@ -21,8 +21,8 @@ use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, Snapshot, World};
 /// An ordinary day, and the eves of a month, of its reporting day and of a year.
 const STARTS: [&str; 4] =
     ["2027-03-10T10:00:00Z", "2027-03-31T20:00:00Z", "2027-05-04T20:00:00Z", "2026-12-31T21:00:00Z"];
-const MOST_QUEUE_ROUNDS: usize = 12;
-const MOST_JOBS_IN_A_WAIT: usize = 100_000;
+const MAX_QUEUE_ROUNDS: usize = 12;
+const MAX_JOBS_IN_A_WAIT: usize = 100_000;
 
 pub struct Run {
     seed: u64,
@@ -219,7 +219,7 @@ impl Run {
 
     fn wait(&mut self, time: Duration) {
         let end: Timestamp = self.world.clock.now() + time;
-        for _ in 0..MOST_JOBS_IN_A_WAIT {
+        for _ in 0..MAX_JOBS_IN_A_WAIT {
             if !self.run_one() {
                 let wake = self.world.read(queue::next_wake).filter(|wake| *wake <= end);
                 self.world.clock.advance_to(wake.unwrap_or(end));
@@ -251,7 +251,7 @@ impl Run {
     }
 
     fn clear_the_queue(&mut self) {
-        for _ in 0..MOST_QUEUE_ROUNDS {
+        for _ in 0..MAX_QUEUE_ROUNDS {
             let firms = 0..self.trades.len();
             if firms.map(|firm| Accountant { stage: &self.stage, firm }.work_the_queue()).sum::<usize>() == 0 {
                 return;

@@ -1,10 +1,10 @@
 //! Short ways to make a sale, and to read what the product has recorded about it.
 
 use faturista::sandbox::{Sale, SaleSpec};
-use faturista::store::documents::{self, DocumentRow};
-use faturista::store::findings::{self, FindingKind};
-use faturista::store::refunds::{self, RefundRow};
-use faturista::store::sales::SaleState;
+use faturista::store::billing::documents::{self, DocumentRow};
+use faturista::store::billing::refunds::{self, RefundRow};
+use faturista::store::billing::sales::SaleState;
+use faturista::store::review::findings::{self, FindingKind};
 
 use super::{Seller, World};
 

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use askama::Template;
 
-use super::{Access, Missing, Reply, Route, Section, Visit};
+use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions;
 use crate::app::Company;
-use crate::close::{self, Standing};
+use crate::close::{self, MonthStatus};
 use crate::fiscal::calendar::Month;
-use crate::store::closings::{self, Figures};
+use crate::store::closing::closings::{self, Figures};
 
 const MONTHS_OFFERED: i32 = 24;
 
@@ -33,14 +33,14 @@ pub fn routes() -> Vec<Route> {
 
 struct Glance<'a> {
     company: &'a Arc<Company>,
-    standing: Standing,
+    status: MonthStatus,
     figures: Option<Figures>,
 }
 
 #[derive(Template)]
 #[template(path = "close/firm.html")]
 struct FirmPage<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     month: Month,
     months: Vec<(String, String)>,
     days_left: i32,
@@ -56,7 +56,7 @@ impl FirmPage<'_> {
 impl Glance<'_> {
     /// Needs work, balances, or is signed off with nothing left to do.
     fn stage(&self) -> u8 {
-        u8::from(self.standing.balanced) * (1 + u8::from(self.standing.sign_off.is_some()))
+        u8::from(self.status.balanced) * (1 + u8::from(self.status.sign_off.is_some()))
     }
 
     fn tax(&self) -> Option<i64> {
@@ -64,9 +64,9 @@ impl Glance<'_> {
     }
 }
 
-fn tone(standing: &Standing) -> &'static str {
-    match standing.verdict() {
-        _ if standing.balanced => "good",
+fn tone(status: &MonthStatus) -> &'static str {
+    match status.verdict() {
+        _ if status.balanced => "good",
         "not-checked" => "warn",
         _ => "bad",
     }
@@ -77,7 +77,7 @@ fn path(company: &Company, month: impl std::borrow::Borrow<Month>) -> String {
 }
 
 /// Last month unless another is asked for, or no company had started by then.
-fn firm(v: &Visit) -> Result<Reply> {
+fn firm(v: &RequestContext) -> Result<Reply> {
     let (current, companies) = (Month::of(v.today()), v.companies());
     let has_a_past = companies.iter().any(|company| company.policy().start_date < current.first_day());
     let month = v.query.given("month").map_or(Ok(current.plus(-i32::from(has_a_past))), str::parse).or(Err(Missing))?;
@@ -86,7 +86,7 @@ fn firm(v: &Visit) -> Result<Reply> {
         for company in companies {
             if close::months(db, company)?.contains(&month) {
                 let figures = closings::last_figures(db, company.id, month)?;
-                glances.push(Glance { company, standing: Standing::of(db, company, month)?, figures });
+                glances.push(Glance { company, status: MonthStatus::of(db, company, month)?, figures });
             }
         }
         Ok(())
@@ -98,24 +98,24 @@ fn firm(v: &Visit) -> Result<Reply> {
 }
 
 /// The one in the address, which must be one that the company has.
-fn chosen_month(v: &Visit) -> Result<Month> {
+fn chosen_month(v: &RequestContext) -> Result<Month> {
     let months = v.read(|db| close::months(db, v.company()))?;
     Ok(v.params.parse("month").filter(|month| months.contains(month)).ok_or(Missing)?)
 }
 
-fn reconcile(v: &Visit) -> Result<Reply> {
+fn reconcile(v: &RequestContext) -> Result<Reply> {
     let month = chosen_month(v)?;
     actions::close::reconcile(&v.app, v.actor(), v.company(), Some(month))?;
     Ok(Reply::done(&path(v.company(), month), "reconciling"))
 }
 
-fn sign_off(v: &Visit) -> Result<Reply> {
+fn sign_off(v: &RequestContext) -> Result<Reply> {
     let month = chosen_month(v)?;
     actions::close::sign_off(&v.app, v.actor(), v.company(), month, Some(v.form.text("seen")), v.form.text("note"))?;
     Ok(Reply::done(&path(v.company(), month), "month_signed_off"))
 }
 
-fn reopen(v: &Visit) -> Result<Reply> {
+fn reopen(v: &RequestContext) -> Result<Reply> {
     let month = chosen_month(v)?;
     actions::close::reopen(&v.app, v.actor(), v.company(), month)?;
     Ok(Reply::done(&path(v.company(), month), "month_reopened"))

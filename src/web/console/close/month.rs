@@ -10,7 +10,7 @@ use crate::actions::close::fingerprint;
 use crate::close::tables::{Table, Topic};
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
-use crate::web::console::{Missing, Reply, Visit};
+use crate::web::console::{Missing, Reply, RequestContext};
 
 const FIRST: [Topic; 4] = [Topic::Differences, Topic::Summary, Topic::Clearing, Topic::Vat];
 const ROWS_IN_OVERVIEW: usize = 12;
@@ -21,7 +21,7 @@ const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.
 #[derive(Template)]
 #[template(path = "close/month.html")]
 struct MonthPage<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     report: &'a Report,
     home: String,
     neighbours: Vec<Month>,
@@ -32,7 +32,7 @@ struct MonthPage<'a> {
 #[derive(Template)]
 #[template(path = "close/table.html")]
 struct TablePage<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     report: &'a Report,
     home: String,
     sheet: Sheet<'a>,
@@ -43,7 +43,7 @@ struct TablePage<'a> {
 #[derive(Template)]
 #[template(path = "close/sign.html")]
 struct SignPage<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     report: &'a Report,
     home: String,
     sheets: Vec<Sheet<'a>>,
@@ -51,23 +51,23 @@ struct SignPage<'a> {
 }
 
 /// With `?payout=`, narrowed to that payout.
-fn report(v: &Visit) -> Result<Report> {
+fn report(v: &RequestContext) -> Result<Report> {
     let month = chosen_month(v)?;
     let mut report = v.read(|db| Report::of(db, v.company(), month))?;
     report.payouts.retain(|payout| v.query.given("payout").is_none_or(|id| id == payout.id));
     Ok(report)
 }
 
-fn chosen_table(v: &Visit, report: &Report) -> Result<Table> {
+fn chosen_table(v: &RequestContext, report: &Report) -> Result<Table> {
     Ok(Table::of(report, v.company(), v.query.parse("table").ok_or(Missing)?, v.language))
 }
 
-fn title(v: &Visit, report: &Report) -> String {
+fn title(v: &RequestContext, report: &Report) -> String {
     format!("{} · {}", v.month(report.month), v.company().settings.name)
 }
 
 /// The tables that have rows. Those that stay short whatever the sales are shown whole.
-fn sheets<'a>(v: &'a Visit, report: &Report, topics: impl Iterator<Item = Topic>) -> Result<Vec<Sheet<'a>>> {
+fn sheets<'a>(v: &'a RequestContext, report: &Report, topics: impl Iterator<Item = Topic>) -> Result<Vec<Sheet<'a>>> {
     let sheet = |table: Table| {
         let is_whole = matches!(table.topic, Topic::Summary | Topic::Vat | Topic::Clearing);
         Sheet::new(v, report, table, 0..if is_whole { usize::MAX } else { ROWS_IN_OVERVIEW })
@@ -76,7 +76,7 @@ fn sheets<'a>(v: &'a Visit, report: &Report, topics: impl Iterator<Item = Topic>
     tables.filter(|table| !table.rows.is_empty()).map(sheet).collect()
 }
 
-pub fn show(v: &Visit) -> Result<Reply> {
+pub fn show(v: &RequestContext) -> Result<Reply> {
     let report = &report(v)?;
     let home = path(v.company(), report.month);
     if v.query.given("table").is_some() {
@@ -93,27 +93,27 @@ pub fn show(v: &Visit) -> Result<Reply> {
     let sheets = sheets(v, report, short.into_iter())?;
     let page = v.page(&title(v, report), &MonthPage { v, report, home, neighbours, sheets, long })?;
     let is_reading = v.query.text("done") == "reconciling";
-    Ok(match report.standing.stripe.checked && report.standing.provider.checked {
+    Ok(match report.status.stripe.checked && report.status.provider.checked {
         true if is_reading => Reply::done(&path(v.company(), report.month), "reconciled"),
         false if is_reading => page.refreshing(REFRESH_SECONDS),
         _ => page,
     })
 }
 
-pub fn preview(v: &Visit) -> Result<Reply> {
+pub fn preview(v: &RequestContext) -> Result<Reply> {
     let report = &report(v)?;
     let sheets = sheets(v, report, [Topic::Differences, Topic::Summary, Topic::Vat].into_iter())?;
     let (home, seen) = (path(v.company(), report.month), fingerprint(&report.figures));
     v.page(&title(v, report), &SignPage { v, report, home, sheets, seen })
 }
 
-pub fn workbook(v: &Visit) -> Result<Reply> {
+pub fn workbook(v: &RequestContext) -> Result<Reply> {
     let report = report(v)?;
     let name = format!("{}-{}.xlsx", report.company, report.month);
     Ok(Reply::file(&name, XLSX, close::workbook::of(&report, v.company(), v.language)?))
 }
 
-pub fn csv(v: &Visit) -> Result<Reply> {
+pub fn csv(v: &RequestContext) -> Result<Reply> {
     let (report, mut bytes) = (report(v)?, Vec::new());
     let table = chosen_table(v, &report)?;
     table.write_csv(&mut bytes)?;

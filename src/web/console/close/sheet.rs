@@ -8,13 +8,13 @@ use askama::filters::HtmlSafe;
 
 use crate::close::Report;
 use crate::close::tables::{Column, Row, Table, Topic, Value};
-use crate::store::sales;
-use crate::web::console::Visit;
+use crate::store::billing::sales;
+use crate::web::console::RequestContext;
 
 #[derive(Template)]
 #[template(path = "close/sheet.html")]
 pub struct Sheet<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     pub table: Table,
     /// The month's own page.
     home: String,
@@ -40,7 +40,7 @@ fn class(column: &Column) -> String {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(v: &'a Visit, report: &Report, table: Table, range: Range<usize>) -> Result<Self> {
+    pub fn new(v: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> Result<Self> {
         let home = super::path(v.company(), report.month);
         let mut sheet = Self { v, table, home, rows: Vec::new(), totals: None };
         let rows = sheet.table.rows.iter().take(range.end).skip(range.start);

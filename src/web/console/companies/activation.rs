@@ -9,10 +9,10 @@ use super::{PATIENCE, chosen, series_summary};
 use crate::actions::companies;
 use crate::app::{Company, Settings};
 use crate::fiscal::DocumentKind;
-use crate::store::activity::{self, Volume};
-use crate::store::readings::{self, List};
-use crate::store::setup;
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::store::closing::sync_cursors::{self, List};
+use crate::store::firm::setup;
+use crate::store::views::activity::{self, Volume};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::Refusal;
 
 pub fn routes() -> Vec<Route> {
@@ -29,7 +29,7 @@ type Answer = (&'static str, String, &'static str);
 #[derive(Template)]
 #[template(path = "companies/activation.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     company: &'a Company,
     title: String,
     /// Why it cannot be activated at all.
@@ -43,7 +43,7 @@ struct Page<'a> {
     finalises: bool,
 }
 
-fn faults(v: &Visit) -> Result<Vec<String>> {
+fn faults(v: &RequestContext) -> Result<Vec<String>> {
     let (app, language) = (v.app.clone(), v.language);
     let mut faults = match v.within(2 * PATIENCE, move |company| companies::check(&app, company, language)) {
         Some(checkup) => checkup?.faults,
@@ -54,7 +54,7 @@ fn faults(v: &Visit) -> Result<Vec<String>> {
     Ok(faults)
 }
 
-fn answers(v: &Visit) -> Result<Vec<Answer>> {
+fn answers(v: &RequestContext) -> Result<Vec<Answer>> {
     let (company, policy) = (v.company(), v.company().policy());
     let (settings, document) = (&company.settings, &policy.document);
     let owners = v.read(|db| Owners::read(db, company.id))?;
@@ -77,14 +77,14 @@ fn answers(v: &Visit) -> Result<Vec<Answer>> {
     ])
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let company = v.company();
     let active = Settings { active: true, ..company.settings.clone() };
     let obstacle = active.check(v.directory.platform.as_ref(), &v.app.config.extra_provider_hosts).err();
     let faults = if obstacle.is_none() { faults(v)? } else { Vec::new() };
-    let (waiting, reading, was_active) = v.read(|db| {
+    let (waiting, cursor, was_active) = v.read(|db| {
         let waiting = activity::waiting(db, company.id, company.policy().start_date)?;
-        Ok((waiting, readings::get(db, company.id, List::Movements)?, setup::was_ever_active(db, company.id)?))
+        Ok((waiting, sync_cursors::get(db, company.id, List::Movements)?, setup::was_ever_active(db, company.id)?))
     })?;
     let start = company.policy().start_of(company.policy().start_date);
     let title = v.t(if was_active && !company.settings.active { "company-resume" } else { "step-activate" });
@@ -96,14 +96,14 @@ fn show(v: &Visit) -> Result<Reply> {
         faults,
         answers: answers(v)?,
         waiting,
-        is_reading: start < v.app.now() && !(reading.settled && reading.covers_from.is_some_and(|from| from <= start)),
+        is_reading: start < v.app.now() && !(cursor.settled && cursor.covers_from.is_some_and(|from| from <= start)),
         finalises: company.finalises(company.live == Some(true)),
     };
     v.page(&title, &page)
 }
 
 /// A fault issues nothing wrong, since the sales that it touches wait, so a person may go ahead knowingly.
-fn activate(v: &Visit) -> Result<Reply> {
+fn activate(v: &RequestContext) -> Result<Reply> {
     if !v.company().settings.active && v.form.given("anyway").is_none() && !faults(v)?.is_empty() {
         return Err(Refusal::new("activation_faults").with("field", "anyway").into());
     }

@@ -9,8 +9,8 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use crate::store::CompanyId;
-use crate::store::activity::{self, Volume};
-use crate::web::console::Visit;
+use crate::store::views::activity::{self, Volume};
+use crate::web::console::RequestContext;
 
 const DAYS: usize = 30;
 /// In the picture's own units.
@@ -35,12 +35,12 @@ pub struct Chart {
 impl HtmlSafe for Chart {}
 
 impl Charts {
-    pub fn read(v: &Visit) -> Result<Self> {
+    pub fn read(v: &RequestContext) -> Result<Self> {
         let first_day = v.today() - (DAYS as i64 - 1).days();
         Ok(Self { first_day, days: v.read(|db| activity::by_day(db, first_day))? })
     }
 
-    pub fn of(&self, v: &Visit, company: CompanyId) -> Chart {
+    pub fn of(&self, v: &RequestContext, company: CompanyId) -> Chart {
         let days = self.days.get(&company).map_or(&[][..], |days| days);
         let whole =
             Volume { sales: days.iter().map(|day| day.sales).sum(), euros: days.iter().map(|day| day.euros).sum() };

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 
 use crate::app::Settings;
 use crate::fiscal::Policy;
-use crate::store::companies;
-use crate::web::console::Visit;
+use crate::store::firm::companies;
+use crate::web::console::RequestContext;
 
 const VERSIONS_READ: usize = 200;
 
@@ -18,7 +18,7 @@ pub struct Change {
 }
 
 /// The latest changes in the lines that `describe` makes of the policy, newest first.
-pub fn changes(v: &Visit, describe: impl Fn(&Policy) -> Vec<String>) -> Result<Vec<Change>> {
+pub fn changes(v: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> Result<Vec<Change>> {
     let versions = v.read(|db| companies::history(db, v.company().id, VERSIONS_READ as u32 + 1))?;
     let lines = |version: &companies::SettingsChange| {
         Ok(describe(&Settings::parse(version.settings.clone(), &serde_json::Value::Null)?.policy))

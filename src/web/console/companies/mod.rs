@@ -22,7 +22,7 @@ use std::time::Duration;
 use anyhow::Result;
 pub use tax_choices::{stated_tax, tax_options};
 
-use super::{Reply, Route, Visit};
+use super::{Reply, RequestContext, Route};
 use crate::actions::companies::say_failure;
 use crate::actions::release;
 use crate::app::Company;
@@ -41,20 +41,20 @@ pub fn routes() -> Vec<Route> {
     [setup.concat(), rest.concat(), platform::routes()].concat()
 }
 
-impl Visit {
+impl RequestContext {
     /// The address of one of this company's pages.
     fn own(&self, page: impl AsRef<str>) -> String {
         format!("/companies/{}{}", self.company().settings.slug, page.as_ref())
     }
 }
 
-fn saved(v: &Visit, page: &str) -> Result<Reply> {
+fn saved(v: &RequestContext, page: &str) -> Result<Reply> {
     Ok(Reply::done(&v.own(page), "saved"))
 }
 
 /// Asks an outside service for a page that must open without it. The error is the explanation to show.
 fn ask<T: Send + 'static>(
-    v: &Visit,
+    v: &RequestContext,
     service: Service,
     question: impl FnOnce(&Company) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, String> {
@@ -63,7 +63,7 @@ fn ask<T: Send + 'static>(
 }
 
 /// The provider's taxes and series. `?fresh` is for someone who has just changed them there.
-fn catalog(v: &Visit) -> Result<Arc<Catalog>, String> {
+fn catalog(v: &RequestContext) -> Result<Arc<Catalog>, String> {
     if v.company().provider().is_err() {
         return Err(v.t("provider-unconnected"));
     }
@@ -72,7 +72,7 @@ fn catalog(v: &Visit) -> Result<Arc<Catalog>, String> {
 }
 
 /// How many sales in review the settings now let through, for someone who may release them.
-fn releasable(v: &Visit, catalog: &Result<Arc<Catalog>, String>) -> Result<usize> {
+fn releasable(v: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> Result<usize> {
     match catalog {
         Ok(catalog) if v.can_write() => release::count(&v.app, v.company(), catalog),
         _ => Ok(0),
@@ -88,12 +88,12 @@ fn at<T>(field: &str, result: Result<T, impl Into<anyhow::Error>>) -> Result<T> 
 }
 
 /// A value that the form's field must have.
-fn chosen<T: std::str::FromStr>(v: &Visit, field: &str) -> Result<T, Refusal> {
+fn chosen<T: std::str::FromStr>(v: &RequestContext, field: &str) -> Result<T, Refusal> {
     v.form.parse(field).ok_or_else(|| Refusal::new("choice_missing").with("field", field))
 }
 
 /// Such as `FR, final`.
-fn document_summary(v: &Visit, company: &Company) -> String {
+fn document_summary(v: &RequestContext, company: &Company) -> String {
     let document = &company.policy().document;
     v.t1(if document.finalize { "documents-final" } else { "documents-draft" }, "kind", document.kind)
 }

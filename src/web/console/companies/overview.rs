@@ -12,11 +12,14 @@ use super::{document_summary, series_summary, tasks};
 use crate::actions::{companies, findings, release};
 use crate::app::Company;
 use crate::fiscal::calendar::Month;
-use crate::store::events::{self, DeliveryCount};
-use crate::store::worklist::{Group, Topic};
-use crate::store::{self, CompanyId, Db, activity, problems, setup};
+use crate::store::billing::events::{self, DeliveryCount};
+use crate::store::firm::setup;
+use crate::store::review::problems;
+use crate::store::review::worklist::{Group, Topic};
+use crate::store::views::activity;
+use crate::store::{self, CompanyId, Db};
 use crate::web::console::format::Badge;
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -48,7 +51,7 @@ struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    fn read(v: &Visit, db: &Db, company: &'a Arc<Company>, groups: &[Group], charts: &Charts) -> Result<Self> {
+    fn read(v: &RequestContext, db: &Db, company: &'a Arc<Company>, groups: &[Group], charts: &Charts) -> Result<Self> {
         let own = || groups.iter().filter(|group| group.company_id == company.id);
         let open = own().map(|group| group.count).sum();
         let health = match company.settings.active {
@@ -62,7 +65,7 @@ impl<'a> Summary<'a> {
         Ok(Self { company, health, open, last_event, chart: charts.of(v, company.id) })
     }
 
-    fn badge(&self, v: &Visit) -> Badge {
+    fn badge(&self, v: &RequestContext) -> Badge {
         let tone = match self.health {
             Health::SettingUp => "info",
             Health::Paused => "plain",
@@ -74,12 +77,12 @@ impl<'a> Summary<'a> {
     }
 
     /// Such as `TOConline · FR, final`.
-    fn issuing(&self, v: &Visit) -> String {
+    fn issuing(&self, v: &RequestContext) -> String {
         let provider = self.company.settings.provider.as_ref();
         provider.map(|it| format!("{} · {}", it.title(), document_summary(v, self.company))).unwrap_or_default()
     }
 
-    fn last_event(&self, v: &Visit) -> String {
+    fn last_event(&self, v: &RequestContext) -> String {
         let Some(time) = self.last_event else { return v.t("never") };
         match v.app.now().duration_since(time).as_mins() {
             ..1 => v.t("ago-now"),
@@ -93,11 +96,11 @@ impl<'a> Summary<'a> {
 #[derive(Template)]
 #[template(path = "companies/list.html")]
 struct List<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rows: Vec<Summary<'a>>,
 }
 
-fn list(v: &Visit) -> Result<Reply> {
+fn list(v: &RequestContext) -> Result<Reply> {
     let (groups, charts) = (v.worklist()?, Charts::read(v)?);
     let rows = v.read(|db| v.companies().into_iter().map(|it| Summary::read(v, db, it, groups, &charts)).collect())?;
     v.page(&v.t("nav-companies"), &List { v, rows })
@@ -117,7 +120,7 @@ pub(super) struct Owners {
 
 impl Owners {
     pub fn read(db: &Db, company: CompanyId) -> Result<Self> {
-        let accounts = store::companies::accounts(db, company)?;
+        let accounts = store::firm::companies::accounts(db, company)?;
         let stripe = |id: String| {
             anyhow::Ok(setup::account_name(db, &id)?.map_or_else(|| id.clone(), |name| format!("{name} ({id})")))
         };
@@ -136,7 +139,7 @@ impl Owners {
 #[derive(Template)]
 #[template(path = "companies/overview.html")]
 struct Overview<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     summary: Summary<'a>,
     first_day: Date,
     troubles: Vec<Trouble>,
@@ -148,7 +151,7 @@ struct Overview<'a> {
     last_month: Month,
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let (company, groups, charts) = (v.company(), v.worklist()?, Charts::read(v)?);
     let summary = v.read(|db| Summary::read(v, db, company, groups, &charts))?;
     let tasks = (summary.health == Health::SettingUp).then(|| tasks::Tasks::read(v)).transpose()?;
@@ -166,7 +169,7 @@ fn show(v: &Visit) -> Result<Reply> {
             first_day: charts.first_day,
             troubles: own.map(trouble).collect::<Result<_>>()?,
             groups: groups.iter().filter(is_item).collect(),
-            deliveries: events::fruitless(db, company.id)?,
+            deliveries: events::ignored_deliveries(db, company.id)?,
             owners: Owners::read(db, company.id)?,
             series: series_summary(company),
             last_month: Month::of(company.today()).plus(-1),
@@ -175,16 +178,16 @@ fn show(v: &Visit) -> Result<Reply> {
     v.page(&company.settings.name, &page)
 }
 
-fn pause(v: &Visit) -> Result<Reply> {
+fn pause(v: &RequestContext) -> Result<Reply> {
     companies::pause(&v.app, v.actor(), v.company())?;
     Ok(Reply::done(&v.own(""), "paused"))
 }
 
-fn try_now(v: &Visit) -> Result<Reply> {
+fn try_now(v: &RequestContext) -> Result<Reply> {
     findings::try_now(&v.app, v.actor(), v.company().id)?;
     Ok(Reply::done(&v.own(""), "trying_again"))
 }
 
-fn release(v: &Visit) -> Result<Reply> {
+fn release(v: &RequestContext) -> Result<Reply> {
     Ok(Reply::done_for(release::release(&v.app, v.actor(), v.company())?, &v.own(""), "sales_released"))
 }

@@ -9,10 +9,10 @@ use super::stripe::CONNECT_RETURN;
 use crate::actions::{companies, connections};
 use crate::app::Platform;
 use crate::store::SERVER;
-use crate::store::events::{self, DeliveryCount};
+use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::vault::Secret;
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::Refusal;
 
 const PAGE: &str = "/settings/connect";
@@ -30,7 +30,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "companies/platform.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     platform: Option<&'a Platform>,
     connected: usize,
     return_url: String,
@@ -41,7 +41,7 @@ struct Page<'a> {
     deliveries: Vec<DeliveryCount>,
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let platform = v.directory.platform.as_ref();
     let page = Page {
         v,
@@ -52,12 +52,12 @@ fn show(v: &Visit) -> Result<Reply> {
         types: event::platform_types().collect::<Vec<_>>().join("\n"),
         secrets: platform.map_or(0, |platform| platform.webhook_secrets.len()),
         action: "/settings/connect/webhook",
-        deliveries: v.read(|db| events::fruitless(db, SERVER))?,
+        deliveries: v.read(|db| events::ignored_deliveries(db, SERVER))?,
     };
     v.page(&v.t("tab-connect"), &page)
 }
 
-fn save(v: &Visit) -> Result<Reply> {
+fn save(v: &RequestContext) -> Result<Reply> {
     let client_id = v.form.given("client_id");
     if client_id.is_some_and(|id| !id.starts_with("ca_")) {
         return Err(Refusal::new("application_invalid").with("field", "client_id").into());
@@ -67,19 +67,19 @@ fn save(v: &Visit) -> Result<Reply> {
     Ok(Reply::done(PAGE, "saved"))
 }
 
-fn change_secrets(v: &Visit, change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>) -> Result<()> {
+fn change_secrets(v: &RequestContext, change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>) -> Result<()> {
     let mut platform = v.directory.platform.clone().ok_or_else(|| Refusal::new("platform_missing"))?;
     change(&mut platform.webhook_secrets)?;
     companies::apply_platform(&v.app, v.actor(), json!(platform))
 }
 
-fn add_secret(v: &Visit) -> Result<Reply> {
+fn add_secret(v: &RequestContext) -> Result<Reply> {
     let secret = Secret::new(v.form.text("webhook_secret"));
     at("webhook_secret", change_secrets(v, |secrets| connections::add_secret(secrets, secret)))?;
     Ok(Reply::done(PAGE, "secret_added"))
 }
 
-fn drop_old(v: &Visit) -> Result<Reply> {
+fn drop_old(v: &RequestContext) -> Result<Reply> {
     change_secrets(v, |secrets| {
         connections::keep_newest(secrets);
         Ok(())

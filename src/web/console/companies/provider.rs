@@ -1,4 +1,4 @@
-//! Connecting a company's invoicing program, with the form that the program's `Kind` describes.
+//! Connecting a company's invoicing program, with the form that the program's `ProviderForm` describes.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::at;
 use crate::actions::connections::{self, Connected};
 use crate::fiscal::Catalog;
-use crate::provider::{self, KINDS, Kind};
-use crate::web::console::{Access, Field, Reply, Route, Section, Visit};
+use crate::provider::{self, PROVIDER_FORMS, ProviderForm};
+use crate::web::console::{Access, Field, Reply, RequestContext, Route, Section};
 use crate::words::Refusal;
 
 pub fn routes() -> Vec<Route> {
@@ -25,29 +25,29 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "companies/provider.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     /// The one whose form is shown.
-    kind: Option<&'static Kind>,
+    kind: Option<&'static ProviderForm>,
     /// How the saved connection answers, when the form is its own.
     catalog: Option<Result<Arc<Catalog>, String>>,
     authorisation_url: Option<String>,
     fields: Vec<Field<'a>>,
 }
 
-fn stored_kind(v: &Visit) -> Option<&'static Kind> {
+fn stored_kind(v: &RequestContext) -> Option<&'static ProviderForm> {
     v.company().settings.provider.as_ref().map(|connection| connection.kind())
 }
 
-fn asked_kind(v: &Visit) -> Option<&'static Kind> {
+fn asked_kind(v: &RequestContext) -> Option<&'static ProviderForm> {
     let key = v.form.given("kind").or(v.query.given("kind"));
-    KINDS.iter().find(|kind| Some(kind.key) == key).or_else(|| stored_kind(v))
+    PROVIDER_FORMS.iter().find(|kind| Some(kind.key) == key).or_else(|| stored_kind(v))
 }
 
-fn is_stored(v: &Visit, kind: &Kind) -> bool {
+fn is_stored(v: &RequestContext, kind: &ProviderForm) -> bool {
     stored_kind(v).is_some_and(|stored| stored.key == kind.key)
 }
 
-fn field<'a>(v: &'a Visit, kind: &Kind, described: &provider::Field, stored: &Value) -> Field<'a> {
+fn field<'a>(v: &'a RequestContext, kind: &ProviderForm, described: &provider::Field, stored: &Value) -> Field<'a> {
     let key = format!("provider-field-{}-{}", kind.key, described.name);
     let field = v.field(described.name, &key);
     match &stored[described.name] {
@@ -60,7 +60,7 @@ fn field<'a>(v: &'a Visit, kind: &Kind, described: &provider::Field, stored: &Va
     }
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let (company, kind) = (v.company(), asked_kind(v));
     let is_own = kind.is_some_and(|kind| is_stored(v, kind));
     let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
@@ -71,7 +71,7 @@ fn show(v: &Visit) -> Result<Reply> {
     v.page(&v.t("step-provider"), &Page { v, kind, catalog, authorisation_url, fields })
 }
 
-fn save(v: &Visit) -> Result<Reply> {
+fn save(v: &RequestContext) -> Result<Reply> {
     let kind = asked_kind(v).ok_or_else(|| Refusal::new("choice_missing"))?;
     let mut given = json!({"kind": kind.key});
     for field in kind.fields {
@@ -94,7 +94,7 @@ fn save(v: &Visit) -> Result<Reply> {
     Ok(Reply::done(&v.own(page), &format!("provider_{connected}")))
 }
 
-fn authorise(v: &Visit) -> Result<Reply> {
+fn authorise(v: &RequestContext) -> Result<Reply> {
     at("code", connections::authorise_provider(&v.app, v.actor(), v.company(), v.form.text("code")))?;
     Ok(Reply::done(&v.own("/setup"), "provider_checked"))
 }

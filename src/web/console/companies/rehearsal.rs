@@ -12,9 +12,9 @@ use super::{at, catalog, chosen, releasable};
 use crate::actions::rehearsal::{self, PERIODS};
 use crate::fiscal::rehearsal::{Case, Count};
 use crate::fiscal::{Catalog, Reason, ReasonCode, TaxRule};
-use crate::store::rehearsals::{self, Rehearsal, Stage};
+use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::dashboard_url;
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const REFRESH_SECONDS: u32 = 2;
 
@@ -33,7 +33,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "companies/rehearsing.html")]
 struct Running<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rehearsal: Rehearsal,
     percent: i64,
 }
@@ -41,7 +41,7 @@ struct Running<'a> {
 #[derive(Template)]
 #[template(path = "companies/rehearsal.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rehearsal: Option<Rehearsal>,
     /// Why it did not reach the end.
     unfinished: Option<String>,
@@ -80,7 +80,7 @@ impl Page<'_> {
     }
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let (company, title) = (v.company(), v.t("tab-rehearsal"));
     let (mut rehearsal, percent) =
         v.read(|db| Ok((rehearsals::get(db, company.id)?, rehearsals::percent_done(db, company.id)?)))?;
@@ -113,12 +113,12 @@ fn show(v: &Visit) -> Result<Reply> {
     v.page(&title, &page)
 }
 
-fn start(v: &Visit) -> Result<Reply> {
+fn start(v: &RequestContext) -> Result<Reply> {
     at("days", rehearsal::start(&v.app, v.actor(), v.company(), chosen(v, "days")?))?;
     Ok(Reply::redirect(&v.own("/rehearsal")))
 }
 
-fn stop(v: &Visit) -> Result<Reply> {
+fn stop(v: &RequestContext) -> Result<Reply> {
     rehearsal::stop(&v.app, v.actor(), v.company())?;
     Ok(Reply::redirect(&v.own("/rehearsal")))
 }

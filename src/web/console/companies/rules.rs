@@ -12,10 +12,10 @@ use super::{ask, at, catalog, saved, tax_options};
 use crate::actions::taxes;
 use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, text};
 use crate::net::Service;
-use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::words::Refusal;
 
-const MOST_AT_ONCE: usize = 200;
+const MAX_AT_ONCE: usize = 200;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -51,7 +51,11 @@ fn can_widen(condition: &TaxRule) -> bool {
     condition.country.is_some() && condition.reason.as_deref().is_some_and(|reason| reason != "not_collecting")
 }
 
-pub(super) fn gaps(v: &Visit, mut missing: Vec<(TaxRule, i64)>, catalog: &Result<Arc<Catalog>, String>) -> Vec<Gap> {
+pub(super) fn gaps(
+    v: &RequestContext,
+    mut missing: Vec<(TaxRule, i64)>,
+    catalog: &Result<Arc<Catalog>, String>,
+) -> Vec<Gap> {
     let gap = |(rule, sales): (TaxRule, i64)| {
         let condition = json!(rule).to_string();
         let rate = Some(rule.rate.unwrap_or_default());
@@ -66,7 +70,7 @@ pub(super) fn gaps(v: &Visit, mut missing: Vec<(TaxRule, i64)>, catalog: &Result
         }
     };
     missing.sort_by_key(|(_, sales)| -sales);
-    missing.into_iter().take(MOST_AT_ONCE).map(gap).collect()
+    missing.into_iter().take(MAX_AT_ONCE).map(gap).collect()
 }
 
 fn parse_condition(json: &str) -> Result<TaxRule, Missing> {
@@ -74,9 +78,9 @@ fn parse_condition(json: &str) -> Result<TaxRule, Missing> {
 }
 
 /// Saves the rows of `gaps` in which something was chosen, and goes back to `page`.
-pub(super) fn fill_gaps(v: &Visit, page: &str) -> Result<Reply> {
+pub(super) fn fill_gaps(v: &RequestContext, page: &str) -> Result<Reply> {
     let mut rules = Vec::new();
-    for json in v.form.all("condition").into_iter().take(MOST_AT_ONCE) {
+    for json in v.form.all("condition").into_iter().take(MAX_AT_ONCE) {
         let (field, mut condition) = (gap_field(json), parse_condition(json)?);
         let Some(outcome) = super::stated_tax(v.form.text(&field)) else { continue };
         if can_widen(&condition) && v.form.given(&format!("{field}-anywhere")).is_some() {
@@ -97,7 +101,7 @@ pub(super) fn fill_gaps(v: &Visit, page: &str) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "companies/rule.html")]
 struct Edit<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     catalog: Result<Arc<Catalog>, String>,
     condition: String,
     name: String,
@@ -107,11 +111,11 @@ struct Edit<'a> {
     current: Option<String>,
 }
 
-fn asked_condition(v: &Visit) -> Result<TaxRule, Missing> {
+fn asked_condition(v: &RequestContext) -> Result<TaxRule, Missing> {
     parse_condition(v.form.given("condition").unwrap_or(v.query.text("condition")))
 }
 
-fn edit(v: &Visit) -> Result<Reply> {
+fn edit(v: &RequestContext) -> Result<Reply> {
     let (condition, catalog) = (asked_condition(v)?, catalog(v));
     let rate = match condition.tax_rate_id.clone() {
         Some(id) => ask(v, Service::Stripe, move |company| company.stripe.percentage_of(&id)).ok(),
@@ -130,16 +134,16 @@ fn edit(v: &Visit) -> Result<Reply> {
     v.page(&v.t("rule-title"), &page)
 }
 
-fn save_one(v: &Visit, condition: &TaxRule, field: &str) -> Result<Reply> {
+fn save_one(v: &RequestContext, condition: &TaxRule, field: &str) -> Result<Reply> {
     at(field, taxes::save_rule(&v.app, v.actor(), v.company(), condition.with_outcome(typed_tax(v, field)?)))?;
     Ok(Reply::done(&v.own("/taxes"), "rules_saved"))
 }
 
-fn save(v: &Visit) -> Result<Reply> {
+fn save(v: &RequestContext) -> Result<Reply> {
     save_one(v, &asked_condition(v)?, "tax")
 }
 
-fn remove(v: &Visit) -> Result<Reply> {
+fn remove(v: &RequestContext) -> Result<Reply> {
     taxes::remove_rule(&v.app, v.actor(), v.company(), &asked_condition(v)?)?;
     saved(v, "/taxes")
 }
@@ -147,7 +151,7 @@ fn remove(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "companies/new_rule.html")]
 struct Blank<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     catalog: Result<Arc<Catalog>, String>,
     reasons: Vec<(String, String)>,
     both: Vec<(String, String)>,
@@ -155,7 +159,7 @@ struct Blank<'a> {
     exemptions: Vec<(String, String)>,
 }
 
-fn blank(v: &Visit) -> Result<Reply> {
+fn blank(v: &RequestContext) -> Result<Reply> {
     let catalog = catalog(v);
     let both = catalog.as_ref().map(|catalog| tax_options(v, catalog, None)).unwrap_or_default();
     let is_exemption = |value: &str| matches!(super::stated_tax(value), Some(StatedTax::Exemption(_)));
@@ -172,7 +176,7 @@ pub(super) fn product_id(typed: &str) -> Result<String, Refusal> {
     if is_id { Ok(typed.to_owned()) } else { Err(Refusal::new("product_invalid")) }
 }
 
-fn add(v: &Visit) -> Result<Reply> {
+fn add(v: &RequestContext) -> Result<Reply> {
     let code = |field| v.form.given(field).map(|code| text::fit(&code.to_uppercase(), 60));
     let country = |field| match code(field) {
         Some(code) if !buyer::is_country_code(&code) => {

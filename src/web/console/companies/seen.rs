@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use crate::fiscal::{Policy, TaxRule};
-use crate::store::{rehearsals, sightings};
-use crate::web::console::Visit;
+use crate::store::firm::{rehearsals, tax_usage};
+use crate::web::console::RequestContext;
 
 /// A tax that Stripe has applied, as the condition of the plainest rule for it.
-pub(super) struct Sighting {
+pub(super) struct TaxUsage {
     pub condition: TaxRule,
     /// Stripe's, or empty.
     pub rate_id: String,
@@ -16,12 +16,12 @@ pub(super) struct Sighting {
 }
 
 pub(super) struct Seen {
-    pub sightings: Vec<Sighting>,
+    pub usages: Vec<TaxUsage>,
     /// What the last rehearsal wanted and lacked, with the number of its sales.
     wanted: Vec<(TaxRule, i64)>,
 }
 
-impl Sighting {
+impl TaxUsage {
     /// The rules that cover some or all of these sales.
     pub fn rules<'a>(&self, policy: &'a Policy) -> Vec<&'a TaxRule> {
         let Self { condition, rate_id, .. } = self;
@@ -40,35 +40,35 @@ impl Sighting {
 }
 
 impl Seen {
-    pub fn read(v: &Visit) -> Result<Self> {
+    pub fn read(v: &RequestContext) -> Result<Self> {
         let company = v.company().id;
         let (received, rehearsal) =
-            v.read(|db| Ok((sightings::of_company(db, company)?, rehearsals::get(db, company)?)))?;
+            v.read(|db| Ok((tax_usage::of_company(db, company)?, rehearsals::get(db, company)?)))?;
         let tally = rehearsal.map(|rehearsal| rehearsal.tally).unwrap_or_default();
-        let sighting = |it: sightings::Sighting| Sighting {
+        let usage = |it: tax_usage::TaxUsage| TaxUsage {
             condition: it.condition,
             rate_id: it.rate_id,
             sales: it.sales,
             rehearsed: 0,
         };
-        let mut sightings: Vec<Sighting> = received.into_iter().map(sighting).collect();
+        let mut usages: Vec<TaxUsage> = received.into_iter().map(usage).collect();
         let wanted = tally.missing_rules().collect();
         for ((condition, rate_id), count) in tally.taxes {
-            match sightings.iter_mut().find(|known| known.condition == condition && known.rate_id == rate_id) {
+            match usages.iter_mut().find(|known| known.condition == condition && known.rate_id == rate_id) {
                 Some(known) => known.rehearsed = count.sales,
-                None => sightings.push(Sighting { condition, rate_id, sales: 0, rehearsed: count.sales }),
+                None => usages.push(TaxUsage { condition, rate_id, sales: 0, rehearsed: count.sales }),
             }
         }
-        sightings.sort_by_key(|it| -it.sales.max(it.rehearsed));
-        Ok(Self { sightings, wanted })
+        usages.sort_by_key(|it| -it.sales.max(it.rehearsed));
+        Ok(Self { usages, wanted })
     }
 
     /// What the last rehearsal lacked, and the policy still does.
     pub fn still_wanted(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
         let is_met = |wanted: &TaxRule| {
             let by_condition = policy.taxes.iter().any(|rule| rule.product.is_none() && rule.may_cover(wanted));
-            let mut alike = self.sightings.iter().filter(|it| it.rehearsed > 0 && it.condition == *wanted).peekable();
-            let by_id = |it: &Sighting| it.rules(policy).iter().any(|rule| rule.tax_rate_id.is_some());
+            let mut alike = self.usages.iter().filter(|it| it.rehearsed > 0 && it.condition == *wanted).peekable();
+            let by_id = |it: &TaxUsage| it.rules(policy).iter().any(|rule| rule.tax_rate_id.is_some());
             by_condition || (alike.peek().is_some() && alike.all(by_id))
         };
         self.wanted.iter().filter(|(wanted, _)| !is_met(wanted)).cloned().collect()
@@ -78,8 +78,8 @@ impl Seen {
     pub fn missing(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
         let mut missing = self.still_wanted(policy);
         let rehearsed = missing.len();
-        for Sighting { condition, sales, .. } in
-            self.sightings.iter().filter(|it| it.sales > 0 && it.rules(policy).is_empty())
+        for TaxUsage { condition, sales, .. } in
+            self.usages.iter().filter(|it| it.sales > 0 && it.rules(policy).is_empty())
         {
             let same = |known: &TaxRule| {
                 known == condition

@@ -11,7 +11,7 @@ use super::{at, catalog, releasable, saved};
 use crate::actions::series;
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice};
 use crate::web::console::format::Badge;
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::Refusal;
 
 const KINDS: [DocumentKind; 4] = [DocumentKind::FT, DocumentKind::FR, DocumentKind::RC, DocumentKind::NC];
@@ -38,7 +38,7 @@ struct Chosen<'a> {
 #[derive(Template)]
 #[template(path = "companies/series.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     catalog: Result<Arc<Catalog>, String>,
     releasable: usize,
     /// A year that needs a series and has none.
@@ -51,7 +51,7 @@ struct Page<'a> {
     changes: Vec<Change>,
 }
 
-fn year_label(v: &Visit, year: Option<i16>) -> String {
+fn year_label(v: &RequestContext, year: Option<i16>) -> String {
     year.map_or_else(|| v.t("series-any-year"), |year| year.to_string())
 }
 
@@ -59,7 +59,7 @@ fn year_value(year: Option<i16>) -> String {
     year.map_or_else(|| ANY_YEAR.to_owned(), |year| year.to_string())
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let (policy, today, catalog) = (v.company().policy(), v.company().today(), catalog(v));
     let known = catalog.as_deref().ok();
     let lacks = |name: &str, catalog: &Catalog| {
@@ -98,19 +98,19 @@ fn show(v: &Visit) -> Result<Reply> {
     v.page(&v.t("tab-series"), &page)
 }
 
-fn typed_year(v: &Visit) -> Result<Option<i16>, Refusal> {
+fn typed_year(v: &RequestContext) -> Result<Option<i16>, Refusal> {
     match v.form.parse("year").filter(|year| (2000..=2999).contains(year)) {
         None if v.form.text("year") != ANY_YEAR => Err(Refusal::new("choice_missing").with("field", "year")),
         year => Ok(year),
     }
 }
 
-fn choose(v: &Visit) -> Result<Reply> {
+fn choose(v: &RequestContext) -> Result<Reply> {
     at("series", series::choose(&v.app, v.actor(), v.company(), typed_year(v)?, v.form.text("series")))?;
     saved(v, "/series")
 }
 
-fn remove(v: &Visit) -> Result<Reply> {
+fn remove(v: &RequestContext) -> Result<Reply> {
     series::remove(&v.app, v.actor(), v.company(), typed_year(v)?)?;
     saved(v, "/series")
 }

@@ -8,13 +8,13 @@ use super::{at, chosen, saved};
 use crate::actions::companies;
 use crate::app::Settings;
 use crate::fiscal::{DocumentKind, DocumentPolicy, Exclusion, Policy, calendar, text};
-use crate::store::users::{self, Role};
-use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+use crate::store::access::users::{self, Role};
+use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::words::Refusal;
 
 const TIME_ZONES: [&str; 3] = ["Europe/Lisbon", "Atlantic/Madeira", "Atlantic/Azores"];
-const LONGEST_TEXT: usize = 200;
-const MOST_ENTRIES: usize = 50;
+const MAX_TEXT_CHARS: usize = 200;
+const MAX_ENTRIES: usize = 50;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -33,15 +33,15 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-fn update(v: &Visit, action: &str, change: impl FnOnce(&mut Settings) -> Result<(), Refusal>) -> Result<()> {
+fn update(v: &RequestContext, action: &str, change: impl FnOnce(&mut Settings) -> Result<(), Refusal>) -> Result<()> {
     companies::update(&v.app, v.actor(), v.company().id, action, change).map(drop)
 }
 
 /// The field's text, cleaned. `None` when it is blank.
-fn short_text(v: &Visit, field: &str) -> Result<Option<String>, Refusal> {
+fn short_text(v: &RequestContext, field: &str) -> Result<Option<String>, Refusal> {
     match text::clean(v.form.text(field)) {
-        typed if typed.chars().count() > LONGEST_TEXT => {
-            Err(Refusal::new("text_too_long").with("limit", LONGEST_TEXT).with("field", field))
+        typed if typed.chars().count() > MAX_TEXT_CHARS => {
+            Err(Refusal::new("text_too_long").with("limit", MAX_TEXT_CHARS).with("field", field))
         }
         typed => Ok(Some(typed).filter(|typed| !typed.is_empty())),
     }
@@ -50,20 +50,20 @@ fn short_text(v: &Visit, field: &str) -> Result<Option<String>, Refusal> {
 #[derive(Template)]
 #[template(path = "companies/details.html")]
 struct Details<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     settings: Settings,
     reviewers: Vec<(String, String)>,
     zones: Vec<(String, String)>,
 }
 
-fn stored_or_new(v: &Visit) -> Settings {
+fn stored_or_new(v: &RequestContext) -> Settings {
     let new =
         || Settings { reviewer: Some(v.actor().to_owned()), ..Settings::new("", "", Policy::starting(v.today())) };
     v.company.as_ref().map_or_else(new, |company| company.settings.clone())
 }
 
 /// Those who can act on the company's alerts, and whoever has them now.
-fn reviewers(v: &Visit, current: Option<&String>) -> Result<Vec<(String, String)>> {
+fn reviewers(v: &RequestContext, current: Option<&String>) -> Result<Vec<(String, String)>> {
     let mut users = v.read(users::all)?;
     users.retain(|user| {
         let sees = v.company.as_ref().map_or(user.companies.is_none(), |company| user.sees(company.id));
@@ -75,7 +75,7 @@ fn reviewers(v: &Visit, current: Option<&String>) -> Result<Vec<(String, String)
     Ok([nobody].into_iter().chain(known).chain(outsider.map(|email| (email.clone(), email.clone()))).collect())
 }
 
-fn details(v: &Visit) -> Result<Reply> {
+fn details(v: &RequestContext) -> Result<Reply> {
     let settings = stored_or_new(v);
     let other = settings.policy.time_zone.iana_name().filter(|zone| !TIME_ZONES.contains(zone));
     let named = TIME_ZONES.map(|zone| (zone.to_owned(), v.name("zone", zone.replace('/', "-"))));
@@ -85,7 +85,7 @@ fn details(v: &Visit) -> Result<Reply> {
 }
 
 /// Reads the form, and gives the change that it asks for.
-fn typed_details(v: &Visit) -> Result<impl FnOnce(&mut Settings) + use<>> {
+fn typed_details(v: &RequestContext) -> Result<impl FnOnce(&mut Settings) + use<>> {
     let name = short_text(v, "name")?.ok_or_else(|| Refusal::new("name_invalid").with("field", "name"))?;
     let start_date = at("start_date", calendar::parse_date(v.form.text("start_date")))?;
     let not_listed = |field| Refusal::new("choice_missing").with("field", field);
@@ -109,7 +109,7 @@ fn slug_for(name: &str) -> String {
     name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
-fn add(v: &Visit) -> Result<Reply> {
+fn add(v: &RequestContext) -> Result<Reply> {
     let mut settings = stored_or_new(v);
     typed_details(v)?(&mut settings);
     settings.slug = v.form.given("short_name").map_or_else(|| slug_for(&settings.name), str::to_lowercase);
@@ -117,7 +117,7 @@ fn add(v: &Visit) -> Result<Reply> {
     Ok(Reply::done(&format!("/companies/{}/setup", company.settings.slug), "company_added"))
 }
 
-fn save_details(v: &Visit) -> Result<Reply> {
+fn save_details(v: &RequestContext) -> Result<Reply> {
     let change = typed_details(v)?;
     update(v, "details_changed", |settings| {
         change(settings);
@@ -129,15 +129,15 @@ fn save_details(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "companies/documents.html")]
 struct Documents<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     policy: &'a Policy,
 }
 
-fn documents(v: &Visit) -> Result<Reply> {
+fn documents(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("step-documents"), &Documents { v, policy: v.company().policy() })
 }
 
-fn save_documents(v: &Visit) -> Result<Reply> {
+fn save_documents(v: &RequestContext) -> Result<Reply> {
     let kind: DocumentKind = chosen(v, "type")?;
     let ticked = |field| v.form.given(field).is_some();
     let document =
@@ -153,18 +153,18 @@ fn save_documents(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "companies/buyers.html")]
 struct Buyers<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     settings: &'a Settings,
     balance: String,
 }
 
-fn buyers(v: &Visit) -> Result<Reply> {
+fn buyers(v: &RequestContext) -> Result<Reply> {
     let settings = &v.company().settings;
     let balance = settings.policy.customer_balance.map_or_else(|| "review".to_owned(), |choice| choice.to_string());
     v.page(&v.t("step-buyers"), &Buyers { v, settings, balance })
 }
 
-fn save_buyers(v: &Visit) -> Result<Reply> {
+fn save_buyers(v: &RequestContext) -> Result<Reply> {
     let typed = short_text(v, "tax_id_fields")?.unwrap_or_default();
     let fields = typed.split([',', ';']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
     let notices = chosen(v, "buyer_notices")?;
@@ -179,12 +179,12 @@ fn save_buyers(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "companies/exclusions.html")]
 struct Exclusions<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     /// Each in words, and as JSON.
     rows: Vec<(String, String)>,
 }
 
-fn exclusions(v: &Visit) -> Result<Reply> {
+fn exclusions(v: &RequestContext) -> Result<Reply> {
     let row = |exclusion: &Exclusion| {
         let words = match exclusion {
             Exclusion::Application(id) => v.t1("excluded-application", "id", id),
@@ -197,7 +197,7 @@ fn exclusions(v: &Visit) -> Result<Reply> {
     v.page(&v.t("step-exclusions"), &Exclusions { v, rows: v.company().policy().exclusions.iter().map(row).collect() })
 }
 
-fn add_exclusion(v: &Visit) -> Result<Reply> {
+fn add_exclusion(v: &RequestContext) -> Result<Reply> {
     let refusal = |code| Refusal::new(code).with("field", "key");
     let (by, key) = (chosen::<String>(v, "by")?, short_text(v, "key")?.ok_or_else(|| refusal("exclusion_blank"))?);
     let exclusion = match (by.as_str(), short_text(v, "value")?) {
@@ -214,13 +214,13 @@ fn add_exclusion(v: &Visit) -> Result<Reply> {
         let exclusions = &mut settings.policy.exclusions;
         exclusions.retain(|earlier| *earlier != exclusion);
         exclusions.push(exclusion);
-        let is_full = exclusions.len() > MOST_ENTRIES;
-        if is_full { Err(refusal("exclusions_full").with("limit", MOST_ENTRIES)) } else { Ok(()) }
+        let is_full = exclusions.len() > MAX_ENTRIES;
+        if is_full { Err(refusal("exclusions_full").with("limit", MAX_ENTRIES)) } else { Ok(()) }
     })?;
     saved(v, "/setup/exclusions")
 }
 
-fn remove_exclusion(v: &Visit) -> Result<Reply> {
+fn remove_exclusion(v: &RequestContext) -> Result<Reply> {
     let exclusion: Exclusion = serde_json::from_str(v.form.text("exclusion")).map_err(|_| Missing)?;
     update(v, "exclusion_removed", |settings| {
         settings.policy.exclusions.retain(|kept| *kept != exclusion);

@@ -10,11 +10,11 @@ use super::{ask, at};
 use crate::actions::connections;
 use crate::app::Company;
 use crate::net::Service;
-use crate::store::events::{self, DeliveryCount};
+use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::stripe::setup::{self, Permission};
 use crate::vault::Secret;
-use crate::web::console::{Access, Missing, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::words::{self, Language, Refusal};
 
 pub(super) const CONNECT_RETURN: &str = "/connect/return";
@@ -42,7 +42,7 @@ struct Probed {
 #[derive(Template)]
 #[template(path = "companies/stripe.html")]
 struct Account<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     /// `None` until there is a key.
     probed: Option<Result<Probed, String>>,
     permissions: Vec<Permission>,
@@ -51,7 +51,7 @@ struct Account<'a> {
     consent_url: Option<String>,
 }
 
-fn account(v: &Visit) -> Result<Reply> {
+fn account(v: &RequestContext) -> Result<Reply> {
     let probe = |company: &Company| {
         Ok(Probed { account: company.stripe.account()?, missing: company.stripe.missing_permissions()? })
     };
@@ -65,23 +65,23 @@ fn account(v: &Visit) -> Result<Reply> {
     v.page(&v.t("step-stripe"), &Account { v, probed, permissions: Permission::iter().collect(), letters, consent_url })
 }
 
-fn save_key(v: &Visit) -> Result<Reply> {
+fn save_key(v: &RequestContext) -> Result<Reply> {
     let key = Secret::new(v.form.text("api_key"));
     at("api_key", connections::save_stripe_key(&v.app, v.actor(), v.company(), key))?;
     Ok(Reply::done(&v.own("/setup/stripe"), "stripe_connected"))
 }
 
-fn disconnect(v: &Visit) -> Result<Reply> {
+fn disconnect(v: &RequestContext) -> Result<Reply> {
     connections::disconnect_stripe(&v.app, v.actor(), v.company())?;
     Ok(Reply::done(&v.own("/setup/stripe"), "stripe_disconnected"))
 }
 
 /// Only this session can make it, and it holds for one company.
-fn connect_state(v: &Visit, slug: &str) -> String {
+fn connect_state(v: &RequestContext, slug: &str) -> String {
     format!("{slug}.{}", hex::encode(Sha256::digest(format!("connect {slug} {}", v.token))))
 }
 
-fn returned(v: &Visit) -> Result<Reply> {
+fn returned(v: &RequestContext) -> Result<Reply> {
     let state = v.query.text("state");
     let slug = state.split_once('.').ok_or(Missing)?.0;
     let company = v.company_by_slug(slug)?;
@@ -96,7 +96,7 @@ fn returned(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "companies/webhook.html")]
 struct Webhook<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     url: String,
     types: String,
     secrets: usize,
@@ -106,14 +106,14 @@ struct Webhook<'a> {
     deliveries: Vec<DeliveryCount>,
 }
 
-fn endpoint_url(v: &Visit) -> String {
+fn endpoint_url(v: &RequestContext) -> String {
     v.link(&format!("/webhooks/stripe/{}", v.company().settings.slug))
 }
 
-fn webhook(v: &Visit) -> Result<Reply> {
+fn webhook(v: &RequestContext) -> Result<Reply> {
     let company = v.company();
     let (last_delivery, deliveries) =
-        v.read(|db| Ok((events::last_delivery(db, company.id)?, events::fruitless(db, company.id)?)))?;
+        v.read(|db| Ok((events::last_delivery(db, company.id)?, events::ignored_deliveries(db, company.id)?)))?;
     let page = Webhook {
         v,
         url: endpoint_url(v),
@@ -126,19 +126,19 @@ fn webhook(v: &Visit) -> Result<Reply> {
     v.page(&v.t("step-webhook"), &page)
 }
 
-fn create_endpoint(v: &Visit) -> Result<Reply> {
+fn create_endpoint(v: &RequestContext) -> Result<Reply> {
     connections::create_endpoint(&v.app, v.actor(), v.company(), &endpoint_url(v))?;
     Ok(Reply::done(&v.own("/setup"), "endpoint_ready"))
 }
 
-fn add_secret(v: &Visit) -> Result<Reply> {
+fn add_secret(v: &RequestContext) -> Result<Reply> {
     let secret = Secret::new(v.form.text("webhook_secret"));
     let company = at("webhook_secret", connections::add_webhook_secret(&v.app, v.actor(), v.company(), secret))?;
     let is_rolling = company.settings.stripe.webhook_secrets.len() > 1;
     Ok(Reply::done(&v.own(if is_rolling { "/setup/webhook" } else { "/setup" }), "secret_added"))
 }
 
-fn drop_old(v: &Visit) -> Result<Reply> {
+fn drop_old(v: &RequestContext) -> Result<Reply> {
     connections::drop_old_webhook_secrets(&v.app, v.actor(), v.company())?;
     Ok(Reply::done(&v.own("/setup/webhook"), "secrets_dropped"))
 }

@@ -7,10 +7,10 @@ use super::overview::Owners;
 use super::seen::Seen;
 use super::{document_summary, series_summary};
 use crate::fiscal::DocumentPolicy;
-use crate::store::rehearsals::{self, Stage};
-use crate::store::setup;
+use crate::store::firm::rehearsals::{self, Stage};
+use crate::store::firm::setup;
 use crate::web::console::format::Badge;
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub fn routes() -> Vec<Route> {
     vec![Section::Companies.get("/companies/{slug}/setup", Access::Write, show)]
@@ -36,7 +36,7 @@ pub(super) struct Task {
 }
 
 impl Task {
-    fn badge(&self, v: &Visit) -> Badge {
+    fn badge(&self, v: &RequestContext) -> Badge {
         let tone = match self.status {
             Status::Done => "good",
             Status::ToDo => "info",
@@ -49,7 +49,7 @@ impl Task {
 pub(super) struct Tasks(Vec<Task>);
 
 impl Tasks {
-    pub fn read(v: &Visit) -> Result<Self> {
+    pub fn read(v: &RequestContext) -> Result<Self> {
         let (company, policy) = (v.company(), v.company().policy());
         let settings = &company.settings;
         let (owners, rehearsal, chose_documents) = v.read(|db| {
@@ -136,10 +136,10 @@ impl Tasks {
 #[derive(Template)]
 #[template(path = "companies/tasks.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     tasks: Tasks,
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("tab-setup"), &Page { v, tasks: Tasks::read(v)? })
 }

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions};
-use crate::web::console::Visit;
+use crate::web::console::RequestContext;
 use crate::words::Refusal;
 
 /// Stripe's usual reasons for charging no tax. Each has the message `untaxed-{reason}`.
@@ -19,7 +19,7 @@ pub(super) const REASONS: [&str; 8] = [
 ];
 
 /// What a line at this rate can take: the provider's taxes of that rate, or at zero the exemptions. Without a rate, both.
-pub fn tax_options(v: &Visit, catalog: &Catalog, rate: Option<Decimal>) -> Vec<(String, String)> {
+pub fn tax_options(v: &RequestContext, catalog: &Catalog, rate: Option<Decimal>) -> Vec<(String, String)> {
     let taxes = catalog.taxes.iter().filter(|tax| !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate));
     let taxes = taxes.map(|tax| (format!("tax:{}", tax.id), tax_name(v, tax)));
     let exempt = exemptions::ALL.iter().filter(|_| rate.is_none_or(|rate| rate.is_zero()));
@@ -36,7 +36,7 @@ pub fn stated_tax(text: &str) -> Option<StatedTax> {
     }
 }
 
-pub(super) fn tax_name(v: &Visit, tax: &ProviderTax) -> String {
+pub(super) fn tax_name(v: &RequestContext, tax: &ProviderTax) -> String {
     let region = tax.region.as_ref().map(|region| format!(", {region}")).unwrap_or_default();
     format!("{} ({}{region})", tax.name, v.rate(tax.rate))
 }
@@ -58,12 +58,12 @@ pub(super) fn choice_of(stated: &StatedTax) -> String {
     }
 }
 
-pub(super) fn typed_tax(v: &Visit, field: &str) -> Result<StatedTax, Refusal> {
+pub(super) fn typed_tax(v: &RequestContext, field: &str) -> Result<StatedTax, Refusal> {
     stated_tax(v.form.text(field)).ok_or_else(|| Refusal::new("choice_missing").with("field", field))
 }
 
 /// Without the provider's list, a tax has only its id.
-pub(super) fn outcome_name(v: &Visit, catalog: Option<&Catalog>, outcome: &StatedTax) -> String {
+pub(super) fn outcome_name(v: &RequestContext, catalog: Option<&Catalog>, outcome: &StatedTax) -> String {
     match outcome {
         StatedTax::Exemption(code) => exemption_name(code),
         StatedTax::ProviderTax(id) => match catalog.and_then(|catalog| catalog.tax(id)) {
@@ -73,12 +73,12 @@ pub(super) fn outcome_name(v: &Visit, catalog: Option<&Catalog>, outcome: &State
     }
 }
 
-pub(super) fn reason_name(v: &Visit, reason: &str) -> String {
+pub(super) fn reason_name(v: &RequestContext, reason: &str) -> String {
     if REASONS.contains(&reason) { format!("{} ({reason})", v.name("untaxed", reason)) } else { reason.to_owned() }
 }
 
 /// Such as `23% · PT`.
-pub(super) fn condition_name(v: &Visit, rule: &TaxRule) -> String {
+pub(super) fn condition_name(v: &RequestContext, rule: &TaxRule) -> String {
     let place = match (&rule.country, &rule.state) {
         (Some(country), Some(state)) => Some(format!("{country}, {state}")),
         (None, None) if rule.rate.is_some() => Some(v.t("condition-no-country")),
@@ -95,7 +95,7 @@ pub(super) fn condition_name(v: &Visit, rule: &TaxRule) -> String {
 }
 
 /// The codes that are usual for such a case without VAT. They are only ever shown, never chosen.
-pub(super) fn suggestion(v: &Visit, condition: &TaxRule) -> Option<String> {
+pub(super) fn suggestion(v: &RequestContext, condition: &TaxRule) -> Option<String> {
     let key = format!("suggestion-{}", condition.reason.as_ref()?);
     Some(v.t(if v.language.knows(&key) { &key } else { "suggestion-other" }))
 }

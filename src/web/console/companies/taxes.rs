@@ -9,15 +9,15 @@ use serde_json::json;
 
 use super::history::{self, Change};
 use super::rules::{self, Gap};
-use super::seen::{Seen, Sighting};
+use super::seen::{Seen, TaxUsage};
 use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name, typed_tax};
 use super::{at, catalog, releasable, saved, stated_tax, tax_options};
 use crate::actions::taxes;
-use crate::fiscal::{Catalog, Policy, StandingTax, StatedTax, TaxRule, tax_rules};
-use crate::web::console::{Access, Reply, Route, Section, Visit};
+use crate::fiscal::{Catalog, DefaultTax, Policy, StatedTax, TaxRule, tax_rules};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub fn routes() -> Vec<Route> {
-    let post = |path, handler: fn(&Visit) -> Result<Reply>| {
+    let post = |path, handler: fn(&RequestContext) -> Result<Reply>| {
         Section::Companies.post(path, Access::Write, handler).or_show(show)
     };
     vec![
@@ -25,8 +25,8 @@ pub fn routes() -> Vec<Route> {
         post("/companies/{slug}/taxes", |v| rules::fill_gaps(v, "/taxes")),
         post("/companies/{slug}/taxes/default", save_default),
         post("/companies/{slug}/taxes/exempt", save_exempt_tax),
-        post("/companies/{slug}/taxes/standing", add_standing),
-        post("/companies/{slug}/taxes/standing/remove", remove_standing),
+        post("/companies/{slug}/taxes/standing", add_default_tax),
+        post("/companies/{slug}/taxes/standing/remove", remove_default_tax),
     ]
 }
 
@@ -41,14 +41,14 @@ struct RuleRow {
 
 struct SeenRow {
     name: String,
-    sighting: Sighting,
+    usage: TaxUsage,
     outcomes: Vec<String>,
     /// The condition of a rule for this Stripe rate alone, as JSON.
     own_rule: Option<String>,
 }
 
-struct StandingRow<'a> {
-    standing: &'a StandingTax,
+struct DefaultTaxRow<'a> {
+    default_tax: &'a DefaultTax,
     name: String,
     outcome: String,
 }
@@ -56,14 +56,14 @@ struct StandingRow<'a> {
 #[derive(Template)]
 #[template(path = "companies/taxes.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     policy: &'a Policy,
     catalog: Result<Arc<Catalog>, String>,
     releasable: usize,
     gaps: Vec<Gap>,
     seen: Vec<SeenRow>,
     rules: Vec<RuleRow>,
-    standing: Vec<StandingRow<'a>>,
+    default_taxes: Vec<DefaultTaxRow<'a>>,
     /// The value and the name of the default exemption.
     default: (String, String),
     exemptions: Vec<(String, String)>,
@@ -73,37 +73,38 @@ struct Page<'a> {
     changes: Vec<Change>,
 }
 
-fn standing_name(v: &Visit, standing: &StandingTax) -> String {
-    standing.product.as_ref().map_or_else(|| v.t("standing-all"), |product| v.t1("standing-product", "id", product))
+fn default_tax_name(v: &RequestContext, default_tax: &DefaultTax) -> String {
+    default_tax.product.as_ref().map_or_else(|| v.t("standing-all"), |product| v.t1("standing-product", "id", product))
 }
 
-fn describe(v: &Visit, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
+fn describe(v: &RequestContext, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
     let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(v, catalog, outcome));
     let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(v, rule), &rule.outcome()?)));
-    let standing = policy.standing_taxes.iter().map(|standing| line(standing_name(v, standing), &standing.tax));
+    let default_taxes =
+        policy.standing_taxes.iter().map(|default_tax| line(default_tax_name(v, default_tax), &default_tax.tax));
     let default =
         policy.default_exemption.clone().map(|it| line(v.t("field-default-exemption"), &StatedTax::Exemption(it)));
     let exempt = policy.exempt_tax.clone().map(|id| line(v.t("field-exempt-tax"), &StatedTax::ProviderTax(id)));
-    rules.chain(standing).chain(default).chain(exempt).collect()
+    rules.chain(default_taxes).chain(default).chain(exempt).collect()
 }
 
-fn seen_row(v: &Visit, sighting: Sighting, catalog: Option<&Catalog>) -> SeenRow {
+fn seen_row(v: &RequestContext, usage: TaxUsage, catalog: Option<&Catalog>) -> SeenRow {
     let outcome = |rule: &TaxRule| {
         let name = outcome_name(v, catalog, &rule.outcome()?);
-        let country = rule.country.as_ref().filter(|_| sighting.condition.country.is_none());
+        let country = rule.country.as_ref().filter(|_| usage.condition.country.is_none());
         let only: Vec<&str> = country.into_iter().chain(&rule.product).map(String::as_str).collect();
         Some(if only.is_empty() { name } else { format!("{}: {name}", only.join(", ")) })
     };
-    let has_own = v.can_write() && !sighting.rate_id.is_empty() && sighting.condition.rate.is_some();
+    let has_own = v.can_write() && !usage.rate_id.is_empty() && usage.condition.rate.is_some();
     SeenRow {
-        name: condition_name(v, &sighting.condition),
-        outcomes: sighting.rules(v.company().policy()).into_iter().filter_map(outcome).collect(),
-        own_rule: has_own.then(|| json!({"tax_rate_id": sighting.rate_id}).to_string()),
-        sighting,
+        name: condition_name(v, &usage.condition),
+        outcomes: usage.rules(v.company().policy()).into_iter().filter_map(outcome).collect(),
+        own_rule: has_own.then(|| json!({"tax_rate_id": usage.rate_id}).to_string()),
+        usage,
     }
 }
 
-fn zero_taxes(v: &Visit, catalog: &Catalog) -> Vec<(String, String)> {
+fn zero_taxes(v: &RequestContext, catalog: &Catalog) -> Vec<(String, String)> {
     let policy = v.company().policy();
     let zeros = catalog.taxes.iter().filter(|tax| tax.rate.is_zero()).map(|tax| (tax.id.clone(), tax_name(v, tax)));
     let automatic = tax_rules::exempt_tax(&Policy { exempt_tax: None, ..policy.clone() }, catalog);
@@ -112,7 +113,7 @@ fn zero_taxes(v: &Visit, catalog: &Catalog) -> Vec<(String, String)> {
     if options.len() > 2 || policy.exempt_tax.is_some() { options } else { Vec::new() }
 }
 
-fn show(v: &Visit) -> Result<Reply> {
+fn show(v: &RequestContext) -> Result<Reply> {
     let (policy, catalog, seen) = (v.company().policy(), catalog(v), Seen::read(v)?);
     let known = catalog.as_deref().ok();
     let rule_row = |rule: &TaxRule| {
@@ -124,10 +125,10 @@ fn show(v: &Visit) -> Result<Reply> {
             condition: json!(rule.condition()).to_string(),
         })
     };
-    let standing = policy.standing_taxes.iter().map(|standing| StandingRow {
-        standing,
-        name: standing_name(v, standing),
-        outcome: outcome_name(v, known, &standing.tax),
+    let default_taxes = policy.standing_taxes.iter().map(|default_tax| DefaultTaxRow {
+        default_tax,
+        name: default_tax_name(v, default_tax),
+        outcome: outcome_name(v, known, &default_tax.tax),
     });
     let none = (String::new(), v.t("default-exemption-none"));
     let default = policy.default_exemption.clone().map(StatedTax::Exemption);
@@ -137,9 +138,9 @@ fn show(v: &Visit) -> Result<Reply> {
         policy,
         releasable: releasable(v, &catalog)?,
         gaps: rules::gaps(v, seen.missing(policy), &catalog),
-        seen: seen.sightings.into_iter().map(|sighting| seen_row(v, sighting, known)).collect(),
+        seen: seen.usages.into_iter().map(|usage| seen_row(v, usage, known)).collect(),
         rules: policy.taxes.iter().filter_map(rule_row).collect(),
-        standing: standing.collect(),
+        default_taxes: default_taxes.collect(),
         default: default.map_or(none.clone(), |code| (choice_of(&code), outcome_name(v, known, &code))),
         exemptions: [none].into_iter().chain(exemptions).collect(),
         any_tax: known.map(|catalog| tax_options(v, catalog, None)).unwrap_or_default(),
@@ -150,7 +151,7 @@ fn show(v: &Visit) -> Result<Reply> {
     v.page(&v.t("tab-taxes"), &page)
 }
 
-fn save_default(v: &Visit) -> Result<Reply> {
+fn save_default(v: &RequestContext) -> Result<Reply> {
     let code = match stated_tax(v.form.text("default_exemption")) {
         Some(StatedTax::Exemption(code)) => Some(code),
         _ => None,
@@ -159,20 +160,20 @@ fn save_default(v: &Visit) -> Result<Reply> {
     saved(v, "/taxes")
 }
 
-fn save_exempt_tax(v: &Visit) -> Result<Reply> {
+fn save_exempt_tax(v: &RequestContext) -> Result<Reply> {
     let id = v.form.given("exempt_tax").map(str::to_owned);
     at("exempt_tax", taxes::set_exempt_tax(&v.app, v.actor(), v.company(), id))?;
     saved(v, "/taxes")
 }
 
-fn add_standing(v: &Visit) -> Result<Reply> {
+fn add_default_tax(v: &RequestContext) -> Result<Reply> {
     let product = at("product", v.form.given("product").map(rules::product_id).transpose())?;
     let tax = Some(typed_tax(v, "standing_tax")?);
-    at("standing_tax", taxes::set_standing(&v.app, v.actor(), v.company(), product, tax))?;
+    at("standing_tax", taxes::set_default_tax(&v.app, v.actor(), v.company(), product, tax))?;
     saved(v, "/taxes")
 }
 
-fn remove_standing(v: &Visit) -> Result<Reply> {
-    taxes::set_standing(&v.app, v.actor(), v.company(), v.form.given("product").map(str::to_owned), None)?;
+fn remove_default_tax(v: &RequestContext) -> Result<Reply> {
+    taxes::set_default_tax(&v.app, v.actor(), v.company(), v.form.given("product").map(str::to_owned), None)?;
     saved(v, "/taxes")
 }

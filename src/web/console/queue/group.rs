@@ -9,26 +9,26 @@ use super::home::Entry;
 use super::offers::Offers;
 use super::{refund, review};
 use crate::actions::{self, findings};
-use crate::store::findings::Finding;
-use crate::store::refunds::RefundRow;
-use crate::store::sales::{self, SaleRow, SaleState};
-use crate::store::worklist::{self, Topic};
+use crate::store::billing::refunds::RefundRow;
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::review::findings::Finding;
+use crate::store::review::worklist::{self, Topic};
 use crate::store::{CompanyId, SERVER};
-use crate::web::console::{Missing, Reply, Visit};
+use crate::web::console::{Missing, Reply, RequestContext};
 use crate::words::Refusal;
 
 const LISTED: i64 = 100;
 /// The most that one click acts on. What is left stays in the queue.
-pub(super) const MOST_AT_ONCE: i64 = 5000;
+pub(super) const MAX_AT_ONCE: i64 = 5000;
 
-fn owner(v: &Visit) -> CompanyId {
+fn owner(v: &RequestContext) -> CompanyId {
     v.company.as_ref().map_or(SERVER, |company| company.id)
 }
 
 #[derive(Template)]
 #[template(path = "queue/group.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     entry: Entry,
     count: i64,
     sales: Vec<SaleRow>,
@@ -48,7 +48,7 @@ impl Page<'_> {
     }
 }
 
-pub(super) fn show(v: &Visit) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let topic: Topic = v.query.parse("topic").ok_or(Missing)?;
     let Some(group) = v.worklist()?.iter().find(|group| group.company_id == owner(v) && group.topic == topic) else {
         return Ok(Reply::done("/", "nothing_left"));
@@ -73,28 +73,28 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
 }
 
 /// The ticked items, each as its id and the version that was on the page.
-pub fn ticked(v: &Visit) -> Result<Vec<(i64, i64)>, Refusal> {
+pub fn ticked(v: &RequestContext) -> Result<Vec<(i64, i64)>, Refusal> {
     let parse =
         |item: &&str| item.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
-    let items: Vec<_> = v.form.all("item").iter().filter_map(parse).take(MOST_AT_ONCE as usize).collect();
+    let items: Vec<_> = v.form.all("item").iter().filter_map(parse).take(MAX_AT_ONCE as usize).collect();
     if items.is_empty() { Err(Refusal::new("nothing_ticked")) } else { Ok(items) }
 }
 
-pub(super) fn act(v: &Visit) -> Result<Reply> {
+pub(super) fn act(v: &RequestContext) -> Result<Reply> {
     let topic: Topic = v.query.parse("topic").ok_or(Missing)?;
     // A preview names each item, so that what is confirmed is exactly what was shown.
     let everything = v.form.given("all").is_some();
     match topic {
         Topic::Review(_) | Topic::Late(_) if v.company.is_some() => {
             let whole =
-                everything.then(|| v.read(|db| worklist::sales(db, owner(v), &topic, MOST_AT_ONCE))).transpose()?;
+                everything.then(|| v.read(|db| worklist::sales(db, owner(v), &topic, MAX_AT_ONCE))).transpose()?;
             let items = whole
                 .map_or_else(|| ticked(v), |sales| Ok(sales.iter().map(|sale| (sale.id, sale.version)).collect()))?;
             review::submit(v, &items, "/")
         }
         Topic::Credit(credit) if v.company.is_some() => {
             let whole =
-                everything.then(|| v.read(|db| worklist::refunds(db, owner(v), credit, MOST_AT_ONCE))).transpose()?;
+                everything.then(|| v.read(|db| worklist::refunds(db, owner(v), credit, MAX_AT_ONCE))).transpose()?;
             let items = whole
                 .map_or_else(|| ticked(v), |refunds| Ok(refunds.iter().map(|it| (it.id, it.version)).collect()))?;
             refund::submit(v, &items, "/")
@@ -104,7 +104,7 @@ pub(super) fn act(v: &Visit) -> Result<Reply> {
             Ok(Reply::done("/", "trying_again"))
         }
         Topic::Finding(kind) => {
-            let mut open = v.read(|db| worklist::findings(db, owner(v), kind, MOST_AT_ONCE))?;
+            let mut open = v.read(|db| worklist::findings(db, owner(v), kind, MAX_AT_ONCE))?;
             if !everything {
                 let items = ticked(v)?;
                 open.retain(|finding| items.iter().any(|(id, _)| *id == finding.id));

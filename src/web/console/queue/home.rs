@@ -4,11 +4,12 @@ use anyhow::Result;
 use askama::Template;
 
 use crate::fiscal::{ReasonCode, calendar};
-use crate::store::sales::SaleState;
-use crate::store::worklist::{self, Group, Topic};
-use crate::store::{Db, SERVER, users};
+use crate::store::access::users;
+use crate::store::billing::sales::SaleState;
+use crate::store::review::worklist::{self, Group, Topic};
+use crate::store::{Db, SERVER};
 use crate::web::console::format::Badge;
-use crate::web::console::{Reply, Visit};
+use crate::web::console::{Reply, RequestContext};
 
 const PAGE: usize = 25;
 
@@ -26,7 +27,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn of(v: &Visit, db: &Db, group: &Group) -> Result<Self> {
+    pub fn of(v: &RequestContext, db: &Db, group: &Group) -> Result<Self> {
         let Group { company_id, topic, count, oldest, euros } = group;
         let company = v.directory.by_id(*company_id);
         let mut badges = match (topic, company) {
@@ -62,7 +63,7 @@ impl Entry {
 }
 
 /// Told by the group's oldest member, since they share their cause.
-fn story(v: &Visit, db: &Db, group: &Group) -> Result<String> {
+fn story(v: &RequestContext, db: &Db, group: &Group) -> Result<String> {
     Ok(match &group.topic {
         Topic::Review(_) => {
             let reason = worklist::sales(db, group.company_id, &group.topic, 1)?
@@ -91,7 +92,7 @@ fn story(v: &Visit, db: &Db, group: &Group) -> Result<String> {
 #[derive(Template)]
 #[template(path = "queue/home.html")]
 struct Home<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     figures: [(&'static str, i64); 4],
     entries: Vec<Entry>,
     reviewers: Vec<(String, String)>,
@@ -99,7 +100,7 @@ struct Home<'a> {
     older: Option<String>,
 }
 
-pub(super) fn show(v: &Visit) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let people = v.read(users::all)?;
     let mut companies = v.chosen_companies()?;
     let reviews =

@@ -9,7 +9,7 @@ pub(super) mod review;
 use jiff::civil::Date;
 
 use super::format::Badge;
-use super::{Access, Route, Section, Visit};
+use super::{Access, RequestContext, Route, Section};
 use crate::app::Company;
 use crate::fiscal::calendar::{self, Month};
 
@@ -26,7 +26,7 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-impl Visit {
+impl RequestContext {
     /// How late a payment's document is. It is due on the day itself; the fifth working day is the law's last word.
     pub fn deadline(&self, company: &Company, paid_on: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
         let (paid_on, today) = (*paid_on.borrow(), company.today());

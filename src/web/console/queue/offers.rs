@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::fiscal::{Catalog, Reason, ReasonCode, TaxRule};
-use crate::store::sales::{SaleRow, SaleState};
-use crate::web::console::Visit;
+use crate::store::billing::sales::{SaleRow, SaleState};
+use crate::web::console::RequestContext;
 use crate::web::console::companies::tax_options;
 
 type Options = Vec<(String, String)>;
@@ -23,18 +23,18 @@ pub struct Offers {
 }
 
 impl Offers {
-    pub fn for_sale(v: &Visit, sale: &SaleRow, is_issued: bool) -> Self {
+    pub fn for_sale(v: &RequestContext, sale: &SaleRow, is_issued: bool) -> Self {
         Self::new(v, sale, sale.reasons.clone(), true, is_issued)
     }
 
     /// Only for the cause that they share.
-    pub fn for_group(v: &Visit, first: &SaleRow, all: &[SaleRow]) -> Self {
+    pub fn for_group(v: &RequestContext, first: &SaleRow, all: &[SaleRow]) -> Self {
         let after_issue =
             first.reasons.first().is_some_and(|reason| matches!(reason.arg("step"), Some("receipt" | "email")));
         Self::new(v, first, first.reasons.iter().take(1).cloned().collect(), same_buyer(all.iter()), after_issue)
     }
 
-    fn new(v: &Visit, sale: &SaleRow, reasons: Vec<Reason>, same_buyer: bool, is_issued: bool) -> Self {
+    fn new(v: &RequestContext, sale: &SaleRow, reasons: Vec<Reason>, same_buyer: bool, is_issued: bool) -> Self {
         use ReasonCode::{SeriesMissing, TaxMissing, TaxUnmapped};
         let needs_lists = reasons.iter().any(|reason| matches!(reason.code, TaxUnmapped | TaxMissing | SeriesMissing));
         let catalog = needs_lists.then(|| v.catalog()).flatten();
@@ -60,17 +60,17 @@ impl Offers {
     }
 
     /// A tax that Stripe failed to work out is no case for a rule.
-    pub fn rule_options(&self, v: &Visit) -> Option<Options> {
+    pub fn rule_options(&self, v: &RequestContext) -> Option<Options> {
         let missing = TaxRule::condition_missing(self.reason("tax_unmapped")?);
         let catalog = self.catalog.as_ref().filter(|_| missing.reason.as_deref() != Some("not_calculated"))?;
         Some(tax_options(v, catalog, Some(missing.rate.unwrap_or_default())))
     }
 
-    pub fn stated_options(&self, v: &Visit) -> Option<Options> {
+    pub fn stated_options(&self, v: &RequestContext) -> Option<Options> {
         self.reason("tax_missing").and(self.catalog.as_ref()).map(|catalog| tax_options(v, catalog, None))
     }
 
-    pub fn keep_options(&self, v: &Visit) -> Options {
+    pub fn keep_options(&self, v: &RequestContext) -> Options {
         let has_product = !self.arg("tax_missing", "product").is_empty();
         v.options(
             "fix-keep",
@@ -78,7 +78,7 @@ impl Offers {
         )
     }
 
-    pub fn series_options(&self, v: &Visit) -> Option<Options> {
+    pub fn series_options(&self, v: &RequestContext) -> Option<Options> {
         let kind = self.reason("series_missing")?.arg("kind")?.parse().ok()?;
         let usable = self.catalog.as_ref()?.series.iter().filter(|series| series.kind == kind && series.registered);
         Some(

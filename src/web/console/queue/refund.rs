@@ -5,23 +5,23 @@ use askama::Template;
 
 use crate::actions::{self, credits};
 use crate::fiscal::{Cents, Plan, PlanLine, money};
-use crate::store::documents::{self, DocumentRow};
-use crate::store::refunds::{self, Credit, RefundRow};
-use crate::store::sales::{self, SaleRow};
-use crate::web::console::{Missing, Reply, Visit};
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::refunds::{self, Credit, RefundRow};
+use crate::store::billing::sales::{self, SaleRow};
+use crate::web::console::{Missing, Reply, RequestContext};
 use crate::words::Refusal;
 
 /// Beyond this many, a preview shows the first ones and the sum.
 const SHOWN: usize = 20;
 
-fn chosen(v: &Visit) -> Result<RefundRow> {
+fn chosen(v: &RequestContext) -> Result<RefundRow> {
     Ok(v.read(|db| refunds::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
 }
 
 #[derive(Template)]
 #[template(path = "queue/refund.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     refund: RefundRow,
     sale: Option<SaleRow>,
     note: Option<DocumentRow>,
@@ -30,7 +30,7 @@ struct Page<'a> {
     lines: Vec<(PlanLine, Cents, Cents)>,
 }
 
-pub fn show(v: &Visit) -> Result<Reply> {
+pub fn show(v: &RequestContext) -> Result<Reply> {
     let refund = chosen(v)?;
     let page = v.read(|db| {
         let documents = refund.sale_id.map_or(Ok(Vec::new()), |sale| documents::of_sale(db, sale))?;
@@ -56,7 +56,7 @@ pub fn show(v: &Visit) -> Result<Reply> {
     v.page(&v.t("refund-title"), &page)
 }
 
-pub fn act(v: &Visit) -> Result<Reply> {
+pub fn act(v: &RequestContext) -> Result<Reply> {
     let refund = chosen(v)?;
     let seen = super::group::ticked(v)?[0].1;
     match v.form.text("do") {
@@ -73,13 +73,13 @@ pub fn act(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "queue/credit_preview.html")]
 struct Preview<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     refunds: Vec<RefundRow>,
     plans: Vec<Plan>,
 }
 
 /// Approves, after a preview, or dismisses. `items` are refunds' ids with the versions that were on the page.
-pub(super) fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Reply> {
+pub(super) fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Result<Reply> {
     let mut refunds = Vec::new();
     for &(id, seen) in items {
         let refund = v
@@ -107,7 +107,7 @@ pub(super) fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Repl
     v.page(&v.t("preview-title"), &Preview { v, refunds, plans })
 }
 
-fn typed_split(v: &Visit) -> Result<Option<Vec<Cents>>, Refusal> {
+fn typed_split(v: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> {
     let parts = v.form.pairs().filter(|(name, _)| name.starts_with("part")).map(|(name, text)| match text.trim() {
         "" => Ok(0),
         text => money::parse_amount(text, "eur").map_err(|refusal| refusal.with("field", name)),

@@ -3,25 +3,25 @@
 use anyhow::Result;
 use askama::Template;
 
-use super::group::MOST_AT_ONCE;
+use super::group::MAX_AT_ONCE;
 use super::offers::same_buyer;
 use crate::actions::fix::{Fix, Setting, Step};
 use crate::actions::review;
 use crate::fiscal::{
-    BuyerCorrection, Decisions, EditedLine, Party, Plan, Reason, ReasonCode, StandingTax, StatedTax, TaxRule, Verdict,
+    BuyerCorrection, Decisions, DefaultTax, EditedLine, Party, Plan, Reason, ReasonCode, StatedTax, TaxRule, Verdict,
     money, text,
 };
-use crate::store::sales::{self, SaleRow, SaleState};
-use crate::store::worklist::{self, Topic};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::review::worklist::{self, Topic};
 use crate::web::console::companies::stated_tax;
-use crate::web::console::{Missing, Reply, Visit};
+use crate::web::console::{Missing, Reply, RequestContext};
 use crate::words::Refusal;
 
 /// Each costs a read of Stripe.
 const SAMPLES: usize = 3;
 
 /// `items` are sales' ids with the versions that were on the page. `back` is where to go afterwards.
-pub fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Reply> {
+pub fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Result<Reply> {
     let sales: Vec<(SaleRow, i64)> = v.read(|db| {
         let own = |&(id, seen)| {
             Ok((sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(Missing)?, seen))
@@ -50,14 +50,14 @@ pub fn submit(v: &Visit, items: &[(i64, i64)], back: &str) -> Result<Reply> {
 }
 
 /// A setting saved from one sale's page also releases the others that lacked it.
-fn sharing_cause(v: &Visit, sale: &SaleRow) -> Result<Vec<SaleRow>> {
+fn sharing_cause(v: &RequestContext, sale: &SaleRow) -> Result<Vec<SaleRow>> {
     let Some(topic) = sale.reasons.first().map(|reason| Topic::Review(reason.cause())) else { return Ok(Vec::new()) };
-    let mut alike = v.read(|db| worklist::sales(db, sale.company_id, &topic, MOST_AT_ONCE - 1))?;
+    let mut alike = v.read(|db| worklist::sales(db, sale.company_id, &topic, MAX_AT_ONCE - 1))?;
     alike.retain(|other| other.id != sale.id);
     Ok(alike)
 }
 
-fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
+fn read_fix(v: &RequestContext, sales: &[&SaleRow]) -> Result<Fix> {
     let (form, first) = (&v.form, sales[0]);
     let missing = |field: &str| Refusal::new("choice_missing").with("field", field);
     let reason = |code| first.reason(code).ok_or_else(|| Refusal::new("changed_meanwhile"));
@@ -92,12 +92,12 @@ fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
         "stated" => {
             let product =
                 reason(ReasonCode::TaxMissing)?.arg("product").filter(|product| *product != "-").map(str::to_owned);
-            let standing =
-                |product, tax| set(Setting::Standing(StandingTax { product, tax, decided_by: v.actor().to_owned() }));
+            let default_tax =
+                |product, tax| set(Setting::DefaultTax(DefaultTax { product, tax, decided_by: v.actor().to_owned() }));
             match (form.text("keep"), stated_tax(form.text("stated")).ok_or_else(|| missing("stated"))?) {
                 ("company", StatedTax::Exemption(code)) => set(Setting::DefaultExemption(code)),
-                ("company", tax) => standing(None, tax),
-                ("product", tax) if product.is_some() => standing(product, tax),
+                ("company", tax) => default_tax(None, tax),
+                ("product", tax) if product.is_some() => default_tax(product, tax),
                 (_, tax) => decide(Decisions { stated_tax: Some(tax), ..Decisions::default() }),
             }
         }
@@ -133,7 +133,7 @@ fn read_fix(v: &Visit, sales: &[&SaleRow]) -> Result<Fix> {
     })
 }
 
-fn typed_buyer(v: &Visit) -> Option<BuyerCorrection> {
+fn typed_buyer(v: &RequestContext) -> Option<BuyerCorrection> {
     let given = |name| v.form.given(name).map(str::to_owned);
     let final_consumer = given("no_tax_id").is_some();
     let correction =
@@ -142,7 +142,7 @@ fn typed_buyer(v: &Visit) -> Option<BuyerCorrection> {
 }
 
 /// Rows are numbered from 0, and one without an amount is left out.
-fn typed_lines(v: &Visit, currency: &str) -> Result<Vec<EditedLine>, Refusal> {
+fn typed_lines(v: &RequestContext, currency: &str) -> Result<Vec<EditedLine>, Refusal> {
     let rows =
         v.form.pairs().filter(|(_, value)| !value.trim().is_empty()).filter_map(|(name, _)| name.strip_prefix("gross"));
     let line = |row: &str| {
@@ -156,7 +156,7 @@ fn typed_lines(v: &Visit, currency: &str) -> Result<Vec<EditedLine>, Refusal> {
                 .ok_or_else(|| Refusal::new("choice_missing").with("field", field("tax")))?,
         })
     };
-    rows.take(review::MOST_LINES + 1).map(line).collect()
+    rows.take(review::MAX_LINES + 1).map(line).collect()
 }
 
 /// What one sale would become.
@@ -169,7 +169,7 @@ struct Sample<'a> {
 #[derive(Template)]
 #[template(path = "queue/preview.html")]
 struct Preview<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sales: &'a [&'a SaleRow],
     /// The setting that is saved first, in words.
     setting: Option<String>,
@@ -179,7 +179,7 @@ struct Preview<'a> {
     button: String,
 }
 
-fn preview(v: &Visit, fix: &Fix, sales: &[&SaleRow]) -> Result<Reply> {
+fn preview(v: &RequestContext, fix: &Fix, sales: &[&SaleRow]) -> Result<Reply> {
     let (company, policy) = (v.company(), fix.policy(v.company())?);
     let after_issue =
         sales[0].reason(ReasonCode::OutcomeUnknown).is_some_and(|reason| reason.arg("step") != Some("account"));

@@ -7,9 +7,9 @@ use super::{chosen, ticked};
 use crate::actions::replace::{self, Original};
 use crate::actions::review::{self, Links};
 use crate::fiscal::{EditedLine, Line, StatedTax, tax_rules};
-use crate::store::sales::{self, SaleRow};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::web::console::companies::tax_options;
-use crate::web::console::{Reply, Visit};
+use crate::web::console::{Reply, RequestContext};
 use crate::work::planning;
 
 const SPARE_ROWS: usize = 2;
@@ -25,7 +25,7 @@ struct Row {
 #[derive(Template)]
 #[template(path = "sales/lines.html")]
 struct Lines<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sale: SaleRow,
     /// Stripe's lines that cannot stand on a document, to be worked into the others.
     negative: Vec<Line>,
@@ -34,7 +34,7 @@ struct Lines<'a> {
 }
 
 /// Starts from the earlier edit, or else from Stripe's lines with the taxes that the saved rules give them.
-pub(super) fn lines(v: &Visit) -> Result<Reply> {
+pub(super) fn lines(v: &RequestContext) -> Result<Reply> {
     let (sale, company) = (chosen(v)?, v.company());
     let stripe = planning::read_sale(company, &sale)?;
     let row = |description: &str, quantity: i64, gross, tax: Option<StatedTax>| Row {
@@ -74,17 +74,17 @@ pub(super) fn lines(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "sales/link.html")]
 struct Link<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sale: SaleRow,
     /// What the provider has under the numbers typed.
     found: Option<Links>,
 }
 
-pub(super) fn link_form(v: &Visit) -> Result<Reply> {
+pub(super) fn link_form(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("link-title"), &Link { v, sale: chosen(v)?, found: None })
 }
 
-pub(super) fn link(v: &Visit) -> Result<Reply> {
+pub(super) fn link(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
     if ticked(v)? != [(sale.id, sale.version)] {
         return Ok(Reply::done_for(0, &v.sale_url(&sale), "queued"));
@@ -100,13 +100,13 @@ pub(super) fn link(v: &Visit) -> Result<Reply> {
 #[derive(Template)]
 #[template(path = "sales/replace.html")]
 struct Replacement<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sale: SaleRow,
     originals: Vec<Original>,
     is_void: bool,
 }
 
-pub(super) fn replacement(v: &Visit) -> Result<Reply> {
+pub(super) fn replacement(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
     let originals = replace::originals(&v.app, v.company(), &sale)?;
     let is_void = !originals.is_empty() && originals.iter().all(Original::is_void);

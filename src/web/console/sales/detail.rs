@@ -7,21 +7,21 @@ use super::chosen;
 use crate::actions;
 use crate::fiscal::tax_rules::Basis;
 use crate::fiscal::{Decisions, Line, Party, Plan, Reversal, Sale, buyer};
-use crate::store::documents::{self, DocumentRow, Step};
-use crate::store::findings::{self, Finding};
-use crate::store::problems::{self, ProblemCode};
-use crate::store::refunds::{self, RefundRow};
-use crate::store::sales::{self, SaleRow, SaleState};
-use crate::store::timeline::{self, Entry};
+use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::refunds::{self, RefundRow};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::timeline::{self, Entry};
+use crate::store::review::findings::{self, Finding};
+use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
 use crate::web::console::queue::offers::Offers;
-use crate::web::console::{Missing, Reply, Visit};
+use crate::web::console::{Missing, Reply, RequestContext};
 use crate::work::planning;
 
 #[derive(Template)]
 #[template(path = "sales/detail.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     sale: SaleRow,
     /// Read live; `None` when Stripe does not answer.
     stripe: Option<Sale>,
@@ -38,7 +38,7 @@ struct Page<'a> {
     offers: Option<Offers>,
 }
 
-pub(super) fn show(v: &Visit) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
     let (mut page, stripe_is_down) = v.read(|db| {
         let mut documents = documents::of_sale(db, sale.id)?;
@@ -119,7 +119,7 @@ impl Page<'_> {
     }
 }
 
-impl Visit {
+impl RequestContext {
     /// Why a document's line has its tax.
     pub fn basis(&self, basis: &Basis) -> String {
         match basis {
@@ -144,7 +144,7 @@ impl Visit {
     }
 }
 
-pub(super) fn pdf(v: &Visit) -> Result<Reply> {
+pub(super) fn pdf(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
     let mut documents = v.read(|db| documents::of_sale(db, sale.id))?.into_iter();
     let document = documents.find(|document| Some(document.id) == v.params.parse("document")).ok_or(Missing)?;

@@ -11,10 +11,11 @@ use crate::actions::report::SaleReport;
 use crate::app::{Company, Directory};
 use crate::fiscal::{DocumentState, calendar, lisbon};
 use crate::spreadsheet::{Cell, Csv};
-use crate::store::listing::{self, SaleFilter};
-use crate::store::sales::{SaleRow, SaleState};
-use crate::store::{Db, documents};
-use crate::web::console::{Reply, Visit};
+use crate::store::Db;
+use crate::store::billing::documents;
+use crate::store::billing::sales::{SaleRow, SaleState};
+use crate::store::views::listing::{self, SaleFilter};
+use crate::web::console::{Reply, RequestContext};
 use crate::words::{Args, Language};
 
 const PAGE: usize = 50;
@@ -42,7 +43,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn of(v: &Visit, db: &Db, sale: SaleRow) -> Result<Self> {
+    pub fn of(v: &RequestContext, db: &Db, sale: SaleRow) -> Result<Self> {
         let mut standing = documents::of_sale(db, sale.id)?;
         standing.retain(|document| document.state() == Some(DocumentState::Final) && !document.replaced);
         let numbers = standing.into_iter().filter_map(|document| document.number);
@@ -61,7 +62,7 @@ fn titles(language: Language, sale: &SaleRow) -> Vec<String> {
     titles
 }
 
-fn filter(v: &Visit) -> Result<SaleFilter> {
+fn filter(v: &RequestContext) -> Result<SaleFilter> {
     let companies = v.chosen_companies()?;
     let zone = if let [only] = companies[..] { only.policy().time_zone.clone() } else { lisbon() };
     let midnight = |name, days_later: i32| {
@@ -83,14 +84,14 @@ fn filter(v: &Visit) -> Result<SaleFilter> {
 #[derive(Template)]
 #[template(path = "sales/list.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rows: Vec<Row>,
     states: Vec<(String, String)>,
     older: Option<String>,
     export: String,
 }
 
-pub(super) fn show(v: &Visit) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let filter = filter(v)?;
     let mut rows: Vec<Row> =
         v.read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
@@ -101,7 +102,7 @@ pub(super) fn show(v: &Visit) -> Result<Reply> {
 }
 
 /// Read in batches, so that a slow download holds neither memory nor the database.
-pub(super) fn export(v: &Visit) -> Result<Reply> {
+pub(super) fn export(v: &RequestContext) -> Result<Reply> {
     let (mut filter, app, directory, language) = (filter(v)?, v.app.clone(), v.directory.clone(), v.language);
     Ok(Reply::stream(
         &format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()),

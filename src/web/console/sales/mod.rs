@@ -13,11 +13,11 @@ use anyhow::Result;
 use super::format::Badge;
 use super::queue::group::ticked;
 use super::queue::review;
-use super::{Access, Missing, Reply, Route, Section, Visit};
+use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::app::Company;
 use crate::fiscal::Catalog;
-use crate::store::refunds::Credit;
-use crate::store::sales::{self, SaleRow, SaleState};
+use crate::store::billing::refunds::Credit;
+use crate::store::billing::sales::{self, SaleRow, SaleState};
 
 /// How long a page waits for an outside service before it opens without it.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -43,16 +43,16 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// The sale that the path names.
-fn chosen(v: &Visit) -> Result<SaleRow> {
+fn chosen(v: &RequestContext) -> Result<SaleRow> {
     Ok(v.read(|db| sales::find_by_any_id(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
 }
 
-fn fix(v: &Visit) -> Result<Reply> {
+fn fix(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
     review::submit(v, &ticked(v)?, &v.sale_url(&sale))
 }
 
-impl Visit {
+impl RequestContext {
     pub fn sale_url(&self, sale: &SaleRow) -> String {
         let slug = self.directory.by_id(sale.company_id).map_or("", |company| &company.settings.slug);
         format!(

@@ -6,40 +6,42 @@ use anyhow::Result;
 use askama::Template;
 
 use super::list::Row;
-use crate::store::sales::{self, SaleId};
-use crate::store::{Db, events, listing};
-use crate::web::console::{Reply, Visit};
+use crate::store::Db;
+use crate::store::billing::events;
+use crate::store::billing::sales::{self, SaleId};
+use crate::store::views::listing;
+use crate::web::console::{Reply, RequestContext};
 
-const MOST_FOUND: usize = 100;
-const LONGEST_QUERY: usize = 300;
+const MAX_RESULTS: usize = 100;
+const MAX_QUERY_CHARS: usize = 300;
 
 #[derive(Template)]
 #[template(path = "sales/search.html")]
 struct Page<'a> {
-    v: &'a Visit,
+    v: &'a RequestContext,
     rows: Vec<Row>,
     is_cut: bool,
 }
 
-pub(super) fn find(v: &Visit) -> Result<Reply> {
-    let typed: String = v.form.text("q").chars().take(LONGEST_QUERY).collect();
+pub(super) fn find(v: &RequestContext) -> Result<Reply> {
+    let typed: String = v.form.text("q").chars().take(MAX_QUERY_CHARS).collect();
     let mut rows: Vec<Row> = v.read(|db| {
         let mut found = matches(v, db, &typed)?.into_iter().map(|id| sales::get(db, id)).collect::<Result<Vec<_>>>()?;
         found.retain(|sale| v.user().sees(sale.company_id));
         found.sort_by_key(|sale| Reverse(listing::place(sale)));
         found.dedup_by_key(|sale| sale.id);
-        found.into_iter().take(MOST_FOUND + 1).map(|sale| Row::of(v, db, sale)).collect()
+        found.into_iter().take(MAX_RESULTS + 1).map(|sale| Row::of(v, db, sale)).collect()
     })?;
     if let [only] = &rows[..] {
         return Ok(Reply::redirect(&v.sale_url(&only.sale)));
     }
-    let is_cut = rows.len() > MOST_FOUND;
-    rows.truncate(MOST_FOUND);
+    let is_cut = rows.len() > MAX_RESULTS;
+    rows.truncate(MAX_RESULTS);
     v.page(&v.t("search-title"), &Page { v, rows, is_cut })
 }
 
 /// Of any company. The text is tried as each thing that it could be.
-fn matches(v: &Visit, db: &Db, typed: &str) -> Result<Vec<SaleId>> {
+fn matches(v: &RequestContext, db: &Db, typed: &str) -> Result<Vec<SaleId>> {
     // An address pasted from Stripe's dashboard ends in the id.
     let mut id = typed.split('?').next().and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned();
     let mut buyers = Vec::new();
@@ -48,11 +50,11 @@ fn matches(v: &Visit, db: &Db, typed: &str) -> Result<Vec<SaleId>> {
             id = event.subject;
         }
         let hash = if typed.contains('@') { Some(company.email_hash(typed)) } else { company.tax_id_hash(typed) };
-        buyers.extend(hash.map_or(Ok(Vec::new()), |hash| listing::by_buyer(db, hash, MOST_FOUND + 1))?);
+        buyers.extend(hash.map_or(Ok(Vec::new()), |hash| listing::by_buyer(db, hash, MAX_RESULTS + 1))?);
     }
     buyers.sort_unstable_by_key(|&place| Reverse(place));
-    let mut found: Vec<SaleId> = buyers.into_iter().take(MOST_FOUND + 1).map(|(_, id)| id).collect();
-    found.extend(listing::by_stripe_id(db, &id, MOST_FOUND + 1)?);
+    let mut found: Vec<SaleId> = buyers.into_iter().take(MAX_RESULTS + 1).map(|(_, id)| id).collect();
+    found.extend(listing::by_stripe_id(db, &id, MAX_RESULTS + 1)?);
 
     let number = typed.split_whitespace().collect::<String>().to_uppercase();
     for kind in ["FT", "FR", "NC", "RC", "RG"].into_iter().filter(|_| number.contains('/')) {

@@ -1,0 +1,107 @@
+//! A company that leaves: its records to take along, and its credentials erased.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use strum::IntoEnumIterator;
+
+use super::report::SaleReport;
+use crate::app::{App, Company, Settings, StripeSettings};
+use crate::fiscal::ReasonCode;
+use crate::store::access::{audit, tokens};
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::{documents, timeline};
+use crate::store::firm::export::{self, Section};
+use crate::store::firm::{companies, erasure};
+use crate::store::{CompanyId, Db};
+use crate::words::Language;
+use crate::work::{self, requests};
+
+/// Writes one JSON object, a record a line, from one snapshot. Returns the number of sales.
+pub fn export(app: &App, actor: &str, company: &Company, mut out: impl Write) -> Result<usize> {
+    app.store.write(|db| audit::record(db, actor, Some(company.id), "company_exported", &company.settings.slug))?;
+    app.store.read(|db| {
+        write!(out, "{{\"exported_at\": {},\n\"company\": {}", json!(db.now), company.settings.split().0)?;
+        let count = array(&mut out, "sales", |add| {
+            sales::each_of_company(db, company.id, |sale| add(&sale_record(db, sale)?.to_string()))
+        })?;
+        for section in Section::iter() {
+            array(&mut out, &section.to_string(), |add| export::each(db, company.id, section, add))?;
+        }
+        writeln!(out, "}}")?;
+        out.flush()?;
+        Ok(count)
+    })
+}
+
+type Add<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+
+fn array(out: &mut impl Write, name: &str, fill: impl FnOnce(Add) -> Result<()>) -> Result<usize> {
+    write!(out, ",\n\"{name}\": [")?;
+    let mut count = 0;
+    fill(&mut |record| {
+        count += 1;
+        Ok(write!(out, "{}\n{record}", if count == 1 { "" } else { "," })?)
+    })?;
+    write!(out, "]")?;
+    Ok(count)
+}
+
+fn sale_record(db: &Db, sale: SaleRow) -> Result<Value> {
+    let history = timeline::of_sale(db, sale.id)?.into_iter().map(|entry| {
+        let text = entry.say(Language::Pt);
+        json!({ "at": entry.at, "code": entry.what, "text": text, "actor": entry.actor, "detail": entry.detail })
+    });
+    let held = documents::of_sale(db, sale.id)?;
+    let mut record = json!(SaleReport::of(db, sale)?);
+    record["timeline"] = history.collect();
+    for document in record["documents"].as_array_mut().into_iter().flatten() {
+        let same = held
+            .iter()
+            .find(|row| document["provider_id"] == json!(row.provider_id) && document["type"] == json!(row.kind));
+        if let Some(row) = same {
+            (document["series"], document["reference"], document["vat"]) =
+                (json!(row.series), json!(row.reference), json!(row.vat));
+        }
+    }
+    Ok(record)
+}
+
+/// Erases its credentials, tokens and corrections, from the file too, and leaves it inactive. Its records stay.
+pub fn erase(app: &App, actor: &str, company: CompanyId) -> Result<()> {
+    app.store.write(|db| {
+        hold_decided(db, company)?;
+        // A connected account needs no credential of its own, so its id has to go too.
+        let slug = disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
+        tokens::of_company(db, company)?.iter().try_for_each(|token| tokens::remove(db, token.id))?;
+        audit::record(db, actor, Some(company), "company_erased", &slug)
+    })?;
+    app.refresh()?;
+    app.store.scrub().context("the credentials are deleted, but traces may be left in the file; erase it again")
+}
+
+/// Stops whatever rests on a decision that is about to be forgotten. Without it the sale could be issued to the wrong
+/// buyer, or issued although a person had linked or excluded it.
+pub(super) fn hold_decided(db: &Db, company: CompanyId) -> Result<()> {
+    let reason = [ReasonCode::OutcomeUnknown.with("step", "decision")];
+    erasure::decided_sales(db, company)?.into_iter().try_for_each(|sale| requests::review(db, sale, &reason, ""))?;
+    erasure::withdraw_approvals(db, company)
+}
+
+/// Saves the company as inactive and without its secrets, and returns its slug.
+pub(super) fn disconnect(
+    db: &Db,
+    actor: &str,
+    company: CompanyId,
+    change: impl FnOnce(&mut Settings),
+) -> Result<String> {
+    erasure::forget(db, company)?;
+    let mut settings = Settings::parse(companies::get(db, company)?.settings, &Value::Null)?;
+    settings.active = false;
+    change(&mut settings);
+    companies::save(db, &settings.slug, &settings.name, &settings.split().0, &Value::Null, actor)?;
+    companies::set_accounts(db, company, &companies::Accounts::default())?;
+    work::define_lanes(db, company, &settings, None)?;
+    Ok(settings.slug)
+}

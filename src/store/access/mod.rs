@@ -1,0 +1,5 @@
+//! Who may get in, and the record of what they did.
+
+pub mod audit;
+pub mod tokens;
+pub mod users;

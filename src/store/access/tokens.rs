@@ -1,0 +1,61 @@
+//! The API's tokens. Only a digest of each is kept.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Params, params};
+use serde::Serialize;
+
+use super::users::hash;
+use crate::store::{CompanyId, Db, RowExt};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Token {
+    #[serde(skip)]
+    pub id: i64,
+    #[serde(skip)]
+    pub company_id: CompanyId,
+    pub name: String,
+    /// It may send commands as well as read.
+    pub writes: bool,
+    pub created_at: Timestamp,
+    pub used_at: Option<Timestamp>,
+}
+
+fn select(db: &Db, condition: &str, params: impl Params) -> Result<Vec<Token>> {
+    let sql = format!("SELECT id, company_id, name, writes, created_at, used_at FROM api_tokens WHERE {condition}");
+    db.all(&sql, params, |row| {
+        Ok(Token {
+            id: row.get(0)?,
+            company_id: row.get(1)?,
+            name: row.get(2)?,
+            writes: row.get(3)?,
+            created_at: row.time(4)?,
+            used_at: row.optional_time(5)?,
+        })
+    })
+}
+
+pub fn by_secret(db: &Db, secret: &str) -> Result<Option<Token>> {
+    Ok(select(db, "digest = ?1", [hash(secret)])?.pop())
+}
+
+pub fn by_name(db: &Db, company: CompanyId, name: &str) -> Result<Option<Token>> {
+    Ok(select(db, "company_id = ?1 AND name = ?2", params![company, name])?.pop())
+}
+
+pub fn of_company(db: &Db, company: CompanyId) -> Result<Vec<Token>> {
+    select(db, "company_id = ?1 ORDER BY name", [company])
+}
+
+pub fn add(db: &Db, company: CompanyId, name: &str, secret: &str, writes: bool) -> Result<()> {
+    let sql = "INSERT INTO api_tokens (company_id, name, digest, writes, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
+    db.execute(sql, params![company, name, hash(secret), writes, db.millis()]).map(drop)
+}
+
+pub fn mark_used(db: &Db, id: i64) -> Result<()> {
+    db.execute("UPDATE api_tokens SET used_at = ?2 WHERE id = ?1", [id, db.millis()]).map(drop)
+}
+
+pub fn remove(db: &Db, id: i64) -> Result<()> {
+    db.execute("DELETE FROM api_tokens WHERE id = ?1", [id]).map(drop)
+}

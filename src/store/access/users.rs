@@ -1,0 +1,229 @@
+//! The firm's people, their sessions and their one-use links. Tokens are kept only as hashes.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use sha2::{Digest, Sha256};
+
+use crate::store::{CompanyId, Db, RowExt, SERVER, Sealed, json, sql_text_enum};
+use crate::words::Language;
+
+const TOTP: Sealed = Sealed("users", "totp_sealed");
+const SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
+const SESSION_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+
+sql_text_enum! {
+    /// Each can do all that the ones before it can.
+    pub enum Role { Reader, Accountant, Administrator }
+}
+
+#[derive(Clone, Debug)]
+pub struct User {
+    /// 0 until first saved.
+    pub id: i64,
+    pub email: String,
+    pub name: String,
+    pub role: Role,
+    /// `None` for all. An administrator is never limited.
+    pub companies: Option<Vec<CompanyId>>,
+    pub language: Language,
+    pub disabled: bool,
+    pub has_password: bool,
+    pub has_totp: bool,
+}
+
+impl User {
+    pub fn new(email: &str, name: &str, role: Role) -> Self {
+        let (email, name, language) = (email.to_owned(), name.to_owned(), Language::default());
+        Self {
+            id: 0,
+            email,
+            name,
+            role,
+            companies: None,
+            language,
+            disabled: false,
+            has_password: false,
+            has_totp: false,
+        }
+    }
+
+    /// The companies that the role lets them be limited to.
+    pub fn limit(&self) -> Option<&Vec<CompanyId>> {
+        self.companies.as_ref().filter(|_| self.role != Role::Administrator)
+    }
+
+    /// What belongs to the server itself is for administrators.
+    pub fn sees(&self, company: CompanyId) -> bool {
+        match company {
+            SERVER => self.role == Role::Administrator,
+            _ => self.companies.as_ref().is_none_or(|companies| companies.contains(&company)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub id: i64,
+    pub user_id: i64,
+    pub address: String,
+    pub created_at: Timestamp,
+    pub last_seen_at: Timestamp,
+}
+
+const SELECT: &str = "SELECT id, email, name, role, companies, language, disabled, password_hash IS NOT NULL,
+    totp_sealed IS NOT NULL FROM users";
+
+fn from_row(row: &Row) -> Result<User> {
+    Ok(User {
+        id: row.get(0)?,
+        email: row.get(1)?,
+        name: row.get(2)?,
+        role: row.parse(3)?,
+        companies: row.json(4)?,
+        language: row.parse(5)?,
+        disabled: row.get(6)?,
+        has_password: row.get(7)?,
+        has_totp: row.get(8)?,
+    })
+}
+
+pub(in crate::store) fn hash(token: &str) -> [u8; 32] {
+    Sha256::digest(token).into()
+}
+
+/// By name.
+pub fn all(db: &Db) -> Result<Vec<User>> {
+    db.all(&format!("{SELECT} ORDER BY disabled, name COLLATE NOCASE"), [], from_row)
+}
+
+pub fn get(db: &Db, id: i64) -> Result<Option<User>> {
+    db.first(&format!("{SELECT} WHERE id = ?1"), [id], from_row)
+}
+
+pub fn by_email(db: &Db, email: &str) -> Result<Option<User>> {
+    db.first(&format!("{SELECT} WHERE email = ?1"), [email.trim().to_lowercase()], from_row)
+}
+
+pub fn has_administrator(db: &Db) -> Result<bool> {
+    db.exists("SELECT 1 FROM users WHERE role = 'administrator' AND NOT disabled", [])
+}
+
+/// Returns the id. The e-mail address of an existing user stays, since the audit trail names them by it.
+pub fn save(db: &Db, user: &User) -> Result<i64> {
+    let companies = user.limit().map(json);
+    let id = db.value(
+        "INSERT INTO users (email, name, role, companies, language, disabled) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT (email) DO UPDATE SET name = ?2, role = ?3, companies = ?4, language = ?5, disabled = ?6 RETURNING id",
+        params![user.email, user.name, user.role, companies, user.language.to_string(), user.disabled],
+    )?;
+    id.context("the user was not saved")
+}
+
+pub fn password_hash(db: &Db, id: i64) -> Result<Option<String>> {
+    db.value("SELECT password_hash FROM users WHERE id = ?1", [id])
+}
+
+/// Also ends their links, and every session but `keep`.
+pub fn set_password_hash(db: &Db, id: i64, password_hash: Option<&str>, keep: Option<i64>) -> Result<()> {
+    db.execute("UPDATE users SET password_hash = ?2 WHERE id = ?1", params![id, password_hash])?;
+    db.execute("DELETE FROM invitations WHERE user_id = ?1", [id])?;
+    end_sessions(db, id, keep)
+}
+
+pub fn totp_secret(db: &Db, id: i64) -> Result<Option<Vec<u8>>> {
+    db.unseal(TOTP, id)
+}
+
+pub fn set_totp_secret(db: &Db, id: i64, secret: Option<&[u8]>) -> Result<()> {
+    db.seal(TOTP, id, secret)
+}
+
+/// Whether the step is later than any used before.
+pub fn spend_totp_step(db: &Db, id: i64, step: i64) -> Result<bool> {
+    Ok(db.execute("UPDATE users SET totp_step = ?2 WHERE id = ?1 AND totp_step < ?2", [id, step])? == 1)
+}
+
+/// The oldest last use and the oldest start that a session may have.
+fn session_limits(db: &Db) -> (i64, i64) {
+    ((db.now - SESSION_IDLE).as_millisecond(), (db.now - SESSION_LIFETIME).as_millisecond())
+}
+
+fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<Vec<Session>> {
+    let sql = format!(
+        "SELECT id, user_id, address, created_at, last_seen_at FROM sessions
+         WHERE {column} = ?1 AND last_seen_at > ?2 AND created_at > ?3 ORDER BY last_seen_at DESC"
+    );
+    let (idle, lifetime) = session_limits(db);
+    db.all(&sql, params![value, idle, lifetime], |row| {
+        Ok(Session {
+            id: row.get(0)?,
+            user_id: row.get(1)?,
+            address: row.get(2)?,
+            created_at: row.time(3)?,
+            last_seen_at: row.time(4)?,
+        })
+    })
+}
+
+pub fn start_session(db: &Db, user: i64, token: &str, address: &str) -> Result<()> {
+    let sql =
+        "INSERT INTO sessions (token_hash, user_id, address, created_at, last_seen_at) VALUES (?1, ?2, ?3, ?4, ?4)";
+    db.execute(sql, params![hash(token), user, address, db.millis()]).map(drop)
+}
+
+pub fn signed_in(db: &Db, token: &str) -> Result<Option<(User, Session)>> {
+    let Some(session) = live_sessions(db, "token_hash", &hash(token))?.pop() else { return Ok(None) };
+    Ok(get(db, session.user_id)?.filter(|user| !user.disabled).map(|user| (user, session)))
+}
+
+pub fn sessions(db: &Db, user: i64) -> Result<Vec<Session>> {
+    live_sessions(db, "user_id", &user)
+}
+
+pub fn touch_session(db: &Db, id: i64) -> Result<()> {
+    db.execute("UPDATE sessions SET last_seen_at = ?2 WHERE id = ?1", [id, db.millis()]).map(drop)
+}
+
+pub fn end_session(db: &Db, id: i64) -> Result<()> {
+    db.execute("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
+}
+
+pub fn end_sessions(db: &Db, user: i64, keep: Option<i64>) -> Result<()> {
+    db.execute("DELETE FROM sessions WHERE user_id = ?1 AND id IS NOT ?2", params![user, keep]).map(drop)
+}
+
+/// Signs everyone out, and voids every link to choose a password.
+pub fn end_every_session(db: &Db) -> Result<()> {
+    db.execute("DELETE FROM sessions", [])?;
+    db.execute("DELETE FROM invitations", []).map(drop)
+}
+
+/// Deletes the sessions and invitations that have expired.
+pub fn prune(db: &Db) -> Result<()> {
+    db.execute("DELETE FROM sessions WHERE last_seen_at <= ?1 OR created_at <= ?2", session_limits(db))?;
+    db.execute("DELETE FROM invitations WHERE expires_at <= ?1", [db.millis()]).map(drop)
+}
+
+/// Replaces any earlier link for that user, or for the first administrator.
+pub fn invite(db: &Db, user: Option<i64>, token: &str, lifetime: Duration) -> Result<()> {
+    db.execute("DELETE FROM invitations WHERE user_id IS ?1", [user])?;
+    let sql = "INSERT INTO invitations (token_hash, user_id, expires_at) VALUES (?1, ?2, ?3)";
+    db.execute(sql, params![hash(token), user, (db.now + lifetime).as_millisecond()]).map(drop)
+}
+
+pub enum Invitation {
+    FirstAdministrator,
+    Of(User),
+}
+
+pub fn invitation(db: &Db, token: &str) -> Result<Option<Invitation>> {
+    let sql = "SELECT user_id FROM invitations WHERE token_hash = ?1 AND expires_at > ?2";
+    Ok(match db.first(sql, params![hash(token), db.millis()], |row| Ok(row.get(0)?))? {
+        None => None,
+        Some(None) => (!has_administrator(db)?).then_some(Invitation::FirstAdministrator),
+        Some(Some(user)) => get(db, user)?.filter(|user| !user.disabled).map(Invitation::Of),
+    })
+}

@@ -1,0 +1,172 @@
+//! The copies of subscriptions, their client references, and the keys of writes whose outcome is unknown.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Params, params};
+
+use super::sales::{self, SaleRow};
+use crate::fiscal::subscription::Subscription;
+use crate::store::{CompanyId, Db, RowExt, Sealed, json};
+use crate::vault::Hash;
+
+const PRIVATE: Sealed = Sealed("subscriptions", "private_sealed");
+const REFERENCE: Sealed = Sealed("client_references", "reference_sealed");
+
+#[derive(Clone, Debug)]
+pub struct SubscriptionRow {
+    pub id: i64,
+    pub company_id: CompanyId,
+    pub read_at: Timestamp,
+    pub stripe: Subscription,
+    pub client_reference_id: Option<String>,
+}
+
+/// Which of a company's subscriptions to list.
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub customer: Option<&'a str>,
+    pub reference: Option<Hash>,
+    /// The last of the page before.
+    pub after: Option<&'a SubscriptionRow>,
+}
+
+fn select(db: &Db, condition: &str, params: impl Params) -> Result<Vec<SubscriptionRow>> {
+    let sql = format!(
+        "SELECT s.id, s.company_id, s.read_at, s.terms, s.attention,
+            (SELECT id FROM client_references WHERE subscription = s.stripe_id AND company_id = s.company_id)
+         FROM subscriptions s {condition}"
+    );
+    db.all(&sql, params, |row| {
+        let (id, attention, reference): (i64, Option<String>, Option<i64>) = (row.get(0)?, row.get(4)?, row.get(5)?);
+        let (plan, link) = db.unseal(PRIVATE, id)?.unwrap_or_default();
+        let attention = attention.map(|word| word.parse()).transpose()?;
+        Ok(SubscriptionRow {
+            id,
+            company_id: row.get(1)?,
+            read_at: row.time(2)?,
+            stripe: Subscription { terms: row.json(3)?, attention, plan, link },
+            client_reference_id: reference.map_or(Ok(None), |id| db.unseal(REFERENCE, id))?,
+        })
+    })
+}
+
+pub fn find(db: &Db, company: CompanyId, stripe_id: &str) -> Result<Option<SubscriptionRow>> {
+    Ok(select(db, "WHERE stripe_id = ?1 AND company_id = ?2", params![stripe_id, company])?.pop())
+}
+
+/// Newest first.
+pub fn of_company(db: &Db, company: CompanyId, filter: &Filter, limit: u32) -> Result<Vec<SubscriptionRow>> {
+    let narrowing = match (filter.reference, filter.customer) {
+        (Some(_), _) => {
+            "s.id IN (SELECT o.id FROM client_references r CROSS JOIN subscriptions o
+                ON o.stripe_id = r.subscription AND o.company_id = r.company_id WHERE r.reference_hash = ?3)
+             AND +company_id = ?1 AND (?2 IS NULL OR customer = ?2)"
+        }
+        (None, Some(_)) => "company_id = ?1 AND customer = ?2",
+        (None, None) => "company_id = ?1",
+    };
+    let condition =
+        format!("WHERE {narrowing} AND (created_at, s.id) < (?4, ?5) ORDER BY created_at DESC, s.id DESC LIMIT ?6");
+    let (before, id) = filter.after.map_or((i64::MAX, 0), |row| (row.stripe.terms.created_at.as_millisecond(), row.id));
+    select(db, &condition, params![company, filter.customer, filter.reference, before, id, limit])
+}
+
+/// By its id, its customer's, or its client reference, of which `reference` is the hash.
+pub fn search(db: &Db, company: CompanyId, text: &str, reference: Hash) -> Result<Vec<SubscriptionRow>> {
+    const MAX_ROWS: u32 = 1000;
+    let mut found = Vec::from_iter(find(db, company, text)?);
+    for (customer, reference) in [(Some(text), None), (None, Some(reference))] {
+        if found.is_empty() {
+            found = of_company(db, company, &Filter { customer, reference, after: None }, MAX_ROWS)?;
+        }
+    }
+    Ok(found)
+}
+
+/// Those whose payment is being chased come first and those that ended last; within each, the newest.
+pub fn dunning_first(db: &Db, companies: &[CompanyId], skip: u32, limit: u32) -> Result<Vec<SubscriptionRow>> {
+    let narrowing = match companies {
+        [_] => "WHERE company_id = ?1 ->> 0",
+        _ => "INDEXED BY subscriptions_in_order WHERE +company_id IN (SELECT value FROM json_each(?1))",
+    };
+    let condition = format!("{narrowing} ORDER BY standing, created_at DESC, s.id LIMIT ?2 OFFSET ?3");
+    select(db, &condition, params![json(companies), limit, skip])
+}
+
+/// Its latest sales, newest first.
+pub fn sales(db: &Db, row: &SubscriptionRow, limit: u32) -> Result<Vec<SaleRow>> {
+    let sql = format!(
+        "{} INDEXED BY sales_of_subscription WHERE s.subscription = ?1 AND s.company_id = ?2
+         ORDER BY s.paid_at DESC, s.id DESC LIMIT ?3",
+        sales::SELECT
+    );
+    db.all(&sql, params![row.stripe.terms.id, row.company_id, limit], sales::from_row)
+}
+
+pub fn save(db: &Db, company: CompanyId, subscription: &Subscription) -> Result<()> {
+    let Subscription { terms, attention, plan, link } = subscription;
+    let standing = if terms.has_ended() { 2 } else { i64::from(attention.is_none() && !terms.is_owing()) };
+    let (created_at, attention) = (terms.created_at.as_millisecond(), attention.map(<&str>::from));
+    // Once Stripe has moved on, an earlier key would only replay an earlier answer.
+    db.execute(
+        "DELETE FROM subscription_writes WHERE company_id = ?1 AND subscription = ?2
+         AND (SELECT terms FROM subscriptions WHERE stripe_id = ?2 AND company_id = ?1) <> ?3",
+        params![company, terms.id, json(terms)],
+    )?;
+    let id = db.value(
+        "INSERT INTO subscriptions (company_id, stripe_id, customer, standing, created_at, read_at, terms, attention)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+         ON CONFLICT DO UPDATE SET customer = ?3, standing = ?4, read_at = ?6, terms = ?7, attention = ?8 RETURNING id",
+        params![company, terms.id, terms.customer, standing, created_at, db.millis(), json(terms), attention],
+    )?;
+    db.seal(PRIVATE, id.unwrap_or_default(), Some(&(plan, link)))
+}
+
+/// Stripe has just said the same again.
+pub fn confirm(db: &Db, id: i64) -> Result<()> {
+    db.execute("UPDATE subscriptions SET read_at = ?2 WHERE id = ?1", [id, db.millis()]).map(drop)
+}
+
+pub fn not_read_since(db: &Db, company: CompanyId, time: Timestamp) -> Result<Vec<String>> {
+    let sql = "SELECT stripe_id FROM subscriptions WHERE company_id = ?1 AND read_at < ?2";
+    db.all(sql, [company, time.as_millisecond()], |row| Ok(row.get(0)?))
+}
+
+pub fn remove(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {
+    db.execute("DELETE FROM subscriptions WHERE stripe_id = ?1 AND company_id = ?2", params![stripe_id, company])
+        .map(drop)
+}
+
+pub fn set_reference(db: &Db, company: CompanyId, subscription: &str, reference: &str, hash: Hash) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO client_references (company_id, subscription, reference_hash) VALUES (?1, ?2, ?3)";
+    db.seal(REFERENCE, db.insert(sql, params![company, subscription, hash])?, Some(reference))
+}
+
+/// When the oldest subscription began whose client reference was lost with the master key.
+pub fn oldest_with_lost_reference(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
+    let sql = "SELECT min(s.created_at) FROM subscriptions s CROSS JOIN client_references r
+               ON r.subscription = s.stripe_id AND r.company_id = s.company_id
+               WHERE s.company_id = ?1 AND r.reference_sealed IS NULL";
+    Ok(db.first(sql, [company], |row| row.optional_time(0))?.flatten())
+}
+
+/// The key of the same request, if it was sent within `lifetime` and its outcome is still unknown.
+pub fn write_key(db: &Db, company: CompanyId, id: &str, request: &str, lifetime: Duration) -> Result<Option<String>> {
+    db.value(
+        "SELECT idempotency_key FROM subscription_writes
+         WHERE company_id = ?1 AND subscription = ?2 AND request = ?3 AND created_at > ?4",
+        params![company, id, request, (db.now - lifetime).as_millisecond()],
+    )
+}
+
+pub fn begin_write(db: &Db, company: CompanyId, id: &str, request: &str, key: &str) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO subscription_writes VALUES (?1, ?2, ?3, ?4, ?5)";
+    db.execute(sql, params![company, id, request, key, db.millis()]).map(drop)
+}
+
+pub fn end_write(db: &Db, company: CompanyId, key: &str) -> Result<()> {
+    let sql = "DELETE FROM subscription_writes WHERE company_id = ?1 AND idempotency_key = ?2";
+    db.execute(sql, params![company, key]).map(drop)
+}

@@ -1,0 +1,107 @@
+//! Each month's figures, the months that a person has signed off, and the flags on what touched them afterwards.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use crate::fiscal::calendar::Month;
+use crate::fiscal::{Cents, VatBand};
+use crate::store::review::findings::{self, Finding, FindingKind, NewFinding};
+use crate::store::{CompanyId, Db, RowExt, Sealed, json};
+use crate::words;
+
+const NOTE: Sealed = Sealed("closings", "note_sealed");
+
+/// What a sign-off keeps, in euro cents.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Figures {
+    /// What came through Stripe for the month's payments.
+    pub stripe_total: Cents,
+    /// The invoices that stand for those payments, whatever their date.
+    pub documented_total: Cents,
+    /// The refunds made in the month, whenever their payment was.
+    pub refunded_total: Cents,
+    /// The credit notes for those refunds.
+    pub refunds_credited_total: Cents,
+    /// By document date, net of credit notes.
+    pub vat: Vec<VatBand>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SignOff {
+    pub signed_by: String,
+    pub signed_at: Timestamp,
+    pub figures: Figures,
+    pub balanced: bool,
+    /// Why a month that did not balance was signed off.
+    pub note: Option<String>,
+}
+
+pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
+    db.exists("SELECT 1 FROM closings WHERE company_id = ?1 AND month = ?2", params![company, month.to_string()])
+}
+
+pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>> {
+    let sql = "SELECT signed_by, signed_at, figures, balanced, id FROM closings WHERE company_id = ?1 AND month = ?2";
+    db.first(sql, params![company, month.to_string()], |row| {
+        let note = db.unseal(NOTE, row.get(4)?)?;
+        Ok(SignOff {
+            signed_by: row.get(0)?,
+            signed_at: row.time(1)?,
+            figures: row.json(2)?,
+            balanced: row.get(3)?,
+            note,
+        })
+    })
+}
+
+pub fn sign(db: &Db, company: CompanyId, month: Month, span: Range<Timestamp>, signed: &SignOff) -> Result<()> {
+    let [from, to, at] = [span.start, span.end, signed.signed_at].map(|time| time.as_millisecond());
+    let id = db.insert(
+        "INSERT INTO closings (company_id, month, starts_at, ends_at, signed_by, signed_at, figures, balanced)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        params![company, month.to_string(), from, to, signed.signed_by, at, json(&signed.figures), signed.balanced],
+    )?;
+    db.seal(NOTE, id, signed.note.as_ref())
+}
+
+/// Whether it had been signed off.
+pub fn reopen(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
+    flags(db, company, month)?.iter().try_for_each(|flag| findings::close(db, company, flag.kind, &flag.subject))?;
+    Ok(db.execute("DELETE FROM closings WHERE company_id = ?1 AND month = ?2", params![company, month.to_string()])?
+        > 0)
+}
+
+/// Flags something that happened `at` a time within a month that is signed off, by its id and the name to show.
+pub fn flag(db: &Db, company: CompanyId, at: Timestamp, (id, name): (&str, &str), change: &str) -> Result<()> {
+    let sql = "SELECT month FROM closings WHERE company_id = ?1 AND starts_at <= ?2 AND ?2 < ends_at";
+    let Some(month) = db.first(sql, [company, at.as_millisecond()], |row| row.parse::<Month>(0))? else {
+        return Ok(());
+    };
+    let (kind, args) = (FindingKind::ClosedMonthTouched, words::args([("document", &name), ("change", &change)]));
+    findings::open(
+        db,
+        &NewFinding { company_id: company, kind, subject: id, sale_id: None, day: month.last_day(), args },
+    )
+}
+
+/// Explained or not.
+pub fn flags(db: &Db, company: CompanyId, month: Month) -> Result<Vec<Finding>> {
+    let mut flags = findings::of_kind(db, company, FindingKind::ClosedMonthTouched)?;
+    flags.retain(|flag| Month::of(flag.day) == month);
+    Ok(flags)
+}
+
+pub fn save_figures(db: &Db, company: CompanyId, month: Month, figures: &Figures) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO month_figures (company_id, month, figures) VALUES (?1, ?2, ?3)";
+    db.execute(sql, params![company, month.to_string(), json(figures)]).map(drop)
+}
+
+/// As of the month's last comparison with the provider.
+pub fn last_figures(db: &Db, company: CompanyId, month: Month) -> Result<Option<Figures>> {
+    let sql = "SELECT figures FROM month_figures WHERE company_id = ?1 AND month = ?2";
+    db.first(sql, params![company, month.to_string()], |row| row.json(0))
+}

@@ -1,0 +1,8 @@
+//! What the month-end close reads, compares and signs.
+
+pub mod clearing;
+pub mod closings;
+pub mod compared;
+pub mod months;
+pub mod movements;
+pub mod sync_cursors;

@@ -1,0 +1,189 @@
+//! The rows that a month's report is made of.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rusqlite::{Row, params};
+
+use crate::fiscal::calendar::Month;
+use crate::fiscal::money::Exchange;
+use crate::fiscal::{Cents, DocumentKind, Reason, Reversal, VatBand};
+use crate::store::billing::refunds::{self, RefundRow};
+use crate::store::billing::sales::{SaleId, SaleState};
+use crate::store::review::findings::{self, Finding};
+use crate::store::{CompanyId, Db, RowExt};
+
+/// One company's month.
+pub struct Scope {
+    pub company: CompanyId,
+    pub month: Month,
+    pub span: Range<Timestamp>,
+    /// Sales from the company's time in Stripe's other mode are no part of it.
+    pub live: bool,
+}
+
+impl Scope {
+    fn days(&self) -> (CompanyId, String, String) {
+        (self.company, self.month.first_day().to_string(), self.month.last_day().to_string())
+    }
+
+    pub(in crate::store) fn times(&self) -> [i64; 3] {
+        [self.company, self.span.start.as_millisecond(), self.span.end.as_millisecond()]
+    }
+}
+
+pub struct MonthSale {
+    pub id: SaleId,
+    pub stripe_id: String,
+    pub state: SaleState,
+    pub reasons: Vec<Reason>,
+    pub paid_on: Date,
+    pub currency: String,
+    pub total: Cents,
+    pub paid: Cents,
+    pub exchange: Option<Exchange>,
+}
+
+/// An invoice or a credit note that was issued.
+pub struct Issued {
+    pub sale_id: SaleId,
+    pub refund_id: Option<i64>,
+    pub kind: DocumentKind,
+    pub cancelled: bool,
+    pub replaced: bool,
+    pub by_hand: bool,
+    pub number: String,
+    pub date: Date,
+    pub total: Cents,
+    pub tax: Cents,
+    pub rounding: Cents,
+}
+
+/// The same, with what the VAT return needs.
+pub struct Taxed {
+    pub document: Issued,
+    pub vat: Vec<VatBand>,
+    pub sale: String,
+    pub paid_on: Date,
+    /// The date of the invoice that a credit note corrects.
+    pub corrects: Option<Date>,
+}
+
+const SALE: &str = "s.id, s.stripe_id, s.state, s.reasons, s.paid_on, s.currency, s.total, s.paid, s.exchange";
+/// The stored day decides. The times, two days wider in case the time zone was changed, are for the index.
+const PAID_IN_MONTH: &str = "s.company_id = ?1 AND s.paid_on BETWEEN ?2 AND ?3 AND s.live = ?4
+    AND s.paid_at BETWEEN unixepoch(?2, '-2 days') * 1000 AND unixepoch(?3, '+3 days') * 1000";
+const ISSUED: &str = "d.sale_id, d.refund_id, d.kind, d.step = 'cancelled', d.replaced, d.by_hand,
+    coalesce(d.number, d.provider_id), d.date, d.total, d.tax, d.rounding";
+const IS_ISSUED: &str = "d.kind <> 'RC' AND d.step IN ('final', 'cancelled')";
+
+fn month_sale(row: &Row) -> Result<MonthSale> {
+    Ok(MonthSale {
+        id: row.get(0)?,
+        stripe_id: row.get(1)?,
+        state: row.parse(2)?,
+        reasons: row.json(3)?,
+        paid_on: row.parse(4)?,
+        currency: row.get(5)?,
+        total: row.get(6)?,
+        paid: row.get(7)?,
+        exchange: row.json(8)?,
+    })
+}
+
+fn issued(row: &Row) -> Result<Issued> {
+    Ok(Issued {
+        sale_id: row.get(0)?,
+        refund_id: row.get(1)?,
+        kind: row.parse(2)?,
+        cancelled: row.get(3)?,
+        replaced: row.get(4)?,
+        by_hand: row.get(5)?,
+        number: row.get(6)?,
+        date: row.parse(7)?,
+        total: row.get(8)?,
+        tax: row.get(9)?,
+        rounding: row.get(10)?,
+    })
+}
+
+fn of_payments<T>(db: &Db, scope: &Scope, sql: &str, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+    let (company, first, last) = scope.days();
+    db.all(sql, params![company, first, last, scope.live], read)
+}
+
+pub fn sale(db: &Db, id: SaleId) -> Result<Option<MonthSale>> {
+    db.first(&format!("SELECT {SALE} FROM sales s WHERE id = ?1"), [id], month_sale)
+}
+
+pub fn sales(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
+    of_payments(db, scope, &format!("SELECT {SALE} FROM sales s WHERE {PAID_IN_MONTH} ORDER BY s.paid_at"), month_sale)
+}
+
+/// Those still pending, in draft or in review that have no invoice.
+pub fn sales_without_document(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
+    let sql = format!(
+        "SELECT {SALE} FROM sales s INDEXED BY sales_open WHERE s.state IN ('pending', 'draft', 'review')
+         AND {PAID_IN_MONTH} AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.sale_id = s.id
+            AND d.kind IN ('FT', 'FR') AND d.step = 'final' AND NOT d.replaced) ORDER BY s.paid_at"
+    );
+    of_payments(db, scope, &sql, month_sale)
+}
+
+/// The documents of the month's payments, whatever their date.
+pub fn documents_of_payments(db: &Db, scope: &Scope) -> Result<Vec<Issued>> {
+    let from = "sales s CROSS JOIN documents d ON d.sale_id = s.id";
+    of_payments(db, scope, &format!("SELECT {ISSUED} FROM {from} WHERE {PAID_IN_MONTH} AND {IS_ISSUED}"), issued)
+}
+
+pub fn documents_of_sale(db: &Db, sale: SaleId) -> Result<Vec<Issued>> {
+    db.all(&format!("SELECT {ISSUED} FROM documents d WHERE d.sale_id = ?1 AND {IS_ISSUED}"), [sale], issued)
+}
+
+/// The documents dated within these days. With `abroad`, only those with another country's VAT.
+pub fn documents_dated(db: &Db, scope: &Scope, (first, last): (Date, Date), abroad: bool) -> Result<Vec<Taxed>> {
+    let sql = format!(
+        "SELECT {ISSUED}, d.vat, s.stripe_id, s.paid_on, (SELECT date FROM documents WHERE id = d.parent_id)
+         FROM documents d CROSS JOIN sales s ON s.id = d.sale_id
+         WHERE d.company_id = ?1 AND d.date BETWEEN ?2 AND ?3 AND s.live = ?4 AND {IS_ISSUED}
+            AND (NOT ?5 OR replace(d.vat, '\"region\":\"PT', '') LIKE '%\"region\"%') ORDER BY d.date"
+    );
+    db.all(&sql, params![scope.company, first.to_string(), last.to_string(), scope.live, abroad], |row| {
+        let corrects = row.get_ref(14)?.as_str_or_null()?.map(str::parse).transpose()?;
+        Ok(Taxed { document: issued(row)?, vat: row.json(11)?, sale: row.get(12)?, paid_on: row.parse(13)?, corrects })
+    })
+}
+
+const IN_MONTH: &str = "company_id = ?1 AND created_at >= ?2 AND created_at < ?3
+    AND NOT EXISTS (SELECT 1 FROM sales WHERE sales.id = sale_id AND live <> ?4)";
+
+pub fn refunds(db: &Db, scope: &Scope) -> Result<Vec<RefundRow>> {
+    let [company, from, to] = scope.times();
+    refunds::select(db, &format!("{IN_MONTH} ORDER BY created_at"), params![company, from, to, scope.live])
+}
+
+/// Those that succeeded and have neither a credit note nor a person's word that none is wanted.
+pub fn refunds_without_credit(db: &Db, scope: &Scope) -> Result<Vec<RefundRow>> {
+    let [company, from, to] = scope.times();
+    let condition = "status = 'succeeded' AND credit NOT IN ('issued', 'dismissed')";
+    let sql = format!("{IN_MONTH} AND {condition} ORDER BY created_at");
+    refunds::select(db, &sql, params![company, from, to, scope.live])
+}
+
+pub fn disputes(db: &Db, scope: &Scope) -> Result<Vec<(Reversal, Option<SaleId>)>> {
+    let [company, from, to] = scope.times();
+    let sql = format!("SELECT {}, sale_id FROM disputes WHERE {IN_MONTH} ORDER BY created_at", refunds::REVERSAL);
+    db.all(&sql, params![company, from, to, scope.live], |row| Ok((refunds::reversal(row)?, row.get(6)?)))
+}
+
+/// Those about a day of the month, and those about the document of one of its payments.
+pub fn findings(db: &Db, scope: &Scope) -> Result<Vec<Finding>> {
+    let (company, first, last) = scope.days();
+    let condition = "company_id = ?1 AND NOT EXISTS (SELECT 1 FROM sales WHERE sales.id = sale_id AND live <> ?4)
+        AND (day BETWEEN ?2 AND ?3
+            OR kind IN ('document_cancelled', 'total_differs', 'document_changed', 'document_missing', 'paid_after_issue')
+            AND EXISTS (SELECT 1 FROM sales WHERE sales.id = sale_id AND paid_on BETWEEN ?2 AND ?3)) ORDER BY day, id";
+    findings::select(db, condition, params![company, first, last, scope.live])
+}

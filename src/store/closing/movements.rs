@@ -1,0 +1,116 @@
+//! Stripe's balance transactions and payouts, by id and amount only, and the balance that they start from.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rusqlite::params;
+
+use crate::fiscal::Cents;
+use crate::fiscal::movement::Movement;
+use crate::store::{CompanyId, Db, RowExt};
+
+/// An amount in each currency.
+pub type Balances = BTreeMap<String, Cents>;
+
+/// Whether the movement `m` has its sale or its refund, or came to nothing.
+pub(in crate::store) const IS_MATCHED: &str = "iif(m.category = 'charge',
+    EXISTS (SELECT 1 FROM claims WHERE stripe_id = m.payment AND company_id = m.company_id)
+        OR EXISTS (SELECT 1 FROM movements WHERE category = 'failed_charge' AND payment = m.payment),
+    EXISTS (SELECT 1 FROM refunds WHERE stripe_id = m.source AND company_id = m.company_id))";
+
+pub fn is_known(db: &Db, company: CompanyId, movement: &Movement) -> Result<bool> {
+    let sql = "SELECT 1 FROM movements WHERE company_id = ?1 AND created_at = ?2 AND stripe_id = ?3";
+    db.exists(sql, params![company, movement.created_at.as_millisecond(), movement.id])
+}
+
+/// One that only a payout brought may be from before the start date, so no sale is expected of it.
+pub fn save(db: &Db, company: CompanyId, movement: &Movement, payout: Option<&str>) -> Result<()> {
+    let Movement { id, created_at, category, kind, source, payment, pending, currency, amount, fee } = movement;
+    let (created_at, category) = (created_at.as_millisecond(), <&str>::from(category));
+    db.execute(
+        "INSERT INTO movements (company_id, created_at, stripe_id, category, type, source, payment, pending, currency,
+            amount, fee, payout, unmatched)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12 IS NULL AND ?4 IN ('charge', 'refund'))
+         ON CONFLICT DO UPDATE SET pending = ?8, payout = coalesce(?12, payout), unmatched = unmatched OR excluded.unmatched",
+        params![company, created_at, id, category, kind, source, payment, pending, currency, amount, fee, payout],
+    )
+    .map(drop)
+}
+
+/// For when the company turns to another Stripe account.
+pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
+    for table in ["movements", "movement_days", "payouts"] {
+        db.execute(&format!("DELETE FROM {table} WHERE company_id = ?1"), [company])?;
+    }
+    Ok(())
+}
+
+/// Keeps the list of unmatched movements short.
+pub fn note_matches(db: &Db, company: CompanyId) -> Result<()> {
+    let sql = format!(
+        "UPDATE movements AS m INDEXED BY movements_unmatched SET unmatched = 0
+         WHERE company_id = ?1 AND unmatched AND {IS_MATCHED}"
+    );
+    db.execute(&sql, [company]).map(drop)
+}
+
+/// The delayed payments that had neither become a sale nor failed when matches were last noted, each with its time.
+pub fn still_pending(db: &Db, company: CompanyId) -> Result<Vec<(String, Timestamp)>> {
+    let sql = "SELECT payment, created_at FROM movements INDEXED BY movements_unmatched
+               WHERE company_id = ?1 AND unmatched AND pending AND payment IS NOT NULL";
+    db.all(sql, [company], |row| Ok((row.get(0)?, row.time(1)?)))
+}
+
+/// The disputes whose outcome is not known yet. Losing one moves no money, so no balance transaction tells of it.
+pub fn undecided_disputes(db: &Db, company: CompanyId) -> Result<Vec<String>> {
+    let sql = "SELECT stripe_id FROM disputes
+               WHERE company_id = ?1 AND status NOT IN ('won', 'lost', 'warning_closed', 'prevented')";
+    db.all(sql, [company], |row| Ok(row.get(0)?))
+}
+
+pub fn dispute_status(db: &Db, company: CompanyId, id: &str) -> Result<Option<String>> {
+    db.value("SELECT status FROM disputes WHERE stripe_id = ?1 AND company_id = ?2", params![id, company])
+}
+
+pub fn payout_status(db: &Db, company: CompanyId, id: &str) -> Result<Option<String>> {
+    db.value("SELECT status FROM payouts WHERE stripe_id = ?1 AND company_id = ?2", params![id, company])
+}
+
+pub fn save_payout(
+    db: &Db,
+    company: CompanyId,
+    id: &str,
+    status: &str,
+    arrives_on: Date,
+    itemised: bool,
+) -> Result<()> {
+    db.execute(
+        "INSERT OR REPLACE INTO payouts (company_id, stripe_id, status, arrives_on, itemised) VALUES (?1, ?2, ?3, ?4, ?5)",
+        params![company, id, status, arrives_on.to_string(), itemised],
+    )
+    .map(drop)
+}
+
+/// What the movements from `from` until just before `to` added to the balance.
+pub fn net(db: &Db, company: CompanyId, from: Timestamp, to: Timestamp) -> Result<Balances> {
+    const DAY: i64 = 86_400_000;
+    let (from, to) = (from.as_millisecond(), to.as_millisecond());
+    let days_from = to.min((from + DAY - 1) / DAY * DAY);
+    let days_to = days_from.max(to / DAY * DAY);
+    let sql = "SELECT currency, sum(net) FROM (
+        SELECT currency, amount - fee AS net FROM movements WHERE company_id = ?1 AND created_at >= ?2 AND created_at < ?3
+        UNION ALL SELECT currency, net FROM movement_days WHERE company_id = ?1 AND starts_at >= ?3 AND starts_at < ?4
+        UNION ALL SELECT currency, amount - fee FROM movements WHERE company_id = ?1 AND created_at >= ?4 AND created_at < ?5
+    ) GROUP BY currency";
+    let sums = db.all(sql, [company, from, days_from, days_to, to], |row| Ok(row.try_into()?))?;
+    Ok(sums.into_iter().collect())
+}
+
+/// None at all means that they are unknown.
+pub fn set_opening_balances(db: &Db, company: CompanyId, balances: &Balances) -> Result<()> {
+    db.execute("DELETE FROM opening_balances WHERE company_id = ?1", [company])?;
+    let sql = "INSERT INTO opening_balances (company_id, currency, amount) VALUES (?1, ?2, ?3)";
+    balances.iter().try_for_each(|(currency, amount)| db.execute(sql, params![company, currency, amount]).map(drop))
+}

@@ -1,0 +1,150 @@
+//! A connection inside a transaction, with the few helpers that every query uses.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow};
+use jiff::Timestamp;
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, Row, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::vault::Vault;
+
+pub struct Db<'a> {
+    connection: &'a Connection,
+    vault: &'a Vault,
+    pub now: Timestamp,
+}
+
+/// A table and its sealed column.
+#[derive(Clone, Copy)]
+pub(crate) struct Sealed<'a>(pub &'a str, pub &'a str);
+
+impl Sealed<'_> {
+    /// What a value is bound to.
+    pub fn place(self, id: i64) -> String {
+        format!("{}.{} {id}", self.0, self.1)
+    }
+}
+
+impl<'a> Db<'a> {
+    pub(in crate::store) fn new(connection: &'a Connection, vault: &'a Vault, now: Timestamp) -> Self {
+        Self { connection, vault, now }
+    }
+
+    pub(crate) fn millis(&self) -> i64 {
+        self.now.as_millisecond()
+    }
+
+    /// Returns the number of rows changed.
+    pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.connection.prepare_cached(sql)?.execute(params)?)
+    }
+
+    /// Returns the new row's id.
+    pub(crate) fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
+        Ok(self.connection.prepare_cached(sql)?.insert(params)?)
+    }
+
+    /// Streams the rows.
+    pub(crate) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn all<T>(&self, sql: &str, params: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+        let mut found = Vec::new();
+        self.each(sql, params, |row| read(row).map(|item| found.push(item)))?;
+        Ok(found)
+    }
+
+    pub(crate) fn first<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl Fn(&Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.connection.prepare_cached(sql)?.query(params)?.next()?.map(read).transpose()
+    }
+
+    /// The first column of the first row, unless there is no row or it is null.
+    pub(crate) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.first(sql, params, |row| Ok(row.get(0)?))?.flatten())
+    }
+
+    pub(crate) fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
+        Ok(self.connection.prepare_cached(sql)?.exists(params)?)
+    }
+
+    pub(crate) fn seal<T: Serialize + ?Sized>(&self, column: Sealed, id: i64, value: Option<&T>) -> Result<()> {
+        let sealed = value.map(|value| self.vault.seal(&column.place(id), json(value).as_bytes()));
+        self.execute(&format!("UPDATE {} SET {} = ?1 WHERE id = ?2", column.0, column.1), params![sealed, id])?;
+        Ok(())
+    }
+
+    pub(crate) fn unseal<T: DeserializeOwned>(&self, column: Sealed, id: i64) -> Result<Option<T>> {
+        let sealed: Option<Vec<u8>> =
+            self.value(&format!("SELECT {} FROM {} WHERE id = ?1", column.1, column.0), [id])?;
+        let Some(sealed) = sealed else { return Ok(None) };
+        let place = column.place(id);
+        // serde's own message could quote the value.
+        serde_json::from_slice(&self.vault.open(&place, &sealed)?).map_err(|_| anyhow!("{place} has an unknown format"))
+    }
+}
+
+pub(crate) fn json<T: Serialize + ?Sized>(value: &T) -> String {
+    serde_json::to_string(value).expect("our own types have text keys")
+}
+
+/// Reads the columns that rusqlite has no type for.
+pub(crate) trait RowExt {
+    fn time(&self, index: usize) -> Result<Timestamp>;
+    fn optional_time(&self, index: usize) -> Result<Option<Timestamp>>;
+    /// A date, a decimal or anything else kept as its text.
+    fn parse<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T>;
+    /// Null reads as JSON's null.
+    fn json<T: DeserializeOwned>(&self, index: usize) -> Result<T>;
+}
+
+impl RowExt for Row<'_> {
+    fn time(&self, index: usize) -> Result<Timestamp> {
+        self.optional_time(index)?.context("a time is missing")
+    }
+
+    fn optional_time(&self, index: usize) -> Result<Option<Timestamp>> {
+        Ok(self.get::<_, Option<i64>>(index)?.map(Timestamp::from_millisecond).transpose()?)
+    }
+
+    fn parse<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T> {
+        self.get_ref(index)?.as_str()?.parse().map_err(|error| anyhow!("column {index}: {error}"))
+    }
+
+    fn json<T: DeserializeOwned>(&self, index: usize) -> Result<T> {
+        Ok(serde_json::from_str(self.get_ref(index)?.as_str_or_null()?.unwrap_or("null"))?)
+    }
+}
+
+/// Declares an enum that is its snake-case name in SQL, JSON and text.
+macro_rules! sql_text_enum {
+    ($(#[$attribute:meta])* pub enum $name:ident { $($variants:tt)* }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::EnumIter, strum::IntoStaticStr)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        pub enum $name { $($variants)* }
+
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
+                Ok(<&str>::from(self).into())
+            }
+        }
+    };
+}
+pub(crate) use sql_text_enum;

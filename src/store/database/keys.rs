@@ -1,0 +1,203 @@
+//! Which master key a database is sealed with, and changing it so that a crash at any point loses nothing.
+//!
+//! A new key is first written beside the old one as `*.new`, then one transaction changes the database, and only then
+//! does the key take its name. In between, whichever of the two files opens the database is the one in use.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+
+use super::location::{hand_over, sync_folder_of, unused};
+use super::{backup, schema};
+use crate::store::firm::server_settings;
+use crate::store::{Db, Location, Sealed, open_alone, open_existing};
+use crate::vault::Vault;
+use crate::words::Refusal;
+
+/// A sealed setting that is there only to be opened.
+const MARK: &str = "key_mark";
+/// Present once a person has shown that they hold a copy of this key.
+const COPY: &str = "key_copy";
+
+fn successor(location: &Location) -> PathBuf {
+    location.key_file.with_added_extension("new")
+}
+
+fn retired_name(location: &Location, now: Timestamp) -> PathBuf {
+    unused(|stamp| location.key_file.with_added_extension(format!("until-{stamp}")), now)
+}
+
+pub(in crate::store) fn load(path: &Path) -> Result<Vault> {
+    match path.try_exists()? {
+        true => Vault::load(path),
+        false => Err(Refusal::new("key_missing").with("path", path.display()).into()),
+    }
+}
+
+fn create(location: &Location, path: &Path) -> Result<Vault> {
+    let vault = Vault::create(path)?;
+    hand_over(path, &location.data_dir)?;
+    Ok(vault)
+}
+
+fn mark(db: &Db) -> Result<()> {
+    server_settings::set(db, MARK, Some(&true))
+}
+
+pub(in crate::store) fn fits(connection: &Connection, vault: &Vault) -> Result<bool> {
+    let db = Db::new(connection, vault, Timestamp::UNIX_EPOCH);
+    Ok(server_settings::id_of(&db, MARK)?.is_some() && server_settings::get::<bool>(&db, MARK).is_ok())
+}
+
+/// The key that opens the database, and its file. Only a database that has never had one gets a new key.
+pub(in crate::store) fn in_use(connection: &Connection, location: &Location) -> Result<(Vault, PathBuf)> {
+    let (path, successor) = (&location.key_file, successor(location));
+    if !connection.prepare("SELECT 1 FROM server_settings WHERE name = ?1")?.exists([MARK])? {
+        let vault = if path.try_exists()? { Vault::load(path)? } else { create(location, path)? };
+        let change = connection.unchecked_transaction()?;
+        mark(&Db::new(&change, &vault, Timestamp::UNIX_EPOCH))?;
+        change.commit()?;
+        return Ok((vault, path.clone()));
+    }
+    if let Ok(vault) = Vault::load(&successor)
+        && fits(connection, &vault)?
+    {
+        return Ok((vault, successor));
+    }
+    let vault = load(path)?;
+    match fits(connection, &vault)? {
+        true => Ok((vault, path.clone())),
+        false => Err(Refusal::new("key_wrong").with("path", path.display()).into()),
+    }
+}
+
+/// The file of the key in use.
+pub fn file_in_use(location: &Location) -> Result<PathBuf> {
+    Ok(in_use(&open_existing(&location.database())?, location)?.1)
+}
+
+/// Whether this key opens the database.
+pub fn opens(location: &Location, key: &Vault) -> Result<bool> {
+    fits(&open_existing(&location.database())?, key)
+}
+
+pub fn has_copy(db: &Db) -> Result<bool> {
+    Ok(server_settings::id_of(db, COPY)?.is_some())
+}
+
+pub fn note_copy(db: &Db) -> Result<()> {
+    server_settings::set(db, COPY, Some(&true))
+}
+
+/// Every table and column that is sealed, as the schema has them.
+fn sealed_columns(connection: &Connection) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
+               WHERE t.type = 'table' AND c.name GLOB '*_sealed'";
+    Ok(connection.prepare(sql)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+}
+
+pub(in crate::store) fn reseal(connection: &Connection, old: &Vault, new: &Vault) -> Result<()> {
+    connection.execute("DELETE FROM server_settings WHERE name = ?1", [COPY])?;
+    for (table, column) in sealed_columns(connection)? {
+        let sql =
+            format!("SELECT id, {column} FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT 1000");
+        let mut read = connection.prepare(&sql)?;
+        let mut write = connection.prepare(&format!("UPDATE {table} SET {column} = ?2 WHERE id = ?1"))?;
+        let mut after = i64::MIN;
+        loop {
+            let rows: Vec<(i64, Vec<u8>)> = read.query_map([after], |row| row.try_into())?.collect::<Result<_, _>>()?;
+            let Some((last, _)) = rows.last() else { break };
+            after = *last;
+            for (id, sealed) in rows {
+                let place = Sealed(&table, &column).place(id);
+                write.execute(params![id, new.seal(&place, &old.open(&place, &sealed)?)])?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Seals everything with a new key, in one transaction with `also`. Returns the file that keeps the old key.
+/// The caller holds the folder's lock.
+pub fn rotate(location: &Location, now: Timestamp, also: impl FnOnce(&Db) -> Result<()>) -> Result<Option<PathBuf>> {
+    let mut connection = open_for_change(location, now)?;
+    let (old, file) = in_use(&connection, location)?;
+    if file != location.key_file {
+        promote(location, now)?;
+    }
+    change_key(&mut connection, location, now, |connection, new| {
+        reseal(connection, &old, new)?;
+        also(&Db::new(connection, new, now))
+    })
+}
+
+/// Starts over with a new key, emptying every sealed column between `before` and `after`, in one transaction.
+/// Returns a backup of the database as it was, in case the key turns up. The caller holds the folder's lock.
+pub fn reset(
+    location: &Location,
+    now: Timestamp,
+    before: impl FnOnce(&Db) -> Result<()>,
+    after: impl FnOnce(&Db) -> Result<()>,
+) -> Result<PathBuf> {
+    let mut connection = open_for_change(location, now)?;
+    match in_use(&connection, location) {
+        Ok((_, file)) => return Err(Refusal::new("key_not_lost").with("path", file.display()).into()),
+        // A key that merely cannot be read is not lost.
+        Err(error) if !error.is::<Refusal>() => return Err(error),
+        Err(_) => {}
+    }
+    let kept = location.new_backup("before-key-reset", now)?;
+    backup::copy(&connection, &kept)?;
+    change_key(&mut connection, location, now, |connection, new| {
+        let db = Db::new(connection, new, now);
+        before(&db)?;
+        for (table, column) in sealed_columns(connection)? {
+            db.execute(&format!("UPDATE {table} SET {column} = NULL WHERE {column} IS NOT NULL"), [])?;
+        }
+        mark(&db)?;
+        after(&db)
+    })?;
+    Ok(kept)
+}
+
+fn open_for_change(location: &Location, now: Timestamp) -> Result<Connection> {
+    location.require_database()?;
+    schema::migrate(location, now)?;
+    open_alone(&location.database())
+}
+
+fn change_key(
+    connection: &mut Connection,
+    location: &Location,
+    now: Timestamp,
+    change: impl FnOnce(&Connection, &Vault) -> Result<()>,
+) -> Result<Option<PathBuf>> {
+    let successor = successor(location);
+    if successor.try_exists()? {
+        // Left by a change that was cut short. A backup may have been made under it.
+        fs::rename(&successor, retired_name(location, now))?;
+    }
+    let new = create(location, &successor)?;
+    let transaction = connection.transaction()?;
+    change(&transaction, &new)?;
+    transaction.commit()?;
+    let retired = promote(location, now)?;
+    crate::store::scrub(connection)
+        .context("the key was changed, but the file may keep traces that the old one opens")?;
+    Ok(retired)
+}
+
+/// Gives the new key its name. A key is never destroyed: older backups need it.
+fn promote(location: &Location, now: Timestamp) -> Result<Option<PathBuf>> {
+    let path = &location.key_file;
+    let retired = path.try_exists()?.then(|| retired_name(location, now));
+    if let Some(retired) = &retired {
+        fs::hard_link(path, retired)?;
+    }
+    fs::rename(successor(location), path)?;
+    sync_folder_of(path)?;
+    Ok(retired)
+}

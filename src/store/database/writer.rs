@@ -1,0 +1,149 @@
+//! Group commit. Writers take turns at the one connection, each inside a savepoint of a shared transaction;
+//! whoever finds nobody waiting commits for all. There is no timer, and nobody returns before the sync.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use parking_lot::{Condvar, Mutex};
+use rusqlite::Connection;
+
+/// Bounds how long the first of a group waits for the others.
+const MAX_GROUP_SIZE: usize = 64;
+
+type Outcome = Arc<OnceLock<Result<(), String>>>;
+
+pub struct Writer {
+    waiting: AtomicUsize,
+    turn: Mutex<Turn>,
+    pub commits: Signal,
+}
+
+struct Turn {
+    connection: Connection,
+    /// Of the open transaction.
+    members: usize,
+    outcome: Outcome,
+    failing: bool,
+}
+
+impl Writer {
+    pub fn new(connection: Connection) -> Self {
+        let turn = Turn { connection, members: 0, outcome: Outcome::default(), failing: false };
+        Self { waiting: AtomicUsize::new(0), turn: Mutex::new(turn), commits: Signal::default() }
+    }
+
+    pub fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.waiting.fetch_add(1, Ordering::SeqCst);
+        let mut turn = self.turn.lock();
+        self.waiting.fetch_sub(1, Ordering::SeqCst);
+
+        let (begin, keep, undo) = match turn.members {
+            0 => ("BEGIN IMMEDIATE", None, "ROLLBACK"),
+            _ => ("SAVEPOINT member", Some("RELEASE member"), "ROLLBACK TO member; RELEASE member"),
+        };
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            turn.run(begin)?;
+            let value = change(&turn.connection)?;
+            keep.map_or(Ok(()), |sql| turn.run(sql)).map(|()| value)
+        }));
+        turn.members += 1;
+        let undone = matches!(result, Ok(Ok(_))) || turn.connection.execute_batch(undo).is_ok();
+        // After some errors, a full disk among them, SQLite drops the whole transaction by itself.
+        let intact = undone && !turn.connection.is_autocommit();
+        let outcome = turn.outcome.clone();
+        if !intact || turn.members >= MAX_GROUP_SIZE || self.waiting.load(Ordering::SeqCst) == 0 {
+            turn.end(intact);
+            self.commits.raise();
+        }
+        drop(turn);
+
+        let value = result.unwrap_or_else(|panic| resume_unwind(panic))?;
+        outcome.wait().clone().map_err(|error| anyhow!("the database could not commit: {error}"))?;
+        Ok(value)
+    }
+
+    pub fn fail_commits(&self, failing: bool) {
+        self.turn.lock().failing = failing;
+    }
+}
+
+impl Turn {
+    fn run(&self, sql: &str) -> Result<()> {
+        self.connection.prepare_cached(sql)?.execute([])?;
+        Ok(())
+    }
+
+    fn commit(&self, intact: bool) -> Result<()> {
+        if !intact || self.failing {
+            bail!("the transaction was rolled back");
+        }
+        self.run("COMMIT")
+    }
+
+    fn end(&mut self, intact: bool) {
+        let committed = self.commit(intact).map_err(|error| error.to_string());
+        if !self.connection.is_autocommit()
+            && let Err(error) = self.run("ROLLBACK")
+        {
+            tracing::error!(%error, "a failed transaction could not be rolled back");
+        }
+        self.members = 0;
+        std::mem::take(&mut self.outcome).get_or_init(|| committed);
+    }
+}
+
+/// Wakes one waiting thread. Raised while nobody waits, it ends the next wait at once.
+#[derive(Default)]
+pub struct Signal {
+    raised: Mutex<bool>,
+    changed: Condvar,
+}
+
+impl Signal {
+    pub fn raise(&self) {
+        *self.raised.lock() = true;
+        self.changed.notify_one();
+    }
+
+    /// Whether it was raised.
+    pub fn wait(&self, at_most: Duration) -> bool {
+        let mut raised = self.raised.lock();
+        self.changed.wait_while_for(&mut raised, |raised| !*raised, at_most);
+        std::mem::take(&mut raised)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_that_fails_or_panics_takes_nothing_of_the_others_with_it() {
+        let connection = Connection::open_in_memory().unwrap();
+        connection.execute_batch("CREATE TABLE numbers (n INTEGER)").unwrap();
+        let writer = Writer::new(connection);
+        let insert = |n: i64| {
+            writer.write(|connection| {
+                connection.execute("INSERT INTO numbers VALUES (?1)", [n])?;
+                std::thread::yield_now();
+                assert!(n % 100 != 1, "a deliberate panic");
+                if n % 2 == 1 { bail!("odd") } else { Ok(()) }
+            })
+        };
+        std::thread::scope(|scope| {
+            for thread in 0..8 {
+                scope.spawn(move || {
+                    for n in thread * 50..(thread + 1) * 50 {
+                        assert_eq!(matches!(catch_unwind(AssertUnwindSafe(|| insert(n))), Ok(Ok(()))), n % 2 == 0);
+                    }
+                });
+            }
+        });
+        let sql = "SELECT count(*), sum(n % 2) FROM numbers";
+        let kept = writer.write(|connection| Ok(connection.query_row(sql, [], |row| <(i64, i64)>::try_from(row))?));
+        assert_eq!(kept.unwrap(), (200, 0));
+    }
+}

@@ -1,0 +1,9 @@
+//! The firm's companies and the server's settings, from set-up to erasure.
+
+pub mod companies;
+pub mod erasure;
+pub mod export;
+pub mod rehearsals;
+pub mod server_settings;
+pub mod setup;
+pub mod tax_usage;

@@ -1,0 +1,81 @@
+//! A company's latest rehearsal, and the payments that it has yet to plan.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use crate::fiscal::rehearsal::Tally;
+use crate::store::{CompanyId, Db, RowExt, json};
+use crate::words::Args;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rehearsal {
+    /// Rises with each rehearsal of the company.
+    pub number: u32,
+    pub days: u16,
+    pub started_at: Timestamp,
+    pub started_by: String,
+    /// Of the company's settings, when it started.
+    pub revision: i64,
+    pub stage: Stage,
+    /// Failed runs in a row.
+    pub failures: u32,
+    pub tally: Tally,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// With the id after which the next page starts.
+    ListingInvoices(Option<String>),
+    ListingPayments(Option<String>),
+    Planning,
+    Finished,
+    /// By a person.
+    Stopped,
+    /// With the arguments of the message `failure`.
+    Failed(Args),
+}
+
+impl Rehearsal {
+    pub fn is_running(&self) -> bool {
+        matches!(self.stage, Stage::ListingInvoices(_) | Stage::ListingPayments(_) | Stage::Planning)
+    }
+}
+
+pub fn get(db: &Db, company: CompanyId) -> Result<Option<Rehearsal>> {
+    db.first("SELECT rehearsal FROM rehearsals WHERE company_id = ?1", [company], |row| row.json(0))
+}
+
+/// One that has ended keeps no items.
+pub fn save(db: &Db, company: CompanyId, rehearsal: &Rehearsal) -> Result<()> {
+    if !rehearsal.is_running() {
+        db.execute("DELETE FROM rehearsal_items WHERE company_id = ?1", [company])?;
+    }
+    db.execute("INSERT OR REPLACE INTO rehearsals VALUES (?1, ?2)", params![company, json(rehearsal)]).map(drop)
+}
+
+/// Adds an invoice or a payment, unless it is there already.
+pub fn add_item(db: &Db, company: CompanyId, stripe_id: &str, at: Timestamp) -> Result<()> {
+    let sql = "INSERT OR IGNORE INTO rehearsal_items (company_id, stripe_id, at) VALUES (?1, ?2, ?3)";
+    db.execute(sql, params![company, stripe_id, at.as_millisecond()]).map(drop)
+}
+
+/// The newest that are not done.
+pub fn next_items(db: &Db, company: CompanyId, limit: u32) -> Result<Vec<(String, Timestamp)>> {
+    let sql = "SELECT stripe_id, at FROM rehearsal_items WHERE company_id = ?1 AND NOT done ORDER BY at DESC LIMIT ?2";
+    db.all(sql, params![company, limit], |row| Ok((row.get(0)?, row.time(1)?)))
+}
+
+pub fn finish_item(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {
+    let sql = "UPDATE rehearsal_items SET done = 1 WHERE company_id = ?1 AND stripe_id = ?2";
+    db.execute(sql, params![company, stripe_id]).map(drop)
+}
+
+/// Of the items found so far.
+pub fn percent_done(db: &Db, company: CompanyId) -> Result<i64> {
+    Ok(db
+        .value("SELECT 100 * sum(done) / count(*) FROM rehearsal_items WHERE company_id = ?1", [company])?
+        .unwrap_or(0))
+}

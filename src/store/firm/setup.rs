@@ -1,0 +1,46 @@
+//! What setting up a company needs to remember, or to know of its past.
+
+use anyhow::Result;
+use rusqlite::params;
+use sha2::{Digest, Sha256};
+
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::{CompanyId, Db};
+
+pub fn was_ever_active(db: &Db, company: CompanyId) -> Result<bool> {
+    db.exists("SELECT 1 FROM settings_history WHERE company_id = ?1 AND settings ->> 'active'", [company])
+}
+
+/// Whether the company's audit trail has this action.
+pub fn was_done(db: &Db, company: CompanyId, action: &str) -> Result<bool> {
+    db.exists("SELECT 1 FROM audit WHERE company_id = ?1 AND action = ?2", params![company, action])
+}
+
+pub fn latest_live_sale(db: &Db, company: CompanyId) -> Result<Option<SaleRow>> {
+    let sql = format!("{} WHERE s.company_id = ?1 AND s.live ORDER BY s.paid_at DESC LIMIT 1", sales::SELECT);
+    db.first(&sql, [company], sales::from_row)
+}
+
+/// Takes the refunds and findings of the company's test-mode sales out of the queue.
+pub fn dismiss_test_items(db: &Db, company: CompanyId) -> Result<()> {
+    let of_test_sale = "sale_id IN (SELECT id FROM sales WHERE company_id = ?1 AND NOT live)";
+    db.execute(
+        &format!("UPDATE refunds SET credit = 'dismissed' WHERE credit <> 'issued' AND {of_test_sale}"),
+        [company],
+    )?;
+    db.execute(&format!("DELETE FROM findings WHERE {of_test_sale}"), [company]).map(drop)
+}
+
+pub fn name_account(db: &Db, account: &str, name: Option<&str>) -> Result<()> {
+    db.execute("INSERT OR REPLACE INTO account_names SELECT ?1, ?2 WHERE ?2 IS NOT NULL", params![account, name])
+        .map(drop)
+}
+
+pub fn account_name(db: &Db, account: &str) -> Result<Option<String>> {
+    db.value("SELECT name FROM account_names WHERE account = ?1", [account])
+}
+
+/// Whether the code was still unspent.
+pub fn spend_connect_code(db: &Db, code: &str) -> Result<bool> {
+    Ok(db.execute("INSERT OR IGNORE INTO connect_codes VALUES (?1)", [&Sha256::digest(code)[..]])? == 1)
+}

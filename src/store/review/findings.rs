@@ -1,0 +1,158 @@
+//! Exceptions and differences for a person to look at. Each closes itself when it is gone, or is explained.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rusqlite::params;
+
+use crate::store::billing::sales::SaleId;
+use crate::store::{CompanyId, Db, RowExt, Sealed, json, sql_text_enum};
+use crate::words::Args;
+
+const NOTE: Sealed = Sealed("findings", "note_sealed");
+
+sql_text_enum! {
+    /// Each has the messages `finding-{kind}` (filled from its arguments), `…-title` and `…-advice`.
+    pub enum FindingKind {
+        DocumentCancelled,
+        TotalDiffers,
+        DocumentWithoutPayment,
+        ClosedMonthTouched,
+        DisputeLost,
+        RefundOfSkippedSale,
+        RefundFailedAfterCredit,
+        StripeCreditWithoutRefund,
+        PaidAfterIssue,
+        EmailRefused,
+        JobFailed,
+        MailFailed,
+        MailNotSetUp,
+        AlertUndelivered,
+        BuyerNotReached,
+        DocumentChanged,
+        DocumentMissing,
+        DocumentsOutOfReach,
+        CreditWithoutRefund,
+        BackupFailed,
+        CertificateFailed,
+        KeyNotSaved,
+        ChargeWithoutSale,
+        WebhookDisabled,
+        WebhookSilent,
+        WebhookRefused,
+        SeriesUnusable,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct NewFinding<'a> {
+    pub company_id: CompanyId,
+    pub kind: FindingKind,
+    /// What it is about, such as a Stripe id or a document's number. With the kind, it names the finding.
+    pub subject: &'a str,
+    pub sale_id: Option<SaleId>,
+    pub day: Date,
+    /// No personal data.
+    pub args: Args,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub id: i64,
+    pub company_id: CompanyId,
+    pub kind: FindingKind,
+    pub subject: String,
+    pub sale_id: Option<SaleId>,
+    pub day: Date,
+    pub args: Args,
+    pub opened_at: Timestamp,
+    pub explained_by: Option<String>,
+}
+
+pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Finding>> {
+    let columns = "id, company_id, kind, subject, sale_id, day, args, opened_at, explained_by";
+    db.all(&format!("SELECT {columns} FROM findings WHERE {condition}"), params, |row| {
+        Ok(Finding {
+            id: row.get(0)?,
+            company_id: row.get(1)?,
+            kind: row.parse(2)?,
+            subject: row.get(3)?,
+            sale_id: row.get(4)?,
+            day: row.parse(5)?,
+            args: row.json(6)?,
+            opened_at: row.time(7)?,
+            explained_by: row.get(8)?,
+        })
+    })
+}
+
+/// An explanation stands for as long as the finding's arguments stay the same.
+pub fn open(db: &Db, finding: &NewFinding) -> Result<()> {
+    let NewFinding { company_id, kind, subject, sale_id, day, args } = finding;
+    db.execute(
+        "INSERT INTO findings (company_id, kind, subject, sale_id, day, args, opened_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+         ON CONFLICT DO UPDATE SET sale_id = ?4, day = ?5, args = ?6, explained_by = NULL WHERE args <> ?6",
+        params![company_id, kind, subject, sale_id, day.to_string(), json(args), db.millis()],
+    )
+    .map(drop)
+}
+
+pub fn close(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Result<()> {
+    let sql = "DELETE FROM findings WHERE company_id = ?1 AND kind = ?2 AND subject = ?3";
+    db.execute(sql, params![company, kind, subject]).map(drop)
+}
+
+/// Opens the finding while it `holds`, and closes it once it does not.
+pub fn set(db: &Db, holds: bool, finding: &NewFinding) -> Result<()> {
+    if holds { open(db, finding) } else { close(db, finding.company_id, finding.kind, finding.subject) }
+}
+
+/// The same, for something about the server itself, of which there is at most one of a kind.
+pub fn set_for_server(db: &Db, holds: bool, kind: FindingKind, args: Args) -> Result<()> {
+    let day = jiff::tz::TimeZone::UTC.to_datetime(db.now).date();
+    set(db, holds, &NewFinding { company_id: crate::store::SERVER, kind, subject: "", sale_id: None, day, args })
+}
+
+pub fn get(db: &Db, id: i64) -> Result<Option<Finding>> {
+    Ok(select(db, "id = ?1", [id])?.pop())
+}
+
+pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Finding>> {
+    select(db, "sale_id = ?1 ORDER BY id", [sale])
+}
+
+pub fn find(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Result<Option<Finding>> {
+    Ok(select(db, "company_id = ?1 AND kind = ?2 AND subject = ?3", params![company, kind, subject])?.pop())
+}
+
+/// Closes what the comparison with the provider found about a sale's documents, where a person has since settled it.
+pub fn close_settled(db: &Db, sale: SaleId) -> Result<()> {
+    db.execute(
+        "DELETE FROM findings AS f WHERE sale_id = ?1
+         AND kind IN ('document_changed', 'document_missing', 'credit_without_refund')
+         AND EXISTS (SELECT 1 FROM documents WHERE sale_id = ?1 AND provider_id = f.subject AND kind <> 'RC'
+            AND (replaced OR step = 'cancelled' OR (f.kind = 'credit_without_refund' AND refund_id IS NOT NULL)))",
+        [sale],
+    )
+    .map(drop)
+}
+
+/// Explained or not.
+pub fn of_kind(db: &Db, company: CompanyId, kind: FindingKind) -> Result<Vec<Finding>> {
+    select(db, "company_id = ?1 AND kind = ?2", params![company, kind])
+}
+
+/// Those that nobody has explained, oldest first.
+pub fn unexplained(db: &Db, company: CompanyId) -> Result<Vec<Finding>> {
+    select(db, "company_id = ?1 AND explained_by IS NULL ORDER BY day, id", [company])
+}
+
+pub fn explain(db: &Db, id: i64, actor: &str, note: &str) -> Result<()> {
+    db.value::<i64>("UPDATE findings SET explained_by = ?2 WHERE id = ?1 RETURNING id", params![id, actor])?
+        .context("no such finding")?;
+    db.seal(NOTE, id, Some(note))
+}
+
+pub fn note(db: &Db, id: i64) -> Result<Option<String>> {
+    db.unseal(NOTE, id)
+}

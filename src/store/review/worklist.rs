@@ -1,0 +1,171 @@
+//! Everything that waits for a person, across the firm, grouped by company and cause.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::Result;
+use jiff::civil::Date;
+use rusqlite::params;
+
+use super::findings::{self, Finding, FindingKind};
+use super::problems::{self, ProblemCode};
+use crate::fiscal::{Cents, lisbon};
+use crate::store::billing::refunds::{self, Credit, RefundRow};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::{CompanyId, Db, RowExt};
+use crate::words::{Args, Language};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    Problem(ProblemCode),
+    /// Sales in review, by `Reason::cause`.
+    Review(String),
+    /// Sales still pending, or in draft, after the day of their payment.
+    Late(SaleState),
+    Credit(Credit),
+    Finding(FindingKind),
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// `SERVER` for the server's own findings.
+    pub company_id: CompanyId,
+    pub topic: Topic,
+    pub count: i64,
+    /// Of the earliest payment, refund or occurrence.
+    pub oldest: Date,
+    /// The sum of the amounts that are in euros.
+    pub euros: Cents,
+}
+
+impl Topic {
+    /// Sales without their document, for which the law's clock is running.
+    pub fn has_deadline(&self) -> bool {
+        matches!(self, Self::Review(_) | Self::Late(_))
+    }
+
+    /// What its messages start with: `…-title` and `…-advice` exist for each.
+    pub fn message(&self) -> String {
+        match self {
+            Self::Problem(code) => format!("problem-{code}"),
+            Self::Review(cause) => format!("reason-{}", cause.split(':').next().unwrap_or_default()),
+            Self::Late(state) => format!("late-{state}"),
+            Self::Credit(credit) => format!("credits-{credit}"),
+            Self::Finding(kind) => format!("finding-{kind}"),
+        }
+    }
+
+    pub fn title(&self, language: Language) -> String {
+        language.say(&format!("{}-title", self.message()), &Args::new())
+    }
+
+    pub fn advice(&self, language: Language) -> String {
+        language.say(&format!("{}-advice", self.message()), &Args::new())
+    }
+}
+
+/// As it stands in a URL.
+impl fmt::Display for Topic {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Problem(code) => write!(formatter, "problem:{code}"),
+            Self::Review(cause) => write!(formatter, "review:{cause}"),
+            Self::Late(state) => write!(formatter, "late:{state}"),
+            Self::Credit(credit) => write!(formatter, "credit:{credit}"),
+            Self::Finding(kind) => write!(formatter, "finding:{kind}"),
+        }
+    }
+}
+
+impl FromStr for Topic {
+    type Err = strum::ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once(':') {
+            Some(("problem", code)) => code.parse().map(Self::Problem),
+            Some(("review", cause)) => Ok(Self::Review(cause.to_owned())),
+            Some(("late", state)) => state.parse().map(Self::Late),
+            Some(("credit", credit)) => credit.parse().map(Self::Credit),
+            Some(("finding", kind)) => kind.parse().map(Self::Finding),
+            _ => Err(strum::ParseError::VariantNotFound),
+        }
+    }
+}
+
+/// Company problems first, then sales by their legal deadline, then the rest by age.
+pub fn groups(db: &Db) -> Result<Vec<Group>> {
+    let day = |time| lisbon().to_datetime(time).date();
+    let problem = |it: problems::Problem| Group {
+        company_id: it.company_id,
+        topic: Topic::Problem(it.code),
+        count: 1,
+        oldest: day(it.since),
+        euros: 0,
+    };
+    let mut groups: Vec<Group> = problems::all(db)?.into_iter().map(problem).collect();
+    let mut add = |row: &rusqlite::Row, topic, oldest| {
+        groups.push(Group { company_id: row.get(0)?, count: row.get(1)?, euros: row.get(2)?, topic, oldest });
+        Ok(())
+    };
+    db.each(
+        "SELECT company_id, count(*), sum(iif(currency = 'eur', total, 0)), min(paid_on), state, cause
+         FROM sales INDEXED BY sales_open WHERE state IN ('pending', 'draft', 'review') AND (state = 'review' OR paid_on < ?1)
+         GROUP BY company_id, state, cause",
+        [day(db.now).to_string()],
+        |row| match row.parse(4)? {
+            SaleState::Review => add(row, Topic::Review(row.get(5)?), row.parse(3)?),
+            state => add(row, Topic::Late(state), row.parse(3)?),
+        },
+    )?;
+    // An approved credit note needs nobody, unless it is still not issued a day later.
+    db.each(
+        "SELECT company_id, count(*), sum(iif(currency = 'eur', amount, 0)), min(created_at), credit
+         FROM refunds INDEXED BY refunds_open WHERE credit IN ('proposed', 'approved', 'review') GROUP BY credit, company_id",
+        [],
+        |row| add(row, Topic::Credit(row.parse(4)?), day(row.time(3)?)),
+    )?;
+    db.each(
+        "SELECT company_id, count(*), 0, min(day), kind FROM findings INDEXED BY findings_open
+         WHERE explained_by IS NULL GROUP BY kind, company_id",
+        [],
+        |row| add(row, Topic::Finding(row.parse(4)?), row.parse(3)?),
+    )?;
+    groups.retain(|group| group.topic != Topic::Credit(Credit::Approved) || group.oldest < day(db.now));
+    groups.sort_by_key(|group| (!matches!(group.topic, Topic::Problem(_)), !group.topic.has_deadline(), group.oldest));
+    Ok(groups)
+}
+
+/// The sales of a `Review` or `Late` group, oldest first.
+pub fn sales(db: &Db, company: CompanyId, topic: &Topic, limit: i64) -> Result<Vec<SaleRow>> {
+    let (state, cause, before) = match topic {
+        Topic::Review(cause) => (SaleState::Review, cause.as_str(), Date::MAX),
+        Topic::Late(state) => (*state, "", lisbon().to_datetime(db.now).date()),
+        _ => return Ok(Vec::new()),
+    };
+    let sql = format!(
+        "{} INDEXED BY sales_open WHERE s.state IN ('pending', 'draft', 'review') AND s.state = ?2 AND s.cause = ?3
+         AND s.company_id = ?1 AND s.paid_on < ?4 ORDER BY s.paid_on LIMIT ?5",
+        sales::SELECT
+    );
+    db.all(&sql, params![company, state, cause, before.to_string(), limit], sales::from_row)
+}
+
+pub fn refunds(db: &Db, company: CompanyId, credit: Credit, limit: i64) -> Result<Vec<RefundRow>> {
+    let condition = "credit IN ('proposed', 'approved', 'review') AND credit = ?2 AND company_id = ?1 ORDER BY +created_at LIMIT ?3";
+    refunds::select(db, condition, params![company, credit, limit])
+}
+
+pub fn findings(db: &Db, company: CompanyId, kind: FindingKind, limit: i64) -> Result<Vec<Finding>> {
+    findings::select(
+        db,
+        "explained_by IS NULL AND kind = ?2 AND company_id = ?1 ORDER BY day LIMIT ?3",
+        params![company, kind, limit],
+    )
+}
+
+/// How many of these companies' sales still lack their document, and were paid before `day`.
+pub fn count_paid_before(db: &Db, companies: &[CompanyId], day: Date) -> Result<i64> {
+    let sql = "SELECT count(*) FROM sales INDEXED BY sales_open WHERE state IN ('pending', 'draft', 'review')
+               AND paid_on < ?2 AND +company_id IN (SELECT value FROM json_each(?1))";
+    Ok(db.value(sql, [crate::store::json(companies), day.to_string()])?.unwrap_or(0))
+}

@@ -1,0 +1,49 @@
+//! How busy each company has been: its sales by day, and what waits to be issued.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rusqlite::params;
+
+use crate::fiscal::Cents;
+use crate::store::{CompanyId, Db, RowExt};
+
+/// Sales that were not skipped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Volume {
+    pub sales: i64,
+    /// The sum of the amounts that are in euros.
+    pub euros: Cents,
+}
+
+/// Each company's `DAYS` days from `first` on. A company with no sale in them is absent.
+pub fn by_day<const DAYS: usize>(db: &Db, first: Date) -> Result<HashMap<CompanyId, [Volume; DAYS]>> {
+    let mut companies = HashMap::new();
+    let sql = "SELECT company_id, sales, euros FROM sale_days WHERE day = ?1";
+    for (index, day) in first.series(jiff::Span::new().days(1)).take(DAYS).enumerate() {
+        db.each(sql, [day.to_string()], |row| {
+            let days = companies.entry(row.get(0)?).or_insert([Volume::default(); DAYS]);
+            days[index] = Volume { sales: row.get(1)?, euros: row.get(2)? };
+            Ok(())
+        })?;
+    }
+    Ok(companies)
+}
+
+/// The pending sales that were paid on or after `since`.
+pub fn waiting(db: &Db, company: CompanyId, since: Date) -> Result<Volume> {
+    let sql = "SELECT count(*), coalesce(sum(iif(currency = 'eur', total, 0)), 0) FROM sales INDEXED BY sales_open
+               WHERE state IN ('pending', 'draft', 'review') AND state = 'pending' AND cause = ''
+               AND company_id = ?1 AND paid_on >= ?2";
+    let volume = |row: &rusqlite::Row| Ok(Volume { sales: row.get(0)?, euros: row.get(1)? });
+    Ok(db.first(sql, params![company, since.to_string()], volume)?.unwrap_or_default())
+}
+
+/// When an event last came, by webhook or by the sweep.
+pub fn last_event(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
+    db.first("SELECT received_at FROM events WHERE company_id = ?1 ORDER BY id DESC LIMIT 1", [company], |row| {
+        row.time(0)
+    })
+}

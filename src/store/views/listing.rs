@@ -1,0 +1,100 @@
+//! Paged lists and searches across companies. Each reads only as many rows as it shows, however many there are.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{ToSql, params};
+
+use crate::store::billing::events::{self, EventRow};
+use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::{CompanyId, Db, json};
+use crate::vault::Hash;
+
+/// A sale's place in the list: its time of payment in milliseconds, and its id.
+pub type Place = (i64, SaleId);
+
+#[derive(Clone)]
+pub struct SaleFilter {
+    /// `None` for every company.
+    pub companies: Option<Vec<CompanyId>>,
+    pub state: Option<SaleState>,
+    pub since: Timestamp,
+    pub before: Place,
+}
+
+pub fn place(sale: &SaleRow) -> Place {
+    (sale.paid_at.as_millisecond(), sale.id)
+}
+
+/// Newest first.
+pub fn sales(db: &Db, filter: &SaleFilter, limit: usize) -> Result<Vec<SaleRow>> {
+    let (since, (time, id)) = (filter.since.as_millisecond(), filter.before);
+    let newest = |index: &str, condition: &str, companies: &dyn ToSql| {
+        let sql = format!(
+            "SELECT paid_at, id FROM sales INDEXED BY {index} WHERE {condition} AND (?2 IS NULL OR state = ?2)
+             AND paid_at >= ?3 AND paid_at <= ?4 AND (paid_at < ?4 OR id < ?5) ORDER BY paid_at DESC, id DESC LIMIT ?6"
+        );
+        db.all(&sql, params![companies, filter.state, since, time, id, limit as i64], |row| Ok(Place::try_from(row)?))
+    };
+    let among = "(?1 IS NULL OR company_id IN (SELECT value FROM json_each(?1)))";
+    let listed = filter.companies.as_ref().map(json);
+    let mut places = match (filter.state, &filter.companies) {
+        (Some(SaleState::Skipped), _) => newest("sales_skipped", &format!("state = 'skipped' AND {among}"), &listed)?,
+        (Some(SaleState::Pending | SaleState::Draft | SaleState::Review), _) => newest(
+            "sales_open",
+            &format!("state IN ('pending', 'draft', 'review') AND state = ?2 AND {among}"),
+            &listed,
+        )?,
+        (_, None) => newest("sales_by_time", among, &listed)?,
+        // One by one, or a quiet company's page would be sought among all the others' sales.
+        (_, Some(companies)) => {
+            let each = companies.iter().map(|company| newest("sales_of_company", "company_id = ?1", company));
+            each.collect::<Result<Vec<_>>>()?.concat()
+        }
+    };
+    places.sort_unstable_by_key(|&place| Reverse(place));
+    places.iter().take(limit).map(|&(_, id)| sales::get(db, id)).collect()
+}
+
+/// The sales, of any company, that a Stripe id names: their own, a payment's, a refund's, a dispute's or a subscription's.
+pub fn by_stripe_id(db: &Db, id: &str, limit: usize) -> Result<Vec<SaleId>> {
+    let sql = "SELECT id FROM sales WHERE stripe_id = ?1
+        UNION SELECT sale_id FROM claims WHERE stripe_id = ?1
+        UNION SELECT sale_id FROM refunds WHERE stripe_id = ?1 AND sale_id IS NOT NULL
+        UNION SELECT sale_id FROM disputes WHERE stripe_id = ?1 AND sale_id IS NOT NULL
+        UNION SELECT id FROM sales WHERE subscription = ?1 ORDER BY 1 DESC LIMIT ?2";
+    db.all(sql, params![id, limit as i64], |row| Ok(row.get(0)?))
+}
+
+/// In any company, whatever the letter case.
+pub fn by_document_number(db: &Db, number: &str) -> Result<Vec<SaleId>> {
+    db.all("SELECT sale_id FROM documents WHERE number = ?1 COLLATE NOCASE", [number], |row| Ok(row.get(0)?))
+}
+
+/// By the hash of a buyer's tax id or e-mail address, which belongs to one company.
+pub fn by_buyer(db: &Db, hash: Hash, limit: usize) -> Result<Vec<Place>> {
+    let of = |column| {
+        let sql = format!("SELECT paid_at, id FROM sales WHERE {column} = ?1 ORDER BY paid_at DESC LIMIT ?2");
+        db.all(&sql, params![hash, limit as i64], |row| Ok(Place::try_from(row)?))
+    };
+    Ok([of("tax_id_hash")?, of("email_hash")?].concat())
+}
+
+/// Newest first. `companies` is `None` for every company.
+pub fn events(db: &Db, companies: Option<&[CompanyId]>, before: i64, limit: usize) -> Result<Vec<EventRow>> {
+    let newest = |condition: &str, company: Option<CompanyId>| {
+        let sql = format!("SELECT id FROM events WHERE {condition} AND id < ?2 ORDER BY id DESC LIMIT ?3");
+        db.all(&sql, params![company, before, limit as i64], |row| Ok(row.get::<_, i64>(0)?))
+    };
+    let mut ids = match companies {
+        None => newest("?1 IS NULL", None)?,
+        Some(companies) => {
+            companies.iter().map(|&id| newest("company_id = ?1", Some(id))).collect::<Result<Vec<_>>>()?.concat()
+        }
+    };
+    ids.sort_unstable_by_key(|&id| Reverse(id));
+    ids.truncate(limit);
+    let sql = format!("{} WHERE e.id IN (SELECT value FROM json_each(?1)) ORDER BY e.id DESC", events::SELECT);
+    db.all(&sql, [json(&ids)], events::from_row)
+}

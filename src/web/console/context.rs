@@ -1,0 +1,186 @@
+//! One request to the console: who is asking, in what language, and what they sent.
+
+use std::cell::OnceCell;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use actix_web::web::Data;
+use anyhow::Result;
+use sha2::{Digest, Sha256};
+
+use super::{Missing, Section};
+use crate::actions::sign_in::Authenticator;
+use crate::app::{App, Company, Directory};
+use crate::store::access::users::{Role, Session, User};
+use crate::store::review::worklist::{self, Group};
+use crate::store::{CompanyId, Db};
+use crate::web::State;
+use crate::words::Language;
+
+/// Names and values, from a path, a query or a form.
+#[derive(Clone, Default)]
+pub struct Fields(pub(super) Vec<(String, String)>);
+
+impl Fields {
+    pub(super) fn decode(encoded: &[u8]) -> Self {
+        Self(url::form_urlencoded::parse(encoded).into_owned().collect())
+    }
+
+    /// Untrimmed, as a password must be. Empty when absent.
+    pub fn raw(&self, name: &str) -> &str {
+        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.raw(name).trim()
+    }
+
+    /// `None` when absent or blank.
+    pub fn given(&self, name: &str) -> Option<&str> {
+        Some(self.text(name)).filter(|text| !text.is_empty())
+    }
+
+    pub fn parse<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.text(name).parse().ok()
+    }
+
+    pub fn all(&self, name: &str) -> Vec<&str> {
+        self.0.iter().filter(|(key, _)| key == name).map(|(_, value)| value.trim()).collect()
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+}
+
+/// Why the request was refused, in the user's language.
+pub struct Complaint {
+    pub field: Option<String>,
+    pub text: String,
+}
+
+pub struct RequestContext {
+    pub app: Arc<App>,
+    pub directory: Arc<Directory>,
+    pub language: Language,
+    pub path: String,
+    pub params: Fields,
+    pub query: Fields,
+    pub form: Fields,
+    pub is_post: bool,
+    pub(super) state: Data<State>,
+    pub(super) section: Section,
+    pub(super) address: String,
+    /// The browser's own idea of where we are.
+    pub(super) origin: String,
+    /// The cookie's value: a session's token, or before signing in a random one.
+    pub(super) token: String,
+    pub(super) signed_in: Option<(User, Session)>,
+    pub(super) company: Option<Arc<Company>>,
+    pub(super) complaint: Option<Complaint>,
+    pub(super) worklist: OnceCell<Vec<Group>>,
+}
+
+impl RequestContext {
+    /// On a route that is not public.
+    pub fn user(&self) -> &User {
+        &self.signed_in.as_ref().expect("the gate lets only users through").0
+    }
+
+    pub(super) fn session_id(&self) -> i64 {
+        self.signed_in.as_ref().map_or(0, |(_, session)| session.id)
+    }
+
+    /// Who to record in the audit trail.
+    pub fn actor(&self) -> &str {
+        &self.user().email
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.user().role >= Role::Accountant
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.user().role == Role::Administrator
+    }
+
+    /// On a route with a `{slug}`.
+    pub fn company(&self) -> &Arc<Company> {
+        self.company.as_ref().expect("the route has a {slug}")
+    }
+
+    /// Those that the user may see, by name.
+    pub fn companies(&self) -> Vec<&Arc<Company>> {
+        self.directory.companies.iter().filter(|company| self.user().sees(company.id)).collect()
+    }
+
+    pub fn company_by_id(&self, id: CompanyId) -> Result<&Arc<Company>, Missing> {
+        self.directory.by_id(id).filter(|_| self.user().sees(id)).ok_or(Missing)
+    }
+
+    pub fn company_by_slug(&self, slug: &str) -> Result<&Arc<Company>, Missing> {
+        self.directory.by_slug(slug).filter(|company| self.user().sees(company.id)).ok_or(Missing)
+    }
+
+    /// The companies that a list is about: the one in `?company=`, else all of the user's.
+    pub fn chosen_companies(&self) -> Result<Vec<&Arc<Company>>, Missing> {
+        self.query.given("company").map_or(Ok(self.companies()), |slug| Ok(vec![self.company_by_slug(slug)?]))
+    }
+
+    /// For a query: the companies' ids, or `None` for all that there are or will be.
+    pub fn scope(&self, companies: &[&Arc<Company>]) -> Option<Vec<CompanyId>> {
+        let is_narrowed = self.user().companies.is_some() || self.query.given("company").is_some();
+        is_narrowed.then(|| companies.iter().map(|company| company.id).collect())
+    }
+
+    /// The choices of a filter by company.
+    pub fn company_options(&self) -> Vec<(String, String)> {
+        let each =
+            self.companies().into_iter().map(|company| (company.settings.slug.clone(), company.settings.name.clone()));
+        [(String::new(), self.t("all-companies"))].into_iter().chain(each).collect()
+    }
+
+    pub fn read<T>(&self, query: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        self.app.store.read(query)
+    }
+
+    /// What waits for a person in the user's companies.
+    pub fn worklist(&self) -> Result<&[Group]> {
+        if self.worklist.get().is_none() {
+            let groups = self.read(worklist::groups)?;
+            self.worklist
+                .get_or_init(|| groups.into_iter().filter(|group| self.user().sees(group.company_id)).collect());
+        }
+        Ok(self.worklist.get().map_or(&[], Vec::as_slice))
+    }
+
+    /// An absolute address for a path of ours, to give to Stripe or to a person.
+    pub fn link(&self, path: &str) -> String {
+        if self.app.config.public_url.is_some() { self.app.config.link(path) } else { format!("{}{path}", self.origin) }
+    }
+
+    /// This page's address with one query parameter set, or removed by an empty value.
+    pub fn url_with(&self, name: &str, value: impl ToString) -> String {
+        let value = value.to_string();
+        let kept = self.query.pairs().filter(|(key, _)| ![name, "done", "count"].contains(key));
+        let pairs = kept.chain([(name, value.as_str())]).filter(|(_, value)| !value.is_empty());
+        format!("{}?{}", self.path, url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+    }
+
+    /// For a list read with one row more than a page holds: cuts it to size, and gives the address of the page
+    /// that goes on `before` its last row.
+    pub fn next_page<T, K: ToString>(&self, rows: &mut Vec<T>, size: usize, key: impl Fn(&T) -> K) -> Option<String> {
+        let has_more = rows.len() > size;
+        rows.truncate(size);
+        rows.last().filter(|_| has_more).map(|last| self.url_with("before", key(last)))
+    }
+
+    /// Only a page that was served to this browser can know it.
+    pub fn csrf_token(&self) -> String {
+        hex::encode(Sha256::digest(format!("csrf {}", self.token)))
+    }
+
+    pub(crate) fn authenticator(&self) -> Authenticator<'_> {
+        Authenticator { app: &self.app, throttle: &self.state.throttle, address: &self.address }
+    }
+}

@@ -1,0 +1,36 @@
+//! The mail server for a job that has something to send. While it cannot be used, a finding says so.
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+
+use crate::app::App;
+use crate::mail::{Mailer, Smtp};
+use crate::store::firm::server_settings;
+use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::{Db, SERVER};
+use crate::words::{self, Args};
+
+pub fn settings(db: &Db) -> Result<Option<Smtp>> {
+    server_settings::get(db, Smtp::NAME)
+}
+
+pub(super) fn server_finding<'a>(db: &Db, kind: FindingKind, subject: &'a str, args: Args) -> NewFinding<'a> {
+    NewFinding { company_id: SERVER, kind, subject, sale_id: None, day: TimeZone::UTC.to_datetime(db.now).date(), args }
+}
+
+/// `None` when there is no mail server, or it does not answer.
+pub(super) fn open(app: &App) -> Result<Option<Mailer>> {
+    let opened = app.store.read(settings)?.map(|smtp| smtp.open(app.config.http_timeout));
+    app.store.write(|db| {
+        findings::set(db, opened.is_none(), &server_finding(db, FindingKind::MailNotSetUp, "", Args::new()))?;
+        match &opened {
+            // No recipient has been named yet, so the server's words cannot quote one.
+            Some(Err(failure)) => {
+                let args = words::args([("detail", &failure.detail)]);
+                findings::open(db, &server_finding(db, FindingKind::MailFailed, "", args))
+            }
+            _ => findings::close(db, SERVER, FindingKind::MailFailed, ""),
+        }
+    })?;
+    Ok(opened.and_then(Result::ok))
+}
