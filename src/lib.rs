@@ -12,6 +12,7 @@ pub mod mail;
 pub mod net;
 pub mod provider;
 pub mod queue;
+pub mod refusal;
 pub mod sandbox;
 pub mod spreadsheet;
 pub mod store;

@@ -11,8 +11,8 @@ use lettre::{Address, Message, SmtpTransport, Transport};
 use serde::{Deserialize, Serialize};
 
 use crate::fiscal::text;
+use crate::refusal::Refusal;
 use crate::vault::{Secret, random_token};
-use crate::words::Refusal;
 
 const MAX_SETTING_BYTES: usize = 500;
 
@@ -101,17 +101,17 @@ impl Smtp {
         let is_name = !self.host.is_empty() && self.host.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c));
         let texts = [&self.host, &self.username, &self.from, self.password.expose()];
         if texts.iter().any(|text| text.len() > MAX_SETTING_BYTES) {
-            return Err(Refusal::new("smtp_too_long"));
+            return Err(Refusal::SmtpTooLong);
         }
         let faults = [
-            (address.is_err() && !is_name, "smtp_host_invalid", "host"),
-            (self.port == 0, "smtp_port_invalid", "port"),
-            (self.security == Security::None && !is_local, "smtp_unencrypted", "security"),
-            (self.from.parse::<Address>().is_err(), "smtp_from_invalid", "from"),
-            (self.username.is_empty() != self.password.is_empty(), "smtp_login_incomplete", "password"),
+            (address.is_err() && !is_name, Refusal::SmtpHostInvalid),
+            (self.port == 0, Refusal::SmtpPortInvalid),
+            (self.security == Security::None && !is_local, Refusal::SmtpUnencrypted),
+            (self.from.parse::<Address>().is_err(), Refusal::SmtpFromInvalid),
+            (self.username.is_empty() != self.password.is_empty(), Refusal::SmtpLoginIncomplete),
         ];
-        let fault = faults.into_iter().find(|(is_fault, ..)| *is_fault);
-        fault.map_or(Ok(()), |(_, code, field)| Err(Refusal::new(code).with("field", field)))
+        let fault = faults.into_iter().find(|(is_fault, _)| *is_fault);
+        fault.map_or(Ok(()), |(_, refusal)| Err(refusal))
     }
 
     /// Connects and logs in once, so that an outage is known before any letter's fate can be in doubt.

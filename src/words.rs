@@ -76,36 +76,6 @@ pub fn args<const N: usize>(pairs: [(&str, &dyn fmt::Display); N]) -> Args {
     pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_string())).collect()
 }
 
-/// A request that cannot be granted as it stands: the message `refusal-{code}` names the cause and the cure.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal {
-    pub code: &'static str,
-    pub args: Args,
-}
-
-impl Refusal {
-    pub fn new(code: &'static str) -> Self {
-        Self { code, args: Args::new() }
-    }
-
-    pub fn with(mut self, name: &str, value: impl fmt::Display) -> Self {
-        self.args.insert(name.to_owned(), value.to_string());
-        self
-    }
-
-    pub fn say(&self, language: Language) -> String {
-        language.say(&format!("refusal-{}", self.code), &self.args)
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.say(Language::En))
-    }
-}
-
-impl std::error::Error for Refusal {}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

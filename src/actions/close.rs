@@ -7,12 +7,12 @@ use crate::app::{App, Company};
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
 use crate::queue::lanes;
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::refunds;
 use crate::store::billing::sales::{self, SaleState};
 use crate::store::closing::closings::{self, Figures, SignOff};
 use crate::store::closing::sync_cursors::{self, List};
-use crate::words::Refusal;
 use crate::work::JobKind;
 
 /// Queues every check now. Without a month, it is about this one and the last.
@@ -50,13 +50,15 @@ pub fn fingerprint(figures: &Figures) -> String {
 pub fn sign_off(app: &App, actor: &str, company: &Company, month: Month, seen: Option<&str>, note: &str) -> Result<()> {
     // Read apart from the write, which would hold up webhooks. A change in between is flagged at the next comparison.
     let Report { status, figures, .. } = app.store.read(|db| Report::of(db, company, month))?;
-    let refuse = |code| Err(Refusal::new(code).with("month", month).into());
+    let refuse = |refusal: Refusal| Err(refusal.into());
     app.store.write(|db| {
         let note = match note.trim() {
-            _ if closings::is_signed_off(db, company.id, month)? => return refuse("month_signed_off"),
-            _ if !status.ended => return refuse("month_not_over"),
-            _ if seen.is_some_and(|seen| seen != fingerprint(&figures)) => return refuse("changed_meanwhile"),
-            "" if !status.balanced => return refuse("month_not_balanced"),
+            _ if closings::is_signed_off(db, company.id, month)? => {
+                return refuse(Refusal::MonthSignedOff { month: month.to_string() });
+            }
+            _ if !status.ended => return refuse(Refusal::MonthNotOver { month: month.to_string() }),
+            _ if seen.is_some_and(|seen| seen != fingerprint(&figures)) => return refuse(Refusal::ChangedMeanwhile),
+            "" if !status.balanced => return refuse(Refusal::MonthNotBalanced { month: month.to_string() }),
             "" => None,
             note => Some(super::note(note)?),
         };
@@ -71,7 +73,7 @@ pub fn sign_off(app: &App, actor: &str, company: &Company, month: Month, seen: O
 pub fn reopen(app: &App, actor: &str, company: &Company, month: Month) -> Result<()> {
     app.store.write(|db| match closings::reopen(db, company.id, month)? {
         true => audit::record(db, actor, Some(company.id), "month_reopened", &month.to_string()),
-        false => Err(Refusal::new("month_not_signed_off").with("month", month).into()),
+        false => Err(Refusal::MonthNotSignedOff { month: month.to_string() }.into()),
     })
 }
 

@@ -10,12 +10,13 @@ use serde_json::Value;
 use crate::app::{App, Company, Platform, Settings};
 use crate::fiscal::{Catalog, Reason, ReasonCode, StatedTax, tax_rules};
 use crate::net::Failure;
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::sales::{self, SaleState};
 use crate::store::firm::companies::{self, Accounts};
 use crate::store::firm::{server_settings, setup};
 use crate::store::{CompanyId, Db};
-use crate::words::{Args, Language, Refusal};
+use crate::words::{Args, Language};
 use crate::work::requests::{self, Request};
 use crate::work::{self, accounts};
 
@@ -31,7 +32,7 @@ pub fn apply(app: &App, actor: &str, given: Value) -> Result<Arc<Company>> {
 /// Adds a company whose slug must be free.
 pub fn create(app: &App, actor: &str, settings: Settings) -> Result<Arc<Company>> {
     save(app, actor, "company_created", |db| match companies::id_of(db, &settings.slug)? {
-        Some(_) => Err(Refusal::new("slug_taken").with("slug", &settings.slug).into()),
+        Some(_) => Err(Refusal::SlugTaken { slug: settings.slug.clone() }.into()),
         None => Ok(settings),
     })
 }
@@ -92,9 +93,7 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
 /// their drafts withdrawn; real ones may not be.
 fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> Result<()> {
     match live.filter(|&live| Some(live) != company.live) {
-        Some(false) if setup::latest_live_sale(db, company.id)?.is_some() => {
-            Err(Refusal::new("stripe_account_changed").into())
-        }
+        Some(false) if setup::latest_live_sale(db, company.id)?.is_some() => Err(Refusal::StripeAccountChanged.into()),
         Some(true) => {
             setup::dismiss_test_items(db, company.id)?;
             for state in [SaleState::Pending, SaleState::Draft, SaleState::Review] {
@@ -173,7 +172,7 @@ pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup
     match stripe_answers.then(|| company.stripe.missing_permissions()) {
         Some(Ok(missing)) if !missing.is_empty() => {
             let names = missing.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-            checkup.faults.push(Refusal::new("permissions_missing").with("names", names).say(language));
+            checkup.faults.push(Refusal::PermissionsMissing { names }.say(language));
         }
         Some(Err(failure)) => checkup.faults.push(say_failure(&failure, language)),
         _ => {}

@@ -10,28 +10,28 @@ use super::companies::update;
 use crate::app::{App, Company, Settings, StripeSettings};
 use crate::fiscal::{Policy, StatedTax};
 use crate::net::Cause;
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::firm::companies::{self, Accounts};
 use crate::store::firm::setup;
 use crate::stripe::{Access, Stripe};
 use crate::vault::Secret;
-use crate::words::Refusal;
 use crate::work::accounts;
 
 const MAX_WEBHOOK_SECRETS: usize = 5;
 
 pub fn save_stripe_key(app: &App, actor: &str, company: &Company, key: Secret) -> Result<Arc<Company>> {
     if key.is_empty() {
-        return Err(Refusal::new("stripe_key_invalid").into());
+        return Err(Refusal::StripeKeyInvalid.into());
     }
     connect_stripe(app, actor, company, StripeSettings { api_key: key, ..StripeSettings::default() })
 }
 
 /// Takes the code that Stripe's consent page sent back. A code that came before is not sent to Stripe again.
 pub fn redeem_connect_code(app: &App, actor: &str, company: &Company, code: &str) -> Result<Arc<Company>> {
-    let platform = app.refresh()?.platform.clone().ok_or_else(|| Refusal::new("platform_missing"))?;
+    let platform = app.refresh()?.platform.clone().ok_or(Refusal::PlatformMissing)?;
     if !app.store.write(|db| setup::spend_connect_code(db, code))? {
-        return Err(Refusal::new("connect_code_spent").into());
+        return Err(Refusal::ConnectCodeSpent.into());
     }
     let access = Access { key: platform.api_key, account: None };
     let stripe = Stripe::new(app.transport.clone(), app.config.stripe_url.clone(), access, app.store.clock().clone());
@@ -49,7 +49,7 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
     if let Some(sale) = latest
         && (trial.live != Some(true) || !trial.stripe.has_sale(&sale.stripe_id)?)
     {
-        return Err(Refusal::new("stripe_account_changed").into());
+        return Err(Refusal::StripeAccountChanged.into());
     }
     let is_another = company.live != trial.live || (id.is_some() && known.stripe.is_some() && id != known.stripe);
     let found = Accounts { stripe: id, ..known };
@@ -59,7 +59,7 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
         if !settings.stripe.is_connect() {
             settings.stripe.webhook_secrets = if is_another { Vec::new() } else { earlier.webhook_secrets };
             if settings.active && settings.stripe.webhook_secrets.is_empty() {
-                return Err(Refusal::new("pause_first"));
+                return Err(Refusal::PauseFirst);
             }
         }
         Ok(())
@@ -99,14 +99,14 @@ pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> 
     let _turn = company.creating_endpoint.lock();
     let company = app.company(company.id)?;
     if company.live.is_none() || company.settings.stripe.is_connect() {
-        return Err(Refusal::new("endpoint_needs_key").into());
+        return Err(Refusal::EndpointNeedsKey.into());
     }
     if company.stripe.endpoints()?.iter().any(|endpoint| endpoint.url == url) {
         let lacks_secret = company.settings.stripe.webhook_secrets.is_empty();
-        return if lacks_secret { Err(Refusal::new("endpoint_exists").into()) } else { Ok(company) };
+        return if lacks_secret { Err(Refusal::EndpointExists.into()) } else { Ok(company) };
     }
     let secret = company.stripe.create_endpoint(url).map_err(|failure| match failure.cause {
-        Cause::Permission => anyhow::Error::from(Refusal::new("endpoint_forbidden")),
+        Cause::Permission => anyhow::Error::from(Refusal::EndpointForbidden),
         _ => failure.into(),
     })?;
     update(app, actor, company.id, "endpoint_created", |settings| {
@@ -134,7 +134,7 @@ pub fn drop_old_webhook_secrets(app: &App, actor: &str, company: &Company) -> Re
 pub fn add_secret(secrets: &mut Vec<Secret>, secret: Secret) -> Result<(), Refusal> {
     secrets.retain(|known| known.expose() != secret.expose());
     if secrets.len() >= MAX_WEBHOOK_SECRETS {
-        return Err(Refusal::new("webhook_secrets_full").with("limit", MAX_WEBHOOK_SECRETS));
+        return Err(Refusal::WebhookSecretsFull { limit: MAX_WEBHOOK_SECRETS });
     }
     secrets.push(secret);
     Ok(())
@@ -160,7 +160,7 @@ pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) ->
     shown["provider"] = given;
     let trial = company.trying(app, Settings::parse(shown, &secrets)?)?;
     let connection = trial.settings.provider.clone().filter(|connection| connection.has_credentials());
-    let connection = connection.ok_or_else(|| Refusal::new("provider_missing"))?;
+    let connection = connection.ok_or(Refusal::ProviderMissing)?;
     // Only a person can cure such a refusal, once the credentials are saved. They must not stop a company that works.
     let may_wait = || !company.settings.active || company.catalog_within(Duration::ZERO).is_err();
     let catalog = match trial.catalog() {

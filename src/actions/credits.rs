@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use super::{check_version, euros, read_by_number};
 use crate::app::{App, Company};
 use crate::fiscal::{Cents, DocumentKind, Plan, ReasonCode, Series};
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::billing::documents::{self, DocumentRow, Step};
 use crate::store::billing::refunds::{self, Approval, Credit, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::words::Refusal;
 use crate::work::credit::{self, Ledger};
 use crate::work::{JobKind, reversals};
 
@@ -37,7 +37,7 @@ pub fn proposal(db: &Db, refund: &RefundRow) -> Result<Option<Proposal>> {
 
 /// The credit note as it would be issued today, split as proposed unless `split` is given. Writes nothing.
 pub fn preview(db: &Db, company: &Company, refund: &RefundRow, split: Option<&[Cents]>, reason: &str) -> Result<Plan> {
-    let proposal = proposal(db, refund)?.ok_or_else(|| Refusal::new("refund_not_creditable"))?;
+    let proposal = proposal(db, refund)?.ok_or(Refusal::RefundNotCreditable)?;
     Ok(proposal.ledger.plan_note(company, refund, split, &super::note(reason)?, Series::default())?)
 }
 
@@ -51,7 +51,7 @@ fn act<T>(
     app.store.write(|db| {
         let refund = refunds::get(db, id)?;
         check_version(refund.version, seen)?;
-        let sale = sales::get(db, refund.sale_id.ok_or_else(|| Refusal::new("refund_not_creditable"))?)?;
+        let sale = sales::get(db, refund.sale_id.ok_or(Refusal::RefundNotCreditable)?)?;
         let open =
             documents::of_sale(db, sale.id)?.into_iter().find(|note| note.refund_id == Some(id) && note.is_open());
         audit::record(db, actor, Some(refund.company_id), action, &refund.stripe.id)?;
@@ -85,9 +85,9 @@ pub fn approve(
         match refund.credit {
             Credit::Approved | Credit::Issued => return Ok(false),
             Credit::Proposed | Credit::Review => {}
-            Credit::None | Credit::Dismissed => return Err(Refusal::new("refund_not_creditable").into()),
+            Credit::None | Credit::Dismissed => return Err(Refusal::RefundNotCreditable.into()),
         }
-        let proposal = proposal(db, refund)?.ok_or_else(|| Refusal::new("invoice_lines_lost"))?;
+        let proposal = proposal(db, refund)?.ok_or(Refusal::InvoiceLinesLost)?;
         proposal.ledger.creditable().check(refund.stripe.amount, split.as_ref().unwrap_or(&proposal.split))?;
         // A draft from an earlier approval is rebuilt.
         if let Some(draft) = release_stranded(db, refund, open)?.filter(|note| note.step != Step::Creating) {
@@ -110,7 +110,7 @@ pub fn dismiss(app: &App, actor: &str, id: i64, seen: Option<i64>, note: &str) -
     let note = super::note(note)?;
     act(app, actor, (id, seen), "credit_dismissed", |db, refund, sale, open| {
         if refund.credit == Credit::Issued {
-            return Err(Refusal::new("already_credited").into());
+            return Err(Refusal::AlreadyCredited.into());
         }
         release_stranded(db, refund, open)?;
         TimelineEvent::CreditDismissed.note().by(actor).with("id", &refund.stripe.id).detail(&note).add(db, sale.id)?;
@@ -121,7 +121,7 @@ pub fn dismiss(app: &App, actor: &str, id: i64, seen: Option<i64>, note: &str) -
 pub fn reopen(app: &App, actor: &str, id: i64, seen: Option<i64>) -> Result<()> {
     act(app, actor, (id, seen), "credit_reopened", |db, refund, sale, _| {
         if refund.credit != Credit::Dismissed {
-            return Err(Refusal::new("changed_meanwhile").into());
+            return Err(Refusal::ChangedMeanwhile.into());
         }
         TimelineEvent::CreditReopened.note().by(actor).with("id", &refund.stripe.id).add(db, sale.id)?;
         refunds::set_credit(db, id, Credit::None, &[])
@@ -142,27 +142,24 @@ pub fn link(
     let number = note.number.clone().unwrap_or_default();
     act(app, actor, (id, seen), "credit_linked", |db, refund, sale, open| {
         if refund.credit == Credit::Issued {
-            return Err(Refusal::new("already_credited").into());
+            return Err(Refusal::AlreadyCredited.into());
         }
         // Our own draft could still be finalised, so it goes first: dismissing the refund withdraws it.
         if release_stranded(db, refund, open)?.is_some() {
-            return Err(Refusal::new("draft_under_way").into());
+            return Err(Refusal::DraftUnderWay.into());
         }
         let mut invoices = documents::of_sale(db, sale.id)?;
         invoices
             .retain(|row| row.is_live_invoice() && (note.parent_number.is_none() || note.parent_number == row.number));
         if invoices.is_empty() && note.parent_number.is_some() && refund.credit != Credit::None {
-            return Err(Refusal::new("credit_of_other_invoice").with("number", &number).into());
+            return Err(Refusal::CreditOfOtherInvoice { number: number.clone() }.into());
         }
         let expected = match invoices.first().map(|row| documents::plan(db, row.id)).transpose()?.flatten() {
             Some(plan) => crate::fiscal::money::share(plan.total(), refund.stripe.amount, plan.amount),
             None => refund.stripe.amount,
         };
         if (note.total - expected).abs() > i64::from(sale.currency != "eur") && !accept_difference {
-            return Err(Refusal::new("link_total")
-                .with("documents", euros(note.total))
-                .with("sale", euros(expected))
-                .into());
+            return Err(Refusal::LinkTotal { documents: euros(note.total), sale: euros(expected) }.into());
         }
         match invoices.first() {
             Some(invoice) => {
@@ -183,7 +180,7 @@ pub fn link(
         let row =
             documents::at_provider(db, &catalog.account, &note.id)?.context("the credit note was not recorded")?;
         if row.sale_id != sale.id || row.replaced || row.refund_id.is_some_and(|other| other != id) {
-            return Err(Refusal::new("document_taken").with("number", &number).into());
+            return Err(Refusal::DocumentTaken { number: number.clone() }.into());
         }
         documents::save(db, &mut DocumentRow { refund_id: Some(id), ..row })?;
         TimelineEvent::Linked.note().by(actor).with("document", &number).add(db, sale.id)

@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::companies;
 use crate::app::{App, Company};
 use crate::net::{Request, Service};
+use crate::refusal::Refusal;
 use crate::store::database::{backup, keys};
 use crate::store::free_bytes;
-use crate::words::{Language, Refusal};
+use crate::words::Language;
 
 const MEBIBYTE: u64 = 1024 * 1024;
 const LEAST_FREE_BYTES: u64 = 500 * MEBIBYTE;
@@ -41,7 +42,16 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
     let app = match &opened {
         Ok(app) => app,
         Err(error) => {
-            let is_key = error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code.starts_with("key_"));
+            let is_key = matches!(
+                error.downcast_ref(),
+                Some(
+                    Refusal::KeyMalformed { .. }
+                        | Refusal::KeyNotLost { .. }
+                        | Refusal::KeyCopyWrong
+                        | Refusal::KeyMissing { .. }
+                        | Refusal::KeyWrong { .. }
+                )
+            );
             return vec![Check::new(if is_key { "key" } else { "database" }, opened.map(|_| String::new()))];
         }
     };

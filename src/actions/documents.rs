@@ -5,17 +5,16 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::app::{App, Company};
+use crate::refusal::Refusal;
 use crate::store::billing::documents::DocumentRow;
-use crate::words::Refusal;
 
 const MAX_LOOKS: u32 = 5;
 
 /// The provider's own bytes, unaltered: they may be signed.
 pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u8>> {
-    let id =
-        document.provider_id.as_deref().filter(|_| !document.is_open()).ok_or_else(|| Refusal::new("pdf_of_draft"))?;
+    let id = document.provider_id.as_deref().filter(|_| !document.is_open()).ok_or(Refusal::PdfOfDraft)?;
     if document.account != company.catalog()?.account {
-        return Err(Refusal::new("other_account").into());
+        return Err(Refusal::OtherAccount.into());
     }
     for look in 0..MAX_LOOKS {
         std::thread::sleep(app.config.retry_wait.min(Duration::from_millis(300)) * look);
@@ -23,5 +22,5 @@ pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u
             return Ok(bytes);
         }
     }
-    Err(Refusal::new("pdf_not_ready").into())
+    Err(Refusal::PdfNotReady.into())
 }

@@ -4,17 +4,17 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::queue::jobs;
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::events;
 use crate::store::review::findings;
 use crate::store::{CompanyId, SERVER};
-use crate::words::Refusal;
 use crate::work::JobKind;
 
 pub fn explain(app: &App, actor: &str, id: i64, note: &str) -> Result<()> {
     let note = super::note(note)?;
     app.store.write(|db| {
-        let finding = findings::get(db, id)?.ok_or_else(|| Refusal::new("changed_meanwhile"))?;
+        let finding = findings::get(db, id)?.ok_or(Refusal::ChangedMeanwhile)?;
         findings::explain(db, id, actor, &note)?;
         let company = Some(finding.company_id).filter(|&company| company != SERVER);
         audit::record(db, actor, company, "finding_explained", &format!("{} {}", finding.kind, finding.subject))
@@ -26,7 +26,7 @@ pub fn replay_event(app: &App, actor: &str, company: CompanyId, event_id: &str) 
     app.store.write(|db| {
         let event = events::find(db, company, event_id)?;
         let job = event.as_ref().and_then(|event| Some((event.job_kind.as_ref()?.parse::<JobKind>().ok()?, event)));
-        let (kind, event) = job.ok_or_else(|| Refusal::new("event_not_replayable").with("id", event_id))?;
+        let (kind, event) = job.ok_or_else(|| Refusal::EventNotReplayable { id: event_id.to_string() })?;
         kind.wake(db, company, &event.subject, event.created_at)?;
         audit::record(db, actor, Some(company), "event_replayed", event_id)
     })

@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::{companies, replace, review, series, taxes};
 use crate::app::{App, Company};
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
+use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
-use crate::words::Refusal;
 
 pub struct Fix {
     pub setting: Option<Setting>,

@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 
 use super::offboarding;
 use crate::clock::Clock;
+use crate::refusal::Refusal;
 use crate::store::access::{audit, users};
 use crate::store::database::keys;
 use crate::store::firm::companies;
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, Location, SERVER, Store};
 use crate::vault::Vault;
-use crate::words::{Args, Refusal};
+use crate::words::Args;
 use crate::work::JobKind;
 
 /// The key in use, as text to be saved somewhere else.
@@ -26,7 +27,7 @@ pub fn show(store: &Store, actor: &str) -> Result<String> {
 /// Tries the operator's own copy, and if it opens the database, stops asking for one.
 pub fn check_copy(store: &Store, actor: &str, copy: &[u8]) -> Result<()> {
     if !Vault::parse(copy).map_or(Ok(false), |key| keys::opens(store.location(), &key))? {
-        return Err(Refusal::new("key_copy_wrong").into());
+        return Err(Refusal::KeyCopyWrong.into());
     }
     store.write(|db| {
         keys::note_copy(db)?;

@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::mail::{Email, Smtp};
+use crate::refusal::Refusal;
 use crate::store::SERVER;
 use crate::store::access::audit;
 use crate::store::firm::server_settings;
-use crate::words::{Args, Language, Refusal};
+use crate::words::{Args, Language};
 use crate::work::{JobKind, mailer};
 
 /// An empty password keeps the stored one, which is never sent to another server or for another user.
@@ -40,7 +41,7 @@ pub fn turn_off(app: &App, actor: &str) -> Result<()> {
 
 /// Sends a message through the saved server now.
 pub fn send_test(app: &App, to: &str, language: Language) -> Result<()> {
-    let smtp = app.store.read(mailer::settings)?.ok_or_else(|| Refusal::new("smtp_missing"))?;
+    let smtp = app.store.read(mailer::settings)?.ok_or(Refusal::SmtpMissing)?;
     let say = |key| language.say(key, &Args::new());
     let email = Email {
         sender: "Faturista".into(),
@@ -49,7 +50,7 @@ pub fn send_test(app: &App, to: &str, language: Language) -> Result<()> {
         body: say("mail-test-body"),
     };
     let sent = smtp.open(app.config.http_timeout).and_then(|mailer| mailer.send(&email));
-    sent.map_err(|failure| Refusal::new("smtp_failed").with("detail", failure.detail))?;
+    sent.map_err(|failure| Refusal::SmtpFailed { detail: failure.detail })?;
     // Whatever was waiting for the server can go now.
     app.store.write(|db| JobKind::Alerts.wake(db, SERVER, "", db.now))
 }

@@ -1,7 +1,7 @@
 //! What a person can do, written once for the console, the CLI and the API. Each action writes the audit trail.
 //!
 //! `actor` is who to record: a user's e-mail address, or `cli`. Whether they may act is the caller's to check.
-//! A request that cannot be granted fails with a `words::Refusal`.
+//! A request that cannot be granted fails with a `Refusal`.
 
 pub mod backups;
 pub mod close;
@@ -31,7 +31,7 @@ use anyhow::Result;
 
 use crate::app::{App, Company};
 use crate::fiscal::{Document, DocumentKind, DocumentState, text};
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 use crate::work::accounts::is_anothers;
 
 const MAX_NOTE_CHARS: usize = 500;
@@ -44,7 +44,7 @@ pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Result
         match act(item).map_err(|error| error.downcast::<Refusal>()) {
             Ok(()) => done += 1,
             Err(Ok(refusal)) => {
-                first_refusal = first_refusal.or(Some(refusal).filter(|it| it.code != "changed_meanwhile"))
+                first_refusal = first_refusal.or(Some(refusal).filter(|it| *it != Refusal::ChangedMeanwhile))
             }
             Err(Err(error)) => return Err(error),
         }
@@ -55,27 +55,29 @@ pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Result
 /// A reason that a person must give.
 fn note(typed: &str) -> Result<String, Refusal> {
     match text::clean(typed) {
-        note if note.is_empty() => Err(Refusal::new("note_missing").with("field", "note")),
-        note if note.chars().count() > MAX_NOTE_CHARS => {
-            Err(Refusal::new("note_too_long").with("limit", MAX_NOTE_CHARS))
-        }
+        note if note.is_empty() => Err(Refusal::NoteMissing),
+        note if note.chars().count() > MAX_NOTE_CHARS => Err(Refusal::NoteTooLong { limit: MAX_NOTE_CHARS }),
         note => Ok(note),
     }
 }
 
 /// `seen` is the version on the page that the person acted from. It also makes a double click act once.
 fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
-    if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Refusal::new("changed_meanwhile")) }
+    if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Refusal::ChangedMeanwhile) }
 }
 
 /// The standing document with this number, read from the provider.
 fn read_by_number(app: &App, company: &Company, number: &str, kinds: &[DocumentKind]) -> Result<Document> {
-    let refusal = |code| Refusal::new(code).with("number", text::fit(&text::clean(number), 60));
+    let shown = text::fit(&text::clean(number), 60);
     match company.provider()?.find_by_number(number)? {
-        None => Err(refusal("document_unknown").into()),
-        Some(document) if is_anothers(app, company, &document)? => Err(refusal("document_of_another").into()),
-        Some(document) if !kinds.contains(&document.kind) => Err(refusal("document_wrong_kind").into()),
-        Some(document) if document.state != DocumentState::Final => Err(refusal("document_cancelled").into()),
+        None => Err(Refusal::DocumentUnknown { number: shown }.into()),
+        Some(document) if is_anothers(app, company, &document)? => {
+            Err(Refusal::DocumentOfAnother { number: shown }.into())
+        }
+        Some(document) if !kinds.contains(&document.kind) => Err(Refusal::DocumentWrongKind { number: shown }.into()),
+        Some(document) if document.state != DocumentState::Final => {
+            Err(Refusal::DocumentCancelled { number: shown }.into())
+        }
         Some(document) => Ok(document),
     }
 }

@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use super::sign_in::hash_new_password;
 use crate::app::App;
 use crate::fiscal::text;
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::access::users::{self, Invitation, Role, User};
 use crate::vault::random_token;
-use crate::words::{Language, Refusal};
+use crate::words::Language;
 
 const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const LINK_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
@@ -33,7 +34,7 @@ pub fn first_link(app: &App) -> Result<Option<String>> {
 fn checked(user: User) -> Result<User, Refusal> {
     let email = user.email.trim().to_lowercase();
     if email.len() > 254 || email.parse::<lettre::Address>().is_err() {
-        return Err(Refusal::new("email_invalid").with("field", "email"));
+        return Err(Refusal::EmailInvalid);
     }
     Ok(User { name: text::field(Some(&user.name), 100).unwrap_or_else(|| email.clone()), email, ..user })
 }
@@ -51,7 +52,7 @@ fn describe_access(app: &App, user: &User) -> String {
 
 fn insert(app: &App, db: &Db, actor: &str, user: &User) -> Result<i64> {
     if users::by_email(db, &user.email)?.is_some() {
-        return Err(Refusal::new("email_taken").with("email", &user.email).with("field", "email").into());
+        return Err(Refusal::EmailTaken { email: user.email.clone() }.into());
     }
     audit::record(db, actor, None, "user_added", &describe_access(app, user))?;
     users::save(db, user)
@@ -69,7 +70,7 @@ pub fn update(app: &App, actor: &str, user: User) -> Result<()> {
         let had_administrator = users::has_administrator(db)?;
         let id = users::save(db, &user)?;
         if had_administrator && !users::has_administrator(db)? {
-            return Err(Refusal::new("last_administrator").with("field", "role").into());
+            return Err(Refusal::LastAdministrator.into());
         }
         if user.disabled {
             users::end_sessions(db, id, None)?;
@@ -91,7 +92,7 @@ pub fn set_profile(app: &App, user: &User, name: &str, language: Language) -> Re
 pub fn reset(app: &App, actor: &str, email: &str) -> Result<String> {
     app.store.write(|db| {
         let user =
-            users::by_email(db, email)?.ok_or_else(|| Refusal::new("user_unknown").with("email", email.trim()))?;
+            users::by_email(db, email)?.ok_or_else(|| Refusal::UserUnknown { email: email.trim().to_owned() })?;
         users::set_password_hash(db, user.id, None, None)?;
         users::set_totp_secret(db, user.id, None)?;
         audit::record(db, actor, None, "user_reset", &user.email)?;
@@ -101,8 +102,7 @@ pub fn reset(app: &App, actor: &str, email: &str) -> Result<String> {
 
 /// Spends a link. `first` is who to create if it is the first administrator's. Returns the user's id.
 pub fn accept(app: &App, token: &str, first: User, password: &str) -> Result<i64> {
-    let invitation =
-        |db: &Db| Ok::<_, anyhow::Error>(users::invitation(db, token)?.ok_or_else(|| Refusal::new("link_spent"))?);
+    let invitation = |db: &Db| Ok::<_, anyhow::Error>(users::invitation(db, token)?.ok_or(Refusal::LinkSpent)?);
     let first = match app.store.read(invitation)? {
         Invitation::FirstAdministrator => checked(User { role: Role::Administrator, ..first })?,
         Invitation::Of(user) => user,

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::app::{App, Company};
 use crate::fiscal::rehearsal::Tally;
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
-use crate::words::Refusal;
 use crate::work::JobKind;
 
 pub const PERIODS: [u16; 3] = [30, 60, 90];
@@ -14,10 +14,10 @@ pub const PERIODS: [u16; 3] = [30, 60, 90];
 /// Queues a rehearsal of the last `days` days, unless one is under way.
 pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> Result<()> {
     if !PERIODS.contains(&days) {
-        return Err(Refusal::new("rehearsal_days").into());
+        return Err(Refusal::RehearsalDays.into());
     }
     if company.live.is_none() || company.provider().is_err() {
-        return Err(Refusal::new("rehearsal_unconnected").into());
+        return Err(Refusal::RehearsalUnconnected.into());
     }
     company.forget_catalog();
     app.store.write(|db| {

@@ -8,10 +8,10 @@ use super::review::{act, check_decisions, keep_for_customer};
 use crate::app::{App, Company};
 use crate::fiscal::{Cents, Decisions, Document, DocumentKind, DocumentState};
 use crate::provider::Search;
+use crate::refusal::Refusal;
 use crate::store::billing::documents::{self, Step};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::words::Refusal;
 use crate::work::issuing::record::{self, ByHand};
 use crate::work::{credit, requests};
 
@@ -38,7 +38,7 @@ pub fn originals(app: &App, company: &Company, sale: &SaleRow) -> Result<Vec<Ori
     let mut known = app.store.read(|db| documents::of_sale(db, sale.id))?;
     known.retain(|row| row.kind.is_invoice() && !row.is_open() && !row.replaced);
     if known.iter().any(|row| row.account != account) {
-        return Err(Refusal::new("other_account").into());
+        return Err(Refusal::OtherAccount.into());
     }
     let mut ids: Vec<_> = known.into_iter().filter_map(|row| Some((row.kind, row.provider_id?))).collect();
     if ids.is_empty() {
@@ -76,16 +76,14 @@ pub fn replace(
     let decisions = Decisions { decided_by: actor.to_owned(), ..check_decisions(sale, decisions)? };
     let (catalog, originals) = (company.catalog()?, originals(app, company, sale)?);
     if originals.is_empty() {
-        return Err(Refusal::new("nothing_to_replace").into());
+        return Err(Refusal::NothingToReplace.into());
     }
     if let Some(standing) = originals.iter().find(|original| !original.is_void()) {
-        return Err(Refusal::new("original_stands")
-            .with("number", standing.invoice.number.as_deref().unwrap_or_default())
-            .into());
+        return Err(Refusal::OriginalStands { number: standing.invoice.number.clone().unwrap_or_default() }.into());
     }
     act(app, actor, (sale.id, seen.or(Some(sale.version))), "sale_replaced", |db, sale, known| {
         if known.iter().any(|row| row.is_open() && row.kind != DocumentKind::RC) {
-            return Err(Refusal::new("draft_under_way").into());
+            return Err(Refusal::DraftUnderWay.into());
         }
         for Original { invoice, credit_notes } in &originals {
             let mut row = match documents::at_provider(db, &catalog.account, &invoice.id)? {

@@ -9,12 +9,12 @@ use crate::fiscal::money::{self, Exchange};
 use crate::fiscal::{
     Cents, Decisions, DocumentKind, Policy, ReasonCode, StatedTax, TaxId, Verdict, buyer, exemptions, text,
 };
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::documents::{self, DocumentRow, Mail};
 use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::{CompanyId, Db};
-use crate::words::Refusal;
 use crate::work::issuing::record::ByHand;
 use crate::work::planning;
 use crate::work::requests::{self, Request};
@@ -40,10 +40,8 @@ pub(super) fn act<T>(
 
 fn refuse_issued(sale: &SaleRow, documents: &[DocumentRow]) -> Result<(), Refusal> {
     match documents.iter().find(|document| document.is_live_invoice()) {
-        Some(invoice) => {
-            Err(Refusal::new("already_issued").with("number", invoice.number.as_deref().unwrap_or_default()))
-        }
-        None if sale.reason(ReasonCode::Superseded).is_some() => Err(Refusal::new("sale_superseded")),
+        Some(invoice) => Err(Refusal::AlreadyIssued { number: invoice.number.clone().unwrap_or_default() }),
+        None if sale.reason(ReasonCode::Superseded).is_some() => Err(Refusal::SaleSuperseded),
         None => Ok(()),
     }
 }
@@ -59,8 +57,8 @@ fn needs_confirming(sale: &SaleRow) -> bool {
 pub fn retry(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<bool> {
     act(app, actor, (id, seen), "sale_retried", |db, sale, _| match sale.state {
         SaleState::Issued => Ok(false),
-        _ if needs_confirming(sale) => Err(Refusal::new("confirm_first").into()),
-        _ if sale.reason(ReasonCode::Superseded).is_some() => Err(Refusal::new("sale_superseded").into()),
+        _ if needs_confirming(sale) => Err(Refusal::ConfirmFirst.into()),
+        _ if sale.reason(ReasonCode::Superseded).is_some() => Err(Refusal::SaleSuperseded.into()),
         _ => requests::submit(db, sale, actor, Request::Retry).map(|()| true),
     })
 }
@@ -102,38 +100,36 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
         correction.tax_id = text::field(correction.tax_id.as_deref(), 60).filter(|_| !correction.final_consumer);
         correction.country = text::field(correction.country.as_deref(), 60).map(|code| code.to_uppercase());
         if let Some(country) = correction.country.as_ref().filter(|code| !buyer::is_country_code(code)) {
-            return Err(Refusal::new("country_invalid").with("field", "country").with("value", country));
+            return Err(Refusal::CountryInvalid { value: country.to_string() });
         }
         if correction
             .tax_id
             .as_ref()
             .is_some_and(|typed| TaxId::parse(typed, None, correction.country.as_deref()).is_err())
         {
-            return Err(Refusal::new("tax_id_invalid").with("field", "tax_id"));
+            return Err(Refusal::TaxIdInvalid);
         }
     }
     if decisions.exchange_rate.is_some_and(|rate| !(Decimal::new(1, 4)..=Decimal::from(10_000_000)).contains(&rate)) {
-        return Err(Refusal::new("exchange_rate_invalid"));
+        return Err(Refusal::ExchangeRateInvalid);
     }
     if let Some(lines) = &decisions.lines {
         let faulty = |line: &crate::fiscal::EditedLine| {
             text::clean(&line.description).chars().count() < 2 || line.gross <= 0 || line.quantity < 1
         };
         if let Some(index) = lines.iter().position(faulty).or((lines.len() > MAX_LINES).then_some(MAX_LINES)) {
-            return Err(Refusal::new("line_invalid").with("line", index + 1).with("limit", MAX_LINES));
+            return Err(Refusal::LineInvalid { line: index + 1, limit: MAX_LINES });
         }
         let sum = lines.iter().fold(0, |sum: Cents, line| sum.saturating_add(line.gross));
         if lines.is_empty() || ![sale.total, sale.paid].contains(&sum) {
             let total = money::with_comma(money::major(sale.total, &sale.currency));
-            return Err(Refusal::new("lines_total")
-                .with("total", total)
-                .with("currency", sale.currency.to_uppercase()));
+            return Err(Refusal::LinesTotal { total, currency: sale.currency.to_uppercase() });
         }
     }
     for stated in decisions.lines.iter_mut().flatten().map(|line| &mut line.tax).chain(&mut decisions.stated_tax) {
         if let StatedTax::Exemption(code) = stated {
             *code = code.trim().to_uppercase();
-            exemptions::find(code).ok_or_else(|| Refusal::new("exemption_unknown").with("value", &code))?;
+            exemptions::find(code).ok_or_else(|| Refusal::ExemptionUnknown { value: code.clone() })?;
         }
     }
     Ok(decisions)
@@ -209,7 +205,7 @@ pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>, send_again
         let invoice = documents.iter().find(|document| document.is_live_invoice());
         let in_doubt = needs_confirming(sale) || sale.reason(ReasonCode::OutcomeUnknown).is_some();
         if sale.state != SaleState::Review || !(if send_again { in_doubt } else { invoice.is_some() }) {
-            return Err(Refusal::new("nothing_to_confirm").into());
+            return Err(Refusal::NothingToConfirm.into());
         }
         let open = documents.iter().filter(|document| document.is_open() && document.refund_id.is_none());
         open.into_iter().try_for_each(|intent| documents::discard(db, intent.id))?;
@@ -238,7 +234,7 @@ pub fn take_payment(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Re
             };
             let stands = |it: &DocumentRow| it.is_live_invoice() || (it.kind.is_invoice() && it.is_open());
             if documents::of_sale(db, holder.id)?.iter().any(stands) {
-                return Err(Refusal::new("holder_has_document").with("sale", &holder.stripe_id).into());
+                return Err(Refusal::HolderHasDocument { sale: holder.stripe_id.clone() }.into());
             }
             requests::retire(db, &holder)?;
             requests::supersede(db, &holder, sale)?;
@@ -269,7 +265,7 @@ pub fn read_links(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -
     let numbers: Vec<&str> =
         numbers.split([',', ';', '\n']).map(str::trim).filter(|number| !number.is_empty()).collect();
     if !(1..=MAX_LINKS).contains(&numbers.len()) {
-        return Err(Refusal::new("numbers_missing").with("limit", MAX_LINKS).into());
+        return Err(Refusal::NumbersMissing { limit: MAX_LINKS }.into());
     }
     let mut found = numbers
         .iter()
@@ -300,13 +296,13 @@ pub fn link(
 ) -> Result<()> {
     if !links.agrees() && !accept_difference {
         let sale = links.sale_total.map_or_else(|| "?".to_owned(), euros);
-        return Err(Refusal::new("link_total").with("documents", euros(links.total())).with("sale", sale).into());
+        return Err(Refusal::LinkTotal { documents: euros(links.total()), sale }.into());
     }
     act(app, actor, (id, seen), "sale_linked", |db, sale, documents| {
         refuse_issued(sale, documents)?;
         for document in &links.documents {
             if documents::at_provider(db, &document.account, &document.provider_id)?.is_some() {
-                return Err(Refusal::new("document_taken").with("number", &document.number).into());
+                return Err(Refusal::DocumentTaken { number: document.number.clone() }.into());
             }
         }
         requests::submit(db, sale, actor, Request::Link(links.documents))

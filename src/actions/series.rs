@@ -7,16 +7,17 @@ use anyhow::Result;
 use super::companies::update;
 use crate::app::{App, Company};
 use crate::fiscal::text;
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// Sets the series of a year, or without one of any year that has none. It must be able to issue the company's invoices.
 pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name: &str) -> Result<Arc<Company>> {
     if name.trim().is_empty() {
-        return Err(Refusal::new("choice_missing").into());
+        return Err(Refusal::ChoiceMissing.into());
     }
     let (catalog, kind) = (company.catalog_within(app.config.retry_wait)?, company.policy().document.kind);
-    let series = catalog.usable_series(name.trim(), kind).ok_or_else(|| {
-        Refusal::new("series_unregistered").with("series", text::fit(&text::clean(name), 60)).with("kind", kind)
+    let series = catalog.usable_series(name.trim(), kind).ok_or_else(|| Refusal::SeriesUnregistered {
+        series: text::fit(&text::clean(name), 60),
+        kind: kind.to_string(),
     })?;
     update(app, actor, company.id, "series_chosen", |settings| {
         settings.policy.set_series(year, series.name.clone());

@@ -10,11 +10,11 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::app::App;
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::access::users::{self, User};
 use crate::vault::random_token;
-use crate::words::Refusal;
 
 const SHORTEST_PASSWORD: usize = 12;
 const MAX_PASSWORD_CHARS: usize = 256;
@@ -29,8 +29,7 @@ static HASHING: Mutex<()> = Mutex::new(());
 
 pub(super) fn hash_new_password(password: &str) -> Result<String> {
     if !(SHORTEST_PASSWORD..=MAX_PASSWORD_CHARS).contains(&password.chars().count()) {
-        let refusal = Refusal::new("password_length").with("least", SHORTEST_PASSWORD).with("most", MAX_PASSWORD_CHARS);
-        return Err(refusal.with("field", "password").into());
+        return Err(Refusal::PasswordLength { least: SHORTEST_PASSWORD, most: MAX_PASSWORD_CHARS }.into());
     }
     let _turn = HASHING.lock();
     Ok(Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?.to_string())
@@ -68,7 +67,7 @@ impl Throttle {
         counts.retain(|_, (since, _)| now < *since + GUESS_WINDOW);
         let keys = Self::keys(email, address);
         if keys.iter().any(|(key, limit)| counts.get(key).is_some_and(|(_, count)| count >= limit)) {
-            return Err(Refusal::new("too_many_guesses"));
+            return Err(Refusal::TooManyGuesses);
         }
         keys.into_iter().for_each(|(key, _)| counts.entry(key).or_insert((now, 0)).1 += 1);
         Ok(())
@@ -100,7 +99,7 @@ impl Authenticator<'_> {
         then: impl FnOnce(&Db, &User) -> Result<T>,
     ) -> Result<T> {
         self.throttle.admit(email, self.address, self.app.now())?;
-        let wrong = || Refusal::new("password_wrong").with("field", "current");
+        let wrong = || Refusal::PasswordWrong;
         let credentials = |db: &Db| match users::by_email(db, email)?.filter(|user| !user.disabled) {
             Some(user) => Ok(users::password_hash(db, user.id)?.zip(Some(user))),
             None => Ok(None),
@@ -171,6 +170,6 @@ fn spend_code(db: &Db, user: &User, secret: &[u8], code: &str) -> Result<()> {
     let digits: String = code.split_whitespace().collect();
     match totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()) {
         Some(step) if users::spend_totp_step(db, user.id, step.try_into()?)? => Ok(()),
-        _ => Err(Refusal::new("code_wrong").with("field", "code").into()),
+        _ => Err(Refusal::CodeWrong.into()),
     }
 }

@@ -10,11 +10,11 @@ use crate::app::{App, Company};
 use crate::fiscal::subscription::{Attention, Command, Item, Terms};
 use crate::fiscal::text;
 use crate::net::{Cause, Failure};
+use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::subscriptions::{self, SubscriptionRow};
 use crate::stripe::subscriptions::Write;
 use crate::vault::random_token;
-use crate::words::Refusal;
 use crate::work;
 
 /// Far longer than a request can be under way, and far shorter than the day for which Stripe replays even an error.
@@ -67,14 +67,14 @@ impl From<SubscriptionRow> for SubscriptionReport {
 }
 
 pub fn unknown(id: &str) -> Refusal {
-    Refusal::new("subscription_unknown").with("id", text::fit(&text::clean(id), 80))
+    Refusal::SubscriptionUnknown { id: text::fit(&text::clean(id), 80) }
 }
 
 /// A change of plan from what a person typed.
 pub fn change(price: &str, item: Option<&str>) -> Result<Command, Refusal> {
     let price = price.trim();
     if !(1..=MAX_ID_BYTES).contains(&price.len()) {
-        return Err(Refusal::new("price_missing").with("field", "price"));
+        return Err(Refusal::PriceMissing);
     }
     let item = item.map(str::trim).filter(|item| !item.is_empty());
     Ok(Command::Change { price: price.to_owned(), item: item.map(str::to_owned) })
@@ -122,15 +122,15 @@ pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Co
     })?;
     let Err(failure) = outcome else { return Ok(true) };
     let refusal = match failure.cause {
-        Cause::Permission => Refusal::new("subscription_write_forbidden"),
+        Cause::Permission => Refusal::SubscriptionWriteForbidden,
         // The reply was lost, or a second click came first.
         Cause::NoAnswer | Cause::Refused | Cause::NotFound
             if read_terms(company, id).is_ok_and(|terms| terms.needs(command) == Ok(false)) =>
         {
             return Ok(true);
         }
-        Cause::NoAnswer => Refusal::new("subscription_outcome_unknown"),
-        Cause::Refused | Cause::NotFound => Refusal::new("subscription_write_refused").with("detail", failure.detail),
+        Cause::NoAnswer => Refusal::SubscriptionOutcomeUnknown,
+        Cause::Refused | Cause::NotFound => Refusal::SubscriptionWriteRefused { detail: failure.detail },
         _ => return Err(failure.into()),
     };
     Err(refusal.into())

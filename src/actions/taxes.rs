@@ -9,7 +9,7 @@ use super::companies::update;
 use crate::app::{App, Company};
 use crate::fiscal::{DefaultTax, StatedTax, TaxRule, money, tax_rules, text};
 use crate::net::Cause;
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// Adds the rule, or replaces the one with its condition.
 pub fn save_rule(app: &App, actor: &str, company: &Company, rule: TaxRule) -> Result<Arc<Company>> {
@@ -21,7 +21,7 @@ pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>
     for (index, rule) in rules.iter().enumerate() {
         check_rule(app, company, rule)?;
         if rules[..index].iter().any(|earlier| earlier.condition() == rule.condition() && earlier != rule) {
-            return Err(Refusal::new("choices_contradict").into());
+            return Err(Refusal::ChoicesContradict.into());
         }
     }
     update(app, actor, company.id, "tax_rule_saved", |settings| {
@@ -39,20 +39,20 @@ pub fn remove_rule(app: &App, actor: &str, company: &Company, condition: &TaxRul
 
 /// Refuses an outcome that the provider does not have, or whose rate is not the one that Stripe charges.
 pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> Result<()> {
-    let mapped = rate_of(app, company, &rule.outcome().ok_or_else(|| Refusal::new("choice_missing"))?)?;
+    let mapped = rate_of(app, company, &rule.outcome().ok_or(Refusal::ChoiceMissing)?)?;
     let charged = charged_rate(company, rule)?;
     if charged == mapped {
         return Ok(());
     }
     let shown = |rate: Decimal| money::with_comma(rate.normalize());
-    Err(Refusal::new("rates_disagree").with("charged", shown(charged)).with("mapped", shown(mapped)).into())
+    Err(Refusal::RatesDisagree { charged: shown(charged), mapped: shown(mapped) }.into())
 }
 
 /// The rate on the lines that a rule covers. Under a rule on a reason, Stripe charged nothing.
 pub fn charged_rate(company: &Company, rule: &TaxRule) -> Result<Decimal> {
     let Some(id) = &rule.tax_rate_id else { return Ok(rule.rate.unwrap_or_default()) };
     company.stripe.percentage_of(id).map_err(|failure| match failure.cause {
-        Cause::NotFound => Refusal::new("tax_rate_unknown").with("value", text::fit(id, 60)).into(),
+        Cause::NotFound => Refusal::TaxRateUnknown { value: text::fit(id, 60) }.into(),
         _ => failure.into(),
     })
 }
@@ -62,11 +62,9 @@ fn rate_of(app: &App, company: &Company, stated: &StatedTax) -> Result<Decimal> 
     let tax = match stated {
         StatedTax::ProviderTax(id) => {
             let tax = catalog.tax(id).filter(|tax| !tax.rate.is_zero());
-            tax.ok_or_else(|| Refusal::new("provider_tax_unknown").with("value", text::fit(id, 60)))
+            tax.ok_or_else(|| Refusal::ProviderTaxUnknown { value: text::fit(id, 60) })
         }
-        StatedTax::Exemption(_) => {
-            tax_rules::exempt_tax(company.policy(), &catalog).ok_or_else(|| Refusal::new("exempt_tax_missing"))
-        }
+        StatedTax::Exemption(_) => tax_rules::exempt_tax(company.policy(), &catalog).ok_or(Refusal::ExemptTaxMissing),
     };
     Ok(tax?.rate)
 }
@@ -86,7 +84,7 @@ pub fn set_default_exemption(app: &App, actor: &str, company: &Company, code: Op
 pub fn set_exempt_tax(app: &App, actor: &str, company: &Company, id: Option<String>) -> Result<Arc<Company>> {
     let catalog = company.catalog_within(app.config.retry_wait)?;
     if id.as_ref().is_some_and(|id| catalog.tax(id).is_none_or(|tax| !tax.rate.is_zero())) {
-        return Err(Refusal::new("choice_missing").into());
+        return Err(Refusal::ChoiceMissing.into());
     }
     update(app, actor, company.id, "exempt_tax_set", |settings| {
         settings.policy.exempt_tax = id;

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::fiscal::text;
+use crate::refusal::Refusal;
 use crate::store::CompanyId;
 use crate::store::access::audit;
 use crate::store::access::tokens::{self, Token};
 use crate::vault::{Secret, random_token};
-use crate::words::Refusal;
 
 const MAX_NAME_CHARS: usize = 60;
 /// A use is noted no more often than this, so that reads do not each cost a synced write.
@@ -20,12 +20,12 @@ const USE_PRECISION: Duration = Duration::from_secs(3600);
 pub fn create(app: &App, actor: &str, company: CompanyId, name: &str, writes: bool) -> Result<Secret> {
     let name = text::clean(name);
     if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) {
-        return Err(Refusal::new("token_name_invalid").with("limit", MAX_NAME_CHARS).with("field", "name").into());
+        return Err(Refusal::TokenNameInvalid { limit: MAX_NAME_CHARS }.into());
     }
     let secret = Secret::new(&format!("faturista_{}", random_token()));
     app.store.write(|db| {
         if tokens::by_name(db, company, &name)?.is_some() {
-            return Err(Refusal::new("token_name_taken").with("name", &name).with("field", "name").into());
+            return Err(Refusal::TokenNameTaken { name: name.clone() }.into());
         }
         tokens::add(db, company, &name, secret.expose(), writes)?;
         audit::record(db, actor, Some(company), "token_created", &name)
@@ -36,7 +36,7 @@ pub fn create(app: &App, actor: &str, company: CompanyId, name: &str, writes: bo
 pub fn revoke(app: &App, actor: &str, company: CompanyId, name: &str) -> Result<()> {
     let name = text::clean(name);
     app.store.write(|db| {
-        let unknown = || Refusal::new("token_unknown").with("name", text::fit(&name, MAX_NAME_CHARS));
+        let unknown = || Refusal::TokenUnknown { name: text::fit(&name, MAX_NAME_CHARS) };
         let token = tokens::by_name(db, company, &name)?.ok_or_else(unknown)?;
         tokens::remove(db, token.id)?;
         audit::record(db, actor, Some(company), "token_revoked", &token.name)

@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// An object as editors save it, perhaps with a BOM.
 pub fn parse_json(text: &str) -> Result<Value, Refusal> {
@@ -15,8 +15,8 @@ pub fn parse_json(text: &str) -> Result<Value, Refusal> {
     let parsed = serde_json::from_str::<KeysOnce>(text).and_then(|_| serde_json::from_str::<Value>(text));
     match parsed {
         Ok(value) if value.is_object() => Ok(value),
-        Ok(_) => Err(Refusal::new("json_invalid").with("cause", "it must start with {")),
-        Err(error) => Err(Refusal::new("json_invalid").with("cause", error)),
+        Ok(_) => Err(Refusal::JsonInvalid { cause: "it must start with {".to_owned() }),
+        Err(error) => Err(Refusal::JsonInvalid { cause: error.to_string() }),
     }
 }
 
@@ -39,7 +39,7 @@ fn refusal(key: &str, error: &serde_path_to_error::Error<serde_json::Error>, tak
     };
     let path = format!("{key}.{}", error.path());
     let path = Some(path.trim_matches('.')).filter(|path| !path.is_empty()).unwrap_or("settings");
-    Refusal::new("setting_invalid").with("key", path).with("cause", cause)
+    Refusal::SettingInvalid { key: path.to_string(), cause }
 }
 
 fn plainly(expected: &str) -> &str {

@@ -22,10 +22,10 @@ pub use traffic::Traffic;
 
 use crate::clock::Clock;
 use crate::net::{Http, Transport};
+use crate::refusal::Refusal;
 use crate::store::billing::events::IgnoredDelivery;
 use crate::store::firm::{companies, server_settings};
 use crate::store::{CompanyId, Location, Store};
-use crate::words::Refusal;
 
 pub struct App {
     pub store: Store,
@@ -131,6 +131,6 @@ impl App {
 
     pub fn company_by_slug(&self, slug: &str) -> Result<Arc<Company>> {
         let company = self.refresh()?.by_slug(&slug.trim().to_lowercase()).cloned();
-        Ok(company.ok_or_else(|| Refusal::new("company_unknown").with("slug", slug.trim()))?)
+        Ok(company.ok_or_else(|| Refusal::CompanyUnknown { slug: slug.trim().to_owned() })?)
     }
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use super::json::{read, read_rest};
 use crate::fiscal::{Policy, text};
 use crate::provider::{self, Connection};
+use crate::refusal::Refusal;
 use crate::stripe::Access;
 use crate::vault::Secret;
-use crate::words::Refusal;
 
 const STRIPE_SECRET_KEYS: &[&str] = &["api_key", "webhook_secrets"];
 /// The keys that are not the policy's.
@@ -54,13 +54,13 @@ pub struct Platform {
 
 fn check_stripe(key: &Secret, webhook_secrets: &[Secret]) -> Result<(), Refusal> {
     if !key.is_empty() && (Access { key: key.clone(), account: None }.live().is_none() || !is_one_word(key)) {
-        return Err(Refusal::new("stripe_key_invalid"));
+        return Err(Refusal::StripeKeyInvalid);
     }
     let usable = |secret: &Secret| secret.expose().strip_prefix("whsec_").is_some_and(|rest| !rest.is_empty());
     if webhook_secrets.iter().all(|secret| usable(secret) && is_one_word(secret)) {
         Ok(())
     } else {
-        Err(Refusal::new("webhook_secret_invalid"))
+        Err(Refusal::WebhookSecretInvalid)
     }
 }
 
@@ -99,7 +99,7 @@ impl Platform {
             platform.webhook_secrets = stored.webhook_secrets;
         }
         check_stripe(&platform.api_key, &platform.webhook_secrets)?;
-        if platform.api_key.is_empty() { Err(Refusal::new("stripe_key_invalid")) } else { Ok(platform) }
+        if platform.api_key.is_empty() { Err(Refusal::StripeKeyInvalid) } else { Ok(platform) }
     }
 }
 
@@ -174,25 +174,31 @@ impl Settings {
         });
         let own_secrets = !self.stripe.api_key.is_empty() || !self.stripe.webhook_secrets.is_empty();
         let faults = [
-            (!(1..=MAX_SLUG_CHARS).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter), "slug_invalid"),
-            (self.slug == "new", "slug_reserved"),
-            (!(1..=MAX_NAME_CHARS).contains(&self.name.chars().count()), "name_invalid"),
+            (
+                !(1..=MAX_SLUG_CHARS).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter),
+                Refusal::SlugInvalid,
+            ),
+            (self.slug == "new", Refusal::SlugReserved),
+            (!(1..=MAX_NAME_CHARS).contains(&self.name.chars().count()), Refusal::NameInvalid),
             (
                 self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()),
-                "reviewer_invalid",
+                Refusal::ReviewerInvalid,
             ),
-            (account_invalid || (self.stripe.is_connect() && own_secrets), "connect_account_invalid"),
-            (self.active && self.stripe.is_connect() && platform.is_none(), "platform_missing"),
-            (self.active && access.key.is_empty(), "stripe_key_missing"),
+            (account_invalid || (self.stripe.is_connect() && own_secrets), Refusal::ConnectAccountInvalid),
+            (self.active && self.stripe.is_connect() && platform.is_none(), Refusal::PlatformMissing),
+            (self.active && access.key.is_empty(), Refusal::StripeKeyMissing),
             (
                 self.active && !self.stripe.is_connect() && self.stripe.webhook_secrets.is_empty(),
-                "webhook_secret_missing",
+                Refusal::WebhookSecretMissing,
             ),
-            (self.active && !provider.is_some_and(Connection::has_credentials), "provider_missing"),
-            (access.live() == Some(true) && provider.is_some_and(Connection::test_account), "live_with_test_account"),
+            (self.active && !provider.is_some_and(Connection::has_credentials), Refusal::ProviderMissing),
+            (
+                access.live() == Some(true) && provider.is_some_and(Connection::test_account),
+                Refusal::LiveWithTestAccount,
+            ),
         ];
-        if let Some((_, code)) = faults.into_iter().find(|(is_fault, _)| *is_fault) {
-            return Err(Refusal::new(code));
+        if let Some((_, refusal)) = faults.into_iter().find(|(is_fault, _)| *is_fault) {
+            return Err(refusal);
         }
         check_stripe(&self.stripe.api_key, &self.stripe.webhook_secrets)?;
         provider.map_or(Ok(()), |provider| provider.check(extra_hosts))?;

@@ -7,8 +7,8 @@ use super::{ACTOR, Context};
 use crate::actions::credits;
 use crate::app::App;
 use crate::fiscal::{Cents, money};
+use crate::refusal::Refusal;
 use crate::store::billing::refunds;
-use crate::words::Refusal;
 
 #[derive(Subcommand)]
 pub enum RefundsCommand {
@@ -55,7 +55,7 @@ impl Target {
     fn find(&self, app: &App) -> Result<i64> {
         let company = app.company_by_slug(&self.company)?;
         let refund = app.store.read(|db| refunds::find(db, company.id, self.refund_id.trim()))?;
-        Ok(refund.ok_or_else(|| Refusal::new("refund_unknown").with("id", self.refund_id.trim()))?.id)
+        Ok(refund.ok_or_else(|| Refusal::RefundUnknown { id: self.refund_id.trim().to_owned() })?.id)
     }
 }
 

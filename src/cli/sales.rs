@@ -14,9 +14,10 @@ use crate::actions::report::SaleReport;
 use crate::actions::{replace, review};
 use crate::app::{App, Company};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
+use crate::refusal::Refusal;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline;
-use crate::words::{Language, Refusal};
+use crate::words::Language;
 
 #[derive(Subcommand)]
 pub enum SalesCommand {
@@ -152,7 +153,7 @@ impl Target {
     fn find(&self, app: &App) -> Result<(Arc<Company>, SaleRow)> {
         let company = app.company_by_slug(&self.company)?;
         let sale = app.store.read(|db| sales::find_by_any_id(db, company.id, self.id.trim()))?;
-        Ok((company, sale.ok_or_else(|| Refusal::new("sale_unknown").with("id", self.id.trim()))?))
+        Ok((company, sale.ok_or_else(|| Refusal::SaleUnknown { id: self.id.trim().to_owned() })?))
     }
 }
 

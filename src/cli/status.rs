@@ -6,10 +6,10 @@ use serde_json::json;
 use super::Context;
 use super::output::table;
 use crate::queue::jobs;
+use crate::refusal::Refusal;
 use crate::store::billing::events::{self, IgnoredDelivery};
 use crate::store::billing::sales;
 use crate::store::review::problems;
-use crate::words::Refusal;
 
 pub(super) fn run(context: &Context) -> Result<()> {
     // A new installation has a status too, but a mistyped folder must not pass for a healthy one.

@@ -21,11 +21,11 @@ pub use self::vat::{DocumentLine, OssLine};
 use crate::app::Company;
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::closing::closings::Figures;
 use crate::store::closing::months::{Scope, documents_dated};
 use crate::store::closing::sync_cursors::{self, List};
-use crate::words::Refusal;
 
 /// Amounts are euro cents, except where a row names its currency.
 #[derive(Serialize)]
@@ -110,5 +110,5 @@ pub fn check(db: &Db, company: &Company, month: Month) -> Result<()> {
         return Ok(());
     }
     let start = Month::of(company.policy().start_date);
-    Err(Refusal::new("month_out_of_range").with("month", month).with("start", start).into())
+    Err(Refusal::MonthOutOfRange { month: month.to_string(), start: start.to_string() }.into())
 }

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use super::cast::{self, Profile};
 use crate::clock::Clock;
+use crate::refusal::Refusal;
 use crate::sandbox::{self, Books, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Shop, StripeSim, TaxSpec, TocOnlineSim};
-use crate::words::Refusal;
 
 /// Something that can happen at Stripe. Each has the message `demo-scene-{scene}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter)]
@@ -133,7 +133,7 @@ impl Seller {
             Scene::Renewal => shop.renew(&self.next_to_renew(trade)?),
             Scene::FailedRenewal => return Ok(shop.fail_renewal(&self.next_to_renew(trade)?)),
             Scene::Refund | Scene::PartialRefund | Scene::Dispute => {
-                let sale = trade.untouched.pop().ok_or_else(|| Refusal::new("demo_no_payment"))?;
+                let sale = trade.untouched.pop().ok_or(Refusal::DemoNoPayment)?;
                 match scene {
                     Scene::Refund => shop.refund(&sale, sale.total),
                     Scene::PartialRefund => shop.refund(&sale, sale.total / 200 * 100),
@@ -151,7 +151,7 @@ impl Seller {
 
     fn next_to_renew(&self, trade: &mut Trade) -> Result<String, Refusal> {
         let at = trade.subscriptions.iter().position(|id| self.shop.object(id)["status"] == "active");
-        let id = trade.subscriptions.remove(at.ok_or_else(|| Refusal::new("demo_no_subscription"))?);
+        let id = trade.subscriptions.remove(at.ok_or(Refusal::DemoNoSubscription)?);
         trade.subscriptions.push(id.clone());
         Ok(id)
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday, date};
 
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 pub(super) const PLAUSIBLE_YEARS: std::ops::RangeInclusive<i16> = 1990..=2200;
 
@@ -66,7 +66,7 @@ pub fn parse_date(text: &str) -> Result<Date, Refusal> {
         _ => None,
     };
     let plausible = parsed.filter(|day| PLAUSIBLE_YEARS.contains(&day.year()));
-    plausible.ok_or_else(|| Refusal::new("date_invalid").with("value", text.trim()))
+    plausible.ok_or_else(|| Refusal::DateInvalid { value: text.trim().to_owned() })
 }
 
 /// A calendar month, written `YYYY-MM`.
@@ -121,6 +121,6 @@ impl FromStr for Month {
             [year, month] | [month, year] if year.len() == 4 => parse_date(&format!("{year}-{month}-1")).ok(),
             _ => None,
         };
-        first.map(Self).ok_or_else(|| Refusal::new("month_invalid").with("value", text.trim()))
+        first.map(Self).ok_or_else(|| Refusal::MonthInvalid { value: text.trim().to_owned() })
     }
 }

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Cents, DocumentKind, NOTES_LIMIT, Plan, PlanLine, Series, calendar, money, text};
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// An invoice with what its credit notes, issued or under way, have taken.
 pub struct Creditable<'a> {
@@ -87,16 +87,14 @@ impl<'a> Creditable<'a> {
     pub fn check(&self, refund: Cents, split: &[Cents]) -> Result<(), Refusal> {
         let euros = |cents| money::with_comma(money::major(cents, "eur"));
         if self.euros(refund) == 0 {
-            return Err(Refusal::new("nothing_to_credit"));
+            return Err(Refusal::NothingToCredit);
         }
         let sum: i128 = split.iter().copied().map(i128::from).sum();
         if split.len() != self.left.len() || sum != self.euros(refund).into() {
-            return Err(Refusal::new("split_total").with("total", euros(self.euros(refund))));
+            return Err(Refusal::SplitTotal { total: euros(self.euros(refund)) });
         }
         match split.iter().zip(&self.left).position(|(part, left)| !(0..=*left).contains(part)) {
-            Some(index) => {
-                Err(Refusal::new("split_line").with("line", index + 1).with("left", euros(self.left[index])))
-            }
+            Some(index) => Err(Refusal::SplitLine { line: index + 1, left: euros(self.left[index]) }),
             None => Ok(()),
         }
     }

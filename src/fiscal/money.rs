@@ -7,7 +7,7 @@ use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// An amount in its currency's minor unit.
 pub type Cents = i64;
@@ -87,21 +87,21 @@ pub fn with_comma(number: Decimal) -> String {
 /// An amount as people type it: `1 234,56 €`, `1.234,56`, `1,234.56`, `12`. `1.234` could be two things, and is refused.
 pub fn parse_amount(text: &str, currency: &str) -> Result<Cents, Refusal> {
     let typed = text.to_lowercase().replace(currency, "").replace('€', "");
-    let number = parse_number(&typed).map_err(|refusal| refusal.with("value", text.trim()))?;
+    let number = parse_number(&typed).map_err(|_| Refusal::NumberInvalid { value: text.trim().to_owned() })?;
     let marks = typed.matches(['.', ',']).count();
     let places = decimals(currency);
     if number.scale() == 3 && marks == 1 && places != 3 && number >= Decimal::ONE {
-        return Err(Refusal::new("amount_ambiguous").with("value", text.trim()));
+        return Err(Refusal::AmountAmbiguous { value: text.trim().to_owned() });
     }
     if number.normalize().scale() > places {
-        return Err(Refusal::new("amount_too_precise").with("value", text.trim()));
+        return Err(Refusal::AmountTooPrecise { value: text.trim().to_owned() });
     }
     Ok(round(number * Decimal::from(10_i64.pow(places))))
 }
 
 /// A number that is not negative, with a decimal comma or point, and perhaps groups of thousands.
 pub fn parse_number(text: &str) -> Result<Decimal, Refusal> {
-    let refusal = || Refusal::new("number_invalid").with("value", text.trim());
+    let refusal = || Refusal::NumberInvalid { value: text.trim().to_owned() };
     let typed = text.trim();
     let is_mark = |c: char| c == '.' || c == ',';
     let last_mark = typed.rfind(is_mark).filter(|&at| typed.matches(&typed[at..=at]).count() == 1);
@@ -120,7 +120,7 @@ pub fn parse_number(text: &str) -> Result<Decimal, Refusal> {
 pub fn parse_rate(text: &str) -> Result<Decimal, Refusal> {
     let rate = parse_number(text.trim().trim_end_matches('%'))?.normalize();
     if rate > Decimal::ONE_HUNDRED {
-        return Err(Refusal::new("rate_invalid").with("value", text.trim()));
+        return Err(Refusal::RateInvalid { value: text.trim().to_owned() });
     }
     Ok(rate)
 }

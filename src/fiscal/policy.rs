@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{AmountChoice, Catalog, DocumentKind, Reason, ReasonCode, Sale, Series, StatedTax, TaxRule};
 use super::{calendar, exemptions, tax_rules};
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 const MAX_LIST_ENTRIES: usize = 1000;
 
@@ -195,15 +195,15 @@ impl Policy {
             self.tax_id_fields.len(),
         ];
         if lengths.iter().any(|&length| length > MAX_LIST_ENTRIES) {
-            return Err(Refusal::new("list_too_long").with("limit", MAX_LIST_ENTRIES));
+            return Err(Refusal::ListTooLong { limit: MAX_LIST_ENTRIES });
         }
         for (index, series) in self.series.iter().enumerate() {
             let name = series.name.trim();
             if name.is_empty() || name.contains([' ', '/']) {
-                return Err(Refusal::new("series_name_invalid").with("value", name));
+                return Err(Refusal::SeriesNameInvalid { value: name.to_string() });
             }
             if self.series[..index].iter().any(|earlier| earlier.year == series.year) {
-                return Err(Refusal::new("series_twice").with("value", name));
+                return Err(Refusal::SeriesTwice { value: name.to_string() });
             }
         }
         let blank = |exclusion: &Exclusion| match exclusion {
@@ -212,7 +212,7 @@ impl Policy {
             }
         };
         if self.exclusions.iter().any(blank) {
-            return Err(Refusal::new("exclusion_blank"));
+            return Err(Refusal::ExclusionBlank);
         }
         // A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.
         let excluded = self.exclusions.iter().filter_map(|exclusion| match exclusion {
@@ -224,7 +224,7 @@ impl Policy {
         let rates = self.taxes.iter().filter_map(|rule| Some((rule.tax_rate_id.as_ref()?, "txr_")));
         let is_id = |id: &str, prefix| id.starts_with(prefix) && !id.contains(char::is_whitespace);
         if let Some((id, _)) = excluded.chain(rates).find(|(id, prefix)| !is_id(id.trim(), *prefix)) {
-            return Err(Refusal::new("stripe_id_invalid").with("value", id));
+            return Err(Refusal::StripeIdInvalid { value: id.to_string() });
         }
         let defaults = self.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
             StatedTax::Exemption(code) => Some(code),
@@ -233,7 +233,7 @@ impl Policy {
         let ruled = self.taxes.iter().filter_map(|rule| rule.exemption.as_ref());
         let mut codes = ruled.chain(defaults).chain(&self.default_exemption);
         if let Some(code) = codes.find(|code| exemptions::find(code).is_none()) {
-            return Err(Refusal::new("exemption_unknown").with("value", code));
+            return Err(Refusal::ExemptionUnknown { value: code.to_string() });
         }
         tax_rules::check(&self.taxes)
     }
@@ -246,7 +246,7 @@ pub fn lisbon() -> TimeZone {
 
 fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::Error> {
     let name = String::deserialize(deserializer)?;
-    TimeZone::get(name.trim()).map_err(|_| D::Error::custom(Refusal::new("time_zone_unknown").with("value", name)))
+    TimeZone::get(name.trim()).map_err(|_| D::Error::custom(Refusal::TimeZoneUnknown { value: name.to_string() }))
 }
 
 fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Cents;
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 #[derive(Clone, Debug)]
 pub struct Subscription {
@@ -116,14 +116,14 @@ impl Terms {
             (id, items) => items.iter().find(|item| Some(&*item.id) == id),
         };
         let choices = || self.items.iter().map(|item| format!("{} ({})", item.id, item.price.id)).collect::<Vec<_>>();
-        found.ok_or_else(|| Refusal::new("subscription_item_needed").with("items", choices().join(", ")))
+        found.ok_or_else(|| Refusal::SubscriptionItemNeeded { items: choices().join(", ") })
     }
 
     /// Whether the command has anything left to do.
     pub fn needs(&self, command: &Command) -> Result<bool, Refusal> {
         Ok(match command {
             Command::Cancel | Command::CancelNow if self.has_ended() => false,
-            _ if self.has_ended() => return Err(Refusal::new("subscription_ended").with("id", &self.id)),
+            _ if self.has_ended() => return Err(Refusal::SubscriptionEnded { id: self.id.clone() }),
             Command::Pause => !self.is_paused(),
             Command::Resume => self.is_paused(),
             Command::Cancel => !self.ends_with_period(),

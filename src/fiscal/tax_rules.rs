@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use super::policy::{typed_code, typed_text};
 use super::{Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, ReasonCode, StatedTax};
 use super::{exemptions, money, tax_id};
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -139,12 +139,12 @@ impl TaxRule {
 pub(super) fn check(rules: &[TaxRule]) -> Result<(), Refusal> {
     for (index, rule) in rules.iter().enumerate() {
         if !rule.is_well_formed() {
-            return Err(Refusal::new("rule_malformed").with("number", index + 1));
+            return Err(Refusal::RuleMalformed { number: index + 1 });
         }
         let clash =
             rules[..index].iter().position(|earlier| earlier.condition() == rule.condition() && earlier != rule);
         if let Some(earlier) = clash {
-            return Err(Refusal::new("rules_contradict").with("number", index + 1).with("other", earlier + 1));
+            return Err(Refusal::RulesContradict { number: index + 1, other: earlier + 1 });
         }
     }
     Ok(())

@@ -7,8 +7,8 @@ use super::invoicexpress::{self, InvoiceXpress};
 use super::toconline::{self, TocOnline};
 use super::{Provider, ProviderDeps, hosts};
 use crate::fiscal::money;
+use crate::refusal::Refusal;
 use crate::vault::Secret;
-use crate::words::Refusal;
 
 /// The keys of a `Connection` whose values are stored apart and never shown.
 pub const SECRET_KEYS: &[&str] = &["api_key", "client_secret"];
@@ -125,7 +125,7 @@ impl Connection {
             }
         }
         if self.requests_per_minute() <= 0.0 {
-            return Err(Refusal::new("provider_rate_invalid").with("value", self.requests_per_minute()));
+            return Err(Refusal::ProviderRateInvalid { value: self.requests_per_minute().to_string() });
         }
         Ok(())
     }

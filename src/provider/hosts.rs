@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// Endings of names that only mean something inside a network.
 const PRIVATE_ENDINGS: &[&str] = &["localhost", "localdomain", "local", "internal", "lan", "home", "arpa"];
@@ -26,12 +26,12 @@ pub fn domain_of(url: &Url, domains: &[&'static str]) -> Option<&'static str> {
 
 pub fn allowed(address: &str, domains: &[&'static str], extra_hosts: &[String]) -> Result<Url, Refusal> {
     let url = Url::parse(address).ok().filter(|url| url.has_host() && !has_user(url));
-    let url = url.ok_or_else(|| Refusal::new("provider_url_invalid"))?;
+    let url = url.ok_or(Refusal::ProviderUrlInvalid)?;
     if is_listed(&url, extra_hosts) || is_plain_https(&url) && domain_of(&url, domains).is_some() {
         return Ok(url);
     }
     let origin = url.origin().ascii_serialization();
-    Err(Refusal::new("provider_host_refused").with("value", origin).with("domains", domains.join(", ")))
+    Err(Refusal::ProviderHostRefused { value: origin, domains: domains.join(", ") })
 }
 
 /// For a download from a file host that the provider chooses.

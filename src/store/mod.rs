@@ -25,8 +25,8 @@ use database::writer::Writer;
 use database::{keys, schema};
 
 use crate::clock::Clock;
+use crate::refusal::Refusal;
 use crate::vault::Vault;
-use crate::words::Refusal;
 
 pub type CompanyId = i64;
 /// Stands where a company's id would, for what belongs to the server itself.
@@ -139,7 +139,7 @@ fn open_alone(path: &Path) -> Result<Connection> {
     let claim = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT";
     match connection.execute_batch(claim) {
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
-            Err(Refusal::new("database_in_use").with("path", path.display()).into())
+            Err(Refusal::DatabaseInUse { path: path.to_path_buf() }.into())
         }
         claimed => Ok(claimed.map(|()| connection)?),
     }
@@ -161,7 +161,7 @@ fn is_damage(error: &anyhow::Error) -> bool {
 
 fn explain(error: anyhow::Error, path: &Path) -> anyhow::Error {
     if is_damage(&error) {
-        Refusal::new("database_damaged").with("path", path.display()).with("cause", error.root_cause()).into()
+        Refusal::DatabaseDamaged { path: path.to_path_buf(), cause: error.root_cause().to_string() }.into()
     } else if error.is::<Refusal>() {
         error
     } else {

@@ -7,7 +7,7 @@ use super::{Result, Stripe, cents, id_of, items, required, time};
 use crate::fiscal::Cents;
 use crate::fiscal::subscription::{Attention, Command, Item, Price, Subscription, Terms};
 use crate::net::{Cause, text};
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// Entries of a list, and the id after which its next page starts.
 pub type Page<T> = (Vec<T>, Option<String>);

@@ -8,12 +8,12 @@ use super::Run;
 use crate::app::{App, Company, Directory, Settings};
 use crate::fiscal::{Catalog, Document};
 use crate::queue::Next;
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::billing::documents;
 use crate::store::firm::companies::{self, Accounts};
 use crate::store::firm::setup;
 use crate::store::review::problems::{self, ProblemCode};
-use crate::words::Refusal;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -43,12 +43,12 @@ pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Acc
         if (same_mode && same(own_stripe, theirs.stripe.connect_account.as_deref().or(known.stripe.as_deref())))
             || same(Some(settings.stripe.api_key.expose()), Some(theirs.stripe.api_key.expose()))
         {
-            return Ok(Some(Refusal::new("stripe_account_shared")));
+            return Ok(Some(Refusal::StripeAccountShared));
         }
         if let Some(series) = settings.series_in_common(theirs)
             && same_provider(settings, accounts.provider.as_deref(), theirs, &known)
         {
-            return Ok(Some(Refusal::new("series_shared").with("series", series)));
+            return Ok(Some(Refusal::SeriesShared { series: series.to_owned() }));
         }
     }
     Ok(None)

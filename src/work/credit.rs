@@ -11,12 +11,12 @@ use crate::fiscal::credit::{Creditable, Grounds};
 use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Reason, ReasonCode, Series};
 use crate::provider::Addressee;
 use crate::queue::{Job, Next};
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
 use crate::store::billing::refunds::{self, Credit, RefundRow};
 use crate::store::billing::sales::{self, SaleId, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::words::Refusal;
 
 /// An issued invoice with the credit notes that it has, issued or under way.
 pub struct Ledger {

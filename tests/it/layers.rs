@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 9] = [
     &["stripe", "provider", "ecb", "mail"],
     &["queue", "store"],
     &["fiscal", "spreadsheet", "sandbox"],
-    &["clock", "net", "vault", "words"],
+    &["clock", "net", "refusal", "vault", "words"],
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
@@ -28,7 +28,7 @@ fn may_import(module: &str, other: &str) -> bool {
         _ if module == other => true,
         ("sandbox", _) => other == "clock",
         (_, "sandbox") => module == "demo",
-        ("fiscal", _) => other == "words",
+        ("fiscal", _) => other == "words" || other == "refusal",
         ("stripe" | "provider" | "ecb" | "mail", "store" | "queue") => false,
         _ => layer(module) <= layer(other),
     }

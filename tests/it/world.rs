@@ -24,12 +24,12 @@ use faturista::app::{App, Company, Config};
 use faturista::clock::Clock;
 use faturista::fiscal::ReasonCode;
 use faturista::queue;
+use faturista::refusal::Refusal;
 use faturista::sandbox::{Ecb, Event, Quirks, StripeSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::review::problems::{self, ProblemCode};
 use faturista::store::{Db, Location, Store};
 use faturista::web::{Server, State};
-use faturista::words::Refusal;
 use faturista::work;
 use jiff::Timestamp;
 use serde_json::Value;
@@ -300,7 +300,7 @@ fn with_quirks(quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Sell
 /// The code with which an action was refused.
 #[track_caller]
 pub fn refusal<T>(result: anyhow::Result<T>) -> String {
-    result.err().expect("a refusal").downcast::<Refusal>().unwrap().code.to_string()
+    result.err().expect("a refusal").downcast::<Refusal>().unwrap().code().to_string()
 }
 
 pub fn holds(bytes: &[u8], part: &[u8]) -> bool {

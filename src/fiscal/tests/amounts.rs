@@ -23,14 +23,14 @@ fn a_doubtful_amount_is_refused_with_its_cause() {
         ("amount_too_precise", &["0,125", "1,2345"]),
         ("number_invalid", &["", "-5", "1e3", "12,34,56", "1 23", "doze", "1234567890123456"]),
     ] {
-        cases.iter().for_each(|typed| assert_eq!(parse_amount(typed, "eur").unwrap_err().code, code, "{typed}"));
+        cases.iter().for_each(|typed| assert_eq!(parse_amount(typed, "eur").unwrap_err().code(), code, "{typed}"));
     }
 }
 
 #[test]
 fn a_rate_is_a_percentage() {
     assert_eq!(["23", "23,00 %", "5.5%"].map(|typed| parse_rate(typed).unwrap().to_string()), ["23", "23", "5.5"]);
-    assert_eq!(parse_rate("101").unwrap_err().code, "rate_invalid");
+    assert_eq!(parse_rate("101").unwrap_err().code(), "rate_invalid");
     assert_eq!([1500, 1230, -1230, 1].map(|gross| included_tax(gross, 23.into())), [280, 230, -230, 0]);
 }
 

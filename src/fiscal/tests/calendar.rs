@@ -54,7 +54,7 @@ fn dates_and_months_are_read_year_first_or_day_first() {
         assert_eq!(parse_date(typed).unwrap(), date(2027, 3, 4), "{typed}");
     }
     for typed in ["04/03/27", "31/04/2027", "03/13/2027", "2027-03", "0027-03-04", ""] {
-        assert_eq!(parse_date(typed).unwrap_err().code, "date_invalid", "{typed}");
+        assert_eq!(parse_date(typed).unwrap_err().code(), "date_invalid", "{typed}");
     }
     assert_eq!(["2027-03", "3/2027"].map(|typed| typed.parse::<Month>().unwrap().to_string()), ["2027-03"; 2]);
     assert!("2027-13".parse::<Month>().is_err());

@@ -62,7 +62,7 @@ fn an_untaxed_line_takes_the_narrowest_rule_for_its_reason() {
 
 #[test]
 fn a_malformed_or_contradictory_rule_is_refused() {
-    let refusal = |given| tax_rules::check(&rules(given)).unwrap_err().code;
+    let refusal = |given| tax_rules::check(&rules(given)).unwrap_err().code();
     for malformed in [
         json!({"rate": "23"}),
         json!({"rate": "0", "provider_tax": "1"}),

@@ -9,9 +9,9 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::location::{folder_of, unused};
 use super::{keys, schema};
+use crate::refusal::Refusal;
 use crate::store::{Location, NewFile, Store, explain, free_bytes, is_damage, open_alone, open_existing};
 use crate::vault::Vault;
-use crate::words::Refusal;
 
 const MEBIBYTE: u64 = 1024 * 1024;
 
@@ -29,7 +29,7 @@ pub(in crate::store) fn copy(source: &Connection, target: &Path) -> Result<()> {
     let file = NewFile::at(target)?;
     fill(source, &file)?;
     if let Some(fault) = first_fault(&open_existing(file.path())?)? {
-        return Err(Refusal::new("backup_damaged").with("path", target.display()).with("cause", fault).into());
+        return Err(Refusal::BackupDamaged { path: target.to_path_buf(), cause: fault }.into());
     }
     file.keep()
 }
@@ -39,8 +39,12 @@ fn fill(source: &Connection, file: &NewFile) -> Result<()> {
     // A backup that filled the disk would stop the intake, so it has to leave some room.
     let (needed, free) = (bytes_in_use(source)? / 4 * 5, free_bytes(folder)?);
     if free < needed {
-        let refusal = Refusal::new("disk_short").with("path", folder.display());
-        return Err(refusal.with("needed", needed.div_ceil(MEBIBYTE)).with("free", free / MEBIBYTE).into());
+        return Err(Refusal::DiskShort {
+            path: folder.to_path_buf(),
+            needed: needed.div_ceil(MEBIBYTE),
+            free: free / MEBIBYTE,
+        }
+        .into());
     }
     source.execute("VACUUM INTO ?1", [file.path().to_str().context("the file's path is not UTF-8")?])?;
     Ok(())
@@ -61,7 +65,7 @@ fn first_fault(connection: &Connection) -> Result<Option<String>> {
 pub fn verify(store: &Store) -> Result<()> {
     let path = store.location().database();
     match first_fault(&open_existing(&path)?).map_err(|error| explain(error, &path))? {
-        Some(fault) => Err(Refusal::new("database_damaged").with("path", path.display()).with("cause", fault).into()),
+        Some(fault) => Err(Refusal::DatabaseDamaged { path: path.to_path_buf(), cause: fault }.into()),
         None => Ok(()),
     }
 }
@@ -85,7 +89,7 @@ pub fn restore(
     let earlier = earlier_key.map(Vault::load).transpose()?;
     if !keys::fits(&copy, earlier.as_ref().unwrap_or(&key))? {
         let tried = earlier_key.unwrap_or(&location.key_file);
-        return Err(Refusal::new("backup_key_wrong").with("path", file.display()).with("key", tried.display()).into());
+        return Err(Refusal::BackupKeyWrong { path: file.to_path_buf(), key: tried.to_path_buf() }.into());
     }
     if let Some(earlier) = &earlier {
         let change = copy.transaction()?;
@@ -106,9 +110,8 @@ pub fn restore(
 }
 
 fn open_checked(file: &Path) -> Result<Connection> {
-    let damaged = |cause: &dyn std::fmt::Display| {
-        Refusal::new("backup_damaged").with("path", file.display()).with("cause", cause)
-    };
+    let damaged =
+        |cause: &dyn std::fmt::Display| Refusal::BackupDamaged { path: file.to_path_buf(), cause: cause.to_string() };
     fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
     let checked = || -> Result<Connection> {
         let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;

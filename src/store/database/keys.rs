@@ -12,10 +12,10 @@ use rusqlite::{Connection, params};
 
 use super::location::{hand_over, sync_folder_of, unused};
 use super::{backup, schema};
+use crate::refusal::Refusal;
 use crate::store::firm::server_settings;
 use crate::store::{Db, Location, Sealed, open_alone, open_existing};
 use crate::vault::Vault;
-use crate::words::Refusal;
 
 /// A sealed setting that is there only to be opened.
 const MARK: &str = "key_mark";
@@ -33,7 +33,7 @@ fn retired_name(location: &Location, now: Timestamp) -> PathBuf {
 pub(in crate::store) fn load(path: &Path) -> Result<Vault> {
     match path.try_exists()? {
         true => Vault::load(path),
-        false => Err(Refusal::new("key_missing").with("path", path.display()).into()),
+        false => Err(Refusal::KeyMissing { path: path.to_path_buf() }.into()),
     }
 }
 
@@ -70,7 +70,7 @@ pub(in crate::store) fn in_use(connection: &Connection, location: &Location) -> 
     let vault = load(path)?;
     match fits(connection, &vault)? {
         true => Ok((vault, path.clone())),
-        false => Err(Refusal::new("key_wrong").with("path", path.display()).into()),
+        false => Err(Refusal::KeyWrong { path: path.to_path_buf() }.into()),
     }
 }
 
@@ -144,7 +144,7 @@ pub fn reset(
 ) -> Result<PathBuf> {
     let mut connection = open_for_change(location, now)?;
     match in_use(&connection, location) {
-        Ok((_, file)) => return Err(Refusal::new("key_not_lost").with("path", file.display()).into()),
+        Ok((_, file)) => return Err(Refusal::KeyNotLost { path: file.to_path_buf() }.into()),
         // A key that merely cannot be read is not lost.
         Err(error) if !error.is::<Refusal>() => return Err(error),
         Err(_) => {}

@@ -11,7 +11,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use tempfile::TempPath;
 
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 const STAMP: &str = "%Y%m%dT%H%M%SZ";
 
@@ -38,7 +38,7 @@ impl Location {
         let path = self.database();
         match path.try_exists().with_context(|| format!("cannot open {}", path.display()))? {
             true => Ok(()),
-            false => Err(Refusal::new("database_missing").with("path", path.display()).into()),
+            false => Err(Refusal::DatabaseMissing { path: path.to_path_buf() }.into()),
         }
     }
 
@@ -62,9 +62,7 @@ impl Location {
         let folder = File::open(&self.data_dir).with_context(|| format!("cannot open {}", self.data_dir.display()))?;
         match folder.try_lock() {
             Ok(()) => Ok(folder),
-            Err(TryLockError::WouldBlock) => {
-                Err(Refusal::new("server_running").with("path", self.data_dir.display()).into())
-            }
+            Err(TryLockError::WouldBlock) => Err(Refusal::ServerRunning { path: self.data_dir.to_path_buf() }.into()),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
     }
@@ -117,7 +115,7 @@ impl NewFile {
     /// Refused if `target` exists.
     pub fn at(target: &Path) -> Result<Self> {
         if target.symlink_metadata().is_ok() {
-            return Err(Refusal::new("file_exists").with("path", target.display()).into());
+            return Err(Refusal::FileExists { path: target.to_path_buf() }.into());
         }
         Self::over(target)
     }

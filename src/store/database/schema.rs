@@ -6,8 +6,8 @@ use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 
 use super::backup;
+use crate::refusal::Refusal;
 use crate::store::{Location, open_alone, open_existing};
-use crate::words::Refusal;
 
 const MIGRATIONS: &[M] = &[M::up(concat!(
     include_str!("../../../migrations/0001/core.sql"),
@@ -22,7 +22,7 @@ const MIGRATIONS: &[M] = &[M::up(concat!(
 fn version_within(connection: &Connection, migrations: &[M]) -> Result<usize> {
     let found = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
     if found > migrations.len() {
-        return Err(Refusal::new("database_newer").with("found", found).with("known", migrations.len()).into());
+        return Err(Refusal::DatabaseNewer { found, known: migrations.len() }.into());
     }
     Ok(found)
 }
@@ -61,7 +61,7 @@ mod tests {
         let later = [MIGRATIONS, &[M::up("CREATE TABLE later (id INTEGER)")]].concat();
         let older_server = Store::open(&location, Clock::system()).unwrap();
         let refused = apply(&location, &later, Timestamp::UNIX_EPOCH).unwrap_err();
-        assert_eq!(refused.downcast::<Refusal>().unwrap().code, "database_in_use");
+        assert_eq!(refused.downcast::<Refusal>().unwrap().code(), "database_in_use");
 
         drop(older_server);
         apply(&location, &later, Timestamp::UNIX_EPOCH).unwrap();

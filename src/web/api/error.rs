@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::Reply;
 use crate::net::Failure;
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 pub(super) fn reply(error: &anyhow::Error) -> Reply {
     let (status, code, message) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
-        (Some(refusal), _) => (status_of(refusal.code), refusal.code.to_string(), refusal.to_string()),
+        (Some(refusal), _) => (status_of(refusal), refusal.code().to_string(), refusal.to_string()),
         // Without the service's own words, which are for the firm.
         (_, Some(failure)) => (StatusCode::BAD_GATEWAY, format!("{}_failed", failure.service), format!("{failure}.")),
         _ => {
@@ -20,15 +20,21 @@ pub(super) fn reply(error: &anyhow::Error) -> Reply {
     Reply::json(status, &json!({ "error": { "code": code, "message": message } }))
 }
 
-fn status_of(code: &str) -> StatusCode {
-    match code {
-        "token_missing" | "token_invalid" => StatusCode::UNAUTHORIZED,
-        "token_read_only" | "subscription_write_forbidden" => StatusCode::FORBIDDEN,
-        "route_unknown" | "subscription_unknown" | "payment_unknown" | "document_not_issued" => StatusCode::NOT_FOUND,
-        "method_wrong" => StatusCode::METHOD_NOT_ALLOWED,
-        "body_too_large" => StatusCode::PAYLOAD_TOO_LARGE,
-        "request_invalid" | "json_invalid" | "price_missing" | "subscription_item_needed" => StatusCode::BAD_REQUEST,
-        "subscription_outcome_unknown" | "pdf_not_ready" => StatusCode::BAD_GATEWAY,
+fn status_of(refusal: &Refusal) -> StatusCode {
+    match refusal {
+        Refusal::TokenMissing | Refusal::TokenInvalid => StatusCode::UNAUTHORIZED,
+        Refusal::TokenReadOnly | Refusal::SubscriptionWriteForbidden => StatusCode::FORBIDDEN,
+        Refusal::RouteUnknown
+        | Refusal::SubscriptionUnknown { .. }
+        | Refusal::PaymentUnknown { .. }
+        | Refusal::DocumentNotIssued => StatusCode::NOT_FOUND,
+        Refusal::MethodWrong { .. } => StatusCode::METHOD_NOT_ALLOWED,
+        Refusal::BodyTooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
+        Refusal::RequestInvalid { .. }
+        | Refusal::JsonInvalid { .. }
+        | Refusal::PriceMissing
+        | Refusal::SubscriptionItemNeeded { .. } => StatusCode::BAD_REQUEST,
+        Refusal::SubscriptionOutcomeUnknown | Refusal::PdfNotReady => StatusCode::BAD_GATEWAY,
         _ => StatusCode::CONFLICT,
     }
 }

@@ -19,8 +19,8 @@ use super::State;
 use crate::actions::tokens;
 use crate::app::{App, Company};
 use crate::fiscal::text;
+use crate::refusal::Refusal;
 use crate::store::access::tokens::Token;
-use crate::words::Refusal;
 
 const BODY_LIMIT_BYTES: usize = 16 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -50,7 +50,7 @@ impl Reply {
 
 /// A mistyped or unknown parameter is refused: left out, a filter would answer with other buyers' subscriptions.
 fn invalid(cause: impl ToString) -> Refusal {
-    Refusal::new("request_invalid").with("cause", text::fit(&cause.to_string(), 300))
+    Refusal::RequestInvalid { cause: text::fit(&cause.to_string(), 300) }
 }
 
 impl Call<'_> {
@@ -79,7 +79,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
 fn route(call: &Call, method: &Method, path: &str) -> Result<Reply> {
     let only = |allowed: Method| match *method == allowed {
         true => Ok(()),
-        false => Err(Refusal::new("method_wrong").with("method", allowed)),
+        false => Err(Refusal::MethodWrong { method: allowed.to_string() }),
     };
     match path.split('/').collect::<Vec<_>>()[..] {
         ["v1", "subscriptions"] => only(Method::GET).map(|()| subscriptions::list(call))?,
@@ -87,7 +87,7 @@ fn route(call: &Call, method: &Method, path: &str) -> Result<Reply> {
         ["v1", "subscriptions", id, verb] => only(Method::POST).map(|()| subscriptions::command(call, id, verb))?,
         ["v1", "payments", id] => only(Method::GET).map(|()| payments::show(call, id))?,
         ["v1", "payments", id, "pdf"] => only(Method::GET).map(|()| payments::pdf(call, id))?,
-        _ => Err(Refusal::new("route_unknown").into()),
+        _ => Err(Refusal::RouteUnknown.into()),
     }
 }
 
@@ -114,16 +114,16 @@ fn bearer(header: &HeaderValue) -> Option<String> {
 
 async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> Result<Reply> {
     let secret = request.headers().get(header::AUTHORIZATION).and_then(bearer);
-    let secret = secret.ok_or_else(|| Refusal::new("token_missing"))?;
+    let secret = secret.ok_or(Refusal::TokenMissing)?;
     let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(BODY_LIMIT_BYTES)).await {
         Ok(Ok(Ok(body))) => body,
-        Ok(Err(_)) => return Err(Refusal::new("body_too_large").with("limit", BODY_LIMIT_BYTES / 1024).into()),
+        Ok(Err(_)) => return Err(Refusal::BodyTooLarge { limit: BODY_LIMIT_BYTES / 1024 }.into()),
         Ok(Ok(Err(_))) | Err(_) => return Err(invalid("the body did not arrive whole").into()),
     };
     let (method, query) = (request.method().clone(), request.query_string().to_owned());
     let path = request.match_info().query("path").to_owned();
     web::block(move || {
-        let token = tokens::recognise(&app, &secret)?.ok_or_else(|| Refusal::new("token_invalid"))?;
+        let token = tokens::recognise(&app, &secret)?.ok_or(Refusal::TokenInvalid)?;
         let call = Call { company: app.company(token.company_id)?, app: &app, token, query: &query, body: &body };
         route(&call, &method, &path)
     })

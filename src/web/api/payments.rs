@@ -8,13 +8,13 @@ use super::{Call, Nothing, Reply};
 use crate::actions;
 use crate::actions::report::SaleReport;
 use crate::fiscal::text;
+use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::sales::{self, SaleRow};
-use crate::words::Refusal;
 
 fn find(db: &Db, call: &Call, id: &str) -> Result<SaleRow> {
-    let unknown = || Refusal::new("payment_unknown").with("id", text::fit(id, 80));
+    let unknown = || Refusal::PaymentUnknown { id: text::fit(id, 80) };
     Ok(sales::find_by_any_id(db, call.company.id, id)?.ok_or_else(unknown)?)
 }
 
@@ -37,7 +37,7 @@ pub(super) fn pdf(call: &Call, id: &str) -> Result<Reply> {
         (wanted, _) => wanted.is_none() && document.is_live_invoice(),
     };
     let documents = call.app.store.read(|db| documents::of_sale(db, find(db, call, id)?.id))?;
-    let document = documents.into_iter().find(is_wanted).ok_or_else(|| Refusal::new("document_not_issued"))?;
+    let document = documents.into_iter().find(is_wanted).ok_or(Refusal::DocumentNotIssued)?;
     let body = actions::documents::pdf(call.app, &call.company, &document)?;
     let name = document.number.unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     Ok(Reply { status: StatusCode::OK, content_type: "application/pdf", file_name: Some(format!("{name}.pdf")), body })

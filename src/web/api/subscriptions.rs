@@ -8,8 +8,8 @@ use serde_json::json;
 use super::{Call, Nothing, Reply, invalid};
 use crate::actions::subscriptions::{self as actions, SubscriptionReport};
 use crate::fiscal::subscription::Command;
+use crate::refusal::Refusal;
 use crate::store::billing::subscriptions::{self, Filter};
-use crate::words::Refusal;
 
 const MAX_PAGE_SIZE: u32 = 100;
 
@@ -72,7 +72,7 @@ struct Change {
 
 pub(super) fn command(call: &Call, id: &str, verb: &str) -> Result<Reply> {
     if !call.token.writes {
-        return Err(Refusal::new("token_read_only").into());
+        return Err(Refusal::TokenReadOnly.into());
     }
     call.query::<Nothing>()?;
     let command = match verb {
@@ -81,7 +81,7 @@ pub(super) fn command(call: &Call, id: &str, verb: &str) -> Result<Reply> {
         "keep" => call.body().map(|Nothing {}| Command::Keep),
         "cancel" => call.body().map(|Cancel { now }| if now { Command::CancelNow } else { Command::Cancel }),
         "change" => call.body().and_then(|Change { price, item }| actions::change(&price, item.as_deref())),
-        _ => Err(Refusal::new("route_unknown")),
+        _ => Err(Refusal::RouteUnknown),
     }?;
     let changed = actions::command(call.app, &format!("api:{}", call.token.name), &call.company, id, &command)?;
     Ok(Reply::json(StatusCode::OK, &json!({ "id": id, "changed": changed })))

@@ -14,10 +14,11 @@ use super::context::Complaint;
 use super::{Access, Fields, Missing, Reply, RequestContext, Route, Section, layout};
 use crate::actions::companies::say_failure;
 use crate::net::Failure;
+use crate::refusal::Refusal;
 use crate::store::access::users;
 use crate::vault::random_token;
 use crate::web::{State, client_address};
-use crate::words::{Language, Refusal};
+use crate::words::Language;
 
 const COOKIE: &str = "faturista";
 const FORM_LIMIT_BYTES: usize = 1024 * 1024;
@@ -130,7 +131,7 @@ fn refused(mut context: RequestContext, route: &Route, error: anyhow::Error) -> 
     }
     let (status, complaint) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
         (Some(refusal), _) => {
-            let field = refusal.args.get("field").cloned();
+            let field = refusal.field().map(str::to_owned);
             (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(context.language) })
         }
         (_, Some(failure)) => {

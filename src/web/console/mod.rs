@@ -8,7 +8,7 @@
 //! - `v.page(title, &template)` wraps a template in the layout. `v.t(..)`, `v.money(..)`, `v.day(..)` and the rest are
 //!   in `format`; `v.field(..)` draws a form's field, with its hint, its error and what was typed.
 //! - A POST ends in `Reply::done(path, "key")`, which shows the message `done-key`. When it fails with a `Refusal` or
-//!   a `Failure`, its route's `or_show` page is drawn again under an error summary; a refusal's argument `field`
+//!   a `Failure`, its route's `or_show` page is drawn again under an error summary; `Refusal::in_field`
 //!   names the field at fault.
 
 mod account;

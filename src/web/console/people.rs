@@ -6,9 +6,9 @@ use strum::IntoEnumIterator;
 
 use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::people;
+use crate::refusal::Refusal;
 use crate::store::access::audit::{self, Deed};
 use crate::store::access::users::{self, Role, User};
-use crate::words::Refusal;
 
 const LIST: &str = "/settings/people";
 const AUDIT_PAGE: usize = 100;
@@ -64,7 +64,7 @@ fn as_typed(v: &RequestContext, user: User) -> Result<User, Refusal> {
     let companies: Vec<_> = v.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
     Ok(User {
         name: v.form.text("name").to_owned(),
-        role: v.form.parse("role").ok_or_else(|| Refusal::new("choice_missing").with("field", "role"))?,
+        role: v.form.parse("role").ok_or_else(|| Refusal::ChoiceMissing.in_field("role"))?,
         companies: Some(companies).filter(|companies| !companies.is_empty()),
         disabled: v.form.given("disabled").is_some(),
         ..user

@@ -5,9 +5,9 @@ use askama::Template;
 
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::people;
+use crate::refusal::Refusal;
 use crate::store::access::users::{self, Invitation, Role, User};
 use crate::vault::random_token;
-use crate::words::Refusal;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Account;
@@ -61,7 +61,7 @@ fn welcome(v: &RequestContext) -> Result<Reply> {
     let email = match v.read(|db| users::invitation(db, v.params.text("token")))? {
         Some(Invitation::FirstAdministrator) => None,
         Some(Invitation::Of(user)) => Some(user.email),
-        None => return Err(Refusal::new("link_spent").into()),
+        None => return Err(Refusal::LinkSpent.into()),
     };
     v.page(&v.t("welcome-title"), &Welcome { v, email })
 }
@@ -76,9 +76,5 @@ fn accept(v: &RequestContext) -> Result<Reply> {
 /// The password that a form has twice.
 pub(super) fn new_password(v: &RequestContext) -> Result<&str, Refusal> {
     let password = v.form.raw("password");
-    if password == v.form.raw("repeat") {
-        Ok(password)
-    } else {
-        Err(Refusal::new("passwords_differ").with("field", "repeat"))
-    }
+    if password == v.form.raw("repeat") { Ok(password) } else { Err(Refusal::PasswordsDiffer) }
 }

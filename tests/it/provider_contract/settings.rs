@@ -34,7 +34,7 @@ fn a_wrong_setting_is_named() {
         assert!(serde_json::from_value::<Connection>(settings).unwrap_err().to_string().contains(named), "{named}");
     }
     let idle = connection(json!({"kind": "invoicexpress", "url": url, "requests_per_minute": 0}));
-    assert_eq!(idle.check(&[]).unwrap_err().code, "provider_rate_invalid");
+    assert_eq!(idle.check(&[]).unwrap_err().code(), "provider_rate_invalid");
 }
 
 #[test]

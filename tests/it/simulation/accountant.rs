@@ -4,12 +4,12 @@ use anyhow::Result;
 use faturista::actions::{credits, replace, review};
 use faturista::fiscal::{AmountChoice, BuyerCorrection, Decisions, ReasonCode};
 use faturista::net::Failure;
+use faturista::refusal::Refusal;
 use faturista::sandbox::{Books, HeldDocument, HeldType};
 use faturista::store::billing::documents::{self, DocumentRow};
 use faturista::store::billing::refunds::{self, Credit, RefundRow};
 use faturista::store::billing::sales::{self, SaleRow, SaleState};
 use faturista::store::review::findings::{self, FindingKind};
-use faturista::words::Refusal;
 
 use super::stage::Stage;
 use crate::world::{ACTOR, MINUTE};

@@ -9,11 +9,11 @@ use super::{PATIENCE, chosen, series_summary};
 use crate::actions::companies;
 use crate::app::{Company, Settings};
 use crate::fiscal::DocumentKind;
+use crate::refusal::Refusal;
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::firm::setup;
 use crate::store::views::activity::{self, Volume};
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
-use crate::words::Refusal;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -105,7 +105,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
 /// A fault issues nothing wrong, since the sales that it touches wait, so a person may go ahead knowingly.
 fn activate(v: &RequestContext) -> Result<Reply> {
     if !v.company().settings.active && v.form.given("anyway").is_none() && !faults(v)?.is_empty() {
-        return Err(Refusal::new("activation_faults").with("field", "anyway").into());
+        return Err(Refusal::ActivationFaults.into());
     }
     companies::activate(&v.app, v.actor(), v.company(), chosen(v, "revision")?)?;
     Ok(Reply::done(&v.own(""), "activated"))

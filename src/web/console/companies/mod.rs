@@ -28,7 +28,7 @@ use crate::actions::release;
 use crate::app::Company;
 use crate::fiscal::Catalog;
 use crate::net::{Cause, Failure, Service};
-use crate::words::Refusal;
+use crate::refusal::Refusal;
 
 /// Longer than elsewhere, since what the services say is what these pages are for.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -82,14 +82,14 @@ fn releasable(v: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> Res
 /// Ties a refusal to a form's field.
 fn at<T>(field: &str, result: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
     result.map_err(|error| match error.into().downcast::<Refusal>() {
-        Ok(refusal) => refusal.with("field", field).into(),
+        Ok(refusal) => refusal.in_field(field).into(),
         Err(other) => other,
     })
 }
 
 /// A value that the form's field must have.
 fn chosen<T: std::str::FromStr>(v: &RequestContext, field: &str) -> Result<T, Refusal> {
-    v.form.parse(field).ok_or_else(|| Refusal::new("choice_missing").with("field", field))
+    v.form.parse(field).ok_or_else(|| Refusal::ChoiceMissing.in_field(field))
 }
 
 /// Such as `FR, final`.

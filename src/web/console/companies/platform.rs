@@ -8,12 +8,12 @@ use super::at;
 use super::stripe::CONNECT_RETURN;
 use crate::actions::{companies, connections};
 use crate::app::Platform;
+use crate::refusal::Refusal;
 use crate::store::SERVER;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::vault::Secret;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
-use crate::words::Refusal;
 
 const PAGE: &str = "/settings/connect";
 
@@ -60,7 +60,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
 fn save(v: &RequestContext) -> Result<Reply> {
     let client_id = v.form.given("client_id");
     if client_id.is_some_and(|id| !id.starts_with("ca_")) {
-        return Err(Refusal::new("application_invalid").with("field", "client_id").into());
+        return Err(Refusal::ApplicationInvalid.in_field("client_id").into());
     }
     let given = json!({"api_key": v.form.text("api_key"), "client_id": client_id});
     at("api_key", companies::apply_platform(&v.app, v.actor(), given))?;
@@ -68,7 +68,7 @@ fn save(v: &RequestContext) -> Result<Reply> {
 }
 
 fn change_secrets(v: &RequestContext, change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>) -> Result<()> {
-    let mut platform = v.directory.platform.clone().ok_or_else(|| Refusal::new("platform_missing"))?;
+    let mut platform = v.directory.platform.clone().ok_or(Refusal::PlatformMissing)?;
     change(&mut platform.webhook_secrets)?;
     companies::apply_platform(&v.app, v.actor(), json!(platform))
 }

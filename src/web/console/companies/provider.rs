@@ -10,8 +10,8 @@ use super::at;
 use crate::actions::connections::{self, Connected};
 use crate::fiscal::Catalog;
 use crate::provider::{self, PROVIDER_FORMS, ProviderForm};
+use crate::refusal::Refusal;
 use crate::web::console::{Access, Field, Reply, RequestContext, Route, Section};
-use crate::words::Refusal;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -72,7 +72,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
 }
 
 fn save(v: &RequestContext) -> Result<Reply> {
-    let kind = asked_kind(v).ok_or_else(|| Refusal::new("choice_missing"))?;
+    let kind = asked_kind(v).ok_or(Refusal::ChoiceMissing)?;
     let mut given = json!({"kind": kind.key});
     for field in kind.fields {
         match v.form.given(field.name) {
@@ -80,7 +80,7 @@ fn save(v: &RequestContext) -> Result<Reply> {
             Some(typed) => given[field.name] = typed.into(),
             None if field.required && !(field.secret && is_stored(v, kind)) => {
                 let label = v.t(format!("provider-field-{}-{}", kind.key, field.name));
-                return Err(Refusal::new("field_blank").with("label", label).with("field", field.name).into());
+                return Err(Refusal::FieldBlank { label }.in_field(field.name).into());
             }
             None => {}
         }

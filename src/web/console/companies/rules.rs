@@ -12,8 +12,8 @@ use super::{ask, at, catalog, saved, tax_options};
 use crate::actions::taxes;
 use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, text};
 use crate::net::Service;
+use crate::refusal::Refusal;
 use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
-use crate::words::Refusal;
 
 const MAX_AT_ONCE: usize = 200;
 
@@ -92,7 +92,7 @@ pub(super) fn fill_gaps(v: &RequestContext, page: &str) -> Result<Reply> {
     }
     let count = rules.len();
     if count == 0 {
-        return Err(Refusal::new("rules_unchosen").into());
+        return Err(Refusal::RulesUnchosen.into());
     }
     taxes::save_rules(&v.app, v.actor(), v.company(), rules)?;
     Ok(Reply::done_for(count, &v.own(page), "rules_saved"))
@@ -173,14 +173,14 @@ fn blank(v: &RequestContext) -> Result<Reply> {
 /// A product's id is `prod_…` unless the merchant chose their own, but it is never a phrase.
 pub(super) fn product_id(typed: &str) -> Result<String, Refusal> {
     let is_id = typed.len() <= 255 && typed.bytes().all(|byte| byte.is_ascii_graphic()) && !typed.starts_with("price_");
-    if is_id { Ok(typed.to_owned()) } else { Err(Refusal::new("product_invalid")) }
+    if is_id { Ok(typed.to_owned()) } else { Err(Refusal::ProductInvalid) }
 }
 
 fn add(v: &RequestContext) -> Result<Reply> {
     let code = |field| v.form.given(field).map(|code| text::fit(&code.to_uppercase(), 60));
     let country = |field| match code(field) {
         Some(code) if !buyer::is_country_code(&code) => {
-            Err(Refusal::new("country_invalid").with("value", code).with("field", field))
+            Err(Refusal::CountryInvalid { value: code.to_string() }.in_field(field))
         }
         code => Ok(code),
     };
@@ -192,13 +192,13 @@ fn add(v: &RequestContext) -> Result<Reply> {
         }
         "reason" => {
             let reason = REASONS.iter().find(|&&reason| reason == v.form.text("reason"));
-            let reason = reason.ok_or_else(|| Refusal::new("choice_missing").with("field", "reason"))?;
+            let reason = reason.ok_or_else(|| Refusal::ChoiceMissing.in_field("reason"))?;
             let product = at("product", v.form.given("product").map(product_id).transpose())?;
             TaxRule { reason: Some((*reason).into()), country: country("place")?, product, ..TaxRule::default() }
         }
         "id" => {
             let id = v.form.given("tax_rate_id").filter(|id| id.starts_with("txr_"));
-            let id = id.ok_or_else(|| Refusal::new("tax_rate_invalid").with("field", "tax_rate_id"))?;
+            let id = id.ok_or(Refusal::TaxRateInvalid)?;
             let condition = TaxRule { tax_rate_id: Some(id.into()), ..TaxRule::default() };
             at("tax_rate_id", taxes::charged_rate(v.company(), &condition))?;
             condition

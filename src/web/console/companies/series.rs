@@ -10,9 +10,9 @@ use super::history::{self, Change};
 use super::{at, catalog, releasable, saved};
 use crate::actions::series;
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice};
+use crate::refusal::Refusal;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
-use crate::words::Refusal;
 
 const KINDS: [DocumentKind; 4] = [DocumentKind::FT, DocumentKind::FR, DocumentKind::RC, DocumentKind::NC];
 const ANY_YEAR: &str = "any";
@@ -100,7 +100,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
 
 fn typed_year(v: &RequestContext) -> Result<Option<i16>, Refusal> {
     match v.form.parse("year").filter(|year| (2000..=2999).contains(year)) {
-        None if v.form.text("year") != ANY_YEAR => Err(Refusal::new("choice_missing").with("field", "year")),
+        None if v.form.text("year") != ANY_YEAR => Err(Refusal::ChoiceMissing.in_field("year")),
         year => Ok(year),
     }
 }

@@ -8,9 +8,9 @@ use super::{at, chosen, saved};
 use crate::actions::companies;
 use crate::app::Settings;
 use crate::fiscal::{DocumentKind, DocumentPolicy, Exclusion, Policy, calendar, text};
+use crate::refusal::Refusal;
 use crate::store::access::users::{self, Role};
 use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
-use crate::words::Refusal;
 
 const TIME_ZONES: [&str; 3] = ["Europe/Lisbon", "Atlantic/Madeira", "Atlantic/Azores"];
 const MAX_TEXT_CHARS: usize = 200;
@@ -41,7 +41,7 @@ fn update(v: &RequestContext, action: &str, change: impl FnOnce(&mut Settings) -
 fn short_text(v: &RequestContext, field: &str) -> Result<Option<String>, Refusal> {
     match text::clean(v.form.text(field)) {
         typed if typed.chars().count() > MAX_TEXT_CHARS => {
-            Err(Refusal::new("text_too_long").with("limit", MAX_TEXT_CHARS).with("field", field))
+            Err(Refusal::TextTooLong { limit: MAX_TEXT_CHARS }.in_field(field))
         }
         typed => Ok(Some(typed).filter(|typed| !typed.is_empty())),
     }
@@ -86,9 +86,9 @@ fn details(v: &RequestContext) -> Result<Reply> {
 
 /// Reads the form, and gives the change that it asks for.
 fn typed_details(v: &RequestContext) -> Result<impl FnOnce(&mut Settings) + use<>> {
-    let name = short_text(v, "name")?.ok_or_else(|| Refusal::new("name_invalid").with("field", "name"))?;
+    let name = short_text(v, "name")?.ok_or_else(|| Refusal::NameInvalid.in_field("name"))?;
     let start_date = at("start_date", calendar::parse_date(v.form.text("start_date")))?;
-    let not_listed = |field| Refusal::new("choice_missing").with("field", field);
+    let not_listed = |field| Refusal::ChoiceMissing.in_field(field);
     let time_zone = TimeZone::get(v.form.text("time_zone")).map_err(|_| not_listed("time_zone"))?;
     let reviewer = v.form.given("reviewer").map(str::to_owned);
     let listed = reviewers(v, stored_or_new(v).reviewer.as_ref())?;
@@ -198,24 +198,26 @@ fn exclusions(v: &RequestContext) -> Result<Reply> {
 }
 
 fn add_exclusion(v: &RequestContext) -> Result<Reply> {
-    let refusal = |code| Refusal::new(code).with("field", "key");
-    let (by, key) = (chosen::<String>(v, "by")?, short_text(v, "key")?.ok_or_else(|| refusal("exclusion_blank"))?);
+    let (by, key) =
+        (chosen::<String>(v, "by")?, short_text(v, "key")?.ok_or_else(|| Refusal::ExclusionBlank.in_field("key"))?);
     let exclusion = match (by.as_str(), short_text(v, "value")?) {
         ("metadata", value) => Exclusion::Metadata { key, value },
         ("application" | "product", Some(_)) => {
-            return Err(Refusal::new("exclusion_value").with("field", "value").into());
+            return Err(Refusal::ExclusionValue.into());
         }
         ("application", _) if key.to_lowercase().starts_with("ca_") => Exclusion::Application(key),
-        ("application", _) => return Err(refusal("application_invalid").into()),
-        ("product", _) => Exclusion::Product(super::rules::product_id(&key).map_err(|_| refusal("product_invalid"))?),
-        _ => return Err(Refusal::new("choice_missing").with("field", "by").into()),
+        ("application", _) => return Err(Refusal::ApplicationInvalid.in_field("key").into()),
+        ("product", _) => {
+            Exclusion::Product(super::rules::product_id(&key).map_err(|_| Refusal::ProductInvalid.in_field("key"))?)
+        }
+        _ => return Err(Refusal::ChoiceMissing.in_field("by").into()),
     };
     update(v, "exclusion_added", |settings| {
         let exclusions = &mut settings.policy.exclusions;
         exclusions.retain(|earlier| *earlier != exclusion);
         exclusions.push(exclusion);
         let is_full = exclusions.len() > MAX_ENTRIES;
-        if is_full { Err(refusal("exclusions_full").with("limit", MAX_ENTRIES)) } else { Ok(()) }
+        if is_full { Err(Refusal::ExclusionsFull { limit: MAX_ENTRIES }) } else { Ok(()) }
     })?;
     saved(v, "/setup/exclusions")
 }

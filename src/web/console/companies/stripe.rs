@@ -10,12 +10,13 @@ use super::{ask, at};
 use crate::actions::connections;
 use crate::app::Company;
 use crate::net::Service;
+use crate::refusal::Refusal;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::stripe::setup::{self, Permission};
 use crate::vault::Secret;
 use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
-use crate::words::{self, Language, Refusal};
+use crate::words::{self, Language};
 
 pub(super) const CONNECT_RETURN: &str = "/connect/return";
 
@@ -86,9 +87,9 @@ fn returned(v: &RequestContext) -> Result<Reply> {
     let slug = state.split_once('.').ok_or(Missing)?.0;
     let company = v.company_by_slug(slug)?;
     if !bool::from(state.as_bytes().ct_eq(connect_state(v, slug).as_bytes())) {
-        return Err(Refusal::new("connect_other_session").into());
+        return Err(Refusal::ConnectOtherSession.into());
     }
-    let code = v.query.given("code").ok_or_else(|| Refusal::new("connect_declined"))?;
+    let code = v.query.given("code").ok_or(Refusal::ConnectDeclined)?;
     connections::redeem_connect_code(&v.app, v.actor(), company, code)?;
     Ok(Reply::done(&format!("/companies/{slug}/setup/stripe"), "stripe_connected"))
 }

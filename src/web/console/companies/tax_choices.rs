@@ -3,8 +3,8 @@
 use rust_decimal::Decimal;
 
 use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions};
+use crate::refusal::Refusal;
 use crate::web::console::RequestContext;
-use crate::words::Refusal;
 
 /// Stripe's usual reasons for charging no tax. Each has the message `untaxed-{reason}`.
 pub(super) const REASONS: [&str; 8] = [
@@ -59,7 +59,7 @@ pub(super) fn choice_of(stated: &StatedTax) -> String {
 }
 
 pub(super) fn typed_tax(v: &RequestContext, field: &str) -> Result<StatedTax, Refusal> {
-    stated_tax(v.form.text(field)).ok_or_else(|| Refusal::new("choice_missing").with("field", field))
+    stated_tax(v.form.text(field)).ok_or_else(|| Refusal::ChoiceMissing.in_field(field))
 }
 
 /// Without the provider's list, a tax has only its id.

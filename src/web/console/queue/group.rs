@@ -9,13 +9,13 @@ use super::home::Entry;
 use super::offers::Offers;
 use super::{refund, review};
 use crate::actions::{self, findings};
+use crate::refusal::Refusal;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::review::findings::Finding;
 use crate::store::review::worklist::{self, Topic};
 use crate::store::{CompanyId, SERVER};
 use crate::web::console::{Missing, Reply, RequestContext};
-use crate::words::Refusal;
 
 const LISTED: i64 = 100;
 /// The most that one click acts on. What is left stays in the queue.
@@ -77,7 +77,7 @@ pub fn ticked(v: &RequestContext) -> Result<Vec<(i64, i64)>, Refusal> {
     let parse =
         |item: &&str| item.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
     let items: Vec<_> = v.form.all("item").iter().filter_map(parse).take(MAX_AT_ONCE as usize).collect();
-    if items.is_empty() { Err(Refusal::new("nothing_ticked")) } else { Ok(items) }
+    if items.is_empty() { Err(Refusal::NothingTicked) } else { Ok(items) }
 }
 
 pub(super) fn act(v: &RequestContext) -> Result<Reply> {

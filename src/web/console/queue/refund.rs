@@ -5,11 +5,11 @@ use askama::Template;
 
 use crate::actions::{self, credits};
 use crate::fiscal::{Cents, Plan, PlanLine, money};
+use crate::refusal::Refusal;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, Credit, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::web::console::{Missing, Reply, RequestContext};
-use crate::words::Refusal;
 
 /// Beyond this many, a preview shows the first ones and the sum.
 const SHOWN: usize = 20;
@@ -93,7 +93,7 @@ pub(super) fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Re
         let dismiss = |it: RefundRow| credits::dismiss(&v.app, v.actor(), it.id, Some(it.version), v.form.text("note"));
         return Ok(Reply::done_for(actions::for_each(refunds, dismiss)?, back, "dismissed"));
     }
-    let reason = v.form.given("reason").ok_or_else(|| Refusal::new("note_missing").with("field", "reason"))?;
+    let reason = v.form.given("reason").ok_or_else(|| Refusal::NoteMissing.in_field("reason"))?;
     let split = typed_split(v)?.filter(|_| items.len() == 1);
     if v.form.given("confirmed").is_some() || refunds.is_empty() {
         let approve = |it: RefundRow| {
@@ -110,7 +110,7 @@ pub(super) fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Re
 fn typed_split(v: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> {
     let parts = v.form.pairs().filter(|(name, _)| name.starts_with("part")).map(|(name, text)| match text.trim() {
         "" => Ok(0),
-        text => money::parse_amount(text, "eur").map_err(|refusal| refusal.with("field", name)),
+        text => money::parse_amount(text, "eur").map_err(|refusal| refusal.in_field(name)),
     });
     Ok(Some(parts.collect::<Result<Vec<_>, _>>()?).filter(|parts| !parts.is_empty()))
 }

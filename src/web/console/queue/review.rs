@@ -11,11 +11,11 @@ use crate::fiscal::{
     BuyerCorrection, Decisions, DefaultTax, EditedLine, Party, Plan, Reason, ReasonCode, StatedTax, TaxRule, Verdict,
     money, text,
 };
+use crate::refusal::Refusal;
 use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::review::worklist::{self, Topic};
 use crate::web::console::companies::stated_tax;
 use crate::web::console::{Missing, Reply, RequestContext};
-use crate::words::Refusal;
 
 /// Each costs a read of Stripe.
 const SAMPLES: usize = 3;
@@ -59,8 +59,8 @@ fn sharing_cause(v: &RequestContext, sale: &SaleRow) -> Result<Vec<SaleRow>> {
 
 fn read_fix(v: &RequestContext, sales: &[&SaleRow]) -> Result<Fix> {
     let (form, first) = (&v.form, sales[0]);
-    let missing = |field: &str| Refusal::new("choice_missing").with("field", field);
-    let reason = |code| first.reason(code).ok_or_else(|| Refusal::new("changed_meanwhile"));
+    let missing = |field: &str| Refusal::ChoiceMissing.in_field(field);
+    let reason = |code| first.reason(code).ok_or(Refusal::ChangedMeanwhile);
     let for_customer = form.given("for_customer").is_some();
     let decide = |decisions: Decisions| Fix {
         setting: None,
@@ -85,9 +85,7 @@ fn read_fix(v: &RequestContext, sales: &[&SaleRow]) -> Result<Fix> {
         }
         "description" => {
             let text = text::field(form.given("description"), 200).filter(|text| text.chars().count() > 1);
-            set(Setting::DefaultDescription(
-                text.ok_or_else(|| Refusal::new("description_missing").with("field", "description"))?,
-            ))
+            set(Setting::DefaultDescription(text.ok_or(Refusal::DescriptionMissing)?))
         }
         "stated" => {
             let product =
@@ -107,13 +105,11 @@ fn read_fix(v: &RequestContext, sales: &[&SaleRow]) -> Result<Fix> {
             Fix { setting, ..decide(Decisions { amount: Some(choice), ..Decisions::default() }) }
         }
         "exchange" => {
-            let rate = money::parse_number(form.text("rate")).map_err(|refusal| refusal.with("field", "rate"))?;
+            let rate = money::parse_number(form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
             decide(Decisions { exchange_rate: Some(rate), ..Decisions::default() })
         }
-        "buyer" if !same_buyer(sales.iter().copied()) => return Err(Refusal::new("buyers_differ").into()),
-        "buyer" => {
-            decide(correct(typed_buyer(v).ok_or_else(|| Refusal::new("correction_missing").with("field", "tax_id"))?))
-        }
+        "buyer" if !same_buyer(sales.iter().copied()) => return Err(Refusal::BuyersDiffer.into()),
+        "buyer" => decide(correct(typed_buyer(v).ok_or(Refusal::CorrectionMissing)?)),
         "final_consumer" => decide(correct(BuyerCorrection { final_consumer: true, ..BuyerCorrection::default() })),
         "anyway" => decide(Decisions { not_invoiced_elsewhere: true, ..Decisions::default() }),
         "lines" if sales.len() == 1 => {
@@ -129,7 +125,7 @@ fn read_fix(v: &RequestContext, sales: &[&SaleRow]) -> Result<Fix> {
         "skip_step" => only(Step::Confirm { send_again: false }),
         "take_payment" => only(Step::TakePayment),
         "exclude" => only(Step::Exclude { note: form.text("note").to_owned() }),
-        _ => return Err(Refusal::new("choice_missing").into()),
+        _ => return Err(Refusal::ChoiceMissing.into()),
     })
 }
 
@@ -151,9 +147,8 @@ fn typed_lines(v: &RequestContext, currency: &str) -> Result<Vec<EditedLine>, Re
         Ok(EditedLine {
             description: v.form.text(&field("description")).to_owned(),
             quantity: v.form.given(&field("quantity")).map_or(1, |text| text.parse().unwrap_or(0)),
-            gross: gross.map_err(|refusal| refusal.with("field", field("gross")))?,
-            tax: stated_tax(v.form.text(&field("tax")))
-                .ok_or_else(|| Refusal::new("choice_missing").with("field", field("tax")))?,
+            gross: gross.map_err(|refusal| refusal.in_field(field("gross")))?,
+            tax: stated_tax(v.form.text(&field("tax"))).ok_or_else(|| Refusal::ChoiceMissing.in_field(field("tax")))?,
         })
     };
     rows.take(review::MAX_LINES + 1).map(line).collect()

@@ -67,7 +67,7 @@ fn filter(v: &RequestContext) -> Result<SaleFilter> {
     let zone = if let [only] = companies[..] { only.policy().time_zone.clone() } else { lisbon() };
     let midnight = |name, days_later: i32| {
         let day =
-            v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.with("field", name))?;
+            v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.in_field(name))?;
         anyhow::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
     };
     let end = midnight("to", 1)?.map_or((i64::MAX, 0), |time| (time.as_millisecond(), 0));

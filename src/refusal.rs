@@ -1,0 +1,285 @@
+//! Every way in which a request can be refused.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::words::{Args, Language};
+
+/// A request that cannot be granted as it stands. The message `refusal-{code}` names the cause and the cure, and the
+/// variant's fields are its arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[serde(untagged)]
+#[strum(serialize_all = "snake_case")]
+#[rustfmt::skip]
+pub enum Refusal {
+    // Numbers, dates and forms.
+    NumberInvalid { value: String },
+    AmountAmbiguous { value: String },
+    AmountTooPrecise { value: String },
+    RateInvalid { value: String },
+    DateInvalid { value: String },
+    MonthInvalid { value: String },
+    TimeZoneUnknown { value: String },
+    ChoiceMissing,
+    FieldBlank { label: String },
+    TextTooLong { limit: usize },
+    NoteMissing,
+    NoteTooLong { limit: usize },
+    ChangedMeanwhile,
+    NothingTicked,
+
+    // A company's settings.
+    CompanyUnknown { slug: String },
+    JsonInvalid { cause: String },
+    SettingInvalid { key: String, cause: String },
+    SlugReserved,
+    SlugInvalid,
+    SlugTaken { slug: String },
+    NameInvalid,
+    ReviewerInvalid,
+    ListTooLong { limit: usize },
+    StripeIdInvalid { value: String },
+    ExclusionValue,
+    ExclusionsFull { limit: usize },
+    ExclusionBlank,
+    ApplicationInvalid,
+    ProductInvalid,
+    SeriesUnregistered { series: String, kind: String },
+    SeriesNameInvalid { value: String },
+    SeriesTwice { value: String },
+    SeriesShared { series: String },
+    ActivationFaults,
+    RehearsalDays,
+    RehearsalUnconnected,
+    PauseFirst,
+
+    // Tax rules.
+    ProviderTaxUnknown { value: String },
+    ExemptTaxMissing,
+    ExemptionUnknown { value: String },
+    RatesDisagree { charged: String, mapped: String },
+    RulesUnchosen,
+    RuleMalformed { number: usize },
+    RulesContradict { other: usize, number: usize },
+    ChoicesContradict,
+    TaxRateInvalid,
+    TaxRateUnknown { value: String },
+
+    // Connections to Stripe and the provider.
+    StripeAccountChanged,
+    StripeKeyInvalid,
+    StripeKeyMissing,
+    StripeAccountShared,
+    ConnectCodeSpent,
+    ConnectOtherSession,
+    ConnectDeclined,
+    ConnectAccountInvalid,
+    EndpointNeedsKey,
+    EndpointExists,
+    EndpointForbidden,
+    WebhookSecretsFull { limit: usize },
+    WebhookSecretInvalid,
+    WebhookSecretMissing,
+    PermissionsMissing { names: String },
+    PlatformMissing,
+    ProviderUrlInvalid,
+    ProviderHostRefused { value: String, domains: String },
+    ProviderRateInvalid { value: String },
+    ProviderMissing,
+    LiveWithTestAccount,
+
+    // Sales in review and their documents.
+    SaleUnknown { id: String },
+    SaleSuperseded,
+    DocumentNotIssued,
+    DocumentUnknown { number: String },
+    DocumentWrongKind { number: String },
+    DocumentCancelled { number: String },
+    DocumentOfAnother { number: String },
+    DocumentTaken { number: String },
+    NumbersMissing { limit: usize },
+    LinkTotal { documents: String, sale: String },
+    AlreadyIssued { number: String },
+    ConfirmFirst,
+    NothingToConfirm,
+    HolderHasDocument { sale: String },
+    CountryInvalid { value: String },
+    TaxIdInvalid,
+    ExchangeRateInvalid,
+    LineInvalid { line: usize, limit: usize },
+    LinesTotal { total: String, currency: String },
+    OtherAccount,
+    NothingToReplace,
+    OriginalStands { number: String },
+    DraftUnderWay,
+    BuyersDiffer,
+    CorrectionMissing,
+    DescriptionMissing,
+    PdfOfDraft,
+    PdfNotReady,
+    EventNotReplayable { id: String },
+
+    // Refunds and credit notes.
+    RefundUnknown { id: String },
+    RefundNotCreditable,
+    NothingToCredit,
+    SplitTotal { total: String },
+    SplitLine { line: usize, left: String },
+    InvoiceLinesLost,
+    AlreadyCredited,
+    CreditOfOtherInvoice { number: String },
+
+    // The month-end close.
+    MonthOutOfRange { month: String, start: String },
+    MonthSignedOff { month: String },
+    MonthNotSignedOff { month: String },
+    MonthNotOver { month: String },
+    MonthNotBalanced { month: String },
+
+    // Subscriptions.
+    SubscriptionUnknown { id: String },
+    SubscriptionEnded { id: String },
+    SubscriptionItemNeeded { items: String },
+    SubscriptionWriteForbidden,
+    SubscriptionWriteRefused { detail: String },
+    SubscriptionOutcomeUnknown,
+    PriceMissing,
+
+    // People and signing in.
+    EmailInvalid,
+    EmailTaken { email: String },
+    UserUnknown { email: String },
+    LastAdministrator,
+    LinkSpent,
+    PasswordLength { least: usize, most: usize },
+    PasswordsDiffer,
+    PasswordWrong,
+    CodeWrong,
+    TooManyGuesses,
+
+    // The API and its tokens.
+    TokenNameInvalid { limit: usize },
+    TokenNameTaken { name: String },
+    TokenUnknown { name: String },
+    TokenMissing,
+    TokenInvalid,
+    TokenReadOnly,
+    RouteUnknown,
+    MethodWrong { method: String },
+    BodyTooLarge { limit: usize },
+    RequestInvalid { cause: String },
+    PaymentUnknown { id: String },
+
+    // Mail.
+    SmtpTooLong,
+    SmtpHostInvalid,
+    SmtpPortInvalid,
+    SmtpUnencrypted,
+    SmtpFromInvalid,
+    SmtpLoginIncomplete,
+    SmtpMissing,
+    SmtpFailed { detail: String },
+
+    // The database, its backups and its key.
+    ServerRunning { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DatabaseInUse { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DatabaseMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DatabaseDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
+    DatabaseNewer { found: usize, known: usize },
+    FileExists { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DiskShort { #[serde(serialize_with = "lossy")] path: PathBuf, free: u64, needed: u64 },
+    BackupDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
+    BackupKeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf, #[serde(serialize_with = "lossy")] key: PathBuf },
+    KeyMalformed { #[serde(serialize_with = "lossy")] path: PathBuf },
+    KeyNotLost { #[serde(serialize_with = "lossy")] path: PathBuf },
+    KeyCopyWrong,
+    KeyMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
+    KeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf },
+
+    // The demo.
+    DemoNoPayment,
+    DemoNoSubscription,
+
+    /// Another refusal, tied by the console to a field of the form that it came from. See `in_field`.
+    InField { field: String, refusal: Box<Refusal> },
+}
+
+impl Refusal {
+    /// The variant's name in snake case, as the API and the catalogue have it.
+    pub fn code(&self) -> &'static str {
+        self.cause().into()
+    }
+
+    pub fn say(&self, language: Language) -> String {
+        language.say(&format!("refusal-{}", self.code()), &self.args())
+    }
+
+    /// Blames this field of a form, in place of any other.
+    pub fn in_field(self, field: impl Into<String>) -> Self {
+        let refusal = match self {
+            Self::InField { refusal, .. } => refusal,
+            refusal => Box::new(refusal),
+        };
+        Self::InField { field: field.into(), refusal }
+    }
+
+    /// The form's field that is at fault.
+    pub fn field(&self) -> Option<&str> {
+        Some(match self {
+            Self::InField { field, .. } => field,
+            Self::ActivationFaults => "anyway",
+            Self::CodeWrong => "code",
+            Self::CountryInvalid { .. } => "country",
+            Self::PasswordWrong => "current",
+            Self::DescriptionMissing => "description",
+            Self::EmailInvalid | Self::EmailTaken { .. } => "email",
+            Self::SmtpFromInvalid => "from",
+            Self::SmtpHostInvalid => "host",
+            Self::ExclusionsFull { .. } => "key",
+            Self::TokenNameInvalid { .. } | Self::TokenNameTaken { .. } => "name",
+            Self::NoteMissing => "note",
+            Self::SmtpLoginIncomplete | Self::PasswordLength { .. } => "password",
+            Self::SmtpPortInvalid => "port",
+            Self::PriceMissing => "price",
+            Self::PasswordsDiffer => "repeat",
+            Self::LastAdministrator => "role",
+            Self::SmtpUnencrypted => "security",
+            Self::TaxIdInvalid | Self::CorrectionMissing => "tax_id",
+            Self::TaxRateInvalid => "tax_rate_id",
+            Self::ExclusionValue => "value",
+            _ => return None,
+        })
+    }
+
+    fn cause(&self) -> &Self {
+        match self {
+            Self::InField { refusal, .. } => refusal,
+            refusal => refusal,
+        }
+    }
+
+    fn args(&self) -> Args {
+        let Ok(Value::Object(fields)) = serde_json::to_value(self.cause()) else { return Args::new() };
+        let text = |value| match value {
+            Value::String(text) => text,
+            number => number.to_string(),
+        };
+        fields.into_iter().map(|(name, value)| (name, text(value))).collect()
+    }
+}
+
+/// serde's own way fails on a path that is not UTF-8.
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.say(Language::En))
+    }
+}
+
+impl std::error::Error for Refusal {}
