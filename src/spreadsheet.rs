@@ -65,7 +65,8 @@ mod tests {
         let mut out = Vec::new();
         let mut csv = Csv::new(&mut out).unwrap();
         let day = Cell::Day(jiff::civil::date(2027, 1, 2));
-        csv.row([Cell::text("=1+1"), Cell::text("a;b"), Cell::amount(-123_456, "eur"), day, Cell::Empty]).unwrap();
+        csv.row([Cell::text("=1+1"), Cell::text("a;b"), Cell::amount(Cents(-123_456), "eur"), day, Cell::Empty])
+            .unwrap();
         csv.finish().unwrap();
         assert_eq!(String::from_utf8(out).unwrap(), "\u{feff}'=1+1;\"a;b\";-1234,56;02/01/2027;\r\n");
     }

@@ -36,7 +36,7 @@ pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>
         for refund in refunds::approved(db, company.id)? {
             JobKind::Credit.wake(db, company.id, &refund.stripe.id, refund.stripe.created_at)?;
         }
-        lanes::release(db, company.id)?;
+        lanes::release(db, company.id.into())?;
         audit::record(db, actor, Some(company.id), "reconciled", &month.map(|it| it.to_string()).unwrap_or_default())
     })
 }

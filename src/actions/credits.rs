@@ -7,12 +7,12 @@ use super::{check_version, euros, read_by_number};
 use crate::app::{App, Company};
 use crate::fiscal::{Cents, DocumentKind, Plan, ReasonCode, Series};
 use crate::refusal::Refusal;
-use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::billing::documents::{self, DocumentRow, Step};
 use crate::store::billing::refunds::{self, Approval, Credit, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::{Db, RefundId};
 use crate::work::credit::{self, Ledger};
 use crate::work::{JobKind, reversals};
 
@@ -44,7 +44,7 @@ pub fn preview(db: &Db, company: &Company, refund: &RefundRow, split: Option<&[C
 fn act<T>(
     app: &App,
     actor: &str,
-    (id, seen): (i64, Option<i64>),
+    (id, seen): (RefundId, Option<i64>),
     action: &str,
     change: impl FnOnce(&Db, &RefundRow, &SaleRow, Option<DocumentRow>) -> Result<T>,
 ) -> Result<T> {
@@ -75,7 +75,7 @@ fn release_stranded(db: &Db, refund: &RefundRow, open: Option<DocumentRow>) -> R
 pub fn approve(
     app: &App,
     actor: &str,
-    id: i64,
+    id: RefundId,
     seen: Option<i64>,
     split: Option<Vec<Cents>>,
     reason: &str,
@@ -106,7 +106,7 @@ pub fn approve(
 }
 
 /// No credit note is wanted. Reversible with `reopen`.
-pub fn dismiss(app: &App, actor: &str, id: i64, seen: Option<i64>, note: &str) -> Result<()> {
+pub fn dismiss(app: &App, actor: &str, id: RefundId, seen: Option<i64>, note: &str) -> Result<()> {
     let note = super::note(note)?;
     act(app, actor, (id, seen), "credit_dismissed", |db, refund, sale, open| {
         if refund.credit == Credit::Issued {
@@ -118,7 +118,7 @@ pub fn dismiss(app: &App, actor: &str, id: i64, seen: Option<i64>, note: &str) -
     })
 }
 
-pub fn reopen(app: &App, actor: &str, id: i64, seen: Option<i64>) -> Result<()> {
+pub fn reopen(app: &App, actor: &str, id: RefundId, seen: Option<i64>) -> Result<()> {
     act(app, actor, (id, seen), "credit_reopened", |db, refund, sale, _| {
         if refund.credit != Credit::Dismissed {
             return Err(Refusal::ChangedMeanwhile.into());
@@ -133,7 +133,7 @@ pub fn link(
     app: &App,
     actor: &str,
     company: &Company,
-    id: i64,
+    id: RefundId,
     seen: Option<i64>,
     number: &str,
     accept_difference: bool,
@@ -158,7 +158,7 @@ pub fn link(
             Some(plan) => crate::fiscal::money::share(plan.total(), refund.stripe.amount, plan.amount),
             None => refund.stripe.amount,
         };
-        if (note.total - expected).abs() > i64::from(sale.currency != "eur") && !accept_difference {
+        if (note.total - expected).abs() > Cents(i64::from(sale.currency != "eur")) && !accept_difference {
             return Err(Refusal::LinkTotal { documents: euros(note.total), sale: euros(expected) }.into());
         }
         match invoices.first() {

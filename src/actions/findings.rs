@@ -8,10 +8,10 @@ use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::events;
 use crate::store::review::findings;
-use crate::store::{CompanyId, SERVER};
+use crate::store::{CompanyId, FindingId, SERVER};
 use crate::work::JobKind;
 
-pub fn explain(app: &App, actor: &str, id: i64, note: &str) -> Result<()> {
+pub fn explain(app: &App, actor: &str, id: FindingId, note: &str) -> Result<()> {
     let note = super::note(note)?;
     app.store.write(|db| {
         let finding = findings::get(db, id)?.ok_or(Refusal::ChangedMeanwhile)?;
@@ -35,8 +35,8 @@ pub fn replay_event(app: &App, actor: &str, company: CompanyId, event_id: &str) 
 /// Tries at once whatever of the company's work is backing off or has given up.
 pub fn try_now(app: &App, actor: &str, company: CompanyId) -> Result<()> {
     app.store.write(|db| {
-        crate::queue::lanes::release(db, company)?;
-        jobs::wake_troubled(db, company)?;
+        crate::queue::lanes::release(db, company.into())?;
+        jobs::wake_troubled(db, company.into())?;
         audit::record(db, actor, Some(company).filter(|&company| company != SERVER), "work_retried", "")
     })
 }

@@ -11,7 +11,7 @@ use crate::store::access::{audit, users};
 use crate::store::database::keys;
 use crate::store::firm::companies;
 use crate::store::review::findings::{self, FindingKind};
-use crate::store::{Db, Location, SERVER, Store};
+use crate::store::{CompanyId, Db, Location, SERVER, Store};
 use crate::vault::Vault;
 use crate::words::Args;
 use crate::work::JobKind;
@@ -50,7 +50,7 @@ pub fn rotate(location: &Location, clock: &Clock, actor: &str) -> Result<Option<
 /// For a lost key. Every sale, claim and document stays. Returns a backup of the database as it was.
 pub fn reset(location: &Location, clock: &Clock, actor: &str) -> Result<PathBuf> {
     let _lock = location.lock()?;
-    let each_company = |db: &Db, change: &dyn Fn(i64) -> Result<()>| {
+    let each_company = |db: &Db, change: &dyn Fn(CompanyId) -> Result<()>| {
         companies::revisions(db)?.into_iter().try_for_each(|(company, _)| change(company))
     };
     keys::reset(

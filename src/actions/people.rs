@@ -8,16 +8,16 @@ use super::sign_in::hash_new_password;
 use crate::app::App;
 use crate::fiscal::text;
 use crate::refusal::Refusal;
-use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::access::users::{self, Invitation, Role, User};
+use crate::store::{Db, UserId};
 use crate::vault::random_token;
 use crate::words::Language;
 
 const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const LINK_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
 
-fn invite(db: &Db, user: Option<i64>, lifetime: Duration) -> Result<String> {
+fn invite(db: &Db, user: Option<UserId>, lifetime: Duration) -> Result<String> {
     let token = random_token();
     users::invite(db, user, &token, lifetime)?;
     Ok(format!("/welcome/{token}"))
@@ -50,7 +50,7 @@ fn describe_access(app: &App, user: &User) -> String {
     format!("{} ({}{}{disabled})", user.email, user.role, limit.unwrap_or_default())
 }
 
-fn insert(app: &App, db: &Db, actor: &str, user: &User) -> Result<i64> {
+fn insert(app: &App, db: &Db, actor: &str, user: &User) -> Result<UserId> {
     if users::by_email(db, &user.email)?.is_some() {
         return Err(Refusal::EmailTaken { email: user.email.clone() }.into());
     }
@@ -101,7 +101,7 @@ pub fn reset(app: &App, actor: &str, email: &str) -> Result<String> {
 }
 
 /// Spends a link. `first` is who to create if it is the first administrator's. Returns the user's id.
-pub fn accept(app: &App, token: &str, first: User, password: &str) -> Result<i64> {
+pub fn accept(app: &App, token: &str, first: User, password: &str) -> Result<UserId> {
     let invitation = |db: &Db| Ok::<_, anyhow::Error>(users::invitation(db, token)?.ok_or(Refusal::LinkSpent)?);
     let first = match app.store.read(invitation)? {
         Invitation::FirstAdministrator => checked(User { role: Role::Administrator, ..first })?,

@@ -12,9 +12,9 @@ use crate::fiscal::{
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::documents::{self, DocumentRow, Mail};
-use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, SaleId};
 use crate::work::issuing::record::ByHand;
 use crate::work::planning;
 use crate::work::requests::{self, Request};
@@ -115,12 +115,12 @@ pub fn check_decisions(sale: &SaleRow, mut decisions: Decisions) -> Result<Decis
     }
     if let Some(lines) = &decisions.lines {
         let faulty = |line: &crate::fiscal::EditedLine| {
-            text::clean(&line.description).chars().count() < 2 || line.gross <= 0 || line.quantity < 1
+            text::clean(&line.description).chars().count() < 2 || line.gross <= Cents::ZERO || line.quantity < 1
         };
         if let Some(index) = lines.iter().position(faulty).or((lines.len() > MAX_LINES).then_some(MAX_LINES)) {
             return Err(Refusal::LineInvalid { line: index + 1, limit: MAX_LINES });
         }
-        let sum = lines.iter().fold(0, |sum: Cents, line| sum.saturating_add(line.gross));
+        let sum = Cents(lines.iter().fold(0, |sum: i64, line| sum.saturating_add(line.gross.0)));
         if lines.is_empty() || ![sale.total, sale.paid].contains(&sum) {
             let total = money::with_comma(money::major(sale.total, &sale.currency));
             return Err(Refusal::LinesTotal { total, currency: sale.currency.to_uppercase() });
@@ -275,7 +275,7 @@ pub fn read_links(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -
     found.dedup_by(|one, other| one.id == other.id);
     let (catalog, total) = (company.catalog()?, found.iter().map(|document| document.total).sum());
     let in_euros = sale.currency == "eur";
-    let scale = if in_euros { (1, 1) } else { (sale.total, total) };
+    let scale = if in_euros { (Cents(1), Cents(1)) } else { (sale.total, total) };
     Ok(Links {
         documents: found.iter().map(|document| ByHand::new(company, &catalog, document, scale)).collect(),
         sale_total: match in_euros {

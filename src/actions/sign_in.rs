@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 
 use crate::app::App;
 use crate::refusal::Refusal;
-use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::access::users::{self, User};
+use crate::store::{Db, UserId};
 use crate::vault::random_token;
 
 const SHORTEST_PASSWORD: usize = 12;
@@ -124,14 +124,14 @@ impl Authenticator<'_> {
     }
 
     /// For someone who has just proved themselves with a one-use link.
-    pub fn admit(self, user: i64) -> Result<String> {
+    pub fn admit(self, user: UserId) -> Result<String> {
         self.app.store.write(|db| {
             let email = users::get(db, user)?.map(|user| user.email).unwrap_or_default();
             self.start_session(db, user, &email)
         })
     }
 
-    fn start_session(self, db: &Db, user: i64, email: &str) -> Result<String> {
+    fn start_session(self, db: &Db, user: UserId, email: &str) -> Result<String> {
         let token = random_token();
         users::start_session(db, user, &token, self.address)?;
         audit::record(db, email, None, "signed_in", self.address).map(|()| token)

@@ -8,6 +8,7 @@ use crate::actions::credits;
 use crate::app::App;
 use crate::fiscal::{Cents, money};
 use crate::refusal::Refusal;
+use crate::store::RefundId;
 use crate::store::billing::refunds;
 
 #[derive(Subcommand)]
@@ -52,7 +53,7 @@ pub struct Target {
 }
 
 impl Target {
-    fn find(&self, app: &App) -> Result<i64> {
+    fn find(&self, app: &App) -> Result<RefundId> {
         let company = app.company_by_slug(&self.company)?;
         let refund = app.store.read(|db| refunds::find(db, company.id, self.refund_id.trim()))?;
         Ok(refund.ok_or_else(|| Refusal::RefundUnknown { id: self.refund_id.trim().to_owned() })?.id)

@@ -9,11 +9,10 @@ use serde::Serialize;
 use crate::app::Company;
 use crate::fiscal::Cents;
 use crate::fiscal::movement::Category;
-use crate::store::Db;
-use crate::store::billing::sales::SaleId;
 use crate::store::closing::months::Scope;
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::closing::{clearing, movements};
+use crate::store::{Db, SaleId};
 
 /// What each kind of movement added to the balance; most are negative.
 #[derive(Clone, Default, Serialize)]
@@ -100,7 +99,7 @@ pub(super) fn accounts(db: &Db, scope: &Scope) -> Result<Vec<Account>> {
     openings.keys().filter(|_| is_known).for_each(|currency| _ = flows.entry(currency.clone()).or_default());
     let is_read = db.now < scope.span.end || cursor.covers_to >= Some(scope.span.end);
     let account = |(currency, flows): (String, Flows)| {
-        let opening = is_known.then(|| openings.get(&currency).copied().unwrap_or(0));
+        let opening = is_known.then(|| openings.get(&currency).copied().unwrap_or(Cents::ZERO));
         Account { currency, opening, closing: opening.filter(|_| is_read).map(|opening| opening + flows.net()), flows }
     };
     Ok(flows.into_iter().map(account).collect())

@@ -10,15 +10,15 @@ use super::month_status::{Cause, Difference};
 use crate::app::Company;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, DocumentKind, ReasonCode, Reversal, VatBand};
-use crate::store::Db;
 use crate::store::billing::rates;
 use crate::store::billing::refunds::{Credit, RefundRow};
-use crate::store::billing::sales::{SaleId, SaleState};
+use crate::store::billing::sales::SaleState;
 use crate::store::billing::timeline::{self, TimelineEvent};
 use crate::store::closing::clearing;
 use crate::store::closing::closings::Figures;
 use crate::store::closing::months::{self, Issued, MonthSale, Scope};
 use crate::store::review::findings::{self, FindingKind};
+use crate::store::{Db, SaleId};
 
 /// Each has the message `close-outcome-{name}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumIter)]
@@ -91,7 +91,7 @@ impl Entry {
             is_explained: false,
             documents: Vec::new(),
             document_date: None,
-            documented: 0,
+            documented: Cents::ZERO,
             replaced: Vec::new(),
         }
     }
@@ -114,7 +114,7 @@ impl Entry {
 
     /// What came through Stripe and its documents do not show.
     pub fn gap(&self) -> Cents {
-        self.euros.unwrap_or(0) - self.documented
+        self.euros.unwrap_or(Cents::ZERO) - self.documented
     }
 
     /// Where a finding speaks for the entry, its explanation settles it.
@@ -151,11 +151,11 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
     if sale.state == SaleState::Skipped {
         entry.outcome = Outcome::NoneNeeded;
         if entry.reason == Some(ReasonCode::Superseded) {
-            (entry.amount, entry.euros) = (0, Some(0));
+            (entry.amount, entry.euros) = (Cents::ZERO, Some(Cents::ZERO));
         } else if sale.reasons.iter().any(|reason| reason.arg("by") == Some("person")) {
             entry.note = decision(db, sale.id, &[TimelineEvent::Excluded], "")?;
         }
-    } else if !entry.documents.is_empty() && (entry.gap() == 0 || entry.euros.is_none()) {
+    } else if !entry.documents.is_empty() && (entry.gap().is_zero() || entry.euros.is_none()) {
         (entry.outcome, entry.euros) = (Outcome::Documented, Some(entry.documented));
     } else if sale.state == SaleState::Issued || !entry.documents.is_empty() {
         use FindingKind::{DocumentCancelled, PaidAfterIssue, TotalDiffers};
@@ -185,9 +185,11 @@ fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
     documents.iter().filter(|note| note.refund_id == Some(refund.id) && stands(note)).for_each(|note| entry.add(note));
     entry.reason = refund.reasons.first().map(|reason| reason.code);
     match (refund.credit, &sale) {
-        _ if !refund.stripe.succeeded() => (entry.outcome, entry.euros) = (Outcome::NotPaid, Some(0)),
+        _ if !refund.stripe.succeeded() => (entry.outcome, entry.euros) = (Outcome::NotPaid, Some(Cents::ZERO)),
         // A credit note takes its share of the invoice, which in another currency can round the other way.
-        (Credit::Issued, _) if entry.gap().abs() <= i64::from(entry.currency != "eur") || entry.euros.is_none() => {
+        (Credit::Issued, _)
+            if entry.gap().abs() <= Cents(i64::from(entry.currency != "eur")) || entry.euros.is_none() =>
+        {
             (entry.outcome, entry.euros) = (Outcome::Documented, Some(entry.documented));
         }
         (Credit::Issued, _) => entry.outcome = Outcome::Accepted,
@@ -221,7 +223,8 @@ impl Book {
     pub fn read(db: &Db, company: &Company, scope: &Scope) -> Result<Self> {
         let (mut book, mut by_sale) = (Self::default(), HashMap::<SaleId, Vec<Issued>>::new());
         for document in months::documents_of_payments(db, scope)? {
-            book.credited += if document.kind == DocumentKind::NC && stands(&document) { document.total } else { 0 };
+            book.credited +=
+                if document.kind == DocumentKind::NC && stands(&document) { document.total } else { Cents::ZERO };
             by_sale.entry(document.sale_id).or_default().push(document);
         }
         for sale in months::sales(db, scope)? {

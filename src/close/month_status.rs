@@ -11,15 +11,15 @@ use crate::app::Company;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, ReasonCode};
-use crate::store::Db;
 use crate::store::billing::refunds::Credit;
-use crate::store::billing::sales::{SaleId, SaleState};
+use crate::store::billing::sales::SaleState;
 use crate::store::closing::clearing;
 use crate::store::closing::closings::{self, SignOff};
 use crate::store::closing::months::{self, Scope};
 use crate::store::closing::sync_cursors::{self, List, SyncCursor};
 use crate::store::review::findings::{self, Finding, FindingKind};
 use crate::store::review::problems::{self, ProblemCode};
+use crate::store::{Db, SaleId};
 use crate::words::{Args, Language};
 
 /// How old a reading of the month under way may be. Both sides are read at least daily.
@@ -188,7 +188,7 @@ fn payments_and_refunds(db: &Db, company: &Company, scope: &Scope) -> Result<Vec
         let waiting = Cause::Other(if sale.state == SaleState::Draft { "draft" } else { "pending" });
         let cause = sale.reasons.first().map_or(waiting, |reason| Cause::Reason(reason.code));
         let difference = Difference::new("payment_without_document", &sale.stripe_id, cause);
-        let amount = if sale.paid == 0 { sale.total } else { sale.paid };
+        let amount = if sale.paid.is_zero() { sale.total } else { sale.paid };
         found.push(difference.about(Some(sale.id), sale.paid_on, amount, &sale.currency));
     }
     let has_finding = |kind, id: &str| findings::find(db, company.id, kind, id).map(|finding| finding.is_some());

@@ -7,7 +7,7 @@ use super::tables::{Row, Topic};
 use super::{Account, Difference, DocumentLine, Entry, Outcome, Payout, Report, Side};
 use crate::app::Company;
 use crate::fiscal::{Cents, VatBand};
-use crate::store::billing::sales::SaleId;
+use crate::store::SaleId;
 use crate::store::closing::closings::Figures;
 use crate::words::{self, Args, Language};
 
@@ -32,7 +32,10 @@ fn code(currency: &str) -> Value {
 
 fn vat(band: &VatBand) -> Row {
     let VatBand { region, rate, exemption, net, tax } = band;
-    row(None, [Text(region.clone()), Rate(*rate), text(exemption.as_ref()), Euros(*net), Euros(*tax), Euros(net + tax)])
+    row(
+        None,
+        [Text(region.clone()), Rate(*rate), text(exemption.as_ref()), Euros(*net), Euros(*tax), Euros(*net + *tax)],
+    )
 }
 
 fn amount(difference: &Difference) -> (Value, Value) {
@@ -166,17 +169,17 @@ impl Rows<'_> {
         let payments = self.report.payments.iter().map(|entry| (entry, &payment, 1));
         let mut all: Vec<_> = payments.chain(self.report.refunds.iter().map(|entry| (entry, &refund, -1))).collect();
         all.sort_by_key(|(entry, ..)| entry.day);
-        let entry = |(entry, kind, sign): (&Entry, &String, Cents)| {
+        let entry = |(entry, kind, sign): (&Entry, &String, i64)| {
             let values = [
                 Day(entry.day),
                 Text(kind.clone()),
                 Id(entry.id.clone()),
-                Money(sign * entry.amount, entry.currency.clone()),
+                Money(entry.amount * sign, entry.currency.clone()),
                 code(&entry.currency),
-                entry.euros.map_or(Empty, |euros| Euros(sign * euros)),
+                entry.euros.map_or(Empty, |euros| Euros(euros * sign)),
                 Text(entry.documents.join(", ")),
                 entry.document_date.map_or(Empty, Day),
-                Euros(sign * entry.documented),
+                Euros(entry.documented * sign),
                 self.outcome(entry),
                 text(entry.note.as_ref()),
                 Text(entry.replaced.join(", ")),
@@ -222,11 +225,11 @@ impl Rows<'_> {
         let Payout { id, day, arrives_on, status, currency, amount, flows, not_itemised, .. } = payout;
         let names = [Id(id.clone()), Day(*day), arrives_on.map_or(Empty, Day), code(currency)];
         let amounts =
-            [flows.charges, flows.refunds, flows.fees, amount - flows.charges - flows.refunds - flows.fees, *amount];
+            [flows.charges, flows.refunds, flows.fees, *amount - flows.charges - flows.refunds - flows.fees, *amount];
         let amounts = amounts.map(|amount| Money(amount, currency.clone()));
         let status = match status.as_deref() {
             Some("failed" | "canceled") => Text(self.say("payout-returned")),
-            _ if *not_itemised != 0 => Text(self.say("not-itemised")),
+            _ if !not_itemised.is_zero() => Text(self.say("not-itemised")),
             _ => Empty,
         };
         row(None, [&names[..], &amounts, &[status]].concat())
@@ -245,8 +248,16 @@ impl Rows<'_> {
                 kinds.entry(it.category.into()).or_insert_with(|| self.say(&format!("category-{}", it.category)));
             rows.push(line(it.sale_id, it.day, kind, &it.id, it.documents.as_ref(), it.amount, it.fee));
         }
-        if payout.not_itemised != 0 {
-            rows.push(line(None, payout.day, &self.say("not-itemised"), &payout.id, None, payout.not_itemised, 0));
+        if !payout.not_itemised.is_zero() {
+            rows.push(line(
+                None,
+                payout.day,
+                &self.say("not-itemised"),
+                &payout.id,
+                None,
+                payout.not_itemised,
+                Cents::ZERO,
+            ));
         }
         rows
     }

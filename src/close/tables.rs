@@ -13,7 +13,7 @@ use super::{Outcome, Report};
 use crate::app::Company;
 use crate::fiscal::Cents;
 use crate::spreadsheet::{Cell, Csv};
-use crate::store::billing::sales::SaleId;
+use crate::store::SaleId;
 use crate::words::{Args, Language};
 
 /// Each has the messages `close-table-{name}`, short enough for a sheet's name, and `close-about-{name}`.
@@ -128,7 +128,7 @@ impl Table {
             is_for_files: spec.contains('*'),
         };
         let total = |(index, spec): (usize, &&str)| {
-            let euros = |row: &Row| if let Value::Euros(cents) = row.values[index] { cents } else { 0 };
+            let euros = |row: &Row| if let Value::Euros(cents) = row.values[index] { cents } else { Cents::ZERO };
             if spec.contains('+') { Value::Euros(rows.iter().map(euros).sum()) } else { Value::Empty }
         };
         let totals = (topic.columns().contains('+') && rows.len() > 1).then(|| {

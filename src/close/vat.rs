@@ -9,9 +9,8 @@ use serde::Serialize;
 
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, DocumentKind, VatBand, exemptions, tax_id};
-use crate::store::Db;
-use crate::store::billing::sales::SaleId;
 use crate::store::closing::months::{self, Issued, Scope, Taxed};
+use crate::store::{Db, SaleId};
 
 /// A credit note's amounts are negative, and a cancelled document's are zero.
 #[derive(Serialize)]
@@ -44,7 +43,7 @@ pub struct OssLine {
     pub tax: Cents,
 }
 
-fn sign(document: &Issued) -> Cents {
+fn sign(document: &Issued) -> i64 {
     match document.kind {
         _ if document.cancelled => 0,
         DocumentKind::NC => -1,
@@ -56,13 +55,13 @@ impl DocumentLine {
     pub(super) fn of(Taxed { document, vat, sale, paid_on, .. }: Taxed) -> Self {
         let sign = sign(&document);
         let reverse_charge = vat.into_iter().find_map(|band| {
-            Some((band.exemption.filter(|code| sign != 0 && exemptions::is_reverse_charge(code))?, sign * band.net))
+            Some((band.exemption.filter(|code| sign != 0 && exemptions::is_reverse_charge(code))?, band.net * sign))
         });
         Self {
             late: document.kind.is_invoice() && Month::of(paid_on) < Month::of(document.date),
-            net: sign * (document.total - document.tax),
-            tax: sign * document.tax,
-            rounding: sign * document.rounding,
+            net: (document.total - document.tax) * sign,
+            tax: document.tax * sign,
+            rounding: document.rounding * sign,
             number: document.number,
             date: document.date,
             sale_id: document.sale_id,
@@ -85,7 +84,7 @@ fn sums<'a, K: Ord>(
     for taxed in documents.iter().filter(|taxed| !taxed.document.cancelled) {
         for (key, band) in taxed.vat.iter().filter_map(|band| Some((key(taxed, band)?, band))) {
             let sum = sums.entry(key).or_default();
-            *sum = (sum.0 + sign(&taxed.document) * band.net, sum.1 + sign(&taxed.document) * band.tax);
+            *sum = (sum.0 + band.net * sign(&taxed.document), sum.1 + band.tax * sign(&taxed.document));
         }
     }
     sums
@@ -105,7 +104,7 @@ pub(super) fn bands(documents: &[Taxed]) -> Vec<VatBand> {
 }
 
 pub(super) fn rounding(documents: &[Taxed]) -> Cents {
-    documents.iter().map(|taxed| sign(&taxed.document) * taxed.document.rounding).sum()
+    documents.iter().map(|taxed| taxed.document.rounding * sign(&taxed.document)).sum()
 }
 
 pub(super) fn oss(db: &Db, scope: &Scope) -> Result<Vec<OssLine>> {

@@ -129,7 +129,7 @@ fn outage(stage: &Stage, v: &RequestContext) -> Result<Reply> {
         seller.accounts.iter().for_each(|account| account.books.faults().add(Fault::any(Effect::Status(503))));
     } else if let Some(company) = stage.company(seller) {
         // It would resume by itself, but a visitor should not have to sit out the back-off.
-        v.app.store.write(|db| lanes::release(db, company.id))?;
+        v.app.store.write(|db| lanes::release(db, company.id.into()))?;
     }
     Ok(Reply::done(PAGE, if begins { "demo_outage" } else { "demo_outage_over" }))
 }

@@ -9,7 +9,7 @@ use super::{Cents, Document, Plan};
 /// The first thing that differs in what the buyer owes and the State is told: enough to adopt a document.
 pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<&'static str> {
     // The provider's arithmetic cannot always reach Stripe's VAT; up to a cent a line is rounding.
-    let slack = plan.lines.len() as Cents;
+    let slack = Cents(plan.lines.len() as i64);
     let mut gap_by_rate = BTreeMap::<Decimal, Cents>::new();
     for line in &plan.lines {
         *gap_by_rate.entry(line.provider_tax.rate).or_default() += line.gross;
@@ -21,7 +21,7 @@ pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<&'static str> 
     first([
         (document.total != plan.total(), "total"),
         ((document.tax - plan.tax()).abs() > slack, "vat"),
-        (gap_by_rate.values().any(|gap| gap.abs() > slack + 1), "lines"),
+        (gap_by_rate.values().any(|gap| gap.abs() > slack + Cents(1)), "lines"),
         (exemption_differs, "exemption"),
         (document.irregularity.is_some(), "terms"),
     ])

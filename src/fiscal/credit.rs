@@ -36,7 +36,7 @@ impl<'a> Creditable<'a> {
             let mut owed = line.gross;
             for wanted in [&same_line as &dyn Fn(&PlanLine) -> bool, &same_text, &same_rate, &|_| true] {
                 for (own, left) in invoice.lines.iter().zip(&mut left) {
-                    let taken = if wanted(own) { owed.min(*left) } else { 0 };
+                    let taken = if wanted(own) { owed.min(*left) } else { Cents::ZERO };
                     (*left, owed) = (*left - taken, owed - taken);
                 }
             }
@@ -72,7 +72,7 @@ impl<'a> Creditable<'a> {
     pub fn propose(&self, refund: Cents, stripe_split: &[(String, Cents)]) -> Vec<Cents> {
         let named = |line: &PlanLine| {
             let parts = stripe_split.iter().filter(|(id, _)| Some(id) == line.stripe_line.as_ref());
-            parts.map(|(_, amount)| amount.max(&0)).sum()
+            parts.map(|(_, amount)| amount.max(&Cents::ZERO)).sum()
         };
         let weights: Vec<Cents> = self.invoice.lines.iter().map(named).collect();
         let all_named = weights.iter().sum::<Cents>() == stripe_split.iter().map(|(_, amount)| amount).sum::<Cents>();
@@ -86,14 +86,14 @@ impl<'a> Creditable<'a> {
 
     pub fn check(&self, refund: Cents, split: &[Cents]) -> Result<(), Refusal> {
         let euros = |cents| money::with_comma(money::major(cents, "eur"));
-        if self.euros(refund) == 0 {
+        if self.euros(refund).is_zero() {
             return Err(Refusal::NothingToCredit);
         }
-        let sum: i128 = split.iter().copied().map(i128::from).sum();
-        if split.len() != self.left.len() || sum != self.euros(refund).into() {
+        let sum: i128 = split.iter().map(|part| i128::from(part.0)).sum();
+        if split.len() != self.left.len() || sum != self.euros(refund).0.into() {
             return Err(Refusal::SplitTotal { total: euros(self.euros(refund)) });
         }
-        match split.iter().zip(&self.left).position(|(part, left)| !(0..=*left).contains(part)) {
+        match split.iter().zip(&self.left).position(|(part, left)| !(Cents::ZERO..=*left).contains(part)) {
             Some(index) => Err(Refusal::SplitLine { line: index + 1, left: euros(self.left[index]) }),
             None => Ok(()),
         }
@@ -101,7 +101,7 @@ impl<'a> Creditable<'a> {
 
     pub fn plan(&self, split: &[Cents], grounds: &Grounds, series: Series, date: Date) -> Result<Plan, Refusal> {
         self.check(grounds.amount, split)?;
-        let lines = self.lines().zip(split).filter(|(_, gross)| **gross > 0).map(|((line, left), &gross)| {
+        let lines = self.lines().zip(split).filter(|(_, gross)| gross.is_positive()).map(|((line, left), &gross)| {
             let tax_up_to = |credited| money::share(line.tax, credited, line.gross);
             let before = line.gross - left;
             let quantity = if gross == line.gross { line.quantity } else { 1 };

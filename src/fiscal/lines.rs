@@ -41,10 +41,10 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
     }
     let mut lines = Vec::new();
     let mut all_taxed = true;
-    for (index, line) in sale.lines.iter().enumerate().filter(|(_, line)| line.gross != 0) {
+    for (index, line) in sale.lines.iter().enumerate().filter(|(_, line)| !line.gross.is_zero()) {
         let own = line.description.as_deref().map(text::clean).filter(|description| usable(description));
         let description = own.or_else(|| resolver.policy.default_description.as_deref().map(text::clean));
-        if description.is_none() && line.gross > 0 {
+        if description.is_none() && line.gross.is_positive() {
             reasons.add(Reason::from(ReasonCode::DescriptionMissing).on_line(index));
         }
         match resolver.line(line) {
@@ -70,13 +70,14 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
             credits.extend(net_credits(group, reasons));
         }
     }
-    (lines.into_iter().map(|(_, line)| line).filter(|line| line.gross > 0).collect(), credits)
+    (lines.into_iter().map(|(_, line)| line).filter(|line| line.gross.is_positive()).collect(), credits)
 }
 
 /// A merchant can send Stripe any amount under any rate. Rounding explains up to a cent a line, and no more.
 fn check_rate(group: &[&mut (usize, PlanLine)], reasons: &mut Reasons) {
-    let (gross, tax) = group.iter().fold((0, 0), |(gross, tax), (_, line)| (gross + line.gross, tax + line.tax));
-    if (tax - money::included_tax(gross, group[0].1.provider_tax.rate)).abs() > group.len() as Cents {
+    let (gross, tax) =
+        group.iter().fold((Cents::ZERO, Cents::ZERO), |(gross, tax), (_, line)| (gross + line.gross, tax + line.tax));
+    if (tax - money::included_tax(gross, group[0].1.provider_tax.rate)).abs() > Cents(group.len() as i64) {
         for (index, _) in group {
             reasons.add(ReasonCode::AmountsInconsistent.with("check", "rate").on_line(*index));
         }
@@ -85,21 +86,25 @@ fn check_rate(group: &[&mut (usize, PlanLine)], reasons: &mut Reasons) {
 
 /// No document may show a negative line, so credits lower the positive lines of the same tax, pro rata.
 fn net_credits(group: &mut [&mut (usize, PlanLine)], reasons: &mut Reasons) -> Vec<String> {
-    let credits: Vec<(usize, String)> =
-        group.iter().filter(|(_, line)| line.gross < 0).map(|(at, line)| (*at, line.description.clone())).collect();
+    let credits: Vec<(usize, String)> = group
+        .iter()
+        .filter(|(_, line)| line.gross.is_negative())
+        .map(|(at, line)| (*at, line.description.clone()))
+        .collect();
     let mut lines: Vec<&mut PlanLine> = group.iter_mut().map(|(_, line)| line).collect();
-    let (gross, tax) = lines.iter().fold((0, 0), |(gross, tax), line| (gross + line.gross, tax + line.tax));
-    if gross < 0 {
+    let (gross, tax) =
+        lines.iter().fold((Cents::ZERO, Cents::ZERO), |(gross, tax), line| (gross + line.gross, tax + line.tax));
+    if gross.is_negative() {
         for (index, _) in &credits {
             reasons.add(Reason::from(ReasonCode::NegativeAmount).on_line(*index));
         }
     } else if !credits.is_empty() {
-        let parts = money::apportion(gross, &lines.iter().map(|line| line.gross.max(0)).collect::<Vec<_>>());
+        let parts = money::apportion(gross, &lines.iter().map(|line| line.gross.max(Cents::ZERO)).collect::<Vec<_>>());
         // Each credit brought its own rounding, which can be more than the lines that remain could account for.
         let at_rate = money::included_tax(gross, lines[0].provider_tax.rate);
-        let remaining = parts.iter().filter(|&&part| part > 0).count() as Cents;
-        let tax = if (tax - at_rate).abs() > remaining { at_rate } else { tax };
-        let taxes = money::apportion(tax.clamp(0, gross), &parts);
+        let remaining = parts.iter().filter(|&&part| part.is_positive()).count() as i64;
+        let tax = if (tax - at_rate).abs() > Cents(remaining) { at_rate } else { tax };
+        let taxes = money::apportion(tax.clamp(Cents::ZERO, gross), &parts);
         for ((line, gross), tax) in lines.iter_mut().zip(parts).zip(taxes) {
             (line.gross, line.tax) = (gross, tax);
         }
@@ -130,14 +135,14 @@ pub(super) fn scale(lines: &mut Vec<PlanLine>, total: Cents) {
     for (line, gross) in lines.iter_mut().zip(parts) {
         (line.gross, line.tax) = (gross, money::included_tax(gross, line.provider_tax.rate));
     }
-    lines.retain(|line| line.gross > 0);
+    lines.retain(|line| line.gross.is_positive());
 }
 
 /// Keeps the quantity only where the unit price is a whole number of cents, with and without tax.
 pub(super) fn settle_quantity(line: &mut PlanLine) {
     let count = line.quantity;
     let mut prefix = String::new();
-    if line.gross % count != 0 || (line.gross - line.tax) % count != 0 {
+    if line.gross.0 % count != 0 || (line.gross - line.tax).0 % count != 0 {
         line.quantity = 1;
         let says_so = line.description.strip_prefix(&count.to_string()).is_some_and(|rest| rest.starts_with(' '));
         if !says_so {

@@ -3,6 +3,7 @@
 pub mod agreement;
 pub mod buyer;
 pub mod calendar;
+mod cents;
 pub mod credit;
 mod decisions;
 mod document;
@@ -21,9 +22,9 @@ pub mod tax_rules;
 pub mod text;
 
 pub use buyer::Party;
+pub use cents::Cents;
 pub use decisions::*;
 pub use document::*;
-pub use money::Cents;
 pub use plan::*;
 pub use policy::*;
 pub use reason::*;

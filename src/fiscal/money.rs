@@ -7,10 +7,8 @@ use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
+use super::Cents;
 use crate::refusal::Refusal;
-
-/// An amount in its currency's minor unit.
-pub type Cents = i64;
 
 const MAX_NUMBER_DIGITS: usize = 15;
 
@@ -25,13 +23,13 @@ pub fn decimals(currency: &str) -> u32 {
 }
 
 pub fn major(amount: Cents, currency: &str) -> Decimal {
-    Decimal::new(amount, decimals(currency))
+    Decimal::new(amount.0, decimals(currency))
 }
 
 /// To the nearest whole number, halves away from zero.
 pub fn round(value: Decimal) -> Cents {
     let whole = value.round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero);
-    whole.to_i64().unwrap_or(if value.is_sign_negative() { Cents::MIN } else { Cents::MAX })
+    Cents(whole.to_i64().unwrap_or(if value.is_sign_negative() { i64::MIN } else { i64::MAX }))
 }
 
 pub fn euros_to_cents(euros: Decimal) -> Cents {
@@ -40,28 +38,32 @@ pub fn euros_to_cents(euros: Decimal) -> Cents {
 
 /// `amount × part / whole`, rounded.
 pub fn share(amount: Cents, part: Cents, whole: Cents) -> Cents {
-    if whole == 0 { 0 } else { round(Decimal::from(amount) * Decimal::from(part) / Decimal::from(whole)) }
+    if whole.is_zero() {
+        Cents::ZERO
+    } else {
+        round(Decimal::from(amount.0) * Decimal::from(part.0) / Decimal::from(whole.0))
+    }
 }
 
 /// The VAT inside a price that includes it.
 pub fn included_tax(gross: Cents, rate: Decimal) -> Cents {
-    round(Decimal::from(gross) * rate / (Decimal::ONE_HUNDRED + rate))
+    round(Decimal::from(gross.0) * rate / (Decimal::ONE_HUNDRED + rate))
 }
 
 /// Splits `total` in proportion to `weights` (none negative) so that the parts add up to it exactly.
 /// The cents left over go to the largest remainders, so no part exceeds its weight unless the total exceeds theirs.
 pub fn apportion(total: Cents, weights: &[Cents]) -> Vec<Cents> {
-    let whole: i128 = weights.iter().map(|&weight| i128::from(weight)).sum();
+    let whole: i128 = weights.iter().map(|&weight| i128::from(weight.0)).sum();
     if whole == 0 {
-        return vec![0; weights.len()];
+        return vec![Cents::ZERO; weights.len()];
     }
-    let scaled = |index: usize| i128::from(total) * i128::from(weights[index]);
-    let mut parts: Vec<Cents> = (0..weights.len()).map(|index| scaled(index).div_euclid(whole) as Cents).collect();
+    let scaled = |index: usize| i128::from(total.0) * i128::from(weights[index].0);
+    let mut parts: Vec<Cents> = (0..weights.len()).map(|index| Cents(scaled(index).div_euclid(whole) as i64)).collect();
     let mut by_remainder: Vec<usize> = (0..weights.len()).collect();
     by_remainder.sort_by_key(|&index| std::cmp::Reverse(scaled(index).rem_euclid(whole)));
     let left = total - parts.iter().sum::<Cents>();
-    for &index in by_remainder.iter().take(left as usize) {
-        parts[index] += 1;
+    for &index in by_remainder.iter().take(left.0 as usize) {
+        parts[index] += Cents(1);
     }
     parts
 }

@@ -61,7 +61,7 @@ impl Plan {
 
     /// The plan that a document made or changed by hand would have had, so that it can be credited and reported.
     pub fn describing(document: &Document, catalog: &Catalog, policy: &Policy) -> Self {
-        let lines = document.lines.iter().filter(|line| line.gross > 0).map(|line| {
+        let lines = document.lines.iter().filter(|line| line.gross.is_positive()).map(|line| {
             let listed = line.tax_id.as_deref().and_then(|id| catalog.tax(id));
             let exempt = tax_rules::exempt_tax(policy, catalog).filter(|_| line.rate.is_zero());
             let alike = catalog.taxes.iter().find(|tax| tax.rate == line.rate && tax.region == line.region);
@@ -89,8 +89,13 @@ impl Plan {
         let mut bands: Vec<VatBand> = Vec::new();
         for line in &self.lines {
             let region = line.provider_tax.region.clone().unwrap_or_else(|| "PT".to_owned());
-            let band =
-                VatBand { region, rate: line.provider_tax.rate, exemption: line.exemption.clone(), net: 0, tax: 0 };
+            let band = VatBand {
+                region,
+                rate: line.provider_tax.rate,
+                exemption: line.exemption.clone(),
+                net: Cents::ZERO,
+                tax: Cents::ZERO,
+            };
             let same = |known: &VatBand| {
                 (&known.region, known.rate, &known.exemption) == (&band.region, band.rate, &band.exemption)
             };
@@ -102,7 +107,7 @@ impl Plan {
             bands[index].tax += line.tax;
         }
         let weights: Vec<Cents> =
-            bands.iter().map(|band| if band.rate.is_zero() { 0 } else { band.tax.max(1) }).collect();
+            bands.iter().map(|band| if band.rate.is_zero() { Cents::ZERO } else { band.tax.max(Cents(1)) }).collect();
         let roundings = money::apportion(issued_tax - self.tax(), &weights);
         for (band, rounding) in bands.iter_mut().zip(roundings) {
             band.tax += rounding;
@@ -134,13 +139,13 @@ pub enum Verdict {
 
 pub fn plan(sale: &Sale, given: &PlanContext) -> Verdict {
     let PlanContext { policy, catalog, decisions, .. } = *given;
-    if let Some(reason) = policy.skips(sale).filter(|_| !decisions.not_invoiced_elsewhere || sale.total == 0) {
+    if let Some(reason) = policy.skips(sale).filter(|_| !decisions.not_invoiced_elsewhere || sale.total.is_zero()) {
         return Verdict::Skip(reason);
     }
     let mut reasons = Reasons::default();
     check_origin(sale, given, &mut reasons);
     let amount = amount_to_issue(sale, given, &mut reasons);
-    if amount == 0 {
+    if amount.is_zero() {
         return Verdict::Skip(ReasonCode::ZeroTotal.into());
     }
 
@@ -175,7 +180,7 @@ pub fn plan(sale: &Sale, given: &PlanContext) -> Verdict {
     };
 
     let total = exchange.map_or(amount, |exchange| exchange.to_euro_cents(amount, &sale.currency));
-    if total == 0 {
+    if total.is_zero() {
         return Verdict::Skip(ReasonCode::ZeroTotal.into());
     }
     if exchange.is_some() || lines.iter().map(|line| line.gross).sum::<Cents>() != total {
@@ -210,7 +215,7 @@ fn check_origin(sale: &Sale, given: &PlanContext, reasons: &mut Reasons) {
 }
 
 fn amount_to_issue(sale: &Sale, given: &PlanContext, reasons: &mut Reasons) -> Cents {
-    if sale.total < 0 {
+    if sale.total.is_negative() {
         reasons.add(ReasonCode::NegativeAmount);
         return sale.total;
     }

@@ -164,7 +164,8 @@ impl Policy {
 
     /// How many of the sale's products are excluded, and how many it has. Shipping goes with them.
     pub(super) fn excluded_products(&self, sale: &Sale) -> (usize, usize) {
-        let products = || sale.lines.iter().filter(|line| line.gross != 0).filter_map(|line| line.product.as_deref());
+        let products =
+            || sale.lines.iter().filter(|line| !line.gross.is_zero()).filter_map(|line| line.product.as_deref());
         let is_listed = |product: &&str| {
             self.exclusions.iter().any(|it| matches!(it, Exclusion::Product(id) if id.trim() == *product))
         };
@@ -175,7 +176,7 @@ impl Policy {
     pub fn skips(&self, sale: &Sale) -> Option<Reason> {
         if self.day_of(sale.paid_at) < self.start_date {
             Some(ReasonCode::BeforeStartDate.into())
-        } else if sale.total == 0 {
+        } else if sale.total.is_zero() {
             Some(ReasonCode::ZeroTotal.into())
         } else {
             let (listed, products) = self.excluded_products(sale);

@@ -68,7 +68,7 @@ impl Tally {
                 count_reasons(&mut self.stops, reasons, &sale.id);
             }
         }
-        let lines = || sale.lines.iter().filter(|line| line.gross != 0);
+        let lines = || sale.lines.iter().filter(|line| !line.gross.is_zero());
         let mut taxes = Vec::new();
         for tax in lines().flat_map(|line| &line.taxes) {
             let seen = (TaxRule::condition_for(tax), tax.rate_id.clone().unwrap_or_default());

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rusqlite::{Row, params};
 use serde::Serialize;
 
-use super::LaneId;
+use super::{LaneId, Owner};
 use crate::store::{Db, RowExt};
 
 pub struct NewJob<'a> {
@@ -100,16 +100,16 @@ pub fn schedule(db: &Db, job: &NewJob, at: Timestamp) -> Result<()> {
 }
 
 /// Wakes the owner's jobs that are waiting after a failure, or have given up.
-pub fn wake_troubled(db: &Db, owner: i64) -> Result<()> {
+pub fn wake_troubled(db: &Db, owner: Owner) -> Result<()> {
     db.execute(
         "UPDATE jobs SET attempts = iif(state = 'failed', 0, attempts), state = 'due', run_at = ?2
          WHERE state <> 'due' AND state IN ('waiting', 'failed') AND owner = ?1 AND attempts > 0",
-        [owner, db.millis()],
+        params![owner, db.millis()],
     )
     .map(drop)
 }
 
-pub fn find(db: &Db, owner: i64, kind: &str, subject: &str) -> Result<Option<Job>> {
+pub fn find(db: &Db, owner: Owner, kind: &str, subject: &str) -> Result<Option<Job>> {
     let sql = format!("SELECT {COLUMNS} FROM jobs WHERE subject = ?1 AND owner = ?2 AND kind = ?3");
     db.first(&sql, params![subject, owner, kind], from_row)
 }

@@ -6,11 +6,17 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use crate::store::{Db, RowExt};
+use crate::store::{Db, RowExt, sql_integer};
+
+/// Whose jobs they are. The queue only tells one owner from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Owner(pub i64);
+
+sql_integer!(Owner);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LaneId {
-    pub owner: i64,
+    pub owner: Owner,
     pub lane: u8,
 }
 
@@ -30,11 +36,11 @@ pub fn hold(db: &Db, id: LaneId, until: Timestamp) -> Result<()> {
 pub fn strike(db: &Db, id: LaneId, first_wait: Duration) -> Result<()> {
     let sql = "UPDATE lanes SET strikes = strikes + 1 WHERE owner = ?1 AND lane = ?2 RETURNING strikes";
     let strikes = db.value(sql, params![id.owner, id.lane])?.unwrap_or(1);
-    hold(db, id, db.now + super::backoff(first_wait, strikes, id.owner as u64))
+    hold(db, id, db.now + super::backoff(first_wait, strikes, id.owner.0 as u64))
 }
 
 /// Ends the holds on an owner's lanes.
-pub fn release(db: &Db, owner: i64) -> Result<()> {
+pub fn release(db: &Db, owner: Owner) -> Result<()> {
     db.execute("UPDATE lanes SET held_until = 0 WHERE owner = ?1", [owner]).map(drop)
 }
 

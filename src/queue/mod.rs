@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use dispatcher::{Dispatcher, Pulse, next_wake, recover, take_one};
 pub use jobs::{Job, NewJob, Next};
-pub use lanes::LaneId;
+pub use lanes::{LaneId, Owner};
 
 const MAX_BACKOFF_FACTOR: u32 = 180;
 

@@ -5,6 +5,7 @@ pub mod billing;
 pub mod closing;
 pub mod database;
 pub mod firm;
+mod ids;
 pub mod review;
 pub mod views;
 
@@ -18,19 +19,19 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use database::db::Db;
-pub(crate) use database::db::{RowExt, Sealed, json, sql_text_enum};
+pub(crate) use database::db::{RowExt, Sealed, json, sql_integer, sql_text_enum};
 pub use database::location::{Location, NewFile, free_bytes};
 pub use database::writer::Signal;
 use database::writer::Writer;
 use database::{keys, schema};
+pub use ids::{CompanyId, DocumentId, FindingId, RefundId, SaleId, TokenId, UserId};
 
 use crate::clock::Clock;
 use crate::refusal::Refusal;
 use crate::vault::Vault;
 
-pub type CompanyId = i64;
 /// Stands where a company's id would, for what belongs to the server itself.
-pub const SERVER: CompanyId = 0;
+pub const SERVER: CompanyId = CompanyId(0);
 
 const READERS: u32 = 8;
 /// How long to wait for another process's write, such as a command's beside `serve`.

@@ -48,7 +48,7 @@ impl Stripe {
             source: Source::Invoice,
             live: invoice["livemode"] == true,
             currency: required(text(&invoice["currency"]), "currency")?,
-            total: required(invoice["total"].as_i64(), "total")?,
+            total: required(invoice["total"].as_i64().map(Cents), "total")?,
             tax: sum(newest(&invoice, "total_taxes", "total_tax_amounts")),
             lines: self.invoice_lines(id, &invoice)?,
             settlement: settlement(&invoice, links.len() > payments.len(), !payments.is_empty()),
@@ -150,18 +150,18 @@ fn payment(link: &Value, invoice: &Value) -> Option<Payment> {
 fn count_overpayment(payments: &mut [Payment], invoice: &Value) {
     let shown = payments.iter().map(|payment| payment.amount).sum::<Cents>() - cents(&invoice["amount_due"]);
     if let Some(last) = payments.last_mut() {
-        last.amount += (cents(&invoice["amount_overpaid"]) - shown.max(0)).max(0);
+        last.amount += (cents(&invoice["amount_overpaid"]) - shown.max(Cents::ZERO)).max(Cents::ZERO);
     }
 }
 
 fn settlement(invoice: &Value, has_recorded_payment: bool, has_payment: bool) -> Settlement {
-    let credited = cents(&invoice["pre_payment_credit_notes_amount"]) != 0;
+    let credited = !cents(&invoice["pre_payment_credit_notes_amount"]).is_zero();
     // `starting_balance` has been seen to read 0 although credit was used.
     let due_differs = invoice["amount_due"] != invoice["total"];
-    let unexplained = !has_payment && cents(&invoice["amount_due"]) > 0;
+    let unexplained = !has_payment && cents(&invoice["amount_due"]).is_positive();
     if invoice["status"] != "paid" {
         Settlement::Partial
-    } else if has_recorded_payment || unexplained || cents(&invoice["amount_paid_off_stripe"]) > 0 {
+    } else if has_recorded_payment || unexplained || cents(&invoice["amount_paid_off_stripe"]).is_positive() {
         Settlement::OutsideStripe
     } else if credited {
         Settlement::CreditNote

@@ -74,7 +74,7 @@ fn transaction(entry: &Value) -> Result<Transaction> {
         payment: id_of(&source["payment_intent"]).or_else(|| charge.clone()),
         pending: category == Category::Charge && status.as_deref() == Some("pending"),
         currency: required(text(&entry["currency"]), "currency")?,
-        amount: required(entry["amount"].as_i64(), "amount")?,
+        amount: required(entry["amount"].as_i64().map(Cents), "amount")?,
         fee: cents(&entry["fee"]),
         category,
         kind,

@@ -60,7 +60,7 @@ fn items(list: &Value) -> &[Value] {
 
 /// An amount that may be absent or null.
 fn cents(amount: &Value) -> Cents {
-    amount.as_i64().unwrap_or(0)
+    Cents(amount.as_i64().unwrap_or(0))
 }
 
 fn time(seconds: &Value) -> Option<Timestamp> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::buyer::Gathering;
 use super::{Result, Stripe, cents, id_of, metadata, required, tax, time};
-use crate::fiscal::{Line, Origin, Payment, PaymentMethod, Sale, Source};
+use crate::fiscal::{Cents, Line, Origin, Payment, PaymentMethod, Sale, Source};
 use crate::net::text;
 
 pub enum Owner {
@@ -100,7 +100,7 @@ impl Stripe {
     pub fn standalone_sale(&self, standalone: &Standalone, tax_id_fields: &[String]) -> Result<Sale> {
         let Standalone { intent, session } = standalone;
         let id = required(text(&intent["id"]), "id")?;
-        let received = required(intent["amount_received"].as_i64(), "amount")?;
+        let received = required(intent["amount_received"].as_i64().map(Cents), "amount")?;
         let (source, total, lines) = match standalone.has_checkout() {
             true => (Source::Checkout, cents(&session["amount_total"]), self.checkout_lines(session)?),
             false => {
@@ -117,7 +117,10 @@ impl Stripe {
             live: intent["livemode"] == true,
             currency: required(text(&intent["currency"]), "currency")?,
             total,
-            tax: session["total_details"]["amount_tax"].as_i64().unwrap_or_else(|| lines.iter().map(Line::tax).sum()),
+            tax: session["total_details"]["amount_tax"]
+                .as_i64()
+                .map(Cents)
+                .unwrap_or_else(|| lines.iter().map(Line::tax).sum()),
             lines,
             buyer: buyer.finish(self)?,
             payments: vec![Payment { id: id.clone(), amount: received, method: method(intent), ..Payment::default() }],

@@ -22,7 +22,7 @@ fn reversal(object: &Value) -> Result<Reversal> {
     Ok(Reversal {
         id: required(text(&object["id"]), "id")?,
         payment: required(id_of(&object["payment_intent"]).or_else(|| id_of(&object["charge"])), "payment")?,
-        amount: required(object["amount"].as_i64(), "amount")?,
+        amount: required(object["amount"].as_i64().map(Cents), "amount")?,
         currency: required(text(&object["currency"]), "currency")?,
         status: required(text(&object["status"]), "status")?,
         created_at: required(time(&object["created"]), "time")?,
@@ -54,7 +54,7 @@ impl Stripe {
         Ok(CreditNote {
             created_at: required(time(&note["created"]), "time")?,
             refunds: items(&note["refunds"]).iter().filter_map(refund).collect(),
-            after_payment: if note["status"] == "void" { 0 } else { cents(&note["post_payment_amount"]) },
+            after_payment: if note["status"] == "void" { Cents::ZERO } else { cents(&note["post_payment_amount"]) },
             split: self.whole(&note["lines"], &["credit_notes", &id, "lines"])?.iter().map(part).collect(),
             id,
         })

@@ -74,7 +74,7 @@ fn price(price: &Value) -> Result<Price> {
     Ok(Price {
         id: required(id_of(price), "price")?,
         product: id_of(&price["product"]),
-        unit_amount: price["unit_amount"].as_i64(),
+        unit_amount: price["unit_amount"].as_i64().map(Cents),
         interval: text(&price["recurring"]["interval"]).unwrap_or_default(),
         interval_count: price["recurring"]["interval_count"].as_i64().unwrap_or(1),
     })
@@ -159,7 +159,7 @@ impl Stripe {
             Some("processing" | "succeeded") => None,
             Some("requires_action") => Some(Attention::ActionRequired),
             _ if error["code"] == "authentication_required" => Some(Attention::ActionRequired),
-            _ => (error.is_object() || cents(&invoice["attempt_count"]) > 0).then_some(Attention::PaymentFailed),
+            _ => (error.is_object() || invoice["attempt_count"].as_i64() > Some(0)).then_some(Attention::PaymentFailed),
         })
     }
 

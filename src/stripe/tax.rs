@@ -36,12 +36,12 @@ impl TaxRate {
         let amount = cents(&entry["amount"]);
         let stated = text(&entry["taxability_reason"]).unwrap_or_else(|| NO_REASON.to_owned());
         let reason = match (stated.as_str(), exempt.as_str(), amount) {
-            (NO_REASON, Some("reverse"), 0) => "reverse_charge".to_owned(),
-            (NO_REASON, Some("exempt"), 0) => "customer_exempt".to_owned(),
+            (NO_REASON, Some("reverse"), Cents::ZERO) => "reverse_charge".to_owned(),
+            (NO_REASON, Some("exempt"), Cents::ZERO) => "customer_exempt".to_owned(),
             _ => stated,
         };
         // A cent or two at the standard rate carry no tax either, and are still taxed lines.
-        let charged = amount != 0 || matches!(&*reason, "standard_rated" | "reduced_rated" | NO_REASON);
+        let charged = !amount.is_zero() || matches!(&*reason, "standard_rated" | "reduced_rated" | NO_REASON);
         let rate = if charged { self.effective.unwrap_or(self.statutory) } else { Decimal::ZERO };
         let Self { id, statutory, country, state, .. } = self;
         LineTax { amount, rate, statutory_rate: statutory, country, state, reason, rate_id: id }
@@ -94,7 +94,7 @@ impl Stripe {
 
     /// Shipping is not among Stripe's lines, and its taxes come only when asked for.
     pub(super) fn shipping(&self, sale: &Value, path: &[&str], exempt: &Value) -> Result<Option<Line>> {
-        if cents(&sale["shipping_cost"]["amount_total"]) == 0 {
+        if cents(&sale["shipping_cost"]["amount_total"]).is_zero() {
             return Ok(None);
         }
         let cost = &self.get(path, &[("expand[]", "shipping_cost.taxes")])?["shipping_cost"];
@@ -127,7 +127,7 @@ impl Stripe {
             Line { id: None, description, quantity, gross, taxes, product: id_of(&entry["product"]) }
         };
         let (shipping, shipping_taxes) = calculated(&calculation["shipping_cost"]);
-        let shipping = (shipping != 0).then(|| shipping_line(shipping, shipping_taxes));
+        let shipping = (!shipping.is_zero()).then(|| shipping_line(shipping, shipping_taxes));
         Ok(Some(entries.iter().map(line).chain(shipping).collect()))
     }
 
@@ -147,7 +147,7 @@ fn shipping_line(gross: Cents, taxes: Vec<LineTax>) -> Line {
 
 /// The gross and the taxes of a calculation's line or shipping.
 fn calculated(entry: &Value) -> (Cents, Vec<LineTax>) {
-    let added = if entry["tax_behavior"] == "inclusive" { 0 } else { cents(&entry["amount_tax"]) };
+    let added = if entry["tax_behavior"] == "inclusive" { Cents::ZERO } else { cents(&entry["amount_tax"]) };
     let tax = |part: &Value| {
         let statutory = decimal(&part["tax_rate_details"]["percentage_decimal"]).unwrap_or_default();
         let (country, state) = (code(&part["jurisdiction"]["country"]), code(&part["jurisdiction"]["state"]));

@@ -12,11 +12,11 @@ use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan,
 use crate::provider::Addressee;
 use crate::queue::{Job, Next};
 use crate::refusal::Refusal;
-use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
 use crate::store::billing::refunds::{self, Credit, RefundRow};
-use crate::store::billing::sales::{self, SaleId, SaleRow};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::{Db, RefundId, SaleId};
 
 /// An issued invoice with the credit notes that it has, issued or under way.
 pub struct Ledger {
@@ -28,7 +28,7 @@ pub struct Ledger {
 impl Ledger {
     /// One for each of the sale's invoices, the one with most left first. `except` leaves one refund's note out.
     /// An invoice whose lines were lost with the master key has none.
-    pub fn of_sale(db: &Db, sale: SaleId, except: Option<i64>) -> Result<Vec<Self>> {
+    pub fn of_sale(db: &Db, sale: SaleId, except: Option<RefundId>) -> Result<Vec<Self>> {
         let documents = documents::of_sale(db, sale)?;
         let mut ledgers = Vec::new();
         for invoice in documents.iter().filter(|document| document.is_live_invoice()) {
@@ -252,7 +252,8 @@ pub(super) fn stop(db: &Db, refund: &RefundRow, reason: Reason, detail: &str) ->
 }
 
 pub(super) fn attempt_failed(db: &Db, job: &Job, detail: &str, is_last: bool) -> Result<()> {
-    let Some(refund @ RefundRow { sale_id: Some(sale), .. }) = refunds::find(db, job.lane.owner, &job.subject)? else {
+    let Some(refund @ RefundRow { sale_id: Some(sale), .. }) = refunds::find(db, job.lane.owner.into(), &job.subject)?
+    else {
         return Ok(());
     };
     TimelineEvent::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale)?;

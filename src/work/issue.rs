@@ -209,7 +209,7 @@ fn drafted_invoice(
 }
 
 pub(super) fn attempt_failed(db: &Db, job: &Job, detail: &str, is_last: bool) -> Result<()> {
-    let Some(sale) = sales::find(db, job.lane.owner, &job.subject)? else { return Ok(()) };
+    let Some(sale) = sales::find(db, job.lane.owner.into(), &job.subject)? else { return Ok(()) };
     TimelineEvent::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale.id)?;
     if is_last && (sale.state != SaleState::Skipped || sale.has_request) {
         requests::drop_pending(db, sale.id)?;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use strum::IntoEnumIterator;
 
 use crate::app::{Platform, Settings};
-use crate::queue::{LaneId, NewJob, jobs, lanes};
+use crate::queue::{LaneId, NewJob, Owner, jobs, lanes};
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{CompanyId, Db, SERVER};
 
@@ -64,9 +64,21 @@ pub enum Lane {
     Mail,
 }
 
+impl From<CompanyId> for Owner {
+    fn from(company: CompanyId) -> Self {
+        Self(company.0)
+    }
+}
+
+impl From<Owner> for CompanyId {
+    fn from(owner: Owner) -> Self {
+        Self(owner.0)
+    }
+}
+
 impl Lane {
     pub fn of(self, owner: CompanyId) -> LaneId {
-        LaneId { owner, lane: self as u8 }
+        LaneId { owner: owner.into(), lane: self as u8 }
     }
 
     fn serves(self, owner: CompanyId) -> bool {
@@ -128,7 +140,7 @@ impl JobKind {
 pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
     lanes::define(db, Lane::Stripe.of(company), STRIPE_READS_AT_ONCE, settings.stripe.access(platform).key.is_empty())?;
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
-    jobs::wake_troubled(db, company)?;
+    jobs::wake_troubled(db, company.into())?;
     // The start date, the Stripe account or the series may have changed.
     JobKind::SweepEvents.wake(db, company, "", db.now)?;
     JobKind::SweepMovements.wake(db, company, "", db.now)?;

@@ -45,7 +45,7 @@ pub(super) fn invoice(run: Run) -> Result<Next> {
 fn keep_invoice(run: Run, sale: Sale, may_gain_checkout: bool) -> Result<Next> {
     let settled_at = settled_at(run, sale.paid_at, run.app.config.settle_wait);
     let checkout_matters = sale.buyer.tax_id.is_none() || !run.company.policy().exclusions.is_empty();
-    if may_gain_checkout && checkout_matters && sale.total != 0 && run.app.now() < settled_at {
+    if may_gain_checkout && checkout_matters && !sale.total.is_zero() && run.app.now() < settled_at {
         return Ok(Next::Wait(settled_at));
     }
     keep(run, sale)
@@ -137,7 +137,7 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let id = sales::save(db, company.id, sale, paid_at, company.policy().day_of(paid_at))?;
     let row = sales::get(db, id)?;
     claim(db, &row)?;
-    if sale.total != 0 {
+    if !sale.total.is_zero() {
         closings::flag(db, company.id, paid_at, (&sale.id, &sale.id), &format!("paid {}", sale.paid()))?;
     }
 

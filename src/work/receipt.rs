@@ -8,6 +8,7 @@ use super::{Run, planning};
 use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, Reason, ReasonCode, buyer};
 use crate::net::{Cause, Failure};
 use crate::provider::Receipt;
+use crate::store::DocumentId;
 use crate::store::billing::documents::{self, DocumentRow, Mail};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::TimelineEvent;
@@ -97,9 +98,12 @@ fn receipt(
 fn keep(run: Run, invoice: &DocumentRow, intent: DocumentRow, receipts: &[Document], how: TimelineEvent) -> Result<()> {
     run.write(|db| {
         for (index, receipt) in receipts.iter().enumerate() {
-            let mut row =
-                if index == 0 { intent.clone() } else { DocumentRow { id: 0, by_hand: true, ..intent.clone() } };
-            record::save_issued(db, &mut row, &Document { tax: 0, ..receipt.clone() }, None)?;
+            let mut row = if index == 0 {
+                intent.clone()
+            } else {
+                DocumentRow { id: DocumentId(0), by_hand: true, ..intent.clone() }
+            };
+            record::save_issued(db, &mut row, &Document { tax: Cents::ZERO, ..receipt.clone() }, None)?;
             how.note().with("document", receipt.number.as_deref().unwrap_or_default()).add(db, row.sale_id)?;
         }
         documents::save(db, &mut DocumentRow { wants_receipt: false, ..documents::get(db, invoice.id)? })

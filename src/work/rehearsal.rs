@@ -75,7 +75,9 @@ fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Resu
             for movement in page.entries.into_iter().map(|entry| entry.movement) {
                 match (movement.category, movement.payment) {
                     (Category::Charge, Some(id)) => progress.found.push((id, movement.created_at)),
-                    (Category::Refund, Some(id)) if movement.amount < 0 => rehearsal.tally.see(Case::Refund, &id),
+                    (Category::Refund, Some(id)) if movement.amount.is_negative() => {
+                        rehearsal.tally.see(Case::Refund, &id)
+                    }
                     _ => {}
                 }
             }

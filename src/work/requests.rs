@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::issuing::record::ByHand;
 use super::{JobKind, reversals};
 use crate::fiscal::{Decisions, DocumentKind, Reason, ReasonCode};
-use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Step};
-use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::review::findings::{self, FindingKind};
+use crate::store::{Db, SaleId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -8,11 +8,11 @@ use crate::fiscal::{Cents, DocumentKind, Reversal, Source};
 use crate::queue::Next;
 use crate::store::billing::documents::{self, DocumentRow, Step};
 use crate::store::billing::refunds::{self, Credit, RefundRow};
-use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, SaleId};
 use crate::words;
 
 pub(super) fn refunds(run: Run) -> Result<Next> {
@@ -84,7 +84,7 @@ pub(super) fn credit_notes(run: Run) -> Result<Next> {
                 day: company.policy().day_of(note.created_at),
                 args: words::args([("id", &note.id), ("invoice", &job.subject)]),
             };
-            findings::set(db, unrefunded > 0, &finding)
+            findings::set(db, unrefunded.is_positive(), &finding)
         })?;
     }
     Ok(Next::Done)

@@ -13,7 +13,7 @@ use crate::net::{Cause, Failure, Service};
 use crate::queue::{self, Job, Next, jobs, lanes};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::review::problems::{self, ProblemCode};
-use crate::store::{Db, SERVER};
+use crate::store::{CompanyId, Db, SERVER};
 use crate::words;
 
 pub const MAX_ATTEMPTS: u32 = 8;
@@ -32,7 +32,8 @@ enum Setback {
 
 pub fn run(app: &App, job: &Job) -> Result<()> {
     let kind: JobKind = job.kind.parse()?;
-    let company = (job.lane.owner != SERVER).then(|| app.company(job.lane.owner)).transpose()?;
+    let owner = CompanyId::from(job.lane.owner);
+    let company = (owner != SERVER).then(|| app.company(owner)).transpose()?;
     let company = company.as_deref();
     let slug = company.map(|company| company.settings.slug.as_str());
     let _span = tracing::info_span!("job", company = slug, %kind, subject = job.subject).entered();
@@ -101,10 +102,10 @@ fn succeed(db: &Db, job: &Job, kind: JobKind, next: Next, reached: &[Service]) -
             (Service::Provider, _) => &[ProviderCredentialsRejected, ProviderUnavailable, ProviderQuota],
             _ => &[StripeCredentialsRejected, StripeUnavailable],
         };
-        cured.iter().try_for_each(|&code| problems::clear(db, job.lane.owner, code, &job.kind))?;
+        cured.iter().try_for_each(|&code| problems::clear(db, job.lane.owner.into(), code, &job.kind))?;
         lanes::forgive(db, job.lane)?;
     }
-    findings::close(db, job.lane.owner, FindingKind::JobFailed, &failed_job(job))?;
+    findings::close(db, job.lane.owner.into(), FindingKind::JobFailed, &failed_job(job))?;
     let next = kind.period().filter(|_| next == Next::Done).map_or(next, |period| Next::Again(db.now + period));
     jobs::finish(db, job, next)
 }
@@ -146,12 +147,12 @@ fn set_back(db: &Db, app: &App, job: &Job, kind: JobKind, setback: &Setback) -> 
     let retry = Next::Retry(db.now + queue::backoff(first_wait, job.attempts + 1, job.id as u64));
     let next = match setback {
         Setback::Problem(code, detail) => {
-            problems::raise(db, job.lane.owner, *code, None, detail)?;
+            problems::raise(db, job.lane.owner.into(), *code, None, detail)?;
             lanes::strike(db, job.lane, first_wait).map(|()| Next::Keep)?
         }
         Setback::Forbidden(detail) => {
             let code = ProblemCode::StripeCredentialsRejected;
-            problems::raise(db, job.lane.owner, code, Some(&job.kind), detail).map(|()| retry)?
+            problems::raise(db, job.lane.owner.into(), code, Some(&job.kind), detail).map(|()| retry)?
         }
         Setback::Throttled(Some(wait)) => lanes::hold(db, job.lane, db.now + *wait).map(|()| Next::Keep)?,
         Setback::Throttled(None) => lanes::strike(db, job.lane, first_wait).map(|()| Next::Keep)?,
@@ -175,7 +176,7 @@ fn give_up(db: &Db, job: &Job, kind: JobKind) -> Result<Next> {
         return Ok(Next::Done);
     }
     let finding = NewFinding {
-        company_id: job.lane.owner,
+        company_id: job.lane.owner.into(),
         kind: FindingKind::JobFailed,
         subject: &failed_job(job),
         sale_id: None,

@@ -25,7 +25,7 @@ pub fn wake(db: &Db, company: &Company, id: &str) -> Result<()> {
 
 /// A fresh read is queued or under way, and has not failed.
 pub fn is_being_read(db: &Db, company: &Company, id: &str) -> Result<bool> {
-    let job = jobs::find(db, company.id, JobKind::Subscription.into(), id)?;
+    let job = jobs::find(db, company.id.into(), JobKind::Subscription.into(), id)?;
     Ok(job.is_some_and(|job| job.attempts == 0))
 }
 

@@ -7,8 +7,9 @@ mod pages;
 use faturista::actions::{close, credits, findings as explaining, replace, review};
 use faturista::app::Config;
 use faturista::close::{Outcome, Report};
-use faturista::fiscal::Decisions;
+use faturista::fiscal::{Cents, Decisions};
 use faturista::sandbox::{BuyerSpec, HeldType, LineSpec, Sale, SaleSpec, TaxSpec};
+use faturista::store::RefundId;
 use faturista::store::billing::refunds;
 use faturista::store::review::findings::{self, FindingKind};
 use jiff::civil::date;
@@ -50,7 +51,7 @@ fn priced(net: i64) -> SaleSpec {
     SaleSpec::of([LineSpec::new("Licença", net)])
 }
 
-fn refund_id(world: &World, seller: &Seller, id: &str) -> i64 {
+fn refund_id(world: &World, seller: &Seller, id: &str) -> RefundId {
     let company = world.company(seller).id;
     world.read(|db| refunds::find(db, company, id)).unwrap().id
 }
@@ -104,7 +105,7 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         assert_eq!((differences(&july), july.status.balanced), (expected.to_vec(), false));
         let paid: Vec<_> = july.payments.iter().map(|entry| &entry.id).collect();
         assert_eq!(paid, [&first, &cancelled, &refunded, &disputed, &lost].map(|sale| &sale.id));
-        assert_eq!((july.figures.stripe_total, july.figures.documented_total), (18450, 18450 - 2460));
+        assert_eq!((july.figures.stripe_total, july.figures.documented_total), (Cents(18450), Cents(18450 - 2460)));
         assert_eq!(report(&world, &seller, "2027-08").payments[0].id, in_august.id);
 
         let sale = world.sale(&seller, &cancelled.id);
@@ -117,8 +118,11 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         let (june, july) = (report(&world, &seller, "2027-06"), report(&world, &seller, "2027-07"));
         assert_eq!((differences(&july), july.status.balanced), (vec![], true));
         let figures = &july.figures;
-        assert_eq!((figures.stripe_total, figures.documented_total, july.credited_total), (18450, 18450, 1230));
-        assert_eq!((figures.refunded_total, figures.refunds_credited_total), (1230, 1230));
+        assert_eq!(
+            (figures.stripe_total, figures.documented_total, july.credited_total),
+            (Cents(18450), Cents(18450), Cents(1230))
+        );
+        assert_eq!((figures.refunded_total, figures.refunds_credited_total), (Cents(1230), Cents(1230)));
         assert_eq!(july.payments[1].replaced, [original.number.clone().unwrap()]);
         assert_eq!(july.status.explained[0].note.as_deref(), Some("Crédito incobrável"));
         // The replacement and the credit note are dated in August.
@@ -133,11 +137,17 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         let paid_out = &july.payouts[0];
         let numbers: Vec<_> = paid_out.lines.iter().map(|line| line.documents.clone()).collect();
         assert_eq!(numbers, [&in_june, &first].map(|sale| seller.document(&sale.id).number));
-        assert_eq!(paid_out.amount, seller.shop.object(&payout.id)["amount"]);
-        assert_eq!((paid_out.flows.charges, paid_out.flows.net(), paid_out.not_itemised), (2091, paid_out.amount, 0));
+        assert_eq!(paid_out.amount.0, seller.shop.object(&payout.id)["amount"]);
+        assert_eq!(
+            (paid_out.flows.charges, paid_out.flows.net(), paid_out.not_itemised),
+            (Cents(2091), paid_out.amount, Cents::ZERO)
+        );
         let (before, account) = (&june.clearing[0], &july.clearing[0]);
-        assert_eq!((before.opening, before.closing), (Some(0), account.opening));
-        assert_eq!((account.flows.charges, account.flows.refunds, account.flows.disputes), (18450, -1230, -4920));
+        assert_eq!((before.opening, before.closing), (Some(Cents::ZERO), account.opening));
+        assert_eq!(
+            (account.flows.charges, account.flows.refunds, account.flows.disputes),
+            (Cents(18450), Cents(-1230), Cents(-4920))
+        );
         assert_eq!((account.flows.payouts, account.closing), (-paid_out.amount, august.clearing[0].opening));
         assert_eq!(json!(august.clearing[0].closing), seller.shop.object(&seller.shop.payout().id)["amount"]);
     }
@@ -158,7 +168,7 @@ fn the_opening_balance_is_what_stripe_held_before_the_start_date_or_else_unknown
     let unknown = world.add(unknown, json!({"start_date": "2027-03-01"}));
 
     let balances = |seller| report(&world, seller, "2027-03").clearing.iter().map(|it| (it.opening, it.closing)).next();
-    assert_eq!(balances(&known), Some((Some(12300 - 210), Some(12300 - 210 + 1230 - 43))));
+    assert_eq!(balances(&known), Some((Some(Cents(12300 - 210)), Some(Cents(12300 - 210 + 1230 - 43)))));
     assert_eq!((balances(&unknown), world.problems(&unknown)), (Some((None, None)), vec![]));
 }
 
@@ -175,7 +185,10 @@ fn what_a_person_decided_is_listed_and_does_not_unbalance_the_month() {
     review::exclude(&world.app, ACTOR, world.sale(&seller, &untaxed.id).id, None, "Donativo").unwrap();
     credits::dismiss(&world.app, ACTOR, refund_id(&world, &seller, &refund.id), None, "Portes").unwrap();
     let march = report(&world, &seller, "2027-03");
-    assert_eq!((march.status.balanced, march.figures.stripe_total, march.figures.documented_total), (true, 5230, 1230));
+    assert_eq!(
+        (march.status.balanced, march.figures.stripe_total, march.figures.documented_total),
+        (true, Cents(5230), Cents(1230))
+    );
     for (entry, note) in [(&march.payments[0], "Donativo"), (&march.refunds[0], "Portes")] {
         assert_eq!((entry.outcome, entry.note.clone()), (Outcome::NoneNeeded, Some(format!("{note} ({ACTOR})"))));
     }
@@ -193,7 +206,7 @@ fn money_that_no_sale_accounts_for_unbalances_the_month() {
     let march = report(&world, &seller, "2027-03");
     assert_eq!(
         (differences(&march), march.figures.stripe_total),
-        (vec![("payment_without_document", &*charge)], sale.total)
+        (vec![("payment_without_document", &*charge)], Cents(sale.total))
     );
 
     explain(&world, &seller, FindingKind::ChargeWithoutSale, "FR LOJA/7");
@@ -220,11 +233,11 @@ fn foreign_sales_are_at_their_own_rate_and_oss_goes_by_quarter() {
 
     let march = report(&world, &seller, "2027-03");
     assert!(march.status.balanced, "{:?}", differences(&march));
-    assert_eq!((march.figures.stripe_total, march.payments[2].amount), (22100 + dollars.total, 12300));
+    assert_eq!((march.figures.stripe_total, march.payments[2].amount), (Cents(22100 + dollars.total), Cents(12300)));
     let mainland = format!("PT 23 - {} {}", dollars.total - dollars.tax, dollars.tax);
     assert_eq!(vat(&march), [&mainland, "PT 0 M40 10000 0", "ES 21 - 10000 2100"]);
     let reversed: Vec<_> = march.documents.iter().filter_map(|it| it.reverse_charge.clone()).collect();
-    assert_eq!(reversed, [("M40".to_owned(), 10000)]);
+    assert_eq!(reversed, [("M40".to_owned(), Cents(10000))]);
 
     jump(&world, "2027-04-07T10:00:00Z");
     let refund = seller.shop.refund(&consumer, 1210);
@@ -252,7 +265,10 @@ fn a_month_is_signed_off_once_it_is_over_and_read_to_its_end() {
     sign_off(&world, &seller, "2027-03", "").unwrap();
     assert_eq!(refusal(sign_off(&world, &seller, "2027-03", "")), "month_signed_off");
     let signed = report(&world, &seller, "2027-03").status.sign_off.unwrap();
-    assert_eq!((&*signed.signed_by, signed.signed_at, signed.figures.stripe_total), (ACTOR, world.clock.now(), 1230));
+    assert_eq!(
+        (&*signed.signed_by, signed.signed_at, signed.figures.stripe_total),
+        (ACTOR, world.clock.now(), Cents(1230))
+    );
 }
 
 #[test]
@@ -280,7 +296,7 @@ fn whatever_touches_a_signed_off_month_is_flagged() {
         let flags =
             || open_findings(&world, &seller).iter().filter(|&&it| it == FindingKind::ClosedMonthTouched).count();
         let status = report(&world, &seller, "2027-03").status;
-        assert_eq!((flags(), status.balanced, status.sign_off.unwrap().figures.stripe_total), (1, false, 1230));
+        assert_eq!((flags(), status.balanced, status.sign_off.unwrap().figures.stripe_total), (1, false, Cents(1230)));
         close::reopen(&world.app, ACTOR, &world.company(&seller), "2027-03".parse().unwrap()).unwrap();
         assert_eq!((flags(), report(&world, &seller, "2027-03").status.sign_off.is_some()), (0, false));
     }
@@ -310,7 +326,7 @@ fn going_live_leaves_the_test_mode_behind() {
         let report = report(&world, &live, month);
         (report.figures.stripe_total, report.clearing[0].flows.charges)
     };
-    assert_eq!([totals("2027-02"), totals("2027-03")], [(2460, 2460), (0, 0)]);
+    assert_eq!([totals("2027-02"), totals("2027-03")], [(Cents(2460), Cents(2460)), (Cents::ZERO, Cents::ZERO)]);
     assert_eq!(
         live.books.documents().iter().map(|held| held.total).collect::<Vec<_>>(),
         [2460],

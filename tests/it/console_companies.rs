@@ -4,6 +4,7 @@ mod connections;
 mod rehearsal;
 mod rules;
 
+use faturista::fiscal::Cents;
 use faturista::sandbox::{Effect, Fault, HeldState, Request, SaleSpec, Service};
 use faturista::store::access::users::Role;
 use faturista::store::billing::sales::SaleState;
@@ -240,7 +241,7 @@ fn the_chart_counts_each_days_sales_that_are_not_excluded() {
     world.settle();
     let company = world.company(&seller);
     let [today] = world.read(|db| activity::by_day::<1>(db, company.today()))[&company.id];
-    assert_eq!((today.sales, today.euros), (3, 3690));
+    assert_eq!((today.sales, today.euros), (3, Cents(3690)));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod replacing;
 
 use faturista::actions::{credits, findings};
-use faturista::fiscal::ReasonCode;
+use faturista::fiscal::{Cents, ReasonCode};
 use faturista::sandbox::{BuyerSpec, Effect, Fault, HeldDocument, HeldState, HeldType, LineSpec, Operation, Sale};
 use faturista::sandbox::{SaleSpec, TaxSpec};
 use faturista::store::billing::refunds::Credit;
@@ -27,7 +27,14 @@ fn refunded(world: &World, seller: &Seller, sale: &Sale, amount: i64) -> String 
 }
 
 fn approve(world: &World, seller: &Seller, refund: &str, split: Option<Vec<i64>>) -> anyhow::Result<bool> {
-    credits::approve(&world.app, ACTOR, world.refund(seller, refund).id, None, split, "Devolução")
+    credits::approve(
+        &world.app,
+        ACTOR,
+        world.refund(seller, refund).id,
+        None,
+        split.map(|split| split.into_iter().map(Cents).collect()),
+        "Devolução",
+    )
 }
 
 #[track_caller]
@@ -66,7 +73,7 @@ fn promise_5_a_refund_is_only_proposed_until_a_person_approves_it() {
         assert_eq!(note.notes, format!("Retifica FR WEB/1. Reembolso {refund} de 10/03/2027. Motivo: Devolução"));
         assert!(!approve(world, seller, &refund, None).unwrap());
         world.settle();
-        assert_eq!((final_notes(seller).len(), world.report(seller, &sale.id).refunded), (1, 1760));
+        assert_eq!((final_notes(seller).len(), world.report(seller, &sale.id).refunded), (1, Cents(1760)));
     });
 }
 
@@ -128,7 +135,7 @@ fn any_sequence_of_partial_refunds_is_credited_exactly_and_never_beyond_the_invo
             for rate in [23, 13, 6] {
                 let at_rate = |row: &faturista::store::billing::documents::DocumentRow| {
                     let gross: i64 =
-                        row.vat.iter().filter(|band| band.rate == rate.into()).map(|it| it.net + it.tax).sum();
+                        row.vat.iter().filter(|band| band.rate == rate.into()).map(|it| (it.net + it.tax).0).sum();
                     if row.kind.is_invoice() { gross } else { -gross }
                 };
                 assert_eq!(world.documents(seller, &sale.id).iter().map(at_rate).sum::<i64>(), 0);

@@ -31,16 +31,16 @@ fn taxed_lines(rng: &mut Rng, prices: &[(i64, Cents)], (rate, region): (i64, &st
     if rng.u8(..4) == 0 {
         // The unused time of an earlier price comes back as credits.
         let share = if rng.bool() { rng.i64(1..100) } else { 99 };
-        let credits = prices.iter().take(rng.usize(1..=3)).map(|(_, amount)| (1, -amount * share / 100));
+        let credits = prices.iter().take(rng.usize(1..=3)).map(|(_, amount)| (1, -*amount * share / 100));
         amounts.extend(credits);
     } else if let [(_, amount)] = prices
         && rng.u8(..8) == 0
     {
         // Seats dropped one by one leave many small credits, each rounded on its own, against a single line.
-        amounts.extend(vec![(1, -amount / rng.i64(20..60)); rng.usize(2..20)]);
+        amounts.extend(vec![(1, -*amount / rng.i64(20..60)); rng.usize(2..20)]);
     }
-    let tax_on = |amount| money::share(amount, rate, if inclusive { 100 + rate } else { 100 });
-    let (sum_first, mut so_far) = (rng.bool(), 0);
+    let tax_on = |amount| money::share(amount, Cents(rate), if inclusive { Cents(100 + rate) } else { Cents(100) });
+    let (sum_first, mut so_far) = (rng.bool(), Cents::ZERO);
     let line = |(quantity, amount): (i64, Cents)| {
         let tax = if sum_first { tax_on(so_far + amount) - tax_on(so_far) } else { tax_on(amount) };
         so_far += amount;
@@ -69,8 +69,8 @@ fn random_sale(seed: u64, rig: &Rig) -> Sale {
         let unit = if rng.bool() && unit > 100 { unit / 50 * 50 } else { unit };
         let coupon = if rng.u8(..3) == 0 { rng.i64(1..60) } else { 0 };
         let at = rng.usize(..by_rate.len());
-        by_rate[at]
-            .push((quantity, unit * quantity - money::share(unit * quantity, coupon, 100).min(unit * quantity - 1)));
+        let full = Cents(unit * quantity);
+        by_rate[at].push((quantity, full - money::share(full, Cents(coupon), Cents(100)).min(full - Cents(1))));
     }
     let inclusive = rng.bool();
     let rates = RATES.iter().cycle().skip(first_rate);
@@ -103,7 +103,7 @@ fn exact_draft(rig: &Rig, reference: &str, plan: &Plan) -> Cents {
     let draft = rig.draft_for(reference, plan, Addressee::Buyer(&Default::default())).unwrap();
     assert_eq!((draft.total, agreement::differs(plan, &draft)), (plan.total(), None), "{reference}");
     for (planned, found) in plan.lines.iter().zip(&draft.lines) {
-        assert!((planned.gross - found.gross).abs() <= 1, "a line of {reference} strays from its gross");
+        assert!((planned.gross - found.gross).abs() <= Cents(1), "a line of {reference} strays from its gross");
     }
     draft.tax
 }
@@ -111,7 +111,7 @@ fn exact_draft(rig: &Rig, reference: &str, plan: &Plan) -> Cents {
 fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
     let sales = std::env::var("FATURISTA_TEST_SALES").map_or(SALES, |count| count.parse().unwrap());
     // Sales and those with exact VAT: of one line, of up to ten, of more.
-    let (mut counts, mut widest_gap) = ([(0, 0); 3], 0);
+    let (mut counts, mut widest_gap) = ([(0, 0); 3], Cents::ZERO);
     for first in (0..sales).step_by(SALES_PER_ACCOUNT as usize) {
         let rigs = [Quirks::default(), Quirks::contrary()].map(open);
         let policy = policy(&rigs[0]);
@@ -133,9 +133,9 @@ fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
             };
             assert_eq!(plan.total(), sale.total);
             let gap = (exact_draft(rig, &sale.id, &plan) - sale.tax).abs();
-            assert!(gap <= sale.lines.len() as Cents, "the VAT of {} is {gap} cents off", sale.id);
+            assert!(gap <= Cents(sale.lines.len() as i64), "the VAT of {} is {gap} cents off", sale.id);
             let count = &mut counts[usize::from(sale.lines.len() > 1) + usize::from(sale.lines.len() > 10)];
-            *count = (count.0 + 1, count.1 + u32::from(gap == 0));
+            *count = (count.0 + 1, count.1 + u32::from(gap.is_zero()));
             widest_gap = widest_gap.max(gap);
         }
     }
@@ -162,7 +162,7 @@ fn invoicexpress_reaches_the_total_and_the_vat_of_any_one_line_whichever_way_hal
     for rig in [Quirks::default(), Quirks::contrary()].map(Rig::invoicexpress) {
         for (rate, region) in [("23", "PT"), ("20", "FR"), ("4", "PT-AC")] {
             for gross in (1..=40).chain(990..=1020).chain(large) {
-                let plan = Plan { lines: vec![rig.line(gross, rate, region)], ..rig.plan(FR) };
+                let plan = Plan { lines: vec![rig.line(Cents(gross), rate, region)], ..rig.plan(FR) };
                 assert_eq!(exact_draft(&rig, &format!("{gross}-{rate}"), &plan), plan.tax(), "{gross} at {rate}%");
             }
         }
@@ -178,23 +178,23 @@ fn invoicexpress_gets_a_discount_only_where_plain_prices_miss() {
         let price = |item: &serde_json::Value| json!([item["quantity"], item["unit_price"], item["discount"]]);
         items.as_array().unwrap().iter().map(price).collect::<serde_json::Value>()
     };
-    assert_eq!(sent("plain", vec![rig.line(1230, "23", "PT")]), json!([["1", "10.00", null]]));
-    let lines = vec![rig.line(1230, "23", "PT"), rig.line(1500, "23", "PT")];
+    assert_eq!(sent("plain", vec![rig.line(Cents(1230), "23", "PT")]), json!([["1", "10.00", null]]));
+    let lines = vec![rig.line(Cents(1230), "23", "PT"), rig.line(Cents(1500), "23", "PT")];
     assert_eq!(sent("mixed", lines), json!([["1", "10.00", null], ["1", "12.20", "0.0535"]]));
-    let bulk = PlanLine { quantity: 1_000_000, tax: 1_000_000, ..rig.line(6_000_000, "20", "FR") };
+    let bulk = PlanLine { quantity: 1_000_000, tax: Cents(1_000_000), ..rig.line(Cents(6_000_000), "20", "FR") };
     assert_eq!(sent("bulk", vec![bulk]), json!([["1000000", "0.05", null]]));
     // Ten million units at a few cents leave no price near enough, so the description gives the count.
-    let bulk = PlanLine { quantity: 10_000_000, tax: 10_000_000, ..rig.line(40_000_000, "23", "PT") };
+    let bulk = PlanLine { quantity: 10_000_000, tax: Cents(10_000_000), ..rig.line(Cents(40_000_000), "23", "PT") };
     let draft = rig.draft("many", &Plan { lines: vec![bulk], ..rig.plan(FR) });
-    assert_eq!((draft.total, &*draft.lines[0].description), (40_000_000, "10000000 × Plano mensal"));
+    assert_eq!((draft.total, &*draft.lines[0].description), (Cents(40_000_000), "10000000 × Plano mensal"));
 }
 
 #[test]
 fn invoicexpress_reaches_the_vat_through_another_rate_or_comes_as_near_as_it_can() {
     let rig = Rig::invoicexpress(Quirks::default());
     // Stripe rounds each to 0.23, but any net that makes 2.50 carries 0.47.
-    let mut plan = Plan { lines: vec![rig.line(125, "23", "PT"); 2], ..rig.plan(FR) };
-    assert_eq!((plan.tax(), exact_draft(&rig, "alone", &plan)), (46, 47));
-    plan.lines.extend(vec![rig.line(100, "0", "PT"); 2]);
-    assert_eq!((plan.tax(), exact_draft(&rig, "mixed", &plan)), (46, 46));
+    let mut plan = Plan { lines: vec![rig.line(Cents(125), "23", "PT"); 2], ..rig.plan(FR) };
+    assert_eq!((plan.tax(), exact_draft(&rig, "alone", &plan)), (Cents(46), Cents(47)));
+    plan.lines.extend(vec![rig.line(Cents(100), "0", "PT"); 2]);
+    assert_eq!((plan.tax(), exact_draft(&rig, "mixed", &plan)), (Cents(46), Cents(46)));
 }

@@ -9,7 +9,7 @@ mod settings;
 use std::sync::Arc;
 
 use faturista::fiscal::DocumentKind::{FR, FT, NC, RC};
-use faturista::fiscal::{Document, DocumentState, PaymentMethod, Plan, PlanLine, agreement};
+use faturista::fiscal::{Cents, Document, DocumentState, PaymentMethod, Plan, PlanLine, agreement};
 use faturista::net::Cause;
 use faturista::provider::{Addressee, Deletion, RateLimiter, Receipt, Result};
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, RepeatedUid};
@@ -66,8 +66,13 @@ fn an_invoicexpress_line_whose_tax_has_no_rate_is_still_read() {
 #[test]
 fn a_draft_agrees_with_its_plan_and_so_does_the_issued_document() {
     for rig in every_rig() {
-        let three = PlanLine { quantity: 3, tax: 561, ..rig.line(2997, "23", "PT") };
-        let lines = vec![three, rig.line(999, "20", "FR"), rig.line(1220, "22", "PT-MA"), rig.line(500, "0", "PT")];
+        let three = PlanLine { quantity: 3, tax: Cents(561), ..rig.line(Cents(2997), "23", "PT") };
+        let lines = vec![
+            three,
+            rig.line(Cents(999), "20", "FR"),
+            rig.line(Cents(1220), "22", "PT-MA"),
+            rig.line(Cents(500), "0", "PT"),
+        ];
         let plan = Plan { lines, notes: "Data da operação: 09/03/2027.".into(), ..rig.plan(FR) };
         let draft = rig.draft("in_1", &plan);
         assert_eq!(
@@ -233,7 +238,7 @@ fn a_receipt_is_issued_in_its_series_and_found_after_a_lost_reply() {
         let invoice = rig.issue("in_1", &rig.plan(FT));
         assert!(rig.provider.receipts(&invoice).unwrap().is_empty());
         let first = pay(&rig, &invoice, PaymentMethod::Multibanco).unwrap();
-        assert_eq!((first.kind, first.number.as_deref(), first.total), (RC, Some("RC WEB/1"), 1500));
+        assert_eq!((first.kind, first.number.as_deref(), first.total), (RC, Some("RC WEB/1"), Cents(1500)));
         assert_eq!(rig.held(&first).mechanism.as_deref(), Some("MB"));
 
         rig.books.cancel_by_hand(&first.id);
@@ -241,7 +246,10 @@ fn a_receipt_is_issued_in_its_series_and_found_after_a_lost_reply() {
         assert_eq!(cause(pay(&rig, &invoice, PaymentMethod::Other)), Cause::NoAnswer);
         let receipts = rig.provider.receipts(&invoice).unwrap();
         let seen: Vec<_> = receipts.iter().map(|receipt| (receipt.state, receipt.total, &*receipt.reference)).collect();
-        assert_eq!(seen, [(DocumentState::Cancelled, 1500, "pi_1"), (DocumentState::Final, 1500, "pi_1")]);
+        assert_eq!(
+            seen,
+            [(DocumentState::Cancelled, Cents(1500), "pi_1"), (DocumentState::Final, Cents(1500), "pi_1")]
+        );
     }
 }
 
@@ -267,7 +275,7 @@ fn a_credit_note_names_its_invoice_and_its_buyer() {
     for rig in every_rig() {
         let (invoice, other) = (rig.issue("in_1", &rig.plan(FR)), rig.issue("in_2", &rig.plan(FR)));
         let invoice = rig.provider.read(FR, &invoice.id).unwrap().unwrap();
-        let plan = Plan { lines: vec![rig.line(500, "23", "PT")], ..rig.plan(NC) };
+        let plan = Plan { lines: vec![rig.line(Cents(500), "23", "PT")], ..rig.plan(NC) };
         let draft = rig.draft_for("re_1", &plan, Addressee::BuyerOf(&invoice)).unwrap();
         assert_eq!((agreement::differs(&plan, &draft), &draft.parent_number), (None, &invoice.number));
         rig.books.issue_by_hand(HeldType::NC, TODAY, "", 100, Some(&other.id));
@@ -303,7 +311,7 @@ fn a_long_draft_pauses_at_the_rate_limit_and_goes_on_where_it_stopped() {
     let mut rig = Rig::toconline(Quirks::default());
     rig.deps.rate_limiter = Arc::new(RateLimiter::new(2.0, rig.deps.clock.clone()));
     rig.reopen();
-    let plan = Plan { lines: (1..=5).map(|n| rig.line(100 * n, "23", "PT")).collect(), ..rig.plan(FR) };
+    let plan = Plan { lines: (1..=5).map(|n| rig.line(Cents(100 * n), "23", "PT")).collect(), ..rig.plan(FR) };
     let mut draft = rig.create("in_1", &plan, Addressee::Buyer(&rita())).unwrap();
     for lines_so_far in 1..5 {
         let Cause::Throttled(Some(wait)) = cause(rig.provider.complete_draft(draft.clone(), &plan)) else { panic!() };

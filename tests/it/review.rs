@@ -8,6 +8,7 @@ use faturista::fiscal::ReasonCode::{self, *};
 use faturista::sandbox::{
     Effect, Fault, HeldDocument, HeldState, HeldType, LineSpec, Operation, Sale, SaleSpec, TaxSpec,
 };
+use faturista::store::SaleId;
 use faturista::store::billing::sales::SaleState::{self, Issued, Review, Skipped};
 use faturista::store::billing::timeline::{self, TimelineEvent};
 use serde_json::json;
@@ -19,7 +20,7 @@ struct Desk<'a> {
     world: &'a World,
     seller: &'a Seller,
     sale: Sale,
-    id: i64,
+    id: SaleId,
 }
 
 impl<'a> Desk<'a> {
@@ -189,7 +190,10 @@ fn promise_2_a_link_waits_until_the_provider_confirms_that_the_draft_is_gone() {
 fn an_exclusion_made_while_the_draft_is_being_created_stops_it() {
     on_both_providers(json!({}), |world, seller| {
         let app = world.app.clone();
-        seller.once(Operation::Create, Effect::after(move || review::exclude(&app, ACTOR, 1, None, "Engano").unwrap()));
+        seller.once(
+            Operation::Create,
+            Effect::after(move || review::exclude(&app, ACTOR, SaleId(1), None, "Engano").unwrap()),
+        );
         Desk::new(world, seller, &SaleSpec::new()).is(Skipped, &[Excluded]);
         assert!(seller.books.documents().is_empty());
     });

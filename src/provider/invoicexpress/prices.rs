@@ -33,7 +33,7 @@ impl Price {
     }
 
     fn net(&self) -> i128 {
-        i128::from(self.unit) * i128::from(self.quantity) * (WHOLE - self.discount)
+        i128::from(self.unit.0) * i128::from(self.quantity) * (WHOLE - self.discount)
     }
 }
 
@@ -52,8 +52,8 @@ impl Line {
         Self {
             price: Price { quantity, unit: (planned.gross - planned.tax) / quantity, discount: 0 },
             quantity,
-            rate: money::round(planned.provider_tax.rate * Decimal::from(10_000)).into(),
-            own_gross: i128::from(planned.gross) * CENT,
+            rate: money::round(planned.provider_tax.rate * Decimal::from(10_000)).0.into(),
+            own_gross: i128::from(planned.gross.0) * CENT,
         }
     }
 
@@ -90,11 +90,11 @@ impl Line {
     fn search(&self, gross: i128, quantity: i64) -> Price {
         let (net, count) = (nearest(gross, WHOLE + self.rate), i128::from(quantity));
         let miss = |price: Price| (self.gross_at(price) - gross).abs();
-        let mut best = Price { quantity, unit: (net / (count * WHOLE)) as Cents, discount: 0 };
-        let mut unit = i128::from(best.unit) + 1;
+        let mut best = Price { quantity, unit: Cents((net / (count * WHOLE)) as i64), discount: 0 };
+        let mut unit = i128::from(best.unit.0) + 1;
         while miss(best) > PRECISION {
             let discount = (WHOLE - nearest(net, unit * count)).clamp(0, WHOLE - 1);
-            let price = Price { quantity, unit: unit as Cents, discount };
+            let price = Price { quantity, unit: Cents(unit as i64), discount };
             best = std::cmp::min_by_key(best, price, |&price| miss(price));
             if discount > SEARCHED_DISCOUNT {
                 break;
@@ -107,7 +107,7 @@ impl Line {
 
 /// A price for each line. The total is the plan's, and so is the VAT wherever any prices can give it.
 pub fn land(planned: &[PlanLine]) -> Vec<Price> {
-    let wanted_vat = planned.iter().map(|line| i128::from(line.tax)).sum::<i128>() * CENT;
+    let wanted_vat = planned.iter().map(|line| i128::from(line.tax.0)).sum::<i128>() * CENT;
     let mut lines: Vec<Line> = planned.iter().map(Line::plain).collect();
     for line in lines.iter_mut().filter(|line| line.room(1).min(line.room(-1)) < 0) {
         line.shift(-line.excess());

@@ -116,7 +116,7 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
     };
     let in_euros = |name: &str| reply::cents(&row[format!("base_currency_{name}")]).filter(|_| is_foreign(row));
     let total = |name: &str| in_euros(name).or_else(|| reply::cents(&row[name]));
-    let unpriced = (state == DocumentState::Draft).then_some(0);
+    let unpriced = (state == DocumentState::Draft).then_some(Cents::ZERO);
     let tax_id = reply::id(&row[TAX_ID]);
     Ok(Some(Document {
         id: reply::id(&row["id"]).ok_or_else(|| reply::unreadable("id"))?,
@@ -139,7 +139,7 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
 /// `None` for a line of text alone.
 pub fn line(row: &Value) -> Option<DocumentLine> {
     Some(DocumentLine {
-        gross: reply::cents(&row["amount"]).filter(|&gross| gross != 0)?,
+        gross: reply::cents(&row["amount"]).filter(|&gross| !gross.is_zero())?,
         description: net::text(&row["description"]).unwrap_or_default(),
         quantity: net::decimal(&row["quantity"]).unwrap_or_default(),
         tax: reply::cents(&row["tax_amount"]).unwrap_or_default(),

@@ -6,12 +6,12 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 
 use super::users::hash;
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::{CompanyId, Db, RowExt, TokenId};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Token {
     #[serde(skip)]
-    pub id: i64,
+    pub id: TokenId,
     #[serde(skip)]
     pub company_id: CompanyId,
     pub name: String,
@@ -52,10 +52,10 @@ pub fn add(db: &Db, company: CompanyId, name: &str, secret: &str, writes: bool) 
     db.execute(sql, params![company, name, hash(secret), writes, db.millis()]).map(drop)
 }
 
-pub fn mark_used(db: &Db, id: i64) -> Result<()> {
-    db.execute("UPDATE api_tokens SET used_at = ?2 WHERE id = ?1", [id, db.millis()]).map(drop)
+pub fn mark_used(db: &Db, id: TokenId) -> Result<()> {
+    db.execute("UPDATE api_tokens SET used_at = ?2 WHERE id = ?1", params![id, db.millis()]).map(drop)
 }
 
-pub fn remove(db: &Db, id: i64) -> Result<()> {
+pub fn remove(db: &Db, id: TokenId) -> Result<()> {
     db.execute("DELETE FROM api_tokens WHERE id = ?1", [id]).map(drop)
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Row, params};
 use sha2::{Digest, Sha256};
 
-use crate::store::{CompanyId, Db, RowExt, SERVER, Sealed, json, sql_text_enum};
+use crate::store::{CompanyId, Db, RowExt, SERVER, Sealed, UserId, json, sql_text_enum};
 use crate::words::Language;
 
 const TOTP: Sealed = Sealed("users", "totp_sealed");
@@ -22,7 +22,7 @@ sql_text_enum! {
 #[derive(Clone, Debug)]
 pub struct User {
     /// 0 until first saved.
-    pub id: i64,
+    pub id: UserId,
     pub email: String,
     pub name: String,
     pub role: Role,
@@ -38,7 +38,7 @@ impl User {
     pub fn new(email: &str, name: &str, role: Role) -> Self {
         let (email, name, language) = (email.to_owned(), name.to_owned(), Language::default());
         Self {
-            id: 0,
+            id: UserId(0),
             email,
             name,
             role,
@@ -67,7 +67,7 @@ impl User {
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: i64,
-    pub user_id: i64,
+    pub user_id: UserId,
     pub address: String,
     pub created_at: Timestamp,
     pub last_seen_at: Timestamp,
@@ -99,7 +99,7 @@ pub fn all(db: &Db) -> Result<Vec<User>> {
     db.all(&format!("{SELECT} ORDER BY disabled, name COLLATE NOCASE"), [], from_row)
 }
 
-pub fn get(db: &Db, id: i64) -> Result<Option<User>> {
+pub fn get(db: &Db, id: UserId) -> Result<Option<User>> {
     db.first(&format!("{SELECT} WHERE id = ?1"), [id], from_row)
 }
 
@@ -112,7 +112,7 @@ pub fn has_administrator(db: &Db) -> Result<bool> {
 }
 
 /// Returns the id. The e-mail address of an existing user stays, since the audit trail names them by it.
-pub fn save(db: &Db, user: &User) -> Result<i64> {
+pub fn save(db: &Db, user: &User) -> Result<UserId> {
     let companies = user.limit().map(json);
     let id = db.value(
         "INSERT INTO users (email, name, role, companies, language, disabled) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
@@ -122,28 +122,28 @@ pub fn save(db: &Db, user: &User) -> Result<i64> {
     id.context("the user was not saved")
 }
 
-pub fn password_hash(db: &Db, id: i64) -> Result<Option<String>> {
+pub fn password_hash(db: &Db, id: UserId) -> Result<Option<String>> {
     db.value("SELECT password_hash FROM users WHERE id = ?1", [id])
 }
 
 /// Also ends their links, and every session but `keep`.
-pub fn set_password_hash(db: &Db, id: i64, password_hash: Option<&str>, keep: Option<i64>) -> Result<()> {
+pub fn set_password_hash(db: &Db, id: UserId, password_hash: Option<&str>, keep: Option<i64>) -> Result<()> {
     db.execute("UPDATE users SET password_hash = ?2 WHERE id = ?1", params![id, password_hash])?;
     db.execute("DELETE FROM invitations WHERE user_id = ?1", [id])?;
     end_sessions(db, id, keep)
 }
 
-pub fn totp_secret(db: &Db, id: i64) -> Result<Option<Vec<u8>>> {
+pub fn totp_secret(db: &Db, id: UserId) -> Result<Option<Vec<u8>>> {
     db.unseal(TOTP, id)
 }
 
-pub fn set_totp_secret(db: &Db, id: i64, secret: Option<&[u8]>) -> Result<()> {
+pub fn set_totp_secret(db: &Db, id: UserId, secret: Option<&[u8]>) -> Result<()> {
     db.seal(TOTP, id, secret)
 }
 
 /// Whether the step is later than any used before.
-pub fn spend_totp_step(db: &Db, id: i64, step: i64) -> Result<bool> {
-    Ok(db.execute("UPDATE users SET totp_step = ?2 WHERE id = ?1 AND totp_step < ?2", [id, step])? == 1)
+pub fn spend_totp_step(db: &Db, id: UserId, step: i64) -> Result<bool> {
+    Ok(db.execute("UPDATE users SET totp_step = ?2 WHERE id = ?1 AND totp_step < ?2", params![id, step])? == 1)
 }
 
 /// The oldest last use and the oldest start that a session may have.
@@ -168,7 +168,7 @@ fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<V
     })
 }
 
-pub fn start_session(db: &Db, user: i64, token: &str, address: &str) -> Result<()> {
+pub fn start_session(db: &Db, user: UserId, token: &str, address: &str) -> Result<()> {
     let sql =
         "INSERT INTO sessions (token_hash, user_id, address, created_at, last_seen_at) VALUES (?1, ?2, ?3, ?4, ?4)";
     db.execute(sql, params![hash(token), user, address, db.millis()]).map(drop)
@@ -179,7 +179,7 @@ pub fn signed_in(db: &Db, token: &str) -> Result<Option<(User, Session)>> {
     Ok(get(db, session.user_id)?.filter(|user| !user.disabled).map(|user| (user, session)))
 }
 
-pub fn sessions(db: &Db, user: i64) -> Result<Vec<Session>> {
+pub fn sessions(db: &Db, user: UserId) -> Result<Vec<Session>> {
     live_sessions(db, "user_id", &user)
 }
 
@@ -191,7 +191,7 @@ pub fn end_session(db: &Db, id: i64) -> Result<()> {
     db.execute("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
 }
 
-pub fn end_sessions(db: &Db, user: i64, keep: Option<i64>) -> Result<()> {
+pub fn end_sessions(db: &Db, user: UserId, keep: Option<i64>) -> Result<()> {
     db.execute("DELETE FROM sessions WHERE user_id = ?1 AND id IS NOT ?2", params![user, keep]).map(drop)
 }
 
@@ -208,7 +208,7 @@ pub fn prune(db: &Db) -> Result<()> {
 }
 
 /// Replaces any earlier link for that user, or for the first administrator.
-pub fn invite(db: &Db, user: Option<i64>, token: &str, lifetime: Duration) -> Result<()> {
+pub fn invite(db: &Db, user: Option<UserId>, token: &str, lifetime: Duration) -> Result<()> {
     db.execute("DELETE FROM invitations WHERE user_id IS ?1", [user])?;
     let sql = "INSERT INTO invitations (token_hash, user_id, expires_at) VALUES (?1, ?2, ?3)";
     db.execute(sql, params![hash(token), user, (db.now + lifetime).as_millisecond()]).map(drop)

@@ -5,9 +5,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::{Row, params};
 
-use super::sales::SaleId;
 use crate::fiscal::{Cents, DocumentKind, DocumentState, Plan, VatBand};
-use crate::store::{CompanyId, Db, RowExt, Sealed, json, sql_text_enum};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, RowExt, SaleId, Sealed, json, sql_text_enum};
 use crate::vault::Hash;
 
 const PLAN: Sealed = Sealed("documents", "plan_sealed");
@@ -38,11 +37,11 @@ sql_text_enum! {
 #[derive(Clone, Debug, Default)]
 pub struct DocumentRow {
     /// 0 until it is first saved.
-    pub id: i64,
+    pub id: DocumentId,
     pub company_id: CompanyId,
     pub sale_id: SaleId,
-    pub refund_id: Option<i64>,
-    pub parent_id: Option<i64>,
+    pub refund_id: Option<RefundId>,
+    pub parent_id: Option<DocumentId>,
     pub kind: DocumentKind,
     pub step: Step,
     pub reference: String,
@@ -129,7 +128,7 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
     db.all(&format!("SELECT {COLUMNS} FROM documents WHERE {condition}"), params, from_row)
 }
 
-pub fn get(db: &Db, id: i64) -> Result<DocumentRow> {
+pub fn get(db: &Db, id: DocumentId) -> Result<DocumentRow> {
     select(db, "id = ?1", [id])?.pop().context("no such document")
 }
 
@@ -190,16 +189,16 @@ pub fn save(db: &Db, document: &mut DocumentRow) -> Result<()> {
 }
 
 /// Forgets an intent of which nothing exists at the provider.
-pub fn discard(db: &Db, id: i64) -> Result<()> {
+pub fn discard(db: &Db, id: DocumentId) -> Result<()> {
     db.execute("DELETE FROM documents WHERE id = ?1 AND step NOT IN ('final', 'cancelled')", [id]).map(drop)
 }
 
 /// Absent for a receipt, and after the master key was lost.
-pub fn plan(db: &Db, id: i64) -> Result<Option<Plan>> {
+pub fn plan(db: &Db, id: DocumentId) -> Result<Option<Plan>> {
     db.unseal(PLAN, id)
 }
 
-pub fn set_plan(db: &Db, id: i64, plan: &Plan) -> Result<()> {
+pub fn set_plan(db: &Db, id: DocumentId, plan: &Plan) -> Result<()> {
     db.seal(PLAN, id, Some(plan))
 }
 

@@ -92,7 +92,7 @@ pub fn last_missed_payment(db: &Db, company: CompanyId, grace: std::time::Durati
     let sql = "SELECT iif(swept, created_at, NULL) FROM events WHERE company_id = ?1 AND (NOT swept
                    OR (job_kind IN ('invoice', 'payment', 'checkout') AND received_at - created_at > ?2))
                ORDER BY id DESC LIMIT 1";
-    Ok(db.first(sql, [company, grace.as_millis() as i64], |row| row.optional_time(0))?.flatten())
+    Ok(db.first(sql, params![company, grace.as_millis() as i64], |row| row.optional_time(0))?.flatten())
 }
 
 pub fn count_ignored_deliveries(db: &Db, company: CompanyId, outcome: IgnoredDelivery, count: i64) -> Result<()> {

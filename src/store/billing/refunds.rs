@@ -4,9 +4,8 @@ use anyhow::{Context, Result};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::sales::SaleId;
 use crate::fiscal::{Cents, Reason, Reversal};
-use crate::store::{CompanyId, Db, RowExt, Sealed, json, sql_text_enum};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, RowExt, SaleId, Sealed, json, sql_text_enum};
 
 const APPROVAL: Sealed = Sealed("refunds", "approval_sealed");
 
@@ -16,7 +15,7 @@ sql_text_enum! {
 
 #[derive(Clone, Debug)]
 pub struct RefundRow {
-    pub id: i64,
+    pub id: RefundId,
     pub company_id: CompanyId,
     pub sale_id: Option<SaleId>,
     pub stripe: Reversal,
@@ -30,7 +29,7 @@ pub struct RefundRow {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
     /// The invoice that they saw.
-    pub invoice_id: i64,
+    pub invoice_id: DocumentId,
     /// The gross for each of its lines, when they changed the proposal.
     pub split: Option<Vec<Cents>>,
     pub reason: String,
@@ -65,7 +64,7 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
     })
 }
 
-pub fn get(db: &Db, id: i64) -> Result<RefundRow> {
+pub fn get(db: &Db, id: RefundId) -> Result<RefundRow> {
     select(db, "id = ?1", [id])?.pop().context("no such refund")
 }
 
@@ -119,20 +118,20 @@ pub fn attach(db: &Db, company: CompanyId, payment: &str, sale: SaleId) -> Resul
     Ok(())
 }
 
-pub fn set_credit(db: &Db, id: i64, credit: Credit, reasons: &[Reason]) -> Result<()> {
+pub fn set_credit(db: &Db, id: RefundId, credit: Credit, reasons: &[Reason]) -> Result<()> {
     let sql = "UPDATE refunds SET credit = ?2, reasons = ?3, version = version + 1 WHERE id = ?1";
     db.execute(sql, params![id, credit, json(reasons)]).map(drop)
 }
 
-pub fn set_stripe_split(db: &Db, id: i64, split: &[(String, Cents)]) -> Result<()> {
+pub fn set_stripe_split(db: &Db, id: RefundId, split: &[(String, Cents)]) -> Result<()> {
     let sql = "UPDATE refunds SET stripe_split = ?2, version = version + 1 WHERE id = ?1 AND stripe_split <> ?2";
     db.execute(sql, params![id, json(split)]).map(drop)
 }
 
-pub fn approval(db: &Db, id: i64) -> Result<Option<Approval>> {
+pub fn approval(db: &Db, id: RefundId) -> Result<Option<Approval>> {
     db.unseal(APPROVAL, id)
 }
 
-pub fn set_approval(db: &Db, id: i64, approval: &Approval) -> Result<()> {
+pub fn set_approval(db: &Db, id: RefundId, approval: &Approval) -> Result<()> {
     db.seal(APPROVAL, id, Some(approval))
 }

@@ -11,14 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{BuyerCorrection, Cents, Decisions, Origin, Reason, ReasonCode, Sale, Source};
-use crate::store::{CompanyId, Db, RowExt, Sealed, json, sql_text_enum};
+use crate::store::{CompanyId, Db, RowExt, SaleId, Sealed, json, sql_text_enum};
 use crate::vault::Hash;
 
 const DECISIONS: Sealed = Sealed("sales", "decisions_sealed");
 const REQUEST: Sealed = Sealed("sales", "request_sealed");
 const CORRECTION: Sealed = Sealed("buyer_corrections", "correction_sealed");
-
-pub type SaleId = i64;
 
 sql_text_enum! {
     pub enum SaleState { Pending, Draft, Issued, Review, Skipped }
@@ -249,7 +247,7 @@ pub fn clear_decisions(db: &Db, id: SaleId) -> Result<()> {
 
 pub fn customer_correction(db: &Db, company: CompanyId, customer: &str) -> Result<Option<BuyerCorrection>> {
     let sql = "SELECT id FROM buyer_corrections WHERE company_id = ?1 AND customer = ?2";
-    db.value(sql, params![company, customer])?.map_or(Ok(None), |id| db.unseal(CORRECTION, id))
+    db.value(sql, params![company, customer])?.map_or(Ok(None), |id: i64| db.unseal(CORRECTION, id))
 }
 
 /// For that customer's later sales too. `None` ends it.

@@ -115,7 +115,7 @@ pub fn save(db: &Db, company: CompanyId, subscription: &Subscription) -> Result<
          AND (SELECT terms FROM subscriptions WHERE stripe_id = ?2 AND company_id = ?1) <> ?3",
         params![company, terms.id, json(terms)],
     )?;
-    let id = db.value(
+    let id: Option<i64> = db.value(
         "INSERT INTO subscriptions (company_id, stripe_id, customer, standing, created_at, read_at, terms, attention)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
          ON CONFLICT DO UPDATE SET customer = ?3, standing = ?4, read_at = ?6, terms = ?7, attention = ?8 RETURNING id",
@@ -131,7 +131,7 @@ pub fn confirm(db: &Db, id: i64) -> Result<()> {
 
 pub fn not_read_since(db: &Db, company: CompanyId, time: Timestamp) -> Result<Vec<String>> {
     let sql = "SELECT stripe_id FROM subscriptions WHERE company_id = ?1 AND read_at < ?2";
-    db.all(sql, [company, time.as_millisecond()], |row| Ok(row.get(0)?))
+    db.all(sql, params![company, time.as_millisecond()], |row| Ok(row.get(0)?))
 }
 
 pub fn remove(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {

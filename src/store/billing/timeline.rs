@@ -4,8 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use super::sales::SaleId;
-use crate::store::{Db, RowExt, Sealed, json, sql_text_enum};
+use crate::store::{Db, RowExt, SaleId, Sealed, json, sql_text_enum};
 use crate::words::{Args, Language};
 
 const DETAIL: Sealed = Sealed("timeline", "detail_sealed");
@@ -99,7 +98,7 @@ impl Note {
 
 pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Entry>> {
     db.all("SELECT id, at, code, args, actor FROM timeline WHERE sale_id = ?1 ORDER BY id", [sale], |row| {
-        let detail = db.unseal(DETAIL, row.get(0)?)?;
+        let detail = db.unseal(DETAIL, row.get::<_, i64>(0)?)?;
         Ok(Entry { at: row.time(1)?, what: row.parse(2)?, args: row.json(3)?, actor: row.get(4)?, detail })
     })
 }

@@ -8,8 +8,7 @@ use super::months::Scope;
 use super::movements::{Balances, IS_MATCHED};
 use crate::fiscal::Cents;
 use crate::fiscal::movement::Category;
-use crate::store::billing::sales::SaleId;
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::{CompanyId, Db, RowExt, SaleId};
 
 pub struct Sum {
     pub currency: String,

@@ -47,7 +47,7 @@ pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> 
 pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>> {
     let sql = "SELECT signed_by, signed_at, figures, balanced, id FROM closings WHERE company_id = ?1 AND month = ?2";
     db.first(sql, params![company, month.to_string()], |row| {
-        let note = db.unseal(NOTE, row.get(4)?)?;
+        let note = db.unseal(NOTE, row.get::<_, i64>(4)?)?;
         Ok(SignOff {
             signed_by: row.get(0)?,
             signed_at: row.time(1)?,
@@ -78,7 +78,7 @@ pub fn reopen(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
 /// Flags something that happened `at` a time within a month that is signed off, by its id and the name to show.
 pub fn flag(db: &Db, company: CompanyId, at: Timestamp, (id, name): (&str, &str), change: &str) -> Result<()> {
     let sql = "SELECT month FROM closings WHERE company_id = ?1 AND starts_at <= ?2 AND ?2 < ends_at";
-    let Some(month) = db.first(sql, [company, at.as_millisecond()], |row| row.parse::<Month>(0))? else {
+    let Some(month) = db.first(sql, params![company, at.as_millisecond()], |row| row.parse::<Month>(0))? else {
         return Ok(());
     };
     let (kind, args) = (FindingKind::ClosedMonthTouched, words::args([("document", &name), ("change", &change)]));

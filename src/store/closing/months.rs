@@ -11,9 +11,9 @@ use crate::fiscal::calendar::Month;
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Cents, DocumentKind, Reason, Reversal, VatBand};
 use crate::store::billing::refunds::{self, RefundRow};
-use crate::store::billing::sales::{SaleId, SaleState};
+use crate::store::billing::sales::SaleState;
 use crate::store::review::findings::{self, Finding};
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::{CompanyId, Db, RefundId, RowExt, SaleId};
 
 /// One company's month.
 pub struct Scope {
@@ -30,7 +30,7 @@ impl Scope {
     }
 
     pub(in crate::store) fn times(&self) -> [i64; 3] {
-        [self.company, self.span.start.as_millisecond(), self.span.end.as_millisecond()]
+        [self.company.0, self.span.start.as_millisecond(), self.span.end.as_millisecond()]
     }
 }
 
@@ -49,7 +49,7 @@ pub struct MonthSale {
 /// An invoice or a credit note that was issued.
 pub struct Issued {
     pub sale_id: SaleId,
-    pub refund_id: Option<i64>,
+    pub refund_id: Option<RefundId>,
     pub kind: DocumentKind,
     pub cancelled: bool,
     pub replaced: bool,

@@ -104,7 +104,7 @@ pub fn net(db: &Db, company: CompanyId, from: Timestamp, to: Timestamp) -> Resul
         UNION ALL SELECT currency, net FROM movement_days WHERE company_id = ?1 AND starts_at >= ?3 AND starts_at < ?4
         UNION ALL SELECT currency, amount - fee FROM movements WHERE company_id = ?1 AND created_at >= ?4 AND created_at < ?5
     ) GROUP BY currency";
-    let sums = db.all(sql, [company, from, days_from, days_to, to], |row| Ok(row.try_into()?))?;
+    let sums = db.all(sql, params![company, from, days_from, days_to, to], |row| Ok(row.try_into()?))?;
     Ok(sums.into_iter().collect())
 }
 

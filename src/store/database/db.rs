@@ -6,10 +6,11 @@ use std::str::FromStr;
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Connection, Params, Row, RowIndex, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::fiscal::Cents;
 use crate::vault::Vault;
 
 pub struct Db<'a> {
@@ -82,13 +83,20 @@ impl<'a> Db<'a> {
         Ok(self.connection.prepare_cached(sql)?.exists(params)?)
     }
 
-    pub(crate) fn seal<T: Serialize + ?Sized>(&self, column: Sealed, id: i64, value: Option<&T>) -> Result<()> {
+    pub(crate) fn seal<T: Serialize + ?Sized>(
+        &self,
+        column: Sealed,
+        id: impl Into<i64>,
+        value: Option<&T>,
+    ) -> Result<()> {
+        let id = id.into();
         let sealed = value.map(|value| self.vault.seal(&column.place(id), json(value).as_bytes()));
         self.execute(&format!("UPDATE {} SET {} = ?1 WHERE id = ?2", column.0, column.1), params![sealed, id])?;
         Ok(())
     }
 
-    pub(crate) fn unseal<T: DeserializeOwned>(&self, column: Sealed, id: i64) -> Result<Option<T>> {
+    pub(crate) fn unseal<T: DeserializeOwned>(&self, column: Sealed, id: impl Into<i64>) -> Result<Option<T>> {
+        let id = id.into();
         let sealed: Option<Vec<u8>> =
             self.value(&format!("SELECT {} FROM {} WHERE id = ?1", column.1, column.0), [id])?;
         let Some(sealed) = sealed else { return Ok(None) };
@@ -102,30 +110,30 @@ pub(crate) fn json<T: Serialize + ?Sized>(value: &T) -> String {
     serde_json::to_string(value).expect("our own types have text keys")
 }
 
-/// Reads the columns that rusqlite has no type for.
+/// Reads the columns that rusqlite has no type for, by position or by name.
 pub(crate) trait RowExt {
-    fn time(&self, index: usize) -> Result<Timestamp>;
-    fn optional_time(&self, index: usize) -> Result<Option<Timestamp>>;
+    fn time(&self, index: impl RowIndex + Display) -> Result<Timestamp>;
+    fn optional_time(&self, index: impl RowIndex + Display) -> Result<Option<Timestamp>>;
     /// A date, a decimal or anything else kept as its text.
-    fn parse<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T>;
+    fn parse<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<T>;
     /// Null reads as JSON's null.
-    fn json<T: DeserializeOwned>(&self, index: usize) -> Result<T>;
+    fn json<T: DeserializeOwned>(&self, index: impl RowIndex + Display) -> Result<T>;
 }
 
 impl RowExt for Row<'_> {
-    fn time(&self, index: usize) -> Result<Timestamp> {
+    fn time(&self, index: impl RowIndex + Display) -> Result<Timestamp> {
         self.optional_time(index)?.context("a time is missing")
     }
 
-    fn optional_time(&self, index: usize) -> Result<Option<Timestamp>> {
+    fn optional_time(&self, index: impl RowIndex + Display) -> Result<Option<Timestamp>> {
         Ok(self.get::<_, Option<i64>>(index)?.map(Timestamp::from_millisecond).transpose()?)
     }
 
-    fn parse<T: FromStr<Err: Display>>(&self, index: usize) -> Result<T> {
+    fn parse<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<T> {
         self.get_ref(index)?.as_str()?.parse().map_err(|error| anyhow!("column {index}: {error}"))
     }
 
-    fn json<T: DeserializeOwned>(&self, index: usize) -> Result<T> {
+    fn json<T: DeserializeOwned>(&self, index: impl RowIndex + Display) -> Result<T> {
         Ok(serde_json::from_str(self.get_ref(index)?.as_str_or_null()?.unwrap_or("null"))?)
     }
 }
@@ -148,3 +156,23 @@ macro_rules! sql_text_enum {
     };
 }
 pub(crate) use sql_text_enum;
+
+/// Stores a wrapper of an `i64` as that integer.
+macro_rules! sql_integer {
+    ($name:ident) => {
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
+                Ok(self.0.into())
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
+                value.as_i64().map(Self)
+            }
+        }
+    };
+}
+pub(crate) use sql_integer;
+
+sql_integer!(Cents);

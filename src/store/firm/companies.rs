@@ -102,7 +102,7 @@ pub fn set_accounts(db: &Db, id: CompanyId, accounts: &Accounts) -> Result<()> {
 
 pub fn recall(db: &Db, id: CompanyId, name: Hash) -> Result<Option<String>> {
     let row = db.value("SELECT id FROM provider_memory WHERE company_id = ?1 AND name_hash = ?2", params![id, name])?;
-    row.map_or(Ok(None), |row| db.unseal(MEMORY, row))
+    row.map_or(Ok(None), |row: i64| db.unseal(MEMORY, row))
 }
 
 pub fn remember(db: &Db, id: CompanyId, name: Hash, value: &str) -> Result<()> {

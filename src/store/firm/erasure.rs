@@ -4,8 +4,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::companies;
-use crate::store::billing::sales::SaleId;
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, SaleId};
 
 /// The sales not yet issued that rest on something sealed: a person's request, decision or correction of the buyer.
 pub fn decided_sales(db: &Db, company: CompanyId) -> Result<Vec<SaleId>> {

@@ -17,7 +17,7 @@ pub struct TaxUsage {
 }
 
 pub fn count(db: &Db, company: CompanyId, sale: &Sale) -> Result<()> {
-    let taxes = sale.lines.iter().filter(|line| line.gross != 0).flat_map(|line| &line.taxes);
+    let taxes = sale.lines.iter().filter(|line| !line.gross.is_zero()).flat_map(|line| &line.taxes);
     let seen: BTreeSet<_> = taxes.map(|tax| (json(&TaxRule::condition_for(tax)), tax.rate_id.as_deref())).collect();
     for (condition, rate_id) in seen {
         db.execute(

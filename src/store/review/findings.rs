@@ -5,8 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::params;
 
-use crate::store::billing::sales::SaleId;
-use crate::store::{CompanyId, Db, RowExt, Sealed, json, sql_text_enum};
+use crate::store::{CompanyId, Db, FindingId, RowExt, SaleId, Sealed, json, sql_text_enum};
 use crate::words::Args;
 
 const NOTE: Sealed = Sealed("findings", "note_sealed");
@@ -58,7 +57,7 @@ pub struct NewFinding<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub id: i64,
+    pub id: FindingId,
     pub company_id: CompanyId,
     pub kind: FindingKind,
     pub subject: String,
@@ -113,7 +112,7 @@ pub fn set_for_server(db: &Db, holds: bool, kind: FindingKind, args: Args) -> Re
     set(db, holds, &NewFinding { company_id: crate::store::SERVER, kind, subject: "", sale_id: None, day, args })
 }
 
-pub fn get(db: &Db, id: i64) -> Result<Option<Finding>> {
+pub fn get(db: &Db, id: FindingId) -> Result<Option<Finding>> {
     Ok(select(db, "id = ?1", [id])?.pop())
 }
 
@@ -147,12 +146,12 @@ pub fn unexplained(db: &Db, company: CompanyId) -> Result<Vec<Finding>> {
     select(db, "company_id = ?1 AND explained_by IS NULL ORDER BY day, id", [company])
 }
 
-pub fn explain(db: &Db, id: i64, actor: &str, note: &str) -> Result<()> {
+pub fn explain(db: &Db, id: FindingId, actor: &str, note: &str) -> Result<()> {
     db.value::<i64>("UPDATE findings SET explained_by = ?2 WHERE id = ?1 RETURNING id", params![id, actor])?
         .context("no such finding")?;
     db.seal(NOTE, id, Some(note))
 }
 
-pub fn note(db: &Db, id: i64) -> Result<Option<String>> {
+pub fn note(db: &Db, id: FindingId) -> Result<Option<String>> {
     db.unseal(NOTE, id)
 }

@@ -28,7 +28,7 @@ pub struct Problem {
 
 /// With a `job_kind`, only that kind of job can show that the problem is gone.
 pub fn raise(db: &Db, company: CompanyId, code: ProblemCode, job_kind: Option<&str>, detail: &str) -> Result<()> {
-    let id = db.value(
+    let id: Option<i64> = db.value(
         "INSERT INTO problems (company_id, code, job_kind, since) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT DO UPDATE SET since = since RETURNING id",
         params![company, code, job_kind.unwrap_or_default(), db.millis()],

@@ -100,7 +100,7 @@ pub fn groups(db: &Db) -> Result<Vec<Group>> {
         topic: Topic::Problem(it.code),
         count: 1,
         oldest: day(it.since),
-        euros: 0,
+        euros: Cents::ZERO,
     };
     let mut groups: Vec<Group> = problems::all(db)?.into_iter().map(problem).collect();
     let mut add = |row: &rusqlite::Row, topic, oldest| {

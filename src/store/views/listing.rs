@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use rusqlite::{ToSql, params};
 
 use crate::store::billing::events::{self, EventRow};
-use crate::store::billing::sales::{self, SaleId, SaleRow, SaleState};
-use crate::store::{CompanyId, Db, json};
+use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::{CompanyId, Db, SaleId, json};
 use crate::vault::Hash;
 
 /// A sale's place in the list: its time of payment in milliseconds, and its id.

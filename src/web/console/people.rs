@@ -7,6 +7,7 @@ use strum::IntoEnumIterator;
 use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::people;
 use crate::refusal::Refusal;
+use crate::store::UserId;
 use crate::store::access::audit::{self, Deed};
 use crate::store::access::users::{self, Role, User};
 
@@ -56,7 +57,7 @@ fn form(v: &RequestContext) -> Result<Reply> {
     let user = if v.params.given("id").is_some() { chosen(v)? } else { User::new("", "", Role::Accountant) };
     let companies =
         v.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
-    let title = if user.id == 0 { v.t("people-add") } else { user.name.clone() };
+    let title = if user.id == UserId(0) { v.t("people-add") } else { user.name.clone() };
     v.page(&title, &Form { v, user, roles: v.options("role-choice", Role::iter()), companies })
 }
 

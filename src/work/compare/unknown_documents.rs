@@ -142,7 +142,7 @@ fn may_yet_be_found(db: &Db, run: Run, id: &str) -> Result<bool> {
             return Ok(true);
         }
     }
-    let job = |kind: JobKind| jobs::find(db, run.company.id, kind.into(), id);
+    let job = |kind: JobKind| jobs::find(db, run.company.id.into(), kind.into(), id);
     Ok(job(JobKind::Invoice)?.or(job(JobKind::Payment)?).is_some_and(|job| job.attempts == 0))
 }
 

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use crate::app::Company;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Catalog, Cents, Document, DocumentState, Plan, Reason, money};
-use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
 use crate::store::billing::refunds::{self, Credit};
 use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::{Db, DocumentId};
 use crate::vault::random_bytes;
 use crate::words;
 use crate::work::{requests, reversals};
@@ -209,7 +209,7 @@ impl ByHand {
     }
 
     /// Records it as one of the sale's documents. Whatever a person typed as its reference is not kept.
-    pub fn save(&self, db: &Db, sale: &SaleRow, parent_id: Option<i64>) -> Result<DocumentRow> {
+    pub fn save(&self, db: &Db, sale: &SaleRow, parent_id: Option<DocumentId>) -> Result<DocumentRow> {
         let is_a_refunds = self.reference.starts_with("re_") || self.reference.starts_with("pyr_");
         let mut row = DocumentRow {
             company_id: sale.company_id,

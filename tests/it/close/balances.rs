@@ -1,5 +1,6 @@
 //! The balance's change over any span, which is kept by the day.
 
+use faturista::fiscal::Cents;
 use faturista::fiscal::movement::{Category, Movement};
 use faturista::store::closing::movements;
 
@@ -20,8 +21,8 @@ fn any_span_sums_exactly_its_own_movements_however_often_they_were_read() {
         payment: None,
         pending: false,
         currency: "eur".into(),
-        amount: (1 << step) + 7,
-        fee: 7,
+        amount: Cents((1 << step) + 7),
+        fee: Cents(7),
     };
     for payout in [None, Some("po_1")] {
         world
@@ -32,6 +33,6 @@ fn any_span_sums_exactly_its_own_movements_however_often_they_were_read() {
     }
     for (from, to) in (0..15).flat_map(|from| (0..15).map(move |to| (from, to))) {
         let net = world.read(|db| movements::net(db, company, time(from), time(to)));
-        assert_eq!(net.values().sum::<i64>(), (from..to).map(|step| 1 << step).sum::<i64>(), "{from}..{to}");
+        assert_eq!(net.values().sum::<Cents>().0, (from..to).map(|step| 1 << step).sum::<i64>(), "{from}..{to}");
     }
 }

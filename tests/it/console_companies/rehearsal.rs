@@ -1,5 +1,6 @@
 //! What a rehearsal reports, and that it leaves no trace at the provider or among the sales.
 
+use faturista::fiscal::Cents;
 use faturista::fiscal::rehearsal::Case;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, Service, TaxSpec};
 use faturista::store::billing::sales::SaleState;
@@ -40,7 +41,7 @@ fn it_counts_each_sale_once_lists_the_missing_rules_and_writes_nothing() {
         shop.invoice(&past(SaleSpec::of([LineSpec::new("Oferta", 0)])));
 
         let tally = rehearse(world, &ana, seller, "30").tally;
-        assert_eq!((tally.issued.sales, tally.stopped.sales, tally.skipped(), tally.total()), (3, 2, 1, 4750));
+        assert_eq!((tally.issued.sales, tally.stopped.sales, tally.skipped(), tally.total()), (3, 2, 1, Cents(4750)));
         let seen: Vec<_> = tally.cases.iter().map(|(case, count)| (*case, count.sales)).collect();
         use Case::*;
         assert_eq!(seen, [(OneOff, 4), (Subscription, 1), (NoTaxId, 1), (ZeroRate, 1), (SeveralRates, 1), (Refund, 1)]);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use faturista::fiscal::Cents;
 use faturista::fiscal::DocumentKind::FR;
 use faturista::net::Cause;
 use faturista::provider::SECRET_KEYS;
@@ -19,7 +20,7 @@ fn rejected_credentials_are_cured_by_new_settings() {
         rig.books.change_credentials();
         assert_eq!(cause(rig.provider.probe()), Cause::Credentials);
         rig.reopen();
-        assert_eq!(rig.issue("in_1", &rig.plan(FR)).total, 1500);
+        assert_eq!(rig.issue("in_1", &rig.plan(FR)).total, Cents(1500));
     }
 }
 

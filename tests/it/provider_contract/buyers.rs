@@ -1,7 +1,7 @@
 //! Whom a document names.
 
 use faturista::fiscal::DocumentKind::FR;
-use faturista::fiscal::{Address, Buyer, Party, Plan, PlanLine, agreement, buyer::party, text};
+use faturista::fiscal::{Address, Buyer, Cents, Party, Plan, PlanLine, agreement, buyer::party, text};
 use faturista::net::Cause;
 use faturista::provider::Addressee;
 use faturista::sandbox::{Operation, Quirks, Request};
@@ -82,7 +82,8 @@ fn long_accented_and_marked_up_text_arrives_as_text() {
             let (street, postcode) = (Some(typed.clone()), Some(postcode.into()));
             let address = Address { street, postcode, city: Some(typed.clone()), country: Some("PT".into()) };
             let given = Buyer { name: Some(typed.clone()), email: Some(email.into()), address, ..Buyer::default() };
-            let line = PlanLine { description: text::field(Some(&typed), 200).unwrap(), ..rig.line(1500, "23", "PT") };
+            let line =
+                PlanLine { description: text::field(Some(&typed), 200).unwrap(), ..rig.line(Cents(1500), "23", "PT") };
             let plan = Plan { lines: vec![line], ..rig.plan(FR) };
             let draft = rig.draft_for(email, &plan, Addressee::Buyer(&party(&given, None).0)).unwrap();
             assert_eq!(agreement::differs(&plan, &draft), None);

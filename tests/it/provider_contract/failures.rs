@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use faturista::fiscal::DocumentKind::{FR, FT, RC};
-use faturista::fiscal::{DocumentState, PaymentMethod, Plan};
+use faturista::fiscal::{Cents, DocumentState, PaymentMethod, Plan};
 use faturista::net::Cause;
 use faturista::provider::{Addressee, Receipt};
 use faturista::sandbox::{Effect, Fault, Operation, Quirks, Reply};
@@ -111,7 +111,8 @@ fn toconline_refuses_some_receipts_with_a_500_and_we_refuse_a_second_one() {
     let rig = Rig::toconline(Quirks::default());
     let invoice = rig.issue("in_1", &rig.plan(FT));
     let series = rig.catalog.usable_series("WEB", RC).unwrap();
-    let receipt = Receipt { reference: "pi_1", series, date: TODAY, amount: 1500, method: PaymentMethod::Transfer };
+    let receipt =
+        Receipt { reference: "pi_1", series, date: TODAY, amount: Cents(1500), method: PaymentMethod::Transfer };
     rig.books.add_series("WEB", false);
     assert_eq!(cause(rig.provider.create_receipt(&invoice, &receipt)), Cause::Refused);
     rig.books.add_series("WEB", true);

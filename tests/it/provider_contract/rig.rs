@@ -107,7 +107,14 @@ impl Rig {
     /// 15.00 including 23%, which no net price in cents gives.
     pub fn plan(&self, kind: DocumentKind) -> Plan {
         let series = self.catalog.usable_series("WEB", kind).unwrap().clone();
-        Plan { kind, series, date: TODAY, lines: vec![self.line(1500, "23", "PT")], amount: 1500, ..Plan::default() }
+        Plan {
+            kind,
+            series,
+            date: TODAY,
+            lines: vec![self.line(Cents(1500), "23", "PT")],
+            amount: Cents(1500),
+            ..Plan::default()
+        }
     }
 
     pub fn create(&self, reference: &str, plan: &Plan, addressee: Addressee) -> Result<Document> {

@@ -2,7 +2,7 @@
 
 use faturista::actions::review;
 use faturista::fiscal::ReasonCode::*;
-use faturista::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, Verdict};
+use faturista::fiscal::{AmountChoice, BuyerCorrection, Cents, Decisions, EditedLine, StatedTax, Verdict};
 use faturista::sandbox::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
 use faturista::store::billing::sales::SaleState::{Review, Skipped};
 use serde_json::json;
@@ -88,18 +88,22 @@ fn lines_can_be_edited_with_the_total_fixed() {
         let edit = |second| {
             let line =
                 |description: &str, gross, tax| EditedLine { description: description.into(), quantity: 1, gross, tax };
-            let taxed = line("Manual", 615, StatedTax::ProviderTax(seller.books.tax_id("23", "PT")));
+            let taxed = line("Manual", Cents(615), StatedTax::ProviderTax(seller.books.tax_id("23", "PT")));
             let lines = Some(vec![taxed, line("Formação", second, StatedTax::Exemption(" m07".into()))]);
             desk.decide(Decisions { lines, ..Default::default() })
         };
         assert_eq!(
-            [refusal(edit(616)), refusal(edit(-1)), refusal(edit(i64::MAX))],
+            [refusal(edit(Cents(616))), refusal(edit(Cents(-1))), refusal(edit(Cents(i64::MAX)))],
             ["lines_total", "line_invalid", "lines_total"]
         );
-        edit(615).unwrap();
+        edit(Cents(615)).unwrap();
         let document = desk.document();
         assert_eq!((document.lines.len(), document.tax, document.exemption.as_deref()), (2, 115, Some("M07")));
-        assert_eq!(world.documents(seller, &desk.sale.id)[0].rounding, 0, "VAT that a person stated is not rounding");
+        assert_eq!(
+            world.documents(seller, &desk.sale.id)[0].rounding,
+            Cents::ZERO,
+            "VAT that a person stated is not rounding"
+        );
     });
 }
 
@@ -109,7 +113,7 @@ fn a_person_states_the_tax_that_a_price_includes_for_one_sale_or_as_a_standing_i
         let tax = StatedTax::ProviderTax(seller.books.tax_id("23", "PT"));
         let desk = Desk::new(world, seller, &untaxed());
         desk.decide(Decisions { stated_tax: Some(tax.clone()), ..Default::default() }).unwrap();
-        assert_eq!((desk.document().tax, world.documents(seller, &desk.sale.id)[0].rounding), (230, 0));
+        assert_eq!((desk.document().tax, world.documents(seller, &desk.sale.id)[0].rounding), (230, Cents::ZERO));
         Desk::new(world, seller, &untaxed()).is(Review, &[TaxMissing]);
 
         world.apply(seller, json!({"standing_taxes": [{"tax": tax, "decided_by": ACTOR}]})).unwrap();
@@ -128,7 +132,9 @@ fn an_exchange_rate_can_be_typed_and_previewed_first() {
     assert_eq!(refusal(desk.decide(at("0"))), "exchange_rate_invalid");
     let (company, row) = (world.company(&seller), world.sale(&seller, &desk.sale.id));
     let verdict = review::preview(&world.app, &company, company.policy(), &row, Some(at("2"))).unwrap();
-    assert!(matches!(verdict, Verdict::Issue(plan, _) if plan.total() == 615) && seller.books.documents().is_empty());
+    assert!(
+        matches!(verdict, Verdict::Issue(plan, _) if plan.total() == Cents(615)) && seller.books.documents().is_empty()
+    );
     desk.decide(at("2.5")).unwrap();
     assert_eq!(desk.document().total, 492);
 }

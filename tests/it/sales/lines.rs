@@ -1,6 +1,6 @@
 //! Lines: one for one, from every source, with their quantities, discounts and credits.
 
-use faturista::fiscal::{ReasonCode, Source};
+use faturista::fiscal::{Cents, ReasonCode, Source};
 use faturista::sandbox::{HeldDocument, LineSpec, SaleSpec, TaxSpec};
 use faturista::store::billing::sales::SaleState;
 use serde_json::json;
@@ -65,7 +65,7 @@ fn under_both_of_stripes_roundings_the_total_is_exact_and_any_gap_in_the_vat_is_
         for (spec, tax) in [(per_line.clone(), 48), (per_line.sum_first(), 46)] {
             let sale = seller.shop.invoice(&spec);
             let document = issued(world, seller, &sale);
-            assert_eq!((sale.tax, world.documents(seller, &sale.id)[0].rounding), (tax, document.tax - tax));
+            assert_eq!((sale.tax, world.documents(seller, &sale.id)[0].rounding), (tax, Cents(document.tax - tax)));
         }
     });
 }
@@ -78,7 +78,7 @@ fn rounding_is_measured_against_stripes_vat_when_credits_are_netted() {
         let sale = seller.shop.invoice(&SaleSpec::of(credits.chain([LineSpec::new("Plano maior", 2000)])));
         let document = issued(world, seller, &sale);
         assert!(document.tax - sale.tax > 1);
-        assert_eq!(world.documents(seller, &sale.id)[0].rounding, document.tax - sale.tax);
+        assert_eq!(world.documents(seller, &sale.id)[0].rounding, Cents(document.tax - sale.tax));
     });
 }
 

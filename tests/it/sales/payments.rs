@@ -1,5 +1,6 @@
 //! Whose payment it is, whether it covers the sale, and which documents follow.
 
+use faturista::fiscal::Cents;
 use faturista::fiscal::ReasonCode::*;
 use faturista::sandbox::{HeldState, HeldType, LineSpec, SaleSpec};
 use faturista::store::billing::sales::SaleState::{Draft, Issued, Review, Skipped};
@@ -132,7 +133,10 @@ fn a_companys_policy_settles_customer_balance() {
         world.apply(seller, json!({"customer_balance": "paid"})).unwrap();
         let sale = world.sell(seller, &spec);
         let document = seller.document(&sale.id);
-        assert_eq!((document.total, document.tax, world.documents(seller, &sale.id)[0].rounding), (615, 115, 0));
+        assert_eq!(
+            (document.total, document.tax, world.documents(seller, &sale.id)[0].rounding),
+            (615, 115, Cents::ZERO)
+        );
     });
 }
 
@@ -216,5 +220,5 @@ fn an_overpayment_that_only_the_invoice_shows_goes_to_review() {
     let sale = seller.shop.invoice(&SaleSpec::new());
     seller.shop.overwrite(&sale.id, json!({"amount_overpaid": 770}));
     stopped(&world, &seller, &sale, Review, &[PaidDiffers]);
-    assert_eq!(world.sale(&seller, &sale.id).paid, 2000);
+    assert_eq!(world.sale(&seller, &sale.id).paid, Cents(2000));
 }

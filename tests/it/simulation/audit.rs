@@ -58,7 +58,7 @@ fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow
     }
     for row in issued() {
         let held = &truth.held[row.provider_id.as_ref().unwrap()];
-        ensure!((&held.number, held.total) == (&row.number, row.total), "it misquotes {held:?}");
+        ensure!((&held.number, held.total) == (&row.number, row.total.0), "it misquotes {held:?}");
         let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.state == SaleState::Issued;
         let is_paid = held.state != HeldState::Final || !truth.children(&held.id, HeldType::RC).is_empty();
         ensure!(is_paid || !wants_receipt, "its receipt is missing");

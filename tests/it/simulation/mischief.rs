@@ -48,8 +48,8 @@ fn meddle(stage: &Stage) {
         store.fail_commits(true);
         std::panic::resume_unwind(Box::new("crash"));
     }
-    if stage.chance(odds.race) && job.lane.owner > 0 {
-        let firm = job.lane.owner as usize - 1;
+    if stage.chance(odds.race) && job.lane.owner.0 > 0 {
+        let firm = job.lane.owner.0 as usize - 1;
         match stage.below(6) {
             0 if odds.new_settings > 0.0 => stage.change_settings(firm, false),
             0..=2 => run_beside(stage, &job),
@@ -67,7 +67,7 @@ fn meddle(stage: &Stage) {
 fn run_beside(stage: &Stage, first: &Job) {
     let app = stage.process.lock().server.clone();
     let Some(second) = app.store.write(|db| queue::take_one(db, |lanes| stage.below(lanes))).unwrap() else { return };
-    if second.lane == first.lane && first.lane != work::JobKind::Invoice.lane().of(first.lane.owner) {
+    if second.lane == first.lane && first.lane != work::JobKind::Invoice.lane().of(first.lane.owner.into()) {
         return app.store.write(|db| jobs::finish(db, &second, Next::Keep)).unwrap();
     }
     stage.note("jobs run inside another", format_args!("{} {}", second.kind, second.subject));

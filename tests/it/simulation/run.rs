@@ -198,7 +198,7 @@ impl Run {
         let Some(job) = app.store.write(|db| queue::take_one(db, |lanes| stage.below(lanes))).unwrap() else {
             return false;
         };
-        stage.note("jobs run", format_args!("{} {} of {}", job.kind, job.subject, job.lane.owner));
+        stage.note("jobs run", format_args!("{} {} of {}", job.kind, job.subject, job.lane.owner.0));
         stage.process.lock().running = Some(job.clone());
         let ended = catch_unwind(AssertUnwindSafe(|| work::run(&app, &job)));
         let Process { crashed, rolled_back_at, .. } = stage.process.lock().clone();

@@ -101,7 +101,7 @@ impl Stage {
 
     /// Companies are saved in order, and numbered from 1.
     pub fn company_id(firm: usize) -> CompanyId {
-        firm as CompanyId + 1
+        CompanyId(firm as i64 + 1)
     }
 
     pub fn add(&self, figure: &str, count: usize) {

@@ -12,6 +12,7 @@ use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions;
 use crate::app::Company;
 use crate::close::{self, MonthStatus};
+use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::store::closing::closings::{self, Figures};
 
@@ -59,7 +60,7 @@ impl Glance<'_> {
         u8::from(self.status.balanced) * (1 + u8::from(self.status.sign_off.is_some()))
     }
 
-    fn tax(&self) -> Option<i64> {
+    fn tax(&self) -> Option<Cents> {
         self.figures.as_ref().map(|figures| figures.vat.iter().map(|band| band.tax).sum())
     }
 }

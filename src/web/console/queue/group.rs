@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use std::str::FromStr;
+
 use anyhow::Result;
 use askama::Template;
 
@@ -14,7 +16,7 @@ use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::review::findings::Finding;
 use crate::store::review::worklist::{self, Topic};
-use crate::store::{CompanyId, SERVER};
+use crate::store::{CompanyId, FindingId, SERVER};
 use crate::web::console::{Missing, Reply, RequestContext};
 
 const LISTED: i64 = 100;
@@ -73,7 +75,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
 }
 
 /// The ticked items, each as its id and the version that was on the page.
-pub fn ticked(v: &RequestContext) -> Result<Vec<(i64, i64)>, Refusal> {
+pub fn ticked<Id: FromStr>(v: &RequestContext) -> Result<Vec<(Id, i64)>, Refusal> {
     let parse =
         |item: &&str| item.split_once(':').and_then(|(id, version)| Some((id.parse().ok()?, version.parse().ok()?)));
     let items: Vec<_> = v.form.all("item").iter().filter_map(parse).take(MAX_AT_ONCE as usize).collect();
@@ -106,7 +108,7 @@ pub(super) fn act(v: &RequestContext) -> Result<Reply> {
         Topic::Finding(kind) => {
             let mut open = v.read(|db| worklist::findings(db, owner(v), kind, MAX_AT_ONCE))?;
             if !everything {
-                let items = ticked(v)?;
+                let items = ticked::<FindingId>(v)?;
                 open.retain(|finding| items.iter().any(|(id, _)| *id == finding.id));
             }
             let count = actions::for_each(open, |finding| {

@@ -7,7 +7,7 @@ use crate::fiscal::{ReasonCode, calendar};
 use crate::store::access::users;
 use crate::store::billing::sales::SaleState;
 use crate::store::review::worklist::{self, Group, Topic};
-use crate::store::{Db, SERVER};
+use crate::store::{Db, SERVER, UserId};
 use crate::web::console::format::Badge;
 use crate::web::console::{Reply, RequestContext};
 
@@ -36,7 +36,7 @@ impl Entry {
             _ => Vec::new(),
         };
         badges.extend(company.filter(|company| company.live == Some(false)).map(|_| v.badge("plain", "test-mode")));
-        let amount = (*euros != 0).then(|| v.euros(euros));
+        let amount = (!euros.is_zero()).then(|| v.euros(euros));
         let counted = match topic {
             Topic::Problem(_) => None,
             Topic::Review(_) | Topic::Late(_) => Some(v.tn("count-sales", count)),
@@ -105,7 +105,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let mut companies = v.chosen_companies()?;
     let reviews =
         |person: &users::User, company: &crate::app::Company| company.settings.reviewer.as_ref() == Some(&person.email);
-    if let Some(id) = v.query.parse::<i64>("reviewer") {
+    if let Some(id) = v.query.parse::<UserId>("reviewer") {
         companies.retain(|company| people.iter().any(|person| person.id == id && reviews(person, company)));
     }
     let is_filtered = v.query.given("company").or(v.query.given("reviewer")).is_some();

@@ -6,6 +6,7 @@ use askama::Template;
 use crate::actions::{self, credits};
 use crate::fiscal::{Cents, Plan, PlanLine, money};
 use crate::refusal::Refusal;
+use crate::store::RefundId;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, Credit, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
@@ -58,7 +59,7 @@ pub fn show(v: &RequestContext) -> Result<Reply> {
 
 pub fn act(v: &RequestContext) -> Result<Reply> {
     let refund = chosen(v)?;
-    let seen = super::group::ticked(v)?[0].1;
+    let seen = super::group::ticked::<RefundId>(v)?[0].1;
     match v.form.text("do") {
         "link" => {
             let accept = v.form.given("accept_difference").is_some();
@@ -79,7 +80,7 @@ struct Preview<'a> {
 }
 
 /// Approves, after a preview, or dismisses. `items` are refunds' ids with the versions that were on the page.
-pub(super) fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Result<Reply> {
+pub(super) fn submit(v: &RequestContext, items: &[(RefundId, i64)], back: &str) -> Result<Reply> {
     let mut refunds = Vec::new();
     for &(id, seen) in items {
         let refund = v
@@ -109,7 +110,7 @@ pub(super) fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Re
 
 fn typed_split(v: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> {
     let parts = v.form.pairs().filter(|(name, _)| name.starts_with("part")).map(|(name, text)| match text.trim() {
-        "" => Ok(0),
+        "" => Ok(Cents::ZERO),
         text => money::parse_amount(text, "eur").map_err(|refusal| refusal.in_field(name)),
     });
     Ok(Some(parts.collect::<Result<Vec<_>, _>>()?).filter(|parts| !parts.is_empty()))

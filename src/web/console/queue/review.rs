@@ -12,6 +12,7 @@ use crate::fiscal::{
     money, text,
 };
 use crate::refusal::Refusal;
+use crate::store::SaleId;
 use crate::store::billing::sales::{self, SaleRow, SaleState};
 use crate::store::review::worklist::{self, Topic};
 use crate::web::console::companies::stated_tax;
@@ -21,7 +22,7 @@ use crate::web::console::{Missing, Reply, RequestContext};
 const SAMPLES: usize = 3;
 
 /// `items` are sales' ids with the versions that were on the page. `back` is where to go afterwards.
-pub fn submit(v: &RequestContext, items: &[(i64, i64)], back: &str) -> Result<Reply> {
+pub fn submit(v: &RequestContext, items: &[(SaleId, i64)], back: &str) -> Result<Reply> {
     let sales: Vec<(SaleRow, i64)> = v.read(|db| {
         let own = |&(id, seen)| {
             Ok((sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(Missing)?, seen))

@@ -63,10 +63,10 @@ pub(super) fn lines(v: &RequestContext) -> Result<Reply> {
             .into_iter()
             .map(|EditedLine { description, quantity, gross, tax }| row(&description, quantity, gross, Some(tax)))
             .collect(),
-        None => stripe.lines.iter().filter(|line| line.gross > 0).map(from_stripe).collect(),
+        None => stripe.lines.iter().filter(|line| line.gross.is_positive()).map(from_stripe).collect(),
     };
     rows.resize_with(rows.len() + SPARE_ROWS, Row::default);
-    let negative = stripe.lines.iter().filter(|line| line.gross < 0).cloned().collect();
+    let negative = stripe.lines.iter().filter(|line| line.gross.is_negative()).cloned().collect();
     let taxes = tax_options(v, &*company.catalog()?, None);
     v.page(&v.t("lines-title"), &Lines { v, sale: sale.clone(), negative, rows, taxes })
 }

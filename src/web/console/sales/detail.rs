@@ -6,7 +6,7 @@ use askama::Template;
 use super::chosen;
 use crate::actions;
 use crate::fiscal::tax_rules::Basis;
-use crate::fiscal::{Decisions, Line, Party, Plan, Reversal, Sale, buyer};
+use crate::fiscal::{Cents, Decisions, Line, Party, Plan, Reversal, Sale, buyer};
 use crate::store::billing::documents::{self, DocumentRow, Step};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow, SaleState};
@@ -89,7 +89,7 @@ impl Page<'_> {
         dashboard_url(id, self.sale.live)
     }
 
-    fn refunded(&self) -> i64 {
+    fn refunded(&self) -> Cents {
         self.refunds.iter().filter(|refund| refund.stripe.succeeded()).map(|refund| refund.stripe.amount).sum()
     }
 

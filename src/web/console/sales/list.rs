@@ -11,10 +11,10 @@ use crate::actions::report::SaleReport;
 use crate::app::{Company, Directory};
 use crate::fiscal::{DocumentState, calendar, lisbon};
 use crate::spreadsheet::{Cell, Csv};
-use crate::store::Db;
 use crate::store::billing::documents;
 use crate::store::billing::sales::{SaleRow, SaleState};
 use crate::store::views::listing::{self, SaleFilter};
+use crate::store::{Db, SaleId};
 use crate::web::console::{Reply, RequestContext};
 use crate::words::{Args, Language};
 
@@ -70,7 +70,7 @@ fn filter(v: &RequestContext) -> Result<SaleFilter> {
             v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.in_field(name))?;
         anyhow::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
     };
-    let end = midnight("to", 1)?.map_or((i64::MAX, 0), |time| (time.as_millisecond(), 0));
+    let end = midnight("to", 1)?.map_or((i64::MAX, SaleId(0)), |time| (time.as_millisecond(), SaleId(0)));
     let after_page =
         v.query.text("before").split_once('_').and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
     Ok(SaleFilter {

@@ -6,10 +6,10 @@ use anyhow::Result;
 use askama::Template;
 
 use super::list::Row;
-use crate::store::Db;
 use crate::store::billing::events;
-use crate::store::billing::sales::{self, SaleId};
+use crate::store::billing::sales::{self};
 use crate::store::views::listing;
+use crate::store::{Db, SaleId};
 use crate::web::console::{Reply, RequestContext};
 
 const MAX_RESULTS: usize = 100;
