@@ -108,6 +108,8 @@ pub struct Document {
     pub buyer_record: serde_json::Value,
     /// For a credit note, the number of the invoice that it corrects.
     pub parent_number: Option<String>,
+    /// The provider says that an issued FT is not paid in full. False where the reply does not tell.
+    pub is_unpaid: bool,
     /// Something that we never ask for, such as withholding, a header discount or another currency.
     pub irregularity: Option<&'static str>,
 }

@@ -163,7 +163,7 @@ pub fn plan(sale: &Sale, given: &PlanContext) -> Verdict {
     }
     buyer::check(&party, tax_id_valid, &codes, &mut reasons);
 
-    let paid_on = policy.day_of(sale.paid_at);
+    let paid_on = policy.day_of(sale.arose_at);
     let date = calendar::document_date(paid_on, given.today, given.series_last_date, given.month_signed_off);
     let kind = policy.document.kind;
     let series = policy.series_for(catalog, kind, date).map_err(|reason| reasons.add(reason)).ok();

@@ -174,7 +174,7 @@ impl Policy {
 
     /// Why the sale needs no document from us, if so.
     pub fn skips(&self, sale: &Sale) -> Option<Reason> {
-        if self.day_of(sale.paid_at) < self.start_date {
+        if self.day_of(sale.arose_at) < self.start_date {
             Some(ReasonCode::BeforeStartDate.into())
         } else if sale.total.is_zero() {
             Some(ReasonCode::ZeroTotal.into())

@@ -22,7 +22,10 @@ pub struct Sale {
     /// The money that came through Stripe.
     pub payments: Vec<Payment>,
     pub settlement: Settlement,
-    pub paid_at: Timestamp,
+    /// When VAT became due. Its day in the company's time zone is the tax point.
+    pub arose_at: Timestamp,
+    /// `None` while it is unpaid.
+    pub paid_at: Option<Timestamp>,
     pub paid_at_origin: Origin,
     /// When Stripe finalised the invoice, if the sale is one.
     pub finalised_at: Option<Timestamp>,
@@ -38,6 +41,11 @@ pub struct Sale {
 impl Sale {
     pub fn paid(&self) -> Cents {
         self.payments.iter().map(|payment| payment.amount).sum()
+    }
+
+    /// When it was paid or, while it is unpaid, when it arose. The start date is judged by this.
+    pub fn settled_at(&self) -> Timestamp {
+        self.paid_at.unwrap_or(self.arose_at)
     }
 
     /// How most of the money came.

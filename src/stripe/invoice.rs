@@ -42,6 +42,7 @@ impl Stripe {
         let buyer = self.invoice_buyer(&invoice, &session, &intents, tax_id_fields)?;
         let may_gain_checkout = session.is_null() && invoice["billing_reason"] == "subscription_create";
         let last_payment = links.iter().filter_map(|link| time(&link["status_transitions"]["paid_at"])).max();
+        let paid_at = required(time(&invoice["status_transitions"]["paid_at"]).or(last_payment), "time of payment")?;
         let related = || [&invoice, details, &session].into_iter().chain(intents.iter().copied());
         let sale = Sale {
             id: id.to_owned(),
@@ -52,7 +53,8 @@ impl Stripe {
             tax: sum(newest(&invoice, "total_taxes", "total_tax_amounts")),
             lines: self.invoice_lines(id, &invoice)?,
             settlement: settlement(&invoice, links.len() > payments.len(), !payments.is_empty()),
-            paid_at: required(time(&invoice["status_transitions"]["paid_at"]).or(last_payment), "time of payment")?,
+            arose_at: paid_at,
+            paid_at: Some(paid_at),
             paid_at_origin: Origin::Invoice,
             finalised_at: time(&invoice["status_transitions"]["finalized_at"]),
             subscription: subscription.clone(),

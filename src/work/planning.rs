@@ -21,7 +21,7 @@ pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale> {
     let sale = company.stripe.sale(&row.stripe_id, row.source, &company.policy().tax_id_fields)?;
     let sale = sale.ok_or_else(|| Failure::new(Service::Stripe, Cause::NotFound, "the invoice shows no payment"))?;
     let changed = super::read_sale::has_changed(row, &sale);
-    Ok(if changed { sale } else { Sale { paid_at: row.paid_at, paid_at_origin: row.origins.date, ..sale } })
+    Ok(if changed { sale } else { Sale { arose_at: row.paid_at, paid_at_origin: row.origins.date, ..sale } })
 }
 
 /// The same, unless the job that found the sale has only just read it.
@@ -59,7 +59,7 @@ pub fn verdict(
     decisions: &Decisions,
     exchange: Option<&Exchange>,
 ) -> Result<(Verdict, Arc<Catalog>)> {
-    let paid_on = policy.day_of(sale.paid_at);
+    let paid_on = policy.day_of(sale.arose_at);
     let under = |catalog: Arc<Catalog>| {
         let series = policy.series_name(paid_on.year()).unwrap_or_default();
         let (series_last_date, month_signed_off) =

@@ -43,7 +43,7 @@ pub(super) fn invoice(run: Run) -> Result<Next> {
 }
 
 fn keep_invoice(run: Run, sale: Sale, may_gain_checkout: bool) -> Result<Next> {
-    let settled_at = settled_at(run, sale.paid_at, run.app.config.settle_wait);
+    let settled_at = settled_at(run, sale.arose_at, run.app.config.settle_wait);
     let checkout_matters = sale.buyer.tax_id.is_none() || !run.company.policy().exclusions.is_empty();
     if may_gain_checkout && checkout_matters && !sale.total.is_zero() && run.app.now() < settled_at {
         return Ok(Next::Wait(settled_at));
@@ -78,7 +78,7 @@ pub(super) fn payment(run: Run) -> Result<Next> {
     }
     let mut sale = company.stripe.standalone_sale(&standalone, &company.policy().tax_id_fields)?;
     if let Some(succeeded_at) = job.hint {
-        (sale.paid_at, sale.paid_at_origin) = (succeeded_at, Origin::Event);
+        (sale.arose_at, sale.paid_at_origin) = (succeeded_at, Origin::Event);
     }
     keep(run, sale)
 }
@@ -133,7 +133,7 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let documents = known.as_ref().map_or(Ok(Vec::new()), |known| documents::of_sale(db, known.id))?;
     let has_invoice = documents.iter().any(|document| document.kind.is_invoice() && !document.replaced);
     // Once a document is under way, the time of payment that it states stands.
-    let paid_at = known.as_ref().filter(|_| has_invoice).map_or(sale.paid_at, |known| known.paid_at);
+    let paid_at = known.as_ref().filter(|_| has_invoice).map_or(sale.arose_at, |known| known.paid_at);
     let id = sales::save(db, company.id, sale, paid_at, company.policy().day_of(paid_at))?;
     let row = sales::get(db, id)?;
     claim(db, &row)?;

@@ -84,7 +84,7 @@ fn random_sale(seed: u64, rig: &Rig) -> Sale {
         total,
         tax: lines.iter().map(Line::tax).sum(),
         payments: vec![Payment { amount: total, ..Payment::default() }],
-        paid_at: rig.deps.clock.now(),
+        arose_at: rig.deps.clock.now(),
         lines,
         ..Sale::default()
     }

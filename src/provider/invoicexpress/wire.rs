@@ -129,6 +129,7 @@ pub fn document(row: &Value, taxes: &dyn Fn() -> Result<Vec<ProviderTax>>) -> Re
         buyer_tax_id: client.get("fiscal_id").map(|_| clients::stored_tax_id(client)),
         buyer_record: json!({ "id": reply::id(&client["id"]).and_then(|id| id.parse::<u64>().ok()) }),
         parent_number: None,
+        is_unpaid: kind == DocumentKind::FT && matches!(status.as_str(), "final" | "sent"),
         irregularity: irregularity(row),
     }))
 }

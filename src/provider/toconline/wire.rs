@@ -131,6 +131,9 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         buyer_tax_id: tax_id.map(|id| if tax_id::search_key(&id).is_empty() { String::new() } else { id }),
         buyer_record: BUYER_FIELDS.iter().map(|&name| (name, json!(reply::id(&row[name])))).collect(),
         parent_number: net::text(&row["parent_document_reference"]),
+        is_unpaid: kind == DocumentKind::FT
+            && state == DocumentState::Final
+            && reply::is_nonzero(&row["pending_total"]),
         irregularity: irregularity(row),
         ..Document::default()
     }))
