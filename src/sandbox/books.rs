@@ -2,7 +2,9 @@
 
 use jiff::civil::Date;
 use rust_decimal::Decimal;
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::held::{HeldCustomer, HeldDocument, HeldState, HeldType, Quirks, SentEmail};
 use super::ledger::{self, Ledger, TAXES};
@@ -14,6 +16,10 @@ pub trait Books: Service {
     /// A company's `provider` setting for this simulator at `base_url`, with today's credentials.
     fn settings(&self, base_url: &str) -> Value;
     fn set_quirks(&self, quirks: Quirks);
+    /// Everything that the account holds, without quirks or faults.
+    fn save(&self) -> Value;
+    /// Replaces everything with what `save` gave.
+    fn load(&self, saved: &Value);
     /// Oldest first, without deleted drafts.
     fn documents(&self) -> Vec<HeldDocument>;
     /// Those with this reference, and their receipts.
@@ -47,7 +53,7 @@ pub trait Books: Service {
     fn cancel_by_hand(&self, id: &str) -> bool;
 }
 
-pub trait Provider: Api {
+pub trait Provider: Api + Serialize + DeserializeOwned {
     /// Whether a person types prices with VAT in them.
     const PRICES_INCLUDE_VAT: bool;
     fn ledger(&mut self) -> &mut Ledger;
@@ -70,6 +76,17 @@ impl<P: Provider> Books for Simulator<P> {
 
     fn set_quirks(&self, quirks: Quirks) {
         self.state().ledger().quirks = quirks;
+    }
+
+    fn save(&self) -> Value {
+        json!(*self.state())
+    }
+
+    fn load(&self, saved: &Value) {
+        let mut loaded = P::deserialize(saved).expect("this provider's simulator saved it");
+        let mut state = self.state();
+        loaded.ledger().totals = state.ledger().totals;
+        *state = loaded;
     }
 
     fn documents(&self) -> Vec<HeldDocument> {

@@ -5,9 +5,12 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use rust_decimal::{Decimal, RoundingStrategy};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, Serialize, Deserialize,
+)]
 pub enum HeldType {
     #[default]
     FT,
@@ -16,7 +19,7 @@ pub enum HeldType {
     NC,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HeldState {
     #[default]
     Draft,
@@ -26,7 +29,7 @@ pub enum HeldState {
     Deleted,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct HeldDocument {
     pub id: String,
     pub kind: HeldType,
@@ -57,7 +60,7 @@ pub struct HeldDocument {
     pub(super) echo: Value,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct HeldLine {
     pub text: String,
     pub quantity: Decimal,
@@ -85,7 +88,7 @@ impl HeldLine {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct HeldCustomer {
     pub id: String,
     pub name: String,
@@ -98,7 +101,7 @@ pub struct HeldCustomer {
     pub(super) echo: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SentEmail {
     pub document: String,
     pub to: String,

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use super::held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks, SentEmail};
 use super::wire::Reply;
@@ -40,6 +41,7 @@ pub fn tax_id(tax: usize) -> usize {
 }
 
 /// One document type's run of numbers within a series.
+#[derive(Serialize, Deserialize)]
 pub struct Sequence {
     pub id: usize,
     pub name: String,
@@ -59,8 +61,10 @@ pub enum Refusal {
     ExceedsOriginal,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Ledger {
     pub account: String,
+    #[serde(skip)]
     pub quirks: Quirks,
     pub credentials_changed: usize,
     pub quota_exhausted: bool,
@@ -74,11 +78,18 @@ pub struct Ledger {
     by_reference: HashMap<String, Vec<usize>>,
     by_date: BTreeSet<(Date, usize)>,
     /// The provider's own way to a document's total and VAT.
-    totals: fn(&HeldDocument, &Quirks) -> (i64, i64),
+    #[serde(skip, default = "no_totals")]
+    pub totals: Totals,
+}
+
+type Totals = fn(&HeldDocument, &Quirks) -> (i64, i64);
+
+fn no_totals() -> Totals {
+    |_, _| unreachable!("loading a ledger gives it its provider's totals")
 }
 
 impl Ledger {
-    pub fn new(account: &str, totals: fn(&HeldDocument, &Quirks) -> (i64, i64)) -> Self {
+    pub fn new(account: &str, totals: Totals) -> Self {
         let mut ledger = Self {
             account: account.to_owned(),
             quirks: Quirks::default(),

@@ -8,6 +8,8 @@
 //!   `documents()`, `set_quirks(..)` and what a person does by hand.
 //! - `StripeSim::new(clock).shop("oficina")` is an account. `shop.invoice(&SaleSpec::new())`, `checkout`, `refund`
 //!   and `subscribe` return ids and events; deliver an event's `body` yourself, with the header from `sign`.
+//! - `save` and `load` turn Stripe and the providers to and from JSON. `tests/released` holds some, so a new field
+//!   needs `#[serde(default)]`.
 //! - [`Ecb`] serves the reference rates.
 
 mod books;

@@ -31,4 +31,5 @@ mod simulation;
 mod smtp;
 mod subscriptions;
 mod sweep;
+mod upgrade;
 mod world;

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::books::Provider;
@@ -34,6 +35,7 @@ impl InvoiceXpressSim {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct InvoiceXpress {
     ledger: Ledger,
     client_by_code: HashMap<String, usize>,

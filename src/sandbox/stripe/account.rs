@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::API_VERSION;
@@ -43,7 +44,7 @@ pub struct Event {
 /// Creation time, then order of creation.
 pub type Position = (i64, u64);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Account {
     pub id: String,
     pub name: String,
@@ -58,13 +59,16 @@ pub struct Account {
     pub events: Vec<(String, String)>,
     pub events_taken: usize,
     pub plans: HashMap<String, Plan>,
-    pub customers: HashMap<(Option<String>, Option<String>), String>,
+    /// By name and e-mail address.
+    pub customers: HashMap<String, String>,
     /// By idempotency key: what was asked, and the reply.
+    #[serde(skip)]
     pub replays: HashMap<String, (String, Reply)>,
     number: usize,
     counter: u64,
     /// Kept as text, which takes far less memory than parsed JSON.
     objects: HashMap<String, (Position, Box<str>)>,
+    #[serde(skip)]
     lists: HashMap<String, BTreeMap<Position, String>>,
 }
 
@@ -146,6 +150,13 @@ impl Account {
     pub fn remove(&mut self, id: &str, object: &str) {
         if let (Some((position, _)), Some(list)) = (self.objects.remove(id), self.lists.get_mut(object)) {
             list.remove(&position);
+        }
+    }
+
+    /// Lists the objects of an account that was loaded.
+    pub fn rebuild_lists(&mut self) {
+        for (position, text) in std::mem::take(&mut self.objects).into_values() {
+            self.store(position, &serde_json::from_str(&text).expect("stored JSON parses"));
         }
     }
 

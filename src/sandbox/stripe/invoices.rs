@@ -33,7 +33,7 @@ fn total_taxes<'a>(taxes: impl Iterator<Item = &'a Value>) -> Vec<Value> {
 
 impl Account {
     pub fn customer(&mut self, buyer: &BuyerSpec) -> String {
-        let key = (buyer.name.clone(), buyer.email.clone());
+        let key = json!([buyer.name, buyer.email]).to_string();
         let id = self.customers.get(&key).cloned().unwrap_or_else(|| self.create("cus", "customer", json!({})));
         let fields = json!({"name": buyer.name, "email": buyer.email, "address": buyer.address, "metadata": {},
             "tax_exempt": "none", "+tax_ids": list(buyer.tax_ids.clone())});

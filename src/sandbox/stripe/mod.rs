@@ -13,6 +13,7 @@ use std::collections::HashMap;
 
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
@@ -40,7 +41,7 @@ pub fn sign(body: impl AsRef<[u8]>, secret: &str, time: Timestamp) -> String {
 
 pub type StripeSim = Simulator<Stripe>;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Stripe {
     accounts: Vec<Account>,
     /// Each key's account, and the permissions it lacks.
@@ -72,6 +73,23 @@ impl StripeSim {
     /// The Connect platform's settings.
     pub fn platform_settings(&self) -> Value {
         json!({"api_key": PLATFORM_KEY, "webhook_secrets": [PLATFORM_SECRET], "client_id": PLATFORM_CLIENT_ID})
+    }
+
+    /// Every account, without faults or idempotency keys.
+    pub fn save(&self) -> Value {
+        json!(*self.state())
+    }
+
+    /// Replaces every account with what `save` gave. `saved_shop` then finds each.
+    pub fn load(&self, saved: &Value) {
+        let mut loaded = Stripe::deserialize(saved).expect("this simulator saved it");
+        loaded.accounts.iter_mut().for_each(Account::rebuild_lists);
+        *self.state() = loaded;
+    }
+
+    pub fn saved_shop(&self, name: &str) -> Shop {
+        let at = self.state().accounts.iter().position(|account| account.name == name);
+        Shop::new(self.clone(), at.expect("an account has this name"))
     }
 
     fn open_account(&self, name: &str, live: bool, connected: bool) -> Shop {

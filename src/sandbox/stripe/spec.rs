@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use rust_decimal::{Decimal, RoundingStrategy};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TaxSpec {
     pub(super) id: Option<String>,
     pub(super) rate: Decimal,
@@ -58,7 +59,7 @@ impl TaxSpec {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LineSpec {
     pub(super) description: String,
     pub(super) amount: i64,
@@ -107,7 +108,7 @@ impl LineSpec {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BuyerSpec {
     pub(super) name: Option<String>,
     pub(super) email: Option<String>,
@@ -151,7 +152,7 @@ impl BuyerSpec {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SaleSpec {
     pub(super) lines: Vec<LineSpec>,
     pub(super) shipping: Option<LineSpec>,

@@ -1,6 +1,7 @@
 //! The life of a monthly Stripe subscription, driven by its buyer or through the API.
 
 use jiff::{Timestamp, ToSpan};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::account::{Account, int, list, word};
@@ -9,6 +10,7 @@ use super::spec::{LineSpec, SaleSpec, share};
 use crate::sandbox::wire::{Answer, Reply, Request};
 
 /// What a subscription bills: each line of `spec` is one of its items.
+#[derive(Serialize, Deserialize)]
 pub struct Plan {
     pub spec: SaleSpec,
     pub period: (i64, i64),

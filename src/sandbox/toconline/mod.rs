@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::books::Provider;
@@ -44,6 +45,7 @@ impl TocOnlineSim {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct TocOnline {
     ledger: Ledger,
     /// Codes and tokens, with what each is and when it ends.

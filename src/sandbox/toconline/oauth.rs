@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{TocOnline, error};
@@ -12,7 +13,7 @@ use crate::sandbox::wire::{Answer, Reply, Request};
 pub const REDIRECT_URI: &str = "https://oauth.example.com/callback";
 
 /// Each one's value is its life in seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grant {
     Code = 600,
     Access = 14_400,
