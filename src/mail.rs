@@ -49,7 +49,7 @@ impl Security {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Smtp {
     pub host: String,
     pub port: u16,

@@ -32,6 +32,7 @@ pub enum Refusal {
     NothingTicked,
 
     // A company's settings.
+    SettingsUnreadable { slug: String, cause: String },
     CompanyUnknown { slug: String },
     JsonInvalid { cause: String },
     SettingInvalid { key: String, cause: String },
@@ -102,8 +103,15 @@ pub enum Refusal {
     DocumentTaken { number: String },
     NumbersMissing { limit: usize },
     LinkTotal { documents: String, sale: String },
-    AlreadyIssued { number: String },
+    AlreadyIssued,
     ConfirmFirst,
+    ReplaceFirst,
+    RequestPending,
+    SaleExcluded,
+    NothingLinked,
+    LinkCredited { number: String },
+    NoPaymentConflict,
+    OriginalNotShown,
     NothingToConfirm,
     HolderHasDocument { sale: String },
     CountryInvalid { value: String },
@@ -129,6 +137,9 @@ pub enum Refusal {
     SplitTotal { total: String },
     SplitLine { line: usize, left: String },
     InvoiceLinesLost,
+    CreditedByHand { number: String },
+    CreditShortfall { left: String },
+    RefundNotDismissed,
     AlreadyCredited,
     CreditOfOtherInvoice { number: String },
 
@@ -231,6 +242,8 @@ impl Refusal {
         Some(match self {
             Self::InField { field, .. } => field,
             Self::ActivationFaults => "anyway",
+            Self::CreditShortfall { .. } => "accept_shortfall",
+            Self::CreditedByHand { .. } => "unrelated",
             Self::CodeWrong => "code",
             Self::CountryInvalid { .. } => "country",
             Self::PasswordWrong => "current",

@@ -74,8 +74,8 @@ impl Vault {
 }
 
 /// One company's key for hashes that allow a search without keeping the value.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct HashKey([u8; 32]);
+#[derive(Clone)]
+pub struct HashKey(pub(crate) [u8; 32]);
 
 pub type Hash = [u8; 16];
 

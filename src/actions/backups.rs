@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::clock::Clock;
+use crate::job_kind::JobKind;
 use crate::store::access::{audit, users};
 use crate::store::database::backup;
 use crate::store::firm::companies;
 use crate::store::{Location, Store};
-use crate::work::JobKind;
 
 /// Returns the file's size.
 pub fn back_up(store: &Store, actor: &str, file: &Path) -> Result<u64> {

@@ -6,14 +6,16 @@ use sha2::{Digest, Sha256};
 use crate::app::{App, Company};
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
+use crate::fiscal::lifecycle::SaleStatus;
+use crate::fiscal::money;
+use crate::job_kind::JobKind;
 use crate::queue::lanes;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::refunds;
-use crate::store::billing::sales::{self, SaleState};
+use crate::store::billing::sales;
 use crate::store::closing::closings::{self, Figures, SignOff};
 use crate::store::closing::sync_cursors::{self, List};
-use crate::work::JobKind;
 
 /// Queues every check now. Without a month, it is about this one and the last.
 pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>) -> Result<()> {
@@ -30,8 +32,8 @@ pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>
         for kind in [JobKind::SweepEvents, JobKind::SweepMovements, JobKind::CheckSeries, JobKind::Compare] {
             kind.wake(db, company.id, "", db.now)?;
         }
-        for sale in sales::open(db, company.id, SaleState::Draft)? {
-            JobKind::Issue.wake(db, company.id, &sale.stripe_id, sale.paid_at)?;
+        for sale in sales::open(db, company.id, SaleStatus::Draft)? {
+            JobKind::Issue.wake(db, company.id, &sale.stripe_id, sale.arose_at)?;
         }
         for refund in refunds::approved(db, company.id)? {
             JobKind::Credit.wake(db, company.id, &refund.stripe.id, refund.stripe.created_at)?;
@@ -43,7 +45,7 @@ pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>
 
 /// Names the figures that a preview showed, so that a person signs only what they saw.
 pub fn fingerprint(figures: &Figures) -> String {
-    hex::encode(&Sha256::digest(crate::store::json(figures))[..12])
+    hex::encode(&Sha256::digest(crate::store::to_json(figures))[..12])
 }
 
 /// Keeps the month's figures. One that does not balance takes a `note` that says why it is signed off all the same.
@@ -80,6 +82,6 @@ pub fn reopen(app: &App, actor: &str, company: &Company, month: Month) -> Result
 fn describe(month: Month, figures: &Figures) -> String {
     let vat = figures.vat.iter().map(|band| band.tax).sum();
     let [stripe, invoices, notes, vat] =
-        [figures.stripe_total, figures.documented_total, figures.refunds_credited_total, vat].map(super::euros);
+        [figures.stripe_total, figures.documented_total, figures.refunds_credited_total, vat].map(money::in_euros);
     format!("{month}: Stripe {stripe}; FT/FR {invoices}; NC {notes}; IVA {vat}")
 }

@@ -7,34 +7,50 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::{review, start_date};
 use crate::app::{App, Company, Platform, Settings};
-use crate::fiscal::{Catalog, Reason, ReasonCode, StatedTax, tax_rules};
+use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
+use crate::fiscal::{Catalog, Reason, StatedTax, tax_rules};
+use crate::job_kind::JobKind;
 use crate::net::Failure;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
-use crate::store::billing::sales::{self, SaleState};
+use crate::store::billing::decisions::RequestDetails;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::firm::companies::{self, Accounts};
 use crate::store::firm::{server_settings, setup};
 use crate::store::{CompanyId, Db};
+use crate::transitions::{self, Author};
 use crate::words::{Args, Language};
-use crate::work::requests::{self, Request};
+use crate::work::JobError;
 use crate::work::{self, accounts};
 
+/// A company as saved, and what that did to its sales.
+pub struct Saved {
+    pub company: Arc<Company>,
+    /// The waiting sales that a later start date has skipped.
+    pub skipped: Vec<SaleRow>,
+}
+
 /// Creates or replaces a company's settings, with no network call. An omitted secret keeps its stored value.
-pub fn apply(app: &App, actor: &str, given: Value) -> Result<Arc<Company>> {
+pub fn apply(app: &App, actor: &str, given: Value) -> Result<Saved> {
     let slug = given["slug"].as_str().unwrap_or_default().trim().to_lowercase();
     save(app, actor, "company_applied", |db| {
-        let stored = companies::id_of(db, &slug)?.map(|id| companies::get(db, id)).transpose()?;
-        Ok(Settings::parse(given, &stored.map(|row| row.secrets).unwrap_or_default())?)
+        let secrets = match companies::id_of(db, &slug)? {
+            Some(id) => companies::secrets(db, id)?,
+            None => Value::Null,
+        };
+        Ok(Settings::parse(given, &secrets)?)
     })
 }
 
 /// Adds a company whose slug must be free.
 pub fn create(app: &App, actor: &str, settings: Settings) -> Result<Arc<Company>> {
-    save(app, actor, "company_created", |db| match companies::id_of(db, &settings.slug)? {
+    let saved = save(app, actor, "company_created", |db| match companies::id_of(db, &settings.slug)? {
         Some(_) => Err(Refusal::SlugTaken { slug: settings.slug.clone() }.into()),
         None => Ok(settings),
-    })
+    })?;
+    Ok(saved.company)
 }
 
 /// Changes part of the stored settings. `action` names the change in the audit trail.
@@ -45,71 +61,99 @@ pub fn update(
     action: &str,
     change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
 ) -> Result<Arc<Company>> {
-    save(app, actor, action, |db| {
+    let saved = save(app, actor, action, |db| {
         let stored = companies::get(db, id)?;
         let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
         change(&mut settings)?;
         // Through JSON again, so that what is stored is known to load.
         let (shown, secrets) = settings.split();
         Ok(Settings::parse(shown, &secrets)?)
-    })
+    })?;
+    Ok(saved.company)
 }
 
-fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Result<Settings>) -> Result<Arc<Company>> {
+fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Result<Settings>) -> Result<Saved> {
     let directory = app.refresh()?;
-    let id = app.store.write(|db| {
+    let platform = directory.platform.as_ref();
+    let (id, skipped) = app.store.write(|db| {
         let settings = settings(db)?;
-        settings.check(directory.platform.as_ref(), &app.config.extra_provider_hosts)?;
-        // What the APIs said of an account holds only while the credentials are the same.
-        let mut known = Accounts::default();
-        if let Some(earlier) = directory.by_slug(&settings.slug) {
-            let (was, is) = (serde_json::json!(earlier.settings), serde_json::json!(settings));
-            change_mode(db, actor, earlier, settings.stripe.access(directory.platform.as_ref()).live())?;
-            known = companies::accounts(db, earlier.id)?;
-            known
-                .stripe
-                .take_if(|_| ["api_key", "connect_account"].iter().any(|key| was["stripe"][key] != is["stripe"][key]));
-            known.provider.take_if(|_| was["provider"] != is["provider"]);
+        settings.check(platform, &app.config.extra_provider_hosts)?;
+        let earlier = directory.by_slug(&settings.slug);
+        let mut accounts = Accounts::default();
+        if let Some(earlier) = earlier {
+            change_mode(db, actor, earlier, settings.stripe.access(platform).live())?;
+            accounts = accounts_still_known(db, earlier, &settings)?;
         }
-        if let Some(refusal) = accounts::clash(db, &directory, &settings, &known)? {
+        if let Some(refusal) = accounts::clash(db, &directory, &settings, &accounts)? {
             return Err(refusal.into());
         }
         let (shown, secrets) = settings.split();
         let id = companies::save(db, &settings.slug, &settings.name, &shown, &secrets, actor)?;
-        companies::set_accounts(db, id, &known)?;
-        work::define_lanes(db, id, &settings, directory.platform.as_ref())?;
-        let access = |settings: &Settings| {
-            (settings.stripe.api_key.expose().to_owned(), settings.stripe.connect_account.clone())
-        };
-        if directory.by_id(id).is_some_and(|earlier| access(&earlier.settings) != access(&settings)) {
-            work::JobKind::Subscriptions.wake(db, id, "", db.now)?;
+        companies::set_accounts(db, id, &accounts)?;
+        work::define_lanes(db, id, &settings, platform)?;
+        audit::record(db, actor, Some(id), action, &settings.slug)?;
+
+        let Some(earlier) = earlier else { return Ok((id, Vec::new())) };
+        if !has_same_stripe_access(&earlier.settings, &settings) {
+            JobKind::Subscriptions.wake(db, id, "", db.now)?;
         }
-        audit::record(db, actor, Some(id), action, &settings.slug).map(|()| id)
+        Ok((id, start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?))
     })?;
-    app.company(id)
+    Ok(Saved { company: app.company(id)?, skipped })
 }
 
-/// Under a key of the other mode, the company's sales can never be read again. Test-mode ones are left behind, with
-/// their drafts withdrawn; real ones may not be.
-fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> Result<()> {
-    match live.filter(|&live| Some(live) != company.live) {
-        Some(false) if setup::latest_live_sale(db, company.id)?.is_some() => Err(Refusal::StripeAccountChanged.into()),
-        Some(true) => {
-            setup::dismiss_test_items(db, company.id)?;
-            for state in [SaleState::Pending, SaleState::Draft, SaleState::Review] {
-                for sale in sales::open(db, company.id, state)?.iter().filter(|sale| !sale.live) {
-                    requests::submit(
-                        db,
-                        sale,
-                        actor,
-                        Request::Exclude { note: Language::Pt.say("test-mode", &Args::new()) },
-                    )?;
-                }
-            }
-            Ok(())
-        }
-        _ => Ok(()),
+/// What the APIs said of an account holds only while its credentials are the same.
+fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> Result<Accounts> {
+    let mut accounts = companies::accounts(db, earlier.id)?;
+    if !has_same_stripe_access(&earlier.settings, settings) {
+        accounts.stripe = None;
     }
+    if !earlier.settings.has_same_provider(settings) {
+        accounts.provider = None;
+    }
+    Ok(accounts)
+}
+
+fn has_same_stripe_access(one: &Settings, other: &Settings) -> bool {
+    one.stripe.api_key.expose() == other.stripe.api_key.expose()
+        && one.stripe.connect_account == other.stripe.connect_account
+}
+
+/// Under a key of the other mode, the company's sales can never be read again. Test-mode ones are left behind, and
+/// real ones may not be.
+fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> Result<()> {
+    if live.is_none() || live == company.live {
+        return Ok(());
+    }
+    if live == Some(true) {
+        return leave_test_mode(db, actor, company.id);
+    }
+    if setup::latest_live_sale(db, company.id)?.is_some() {
+        return Err(Refusal::StripeAccountChanged.into());
+    }
+    Ok(())
+}
+
+/// Takes the test-mode sales out of the queue, with their refunds and findings. Their drafts are withdrawn.
+fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> Result<()> {
+    let note = Language::Pt.say("test-mode", &Args::new());
+    for refund in setup::refunds_of_test_sales(db, company)? {
+        if refund.credit.permits(&CreditEvent::Dismissed).is_ok() {
+            transitions::refund::apply(db, refund.id, &CreditEvent::Dismissed, Author::person(actor).with_note(&note))?;
+        }
+    }
+    let details = RequestDetails { note, ..RequestDetails::by(actor) };
+    for status in [SaleStatus::Pending, SaleStatus::Draft, SaleStatus::Review] {
+        for sale in sales::open(db, company, status)?.iter().filter(|sale| !sale.live) {
+            if sale.state.has_invoice() {
+                review::drop_follow_up(db, sale)?;
+                transitions::sale::apply(db, sale.id, &SaleEvent::FollowUpDropped, Author::person(actor))?;
+            } else if sale.state.permits(&SaleEvent::Requested(Request::Exclude)).is_ok() {
+                review::submit(db, sale, Request::Exclude, &details)?;
+            }
+        }
+    }
+    setup::close_findings_of_test_sales(db, company)
 }
 
 /// `seen` is the revision of the settings that the person checked. Repeating it has no further effect.
@@ -142,7 +186,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
             change_mode(db, actor, company, company.settings.stripe.access(Some(&platform)).live())?;
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
-            work::JobKind::Subscriptions.wake(db, company.id, "", db.now)?;
+            JobKind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
         server_settings::set(db, Platform::NAME, Some(&platform))?;
         audit::record(db, actor, None, "platform_applied", "")
@@ -180,8 +224,13 @@ pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup
     match company.catalog_within(Duration::ZERO) {
         Ok(catalog) => {
             checkup.faults.extend(unusable(company, &catalog).iter().map(|reason| reason.say(language)));
-            if stripe_answers && let Err(error) = accounts::confirm(app, company, &catalog) {
-                checkup.faults.push(error.downcast::<accounts::AccountShared>()?.0.say(language));
+            if stripe_answers {
+                match accounts::confirm(app, company, &catalog) {
+                    Ok(()) => {}
+                    Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
+                    Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
+                    Err(JobError::Internal(error)) => return Err(error),
+                }
             }
             checkup.catalog = Some(catalog);
         }
@@ -210,12 +259,12 @@ pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
     });
     for (id, rate) in ruled.chain(defaults) {
         if catalog.tax(id).is_none_or(|tax| tax.rate.is_zero() || rate.is_some_and(|rate| rate != tax.rate)) {
-            reasons.push(ReasonCode::TaxMappingInvalid.with("provider_tax", id));
+            reasons.push(Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() });
         }
     }
     let exempts = policy.default_exemption.is_some() || policy.taxes.iter().any(|rule| rule.exemption.is_some());
     if exempts && tax_rules::exempt_tax(policy, catalog).is_none() {
-        reasons.push(ReasonCode::TaxMappingInvalid.with("provider_tax", "exempt"));
+        reasons.push(Reason::TaxMappingInvalid { provider_tax: None, lines: Vec::new() });
     }
     reasons
 }

@@ -1,188 +1,247 @@
-//! What a person can do about a refund: approve its credit note, link one made by hand, or dismiss it.
+//! What a person can do about a refund: approve its credit notes, link ones made by hand, or dismiss it.
 //! `seen` is the refund's version when they looked.
 
 use anyhow::{Context, Result};
 
-use super::{check_version, euros, read_by_number};
+use super::{check_version, links};
 use crate::app::{App, Company};
-use crate::fiscal::{Cents, DocumentKind, Plan, ReasonCode, Series};
+use crate::fiscal::credit::{self, Share};
+use crate::fiscal::lifecycle::{CreditEvent, CreditState};
+use crate::fiscal::{Catalog, Cents, Document, DocumentKind, Plan, Reason, Series, money};
 use crate::refusal::Refusal;
 use crate::store::access::audit;
-use crate::store::billing::documents::{self, DocumentRow, Step};
-use crate::store::billing::refunds::{self, Approval, Credit, RefundRow};
+use crate::store::billing::decisions::{self, Approval};
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::refunds::{self, RefundRow};
+use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::store::{Db, RefundId};
-use crate::work::credit::{self, Ledger};
-use crate::work::{JobKind, reversals};
+use crate::store::{Db, DocumentId, RefundId};
+use crate::transitions::hand_made::{self, Conversion};
+use crate::transitions::{self, Author};
+use crate::work::crediting::{self, Proposal};
 
 /// The reason printed on a credit note when the person gives none.
 pub const USUAL_REASON: &str = "Reembolso ao cliente";
 
-/// The credit note that a refund would get.
-pub struct Proposal {
-    pub ledger: Ledger,
-    /// The gross for each line of the invoice, in euro cents.
-    pub split: Vec<Cents>,
+/// What a person says when they approve a refund's credit notes.
+#[derive(Clone, Debug)]
+pub struct Consent {
+    /// Printed on each credit note.
+    pub reason: String,
+    /// The euros for each line of each invoice in turn, instead of the proposed split.
+    pub split: Option<Vec<Cents>>,
+    /// The numbers of the credit notes made by hand that are not for this refund.
+    pub unrelated_notes: Vec<String>,
+    /// Credit what is left of the invoices, although the refund is larger.
+    pub accept_shortfall: bool,
 }
 
-/// `None` while the refund's sale has no invoice to credit.
-pub fn proposal(db: &Db, refund: &RefundRow) -> Result<Option<Proposal>> {
-    let ledgers = refund.sale_id.map_or(Ok(Vec::new()), |sale| Ledger::of_sale(db, sale, Some(refund.id)))?;
-    Ok(ledgers.into_iter().next().map(|ledger| {
-        let split = ledger.creditable().propose(refund.stripe.amount, &refund.stripe_split);
-        Proposal { ledger, split }
-    }))
+impl Default for Consent {
+    fn default() -> Self {
+        Self { reason: USUAL_REASON.to_owned(), split: None, unrelated_notes: Vec::new(), accept_shortfall: false }
+    }
 }
 
-/// The credit note as it would be issued today, split as proposed unless `split` is given. Writes nothing.
-pub fn preview(db: &Db, company: &Company, refund: &RefundRow, split: Option<&[Cents]>, reason: &str) -> Result<Plan> {
-    let proposal = proposal(db, refund)?.ok_or(Refusal::RefundNotCreditable)?;
-    Ok(proposal.ledger.plan_note(company, refund, split, &super::note(reason)?, Series::default())?)
+/// What an approval did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approved {
+    Queued,
+    Already,
 }
 
+/// A proposal that the consent covers in full.
+struct Accepted {
+    proposal: Proposal,
+    shares: Vec<Share>,
+    reason: String,
+}
+
+fn accept(db: &Db, refund: &RefundRow, consent: &Consent) -> Result<Accepted> {
+    let reason = super::note(&consent.reason)?;
+    let proposal = Proposal::of(db, refund)?;
+    let is_unrelated =
+        |note: &DocumentRow| consent.unrelated_notes.iter().any(|typed| is_same_number(typed, note.name()));
+    if let Some(note) = proposal.unassigned_notes.iter().find(|note| !is_unrelated(note)) {
+        return Err(Refusal::CreditedByHand { number: note.name().to_owned() }.into());
+    }
+    if proposal.invoices.is_empty() && !proposal.has_notes {
+        return Err(Refusal::InvoiceLinesLost.into());
+    }
+    if proposal.euros().is_zero() {
+        return Err(Refusal::NothingToCredit.into());
+    }
+    if proposal.shortfall.is_positive() && !consent.accept_shortfall {
+        return Err(Refusal::CreditShortfall { left: money::in_euros(proposal.euros()) }.into());
+    }
+    let shares = match &consent.split {
+        Some(typed) => credit::divide(&crediting::creditables(&proposal.invoices), &proposal.shares, typed)?,
+        None => proposal.shares.clone(),
+    };
+    Ok(Accepted { proposal, shares, reason })
+}
+
+fn is_same_number(one: &str, other: &str) -> bool {
+    let compact = |number: &str| number.split_whitespace().collect::<String>().to_uppercase();
+    compact(one) == compact(other)
+}
+
+/// The credit notes as they would be issued today. Writes nothing.
+pub fn preview(db: &Db, company: &Company, refund: &RefundRow, consent: &Consent) -> Result<Vec<Plan>> {
+    refund.credit.permits(&CreditEvent::Approved)?;
+    let Accepted { proposal, shares, reason } = accept(db, refund, consent)?;
+    let parts = proposal.invoices.iter().zip(&shares);
+    Ok(parts.filter_map(|(invoice, share)| invoice.plan(company, refund, share, &reason, Series::default())).collect())
+}
+
+/// Loads the refund, checks its version, acts on it and records who did.
 fn act<T>(
     app: &App,
     actor: &str,
-    (id, seen): (RefundId, Option<i64>),
+    id: RefundId,
+    seen: Option<i64>,
     action: &str,
-    change: impl FnOnce(&Db, &RefundRow, &SaleRow, Option<DocumentRow>) -> Result<T>,
+    change: impl FnOnce(&Db, &RefundRow, &SaleRow) -> Result<T>,
 ) -> Result<T> {
     app.store.write(|db| {
         let refund = refunds::get(db, id)?;
         check_version(refund.version, seen)?;
         let sale = sales::get(db, refund.sale_id.ok_or(Refusal::RefundNotCreditable)?)?;
-        let open =
-            documents::of_sale(db, sale.id)?.into_iter().find(|note| note.refund_id == Some(id) && note.is_open());
         audit::record(db, actor, Some(refund.company_id), action, &refund.stripe.id)?;
-        let result = change(db, &refund, &sale, open)?;
-        reversals::refresh(db, sale.id)?;
-        JobKind::Credit.wake(db, refund.company_id, &refund.stripe.id, refund.stripe.created_at).map(|()| result)
+        forget_stranded_note(db, &refund, &sale)?;
+        let outcome = change(db, &refund, &sale)?;
+        transitions::refund::reassess(db, sale.id)?;
+        Ok(outcome)
     })
 }
 
-/// An intent in an account that is no longer used cannot be withdrawn. Acting on it is the word that they checked.
-fn release_stranded(db: &Db, refund: &RefundRow, open: Option<DocumentRow>) -> Result<Option<DocumentRow>> {
-    match open {
-        Some(note) if refund.reasons.iter().any(|reason| reason.code == ReasonCode::OutcomeUnknown) => {
-            documents::discard(db, note.id).map(|()| None)
-        }
-        open => Ok(open),
+/// A draft in an account that is no longer used cannot be withdrawn. By acting, the person confirms they checked it.
+fn forget_stranded_note(db: &Db, refund: &RefundRow, sale: &SaleRow) -> Result<()> {
+    if refund.credit.reason() != Some(&Reason::AccountChanged) {
+        return Ok(());
+    }
+    match documents::of_sale(db, sale.id)?.open_note_for(refund.id) {
+        Some(note) => documents::discard(db, note.id),
+        None => Ok(()),
     }
 }
 
-/// Queues the credit note, split as proposed unless `split` is given. Returns false if it was approved already.
-pub fn approve(
-    app: &App,
-    actor: &str,
-    id: RefundId,
-    seen: Option<i64>,
-    split: Option<Vec<Cents>>,
-    reason: &str,
-) -> Result<bool> {
-    let reason = super::note(reason)?;
-    act(app, actor, (id, seen), "credit_approved", |db, refund, sale, open| {
-        match refund.credit {
-            Credit::Approved | Credit::Issued => return Ok(false),
-            Credit::Proposed | Credit::Review => {}
-            Credit::None | Credit::Dismissed => return Err(Refusal::RefundNotCreditable.into()),
+/// Queues the credit notes. Repeating it has no further effect.
+pub fn approve(app: &App, actor: &str, id: RefundId, seen: Option<i64>, consent: &Consent) -> Result<Approved> {
+    act(app, actor, id, seen, "credit_approved", |db, refund, sale| {
+        refund.credit.permits(&CreditEvent::Approved)?;
+        if !refund.credit.awaits_approval() {
+            return Ok(Approved::Already);
         }
-        let proposal = proposal(db, refund)?.ok_or(Refusal::InvoiceLinesLost)?;
-        proposal.ledger.creditable().check(refund.stripe.amount, split.as_ref().unwrap_or(&proposal.split))?;
-        // A draft from an earlier approval is rebuilt.
-        if let Some(draft) = release_stranded(db, refund, open)?.filter(|note| note.step != Step::Creating) {
-            documents::save(db, &mut DocumentRow { step: Step::Filling, ..draft })?;
-        }
-        TimelineEvent::CreditApproved
-            .note()
-            .by(actor)
-            .with("id", &refund.stripe.id)
-            .detail(&reason)
-            .add(db, sale.id)?;
-        let split = split.filter(|split| *split != proposal.split);
-        refunds::set_approval(db, id, &Approval { invoice_id: proposal.ledger.invoice.id, split, reason })?;
-        refunds::set_credit(db, id, Credit::Approved, &[]).map(|()| true)
+        let Accepted { proposal, shares, reason } = accept(db, refund, consent)?;
+        let approval = Approval {
+            invoices: proposal.invoices.iter().map(|invoice| invoice.row.id).collect(),
+            shares: (shares != proposal.shares).then_some(shares),
+            reason,
+            unrelated_notes: proposal.unassigned_notes.iter().map(|note| note.id).collect(),
+            earlier_draft: documents::of_sale(db, sale.id)?.open_note_for(id).map(|note| note.id),
+        };
+        decisions::set_approval(db, id, &approval)?;
+        refunds::set_waived(db, id, proposal.shortfall)?;
+        transitions::refund::apply(db, id, &CreditEvent::Approved, Author::person(actor).with_note(&approval.reason))?;
+        Ok(Approved::Queued)
     })
 }
 
 /// No credit note is wanted. Reversible with `reopen`.
 pub fn dismiss(app: &App, actor: &str, id: RefundId, seen: Option<i64>, note: &str) -> Result<()> {
     let note = super::note(note)?;
-    act(app, actor, (id, seen), "credit_dismissed", |db, refund, sale, open| {
-        if refund.credit == Credit::Issued {
-            return Err(Refusal::AlreadyCredited.into());
-        }
-        release_stranded(db, refund, open)?;
-        TimelineEvent::CreditDismissed.note().by(actor).with("id", &refund.stripe.id).detail(&note).add(db, sale.id)?;
-        refunds::set_credit(db, id, Credit::Dismissed, &[])
+    act(app, actor, id, seen, "credit_dismissed", |db, refund, _| {
+        refund.credit.permits(&CreditEvent::Dismissed)?;
+        transitions::refund::apply(db, id, &CreditEvent::Dismissed, Author::person(actor).with_note(&note))
     })
 }
 
 pub fn reopen(app: &App, actor: &str, id: RefundId, seen: Option<i64>) -> Result<()> {
-    act(app, actor, (id, seen), "credit_reopened", |db, refund, sale, _| {
-        if refund.credit != Credit::Dismissed {
-            return Err(Refusal::ChangedMeanwhile.into());
-        }
-        TimelineEvent::CreditReopened.note().by(actor).with("id", &refund.stripe.id).add(db, sale.id)?;
-        refunds::set_credit(db, id, Credit::None, &[])
+    act(app, actor, id, seen, "credit_reopened", |db, refund, _| {
+        refund.credit.permits(&CreditEvent::Reopened)?;
+        transitions::refund::apply(db, id, &CreditEvent::Reopened, Author::person(actor))
     })
 }
 
-/// Records a credit note made by hand as this refund's. A total that differs takes `accept_difference`.
+/// Records credit notes made by hand as this refund's. A total that differs takes `accept_difference`.
 pub fn link(
     app: &App,
     actor: &str,
     company: &Company,
     id: RefundId,
     seen: Option<i64>,
-    number: &str,
+    numbers: &str,
     accept_difference: bool,
 ) -> Result<()> {
-    let (catalog, note) = (company.catalog()?, read_by_number(app, company, number, &[DocumentKind::NC])?);
-    let number = note.number.clone().unwrap_or_default();
-    act(app, actor, (id, seen), "credit_linked", |db, refund, sale, open| {
-        if refund.credit == Credit::Issued {
+    let catalog = company.catalog()?;
+    let notes = links::read_by_numbers(app, company, numbers, &[DocumentKind::NC])?;
+    let total: Cents = notes.iter().map(|note| note.total).sum();
+    act(app, actor, id, seen, "credit_linked", |db, refund, sale| {
+        if refund.credit == CreditState::Issued {
             return Err(Refusal::AlreadyCredited.into());
         }
+        let documents = documents::of_sale(db, sale.id)?;
         // Our own draft could still be finalised, so it goes first: dismissing the refund withdraws it.
-        if release_stranded(db, refund, open)?.is_some() {
+        if documents.open_note_for(id).is_some() {
             return Err(Refusal::DraftUnderWay.into());
         }
-        let mut invoices = documents::of_sale(db, sale.id)?;
-        invoices
-            .retain(|row| row.is_live_invoice() && (note.parent_number.is_none() || note.parent_number == row.number));
-        if invoices.is_empty() && note.parent_number.is_some() && refund.credit != Credit::None {
-            return Err(Refusal::CreditOfOtherInvoice { number: number.clone() }.into());
-        }
-        let expected = match invoices.first().map(|row| documents::plan(db, row.id)).transpose()?.flatten() {
-            Some(plan) => crate::fiscal::money::share(plan.total(), refund.stripe.amount, plan.amount),
-            None => refund.stripe.amount,
+        let outstanding = refund.stripe.amount - documents.credited_for(id);
+        let conversion = match documents.standing_invoices().next() {
+            Some(invoice) => Conversion::of(invoice),
+            None if sale.currency == "eur" => Conversion::EUROS,
+            None => Conversion { amount: outstanding, euros: total },
         };
-        if (note.total - expected).abs() > Cents(i64::from(sale.currency != "eur")) && !accept_difference {
-            return Err(Refusal::LinkTotal { documents: euros(note.total), sale: euros(expected) }.into());
-        }
-        match invoices.first() {
-            Some(invoice) => {
-                credit::record_credit_notes(db, company, &catalog, sale, invoice, std::slice::from_ref(&note))
-                    .map(drop)?
+        for note in &notes {
+            let row = record_note(db, company, &catalog, sale, &documents, note, conversion)?;
+            if row.sale_id != sale.id || row.replaced || row.refund_id.is_some_and(|other| other != id) {
+                return Err(Refusal::DocumentTaken { number: row.name().to_owned() }.into());
             }
-            None if documents::at_provider(db, &catalog.account, &note.id)?.is_none() => {
-                let by_hand = crate::work::issuing::record::ByHand::new(
-                    company,
-                    &catalog,
-                    &note,
-                    (refund.stripe.amount, note.total),
-                );
-                by_hand.save(db, sale, None).map(drop)?
-            }
-            None => {}
+            documents::set_refund(db, row.id, id)?;
+            TimelineEvent::Linked.entry().by(Some(actor)).with("document", row.name()).add(db, sale.id)?;
         }
-        let row =
-            documents::at_provider(db, &catalog.account, &note.id)?.context("the credit note was not recorded")?;
-        if row.sale_id != sale.id || row.replaced || row.refund_id.is_some_and(|other| other != id) {
-            return Err(Refusal::DocumentTaken { number: number.clone() }.into());
+        // In another currency, each credit note can round the other way.
+        let slack = if sale.currency == "eur" { Cents::ZERO } else { Cents(notes.len() as i64) };
+        let expected = money::share(conversion.euros, outstanding, conversion.amount);
+        if (total - expected).abs() > slack && !accept_difference {
+            return Err(
+                Refusal::LinkTotal { documents: money::in_euros(total), sale: money::in_euros(expected) }.into()
+            );
         }
-        documents::save(db, &mut DocumentRow { refund_id: Some(id), ..row })?;
-        TimelineEvent::Linked.note().by(actor).with("document", &number).add(db, sale.id)
+        let uncovered = refund.stripe.amount - documents::of_sale(db, sale.id)?.credited_for(id);
+        refunds::set_waived(db, id, uncovered.max(Cents::ZERO))
     })
+}
+
+/// The record of a credit note, which the comparison may have made already.
+fn record_note(
+    db: &Db,
+    company: &Company,
+    catalog: &Catalog,
+    sale: &SaleRow,
+    documents: &SaleDocuments,
+    note: &Document,
+    conversion: Conversion,
+) -> Result<DocumentRow> {
+    let parent = corrected_invoice(documents, note)?;
+    if let Some(known) = documents::at_provider(db, &catalog.account, &note.id)? {
+        transitions::document::follow_provider(db, known.id, note)?;
+        return documents::find(db, known.id)?.context("the credit note is no longer recorded");
+    }
+    hand_made::record(db, sale, &hand_made::describe(note, conversion, catalog, company.policy()), parent)
+}
+
+/// `None` for a sale that has no invoice here. A note that does not name its invoice goes to the least credited.
+fn corrected_invoice(documents: &SaleDocuments, note: &Document) -> Result<Option<DocumentId>, Refusal> {
+    let Some(parent) = note.parent_number.as_deref() else {
+        let least_credited = documents.standing_invoices().min_by_key(|invoice| documents.notes_on(invoice.id).count());
+        return Ok(least_credited.map(|invoice| invoice.id));
+    };
+    match documents.standing_invoices().find(|invoice| invoice.step.number() == Some(parent)) {
+        Some(invoice) => Ok(Some(invoice.id)),
+        None if documents.has_standing_invoice() => {
+            Err(Refusal::CreditOfOtherInvoice { number: note.number.clone().unwrap_or_default() })
+        }
+        None => Ok(None),
+    }
 }

@@ -12,7 +12,10 @@ const MAX_LOOKS: u32 = 5;
 
 /// The provider's own bytes, unaltered: they may be signed.
 pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u8>> {
-    let id = document.provider_id.as_deref().filter(|_| !document.is_open()).ok_or(Refusal::PdfOfDraft)?;
+    if document.is_open() {
+        return Err(Refusal::PdfOfDraft.into());
+    }
+    let id = document.provider_id()?;
     if document.account != company.catalog()?.account {
         return Err(Refusal::OtherAccount.into());
     }

@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use crate::app::App;
+use crate::job_kind::JobKind;
 use crate::queue::jobs;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::events;
 use crate::store::review::findings;
 use crate::store::{CompanyId, FindingId, SERVER};
-use crate::work::JobKind;
 
 pub fn explain(app: &App, actor: &str, id: FindingId, note: &str) -> Result<()> {
     let note = super::note(note)?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{companies, replace, review, series, taxes};
+use super::{companies, decisions, links, replace, review, series, taxes};
 use crate::app::{App, Company};
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
 use crate::refusal::Refusal;
@@ -29,9 +29,11 @@ pub enum Step {
     Decide { decisions: Box<Decisions>, for_customer: bool },
     Replace { decisions: Box<Decisions>, for_customer: bool },
     UndoDecisions,
-    Confirm { send_again: bool },
+    Confirm,
+    SkipFollowUp,
     TakePayment,
     Exclude { note: String },
+    Unlink,
 }
 
 impl Setting {
@@ -42,20 +44,53 @@ impl Setting {
             Self::DefaultExemption(code) => policy.default_exemption = Some(code),
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
-            Self::DefaultTax(default_tax) => policy.set_default_tax(default_tax),
+            Self::DefaultTax(default) => policy.set_default_tax(default),
         }
     }
 
     fn save(self, app: &App, actor: &str, company: &Company) -> Result<()> {
         match self {
-            Self::Rule(rule) => taxes::save_rule(app, actor, company, rule),
-            Self::Series { year, name } => series::choose(app, actor, company, Some(year), &name),
+            Self::Rule(rule) => taxes::save_rule(app, actor, company, rule)?,
+            Self::Series { year, name } => series::choose(app, actor, company, Some(year), &name)?,
             setting => companies::update(app, actor, company.id, "default_saved", |settings| {
                 setting.change(&mut settings.policy);
                 Ok(())
-            }),
+            })?,
+        };
+        Ok(())
+    }
+}
+
+impl Step {
+    /// Whether it can lead to a document for this sale, so that a person must see that document first.
+    pub fn may_issue(&self, sale: &SaleRow) -> bool {
+        match self {
+            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp => false,
+            Self::UndoDecisions => decisions::undoing_plans_again(sale),
+            Self::Retry | Self::Confirm => !sale.state.request().is_some_and(|request| request.issues_nothing()),
+            Self::Decide { .. } | Self::Replace { .. } | Self::TakePayment => true,
         }
-        .map(drop)
+    }
+
+    fn apply(self, app: &App, actor: &str, company: &Company, sale: &SaleRow) -> Result<()> {
+        let id = sale.id;
+        let seen = Some(sale.version);
+        match self {
+            Self::Retry => _ = review::retry(app, actor, id, seen)?,
+            Self::Decide { decisions, for_customer } => {
+                decisions::decide(app, actor, id, seen, *decisions, for_customer)?
+            }
+            Self::Replace { decisions, for_customer } => {
+                replace::replace(app, actor, company, sale, seen, *decisions, for_customer)?
+            }
+            Self::UndoDecisions => decisions::undo(app, actor, id, seen)?,
+            Self::Confirm => review::confirm(app, actor, id, seen)?,
+            Self::SkipFollowUp => review::skip_follow_up(app, actor, id, seen)?,
+            Self::TakePayment => review::take_payment(app, actor, id, seen)?,
+            Self::Exclude { note } => _ = review::exclude(app, actor, id, seen, &note)?,
+            Self::Unlink => links::unlink(app, actor, id, seen)?,
+        }
+        Ok(())
     }
 }
 
@@ -63,40 +98,28 @@ impl Fix {
     /// The company's policy as it would be afterwards.
     pub fn policy(&self, company: &Company) -> Result<Policy, Refusal> {
         let mut policy = company.policy().clone();
-        self.setting.clone().into_iter().for_each(|setting| setting.change(&mut policy));
-        policy.check().map(|()| policy)
+        if let Some(setting) = self.setting.clone() {
+            setting.change(&mut policy);
+        }
+        policy.check()?;
+        Ok(policy)
     }
 
-    pub fn decisions(&self) -> Decisions {
+    /// What it adds to a sale's decisions. `None` when it withdraws them all.
+    pub fn added_decisions(&self) -> Option<Decisions> {
         match &self.step {
-            Step::Decide { decisions, .. } | Step::Replace { decisions, .. } => (**decisions).clone(),
-            _ => Decisions::default(),
+            Step::Decide { decisions, .. } | Step::Replace { decisions, .. } => Some((**decisions).clone()),
+            Step::UndoDecisions => None,
+            _ => Some(Decisions::default()),
         }
     }
 
-    /// Each sale comes with the version that the person saw. Those that changed since are left alone, so a repeat
-    /// does nothing. Returns how many were acted on; if none could be, the first refusal.
-    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[(SaleRow, i64)]) -> Result<usize> {
-        let unchanged: Vec<&SaleRow> =
-            sales.iter().filter(|(sale, seen)| sale.version == *seen).map(|(sale, _)| sale).collect();
-        if let Some(setting) = self.setting.filter(|_| !unchanged.is_empty()) {
+    /// Each sale is as the person saw it. Those that have changed since are left alone, so a repeat does nothing.
+    /// Returns how many were acted on; if none could be, the first refusal.
+    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[SaleRow]) -> Result<usize> {
+        if let Some(setting) = self.setting {
             setting.save(app, actor, company)?;
         }
-        super::for_each(unchanged, |sale| {
-            let (id, seen) = (sale.id, Some(sale.version));
-            match self.step.clone() {
-                Step::Retry => review::retry(app, actor, id, seen).map(drop),
-                Step::Decide { decisions, for_customer } => {
-                    review::decide(app, actor, id, seen, *decisions, for_customer)
-                }
-                Step::Replace { decisions, for_customer } => {
-                    replace::replace(app, actor, company, sale, seen, *decisions, for_customer)
-                }
-                Step::UndoDecisions => review::undo_decisions(app, actor, id, seen),
-                Step::Confirm { send_again } => review::confirm(app, actor, id, seen, send_again),
-                Step::TakePayment => review::take_payment(app, actor, id, seen),
-                Step::Exclude { note } => review::exclude(app, actor, id, seen, &note),
-            }
-        })
+        super::for_each(sales, |sale| self.step.clone().apply(app, actor, company, sale))
     }
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::offboarding;
 use crate::clock::Clock;
+use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::{audit, users};
 use crate::store::database::keys;
@@ -14,7 +15,6 @@ use crate::store::review::findings::{self, FindingKind};
 use crate::store::{CompanyId, Db, Location, SERVER, Store};
 use crate::vault::Vault;
 use crate::words::Args;
-use crate::work::JobKind;
 
 /// The key in use, as text to be saved somewhere else.
 pub fn show(store: &Store, actor: &str) -> Result<String> {

@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use crate::app::App;
+use crate::job_kind::JobKind;
 use crate::mail::{Email, Smtp};
 use crate::refusal::Refusal;
 use crate::store::SERVER;
 use crate::store::access::audit;
 use crate::store::firm::server_settings;
 use crate::words::{Args, Language};
-use crate::work::{JobKind, mailer};
+use crate::work::mailer;
 
 /// An empty password keeps the stored one, which is never sent to another server or for another user.
 pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {

@@ -8,11 +8,13 @@ pub mod close;
 pub mod companies;
 pub mod connections;
 pub mod credits;
+pub mod decisions;
 pub mod doctor;
 pub mod documents;
 pub mod findings;
 pub mod fix;
 pub mod keys;
+pub mod links;
 pub mod mail;
 pub mod offboarding;
 pub mod people;
@@ -23,16 +25,15 @@ pub mod report;
 pub mod review;
 pub mod series;
 pub mod sign_in;
+pub mod start_date;
 pub mod subscriptions;
 pub mod taxes;
 pub mod tokens;
 
 use anyhow::Result;
 
-use crate::app::{App, Company};
-use crate::fiscal::{Document, DocumentKind, DocumentState, text};
+use crate::fiscal::text;
 use crate::refusal::Refusal;
-use crate::work::accounts::is_anothers;
 
 const MAX_NOTE_CHARS: usize = 500;
 
@@ -64,24 +65,4 @@ fn note(typed: &str) -> Result<String, Refusal> {
 /// `seen` is the version on the page that the person acted from. It also makes a double click act once.
 fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
     if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Refusal::ChangedMeanwhile) }
-}
-
-/// The standing document with this number, read from the provider.
-fn read_by_number(app: &App, company: &Company, number: &str, kinds: &[DocumentKind]) -> Result<Document> {
-    let shown = text::fit(&text::clean(number), 60);
-    match company.provider()?.find_by_number(number)? {
-        None => Err(Refusal::DocumentUnknown { number: shown }.into()),
-        Some(document) if is_anothers(app, company, &document)? => {
-            Err(Refusal::DocumentOfAnother { number: shown }.into())
-        }
-        Some(document) if !kinds.contains(&document.kind) => Err(Refusal::DocumentWrongKind { number: shown }.into()),
-        Some(document) if document.state != DocumentState::Final => {
-            Err(Refusal::DocumentCancelled { number: shown }.into())
-        }
-        Some(document) => Ok(document),
-    }
-}
-
-fn euros(cents: crate::fiscal::Cents) -> String {
-    crate::fiscal::money::with_comma(crate::fiscal::money::major(cents, "eur"))
 }

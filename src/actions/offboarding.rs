@@ -8,15 +8,17 @@ use strum::IntoEnumIterator;
 
 use super::report::SaleReport;
 use crate::app::{App, Company, Settings, StripeSettings};
-use crate::fiscal::ReasonCode;
+use crate::fiscal::lifecycle::{CreditEvent, SaleEvent};
 use crate::store::access::{audit, tokens};
+use crate::store::billing::refunds;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{documents, timeline};
 use crate::store::firm::export::{self, Section};
 use crate::store::firm::{companies, erasure};
 use crate::store::{CompanyId, Db};
+use crate::transitions::{self, Author};
 use crate::words::Language;
-use crate::work::{self, requests};
+use crate::work;
 
 /// Writes one JSON object, a record a line, from one snapshot. Returns the number of sales.
 pub fn export(app: &App, actor: &str, company: &Company, mut out: impl Write) -> Result<usize> {
@@ -57,9 +59,9 @@ fn sale_record(db: &Db, sale: SaleRow) -> Result<Value> {
     let mut record = json!(SaleReport::of(db, sale)?);
     record["timeline"] = history.collect();
     for document in record["documents"].as_array_mut().into_iter().flatten() {
-        let same = held
-            .iter()
-            .find(|row| document["provider_id"] == json!(row.provider_id) && document["type"] == json!(row.kind));
+        let same = held.iter().find(|row| {
+            document["provider_id"] == json!(row.step.provider_id()) && document["type"] == json!(row.kind)
+        });
         if let Some(row) = same {
             (document["series"], document["reference"], document["vat"]) =
                 (json!(row.series), json!(row.reference), json!(row.vat));
@@ -84,9 +86,13 @@ pub fn erase(app: &App, actor: &str, company: CompanyId) -> Result<()> {
 /// Stops whatever rests on a decision that is about to be forgotten. Without it the sale could be issued to the wrong
 /// buyer, or issued although a person had linked or excluded it.
 pub(super) fn hold_decided(db: &Db, company: CompanyId) -> Result<()> {
-    let reason = [ReasonCode::OutcomeUnknown.with("step", "decision")];
-    erasure::decided_sales(db, company)?.into_iter().try_for_each(|sale| requests::review(db, sale, &reason, ""))?;
-    erasure::withdraw_approvals(db, company)
+    for sale in erasure::decided_sales(db, company)? {
+        transitions::sale::apply(db, sale, &SaleEvent::DecisionsLost, Author::MACHINE)?;
+    }
+    for refund in refunds::approved(db, company)? {
+        transitions::refund::apply(db, refund.id, &CreditEvent::ApprovalLost, Author::MACHINE)?;
+    }
+    Ok(())
 }
 
 /// Saves the company as inactive and without its secrets, and returns its slug.

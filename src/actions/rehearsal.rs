@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use crate::app::{App, Company};
 use crate::fiscal::rehearsal::Tally;
+use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
-use crate::work::JobKind;
 
 pub const PERIODS: [u16; 3] = [30, 60, 90];
 

@@ -4,51 +4,66 @@ use anyhow::Result;
 
 use super::review;
 use crate::app::{App, Company};
-use crate::fiscal::{Catalog, DocumentKind, Policy, Reason, ReasonCode, TaxRule};
-use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::fiscal::lifecycle::SaleStatus;
+use crate::fiscal::{Catalog, Policy, Reason, Remedy};
+use crate::store::billing::sales::{self, SaleRow};
+
+/// The settings of today, as far as they bear on reasons for review.
+struct Cures<'a> {
+    policy: &'a Policy,
+    catalog: &'a Catalog,
+    /// What the provider's lists still show to be wrong with the settings.
+    still_needed: Vec<Remedy>,
+}
 
 pub fn count(app: &App, company: &Company, catalog: &Catalog) -> Result<usize> {
-    let stuck = app.store.read(|db| sales::open(db, company.id, SaleState::Review))?;
-    Ok(stuck.iter().filter(cured(company, catalog)).count())
+    let cures = Cures::of(company, catalog);
+    let stuck = app.store.read(|db| sales::open(db, company.id, SaleStatus::Review))?;
+    Ok(stuck.iter().filter(|sale| cures.release(sale)).count())
 }
 
 /// Returns how many.
 pub fn release(app: &App, actor: &str, company: &Company) -> Result<usize> {
     let catalog = company.catalog()?;
-    let is_cured = cured(company, &catalog);
-    review::retry_all(app, actor, company.id, |sale| is_cured(&sale))
+    let cures = Cures::of(company, &catalog);
+    review::retry_all(app, actor, company.id, |sale| cures.release(sale))
 }
 
-fn cured(company: &Company, catalog: &Catalog) -> impl Fn(&&SaleRow) -> bool {
-    let unusable = super::companies::unusable(company, catalog);
-    move |sale| {
-        let is_gone = |reason| is_gone(reason, company.policy(), catalog, &unusable);
-        !sale.reasons.is_empty() && sale.reasons.iter().all(is_gone)
+impl<'a> Cures<'a> {
+    fn of(company: &'a Company, catalog: &'a Catalog) -> Self {
+        let still_needed = super::companies::unusable(company, catalog).iter().flat_map(Reason::remedies).collect();
+        Self { policy: company.policy(), catalog, still_needed }
     }
-}
 
-/// As far as the reason itself tells. The planner has the last word.
-fn is_gone(reason: &Reason, policy: &Policy, catalog: &Catalog, unusable: &[Reason]) -> bool {
-    match reason.code {
-        ReasonCode::TaxUnmapped => {
-            let missing = TaxRule::condition_missing(reason);
-            policy.taxes.iter().any(|rule| rule.may_cover(&missing))
+    fn release(&self, sale: &SaleRow) -> bool {
+        sale.state.reasons().iter().all(|reason| reason.remedies().iter().any(|remedy| self.is_applied(remedy)))
+    }
+
+    /// As far as the settings tell. The planner has the last word.
+    fn is_applied(&self, remedy: &Remedy) -> bool {
+        let policy = self.policy;
+        match remedy {
+            Remedy::SaveRule { condition } => policy.taxes.iter().any(|rule| rule.may_cover(condition)),
+            Remedy::MendRule { .. } => !self.still_needed.contains(remedy),
+            Remedy::StateTax { product } => {
+                let mut defaults = policy.standing_taxes.iter();
+                policy.default_exemption.is_some()
+                    || defaults.any(|tax| tax.product.is_none() || tax.product == *product)
+            }
+            Remedy::ChooseSeries { year, kind } => {
+                policy.series_name(*year).is_some_and(|name| self.catalog.usable_series(name, *kind).is_some())
+            }
+            Remedy::SetDescription => policy.default_description.is_some(),
+            Remedy::ChooseAmount { is_customer_balance } => *is_customer_balance && policy.customer_balance.is_some(),
+            // These are decided sale by sale.
+            Remedy::TypeExchangeRate
+            | Remedy::EditLines
+            | Remedy::CorrectBuyer
+            | Remedy::IssueToFinalConsumer
+            | Remedy::IssueAnyway
+            | Remedy::TakePayment
+            | Remedy::Confirm
+            | Remedy::Replace => false,
         }
-        ReasonCode::TaxMissing => {
-            let products = policy.standing_taxes.iter().map(|default_tax| default_tax.product.as_deref());
-            let mut fitting = products.filter(|product| product.is_none() || *product == reason.arg("product"));
-            policy.default_exemption.is_some() || fitting.next().is_some()
-        }
-        ReasonCode::TaxMappingInvalid => unusable.iter().all(|still| still.cause() != reason.cause()),
-        ReasonCode::SeriesMissing => {
-            let kind = reason.arg("kind").and_then(|kind| kind.parse::<DocumentKind>().ok());
-            let name = reason.arg("year").and_then(|year| policy.series_name(year.parse().ok()?));
-            name.zip(kind).is_some_and(|(name, kind)| catalog.usable_series(name, kind).is_some())
-        }
-        ReasonCode::DescriptionMissing => policy.default_description.is_some(),
-        ReasonCode::PaidDiffers => {
-            policy.customer_balance.is_some() && reason.arg("settlement") == Some("customer_balance")
-        }
-        _ => false,
     }
 }

@@ -1,27 +1,38 @@
-//! Replacing a document, most often for a wrong or late NIF. The original must first be cancelled or fully
+//! Replacing an invoice, most often for a wrong or late NIF. The original must first be cancelled or fully
 //! credited at the provider, by a person. The sale keeps the whole chain.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::ToSpan;
 
-use super::review::{act, check_decisions, keep_for_customer};
+use super::decisions;
+use super::review::act;
 use crate::app::{App, Company};
-use crate::fiscal::{Cents, Decisions, Document, DocumentKind, DocumentState};
-use crate::provider::Search;
+use crate::fiscal::lifecycle::SaleEvent;
+use crate::fiscal::{Catalog, Cents, Decisions, Document, DocumentKind, DocumentState};
+use crate::provider::{Provider, Search};
 use crate::refusal::Refusal;
-use crate::store::billing::documents::{self, Step};
-use crate::store::billing::sales::{self, SaleRow};
+use crate::store::Db;
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::TimelineEvent;
-use crate::work::issuing::record::{self, ByHand};
-use crate::work::{credit, requests};
+use crate::transitions::hand_made::{self, Conversion};
+use crate::transitions::{self, Author, document};
 
 /// One of the sale's invoices, as the provider shows it now.
 pub struct Original {
     pub invoice: Document,
     pub credit_notes: Vec<Document>,
+    receipts: Vec<Document>,
 }
 
 impl Original {
+    fn read(provider: &dyn Provider, kind: DocumentKind, id: &str) -> Result<Self> {
+        let invoice = provider.read(kind, id)?.ok_or(Refusal::OriginalNotShown)?;
+        let credit_notes = provider.credit_notes(&invoice)?;
+        let receipts = if kind == DocumentKind::FT { provider.receipts(&invoice)? } else { Vec::new() };
+        Ok(Self { invoice, credit_notes, receipts })
+    }
+
     pub fn credited(&self) -> Cents {
         self.credit_notes.iter().filter(|note| note.state == DocumentState::Final).map(|note| note.total).sum()
     }
@@ -32,77 +43,87 @@ impl Original {
     }
 }
 
-/// Every issued document that stands for the sale, or that carries its reference.
+/// The sale's issued invoices. Where none is recorded, those at the provider that carry its reference.
 pub fn originals(app: &App, company: &Company, sale: &SaleRow) -> Result<Vec<Original>> {
-    let (provider, account) = (company.provider()?, company.catalog()?.account.clone());
-    let mut known = app.store.read(|db| documents::of_sale(db, sale.id))?;
-    known.retain(|row| row.kind.is_invoice() && !row.is_open() && !row.replaced);
-    if known.iter().any(|row| row.account != account) {
-        return Err(Refusal::OtherAccount.into());
+    let provider = company.provider()?;
+    let catalog = company.catalog()?;
+    let documents = app.store.read(|db| documents::of_sale(db, sale.id))?;
+    let mut originals = Vec::new();
+    for invoice in documents.current_invoices().filter(|invoice| !invoice.is_open()) {
+        if invoice.account != catalog.account {
+            return Err(Refusal::OtherAccount.into());
+        }
+        originals.push(Original::read(provider, invoice.kind, invoice.provider_id()?)?);
     }
-    let mut ids: Vec<_> = known.into_iter().filter_map(|row| Some((row.kind, row.provider_id?))).collect();
-    if ids.is_empty() {
-        let search = Search {
-            reference: &sale.reference(),
-            kinds: DocumentKind::INVOICES,
-            since: sale.paid_on - 1.day(),
-            thorough: true,
-        };
-        ids.extend(
-            provider
-                .find(&search)?
-                .into_iter()
-                .filter(|it| it.state != DocumentState::Draft)
-                .map(|it| (it.kind, it.id)),
-        );
+    if !originals.is_empty() {
+        return Ok(originals);
     }
-    let original = |(kind, id): (DocumentKind, String)| {
-        let invoice = provider.read(kind, &id)?.context("the provider no longer shows the document")?;
-        Ok(Original { credit_notes: provider.credit_notes(&invoice)?, invoice })
-    };
-    ids.into_iter().map(original).collect()
+    let since = sale.tax_point - 1.day();
+    let search = Search { reference: &sale.reference(), kinds: DocumentKind::INVOICES, since, thorough: true };
+    for found in provider.find(&search)?.iter().filter(|found| found.state != DocumentState::Draft) {
+        originals.push(Original::read(provider, found.kind, &found.id)?);
+    }
+    Ok(originals)
 }
 
-/// Issues a new document for the sale, with these decisions added, once the provider shows the old ones void.
+/// Issues a new invoice for the sale, with these decisions added, once the provider shows the old ones void.
 pub fn replace(
     app: &App,
     actor: &str,
     company: &Company,
     sale: &SaleRow,
     seen: Option<i64>,
-    decisions: Decisions,
+    added: Decisions,
     for_customer: bool,
 ) -> Result<()> {
-    let decisions = Decisions { decided_by: actor.to_owned(), ..check_decisions(sale, decisions)? };
-    let (catalog, originals) = (company.catalog()?, originals(app, company, sale)?);
+    let catalog = company.catalog()?;
+    let originals = originals(app, company, sale)?;
     if originals.is_empty() {
         return Err(Refusal::NothingToReplace.into());
     }
     if let Some(standing) = originals.iter().find(|original| !original.is_void()) {
         return Err(Refusal::OriginalStands { number: standing.invoice.number.clone().unwrap_or_default() }.into());
     }
-    act(app, actor, (sale.id, seen.or(Some(sale.version))), "sale_replaced", |db, sale, known| {
-        if known.iter().any(|row| row.is_open() && row.kind != DocumentKind::RC) {
+    // The provider was read for this version of the sale.
+    let seen = seen.unwrap_or(sale.version);
+    act(app, actor, sale.id, Some(seen), "sale_replaced", |db, sale| {
+        sale.state.permits(&SaleEvent::Replaced)?;
+        if documents::of_sale(db, sale.id)?.iter().any(|row| row.is_open() && row.kind != DocumentKind::RC) {
             return Err(Refusal::DraftUnderWay.into());
         }
-        for Original { invoice, credit_notes } in &originals {
-            let mut row = match documents::at_provider(db, &catalog.account, &invoice.id)? {
-                Some(row) => row,
-                None => ByHand::new(company, &catalog, invoice, (sale.total, invoice.total)).save(db, sale, None)?,
-            };
-            credit::record_credit_notes(db, company, &catalog, sale, &row, credit_notes)?;
-            if invoice.state == DocumentState::Cancelled && row.step != Step::Cancelled {
-                record::cancelled(db, &mut row)?;
-            }
-            TimelineEvent::Replaced
-                .note()
-                .by(actor)
-                .with("document", row.number.unwrap_or_default())
-                .add(db, sale.id)?;
+        let mut rows = Vec::new();
+        for original in &originals {
+            rows.push(record_original(db, company, &catalog, sale, original)?);
         }
-        requests::retire(db, sale)?;
-        keep_for_customer(db, sale, &decisions, for_customer)?;
-        sales::add_decisions(db, sale.id, decisions)?;
-        requests::resume(db, sale)
+        document::retire(db, sale)?;
+        for (row, original) in rows.iter().zip(&originals) {
+            // It is marked as replaced first, so that its cancellation does not send the sale to review.
+            document::follow_provider(db, row.id, &original.invoice)?;
+            hand_made::record_receipts(db, row.id, &original.receipts)?;
+            TimelineEvent::Replaced.entry().by(Some(actor)).with("document", row.name()).add(db, sale.id)?;
+        }
+        decisions::store(db, actor, sale, added, for_customer)?;
+        transitions::sale::apply(db, sale.id, &SaleEvent::Replaced, Author::person(actor))
     })
+}
+
+/// Makes sure that the original and its credit notes are on record.
+fn record_original(
+    db: &Db,
+    company: &Company,
+    catalog: &Catalog,
+    sale: &SaleRow,
+    original: &Original,
+) -> Result<DocumentRow> {
+    let Original { invoice, credit_notes, .. } = original;
+    let row = match documents::at_provider(db, &catalog.account, &invoice.id)? {
+        Some(row) if row.sale_id == sale.id => row,
+        Some(row) => return Err(Refusal::DocumentTaken { number: row.name().to_owned() }.into()),
+        None => {
+            let conversion = Conversion { amount: sale.total, euros: invoice.total };
+            hand_made::record(db, sale, &hand_made::describe(invoice, conversion, catalog, company.policy()), None)?
+        }
+    };
+    hand_made::record_credit_notes(db, sale, &row, credit_notes, catalog, company.policy())?;
+    Ok(row)
 }

@@ -5,23 +5,25 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::fiscal::{Cents, DocumentKind, DocumentState, ReasonCode, Source};
+use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use crate::fiscal::{Cents, DocumentKind, DocumentState, ReasonCode, Reversal, Source};
 use crate::store::Db;
-use crate::store::billing::documents;
-use crate::store::billing::refunds::{self, Credit};
-use crate::store::billing::sales::{SaleRow, SaleState};
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::refunds;
+use crate::store::billing::sales::SaleRow;
 
 #[derive(Serialize)]
 pub struct SaleReport {
     pub id: String,
     pub source: Source,
     pub payments: Vec<String>,
-    pub paid_at: Timestamp,
+    pub tax_point: Date,
+    pub paid_at: Option<Timestamp>,
     pub currency: String,
     pub total: Cents,
     pub tax: Cents,
     pub refunded: Cents,
-    pub state: SaleState,
+    pub state: SaleStatus,
     pub reasons: Vec<ReasonCode>,
     pub documents: Vec<DocumentReport>,
     pub refunds: Vec<ReversalReport>,
@@ -48,55 +50,54 @@ pub struct ReversalReport {
     pub amount: Cents,
     pub status: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub credit: Option<Credit>,
+    pub credit: Option<CreditStatus>,
 }
 
 impl SaleReport {
     pub fn of(db: &Db, sale: SaleRow) -> Result<Self> {
-        let document = |row: documents::DocumentRow| {
-            let (kind, date, total, tax, replaced) = (row.kind, row.date, row.total, row.tax, row.replaced);
-            let state = row.state()?;
-            Some(DocumentReport {
-                kind,
-                state,
-                provider_id: row.provider_id?,
-                number: row.number,
-                date,
-                total,
-                tax,
-                replaced,
-            })
-        };
-        let reversal = |it: crate::fiscal::Reversal, credit| ReversalReport {
-            id: it.id,
-            amount: it.amount,
-            status: it.status,
-            credit,
-        };
         let refunds = refunds::of_sale(db, sale.id)?;
-        let mut reasons: Vec<ReasonCode> = sale.reasons.iter().map(|reason| reason.code).collect();
-        reasons.dedup();
+        let disputes = refunds::disputes_of_sale(db, sale.id)?;
+        let succeeded = refunds.iter().filter(|refund| refund.stripe.succeeded());
         Ok(Self {
-            refunded: refunds
-                .iter()
-                .filter(|refund| refund.stripe.succeeded())
-                .map(|refund| refund.stripe.amount)
-                .sum(),
-            documents: documents::of_sale(db, sale.id)?.into_iter().filter_map(document).collect(),
-            refunds: refunds.into_iter().map(|refund| reversal(refund.stripe, Some(refund.credit))).collect(),
-            disputes: refunds::disputes_of_sale(db, sale.id)?
+            refunded: succeeded.map(|refund| refund.stripe.amount).sum(),
+            documents: documents::of_sale(db, sale.id)?.iter().filter_map(DocumentReport::of).collect(),
+            refunds: refunds
                 .into_iter()
-                .map(|dispute| reversal(dispute, None))
+                .map(|refund| ReversalReport::of(refund.stripe, Some(refund.credit.status())))
                 .collect(),
+            disputes: disputes.into_iter().map(|dispute| ReversalReport::of(dispute, None)).collect(),
+            state: sale.status(),
+            reasons: sale.state.reason_codes(),
             id: sale.stripe_id,
             source: sale.source,
             payments: sale.payments,
+            tax_point: sale.tax_point,
             paid_at: sale.paid_at,
             currency: sale.currency,
             total: sale.total,
             tax: sale.tax,
-            state: sale.state,
-            reasons,
         })
+    }
+}
+
+impl DocumentReport {
+    /// `None` while nothing of it is known to exist at the provider.
+    fn of(row: &DocumentRow) -> Option<Self> {
+        Some(Self {
+            kind: row.kind,
+            state: row.step.state()?,
+            provider_id: row.step.provider_id()?.to_owned(),
+            number: row.step.number().map(str::to_owned),
+            date: row.date,
+            total: row.total,
+            tax: row.tax,
+            replaced: row.replaced,
+        })
+    }
+}
+
+impl ReversalReport {
+    fn of(reversal: Reversal, credit: Option<CreditStatus>) -> Self {
+        Self { id: reversal.id, amount: reversal.amount, status: reversal.status, credit }
     }
 }

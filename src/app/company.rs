@@ -11,12 +11,14 @@ use parking_lot::Mutex;
 
 use super::{App, Platform, Settings, Traffic};
 use crate::clock::Clock;
+use crate::fiscal::scope::FormerScope;
 use crate::fiscal::{Catalog, Party, Policy, buyer, tax_id};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{AdapterCache, Connection, Provider, ProviderDeps, RateLimiter};
 use crate::store::firm::companies::{self, CompanyRow};
 use crate::store::{CompanyId, Store};
 use crate::stripe::Stripe;
+use crate::vault::Secret;
 use crate::vault::{Hash, HashKey};
 
 const CATALOG_LIFETIME: Duration = Duration::from_secs(3600);
@@ -25,6 +27,8 @@ pub struct Company {
     pub id: CompanyId,
     pub revision: i64,
     pub settings: Settings,
+    /// What its earlier settings left to something else.
+    pub former_scopes: Vec<FormerScope>,
     pub stripe: Stripe,
     /// Live or test mode; unknown while there is no key.
     pub live: Option<bool>,
@@ -34,7 +38,9 @@ pub struct Company {
     pub accounts_checked: AtomicBool,
     /// Held while its webhook endpoint is being created.
     pub creating_endpoint: Arc<Mutex<()>>,
-    provider: Option<Box<dyn Provider>>,
+    /// The key that `stripe` uses. Under Connect it is the platform's, and changes without the company's revision.
+    stripe_key: Secret,
+    provider: Option<Arc<dyn Provider>>,
     catalog: Mutex<Option<(Timestamp, Arc<Catalog>)>>,
     hash_key: HashKey,
     clock: Clock,
@@ -66,6 +72,12 @@ impl Company {
             clock: clock.clone(),
             extra_hosts: app.config.extra_provider_hosts.clone(),
         };
+        // A second adapter for the same account could renew its token at the same time as the first.
+        let provider = match earlier {
+            Some(earlier) if earlier.settings.has_same_provider(&settings) => earlier.provider.clone(),
+            _ => settings.provider.as_ref().map(|connection| connection.open(deps).into()),
+        };
+        let stripe_key = settings.stripe.access(platform).key;
         let stripe = Stripe::new(
             traffic.clone(),
             app.config.stripe_url.clone(),
@@ -77,7 +89,9 @@ impl Company {
             revision: row.revision,
             live: stripe.live(),
             stripe,
-            provider: settings.provider.as_ref().map(|connection| connection.open(deps)),
+            stripe_key,
+            provider,
+            former_scopes: row.former_scopes,
             settings,
             rate_limiter,
             traffic,
@@ -95,9 +109,25 @@ impl Company {
         let settings = Settings { active: false, ..settings };
         settings.check(directory.platform.as_ref(), &app.config.extra_provider_hosts)?;
         let (settings, secrets) = settings.split();
-        let row =
-            CompanyRow { id: self.id, revision: self.revision, settings, secrets, hash_key: self.hash_key.clone() };
+        let row = CompanyRow {
+            id: self.id,
+            revision: self.revision,
+            settings,
+            secrets,
+            hash_key: self.hash_key.clone(),
+            former_scopes: Vec::new(),
+        };
         Self::load(app, row, directory.platform.as_ref(), None)
+    }
+
+    pub(super) fn is_current(&self, revision: i64, platform: Option<&Platform>) -> bool {
+        self.revision == revision && self.stripe_key.expose() == self.settings.stripe.access(platform).key.expose()
+    }
+
+    /// Whether an exclusion that it once had is gone.
+    pub fn has_removed_an_exclusion(&self) -> bool {
+        let mut former = self.former_scopes.iter().flat_map(|scope| &scope.exclusions);
+        former.any(|exclusion| !self.policy().exclusions.contains(exclusion))
     }
 
     pub fn policy(&self) -> &Policy {
@@ -159,6 +189,15 @@ impl Company {
 
     pub fn email_hash(&self, email: &str) -> Hash {
         self.hash_key.hash(&format!("email {}", buyer::email_key(email)))
+    }
+}
+
+impl Settings {
+    /// Whether both name the same provider account, with the same credentials and options.
+    pub fn has_same_provider(&self, other: &Self) -> bool {
+        let (shown, secrets) = self.split();
+        let (other_shown, other_secrets) = other.split();
+        shown["provider"] == other_shown["provider"] && secrets["provider"] == other_secrets["provider"]
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod company;
 mod config;
+mod directory;
 mod json;
 mod recent;
 mod settings;
+mod stored;
 mod traffic;
 
 use std::collections::HashMap;
@@ -16,6 +18,7 @@ use parking_lot::{Mutex, RwLock};
 
 pub use company::Company;
 pub use config::Config;
+pub use directory::Directory;
 pub use json::parse_json;
 pub use settings::{Platform, Settings, StripeSettings};
 pub use traffic::Traffic;
@@ -24,7 +27,7 @@ use crate::clock::Clock;
 use crate::net::{Http, Transport};
 use crate::refusal::Refusal;
 use crate::store::billing::events::IgnoredDelivery;
-use crate::store::firm::{companies, server_settings};
+use crate::store::firm::server_settings;
 use crate::store::{CompanyId, Location, Store};
 
 pub struct App {
@@ -39,30 +42,6 @@ pub struct App {
     /// Counted here and saved in batches, so that a stranger's requests cannot force a sync each.
     pub ignored_deliveries: Mutex<HashMap<(CompanyId, IgnoredDelivery), i64>>,
     directory: RwLock<Arc<Directory>>,
-}
-
-/// The settings as of one revision.
-#[derive(Default)]
-pub struct Directory {
-    revision: i64,
-    /// By name.
-    pub companies: Vec<Arc<Company>>,
-    pub platform: Option<Platform>,
-    by_slug: HashMap<String, Arc<Company>>,
-}
-
-impl Directory {
-    pub fn by_slug(&self, slug: &str) -> Option<&Arc<Company>> {
-        self.by_slug.get(slug)
-    }
-
-    pub fn by_id(&self, id: CompanyId) -> Option<&Arc<Company>> {
-        self.companies.iter().find(|company| company.id == id)
-    }
-
-    pub fn by_connect_account(&self, account: &str) -> Option<&Arc<Company>> {
-        self.companies.iter().find(|company| company.settings.stripe.connect_account.as_deref() == Some(account))
-    }
 }
 
 impl App {
@@ -95,27 +74,14 @@ impl App {
         self.directory.read().clone()
     }
 
-    /// The directory, brought up to date. A company whose settings are unchanged keeps its caches.
+    /// The directory, brought up to date.
     pub fn refresh(&self) -> Result<Arc<Directory>> {
         let known = self.directory();
         let fresh = self.store.read(|db| {
-            let revision = server_settings::revision(db)?;
-            if revision == known.revision {
+            if server_settings::revision(db)? == known.revision {
                 return Ok(None);
             }
-            let platform: Option<Platform> = server_settings::get(db, Platform::NAME)?;
-            let mut companies = Vec::new();
-            for (id, company_revision) in companies::revisions(db)? {
-                let earlier = known.by_id(id);
-                companies.push(match earlier {
-                    Some(same) if same.revision == company_revision && !same.settings.stripe.is_connect() => {
-                        same.clone()
-                    }
-                    _ => Arc::new(Company::load(self, companies::get(db, id)?, platform.as_ref(), earlier)?),
-                });
-            }
-            let by_slug = companies.iter().map(|company| (company.settings.slug.clone(), company.clone())).collect();
-            Ok(Some(Directory { revision, companies, platform, by_slug }))
+            Directory::load(db, self, &known).map(Some)
         })?;
         let Some(fresh) = fresh else { return Ok(known) };
         let mut directory = self.directory.write();
@@ -130,7 +96,12 @@ impl App {
     }
 
     pub fn company_by_slug(&self, slug: &str) -> Result<Arc<Company>> {
-        let company = self.refresh()?.by_slug(&slug.trim().to_lowercase()).cloned();
+        let directory = self.refresh()?;
+        let wanted = slug.trim().to_lowercase();
+        if let Some(company) = directory.unreadable_by_slug(&wanted) {
+            return Err(Refusal::SettingsUnreadable { slug: wanted, cause: company.cause.clone() }.into());
+        }
+        let company = directory.by_slug(&wanted).cloned();
         Ok(company.ok_or_else(|| Refusal::CompanyUnknown { slug: slug.trim().to_owned() })?)
     }
 }

@@ -10,6 +10,7 @@ use clap::Subcommand;
 
 use super::output::{read_json, table};
 use super::{ACTOR, Context};
+use crate::actions::companies::Saved;
 use crate::actions::companies::{self, Checkup};
 use crate::actions::offboarding;
 use crate::store::NewFile;
@@ -57,12 +58,21 @@ impl CompanyCommand {
         match self {
             Self::Apply { file } => {
                 let given = read_json(&file)?;
-                let company = companies::apply(&*context.open_or_create()?, ACTOR, given)?;
+                let Saved { company, skipped } = companies::apply(&*context.open_or_create()?, ACTOR, given)?;
                 let settings = &company.settings;
                 let state = if settings.active { "active" } else { "inactive" };
                 let path =
                     if settings.stripe.is_connect() { "-connect".to_owned() } else { format!("/{}", settings.slug) };
-                context.done(format!("Saved {} ({state}). Its webhooks go to /webhooks/stripe{path}", settings.slug))
+                let mut text = format!("Saved {} ({state}). Its webhooks go to /webhooks/stripe{path}", settings.slug);
+                if !skipped.is_empty() {
+                    let ids: Vec<&str> = skipped.iter().map(|sale| sale.stripe_id.as_str()).collect();
+                    text.push_str(&format!(
+                        "
+The later start date skips these waiting sales: {}",
+                        ids.join(", ")
+                    ));
+                }
+                context.done(text)
             }
             Self::Rehearse(rehearse) => rehearse.run(context),
             Self::Show { slug } => {

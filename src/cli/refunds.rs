@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use super::{ACTOR, Context};
-use crate::actions::credits;
+use crate::actions::credits::{self, Approved, Consent};
 use crate::app::App;
 use crate::fiscal::{Cents, money};
 use crate::refusal::Refusal;
@@ -20,17 +20,24 @@ pub enum RefundsCommand {
         /// Printed on the credit note
         #[arg(long, default_value = credits::USUAL_REASON)]
         reason: String,
-        /// The euros to credit on each line of the invoice, in order, instead of the proposed split
+        /// The euros to credit on each line of each invoice, in order, instead of the proposed split
         #[arg(long, value_name = "EUROS", num_args = 1.., value_parser = |text: &str| money::parse_amount(text, "eur"))]
         split: Option<Vec<Cents>>,
+        /// A credit note made by hand for this sale that is not for this refund. Can be repeated
+        #[arg(long, value_name = "NUMBER")]
+        unrelated: Vec<String>,
+        /// Credit what is left of the invoice, although the refund is larger
+        #[arg(long)]
+        accept_shortfall: bool,
     },
-    /// Record a credit note made by hand as the refund's
+    /// Record credit notes made by hand as the refund's
     Link {
         #[command(flatten)]
         target: Target,
         /// Such as "NC WEB/3"
-        number: String,
-        /// Even if its total is not the refund's
+        #[arg(required = true)]
+        numbers: Vec<String>,
+        /// Even if their total is not the refund's
         #[arg(long)]
         accept_difference: bool,
     },
@@ -63,22 +70,27 @@ impl Target {
 impl RefundsCommand {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let app = &*context.open()?;
-        context.done(match self {
-            Self::Approve { target, reason, split } => {
-                match credits::approve(app, ACTOR, target.find(app)?, None, split, &reason)? {
-                    true => "The credit note is queued.",
-                    false => "It was approved already, so nothing was done.",
+        match self {
+            Self::Approve { target, reason, split, unrelated, accept_shortfall } => {
+                let consent = Consent { reason, split, unrelated_notes: unrelated, accept_shortfall };
+                match credits::approve(app, ACTOR, target.find(app)?, None, &consent)? {
+                    Approved::Queued => context.done("The credit note is queued."),
+                    Approved::Already => context.done("It was approved already, so nothing was done."),
                 }
             }
-            Self::Link { target, number, accept_difference } => {
+            Self::Link { target, numbers, accept_difference } => {
                 let company = app.company_by_slug(&target.company)?;
-                credits::link(app, ACTOR, &company, target.find(app)?, None, &number, accept_difference)
-                    .map(|()| "Linked.")?
+                credits::link(app, ACTOR, &company, target.find(app)?, None, &numbers.join(","), accept_difference)?;
+                context.done("Linked.")
             }
             Self::Dismiss { target, reason } => {
-                credits::dismiss(app, ACTOR, target.find(app)?, None, &reason).map(|()| "Dismissed.")?
+                credits::dismiss(app, ACTOR, target.find(app)?, None, &reason)?;
+                context.done("Dismissed.")
             }
-            Self::Reopen(target) => credits::reopen(app, ACTOR, target.find(app)?, None).map(|()| "Reopened.")?,
-        })
+            Self::Reopen(target) => {
+                credits::reopen(app, ACTOR, target.find(app)?, None)?;
+                context.done("Reopened.")
+            }
+        }
     }
 }

@@ -41,9 +41,11 @@ fn describe(Rehearsal { days, stage, tally, .. }: &Rehearsal) -> String {
         Stage::Failed(args) => format!("Not finished. {}", Language::En.say("failure", args)),
         _ => "Still running.".to_owned(),
     };
-    let reasons = tally.stops.iter().chain(&tally.skips).map(|(reason, count)| (reason.say(Language::En), count));
+    let stops = tally.stops.iter().map(|(reason, count)| (reason.say(Language::En), count));
+    let skips = tally.skips.iter().map(|(reason, count)| (reason.say(Language::En), count));
     let issued = (format!("Would be issued, for {}", amount(tally.total(), "eur")), &tally.issued);
-    let outcomes = [issued].into_iter().chain(reasons).chain([("Could not be read".to_owned(), &tally.unreadable)]);
+    let outcomes =
+        [issued].into_iter().chain(stops).chain(skips).chain([("Could not be read".to_owned(), &tally.unreadable)]);
     let rows = outcomes.filter(|(_, count)| count.sales > 0);
     let rows = rows.map(|(outcome, count)| [count.sales.to_string(), count.examples[0].clone(), outcome]);
     let cases = tally.cases.iter().map(|(case, count)| [case.to_string(), count.sales.to_string()]);

@@ -11,12 +11,14 @@ use clap::{Args, Subcommand};
 use super::output::{amount, read_json};
 use super::{ACTOR, Context};
 use crate::actions::report::SaleReport;
-use crate::actions::{replace, review};
+use crate::actions::review::{self, Retried};
+use crate::actions::{decisions, links, replace};
 use crate::app::{App, Company};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline;
+use crate::transitions::request::Progress;
 use crate::words::Language;
 
 #[derive(Subcommand)]
@@ -64,7 +66,9 @@ pub enum SalesCommand {
         #[arg(long)]
         accept_difference: bool,
     },
-    /// Say that you checked the provider after an unknown outcome or a deleted draft, and send it again
+    /// Undo `link`. The sale then waits for `confirm`, another link or `exclude`
+    Unlink(Target),
+    /// Say that you checked the provider, as the sale's reason asks, and send it again
     Confirm {
         #[command(flatten)]
         target: Target,
@@ -144,7 +148,7 @@ impl Choices {
                 .or(self.exemption.map(StatedTax::Exemption)),
             exchange_rate: self.exchange_rate,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
-            decided_by: String::new(),
+            ..Decisions::default()
         })
     }
 }
@@ -160,7 +164,6 @@ impl Target {
 impl SalesCommand {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let app = &*context.open()?;
-        let queued = || context.done("Queued.");
         match self {
             Self::List { company } => list(app, &*app.company_by_slug(&company)?, context.json),
             Self::Show(target) => show(context, app, target.find(app)?.1),
@@ -170,38 +173,58 @@ impl SalesCommand {
             }
             Self::Retry { company, id: Some(id), .. } => {
                 match review::retry(app, ACTOR, Target { company, id }.find(app)?.1.id, None)? {
-                    true => queued(),
-                    false => context.done("It is issued already, so nothing was done."),
+                    Retried::Queued => context.done("Queued."),
+                    Retried::AlreadyIssued => context.done("It is issued already, so nothing was done."),
                 }
             }
             Self::Decide { target, choices } => {
-                let (for_customer, decisions) = (choices.for_customer, choices.decisions()?);
-                if decisions == Decisions::default() {
+                let for_customer = choices.for_customer;
+                let added = choices.decisions()?;
+                if added == Decisions::default() {
                     bail!("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
-                review::decide(app, ACTOR, target.find(app)?.1.id, None, decisions, for_customer)
-                    .and_then(|()| queued())
+                decisions::decide(app, ACTOR, target.find(app)?.1.id, None, added, for_customer)?;
+                context.done("Queued.")
             }
             Self::Exclude { target, reason } => {
-                review::exclude(app, ACTOR, target.find(app)?.1.id, None, &reason)?;
-                context.done("Excluded, as soon as any draft of it is deleted.")
+                match review::exclude(app, ACTOR, target.find(app)?.1.id, None, &reason)? {
+                    Progress::Done => context.done("Excluded."),
+                    Progress::AwaitsDeletion => {
+                        context.done("It will be excluded once the provider has deleted its draft.")
+                    }
+                }
             }
             Self::Link { target, numbers, accept_difference } => {
                 let (company, sale) = target.find(app)?;
-                let links = review::read_links(app, &company, &sale, &numbers.join(","))?;
-                review::link(app, ACTOR, sale.id, None, links, accept_difference)?;
-                context.done("Linked, as soon as any draft of the sale is deleted.")
+                let found = links::read(app, &company, &sale, &numbers.join(","))?;
+                match links::link(app, ACTOR, sale.id, None, found, accept_difference)? {
+                    Progress::Done => context.done("Linked."),
+                    Progress::AwaitsDeletion => {
+                        context.done("It will be linked once the provider has deleted its draft.")
+                    }
+                }
             }
-            Self::Confirm { target, skip } => {
-                review::confirm(app, ACTOR, target.find(app)?.1.id, None, !skip).and_then(|()| queued())
+            Self::Unlink(target) => {
+                links::unlink(app, ACTOR, target.find(app)?.1.id, None)?;
+                context.done("Unlinked. The sale waits in review.")
+            }
+            Self::Confirm { target, skip: true } => {
+                review::skip_follow_up(app, ACTOR, target.find(app)?.1.id, None)?;
+                context.done("The step was dropped.")
+            }
+            Self::Confirm { target, skip: false } => {
+                review::confirm(app, ACTOR, target.find(app)?.1.id, None)?;
+                context.done("Queued.")
             }
             Self::TakePayment(target) => {
-                review::take_payment(app, ACTOR, target.find(app)?.1.id, None).and_then(|()| queued())
+                review::take_payment(app, ACTOR, target.find(app)?.1.id, None)?;
+                context.done("Queued.")
             }
             Self::Replace { target, choices } => {
-                let ((company, sale), for_customer) = (target.find(app)?, choices.for_customer);
-                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions()?, for_customer)
-                    .and_then(|()| queued())
+                let (company, sale) = target.find(app)?;
+                let for_customer = choices.for_customer;
+                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions()?, for_customer)?;
+                context.done("Queued.")
             }
         }
     }
@@ -217,13 +240,14 @@ fn list(app: &App, company: &Company, json: bool) -> Result<()> {
     let mut separator = "\n";
     app.store.read(|db| {
         sales::each_of_company(db, company.id, |row| {
-            let (paid_on, sale) = (row.paid_on, SaleReport::of(db, row)?);
+            let paid_on = row.paid_on.map(|day| day.to_string()).unwrap_or_default();
+            let sale = SaleReport::of(db, row)?;
             if json {
                 out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
                 return Ok(serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?);
             }
             let total = amount(sale.total, &sale.currency);
-            Ok(writeln!(out, "{paid_on}  {:29}  {total:>14}  {:7}  {}", sale.id, sale.state, outcome(&sale))?)
+            Ok(writeln!(out, "{paid_on:10}  {:29}  {total:>14}  {:7}  {}", sale.id, sale.state, outcome(&sale))?)
         })
     })?;
     if json {
@@ -242,7 +266,8 @@ pub(super) fn outcome(sale: &SaleReport) -> String {
 }
 
 fn show(context: &Context, app: &App, row: SaleRow) -> Result<()> {
-    let reasons: Vec<String> = row.reasons.iter().map(|reason| reason.say(Language::En)).collect();
+    let mut reasons: Vec<String> = row.state.reasons().iter().map(|reason| reason.say(Language::En)).collect();
+    reasons.extend(row.state.skip_reason().map(|reason| reason.say(Language::En)));
     let (entries, sale) = app.store.read(|db| Ok((timeline::of_sale(db, row.id)?, SaleReport::of(db, row)?)))?;
     let mut text = format!("{}  {}  {}  {}\n", sale.id, amount(sale.total, &sale.currency), sale.state, outcome(&sale));
     reasons.iter().try_for_each(|reason| writeln!(text, "{reason}"))?;

@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::month_status::{Cause, Difference};
 use crate::app::Company;
+use crate::fiscal::lifecycle::CreditState;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, DocumentKind, ReasonCode, Reversal, VatBand};
+use crate::fiscal::{Reason, SkipReason};
+use crate::store::RefundId;
 use crate::store::billing::rates;
-use crate::store::billing::refunds::{Credit, RefundRow};
-use crate::store::billing::sales::SaleState;
+use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::timeline::{self, TimelineEvent};
 use crate::store::closing::clearing;
 use crate::store::closing::closings::Figures;
@@ -72,10 +74,6 @@ pub(super) struct Book {
     pub credited: Cents,
 }
 
-fn stands(document: &Issued) -> bool {
-    !document.cancelled && !document.replaced
-}
-
 impl Entry {
     fn new(id: &str, day: Date, amount: Cents, currency: &str) -> Self {
         Self {
@@ -100,7 +98,7 @@ impl Entry {
         self.sale_id = sale.map(|sale| sale.id);
         if let Some(sale) = sale.filter(|_| self.euros.is_none()) {
             let stored = sale.exchange.clone().map(|exchange| Ok(Some(exchange)));
-            let exchange = stored.unwrap_or_else(|| rates::before(db, &sale.currency, sale.paid_on))?;
+            let exchange = stored.unwrap_or_else(|| rates::before(db, &sale.currency, sale.tax_point))?;
             self.euros = exchange.map(|exchange| exchange.to_euro_cents(self.amount, &self.currency));
         }
         Ok(self)
@@ -110,6 +108,11 @@ impl Entry {
         self.documents.push(document.number.clone());
         self.document_date = self.document_date.max(Some(document.date));
         self.documented += document.total;
+    }
+
+    fn mark_documented(&mut self) {
+        self.outcome = Outcome::Documented;
+        self.euros = Some(self.documented);
     }
 
     /// What came through Stripe and its documents do not show.
@@ -131,45 +134,54 @@ pub(super) fn signed(note: Option<String>, actor: &str) -> String {
     note.map_or_else(|| actor.to_owned(), |note| format!("{note} ({actor})"))
 }
 
-/// What was written at the latest such step of a sale, about `id` if the step names one.
-fn decision(db: &Db, sale: SaleId, what: &[TimelineEvent], id: &str) -> Result<Option<String>> {
-    let mut steps = timeline::of_sale(db, sale)?.into_iter().rev();
-    let step = steps.find(|step| what.contains(&step.what) && step.args.get("id").is_none_or(|named| named == id));
-    Ok(step.and_then(|step| Some(signed(step.detail, &step.actor?))))
+/// What the person wrote in the sale's latest entry of one of these kinds, about the sale itself or about a refund.
+fn decision(db: &Db, sale: SaleId, what: &[TimelineEvent], refund: Option<RefundId>) -> Result<Option<String>> {
+    let mut entries = timeline::of_sale(db, sale)?.into_iter().rev();
+    let entry = entries.find(|entry| what.contains(&entry.what) && entry.refund_id == refund);
+    Ok(entry.and_then(|entry| Some(signed(entry.detail, &entry.actor?))))
 }
 
 fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
     let mut entry = Entry::new(&sale.stripe_id, sale.paid_on, sale.paid, &sale.currency).of_sale(db, Some(sale))?;
     for document in documents {
-        match (document.kind.is_invoice(), stands(document)) {
-            (true, true) => entry.add(document),
-            (false, true) => {}
-            (_, false) => entry.replaced.push(document.number.clone()),
+        if !document.stands() {
+            entry.replaced.push(document.number.clone());
+        } else if document.kind.is_invoice() {
+            entry.add(document);
         }
     }
-    entry.reason = sale.reasons.first().map(|reason| reason.code);
-    if sale.state == SaleState::Skipped {
+    entry.reason = sale.state.reason_codes().first().copied();
+    if let Some(reason) = sale.state.skip_reason() {
         entry.outcome = Outcome::NoneNeeded;
-        if entry.reason == Some(ReasonCode::Superseded) {
-            (entry.amount, entry.euros) = (Cents::ZERO, Some(Cents::ZERO));
-        } else if sale.reasons.iter().any(|reason| reason.arg("by") == Some("person")) {
-            entry.note = decision(db, sale.id, &[TimelineEvent::Excluded], "")?;
+        match reason {
+            // The sale that took its payment counts the money.
+            SkipReason::Superseded { .. } => {
+                entry.amount = Cents::ZERO;
+                entry.euros = Some(Cents::ZERO);
+            }
+            SkipReason::ExcludedByPerson => entry.note = decision(db, sale.id, &[TimelineEvent::Excluded], None)?,
+            SkipReason::ZeroTotal | SkipReason::BeforeStartDate | SkipReason::ExcludedByRule => {}
         }
-    } else if !entry.documents.is_empty() && (entry.gap().is_zero() || entry.euros.is_none()) {
-        (entry.outcome, entry.euros) = (Outcome::Documented, Some(entry.documented));
-    } else if sale.state == SaleState::Issued || !entry.documents.is_empty() {
-        use FindingKind::{DocumentCancelled, PaidAfterIssue, TotalDiffers};
-        let mut found = findings::of_sale(db, sale.id)?;
-        found.retain(|finding| matches!(finding.kind, DocumentCancelled | TotalDiffers | PaidAfterIssue));
-        found.sort_by_key(|finding| finding.explained_by.is_some());
-        let was_chosen = sale.paid != sale.total || documents.iter().any(|document| document.by_hand);
-        if found.is_empty() {
-            entry.outcome = if was_chosen { Outcome::Accepted } else { Outcome::Differs };
-            entry.note = decision(db, sale.id, &[TimelineEvent::Linked, TimelineEvent::Decided], "")?;
-        }
-        let outcome = if entry.documents.is_empty() { Outcome::NoneNeeded } else { Outcome::Accepted };
-        entry.explained_by(db, found.first(), outcome)?;
+        return Ok(entry);
     }
+    if entry.documents.is_empty() {
+        return Ok(entry);
+    }
+    if entry.gap().is_zero() || entry.euros.is_none() {
+        entry.mark_documented();
+        return Ok(entry);
+    }
+    let mut found = findings::of_sale(db, sale.id)?;
+    found.retain(|finding| {
+        matches!(finding.kind, FindingKind::DocumentCancelled | FindingKind::TotalDiffers | FindingKind::PaidAfterIssue)
+    });
+    found.sort_by_key(|finding| finding.explained_by.is_some());
+    if found.is_empty() {
+        let was_chosen = sale.paid != sale.total || documents.iter().any(|document| document.by_hand);
+        entry.outcome = if was_chosen { Outcome::Accepted } else { Outcome::Differs };
+        entry.note = decision(db, sale.id, &[TimelineEvent::Linked, TimelineEvent::Decided], None)?;
+    }
+    entry.explained_by(db, found.first(), Outcome::Accepted)?;
     Ok(entry)
 }
 
@@ -182,22 +194,27 @@ fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
     let sale = refund.sale_id.map(|id| months::sale(db, id)).transpose()?.flatten();
     let mut entry = reversal(db, company, &refund.stripe, sale.as_ref())?;
     let documents = refund.sale_id.map(|id| months::documents_of_sale(db, id)).transpose()?.unwrap_or_default();
-    documents.iter().filter(|note| note.refund_id == Some(refund.id) && stands(note)).for_each(|note| entry.add(note));
-    entry.reason = refund.reasons.first().map(|reason| reason.code);
-    match (refund.credit, &sale) {
-        _ if !refund.stripe.succeeded() => (entry.outcome, entry.euros) = (Outcome::NotPaid, Some(Cents::ZERO)),
-        // A credit note takes its share of the invoice, which in another currency can round the other way.
-        (Credit::Issued, _)
-            if entry.gap().abs() <= Cents(i64::from(entry.currency != "eur")) || entry.euros.is_none() =>
-        {
-            (entry.outcome, entry.euros) = (Outcome::Documented, Some(entry.documented));
-        }
-        (Credit::Issued, _) => entry.outcome = Outcome::Accepted,
-        (Credit::Dismissed, Some(sale)) => {
+    for note in documents.iter().filter(|note| note.refund_id == Some(refund.id) && note.stands()) {
+        entry.add(note);
+    }
+    entry.reason = refund.credit.reason().map(Reason::code);
+    if !refund.stripe.succeeded() {
+        entry.outcome = Outcome::NotPaid;
+        entry.euros = Some(Cents::ZERO);
+        return Ok(entry);
+    }
+    // A credit note takes its share of the invoice, which in another currency can round the other way.
+    let slack = if entry.currency == "eur" { Cents::ZERO } else { Cents(entry.documents.len() as i64) };
+    match (&refund.credit, &sale) {
+        (CreditState::Issued, _) if entry.gap().abs() <= slack || entry.euros.is_none() => entry.mark_documented(),
+        (CreditState::Issued, _) => entry.outcome = Outcome::Accepted,
+        (CreditState::Dismissed, Some(sale)) => {
             entry.outcome = Outcome::NoneNeeded;
-            entry.note = decision(db, sale.id, &[TimelineEvent::CreditDismissed], &entry.id)?;
+            entry.note = decision(db, sale.id, &[TimelineEvent::CreditDismissed], Some(refund.id))?;
         }
-        (Credit::None, Some(sale)) if sale.state == SaleState::Issued => entry.outcome = Outcome::NoneNeeded,
+        (CreditState::NotDue, Some(sale)) if months::has_only_cancelled_invoices(db, sale)? => {
+            entry.outcome = Outcome::NoneNeeded
+        }
         _ => {
             let finding = findings::find(db, company.id, FindingKind::RefundOfSkippedSale, &entry.id)?;
             entry.explained_by(db, finding.as_ref(), Outcome::NoneNeeded)?;
@@ -209,7 +226,7 @@ fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
 fn dispute(db: &Db, company: &Company, stripe: &Reversal, sale: Option<SaleId>) -> Result<Entry> {
     let mut entry = reversal(db, company, stripe, sale.map(|id| months::sale(db, id)).transpose()?.flatten().as_ref())?;
     let documents = sale.map(|id| months::documents_of_sale(db, id)).transpose()?.unwrap_or_default();
-    documents.iter().filter(|it| it.kind.is_invoice() && stands(it)).for_each(|invoice| entry.add(invoice));
+    documents.iter().filter(|it| it.kind.is_invoice() && it.stands()).for_each(|invoice| entry.add(invoice));
     entry.outcome = match &*stripe.status {
         "lost" => Outcome::DisputeLost,
         "won" | "warning_closed" | "prevented" => Outcome::DisputeWon,
@@ -224,7 +241,7 @@ impl Book {
         let (mut book, mut by_sale) = (Self::default(), HashMap::<SaleId, Vec<Issued>>::new());
         for document in months::documents_of_payments(db, scope)? {
             book.credited +=
-                if document.kind == DocumentKind::NC && stands(&document) { document.total } else { Cents::ZERO };
+                if document.kind == DocumentKind::NC && document.stands() { document.total } else { Cents::ZERO };
             by_sale.entry(document.sale_id).or_default().push(document);
         }
         for sale in months::sales(db, scope)? {

@@ -8,11 +8,11 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::app::Company;
+use crate::fiscal::Reason;
 use crate::fiscal::calendar::Month;
+use crate::fiscal::lifecycle::{CreditState, SaleState};
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, ReasonCode};
-use crate::store::billing::refunds::Credit;
-use crate::store::billing::sales::SaleState;
 use crate::store::closing::clearing;
 use crate::store::closing::closings::{self, SignOff};
 use crate::store::closing::months::{self, Scope};
@@ -82,11 +82,12 @@ impl Difference {
         use FindingKind::*;
         let kind = match finding.kind {
             TotalDiffers | DocumentChanged | PaidAfterIssue => "total_differs",
-            DocumentWithoutPayment | CreditWithoutRefund => "document_without_payment",
+            DocumentWithoutPayment | DocumentDuplicated | CreditWithoutRefund => "document_without_payment",
             ChargeWithoutSale => "payment_without_document",
             RefundOfSkippedSale => "refund_without_credit",
             DocumentCancelled
             | DocumentMissing
+            | RequestTooLate
             | DocumentsOutOfReach
             | ClosedMonthTouched
             | DisputeLost
@@ -181,13 +182,20 @@ impl MonthStatus {
     }
 }
 
-/// Those that lack their document, and that no finding speaks for.
+/// Payments and refunds with neither a document nor a finding.
 fn payments_and_refunds(db: &Db, company: &Company, scope: &Scope) -> Result<Vec<Difference>> {
-    let (mut found, policy) = (Vec::new(), company.policy());
+    let policy = company.policy();
+    let mut found = Vec::new();
     for sale in months::sales_without_document(db, scope)? {
-        let waiting = Cause::Other(if sale.state == SaleState::Draft { "draft" } else { "pending" });
-        let cause = sale.reasons.first().map_or(waiting, |reason| Cause::Reason(reason.code));
-        let difference = Difference::new("payment_without_document", &sale.stripe_id, cause);
+        let without_document = |cause| Difference::new("payment_without_document", &sale.stripe_id, cause);
+        let difference = match sale.state.reasons().first() {
+            Some(reason @ Reason::InvoiceCancelled { document }) => {
+                Difference::new("document_cancelled", document, Cause::Reason(reason.code()))
+            }
+            Some(reason) => without_document(Cause::Reason(reason.code())),
+            None if sale.state == SaleState::Draft => without_document(Cause::Other("draft")),
+            None => without_document(Cause::Other("pending")),
+        };
         let amount = if sale.paid.is_zero() { sale.total } else { sale.paid };
         found.push(difference.about(Some(sale.id), sale.paid_on, amount, &sale.currency));
     }
@@ -204,12 +212,11 @@ fn payments_and_refunds(db: &Db, company: &Company, scope: &Scope) -> Result<Vec
     }
     for refund in months::refunds_without_credit(db, scope)? {
         let (stripe, sale) = (&refund.stripe, refund.sale_id.map(|id| months::sale(db, id)).transpose()?.flatten());
-        let why = match refund.credit {
-            Credit::None if has_finding(FindingKind::RefundOfSkippedSale, &stripe.id)? => continue,
-            // Its invoice was cancelled, which is a difference of its own.
-            Credit::None if sale.is_some_and(|sale| sale.state == SaleState::Issued) => continue,
-            Credit::None => "sale_first",
-            credit => credit.into(),
+        let why = match (&refund.credit, &sale) {
+            (CreditState::NotDue, _) if has_finding(FindingKind::RefundOfSkippedSale, &stripe.id)? => continue,
+            (CreditState::NotDue, Some(sale)) if months::has_only_cancelled_invoices(db, sale)? => continue,
+            (CreditState::NotDue, _) => "sale_first",
+            (credit, _) => credit.status().into(),
         };
         let difference = Difference::new("refund_without_credit", &stripe.id, Cause::Other(why));
         found.push(difference.about(refund.sale_id, policy.day_of(stripe.created_at), stripe.amount, &stripe.currency));

@@ -11,14 +11,16 @@ use jiff::{Timestamp, ToSpan};
 use super::EMAIL;
 use super::seller::{Scene, Seller};
 use super::stage::{SETTLE_WAIT, Stage};
+use crate::actions::credits::Consent;
 use crate::actions::{close, companies, credits};
 use crate::fiscal::calendar::Month;
+use crate::job_kind::JobKind;
 use crate::queue::{self, Next, jobs};
 use crate::sandbox::HeldState;
 use crate::store::SERVER;
 use crate::store::billing::{refunds, sales};
 use crate::work::intake::{self, Admission, Endpoint};
-use crate::work::{self, JobKind};
+use crate::work::{self};
 
 use Scene::*;
 
@@ -178,7 +180,8 @@ fn credit_a_refund(stage: &Stage, seller: &Seller) -> Result<()> {
     let sale = app.store.read(|db| sales::find(db, company.id, &id))?.context("the sale is known")?;
     app.store.clock().advance_to(app.now() + 20.minutes());
     for refund in app.store.read(|db| refunds::of_sale(db, sale.id))? {
-        credits::approve(app, EMAIL, refund.id, None, None, "Devolução da encomenda")?;
+        let consent = Consent { reason: "Devolução da encomenda".to_owned(), ..Consent::default() };
+        credits::approve(app, EMAIL, refund.id, None, &consent)?;
     }
     Ok(())
 }

@@ -81,7 +81,8 @@ fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)
 
 fn with_numbers(db: &Db, company: CompanyId, id: &str) -> Result<Option<(SaleRow, Vec<String>)>> {
     let Some(sale) = sales::find(db, company, id)? else { return Ok(None) };
-    let numbers = documents::of_sale(db, sale.id)?.into_iter().filter_map(|document| document.number).collect();
+    let documents = documents::of_sale(db, sale.id)?;
+    let numbers = documents.iter().filter_map(|row| row.step.number()).map(str::to_owned).collect();
     Ok(Some((sale, numbers)))
 }
 

@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::seller::{Scene, Seller};
 use super::stage::Stage;
 use crate::actions::report::SaleReport;
+use crate::fiscal::lifecycle::SaleState;
 use crate::queue::jobs;
-use crate::store::billing::sales::{self, SaleState};
+use crate::store::billing::sales;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -4,47 +4,79 @@ use std::collections::BTreeMap;
 
 use rust_decimal::Decimal;
 
-use super::{Cents, Document, Plan};
+use super::{Cents, Document, DocumentLine, Plan, PlanLine};
+
+/// How a document at the provider differs from the one that was wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Mismatch {
+    Total,
+    Vat,
+    Lines,
+    Exemption,
+    /// Something that we never ask for, such as withholding, or another reference.
+    Terms,
+    Type,
+    Series,
+    Date,
+    Buyer,
+    Cancelled,
+    /// It is not the only one.
+    Several,
+}
 
 /// The first thing that differs in what the buyer owes and the State is told: enough to adopt a document.
-pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<&'static str> {
+pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<Mismatch> {
     // The provider's arithmetic cannot always reach Stripe's VAT; up to a cent a line is rounding.
     let slack = Cents(plan.lines.len() as i64);
-    let mut gap_by_rate = BTreeMap::<Decimal, Cents>::new();
-    for line in &plan.lines {
-        *gap_by_rate.entry(line.provider_tax.rate).or_default() += line.gross;
+    if document.total != plan.total() {
+        return Some(Mismatch::Total);
     }
-    for line in &document.lines {
-        *gap_by_rate.entry(line.rate).or_default() -= line.gross;
+    if (document.tax - plan.tax()).abs() > slack {
+        return Some(Mismatch::Vat);
     }
-    let exemption_differs = document.exemption.as_deref().is_some_and(|code| Some(code) != plan.exemption());
-    first([
-        (document.total != plan.total(), "total"),
-        ((document.tax - plan.tax()).abs() > slack, "vat"),
-        (gap_by_rate.values().any(|gap| gap.abs() > slack + Cents(1)), "lines"),
-        (exemption_differs, "exemption"),
-        (document.irregularity.is_some(), "terms"),
-    ])
+    if largest_gap_at_one_rate(plan, document) > slack + Cents(1) {
+        return Some(Mismatch::Lines);
+    }
+    if document.exemption.as_deref().is_some_and(|code| Some(code) != plan.exemption()) {
+        return Some(Mismatch::Exemption);
+    }
+    document.irregularity.is_some().then_some(Mismatch::Terms)
 }
 
 /// The first thing that differs in a document that we made from this very plan.
-pub fn differs(plan: &Plan, document: &Document) -> Option<&'static str> {
-    let other_tax = plan.lines.iter().zip(&document.lines).any(|(planned, found)| {
-        let wanted = &planned.provider_tax;
-        found.rate != wanted.rate
-            || found.tax_id.as_ref().is_some_and(|id| *id != wanted.id)
-            || found.region.as_ref().zip(wanted.region.as_ref()).is_some_and(|(found, wanted)| found != wanted)
-    });
-    amounts_differ(plan, document).or_else(|| {
-        first([
-            (document.kind != plan.kind, "type"),
-            (document.lines.len() != plan.lines.len() || other_tax, "lines"),
-            (document.series.as_ref().is_some_and(|name| *name != plan.series.name), "series"),
-            (document.date != plan.date, "date"),
-        ])
-    })
+pub fn differs(plan: &Plan, document: &Document) -> Option<Mismatch> {
+    if let Some(mismatch) = amounts_differ(plan, document) {
+        return Some(mismatch);
+    }
+    if document.kind != plan.kind {
+        return Some(Mismatch::Type);
+    }
+    let has_planned_taxes = plan.lines.iter().zip(&document.lines).all(|(planned, found)| has_tax(found, planned));
+    if document.lines.len() != plan.lines.len() || !has_planned_taxes {
+        return Some(Mismatch::Lines);
+    }
+    if document.series.as_ref().is_some_and(|name| *name != plan.series.name) {
+        return Some(Mismatch::Series);
+    }
+    (document.date != plan.date).then_some(Mismatch::Date)
 }
 
-fn first<const N: usize>(checks: [(bool, &'static str); N]) -> Option<&'static str> {
-    checks.into_iter().find_map(|(differs, what)| differs.then_some(what))
+fn largest_gap_at_one_rate(plan: &Plan, document: &Document) -> Cents {
+    let mut gaps = BTreeMap::<Decimal, Cents>::new();
+    for line in &plan.lines {
+        *gaps.entry(line.provider_tax.rate).or_default() += line.gross;
+    }
+    for line in &document.lines {
+        *gaps.entry(line.rate).or_default() -= line.gross;
+    }
+    gaps.into_values().map(Cents::abs).max().unwrap_or_default()
+}
+
+/// As far as the provider's reply tells.
+fn has_tax(found: &DocumentLine, planned: &PlanLine) -> bool {
+    let wanted = &planned.provider_tax;
+    let other_id = found.tax_id.as_ref().is_some_and(|id| *id != wanted.id);
+    let other_region = found.region.is_some() && wanted.region.is_some() && found.region != wanted.region;
+    found.rate == wanted.rate && !other_id && !other_region
 }

@@ -1,7 +1,7 @@
 //! Who a document names: the buyer as Stripe has them, with any correction, checked.
 
 use super::reason::Reasons;
-use super::{Address, Buyer, BuyerCorrection, ReasonCode, TaxId, exemptions, tax_id, text};
+use super::{Address, Buyer, BuyerCorrection, Reason, TaxId, exemptions, tax_id, text};
 
 /// The buyer as a document shows them, cut to SAF-T's lengths. It lives in memory only.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,22 +58,22 @@ pub fn party(buyer: &Buyer, correction: Option<&BuyerCorrection>) -> (Party, boo
 }
 
 /// What the document needs to know of the buyer, given its exemption codes.
-pub(super) fn check(party: &Party, tax_id_valid: bool, codes: &[&str], reasons: &mut Reasons) {
+pub(super) fn check(party: &Party, tax_id_valid: bool, codes: &[String], reasons: &mut Reasons) {
     if !tax_id_valid {
-        reasons.add(ReasonCode::TaxIdInvalid);
+        reasons.add(Reason::TaxIdInvalid);
     }
     if party.tax_id.is_some() && party.name.is_none() {
-        reasons.add(ReasonCode::NameMissing);
+        reasons.add(Reason::NameMissing);
     }
     let country = party.address.country.as_deref();
     for code in codes {
         let abroad = exemptions::rests_on_buyer_abroad(code);
         if abroad && country.is_none_or(|country| country == "PT") {
-            reasons.add(ReasonCode::CountryMissing.with("exemption", code));
+            reasons.add(Reason::CountryMissing { exemption: code.clone() });
         }
         let identified = party.tax_id.as_ref().is_some_and(|tax_id| !abroad || tax_id.country != "PT");
         if exemptions::is_reverse_charge(code) && country.is_none_or(tax_id::is_eu) && tax_id_valid && !identified {
-            reasons.add(ReasonCode::TaxIdMissing.with("exemption", code));
+            reasons.add(Reason::TaxIdMissing { exemption: code.clone() });
         }
     }
 }

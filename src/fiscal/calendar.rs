@@ -32,19 +32,19 @@ pub fn is_working_day(day: Date) -> bool {
         && !matches!((day - easter(day.year())).get_days(), GOOD_FRIDAY | CORPUS_CHRISTI)
 }
 
-/// The limit of CIVA art. 36: the fifth working day after the payment.
-pub fn deadline(paid_on: Date) -> Date {
-    paid_on.series(1.day()).skip(1).filter(|&day| is_working_day(day)).nth(4).unwrap_or(Date::MAX)
+/// The limit of CIVA art. 36: the fifth working day after the tax point.
+pub fn deadline(tax_point: Date) -> Date {
+    tax_point.series(1.day()).skip(1).filter(|&day| is_working_day(day)).nth(4).unwrap_or(Date::MAX)
 }
 
-/// The payment's day while the law, the series and the books all allow it; otherwise today.
-pub fn document_date(paid_on: Date, today: Date, series_last_date: Option<Date>, month_signed_off: bool) -> Date {
-    let reported = today >= Month::of(paid_on).reporting_date();
-    let overtaken = series_last_date.is_some_and(|last| last > paid_on);
-    if paid_on > today || today > deadline(paid_on) || reported || month_signed_off || overtaken {
+/// The tax point while the law, the series and the books all allow it; otherwise today.
+pub fn document_date(tax_point: Date, today: Date, series_last_date: Option<Date>, month_signed_off: bool) -> Date {
+    let reported = today >= Month::of(tax_point).reporting_date();
+    let overtaken = series_last_date.is_some_and(|last| last > tax_point);
+    if tax_point > today || today > deadline(tax_point) || reported || month_signed_off || overtaken {
         today
     } else {
-        paid_on
+        tax_point
     }
 }
 

@@ -1,17 +1,28 @@
 //! A credit note mirrors its invoice's lines, and never takes more than is left of any of them.
+//! A refund of a sale with several invoices is shared among them, with a credit note for each.
 
 use jiff::civil::Date;
 
-use super::{Cents, DocumentKind, NOTES_LIMIT, Plan, PlanLine, Series, calendar, money, text};
+use super::{Cents, DocumentKind, MAX_NOTES_CHARS, Plan, PlanLine, Series, calendar, money, text};
 use crate::refusal::Refusal;
 
-/// An invoice with what its credit notes, issued or under way, have taken.
-pub struct Creditable<'a> {
-    invoice: &'a Plan,
-    /// Of each line's gross.
+/// An invoice, less what its credit notes have taken, whether they are issued or under way.
+#[derive(Clone, Debug)]
+pub struct Creditable {
+    invoice: Plan,
+    /// Of each line's gross, in euro cents.
     left: Vec<Cents>,
     /// In the sale's currency.
     credited_amount: Cents,
+}
+
+/// One invoice's part of a refund.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Share {
+    /// In the sale's currency.
+    pub amount: Cents,
+    /// The gross to credit on each line of the invoice, in euro cents.
+    pub split: Vec<Cents>,
 }
 
 /// The refund that a credit note documents.
@@ -19,94 +30,125 @@ pub struct Grounds<'a> {
     pub invoice_number: &'a str,
     pub refund_id: &'a str,
     pub refund_day: Date,
-    /// In the sale's currency.
-    pub amount: Cents,
     pub reason: &'a str,
 }
 
-impl<'a> Creditable<'a> {
-    pub fn new(invoice: &'a Plan, credits: &[Plan]) -> Self {
-        let mut left: Vec<Cents> = invoice.lines.iter().map(|line| line.gross).collect();
+/// How a line of a credit note is matched to a line of its invoice, closest first.
+/// A note made by hand names no line of ours, so it takes from those of its rate, and then from any.
+const LINE_MATCHES: [fn(&PlanLine, &PlanLine) -> bool; 4] = [
+    |credit, own| credit.stripe_line.is_some() && own.stripe_line == credit.stripe_line,
+    |credit, own| own.description == credit.description && own.provider_tax == credit.provider_tax,
+    |credit, own| own.provider_tax.rate == credit.provider_tax.rate,
+    |_, _| true,
+];
+
+impl Share {
+    pub fn euros(&self) -> Cents {
+        self.split.iter().sum()
+    }
+}
+
+impl Creditable {
+    pub fn new(invoice: Plan, credits: &[Plan]) -> Self {
+        let left = invoice.lines.iter().map(|line| line.gross).collect();
+        let credited_amount = credits.iter().map(|credit| credit.amount).sum();
+        let mut creditable = Self { invoice, left, credited_amount };
         for line in credits.iter().flat_map(|credit| &credit.lines) {
-            // A note made by hand names no line of ours: it takes from those of its rate, and then from any.
-            let same_line = |own: &PlanLine| line.stripe_line.is_some() && own.stripe_line == line.stripe_line;
-            let same_text =
-                |own: &PlanLine| own.description == line.description && own.provider_tax == line.provider_tax;
-            let same_rate = |own: &PlanLine| own.provider_tax.rate == line.provider_tax.rate;
-            let mut owed = line.gross;
-            for wanted in [&same_line as &dyn Fn(&PlanLine) -> bool, &same_text, &same_rate, &|_| true] {
-                for (own, left) in invoice.lines.iter().zip(&mut left) {
-                    let taken = if wanted(own) { owed.min(*left) } else { Cents::ZERO };
-                    (*left, owed) = (*left - taken, owed - taken);
+            creditable.deduct(line);
+        }
+        creditable
+    }
+
+    fn deduct(&mut self, credit: &PlanLine) {
+        let mut to_place = credit.gross;
+        for is_match in LINE_MATCHES {
+            for (own, left) in self.invoice.lines.iter().zip(&mut self.left) {
+                if is_match(credit, own) {
+                    let taken = to_place.min(*left);
+                    *left -= taken;
+                    to_place -= taken;
                 }
             }
         }
-        Self { invoice, left, credited_amount: credits.iter().map(|credit| credit.amount).sum() }
     }
 
+    /// Each line, with what is left of its gross.
     pub fn lines(&self) -> impl Iterator<Item = (&PlanLine, Cents)> {
         self.invoice.lines.iter().zip(self.left.iter().copied())
     }
 
-    pub fn left(&self) -> Cents {
+    pub fn euros_left(&self) -> Cents {
         self.left.iter().sum()
+    }
+
+    /// In the sale's currency.
+    pub fn amount_left(&self) -> Cents {
+        if self.euros_left().is_zero() {
+            return Cents::ZERO;
+        }
+        (self.invoice.amount - self.credited_amount).max(Cents::ZERO)
     }
 
     /// Whether a credit note that was planned earlier still takes no more than is left at each rate.
     pub fn has_room_for(&self, note: &Plan) -> bool {
         note.lines.iter().map(|line| &line.provider_tax).all(|tax| {
-            let left = self.lines().filter(|(line, _)| line.provider_tax == *tax).map(|(_, left)| left);
-            let taken = note.lines.iter().filter(|line| line.provider_tax == *tax).map(|line| line.gross);
-            taken.sum::<Cents>() <= left.sum()
+            let left: Cents = self.lines().filter(|(line, _)| line.provider_tax == *tax).map(|(_, left)| left).sum();
+            let taken: Cents = note.lines.iter().filter(|line| line.provider_tax == *tax).map(|line| line.gross).sum();
+            taken <= left
         })
     }
 
-    /// A refund in euro cents at the invoice's own rate, capped at what is left.
+    /// An amount in euro cents at the invoice's own rate.
     /// It is worked out on the running total, so that the last refund takes the last cent.
-    pub fn euros(&self, refund: Cents) -> Cents {
+    fn to_euros(&self, amount: Cents) -> Cents {
         let up_to = |amount| money::share(self.invoice.total(), amount, self.invoice.amount);
-        (up_to(self.credited_amount + refund) - up_to(self.credited_amount)).min(self.left())
+        let euros = up_to(self.credited_amount + amount) - up_to(self.credited_amount);
+        euros.min(self.euros_left())
     }
 
-    /// The gross to credit on each line: as Stripe's own credit note splits it where that fits, else pro rata.
-    pub fn propose(&self, refund: Cents, stripe_split: &[(String, Cents)]) -> Vec<Cents> {
-        let named = |line: &PlanLine| {
+    /// Splits an amount as Stripe's own credit note does where that fits, and else pro rata.
+    fn propose(&self, amount: Cents, stripe_split: &[(String, Cents)]) -> Share {
+        let euros = self.to_euros(amount);
+        let split = self.split_as_stripe(euros, stripe_split).unwrap_or_else(|| money::apportion(euros, &self.left));
+        Share { amount, split }
+    }
+
+    fn split_as_stripe(&self, euros: Cents, stripe_split: &[(String, Cents)]) -> Option<Vec<Cents>> {
+        let weight = |line: &PlanLine| {
             let parts = stripe_split.iter().filter(|(id, _)| Some(id) == line.stripe_line.as_ref());
-            parts.map(|(_, amount)| amount.max(&Cents::ZERO)).sum()
+            parts.map(|(_, amount)| (*amount).max(Cents::ZERO)).sum()
         };
-        let weights: Vec<Cents> = self.invoice.lines.iter().map(named).collect();
-        let all_named = weights.iter().sum::<Cents>() == stripe_split.iter().map(|(_, amount)| amount).sum::<Cents>();
-        let as_stripe = money::apportion(self.euros(refund), &weights);
-        if all_named && self.check(refund, &as_stripe).is_ok() {
-            as_stripe
-        } else {
-            money::apportion(self.euros(refund), &self.left)
+        let weights: Vec<Cents> = self.invoice.lines.iter().map(weight).collect();
+        let named: Cents = weights.iter().sum();
+        if named.is_zero() || named != stripe_split.iter().map(|(_, amount)| amount).sum() {
+            return None;
         }
+        let split = money::apportion(euros, &weights);
+        self.first_excess(&split).is_none().then_some(split)
     }
 
-    pub fn check(&self, refund: Cents, split: &[Cents]) -> Result<(), Refusal> {
-        let euros = |cents| money::with_comma(money::major(cents, "eur"));
-        if self.euros(refund).is_zero() {
-            return Err(Refusal::NothingToCredit);
-        }
-        let sum: i128 = split.iter().map(|part| i128::from(part.0)).sum();
-        if split.len() != self.left.len() || sum != self.euros(refund).0.into() {
-            return Err(Refusal::SplitTotal { total: euros(self.euros(refund)) });
-        }
-        match split.iter().zip(&self.left).position(|(part, left)| !(Cents::ZERO..=*left).contains(part)) {
-            Some(index) => Err(Refusal::SplitLine { line: index + 1, left: euros(self.left[index]) }),
-            None => Ok(()),
-        }
+    /// The index of the first line of which the split takes more than is left.
+    fn first_excess(&self, split: &[Cents]) -> Option<usize> {
+        split.iter().zip(&self.left).position(|(part, left)| !(Cents::ZERO..=*left).contains(part))
     }
 
-    pub fn plan(&self, split: &[Cents], grounds: &Grounds, series: Series, date: Date) -> Result<Plan, Refusal> {
-        self.check(grounds.amount, split)?;
-        let lines = self.lines().zip(split).filter(|(_, gross)| gross.is_positive()).map(|((line, left), &gross)| {
+    /// `None` when the share takes nothing, or more than is left.
+    pub fn plan(&self, share: &Share, grounds: &Grounds, series: Series, date: Date) -> Option<Plan> {
+        let fits = share.split.len() == self.left.len() && self.first_excess(&share.split).is_none();
+        if !fits || share.euros().is_zero() {
+            return None;
+        }
+        let mut lines = Vec::new();
+        for ((line, left), &gross) in self.lines().zip(&share.split) {
+            if gross.is_zero() {
+                continue;
+            }
             let tax_up_to = |credited| money::share(line.tax, credited, line.gross);
-            let before = line.gross - left;
+            let credited_before = line.gross - left;
+            let tax = tax_up_to(credited_before + gross) - tax_up_to(credited_before);
             let quantity = if gross == line.gross { line.quantity } else { 1 };
-            PlanLine { gross, tax: tax_up_to(before + gross) - tax_up_to(before), quantity, ..line.clone() }
-        });
+            lines.push(PlanLine { gross, tax, quantity, ..line.clone() });
+        }
         let notes = format!(
             "Retifica {}. Reembolso {} de {}. Motivo: {}",
             grounds.invoice_number,
@@ -114,15 +156,51 @@ impl<'a> Creditable<'a> {
             calendar::portuguese(grounds.refund_day),
             text::clean(grounds.reason),
         );
-        Ok(Plan {
+        Some(Plan {
             kind: DocumentKind::NC,
             series,
             date,
-            lines: lines.collect(),
-            notes: text::fit(&notes, NOTES_LIMIT),
+            lines,
+            notes: text::fit(&notes, MAX_NOTES_CHARS),
             method: self.invoice.method,
-            amount: grounds.amount,
+            amount: share.amount,
             stripe_tax: None,
         })
     }
+}
+
+/// How much of a refund the invoices can take between them, in the sale's currency.
+pub fn room(invoices: &[&Creditable]) -> Cents {
+    invoices.iter().map(|invoice| invoice.amount_left()).sum()
+}
+
+/// A share for each invoice, in proportion to what is left of it. `amount` must not exceed their `room`.
+pub fn propose(invoices: &[&Creditable], amount: Cents, stripe_split: &[(String, Cents)]) -> Vec<Share> {
+    let weights: Vec<Cents> = invoices.iter().map(|invoice| invoice.amount_left()).collect();
+    let amounts = money::apportion(amount, &weights);
+    invoices.iter().zip(amounts).map(|(invoice, amount)| invoice.propose(amount, stripe_split)).collect()
+}
+
+/// The shares that a person typed instead: the euros for each line of each invoice in turn, with the same sum.
+pub fn divide(invoices: &[&Creditable], proposed: &[Share], typed: &[Cents]) -> Result<Vec<Share>, Refusal> {
+    let euros: Cents = proposed.iter().map(Share::euros).sum();
+    let line_count: usize = invoices.iter().map(|invoice| invoice.left.len()).sum();
+    let typed_sum: i128 = typed.iter().map(|part| i128::from(part.0)).sum();
+    if typed.len() != line_count || typed_sum != i128::from(euros.0) {
+        return Err(Refusal::SplitTotal { total: money::in_euros(euros) });
+    }
+    let mut splits = Vec::new();
+    let mut first_line = 0;
+    for invoice in invoices {
+        let split = &typed[first_line..first_line + invoice.left.len()];
+        if let Some(index) = invoice.first_excess(split) {
+            let left = money::in_euros(invoice.left[index]);
+            return Err(Refusal::SplitLine { line: first_line + index + 1, left });
+        }
+        first_line += split.len();
+        splits.push(split.to_vec());
+    }
+    let weights: Vec<Cents> = splits.iter().map(|split| split.iter().sum()).collect();
+    let amounts = money::apportion(proposed.iter().map(|share| share.amount).sum(), &weights);
+    Ok(amounts.into_iter().zip(splits).map(|(amount, split)| Share { amount, split }).collect())
 }

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Cents;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decisions {
     pub buyer: Option<BuyerCorrection>,
     pub amount: Option<AmountChoice>,
@@ -18,33 +17,60 @@ pub struct Decisions {
     pub exchange_rate: Option<Decimal>,
     /// They checked that nobody else invoices this sale.
     pub not_invoiced_elsewhere: bool,
+    /// Who decided last.
     pub decided_by: String,
+    /// Who last stated a tax or edited the lines.
+    pub taxes_decided_by: String,
 }
 
 impl Decisions {
-    /// Later decisions replace earlier ones of the same kind.
+    pub fn made_by(self, actor: &str) -> Self {
+        let states_taxes = self.lines.is_some() || self.stated_tax.is_some();
+        let taxes_decided_by = if states_taxes { actor.to_owned() } else { String::new() };
+        Self { decided_by: actor.to_owned(), taxes_decided_by, ..self }
+    }
+
+    /// A later decision changes only what it names.
     pub fn followed_by(self, later: Self) -> Self {
+        let latest = |earlier: String, later: String| if later.is_empty() { earlier } else { later };
         Self {
-            buyer: later.buyer.or(self.buyer),
+            buyer: BuyerCorrection::merge(self.buyer, later.buyer),
             amount: later.amount.or(self.amount),
             lines: later.lines.or(self.lines),
             stated_tax: later.stated_tax.or(self.stated_tax),
             exchange_rate: later.exchange_rate.or(self.exchange_rate),
             not_invoiced_elsewhere: later.not_invoiced_elsewhere || self.not_invoiced_elsewhere,
-            decided_by: later.decided_by,
+            decided_by: latest(self.decided_by, later.decided_by),
+            taxes_decided_by: latest(self.taxes_decided_by, later.taxes_decided_by),
         }
     }
 }
 
 /// What is absent stays as Stripe has it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BuyerCorrection {
     pub name: Option<String>,
     pub tax_id: Option<String>,
     pub country: Option<String>,
     /// Issue without a tax id, whatever was given.
     pub final_consumer: bool,
+}
+
+impl BuyerCorrection {
+    /// The later correction changes only the fields that it names.
+    pub fn merge(earlier: Option<Self>, later: Option<Self>) -> Option<Self> {
+        let (earlier, later) = match (earlier, later) {
+            (Some(earlier), Some(later)) => (earlier, later),
+            (earlier, later) => return earlier.or(later),
+        };
+        let settles_tax_id = later.final_consumer || later.tax_id.is_some();
+        Some(Self {
+            name: later.name.or(earlier.name),
+            country: later.country.or(earlier.country),
+            tax_id: if settles_tax_id { later.tax_id } else { earlier.tax_id },
+            final_consumer: if settles_tax_id { later.final_consumer } else { earlier.final_consumer },
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::Display)]
@@ -63,7 +89,7 @@ pub enum StatedTax {
     Exemption(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct EditedLine {
     pub description: String,
     pub quantity: i64,

@@ -135,3 +135,17 @@ pub struct VatBand {
     pub net: Cents,
     pub tax: Cents,
 }
+
+impl VatBand {
+    /// Adds its amounts to the band of the same region, rate and exemption, or else to the list.
+    pub fn add_to(self, bands: &mut Vec<Self>) {
+        for band in bands.iter_mut() {
+            if band.region == self.region && band.rate == self.rate && band.exemption == self.exemption {
+                band.net += self.net;
+                band.tax += self.tax;
+                return;
+            }
+        }
+        bands.push(self);
+    }
+}

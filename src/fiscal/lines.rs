@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver, Treatment};
-use super::{Cents, EditedLine, Line, PlanLine, Reason, ReasonCode, Sale, money, text};
+use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, money, text};
 
 const DESCRIPTION_LIMIT: usize = 200;
 
@@ -18,6 +18,10 @@ fn usable(description: &str) -> bool {
         && description.contains(char::is_alphabetic)
         && !is_an_id
         && !PLACEHOLDERS.contains(&description.to_lowercase().as_str())
+}
+
+pub(super) fn inconsistent(check: AmountCheck) -> Reason {
+    Reason::AmountsInconsistent { check, lines: Vec::new() }
 }
 
 fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>, treatment: Treatment) -> PlanLine {
@@ -37,7 +41,7 @@ fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>,
 pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons) -> (Vec<PlanLine>, Vec<String>) {
     let sum = |part: fn(&Line) -> Cents| sale.lines.iter().map(part).sum::<Cents>();
     if sum(|line| line.gross) != sale.total || sum(Line::tax) != sale.tax {
-        reasons.add(ReasonCode::AmountsInconsistent.with("check", "total"));
+        reasons.add(inconsistent(AmountCheck::Total));
     }
     let mut lines = Vec::new();
     let mut all_taxed = true;
@@ -45,7 +49,7 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
         let own = line.description.as_deref().map(text::clean).filter(|description| usable(description));
         let description = own.or_else(|| resolver.policy.default_description.as_deref().map(text::clean));
         if description.is_none() && line.gross.is_positive() {
-            reasons.add(Reason::from(ReasonCode::DescriptionMissing).on_line(index));
+            reasons.add(Reason::DescriptionMissing { lines: vec![index + 1] });
         }
         match resolver.line(line) {
             Ok(treatment) => {
@@ -79,7 +83,7 @@ fn check_rate(group: &[&mut (usize, PlanLine)], reasons: &mut Reasons) {
         group.iter().fold((Cents::ZERO, Cents::ZERO), |(gross, tax), (_, line)| (gross + line.gross, tax + line.tax));
     if (tax - money::included_tax(gross, group[0].1.provider_tax.rate)).abs() > Cents(group.len() as i64) {
         for (index, _) in group {
-            reasons.add(ReasonCode::AmountsInconsistent.with("check", "rate").on_line(*index));
+            reasons.add(inconsistent(AmountCheck::Rate).on_line(*index));
         }
     }
 }
@@ -96,7 +100,7 @@ fn net_credits(group: &mut [&mut (usize, PlanLine)], reasons: &mut Reasons) -> V
         lines.iter().fold((Cents::ZERO, Cents::ZERO), |(gross, tax), line| (gross + line.gross, tax + line.tax));
     if gross.is_negative() {
         for (index, _) in &credits {
-            reasons.add(Reason::from(ReasonCode::NegativeAmount).on_line(*index));
+            reasons.add(Reason::NegativeAmount { lines: vec![index + 1] });
         }
     } else if !credits.is_empty() {
         let parts = money::apportion(gross, &lines.iter().map(|line| line.gross.max(Cents::ZERO)).collect::<Vec<_>>());
@@ -119,9 +123,9 @@ pub(super) fn from_edits(
     reasons: &mut Reasons,
 ) -> Vec<PlanLine> {
     if edits.iter().map(|line| line.gross).sum::<Cents>() != amount {
-        reasons.add(ReasonCode::AmountsInconsistent.with("check", "total"));
+        reasons.add(inconsistent(AmountCheck::Total));
     }
-    let basis = Basis::Stated(resolver.decisions.decided_by.clone());
+    let basis = Basis::Stated(resolver.decisions.taxes_decided_by.clone());
     let lines = edits.iter().enumerate().filter_map(|(index, line)| {
         let treatment = resolver.stated(&line.tax, basis.clone()).map_err(|reason| reasons.add(reason.on_line(index)));
         Some(planned(text::clean(&line.description), line.quantity, line.gross, None, treatment.ok()?))

@@ -126,3 +126,8 @@ pub fn parse_rate(text: &str) -> Result<Decimal, Refusal> {
     }
     Ok(rate)
 }
+
+/// Euro cents as `1234,56`.
+pub fn in_euros(amount: Cents) -> String {
+    with_comma(major(amount, "eur"))
+}

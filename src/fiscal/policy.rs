@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use super::{AmountChoice, Catalog, DocumentKind, Reason, ReasonCode, Sale, Series, StatedTax, TaxRule};
+use super::{AmountChoice, Catalog, DocumentKind, Reason, Series, StatedTax, TaxRule};
 use super::{calendar, exemptions, tax_rules};
 use crate::refusal::Refusal;
 
@@ -93,25 +93,15 @@ pub struct DefaultTax {
     pub decided_by: String,
 }
 
-impl Exclusion {
-    /// By itself: a product covers a sale only together with its other products.
-    fn covers(&self, sale: &Sale) -> bool {
-        let same = |one: &str, other: &str| one.trim().eq_ignore_ascii_case(other.trim());
-        match self {
-            Self::Application(id) => sale.application.as_deref() == Some(id.trim()),
-            Self::Product(_) => false,
-            Self::Metadata { key, value } => sale.metadata.iter().any(|(found_key, found)| {
-                same(key, found_key) && value.as_deref().is_none_or(|value| same(value, found))
-            }),
-        }
-    }
-}
-
 impl Policy {
     /// The types of document that the company's series must be able to issue.
     pub fn kinds_issued(&self) -> impl Iterator<Item = DocumentKind> + use<> {
-        let receipt = (self.document.kind == DocumentKind::FT && self.document.receipt).then_some(DocumentKind::RC);
+        let receipt = self.issues_receipts().then_some(DocumentKind::RC);
         [self.document.kind, DocumentKind::NC].into_iter().chain(receipt)
+    }
+
+    pub fn issues_receipts(&self) -> bool {
+        self.document.kind == DocumentKind::FT && self.document.receipt
     }
 
     pub fn starting(start_date: Date) -> Self {
@@ -156,33 +146,9 @@ impl Policy {
     /// The provider's series for a document of this kind and date. There is no falling back on a default one.
     pub fn series_for(&self, catalog: &Catalog, kind: DocumentKind, date: Date) -> Result<Series, Reason> {
         let name = self.series_name(date.year());
-        name.and_then(|name| catalog.usable_series(name, kind)).cloned().ok_or_else(|| {
-            let reason = ReasonCode::SeriesMissing.with("year", date.year()).with("kind", kind);
-            reason.with("series", name.unwrap_or("-"))
-        })
-    }
-
-    /// How many of the sale's products are excluded, and how many it has. Shipping goes with them.
-    pub(super) fn excluded_products(&self, sale: &Sale) -> (usize, usize) {
-        let products =
-            || sale.lines.iter().filter(|line| !line.gross.is_zero()).filter_map(|line| line.product.as_deref());
-        let is_listed = |product: &&str| {
-            self.exclusions.iter().any(|it| matches!(it, Exclusion::Product(id) if id.trim() == *product))
-        };
-        (products().filter(is_listed).count(), products().count())
-    }
-
-    /// Why the sale needs no document from us, if so.
-    pub fn skips(&self, sale: &Sale) -> Option<Reason> {
-        if self.day_of(sale.arose_at) < self.start_date {
-            Some(ReasonCode::BeforeStartDate.into())
-        } else if sale.total.is_zero() {
-            Some(ReasonCode::ZeroTotal.into())
-        } else {
-            let (listed, products) = self.excluded_products(sale);
-            let excluded =
-                (listed > 0 && listed == products) || self.exclusions.iter().any(|exclusion| exclusion.covers(sale));
-            excluded.then(|| ReasonCode::Excluded.with("by", "rule"))
+        match name.and_then(|name| catalog.usable_series(name, kind)) {
+            Some(series) => Ok(series.clone()),
+            None => Err(Reason::SeriesMissing { year: date.year(), kind, series: name.map(str::to_owned) }),
         }
     }
 

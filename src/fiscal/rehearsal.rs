@@ -2,16 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Cents, Line, Plan, Reason, ReasonCode, Sale, TaxRule, VatBand, Verdict};
+use super::{Cents, Line, Plan, Reason, Sale, SkipReason, TaxRule, VatBand, Verdict};
 
 const EXAMPLES: usize = 3;
 
 /// The kinds of sale that a rehearsal looks out for.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::EnumIter,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Case {
@@ -23,14 +21,14 @@ pub enum Case {
     Refund,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Count {
     pub sales: i64,
     /// Stripe's ids of the first few.
     pub examples: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Tally {
     pub issued: Count,
     /// Of the documents that would be issued.
@@ -38,7 +36,7 @@ pub struct Tally {
     pub stopped: Count,
     /// A sale counts under each of its reasons.
     pub stops: Vec<(Reason, Count)>,
-    pub skips: Vec<(Reason, Count)>,
+    pub skips: Vec<(SkipReason, Count)>,
     /// Stripe would not give them.
     pub unreadable: Count,
     /// The condition of the rule that would cover each tax seen, with Stripe's id for the rate.
@@ -58,7 +56,9 @@ impl Count {
 impl Tally {
     pub fn add(&mut self, sale: &Sale, verdict: &Verdict) {
         match verdict {
-            Verdict::Skip(reason) => return count_reasons(&mut self.skips, std::slice::from_ref(reason), &sale.id),
+            Verdict::Skip(reason) => {
+                return count_under(&mut self.skips, |known| known == reason, reason).add(&sale.id);
+            }
             Verdict::Issue(plan, _) => {
                 self.issued.add(&sale.id);
                 self.add_vat(plan);
@@ -95,12 +95,7 @@ impl Tally {
 
     fn add_vat(&mut self, plan: &Plan) {
         for band in plan.vat(plan.tax()) {
-            let same =
-                |it: &&mut VatBand| (&it.region, it.rate, &it.exemption) == (&band.region, band.rate, &band.exemption);
-            match self.vat.iter_mut().find(same) {
-                Some(known) => (known.net, known.tax) = (known.net + band.net, known.tax + band.tax),
-                None => self.vat.push(band),
-            }
+            band.add_to(&mut self.vat);
         }
     }
 
@@ -118,15 +113,17 @@ impl Tally {
 
     /// The conditions of the rules that were wanted and not there, each with its number of sales.
     pub fn missing_rules(&self) -> impl Iterator<Item = (TaxRule, i64)> {
-        let unmapped = self.stops.iter().filter(|(reason, _)| reason.code == ReasonCode::TaxUnmapped);
-        unmapped.map(|(reason, count)| (TaxRule::condition_missing(reason), count.sales))
+        self.stops.iter().filter_map(|(reason, count)| match reason {
+            Reason::TaxUnmapped { condition, .. } => Some(((**condition).clone(), count.sales)),
+            _ => None,
+        })
     }
 }
 
 fn count_reasons(counts: &mut Vec<(Reason, Count)>, reasons: &[Reason], id: &str) {
     let by_cause: BTreeMap<String, &Reason> = reasons.iter().map(|reason| (reason.cause(), reason)).collect();
     for (cause, reason) in by_cause {
-        count_under(counts, |known| known.cause() == cause, &Reason { lines: Vec::new(), ..reason.clone() }).add(id);
+        count_under(counts, |known| known.cause() == cause, &reason.split_lines().0).add(id);
     }
 }
 

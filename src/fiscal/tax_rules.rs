@@ -4,8 +4,8 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::policy::{typed_code, typed_text};
-use super::{Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, ReasonCode, StatedTax};
-use super::{exemptions, money, tax_id};
+use super::{AmountCheck, Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, StatedTax};
+use super::{exemptions, lines, money, tax_id};
 use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,8 +30,7 @@ pub struct TaxRule {
 }
 
 /// Why a line has its tax.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Basis {
     Rule(Box<TaxRule>),
     DefaultExemption,
@@ -65,13 +64,6 @@ impl TaxRule {
         } else {
             Self { rate: Some(tax.rate), country, state: tax.state.clone(), ..Self::default() }
         }
-    }
-
-    /// The condition of the rule that a `tax_unmapped` reason asks for.
-    pub fn condition_missing(reason: &Reason) -> Self {
-        let arg = |name| reason.arg(name).filter(|value| *value != "-").map(str::to_owned);
-        let rate = arg("rate").and_then(|rate| rate.parse().ok());
-        Self { rate, country: arg("country"), state: arg("state"), reason: arg("reason"), ..Self::default() }
     }
 
     pub fn with_outcome(&self, outcome: StatedTax) -> Self {
@@ -173,33 +165,29 @@ impl Resolver<'_> {
         match (charged.next().or(line.taxes.first()), charged.next()) {
             (None, _) => self.without_tax_data(line),
             (Some(tax), None) => self.by_rule(tax, line),
-            (Some(_), Some(_)) => Err(ReasonCode::AmountsInconsistent.with("check", "several_taxes")),
+            (Some(_), Some(_)) => Err(lines::inconsistent(AmountCheck::SeveralTaxes)),
         }
     }
 
     fn by_rule(&self, tax: &LineTax, line: &Line) -> Result<Treatment, Reason> {
         let rule = find(&self.policy.taxes, tax, line.product.as_deref(), self.buyer_country);
         let Some((rule, outcome)) = rule.and_then(|rule| Some((rule, rule.outcome()?))) else {
-            let missing = TaxRule::condition_for(tax);
-            let country = missing.country.as_deref().or(self.buyer_country.filter(|_| tax.rate.is_zero()));
-            let shown = |value: Option<&str>| value.unwrap_or("-").to_owned();
-            return Err(ReasonCode::TaxUnmapped
-                .with("kind", if tax.rate.is_zero() { "untaxed" } else { "taxed" })
-                .with("rate", shown(missing.rate.map(|rate| rate.to_string()).as_deref()))
-                .with("country", shown(country))
-                .with("state", shown(missing.state.as_deref()))
-                .with("reason", shown(missing.reason.as_deref())));
+            let mut condition = TaxRule::condition_for(tax);
+            if tax.rate.is_zero() && condition.country.is_none() {
+                condition.country = self.buyer_country.map(str::to_owned);
+            }
+            return Err(Reason::TaxUnmapped { condition: Box::new(condition), lines: Vec::new() });
         };
         let treatment = self.stated(&outcome, Basis::Rule(Box::new(rule.clone())))?;
         if treatment.tax.rate != tax.rate {
-            return Err(ReasonCode::TaxMappingInvalid.with("provider_tax", &treatment.tax.id));
+            return Err(Reason::TaxMappingInvalid { provider_tax: Some(treatment.tax.id), lines: Vec::new() });
         }
         Ok(treatment)
     }
 
     fn without_tax_data(&self, line: &Line) -> Result<Treatment, Reason> {
         if let Some(stated) = &self.decisions.stated_tax {
-            return self.stated(stated, Basis::Stated(self.decisions.decided_by.clone()));
+            return self.stated(stated, Basis::Stated(self.decisions.taxes_decided_by.clone()));
         }
         let abroad = self.buyer_country.is_some_and(|country| country != "PT");
         let instruction_for = |product: &Option<String>| {
@@ -210,17 +198,23 @@ impl Resolver<'_> {
                 self.stated(&default_tax.tax, Basis::Standing(default_tax.decided_by.clone()))
             }
             (None, Some(code)) => self.stated(&StatedTax::Exemption(code.clone()), Basis::DefaultExemption),
-            _ => Err(ReasonCode::TaxMissing.with("product", line.product.as_deref().unwrap_or("-"))),
+            _ => Err(Reason::TaxMissing { product: line.product.clone(), lines: Vec::new() }),
         }
     }
 
     pub fn stated(&self, stated: &StatedTax, basis: Basis) -> Result<Treatment, Reason> {
-        let (tax, exemption, id) = match stated {
-            StatedTax::ProviderTax(id) => (self.catalog.tax(id).filter(|tax| !tax.rate.is_zero()), None, id.as_str()),
-            StatedTax::Exemption(code) => (exempt_tax(self.policy, self.catalog), Some(code.clone()), "exempt"),
-        };
-        let tax = tax.cloned().ok_or_else(|| ReasonCode::TaxMappingInvalid.with("provider_tax", id))?;
-        Ok(Treatment { tax, exemption, basis })
+        match stated {
+            StatedTax::ProviderTax(id) => {
+                let tax = self.catalog.tax(id).filter(|tax| !tax.rate.is_zero());
+                let invalid = || Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() };
+                Ok(Treatment { tax: tax.cloned().ok_or_else(invalid)?, exemption: None, basis })
+            }
+            StatedTax::Exemption(code) => {
+                let tax = exempt_tax(self.policy, self.catalog);
+                let invalid = Reason::TaxMappingInvalid { provider_tax: None, lines: Vec::new() };
+                Ok(Treatment { tax: tax.cloned().ok_or(invalid)?, exemption: Some(code.clone()), basis })
+            }
+        }
     }
 }
 

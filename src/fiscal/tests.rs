@@ -2,7 +2,9 @@
 
 mod amounts;
 mod calendar;
+mod corrections;
 mod credits;
+mod lifecycle;
 mod tax_ids;
 mod tax_rules;
 

@@ -192,7 +192,14 @@ pub(super) fn release_all_but(db: &Db, running: &[i64]) -> Result<()> {
     db.execute(
         "UPDATE jobs SET state = 'due'
          WHERE state <> 'due' AND state = 'running' AND id NOT IN (SELECT value FROM json_each(?1))",
-        [crate::store::json(running)],
+        [crate::store::json_array(running)],
     )
     .map(drop)
+}
+
+/// Whether the lane has a job of one of these kinds that is due.
+pub fn any_due(db: &Db, lane: LaneId, kinds: &[&str]) -> Result<bool> {
+    let sql = "SELECT 1 FROM jobs WHERE state = 'due' AND owner = ?1 AND lane = ?2
+               AND kind IN (SELECT value FROM json_each(?3))";
+    db.exists(sql, params![lane.owner, lane.lane, crate::store::json_array(kinds)])
 }

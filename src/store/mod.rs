@@ -6,7 +6,9 @@ pub mod closing;
 pub mod database;
 pub mod firm;
 mod ids;
+mod migrations;
 pub mod review;
+mod stored;
 pub mod views;
 
 use std::path::Path;
@@ -19,12 +21,14 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use database::db::Db;
-pub(crate) use database::db::{RowExt, Sealed, json, sql_integer, sql_text_enum};
+pub(crate) use database::db::{RowExt, json_array, sql_integer, sql_text, sql_text_enum};
 pub use database::location::{Location, NewFile, free_bytes};
 pub use database::writer::Signal;
 use database::writer::Writer;
-use database::{keys, schema};
+use database::{keys, upgrade};
 pub use ids::{CompanyId, DocumentId, FindingId, RefundId, SaleId, TokenId, UserId};
+pub use stored::Stored;
+pub(crate) use stored::{from_json, stored_enum, stored_struct, to_json};
 
 use crate::clock::Clock;
 use crate::refusal::Refusal;
@@ -115,7 +119,7 @@ fn connect(location: &Location, now: Timestamp) -> Result<Connection> {
     if !path.try_exists()? {
         NewFile::at(&path)?.keep()?;
     }
-    schema::migrate(location, now)?;
+    upgrade::run(location, now)?;
     let connection = open_existing(&path)?;
     connection.set_prepared_statement_cache_capacity(128);
     // A longer log than the default writes a busy index page back to the file fewer times.
@@ -153,6 +157,11 @@ fn scrub(connection: &Connection) -> Result<()> {
     let is_blocked: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
     ensure!(!is_blocked, "a long query keeps the database's log from being emptied");
     Ok(())
+}
+
+/// Whether SQLite itself failed, rather than a stored value being of no use.
+pub fn is_database_failure(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<rusqlite::Error>().is_some_and(|error| error.sqlite_error_code().is_some())
 }
 
 fn is_damage(error: &anyhow::Error) -> bool {

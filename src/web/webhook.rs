@@ -42,6 +42,7 @@ async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, bo
     let signature = text(const { header::HeaderName::from_static("stripe-signature") });
     match intake::admit(&state.app, endpoint, signature, &body) {
         Admission::UnknownEndpoint => refuse(StatusCode::NOT_FOUND, "no company has this address\n"),
+        Admission::Unavailable => refuse(StatusCode::SERVICE_UNAVAILABLE, "the company's settings cannot be read\n"),
         Admission::Refused(IgnoredDelivery::Malformed) => {
             refuse(StatusCode::BAD_REQUEST, "the body is not a Stripe event\n")
         }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
-use super::Run;
+use super::{JobError, JobResult, Run};
 use crate::app::{App, Company, Directory, Settings};
 use crate::fiscal::{Catalog, Document};
 use crate::queue::Next;
@@ -14,10 +14,6 @@ use crate::store::billing::documents;
 use crate::store::firm::companies::{self, Accounts};
 use crate::store::firm::setup;
 use crate::store::review::problems::{self, ProblemCode};
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct AccountShared(pub Refusal);
 
 fn same(one: Option<&str>, other: Option<&str>) -> bool {
     one.is_some_and(|one| !one.is_empty()) && one == other
@@ -55,20 +51,16 @@ pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Acc
 }
 
 /// Whether a document in a provider account that several companies share belongs to one of the others.
-pub fn is_anothers(app: &App, company: &Company, document: &Document) -> Result<bool> {
-    let (directory, account) = (app.directory(), company.catalog()?.account.clone());
+pub fn is_anothers(app: &App, company: &Company, catalog: &Catalog, document: &Document) -> Result<bool> {
+    let directory = app.directory();
+    let account = &catalog.account;
     app.store.read(|db| {
-        if let Some(row) = documents::at_provider(db, &account, &document.id)? {
+        if let Some(row) = documents::at_provider(db, account, &document.id)? {
             return Ok(row.company_id != company.id);
         }
         for other in directory.companies.iter().filter(|other| other.id != company.id) {
             if document.series.as_ref().is_some_and(|series| other.policy().has_series(series))
-                && same_provider(
-                    &company.settings,
-                    Some(&account),
-                    &other.settings,
-                    &companies::accounts(db, other.id)?,
-                )
+                && same_provider(&company.settings, Some(account), &other.settings, &companies::accounts(db, other.id)?)
             {
                 return Ok(true);
             }
@@ -78,7 +70,7 @@ pub fn is_anothers(app: &App, company: &Company, document: &Document) -> Result<
 }
 
 /// Asks once under each set of settings. An account stays with the company that had it, else goes to the older one.
-pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
+pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> JobResult<()> {
     if company.accounts_checked.load(Ordering::Relaxed) {
         return Ok(());
     }
@@ -90,14 +82,21 @@ pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> Result<()> {
         let mut older = directory.companies.iter().filter(|other| other.id < company.id && other.settings.active);
         older.try_for_each(|other| claim_stripe_account(app, &directory, other))?;
     }
-    app.store.write(|db| match clash(db, &directory, &company.settings, &accounts)? {
-        Some(refusal) => Err(AccountShared(refusal).into()),
-        None => {
-            stripe.iter().try_for_each(|(id, name)| setup::name_account(db, id, name.as_deref()))?;
-            setup::name_account(db, &catalog.account, catalog.owner.as_deref())?;
-            companies::set_accounts(db, company.id, &accounts)
+    let refusal = app.store.write(|db| {
+        if let Some(refusal) = clash(db, &directory, &company.settings, &accounts)? {
+            return Ok(Some(refusal));
         }
+        if let Some((id, name)) = &stripe {
+            setup::name_account(db, id, name.as_deref())?;
+        }
+        setup::name_account(db, &catalog.account, catalog.owner.as_deref())?;
+        companies::set_accounts(db, company.id, &accounts)?;
+        problems::clear(db, company.id, ProblemCode::AccountShared, "")?;
+        Ok(None)
     })?;
+    if let Some(refusal) = refusal {
+        return Err(JobError::AccountShared(refusal));
+    }
     company.accounts_checked.store(true, Ordering::Relaxed);
     Ok(())
 }
@@ -119,7 +118,7 @@ fn claim_stripe_account(app: &App, directory: &Directory, company: &Company) -> 
 }
 
 /// Reads would fail now, so the event itself is believed. The next read that succeeds clears the problem.
-pub(super) fn deauthorised(run: Run) -> Result<Next> {
+pub(super) fn deauthorised(run: Run) -> JobResult<Next> {
     let detail = "The account disconnected from the Connect platform.";
     run.write(|db| problems::raise(db, run.company.id, ProblemCode::StripeCredentialsRejected, None, detail))?;
     Ok(Next::Done)

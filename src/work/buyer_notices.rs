@@ -5,9 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::{JobKind, Run, mailer};
+use super::{Run, mailer};
 use crate::app::{App, Company};
 use crate::fiscal::money;
+use crate::job_kind::JobKind;
 use crate::mail::{DeliveryOutcome, Email};
 use crate::queue::{Job, Next};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
@@ -15,6 +16,7 @@ use crate::store::review::mail;
 use crate::store::{Db, SERVER};
 use crate::stripe::subscriptions::Unpaid;
 use crate::words::{self, Language};
+use crate::work::JobResult;
 
 /// A failure older than this is no news to the buyer, whether we heard of it late or the mail was down.
 const FRESHNESS: Duration = Duration::from_secs(48 * 3600);
@@ -35,9 +37,9 @@ pub(super) fn consider(db: &Db, company: &Company, invoice: &str, failed_at: Tim
     }
 }
 
-pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
+pub(super) fn run(app: &App, job: &Job) -> JobResult<Next> {
     let (company, invoice) = job.subject.split_once(' ').context("the job names no invoice")?;
-    let company = &*app.company(company.parse()?)?;
+    let company = &*app.company(company.parse().context("the job names no company")?)?;
     let run = Run { app, company, job };
     if !is_wanted(company, job.rank, app.now()) || run.read(|db| mail::has_notice(db, company.id, invoice))? {
         return Ok(Next::Done);
@@ -53,7 +55,7 @@ pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
     // Marked first, so that neither a crash nor a lost reply can lead to a second letter.
     run.write(|db| mail::set_notice(db, company.id, invoice, true))?;
     let outcome = mailer.send(&email(company, &unpaid)).err().map(|undelivered| undelivered.outcome);
-    run.write(|db| {
+    Ok(run.write(|db| {
         let finding = NewFinding {
             company_id: company.id,
             kind: FindingKind::BuyerNotReached,
@@ -70,7 +72,7 @@ pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
             Some(DeliveryOutcome::Deferred) => mail::set_notice(db, company.id, invoice, false).map(|()| later),
             _ => Ok(Next::Done),
         }
-    })
+    })?)
 }
 
 fn email(company: &Company, unpaid: &Unpaid) -> Email {

@@ -1,261 +1,240 @@
-//! Takes a refund that a person approved to its credit note, through the same steps as an invoice.
+//! Takes a refund that a person approved to its credit notes, one for each invoice, through an invoice's own steps.
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
+use jiff::Timestamp;
 
-use super::issue::MAX_TURNS;
-use super::issuing::record::{self, ByHand};
-use super::issuing::{Flow, Intent, Steps, Trail, mismatch};
-use super::{Run, accounts, reversals};
-use crate::app::Company;
-use crate::fiscal::credit::{Creditable, Grounds};
-use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Reason, ReasonCode, Series};
-use crate::provider::Addressee;
+use super::crediting::{self, OpenInvoice};
+use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
+use super::runner::FailedAttempt;
+use super::{JobResult, Run, reversals};
+use crate::fiscal::agreement::Mismatch;
+use crate::fiscal::credit::{self, Share};
+use crate::fiscal::lifecycle::{CreditEvent, CreditState};
+use crate::fiscal::{Document, DocumentKind, Plan, Reason};
 use crate::queue::{Job, Next};
-use crate::refusal::Refusal;
-use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
-use crate::store::billing::refunds::{self, Credit, RefundRow};
+use crate::store::Db;
+use crate::store::billing::decisions::{self, Approval};
+use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
+use crate::store::billing::refunds::{self, RefundRow};
+use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::store::{Db, RefundId, SaleId};
+use crate::transitions::{self, Author, document, hand_made};
 
-/// An issued invoice with the credit notes that it has, issued or under way.
-pub struct Ledger {
-    pub invoice: DocumentRow,
-    pub plan: Plan,
-    credits: Vec<Plan>,
+pub(super) fn run(run: Run) -> JobResult<Next> {
+    issuing::drive::<RefundToCredit>(run)
 }
 
-impl Ledger {
-    /// One for each of the sale's invoices, the one with most left first. `except` leaves one refund's note out.
-    /// An invoice whose lines were lost with the master key has none.
-    pub fn of_sale(db: &Db, sale: SaleId, except: Option<RefundId>) -> Result<Vec<Self>> {
-        let documents = documents::of_sale(db, sale)?;
-        let mut ledgers = Vec::new();
-        for invoice in documents.iter().filter(|document| document.is_live_invoice()) {
-            let counts = |note: &&DocumentRow| {
-                let is_excepted = except.is_some() && note.refund_id == except && note.is_open();
-                note.kind == DocumentKind::NC
-                    && note.parent_id == Some(invoice.id)
-                    && note.step != Step::Cancelled
-                    && !is_excepted
+pub(super) fn attempt_failed(db: &Db, job: &Job, attempt: &FailedAttempt, is_last: bool) -> Result<()> {
+    let Some(subject) = RefundToCredit::find(db, job)? else { return Ok(()) };
+    let entry = TimelineEvent::AttemptFailed.entry().with("attempt", job.attempts + 1);
+    entry.detail(&attempt.detail).add(db, subject.sale.id)?;
+    if is_last {
+        subject.stop(db, vec![attempt.reason.clone()])?;
+    }
+    Ok(())
+}
+
+struct RefundToCredit {
+    refund: RefundRow,
+    sale: SaleRow,
+    documents: SaleDocuments,
+    approval: Option<Approval>,
+}
+
+/// The refund's next credit note, and the invoice that it corrects.
+struct NextNote {
+    invoice: DocumentRow,
+    plan: Plan,
+}
+
+impl Subject for RefundToCredit {
+    /// A sale can be linked to many invoices, and each credit note takes a few turns.
+    const MAX_TURNS: usize = 80;
+
+    fn load(db: &Db, run: Run) -> Result<Option<Self>> {
+        Self::find(db, run.job)
+    }
+
+    fn sale(&self) -> &SaleRow {
+        &self.sale
+    }
+
+    fn arose_at(&self) -> Timestamp {
+        self.refund.stripe.created_at
+    }
+
+    fn is_unchanged(&self, db: &Db) -> Result<bool> {
+        Ok(refunds::get(db, self.refund.id)?.version == self.refund.version && sales::is_unchanged(db, &self.sale)?)
+    }
+
+    fn task(&self) -> Option<Task<'_>> {
+        let is_approved = self.refund.credit == CreditState::Approved;
+        if let Some(note) = self.documents.open_note_for(self.refund.id) {
+            let is_of_earlier_approval =
+                self.approval.as_ref().is_some_and(|given| given.earlier_draft == Some(note.id));
+            return match self.refund.credit.reason() {
+                // These would only fail again. The draft is withdrawn once a person has acted.
+                Some(Reason::AccountChanged | Reason::ProviderFailed | Reason::InternalError) => None,
+                _ if is_approved && !is_of_earlier_approval => Some(Task::Resume(note)),
+                _ => Some(Task::Withdraw(note)),
             };
-            let credits = documents.iter().filter(counts).map(|note| documents::plan(db, note.id));
-            if let (Some(plan), Some(credits)) = (documents::plan(db, invoice.id)?, credits.collect::<Result<_>>()?) {
-                ledgers.push(Self { invoice: invoice.clone(), plan, credits });
-            }
         }
-        ledgers.sort_by_key(|ledger| std::cmp::Reverse(ledger.creditable().left()));
-        Ok(ledgers)
+        // A credit note that may or may not have been e-mailed is not worth a person's time, nor a second message.
+        if let Some(note) = self.documents.standing_notes_for(self.refund.id).find(|note| note.mail == Mail::Due) {
+            return Some(Task::FollowUp(note));
+        }
+        is_approved.then_some(Task::Begin)
     }
 
-    pub fn creditable(&self) -> Creditable<'_> {
-        Creditable::new(&self.plan, &self.credits)
-    }
-
-    /// The refund's credit note, dated today, split as proposed unless `split` is given.
-    pub fn plan_note(
-        &self,
-        company: &Company,
-        refund: &RefundRow,
-        split: Option<&[Cents]>,
-        reason: &str,
-        series: Series,
-    ) -> Result<Plan, Refusal> {
-        let creditable = self.creditable();
-        let grounds = Grounds {
-            invoice_number: self.invoice.number.as_deref().unwrap_or_default(),
-            refund_id: &refund.stripe.id,
-            refund_day: company.policy().day_of(refund.stripe.created_at),
-            amount: refund.stripe.amount,
-            reason,
+    fn plan(&self, issuer: &Issuer) -> JobResult<Planned> {
+        let NextNote { invoice, plan } = match issuer.run.read(|db| self.next_note(db, issuer))? {
+            Ok(next) => next,
+            Err(reason) => {
+                issuer.run.company.forget_catalog();
+                return Ok(Planned::Stop(vec![reason]));
+            }
         };
-        let proposed = creditable.propose(refund.stripe.amount, &refund.stripe_split);
-        creditable.plan(split.unwrap_or(&proposed), &grounds, series, company.today())
-    }
-}
-
-pub(super) fn run(run: Run) -> Result<Next> {
-    for _ in 0..MAX_TURNS {
-        let Some(refund) = run.read(|db| refunds::find(db, run.company.id, &run.job.subject))? else {
-            return Ok(Next::Done);
+        let Some(shown) = issuer.read_standing(&invoice)? else { return Ok(Planned::Reload) };
+        let reference = transitions::refund::note_reference(&self.refund, &self.sale, &self.documents, &invoice);
+        let document = NewDocument {
+            refund_id: Some(self.refund.id),
+            parent_id: Some(invoice.id),
+            ..issuer.new_document(&self.sale, &plan, reference)
         };
-        if let Some(next) = turn(run, &refund)? {
-            return Ok(next);
+        Ok(Planned::Issue(Box::new(Intent {
+            document,
+            plan,
+            recipient: Recipient::BuyerOf(Box::new(shown)),
+            correction: None,
+            scope: LookupScope::since(self.refund.stripe.created_at),
+        })))
+    }
+
+    fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()> {
+        let Some(reason) = reasons.into_iter().next() else { return Ok(()) };
+        transitions::refund::apply(db, self.refund.id, &CreditEvent::Stopped(reason), Author::MACHINE)
+    }
+
+    /// Reads the refund and the credit notes of all the sale's invoices again.
+    fn clear(&self, issuer: &Issuer, draft: &Draft) -> JobResult<Clearance> {
+        let run = issuer.run;
+        // After a rollback, any refund of the sale may have a credit note that the search does not show yet.
+        if let Some(until) = issuer.search_reliable_at(None, self.sale.arose_at)? {
+            return Ok(Clearance::Wait(until));
         }
-    }
-    bail!("the refund did not come to rest")
-}
-
-fn turn(run: Run, refund: &RefundRow) -> Result<Option<Next>> {
-    let Some(sale) = refund.sale_id else { return Ok(Some(Next::Done)) };
-    let (sale, documents) = run.read(|db| Ok((sales::get(db, sale)?, documents::of_sale(db, sale)?)))?;
-    let mut own = documents.iter().filter(|document| document.refund_id == Some(refund.id));
-    let open = own.clone().find(|note| note.is_open()).cloned();
-    // A credit note that may or may not have been e-mailed is not worth a person's time, nor a second message.
-    let unsent = own.find(|note| note.step == Step::Final && note.mail == Mail::Due);
-    if refund.credit == Credit::Review || (refund.credit != Credit::Approved && open.is_none() && unsent.is_none()) {
-        return Ok(Some(Next::Done));
-    }
-    let catalog = run.company.catalog()?;
-    accounts::confirm(run.app, run.company, &catalog)?;
-    let steps = Steps::new(run, &catalog)?;
-    if let Some(row) = &open
-        && steps.stop_if_stranded(row)?
-    {
-        return Ok(Some(Next::Done));
-    }
-    let flow = match (open, unsent) {
-        (Some(row), _) if refund.credit != Credit::Approved => steps.withdraw(row, refund.stripe.created_at)?,
-        (Some(row), _) if row.step != Step::Creating => steps.resume(row)?,
-        (None, Some(note)) => super::receipt::follow_up(&steps, &sale, note, &[])?,
-        (earlier, _) => begin(&steps, &sale, refund, earlier)?,
-    };
-    match flow {
-        Flow::Moved => Ok(None),
-        Flow::Wait(until) => Ok(Some(Next::Wait(until))),
-        Flow::Drafted(drafted) => drafted_note(&steps, &sale, refund, *drafted),
-    }
-}
-
-/// The invoice as the provider shows it now. When it no longer stands, that is recorded instead.
-fn read_invoice(steps: &Steps, row: &DocumentRow) -> Result<Option<Document>> {
-    let invoice = steps.provider.read(row.kind, row.provider_id.as_deref().context("the invoice has no id")?)?;
-    let invoice = invoice.filter(|invoice| invoice.state == DocumentState::Final);
-    if invoice.is_none() {
-        steps.run.write(|db| record::cancelled(db, &mut row.clone()))?;
-    }
-    Ok(invoice)
-}
-
-fn begin(steps: &Steps, sale: &SaleRow, refund: &RefundRow, earlier: Option<DocumentRow>) -> Result<Flow> {
-    let Run { app, company, .. } = steps.run;
-    if let Some(until) = steps.lag(earlier.as_ref(), refund.stripe.created_at)? {
-        return Ok(Flow::Wait(until));
-    }
-    let (approval, ledgers) =
-        steps.run.read(|db| Ok((refunds::approval(db, refund.id)?, Ledger::of_sale(db, sale.id, Some(refund.id))?)))?;
-    let approved = approval.and_then(|approval| {
-        Some((ledgers.into_iter().find(|ledger| ledger.invoice.id == approval.invoice_id)?, approval))
-    });
-    let planned = approved.ok_or(ReasonCode::CreditExceeds.into()).and_then(|(ledger, approval)| {
-        if ledger.invoice.account != steps.catalog.account {
-            return Err(ReasonCode::OutcomeUnknown.with("step", "account"));
-        }
-        let series = company.policy().series_for(steps.catalog, DocumentKind::NC, company.today())?;
-        let plan = ledger.plan_note(company, refund, approval.split.as_deref(), &approval.reason, series);
-        let plan = plan.map_err(|_| ReasonCode::CreditExceeds)?;
-        Ok((plan, ledger.invoice))
-    });
-    let (plan, invoice_row) = match (planned, earlier.clone()) {
-        (Ok(planned), _) => planned,
-        (Err(_), Some(earlier)) => return steps.withdraw(earlier, refund.stripe.created_at),
-        (Err(reason), None) => {
-            company.forget_catalog();
-            return steps.run.write(|db| stop(db, refund, reason, "")).map(|()| Flow::Moved);
-        }
-    };
-    let Some(invoice) = read_invoice(steps, &invoice_row)? else { return Ok(Flow::Moved) };
-    let row = DocumentRow {
-        refund_id: Some(refund.id),
-        parent_id: Some(invoice_row.id),
-        ..record::intent(company, sale, steps.catalog, &plan, reversals::reference(refund, sale), app.now())
-    };
-    steps.begin(Intent {
-        row,
-        plan,
-        addressee: Addressee::BuyerOf(&invoice),
-        trail: Trail::since(refund.stripe.created_at),
-        earlier,
-        still_wanted: &|db| Ok(refunds::get(db, refund.id)?.version == refund.version),
-    })
-}
-
-/// Before the irreversible step, reads the refund and the invoice's other credit notes again.
-fn drafted_note(
-    steps: &Steps,
-    sale: &SaleRow,
-    refund: &RefundRow,
-    (row, plan, draft): (DocumentRow, Plan, Document),
-) -> Result<Option<Next>> {
-    let Run { company, .. } = steps.run;
-    let withdraw = |row| steps.withdraw(row, refund.stripe.created_at).map(|_| None);
-    // After a rollback, any refund of the sale may have a credit note that the search does not show yet.
-    if let Some(until) = steps.lag(None, sale.paid_at)? {
-        return Ok(Some(Next::Wait(until)));
-    }
-    let fresh = company.stripe.refund(&refund.stripe.id)?;
-    let invoice_row = steps.run.read(|db| documents::get(db, row.parent_id.context("the note has no invoice")?))?;
-    let Some(invoice) = read_invoice(steps, &invoice_row)? else { return withdraw(row) };
-    let mut notes = steps.provider.credit_notes(&invoice)?;
-    notes.retain(|note| note.id != draft.id);
-    let unlinked = draft.parent_number.as_ref().is_some_and(|parent| Some(parent) != invoice.number.as_ref());
-    let (still_good, objection) = steps.run.write(|db| {
-        reversals::save_refund(db, company.id, &fresh)?;
-        let by_hand = record_credit_notes(db, company, steps.catalog, sale, &invoice_row, &notes)?;
-        let objection =
-            by_hand.first().map(|number| mismatch("credit", number)).or(unlinked.then(|| mismatch("terms", "draft")));
-        // Stopping here, and not after the draft is withdrawn, keeps a crash from turning the objection into consent.
-        if let Some(reason) = &objection {
-            stop(db, &refunds::get(db, refund.id)?, reason.clone(), "")?;
-        }
-        record::difference(db, &row, steps.differs(&row, &plan, &draft))?;
-        // Credit notes that came to light since it was planned may have left less of some line.
-        let ledgers = Ledger::of_sale(db, sale.id, Some(refund.id))?;
-        let fits = ledgers.iter().any(|it| it.invoice.id == invoice_row.id && it.creditable().has_room_for(&plan));
-        Ok((fits && refunds::get(db, refund.id)?.credit == Credit::Approved, objection))
-    })?;
-    if objection.is_some() || !still_good || (row.finalise && row.date != company.today()) {
-        withdraw(row)
-    } else if row.finalise {
-        steps.finalise(row, &draft).map(|_| None)
-    } else {
-        Ok(Some(Next::Again(steps.run.next_look(row.created_at))))
-    }
-}
-
-/// Brings the record of an invoice's credit notes up to what the provider shows.
-/// Returns the numbers of the new ones that belong to no refund that we know.
-pub fn record_credit_notes(
-    db: &Db,
-    company: &Company,
-    catalog: &Catalog,
-    sale: &SaleRow,
-    invoice: &DocumentRow,
-    notes: &[Document],
-) -> Result<Vec<String>> {
-    let amount = documents::plan(db, invoice.id)?.map_or(invoice.total, |plan| plan.amount);
-    let mut added = Vec::new();
-    for note in notes {
-        match (documents::at_provider(db, &catalog.account, &note.id)?, note.state) {
-            (None, DocumentState::Final) => {
-                added.push(
-                    ByHand::new(company, catalog, note, (amount, invoice.total)).save(db, sale, Some(invoice.id))?.id,
-                );
+        let at_stripe = run.company.stripe.refund(&self.refund.stripe.id)?;
+        let notes = self.read_credit_notes(issuer, draft)?;
+        let clearance = run.write(|db| {
+            reversals::save_refund(db, run.company.id, &at_stripe)?;
+            for (invoice, notes) in &notes {
+                hand_made::record_credit_notes(db, &self.sale, invoice, notes, issuer.catalog, run.company.policy())?;
             }
-            (Some(mut known), DocumentState::Cancelled) if known.step == Step::Final => {
-                record::cancelled(db, &mut known)?
+            document::set_mismatch(db, &draft.row, issuer.mismatch(&draft.row, &draft.plan, &draft.shown))?;
+            match Self::find(db, run.job)? {
+                Some(fresh) => fresh.judge(db, issuer, draft),
+                None => Ok(Clearance::Withdraw),
             }
-            _ => {}
-        }
+        })?;
+        Ok(clearance)
     }
-    reversals::refresh(db, sale.id)?;
-    let rows = added.into_iter().map(|id| documents::get(db, id)).collect::<Result<Vec<_>>>()?;
-    Ok(rows.into_iter().filter(|row| row.refund_id.is_none()).filter_map(|row| row.number).collect())
 }
 
-/// Sends an approved refund to review. One that a person has since dealt with is left as it is.
-pub(super) fn stop(db: &Db, refund: &RefundRow, reason: Reason, detail: &str) -> Result<()> {
-    let (Some(sale), Credit::Approved) = (refund.sale_id, refund.credit) else { return Ok(()) };
-    let note = TimelineEvent::CreditStopped.note().with("id", &refund.stripe.id).with("reasons", reason.code);
-    note.detail(detail).add(db, sale)?;
-    refunds::set_credit(db, refund.id, Credit::Review, &[reason])
-}
+impl RefundToCredit {
+    fn find(db: &Db, job: &Job) -> Result<Option<Self>> {
+        let Some(refund) = refunds::find(db, job.lane.owner.into(), &job.subject)? else { return Ok(None) };
+        let Some(sale) = refund.sale_id else { return Ok(None) };
+        Ok(Some(Self {
+            sale: sales::get(db, sale)?,
+            documents: documents::of_sale(db, sale)?,
+            approval: decisions::approval(db, refund.id)?,
+            refund,
+        }))
+    }
 
-pub(super) fn attempt_failed(db: &Db, job: &Job, detail: &str, is_last: bool) -> Result<()> {
-    let Some(refund @ RefundRow { sale_id: Some(sale), .. }) = refunds::find(db, job.lane.owner.into(), &job.subject)?
-    else {
-        return Ok(());
-    };
-    TimelineEvent::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale)?;
-    if is_last { stop(db, &refund, ReasonCode::ProviderFailed.into(), "") } else { Ok(()) }
+    /// What the approval comes to today, or why it cannot be kept.
+    fn next_note(&self, db: &Db, issuer: &Issuer) -> Result<Result<NextNote, Reason>> {
+        let invoices = crediting::open_invoices(db, &self.refund, &self.documents)?;
+        Ok(self.plan_next_note(issuer, invoices))
+    }
+
+    fn plan_next_note(&self, issuer: &Issuer, mut invoices: Vec<OpenInvoice>) -> Result<NextNote, Reason> {
+        let company = issuer.run.company;
+        let approval = self.approval.as_ref().ok_or(Reason::CreditExceeds)?;
+        if let Some(note) = self.documents.unassigned_notes().find(|note| !approval.unrelated_notes.contains(&note.id))
+        {
+            return Err(Reason::CreditedByHand { document: note.name().to_owned() });
+        }
+        if !approval.invoices.iter().all(|id| self.documents.standing_invoices().any(|invoice| invoice.id == *id)) {
+            return Err(Reason::CreditExceeds);
+        }
+        invoices.retain(|invoice| approval.invoices.contains(&invoice.row.id));
+        let shares = self.shares(approval, &invoices).ok_or(Reason::CreditExceeds)?;
+        let mut parts = invoices.iter().zip(&shares);
+        let (invoice, share) = parts.find(|(_, share)| share.euros().is_positive()).ok_or(Reason::CreditExceeds)?;
+        if invoice.row.account != issuer.catalog.account {
+            return Err(Reason::AccountChanged);
+        }
+        let series = company.policy().series_for(issuer.catalog, DocumentKind::NC, company.today())?;
+        let plan = invoice.plan(company, &self.refund, share, &approval.reason, series).ok_or(Reason::CreditExceeds)?;
+        Ok(NextNote { invoice: invoice.row.clone(), plan })
+    }
+
+    /// A share for each invoice. `None` when they no longer have room for all that was approved.
+    fn shares(&self, approval: &Approval, invoices: &[OpenInvoice]) -> Option<Vec<Share>> {
+        let creditables = crediting::creditables(invoices);
+        let remaining = self.refund.stripe.amount - self.refund.waived - self.documents.credited_for(self.refund.id);
+        if remaining > credit::room(&creditables) {
+            return None;
+        }
+        let Some(typed) = &approval.shares else {
+            return Some(credit::propose(&creditables, remaining, &self.refund.stripe_split));
+        };
+        let share_of = |invoice: &OpenInvoice| {
+            let position = approval.invoices.iter().position(|id| *id == invoice.row.id)?;
+            typed.get(position).cloned()
+        };
+        invoices.iter().map(share_of).collect()
+    }
+
+    /// Each standing invoice, with its credit notes at the provider other than the draft.
+    fn read_credit_notes(&self, issuer: &Issuer, draft: &Draft) -> JobResult<Vec<(&DocumentRow, Vec<Document>)>> {
+        let mut all = Vec::new();
+        for invoice in self.documents.standing_invoices() {
+            let Some(shown) = issuer.read_standing(invoice)? else { continue };
+            let mut notes = issuer.provider.credit_notes(&shown)?;
+            notes.retain(|note| note.id != draft.shown.id);
+            all.push((invoice, notes));
+        }
+        Ok(all)
+    }
+
+    /// The last check, on records that have just been brought up to date.
+    fn judge(&self, db: &Db, issuer: &Issuer, draft: &Draft) -> Result<Clearance> {
+        if !matches!(self.task(), Some(Task::Resume(_))) {
+            return Ok(Clearance::Withdraw);
+        }
+        let next = match self.next_note(db, issuer)? {
+            Ok(next) if Some(next.invoice.id) == draft.row.parent_id => next,
+            Ok(_) => return Ok(Clearance::Withdraw),
+            // Send the refund to review first, or after a crash it would still be approved.
+            Err(reason) => {
+                self.stop(db, vec![reason])?;
+                return Ok(Clearance::Withdraw);
+            }
+        };
+        if draft.shown.parent_number.as_deref().is_some_and(|parent| Some(parent) != next.invoice.step.number()) {
+            self.stop(db, vec![Reason::DraftMismatch { what: Mismatch::Terms }])?;
+            return Ok(Clearance::Withdraw);
+        }
+        if draft.row.finalise {
+            let is_as_planned = next.plan == draft.plan && issuer.run.company.finalises(self.sale.live);
+            return Ok(if is_as_planned { Clearance::Finalise } else { Clearance::Withdraw });
+        }
+        // A draft that waits for a person keeps its date and its split, for as long as its invoice has room for it.
+        let invoices = crediting::open_invoices(db, &self.refund, &self.documents)?;
+        let fits =
+            invoices.iter().any(|open| open.row.id == next.invoice.id && open.creditable.has_room_for(&draft.plan));
+        Ok(if fits { Clearance::LeaveToPerson } else { Clearance::Withdraw })
+    }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::JobKind;
 use crate::app::{App, Company};
+use crate::job_kind::JobKind;
 use crate::queue::{NewJob, jobs};
 use crate::store::billing::events::{self, EventState, IgnoredDelivery, NewEvent};
 use crate::store::{CompanyId, Db, SERVER};
@@ -18,6 +18,8 @@ pub enum Endpoint<'a> {
 
 pub enum Admission {
     UnknownEndpoint,
+    /// The company's settings cannot be read, so neither can its signature be checked.
+    Unavailable,
     /// Not shown to come from Stripe, or not an event.
     Refused(IgnoredDelivery),
     /// Genuine, and nobody's to keep.
@@ -85,6 +87,7 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
     let (addressee, secrets) = match (endpoint, &directory.platform) {
         (Endpoint::Company(slug), _) => match directory.by_slug(slug) {
             Some(company) => (Some(company), &company.settings.stripe.webhook_secrets),
+            None if directory.unreadable_by_slug(slug).is_some() => return Admission::Unavailable,
             None => return Admission::UnknownEndpoint,
         },
         (Endpoint::Connect, Some(platform)) => (None, &platform.webhook_secrets),

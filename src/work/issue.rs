@@ -1,219 +1,211 @@
 //! Takes one sale as far as it can go: to its invoice, its receipt and its e-mail, or to a person.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use jiff::Timestamp;
 
-use super::issuing::{Flow, Intent, Steps, Trail, record};
-use super::runner::MAX_ATTEMPTS;
-use super::{Run, accounts, planning, read_sale, receipt, requests};
+use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
+use super::runner::{FailedAttempt, MAX_ATTEMPTS};
+use super::{JobError, JobResult, Run, planning, read_sale};
+use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Document, DocumentKind, Plan, Reason, ReasonCode, Sale, Source, Verdict};
-use crate::net::Failure;
-use crate::provider::Addressee;
+use crate::fiscal::{Decisions, Reason, Sale, Source, Verdict};
 use crate::queue::{Job, Next};
 use crate::store::Db;
-use crate::store::billing::documents::{self, DocumentRow, Mail, Step};
-use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::decisions;
+use crate::store::billing::documents::{self, NewDocument};
+use crate::store::billing::sale_documents::SaleDocuments;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::transitions::{self, Author, document};
 
-/// Each turn records something, so a sale needs only a few. The bound turns a fault into a failed attempt.
-pub(super) const MAX_TURNS: usize = 16;
-
-pub(super) fn run(run: Run) -> Result<Next> {
-    for _ in 0..MAX_TURNS {
-        let found = run.read(|db| {
-            let sale = sales::find(db, run.company.id, &run.job.subject)?;
-            sale.map(|sale| Ok((documents::of_sale(db, sale.id)?, sale))).transpose()
-        })?;
-        let Some((documents, sale)) = found else { return Ok(Next::Done) };
-        if let Some(next) = turn(run, &sale, &documents)? {
-            if next == Next::Done {
-                run.app.recent_sales.forget(run.company, &sale.stripe_id);
-            }
-            return Ok(next);
-        }
+pub(super) fn run(run: Run) -> JobResult<Next> {
+    let next = issuing::drive::<SaleToIssue>(run)?;
+    if next == Next::Done {
+        run.app.recent_sales.forget(run.company, &run.job.subject);
     }
-    bail!("the sale did not come to rest")
+    Ok(next)
 }
 
-/// Does the next thing. `None` means that there may be more to do.
-fn turn(run: Run, sale: &SaleRow, documents: &[DocumentRow]) -> Result<Option<Next>> {
-    let open = documents.iter().find(|document| document.kind.is_invoice() && document.is_open()).cloned();
-    let unfinished = documents.iter().find(|document| {
-        document.is_live_invoice() && (document.wants_receipt || matches!(document.mail, Mail::Due | Mail::Sending))
-    });
-    match (sale.has_request, &open, sale.state) {
-        (true, None, _) => return run.write(|db| requests::carry_out(db, sale.id)).map(|()| None),
-        (true, Some(_), _) | (false, _, SaleState::Pending | SaleState::Draft) => {}
-        (false, _, SaleState::Issued) if unfinished.is_some() => {}
-        (false, ..) => return Ok(Some(Next::Done)),
-    }
-
-    let catalog = run.company.catalog()?;
-    accounts::confirm(run.app, run.company, &catalog)?;
-    let steps = Steps::new(run, &catalog)?;
-    if let Some(row) = open.as_ref().or(unfinished)
-        && steps.stop_if_stranded(row)?
-    {
-        return run.write(|db| requests::drop_pending(db, sale.id)).map(|()| Some(Next::Done));
-    }
-    let flow = match (open, unfinished) {
-        (Some(row), _) if sale.has_request => steps.withdraw(row, sale.paid_at)?,
-        (Some(row), _) if row.step != Step::Creating => steps.resume(row)?,
-        (None, Some(invoice)) => receipt::follow_up(&steps, sale, invoice, documents)?,
-        (earlier, _) => begin(&steps, sale, earlier)?,
-    };
-    match flow {
-        Flow::Moved => Ok(None),
-        Flow::Wait(until) => Ok(Some(Next::Wait(until))),
-        Flow::Drafted(drafted) => drafted_invoice(&steps, sale, *drafted),
-    }
-}
-
-fn begin(steps: &Steps, row: &SaleRow, earlier: Option<DocumentRow>) -> Result<Flow> {
-    let Run { app, company, .. } = steps.run;
-    if let Some(until) = steps.lag(earlier.as_ref(), row.paid_at)? {
-        return Ok(Flow::Wait(until));
-    }
-    let sale = planning::recent_sale(app, company, row)?;
-    if read_sale::has_changed(row, &sale) {
-        return steps.run.write(|db| read_sale::record(db, company, &sale)).map(|()| Flow::Moved);
-    }
-    // The later turns need the buyer again.
-    app.recent_sales.put(company, &sale, app.now());
-    let still_wanted = |db: &Db| Ok(sales::get(db, row.id)?.version == row.version);
-    let (plan, party) = match (verdict(steps.run, row, &sale)?, earlier.clone()) {
-        (Verdict::Issue(plan, party), _) => (*plan, party),
-        (_, Some(earlier)) => return steps.withdraw(earlier, row.paid_at),
-        (verdict, None) => {
-            steps.run.write(|db| match verdict {
-                Verdict::Review(reasons) if still_wanted(db)? => requests::review(db, row.id, &reasons, ""),
-                Verdict::Skip(reason) if still_wanted(db)? => requests::skip(db, row, reason),
-                _ => Ok(()),
-            })?;
-            return Ok(Flow::Moved);
-        }
-    };
-    let trail = trail(steps.run, row, &sale)?;
-    if let Some(until) = steps.lag(None, trail.arose_at)? {
-        return Ok(Flow::Wait(until));
-    }
-    let intent = DocumentRow {
-        wants_receipt: plan.kind == DocumentKind::FT && company.policy().document.receipt,
-        buyer_hash: company.buyer_hash(&party),
-        ..record::intent(company, row, steps.catalog, &plan, row.reference(), app.now())
-    };
-    steps.begin(Intent {
-        row: intent,
-        plan,
-        addressee: Addressee::Buyer(&party),
-        trail,
-        earlier,
-        still_wanted: &still_wanted,
-    })
-}
-
-/// A payment can be a sale of its own, and later an invoice's. After a rollback, only the provider knows under
-/// which of the two it was issued.
-fn trail(run: Run, row: &SaleRow, sale: &Sale) -> Result<Trail> {
-    let mut trail = Trail::since(row.paid_at);
-    if row.source != Source::Invoice && row.paid_at <= run.app.started_at {
-        trail.other_sales = run.company.stripe.invoices_of(&row.stripe_id)?;
-    }
-    for payment in sale.payments.iter().filter(|payment| payment.attached_later) {
-        trail.other_sales.push(payment.id.clone());
-        trail.arose_at = trail.arose_at.min(payment.begun_at.unwrap_or(row.paid_at));
-    }
-    Ok(trail)
-}
-
-/// The planner's verdict, with the reasons that only the database can see.
-fn verdict(run: Run, row: &SaleRow, sale: &Arc<Sale>) -> Result<Verdict> {
-    let Run { app, company, .. } = run;
-    let (decisions, mut objections) = run.read(|db| {
-        let decisions = sales::decisions(db, row)?;
-        let mut objections: Vec<Reason> = Vec::new();
-        for payment in &row.payments {
-            let holder = sales::owner_of(db, company.id, payment)?.filter(|holder| holder.id != row.id);
-            objections.extend(holder.map(|holder| ReasonCode::PaymentConflict.with("sale", holder.stripe_id)));
-        }
-        if !decisions.not_invoiced_elsewhere && sales::claimed_earlier_by_another_company(db, row)? {
-            objections.push(ReasonCode::MaybeInvoicedElsewhere.with("why", "other_company"));
-        }
-        Ok((decisions, objections))
-    })?;
-    let exchange = match decisions.exchange_rate {
-        Some(per_euro) => Some(Exchange { per_euro, day: None }),
-        None => exchange(run, row)?,
-    };
-    if let Some(exchange) = exchange.as_ref().filter(|&exchange| Some(exchange) != row.exchange.as_ref()) {
-        run.write(|db| sales::set_exchange(db, row.id, exchange))?;
-    }
-    let (verdict, _) = planning::verdict(app, company, company.policy(), sale, &decisions, exchange.as_ref())?;
-    if let (Some(_), Verdict::Issue(_, party)) = (&decisions.buyer, &verdict) {
-        let email = party.email.as_deref().map(|email| company.email_hash(email));
-        run.write(|db| sales::set_hashes(db, row.id, company.buyer_hash(party), email))?;
-    }
-    Ok(match verdict {
-        Verdict::Review(reasons) => {
-            objections.extend(reasons);
-            Verdict::Review(objections)
-        }
-        Verdict::Issue(..) if !objections.is_empty() => Verdict::Review(objections),
-        verdict => verdict,
-    })
-}
-
-/// The ECB's rate, stored once. When the ECB stays out of reach, a person can type one.
-fn exchange(run: Run, row: &SaleRow) -> Result<Option<Exchange>> {
-    if let Some(stored) = row.exchange.clone().filter(|stored| stored.day.is_some()) {
-        return Ok(Some(stored));
-    }
-    match planning::exchange(run.app, run.company.policy(), &row.currency, row.paid_on) {
-        Err(error) if error.is::<Failure>() && run.job.attempts + 1 >= MAX_ATTEMPTS => Ok(None),
-        exchange => exchange,
-    }
-}
-
-fn drafted_invoice(
-    steps: &Steps,
-    sale: &SaleRow,
-    (row, plan, draft): (DocumentRow, Plan, Document),
-) -> Result<Option<Next>> {
-    let run = steps.run;
-    if !row.finalise {
-        run.write(|db| {
-            if sales::get(db, sale.id)?.state == SaleState::Pending {
-                sales::set_state(db, sale.id, SaleState::Draft, &[])?;
-            }
-            record::difference(db, &row, steps.differs(&row, &plan, &draft))
-        })?;
-        return Ok(Some(Next::Again(run.next_look(row.created_at))));
-    }
-    if row.created_at <= run.app.started_at {
-        if let Some(until) = steps.lag(None, row.created_at)? {
-            return Ok(Some(Next::Wait(until)));
-        }
-        let trail = trail(run, sale, &*planning::recent_sale(run.app, run.company, sale)?)?;
-        if steps.is_overtaken(&row, &trail)? {
-            return steps.withdraw(row, sale.paid_at).map(|_| None);
-        }
-    }
-    let (asked, date) = run.read(|db| {
-        Ok((sales::get(db, sale.id)?.has_request, planning::date_now(db, run.company, &row, sale.paid_on)?))
-    })?;
-    // After a long outage, the draft's date may no longer be allowed.
-    let is_stale = row.date != date && row.date != run.company.today();
-    if asked || is_stale { steps.withdraw(row, sale.paid_at) } else { steps.finalise(row, &draft) }.map(|_| None)
-}
-
-pub(super) fn attempt_failed(db: &Db, job: &Job, detail: &str, is_last: bool) -> Result<()> {
-    let Some(sale) = sales::find(db, job.lane.owner.into(), &job.subject)? else { return Ok(()) };
-    TimelineEvent::AttemptFailed.note().with("attempt", job.attempts + 1).detail(detail).add(db, sale.id)?;
-    if is_last && (sale.state != SaleState::Skipped || sale.has_request) {
-        requests::drop_pending(db, sale.id)?;
-        requests::review(db, sale.id, &[ReasonCode::ProviderFailed.into()], "")?;
+pub(super) fn attempt_failed(db: &Db, job: &Job, attempt: &FailedAttempt, is_last: bool) -> Result<()> {
+    let Some(sale) = SaleToIssue::find(db, job)? else { return Ok(()) };
+    let entry = TimelineEvent::AttemptFailed.entry().with("attempt", job.attempts + 1);
+    entry.detail(&attempt.detail).add(db, sale.row.id)?;
+    // A person may have left it with nothing to do while the attempt ran.
+    if is_last && sale.task().is_some() {
+        sale.stop(db, vec![attempt.reason.clone()])?;
     }
     Ok(())
+}
+
+struct SaleToIssue {
+    row: SaleRow,
+    documents: SaleDocuments,
+    /// As Stripe has it. It is read at most once a turn.
+    at_stripe: OnceCell<Arc<Sale>>,
+}
+
+impl Subject for SaleToIssue {
+    const MAX_TURNS: usize = 16;
+
+    fn load(db: &Db, run: Run) -> Result<Option<Self>> {
+        Self::find(db, run.job)
+    }
+
+    fn sale(&self) -> &SaleRow {
+        &self.row
+    }
+
+    fn arose_at(&self) -> Timestamp {
+        self.row.arose_at
+    }
+
+    fn is_unchanged(&self, db: &Db) -> Result<bool> {
+        sales::is_unchanged(db, &self.row)
+    }
+
+    fn task(&self) -> Option<Task<'_>> {
+        let open = self.documents.open_invoice();
+        match self.row.state {
+            SaleState::Pending | SaleState::Draft => Some(open.map_or(Task::Begin, Task::Resume)),
+            SaleState::Withdrawing(_) | SaleState::WithdrawalStuck(..) => open.map(Task::Withdraw),
+            SaleState::Issued => self.documents.invoice_to_follow_up().map(Task::FollowUp),
+            SaleState::Review(_) | SaleState::FollowUpStuck(_) | SaleState::Skipped(_) => None,
+        }
+    }
+
+    fn plan(&self, issuer: &Issuer) -> JobResult<Planned> {
+        let run = issuer.run;
+        let sale = self.at_stripe(run)?;
+        if read_sale::has_changed(&self.row, sale) {
+            run.write(|db| read_sale::record(db, run.company, sale))?;
+            return Ok(Planned::Reload);
+        }
+        let decisions = run.read(|db| decisions::in_force(db, &self.row))?;
+        let (plan, party) = match self.verdict(run, sale, &decisions)? {
+            Verdict::Issue(plan, party) => (*plan, *party),
+            Verdict::Review(reasons) => return Ok(Planned::Stop(reasons)),
+            Verdict::Skip(_) if self.documents.open_invoice().is_some() => return Ok(Planned::Withdraw),
+            Verdict::Skip(reason) => {
+                run.write(|db| {
+                    if self.is_unchanged(db)? { transitions::sale::skip(db, self.row.id, reason) } else { Ok(()) }
+                })?;
+                return Ok(Planned::Reload);
+            }
+        };
+        let buyer_hash = run.company.buyer_hash(&party);
+        if decisions.buyer.is_some() {
+            let email_hash = party.email.as_deref().map(|email| run.company.email_hash(email));
+            run.write(|db| sales::set_hashes(db, self.row.id, buyer_hash, email_hash))?;
+        }
+        Ok(Planned::Issue(Box::new(Intent {
+            document: NewDocument { buyer_hash, ..issuer.new_document(&self.row, &plan, self.row.reference()) },
+            plan,
+            recipient: Recipient::Buyer(party),
+            correction: decisions.buyer,
+            scope: self.lookup_scope(run, sale)?,
+        })))
+    }
+
+    fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()> {
+        transitions::sale::apply(db, self.row.id, &SaleEvent::Stopped(reasons), Author::MACHINE)
+    }
+
+    fn clear(&self, issuer: &Issuer, draft: &Draft) -> JobResult<Clearance> {
+        let run = issuer.run;
+        if !draft.row.finalise {
+            run.write(|db| {
+                transitions::sale::apply(db, self.row.id, &SaleEvent::DraftKept, Author::MACHINE)?;
+                document::set_mismatch(db, &draft.row, issuer.mismatch(&draft.row, &draft.plan, &draft.shown))
+            })?;
+            return Ok(Clearance::LeaveToPerson);
+        }
+        if draft.row.created_at <= run.app.started_at {
+            if let Some(until) = issuer.search_reliable_at(None, draft.row.created_at)? {
+                return Ok(Clearance::Wait(until));
+            }
+            if issuer.is_overtaken(&draft.row, &self.lookup_scope(run, self.at_stripe(run)?)?)? {
+                return Ok(Clearance::Withdraw);
+            }
+        }
+        Ok(if self.would_be_planned_today(run, draft)? { Clearance::Finalise } else { Clearance::Withdraw })
+    }
+}
+
+impl SaleToIssue {
+    fn find(db: &Db, job: &Job) -> Result<Option<Self>> {
+        let Some(row) = sales::find(db, job.lane.owner.into(), &job.subject)? else { return Ok(None) };
+        let documents = documents::of_sale(db, row.id)?;
+        Ok(Some(Self { row, documents, at_stripe: OnceCell::new() }))
+    }
+
+    fn at_stripe(&self, run: Run) -> JobResult<&Sale> {
+        if let Some(sale) = self.at_stripe.get() {
+            return Ok(sale);
+        }
+        let sale = planning::recent_sale(run.app, run.company, &self.row)?;
+        Ok(self.at_stripe.get_or_init(|| sale))
+    }
+
+    /// Whether today's settings, decisions and date give this very draft, and have us finalise it.
+    fn would_be_planned_today(&self, run: Run, draft: &Draft) -> JobResult<bool> {
+        let sale = self.at_stripe(run)?;
+        if !run.company.finalises(self.row.live) || read_sale::has_changed(&self.row, sale) {
+            return Ok(false);
+        }
+        let decisions = run.read(|db| decisions::in_force(db, &self.row))?;
+        let Verdict::Issue(plan, party) = self.verdict(run, sale, &decisions)? else { return Ok(false) };
+        let correction = run.read(|db| documents::correction(db, draft.row.id))?;
+        let has_same_buyer = run.company.buyer_hash(&party) == draft.row.buyer_hash && decisions.buyer == correction;
+        Ok(has_same_buyer && *plan == draft.plan)
+    }
+
+    /// The planner's verdict, with the reason that only the claims can show.
+    fn verdict(&self, run: Run, sale: &Sale, decisions: &Decisions) -> JobResult<Verdict> {
+        let Run { app, company, .. } = run;
+        let exchange = self.exchange(run, decisions)?;
+        let verdict = planning::verdict(app, company, company.policy(), &self.row, sale, decisions, exchange.as_ref())?;
+        let rivals = run.read(|db| sales::rivals(db, &self.row))?;
+        let conflicts: Vec<Reason> =
+            rivals.into_iter().map(|rival| Reason::PaymentConflict { sale: rival.stripe_id }).collect();
+        Ok(match verdict {
+            Verdict::Review(reasons) => Verdict::Review([conflicts, reasons].concat()),
+            Verdict::Issue(..) if !conflicts.is_empty() => Verdict::Review(conflicts),
+            verdict => verdict,
+        })
+    }
+
+    /// The rate that a person typed, or else the ECB's. It is stored with the sale.
+    fn exchange(&self, run: Run, decisions: &Decisions) -> JobResult<Option<Exchange>> {
+        let exchange = match decisions.exchange_rate {
+            Some(per_euro) => Some(Exchange { per_euro, day: None }),
+            None => match planning::ecb_exchange(run.app, run.company, &self.row) {
+                // When the ECB stays out of reach, a person can type a rate.
+                Err(JobError::Upstream(_)) if run.job.attempts + 1 >= MAX_ATTEMPTS => None,
+                exchange => exchange?,
+            },
+        };
+        if let Some(exchange) = &exchange
+            && self.row.exchange.as_ref() != Some(exchange)
+        {
+            run.write(|db| sales::set_exchange(db, self.row.id, exchange))?;
+        }
+        Ok(exchange)
+    }
+
+    /// A payment can be a sale of its own, and later an invoice's. After a rollback, only the provider knows under
+    /// which of the two it was issued.
+    fn lookup_scope(&self, run: Run, sale: &Sale) -> JobResult<LookupScope> {
+        let mut scope = LookupScope::since(self.row.arose_at);
+        if self.row.source != Source::Invoice && self.row.arose_at <= run.app.started_at {
+            scope.other_sales = run.company.stripe.invoices_of(&self.row.stripe_id)?;
+        }
+        for payment in sale.payments.iter().filter(|payment| payment.attached_later) {
+            scope.other_sales.push(payment.id.clone());
+            scope.arose_at = scope.arose_at.min(payment.begun_at.unwrap_or(self.row.arose_at));
+        }
+        Ok(scope)
+    }
 }

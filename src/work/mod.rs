@@ -5,19 +5,20 @@ mod alerts;
 mod backup;
 mod buyer_notices;
 mod compare;
-pub mod credit;
+mod credit;
+pub mod crediting;
+mod error;
 pub mod intake;
 mod issue;
-pub mod issuing;
-mod kind;
+mod issuing;
+mod lanes;
 pub mod mailer;
 pub mod planning;
 mod prune;
 mod read_sale;
-mod receipt;
+mod recheck_skipped;
 mod rehearsal;
-pub mod requests;
-pub mod reversals;
+mod reversals;
 mod runner;
 pub mod subscriptions;
 mod sweep;
@@ -27,13 +28,23 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 
-pub use kind::{JobKind, define_lanes};
+pub use error::{JobError, JobResult};
+pub use lanes::define_lanes;
 pub use runner::run;
 
+use crate::app::Directory;
 use crate::app::{App, Company};
+use crate::fiscal::lisbon;
+use crate::job_kind::JobKind;
+use crate::queue::jobs;
 use crate::queue::{self, Dispatcher, Job};
 use crate::store::Db;
+use crate::store::SERVER;
 use crate::store::billing::events;
+use crate::store::firm::companies;
+use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::{Stored, from_json, to_json};
+use crate::words::args;
 
 /// One run of a company's job.
 #[derive(Clone, Copy)]
@@ -52,6 +63,21 @@ impl Run<'_> {
         self.app.store.write(change)
     }
 
+    /// Whether the company's settings were saved again since this run began.
+    fn settings_have_changed(&self) -> Result<bool> {
+        Ok(self.read(|db| companies::revision(db, self.company.id))? != Some(self.company.revision))
+    }
+
+    /// What the job's last run saved. A job starts afresh where that cannot be read.
+    fn progress<T: Stored>(&self) -> Option<T> {
+        from_json(self.job.progress.as_deref()?.as_bytes()).ok()
+    }
+
+    /// `None` clears it.
+    fn save_progress<T: Stored>(&self, db: &Db, progress: Option<&T>) -> Result<()> {
+        jobs::save_progress(db, self.job, progress.map(to_json).as_deref())
+    }
+
     /// When to look again at something awaited since `since`: the longer the wait so far, the longer the next.
     fn next_look(&self, since: Timestamp) -> Timestamp {
         let (now, first) = (self.app.now(), self.app.config.retry_wait);
@@ -65,7 +91,7 @@ pub fn prepare(app: &App) -> Result<()> {
     let directory = app.refresh()?;
     app.store.write(|db| {
         queue::recover(db)?;
-        kind::define_server_lanes(db)?;
+        lanes::define_server_lanes(db)?;
         directory.companies.iter().try_for_each(|company| JobKind::schedule_periodic(db, company.id))
     })
 }
@@ -79,7 +105,7 @@ pub fn start(app: &Arc<App>) -> Result<Dispatcher> {
 
 /// Notices other processes' changes of settings, and saves the counts kept in memory.
 pub fn upkeep(app: &App) -> Result<()> {
-    app.refresh()?;
+    report_unreadable(app, &*app.refresh()?)?;
     app.recent_sales.drop_expired(app.now());
     let counts = std::mem::take(&mut *app.ignored_deliveries.lock());
     if counts.is_empty() {
@@ -89,5 +115,30 @@ pub fn upkeep(app: &App) -> Result<()> {
         counts
             .iter()
             .try_for_each(|(&(company, outcome), &count)| events::count_ignored_deliveries(db, company, outcome, count))
+    })
+}
+
+/// Keeps a finding open for each company whose settings cannot be read.
+fn report_unreadable(app: &App, directory: &Directory) -> Result<()> {
+    let kind = FindingKind::SettingsUnreadable;
+    let open = app.store.read(|db| findings::of_kind(db, SERVER, kind))?;
+    let is_unreadable = |slug: &str| directory.unreadable_by_slug(slug).is_some();
+    if open.len() == directory.unreadable.len() && open.iter().all(|finding| is_unreadable(&finding.subject)) {
+        return Ok(());
+    }
+    app.store.write(|db| {
+        for finding in open.iter().filter(|finding| !is_unreadable(&finding.subject)) {
+            findings::close(db, SERVER, kind, &finding.subject)?;
+        }
+        for company in &directory.unreadable {
+            tracing::error!(company = company.slug, cause = company.cause, "the settings cannot be read");
+            let day = lisbon().to_datetime(db.now).date();
+            let args = args([("slug", &company.slug)]);
+            findings::open(
+                db,
+                &NewFinding { company_id: SERVER, kind, subject: &company.slug, sale_id: None, day, args },
+            )?;
+        }
+        Ok(())
     })
 }

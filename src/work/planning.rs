@@ -5,36 +5,56 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::civil::Date;
 
+use super::{JobResult, read_sale};
 use crate::app::{App, Company};
 use crate::ecb;
-use crate::fiscal::calendar::{self, Month};
+use crate::fiscal::calendar::Month;
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{self, Catalog, Decisions, DocumentKind, PlanContext, Policy, ReasonCode, Sale, Verdict};
+use crate::fiscal::{self, Catalog, Decisions, Doubt, PlanContext, Policy, Reason, Sale, Verdict, scope};
 use crate::net::{Cause, Failure, Service};
-use crate::store::billing::sales::SaleRow;
-use crate::store::billing::{documents, rates};
+use crate::store::Db;
+use crate::store::billing::rates;
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::closing::closings;
-use crate::store::{CompanyId, Db};
 
-/// The sale as Stripe has it now, with the time of payment that was stored for it.
-pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale> {
+/// The sale as Stripe has it now. Unless its payments have changed, it keeps the times that were stored for it.
+pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale, Failure> {
     let sale = company.stripe.sale(&row.stripe_id, row.source, &company.policy().tax_id_fields)?;
     let sale = sale.ok_or_else(|| Failure::new(Service::Stripe, Cause::NotFound, "the invoice shows no payment"))?;
-    let changed = super::read_sale::has_changed(row, &sale);
-    Ok(if changed { sale } else { Sale { arose_at: row.paid_at, paid_at_origin: row.origins.date, ..sale } })
+    if read_sale::has_changed(row, &sale) {
+        return Ok(sale);
+    }
+    Ok(with_stored_times(sale, row))
 }
 
-/// The same, unless the job that found the sale has only just read it.
-pub(super) fn recent_sale(app: &App, company: &Company, row: &SaleRow) -> Result<Arc<Sale>> {
-    let recent = app.recent_sales.get(company, &row.stripe_id, app.now());
-    match recent.filter(|sale| !super::read_sale::has_changed(row, sale)) {
-        Some(sale) => Ok(sale),
-        None => read_sale(company, row).map(Arc::new),
+pub(super) fn with_stored_times(sale: Sale, row: &SaleRow) -> Sale {
+    Sale { arose_at: row.arose_at, paid_at: row.paid_at, paid_at_origin: row.origins.date, ..sale }
+}
+
+/// The same as `read_sale`, unless a job has only just read it. It is kept in memory for the next steps.
+pub(super) fn recent_sale(app: &App, company: &Company, row: &SaleRow) -> Result<Arc<Sale>, Failure> {
+    if let Some(sale) = app.recent_sales.get(company, &row.stripe_id, app.now())
+        && !read_sale::has_changed(row, &sale)
+        && sale.arose_at == row.arose_at
+    {
+        return Ok(sale);
+    }
+    let sale = read_sale(company, row)?;
+    app.recent_sales.put(company, &sale, app.now());
+    Ok(Arc::new(sale))
+}
+
+/// The ECB's rate for the sale: the one stored with it, or else the latest before its tax point.
+pub fn ecb_exchange(app: &App, company: &Company, row: &SaleRow) -> JobResult<Option<Exchange>> {
+    match &row.exchange {
+        Some(stored) if stored.day.is_some() => Ok(Some(stored.clone())),
+        _ => exchange(app, company.policy(), &row.currency, row.tax_point),
     }
 }
 
 /// The ECB's latest rate dated before `day`. `None` for euros, and where there is none.
-pub fn exchange(app: &App, policy: &Policy, currency: &str, day: Date) -> Result<Option<Exchange>> {
+pub fn exchange(app: &App, policy: &Policy, currency: &str, day: Date) -> JobResult<Option<Exchange>> {
     if currency == "eur" {
         return Ok(None);
     }
@@ -42,12 +62,13 @@ pub fn exchange(app: &App, policy: &Policy, currency: &str, day: Date) -> Result
     let read_at = *app.rates_read_at.lock();
     if read_at.is_none_or(|time| time < policy.start_of(day)) {
         let started_at = app.now();
-        let file = ecb::rates(&*app.transport, &app.config.ecb_url)?;
-        app.store
-            .write(|db| file.iter().try_for_each(|rate| rates::save(db, rate.day, &rate.currency, rate.per_euro)))?;
+        let published = ecb::rates(&*app.transport, &app.config.ecb_url)?;
+        app.store.write(|db| {
+            published.iter().try_for_each(|rate| rates::save(db, rate.day, &rate.currency, rate.per_euro))
+        })?;
         *app.rates_read_at.lock() = Some(started_at);
     }
-    app.store.read(|db| rates::before(db, currency, day))
+    Ok(app.store.read(|db| rates::before(db, currency, day))?)
 }
 
 /// Plans a sale under `policy`, which need not be saved yet.
@@ -55,48 +76,52 @@ pub fn verdict(
     app: &App,
     company: &Company,
     policy: &Policy,
+    row: &SaleRow,
     sale: &Sale,
     decisions: &Decisions,
     exchange: Option<&Exchange>,
-) -> Result<(Verdict, Arc<Catalog>)> {
-    let paid_on = policy.day_of(sale.arose_at);
-    let under = |catalog: Arc<Catalog>| {
-        let series = policy.series_name(paid_on.year()).unwrap_or_default();
-        let (series_last_date, month_signed_off) =
-            app.store.read(|db| limits(db, company.id, &catalog.account, series, policy.document.kind, paid_on))?;
-        let today = company.today();
-        let given =
-            PlanContext { policy, catalog: &catalog, decisions, exchange, today, series_last_date, month_signed_off };
-        anyhow::Ok((fiscal::plan(sale, &given), catalog))
+) -> JobResult<Verdict> {
+    let tax_point = policy.day_of(sale.arose_at);
+    let plan_with = |catalog: &Catalog| {
+        app.store.read(|db| {
+            let series = SeriesKey {
+                company: company.id,
+                account: &catalog.account,
+                name: policy.series_name(tax_point.year()).unwrap_or_default(),
+                kind: policy.document.kind,
+            };
+            let context = PlanContext {
+                policy,
+                catalog,
+                decisions,
+                exchange,
+                doubts: &doubts(db, company, row, sale)?,
+                today: company.today(),
+                series_last_date: series_dates::get(db, &series)?,
+                month_signed_off: closings::is_signed_off(db, company.id, Month::of(tax_point))?,
+            };
+            Ok(fiscal::plan(sale, &context))
+        })
     };
-    let (verdict, catalog) = under(company.catalog()?)?;
-    let about_catalog = |code| matches!(code, ReasonCode::SeriesMissing | ReasonCode::TaxMappingInvalid);
+    let verdict = plan_with(&*company.catalog()?)?;
     match &verdict {
         // A person may just have added the series or the tax at the provider.
-        Verdict::Review(reasons) if reasons.iter().any(|reason| about_catalog(reason.code)) => {
-            under(company.catalog_within(app.config.retry_wait)?)
+        Verdict::Review(reasons) if reasons.iter().any(is_about_the_catalog) => {
+            Ok(plan_with(&*company.catalog_within(app.config.retry_wait)?)?)
         }
-        _ => Ok((verdict, catalog)),
+        _ => Ok(verdict),
     }
 }
 
-/// How far the series has come, and whether the payment's month is signed off.
-fn limits(
-    db: &Db,
-    company: CompanyId,
-    account: &str,
-    series: &str,
-    kind: DocumentKind,
-    paid_on: Date,
-) -> Result<(Option<Date>, bool)> {
-    Ok((
-        documents::series_date(db, company, account, series, kind)?,
-        closings::is_signed_off(db, company, Month::of(paid_on))?,
-    ))
+fn is_about_the_catalog(reason: &Reason) -> bool {
+    matches!(reason, Reason::SeriesMissing { .. } | Reason::TaxMappingInvalid { .. })
 }
 
-/// The date that an intent would be given if it were planned now.
-pub(super) fn date_now(db: &Db, company: &Company, intent: &documents::DocumentRow, paid_on: Date) -> Result<Date> {
-    let (last, signed_off) = limits(db, company.id, &intent.account, &intent.series, intent.kind, paid_on)?;
-    Ok(calendar::document_date(paid_on, company.today(), last, signed_off))
+fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<Doubt>> {
+    let mut doubts = Vec::new();
+    if sales::claimed_earlier_by_another_company(db, row)? {
+        doubts.push(Doubt::OtherCompany);
+    }
+    doubts.extend(scope::doubt(&company.former_scopes, company.policy(), sale, row.received_at));
+    Ok(doubts)
 }

@@ -5,19 +5,22 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{JobKind, Run, buyer_notices, requests, reversals, subscriptions};
+use super::{JobResult, Run, buyer_notices, planning, subscriptions};
 use crate::app::Company;
-use crate::fiscal::{Origin, Reason, ReasonCode, Sale};
+use crate::fiscal::lifecycle::SaleEvent;
+use crate::fiscal::{Cents, Origin, Reason, Sale};
+use crate::job_kind::JobKind;
 use crate::queue::{NewJob, Next, jobs};
 use crate::store::Db;
-use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::billing::{documents, refunds};
 use crate::store::closing::closings;
 use crate::store::firm::tax_usage;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
-use crate::stripe::Owner;
-use crate::words;
+use crate::stripe::{Owner, Standalone};
+use crate::transitions::{self, Author};
+use crate::words::args;
 
 /// In settling waits: how long a payment waits for the invoice that it announces, before a person is asked.
 const INVOICE_PATIENCE: u32 = 30;
@@ -27,10 +30,13 @@ fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
     run.job.created_at.min(paid_at + Duration::from_secs(60)) + wait
 }
 
-pub(super) fn invoice(run: Run) -> Result<Next> {
+pub(super) fn invoice(run: Run) -> JobResult<Next> {
     let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
     let is_unpaid = invoice.sale.is_none();
-    let next = invoice.sale.map_or(Ok(Next::Done), |sale| keep_invoice(run, sale, invoice.may_gain_checkout))?;
+    let next = match invoice.sale {
+        Some(sale) => keep_invoice(run, sale, invoice.may_gain_checkout)?,
+        None => Next::Done,
+    };
     if let Some(subscription) = &invoice.subscription {
         run.write(|db| {
             if is_unpaid {
@@ -42,7 +48,7 @@ pub(super) fn invoice(run: Run) -> Result<Next> {
     Ok(next)
 }
 
-fn keep_invoice(run: Run, sale: Sale, may_gain_checkout: bool) -> Result<Next> {
+fn keep_invoice(run: Run, sale: Sale, may_gain_checkout: bool) -> JobResult<Next> {
     let settled_at = settled_at(run, sale.arose_at, run.app.config.settle_wait);
     let checkout_matters = sale.buyer.tax_id.is_none() || !run.company.policy().exclusions.is_empty();
     if may_gain_checkout && checkout_matters && !sale.total.is_zero() && run.app.now() < settled_at {
@@ -52,7 +58,7 @@ fn keep_invoice(run: Run, sale: Sale, may_gain_checkout: bool) -> Result<Next> {
 }
 
 /// Decides whether an invoice owns the payment before claiming anything.
-pub(super) fn payment(run: Run) -> Result<Next> {
+pub(super) fn payment(run: Run) -> JobResult<Next> {
     let Run { app, company, job } = run;
     if run.read(|db| sales::owner_of(db, company.id, &job.subject))?.is_some() {
         return Ok(Next::Done);
@@ -65,11 +71,7 @@ pub(super) fn payment(run: Run) -> Result<Next> {
         }
         Owner::Itself(standalone) => standalone,
     };
-    let waits = match (standalone.awaits_invoice(), standalone.has_checkout(), standalone.has_customer()) {
-        (true, ..) => INVOICE_PATIENCE,
-        (false, true, _) => 0,
-        (false, false, has_customer) => 1 + u32::from(has_customer),
-    };
+    let waits = settling_waits(&standalone);
     let paid_at = job.hint.or(standalone.charged_at()).unwrap_or(job.created_at);
     let settled_at = settled_at(run, paid_at, app.config.settle_wait * waits);
     if app.now() < settled_at {
@@ -78,12 +80,26 @@ pub(super) fn payment(run: Run) -> Result<Next> {
     }
     let mut sale = company.stripe.standalone_sale(&standalone, &company.policy().tax_id_fields)?;
     if let Some(succeeded_at) = job.hint {
-        (sale.arose_at, sale.paid_at_origin) = (succeeded_at, Origin::Event);
+        sale.arose_at = succeeded_at;
+        sale.paid_at = Some(succeeded_at);
+        sale.paid_at_origin = Origin::Event;
     }
     keep(run, sale)
 }
 
-pub(super) fn checkout(run: Run) -> Result<Next> {
+/// How many settling waits pass before a payment counts as a sale of its own.
+fn settling_waits(payment: &Standalone) -> u32 {
+    if payment.awaits_invoice() {
+        return INVOICE_PATIENCE;
+    }
+    if payment.has_checkout() {
+        return 0;
+    }
+    // A customer's payment may yet be attached to an invoice.
+    if payment.has_customer() { 2 } else { 1 }
+}
+
+pub(super) fn checkout(run: Run) -> JobResult<Next> {
     let Run { company, job, .. } = run;
     let session = company.stripe.checkout(&job.subject)?;
     run.write(|db| match (&session.invoice, &session.payment) {
@@ -102,7 +118,7 @@ pub(super) fn checkout(run: Run) -> Result<Next> {
     Ok(Next::Done)
 }
 
-fn keep(run: Run, sale: Sale) -> Result<Next> {
+fn keep(run: Run, sale: Sale) -> JobResult<Next> {
     let Run { app, company, .. } = run;
     let known = run.read(|db| sales::find(db, company.id, &sale.id))?;
     if known.is_some_and(|known| !has_changed(&known, &sale)) {
@@ -117,65 +133,68 @@ fn keep(run: Run, sale: Sale) -> Result<Next> {
 
 /// A repeated event changes nothing: a fiscal question is never retried by the machine.
 pub(super) fn has_changed(known: &SaleRow, sale: &Sale) -> bool {
-    let mut payments = sale.payments.iter().map(|payment| &payment.id);
-    let completed = known
-        .reason(ReasonCode::PaidDiffers)
-        .is_some_and(|reason| reason.arg("settlement").is_some_and(|earlier| earlier != sale.settlement.to_string()));
-    known.paid != sale.paid()
-        || known.total != sale.total
-        || payments.any(|id| !known.payments.contains(id))
-        || completed
+    let has_new_payment = sale.payments.iter().any(|payment| !known.payments.contains(&payment.id));
+    let is_settled_otherwise = known
+        .state
+        .reasons()
+        .iter()
+        .any(|reason| matches!(reason, Reason::PaidDiffers { settlement } if *settlement != sale.settlement));
+    known.paid != sale.paid() || known.total != sale.total || has_new_payment || is_settled_otherwise
 }
 
-/// Stores a new sale or a change of its payments, with its claims, and queues it unless it needs no document.
+/// Stores a new sale or a change of its payments, and queues it unless it needs no document.
 pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
-    let known = sales::find(db, company.id, &sale.id)?;
-    let documents = known.as_ref().map_or(Ok(Vec::new()), |known| documents::of_sale(db, known.id))?;
-    let has_invoice = documents.iter().any(|document| document.kind.is_invoice() && !document.replaced);
-    // Once a document is under way, the time of payment that it states stands.
-    let paid_at = known.as_ref().filter(|_| has_invoice).map_or(sale.arose_at, |known| known.paid_at);
-    let id = sales::save(db, company.id, sale, paid_at, company.policy().day_of(paid_at))?;
-    let row = sales::get(db, id)?;
+    match sales::find(db, company.id, &sale.id)? {
+        None => record_new(db, company, sale),
+        Some(known) => record_change(db, company, sale, &known),
+    }
+}
+
+fn record_new(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
+    let row = save(db, company, sale)?;
+    let tax_id_hash = sale.buyer.tax_id.as_ref().and_then(|given| company.tax_id_hash(&given.text));
+    let email_hash = sale.buyer.email.as_deref().map(|email| company.email_hash(email));
+    sales::set_hashes(db, row.id, tax_id_hash, email_hash)?;
+    TimelineEvent::Received.entry().with("source", sale.source).add(db, row.id)?;
+    if let Some(reason) = company.policy().skips(sale) {
+        return transitions::sale::skip(db, row.id, reason);
+    }
+    tax_usage::count(db, company.id, sale)?;
+    JobKind::Issue.wake(db, company.id, &sale.id, row.arose_at)
+}
+
+fn record_change(db: &Db, company: &Company, sale: &Sale, known: &SaleRow) -> Result<()> {
+    TimelineEvent::Updated.entry().add(db, known.id)?;
+    let documents = documents::of_sale(db, known.id)?;
+    if documents.current_invoices().next().is_none() {
+        save(db, company, sale)?;
+        transitions::sale::apply(db, known.id, &SaleEvent::PaymentsChanged, Author::MACHINE)?;
+        return transitions::refund::reassess(db, known.id);
+    }
+    // An invoice is issued or under way, so the times that it states stand.
+    save(db, company, &planning::with_stored_times(sale.clone(), known))?;
+    let invoiced: Cents = documents.current_invoices().map(|invoice| invoice.amount).sum();
+    let finding = NewFinding {
+        company_id: company.id,
+        kind: FindingKind::PaidAfterIssue,
+        subject: &sale.id,
+        sale_id: Some(known.id),
+        day: company.today(),
+        args: args([("payments", &sale.payments.len())]),
+    };
+    findings::set(db, sale.paid() > invoiced, &finding)?;
+    transitions::refund::reassess(db, known.id)
+}
+
+fn save(db: &Db, company: &Company, sale: &Sale) -> Result<SaleRow> {
+    let row = sales::get(db, sales::save(db, company.id, sale, company.policy())?)?;
     claim(db, &row)?;
-    if !sale.total.is_zero() {
+    if let Some(paid_at) = sale.paid_at
+        && !sale.total.is_zero()
+    {
         closings::flag(db, company.id, paid_at, (&sale.id, &sale.id), &format!("paid {}", sale.paid()))?;
     }
-
-    let Some(known) = known else {
-        let tax_id = sale.buyer.tax_id.as_ref().and_then(|given| company.tax_id_hash(&given.text));
-        sales::set_hashes(db, id, tax_id, sale.buyer.email.as_deref().map(|email| company.email_hash(email)))?;
-        TimelineEvent::Received.note().with("source", sale.source).add(db, id)?;
-        return match company.policy().skips(sale) {
-            Some(reason) => requests::skip(db, &row, reason),
-            None => {
-                tax_usage::count(db, company.id, sale)?;
-                JobKind::Issue.wake(db, company.id, &sale.id, paid_at)
-            }
-        };
-    };
-    TimelineEvent::Updated.note().add(db, id)?;
-    if has_invoice {
-        let live = documents.iter().filter(|document| document.kind.is_invoice() && !document.replaced);
-        let plans = live.map(|document| documents::plan(db, document.id)).collect::<Result<Vec<_>>>()?;
-        let finding = NewFinding {
-            company_id: company.id,
-            kind: FindingKind::PaidAfterIssue,
-            subject: &sale.id,
-            sale_id: Some(id),
-            day: company.today(),
-            args: words::args([("payments", &sale.payments.len())]),
-        };
-        findings::set(db, sale.paid() > plans.iter().flatten().map(|plan| plan.amount).sum(), &finding)?;
-    } else if known.state != SaleState::Skipped || known.reasons.iter().any(may_lapse) {
-        sales::set_state(db, id, SaleState::Pending, &[])?;
-        JobKind::Issue.wake(db, company.id, &sale.id, paid_at)?;
-    }
-    reversals::refresh(db, id)
-}
-
-/// A reason for skipping that later money can end.
-fn may_lapse(reason: &Reason) -> bool {
-    matches!(reason.code, ReasonCode::ZeroTotal | ReasonCode::BeforeStartDate)
+    Ok(row)
 }
 
 /// Claims the sale's own id and each of its payments. One that another sale holds is left to the planner to report.
@@ -184,8 +203,8 @@ fn claim(db: &Db, sale: &SaleRow) -> Result<()> {
         match sales::claim(db, sale.company_id, payment, sale.id)? {
             None => refunds::attach(db, sale.company_id, payment, sale.id)?,
             // That sale only stood in for this invoice, which has now come.
-            Some(holder) if holder.reason(ReasonCode::InvoiceMissing).is_some() => {
-                requests::supersede(db, &holder, sale)?
+            Some(holder) if holder.state.reasons().contains(&Reason::InvoiceMissing) => {
+                transitions::sale::supersede(db, &holder, sale)?
             }
             Some(_) => {}
         }

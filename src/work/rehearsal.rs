@@ -1,6 +1,5 @@
 //! Runs a company's recent payments through the planner. It writes to no provider and records no sale.
 
-use anyhow::Result;
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 
@@ -14,6 +13,7 @@ use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::Owner;
 use crate::stripe::lists::Slice;
 use crate::words;
+use crate::work::{JobError, JobResult};
 
 const SALES_PER_RUN: u32 = 10;
 const MAX_FAILURES: u32 = 4;
@@ -26,7 +26,7 @@ struct Progress {
 }
 
 /// An outside failure stays the rehearsal's own: as the company's problem, it would hold up real sales.
-pub(super) fn run(run: Run) -> Result<Next> {
+pub(super) fn run(run: Run) -> JobResult<Next> {
     let Run { app, company, job } = run;
     let Some(mut rehearsal) = run.read(|db| rehearsals::get(db, company.id))?.filter(Rehearsal::is_running) else {
         return Ok(Next::Done);
@@ -34,8 +34,7 @@ pub(super) fn run(run: Run) -> Result<Next> {
     let (mut progress, mut resume_at) = (Progress::default(), app.now());
     match advance(run, &mut rehearsal, &mut progress) {
         Ok(()) => rehearsal.failures = 0,
-        Err(error) => {
-            let Failure { service, cause, .. } = error.downcast()?;
+        Err(JobError::Upstream(Failure { service, cause, .. })) => {
             rehearsal.failures += 1;
             let backoff = queue::backoff(app.config.retry_wait, rehearsal.failures, job.id as u64);
             match cause {
@@ -47,8 +46,9 @@ pub(super) fn run(run: Run) -> Result<Next> {
                 }
             }
         }
+        Err(error) => return Err(error),
     }
-    run.write(|db| {
+    Ok(run.write(|db| {
         // A person may have stopped it meanwhile, or started another.
         if !rehearsals::get(db, company.id)?.is_some_and(|now| now.is_running() && now.number == rehearsal.number) {
             return Ok(Next::Done);
@@ -57,11 +57,11 @@ pub(super) fn run(run: Run) -> Result<Next> {
         progress.done.iter().try_for_each(|id| rehearsals::finish_item(db, company.id, id))?;
         rehearsals::save(db, company.id, &rehearsal)?;
         Ok(if rehearsal.is_running() { Next::Again(resume_at) } else { Next::Done })
-    })
+    })?)
 }
 
 /// Invoices are listed beside payments because one can be closed with no money through Stripe.
-fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Result<()> {
+fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> JobResult<()> {
     let (stripe, policy) = (&run.company.stripe, run.company.policy());
     let from = policy.start_of(policy.day_of(rehearsal.started_at) - i32::from(rehearsal.days).days());
     match rehearsal.stage.clone() {
@@ -88,7 +88,7 @@ fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Resu
     Ok(())
 }
 
-fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Result<()> {
+fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> JobResult<()> {
     let items = run.read(|db| rehearsals::next_items(db, run.company.id, SALES_PER_RUN))?;
     if items.is_empty() {
         rehearsal.stage = Stage::Finished;
@@ -131,7 +131,7 @@ fn read(run: Run, id: &str, at: Timestamp, progress: &mut Progress) -> Result<Op
 }
 
 /// As if the sale were made today, so that neither the start date nor last year's series stops it.
-fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> Result<()> {
+fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
     let Run { app, company, .. } = run;
     let (policy, today) = (Policy { start_date: Date::MIN, ..company.policy().clone() }, company.today());
     let (catalog, exchange) = (company.catalog()?, planning::exchange(app, &policy, &sale.currency, today)?);
@@ -140,6 +140,7 @@ fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> Result<()> {
         catalog: &catalog,
         decisions: &Decisions::default(),
         exchange: exchange.as_ref(),
+        doubts: &[],
         today,
         series_last_date: None,
         month_signed_off: true,

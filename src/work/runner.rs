@@ -4,17 +4,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use jiff::tz::TimeZone;
 
-use super::accounts::{self, AccountShared};
-use super::kind::Lane;
-use super::{JobKind, Run, credit, issue, read_sale, reversals};
+use super::{JobError, JobResult, Run, accounts, credit, issue, read_sale, reversals};
 use crate::app::{App, Company};
+use crate::fiscal::Reason;
+use crate::job_kind::{JobKind, Lane};
 use crate::net::{Cause, Failure, Service};
 use crate::queue::{self, Job, Next, jobs, lanes};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{CompanyId, Db, SERVER};
-use crate::words;
+use crate::words::args;
 
 pub const MAX_ATTEMPTS: u32 = 8;
 
@@ -26,163 +27,244 @@ enum Setback {
     Forbidden(String),
     /// The lane waits for as long as it was asked to, or else backs off.
     Throttled(Option<Duration>),
-    /// The job's own failure, with what was said about it.
-    Attempt(String),
+    Attempt(FailedAttempt),
+}
+
+/// The job's own failure.
+pub(super) struct FailedAttempt {
+    /// Why its sale or refund goes to review if this was the last attempt.
+    pub reason: Reason,
+    pub detail: String,
 }
 
 pub fn run(app: &App, job: &Job) -> Result<()> {
-    let kind: JobKind = job.kind.parse()?;
+    let Ok(kind) = job.kind.parse::<JobKind>() else {
+        tracing::error!(kind = job.kind, "this version does not know that kind of job");
+        return app.store.write(|db| abandon(db, job));
+    };
     let owner = CompanyId::from(job.lane.owner);
-    let company = (owner != SERVER).then(|| app.company(owner)).transpose()?;
-    let company = company.as_deref();
+    let directory = app.refresh()?;
+    let company = directory.by_id(owner).map(|company| &**company);
     let slug = company.map(|company| company.settings.slug.as_str());
     let _span = tracing::info_span!("job", company = slug, %kind, subject = job.subject).entered();
 
-    let limited = company.filter(|_| kind.lane() == Lane::Provider);
-    if let Some(wait) = limited.and_then(|company| company.rate_limiter.wait_to_start()) {
-        return app.store.write(|db| set_back(db, app, job, kind, &Setback::Throttled(Some(wait))));
+    if let Some(setback) = obstacle(owner, company, kind) {
+        return app.store.write(|db| set_back(db, app, job, kind, &setback));
     }
-    let answers = |service| company.map_or(0, |company| company.traffic.calls(service, true));
-    let before = [Service::Stripe, Service::Provider].map(|service| (service, answers(service)));
-    let result = catch_unwind(AssertUnwindSafe(|| perform(app, company, job, kind)));
-    match result.unwrap_or_else(|_| Err(anyhow!("the job panicked"))) {
+    let answers_before = answers(company);
+    let outcome = catch_unwind(AssertUnwindSafe(|| perform(app, company, job, kind)));
+    match outcome.unwrap_or_else(|_| Err(anyhow!("the job panicked").into())) {
         Ok(next) => {
-            let reached = before.into_iter().filter(|&(service, count)| answers(service) > count);
-            let reached: Vec<Service> = reached.map(|(service, _)| service).collect();
+            let answers_now = answers(company).into_iter().zip(answers_before);
+            let reached: Vec<Service> =
+                answers_now.filter(|(now, before)| now != before).map(|(now, _)| now.0).collect();
             app.store.write(|db| succeed(db, job, kind, next, &reached))
         }
         Err(error) => {
-            tracing::warn!(error = format!("{error:#}"), "failed");
-            let setback = classify(company, &error);
+            let setback = classify(company, error);
             app.store.write(|db| set_back(db, app, job, kind, &setback))
         }
     }
 }
 
-fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Result<Next> {
-    let run = || company.map(|company| Run { app, company, job }).ok_or_else(|| anyhow!("the job has no company"));
-    match kind {
-        JobKind::Invoice => read_sale::invoice(run()?),
-        JobKind::Payment => read_sale::payment(run()?),
-        JobKind::Checkout => read_sale::checkout(run()?),
-        JobKind::Refunds => reversals::refunds(run()?),
-        JobKind::Dispute => reversals::dispute(run()?),
-        JobKind::CreditNotes => reversals::credit_notes(run()?),
-        JobKind::Deauthorised => accounts::deauthorised(run()?),
-        JobKind::Rehearsal => super::rehearsal::run(run()?),
-        JobKind::Subscription => super::subscriptions::read(run()?),
-        JobKind::Subscriptions => super::subscriptions::import(run()?),
-        JobKind::SweepEvents => super::sweep::events::run(run()?),
-        JobKind::SweepMovements => super::sweep::movements::run(run()?),
-        JobKind::Payout => super::sweep::payouts::run(run()?),
-        JobKind::Compare => super::compare::run(run()?),
-        JobKind::CheckSeries => super::sweep::series::run(run()?),
-        JobKind::Alerts => super::alerts::run(app),
-        JobKind::BuyerNotice => super::buyer_notices::run(app, job),
-        JobKind::Issue => issue::run(run()?),
-        JobKind::Credit => credit::run(run()?),
-        JobKind::Backup => super::backup::run(app),
-        JobKind::Prune => super::prune::run(app, job),
+/// Why the job cannot start now.
+fn obstacle(owner: CompanyId, company: Option<&Company>, kind: JobKind) -> Option<Setback> {
+    match company {
+        // Its settings cannot be read. Its lanes back off until they are saved again.
+        None if owner != SERVER => Some(Setback::Throttled(None)),
+        Some(company) if kind.lane() == Lane::Provider => {
+            company.rate_limiter.wait_to_start().map(|wait| Setback::Throttled(Some(wait)))
+        }
+        _ => None,
     }
 }
 
-fn failed_job(job: &Job) -> String {
-    format!("{} {}", job.kind, job.subject)
+/// How many of the company's calls each service has answered.
+fn answers(company: Option<&Company>) -> [(Service, u64); 2] {
+    [Service::Stripe, Service::Provider]
+        .map(|service| (service, company.map_or(0, |company| company.traffic.calls(service, true))))
+}
+
+fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> JobResult<Next> {
+    let run = company.map(|company| Run { app, company, job }).ok_or_else(|| anyhow!("the job has no company"));
+    match kind {
+        JobKind::Invoice => read_sale::invoice(run?),
+        JobKind::Payment => read_sale::payment(run?),
+        JobKind::Checkout => read_sale::checkout(run?),
+        JobKind::Refunds => reversals::refunds(run?),
+        JobKind::Dispute => reversals::dispute(run?),
+        JobKind::CreditNotes => reversals::credit_notes(run?),
+        JobKind::Deauthorised => accounts::deauthorised(run?),
+        JobKind::Rehearsal => super::rehearsal::run(run?),
+        JobKind::RecheckSkipped => super::recheck_skipped::run(run?),
+        JobKind::Subscription => super::subscriptions::read(run?),
+        JobKind::Subscriptions => super::subscriptions::import(run?),
+        JobKind::SweepEvents => super::sweep::events::run(run?),
+        JobKind::SweepMovements => super::sweep::movements::run(run?),
+        JobKind::Payout => super::sweep::payouts::run(run?),
+        JobKind::Compare => super::compare::run(run?),
+        JobKind::CheckSeries => super::sweep::series::run(run?),
+        JobKind::Issue => issue::run(run?),
+        JobKind::Credit => credit::run(run?),
+        JobKind::Alerts => Ok(super::alerts::run(app)?),
+        JobKind::BuyerNotice => super::buyer_notices::run(app, job),
+        JobKind::Backup => Ok(super::backup::run(app)?),
+        JobKind::Prune => Ok(super::prune::run(app, job)?),
+    }
 }
 
 /// A periodic job that is done comes round again. A service that answered has no problem any more.
 fn succeed(db: &Db, job: &Job, kind: JobKind, next: Next, reached: &[Service]) -> Result<()> {
-    use ProblemCode::*;
+    let company = CompanyId::from(job.lane.owner);
     for service in reached {
-        let cured: &[ProblemCode] = match (service, kind) {
-            (Service::Provider, JobKind::Issue | JobKind::Credit) => {
-                &[ProviderCredentialsRejected, ProviderUnavailable, ProviderQuota, AccountShared]
-            }
-            // A sale that the quota stops keeps its place at the head of the lane, so none is waiting.
-            (Service::Provider, _) => &[ProviderCredentialsRejected, ProviderUnavailable, ProviderQuota],
-            _ => &[StripeCredentialsRejected, StripeUnavailable],
+        let cured = match service {
+            Service::Provider => [ProblemCode::ProviderCredentialsRejected, ProblemCode::ProviderUnavailable],
+            Service::Stripe | Service::Ecb => [ProblemCode::StripeCredentialsRejected, ProblemCode::StripeUnavailable],
         };
-        cured.iter().try_for_each(|&code| problems::clear(db, job.lane.owner.into(), code, &job.kind))?;
+        for code in cured {
+            problems::clear(db, company, code, &job.kind)?;
+        }
         lanes::forgive(db, job.lane)?;
     }
-    findings::close(db, job.lane.owner.into(), FindingKind::JobFailed, &failed_job(job))?;
-    let next = kind.period().filter(|_| next == Next::Done).map_or(next, |period| Next::Again(db.now + period));
-    jobs::finish(db, job, next)
+    findings::close(db, company, FindingKind::JobFailed, &finding_subject(job))?;
+    let next = match kind.period() {
+        Some(period) if next == Next::Done => Next::Again(db.now + period),
+        _ => next,
+    };
+    jobs::finish(db, job, next)?;
+    if kind.lane() == Lane::Provider {
+        end_problems_that_block_nothing(db, company)?;
+    }
+    Ok(())
 }
 
-fn classify(company: Option<&Company>, error: &anyhow::Error) -> Setback {
-    if error.is::<AccountShared>() {
-        return Setback::Problem(ProblemCode::AccountShared, String::new());
+/// A read says nothing about the quota, so only a document that is issued ends that problem. It also ends once no
+/// sale or refund waits any more, since a job that it blocks stays due.
+fn end_problems_that_block_nothing(db: &Db, company: CompanyId) -> Result<()> {
+    if !problems::of_company(db, company)?.contains(&ProblemCode::ProviderQuota) {
+        return Ok(());
     }
-    let (Some(company), Some(failure)) = (company, error.downcast_ref::<Failure>()) else {
-        return Setback::Attempt(format!("{error:#}"));
-    };
+    if jobs::any_due(db, Lane::Provider.of(company), &[JobKind::Issue.into(), JobKind::Credit.into()])? {
+        return Ok(());
+    }
+    problems::clear(db, company, ProblemCode::ProviderQuota, "")
+}
+
+fn classify(company: Option<&Company>, error: JobError) -> Setback {
+    match error {
+        JobError::AccountShared(refusal) => {
+            tracing::warn!(error = %refusal, "failed");
+            Setback::Problem(ProblemCode::AccountShared, String::new())
+        }
+        JobError::Internal(error) => {
+            let detail = format!("{error:#}");
+            tracing::warn!(error = detail, "failed");
+            Setback::Attempt(FailedAttempt { reason: Reason::InternalError, detail })
+        }
+        JobError::Upstream(failure) => {
+            tracing::warn!(error = %failure, "failed");
+            match company {
+                Some(company) => classify_failure(company, failure),
+                None => failed_attempt(&failure),
+            }
+        }
+    }
+}
+
+fn classify_failure(company: &Company, failure: Failure) -> Setback {
     // An outage and a sale that breaks the service look alike, until something else is asked.
-    let probed = match (failure.cause, failure.service) {
-        (Cause::NoAnswer, Service::Stripe) => company.stripe.probe().err(),
-        (Cause::NoAnswer, Service::Provider) => company.provider().and_then(|provider| provider.probe()).err(),
-        _ => None,
+    let probe = match (failure.cause, failure.service) {
+        (Cause::NoAnswer, Service::Stripe) => company.stripe.probe(),
+        (Cause::NoAnswer, Service::Provider) => company.provider().and_then(|provider| provider.probe()),
+        _ => Ok(()),
     };
-    let is_outage = probed.is_some();
-    let Failure { service, cause, detail } = probed.unwrap_or_else(|| failure.clone());
-    let code = match (service, cause) {
-        (Service::Ecb, _) => None,
+    let is_outage = probe.is_err() || failure.cause == Cause::Unreachable;
+    let failure = probe.err().unwrap_or(failure);
+    let code = match (failure.service, failure.cause) {
+        (Service::Ecb, _) => return failed_attempt(&failure),
         (_, Cause::Throttled(wait)) => return Setback::Throttled(wait),
-        (Service::Stripe, Cause::Permission) => return Setback::Forbidden(detail),
-        (Service::Stripe, Cause::Credentials) => Some(ProblemCode::StripeCredentialsRejected),
-        (Service::Provider, Cause::Credentials | Cause::Permission) => Some(ProblemCode::ProviderCredentialsRejected),
-        (Service::Provider, Cause::Quota) => Some(ProblemCode::ProviderQuota),
-        (Service::Stripe, _) if is_outage || cause == Cause::Unreachable => Some(ProblemCode::StripeUnavailable),
-        (Service::Provider, _) if is_outage || cause == Cause::Unreachable => Some(ProblemCode::ProviderUnavailable),
-        _ => None,
+        (Service::Stripe, Cause::Permission) => return Setback::Forbidden(failure.detail),
+        (Service::Stripe, Cause::Credentials) => ProblemCode::StripeCredentialsRejected,
+        (Service::Provider, Cause::Credentials | Cause::Permission) => ProblemCode::ProviderCredentialsRejected,
+        (Service::Provider, Cause::Quota) => ProblemCode::ProviderQuota,
+        (Service::Stripe, _) if is_outage => ProblemCode::StripeUnavailable,
+        (Service::Provider, _) if is_outage => ProblemCode::ProviderUnavailable,
+        _ => return failed_attempt(&failure),
     };
-    match code {
-        Some(code) => Setback::Problem(code, detail),
-        None => Setback::Attempt(format!("{failure}: {detail}")),
-    }
+    Setback::Problem(code, failure.detail)
+}
+
+fn failed_attempt(failure: &Failure) -> Setback {
+    let reason = match failure.service {
+        Service::Provider => Reason::ProviderFailed,
+        Service::Stripe => Reason::StripeFailed,
+        // The last attempt goes on without a rate, so the ECB never sends a sale to review by failing.
+        Service::Ecb => Reason::InternalError,
+    };
+    Setback::Attempt(FailedAttempt { reason, detail: format!("{failure}: {}", failure.detail) })
 }
 
 fn set_back(db: &Db, app: &App, job: &Job, kind: JobKind, setback: &Setback) -> Result<()> {
+    let company = CompanyId::from(job.lane.owner);
     let first_wait = app.config.retry_wait;
     let retry = Next::Retry(db.now + queue::backoff(first_wait, job.attempts + 1, job.id as u64));
-    let next = match setback {
+    match setback {
         Setback::Problem(code, detail) => {
-            problems::raise(db, job.lane.owner.into(), *code, None, detail)?;
-            lanes::strike(db, job.lane, first_wait).map(|()| Next::Keep)?
+            problems::raise(db, company, *code, None, detail)?;
+            lanes::strike(db, job.lane, first_wait)?;
+            jobs::finish(db, job, Next::Keep)
         }
         Setback::Forbidden(detail) => {
-            let code = ProblemCode::StripeCredentialsRejected;
-            problems::raise(db, job.lane.owner.into(), code, Some(&job.kind), detail).map(|()| retry)?
+            problems::raise(db, company, ProblemCode::StripeCredentialsRejected, Some(&job.kind), detail)?;
+            jobs::finish(db, job, retry)
         }
-        Setback::Throttled(Some(wait)) => lanes::hold(db, job.lane, db.now + *wait).map(|()| Next::Keep)?,
-        Setback::Throttled(None) => lanes::strike(db, job.lane, first_wait).map(|()| Next::Keep)?,
-        Setback::Attempt(detail) => {
+        Setback::Throttled(wait) => {
+            match wait {
+                Some(wait) => lanes::hold(db, job.lane, db.now + *wait)?,
+                None => lanes::strike(db, job.lane, first_wait)?,
+            }
+            jobs::finish(db, job, Next::Keep)
+        }
+        Setback::Attempt(attempt) => {
             let is_last = job.attempts + 1 >= MAX_ATTEMPTS;
-            let next = if is_last { give_up(db, job, kind)? } else { retry };
             match kind {
-                JobKind::Issue => issue::attempt_failed(db, job, detail, is_last)?,
-                JobKind::Credit => credit::attempt_failed(db, job, detail, is_last)?,
+                JobKind::Issue => issue::attempt_failed(db, job, attempt, is_last)?,
+                JobKind::Credit => credit::attempt_failed(db, job, attempt, is_last)?,
                 _ => {}
             }
-            next
+            let next = if is_last { give_up(db, job, kind)? } else { retry };
+            jobs::finish(db, job, next)
         }
-    };
-    jobs::finish(db, job, next)
+    }
 }
 
-/// A sale or a refund goes to review by itself; any other job that gives up is shown as a finding.
+/// A sale or a refund has gone to review. Any other job that gives up is shown as a finding.
 fn give_up(db: &Db, job: &Job, kind: JobKind) -> Result<Next> {
     if matches!(kind, JobKind::Issue | JobKind::Credit) {
         return Ok(Next::Done);
     }
+    report_failed_job(db, job)?;
+    Ok(kind.period().map_or(Next::Failed, |period| Next::Again(db.now + period)))
+}
+
+/// Sets aside a job that cannot be run at all, so that it does not hold up its lane.
+fn abandon(db: &Db, job: &Job) -> Result<()> {
+    report_failed_job(db, job)?;
+    jobs::finish(db, job, Next::Failed)
+}
+
+fn report_failed_job(db: &Db, job: &Job) -> Result<()> {
     let finding = NewFinding {
         company_id: job.lane.owner.into(),
         kind: FindingKind::JobFailed,
-        subject: &failed_job(job),
+        subject: &finding_subject(job),
         sale_id: None,
-        day: jiff::tz::TimeZone::UTC.to_datetime(job.rank).date(),
-        args: words::args([("job", &job.kind), ("object", &job.subject)]),
+        day: TimeZone::UTC.to_datetime(job.rank).date(),
+        args: args([("job", &job.kind), ("object", &job.subject)]),
     };
-    findings::open(db, &finding)?;
-    Ok(kind.period().map_or(Next::Failed, |period| Next::Again(db.now + period)))
+    findings::open(db, &finding)
+}
+
+fn finding_subject(job: &Job) -> String {
+    format!("{} {}", job.kind, job.subject)
 }

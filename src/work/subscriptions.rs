@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::{JobKind, Run};
+use super::Run;
 use crate::app::Company;
 use crate::fiscal::subscription::Subscription;
+use crate::job_kind::JobKind;
 use crate::net::{Cause, Failure};
 use crate::queue::{Next, jobs};
 use crate::store::billing::subscriptions;
 use crate::store::review::findings::{self, FindingKind};
-use crate::store::{Db, json};
+use crate::store::{Db, stored_struct};
+use crate::work::JobResult;
 
 /// A Checkout Session lasts a day at most, so none that starts a subscription is older than it by more than this.
 const SESSION_LIFETIME: Duration = Duration::from_secs(25 * 3600);
@@ -36,12 +37,13 @@ pub(super) fn keep_reference(db: &Db, company: &Company, id: &str, reference: Op
 }
 
 /// The only job that changes a copy, so that an older read can never overwrite a newer one.
-pub(super) fn read(run: Run) -> Result<Next> {
+pub(super) fn read(run: Run) -> JobResult<Next> {
     let (company, id) = (run.company, &run.job.subject);
     let fresh = match company.stripe.subscription(id) {
         // It belongs to an account or a mode that the company's key no longer opens.
         Err(Failure { cause: Cause::NotFound, .. }) => {
-            return run.write(|db| subscriptions::remove(db, company.id, id)).map(|()| Next::Done);
+            run.write(|db| subscriptions::remove(db, company.id, id))?;
+            return Ok(Next::Done);
         }
         fresh => fresh?,
     };
@@ -58,7 +60,6 @@ pub(super) fn read(run: Run) -> Result<Next> {
 }
 
 /// How far a pass has come. It reads the subscriptions, then the Checkout Sessions of those that were new.
-#[derive(Serialize, Deserialize)]
 struct Pass {
     started_at: Timestamp,
     after: Option<String>,
@@ -67,11 +68,13 @@ struct Pass {
     oldest_new: Option<Timestamp>,
 }
 
+stored_struct!(PassV1 for Pass { started_at: Timestamp, after: Option<String>, listed_all: bool, oldest_new: Option<Timestamp> });
+
 /// Reads one page a run.
-pub(super) fn import(run: Run) -> Result<Next> {
+pub(super) fn import(run: Run) -> JobResult<Next> {
     let Run { app, company, job } = run;
-    let mut pass = match &job.progress {
-        Some(progress) => serde_json::from_str(progress)?,
+    let mut pass = match run.progress() {
+        Some(pass) => pass,
         None => {
             let oldest_new = run.read(|db| subscriptions::oldest_with_lost_reference(db, company.id))?;
             Pass { started_at: app.now(), after: None, listed_all: false, oldest_new }
@@ -84,13 +87,14 @@ pub(super) fn import(run: Run) -> Result<Next> {
             .map(|(references, next)| (Vec::new(), references, next)),
     };
     let (listed, references, next) = match page {
-        // The place was kept in another account's list.
+        // The saved cursor belongs to another Stripe account, so the pass starts again.
         Err(Failure { cause: Cause::Refused | Cause::NotFound, .. }) if after.is_some() => {
-            return run.write(|db| jobs::save_progress(db, job, None)).map(|()| Next::Again(app.now()));
+            run.write(|db| jobs::save_progress(db, job, None))?;
+            return Ok(Next::Again(app.now()));
         }
         page => page?,
     };
-    run.write(|db| {
+    Ok(run.write(|db| {
         for subscription in &listed {
             if take_in(db, company, subscription)? && !subscription.terms.has_ended() {
                 pass.oldest_new = pass.oldest_new.into_iter().chain([subscription.terms.created_at]).min();
@@ -104,9 +108,9 @@ pub(super) fn import(run: Run) -> Result<Next> {
             unlisted.iter().try_for_each(|id| wake(db, company, id))?;
         }
         pass.after = next;
-        jobs::save_progress(db, job, (!is_over).then(|| json(&pass)).as_deref())?;
+        run.save_progress(db, (!is_over).then_some(&pass))?;
         Ok(if is_over { Next::Done } else { Next::Again(db.now) })
-    })
+    })?)
 }
 
 /// Adds a listed subscription, and returns true, if it is new. A page may be older than a known one's copy, and

@@ -27,9 +27,9 @@ SELECT buyer, company, min(at), 'cus_' || hex(randomblob(7)), iif(buyer / 100 % 
     randomblob((SELECT length(tax_id_hash) FROM specimen.sales)), randomblob((SELECT length(email_hash) FROM specimen.sales))
 FROM plan GROUP BY buyer;
 
-INSERT INTO main.sales (id, company_id, stripe_id, source, live, state, reasons, cause, paid_at, paid_on, currency,
-    total, tax, paid, payments, origins, customer, subscription, tax_id_hash, email_hash)
-SELECT p.id, p.company, invoice, source, live, state, reasons, cause, at, day, currency, total, tax, paid,
+INSERT INTO main.sales (id, company_id, stripe_id, source, live, state, status, cause, received_at, arose_at, tax_point,
+    paid_at, paid_on, currency, total, tax, paid, payments, origins, customer, subscription, tax_id_hash, email_hash)
+SELECT p.id, p.company, invoice, source, live, state, status, cause, at, at, day, at, day, currency, total, tax, paid,
     json_array(payment), origins, b.customer, b.subscription, b.tax_id_hash, b.email_hash
 FROM plan p CROSS JOIN specimen.sales s ON s.id = specimen CROSS JOIN buyers b ON b.id = buyer;
 
@@ -43,11 +43,11 @@ SELECT p.id, company, 're_' || hex(randomblob(12)), p.payment, p.id, amount, cur
 FROM plan p CROSS JOIN specimen.refunds WHERE is_refunded;
 
 INSERT INTO main.documents (id, company_id, sale_id, refund_id, parent_id, kind, step, reference, request_key, account,
-    provider_id, series, number, date, total, tax, vat, finalise, wants_receipt, mail, by_hand, buyer_hash, created_at,
-    plan_sealed)
+    provider_id, series, number, date, total, tax, amount, vat, finalise, wants_receipt, mail, by_hand, buyer_hash,
+    created_at, plan_sealed)
 SELECT 2 * p.id + (kind = 'NC'), company, p.id, iif(kind = 'NC', p.id, NULL), iif(kind = 'NC', 2 * p.id, NULL), kind,
     step, invoice, request_key, 'invoicexpress:https://c' || company || '.example.com',
-    10000000 + 2 * p.id + (kind = 'NC'), series, kind || ' ANTIGA/' || (p.id / 100), day, total, tax, vat, finalise,
+    10000000 + 2 * p.id + (kind = 'NC'), series, kind || ' ANTIGA/' || (p.id / 100), day, total, tax, amount, vat, finalise,
     wants_receipt, mail, by_hand, buyer_hash, at, plan_sealed
 FROM plan p CROSS JOIN specimen.documents d ON d.sale_id = specimen
 WHERE kind = 'FR' OR (is_refunded AND NOT is_recent);
@@ -101,6 +101,6 @@ SELECT company_id, payout, 'paid', date(at / 1000, 'unixepoch'), 1 FROM paid_out
 INSERT INTO main.opening_balances (company_id, currency, amount) SELECT id, 'eur', 0 FROM main.companies;
 
 -- Both sides have just been read.
-INSERT INTO main.readings (company_id, list, covers_from, covers_to, read_at, settled)
+INSERT INTO main.sync_cursors (company_id, list, covers_from, covers_to, read_at, settled)
 SELECT id, column1, unixepoch('now', '-12 years') * 1000, unixepoch() * 1000, unixepoch() * 1000, 1
 FROM main.companies, (VALUES ('events'), ('movements'), (strftime('%Y-%m', 'now', 'start of month', '-1 month')));

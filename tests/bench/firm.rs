@@ -7,14 +7,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use faturista::actions::credits::Consent;
 use faturista::actions::{companies, credits};
 use faturista::app::{App, Config};
 use faturista::clock::Clock;
+use faturista::job_kind::JobKind;
 use faturista::sandbox::{self, Books, BuyerSpec, Event, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Service, Shop};
 use faturista::sandbox::{StripeSim, TaxSpec, TocOnlineSim};
 use faturista::store::Location;
 use faturista::store::billing::refunds;
-use faturista::work::{self, JobKind};
+use faturista::work::{self};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
@@ -186,7 +188,13 @@ impl Firm {
         let company = self.app.company_by_slug(&client.slug)?.id;
         let refund =
             self.app.store.read(|db| refunds::find(db, company, &refund.id))?.context("the refund is known")?;
-        credits::approve(&self.app, ACTOR, refund.id, None, None, "Devolução")?;
+        credits::approve(
+            &self.app,
+            ACTOR,
+            refund.id,
+            None,
+            &Consent { reason: "Devolução".to_owned(), ..Consent::default() },
+        )?;
         self.settle().map(|()| sales)
     }
 }

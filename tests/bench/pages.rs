@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use faturista::actions::tokens;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::Sale;
-use faturista::store::billing::sales::SaleState;
 use strum::IntoEnumIterator;
 
 use crate::console::{Console, page_routes};
@@ -123,7 +123,7 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
 fn seeds(sales: &[Sale]) -> Vec<String> {
     let sales = sales.iter().map(|sale| format!("/companies/c001/sales/{}", sale.id));
     let (month, day) = (last_month().plus(-1), last_month().plus(-60).first_day());
-    let filters = SaleState::iter().map(|state| format!("state={state}")).chain([format!("from={day}&to={day}")]);
+    let filters = SaleStatus::iter().map(|state| format!("state={state}")).chain([format!("from={day}&to={day}")]);
     let lists = filters.flat_map(|filter| [format!("/sales?{filter}"), format!("/sales?company=c001&{filter}")]);
     let of_company =
         ["/", "/sales", "/subscriptions", "/events", "/settings/audit"].map(|page| format!("{page}?company=c001"));

@@ -2,10 +2,10 @@
 
 use faturista::actions::mail;
 use faturista::app::Config;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::mail::{Security, Smtp};
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, TaxSpec};
 use faturista::store::access::users::{self, Role, User};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::{self, FindingKind, NewFinding};
 use faturista::store::{CompanyId, SERVER};
 use faturista::vault::Secret;
@@ -153,7 +153,7 @@ fn a_mail_failure_holds_up_no_document_shows_in_the_queue_and_closes_itself() {
         world.run_for(10 * MINUTE);
         let sale = seller.shop.invoice(&SaleSpec::new());
         world.process(&seller, &sale.events);
-        assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+        assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Issued);
         assert!(open_findings(&world, SERVER).contains(&kind));
 
         server.set(Mood::Willing);

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use faturista::actions::backups;
 use faturista::app::Config;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::SaleSpec;
 use faturista::store::billing::events;
-use faturista::store::billing::sales::SaleState;
 use faturista::store::database::backup;
 use faturista::store::review::findings::FindingKind;
 use faturista::store::{Location, Store};
@@ -67,7 +67,7 @@ fn a_backup_under_load_holds_every_event_acknowledged_before_it_began() {
         assert!(world.read(|db| events::find(db, company, &sale.event("invoice.paid").id)).is_some());
     }
     world.run_for(HOUR);
-    assert!(sales.iter().all(|sale| world.sale(&seller, &sale.id).state == SaleState::Issued));
+    assert!(sales.iter().all(|sale| world.sale(&seller, &sale.id).status() == SaleStatus::Issued));
     assert_eq!(seller.books.documents().len(), sales.len());
 }
 
@@ -89,7 +89,7 @@ fn promise_2_a_restore_finds_the_later_sales_and_issues_nothing_twice() {
         assert_eq!(world.sales(seller).len(), 1);
         world.settle();
         for sale in [issued, under_way, later] {
-            assert_eq!(world.sale(seller, &sale.id).state, SaleState::Issued);
+            assert_eq!(world.sale(seller, &sale.id).status(), SaleStatus::Issued);
         }
         assert_eq!(seller.books.documents().len(), 6);
     });

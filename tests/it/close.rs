@@ -4,6 +4,7 @@ mod balances;
 mod comparison;
 mod pages;
 
+use faturista::actions::credits::Consent;
 use faturista::actions::{close, credits, findings as explaining, replace, review};
 use faturista::app::Config;
 use faturista::close::{Outcome, Report};
@@ -57,7 +58,14 @@ fn refund_id(world: &World, seller: &Seller, id: &str) -> RefundId {
 }
 
 fn approve(world: &World, seller: &Seller, refund: &str) {
-    credits::approve(&world.app, ACTOR, refund_id(world, seller, refund), None, None, "Reembolso").unwrap();
+    credits::approve(
+        &world.app,
+        ACTOR,
+        refund_id(world, seller, refund),
+        None,
+        &Consent { reason: "Reembolso".to_owned(), ..Consent::default() },
+    )
+    .unwrap();
     world.settle();
 }
 

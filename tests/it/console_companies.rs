@@ -5,9 +5,9 @@ mod rehearsal;
 mod rules;
 
 use faturista::fiscal::Cents;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, HeldState, Request, SaleSpec, Service};
 use faturista::store::access::users::Role;
-use faturista::store::billing::sales::SaleState;
 use faturista::store::views::activity;
 use serde_json::{Value, json};
 
@@ -190,7 +190,7 @@ fn a_pause_holds_sales_until_the_settings_that_were_seen_are_confirmed() {
     assert!(submit(&ana, "/pause", &[]).contains("Resume issuing"));
     let sale = seller.shop.invoice(&SaleSpec::new());
     world.process(&seller, &sale.events);
-    assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Pending);
+    assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Pending);
 
     let path = "/companies/oficina/setup/activate";
     let checked = ana.get(path);
@@ -220,7 +220,7 @@ fn the_overview_shows_a_problem_and_refused_deliveries_and_tries_again_on_reques
     seller.books.faults().clear();
     submit(&ana, "/try-now", &[]);
     world.run_due();
-    assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+    assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Issued);
     assert!(open(&ana, "").contains(&seller.shop.account_id()));
 }
 

@@ -1,8 +1,8 @@
 //! Every way out of the queue, through the console's own forms.
 
 use faturista::fiscal::ReasonCode;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{BuyerSpec, Effect, HeldState, HeldType, LineSpec, Operation, Sale, SaleSpec, TaxSpec};
-use faturista::store::billing::sales::SaleState;
 use serde_json::json;
 
 use crate::browser::{Browser, complaint, hidden_fields};
@@ -59,8 +59,8 @@ impl<'a> Desk<'a> {
         preview.text()
     }
 
-    fn state(&self, sale: &Sale) -> SaleState {
-        self.world.sale(self.seller, &sale.id).state
+    fn state(&self, sale: &Sale) -> SaleStatus {
+        self.world.sale(self.seller, &sale.id).status()
     }
 }
 
@@ -99,7 +99,7 @@ fn one_rule_releases_a_whole_group_and_says_how_many() {
         complaint(&refused.text()).contains("fails its check") && refused.text().contains(r#"value="123 456 781""#)
     );
     desk.fix(&desk.url(&stubborn), &[("do", "buyer"), ("tax_id", "pt 123.456.789")]);
-    assert_eq!(desk.state(&stubborn), SaleState::Issued);
+    assert_eq!(desk.state(&stubborn), SaleStatus::Issued);
     assert!(desk.browser.page("/").contains("Nothing to do"));
 }
 
@@ -122,7 +122,7 @@ fn the_queue_shows_how_late_each_group_is() {
 
 #[test]
 fn a_stated_tax_serves_these_sales_or_stands_for_later_ones() {
-    for (keep, later) in [("once", SaleState::Review), ("company", SaleState::Issued)] {
+    for (keep, later) in [("once", SaleStatus::Review), ("company", SaleStatus::Issued)] {
         let world = World::new();
         let seller = world.toconline("oficina");
         let desk = Desk::new(&world, &seller);
@@ -144,12 +144,12 @@ fn series_amounts_and_exchange_rates_are_settled_in_place() {
     let desk = Desk::new(&world, &seller);
     let sales = [desk.sell(&SaleSpec::new()), desk.sell(&SaleSpec::new())];
     desk.fix(&desk.url(&sales[0]), &[("do", "series"), ("series", "WEB")]);
-    assert_eq!(sales.map(|sale| desk.state(&sale)), [SaleState::Issued; 2], "one sale's fix releases the other");
+    assert_eq!(sales.map(|sale| desk.state(&sale)), [SaleStatus::Issued; 2], "one sale's fix releases the other");
 
     let sale = desk.sell(&SaleSpec::new().customer_balance(615));
     desk.fix(&desk.url(&sale), &[("do", "amount"), ("amount", "paid"), ("as_policy", "on")]);
     assert_eq!(seller.document(&sale.id).total, 615);
-    assert_eq!(desk.state(&desk.sell(&SaleSpec::new().customer_balance(100))), SaleState::Issued);
+    assert_eq!(desk.state(&desk.sell(&SaleSpec::new().customer_balance(100))), SaleStatus::Issued);
 
     let sale = desk.sell(&SaleSpec::new().currency("aed"));
     desk.fix(&desk.url(&sale), &[("do", "exchange"), ("rate", " 4,1 ")]);
@@ -180,13 +180,13 @@ fn an_exclusion_needs_a_reason_and_can_be_undone_by_linking() {
     let sale = desk.sell(&untaxed());
     assert!(complaint(&desk.send(&desk.group(), &[("do", "exclude"), ("note", " ")]).text()).contains("Give a reason"));
     desk.send(&desk.group(), &[("do", "exclude"), ("note", "Faturada ao balcão")]);
-    assert_eq!(desk.state(&sale), SaleState::Skipped);
+    assert_eq!(desk.state(&sale), SaleStatus::Skipped);
 
     let by_hand = seller.books.issue_by_hand(HeldType::FR, world.company(&seller).today(), "", 1230, None);
     let number = by_hand.number.unwrap();
     let preview = desk.fix(&format!("{}/link", desk.url(&sale)), &[("numbers", &number.to_lowercase())]);
     assert!(preview.contains("agrees with the sale"));
-    assert_eq!((desk.state(&sale), seller.books.documents().len()), (SaleState::Issued, 1));
+    assert_eq!((desk.state(&sale), seller.books.documents().len()), (SaleStatus::Issued, 1));
 }
 
 #[test]
@@ -259,5 +259,5 @@ fn promise_7_a_form_cannot_name_another_companys_sale() {
     let page = desk.browser.page(&format!("/companies/atelier/sales/{}", theirs.id));
     let item = hidden_fields(&page).into_iter().find(|(name, _)| name == "item").unwrap().1;
     assert_eq!(desk.browser.post(&desk.group(), &[("do", "exclude"), ("note", "x"), ("item", &item)]).status, 404);
-    assert_eq!(world.sale(&other, &theirs.id).state, SaleState::Review);
+    assert_eq!(world.sale(&other, &theirs.id).status(), SaleStatus::Review);
 }

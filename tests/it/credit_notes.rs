@@ -2,12 +2,13 @@
 
 mod replacing;
 
+use faturista::actions::credits::Consent;
 use faturista::actions::{credits, findings};
+use faturista::fiscal::lifecycle::CreditStatus;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Cents, ReasonCode};
 use faturista::sandbox::{BuyerSpec, Effect, Fault, HeldDocument, HeldState, HeldType, LineSpec, Operation, Sale};
 use faturista::sandbox::{SaleSpec, TaxSpec};
-use faturista::store::billing::refunds::Credit;
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
@@ -27,14 +28,10 @@ fn refunded(world: &World, seller: &Seller, sale: &Sale, amount: i64) -> String 
 }
 
 fn approve(world: &World, seller: &Seller, refund: &str, split: Option<Vec<i64>>) -> anyhow::Result<bool> {
-    credits::approve(
-        &world.app,
-        ACTOR,
-        world.refund(seller, refund).id,
-        None,
-        split.map(|split| split.into_iter().map(Cents).collect()),
-        "Devolução",
-    )
+    let split = split.map(|split| split.into_iter().map(Cents).collect());
+    let consent = Consent { reason: "Devolução".to_owned(), split, ..Consent::default() };
+    let approved = credits::approve(&world.app, ACTOR, world.refund(seller, refund).id, None, &consent)?;
+    Ok(approved == credits::Approved::Queued)
 }
 
 #[track_caller]
@@ -42,7 +39,7 @@ fn credited(world: &World, seller: &Seller, refund: &str) -> HeldDocument {
     approve(world, seller, refund, None).unwrap();
     world.settle();
     let row = world.refund(seller, refund);
-    assert_eq!((row.credit, row.reasons), (Credit::Issued, vec![]));
+    assert_eq!(row.credit.status(), CreditStatus::Issued);
     seller.books.documents().into_iter().rfind(|held| held.reference.starts_with(refund)).unwrap()
 }
 
@@ -65,7 +62,10 @@ fn promise_5_a_refund_is_only_proposed_until_a_person_approves_it() {
         let sale = world.sell(seller, &two_rates());
         let refund = refunded(world, seller, &sale, 1760);
         world.run_for(DAY);
-        assert_eq!((world.refund(seller, &refund).credit, seller.books.documents().len()), (Credit::Proposed, 1));
+        assert_eq!(
+            (world.refund(seller, &refund).credit.status(), seller.books.documents().len()),
+            (CreditStatus::Proposed, 1)
+        );
 
         let (note, invoice) = (credited(world, seller, &refund), seller.document(&sale.id));
         assert_eq!((grosses(&note), note.tax, &note.parent), (vec![1230, 530], 260, &Some(invoice.id)));
@@ -150,8 +150,8 @@ fn a_refund_that_arrives_before_its_sale_brings_the_sale_in() {
         for sale in [seller.shop.invoice(&SaleSpec::new()), seller.shop.checkout(&SaleSpec::new())] {
             let refund = refunded(world, seller, &sale, 1230);
             assert_eq!(
-                (seller.document(&sale.id).total, world.refund(seller, &refund).credit),
-                (1230, Credit::Proposed)
+                (seller.document(&sale.id).total, world.refund(seller, &refund).credit.status()),
+                (1230, CreditStatus::Proposed)
             );
         }
     });
@@ -164,17 +164,17 @@ fn only_a_succeeded_refund_of_an_issued_sale_is_proposed() {
         let (done, pending) = (seller.shop.refund(&sale, 100).id, seller.shop.pending_refund(&sale, 200).id);
         let credits = || {
             world.catch_up(seller);
-            [&done, &pending].map(|id| world.refund(seller, id).credit)
+            [&done, &pending].map(|id| world.refund(seller, id).credit.status())
         };
         assert_eq!(
             (credits(), refusal(approve(world, seller, &done, None))),
-            ([Credit::None; 2], "refund_not_creditable".into())
+            ([CreditStatus::None; 2], "refund_not_creditable".into())
         );
         assert!(seller.books.finalise_by_hand(&seller.document(&sale.id).id));
-        assert_eq!(credits(), [Credit::Proposed, Credit::None]);
+        assert_eq!(credits(), [CreditStatus::Proposed, CreditStatus::None]);
         seller.shop.settle_refund(&pending);
         seller.shop.fail_refund(&done);
-        assert_eq!(credits(), [Credit::None, Credit::Proposed]);
+        assert_eq!(credits(), [CreditStatus::None, CreditStatus::Proposed]);
     });
 }
 
@@ -185,8 +185,10 @@ fn an_older_read_never_brings_a_failed_refund_back() {
     let refund = refunded(&world, &seller, &world.sell(&seller, &SaleSpec::new()), 500);
     let older = world.refund(&seller, &refund);
     world.process(&seller, &seller.shop.fail_refund(&refund).events);
-    world.app.store.write(|db| faturista::work::reversals::save_refund(db, older.company_id, &older.stripe)).unwrap();
-    assert_eq!(world.refund(&seller, &refund).credit, Credit::None);
+    let saved =
+        world.app.store.write(|db| faturista::store::billing::refunds::save(db, older.company_id, &older.stripe));
+    assert!(!saved.unwrap());
+    assert_eq!(world.refund(&seller, &refund).credit.status(), CreditStatus::None);
 }
 
 #[test]
@@ -197,17 +199,26 @@ fn promise_4_the_refund_and_the_other_credit_notes_are_read_again_before_finalis
         approve(world, seller, &failing, None).unwrap();
         seller.shop.fail_refund(&failing);
         world.settle();
-        assert_eq!((world.refund(seller, &failing).credit, seller.books.documents().len()), (Credit::None, 1));
+        assert_eq!(
+            (world.refund(seller, &failing).credit.status(), seller.books.documents().len()),
+            (CreditStatus::None, 1)
+        );
 
         let (company, invoice) = (world.company(seller), seller.document(&sale.id));
         let by_hand = seller.books.issue_by_hand(HeldType::NC, company.today(), "", 400, Some(&invoice.id));
         approve(world, seller, &doubled, None).unwrap();
         world.settle();
         let stopped = world.refund(seller, &doubled);
-        assert_eq!((stopped.credit, stopped.reasons[0].code), (Credit::Review, ReasonCode::ProviderMismatch));
+        assert_eq!(
+            (stopped.credit.status(), stopped.credit.reason().unwrap().code()),
+            (CreditStatus::Review, ReasonCode::ProviderMismatch)
+        );
         credits::link(&world.app, ACTOR, &company, stopped.id, None, &by_hand.number.unwrap(), false).unwrap();
         world.settle();
-        assert_eq!((world.refund(seller, &doubled).credit, seller.books.documents().len()), (Credit::Issued, 2));
+        assert_eq!(
+            (world.refund(seller, &doubled).credit.status(), seller.books.documents().len()),
+            (CreditStatus::Issued, 2)
+        );
     });
 }
 
@@ -219,7 +230,10 @@ fn promise_2_a_crash_after_any_call_leaves_one_credit_note() {
             approve(world, seller, &refund, None).unwrap();
             let crashed = crash(world, seller, |crash| Fault::any(Effect::After(crash)).skip(call));
             world.settle();
-            assert_eq!((world.refund(seller, &refund).credit, final_notes(seller).len()), (Credit::Issued, call + 1));
+            assert_eq!(
+                (world.refund(seller, &refund).credit.status(), final_notes(seller).len()),
+                (CreditStatus::Issued, call + 1)
+            );
             if !crashed {
                 return assert!(call >= 6);
             }
@@ -237,7 +251,10 @@ fn promise_2_credit_notes_lost_in_a_rollback_are_neither_repeated_nor_left_out_o
         world.settle();
         world.roll_back(&before);
         assert_eq!(grosses(&credited(world, seller, &second)), [2460]);
-        assert_eq!((world.refund(seller, &first).credit, final_notes(seller).len()), (Credit::Issued, 2));
+        assert_eq!(
+            (world.refund(seller, &first).credit.status(), final_notes(seller).len()),
+            (CreditStatus::Issued, 2)
+        );
     });
 }
 
@@ -250,7 +267,10 @@ fn a_refund_can_be_dismissed_even_with_its_draft_made_and_reopened() {
             .once(Operation::Create, Effect::after(move || credits::dismiss(&app, ACTOR, id, None, "Engano").unwrap()));
         approve(world, seller, &refund, None).unwrap();
         world.settle();
-        assert_eq!((world.refund(seller, &refund).credit, seller.books.documents().len()), (Credit::Dismissed, 1));
+        assert_eq!(
+            (world.refund(seller, &refund).credit.status(), seller.books.documents().len()),
+            (CreditStatus::Dismissed, 1)
+        );
         credits::reopen(&world.app, ACTOR, id, None).unwrap();
         assert_eq!(credited(world, seller, &refund).total, 500);
         assert_eq!(refusal(credits::dismiss(&world.app, ACTOR, id, None, "Tarde")), "already_credited");
@@ -282,7 +302,7 @@ fn what_no_credit_note_can_settle_is_an_exception_that_a_person_explains() {
             world.finding_kinds(seller),
             [DisputeLost, RefundFailedAfterCredit, StripeCreditWithoutRefund, RefundOfSkippedSale]
         );
-        assert_eq!((seller.books.documents().len(), world.state(seller, &disputed.id)), (4, SaleState::Issued));
+        assert_eq!((seller.books.documents().len(), world.state(seller, &disputed.id)), (4, SaleStatus::Issued));
 
         let company = world.company(seller).id;
         for finding in world.read(|db| faturista::store::review::findings::unexplained(db, company)) {

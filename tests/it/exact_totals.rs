@@ -119,6 +119,7 @@ fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
             let rig = &rigs[seed as usize % 2];
             let sale = random_sale(seed, rig);
             let given = PlanContext {
+                doubts: &[],
                 policy: &policy,
                 catalog: &rig.catalog,
                 decisions: &Decisions::default(),

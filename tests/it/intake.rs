@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Operation, SaleSpec, Service, sign};
 use faturista::store::billing::events::{self, EventState, IgnoredDelivery};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::FindingKind;
 use serde_json::{Value, json};
 
@@ -34,7 +34,7 @@ fn promise_1_an_acknowledged_event_survives_a_crash() {
         world.restart();
         assert_eq!(event_state(world, seller, &sale.event("invoice.paid").id), Some(EventState::Processing));
         world.settle();
-        assert_eq!(world.state(seller, &sale.id), SaleState::Issued);
+        assert_eq!(world.state(seller, &sale.id), SaleStatus::Issued);
         assert_eq!(seller.document(&sale.id).total, 1230);
     });
 }
@@ -193,7 +193,7 @@ fn any_one_of_a_sales_events_is_enough() {
     for kind in ["payment_intent.succeeded", "invoice_payment.paid", "invoice.paid", "invoice.payment_succeeded"] {
         let sale = seller.shop.invoice(&SaleSpec::new());
         world.process(&seller, [sale.event(kind)]);
-        assert_eq!(world.state(&seller, &sale.id), SaleState::Issued, "{kind}");
+        assert_eq!(world.state(&seller, &sale.id), SaleStatus::Issued, "{kind}");
     }
 }
 
@@ -224,7 +224,7 @@ fn promise_3_an_event_that_keeps_failing_is_shown_and_runs_again_when_it_is_deli
 
     world.stripe.faults().clear();
     world.process(&seller, [event]);
-    assert_eq!(world.state(&seller, &sale.id), SaleState::Issued);
+    assert_eq!(world.state(&seller, &sale.id), SaleStatus::Issued);
     assert_eq!(world.finding_kinds(&seller), []);
 }
 
@@ -234,8 +234,8 @@ fn an_inactive_company_keeps_its_events_and_sends_nothing_until_it_is_active() {
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"active": false}));
     let sale = world.sell(&seller, &SaleSpec::new());
     world.run_for(HOUR);
-    assert_eq!((world.state(&seller, &sale.id), seller.books.faults().total_calls()), (SaleState::Pending, 0));
+    assert_eq!((world.state(&seller, &sale.id), seller.books.faults().total_calls()), (SaleStatus::Pending, 0));
     world.apply(&seller, json!({})).unwrap();
     world.settle();
-    assert_eq!(world.state(&seller, &sale.id), SaleState::Issued);
+    assert_eq!(world.state(&seller, &sale.id), SaleStatus::Issued);
 }

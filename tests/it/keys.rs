@@ -2,10 +2,12 @@
 
 use std::fs;
 
+use faturista::actions::credits::Consent;
+use faturista::actions::decisions;
 use faturista::actions::{backups, credits, keys, review};
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{BuyerCorrection, Decisions, ReasonCode};
 use faturista::sandbox::{Effect, Fault, HeldState, Operation, SaleSpec};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::billing::{documents, refunds};
 use faturista::store::review::findings::FindingKind;
 use faturista::store::{self, Store};
@@ -27,7 +29,7 @@ fn lose_key(world: &mut World) {
 fn sell(world: &World, seller: &Seller) -> String {
     let sale = seller.shop.invoice(&SaleSpec::new());
     world.process(seller, &sale.events);
-    assert_eq!(world.sale(seller, &sale.id).state, SaleState::Issued);
+    assert_eq!(world.sale(seller, &sale.id).status(), SaleStatus::Issued);
     sale.id
 }
 
@@ -55,7 +57,7 @@ fn a_rotation_keeps_everything_and_leaves_nothing_that_the_old_key_opens() {
         let (id, clock, folder) = (sell(world, seller), world.clock.clone(), temporary_folder());
         let plan = |world: &World| {
             let sale = world.sale(seller, &id).id;
-            world.read(|db| documents::plan(db, documents::of_sale(db, sale)?[0].id)).unwrap()
+            world.read(|db| documents::plan(db, documents::of_sale(db, sale)?.into_vec()[0].id)).unwrap()
         };
         let (before, file) = (plan(world), folder.path().join("old.db"));
         backups::back_up(&world.app.store, ACTOR, &file).unwrap();
@@ -172,7 +174,7 @@ fn promise_2_after_a_lost_key_every_sale_is_kept_and_no_open_intent_is_issued_tw
 
             world.apply(seller, json!({"document": {"type": "FT"}})).unwrap();
             world.run_for(HOUR * 2);
-            assert_eq!(world.sale(seller, &cut.id).state, SaleState::Issued, "{operation:?}");
+            assert_eq!(world.sale(seller, &cut.id).status(), SaleStatus::Issued, "{operation:?}");
             let finals = seller.books.documents().into_iter().filter(|it| it.state == HeldState::Final);
             assert_eq!(finals.count(), 4, "two invoices and their receipts, cut at {operation:?}");
             let company = world.company(seller).id;
@@ -197,13 +199,21 @@ fn what_rested_on_a_lost_decision_waits_for_a_person() {
     world.process(&seller, excluded.events.iter().chain(&corrected.events));
     let buyer = Some(BuyerCorrection { final_consumer: true, ..BuyerCorrection::default() });
     let decisions = Decisions { buyer, ..Decisions::default() };
-    review::decide(&world.app, ACTOR, world.sale(&seller, &corrected.id).id, None, decisions.clone(), false).unwrap();
+    decisions::decide(&world.app, ACTOR, world.sale(&seller, &corrected.id).id, None, decisions.clone(), false)
+        .unwrap();
     world.settle();
     seller.books.faults().add(Fault::any(Effect::Status(503)));
     review::exclude(&world.app, ACTOR, world.sale(&seller, &excluded.id).id, None, "Faturada à mão").unwrap();
     let company = world.company(&seller).id;
     let credit = |world: &World| world.read(|db| refunds::find(db, company, &refund.id)).unwrap();
-    credits::approve(&world.app, ACTOR, credit(&world).id, None, None, "Devolução").unwrap();
+    credits::approve(
+        &world.app,
+        ACTOR,
+        credit(&world).id,
+        None,
+        &Consent { reason: "Devolução".to_owned(), ..Consent::default() },
+    )
+    .unwrap();
 
     lose_key(&mut world);
     seller.books.faults().clear();
@@ -214,11 +224,18 @@ fn what_rested_on_a_lost_decision_waits_for_a_person() {
         assert_eq!(world.reasons(&seller, &sale.id), [ReasonCode::OutcomeUnknown]);
         assert_eq!(seller.document(&sale.id).state, HeldState::Draft);
     }
-    assert_eq!(credit(&world).credit, refunds::Credit::Proposed);
+    assert_eq!(credit(&world).credit.status(), faturista::fiscal::lifecycle::CreditStatus::Proposed);
 
-    review::decide(&world.app, ACTOR, world.sale(&seller, &corrected.id).id, None, decisions, false).unwrap();
+    decisions::decide(&world.app, ACTOR, world.sale(&seller, &corrected.id).id, None, decisions, false).unwrap();
     world.settle();
     assert_eq!(seller.document(&corrected.id).state, HeldState::Final);
-    let refused = credits::approve(&world.app, ACTOR, credit(&world).id, None, None, "Devolução").unwrap_err();
+    let refused = credits::approve(
+        &world.app,
+        ACTOR,
+        credit(&world).id,
+        None,
+        &Consent { reason: "Devolução".to_owned(), ..Consent::default() },
+    )
+    .unwrap_err();
     assert!(refused.to_string().contains("lost with the master key"), "{refused}");
 }

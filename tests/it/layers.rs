@@ -4,12 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import only from its own row and those below.
-const LAYERS: [&[&str]; 9] = [
+const LAYERS: [&[&str]; 11] = [
     &["cli", "demo"],
     &["web"],
     &["actions"],
     &["close", "work"],
+    &["transitions"],
     &["app"],
+    &["job_kind"],
     &["stripe", "provider", "ecb", "mail"],
     &["queue", "store"],
     &["fiscal", "spreadsheet", "sandbox"],
@@ -54,4 +56,15 @@ fn imports_point_down_and_sql_stays_in_the_store() {
         }
     }
     assert_eq!(faults, [""; 0]);
+}
+
+#[test]
+fn each_state_is_written_in_one_place() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let writers = [("write_state(", "sale.rs"), ("write_credit(", "refund.rs"), ("write_step(", "document.rs")];
+    for (writer, file) in writers {
+        let calls_it = |path: &PathBuf| fs::read_to_string(path).unwrap().contains(&format!("::{writer}"));
+        let callers: Vec<PathBuf> = sources(&root).into_iter().filter(calls_it).collect();
+        assert_eq!(callers, [root.join("transitions").join(file)]);
+    }
 }

@@ -5,13 +5,14 @@ use std::net::TcpListener;
 use std::os::unix::net::UnixDatagram;
 use std::time::Duration;
 
+use faturista::actions::decisions;
 use faturista::actions::doctor::{self, Check};
-use faturista::actions::{keys, offboarding, review, tokens};
+use faturista::actions::{keys, offboarding, tokens};
 use faturista::app::Config;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{BuyerCorrection, Decisions};
 use faturista::sandbox::{Effect, Fault, LineSpec, Reply, SaleSpec, Service};
 use faturista::store::billing::events;
-use faturista::store::billing::sales::SaleState;
 use faturista::store::database::backup;
 use faturista::web::{Server, State};
 use rusqlite::Connection;
@@ -54,7 +55,12 @@ fn on_a_full_disk_webhooks_get_503_nothing_is_corrupted_and_work_resumes() {
         world.run_for(HOUR);
         backup::verify(&world.app.store).unwrap();
         for sale in &sales {
-            assert_eq!(world.sale(seller, &sale.id).state, SaleState::Issued, "{:?}", world.reasons(seller, &sale.id));
+            assert_eq!(
+                world.sale(seller, &sale.id).status(),
+                SaleStatus::Issued,
+                "{:?}",
+                world.reasons(seller, &sale.id)
+            );
         }
         assert_eq!(seller.books.documents().len(), sales.len());
     });
@@ -137,7 +143,7 @@ fn erasing_a_company_leaves_no_trace_of_its_secrets_in_the_files_and_keeps_its_r
     world.process(&seller, issued.events.iter().chain(&stuck.events));
     let buyer = Some(BuyerCorrection { name: Some("Maria Exemplo".into()), ..BuyerCorrection::default() });
     let decisions = Decisions { buyer, ..Decisions::default() };
-    review::decide(&world.app, ACTOR, world.sale(&seller, &stuck.id).id, None, decisions, true).unwrap();
+    decisions::decide(&world.app, ACTOR, world.sale(&seller, &stuck.id).id, None, decisions, true).unwrap();
 
     let token = tokens::create(&world.app, ACTOR, world.company(&seller).id, "loja", false).unwrap();
     let (company, database) = (world.company(&seller).id, Connection::open(world.location.database()).unwrap());
@@ -164,7 +170,7 @@ fn erasing_a_company_leaves_no_trace_of_its_secrets_in_the_files_and_keeps_its_r
     world.process(&other, &sale.events);
     world.run_for(DAY);
     assert_eq!(seller.books.faults().total_calls(), calls);
-    assert_eq!(world.sale(&other, &sale.id).state, SaleState::Issued);
+    assert_eq!(world.sale(&other, &sale.id).status(), SaleStatus::Issued);
 }
 
 #[test]

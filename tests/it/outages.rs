@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use faturista::actions::{companies, review};
 use faturista::fiscal::ReasonCode;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Operation, SaleSpec, Service};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::billing::timeline::{self, TimelineEvent};
 use faturista::store::review::problems::ProblemCode;
 use faturista::work;
@@ -31,7 +31,7 @@ fn promise_3_an_outage_is_one_problem_of_the_company_and_ends_by_itself() {
         let sales = [(); 3].map(|()| world.sell(seller, &SaleSpec::new()));
         world.run_for(DAY);
         assert_eq!(world.problems(seller), [ProblemCode::ProviderUnavailable]);
-        assert!(world.sales(seller).iter().all(|sale| sale.state == SaleState::Pending));
+        assert!(world.sales(seller).iter().all(|sale| sale.status() == SaleStatus::Pending));
         assert!(seller.books.faults().total_calls() < 400, "the lane backs off");
 
         seller.books.faults().clear();
@@ -59,7 +59,7 @@ fn rejected_credentials_and_a_spent_quota_hold_the_sales_until_they_are_cured() 
             seller.shop.new_key(&[]);
             world.apply(seller, json!({})).unwrap();
             world.run_due();
-            assert_eq!((world.state(seller, &sale.id), world.problems(seller)), (SaleState::Issued, vec![]));
+            assert_eq!((world.state(seller, &sale.id), world.problems(seller)), (SaleStatus::Issued, vec![]));
             assert_eq!(failed_attempts(world, seller, &sale.id), 0);
         }
     });
@@ -91,7 +91,7 @@ fn a_stripe_outage_is_one_problem_too() {
     assert_eq!((world.problems(&seller), world.finding_kinds(&seller)), (vec![ProblemCode::StripeUnavailable], vec![]));
     world.stripe.faults().clear();
     world.settle();
-    assert_eq!((world.state(&seller, &sale.id), world.problems(&seller)), (SaleState::Issued, vec![]));
+    assert_eq!((world.state(&seller, &sale.id), world.problems(&seller)), (SaleStatus::Issued, vec![]));
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_poisoned_sale_goes_to_review_after_eight_attempts_and_holds_up_no_other() {
         seller.books.faults().add(Fault::on(Operation::Create, Effect::Status(500)).containing(&poisoned.id));
         world.deliver(seller, poisoned.events.iter().chain(&next.events));
         world.run_due();
-        assert_eq!(world.state(seller, &next.id), SaleState::Issued);
+        assert_eq!(world.state(seller, &next.id), SaleStatus::Issued);
         world.run_for(HOUR);
         assert_eq!(world.reasons(seller, &poisoned.id), [ReasonCode::ProviderFailed]);
         assert_eq!((failed_attempts(world, seller, &poisoned.id), world.problems(seller)), (8, vec![]));
@@ -110,7 +110,7 @@ fn a_poisoned_sale_goes_to_review_after_eight_attempts_and_holds_up_no_other() {
         seller.books.faults().clear();
         review::retry(&world.app, ACTOR, world.sale(seller, &poisoned.id).id, None).unwrap();
         world.settle();
-        assert_eq!(world.state(seller, &poisoned.id), SaleState::Issued);
+        assert_eq!(world.state(seller, &poisoned.id), SaleStatus::Issued);
     });
 }
 
@@ -131,7 +131,7 @@ fn a_panic_fails_one_attempt() {
     on_both_providers(json!({}), |world, seller| {
         seller.once(Operation::Create, Effect::after(|| std::panic::resume_unwind(Box::new("a fault of ours"))));
         let sale = world.sell(seller, &SaleSpec::new());
-        assert_eq!((world.state(seller, &sale.id), failed_attempts(world, seller, &sale.id)), (SaleState::Issued, 1));
+        assert_eq!((world.state(seller, &sale.id), failed_attempts(world, seller, &sale.id)), (SaleStatus::Issued, 1));
         assert_eq!(seller.books.documents().len(), 1);
     });
 }
@@ -148,7 +148,7 @@ fn retry_after_is_honoured_from_stripe_and_from_both_providers() {
             world.run_for(Duration::from_secs(89));
             assert_eq!(service.faults().total_calls(), calls + 1);
             world.run_for(Duration::from_secs(1));
-            assert_eq!(world.state(seller, &sale.id), SaleState::Issued);
+            assert_eq!(world.state(seller, &sale.id), SaleStatus::Issued);
             assert_eq!((failed_attempts(world, seller, &sale.id), world.problems(seller)), (0, vec![]));
         }
     });
@@ -191,9 +191,9 @@ fn promise_7_a_hung_company_does_not_delay_another() {
     let sale = other.shop.invoice(&SaleSpec::new());
     world.deliver(&other, &sale.events);
     assert_eq!(told.recv_timeout(patience), Ok("finalised"));
-    assert_eq!(world.state(&hung, &stuck.id), SaleState::Pending);
+    assert_eq!(world.state(&hung, &stuck.id), SaleStatus::Pending);
     drop((release, dispatcher));
-    assert_eq!([world.state(&hung, &stuck.id), world.state(&other, &sale.id)], [SaleState::Issued; 2]);
+    assert_eq!([world.state(&hung, &stuck.id), world.state(&other, &sale.id)], [SaleStatus::Issued; 2]);
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn promise_7_one_companys_secret_key_and_problem_never_reach_another() {
     padaria.books.change_credentials();
     world.sell(&padaria, &SaleSpec::new());
     world.process(&oficina, &sale.events);
-    assert_eq!((world.state(&oficina, &sale.id), world.problems(&oficina)), (SaleState::Issued, vec![]));
+    assert_eq!((world.state(&oficina, &sale.id), world.problems(&oficina)), (SaleStatus::Issued, vec![]));
     assert_ne!(world.company(&oficina).tax_id_hash("123456789"), world.company(&padaria).tax_id_hash("123456789"));
 }
 

@@ -327,6 +327,9 @@ fn a_provider_that_computes_otherwise_shows_it_on_the_draft() {
     let skewed = Quirks { price_skew: 100, ..Quirks::default() };
     let rebuilt = Quirks { rebuilds_gross: true, ..Quirks::default() };
     for rig in [Rig::invoicexpress(skewed.clone()), Rig::toconline(skewed), Rig::toconline(rebuilt)] {
-        assert_eq!(agreement::differs(&rig.plan(FR), &rig.draft("in_1", &rig.plan(FR))), Some("total"));
+        assert_eq!(
+            agreement::differs(&rig.plan(FR), &rig.draft("in_1", &rig.plan(FR))),
+            Some(agreement::Mismatch::Total)
+        );
     }
 }

@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use faturista::actions::decisions;
 use faturista::actions::review;
+use faturista::fiscal::Reason;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Decisions, ReasonCode};
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, LineSpec, Operation, Quirks, SaleSpec};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::FindingKind;
 use serde_json::{Value, json};
 
@@ -52,10 +54,10 @@ fn promise_2_a_crash_after_any_call_leaves_one_invoice_and_one_receipt() {
             world.settle();
             // Only a crash between storing the receipt's intent and sending it needs a person.
             if world.reasons(seller, &sale.id) == [ReasonCode::OutcomeUnknown] {
-                review::confirm(&world.app, ACTOR, world.sale(seller, &sale.id).id, None, true).unwrap();
+                review::confirm(&world.app, ACTOR, world.sale(seller, &sale.id).id, None).unwrap();
                 world.settle();
             }
-            assert_eq!(world.state(seller, &sale.id), SaleState::Issued, "call {call}");
+            assert_eq!(world.state(seller, &sale.id), SaleStatus::Issued, "call {call}");
             assert_eq!(finals(seller), [HeldType::FT, HeldType::RC].repeat(call + 1), "call {call}");
             if !crashed {
                 return assert!(call >= 6);
@@ -93,7 +95,7 @@ fn promise_2_a_write_whose_reply_is_lost_or_that_lands_late_is_not_doubled() {
                 seller.books.faults().clear();
                 seller.books.land_late_requests();
                 sold += 1;
-                assert_eq!(world.state(seller, &sale.id), SaleState::Issued, "{operation:?}");
+                assert_eq!(world.state(seller, &sale.id), SaleStatus::Issued, "{operation:?}");
                 assert_eq!(finals(seller), [HeldType::FT, HeldType::RC].repeat(sold), "{operation:?}");
             }
         }
@@ -172,7 +174,7 @@ fn promise_2_a_payment_issued_before_a_rollback_is_not_issued_again_under_its_la
         let invoice = seller.shop.attach_payment(&seller.shop.open_invoice(&SaleSpec::new()), &payment);
         world.process(seller, &invoice.events);
         assert_eq!(finals(seller), [HeldType::FR]);
-        assert_eq!(world.state(seller, &invoice.id), SaleState::Issued);
+        assert_eq!(world.state(seller, &invoice.id), SaleStatus::Issued);
     });
 }
 
@@ -198,7 +200,7 @@ fn promise_2_an_invoice_issued_before_a_rollback_is_not_issued_again_under_its_p
         world.process(seller, &seller.shop.create_checkout_invoice(&payment).events);
         world.roll_back(&waiting);
         let decisions = Decisions { not_invoiced_elsewhere: true, ..Decisions::default() };
-        review::decide(&world.app, ACTOR, world.sale(seller, &payment.id).id, None, decisions, false).unwrap();
+        decisions::decide(&world.app, ACTOR, world.sale(seller, &payment.id).id, None, decisions, false).unwrap();
         world.settle();
         assert_eq!(finals(seller), [HeldType::FR]);
     });
@@ -215,8 +217,9 @@ fn a_match_that_disagrees_is_cancelled_or_is_not_alone_goes_to_review() {
                 assert!(what != "cancelled" || seller.books.cancel_by_hand(&held.id));
             }
             world.process(seller, &sale.events);
-            let reason = world.sale(seller, &sale.id).reasons.remove(0);
-            assert_eq!((reason.code, reason.arg("what")), (ReasonCode::ProviderMismatch, Some(what)));
+            let state = world.sale(seller, &sale.id).state;
+            let [Reason::IssuedMismatch { what: found, .. }] = state.reasons() else { panic!("{state:?}") };
+            assert_eq!(found.to_string(), what);
         }
         assert_eq!(seller.books.faults().calls(Operation::Create), 0);
     });

@@ -2,14 +2,15 @@
 
 mod decisions;
 
+use faturista::actions::links;
 use faturista::actions::review;
 use faturista::fiscal::Decisions;
 use faturista::fiscal::ReasonCode::{self, *};
+use faturista::fiscal::lifecycle::SaleStatus::{self, Issued, Review, Skipped};
 use faturista::sandbox::{
     Effect, Fault, HeldDocument, HeldState, HeldType, LineSpec, Operation, Sale, SaleSpec, TaxSpec,
 };
 use faturista::store::SaleId;
-use faturista::store::billing::sales::SaleState::{self, Issued, Review, Skipped};
 use faturista::store::billing::timeline::{self, TimelineEvent};
 use serde_json::json;
 
@@ -39,25 +40,28 @@ impl<'a> Desk<'a> {
     }
 
     fn retry(&self) -> anyhow::Result<bool> {
-        self.settled(review::retry(&self.world.app, ACTOR, self.id, None))
+        Ok(self.settled(review::retry(&self.world.app, ACTOR, self.id, None))? == review::Retried::Queued)
     }
 
     fn decide(&self, decisions: Decisions) -> anyhow::Result<()> {
-        self.settled(review::decide(&self.world.app, ACTOR, self.id, None, decisions, false))
+        self.settled(faturista::actions::decisions::decide(&self.world.app, ACTOR, self.id, None, decisions, false))
     }
 
     fn exclude(&self) -> anyhow::Result<()> {
-        self.settled(review::exclude(&self.world.app, ACTOR, self.id, None, "Faturada noutro programa"))
+        self.settled(review::exclude(&self.world.app, ACTOR, self.id, None, "Faturada noutro programa"))?;
+        Ok(())
     }
 
     fn confirm(&self, send_again: bool) -> anyhow::Result<()> {
-        self.settled(review::confirm(&self.world.app, ACTOR, self.id, None, send_again))
+        let act = if send_again { review::confirm } else { review::skip_follow_up };
+        self.settled(act(&self.world.app, ACTOR, self.id, None))
     }
 
     fn link(&self, numbers: &str, accept_difference: bool) -> anyhow::Result<()> {
         let (app, row) = (&self.world.app, self.world.sale(self.seller, &self.sale.id));
-        let links = review::read_links(app, &self.world.company(self.seller), &row, numbers)?;
-        self.settled(review::link(app, ACTOR, self.id, None, links, accept_difference))
+        let links = links::read(app, &self.world.company(self.seller), &row, numbers)?;
+        self.settled(links::link(app, ACTOR, self.id, None, links, accept_difference))?;
+        Ok(())
     }
 
     fn by_hand(&self, total: i64) -> String {
@@ -66,7 +70,7 @@ impl<'a> Desk<'a> {
     }
 
     #[track_caller]
-    fn is(&self, state: SaleState, reasons: &[ReasonCode]) {
+    fn is(&self, state: SaleStatus, reasons: &[ReasonCode]) {
         let report = self.world.report(self.seller, &self.sale.id);
         assert_eq!((report.state, &report.reasons[..]), (state, reasons));
     }
@@ -105,7 +109,8 @@ fn one_fix_releases_every_sale_with_that_cause_and_no_other() {
     let desks =
         [in_spain(), in_spain(), SaleSpec::new().customer_balance(5)].map(|spec| Desk::new(&world, &seller, &spec));
     let company = world.apply(&seller, json!({"taxes": [seller.rule("21", "ES"), seller.rule("23", "PT")]})).unwrap();
-    let released = review::retry_all(&world.app, ACTOR, company.id, |sale| sale.reason(TaxUnmapped).is_some());
+    let released =
+        review::retry_all(&world.app, ACTOR, company.id, |sale| sale.state.reason_codes().contains(&TaxUnmapped));
     world.settle();
     assert_eq!(
         (released.unwrap(), desks.map(|desk| world.state(&seller, &desk.sale.id))),
@@ -173,12 +178,16 @@ fn promise_2_a_link_waits_until_the_provider_confirms_that_the_draft_is_gone() {
         let desk = Desk::new(world, seller, &SaleSpec::new());
         seller.books.faults().add(Fault::on(Operation::Delete, Effect::Throttle(3000)).times(1));
         desk.link(&desk.by_hand(1230), false).unwrap();
-        assert!(world.sale(seller, &desk.sale.id).has_request);
+        assert!(world.sale(seller, &desk.sale.id).state.request().is_some());
 
         // Someone finalises it in the meantime, so the link comes too late.
         assert!(seller.books.finalise_by_hand(&seller.document(&desk.sale.id).id));
         world.run_for(DAY);
-        let shown: Vec<_> = world.documents(seller, &desk.sale.id).into_iter().map(|row| row.provider_id).collect();
+        let shown: Vec<_> = world
+            .documents(seller, &desk.sale.id)
+            .into_iter()
+            .map(|row| row.step.provider_id().map(str::to_owned))
+            .collect();
         assert_eq!(shown, [Some(desk.document().id)]);
         assert!(
             world.read(|db| timeline::of_sale(db, desk.id)).iter().any(|entry| entry.what == TimelineEvent::TooLate)
@@ -192,7 +201,7 @@ fn an_exclusion_made_while_the_draft_is_being_created_stops_it() {
         let app = world.app.clone();
         seller.once(
             Operation::Create,
-            Effect::after(move || review::exclude(&app, ACTOR, SaleId(1), None, "Engano").unwrap()),
+            Effect::after(move || _ = review::exclude(&app, ACTOR, SaleId(1), None, "Engano").unwrap()),
         );
         Desk::new(world, seller, &SaleSpec::new()).is(Skipped, &[Excluded]);
         assert!(seller.books.documents().is_empty());

@@ -7,8 +7,8 @@ mod payments;
 mod taxes;
 
 use faturista::fiscal::ReasonCode;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{HeldDocument, HeldState, LineSpec, Sale, SaleSpec, TaxSpec};
-use faturista::store::billing::sales::SaleState;
 
 use crate::world::{Seller, World};
 
@@ -16,7 +16,7 @@ use crate::world::{Seller, World};
 #[track_caller]
 fn issued(world: &World, seller: &Seller, sale: &Sale) -> HeldDocument {
     world.process(seller, &sale.events);
-    assert_eq!((world.state(seller, &sale.id), world.reasons(seller, &sale.id)), (SaleState::Issued, vec![]));
+    assert_eq!((world.state(seller, &sale.id), world.reasons(seller, &sale.id)), (SaleStatus::Issued, vec![]));
     let document = seller.document(&sale.id);
     assert_eq!(document.state, HeldState::Final);
     assert!(document.total == sale.total || world.sale(seller, &sale.id).currency != "eur", "{document:?}");
@@ -30,7 +30,7 @@ fn invoiced(world: &World, seller: &Seller, spec: &SaleSpec) -> HeldDocument {
 
 /// Delivers the sale's events, and checks that it stopped for these reasons with nothing sent to the provider.
 #[track_caller]
-fn stopped(world: &World, seller: &Seller, sale: &Sale, state: SaleState, reasons: &[ReasonCode]) {
+fn stopped(world: &World, seller: &Seller, sale: &Sale, state: SaleStatus, reasons: &[ReasonCode]) {
     world.process(seller, &sale.events);
     assert_eq!((world.state(seller, &sale.id), &world.reasons(seller, &sale.id)[..]), (state, reasons));
     assert!(seller.books.documents_for(&sale.id).is_empty());
@@ -38,7 +38,7 @@ fn stopped(world: &World, seller: &Seller, sale: &Sale, state: SaleState, reason
 
 #[track_caller]
 fn in_review(world: &World, seller: &Seller, spec: &SaleSpec, reasons: &[ReasonCode]) {
-    stopped(world, seller, &seller.shop.invoice(spec), SaleState::Review, reasons);
+    stopped(world, seller, &seller.shop.invoice(spec), SaleStatus::Review, reasons);
 }
 
 fn taxed(tax: TaxSpec) -> SaleSpec {

@@ -5,6 +5,8 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use faturista::actions::credits::Consent;
+use faturista::actions::decisions;
 use faturista::clock::Clock;
 use faturista::sandbox::{self, Books, BuyerSpec, Ecb, Effect, Fault, InvoiceXpressSim, LineSpec, Operation, Reply};
 use faturista::sandbox::{SaleSpec, StripeSim, sign};
@@ -193,11 +195,17 @@ fn promise_6_the_data_folder_holds_nothing_personal_or_secret() {
         let (name, tax_id) = (Some("Zulmira Corrigida".into()), Some("599999993".into()));
         let decisions =
             Decisions { buyer: Some(BuyerCorrection { name, tax_id, ..Default::default() }), ..Default::default() };
-        review::decide(&world.app, ACTOR, id, None, decisions, true).unwrap();
+        decisions::decide(&world.app, ACTOR, id, None, decisions, true).unwrap();
         let refund = seller.shop.refund(&sale, 1000);
         world.process(seller, &refund.events);
-        credits::approve(&world.app, ACTOR, world.refund(seller, &refund.id).id, None, None, "Nota confidencial")
-            .unwrap();
+        credits::approve(
+            &world.app,
+            ACTOR,
+            world.refund(seller, &refund.id).id,
+            None,
+            &Consent { reason: "Nota confidencial".to_owned(), ..Consent::default() },
+        )
+        .unwrap();
         world.settle();
         assert_eq!(seller.books.documents().len(), 3);
         assert_private(seller, &world.location.data_dir, "");

@@ -2,9 +2,9 @@
 
 use faturista::actions::subscriptions::{self as actions, SubscriptionReport};
 use faturista::fiscal::subscription::{Attention, Command};
+use faturista::job_kind::JobKind;
 use faturista::sandbox::{Effect, Fault, HeldType, LineSpec, Operation, SaleSpec, Service};
 use faturista::store::billing::subscriptions;
-use faturista::work::JobKind;
 use serde_json::{Value, json};
 
 use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, refusal};

@@ -2,9 +2,10 @@
 
 use faturista::actions::close;
 use faturista::app::Config;
+use faturista::fiscal::lifecycle::CreditStatus;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Operation, Request, SaleSpec, Service};
-use faturista::store::billing::refunds::{self, Credit};
-use faturista::store::billing::sales::SaleState;
+use faturista::store::billing::refunds;
 use faturista::store::closing::sync_cursors::{self, List};
 use faturista::store::review::findings::{self, FindingKind};
 use serde_json::json;
@@ -23,8 +24,8 @@ pub fn reconcile(world: &World, seller: &Seller) {
     world.settle();
 }
 
-fn states(world: &World, seller: &Seller) -> Vec<SaleState> {
-    world.sales(seller).iter().map(|sale| sale.state).collect()
+fn states(world: &World, seller: &Seller) -> Vec<SaleStatus> {
+    world.sales(seller).iter().map(|sale| sale.status()).collect()
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn nothing_goes_missing_when_no_webhook_comes() {
     let seller = world.invoicexpress("oficina");
     let sales = [seller.shop.invoice(&SaleSpec::new()), seller.shop.checkout(&SaleSpec::new())];
     world.run_for(HOUR + 20 * MINUTE);
-    assert_eq!(states(&world, &seller), [SaleState::Issued; 2]);
+    assert_eq!(states(&world, &seller), [SaleStatus::Issued; 2]);
 
     world.process(&seller, sales.iter().flat_map(|sale| &sale.events));
     world.run_for(2 * DAY);
@@ -51,9 +52,12 @@ fn nothing_goes_missing_after_forty_days_offline() {
     world.restart();
     world.settle();
 
-    assert_eq!(states(&world, &seller), [SaleState::Issued; 2]);
+    assert_eq!(states(&world, &seller), [SaleStatus::Issued; 2]);
     let company = world.company(&seller).id;
-    assert_eq!(world.read(|db| refunds::find(db, company, &refund.id)).unwrap().credit, Credit::Proposed);
+    assert_eq!(
+        world.read(|db| refunds::find(db, company, &refund.id)).unwrap().credit.status(),
+        CreditStatus::Proposed
+    );
     assert_eq!(open_findings(&world, &seller), [FindingKind::DisputeLost]);
 }
 
@@ -86,7 +90,7 @@ fn a_failed_page_moves_no_cursor() {
 
     world.stripe.faults().clear();
     world.run_for(2 * HOUR);
-    assert_eq!((cursor().settled, states(&world, &seller)), (true, vec![SaleState::Issued]));
+    assert_eq!((cursor().settled, states(&world, &seller)), (true, vec![SaleStatus::Issued]));
 }
 
 #[test]
@@ -98,7 +102,7 @@ fn a_rollback_is_swept_up_without_a_second_invoice() {
     world.run_for(2 * DAY);
     world.roll_back(&snapshot);
     world.run_for(2 * HOUR);
-    assert_eq!((states(&world, &seller), seller.books.documents().len()), (vec![SaleState::Issued], 1));
+    assert_eq!((states(&world, &seller), seller.books.documents().len()), (vec![SaleStatus::Issued], 1));
     assert_eq!(open_findings(&world, &seller), []);
 }
 
@@ -110,11 +114,11 @@ fn an_earlier_start_date_reaches_back() {
     seller.shop.invoice(&SaleSpec::new());
     world.clock.advance(45 * DAY);
     world.settle();
-    assert_eq!(states(&world, &seller), [SaleState::Skipped]);
+    assert_eq!(states(&world, &seller), [SaleStatus::Skipped]);
 
     world.apply(&seller, json!({"start_date": "2027-01-01"})).unwrap();
     world.settle();
-    assert_eq!(states(&world, &seller), [SaleState::Issued; 2]);
+    assert_eq!(states(&world, &seller), [SaleStatus::Issued; 2]);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 //! let oficina = world.invoicexpress("oficina");
 //! let sale = oficina.shop.invoice(&SaleSpec::new());
 //! world.process(&oficina, &sale.events);
-//! assert_eq!(world.sale(&oficina, &sale.id).state, SaleState::Issued);
+//! assert_eq!(world.sale(&oficina, &sale.id).status(), SaleStatus::Issued);
 //! ```
 
 mod http;
@@ -141,7 +141,7 @@ impl World {
 
     /// Saves the usual settings with `changes` merged in. An object is merged key by key; anything else replaces.
     pub fn apply(&self, seller: &Seller, changes: Value) -> anyhow::Result<Arc<Company>> {
-        companies::apply(&self.app, ACTOR, seller.settings(changes))
+        Ok(companies::apply(&self.app, ACTOR, seller.settings(changes))?.company)
     }
 
     pub fn company(&self, seller: &Seller) -> Arc<Company> {

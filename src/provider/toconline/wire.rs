@@ -84,7 +84,7 @@ pub fn header(plan: &Plan, reference: &str, mut buyer: Value) -> Value {
         ("currency_iso_code", json!("EUR")),
         ("operation_country", json!(region)),
         ("payment_mechanism", json!((plan.kind == DocumentKind::FR).then(|| mechanism(plan.method)))),
-        ("notes", json!(text::field(Some(&plan.notes), crate::fiscal::NOTES_LIMIT))),
+        ("notes", json!(text::field(Some(&plan.notes), crate::fiscal::MAX_NOTES_CHARS))),
     ];
     for (name, value) in fields {
         buyer[name] = value;

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use rusqlite::{Row, params};
 use sha2::{Digest, Sha256};
 
-use crate::store::{CompanyId, Db, RowExt, SERVER, Sealed, UserId, json, sql_text_enum};
+use crate::store::database::sealed::USER_TOTP;
+use crate::store::{CompanyId, Db, RowExt, SERVER, UserId, sql_text_enum, to_json};
 use crate::words::Language;
 
-const TOTP: Sealed = Sealed("users", "totp_sealed");
 const SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
 const SESSION_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
@@ -82,7 +82,7 @@ fn from_row(row: &Row) -> Result<User> {
         email: row.get(1)?,
         name: row.get(2)?,
         role: row.parse(3)?,
-        companies: row.json(4)?,
+        companies: row.stored(4)?,
         language: row.parse(5)?,
         disabled: row.get(6)?,
         has_password: row.get(7)?,
@@ -113,7 +113,7 @@ pub fn has_administrator(db: &Db) -> Result<bool> {
 
 /// Returns the id. The e-mail address of an existing user stays, since the audit trail names them by it.
 pub fn save(db: &Db, user: &User) -> Result<UserId> {
-    let companies = user.limit().map(json);
+    let companies = user.limit().map(|companies| to_json(&companies.to_vec()));
     let id = db.value(
         "INSERT INTO users (email, name, role, companies, language, disabled) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT (email) DO UPDATE SET name = ?2, role = ?3, companies = ?4, language = ?5, disabled = ?6 RETURNING id",
@@ -134,11 +134,14 @@ pub fn set_password_hash(db: &Db, id: UserId, password_hash: Option<&str>, keep:
 }
 
 pub fn totp_secret(db: &Db, id: UserId) -> Result<Option<Vec<u8>>> {
-    db.unseal(TOTP, id)
+    db.unseal(USER_TOTP, id)
 }
 
 pub fn set_totp_secret(db: &Db, id: UserId, secret: Option<&[u8]>) -> Result<()> {
-    db.seal(TOTP, id, secret)
+    match secret {
+        Some(secret) => db.seal(USER_TOTP, id, &secret.to_vec()),
+        None => db.clear_sealed(USER_TOTP, id),
+    }
 }
 
 /// Whether the step is later than any used before.

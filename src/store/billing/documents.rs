@@ -1,140 +1,179 @@
 //! Documents, from the intent to issue one to what the provider finally holds.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rusqlite::{Row, params};
+use rusqlite::{Row, named_params, params};
 
-use crate::fiscal::{Cents, DocumentKind, DocumentState, Plan, VatBand};
-use crate::store::{CompanyId, Db, DocumentId, RefundId, RowExt, SaleId, Sealed, json, sql_text_enum};
+use super::sale_documents::SaleDocuments;
+use crate::fiscal::lifecycle::DocumentStep;
+use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, DocumentState, Plan, VatBand};
+use crate::store::database::sealed::{DOCUMENT_CORRECTION, DOCUMENT_PLAN};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, RowExt, SaleId, sql_text_enum, to_json};
 use crate::vault::Hash;
 
-const PLAN: Sealed = Sealed("documents", "plan_sealed");
-
 sql_text_enum! {
-    /// How far a document has come. Each step is committed before the next call to the provider.
-    #[derive(Default)]
-    pub enum Step {
-        /// A request to create it may have been sent.
-        #[default]
-        Creating,
-        /// The draft has its id, and a request to add a line may have been sent.
-        Filling,
-        /// The draft lacks lines, and no request is in doubt.
-        Paused,
-        /// The draft was read back and agreed. A request to finalise it may have been sent.
-        Drafted,
-        Final,
-        Cancelled,
-    }
+    /// How far its e-mail to the buyer has come.
+    pub enum Mail { None, Due, Sending, Sent }
 }
 
-sql_text_enum! {
-    #[derive(Default)]
-    pub enum Mail { #[default] None, Due, Sending, Sent }
+/// The intent to make a document, or to record one that exists.
+#[derive(Clone, Debug)]
+pub struct NewDocument {
+    pub company_id: CompanyId,
+    pub sale_id: SaleId,
+    pub refund_id: Option<RefundId>,
+    /// The invoice that a receipt pays or a credit note corrects.
+    pub parent_id: Option<DocumentId>,
+    pub kind: DocumentKind,
+    pub reference: String,
+    pub request_key: String,
+    pub account: String,
+    pub series: String,
+    pub date: Date,
+    pub total: Cents,
+    pub tax: Cents,
+    /// What it covers of its sale or refund, in the sale's currency.
+    pub amount: Cents,
+    /// Whether we finalise it, or leave the draft to a person.
+    pub finalise: bool,
+    pub wants_receipt: bool,
+    pub mail: Mail,
+    pub by_hand: bool,
+    pub buyer_hash: Option<Hash>,
 }
 
-#[derive(Clone, Debug, Default)]
+/// The fields that it shares with `NewDocument` are described there.
+#[derive(Clone, Debug)]
 pub struct DocumentRow {
-    /// 0 until it is first saved.
     pub id: DocumentId,
     pub company_id: CompanyId,
     pub sale_id: SaleId,
     pub refund_id: Option<RefundId>,
     pub parent_id: Option<DocumentId>,
     pub kind: DocumentKind,
-    pub step: Step,
+    pub step: DocumentStep,
     pub reference: String,
     pub request_key: String,
     pub account: String,
-    pub provider_id: Option<String>,
     pub series: String,
-    pub number: Option<String>,
     pub date: Date,
     pub total: Cents,
     pub tax: Cents,
+    pub amount: Cents,
+    /// The document's VAT less Stripe's.
     pub rounding: Cents,
     pub vat: Vec<VatBand>,
-    /// Whether we finalise it, or leave the draft to a person.
     pub finalise: bool,
     pub wants_receipt: bool,
     pub mail: Mail,
     pub by_hand: bool,
+    /// It no longer counts for its sale, which has or will have another invoice.
     pub replaced: bool,
     pub buyer_hash: Option<Hash>,
-    pub look_after: Option<Timestamp>,
     pub created_at: Timestamp,
 }
 
+/// A document that a person made at the provider, as read from there. It holds nothing of the buyer.
+#[derive(Clone, Debug)]
+pub struct HandMade {
+    pub account: String,
+    pub provider_id: String,
+    pub number: String,
+    pub reference: String,
+    pub tax: Cents,
+    pub plan: Plan,
+}
+
 impl DocumentRow {
-    /// Not yet issued.
+    /// Not issued yet.
     pub fn is_open(&self) -> bool {
-        !matches!(self.step, Step::Final | Step::Cancelled)
+        self.step.is_open()
     }
 
-    /// An invoice that stands for its sale today.
-    pub fn is_live_invoice(&self) -> bool {
-        self.kind.is_invoice() && self.step == Step::Final && !self.replaced
+    pub fn is_cancelled(&self) -> bool {
+        self.step.state() == Some(DocumentState::Cancelled)
     }
 
-    /// `None` while nothing is known to exist at the provider.
-    pub fn state(&self) -> Option<DocumentState> {
-        match self.step {
-            Step::Creating => None,
-            Step::Filling | Step::Paused | Step::Drafted => Some(DocumentState::Draft),
-            Step::Final => Some(DocumentState::Final),
-            Step::Cancelled => Some(DocumentState::Cancelled),
-        }
+    /// Final, and not replaced.
+    pub fn stands(&self) -> bool {
+        self.step.state() == Some(DocumentState::Final) && !self.replaced
+    }
+
+    /// Its printed number, or else the provider's id for it.
+    pub fn name(&self) -> &str {
+        self.step.number().or(self.step.provider_id()).unwrap_or_default()
+    }
+
+    pub fn provider_id(&self) -> Result<&str> {
+        self.step.provider_id().context("the provider has given the document no id yet")
     }
 }
 
-/// In the order of `from_row` and of `save`'s parameters.
-const COLUMNS: &str = "id, company_id, sale_id, refund_id, parent_id, kind, step, reference, request_key, account,
-    provider_id, series, number, date, total, tax, rounding, vat, finalise, wants_receipt, mail, by_hand, replaced,
-    buyer_hash, look_after, created_at";
+const SELECT: &str = "
+    SELECT id, company_id, sale_id, refund_id, parent_id, kind, step, provider_id, number, search_not_before, reference,
+        request_key, account, series, date, total, tax, amount, rounding, vat, finalise, wants_receipt, mail, by_hand,
+        replaced, buyer_hash, created_at
+    FROM documents";
+
+fn step_from_row(row: &Row) -> Result<DocumentStep> {
+    let Some(id) = row.get("provider_id")? else {
+        return Ok(DocumentStep::Creating { search_not_before: row.optional_time("search_not_before")? });
+    };
+    Ok(match row.get_ref("step")?.as_str()? {
+        "filling" => DocumentStep::Filling { id },
+        "paused" => DocumentStep::Paused { id },
+        "drafted" => DocumentStep::Drafted { id },
+        "deleting" => DocumentStep::Deleting { id },
+        "final" => DocumentStep::Final { id, number: row.get("number")? },
+        "cancelled" => DocumentStep::Cancelled { id, number: row.get("number")? },
+        other => bail!("a document has the unknown step {other}"),
+    })
+}
 
 fn from_row(row: &Row) -> Result<DocumentRow> {
     Ok(DocumentRow {
-        id: row.get(0)?,
-        company_id: row.get(1)?,
-        sale_id: row.get(2)?,
-        refund_id: row.get(3)?,
-        parent_id: row.get(4)?,
-        kind: row.parse(5)?,
-        step: row.parse(6)?,
-        reference: row.get(7)?,
-        request_key: row.get(8)?,
-        account: row.get(9)?,
-        provider_id: row.get(10)?,
-        series: row.get(11)?,
-        number: row.get(12)?,
-        date: row.parse(13)?,
-        total: row.get(14)?,
-        tax: row.get(15)?,
-        rounding: row.get(16)?,
-        vat: row.json(17)?,
-        finalise: row.get(18)?,
-        wants_receipt: row.get(19)?,
-        mail: row.parse(20)?,
-        by_hand: row.get(21)?,
-        replaced: row.get(22)?,
-        buyer_hash: row.get(23)?,
-        look_after: row.optional_time(24)?,
-        created_at: row.time(25)?,
+        id: row.get("id")?,
+        company_id: row.get("company_id")?,
+        sale_id: row.get("sale_id")?,
+        refund_id: row.get("refund_id")?,
+        parent_id: row.get("parent_id")?,
+        kind: row.parse("kind")?,
+        step: step_from_row(row)?,
+        reference: row.get("reference")?,
+        request_key: row.get("request_key")?,
+        account: row.get("account")?,
+        series: row.get("series")?,
+        date: row.parse("date")?,
+        total: row.get("total")?,
+        tax: row.get("tax")?,
+        amount: row.get("amount")?,
+        rounding: row.get("rounding")?,
+        vat: row.stored("vat")?,
+        finalise: row.get("finalise")?,
+        wants_receipt: row.get("wants_receipt")?,
+        mail: row.parse("mail")?,
+        by_hand: row.get("by_hand")?,
+        replaced: row.get("replaced")?,
+        buyer_hash: row.get("buyer_hash")?,
+        created_at: row.time("created_at")?,
     })
 }
 
 pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::Params) -> Result<Vec<DocumentRow>> {
-    db.all(&format!("SELECT {COLUMNS} FROM documents WHERE {condition}"), params, from_row)
+    db.all(&format!("{SELECT} WHERE {condition}"), params, from_row)
+}
+
+pub fn find(db: &Db, id: DocumentId) -> Result<Option<DocumentRow>> {
+    Ok(select(db, "id = ?1", [id])?.pop())
 }
 
 pub fn get(db: &Db, id: DocumentId) -> Result<DocumentRow> {
-    select(db, "id = ?1", [id])?.pop().context("no such document")
+    find(db, id)?.context("no such document")
 }
 
-/// Oldest first.
-pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<DocumentRow>> {
-    select(db, "sale_id = ?1 ORDER BY id", [sale])
+pub fn of_sale(db: &Db, sale: SaleId) -> Result<SaleDocuments> {
+    Ok(SaleDocuments::new(select(db, "sale_id = ?1 ORDER BY id", [sale])?))
 }
 
 /// The invoice or credit note with this id at the provider, whichever company has it.
@@ -142,83 +181,112 @@ pub fn at_provider(db: &Db, account: &str, provider_id: &str) -> Result<Option<D
     Ok(select(db, "provider_id = ?1 AND account = ?2 AND kind <> 'RC'", [provider_id, account])?.pop())
 }
 
-/// Inserts the row, giving it its id, or writes what can change in it.
-pub fn save(db: &Db, document: &mut DocumentRow) -> Result<()> {
-    let d = &*document;
-    let sql = format!(
-        "INSERT INTO documents ({COLUMNS}) VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
-            ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26)
-         ON CONFLICT (id) DO UPDATE SET refund_id = ?4, kind = ?6, step = ?7, request_key = ?9, provider_id = ?11,
-            series = ?12, number = ?13, date = ?14, total = ?15, tax = ?16, rounding = ?17, vat = ?18,
-            wants_receipt = ?20, mail = ?21, by_hand = ?22, replaced = ?23, look_after = ?25
-         RETURNING id"
-    );
-    let id = db.value(
-        &sql,
-        params![
-            d.id,
-            d.company_id,
-            d.sale_id,
-            d.refund_id,
-            d.parent_id,
-            <&str>::from(d.kind),
-            d.step,
-            d.reference,
-            d.request_key,
-            d.account,
-            d.provider_id,
-            d.series,
-            d.number,
-            d.date.to_string(),
-            d.total,
-            d.tax,
-            d.rounding,
-            json(&d.vat),
-            d.finalise,
-            d.wants_receipt,
-            d.mail,
-            d.by_hand,
-            d.replaced,
-            d.buyer_hash,
-            d.look_after.map(|time| time.as_millisecond()),
-            d.created_at.as_millisecond(),
-        ],
-    )?;
-    document.id = id.context("the document was not saved")?;
+/// It starts in the step `Creating`.
+pub fn insert(db: &Db, document: &NewDocument) -> Result<DocumentRow> {
+    let sql = "
+        INSERT INTO documents (company_id, sale_id, refund_id, parent_id, kind, step, reference, request_key, account,
+            series, date, total, tax, amount, finalise, wants_receipt, mail, by_hand, buyer_hash, created_at)
+        VALUES (:company, :sale, :refund, :parent, :kind, 'creating', :reference, :request_key, :account,
+            :series, :date, :total, :tax, :amount, :finalise, :wants_receipt, :mail, :by_hand, :buyer_hash, :now)";
+    let values = named_params! {
+        ":company": document.company_id,
+        ":sale": document.sale_id,
+        ":refund": document.refund_id,
+        ":parent": document.parent_id,
+        ":kind": <&str>::from(document.kind),
+        ":reference": document.reference,
+        ":request_key": document.request_key,
+        ":account": document.account,
+        ":series": document.series,
+        ":date": document.date.to_string(),
+        ":total": document.total,
+        ":tax": document.tax,
+        ":amount": document.amount,
+        ":finalise": document.finalise,
+        ":wants_receipt": document.wants_receipt,
+        ":mail": document.mail,
+        ":by_hand": document.by_hand,
+        ":buyer_hash": document.buyer_hash,
+        ":now": db.millis(),
+    };
+    get(db, DocumentId(db.insert(sql, values)?))
+}
+
+/// Only for `transitions::document`.
+pub(crate) fn write_step(db: &Db, id: DocumentId, step: &DocumentStep) -> Result<()> {
+    let search_not_before = match step {
+        DocumentStep::Creating { search_not_before } => search_not_before.map(Timestamp::as_millisecond),
+        _ => None,
+    };
+    let sql = "UPDATE documents SET step = ?2, provider_id = ?3, number = ?4, search_not_before = ?5 WHERE id = ?1";
+    db.execute(sql, params![id, <&str>::from(step), step.provider_id(), step.number(), search_not_before])?;
+    Ok(())
+}
+
+/// Copies what the provider shows of it.
+pub fn set_header(db: &Db, id: DocumentId, shown: &Document) -> Result<()> {
+    let sql = "UPDATE documents SET kind = ?2, series = coalesce(?3, series), date = ?4, total = ?5, tax = ?6,
+               wants_receipt = wants_receipt AND ?2 = 'FT' WHERE id = ?1";
+    let kind = <&str>::from(shown.kind);
+    db.execute(sql, params![id, kind, shown.series, shown.date.to_string(), shown.total, shown.tax])?;
+    Ok(())
+}
+
+/// Keeps what the VAT returns need of its plan in the clear. `tax` is the VAT that the provider computed.
+pub fn set_vat(db: &Db, id: DocumentId, plan: &Plan, tax: Cents) -> Result<()> {
+    let sql = "UPDATE documents SET vat = ?2, rounding = iif(by_hand, 0, ?3), amount = ?4 WHERE id = ?1";
+    db.execute(sql, params![id, to_json(&plan.vat(tax)), plan.rounding(tax), plan.amount])?;
+    Ok(())
+}
+
+pub fn set_mail(db: &Db, id: DocumentId, mail: Mail) -> Result<()> {
+    db.execute("UPDATE documents SET mail = ?2 WHERE id = ?1", params![id, mail])?;
+    Ok(())
+}
+
+pub fn set_wants_receipt(db: &Db, id: DocumentId, wanted: bool) -> Result<()> {
+    db.execute("UPDATE documents SET wants_receipt = ?2 WHERE id = ?1", params![id, wanted])?;
+    Ok(())
+}
+
+pub fn set_refund(db: &Db, note: DocumentId, refund: RefundId) -> Result<()> {
+    db.execute("UPDATE documents SET refund_id = ?2 WHERE id = ?1", params![note, refund])?;
+    Ok(())
+}
+
+/// A replaced credit note no longer counts for its refund.
+pub fn set_replaced(db: &Db, id: DocumentId, replaced: bool) -> Result<()> {
+    let sql = "UPDATE documents SET replaced = ?2, refund_id = iif(?2, NULL, refund_id) WHERE id = ?1";
+    db.execute(sql, params![id, replaced])?;
     Ok(())
 }
 
 /// Forgets an intent of which nothing exists at the provider.
 pub fn discard(db: &Db, id: DocumentId) -> Result<()> {
-    db.execute("DELETE FROM documents WHERE id = ?1 AND step NOT IN ('final', 'cancelled')", [id]).map(drop)
+    db.execute("DELETE FROM documents WHERE id = ?1 AND step NOT IN ('final', 'cancelled')", [id])?;
+    Ok(())
+}
+
+/// Forgets a document that was made by hand. It stays at the provider.
+pub fn unlink(db: &Db, id: DocumentId) -> Result<()> {
+    db.execute("DELETE FROM documents WHERE id = ?1 AND by_hand", [id])?;
+    Ok(())
 }
 
 /// Absent for a receipt, and after the master key was lost.
 pub fn plan(db: &Db, id: DocumentId) -> Result<Option<Plan>> {
-    db.unseal(PLAN, id)
+    db.unseal(DOCUMENT_PLAN, id)
 }
 
 pub fn set_plan(db: &Db, id: DocumentId, plan: &Plan) -> Result<()> {
-    db.seal(PLAN, id, Some(plan))
+    db.seal(DOCUMENT_PLAN, id, plan)
 }
 
-pub fn series_date(
-    db: &Db,
-    company: CompanyId,
-    account: &str,
-    series: &str,
-    kind: DocumentKind,
-) -> Result<Option<Date>> {
-    let sql = "SELECT date FROM series_dates WHERE company_id = ?1 AND account = ?2 AND series = ?3 AND kind = ?4";
-    db.first(sql, params![company, account, series, <&str>::from(kind)], |row| row.parse(0))
+/// The correction of the buyer that an invoice carries.
+pub fn correction(db: &Db, id: DocumentId) -> Result<Option<BuyerCorrection>> {
+    db.unseal(DOCUMENT_CORRECTION, id)
 }
 
-/// Notes that the document's series has reached this date.
-pub fn advance_series(db: &Db, document: &DocumentRow, date: Date) -> Result<()> {
-    db.execute(
-        "INSERT INTO series_dates (company_id, account, series, kind, date) VALUES (?1, ?2, ?3, ?4, ?5)
-         ON CONFLICT DO UPDATE SET date = ?5 WHERE date < ?5",
-        params![document.company_id, document.account, document.series, <&str>::from(document.kind), date.to_string()],
-    )
-    .map(drop)
+pub fn set_correction(db: &Db, id: DocumentId, correction: &BuyerCorrection) -> Result<()> {
+    db.seal(DOCUMENT_CORRECTION, id, correction)
 }

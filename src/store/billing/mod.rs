@@ -1,9 +1,12 @@
 //! Sales, their documents and refunds, and the events and subscriptions that they come from.
 
+pub mod decisions;
 pub mod documents;
 pub mod events;
 pub mod rates;
 pub mod refunds;
+pub mod sale_documents;
 pub mod sales;
+pub mod series_dates;
 pub mod subscriptions;
 pub mod timeline;

@@ -2,16 +2,10 @@
 
 use anyhow::{Context, Result};
 use rusqlite::{Row, params};
-use serde::{Deserialize, Serialize};
 
-use crate::fiscal::{Cents, Reason, Reversal};
-use crate::store::{CompanyId, Db, DocumentId, RefundId, RowExt, SaleId, Sealed, json, sql_text_enum};
-
-const APPROVAL: Sealed = Sealed("refunds", "approval_sealed");
-
-sql_text_enum! {
-    pub enum Credit { None, Proposed, Approved, Issued, Dismissed, Review }
-}
+use crate::fiscal::lifecycle::{CreditState, CreditStatus};
+use crate::fiscal::{Cents, Reversal};
+use crate::store::{CompanyId, Db, RefundId, RowExt, SaleId, to_json};
 
 #[derive(Clone, Debug)]
 pub struct RefundRow {
@@ -19,20 +13,12 @@ pub struct RefundRow {
     pub company_id: CompanyId,
     pub sale_id: Option<SaleId>,
     pub stripe: Reversal,
-    pub credit: Credit,
+    pub credit: CreditState,
     pub version: i64,
-    pub reasons: Vec<Reason>,
+    /// The part that a person accepted to leave without a credit note.
+    pub waived: Cents,
+    /// How Stripe's own credit note splits it, by invoice line.
     pub stripe_split: Vec<(String, Cents)>,
-}
-
-/// A person's consent to a credit note.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Approval {
-    /// The invoice that they saw.
-    pub invoice_id: DocumentId,
-    /// The gross for each of its lines, when they changed the proposal.
-    pub split: Option<Vec<Cents>>,
-    pub reason: String,
 }
 
 pub(in crate::store) const REVERSAL: &str = "stripe_id, payment, amount, currency, status, created_at";
@@ -48,18 +34,29 @@ pub(in crate::store) fn reversal(row: &Row) -> Result<Reversal> {
     })
 }
 
+fn credit_from_row(row: &Row) -> Result<CreditState> {
+    Ok(match row.parse("credit")? {
+        CreditStatus::None => CreditState::NotDue,
+        CreditStatus::Proposed => CreditState::Proposed,
+        CreditStatus::Approved => CreditState::Approved,
+        CreditStatus::Review => CreditState::Review(row.stored("reason")?),
+        CreditStatus::Issued => CreditState::Issued,
+        CreditStatus::Dismissed => CreditState::Dismissed,
+    })
+}
+
 pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::Params) -> Result<Vec<RefundRow>> {
-    let columns = "id, company_id, sale_id, credit, version, reasons, stripe_split";
+    let columns = "id, company_id, sale_id, credit, reason, version, waived, stripe_split";
     db.all(&format!("SELECT {REVERSAL}, {columns} FROM refunds WHERE {condition}"), params, |row| {
         Ok(RefundRow {
             stripe: reversal(row)?,
-            id: row.get(6)?,
-            company_id: row.get(7)?,
-            sale_id: row.get(8)?,
-            credit: row.parse(9)?,
-            version: row.get(10)?,
-            reasons: row.json(11)?,
-            stripe_split: row.json(12)?,
+            id: row.get("id")?,
+            company_id: row.get("company_id")?,
+            sale_id: row.get("sale_id")?,
+            credit: credit_from_row(row)?,
+            version: row.get("version")?,
+            waived: row.get("waived")?,
+            stripe_split: row.stored("stripe_split")?,
         })
     })
 }
@@ -118,20 +115,20 @@ pub fn attach(db: &Db, company: CompanyId, payment: &str, sale: SaleId) -> Resul
     Ok(())
 }
 
-pub fn set_credit(db: &Db, id: RefundId, credit: Credit, reasons: &[Reason]) -> Result<()> {
-    let sql = "UPDATE refunds SET credit = ?2, reasons = ?3, version = version + 1 WHERE id = ?1";
-    db.execute(sql, params![id, credit, json(reasons)]).map(drop)
+/// Only for `transitions::refund`.
+pub(crate) fn write_credit(db: &Db, id: RefundId, credit: &CreditState) -> Result<()> {
+    let sql = "UPDATE refunds SET credit = ?2, reason = ?3, version = version + 1 WHERE id = ?1";
+    db.execute(sql, params![id, credit.status(), credit.reason().map(to_json)])?;
+    Ok(())
+}
+
+pub fn set_waived(db: &Db, id: RefundId, amount: Cents) -> Result<()> {
+    db.execute("UPDATE refunds SET waived = ?2 WHERE id = ?1", params![id, amount])?;
+    Ok(())
 }
 
 pub fn set_stripe_split(db: &Db, id: RefundId, split: &[(String, Cents)]) -> Result<()> {
     let sql = "UPDATE refunds SET stripe_split = ?2, version = version + 1 WHERE id = ?1 AND stripe_split <> ?2";
-    db.execute(sql, params![id, json(split)]).map(drop)
-}
-
-pub fn approval(db: &Db, id: RefundId) -> Result<Option<Approval>> {
-    db.unseal(APPROVAL, id)
-}
-
-pub fn set_approval(db: &Db, id: RefundId, approval: &Approval) -> Result<()> {
-    db.seal(APPROVAL, id, Some(approval))
+    db.execute(sql, params![id, to_json(&split.to_vec())])?;
+    Ok(())
 }

@@ -8,11 +8,9 @@ use rusqlite::{Params, params};
 
 use super::sales::{self, SaleRow};
 use crate::fiscal::subscription::Subscription;
-use crate::store::{CompanyId, Db, RowExt, Sealed, json};
+use crate::store::database::sealed::{CLIENT_REFERENCE, SUBSCRIPTION_PRIVATE};
+use crate::store::{CompanyId, Db, RowExt, json_array, to_json};
 use crate::vault::Hash;
-
-const PRIVATE: Sealed = Sealed("subscriptions", "private_sealed");
-const REFERENCE: Sealed = Sealed("client_references", "reference_sealed");
 
 #[derive(Clone, Debug)]
 pub struct SubscriptionRow {
@@ -40,14 +38,14 @@ fn select(db: &Db, condition: &str, params: impl Params) -> Result<Vec<Subscript
     );
     db.all(&sql, params, |row| {
         let (id, attention, reference): (i64, Option<String>, Option<i64>) = (row.get(0)?, row.get(4)?, row.get(5)?);
-        let (plan, link) = db.unseal(PRIVATE, id)?.unwrap_or_default();
+        let (plan, link) = db.unseal(SUBSCRIPTION_PRIVATE, id)?.unwrap_or_default();
         let attention = attention.map(|word| word.parse()).transpose()?;
         Ok(SubscriptionRow {
             id,
             company_id: row.get(1)?,
             read_at: row.time(2)?,
-            stripe: Subscription { terms: row.json(3)?, attention, plan, link },
-            client_reference_id: reference.map_or(Ok(None), |id| db.unseal(REFERENCE, id))?,
+            stripe: Subscription { terms: row.stored(3)?, attention, plan, link },
+            client_reference_id: reference.map_or(Ok(None), |id| db.unseal(CLIENT_REFERENCE, id))?,
         })
     })
 }
@@ -92,14 +90,14 @@ pub fn dunning_first(db: &Db, companies: &[CompanyId], skip: u32, limit: u32) ->
         _ => "INDEXED BY subscriptions_in_order WHERE +company_id IN (SELECT value FROM json_each(?1))",
     };
     let condition = format!("{narrowing} ORDER BY standing, created_at DESC, s.id LIMIT ?2 OFFSET ?3");
-    select(db, &condition, params![json(companies), limit, skip])
+    select(db, &condition, params![json_array(companies), limit, skip])
 }
 
 /// Its latest sales, newest first.
 pub fn sales(db: &Db, row: &SubscriptionRow, limit: u32) -> Result<Vec<SaleRow>> {
     let sql = format!(
         "{} INDEXED BY sales_of_subscription WHERE s.subscription = ?1 AND s.company_id = ?2
-         ORDER BY s.paid_at DESC, s.id DESC LIMIT ?3",
+         ORDER BY s.arose_at DESC, s.id DESC LIMIT ?3",
         sales::SELECT
     );
     db.all(&sql, params![row.stripe.terms.id, row.company_id, limit], sales::from_row)
@@ -113,15 +111,15 @@ pub fn save(db: &Db, company: CompanyId, subscription: &Subscription) -> Result<
     db.execute(
         "DELETE FROM subscription_writes WHERE company_id = ?1 AND subscription = ?2
          AND (SELECT terms FROM subscriptions WHERE stripe_id = ?2 AND company_id = ?1) <> ?3",
-        params![company, terms.id, json(terms)],
+        params![company, terms.id, to_json(terms)],
     )?;
     let id: Option<i64> = db.value(
         "INSERT INTO subscriptions (company_id, stripe_id, customer, standing, created_at, read_at, terms, attention)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
          ON CONFLICT DO UPDATE SET customer = ?3, standing = ?4, read_at = ?6, terms = ?7, attention = ?8 RETURNING id",
-        params![company, terms.id, terms.customer, standing, created_at, db.millis(), json(terms), attention],
+        params![company, terms.id, terms.customer, standing, created_at, db.millis(), to_json(terms), attention],
     )?;
-    db.seal(PRIVATE, id.unwrap_or_default(), Some(&(plan, link)))
+    db.seal(SUBSCRIPTION_PRIVATE, id.unwrap_or_default(), &(plan.clone(), link.clone()))
 }
 
 /// Stripe has just said the same again.
@@ -141,7 +139,7 @@ pub fn remove(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {
 
 pub fn set_reference(db: &Db, company: CompanyId, subscription: &str, reference: &str, hash: Hash) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO client_references (company_id, subscription, reference_hash) VALUES (?1, ?2, ?3)";
-    db.seal(REFERENCE, db.insert(sql, params![company, subscription, hash])?, Some(reference))
+    db.seal(CLIENT_REFERENCE, db.insert(sql, params![company, subscription, hash])?, &reference.to_owned())
 }
 
 /// When the oldest subscription began whose client reference was lost with the master key.

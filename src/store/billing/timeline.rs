@@ -4,10 +4,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use crate::store::{Db, RowExt, SaleId, Sealed, json, sql_text_enum};
+use super::refunds::RefundRow;
+use crate::fiscal::ReasonCode;
+use crate::store::RefundId;
+use crate::store::database::sealed::TIMELINE_DETAIL;
+use crate::store::{Db, RowExt, SaleId, sql_text_enum, to_json};
 use crate::words::{Args, Language};
-
-const DETAIL: Sealed = Sealed("timeline", "detail_sealed");
 
 sql_text_enum! {
     /// Each has the message `timeline-{code}`.
@@ -31,7 +33,10 @@ sql_text_enum! {
         Linked,
         Replaced,
         Confirmed,
+        Requested,
         TooLate,
+        Unlinked,
+        Restored,
         CreditApproved,
         CreditDismissed,
         CreditReopened,
@@ -44,6 +49,7 @@ pub struct Entry {
     pub at: Timestamp,
     pub what: TimelineEvent,
     pub args: Args,
+    pub refund_id: Option<RefundId>,
     pub actor: Option<String>,
     /// A person's note or a service's own words. Stored sealed.
     pub detail: Option<String>,
@@ -63,42 +69,63 @@ impl Entry {
 
 /// An entry on its way to a sale's timeline.
 #[must_use]
-pub struct Note(Entry);
+pub struct NewEntry(Entry);
 
 impl TimelineEvent {
-    pub fn note(self) -> Note {
-        Note(Entry { at: Timestamp::UNIX_EPOCH, what: self, args: Args::new(), actor: None, detail: None })
+    pub fn entry(self) -> NewEntry {
+        let args = Args::new();
+        NewEntry(Entry { at: Timestamp::UNIX_EPOCH, what: self, args, refund_id: None, actor: None, detail: None })
     }
 }
 
-impl Note {
-    /// Stored in the clear: no personal data.
+impl NewEntry {
+    /// A value for its message. It is stored in the clear, so it holds no personal data.
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.0.args.insert(name.to_owned(), value.to_string());
         self
     }
 
-    pub fn by(mut self, actor: &str) -> Self {
-        self.0.actor = Some(actor.to_owned());
+    pub fn reasons(self, codes: &[ReasonCode]) -> Self {
+        let codes: Vec<String> = codes.iter().map(ReasonCode::to_string).collect();
+        self.with("reasons", codes.join(", "))
+    }
+
+    pub fn about_refund(mut self, refund: &RefundRow) -> Self {
+        self.0.refund_id = Some(refund.id);
+        self.with("id", &refund.stripe.id)
+    }
+
+    /// `None` for the machine.
+    pub fn by(mut self, actor: Option<&str>) -> Self {
+        self.0.actor = actor.map(str::to_owned);
         self
     }
 
     pub fn detail(mut self, text: &str) -> Self {
-        self.0.detail = Some(text.to_owned()).filter(|text| !text.is_empty());
+        self.0.detail = (!text.is_empty()).then(|| text.to_owned());
         self
     }
 
     pub fn add(self, db: &Db, sale: SaleId) -> Result<()> {
-        let Entry { what, args, actor, detail, .. } = self.0;
-        let sql = "INSERT INTO timeline (sale_id, at, code, args, actor) VALUES (?1, ?2, ?3, ?4, ?5)";
-        let id = db.insert(sql, params![sale, db.millis(), what, json(&args), actor])?;
-        detail.map_or(Ok(()), |detail| db.seal(DETAIL, id, Some(&detail)))
+        let Entry { what, args, refund_id, actor, detail, .. } = self.0;
+        let sql = "INSERT INTO timeline (sale_id, at, code, args, refund_id, actor) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+        let id = db.insert(sql, params![sale, db.millis(), what, to_json(&args), refund_id, actor])?;
+        match detail {
+            Some(detail) => db.seal(TIMELINE_DETAIL, id, &detail),
+            None => Ok(()),
+        }
     }
 }
 
 pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Entry>> {
-    db.all("SELECT id, at, code, args, actor FROM timeline WHERE sale_id = ?1 ORDER BY id", [sale], |row| {
-        let detail = db.unseal(DETAIL, row.get::<_, i64>(0)?)?;
-        Ok(Entry { at: row.time(1)?, what: row.parse(2)?, args: row.json(3)?, actor: row.get(4)?, detail })
+    db.all("SELECT id, at, code, args, refund_id, actor FROM timeline WHERE sale_id = ?1 ORDER BY id", [sale], |row| {
+        Ok(Entry {
+            at: row.time("at")?,
+            what: row.parse("code")?,
+            args: row.stored("args")?,
+            refund_id: row.get("refund_id")?,
+            actor: row.get("actor")?,
+            detail: db.unseal(TIMELINE_DETAIL, row.get::<_, i64>("id")?)?,
+        })
     })
 }

@@ -5,18 +5,17 @@ use std::ops::Range;
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, VatBand};
+use crate::store::database::sealed::CLOSING_NOTE;
 use crate::store::review::findings::{self, Finding, FindingKind, NewFinding};
-use crate::store::{CompanyId, Db, RowExt, Sealed, json};
+use crate::store::{CompanyId, Db, RowExt, to_json};
 use crate::words;
 
-const NOTE: Sealed = Sealed("closings", "note_sealed");
-
 /// What a sign-off keeps, in euro cents.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Figures {
     /// What came through Stripe for the month's payments.
     pub stripe_total: Cents,
@@ -47,11 +46,11 @@ pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> 
 pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>> {
     let sql = "SELECT signed_by, signed_at, figures, balanced, id FROM closings WHERE company_id = ?1 AND month = ?2";
     db.first(sql, params![company, month.to_string()], |row| {
-        let note = db.unseal(NOTE, row.get::<_, i64>(4)?)?;
+        let note = db.unseal(CLOSING_NOTE, row.get::<_, i64>(4)?)?;
         Ok(SignOff {
             signed_by: row.get(0)?,
             signed_at: row.time(1)?,
-            figures: row.json(2)?,
+            figures: row.stored(2)?,
             balanced: row.get(3)?,
             note,
         })
@@ -63,9 +62,12 @@ pub fn sign(db: &Db, company: CompanyId, month: Month, span: Range<Timestamp>, s
     let id = db.insert(
         "INSERT INTO closings (company_id, month, starts_at, ends_at, signed_by, signed_at, figures, balanced)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-        params![company, month.to_string(), from, to, signed.signed_by, at, json(&signed.figures), signed.balanced],
+        params![company, month.to_string(), from, to, signed.signed_by, at, to_json(&signed.figures), signed.balanced],
     )?;
-    db.seal(NOTE, id, signed.note.as_ref())
+    match &signed.note {
+        Some(note) => db.seal(CLOSING_NOTE, id, note),
+        None => Ok(()),
+    }
 }
 
 /// Whether it had been signed off.
@@ -97,11 +99,11 @@ pub fn flags(db: &Db, company: CompanyId, month: Month) -> Result<Vec<Finding>> 
 
 pub fn save_figures(db: &Db, company: CompanyId, month: Month, figures: &Figures) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO month_figures (company_id, month, figures) VALUES (?1, ?2, ?3)";
-    db.execute(sql, params![company, month.to_string(), json(figures)]).map(drop)
+    db.execute(sql, params![company, month.to_string(), to_json(figures)]).map(drop)
 }
 
 /// As of the month's last comparison with the provider.
 pub fn last_figures(db: &Db, company: CompanyId, month: Month) -> Result<Option<Figures>> {
     let sql = "SELECT figures FROM month_figures WHERE company_id = ?1 AND month = ?2";
-    db.first(sql, params![company, month.to_string()], |row| row.json(0))
+    db.first(sql, params![company, month.to_string()], |row| row.stored(0))
 }

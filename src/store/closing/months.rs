@@ -8,10 +8,10 @@ use jiff::civil::Date;
 use rusqlite::{Row, params};
 
 use crate::fiscal::calendar::Month;
+use crate::fiscal::lifecycle::SaleState;
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Cents, DocumentKind, Reason, Reversal, VatBand};
+use crate::fiscal::{Cents, DocumentKind, Release, Reversal, VatBand};
 use crate::store::billing::refunds::{self, RefundRow};
-use crate::store::billing::sales::SaleState;
 use crate::store::review::findings::{self, Finding};
 use crate::store::{CompanyId, Db, RefundId, RowExt, SaleId};
 
@@ -38,7 +38,8 @@ pub struct MonthSale {
     pub id: SaleId,
     pub stripe_id: String,
     pub state: SaleState,
-    pub reasons: Vec<Reason>,
+    pub tax_point: Date,
+    /// Its tax point, while it is unpaid.
     pub paid_on: Date,
     pub currency: String,
     pub total: Cents,
@@ -61,7 +62,14 @@ pub struct Issued {
     pub rounding: Cents,
 }
 
-/// The same, with what the VAT return needs.
+impl Issued {
+    /// Final, and not replaced.
+    pub fn stands(&self) -> bool {
+        !self.cancelled && !self.replaced
+    }
+}
+
+/// An issued document with what the VAT return needs.
 pub struct Taxed {
     pub document: Issued,
     pub vat: Vec<VatBand>,
@@ -71,10 +79,9 @@ pub struct Taxed {
     pub corrects: Option<Date>,
 }
 
-const SALE: &str = "s.id, s.stripe_id, s.state, s.reasons, s.paid_on, s.currency, s.total, s.paid, s.exchange";
-/// The stored day decides. The times, two days wider in case the time zone was changed, are for the index.
-const PAID_IN_MONTH: &str = "s.company_id = ?1 AND s.paid_on BETWEEN ?2 AND ?3 AND s.live = ?4
-    AND s.paid_at BETWEEN unixepoch(?2, '-2 days') * 1000 AND unixepoch(?3, '+3 days') * 1000";
+const SALE: &str = "s.id, s.stripe_id, s.state, s.tax_point, coalesce(s.paid_on, s.tax_point) AS paid_on, s.currency,
+    s.total, s.paid, s.exchange";
+const PAID_IN_MONTH: &str = "s.company_id = ?1 AND s.paid_on BETWEEN ?2 AND ?3 AND s.live = ?4";
 const ISSUED: &str = "d.sale_id, d.refund_id, d.kind, d.step = 'cancelled', d.replaced, d.by_hand,
     coalesce(d.number, d.provider_id), d.date, d.total, d.tax, d.rounding";
 const IS_ISSUED: &str = "d.kind <> 'RC' AND d.step IN ('final', 'cancelled')";
@@ -83,13 +90,13 @@ fn month_sale(row: &Row) -> Result<MonthSale> {
     Ok(MonthSale {
         id: row.get(0)?,
         stripe_id: row.get(1)?,
-        state: row.parse(2)?,
-        reasons: row.json(3)?,
+        state: row.stored(2)?,
+        tax_point: row.parse(3)?,
         paid_on: row.parse(4)?,
         currency: row.get(5)?,
         total: row.get(6)?,
         paid: row.get(7)?,
-        exchange: row.json(8)?,
+        exchange: row.stored(8)?,
     })
 }
 
@@ -119,15 +126,20 @@ pub fn sale(db: &Db, id: SaleId) -> Result<Option<MonthSale>> {
 }
 
 pub fn sales(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
-    of_payments(db, scope, &format!("SELECT {SALE} FROM sales s WHERE {PAID_IN_MONTH} ORDER BY s.paid_at"), month_sale)
+    of_payments(
+        db,
+        scope,
+        &format!("SELECT {SALE} FROM sales s WHERE {PAID_IN_MONTH} ORDER BY s.paid_on, s.paid_at"),
+        month_sale,
+    )
 }
 
 /// Those still pending, in draft or in review that have no invoice.
 pub fn sales_without_document(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
     let sql = format!(
-        "SELECT {SALE} FROM sales s INDEXED BY sales_open WHERE s.state IN ('pending', 'draft', 'review')
+        "SELECT {SALE} FROM sales s INDEXED BY sales_open WHERE s.status IN ('pending', 'draft', 'review')
          AND {PAID_IN_MONTH} AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.sale_id = s.id
-            AND d.kind IN ('FT', 'FR') AND d.step = 'final' AND NOT d.replaced) ORDER BY s.paid_at"
+            AND d.kind IN ('FT', 'FR') AND d.step = 'final' AND NOT d.replaced) ORDER BY s.paid_on, s.paid_at"
     );
     of_payments(db, scope, &sql, month_sale)
 }
@@ -142,17 +154,31 @@ pub fn documents_of_sale(db: &Db, sale: SaleId) -> Result<Vec<Issued>> {
     db.all(&format!("SELECT {ISSUED} FROM documents d WHERE d.sale_id = ?1 AND {IS_ISSUED}"), [sale], issued)
 }
 
+/// Its invoice was cancelled and no other is on its way, so its refunds have nothing to credit.
+pub fn has_only_cancelled_invoices(db: &Db, sale: &MonthSale) -> Result<bool> {
+    if sale.state.skip_reason().is_none() {
+        return Ok(sale.state.release() == Release::Replacement);
+    }
+    Ok(documents_of_sale(db, sale.id)?.iter().any(|document| document.kind.is_invoice() && document.cancelled))
+}
+
 /// The documents dated within these days. With `abroad`, only those with another country's VAT.
 pub fn documents_dated(db: &Db, scope: &Scope, (first, last): (Date, Date), abroad: bool) -> Result<Vec<Taxed>> {
     let sql = format!(
-        "SELECT {ISSUED}, d.vat, s.stripe_id, s.paid_on, (SELECT date FROM documents WHERE id = d.parent_id)
+        "SELECT {ISSUED}, d.vat, s.stripe_id, coalesce(s.paid_on, s.tax_point), (SELECT date FROM documents WHERE id = d.parent_id)
          FROM documents d CROSS JOIN sales s ON s.id = d.sale_id
          WHERE d.company_id = ?1 AND d.date BETWEEN ?2 AND ?3 AND s.live = ?4 AND {IS_ISSUED}
             AND (NOT ?5 OR replace(d.vat, '\"region\":\"PT', '') LIKE '%\"region\"%') ORDER BY d.date"
     );
     db.all(&sql, params![scope.company, first.to_string(), last.to_string(), scope.live, abroad], |row| {
         let corrects = row.get_ref(14)?.as_str_or_null()?.map(str::parse).transpose()?;
-        Ok(Taxed { document: issued(row)?, vat: row.json(11)?, sale: row.get(12)?, paid_on: row.parse(13)?, corrects })
+        Ok(Taxed {
+            document: issued(row)?,
+            vat: row.stored(11)?,
+            sale: row.get(12)?,
+            paid_on: row.parse(13)?,
+            corrects,
+        })
     })
 }
 

@@ -42,7 +42,7 @@ pub struct SyncCursor {
 }
 
 pub fn get(db: &Db, company: CompanyId, list: List) -> Result<SyncCursor> {
-    let sql = "SELECT account, covers_from, covers_to, read_at, asked_from, settled FROM readings
+    let sql = "SELECT account, covers_from, covers_to, read_at, asked_from, settled FROM sync_cursors
                WHERE company_id = ?1 AND list = ?2";
     let cursor = db.first(sql, params![company, list.to_string()], |row| {
         Ok(SyncCursor {
@@ -64,7 +64,7 @@ pub fn change(db: &Db, company: CompanyId, list: List, edit: impl FnOnce(&mut Sy
     let [from, to, read_at, asked] =
         [covers_from, covers_to, read_at, asked_from].map(|time| time.map(|time| time.as_millisecond()));
     db.execute(
-        "INSERT OR REPLACE INTO readings (company_id, list, account, covers_from, covers_to, read_at, asked_from, settled)
+        "INSERT OR REPLACE INTO sync_cursors (company_id, list, account, covers_from, covers_to, read_at, asked_from, settled)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
         params![company, list.to_string(), account, from, to, read_at, asked, settled],
     )

@@ -7,9 +7,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
 
+use super::keys;
 use super::location::{folder_of, unused};
-use super::{keys, schema};
 use crate::refusal::Refusal;
+use crate::store::migrations;
+use crate::store::scrub;
 use crate::store::{Location, NewFile, Store, explain, free_bytes, is_damage, open_alone, open_existing};
 use crate::vault::Vault;
 
@@ -91,11 +93,12 @@ pub fn restore(
         let tried = earlier_key.unwrap_or(&location.key_file);
         return Err(Refusal::BackupKeyWrong { path: file.to_path_buf(), key: tried.to_path_buf() }.into());
     }
-    if let Some(earlier) = &earlier {
-        let change = copy.transaction()?;
-        keys::reseal(&change, earlier, &key)?;
-        change.commit()?;
-        crate::store::scrub(&copy)?;
+    migrations::migrate(&mut copy, Some(earlier.as_ref().unwrap_or(&key)), |copy| match &earlier {
+        Some(earlier) => keys::reseal(copy, earlier, &key),
+        None => Ok(()),
+    })?;
+    if earlier.is_some() {
+        scrub(&copy)?;
     }
     drop(copy);
 
@@ -115,7 +118,7 @@ fn open_checked(file: &Path) -> Result<Connection> {
     fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
     let checked = || -> Result<Connection> {
         let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let is_ours = schema::version(&source)? > 0 && source.table_exists(None, "settings_revision")?;
+        let is_ours = migrations::format_of(&source)? > 0 && source.table_exists(None, "settings_revision")?;
         match first_fault(&source)? {
             Some(fault) => Err(damaged(&fault).into()),
             None if is_ours => Ok(source),

@@ -8,26 +8,17 @@ use jiff::Timestamp;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, Params, Row, RowIndex, params};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use super::sealed::Sealed;
 use crate::fiscal::Cents;
+use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use crate::store::{Stored, from_json, to_json};
 use crate::vault::Vault;
 
 pub struct Db<'a> {
     connection: &'a Connection,
     vault: &'a Vault,
     pub now: Timestamp,
-}
-
-/// A table and its sealed column.
-#[derive(Clone, Copy)]
-pub(crate) struct Sealed<'a>(pub &'a str, pub &'a str);
-
-impl Sealed<'_> {
-    /// What a value is bound to.
-    pub fn place(self, id: i64) -> String {
-        format!("{}.{} {id}", self.0, self.1)
-    }
 }
 
 impl<'a> Db<'a> {
@@ -83,31 +74,32 @@ impl<'a> Db<'a> {
         Ok(self.connection.prepare_cached(sql)?.exists(params)?)
     }
 
-    pub(crate) fn seal<T: Serialize + ?Sized>(
-        &self,
-        column: Sealed,
-        id: impl Into<i64>,
-        value: Option<&T>,
-    ) -> Result<()> {
+    pub(crate) fn seal<T: Stored>(&self, sealed: Sealed, id: impl Into<i64>, value: &T) -> Result<()> {
         let id = id.into();
-        let sealed = value.map(|value| self.vault.seal(&column.place(id), json(value).as_bytes()));
-        self.execute(&format!("UPDATE {} SET {} = ?1 WHERE id = ?2", column.0, column.1), params![sealed, id])?;
+        let bytes = self.vault.seal(&sealed.binding(id), to_json(value).as_bytes());
+        self.execute(&format!("UPDATE {} SET {} = ?1 WHERE id = ?2", sealed.table, sealed.column), params![bytes, id])?;
         Ok(())
     }
 
-    pub(crate) fn unseal<T: DeserializeOwned>(&self, column: Sealed, id: impl Into<i64>) -> Result<Option<T>> {
+    pub(crate) fn clear_sealed(&self, sealed: Sealed, id: impl Into<i64>) -> Result<()> {
+        self.execute(&format!("UPDATE {} SET {} = NULL WHERE id = ?1", sealed.table, sealed.column), [id.into()])?;
+        Ok(())
+    }
+
+    pub(crate) fn unseal<T: Stored>(&self, sealed: Sealed, id: impl Into<i64>) -> Result<Option<T>> {
         let id = id.into();
-        let sealed: Option<Vec<u8>> =
-            self.value(&format!("SELECT {} FROM {} WHERE id = ?1", column.1, column.0), [id])?;
-        let Some(sealed) = sealed else { return Ok(None) };
-        let place = column.place(id);
+        let sql = format!("SELECT {} FROM {} WHERE id = ?1", sealed.column, sealed.table);
+        let Some(bytes) = self.value::<Vec<u8>>(&sql, [id])? else { return Ok(None) };
+        let binding = sealed.binding(id);
+        let plain = self.vault.open(&binding, &bytes)?;
         // serde's own message could quote the value.
-        serde_json::from_slice(&self.vault.open(&place, &sealed)?).map_err(|_| anyhow!("{place} has an unknown format"))
+        from_json(&plain).map_err(|_| anyhow!("{binding} has an unknown format"))
     }
 }
 
-pub(crate) fn json<T: Serialize + ?Sized>(value: &T) -> String {
-    serde_json::to_string(value).expect("our own types have text keys")
+/// A list as a query's parameter, for `json_each`.
+pub(crate) fn json_array<T: Serialize>(items: &[T]) -> String {
+    serde_json::to_string(items).expect("ids and names are JSON")
 }
 
 /// Reads the columns that rusqlite has no type for, by position or by name.
@@ -116,8 +108,9 @@ pub(crate) trait RowExt {
     fn optional_time(&self, index: impl RowIndex + Display) -> Result<Option<Timestamp>>;
     /// A date, a decimal or anything else kept as its text.
     fn parse<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<T>;
+    fn parse_optional<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<Option<T>>;
     /// Null reads as JSON's null.
-    fn json<T: DeserializeOwned>(&self, index: impl RowIndex + Display) -> Result<T>;
+    fn stored<T: Stored>(&self, index: impl RowIndex + Display) -> Result<T>;
 }
 
 impl RowExt for Row<'_> {
@@ -133,8 +126,14 @@ impl RowExt for Row<'_> {
         self.get_ref(index)?.as_str()?.parse().map_err(|error| anyhow!("column {index}: {error}"))
     }
 
-    fn json<T: DeserializeOwned>(&self, index: impl RowIndex + Display) -> Result<T> {
-        Ok(serde_json::from_str(self.get_ref(index)?.as_str_or_null()?.unwrap_or("null"))?)
+    fn parse_optional<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<Option<T>> {
+        let text = self.get_ref(index)?.as_str_or_null()?;
+        text.map(str::parse).transpose().map_err(|error| anyhow!("column {index}: {error}"))
+    }
+
+    fn stored<T: Stored>(&self, index: impl RowIndex + Display) -> Result<T> {
+        let json = self.get_ref(index)?.as_str_or_null()?.unwrap_or("null");
+        from_json(json.as_bytes()).with_context(|| format!("column {index} has an unknown format"))
     }
 }
 
@@ -148,11 +147,7 @@ macro_rules! sql_text_enum {
         #[strum(serialize_all = "snake_case")]
         pub enum $name { $($variants)* }
 
-        impl rusqlite::ToSql for $name {
-            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
-                Ok(<&str>::from(self).into())
-            }
-        }
+        $crate::store::sql_text!($name);
     };
 }
 pub(crate) use sql_text_enum;
@@ -176,3 +171,18 @@ macro_rules! sql_integer {
 pub(crate) use sql_integer;
 
 sql_integer!(Cents);
+
+/// Stores an enum as its name.
+macro_rules! sql_text {
+    ($name:ident) => {
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
+                Ok(<&str>::from(self).into())
+            }
+        }
+    };
+}
+pub(crate) use sql_text;
+
+sql_text!(SaleStatus);
+sql_text!(CreditStatus);

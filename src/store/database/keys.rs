@@ -11,10 +11,11 @@ use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
 use super::location::{hand_over, sync_folder_of, unused};
-use super::{backup, schema};
+use super::sealed::{self, Sealed};
+use super::{backup, upgrade};
 use crate::refusal::Refusal;
 use crate::store::firm::server_settings;
-use crate::store::{Db, Location, Sealed, open_alone, open_existing};
+use crate::store::{Db, Location, migrations, open_alone, open_existing};
 use crate::vault::Vault;
 
 /// A sealed setting that is there only to be opened.
@@ -92,16 +93,10 @@ pub fn note_copy(db: &Db) -> Result<()> {
     server_settings::set(db, COPY, Some(&true))
 }
 
-/// Every table and column that is sealed, as the schema has them.
-fn sealed_columns(connection: &Connection) -> Result<Vec<(String, String)>> {
-    let sql = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c
-               WHERE t.type = 'table' AND c.name GLOB '*_sealed'";
-    Ok(connection.prepare(sql)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
-}
-
 pub(in crate::store) fn reseal(connection: &Connection, old: &Vault, new: &Vault) -> Result<()> {
     connection.execute("DELETE FROM server_settings WHERE name = ?1", [COPY])?;
-    for (table, column) in sealed_columns(connection)? {
+    for sealed in sealed::ALL {
+        let Sealed { table, column, .. } = sealed;
         let sql =
             format!("SELECT id, {column} FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT 1000");
         let mut read = connection.prepare(&sql)?;
@@ -111,9 +106,9 @@ pub(in crate::store) fn reseal(connection: &Connection, old: &Vault, new: &Vault
             let rows: Vec<(i64, Vec<u8>)> = read.query_map([after], |row| row.try_into())?.collect::<Result<_, _>>()?;
             let Some((last, _)) = rows.last() else { break };
             after = *last;
-            for (id, sealed) in rows {
-                let place = Sealed(&table, &column).place(id);
-                write.execute(params![id, new.seal(&place, &old.open(&place, &sealed)?)])?;
+            for (id, bytes) in rows {
+                let binding = sealed.binding(id);
+                write.execute(params![id, new.seal(&binding, &old.open(&binding, &bytes)?)])?;
             }
         }
     }
@@ -123,7 +118,9 @@ pub(in crate::store) fn reseal(connection: &Connection, old: &Vault, new: &Vault
 /// Seals everything with a new key, in one transaction with `also`. Returns the file that keeps the old key.
 /// The caller holds the folder's lock.
 pub fn rotate(location: &Location, now: Timestamp, also: impl FnOnce(&Db) -> Result<()>) -> Result<Option<PathBuf>> {
-    let mut connection = open_for_change(location, now)?;
+    location.require_database()?;
+    upgrade::run(location, now)?;
+    let mut connection = open_alone(&location.database())?;
     let (old, file) = in_use(&connection, location)?;
     if file != location.key_file {
         promote(location, now)?;
@@ -142,7 +139,8 @@ pub fn reset(
     before: impl FnOnce(&Db) -> Result<()>,
     after: impl FnOnce(&Db) -> Result<()>,
 ) -> Result<PathBuf> {
-    let mut connection = open_for_change(location, now)?;
+    location.require_database()?;
+    let mut connection = open_alone(&location.database())?;
     match in_use(&connection, location) {
         Ok((_, file)) => return Err(Refusal::KeyNotLost { path: file.to_path_buf() }.into()),
         // A key that merely cannot be read is not lost.
@@ -154,19 +152,13 @@ pub fn reset(
     change_key(&mut connection, location, now, |connection, new| {
         let db = Db::new(connection, new, now);
         before(&db)?;
-        for (table, column) in sealed_columns(connection)? {
+        for Sealed { table, column, .. } in sealed::ALL {
             db.execute(&format!("UPDATE {table} SET {column} = NULL WHERE {column} IS NOT NULL"), [])?;
         }
         mark(&db)?;
         after(&db)
     })?;
     Ok(kept)
-}
-
-fn open_for_change(location: &Location, now: Timestamp) -> Result<Connection> {
-    location.require_database()?;
-    schema::migrate(location, now)?;
-    open_alone(&location.database())
 }
 
 fn change_key(
@@ -181,9 +173,8 @@ fn change_key(
         fs::rename(&successor, retired_name(location, now))?;
     }
     let new = create(location, &successor)?;
-    let transaction = connection.transaction()?;
-    change(&transaction, &new)?;
-    transaction.commit()?;
+    // Only a database whose key is lost can still be in an older format here.
+    migrations::migrate(connection, None, |connection| change(connection, &new))?;
     let retired = promote(location, now)?;
     crate::store::scrub(connection)
         .context("the key was changed, but the file may keep traces that the old one opens")?;

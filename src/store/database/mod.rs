@@ -1,8 +1,9 @@
-//! The database file itself: connections, the writer, migrations, backups and keys.
+//! The database file itself: connections, the writer, upgrades, backups and keys.
 
 pub mod backup;
 pub(super) mod db;
 pub mod keys;
 pub(super) mod location;
-pub mod schema;
+pub(super) mod sealed;
+pub(super) mod upgrade;
 pub(super) mod writer;

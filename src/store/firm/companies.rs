@@ -6,12 +6,10 @@ use rusqlite::params;
 use serde_json::Value;
 
 use super::server_settings;
-use crate::store::{CompanyId, Db, RowExt, Sealed, json};
+use crate::fiscal::scope::FormerScope;
+use crate::store::database::sealed::{ADAPTER_CACHE, COMPANY_HASH_KEY, COMPANY_SECRETS};
+use crate::store::{CompanyId, Db, RowExt, to_json};
 use crate::vault::{Hash, HashKey};
-
-const SECRETS: Sealed = Sealed("companies", "secrets_sealed");
-const HASH_KEY: Sealed = Sealed("companies", "hash_key_sealed");
-const MEMORY: Sealed = Sealed("provider_memory", "value_sealed");
 
 pub struct CompanyRow {
     pub id: CompanyId,
@@ -20,6 +18,7 @@ pub struct CompanyRow {
     pub settings: Value,
     pub secrets: Value,
     pub hash_key: HashKey,
+    pub former_scopes: Vec<FormerScope>,
 }
 
 /// Whose accounts a company's credentials open, as far as the APIs have told.
@@ -40,6 +39,19 @@ pub fn revisions(db: &Db) -> Result<Vec<(CompanyId, i64)>> {
     db.all("SELECT id, revision FROM companies ORDER BY name COLLATE NOCASE, id", [], |row| Ok(row.try_into()?))
 }
 
+pub fn revision(db: &Db, id: CompanyId) -> Result<Option<i64>> {
+    db.value("SELECT revision FROM companies WHERE id = ?1", [id])
+}
+
+pub fn slug(db: &Db, id: CompanyId) -> Result<String> {
+    db.value("SELECT slug FROM companies WHERE id = ?1", [id])?.context("no such company")
+}
+
+/// Null for a company that has none.
+pub fn secrets(db: &Db, id: CompanyId) -> Result<Value> {
+    Ok(db.unseal(COMPANY_SECRETS, id)?.unwrap_or_default())
+}
+
 pub fn id_of(db: &Db, slug: &str) -> Result<Option<CompanyId>> {
     db.value("SELECT id FROM companies WHERE slug = ?1", [slug])
 }
@@ -49,9 +61,10 @@ pub fn get(db: &Db, id: CompanyId) -> Result<CompanyRow> {
         Ok(CompanyRow {
             id,
             revision: row.get(0)?,
-            settings: row.json(1)?,
-            secrets: db.unseal(SECRETS, id)?.unwrap_or_default(),
-            hash_key: db.unseal(HASH_KEY, id)?.context("the company has no key for its hashes")?,
+            settings: row.stored(1)?,
+            secrets: secrets(db, id)?,
+            former_scopes: former_scopes(db, id)?,
+            hash_key: db.unseal(COMPANY_HASH_KEY, id)?.context("the company has no key for its hashes")?,
         })
     });
     row?.context("no such company")
@@ -63,30 +76,48 @@ pub fn save(db: &Db, slug: &str, name: &str, settings: &Value, secrets: &Value, 
     db.execute(
         "INSERT INTO companies (slug, name, revision, settings) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT (slug) DO UPDATE SET name = ?2, revision = ?3, settings = ?4",
-        params![slug, name, server_settings::raise_revision(db)?, json(settings)],
+        params![slug, name, server_settings::raise_revision(db)?, to_json(settings)],
     )?;
     let id = id_of(db, slug)?.context("the company was not saved")?;
-    db.seal(SECRETS, id, Some(secrets))?;
+    db.seal(COMPANY_SECRETS, id, secrets)?;
     if is_new {
         renew_hash_key(db, id)?;
     }
     db.execute(
         "INSERT INTO settings_history (company_id, at, actor, settings) SELECT ?1, ?2, ?3, ?4 WHERE ?4 IS NOT
          (SELECT settings FROM settings_history WHERE company_id = ?1 ORDER BY id DESC LIMIT 1)",
-        params![id, db.millis(), actor, json(settings)],
+        params![id, db.millis(), actor, to_json(settings)],
     )?;
     Ok(id)
 }
 
 pub(in crate::store) fn renew_hash_key(db: &Db, id: CompanyId) -> Result<()> {
-    db.seal(HASH_KEY, id, Some(&HashKey::generate()))
+    db.seal(COMPANY_HASH_KEY, id, &HashKey::generate())
 }
 
 /// Newest first.
 pub fn history(db: &Db, id: CompanyId, limit: u32) -> Result<Vec<SettingsChange>> {
     let sql = "SELECT at, actor, settings FROM settings_history WHERE company_id = ?1 ORDER BY id DESC LIMIT ?2";
     db.all(sql, params![id, limit], |row| {
-        Ok(SettingsChange { at: row.time(0)?, actor: row.get(1)?, settings: row.json(2)? })
+        Ok(SettingsChange { at: row.time(0)?, actor: row.get(1)?, settings: row.stored(2)? })
+    })
+}
+
+/// The start dates and exclusions that the company has had before its present settings.
+fn former_scopes(db: &Db, id: CompanyId) -> Result<Vec<FormerScope>> {
+    let sql = "
+        SELECT start_date, exclusions, was_in_use, max(until) AS until FROM (
+            SELECT settings ->> 'start_date' AS start_date, coalesce(settings -> 'exclusions', '[]') AS exclusions,
+                max(settings ->> 'active') OVER (ORDER BY id) AS was_in_use, lead(at) OVER (ORDER BY id) AS until
+            FROM settings_history WHERE company_id = ?1 AND json_valid(settings))
+        WHERE until IS NOT NULL GROUP BY start_date, exclusions, was_in_use";
+    db.all(sql, [id], |row| {
+        Ok(FormerScope {
+            start_date: row.parse("start_date")?,
+            exclusions: serde_json::from_value(row.stored("exclusions")?)?,
+            until: row.time("until")?,
+            was_in_use: row.get("was_in_use")?,
+        })
     })
 }
 
@@ -101,12 +132,12 @@ pub fn set_accounts(db: &Db, id: CompanyId, accounts: &Accounts) -> Result<()> {
 }
 
 pub fn recall(db: &Db, id: CompanyId, name: Hash) -> Result<Option<String>> {
-    let row = db.value("SELECT id FROM provider_memory WHERE company_id = ?1 AND name_hash = ?2", params![id, name])?;
-    row.map_or(Ok(None), |row: i64| db.unseal(MEMORY, row))
+    let row = db.value("SELECT id FROM adapter_cache WHERE company_id = ?1 AND name_hash = ?2", params![id, name])?;
+    row.map_or(Ok(None), |row: i64| db.unseal(ADAPTER_CACHE, row))
 }
 
 pub fn remember(db: &Db, id: CompanyId, name: Hash, value: &str) -> Result<()> {
     let row =
-        db.insert("INSERT OR REPLACE INTO provider_memory (company_id, name_hash) VALUES (?1, ?2)", params![id, name])?;
-    db.seal(MEMORY, row, Some(value))
+        db.insert("INSERT OR REPLACE INTO adapter_cache (company_id, name_hash) VALUES (?1, ?2)", params![id, name])?;
+    db.seal(ADAPTER_CACHE, row, &value.to_owned())
 }

@@ -9,28 +9,22 @@ use crate::store::{CompanyId, Db, SaleId};
 /// The sales not yet issued that rest on something sealed: a person's request, decision or correction of the buyer.
 pub fn decided_sales(db: &Db, company: CompanyId) -> Result<Vec<SaleId>> {
     let sql = "SELECT id FROM sales s WHERE company_id = ?1 AND (request_sealed IS NOT NULL
-        OR state IN ('pending', 'draft', 'review') AND (decisions_sealed IS NOT NULL OR customer IN
+        OR status IN ('pending', 'draft', 'review') AND (decisions_sealed IS NOT NULL OR customer IN
             (SELECT customer FROM buyer_corrections WHERE company_id = ?1 AND correction_sealed IS NOT NULL)))";
     db.all(sql, [company], |row| Ok(row.get(0)?))
-}
-
-/// Takes back the approvals of credit notes that are not issued yet, so that a person gives them again.
-pub fn withdraw_approvals(db: &Db, company: CompanyId) -> Result<()> {
-    let sql =
-        "UPDATE refunds SET credit = 'proposed', version = version + 1 WHERE company_id = ?1 AND credit = 'approved'";
-    db.execute(sql, [company]).map(drop)
 }
 
 /// Removes tokens, corrections and decisions, and the hashes of buyers' data with the key that made them.
 pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
     for sql in [
-        "DELETE FROM provider_memory WHERE company_id = ?1",
+        "DELETE FROM adapter_cache WHERE company_id = ?1",
         "DELETE FROM buyer_corrections WHERE company_id = ?1",
         "UPDATE client_references SET reference_hash = NULL, reference_sealed = NULL WHERE company_id = ?1",
         "DELETE FROM problems WHERE company_id = ?1",
         "UPDATE sales SET tax_id_hash = NULL, email_hash = NULL, decisions_sealed = NULL, request_sealed = NULL
          WHERE company_id = ?1",
-        "UPDATE documents SET buyer_hash = NULL WHERE company_id = ?1 AND buyer_hash IS NOT NULL",
+        "UPDATE documents SET buyer_hash = NULL, correction_sealed = NULL
+         WHERE company_id = ?1 AND (buyer_hash IS NOT NULL OR correction_sealed IS NOT NULL)",
         "UPDATE subscriptions SET private_sealed = NULL WHERE company_id = ?1",
     ] {
         db.execute(sql, params![company])?;

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::fiscal::rehearsal::Tally;
-use crate::store::{CompanyId, Db, RowExt, json};
+use crate::store::{CompanyId, Db, RowExt, to_json};
 use crate::words::Args;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Rehearsal {
     /// Rises with each rehearsal of the company.
     pub number: u32,
@@ -24,7 +24,7 @@ pub struct Rehearsal {
     pub tally: Tally,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     /// With the id after which the next page starts.
@@ -45,7 +45,7 @@ impl Rehearsal {
 }
 
 pub fn get(db: &Db, company: CompanyId) -> Result<Option<Rehearsal>> {
-    db.first("SELECT rehearsal FROM rehearsals WHERE company_id = ?1", [company], |row| row.json(0))
+    db.first("SELECT rehearsal FROM rehearsals WHERE company_id = ?1", [company], |row| row.stored(0))
 }
 
 /// One that has ended keeps no items.
@@ -53,7 +53,7 @@ pub fn save(db: &Db, company: CompanyId, rehearsal: &Rehearsal) -> Result<()> {
     if !rehearsal.is_running() {
         db.execute("DELETE FROM rehearsal_items WHERE company_id = ?1", [company])?;
     }
-    db.execute("INSERT OR REPLACE INTO rehearsals VALUES (?1, ?2)", params![company, json(rehearsal)]).map(drop)
+    db.execute("INSERT OR REPLACE INTO rehearsals VALUES (?1, ?2)", params![company, to_json(rehearsal)]).map(drop)
 }
 
 /// Adds an invoice or a payment, unless it is there already.

@@ -1,25 +1,25 @@
 //! Sealed settings of the server as a whole, by name.
 
 use anyhow::Result;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use crate::store::{Db, Sealed};
-
-const VALUE: Sealed = Sealed("server_settings", "value_sealed");
+use crate::store::Db;
+use crate::store::Stored;
+use crate::store::database::sealed::SERVER_SETTING;
 
 pub(in crate::store) fn id_of(db: &Db, name: &str) -> Result<Option<i64>> {
     db.value("SELECT id FROM server_settings WHERE name = ?1 AND value_sealed IS NOT NULL", [name])
 }
 
-pub fn get<T: DeserializeOwned>(db: &Db, name: &str) -> Result<Option<T>> {
-    id_of(db, name)?.map_or(Ok(None), |id| db.unseal(VALUE, id))
+pub fn get<T: Stored>(db: &Db, name: &str) -> Result<Option<T>> {
+    id_of(db, name)?.map_or(Ok(None), |id| db.unseal(SERVER_SETTING, id))
 }
 
 /// `None` removes it.
-pub fn set<T: Serialize>(db: &Db, name: &str, value: Option<&T>) -> Result<()> {
+pub fn set<T: Stored>(db: &Db, name: &str, value: Option<&T>) -> Result<()> {
     let id = db.insert("INSERT OR REPLACE INTO server_settings (name) VALUES (?1)", [name])?;
-    db.seal(VALUE, id, value)?;
+    if let Some(value) = value {
+        db.seal(SERVER_SETTING, id, value)?;
+    }
     raise_revision(db).map(drop)
 }
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use rusqlite::params;
 use sha2::{Digest, Sha256};
 
+use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::{CompanyId, Db};
 
@@ -17,18 +18,19 @@ pub fn was_done(db: &Db, company: CompanyId, action: &str) -> Result<bool> {
 }
 
 pub fn latest_live_sale(db: &Db, company: CompanyId) -> Result<Option<SaleRow>> {
-    let sql = format!("{} WHERE s.company_id = ?1 AND s.live ORDER BY s.paid_at DESC LIMIT 1", sales::SELECT);
+    let sql = format!("{} WHERE s.company_id = ?1 AND s.live ORDER BY s.arose_at DESC LIMIT 1", sales::SELECT);
     db.first(&sql, [company], sales::from_row)
 }
 
-/// Takes the refunds and findings of the company's test-mode sales out of the queue.
-pub fn dismiss_test_items(db: &Db, company: CompanyId) -> Result<()> {
-    let of_test_sale = "sale_id IN (SELECT id FROM sales WHERE company_id = ?1 AND NOT live)";
-    db.execute(
-        &format!("UPDATE refunds SET credit = 'dismissed' WHERE credit <> 'issued' AND {of_test_sale}"),
-        [company],
-    )?;
-    db.execute(&format!("DELETE FROM findings WHERE {of_test_sale}"), [company]).map(drop)
+const OF_TEST_SALE: &str = "sale_id IN (SELECT id FROM sales WHERE company_id = ?1 AND NOT live)";
+
+pub fn refunds_of_test_sales(db: &Db, company: CompanyId) -> Result<Vec<RefundRow>> {
+    refunds::select(db, OF_TEST_SALE, [company])
+}
+
+pub fn close_findings_of_test_sales(db: &Db, company: CompanyId) -> Result<()> {
+    db.execute(&format!("DELETE FROM findings WHERE {OF_TEST_SALE}"), [company])?;
+    Ok(())
 }
 
 pub fn name_account(db: &Db, account: &str, name: Option<&str>) -> Result<()> {

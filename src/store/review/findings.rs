@@ -5,10 +5,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::params;
 
-use crate::store::{CompanyId, Db, FindingId, RowExt, SaleId, Sealed, json, sql_text_enum};
+use crate::store::database::sealed::FINDING_NOTE;
+use crate::store::{CompanyId, Db, FindingId, RowExt, SaleId, sql_text_enum, to_json};
 use crate::words::Args;
-
-const NOTE: Sealed = Sealed("findings", "note_sealed");
 
 sql_text_enum! {
     /// Each has the messages `finding-{kind}` (filled from its arguments), `…-title` and `…-advice`.
@@ -40,6 +39,10 @@ sql_text_enum! {
         WebhookSilent,
         WebhookRefused,
         SeriesUnusable,
+        SettingsUnreadable,
+        RequestTooLate,
+        ReceiptCancelled,
+        DocumentDuplicated,
     }
 }
 
@@ -78,7 +81,7 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
             subject: row.get(3)?,
             sale_id: row.get(4)?,
             day: row.parse(5)?,
-            args: row.json(6)?,
+            args: row.stored(6)?,
             opened_at: row.time(7)?,
             explained_by: row.get(8)?,
         })
@@ -91,7 +94,7 @@ pub fn open(db: &Db, finding: &NewFinding) -> Result<()> {
     db.execute(
         "INSERT INTO findings (company_id, kind, subject, sale_id, day, args, opened_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
          ON CONFLICT DO UPDATE SET sale_id = ?4, day = ?5, args = ?6, explained_by = NULL WHERE args <> ?6",
-        params![company_id, kind, subject, sale_id, day.to_string(), json(args), db.millis()],
+        params![company_id, kind, subject, sale_id, day.to_string(), to_json(args), db.millis()],
     )
     .map(drop)
 }
@@ -99,6 +102,17 @@ pub fn open(db: &Db, finding: &NewFinding) -> Result<()> {
 pub fn close(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Result<()> {
     let sql = "DELETE FROM findings WHERE company_id = ?1 AND kind = ?2 AND subject = ?3";
     db.execute(sql, params![company, kind, subject]).map(drop)
+}
+
+pub fn close_of_sale(db: &Db, sale: SaleId, kind: FindingKind) -> Result<()> {
+    db.execute("DELETE FROM findings WHERE sale_id = ?1 AND kind = ?2", params![sale, kind])?;
+    Ok(())
+}
+
+/// Closes every finding about the sale's document with this id at the provider.
+pub fn close_about_document(db: &Db, sale: SaleId, provider_id: &str) -> Result<()> {
+    db.execute("DELETE FROM findings WHERE sale_id = ?1 AND subject = ?2", params![sale, provider_id])?;
+    Ok(())
 }
 
 /// Opens the finding while it `holds`, and closes it once it does not.
@@ -128,7 +142,7 @@ pub fn find(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Re
 pub fn close_settled(db: &Db, sale: SaleId) -> Result<()> {
     db.execute(
         "DELETE FROM findings AS f WHERE sale_id = ?1
-         AND kind IN ('document_changed', 'document_missing', 'credit_without_refund')
+         AND kind IN ('document_changed', 'document_missing', 'credit_without_refund', 'receipt_cancelled')
          AND EXISTS (SELECT 1 FROM documents WHERE sale_id = ?1 AND provider_id = f.subject AND kind <> 'RC'
             AND (replaced OR step = 'cancelled' OR (f.kind = 'credit_without_refund' AND refund_id IS NOT NULL)))",
         [sale],
@@ -149,9 +163,9 @@ pub fn unexplained(db: &Db, company: CompanyId) -> Result<Vec<Finding>> {
 pub fn explain(db: &Db, id: FindingId, actor: &str, note: &str) -> Result<()> {
     db.value::<i64>("UPDATE findings SET explained_by = ?2 WHERE id = ?1 RETURNING id", params![id, actor])?
         .context("no such finding")?;
-    db.seal(NOTE, id, Some(note))
+    db.seal(FINDING_NOTE, id, &note.to_owned())
 }
 
 pub fn note(db: &Db, id: FindingId) -> Result<Option<String>> {
-    db.unseal(NOTE, id)
+    db.unseal(FINDING_NOTE, id)
 }

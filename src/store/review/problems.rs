@@ -4,9 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use crate::store::{CompanyId, Db, RowExt, Sealed, sql_text_enum};
-
-const DETAIL: Sealed = Sealed("problems", "detail_sealed");
+use crate::store::database::sealed::PROBLEM_DETAIL;
+use crate::store::{CompanyId, Db, RowExt, sql_text_enum};
 
 sql_text_enum! {
     pub enum ProblemCode {
@@ -33,7 +32,7 @@ pub fn raise(db: &Db, company: CompanyId, code: ProblemCode, job_kind: Option<&s
          ON CONFLICT DO UPDATE SET since = since RETURNING id",
         params![company, code, job_kind.unwrap_or_default(), db.millis()],
     )?;
-    db.seal(DETAIL, id.unwrap_or_default(), Some(detail))
+    db.seal(PROBLEM_DETAIL, id.unwrap_or_default(), &detail.to_owned())
 }
 
 pub fn clear(db: &Db, company: CompanyId, code: ProblemCode, job_kind: &str) -> Result<()> {
@@ -55,5 +54,5 @@ pub fn of_company(db: &Db, company: CompanyId) -> Result<Vec<ProblemCode>> {
 
 /// The service's own words.
 pub fn detail(db: &Db, id: i64) -> Result<Option<String>> {
-    db.unseal(DETAIL, id)
+    db.unseal(PROBLEM_DETAIL, id)
 }

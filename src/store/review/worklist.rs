@@ -9,9 +9,10 @@ use rusqlite::params;
 
 use super::findings::{self, Finding, FindingKind};
 use super::problems::{self, ProblemCode};
+use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::fiscal::{Cents, lisbon};
-use crate::store::billing::refunds::{self, Credit, RefundRow};
-use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::refunds::{self, RefundRow};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::{CompanyId, Db, RowExt};
 use crate::words::{Args, Language};
 
@@ -20,9 +21,9 @@ pub enum Topic {
     Problem(ProblemCode),
     /// Sales in review, by `Reason::cause`.
     Review(String),
-    /// Sales still pending, or in draft, after the day of their payment.
-    Late(SaleState),
-    Credit(Credit),
+    /// Sales still pending, or in draft, after the day of their tax point.
+    Late(SaleStatus),
+    Credit(CreditStatus),
     Finding(FindingKind),
 }
 
@@ -49,7 +50,7 @@ impl Topic {
         match self {
             Self::Problem(code) => format!("problem-{code}"),
             Self::Review(cause) => format!("reason-{}", cause.split(':').next().unwrap_or_default()),
-            Self::Late(state) => format!("late-{state}"),
+            Self::Late(status) => format!("late-{status}"),
             Self::Credit(credit) => format!("credits-{credit}"),
             Self::Finding(kind) => format!("finding-{kind}"),
         }
@@ -70,7 +71,7 @@ impl fmt::Display for Topic {
         match self {
             Self::Problem(code) => write!(formatter, "problem:{code}"),
             Self::Review(cause) => write!(formatter, "review:{cause}"),
-            Self::Late(state) => write!(formatter, "late:{state}"),
+            Self::Late(status) => write!(formatter, "late:{status}"),
             Self::Credit(credit) => write!(formatter, "credit:{credit}"),
             Self::Finding(kind) => write!(formatter, "finding:{kind}"),
         }
@@ -84,7 +85,7 @@ impl FromStr for Topic {
         match text.split_once(':') {
             Some(("problem", code)) => code.parse().map(Self::Problem),
             Some(("review", cause)) => Ok(Self::Review(cause.to_owned())),
-            Some(("late", state)) => state.parse().map(Self::Late),
+            Some(("late", status)) => status.parse().map(Self::Late),
             Some(("credit", credit)) => credit.parse().map(Self::Credit),
             Some(("finding", kind)) => kind.parse().map(Self::Finding),
             _ => Err(strum::ParseError::VariantNotFound),
@@ -108,13 +109,13 @@ pub fn groups(db: &Db) -> Result<Vec<Group>> {
         Ok(())
     };
     db.each(
-        "SELECT company_id, count(*), sum(iif(currency = 'eur', total, 0)), min(paid_on), state, cause
-         FROM sales INDEXED BY sales_open WHERE state IN ('pending', 'draft', 'review') AND (state = 'review' OR paid_on < ?1)
-         GROUP BY company_id, state, cause",
+        "SELECT company_id, count(*), sum(iif(currency = 'eur', total, 0)), min(tax_point), status, cause
+         FROM sales INDEXED BY sales_open WHERE status IN ('pending', 'draft', 'review') AND (status = 'review' OR tax_point < ?1)
+         GROUP BY company_id, status, cause",
         [day(db.now).to_string()],
         |row| match row.parse(4)? {
-            SaleState::Review => add(row, Topic::Review(row.get(5)?), row.parse(3)?),
-            state => add(row, Topic::Late(state), row.parse(3)?),
+            SaleStatus::Review => add(row, Topic::Review(row.get(5)?), row.parse(3)?),
+            status => add(row, Topic::Late(status), row.parse(3)?),
         },
     )?;
     // An approved credit note needs nobody, unless it is still not issued a day later.
@@ -130,27 +131,27 @@ pub fn groups(db: &Db) -> Result<Vec<Group>> {
         [],
         |row| add(row, Topic::Finding(row.parse(4)?), row.parse(3)?),
     )?;
-    groups.retain(|group| group.topic != Topic::Credit(Credit::Approved) || group.oldest < day(db.now));
+    groups.retain(|group| group.topic != Topic::Credit(CreditStatus::Approved) || group.oldest < day(db.now));
     groups.sort_by_key(|group| (!matches!(group.topic, Topic::Problem(_)), !group.topic.has_deadline(), group.oldest));
     Ok(groups)
 }
 
 /// The sales of a `Review` or `Late` group, oldest first.
 pub fn sales(db: &Db, company: CompanyId, topic: &Topic, limit: i64) -> Result<Vec<SaleRow>> {
-    let (state, cause, before) = match topic {
-        Topic::Review(cause) => (SaleState::Review, cause.as_str(), Date::MAX),
-        Topic::Late(state) => (*state, "", lisbon().to_datetime(db.now).date()),
+    let (status, cause, before) = match topic {
+        Topic::Review(cause) => (SaleStatus::Review, cause.as_str(), Date::MAX),
+        Topic::Late(status) => (*status, "", lisbon().to_datetime(db.now).date()),
         _ => return Ok(Vec::new()),
     };
     let sql = format!(
-        "{} INDEXED BY sales_open WHERE s.state IN ('pending', 'draft', 'review') AND s.state = ?2 AND s.cause = ?3
-         AND s.company_id = ?1 AND s.paid_on < ?4 ORDER BY s.paid_on LIMIT ?5",
+        "{} INDEXED BY sales_open WHERE s.status IN ('pending', 'draft', 'review') AND s.status = ?2 AND s.cause = ?3
+         AND s.company_id = ?1 AND s.tax_point < ?4 ORDER BY s.tax_point LIMIT ?5",
         sales::SELECT
     );
-    db.all(&sql, params![company, state, cause, before.to_string(), limit], sales::from_row)
+    db.all(&sql, params![company, status, cause, before.to_string(), limit], sales::from_row)
 }
 
-pub fn refunds(db: &Db, company: CompanyId, credit: Credit, limit: i64) -> Result<Vec<RefundRow>> {
+pub fn refunds(db: &Db, company: CompanyId, credit: CreditStatus, limit: i64) -> Result<Vec<RefundRow>> {
     let condition = "credit IN ('proposed', 'approved', 'review') AND credit = ?2 AND company_id = ?1 ORDER BY +created_at LIMIT ?3";
     refunds::select(db, condition, params![company, credit, limit])
 }
@@ -163,9 +164,9 @@ pub fn findings(db: &Db, company: CompanyId, kind: FindingKind, limit: i64) -> R
     )
 }
 
-/// How many of these companies' sales still lack their document, and were paid before `day`.
-pub fn count_paid_before(db: &Db, companies: &[CompanyId], day: Date) -> Result<i64> {
-    let sql = "SELECT count(*) FROM sales INDEXED BY sales_open WHERE state IN ('pending', 'draft', 'review')
-               AND paid_on < ?2 AND +company_id IN (SELECT value FROM json_each(?1))";
-    Ok(db.value(sql, [crate::store::json(companies), day.to_string()])?.unwrap_or(0))
+/// How many of these companies' sales still lack their document, and have a tax point before `day`.
+pub fn count_due_before(db: &Db, companies: &[CompanyId], day: Date) -> Result<i64> {
+    let sql = "SELECT count(*) FROM sales INDEXED BY sales_open WHERE status IN ('pending', 'draft', 'review')
+               AND tax_point < ?2 AND +company_id IN (SELECT value FROM json_each(?1))";
+    Ok(db.value(sql, [crate::store::json_array(companies), day.to_string()])?.unwrap_or(0))
 }

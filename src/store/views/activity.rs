@@ -35,8 +35,8 @@ pub fn by_day<const DAYS: usize>(db: &Db, first: Date) -> Result<HashMap<Company
 /// The pending sales that were paid on or after `since`.
 pub fn waiting(db: &Db, company: CompanyId, since: Date) -> Result<Volume> {
     let sql = "SELECT count(*), coalesce(sum(iif(currency = 'eur', total, 0)), 0) FROM sales INDEXED BY sales_open
-               WHERE state IN ('pending', 'draft', 'review') AND state = 'pending' AND cause = ''
-               AND company_id = ?1 AND paid_on >= ?2";
+               WHERE status IN ('pending', 'draft', 'review') AND status = 'pending' AND cause = ''
+               AND company_id = ?1 AND tax_point >= ?2";
     let volume = |row: &rusqlite::Row| Ok(Volume { sales: row.get(0)?, euros: row.get(1)? });
     Ok(db.first(sql, params![company, since.to_string()], volume)?.unwrap_or_default())
 }

@@ -6,25 +6,26 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{ToSql, params};
 
+use crate::fiscal::lifecycle::SaleStatus;
 use crate::store::billing::events::{self, EventRow};
-use crate::store::billing::sales::{self, SaleRow, SaleState};
-use crate::store::{CompanyId, Db, SaleId, json};
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::{CompanyId, Db, SaleId, json_array};
 use crate::vault::Hash;
 
-/// A sale's place in the list: its time of payment in milliseconds, and its id.
+/// A sale's place in the list: the time that it arose in milliseconds, and its id.
 pub type Place = (i64, SaleId);
 
 #[derive(Clone)]
 pub struct SaleFilter {
     /// `None` for every company.
     pub companies: Option<Vec<CompanyId>>,
-    pub state: Option<SaleState>,
+    pub status: Option<SaleStatus>,
     pub since: Timestamp,
     pub before: Place,
 }
 
 pub fn place(sale: &SaleRow) -> Place {
-    (sale.paid_at.as_millisecond(), sale.id)
+    (sale.arose_at.as_millisecond(), sale.id)
 }
 
 /// Newest first.
@@ -32,18 +33,18 @@ pub fn sales(db: &Db, filter: &SaleFilter, limit: usize) -> Result<Vec<SaleRow>>
     let (since, (time, id)) = (filter.since.as_millisecond(), filter.before);
     let newest = |index: &str, condition: &str, companies: &dyn ToSql| {
         let sql = format!(
-            "SELECT paid_at, id FROM sales INDEXED BY {index} WHERE {condition} AND (?2 IS NULL OR state = ?2)
-             AND paid_at >= ?3 AND paid_at <= ?4 AND (paid_at < ?4 OR id < ?5) ORDER BY paid_at DESC, id DESC LIMIT ?6"
+            "SELECT arose_at, id FROM sales INDEXED BY {index} WHERE {condition} AND (?2 IS NULL OR status = ?2)
+             AND arose_at >= ?3 AND arose_at <= ?4 AND (arose_at < ?4 OR id < ?5) ORDER BY arose_at DESC, id DESC LIMIT ?6"
         );
-        db.all(&sql, params![companies, filter.state, since, time, id, limit as i64], |row| Ok(Place::try_from(row)?))
+        db.all(&sql, params![companies, filter.status, since, time, id, limit as i64], |row| Ok(Place::try_from(row)?))
     };
     let among = "(?1 IS NULL OR company_id IN (SELECT value FROM json_each(?1)))";
-    let listed = filter.companies.as_ref().map(json);
-    let mut places = match (filter.state, &filter.companies) {
-        (Some(SaleState::Skipped), _) => newest("sales_skipped", &format!("state = 'skipped' AND {among}"), &listed)?,
-        (Some(SaleState::Pending | SaleState::Draft | SaleState::Review), _) => newest(
+    let listed = filter.companies.as_deref().map(json_array);
+    let mut places = match (filter.status, &filter.companies) {
+        (Some(SaleStatus::Skipped), _) => newest("sales_skipped", &format!("status = 'skipped' AND {among}"), &listed)?,
+        (Some(SaleStatus::Pending | SaleStatus::Draft | SaleStatus::Review), _) => newest(
             "sales_open",
-            &format!("state IN ('pending', 'draft', 'review') AND state = ?2 AND {among}"),
+            &format!("status IN ('pending', 'draft', 'review') AND status = ?2 AND {among}"),
             &listed,
         )?,
         (_, None) => newest("sales_by_time", among, &listed)?,
@@ -75,7 +76,7 @@ pub fn by_document_number(db: &Db, number: &str) -> Result<Vec<SaleId>> {
 /// By the hash of a buyer's tax id or e-mail address, which belongs to one company.
 pub fn by_buyer(db: &Db, hash: Hash, limit: usize) -> Result<Vec<Place>> {
     let of = |column| {
-        let sql = format!("SELECT paid_at, id FROM sales WHERE {column} = ?1 ORDER BY paid_at DESC LIMIT ?2");
+        let sql = format!("SELECT arose_at, id FROM sales WHERE {column} = ?1 ORDER BY arose_at DESC LIMIT ?2");
         db.all(&sql, params![hash, limit as i64], |row| Ok(Place::try_from(row)?))
     };
     Ok([of("tax_id_hash")?, of("email_hash")?].concat())
@@ -96,5 +97,5 @@ pub fn events(db: &Db, companies: Option<&[CompanyId]>, before: i64, limit: usiz
     ids.sort_unstable_by_key(|&id| Reverse(id));
     ids.truncate(limit);
     let sql = format!("{} WHERE e.id IN (SELECT value FROM json_each(?1)) ORDER BY e.id DESC", events::SELECT);
-    db.all(&sql, [json(&ids)], events::from_row)
+    db.all(&sql, [json_array(&ids)], events::from_row)
 }

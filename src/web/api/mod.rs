@@ -43,7 +43,7 @@ struct Reply {
 
 impl Reply {
     fn json(status: StatusCode, value: &impl Serialize) -> Self {
-        let body = crate::store::json(value).into_bytes();
+        let body = serde_json::to_vec(value).expect("replies have text keys");
         Self { status, content_type: "application/json", file_name: None, body }
     }
 }

@@ -10,7 +10,7 @@ use crate::actions::report::SaleReport;
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 use crate::store::Db;
-use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 
 fn find(db: &Db, call: &Call, id: &str) -> Result<SaleRow> {
@@ -32,13 +32,15 @@ struct Choice {
 /// Of the invoice that stands for the payment, or of its document with the number given. Never of a draft.
 pub(super) fn pdf(call: &Call, id: &str) -> Result<Reply> {
     let wanted = call.query::<Choice>()?.number.map(|number| text::clean(&number));
-    let is_wanted = |document: &DocumentRow| match (&wanted, &document.number) {
-        (Some(wanted), Some(number)) => !document.is_open() && number.eq_ignore_ascii_case(wanted),
-        (wanted, _) => wanted.is_none() && document.is_live_invoice(),
-    };
     let documents = call.app.store.read(|db| documents::of_sale(db, find(db, call, id)?.id))?;
-    let document = documents.into_iter().find(is_wanted).ok_or(Refusal::DocumentNotIssued)?;
-    let body = actions::documents::pdf(call.app, &call.company, &document)?;
-    let name = document.number.unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let document = match wanted {
+        Some(wanted) => {
+            documents.iter().find(|row| row.step.number().is_some_and(|own| own.eq_ignore_ascii_case(&wanted)))
+        }
+        None => documents.standing_invoices().next(),
+    };
+    let document = document.ok_or(Refusal::DocumentNotIssued)?;
+    let body = actions::documents::pdf(call.app, &call.company, document)?;
+    let name = document.name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     Ok(Reply { status: StatusCode::OK, content_type: "application/pdf", file_name: Some(format!("{name}.pdf")), body })
 }

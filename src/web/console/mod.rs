@@ -21,6 +21,7 @@ mod format;
 mod gate;
 mod layout;
 mod mail;
+mod outside;
 mod people;
 mod queue;
 mod reply;

@@ -10,29 +10,30 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
+use self::unknown_documents::Examined;
 use super::Run;
 use super::runner::MAX_ATTEMPTS;
-use super::sweep::{mark_unverified_on_error, progress};
+use super::sweep::mark_unverified_on_error;
 use crate::app::Company;
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Catalog, DocumentKind, DocumentState};
 use crate::queue::{Next, jobs};
 use crate::store::billing::documents;
+use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::closing::{closings, compared};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
-use crate::store::{Db, json};
+use crate::store::{Db, stored_struct};
 use crate::words;
+use crate::work::JobResult;
 
 const OPEN_MONTH_EVERY: Duration = Duration::from_secs(6 * 3600);
 const OLDER_MONTH_EVERY: Duration = Duration::from_secs(14 * 24 * 3600);
 /// Further back, a month is read again only when a person asks.
 const MONTHS_WATCHED: i32 = 12;
 
-#[derive(Serialize, Deserialize)]
 struct Pass {
     month: Month,
     account: String,
@@ -41,8 +42,10 @@ struct Pass {
     page: Option<u32>,
 }
 
-pub(super) fn run(run: Run) -> Result<Next> {
-    let under_way = progress::<Pass>(run);
+stored_struct!(PassV1 for Pass { month: Month, account: String, started_at: Timestamp, page: Option<u32> });
+
+pub(super) fn run(run: Run) -> JobResult<Next> {
+    let under_way = run.progress::<Pass>();
     let month = under_way.as_ref().map(|pass| pass.month);
     let Some(month) = month.map_or_else(|| run.read(|db| due_month(db, run.company)), |it| Ok(Some(it)))? else {
         return Ok(Next::Done);
@@ -78,7 +81,7 @@ fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
     Ok(due.or(failed))
 }
 
-fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
+fn step(run: Run, month: Month, under_way: Option<Pass>) -> JobResult<Next> {
     let Run { app, company, .. } = run;
     let catalog = company.catalog()?;
     let pass = match under_way.filter(|pass| pass.account == catalog.account) {
@@ -91,8 +94,11 @@ fn step(run: Run, month: Month, under_way: Option<Pass>) -> Result<Next> {
         match run.read(|db| documents::at_provider(db, &catalog.account, &id))? {
             Some(row) if row.company_id == company.id => ours::examine(run, &row)?,
             Some(_) => run.write(|db| unknown_documents::dismiss(db, company, &id))?,
-            None if unknown_documents::examine(run, &catalog, &id, kind)? => {}
-            None => return Ok(Next::Again(run.next_look(pass.started_at))),
+            None => {
+                if unknown_documents::examine(run, &catalog, &id, kind)? == Examined::TooEarly {
+                    return Ok(Next::Again(run.next_look(pass.started_at)));
+                }
+            }
         }
         run.write(|db| compared::settle(db, company.id, &id))?;
     } else {
@@ -113,28 +119,24 @@ fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
         }
     }
     let pass = Pass { month, account: catalog.account.clone(), started_at: db.now, page: Some(1) };
-    jobs::save_progress(db, run.job, Some(&json(&pass))).map(|()| pass)
+    run.save_progress(db, Some(&pass))?;
+    Ok(pass)
 }
 
-fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
+fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> JobResult<()> {
     let company = run.company;
     let page = company.provider()?.list(pass.month.first_day(), pass.month.last_day(), number)?;
     run.write(|db| {
         for document in page.documents.iter().filter(|document| document.kind != DocumentKind::RC) {
             if let Some(series) = document.series.as_ref().filter(|_| document.state != DocumentState::Draft) {
-                let row = documents::DocumentRow {
-                    company_id: company.id,
-                    account: catalog.account.clone(),
-                    series: series.clone(),
-                    kind: document.kind,
-                    ..Default::default()
-                };
-                documents::advance_series(db, &row, document.date)?;
+                let key =
+                    SeriesKey { company: company.id, account: &catalog.account, name: series, kind: document.kind };
+                series_dates::advance(db, &key, document.date)?;
             }
             match documents::at_provider(db, &catalog.account, &document.id)? {
                 Some(row) if row.company_id != company.id => {}
-                Some(row) if ours::agrees(&row, document) => {
-                    ours::conclude(db, &row, Some(document))?;
+                Some(row) if ours::is_confirmed(db, &row, document)? => {
+                    ours::conclude(db, row.id, Some(document))?;
                     compared::settle(db, company.id, &document.id)?;
                 }
                 Some(_) => compared::doubt(db, company.id, &document.id, document.kind)?,
@@ -144,8 +146,9 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> Result<()> {
         if !page.more {
             compared::doubt_unlisted(db, company.id, &pass.account, pass.month, pass.started_at)?;
         }
-        jobs::save_progress(db, run.job, Some(&json(&Pass { page: page.more.then_some(number + 1), ..pass })))
-    })
+        run.save_progress(db, Some(&Pass { page: page.more.then_some(number + 1), ..pass }))
+    })?;
+    Ok(())
 }
 
 fn finish(run: Run, pass: &Pass) -> Result<()> {
@@ -162,7 +165,7 @@ fn finish(run: Run, pass: &Pass) -> Result<()> {
         compared::clear(db, company.id)?;
         sync_cursors::complete(db, company.id, List::Documents(month), pass.started_at)?;
         closings::save_figures(db, company.id, month, &figures)?;
-        // The net under the flags that are raised as things happen.
+        // Fallback: flag a signed-off month whose figures changed unnoticed.
         let is_changed = closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures != figures);
         if is_changed && closings::flags(db, company.id, month)?.is_empty() {
             closings::flag(db, company.id, close::span(company, month).start, (&name, &name), "figures")?;

@@ -2,53 +2,77 @@
 
 use anyhow::Result;
 
-use crate::fiscal::{Document, DocumentKind, DocumentState, money};
-use crate::store::Db;
-use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::fiscal::lifecycle::DocumentStep;
+use crate::fiscal::{Document, DocumentKind, DocumentState, calendar, money};
+use crate::job_kind::JobKind;
+use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::{refunds, sales};
 use crate::store::review::findings::{self, FindingKind};
-use crate::words::{self, Args};
-use crate::work::issuing::record;
-use crate::work::{JobKind, Run};
+use crate::store::{Db, DocumentId};
+use crate::transitions::{document, hand_made};
+use crate::words::{Args, args};
+use crate::work::{JobResult, Run, issuing};
 
-pub(super) fn agrees(row: &DocumentRow, document: &Document) -> bool {
-    row.state() == Some(document.state)
-        && (row.kind, &row.number, row.total) == (document.kind, &document.number, document.total)
-        && (row.is_open() || (row.date, row.tax) == (document.date, document.tax))
+/// Whether the provider's list bears out the record, so that the document need not be read by its id.
+pub(super) fn is_confirmed(db: &Db, row: &DocumentRow, listed: &Document) -> Result<bool> {
+    // A deletion that kept failing is tried again.
+    if !agrees(row, listed) || matches!(row.step, DocumentStep::Deleting { .. }) {
+        return Ok(false);
+    }
+    if row.kind != DocumentKind::FT || row.is_open() {
+        return Ok(true);
+    }
+    // The list leaves receipts out, but says whether the invoice is paid.
+    let documents = documents::of_sale(db, row.sale_id)?;
+    let has_standing_receipt = documents.receipts_of(row.id).any(DocumentRow::stands);
+    if listed.state == DocumentState::Cancelled || listed.is_unpaid {
+        return Ok(!has_standing_receipt);
+    }
+    Ok(findings::find(db, row.company_id, FindingKind::ReceiptCancelled, &listed.id)?.is_none())
+}
+
+fn agrees(row: &DocumentRow, shown: &Document) -> bool {
+    let is_same_document = row.kind == shown.kind && row.step.number() == shown.number.as_deref();
+    // A draft's date and VAT may still change.
+    let has_same_details = row.is_open() || (row.date == shown.date && row.tax == shown.tax);
+    is_same_document && row.step.state() == Some(shown.state) && row.total == shown.total && has_same_details
 }
 
 /// For a document that the list did not confirm.
-pub(super) fn examine(run: Run, row: &DocumentRow) -> Result<()> {
+pub(super) fn examine(run: Run, row: &DocumentRow) -> JobResult<()> {
     if row.is_open() {
-        return run.write(|db| wake_its_job(db, row));
+        return Ok(run.write(|db| wake_its_job(db, row))?);
     }
-    let document = run.company.provider()?.read(row.kind, row.provider_id.as_deref().unwrap_or_default())?;
-    // A person may have acted on it meanwhile.
-    run.write(|db| conclude(db, &documents::get(db, row.id)?, document.as_ref()))
+    let Some(shown) = run.company.provider()?.read(row.kind, row.provider_id()?)? else {
+        return Ok(run.write(|db| conclude(db, row.id, None))?);
+    };
+    let receipts = issuing::receipts_to_compare(run, row, &shown)?;
+    run.write(|db| {
+        document::follow_provider(db, row.id, &shown)?;
+        hand_made::record_receipts(db, row.id, &receipts)?;
+        conclude(db, row.id, Some(&shown))
+    })?;
+    Ok(())
 }
 
 /// A draft is its job's to follow, whether it was finalised, changed or deleted.
 fn wake_its_job(db: &Db, row: &DocumentRow) -> Result<()> {
-    match row.refund_id.map(|id| refunds::get(db, id)).transpose()? {
-        Some(refund) => JobKind::Credit.wake(db, row.company_id, &refund.stripe.id, refund.stripe.created_at),
-        None => {
-            let sale = sales::get(db, row.sale_id)?;
-            JobKind::Issue.wake(db, row.company_id, &sale.stripe_id, sale.paid_at)
-        }
+    if let Some(refund) = row.refund_id {
+        let refund = refunds::get(db, refund)?;
+        return JobKind::Credit.wake(db, row.company_id, &refund.stripe.id, refund.stripe.created_at);
     }
+    let sale = sales::get(db, row.sale_id)?;
+    JobKind::Issue.wake(db, row.company_id, &sale.stripe_id, sale.arose_at)
 }
 
-/// Opens or closes each finding about an issued document. `None` is one that the provider no longer has.
-pub(super) fn conclude(db: &Db, row: &DocumentRow, document: Option<&Document>) -> Result<()> {
-    let is_cancelled = document.is_some_and(|document| document.state == DocumentState::Cancelled);
-    if row.step == Step::Final && is_cancelled {
-        record::cancelled(db, &mut row.clone())?;
-    }
-    let stands = row.step == Step::Final && !is_cancelled && !row.replaced;
-    let set = |kind, holds: bool, args| findings::set(db, stands && holds, &record::finding(row, kind, args));
-    set(FindingKind::DocumentMissing, document.is_none(), Args::new())?;
-    let changed = document.filter(|document| !agrees(row, document));
-    set(FindingKind::DocumentChanged, changed.is_some(), changed.map(shown).unwrap_or_default())?;
+/// Opens or closes each finding about an issued document. `None` is one that the provider does not show.
+pub(super) fn conclude(db: &Db, id: DocumentId, shown: Option<&Document>) -> Result<()> {
+    // A person may have undone its link meanwhile.
+    let Some(row) = documents::find(db, id)? else { return Ok(()) };
+    let set = |kind, holds: bool, args| findings::set(db, row.stands() && holds, &document::finding(&row, kind, args));
+    set(FindingKind::DocumentMissing, shown.is_none(), Args::new())?;
+    let changed = shown.filter(|shown| !agrees(&row, shown));
+    set(FindingKind::DocumentChanged, changed.is_some(), changed.map(finding_args).unwrap_or_default())?;
     if row.kind == DocumentKind::NC {
         set(FindingKind::CreditWithoutRefund, row.refund_id.is_none(), Args::new())?;
     }
@@ -56,14 +80,13 @@ pub(super) fn conclude(db: &Db, row: &DocumentRow, document: Option<&Document>) 
 }
 
 /// What the provider shows, as a finding's arguments.
-pub(super) fn shown(document: &Document) -> Args {
-    let euros = |cents| money::with_comma(money::major(cents, "eur"));
-    words::args([
-        ("document", &document.number.as_deref().unwrap_or(&document.id)),
-        ("number", &document.number.as_deref().unwrap_or("-")),
-        ("kind", &document.kind),
-        ("date", &crate::fiscal::calendar::portuguese(document.date)),
-        ("total", &euros(document.total)),
-        ("tax", &euros(document.tax)),
+pub(super) fn finding_args(shown: &Document) -> Args {
+    args([
+        ("document", &shown.number.as_deref().unwrap_or(&shown.id)),
+        ("number", &shown.number.as_deref().unwrap_or("-")),
+        ("kind", &shown.kind),
+        ("date", &calendar::portuguese(shown.date)),
+        ("total", &money::in_euros(shown.total)),
+        ("tax", &money::in_euros(shown.tax)),
     ])
 }

@@ -6,17 +6,20 @@ use anyhow::Result;
 
 use super::ours;
 use crate::app::Company;
+use crate::fiscal::lifecycle::{CreditState, DocumentStep, SaleStatus};
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState};
+use crate::job_kind::JobKind;
 use crate::provider::Deletion;
 use crate::queue::jobs;
 use crate::store::Db;
-use crate::store::billing::documents::{self, DocumentRow, Step};
-use crate::store::billing::refunds::{self, Credit, RefundRow};
-use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::refunds::{self, RefundRow};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::closing::{closings, compared};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
-use crate::work::{JobKind, Run, credit};
+use crate::transitions::hand_made;
+use crate::work::{JobResult, Run};
 
 const STRAY: FindingKind = FindingKind::DocumentWithoutPayment;
 const MOVEMENTS_ARE_FRESH_FOR: Duration = Duration::from_secs(25 * 3600);
@@ -28,34 +31,33 @@ enum Owner {
     Nobody,
 }
 
-/// The reference without the suffix that a replacement has.
-fn stripe_id(document: &Document) -> &str {
-    let suffixed = document.reference.rsplit_once('-').filter(|(_, suffix)| suffix.parse::<u32>().is_ok());
-    suffixed.map_or(&document.reference, |(id, _)| id)
-}
-
 fn owner(db: &Db, company: &Company, document: &Document) -> Result<Owner> {
     let owner = match document.kind {
-        DocumentKind::NC => refunds::find(db, company.id, stripe_id(document))?.map(Box::new).map(Owner::Refund),
-        _ => sales::find_by_any_id(db, company.id, stripe_id(document))?.map(Box::new).map(Owner::Sale),
+        DocumentKind::NC => {
+            refunds::find(db, company.id, sales::stripe_id_in(&document.reference))?.map(Box::new).map(Owner::Refund)
+        }
+        _ => sales::find_by_any_id(db, company.id, sales::stripe_id_in(&document.reference))?
+            .map(Box::new)
+            .map(Owner::Sale),
     };
     Ok(owner.unwrap_or(Owner::Nobody))
 }
 
-/// A draft whose sale or refund has another document, issued or under way.
+/// A draft whose sale or refund has another document, issued or ready to be.
 fn is_surplus(db: &Db, company: &Company, draft: &Document) -> Result<bool> {
-    let (sale, refund) = match owner(db, company, draft)? {
-        Owner::Sale(sale) => (Some(sale.id), None),
-        Owner::Refund(refund) => (refund.sale_id, Some(refund.id)),
-        Owner::Nobody => (None, None),
+    let sale = match owner(db, company, draft)? {
+        Owner::Sale(sale) => Some(sale.id),
+        Owner::Refund(refund) => refund.sale_id,
+        Owner::Nobody => None,
     };
-    let stands = |row: &DocumentRow| {
-        row.kind != DocumentKind::RC
-            && (row.kind.is_invoice(), row.refund_id) == (refund.is_none(), refund)
-            && matches!(row.step, Step::Drafted | Step::Final)
-            && !row.replaced
-    };
-    Ok(sale.map(|sale| documents::of_sale(db, sale)).transpose()?.iter().flatten().any(stands))
+    let Some(sale) = sale else { return Ok(false) };
+    let documents = documents::of_sale(db, sale)?;
+    let is_ready = |row: &DocumentRow| row.stands() || matches!(row.step, DocumentStep::Drafted { .. });
+    if draft.kind.is_invoice() {
+        return Ok(documents.current_invoices().any(is_ready));
+    }
+    let Some(refund) = refunds::find(db, company.id, sales::stripe_id_in(&draft.reference))? else { return Ok(false) };
+    Ok(documents.iter().any(|note| note.refund_id == Some(refund.id) && is_ready(note)))
 }
 
 /// Issued in the company's series since its start date, or anywhere under a reference of ours.
@@ -65,8 +67,8 @@ fn needs_a_payment(db: &Db, company: &Company, document: &Document) -> Result<bo
         document.series.as_ref().is_some_and(|name| policy.has_series(name)) && document.date >= policy.start_date;
     let is_for_a_sale = match owner(db, company, document)? {
         // Whatever else invoices a skipped sale may well quote Stripe's id too.
-        Owner::Sale(sale) => sale.state != SaleState::Skipped,
-        Owner::Refund(refund) => refund.credit != Credit::None,
+        Owner::Sale(sale) => sale.status() != SaleStatus::Skipped,
+        Owner::Refund(refund) => refund.credit != CreditState::NotDue,
         Owner::Nobody => false,
     };
     Ok(document.state == DocumentState::Final && (in_series || is_for_a_sale))
@@ -92,8 +94,14 @@ pub(super) fn dismiss(db: &Db, company: &Company, id: &str) -> Result<()> {
     findings::close(db, company.id, STRAY, id)
 }
 
-/// Returns false while it is too early to tell.
-pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind) -> Result<bool> {
+#[derive(PartialEq, Eq)]
+pub(super) enum Examined {
+    Settled,
+    /// Its payment may still be found.
+    TooEarly,
+}
+
+pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind) -> JobResult<Examined> {
     let (company, provider) = (run.company, run.company.provider()?);
     let mut found = provider.read(kind, id)?;
     if let Some(draft) = found.as_ref().filter(|document| document.state == DocumentState::Draft)
@@ -105,30 +113,41 @@ pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind)
         };
     }
     let Some(document) = found.filter(|document| document.state == DocumentState::Final) else {
-        return run.write(|db| dismiss(db, company, id)).map(|()| true);
+        run.write(|db| dismiss(db, company, id))?;
+        return Ok(Examined::Settled);
     };
     match run.read(|db| owner(db, company, &document))? {
         // Its job will adopt it or send it to review, and until then its month does not balance.
-        Owner::Sale(sale) if matches!(sale.state, SaleState::Pending | SaleState::Draft) => return Ok(true),
-        Owner::Refund(refund) if refund.credit == Credit::Approved => return Ok(true),
-        Owner::Nobody if run.read(|db| may_yet_be_found(db, run, stripe_id(&document)))? => return Ok(false),
+        Owner::Sale(sale) if matches!(sale.status(), SaleStatus::Pending | SaleStatus::Draft) => {
+            return Ok(Examined::Settled);
+        }
+        Owner::Refund(refund) if refund.credit == CreditState::Approved => return Ok(Examined::Settled),
+        Owner::Nobody if run.read(|db| may_yet_be_found(db, run, sales::stripe_id_in(&document.reference)))? => {
+            return Ok(Examined::TooEarly);
+        }
         _ => {}
     }
     if kind == DocumentKind::NC && record_with_its_invoice(run, catalog, &document)? {
-        return Ok(true);
+        return Ok(Examined::Settled);
     }
     run.write(|db| {
         if documents::at_provider(db, &catalog.account, id)?.is_some() || !needs_a_payment(db, company, &document)? {
             return dismiss(db, company, id);
         }
-        let args = ours::shown(&document);
+        let args = ours::finding_args(&document);
         if findings::find(db, company.id, STRAY, id)?.is_none() {
-            closings::flag(db, company.id, company.policy().start_of(document.date), (id, &args["document"]), "stray")?;
+            closings::flag(
+                db,
+                company.id,
+                company.policy().start_of(document.date),
+                (id, document.number.as_deref().unwrap_or(id)),
+                "stray",
+            )?;
         }
         let day = document.date;
         findings::open(db, &NewFinding { company_id: company.id, kind: STRAY, subject: id, sale_id: None, day, args })
     })?;
-    Ok(true)
+    Ok(Examined::Settled)
 }
 
 /// After a rollback, the provider can show a document of ours before the sweeps have found its payment again.
@@ -147,25 +166,29 @@ fn may_yet_be_found(db: &Db, run: Run, id: &str) -> Result<bool> {
 }
 
 /// Whether the credit note turned out to correct an invoice of ours.
-fn record_with_its_invoice(run: Run, catalog: &Catalog, note: &Document) -> Result<bool> {
+fn record_with_its_invoice(run: Run, catalog: &Catalog, note: &Document) -> JobResult<bool> {
     let (company, provider) = (run.company, run.company.provider()?);
     let candidates = run.read(|db| {
-        // Guessing is dear, so it is done once, and only for a note that would otherwise be flagged.
+        // Each candidate invoice costs API calls, so search once, and only for a note that would otherwise be flagged.
         let guess = needs_a_payment(db, company, note)? && findings::find(db, company.id, STRAY, &note.id)?.is_none();
         let buyer = note.buyer_tax_id.as_deref().and_then(|id| company.tax_id_hash(id));
         compared::possible_parents(db, (company.id, &catalog.account), note, buyer, guess)
     })?;
     for row in candidates {
-        let Some(invoice) = provider.read(row.kind, row.provider_id.as_deref().unwrap_or_default())? else { continue };
+        let Some(invoice) = provider.read(row.kind, row.provider_id()?)? else { continue };
         let notes = provider.credit_notes(&invoice)?;
-        if let Some(found) = notes.iter().find(|found| found.id == note.id) {
-            return run.write(|db| {
-                let (sale, found) = (sales::get(db, row.sale_id)?, std::slice::from_ref(found));
-                credit::record_credit_notes(db, company, catalog, &sale, &row, found)?;
-                let recorded = documents::at_provider(db, &catalog.account, &note.id)?;
-                recorded.map_or(Ok(()), |recorded| ours::conclude(db, &recorded, found.first())).map(|()| true)
-            });
-        }
+        let Some(found) = notes.into_iter().find(|found| found.id == note.id) else { continue };
+        run.write(|db| {
+            // A person may have undone the invoice's link meanwhile.
+            let Some(row) = documents::find(db, row.id)? else { return Ok(()) };
+            let sale = sales::get(db, row.sale_id)?;
+            hand_made::record_credit_notes(db, &sale, &row, std::slice::from_ref(&found), catalog, company.policy())?;
+            match documents::at_provider(db, &catalog.account, &note.id)? {
+                Some(recorded) => ours::conclude(db, recorded.id, Some(&found)),
+                None => Ok(()),
+            }
+        })?;
+        return Ok(true);
     }
     Ok(false)
 }

@@ -3,102 +3,150 @@
 use anyhow::Result;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Steps, mismatch, record};
-use crate::fiscal::{Document, DocumentKind, DocumentState, Plan, agreement};
+use super::{Intent, Issuer, Subject, buyer_mismatch};
+use crate::fiscal::agreement::{self, Mismatch};
+use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
+use crate::fiscal::{Document, DocumentKind, DocumentState, Reason};
 use crate::provider::{Deletion, Search};
 use crate::store::Db;
-use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
 use crate::store::billing::sales;
-use crate::work::Run;
+use crate::store::billing::timeline::TimelineEvent;
+use crate::transitions::document;
+use crate::work::JobResult;
 
 /// Where and since when a sale or a refund may have been issued, beside under its own reference.
-pub(in crate::work) struct Trail {
+pub(in crate::work) struct LookupScope {
     /// The ids of other sales that have had one of its payments.
     pub other_sales: Vec<String>,
     /// When the earliest of its payments, or the refund, was made.
     pub arose_at: Timestamp,
 }
 
-impl Trail {
+#[derive(Default)]
+pub(super) struct Found {
+    /// The final and cancelled documents, each read by its id.
+    pub issued: Vec<Document>,
+    pub deleted_a_draft: bool,
+}
+
+impl LookupScope {
     pub fn since(arose_at: Timestamp) -> Self {
         Self { other_sales: Vec::new(), arose_at }
     }
 }
 
-impl Steps<'_> {
-    /// The search lags. After a write of unknown outcome, and after a start, which may follow a rollback,
-    /// it must be given time to catch up. No wake-up shortens this.
-    pub fn lag(&self, unsure: Option<&DocumentRow>, arose_at: Timestamp) -> Result<Option<Timestamp>> {
-        let Run { app, .. } = self.run;
-        let mut until = (arose_at <= app.started_at).then(|| app.started_at + app.config.recovery_wait);
-        if let Some(row) = unsure {
-            let look_after = row.look_after.unwrap_or_else(|| app.now() + app.config.recovery_wait);
-            if row.look_after.is_none() {
-                self.run.write(|db| {
-                    documents::save(db, &mut DocumentRow { look_after: Some(look_after), ..row.clone() })
-                })?;
-            }
-            until = until.max(Some(look_after));
+impl Issuer<'_> {
+    /// When the provider's search can be trusted, if that is still to come. The search lags, so it needs time after a
+    /// write of unknown outcome, and after a start, which may follow a rollback. No wake-up shortens this.
+    pub fn search_reliable_at(&self, in_doubt: Option<&DocumentRow>, arose_at: Timestamp) -> Result<Option<Timestamp>> {
+        let app = self.run.app;
+        let mut reliable_at = app.now();
+        if arose_at <= app.started_at {
+            reliable_at = reliable_at.max(app.started_at + app.config.recovery_wait);
         }
-        Ok(until.filter(|until| app.now() < *until))
+        if let Some(row) = in_doubt {
+            reliable_at = reliable_at.max(self.search_not_before(row)?);
+        }
+        Ok((reliable_at > app.now()).then_some(reliable_at))
     }
 
-    /// The issued documents on the trail, read by id. Stray drafts are deleted on the way; whether any was is
-    /// returned too. `unsure` means that a write of ours may have been lost.
-    pub(super) fn look_up(&self, row: &DocumentRow, trail: &Trail, unsure: bool) -> Result<(Vec<Document>, bool)> {
-        let kinds = if row.kind.is_invoice() { DocumentKind::INVOICES } else { &[DocumentKind::NC] };
-        let since = self.run.company.policy().day_of(trail.arose_at) - 1.day();
-        let thorough = unsure || trail.arose_at <= self.run.app.started_at;
-        let (mut issued, mut deleted) = (Vec::new(), false);
-        let mut search = |reference: &str| {
-            let all = self.provider.find(&Search { reference, kinds, since, thorough })?;
-            let was_issued = all.iter().any(|found| found.state != DocumentState::Draft);
-            for found in all {
-                let known = self.run.read(|db| documents::at_provider(db, &self.catalog.account, &found.id))?;
-                match (known, found.state) {
-                    // It is this very draft, or a person has already dealt with it.
-                    (Some(known), _) if known.id == row.id || known.replaced || known.step == Step::Cancelled => {}
-                    (None, DocumentState::Draft) => match self.provider.delete_draft(found.kind, &found.id)? {
-                        Deletion::Gone => deleted = true,
-                        Deletion::Issued(document) => issued.push(*document),
-                    },
-                    _ => issued.push(self.provider.read(found.kind, &found.id)?.unwrap_or(found)),
+    /// The wait starts when the reply is first known to be lost.
+    fn search_not_before(&self, row: &DocumentRow) -> Result<Timestamp> {
+        if let DocumentStep::Creating { search_not_before: Some(time) } = row.step {
+            return Ok(time);
+        }
+        let search_not_before = self.run.app.now() + self.run.app.config.recovery_wait;
+        self.advance(row.id, &DocumentEvent::ReplyLost { search_not_before })?;
+        Ok(search_not_before)
+    }
+
+    /// Finds the issued documents with this reference or within the scope, and deletes stray drafts on the way.
+    /// `own` is our record of the document, if a request for it may have been sent.
+    pub(super) fn look_up(
+        &self,
+        kind: DocumentKind,
+        reference: &str,
+        scope: &LookupScope,
+        own: Option<&DocumentRow>,
+    ) -> JobResult<Found> {
+        let search = Search {
+            reference,
+            kinds: if kind.is_invoice() { DocumentKind::INVOICES } else { &[DocumentKind::NC] },
+            since: self.run.company.policy().day_of(scope.arose_at) - 1.day(),
+            thorough: own.is_some() || scope.arose_at <= self.run.app.started_at,
+        };
+        let mut found = Found::default();
+        self.sort_matches(self.provider.find(&search)?, own, &mut found)?;
+        for sale in &scope.other_sales {
+            // Each of its invoices may have been replaced by the next.
+            for generation in 1.. {
+                let matches =
+                    self.provider.find(&Search { reference: &sales::reference(sale, generation), ..search })?;
+                let was_issued = matches.iter().any(|shown| shown.state != DocumentState::Draft);
+                self.sort_matches(matches, own, &mut found)?;
+                if !was_issued {
+                    break;
                 }
             }
-            anyhow::Ok(was_issued)
-        };
-        search(&row.reference)?;
-        for sale in &trail.other_sales {
-            // Each of its documents may have been replaced by the next.
-            let mut generation = 1;
-            while search(&sales::reference(sale, generation))? {
-                generation += 1;
+        }
+        Ok(found)
+    }
+
+    fn sort_matches(&self, matches: Vec<Document>, own: Option<&DocumentRow>, found: &mut Found) -> JobResult<()> {
+        for shown in matches {
+            let known = self.run.read(|db| documents::at_provider(db, &self.catalog.account, &shown.id))?;
+            match known {
+                Some(known) if own.is_some_and(|own| own.id == known.id) => {}
+                // A person has already dealt with it.
+                Some(known) if known.replaced => {}
+                Some(known) if known.is_cancelled() && shown.state == DocumentState::Cancelled => {}
+                None if shown.state == DocumentState::Draft => {
+                    match self.provider.delete_draft(shown.kind, &shown.id)? {
+                        Deletion::Gone => found.deleted_a_draft = true,
+                        Deletion::Issued(issued) => found.issued.push(*issued),
+                    }
+                }
+                _ => found.issued.push(self.provider.read(shown.kind, &shown.id)?.unwrap_or(shown)),
             }
         }
-        Ok((issued, deleted))
+        Ok(())
     }
 
     /// For a draft from before the start. Between two restores of the data folder, another may have been issued.
-    pub fn is_overtaken(&self, row: &DocumentRow, trail: &Trail) -> Result<bool> {
-        Ok(!self.look_up(row, trail, true)?.0.is_empty())
+    pub fn is_overtaken(&self, row: &DocumentRow, scope: &LookupScope) -> JobResult<bool> {
+        Ok(!self.look_up(row.kind, &row.reference, scope, Some(row))?.issued.is_empty())
     }
 
-    /// An issued match that agrees is ours. One that disagrees, is cancelled or is not alone is for a person.
-    pub(super) fn adopt(&self, db: &Db, row: &mut DocumentRow, plan: &Plan, issued: &[Document]) -> Result<()> {
-        let found = &issued[0];
-        let is_taken = documents::at_provider(db, &row.account, &found.id)?.is_some();
-        let objection = match found.state {
-            _ if issued.len() > 1 || is_taken => Some("several"),
-            DocumentState::Final => agreement::amounts_differ(plan, found).or_else(|| self.buyer_differs(row, found)),
-            _ => Some("cancelled"),
-        };
-        match objection {
-            None => record::adopted(db, self.run.company, row, plan, found),
-            Some(what) => {
-                let numbers: Vec<&str> =
-                    issued.iter().map(|found| found.number.as_deref().unwrap_or(&found.id)).collect();
-                record::stopped(db, row, mismatch(what, &numbers.join(", ")), "")
-            }
+    /// An issued match that agrees is ours, from before a rollback. Any other is for a person.
+    pub(super) fn adopt(&self, db: &Db, subject: &impl Subject, intent: &Intent, issued: &[Document]) -> Result<()> {
+        if let Some(what) = self.objection(db, intent, issued)? {
+            let numbers: Vec<&str> = issued.iter().map(|shown| shown.number.as_deref().unwrap_or(&shown.id)).collect();
+            return subject.stop(db, vec![Reason::IssuedMismatch { what, document: numbers.join(", ") }]);
         }
+        let shown = &issued[0];
+        let new = NewDocument {
+            reference: shown.reference.clone(),
+            wants_receipt: self.run.company.policy().document.receipt,
+            // It may have been e-mailed then.
+            mail: Mail::None,
+            ..intent.document.clone()
+        };
+        let row = documents::insert(db, &new)?;
+        intent.seal_with(db, &row)?;
+        let row = document::save_issued(db, row.id, shown, Some(&intent.plan))?;
+        document::announce(db, &row, TimelineEvent::Adopted)
+    }
+
+    fn objection(&self, db: &Db, intent: &Intent, issued: &[Document]) -> Result<Option<Mismatch>> {
+        let [shown] = issued else { return Ok(Some(Mismatch::Several)) };
+        if documents::at_provider(db, &self.catalog.account, &shown.id)?.is_some() {
+            return Ok(Some(Mismatch::Several));
+        }
+        if shown.state != DocumentState::Final {
+            return Ok(Some(Mismatch::Cancelled));
+        }
+        let other_buyer = buyer_mismatch(self.run.company, intent.document.buyer_hash, shown);
+        Ok(agreement::amounts_differ(&intent.plan, shown).or(other_buyer))
     }
 }

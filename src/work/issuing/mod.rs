@@ -1,262 +1,192 @@
 //! The steps from an intent to a final document, written once for every provider, for invoices and credit notes.
 //!
-//! `look up our reference → store the intent → create a draft → store its id → compare → finalise that id`
+//! `look up our reference → store the intent → create a draft → store its id → compare → plan again → finalise that id`
 //!
-//! Each step is committed before the next call. A duplicate draft is harmless; only the one stored id is ever
+//! Each step is committed before the next call. A duplicate draft is harmless: only the one stored id is ever
 //! finalised, and no other draft is started until the provider has confirmed that this one is gone.
 
+mod drafting;
+mod driver;
+mod email;
 mod look_up;
-pub mod record;
+mod receipt;
+mod withdrawing;
 
-use anyhow::{Context, Result};
-use jiff::{Timestamp, ToSpan};
+use anyhow::Result;
+use jiff::Timestamp;
 
-pub(super) use self::look_up::Trail;
-use super::Run;
-use crate::fiscal::{Catalog, Document, DocumentState, Plan, Reason, ReasonCode, agreement};
-use crate::net::{Cause, Failure};
-use crate::provider::{Addressee, Deletion, Order, Provider};
-use crate::store::Db;
-use crate::store::billing::documents::{self, DocumentRow, Step};
+pub(super) use self::driver::{Clearance, Planned, Subject, Task, drive};
+pub(super) use self::look_up::LookupScope;
+use super::{JobResult, Run};
+use crate::app::Company;
+use crate::fiscal::agreement::{self, Mismatch};
+use crate::fiscal::lifecycle::DocumentEvent;
+use crate::fiscal::{BuyerCorrection, Catalog, Document, DocumentState, Party, Plan, money};
+use crate::net::{Cause, Failure, Service};
+use crate::provider::Provider;
+use crate::queue::Next;
+use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
+use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::review::problems::{self, ProblemCode};
+use crate::store::{Db, DocumentId};
+use crate::transitions::{document, hand_made};
+use crate::vault::{Hash, random_bytes};
 
-/// Where the steps have left a document.
+/// What the job does after a step.
 pub(super) enum Flow {
-    /// Something was recorded, and the job should look at its sale or refund again.
-    Moved,
-    /// The draft exists and agrees with the plan.
-    Drafted(Box<(DocumentRow, Plan, Document)>),
-    /// The provider's search cannot be trusted before then.
-    Wait(Timestamp),
+    /// Something was recorded. It looks at its sale or refund again.
+    Continue,
+    /// Its draft exists, and is ready for the last check.
+    Check(Box<Draft>),
+    End(Next),
 }
 
-/// A document to be issued.
-pub(super) struct Intent<'a> {
+/// A draft as recorded, as planned, and as the provider has just shown it.
+pub(super) struct Draft {
     pub row: DocumentRow,
     pub plan: Plan,
-    pub addressee: Addressee<'a>,
-    pub trail: Trail,
-    /// An earlier intent, whose request to create may or may not have arrived.
-    pub earlier: Option<DocumentRow>,
-    /// Checked in the transaction that stores the intent: nobody has acted on the sale or refund meanwhile.
-    pub still_wanted: &'a dyn Fn(&Db) -> Result<bool>,
+    pub shown: Document,
 }
 
-pub(super) struct Steps<'a> {
+/// A document that is to be issued.
+pub(super) struct Intent {
+    pub document: NewDocument,
+    pub plan: Plan,
+    pub recipient: Recipient,
+    pub correction: Option<BuyerCorrection>,
+    pub scope: LookupScope,
+}
+
+pub(super) enum Recipient {
+    Buyer(Party),
+    /// A credit note takes the buyer of the invoice that it corrects.
+    BuyerOf(Box<Document>),
+}
+
+/// One run's access to the company's provider account.
+pub(super) struct Issuer<'a> {
     pub run: Run<'a>,
     pub provider: &'a dyn Provider,
     pub catalog: &'a Catalog,
 }
 
-impl<'a> Steps<'a> {
-    pub fn new(run: Run<'a>, catalog: &'a Catalog) -> Result<Self> {
-        Ok(Self { run, provider: run.company.provider()?, catalog })
-    }
-
-    /// Adopts the document if it exists already, and otherwise makes its draft. `lag` must have passed.
-    pub fn begin(&self, intent: Intent) -> Result<Flow> {
-        let Intent { mut row, plan, addressee, trail, earlier, still_wanted } = intent;
-        let (issued, deleted) = self.look_up(&row, &trail, earlier.is_some())?;
-        let stored = self.run.write(|db| {
-            if !still_wanted(db)? {
-                return Ok(false);
-            }
-            if let Some(earlier) = &earlier {
-                // The same key is a second defence against the earlier request landing late.
-                let same =
-                    earlier.buyer_hash == row.buyer_hash && documents::plan(db, earlier.id)?.as_ref() == Some(&plan);
-                if same && !deleted {
-                    row.request_key.clone_from(&earlier.request_key);
-                }
-                documents::discard(db, earlier.id)?;
-            }
-            if !issued.is_empty() {
-                return self.adopt(db, &mut row, &plan, &issued).map(|()| false);
-            }
-            documents::save(db, &mut row)?;
-            documents::set_plan(db, row.id, &plan).map(|()| true)
-        })?;
-        if !stored {
-            return Ok(Flow::Moved);
-        }
-        let order = Order { reference: &row.reference, key: &row.request_key, plan: &plan, addressee };
-        match self.provider.create_draft(&order) {
-            Ok(draft) => self.created(row, plan, draft),
-            Err(failure) if failure.cause == Cause::NoAnswer => {
-                self.lag(Some(&row), trail.arose_at)?;
-                Err(failure.into())
-            }
-            Err(failure) => {
-                self.run.write(|db| documents::discard(db, row.id))?;
-                self.refused(&row, failure)
-            }
+impl Issuer<'_> {
+    /// The record of a planned document, under the company's settings of today.
+    pub fn new_document(&self, sale: &SaleRow, plan: &Plan, reference: String) -> NewDocument {
+        let company = self.run.company;
+        NewDocument {
+            company_id: company.id,
+            sale_id: sale.id,
+            refund_id: None,
+            parent_id: None,
+            kind: plan.kind,
+            reference,
+            request_key: format!("{}-{}", plan.kind, hex::encode(random_bytes::<12>())),
+            account: self.catalog.account.clone(),
+            series: plan.series.name.clone(),
+            date: plan.date,
+            total: plan.total(),
+            tax: plan.tax(),
+            amount: plan.amount,
+            finalise: company.finalises(sale.live),
+            wants_receipt: plan.kind.is_invoice() && company.policy().issues_receipts(),
+            mail: if company.policy().document.email { Mail::Due } else { Mail::None },
+            by_hand: false,
+            buyer_hash: None,
         }
     }
 
-    fn buyer_differs(&self, row: &DocumentRow, document: &Document) -> Option<&'static str> {
-        let shown = document.buyer_tax_id.as_deref().filter(|_| row.kind.is_invoice())?;
-        (self.run.company.tax_id_hash(shown) != row.buyer_hash).then_some("buyer")
-    }
-
-    pub fn differs(&self, row: &DocumentRow, plan: &Plan, document: &Document) -> Option<&'static str> {
-        // A person who finalises a draft days later has to give it a new date.
-        let differs = if row.finalise { agreement::differs } else { agreement::amounts_differ };
-        let other_reference = (document.reference != row.reference && row.finalise).then_some("terms");
-        differs(plan, document).or_else(|| self.buyer_differs(row, document)).or(other_reference)
-    }
-
-    fn created(&self, mut row: DocumentRow, plan: Plan, draft: Document) -> Result<Flow> {
-        let whole = self.provider.capabilities().drafts_in_one_write || draft.state != DocumentState::Draft;
-        row.provider_id = Some(draft.id.clone());
-        if whole {
-            return self.compare(row, plan, draft);
-        }
-        self.fill(row, plan, draft)
-    }
-
-    fn fill(&self, mut row: DocumentRow, plan: Plan, draft: Document) -> Result<Flow> {
-        self.set_step(&mut row, Step::Filling)?;
-        match self.provider.complete_draft(draft, &plan) {
-            Ok(draft) => self.compare(row, plan, draft),
-            Err(failure) if matches!(failure.cause, Cause::Throttled(_)) => {
-                self.set_step(&mut row, Step::Paused)?;
-                Err(failure.into())
-            }
-            Err(failure) => self.refused_draft(row, failure),
-        }
-    }
-
-    fn compare(&self, mut row: DocumentRow, plan: Plan, draft: Document) -> Result<Flow> {
-        if draft.state != DocumentState::Draft {
-            return self.issued(row, &draft);
-        }
-        let strict = DocumentRow { finalise: true, ..row.clone() };
-        if let Some(what) = self.differs(&strict, &plan, &draft) {
-            return self.reject(row, what);
-        }
-        (row.step, row.tax) = (Step::Drafted, draft.tax);
-        self.run.write(|db| {
-            documents::save(db, &mut row)?;
-            TimelineEvent::DraftCreated.note().with("kind", row.kind).add(db, row.sale_id)
-        })?;
-        Ok(Flow::Drafted(Box::new((row, plan, draft))))
-    }
-
-    fn reject(&self, row: DocumentRow, what: &str) -> Result<Flow> {
-        // The likeliest cause is a tax that was changed at the provider.
-        self.run.company.forget_catalog();
-        if self.delete(row.clone())? {
-            self.run.write(|db| record::stopped(db, &row, mismatch(what, "draft"), ""))?;
-        }
-        Ok(Flow::Moved)
-    }
-
-    /// Goes on with a draft whose id is stored, believing what the provider says of that id.
-    pub fn resume(&self, row: DocumentRow) -> Result<Flow> {
-        let plan = self.run.read(|db| documents::plan(db, row.id))?;
-        // A line whose fate is unknown may still land, so such a draft is rebuilt.
-        let Some(plan) = plan.filter(|_| row.step != Step::Filling) else {
-            return self.delete(row).map(|_| Flow::Moved);
-        };
-        match self.provider.read(row.kind, row.provider_id.as_deref().context("the draft has no id")?)? {
-            None => {
+    /// Reads an issued document, and records a cancellation. `None` only when the provider says that it is cancelled.
+    pub fn read_standing(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
+        let shown = self.provider.read(row.kind, row.provider_id()?)?;
+        match shown {
+            Some(shown) if shown.state == DocumentState::Final => Ok(Some(shown)),
+            Some(shown) if shown.state == DocumentState::Cancelled => {
+                let receipts = receipts_to_compare(self.run, row, &shown)?;
                 self.run.write(|db| {
-                    record::withdrawn(db, &row)?;
-                    record::stopped(db, &row, ReasonCode::DraftDeleted.into(), "")
+                    document::follow_provider(db, row.id, &shown)?;
+                    hand_made::record_receipts(db, row.id, &receipts)
                 })?;
-                Ok(Flow::Moved)
+                Ok(None)
             }
-            Some(document) if document.state != DocumentState::Draft => self.issued(row, &document),
-            Some(draft) if row.step == Step::Paused => self.fill(row, plan, draft),
-            Some(draft) => match self.differs(&row, &plan, &draft).filter(|_| row.finalise) {
-                Some(what) => self.reject(row, what),
-                None => Ok(Flow::Drafted(Box::new((row, plan, draft)))),
-            },
+            _ => Err(Failure::new(Service::Provider, Cause::NotFound, "it does not show the issued document").into()),
         }
     }
 
-    /// The irreversible step.
-    pub fn finalise(&self, row: DocumentRow, draft: &Document) -> Result<Flow> {
-        match self.provider.finalise(draft) {
-            Ok(document) if document.state != DocumentState::Draft => self.issued(row, &document),
-            Ok(_) => Err(Failure::new(crate::net::Service::Provider, Cause::NoAnswer, "it is still a draft").into()),
-            Err(failure) => self.refused_draft(row, failure),
-        }
+    /// How the provider's document differs from a plan that we finalise ourselves.
+    fn strict_mismatch(&self, row: &DocumentRow, plan: &Plan, shown: &Document) -> Option<Mismatch> {
+        let other_reference = (shown.reference != row.reference).then_some(Mismatch::Terms);
+        agreement::differs(plan, shown).or(buyer_mismatch(self.run.company, row.buyer_hash, shown)).or(other_reference)
     }
 
-    /// Compares once more, whoever finalised it. A difference now is an exception, never a second document.
-    fn issued(&self, mut row: DocumentRow, document: &Document) -> Result<Flow> {
-        self.run.write(|db| {
-            let plan = documents::plan(db, row.id)?;
-            let difference = plan.as_ref().and_then(|plan| self.differs(&row, plan, document));
-            record::issued(db, self.run.company, self.catalog, &mut row, document, difference)
-        })?;
-        Ok(Flow::Moved)
+    /// A person who finalises a draft days later has to give it a new date, so less is compared of such a draft.
+    pub fn mismatch(&self, row: &DocumentRow, plan: &Plan, shown: &Document) -> Option<Mismatch> {
+        if row.finalise {
+            return self.strict_mismatch(row, plan, shown);
+        }
+        agreement::amounts_differ(plan, shown).or(buyer_mismatch(self.run.company, row.buyer_hash, shown))
     }
 
-    /// Makes sure that nothing of an intent is left at the provider, unless it turns out to have been issued.
-    pub fn withdraw(&self, row: DocumentRow, arose_at: Timestamp) -> Result<Flow> {
-        if row.step != Step::Creating {
-            return self.delete(row).map(|_| Flow::Moved);
-        }
-        if let Some(until) = self.lag(Some(&row), arose_at)? {
-            return Ok(Flow::Wait(until));
-        }
-        let (issued, _) = self.look_up(&row, &Trail::since(arose_at), true)?;
-        match issued.first() {
-            Some(document) => self.issued(row, document),
-            None => self.run.write(|db| documents::discard(db, row.id)).map(|()| Flow::Moved),
-        }
-    }
-
-    /// Whether the draft is gone. If it had been issued instead, that is recorded.
-    fn delete(&self, mut row: DocumentRow) -> Result<bool> {
-        // From here on, finding it gone is our doing and not a person's.
-        self.set_step(&mut row, Step::Filling)?;
-        match self.provider.delete_draft(row.kind, row.provider_id.as_deref().context("the draft has no id")?)? {
-            Deletion::Gone => self.run.write(|db| record::withdrawn(db, &row)).map(|()| true),
-            Deletion::Issued(document) => self.issued(row, &document).map(|_| false),
-        }
-    }
-
-    fn set_step(&self, row: &mut DocumentRow, step: Step) -> Result<()> {
-        row.step = step;
-        self.run.write(|db| documents::save(db, row))
-    }
-
-    fn refused_draft(&self, row: DocumentRow, failure: Failure) -> Result<Flow> {
-        match failure.cause {
-            // A second finalising is refused too, and then the deletion finds the document issued.
-            Cause::Refused | Cause::DateBehindSeries if self.delete(row.clone())? => self.refused(&row, failure),
-            Cause::Refused | Cause::DateBehindSeries => Ok(Flow::Moved),
-            _ => Err(failure.into()),
-        }
-    }
-
-    /// For a failure that left nothing at the provider.
-    pub fn refused(&self, row: &DocumentRow, failure: Failure) -> Result<Flow> {
-        match failure.cause {
-            Cause::DateBehindSeries if row.date < self.run.company.today() => {
-                self.run.write(|db| documents::advance_series(db, row, row.date + 1.day()))?;
+    /// Records that our draft was finalised, by us or by a person. A difference now is a finding, never a second document.
+    fn record_issued(&self, db: &Db, row: &DocumentRow, shown: &Document) -> Result<()> {
+        let planned = documents::plan(db, row.id)?;
+        let mismatch = planned.as_ref().and_then(|plan| self.mismatch(row, plan, shown));
+        let plan = match planned {
+            Some(plan) if mismatch.is_none() => plan,
+            planned => {
+                let plan = self.plan_as_issued(row, planned.as_ref(), shown);
+                documents::set_plan(db, row.id, &plan)?;
+                plan
             }
-            Cause::Refused | Cause::DateBehindSeries => {
-                self.run.write(|db| record::stopped(db, row, ReasonCode::ProviderRefused.into(), &failure.detail))?;
-            }
-            _ => return Err(failure.into()),
+        };
+        // A document that is not what was meant is neither paid nor sent until a person has seen it.
+        if mismatch.is_some() {
+            documents::set_wants_receipt(db, row.id, false)?;
+            documents::set_mail(db, row.id, Mail::None)?;
         }
-        Ok(Flow::Moved)
+        let row = document::save_issued(db, row.id, shown, Some(&plan))?;
+        document::set_mismatch(db, &row, mismatch)?;
+        document::announce(db, &row, TimelineEvent::Issued)
     }
 
-    /// An intent in an account that the company no longer uses cannot be followed up, so a person must look.
-    pub fn stop_if_stranded(&self, row: &DocumentRow) -> Result<bool> {
-        let stranded = row.account != self.catalog.account;
-        if stranded {
-            self.run.write(|db| record::stopped(db, row, ReasonCode::OutcomeUnknown.with("step", "account"), ""))?;
+    /// What a document says that differs from its plan, or whose plan was lost.
+    fn plan_as_issued(&self, row: &DocumentRow, planned: Option<&Plan>, shown: &Document) -> Plan {
+        Plan {
+            amount: money::share(row.amount, shown.total, row.total),
+            method: planned.map(|plan| plan.method).unwrap_or_default(),
+            ..Plan::describing(shown, self.catalog, self.run.company.policy())
         }
-        Ok(stranded)
+    }
+
+    /// The provider has just made a document, so its quota is not spent.
+    fn end_quota_problem(&self, db: &Db) -> Result<()> {
+        problems::clear(db, self.run.company.id, ProblemCode::ProviderQuota, "")
+    }
+
+    fn advance(&self, id: DocumentId, event: &DocumentEvent) -> Result<DocumentRow> {
+        self.run.write(|db| document::apply(db, id, event))
+    }
+
+    fn wait_until(time: Timestamp) -> Flow {
+        Flow::End(Next::Wait(time))
     }
 }
 
-pub(super) fn mismatch(what: &str, document: &str) -> Reason {
-    ReasonCode::ProviderMismatch.with("what", what).with("document", document)
+/// What the provider shows of an invoice's receipts, if we have recorded any.
+pub(super) fn receipts_to_compare(run: Run, row: &DocumentRow, shown: &Document) -> JobResult<Vec<Document>> {
+    let documents = run.read(|db| documents::of_sale(db, row.sale_id))?;
+    if documents.receipts_of(row.id).next().is_none() {
+        return Ok(Vec::new());
+    }
+    Ok(run.company.provider()?.receipts(shown)?)
+}
+
+/// A credit note takes its buyer from its invoice, so only an invoice's is compared.
+fn buyer_mismatch(company: &Company, wanted: Option<Hash>, shown: &Document) -> Option<Mismatch> {
+    if !shown.kind.is_invoice() {
+        return None;
+    }
+    let tax_id = shown.buyer_tax_id.as_deref()?;
+    (company.tax_id_hash(tax_id) != wanted).then_some(Mismatch::Buyer)
 }

@@ -13,6 +13,7 @@ use crate::store::closing::movements;
 use crate::store::closing::sync_cursors::List;
 use crate::stripe::event::Event;
 use crate::stripe::lists::{self, Page, Slice};
+use crate::work::JobResult;
 use crate::work::Run;
 use crate::work::intake::Incoming;
 
@@ -39,7 +40,7 @@ impl Feed for Events {
     }
 }
 
-pub fn run(run: Run) -> Result<Next> {
+pub fn run(run: Run) -> JobResult<Next> {
     if !super::walk::<Events>(run, super::start(run.company).max(run.app.now() - KEPT))? {
         return Ok(Next::Keep);
     }

@@ -13,15 +13,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::{Timestamp, ToSpan};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::Run;
+use super::{JobError, JobResult, Run};
 use crate::app::Company;
 use crate::net::{Cause, Failure};
 use crate::queue::jobs;
 use crate::store::closing::sync_cursors::{self, List};
-use crate::store::{Db, json};
+use crate::store::{Db, stored_struct};
 use crate::stripe::lists::{Page, Slice};
 
 const PAGES_PER_RUN: usize = 5;
@@ -39,7 +37,6 @@ trait Feed {
     fn keep(db: &Db, company: &Company, entry: Self::Entry) -> Result<()>;
 }
 
-#[derive(Serialize, Deserialize)]
 struct Window {
     /// Of the company's settings. Under others, the key may open another account.
     revision: i64,
@@ -49,6 +46,8 @@ struct Window {
     batch: usize,
     after: Option<String>,
 }
+
+stored_struct!(WindowV1 for Window { revision: i64, from: Timestamp, days: i32, opened_at: Timestamp, batch: usize, after: Option<String> });
 
 impl Window {
     fn new(company: &Company, from: Timestamp, days: i32, opened_at: Timestamp) -> Self {
@@ -63,7 +62,7 @@ impl Window {
     }
 
     fn under_way(run: Run) -> Option<Self> {
-        progress::<Self>(run).filter(|window| window.revision == run.company.revision)
+        run.progress::<Self>().filter(|window| window.revision == run.company.revision)
     }
 
     /// `None` for the window that reaches the present.
@@ -73,23 +72,17 @@ impl Window {
     }
 }
 
-/// What the job's last run saved.
-pub(super) fn progress<T: DeserializeOwned>(run: Run) -> Option<T> {
-    serde_json::from_str(run.job.progress.as_deref()?).ok()
-}
-
 /// After a failed read, the list counts as not checked.
-pub(super) fn mark_unverified_on_error<T>(run: Run, list: List, result: Result<T>) -> Result<T> {
-    if let Err(error) = &result
-        && !matches!(error.downcast_ref(), Some(Failure { cause: Cause::Throttled(_), .. }))
-    {
-        run.write(|db| sync_cursors::change(db, run.company.id, list, |cursor| cursor.settled = false))?;
+pub(super) fn mark_unverified_on_error<T>(run: Run, list: List, result: JobResult<T>) -> JobResult<T> {
+    match &result {
+        Ok(_) | Err(JobError::Upstream(Failure { cause: Cause::Throttled(_), .. })) => {}
+        Err(_) => run.write(|db| sync_cursors::change(db, run.company.id, list, |cursor| cursor.settled = false))?,
     }
     result
 }
 
 /// Reads a few pages, going back no further than `floor`. Returns whether the list is now read up to the present.
-fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
+fn walk<F: Feed>(run: Run, floor: Timestamp) -> JobResult<bool> {
     let Run { app, company, job } = run;
     let mut window = run.write(|db| resume::<F>(db, run, floor))?;
     for _ in 0..PAGES_PER_RUN {
@@ -118,7 +111,7 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
         let is_complete = is_last && end.is_none();
         let is_asked_again = run.write(|db| {
             page.entries.into_iter().rev().try_for_each(|entry| F::keep(db, company, entry))?;
-            jobs::save_progress(db, job, (!is_complete).then(|| json(&window)).as_deref())?;
+            run.save_progress(db, (!is_complete).then_some(&window))?;
             if is_complete {
                 sync_cursors::complete(db, company.id, F::LIST, reached)?;
             } else if is_last {
@@ -130,7 +123,8 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> Result<bool> {
             return Ok(!is_asked_again);
         }
     }
-    run.write(|db| jobs::save_progress(db, job, Some(&json(&window)))).map(|()| false)
+    run.write(|db| run.save_progress(db, Some(&window)))?;
+    Ok(false)
 }
 
 /// The window under way, or else the first of a new pass. A start date moved earlier starts the list afresh.
@@ -150,7 +144,8 @@ fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
     // A start date moved later must leave no gap in what is covered.
     let floor = if F::LIST == List::Movements { cursor.covers_from.map_or(floor, |it| it.min(floor)) } else { floor };
     let window = Window::new(run.company, from.max(floor), WIDEST_WINDOW_DAYS, db.now);
-    jobs::save_progress(db, run.job, Some(&json(&window))).map(|()| window)
+    run.save_progress(db, Some(&window))?;
+    Ok(window)
 }
 
 fn start(company: &Company) -> Timestamp {

@@ -8,20 +8,23 @@ use jiff::Timestamp;
 use super::{Feed, Window, webhooks};
 use crate::app::Company;
 use crate::close;
-use crate::fiscal::ReasonCode;
+use crate::fiscal::SkipReason;
 use crate::fiscal::calendar::Month;
+use crate::fiscal::lifecycle::SaleState;
 use crate::fiscal::movement::{Category, Movement};
+use crate::job_kind::JobKind;
 use crate::net::Failure;
 use crate::queue::Next;
 use crate::store::Db;
 use crate::store::billing::refunds;
-use crate::store::billing::sales::{self, SaleState};
+use crate::store::billing::sales;
 use crate::store::closing::movements::{self, Balances};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::stripe::lists::{Page, Slice, Transaction};
 use crate::words;
-use crate::work::{JobKind, Run, requests};
+use crate::work::JobResult;
+use crate::work::Run;
 
 /// Stripe can take up to an hour to make a payment's balance transaction.
 const AFTER_MONTH_END: Duration = Duration::from_secs(3600);
@@ -68,9 +71,8 @@ impl Feed for Movements {
 fn send_for_sale(db: &Db, company: &Company, movement: &Movement) -> Result<()> {
     let payment = movement.payment.as_ref().or(movement.source.as_ref()).unwrap_or(&movement.id);
     match sales::owner_of(db, company.id, payment)? {
-        // The start date has been moved earlier since.
-        Some(sale) if sale.state == SaleState::Skipped && sale.paid_on >= company.policy().start_date => {
-            sale.reason(ReasonCode::BeforeStartDate).map_or(Ok(()), |_| requests::resume(db, &sale))
+        Some(sale) if sale.state == SaleState::Skipped(SkipReason::BeforeStartDate) => {
+            JobKind::RecheckSkipped.wake(db, company.id, "", db.now)
         }
         Some(_) => Ok(()),
         None if payment.starts_with("pi_") => JobKind::Payment.wake(db, company.id, payment, movement.created_at),
@@ -84,7 +86,7 @@ fn ask_a_person(db: &Db, company: &Company, kind: FindingKind, id: &str, movemen
     findings::open(db, &NewFinding { company_id: company.id, kind, subject: id, sale_id: None, day, args })
 }
 
-pub fn run(run: Run) -> Result<Next> {
+pub fn run(run: Run) -> JobResult<Next> {
     let start = super::start(run.company);
     if Window::under_way(run).is_none() {
         super::mark_unverified_on_error(run, List::Movements, notice_another_account(run))?;
@@ -106,11 +108,11 @@ pub fn run(run: Run) -> Result<Next> {
 }
 
 /// What was read of one account, or of its test mode, says nothing of another.
-fn notice_another_account(run: Run) -> Result<()> {
+fn notice_another_account(run: Run) -> JobResult<()> {
     let company = run.company;
     let id = company.stripe.account()?.map(|(id, _)| id).unwrap_or_default();
     let account = format!("{id} {}", if company.live == Some(false) { "test" } else { "live" });
-    run.write(|db| {
+    Ok(run.write(|db| {
         let known = sync_cursors::get(db, company.id, List::Movements)?.account;
         if !known.is_empty() && known != account {
             movements::forget(db, company.id)?;
@@ -120,7 +122,7 @@ fn notice_another_account(run: Run) -> Result<()> {
             JobKind::SweepEvents.wake(db, company.id, "", db.now)?;
         }
         sync_cursors::change(db, company.id, List::Movements, |cursor| cursor.account = account)
-    })
+    })?)
 }
 
 /// Looks again at what can change without another movement.
@@ -143,7 +145,7 @@ fn follow_up(db: &Db, company: &Company) -> Result<()> {
 }
 
 /// Today's balance less every movement since the start. It holds only if nothing moved while it was being read.
-fn derive_opening_balances(run: Run) -> Result<()> {
+fn derive_opening_balances(run: Run) -> JobResult<()> {
     let company = run.company;
     let Some(mut balances) = company.stripe.balance()? else { return Ok(()) };
     let cursor = run.read(|db| sync_cursors::get(db, company.id, List::Movements))?;
@@ -152,7 +154,7 @@ fn derive_opening_balances(run: Run) -> Result<()> {
     };
     let recent = Slice { from: from.max(to - Movements::OVERLAP), to: None, after: None };
     let latest = company.stripe.transactions(&recent)?.entries;
-    run.write(|db| {
+    Ok(run.write(|db| {
         for transaction in &latest {
             if !movements::is_known(db, company.id, &transaction.movement)? {
                 return Ok(());
@@ -162,5 +164,5 @@ fn derive_opening_balances(run: Run) -> Result<()> {
             *balances.entry(currency).or_default() -= net;
         }
         movements::set_opening_balances(db, company.id, &balances)
-    })
+    })?)
 }

@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-
 use crate::fiscal::movement::Category;
 use crate::queue::{Next, jobs};
 use crate::store::closing::movements;
+use crate::work::JobResult;
 use crate::work::Run;
 
 const NEXT_LOOK: Duration = Duration::from_secs(6 * 3600);
 
-pub fn run(run: Run) -> Result<Next> {
+pub fn run(run: Run) -> JobResult<Next> {
     let Run { app, company, job } = run;
     let payout = company.stripe.payout(&job.subject)?;
     let list = || company.stripe.transactions_of_payout(&job.subject, job.progress.as_deref());

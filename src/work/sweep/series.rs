@@ -1,16 +1,16 @@
 //! Warns of a series that cannot issue: this year's on any day, and from 1 December next year's.
 
-use anyhow::Result;
 use jiff::civil::date;
 
 use crate::queue::Next;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::words;
+use crate::work::JobResult;
 use crate::work::Run;
 
 const KIND: FindingKind = FindingKind::SeriesUnusable;
 
-pub fn run(run: Run) -> Result<Next> {
+pub fn run(run: Run) -> JobResult<Next> {
     let Run { app, company, .. } = run;
     let (policy, today) = (company.policy(), company.today());
     let open = run.read(|db| findings::of_kind(db, company.id, KIND))?;

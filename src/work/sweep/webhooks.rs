@@ -8,7 +8,7 @@ use crate::app::Company;
 use crate::store::billing::events::{self, IgnoredDelivery};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::words::Args;
-use crate::work::Run;
+use crate::work::{JobResult, Run};
 
 /// A delivery that has not come by then is not merely slow.
 const GRACE: Duration = Duration::from_secs(10 * 60);
@@ -40,7 +40,7 @@ pub(super) fn check_deliveries(run: Run) -> Result<bool> {
 }
 
 /// A connected account's events come through the platform's endpoint, which that account cannot list.
-pub(super) fn check_endpoint(run: Run) -> Result<()> {
+pub(super) fn check_endpoint(run: Run) -> JobResult<()> {
     let company = run.company;
     let mut ours = if company.settings.stripe.is_connect() { Vec::new() } else { company.stripe.endpoints()? };
     let path = format!("/webhooks/stripe/{}", company.settings.slug);
@@ -48,5 +48,6 @@ pub(super) fn check_endpoint(run: Run) -> Result<()> {
         endpoint.url.split('?').next().is_some_and(|url| url.trim_end_matches('/').ends_with(&path))
     });
     let is_disabled = !ours.is_empty() && ours.iter().all(|endpoint| !endpoint.enabled);
-    run.write(|db| findings::set(db, is_disabled, &finding(company, FindingKind::WebhookDisabled)))
+    run.write(|db| findings::set(db, is_disabled, &finding(company, FindingKind::WebhookDisabled)))?;
+    Ok(())
 }

@@ -208,3 +208,4 @@ close-next = Next
 finding-documents_out_of_reach-title = Documents in a former account
 finding-documents_out_of_reach = Documents of { $month } are in an invoicing account that is no longer connected, so they could not be compared ({ $count } in all).
 finding-documents_out_of_reach-advice = Set the month's list of documents against that account's SAF-T, and record that you did.
+close-kind-document_cancelled = Document cancelled

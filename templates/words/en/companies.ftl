@@ -486,3 +486,12 @@ stripe-disconnect-submit = Forget the credentials
 done-stripe_disconnected = Stripe is disconnected.
 audit-stripe_disconnected = Disconnected Stripe
 rehearsal-mended = Has a rule now
+start-later-title = A later start date
+start-later = { $count ->
+    [one] This sale was paid before the new start date and has no invoice yet. Faturista will not issue it.
+   *[other] These { $count } sales were paid before the new start date and have no invoice yet. Faturista will not issue them.
+    }
+start-later-submit = { $count ->
+    [one] Save and skip this sale
+   *[other] Save and skip these { $count } sales
+    }

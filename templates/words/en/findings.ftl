@@ -1,6 +1,6 @@
 finding-document_cancelled-title = Document cancelled
-finding-document_cancelled = { $document } was cancelled in the invoicing program, so its payment has no document.
-finding-document_cancelled-advice = Replace it, link the one that was made in its place, or exclude the sale.
+finding-document_cancelled = { $document } was cancelled in the invoicing program, so part of its payment has no document.
+finding-document_cancelled-advice = Undo the sale's link and link the invoices that stand now, or explain the difference.
 finding-total_differs-title = Document differs from the sale
 finding-total_differs = What the invoicing program holds for this sale does not agree with it.
 finding-total_differs-advice = Correct the draft; if it is issued, cancel or credit it and replace it, or explain the difference.
@@ -31,3 +31,19 @@ finding-email_refused-advice = Check that the account may send e-mail, and send 
 finding-job_failed-title = A task keeps failing
 finding-job_failed = The task “{ $job }” { $object } failed eight times, so a payment or a refund may be missing here.
 finding-job_failed-advice = Try it again. If it still fails, look the id up in Stripe and tell whoever looks after the server.
+finding-request_too_late-title = Issued before a request could stop it
+finding-request_too_late = { $request ->
+    [link] { $person } linked { $linked } to this sale, but its own draft had already been finalised. The payment now has two invoices.
+    [exclude] { $person } excluded this sale, but its draft had already been finalised.
+   *[decide] { $person } changed a decision about this sale, but its draft had already been finalised without it.
+    }
+finding-request_too_late-advice = Cancel or credit the wrong invoice in the invoicing program. Then replace it or link the right one, or record what you did.
+finding-receipt_cancelled-title = Receipt cancelled
+finding-receipt_cancelled = The receipt of { $document } was cancelled in the invoicing program, so the invoice shows as unpaid.
+finding-receipt_cancelled-advice = Issue another receipt in the invoicing program, or record why none is needed.
+finding-document_duplicated-title = Two documents for one payment
+finding-document_duplicated = { $document } was recorded as cancelled and another was issued in its place, but the invoicing program shows it as final.
+finding-document_duplicated-advice = Cancel or credit one of the two in the invoicing program; then record what you did.
+finding-settings_unreadable-title = A company's settings cannot be read
+finding-settings_unreadable = The stored settings of “{ $slug }” cannot be read, so nothing is issued for it. The other companies go on.
+finding-settings_unreadable-advice = Ask whoever looks after the server to apply its settings again with “faturista company apply”. Its payments are then found by themselves.

@@ -72,3 +72,10 @@ audit-credit_linked = Linked a credit note made by hand
 audit-finding_explained = Explained a difference
 audit-event_replayed = Replayed an event
 audit-work_retried = Asked for held work to be tried at once
+timeline-requested = { $request ->
+    [link] A link was asked for. It waits for the draft to be deleted.
+   *[exclude] Its exclusion was asked for. It waits for the draft to be deleted.
+    }
+timeline-unlinked = The link to { $document } was undone.
+timeline-restored = The invoicing program shows that { $document } is not cancelled after all.
+audit-sale_unlinked = Undid a link to a document made by hand

@@ -44,3 +44,7 @@ reason-provider_failed-advice = Try again. Faturista first looks for any documen
 reason-outcome_unknown-advice = Look in the invoicing program, and say what you found. Nothing is repeated until you do.
 reason-draft_deleted-advice = If nothing was issued in its place, confirm and send it again. Otherwise link that document.
 reason-credit_exceeds-advice = Link the credit note that exists, or dismiss this one.
+reason-invoice_cancelled-advice = Replace it, link the one that was made in its place, or exclude the sale.
+reason-stripe_failed-advice = Open the sale in Stripe to see that it is still there, and try again.
+reason-internal_error-advice = Try again. If it fails again, tell whoever looks after the server.
+reason-link_undone-advice = Link the right document. If there is none, confirm that it should be issued, or exclude the sale.

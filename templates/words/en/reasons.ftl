@@ -14,6 +14,8 @@ reason-payment_conflict = Its payment already belongs to the sale { $sale }.
 reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Another company here has received this same payment: the two share a Stripe account.
+    [start_date_moved] It was paid before the start date that the company had then, so it may have been invoiced by hand.
+    [exclusion_removed] An exclusion covered it when it was paid, so something else may have invoiced it.
     [partly_excluded] Only some of its products are excluded, so something else may invoice all or part of it.
     [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
    *[finalised_before_start] Stripe's invoice dates from before the start date, so it may have been invoiced by hand.
@@ -106,3 +108,11 @@ reason-provider_failed-title = Every attempt failed
 reason-outcome_unknown-title = Outcome unknown
 reason-draft_deleted-title = Draft deleted
 reason-credit_exceeds-title = Nothing left to credit
+reason-invoice_cancelled-title = Invoice cancelled
+reason-invoice_cancelled = { $document } was cancelled in the invoicing program, so the payment has no invoice.
+reason-stripe_failed-title = Stripe would not give the sale
+reason-stripe_failed = Every attempt to read it from Stripe failed, although Stripe answers other requests.
+reason-internal_error-title = Faturista failed
+reason-internal_error = Every attempt failed inside Faturista itself. The error is in the history.
+reason-link_undone-title = Link undone
+reason-link_undone = A person undid its link to a document made by hand.

@@ -180,8 +180,8 @@ refund-dismiss-note = Why none is needed
 refund-reopen = Propose it again
 refund-link = Link one made by hand
 refund-link-number = Its number
-refund-link-number-hint = Such as NC WEB/3.
-refund-has-note = Its credit note is { $number }, of { $day }.
+refund-link-number-hint = Such as NC WEB/3. Separate several with commas.
+refund-has-note = Credited by { $number }, of { $day }.
 refund-about-none = A credit note is proposed once the refund has succeeded and its sale has an issued invoice.
 refund-about-approved = The credit note was approved and is on its way. If the company works with drafts, finalise it in the invoicing program.
 refund-about-dismissed = A person decided that no credit note is needed. The reason is in the sale's history.
@@ -229,7 +229,11 @@ sale-in-stripe = Open in Stripe
 sale-pending = It is on its way to the invoicing program.
 sale-refresh = Refresh
 sale-draft = The draft is in the invoicing program, and is not an invoice until a person finalises it there.
-sale-request-pending = A request waits for the invoicing program to confirm that the draft was deleted.
+sale-request-pending = { $request ->
+    [link] It will be linked to { $documents } once the invoicing program confirms that its draft is deleted.
+    [exclude] It will be excluded once the invoicing program confirms that its draft is deleted. Do not invoice it by hand until then.
+   *[retry] It will be planned again once the invoicing program confirms that its draft is deleted.
+    }
 sale-stripe-lines = In Stripe
 sale-document-lines = On the document
 sale-stripe-down = Stripe did not answer, and this is not kept here. Load the page again in a moment.
@@ -247,7 +251,7 @@ sale-exchange = Exchange rate
 sale-ecb = ECB, { $day }
 sale-subscription = Subscription
 sale-decided-by = { $person } made decisions about this sale.
-sale-customer-correction = This customer has a standing correction.
+sale-customer-correction = A correction is kept for this customer's later sales.
 sale-undo = Withdraw
 sale-reversals = Refunds and disputes
 sale-history = History
@@ -316,3 +320,25 @@ refusal-nothing_ticked = Select at least one row.
 refusal-buyers_differ = These sales have different buyers. Correct each on its own page.
 refusal-correction_missing = Enter the tax id, the name or the country.
 refusal-description_missing = Write what is sold.
+sale-unpaid = Not paid yet
+sale-tax-point = Tax point
+sale-unlink-title = Linked to the wrong document?
+sale-unlink-about = The document stays in the invoicing program. The sale goes back to review, and nothing is issued until you confirm it.
+sale-unlink = Undo the link
+documents-issued = The invoice itself is issued.
+done-unlinked = { $count ->
+    [0] Nothing was changed: someone had already acted on it.
+   *[other] The link was undone.
+    }
+done-awaits_deletion = Accepted. It takes effect once the invoicing program has deleted the draft.
+refund-by-hand-title = This refund may be credited already
+refund-by-hand = { $number }, of { $total }, was made by hand for this sale and belongs to no refund.
+refund-by-hand-advice = If it is for this refund, link it. Approving would credit the buyer twice.
+refund-unrelated = Credit notes made by hand
+refund-unrelated-note = { $number } is not for this refund
+refund-shortfall = Only { $left } is left to credit, so { $shortfall } of this refund would have no credit note.
+refund-accept-shortfall = Credit only what is left
+preview-refunds-left-out = { $count ->
+    [one] One refund is left out. Open it to decide.
+   *[other] { $count } refunds are left out. Open each to decide.
+    }

@@ -208,3 +208,4 @@ close-next = Seguinte
 finding-documents_out_of_reach-title = Documentos numa conta anterior
 finding-documents_out_of_reach = Há documentos de { $month } numa conta de faturação que já não está ligada, pelo que não foi possível compará-los ({ $count } ao todo).
 finding-documents_out_of_reach-advice = Confira a lista de documentos do mês com o SAF-T dessa conta e registe que o fez.
+close-kind-document_cancelled = Documento anulado

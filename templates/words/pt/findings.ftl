@@ -1,6 +1,6 @@
 finding-document_cancelled-title = Documento anulado
-finding-document_cancelled = O documento { $document } foi anulado no programa de faturação, e o pagamento ficou sem documento.
-finding-document_cancelled-advice = Substitua-o, associe o que foi feito em vez dele, ou exclua a venda.
+finding-document_cancelled = { $document } foi anulado no programa de faturação, pelo que parte do pagamento ficou sem documento.
+finding-document_cancelled-advice = Desfaça a associação da venda e associe as faturas agora em vigor, ou explique a diferença.
 finding-total_differs-title = Documento diferente da venda
 finding-total_differs = O que o programa de faturação tem para esta venda não confere com ela.
 finding-total_differs-advice = Corrija o rascunho; se já foi emitido, anule-o ou credite-o e substitua-o, ou justifique a diferença.
@@ -31,3 +31,19 @@ finding-email_refused-advice = Confirme que a conta pode enviar e-mails e envie 
 finding-job_failed-title = Tarefa a falhar repetidamente
 finding-job_failed = A tarefa «{ $job }» { $object } falhou oito vezes, pelo que pode faltar aqui um pagamento ou um reembolso.
 finding-job_failed-advice = Tente novamente. Se continuar a falhar, procure o identificador na Stripe e avise quem trata do servidor.
+finding-request_too_late-title = Emitida antes de o pedido a travar
+finding-request_too_late = { $request ->
+    [link] { $person } associou { $linked } a esta venda, mas o rascunho da venda já tinha sido finalizado. O pagamento tem agora duas faturas.
+    [exclude] { $person } excluiu esta venda, mas o rascunho já tinha sido finalizado.
+   *[decide] { $person } alterou uma decisão sobre esta venda, mas o rascunho já tinha sido finalizado sem ela.
+    }
+finding-request_too_late-advice = Anule ou credite a fatura errada no programa de faturação. Depois substitua-a ou associe a certa, ou registe o que fez.
+finding-receipt_cancelled-title = Recibo anulado
+finding-receipt_cancelled = O recibo de { $document } foi anulado no programa de faturação, pelo que a fatura aparece por pagar.
+finding-receipt_cancelled-advice = Emita outro recibo no programa de faturação, ou registe por que razão não é preciso.
+finding-document_duplicated-title = Dois documentos para um pagamento
+finding-document_duplicated = { $document } foi registado como anulado e foi emitido outro no seu lugar, mas o programa de faturação mostra-o em vigor.
+finding-document_duplicated-advice = Anule ou credite um dos dois no programa de faturação; depois registe o que fez.
+finding-settings_unreadable-title = Não é possível ler as definições de uma empresa
+finding-settings_unreadable = Não é possível ler as definições guardadas de «{ $slug }», pelo que nada é emitido para ela. As outras empresas continuam.
+finding-settings_unreadable-advice = Peça a quem trata do servidor que volte a aplicar as definições com «faturista company apply». Os pagamentos são depois encontrados automaticamente.

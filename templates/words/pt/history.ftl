@@ -72,3 +72,10 @@ audit-credit_linked = Associou uma nota de crédito feita à mão
 audit-finding_explained = Justificou uma diferença
 audit-event_replayed = Reprocessou um evento
 audit-work_retried = Pediu nova tentativa do trabalho em espera
+timeline-requested = { $request ->
+    [link] Foi pedida uma associação. Aguarda a eliminação do rascunho.
+   *[exclude] Foi pedida a exclusão. Aguarda a eliminação do rascunho.
+    }
+timeline-unlinked = Foi desfeita a associação a { $document }.
+timeline-restored = O programa de faturação mostra que { $document } afinal não está anulado.
+audit-sale_unlinked = Desfez a associação a um documento feito à mão

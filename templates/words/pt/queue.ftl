@@ -44,3 +44,7 @@ reason-provider_failed-advice = Tente novamente. O Faturista procura primeiro al
 reason-outcome_unknown-advice = Veja no programa de faturação e diga o que encontrou. Nada é repetido até lá.
 reason-draft_deleted-advice = Se nada foi emitido em vez dele, confirme e envie de novo. Caso contrário, associe esse documento.
 reason-credit_exceeds-advice = Associe a nota de crédito que já existe, ou dispense esta.
+reason-invoice_cancelled-advice = Substitua-a, associe a que foi feita no lugar dela, ou exclua a venda.
+reason-stripe_failed-advice = Abra a venda na Stripe para ver se ainda existe e tente de novo.
+reason-internal_error-advice = Tente de novo. Se voltar a falhar, avise quem trata do servidor.
+reason-link_undone-advice = Associe o documento certo. Se não existir, confirme que deve ser emitido, ou exclua a venda.

@@ -14,6 +14,8 @@ reason-payment_conflict = O pagamento já pertence à venda { $sale }.
 reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
+    [start_date_moved] Foi paga antes da data de início que a empresa tinha na altura, pelo que pode ter sido faturada à mão.
+    [exclusion_removed] Estava abrangida por uma exclusão quando foi paga, pelo que pode ter sido faturada por outro meio.
     [partly_excluded] Só alguns dos produtos estão excluídos, pelo que pode ser faturada por outro meio, no todo ou em parte.
     [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
    *[finalised_before_start] A fatura Stripe é anterior à data de início, pelo que pode ter sido faturada à mão.
@@ -106,3 +108,11 @@ reason-provider_failed-title = Tentativas esgotadas
 reason-outcome_unknown-title = Resultado desconhecido
 reason-draft_deleted-title = Rascunho eliminado
 reason-credit_exceeds-title = Sem valor por creditar
+reason-invoice_cancelled-title = Fatura anulada
+reason-invoice_cancelled = { $document } foi anulada no programa de faturação, pelo que o pagamento ficou sem fatura.
+reason-stripe_failed-title = A Stripe não devolve a venda
+reason-stripe_failed = Todas as tentativas de a ler na Stripe falharam, embora a Stripe responda a outros pedidos.
+reason-internal_error-title = Falha do Faturista
+reason-internal_error = Todas as tentativas falharam no próprio Faturista. O erro está no histórico.
+reason-link_undone-title = Associação desfeita
+reason-link_undone = Uma pessoa desfez a associação desta venda a um documento feito à mão.

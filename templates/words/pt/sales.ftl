@@ -180,8 +180,8 @@ refund-dismiss-note = Porque não é precisa
 refund-reopen = Voltar a propor
 refund-link = Associar uma feita à mão
 refund-link-number = Número
-refund-link-number-hint = Por exemplo, NC WEB/3.
-refund-has-note = A nota de crédito é a { $number }, de { $day }.
+refund-link-number-hint = Por exemplo, NC WEB/3. Separe várias com vírgulas.
+refund-has-note = Creditado pela { $number }, de { $day }.
 refund-about-none = A nota de crédito é proposta quando o reembolso estiver concluído e a venda tiver fatura emitida.
 refund-about-approved = A nota de crédito foi aprovada e está a caminho. Se a empresa trabalha com rascunhos, finalize-a no programa de faturação.
 refund-about-dismissed = Foi decidido que não é precisa nota de crédito. O motivo está no histórico da venda.
@@ -229,7 +229,11 @@ sale-in-stripe = Abrir na Stripe
 sale-pending = Está a caminho do programa de faturação.
 sale-refresh = Atualizar
 sale-draft = O rascunho está no programa de faturação, e só é fatura quando alguém o finalizar lá.
-sale-request-pending = Há um pedido à espera de que o programa de faturação confirme a eliminação do rascunho.
+sale-request-pending = { $request ->
+    [link] Será associada a { $documents } quando o programa de faturação confirmar a eliminação do rascunho.
+    [exclude] Será excluída quando o programa de faturação confirmar a eliminação do rascunho. Até lá, não a fature à mão.
+   *[retry] Será preparada de novo quando o programa de faturação confirmar a eliminação do rascunho.
+    }
 sale-stripe-lines = Na Stripe
 sale-document-lines = No documento
 sale-stripe-down = A Stripe não respondeu, e estes dados não são guardados aqui. Recarregue a página daqui a pouco.
@@ -247,7 +251,7 @@ sale-exchange = Câmbio
 sale-ecb = BCE, { $day }
 sale-subscription = Subscrição
 sale-decided-by = { $person } tomou decisões sobre esta venda.
-sale-customer-correction = Este cliente tem uma correção permanente.
+sale-customer-correction = Há uma correção guardada para as próximas vendas deste cliente.
 sale-undo = Retirar
 sale-reversals = Reembolsos e contestações
 sale-history = Histórico
@@ -316,3 +320,25 @@ refusal-nothing_ticked = Selecione pelo menos uma linha.
 refusal-buyers_differ = Estas vendas são de clientes diferentes. Corrija cada uma na sua página.
 refusal-correction_missing = Indique o NIF, o nome ou o país.
 refusal-description_missing = Escreva o que é vendido.
+sale-unpaid = Ainda por pagar
+sale-tax-point = Data de exigibilidade
+sale-unlink-title = Associada ao documento errado?
+sale-unlink-about = O documento continua no programa de faturação. A venda volta para revisão e nada é emitido sem a sua confirmação.
+sale-unlink = Desfazer a associação
+documents-issued = A fatura já está emitida.
+done-unlinked = { $count ->
+    [0] Nada foi alterado: alguém já tinha tratado do assunto.
+   *[other] A associação foi desfeita.
+    }
+done-awaits_deletion = Pedido aceite. Produz efeito quando o programa de faturação eliminar o rascunho.
+refund-by-hand-title = Este reembolso pode já estar creditado
+refund-by-hand = { $number }, de { $total }, foi feita à mão para esta venda e não pertence a nenhum reembolso.
+refund-by-hand-advice = Se for deste reembolso, associe-a. Aprovar creditaria o cliente duas vezes.
+refund-unrelated = Notas de crédito feitas à mão
+refund-unrelated-note = { $number } não é deste reembolso
+refund-shortfall = Só restam { $left } por creditar, pelo que { $shortfall } deste reembolso ficariam sem nota de crédito.
+refund-accept-shortfall = Creditar apenas o que resta
+preview-refunds-left-out = { $count ->
+    [one] Um reembolso fica de fora. Abra-o para decidir.
+   *[other] { $count } reembolsos ficam de fora. Abra cada um para decidir.
+    }

@@ -1,8 +1,8 @@
 //! What the comparison with the provider finds, and what it must not.
 
 use faturista::actions::{close, credits};
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, SaleSpec};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::FindingKind;
 use jiff::civil::date;
 use serde_json::{Value, json};
@@ -87,8 +87,8 @@ fn drafts_that_a_person_finalised_changed_or_deleted_are_followed() {
         seller.books.delete_by_hand(&deleted);
         close::reconcile(&world.app, ACTOR, &world.company(seller), None).unwrap();
         world.run_due();
-        let states = sales.map(|sale| world.sale(seller, &sale.id).state);
-        assert_eq!(states, [SaleState::Issued, SaleState::Draft, SaleState::Review]);
+        let states = sales.map(|sale| world.sale(seller, &sale.id).status());
+        assert_eq!(states, [SaleStatus::Issued, SaleStatus::Draft, SaleStatus::Review]);
         assert_eq!(open_findings(world, seller), [FindingKind::TotalDiffers]);
     });
 }

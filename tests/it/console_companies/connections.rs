@@ -1,8 +1,8 @@
 //! Keys, webhooks and providers' credentials: tried before they are saved, and never shown.
 
 use faturista::actions::companies;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Operation, Quirks, Request, SaleSpec, Service, sign};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::firm::companies::Accounts;
 use faturista::store::{self};
 use faturista::words::Language;
@@ -123,7 +123,7 @@ fn wrong_credentials_do_not_replace_working_ones_and_a_blank_secret_is_kept() {
         assert!(open(&ana, "/setup/provider").contains("value=\"90.5\""));
         let sale = seller.shop.invoice(&SaleSpec::new());
         world.process(&seller, &sale.events);
-        assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+        assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Issued);
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a rehearsal reports, and that it leaves no trace at the provider or among the sales.
 
 use faturista::fiscal::Cents;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::rehearsal::Case;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, Service, TaxSpec};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::firm::rehearsals::{self, Rehearsal, Stage};
 use serde_json::{Value, json};
 
@@ -123,7 +123,7 @@ fn a_failure_or_a_person_ends_it_without_holding_up_the_company() {
 
     let sale = seller.shop.invoice(&SaleSpec::new());
     world.process(&seller, &sale.events);
-    assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+    assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Issued);
 }
 
 #[test]

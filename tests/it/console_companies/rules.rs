@@ -1,8 +1,8 @@
 //! VAT rules and series: checked against the provider's lists, kept in a history, and releasing what they cure.
 
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
 use faturista::store::access::users::Role;
-use faturista::store::billing::sales::SaleState;
 use serde_json::json;
 
 use super::{gaps, open, refused, submit};
@@ -35,8 +35,8 @@ fn a_missing_rule_is_filled_in_and_releases_only_the_sales_that_it_cures() {
         assert!(submit(&ana, "/release", &[]).contains("2 sales were released"));
         assert!(submit(&ana, "/release", &[]).contains("No sale was left"));
         world.settle();
-        use SaleState::*;
-        assert_eq!(sales.map(|sale| world.sale(seller, &sale.id).state), [Issued, Issued, Review, Review]);
+        use SaleStatus::*;
+        assert_eq!(sales.map(|sale| world.sale(seller, &sale.id).status()), [Issued, Issued, Review, Review]);
     });
 }
 
@@ -45,7 +45,7 @@ fn an_excluded_sale_asks_for_no_rule() {
     let world = World::new();
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"exclusions": [{"application": "ca_loja"}]}));
     world.process(&seller, &seller.shop.checkout(&taxed(TaxSpec::new("22", "PT")).application("ca_loja")).events);
-    assert_eq!(world.sales(&seller)[0].state, SaleState::Skipped);
+    assert_eq!(world.sales(&seller)[0].status(), SaleStatus::Skipped);
     assert!(gaps(&open(&Browser::administrator(&world), "/taxes")).is_empty());
 }
 

@@ -1,9 +1,10 @@
 //! Replacing a document with a wrong or late NIF, and the chain that the sale keeps.
 
+use faturista::actions::links;
 use faturista::actions::{replace, review};
+use faturista::fiscal::lifecycle::CreditStatus;
 use faturista::fiscal::{BuyerCorrection, Decisions, DocumentState, ReasonCode};
 use faturista::sandbox::{Effect, HeldType, Operation, Sale, SaleSpec};
-use faturista::store::billing::refunds::Credit;
 use serde_json::json;
 
 use super::{approve, credited, final_notes, refunded};
@@ -56,7 +57,7 @@ fn a_refund_of_a_replaced_document_is_proposed_again_on_the_new_one() {
         let original = credited(world, seller, &refund).parent.unwrap();
         seller.books.issue_by_hand(HeldType::NC, world.company(seller).today(), "", 1000, Some(&original));
         replace_for(world, seller, &sale, "599999993").unwrap();
-        assert_eq!(world.refund(seller, &refund).credit, Credit::Proposed);
+        assert_eq!(world.refund(seller, &refund).credit.status(), CreditStatus::Proposed);
         let note = credited(world, seller, &refund);
         assert_eq!((note.reference, note.buyer.tax_id.unwrap()), (format!("{refund}-2"), "599999993".into()));
     });
@@ -102,14 +103,14 @@ fn a_credit_note_is_withdrawn_when_one_of_several_linked_invoices_is_cancelled_u
         let (sale, company) = (world.sell(seller, &SaleSpec::new().customer_balance(30)), world.company(seller));
         let halves = [700, 530].map(|total| seller.books.issue_by_hand(HeldType::FR, company.today(), "", total, None));
         let row = world.sale(seller, &sale.id);
-        let links = review::read_links(&world.app, &company, &row, "FR WEB/1, FR WEB/2").unwrap();
-        review::link(&world.app, ACTOR, row.id, None, links, false).unwrap();
+        let links = links::read(&world.app, &company, &row, "FR WEB/1, FR WEB/2").unwrap();
+        links::link(&world.app, ACTOR, row.id, None, links, false).unwrap();
         let refund = refunded(world, seller, &sale, 100);
         let (books, larger) = (seller.books.clone(), halves[0].id.clone());
         seller.once(Operation::Create, Effect::after(move || _ = books.cancel_by_hand(&larger)));
         approve(world, seller, &refund, None).unwrap();
         world.settle();
-        assert_eq!(world.refund(seller, &refund).reasons[0].code, ReasonCode::CreditExceeds);
+        assert_eq!(world.refund(seller, &refund).credit.reason().unwrap().code(), ReasonCode::CreditExceeds);
         assert_eq!(credited(world, seller, &refund).parent.as_ref(), Some(&halves[1].id));
         assert_eq!((final_notes(seller).len(), seller.books.documents().len()), (1, 3));
     });

@@ -1,10 +1,10 @@
 //! What an accountant can decide about a sale: its buyer, amount, lines, tax and exchange rate.
 
-use faturista::actions::review;
+use faturista::actions::decisions;
 use faturista::fiscal::ReasonCode::*;
+use faturista::fiscal::lifecycle::SaleStatus::{Review, Skipped};
 use faturista::fiscal::{AmountChoice, BuyerCorrection, Cents, Decisions, EditedLine, StatedTax, Verdict};
 use faturista::sandbox::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
-use faturista::store::billing::sales::SaleState::{Review, Skipped};
 use serde_json::json;
 
 use super::Desk;
@@ -57,9 +57,9 @@ fn a_missing_name_country_and_vat_id_can_be_supplied() {
 fn a_correction_can_stand_for_the_customers_later_sales_until_it_is_withdrawn() {
     on_both_providers(json!({}), |world, seller| {
         let first = Desk::new(world, seller, &mistyped());
-        review::decide(&world.app, ACTOR, first.id, None, with_tax_id("599999993"), true).unwrap();
+        decisions::decide(&world.app, ACTOR, first.id, None, with_tax_id("599999993"), true).unwrap();
         assert_eq!(Desk::new(world, seller, &mistyped()).document().buyer.tax_id.unwrap(), "599999993");
-        review::undo_decisions(&world.app, ACTOR, first.id, None).unwrap();
+        decisions::undo(&world.app, ACTOR, first.id, None).unwrap();
         Desk::new(world, seller, &mistyped()).is(Review, &[TaxIdInvalid]);
     });
 }
@@ -131,7 +131,7 @@ fn an_exchange_rate_can_be_typed_and_previewed_first() {
     let at = |rate: &str| Decisions { exchange_rate: rate.parse().ok(), ..Default::default() };
     assert_eq!(refusal(desk.decide(at("0"))), "exchange_rate_invalid");
     let (company, row) = (world.company(&seller), world.sale(&seller, &desk.sale.id));
-    let verdict = review::preview(&world.app, &company, company.policy(), &row, Some(at("2"))).unwrap();
+    let verdict = decisions::preview(&world.app, &company, company.policy(), &row, Some(at("2"))).unwrap();
     assert!(
         matches!(verdict, Verdict::Issue(plan, _) if plan.total() == Cents(615)) && seller.books.documents().is_empty()
     );

@@ -1,8 +1,8 @@
 //! Who the document names, and who gets it by e-mail.
 
 use faturista::fiscal::ReasonCode;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{BuyerSpec, Effect, Operation, SaleSpec};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
@@ -148,7 +148,7 @@ fn a_refused_email_leaves_the_sale_issued_and_tells_a_person() {
         let sale = world.sell(seller, &SaleSpec::new());
         assert_eq!(
             (world.state(seller, &sale.id), world.finding_kinds(seller)),
-            (SaleState::Issued, vec![FindingKind::EmailRefused])
+            (SaleStatus::Issued, vec![FindingKind::EmailRefused])
         );
     });
 }

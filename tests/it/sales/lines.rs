@@ -1,8 +1,8 @@
 //! Lines: one for one, from every source, with their quantities, discounts and credits.
 
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Cents, ReasonCode, Source};
 use faturista::sandbox::{HeldDocument, LineSpec, SaleSpec, TaxSpec};
-use faturista::store::billing::sales::SaleState;
 use serde_json::json;
 
 use super::{in_review, invoiced, issued, stopped, taxed};
@@ -124,7 +124,7 @@ fn lines_that_do_not_add_up_are_never_approximated() {
         let mut lines = seller.shop.object(&sale.id)["lines"].take();
         lines["data"][0]["amount"] = 999.into();
         seller.shop.overwrite(&sale.id, json!({"lines": lines}));
-        stopped(world, seller, &sale, SaleState::Review, &[ReasonCode::AmountsInconsistent]);
+        stopped(world, seller, &sale, SaleStatus::Review, &[ReasonCode::AmountsInconsistent]);
     });
 }
 

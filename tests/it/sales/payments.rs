@@ -2,8 +2,8 @@
 
 use faturista::fiscal::Cents;
 use faturista::fiscal::ReasonCode::*;
+use faturista::fiscal::lifecycle::SaleStatus::{Draft, Issued, Review, Skipped};
 use faturista::sandbox::{HeldState, HeldType, LineSpec, SaleSpec};
-use faturista::store::billing::sales::SaleState::{Draft, Issued, Review, Skipped};
 use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
@@ -70,11 +70,16 @@ fn a_checkout_that_makes_its_invoice_afterwards_is_one_sale_however_late_that_co
             world.deliver(seller, &checkout.events);
             world.run_for(wait);
             assert_eq!(
-                world.sales(seller).iter().filter(|sale| sale.reason(InvoiceMissing).is_some()).count(),
+                world.sales(seller).iter().filter(|sale| sale.state.reason_codes().contains(&InvoiceMissing)).count(),
                 stand_ins
             );
             issued(world, seller, &seller.shop.create_checkout_invoice(&checkout));
-            assert!(world.sales(seller).iter().all(|sale| sale.state == Issued || sale.reason(Superseded).is_some()));
+            assert!(
+                world
+                    .sales(seller)
+                    .iter()
+                    .all(|sale| sale.status() == Issued || sale.state.reason_codes().contains(&Superseded))
+            );
         }
         assert_eq!(seller.books.documents().len(), 2);
     });

@@ -1,8 +1,8 @@
 //! Rates, regions, exemptions and currencies: only what a person mapped, never a guess.
 
 use faturista::fiscal::ReasonCode::*;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{BuyerSpec, Effect, Fault, LineSpec, SaleSpec, Service, TaxSpec};
-use faturista::store::billing::sales::SaleState;
 use jiff::civil::date;
 use serde_json::json;
 
@@ -61,7 +61,7 @@ fn promise_5_no_tax_data_is_not_zero_and_the_default_exemption_covers_nothing_el
         in_review(world, seller, &taxed(TaxSpec::new("0", "PT").reason("not_supported")), &[TaxUnmapped]);
         let failed = seller.shop.invoice(&untaxed);
         seller.shop.overwrite(&failed.id, json!({"automatic_tax": {"enabled": true, "status": "failed"}}));
-        stopped(world, seller, &failed, SaleState::Review, &[TaxUnmapped]);
+        stopped(world, seller, &failed, SaleStatus::Review, &[TaxUnmapped]);
     });
 }
 
@@ -127,7 +127,8 @@ fn a_sale_in_review_has_every_reason_and_the_lines_concerned() {
     ];
     let sale =
         world.sell(&seller, &SaleSpec::of(lines).buyer(BuyerSpec::new("Rui Exemplo").custom_field("NIF", "123")));
-    let reasons: Vec<_> = world.sale(&seller, &sale.id).reasons.into_iter().map(|it| (it.code, it.lines)).collect();
+    let reasons: Vec<_> =
+        world.sale(&seller, &sale.id).state.reasons().iter().map(|it| (it.code(), it.split_lines().1)).collect();
     assert_eq!(reasons, [(DescriptionMissing, vec![2]), (TaxUnmapped, vec![3]), (TaxIdInvalid, vec![])]);
 }
 

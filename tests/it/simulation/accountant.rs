@@ -1,14 +1,21 @@
 //! A person who works the queue, and now and then interferes. They look at the provider before they vouch for it.
 
 use anyhow::Result;
+use faturista::actions::credits::Consent;
+use faturista::actions::decisions;
+use faturista::actions::links;
 use faturista::actions::{credits, replace, review};
+use faturista::fiscal::lifecycle::CreditStatus;
+use faturista::fiscal::lifecycle::DocumentStep;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{AmountChoice, BuyerCorrection, Decisions, ReasonCode};
+use faturista::fiscal::{Reason, Settlement};
 use faturista::net::Failure;
 use faturista::refusal::Refusal;
 use faturista::sandbox::{Books, HeldDocument, HeldType};
 use faturista::store::billing::documents::{self, DocumentRow};
-use faturista::store::billing::refunds::{self, Credit, RefundRow};
-use faturista::store::billing::sales::{self, SaleRow, SaleState};
+use faturista::store::billing::refunds::{self, RefundRow};
+use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::review::findings::{self, FindingKind};
 
 use super::stage::Stage;
@@ -74,7 +81,7 @@ impl Accountant<'_> {
     }
 
     fn documents(self, sale: &SaleRow) -> Vec<DocumentRow> {
-        self.stage.read(|db| documents::of_sale(db, sale.id))
+        self.stage.read(|db| documents::of_sale(db, sale.id)).into_vec()
     }
 
     /// The invoice that the provider shows for any of the sale's payments.
@@ -102,10 +109,11 @@ impl Accountant<'_> {
         match (self.stage.below(6), self.invoice_at_provider(sale)) {
             (0, None) if is_calm => _ = self.did("exclude", id, review::exclude(&app, ACTOR, sale.id, seen, "Teste")),
             (1, None) if is_calm => self.issue_by_hand(sale),
-            (2, Some(invoice)) if sale.state == SaleState::Issued => self.cancel(sale, &invoice),
+            (2, Some(invoice)) if sale.status() == SaleStatus::Issued => self.cancel(sale, &invoice),
             (3, _) => {
-                let draft = self.documents(sale).into_iter().find(|row| row.is_open() && row.provider_id.is_some());
-                if draft.is_some_and(|draft| self.books().delete_by_hand(&draft.provider_id.unwrap())) {
+                let draft =
+                    self.documents(sale).into_iter().find(|row| row.is_open() && row.step.provider_id().is_some());
+                if draft.is_some_and(|draft| self.books().delete_by_hand(draft.provider_id().unwrap())) {
                     self.stage.note("drafts deleted by hand", id);
                 }
             }
@@ -123,14 +131,14 @@ impl Accountant<'_> {
     fn link(self, sale: &SaleRow, document: &HeldDocument) -> bool {
         let app = self.stage.desk();
         let company = app.company(sale.company_id).unwrap();
-        let links = review::read_links(&app, &company, sale, document.number.as_ref().unwrap());
-        let linked = links.and_then(|links| review::link(&app, ACTOR, sale.id, Some(sale.version), links, false));
+        let links = links::read(&app, &company, sale, document.number.as_ref().unwrap());
+        let linked = links.and_then(|links| links::link(&app, ACTOR, sale.id, Some(sale.version), links, false));
         self.did("link", &sale.stripe_id, linked)
     }
 
     fn cancel(self, sale: &SaleRow, invoice: &HeldDocument) {
         let is_credited = !self.stage.judge.lock().firms[self.firm].children(&invoice.id, HeldType::NC).is_empty();
-        let is_shown = self.documents(sale).iter().any(|row| row.provider_id.as_ref() == Some(&invoice.id));
+        let is_shown = self.documents(sale).iter().any(|row| row.step.provider_id() == Some(&invoice.id));
         if is_shown && !is_credited && self.books().cancel_by_hand(&invoice.id) {
             self.stage.note("invoices cancelled by hand", &invoice.reference);
             self.stage.watch();
@@ -148,13 +156,16 @@ impl Accountant<'_> {
     /// Takes the way out that the sale's first reason offers. False when it needs nobody.
     fn attend(self, sale: &SaleRow) -> bool {
         let (app, id, seen) = (self.stage.desk(), &sale.stripe_id, Some(sale.version));
-        let decide = |decisions| self.did("decide", id, review::decide(&app, ACTOR, sale.id, seen, decisions, false));
+        let decide =
+            |decisions| self.did("decide", id, decisions::decide(&app, ACTOR, sale.id, seen, decisions, false));
         let exclude = || self.did("exclude", id, review::exclude(&app, ACTOR, sale.id, seen, "Faturado noutra venda"));
-        let Some(reason) = sale.reasons.first().filter(|_| sale.state == SaleState::Review) else {
+        let Some(reason) = sale.state.reasons().first() else {
             return self.attend_outside_review(sale);
         };
-        _ = match reason.code {
-            ReasonCode::PaidDiffers if reason.arg("settlement") == Some("partial") => return false,
+        _ = match reason.code() {
+            ReasonCode::PaidDiffers if *reason == Reason::PaidDiffers { settlement: Settlement::Partial } => {
+                return false;
+            }
             ReasonCode::PaidDiffers => decide(Decisions { amount: Some(AmountChoice::Total), ..Decisions::default() }),
             ReasonCode::InvoiceMissing => decide(Decisions { not_invoiced_elsewhere: true, ..Decisions::default() }),
             ReasonCode::TaxIdInvalid => {
@@ -164,10 +175,13 @@ impl Accountant<'_> {
             ReasonCode::PaymentConflict => {
                 self.did("take the payment", id, review::take_payment(&app, ACTOR, sale.id, seen)) || exclude()
             }
-            ReasonCode::DraftDeleted | ReasonCode::OutcomeUnknown => {
-                let again = reason.arg("step") != Some("email");
-                self.did("confirm", id, review::confirm(&app, ACTOR, sale.id, seen, again))
+            ReasonCode::OutcomeUnknown if *reason == Reason::EmailUnknown => {
+                self.did("confirm", id, review::skip_follow_up(&app, ACTOR, sale.id, seen))
             }
+            ReasonCode::DraftDeleted | ReasonCode::OutcomeUnknown => {
+                self.did("confirm", id, review::confirm(&app, ACTOR, sale.id, seen))
+            }
+            ReasonCode::InvoiceCancelled => self.replace(sale),
             ReasonCode::ProviderMismatch => match self.invoice_at_provider(sale) {
                 Some(invoice) => self.link(sale, &invoice) || exclude(),
                 None => self.replace(sale) || exclude(),
@@ -186,10 +200,10 @@ impl Accountant<'_> {
         let Some(draft) = self.documents(sale).into_iter().find(|row| row.is_open() && !row.finalise) else {
             return false;
         };
-        let is_ready = sale.state == SaleState::Draft && draft.step == documents::Step::Drafted;
+        let is_ready = sale.status() == SaleStatus::Draft && matches!(draft.step, DocumentStep::Drafted { .. });
         if is_ready
             && self.invoice_at_provider(sale).is_none()
-            && self.books().finalise_by_hand(&draft.provider_id.unwrap())
+            && self.books().finalise_by_hand(draft.provider_id().unwrap())
         {
             self.stage.note("drafts finalised by hand", &sale.stripe_id);
             return true;
@@ -203,13 +217,15 @@ impl Accountant<'_> {
         let dismiss = || self.did("dismiss", id, credits::dismiss(&app, ACTOR, refund.id, seen, "Teste"));
         let approve = || {
             self.stage.judge.lock().firms[self.firm].approved.insert(id.clone());
-            self.did("approve", id, credits::approve(&app, ACTOR, refund.id, seen, None, credits::USUAL_REASON))
+            self.did("approve", id, credits::approve(&app, ACTOR, refund.id, seen, &Consent::default()))
         };
-        _ = match refund.credit {
-            Credit::Dismissed if on_a_whim => self.did("reopen", id, credits::reopen(&app, ACTOR, refund.id, seen)),
+        _ = match refund.credit.status() {
+            CreditStatus::Dismissed if on_a_whim => {
+                self.did("reopen", id, credits::reopen(&app, ACTOR, refund.id, seen))
+            }
             _ if on_a_whim && self.stage.chance(0.4) => dismiss(),
-            Credit::Review if refund.reasons[0].code == ReasonCode::ProviderMismatch => dismiss(),
-            Credit::Proposed | Credit::Review => approve() || dismiss(),
+            CreditStatus::Review if refund.credit.reason().unwrap().code() == ReasonCode::ProviderMismatch => dismiss(),
+            CreditStatus::Proposed | CreditStatus::Review => approve() || dismiss(),
             _ if on_a_whim => approve(),
             _ => return false,
         };

@@ -1,11 +1,14 @@
 //! Once the faults have stopped: what the product shows, set beside what was sold and what the providers hold.
 
+use faturista::fiscal::lifecycle::CreditStatus;
+use faturista::fiscal::lifecycle::DocumentStep;
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{DocumentKind, ReasonCode};
 use faturista::sandbox::{HeldState, HeldType};
 use faturista::store::Db;
-use faturista::store::billing::documents::{self, Step};
-use faturista::store::billing::refunds::{self, Credit};
-use faturista::store::billing::sales::{self, SaleRow, SaleState};
+use faturista::store::billing::documents;
+use faturista::store::billing::refunds;
+use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::billing::timeline::{self, TimelineEvent};
 use faturista::store::review::problems;
 
@@ -31,10 +34,13 @@ pub fn nothing_is_missing(stage: &Stage, seed: u64) {
                 let refund = refunds::find(db, company, id)?.ok_or_else(|| anyhow::anyhow!("{id} is missing"))?;
                 anyhow::ensure!(refund.stripe.status == refunded.status, "out of date: {refund:?}");
                 let own = documents::of_sale(db, refund.sale_id.unwrap())?;
-                let is_owed = refund.stripe.succeeded() && own.iter().any(|row| row.is_live_invoice());
+                let is_owed = refund.stripe.succeeded() && own.has_standing_invoice();
                 let waits_as_draft = own.iter().any(|row| row.refund_id == Some(refund.id) && !row.finalise);
-                anyhow::ensure!(refund.credit != Credit::None || !is_owed, "not proposed: {refund:?}");
-                anyhow::ensure!(refund.credit != Credit::Approved || waits_as_draft, "stuck: {refund:?}");
+                anyhow::ensure!(refund.credit.status() != CreditStatus::None || !is_owed, "not proposed: {refund:?}");
+                anyhow::ensure!(
+                    refund.credit.status() != CreditStatus::Approved || waits_as_draft,
+                    "stuck: {refund:?}"
+                );
             }
             Ok(())
         });
@@ -46,26 +52,26 @@ fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow
     use anyhow::ensure;
     let rows = documents::of_sale(db, sale.id)?;
     let issued = || rows.iter().filter(|row| row.kind.is_invoice() && !row.is_open() && !row.replaced);
-    ensure!(!sale.has_request, "a person's request was never carried out");
-    match sale.state {
-        SaleState::Pending => anyhow::bail!("it is still pending"),
-        SaleState::Review | SaleState::Skipped => ensure!(!sale.reasons.is_empty(), "it has no reason"),
-        SaleState::Draft => {
+    ensure!(sale.state.request().is_none(), "a person's request was never carried out");
+    match sale.status() {
+        SaleStatus::Pending => anyhow::bail!("it is still pending"),
+        SaleStatus::Review | SaleStatus::Skipped => ensure!(!sale.state.reason_codes().is_empty(), "it has no reason"),
+        SaleStatus::Draft => {
             let drafts = stage.sellers[firm].books.documents_for(&sale.reference());
-            ensure!(drafts.iter().any(|draft| rows.iter().any(|row| row.provider_id.as_ref() == Some(&draft.id))));
+            ensure!(drafts.iter().any(|draft| rows.iter().any(|row| row.step.provider_id() == Some(&draft.id))));
         }
-        SaleState::Issued => ensure!(issued().count() == 1, "it shows {} invoices", issued().count()),
+        SaleStatus::Issued => ensure!(issued().count() == 1, "it shows {} invoices", issued().count()),
     }
     for row in issued() {
-        let held = &truth.held[row.provider_id.as_ref().unwrap()];
-        ensure!((&held.number, held.total) == (&row.number, row.total.0), "it misquotes {held:?}");
-        let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.state == SaleState::Issued;
+        let held = &truth.held[row.provider_id().unwrap()];
+        ensure!((held.number.as_deref(), held.total) == (row.step.number(), row.total.0), "it misquotes {held:?}");
+        let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.status() == SaleStatus::Issued;
         let is_paid = held.state != HeldState::Final || !truth.children(&held.id, HeldType::RC).is_empty();
         ensure!(is_paid || !wants_receipt, "its receipt is missing");
     }
     // A rollback can take a person's decision away from a sale, and bring it back after the machine has issued.
-    let is_overruled = issued().any(|row| truth.held[row.provider_id.as_ref().unwrap()].by_hand)
-        || sale.reason(ReasonCode::Excluded).is_some();
+    let is_overruled = issued().any(|row| truth.held[row.provider_id().unwrap()].by_hand)
+        || sale.state.reason_codes().contains(&ReasonCode::Excluded);
     let history = timeline::of_sale(db, sale.id)?;
     if is_overruled && stage.process.lock().rolled_back_at.as_second() == 0 {
         let own = truth.invoice_for(&sale.stripe_id).filter(|invoice| stripe_id(invoice) == sale.stripe_id);
@@ -83,12 +89,15 @@ pub fn has_unnoticed_draft(stage: &Stage) -> bool {
     stage.watch();
     (0..stage.sellers.len()).any(|firm| {
         let drafts = stage.read(|db| {
-            let sales = sales::open(db, Stage::company_id(firm), SaleState::Draft)?;
+            let sales = sales::open(db, Stage::company_id(firm), SaleStatus::Draft)?;
             sales.iter().map(|sale| documents::of_sale(db, sale.id)).collect::<anyhow::Result<Vec<_>>>()
         });
         let held = &stage.judge.lock().firms[firm].held;
-        let drafts = drafts.iter().flatten().filter(|row| row.step == Step::Drafted);
-        drafts.filter_map(|row| row.provider_id.as_ref()).any(|id| held.contains_key(id))
+        let drafts = drafts
+            .iter()
+            .flat_map(|of_sale| of_sale.iter())
+            .filter(|row| matches!(row.step, DocumentStep::Drafted { .. }));
+        drafts.filter_map(|row| row.step.provider_id()).any(|id| held.contains_key(id))
     })
 }
 
@@ -96,7 +105,7 @@ pub fn count_outcomes(stage: &Stage) {
     for firm in 0..stage.sellers.len() {
         stage.read(|db| {
             sales::each_of_company(db, Stage::company_id(firm), |sale| {
-                stage.add(&format!("sales at the end: {}", sale.state), 1);
+                stage.add(&format!("sales at the end: {}", sale.status()), 1);
                 Ok(())
             })
         });

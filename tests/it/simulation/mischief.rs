@@ -67,7 +67,9 @@ fn meddle(stage: &Stage) {
 fn run_beside(stage: &Stage, first: &Job) {
     let app = stage.process.lock().server.clone();
     let Some(second) = app.store.write(|db| queue::take_one(db, |lanes| stage.below(lanes))).unwrap() else { return };
-    if second.lane == first.lane && first.lane != work::JobKind::Invoice.lane().of(first.lane.owner.into()) {
+    if second.lane == first.lane
+        && first.lane != faturista::job_kind::JobKind::Invoice.lane().of(first.lane.owner.into())
+    {
         return app.store.write(|db| jobs::finish(db, &second, Next::Keep)).unwrap();
     }
     stage.note("jobs run inside another", format_args!("{} {}", second.kind, second.subject));

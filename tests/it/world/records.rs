@@ -1,9 +1,9 @@
 //! Short ways to make a sale, and to read what the product has recorded about it.
 
+use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Sale, SaleSpec};
 use faturista::store::billing::documents::{self, DocumentRow};
 use faturista::store::billing::refunds::{self, RefundRow};
-use faturista::store::billing::sales::SaleState;
 use faturista::store::review::findings::{self, FindingKind};
 
 use super::{Seller, World};
@@ -24,14 +24,14 @@ impl World {
     }
 
     #[track_caller]
-    pub fn state(&self, seller: &Seller, id: &str) -> SaleState {
-        self.sale(seller, id).state
+    pub fn state(&self, seller: &Seller, id: &str) -> SaleStatus {
+        self.sale(seller, id).status()
     }
 
     #[track_caller]
     pub fn documents(&self, seller: &Seller, id: &str) -> Vec<DocumentRow> {
         let sale = self.sale(seller, id).id;
-        self.read(|db| documents::of_sale(db, sale))
+        self.read(|db| documents::of_sale(db, sale)).into_vec()
     }
 
     #[track_caller]

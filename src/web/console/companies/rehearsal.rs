@@ -11,7 +11,7 @@ use super::seen::Seen;
 use super::{at, catalog, chosen, releasable};
 use crate::actions::rehearsal::{self, PERIODS};
 use crate::fiscal::rehearsal::{Case, Count};
-use crate::fiscal::{Catalog, Reason, ReasonCode, TaxRule};
+use crate::fiscal::{Catalog, Reason, Remedy, TaxRule};
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::dashboard_url;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
@@ -62,21 +62,34 @@ impl Page<'_> {
     }
 
     fn is_mended(&self, reason: &Reason) -> bool {
-        let wanted = TaxRule::condition_missing(reason);
-        reason.code == ReasonCode::TaxUnmapped && self.wanted.iter().all(|(still, _)| *still != wanted)
+        let Reason::TaxUnmapped { condition, .. } = reason else { return false };
+        self.wanted.iter().all(|(still, _)| *still != **condition)
     }
 
     /// The page of the settings that could remove this reason.
     fn cure(&self, reason: &Reason) -> Option<String> {
-        let page = match reason.code {
-            ReasonCode::TaxMissing => "/taxes#untaxed",
-            ReasonCode::TaxMappingInvalid | ReasonCode::ExemptionsMixed => "/taxes",
-            ReasonCode::SeriesMissing => "/series",
-            ReasonCode::DescriptionMissing => "/setup/documents",
-            ReasonCode::PaidDiffers if reason.arg("settlement") == Some("customer_balance") => "/setup/buyers",
-            _ => return None,
-        };
+        let page = reason.remedies().iter().find_map(settings_page)?;
         self.v.can_write().then(|| self.v.own(page))
+    }
+}
+
+fn settings_page(remedy: &Remedy) -> Option<&'static str> {
+    match remedy {
+        Remedy::StateTax { .. } => Some("/taxes#untaxed"),
+        Remedy::MendRule { .. } => Some("/taxes"),
+        Remedy::ChooseSeries { .. } => Some("/series"),
+        Remedy::SetDescription => Some("/setup/documents"),
+        Remedy::ChooseAmount { is_customer_balance } => is_customer_balance.then_some("/setup/buyers"),
+        // The rehearsal's own page takes the missing rules.
+        Remedy::SaveRule { .. } => None,
+        Remedy::TypeExchangeRate
+        | Remedy::EditLines
+        | Remedy::CorrectBuyer
+        | Remedy::IssueToFinalConsumer
+        | Remedy::IssueAnyway
+        | Remedy::TakePayment
+        | Remedy::Confirm
+        | Remedy::Replace => None,
     }
 }
 

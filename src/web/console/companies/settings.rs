@@ -6,10 +6,12 @@ use jiff::tz::TimeZone;
 
 use super::{at, chosen, saved};
 use crate::actions::companies;
+use crate::actions::start_date;
 use crate::app::Settings;
 use crate::fiscal::{DocumentKind, DocumentPolicy, Exclusion, Policy, calendar, text};
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, Role};
+use crate::store::billing::sales::SaleRow;
 use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
 
 const TIME_ZONES: [&str; 3] = ["Europe/Lisbon", "Atlantic/Madeira", "Atlantic/Azores"];
@@ -117,8 +119,26 @@ fn add(v: &RequestContext) -> Result<Reply> {
     Ok(Reply::done(&format!("/companies/{}/setup", company.settings.slug), "company_added"))
 }
 
+/// Of the sales that a later start date would skip.
+const MAX_LISTED: usize = 100;
+
+#[derive(Template)]
+#[template(path = "companies/start_date.html")]
+struct LaterStart<'a> {
+    v: &'a RequestContext,
+    skipped: Vec<SaleRow>,
+}
+
 fn save_details(v: &RequestContext) -> Result<Reply> {
     let change = typed_details(v)?;
+    let company = v.company();
+    let start_date = calendar::parse_date(v.form.text("start_date"))?;
+    if start_date > company.policy().start_date && v.form.given("confirmed").is_none() {
+        let skipped = v.read(|db| start_date::sales_skipped_by(db, company.id, start_date))?;
+        if !skipped.is_empty() {
+            return v.page(&v.t("start-later-title"), &LaterStart { v, skipped });
+        }
+    }
     update(v, "details_changed", |settings| {
         change(settings);
         Ok(())

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use askama::Template;
 
-use crate::fiscal::{ReasonCode, calendar};
+use crate::fiscal::lifecycle::SaleStatus;
+use crate::fiscal::{AtProvider, Reason, calendar};
 use crate::store::access::users;
-use crate::store::billing::sales::SaleState;
 use crate::store::review::worklist::{self, Group, Topic};
 use crate::store::{Db, SERVER, UserId};
 use crate::web::console::format::Badge;
@@ -66,21 +66,18 @@ impl Entry {
 fn story(v: &RequestContext, db: &Db, group: &Group) -> Result<String> {
     Ok(match &group.topic {
         Topic::Review(_) => {
-            let reason = worklist::sales(db, group.company_id, &group.topic, 1)?
-                .pop()
-                .and_then(|sale| sale.reasons.into_iter().next());
-            let Some(mut reason) = reason else { return Ok(String::new()) };
-            reason.lines.clear();
-            let documents = match (reason.code, reason.arg("document")) {
-                (ReasonCode::OutcomeUnknown | ReasonCode::ProviderFailed | ReasonCode::ProviderRefused, _) => {
-                    "documents-maybe"
-                }
-                (ReasonCode::ProviderMismatch, Some(document)) if document != "draft" => "documents-some",
-                _ => "documents-none",
+            let oldest = worklist::sales(db, group.company_id, &group.topic, 1)?.pop();
+            let Some(state) = oldest.map(|sale| sale.state) else { return Ok(String::new()) };
+            let Some((reason, _)) = state.reasons().first().map(Reason::split_lines) else { return Ok(String::new()) };
+            let documents = match reason.at_provider() {
+                _ if state.has_invoice() => "documents-issued",
+                AtProvider::Yes => "documents-some",
+                AtProvider::Maybe => "documents-maybe",
+                AtProvider::No => "documents-none",
             };
             format!("{} {}", reason.say(v.language), v.t(documents))
         }
-        Topic::Late(SaleState::Pending) => v.t("documents-none"),
+        Topic::Late(SaleStatus::Pending) => v.t("documents-none"),
         Topic::Finding(kind) if group.count == 1 => {
             let finding = worklist::findings(db, group.company_id, *kind, 1)?.pop();
             finding.map(|finding| v.language.say(&format!("finding-{kind}"), &finding.args)).unwrap_or_default()
@@ -122,10 +119,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
     let figures = [
         ("figure-to-invoice", sum(Topic::has_deadline)),
-        (
-            "figure-past-deadline",
-            v.read(|db| worklist::count_paid_before(db, &ids, last_in_time.unwrap_or(v.today())))?,
-        ),
+        ("figure-past-deadline", v.read(|db| worklist::count_due_before(db, &ids, last_in_time.unwrap_or(v.today())))?),
         ("figure-credits", sum(|topic| matches!(topic, Topic::Credit(_)))),
         ("figure-others", sum(|topic| matches!(topic, Topic::Problem(_) | Topic::Finding(_)))),
     ];

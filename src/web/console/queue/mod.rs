@@ -1,5 +1,6 @@
 //! Pendentes: everything that waits for a person, across the firm, and the ways out.
 
+mod fix_form;
 pub(super) mod group;
 mod home;
 pub(super) mod offers;
@@ -27,17 +28,17 @@ pub fn routes() -> Vec<Route> {
 }
 
 impl RequestContext {
-    /// How late a payment's document is. It is due on the day itself; the fifth working day is the law's last word.
-    pub fn deadline(&self, company: &Company, paid_on: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
-        let (paid_on, today) = (*paid_on.borrow(), company.today());
-        let lateness = match calendar::deadline(paid_on) {
-            _ if paid_on >= today => self.badge("info", "deadline-today"),
+    /// How late a sale's document is. It is due on the day itself; the fifth working day is the law's last word.
+    pub fn deadline(&self, company: &Company, tax_point: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
+        let (tax_point, today) = (*tax_point.borrow(), company.today());
+        let lateness = match calendar::deadline(tax_point) {
+            _ if tax_point >= today => self.badge("info", "deadline-today"),
             limit if today <= limit => {
                 Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) }
             }
             _ => self.badge("bad", "deadline-past"),
         };
-        let crosses = (Month::of(paid_on) < Month::of(today)).then(|| self.badge("warn", "deadline-other-month"));
+        let crosses = (Month::of(tax_point) < Month::of(today)).then(|| self.badge("warn", "deadline-other-month"));
         [lateness].into_iter().chain(crosses).collect()
     }
 }

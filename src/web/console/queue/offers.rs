@@ -1,96 +1,115 @@
 //! Which ways out to offer for a sale, or for a group of them, and the choices that each needs.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
-use crate::fiscal::{Catalog, Reason, ReasonCode, TaxRule};
-use crate::store::billing::sales::{SaleRow, SaleState};
+use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState};
+use crate::fiscal::{Catalog, DocumentKind, Reason, Remedy, SkipReason, TaxRule};
+use crate::store::billing::sales::SaleRow;
 use crate::web::console::RequestContext;
 use crate::web::console::companies::tax_options;
 
 type Options = Vec<(String, String)>;
 
 pub struct Offers {
-    reasons: Vec<Reason>,
-    /// `None` while the provider does not answer.
+    /// At most one of each kind, since they share a form.
+    pub remedies: Vec<Remedy>,
+    /// `None` while the provider does not answer, or no remedy needs it.
     catalog: Option<Arc<Catalog>>,
     pub state: SaleState,
     pub currency: String,
     /// One buyer's correction makes sense for all of them.
     pub same_buyer: bool,
     pub has_customer: bool,
-    /// Its invoice is issued, and only a later step is stuck.
-    pub is_issued: bool,
+    /// The sale's own page, when the offers are for one sale.
+    pub sale_url: Option<String>,
 }
 
 impl Offers {
-    pub fn for_sale(v: &RequestContext, sale: &SaleRow, is_issued: bool) -> Self {
-        Self::new(v, sale, sale.reasons.clone(), true, is_issued)
+    pub fn for_sale(v: &RequestContext, sale: &SaleRow) -> Self {
+        let mut remedies: Vec<Remedy> = sale.state.reasons().iter().flat_map(Reason::remedies).collect();
+        remedies.extend(sale.state.skip_reason().into_iter().flat_map(SkipReason::remedies));
+        Self { sale_url: Some(v.sale_url(sale)), ..Self::new(v, sale, remedies) }
     }
 
     /// Only for the cause that they share.
     pub fn for_group(v: &RequestContext, first: &SaleRow, all: &[SaleRow]) -> Self {
-        let after_issue =
-            first.reasons.first().is_some_and(|reason| matches!(reason.arg("step"), Some("receipt" | "email")));
-        Self::new(v, first, first.reasons.iter().take(1).cloned().collect(), same_buyer(all.iter()), after_issue)
+        let remedies = first.state.reasons().first().map(Reason::remedies).unwrap_or_default();
+        Self { same_buyer: same_buyer(all), ..Self::new(v, first, remedies) }
     }
 
-    fn new(v: &RequestContext, sale: &SaleRow, reasons: Vec<Reason>, same_buyer: bool, is_issued: bool) -> Self {
-        use ReasonCode::{SeriesMissing, TaxMissing, TaxUnmapped};
-        let needs_lists = reasons.iter().any(|reason| matches!(reason.code, TaxUnmapped | TaxMissing | SeriesMissing));
-        let catalog = needs_lists.then(|| v.catalog()).flatten();
-        let (state, currency, has_customer) = (sale.state, sale.currency.clone(), sale.customer.is_some());
-        Self { reasons, catalog, state, currency, same_buyer, has_customer, is_issued }
+    fn new(v: &RequestContext, sale: &SaleRow, all: Vec<Remedy>) -> Self {
+        let mut remedies: Vec<Remedy> = Vec::new();
+        for remedy in all {
+            if remedies.iter().all(|earlier| discriminant(earlier) != discriminant(&remedy)) {
+                remedies.push(remedy);
+            }
+        }
+        Self {
+            catalog: if remedies.iter().any(needs_catalog) { v.catalog() } else { None },
+            remedies,
+            state: sale.state.clone(),
+            currency: sale.currency.clone(),
+            same_buyer: true,
+            has_customer: sale.customer.is_some(),
+            sale_url: None,
+        }
     }
 
-    fn reason(&self, code: &str) -> Option<&Reason> {
-        self.reasons.iter().find(|reason| reason.code.to_string() == code)
+    pub fn has(&self, remedy: Remedy) -> bool {
+        self.remedies.contains(&remedy)
     }
 
-    /// Whether any of these codes, separated by spaces, is among the reasons.
-    pub fn has(&self, codes: &str) -> bool {
-        codes.split(' ').any(|code| self.reason(code).is_some())
+    /// Whether the sale's state would accept the request.
+    pub fn allows(&self, request: Request) -> bool {
+        self.state.permits(&SaleEvent::Requested(request)).is_ok()
     }
 
-    pub fn arg(&self, code: &str, name: &str) -> &str {
-        self.reason(code).and_then(|reason| reason.arg(name)).filter(|value| *value != "-").unwrap_or_default()
+    pub fn is_skipped(&self) -> bool {
+        self.state.skip_reason().is_some()
+    }
+
+    /// The key of the words on the button that retries it. `None` where a retry would achieve nothing.
+    pub fn retry_label(&self) -> Option<&'static str> {
+        match self.state {
+            _ if !self.allows(Request::Retry) => None,
+            SaleState::Issued | SaleState::Skipped(SkipReason::ZeroTotal) => None,
+            SaleState::Draft => Some("fix-redraft"),
+            SaleState::Skipped(SkipReason::ExcludedByPerson) => Some("fix-include"),
+            _ => Some("fix-retry"),
+        }
     }
 
     pub fn lacks_lists(&self) -> bool {
-        self.catalog.is_none() && self.has("tax_unmapped tax_missing series_missing")
+        self.catalog.is_none() && self.remedies.iter().any(needs_catalog)
     }
 
-    /// A tax that Stripe failed to work out is no case for a rule.
-    pub fn rule_options(&self, v: &RequestContext) -> Option<Options> {
-        let missing = TaxRule::condition_missing(self.reason("tax_unmapped")?);
-        let catalog = self.catalog.as_ref().filter(|_| missing.reason.as_deref() != Some("not_calculated"))?;
-        Some(tax_options(v, catalog, Some(missing.rate.unwrap_or_default())))
+    pub fn rule_options(&self, v: &RequestContext, condition: &TaxRule) -> Option<Options> {
+        Some(tax_options(v, self.catalog.as_ref()?, Some(condition.rate.unwrap_or_default())))
     }
 
     pub fn stated_options(&self, v: &RequestContext) -> Option<Options> {
-        self.reason("tax_missing").and(self.catalog.as_ref()).map(|catalog| tax_options(v, catalog, None))
+        Some(tax_options(v, self.catalog.as_ref()?, None))
     }
 
-    pub fn keep_options(&self, v: &RequestContext) -> Options {
-        let has_product = !self.arg("tax_missing", "product").is_empty();
-        v.options(
-            "fix-keep",
-            ["once", "product", "company"].into_iter().filter(|scope| *scope != "product" || has_product),
-        )
+    pub fn keep_options(&self, v: &RequestContext, product: &Option<String>) -> Options {
+        let scopes: &[&str] = if product.is_some() { &["once", "product", "company"] } else { &["once", "company"] };
+        v.options("fix-keep", scopes.iter().copied())
     }
 
-    pub fn series_options(&self, v: &RequestContext) -> Option<Options> {
-        let kind = self.reason("series_missing")?.arg("kind")?.parse().ok()?;
-        let usable = self.catalog.as_ref()?.series.iter().filter(|series| series.kind == kind && series.registered);
-        Some(
-            [(String::new(), v.t("choose"))]
-                .into_iter()
-                .chain(usable.map(|series| (series.name.clone(), series.name.clone())))
-                .collect(),
-        )
+    pub fn series_options(&self, v: &RequestContext, kind: &DocumentKind) -> Option<Options> {
+        let usable = self.catalog.as_ref()?.series.iter().filter(|series| series.kind == *kind && series.registered);
+        let mut options = vec![(String::new(), v.t("choose"))];
+        options.extend(usable.map(|series| (series.name.clone(), series.name.clone())));
+        Some(options)
     }
 }
 
-pub fn same_buyer<'a>(mut sales: impl Iterator<Item = &'a SaleRow>) -> bool {
-    let Some(first) = sales.next() else { return true };
-    sales.all(|sale| sale.customer.is_some() && sale.customer == first.customer)
+fn needs_catalog(remedy: &Remedy) -> bool {
+    matches!(remedy, Remedy::SaveRule { .. } | Remedy::StateTax { .. } | Remedy::ChooseSeries { .. })
+}
+
+pub fn same_buyer(sales: &[SaleRow]) -> bool {
+    let Some((first, others)) = sales.split_first() else { return true };
+    others.iter().all(|sale| sale.customer.is_some() && sale.customer == first.customer)
 }

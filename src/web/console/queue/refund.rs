@@ -1,22 +1,49 @@
-//! A refund and its proposed credit note: approve it, change its split, link one made by hand, or dismiss it.
+//! A refund and its proposed credit notes: approve them, change their split, link ones made by hand, or dismiss it.
 
 use anyhow::Result;
 use askama::Template;
 
-use crate::actions::{self, credits};
+use crate::actions;
+use crate::actions::credits::{self, Consent};
+use crate::fiscal::lifecycle::CreditState;
 use crate::fiscal::{Cents, Plan, PlanLine, money};
 use crate::refusal::Refusal;
 use crate::store::RefundId;
 use crate::store::billing::documents::{self, DocumentRow};
-use crate::store::billing::refunds::{self, Credit, RefundRow};
+use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::web::console::{Missing, Reply, RequestContext};
+use crate::work::crediting::Proposal;
 
-/// Beyond this many, a preview shows the first ones and the sum.
-const SHOWN: usize = 20;
+/// Beyond this many, a preview shows only the first ones.
+const MAX_PREVIEWED: usize = 20;
+
+/// The value of the button that was pressed.
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+enum Button {
+    Approve,
+    Dismiss,
+    Link,
+    Reopen,
+}
 
 fn chosen(v: &RequestContext) -> Result<RefundRow> {
     Ok(v.read(|db| refunds::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
+}
+
+/// One invoice's part of the proposal.
+struct InvoicePart<'a> {
+    number: &'a str,
+    lines: Vec<LinePart<'a>>,
+}
+
+struct LinePart<'a> {
+    /// Counted across all the invoices. It names the form's field.
+    index: usize,
+    line: &'a PlanLine,
+    left: Cents,
+    proposed: Cents,
 }
 
 #[derive(Template)]
@@ -25,49 +52,73 @@ struct Page<'a> {
     v: &'a RequestContext,
     refund: RefundRow,
     sale: Option<SaleRow>,
-    note: Option<DocumentRow>,
-    invoice_number: String,
-    /// Each line of the invoice, what is left of it, and what is proposed.
-    lines: Vec<(PlanLine, Cents, Cents)>,
+    /// Those that are issued for this refund.
+    notes: Vec<DocumentRow>,
+    /// `None` unless it waits for approval.
+    proposal: Option<Proposal>,
+}
+
+impl Page<'_> {
+    fn parts(&self) -> Vec<InvoicePart<'_>> {
+        let Some(proposal) = &self.proposal else { return Vec::new() };
+        let mut parts = Vec::new();
+        let mut index = 0;
+        for (invoice, share) in proposal.invoices.iter().zip(&proposal.shares) {
+            let mut lines = Vec::new();
+            for ((line, left), &proposed) in invoice.creditable.lines().zip(&share.split) {
+                lines.push(LinePart { index, line, left, proposed });
+                index += 1;
+            }
+            parts.push(InvoicePart { number: invoice.row.name(), lines });
+        }
+        parts
+    }
+
+    fn unassigned_notes(&self) -> &[DocumentRow] {
+        self.proposal.as_ref().map_or(&[], |proposal| &proposal.unassigned_notes)
+    }
+
+    fn unrelated_options(&self) -> Vec<(String, String)> {
+        let label = |note: &DocumentRow| self.v.t1("refund-unrelated-note", "number", note.name());
+        self.unassigned_notes().iter().map(|note| (note.name().to_owned(), label(note))).collect()
+    }
+
+    /// What to fill the field for linking with.
+    fn likely_numbers(&self) -> String {
+        self.unassigned_notes().iter().map(DocumentRow::name).collect::<Vec<_>>().join(", ")
+    }
 }
 
 pub fn show(v: &RequestContext) -> Result<Reply> {
     let refund = chosen(v)?;
     let page = v.read(|db| {
-        let documents = refund.sale_id.map_or(Ok(Vec::new()), |sale| documents::of_sale(db, sale))?;
-        let is_open = matches!(refund.credit, Credit::Proposed | Credit::Review);
-        let proposal = credits::proposal(db, &refund)?.filter(|_| is_open);
-        let lines = proposal.iter().flat_map(|proposal| {
-            let creditable = proposal.ledger.creditable();
-            creditable
-                .lines()
-                .zip(&proposal.split)
-                .map(|((line, left), part)| (line.clone(), left, *part))
-                .collect::<Vec<_>>()
-        });
-        Ok(Page {
-            v,
-            sale: refund.sale_id.map(|sale| sales::get(db, sale)).transpose()?,
-            note: documents.into_iter().rfind(|note| note.refund_id == Some(refund.id) && note.number.is_some()),
-            lines: lines.collect(),
-            invoice_number: proposal.and_then(|proposal| proposal.ledger.invoice.number).unwrap_or_default(),
-            refund: refund.clone(),
-        })
+        let mut page = Page { v, refund: refund.clone(), sale: None, notes: Vec::new(), proposal: None };
+        if let Some(sale) = refund.sale_id {
+            page.sale = Some(sales::get(db, sale)?);
+            page.notes = documents::of_sale(db, sale)?.standing_notes_for(refund.id).cloned().collect();
+        }
+        if refund.credit.awaits_approval() {
+            page.proposal = Some(Proposal::of(db, &refund)?);
+        }
+        Ok(page)
     })?;
     v.page(&v.t("refund-title"), &page)
 }
 
 pub fn act(v: &RequestContext) -> Result<Reply> {
     let refund = chosen(v)?;
-    let seen = super::group::ticked::<RefundId>(v)?[0].1;
-    match v.form.text("do") {
-        "link" => {
+    let (_, seen) = super::group::ticked::<RefundId>(v)?[0];
+    match v.form.parse("do").ok_or(Refusal::ChoiceMissing)? {
+        Button::Link => {
             let accept = v.form.given("accept_difference").is_some();
             credits::link(&v.app, v.actor(), v.company(), refund.id, Some(seen), v.form.text("number"), accept)?;
             Ok(Reply::done(&v.path, "linked"))
         }
-        "reopen" => credits::reopen(&v.app, v.actor(), refund.id, Some(seen)).map(|()| Reply::done(&v.path, "saved")),
-        _ => submit(v, &[(refund.id, seen)], &v.path),
+        Button::Reopen => {
+            credits::reopen(&v.app, v.actor(), refund.id, Some(seen))?;
+            Ok(Reply::done(&v.path, "saved"))
+        }
+        Button::Approve | Button::Dismiss => submit(v, &[(refund.id, seen)], &v.path),
     }
 }
 
@@ -75,43 +126,93 @@ pub fn act(v: &RequestContext) -> Result<Reply> {
 #[template(path = "queue/credit_preview.html")]
 struct Preview<'a> {
     v: &'a RequestContext,
+    /// Those that would be approved.
     refunds: Vec<RefundRow>,
+    /// Their credit notes.
     plans: Vec<Plan>,
+    /// Those that need a look of their own, each with the reason in words.
+    left_out: Vec<(RefundRow, String)>,
+}
+
+impl Preview<'_> {
+    fn shown(&self) -> &[Plan] {
+        &self.plans[..self.plans.len().min(MAX_PREVIEWED)]
+    }
 }
 
 /// Approves, after a preview, or dismisses. `items` are refunds' ids with the versions that were on the page.
 pub(super) fn submit(v: &RequestContext, items: &[(RefundId, i64)], back: &str) -> Result<Reply> {
-    let mut refunds = Vec::new();
-    for &(id, seen) in items {
-        let refund = v
-            .read(|db| refunds::get(db, id))
-            .ok()
-            .filter(|refund| refund.company_id == v.company().id)
-            .ok_or(Missing)?;
-        refunds.extend(Some(refund).filter(|refund| refund.version == seen));
+    let refunds = unchanged_refunds(v, items)?;
+    if v.form.parse("do") == Some(Button::Dismiss) {
+        let note = v.form.text("note");
+        let count = actions::for_each(refunds, |refund| {
+            credits::dismiss(&v.app, v.actor(), refund.id, Some(refund.version), note)
+        })?;
+        return Ok(Reply::done_for(count, back, "dismissed"));
     }
-    if v.form.text("do") == "dismiss" {
-        let dismiss = |it: RefundRow| credits::dismiss(&v.app, v.actor(), it.id, Some(it.version), v.form.text("note"));
-        return Ok(Reply::done_for(actions::for_each(refunds, dismiss)?, back, "dismissed"));
+    let consent = typed_consent(v, items.len())?;
+    if v.form.given("confirmed").is_none() && !refunds.is_empty() {
+        return preview(v, refunds, &consent);
     }
-    let reason = v.form.given("reason").ok_or_else(|| Refusal::NoteMissing.in_field("reason"))?;
-    let split = typed_split(v)?.filter(|_| items.len() == 1);
-    if v.form.given("confirmed").is_some() || refunds.is_empty() {
-        let approve = |it: RefundRow| {
-            credits::approve(&v.app, v.actor(), it.id, Some(it.version), split.clone(), reason).map(drop)
-        };
-        return Ok(Reply::done_for(actions::for_each(refunds, approve)?, back, "approved"));
-    }
-    let plans = v.read(|db| {
-        refunds.iter().take(SHOWN).map(|it| credits::preview(db, v.company(), it, split.as_deref(), reason)).collect()
+    let count = actions::for_each(refunds, |refund| {
+        credits::approve(&v.app, v.actor(), refund.id, Some(refund.version), &consent)?;
+        Ok(())
     })?;
-    v.page(&v.t("preview-title"), &Preview { v, refunds, plans })
+    Ok(Reply::done_for(count, back, "approved"))
+}
+
+fn unchanged_refunds(v: &RequestContext, items: &[(RefundId, i64)]) -> Result<Vec<RefundRow>> {
+    v.read(|db| {
+        let mut unchanged = Vec::new();
+        for &(id, seen) in items {
+            let refund =
+                refunds::get(db, id).ok().filter(|refund| refund.company_id == v.company().id).ok_or(Missing)?;
+            if refund.version == seen {
+                unchanged.push(refund);
+            }
+        }
+        Ok(unchanged)
+    })
+}
+
+fn preview(v: &RequestContext, refunds: Vec<RefundRow>, consent: &Consent) -> Result<Reply> {
+    let is_alone = refunds.len() == 1;
+    let mut page = Preview { v, refunds: Vec::new(), plans: Vec::new(), left_out: Vec::new() };
+    for refund in refunds {
+        match v.read(|db| credits::preview(db, v.company(), &refund, consent)) {
+            Ok(plans) => {
+                page.plans.extend(plans);
+                page.refunds.push(refund);
+            }
+            Err(error) if is_alone => return Err(error),
+            Err(error) => page.left_out.push((refund, error.downcast::<Refusal>()?.say(v.language))),
+        }
+    }
+    v.page(&v.t("preview-title"), &page)
+}
+
+/// Only the reason applies to several refunds at once.
+fn typed_consent(v: &RequestContext, refund_count: usize) -> Result<Consent, Refusal> {
+    let reason = v.form.given("reason").ok_or_else(|| Refusal::NoteMissing.in_field("reason"))?.to_owned();
+    if refund_count > 1 {
+        return Ok(Consent { reason, ..Consent::default() });
+    }
+    Ok(Consent {
+        reason,
+        split: typed_split(v)?,
+        unrelated_notes: v.form.all("unrelated").into_iter().map(str::to_owned).collect(),
+        accept_shortfall: v.form.given("accept_shortfall").is_some(),
+    })
 }
 
 fn typed_split(v: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> {
-    let parts = v.form.pairs().filter(|(name, _)| name.starts_with("part")).map(|(name, text)| match text.trim() {
-        "" => Ok(Cents::ZERO),
-        text => money::parse_amount(text, "eur").map_err(|refusal| refusal.in_field(name)),
-    });
-    Ok(Some(parts.collect::<Result<Vec<_>, _>>()?).filter(|parts| !parts.is_empty()))
+    let mut split = Vec::new();
+    for (name, text) in v.form.pairs().filter(|(name, _)| name.starts_with("part")) {
+        if text.trim().is_empty() {
+            split.push(Cents::ZERO);
+        } else {
+            split.push(money::parse_amount(text, "eur").map_err(|refusal| refusal.in_field(name))?);
+        }
+    }
+    Ok((!split.is_empty()).then_some(split))
 }

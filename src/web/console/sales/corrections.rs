@@ -4,10 +4,12 @@ use anyhow::Result;
 use askama::Template;
 
 use super::{chosen, ticked};
+use crate::actions::links::{self, Links};
 use crate::actions::replace::{self, Original};
-use crate::actions::review::{self, Links};
 use crate::fiscal::{EditedLine, Line, StatedTax, tax_rules};
-use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::decisions;
+use crate::store::billing::sales::SaleRow;
+use crate::transitions::request::Progress;
 use crate::web::console::companies::tax_options;
 use crate::web::console::{Reply, RequestContext};
 use crate::work::planning;
@@ -58,7 +60,7 @@ pub(super) fn lines(v: &RequestContext) -> Result<Reply> {
             rule.and_then(|rule| rule.outcome()),
         )
     };
-    let mut rows: Vec<Row> = match v.read(|db| sales::decisions(db, &sale))?.lines {
+    let mut rows: Vec<Row> = match v.read(|db| decisions::own(db, sale.id))?.lines {
         Some(edits) => edits
             .into_iter()
             .map(|EditedLine { description, quantity, gross, tax }| row(&description, quantity, gross, Some(tax)))
@@ -89,12 +91,16 @@ pub(super) fn link(v: &RequestContext) -> Result<Reply> {
     if ticked(v)? != [(sale.id, sale.version)] {
         return Ok(Reply::done_for(0, &v.sale_url(&sale), "queued"));
     }
-    let found = review::read_links(&v.app, v.company(), &sale, v.form.text("numbers"))?;
+    let found = links::read(&v.app, v.company(), &sale, v.form.text("numbers"))?;
     if v.form.given("confirmed").is_none() {
         return v.page(&v.t("link-title"), &Link { v, sale, found: Some(found) });
     }
-    review::link(&v.app, v.actor(), sale.id, Some(sale.version), found, v.form.given("accept_difference").is_some())?;
-    Ok(Reply::done(&v.sale_url(&sale), "linked"))
+    let accept_difference = v.form.given("accept_difference").is_some();
+    let outcome = match links::link(&v.app, v.actor(), sale.id, Some(sale.version), found, accept_difference)? {
+        Progress::Done => "linked",
+        Progress::AwaitsDeletion => "awaits_deletion",
+    };
+    Ok(Reply::done(&v.sale_url(&sale), outcome))
 }
 
 #[derive(Template)]

@@ -4,16 +4,24 @@ use anyhow::Result;
 use askama::Template;
 
 use super::chosen;
-use crate::actions;
+use crate::actions::{self, links};
+use crate::fiscal::lifecycle::{Request, SaleState, SaleStatus};
 use crate::fiscal::tax_rules::Basis;
-use crate::fiscal::{Cents, Decisions, Line, Party, Plan, Reversal, Sale, buyer};
-use crate::store::billing::documents::{self, DocumentRow, Step};
+use crate::fiscal::{
+    BuyerCorrection, Cents, Decisions, DocumentState, Line, Party, Plan, Remedy, Reversal, Sale, SkipReason, buyer,
+    untaxed_reason,
+};
+use crate::store::Db;
+use crate::store::billing::decisions;
+use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
-use crate::store::billing::sales::{self, SaleRow, SaleState};
+use crate::store::billing::sale_documents::SaleDocuments;
+use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::{self, Entry};
 use crate::store::review::findings::{self, Finding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
+use crate::web::console::format::Badge;
 use crate::web::console::queue::offers::Offers;
 use crate::web::console::{Missing, Reply, RequestContext};
 use crate::work::planning;
@@ -26,10 +34,15 @@ struct Page<'a> {
     /// Read live; `None` when Stripe does not answer.
     stripe: Option<Sale>,
     party: Option<Party>,
+    /// The correction that its invoice carries or, without an invoice, that the next one would.
+    correction: Option<BuyerCorrection>,
     decisions: Decisions,
-    documents: Vec<DocumentRow>,
-    /// Of the invoice that stands for it, or is under way.
-    plan: Option<Plan>,
+    has_customer_correction: bool,
+    /// The numbers of the documents whose link waits for a draft's deletion.
+    waiting_links: Vec<String>,
+    documents: SaleDocuments,
+    /// Of the invoices that stand for it, or of the one under way.
+    plans: Vec<Plan>,
     refunds: Vec<RefundRow>,
     disputes: Vec<Reversal>,
     /// Each with the note that explains it, if one does.
@@ -40,49 +53,75 @@ struct Page<'a> {
 
 pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
-    let (mut page, stripe_is_down) = v.read(|db| {
-        let mut documents = documents::of_sale(db, sale.id)?;
-        documents.retain(|document| document.state().is_some());
-        let current = documents.iter().rfind(|document| document.kind.is_invoice() && !document.replaced);
-        let explained = |finding: Finding| {
-            Ok((finding.clone(), findings::note(db, finding.id)?.filter(|_| finding.explained_by.is_some())))
-        };
-        let page = Page {
-            v,
-            stripe: None,
-            party: None,
-            decisions: sales::decisions(db, &sale)?,
-            plan: current.map_or(Ok(None), |invoice| documents::plan(db, invoice.id))?,
-            refunds: refunds::of_sale(db, sale.id)?,
-            disputes: refunds::disputes_of_sale(db, sale.id)?,
-            findings: findings::of_sale(db, sale.id)?.into_iter().map(explained).collect::<Result<_>>()?,
-            history: timeline::of_sale(db, sale.id)?,
-            offers: None,
-            sale: sale.clone(),
-            documents,
-        };
-        Ok((page, problems::of_company(db, sale.company_id)?.contains(&ProblemCode::StripeUnavailable)))
-    })?;
-    page.offers = v.can_write().then(|| Offers::for_sale(v, &sale, page.invoice().is_some()));
-    page.stripe = (!stripe_is_down).then(|| v.promptly(move |company| planning::read_sale(company, &sale))).flatten();
-    page.party = page.stripe.as_ref().map(|stripe| buyer::party(&stripe.buyer, page.decisions.buyer.as_ref()).0);
+    let mut page = v.read(|db| Page::read(v, db, sale.clone()))?;
+    if v.can_write() {
+        page.offers = Some(Offers::for_sale(v, &sale));
+    }
+    if !v.read(|db| problems::of_company(db, sale.company_id))?.contains(&ProblemCode::StripeUnavailable) {
+        page.stripe = v.promptly(move |company| Ok(planning::read_sale(company, &sale)?));
+    }
+    page.party = page.stripe.as_ref().map(|stripe| buyer::party(&stripe.buyer, page.correction.as_ref()).0);
     v.page(&page.sale.stripe_id, &page)
 }
 
-impl Page<'_> {
-    fn invoice(&self) -> Option<&DocumentRow> {
-        self.documents.iter().find(|document| document.is_live_invoice())
+impl<'a> Page<'a> {
+    fn read(v: &'a RequestContext, db: &Db, sale: SaleRow) -> Result<Self> {
+        let documents = documents::of_sale(db, sale.id)?;
+        let correction = match documents.standing_invoices().next() {
+            Some(invoice) => documents::correction(db, invoice.id)?,
+            None => decisions::for_next_invoice(db, &sale)?.buyer,
+        };
+        let mut plans = Vec::new();
+        for invoice in documents.current_invoices().filter(|row| row.step.state().is_some() && !row.is_cancelled()) {
+            plans.extend(documents::plan(db, invoice.id)?);
+        }
+        let mut findings = Vec::new();
+        for finding in findings::of_sale(db, sale.id)? {
+            let note = if finding.explained_by.is_some() { findings::note(db, finding.id)? } else { None };
+            findings.push((finding, note));
+        }
+        let waiting_links = decisions::request_details(db, sale.id)?.unwrap_or_default().links;
+        Ok(Self {
+            v,
+            stripe: None,
+            party: None,
+            offers: None,
+            correction,
+            decisions: decisions::own(db, sale.id)?,
+            has_customer_correction: decisions::customer_correction(db, &sale)?.is_some(),
+            waiting_links: waiting_links.into_iter().map(|made| made.number).collect(),
+            refunds: refunds::of_sale(db, sale.id)?,
+            disputes: refunds::disputes_of_sale(db, sale.id)?,
+            history: timeline::of_sale(db, sale.id)?,
+            documents,
+            plans,
+            findings,
+            sale,
+        })
     }
 
-    /// It has, or had, an issued document that a new one could take the place of.
-    fn is_replaceable(&self) -> bool {
-        let issued = |document: &DocumentRow| document.kind.is_invoice() && !document.is_open() && !document.replaced;
-        self.documents.iter().any(issued)
-            || self.sale.reasons.iter().any(|reason| reason.arg("document").is_some_and(|it| it != "draft"))
+    /// Those that exist at the provider.
+    fn listed_documents(&self) -> Vec<&DocumentRow> {
+        self.documents.iter().filter(|row| row.step.state().is_some()).collect()
+    }
+
+    fn invoice_numbers(&self) -> String {
+        self.documents.standing_invoices().map(DocumentRow::name).collect::<Vec<_>>().join(", ")
+    }
+
+    fn can_unlink(&self) -> bool {
+        links::linked_invoices(&self.documents).next().is_some() && self.sale.state.has_invoice()
+            || !self.waiting_links.is_empty()
     }
 
     fn is_late(&self) -> bool {
-        self.invoice().is_none() && matches!(self.sale.state, SaleState::Pending | SaleState::Draft | SaleState::Review)
+        !self.sale.state.has_invoice() && self.sale.status() != SaleStatus::Skipped
+    }
+
+    /// The id of the other sale that took over its payment.
+    fn heir(&self) -> Option<&str> {
+        let Some(SkipReason::Superseded { sale }) = self.sale.state.skip_reason() else { return None };
+        Some(sale)
     }
 
     fn stripe_url(&self, id: &str) -> String {
@@ -97,12 +136,12 @@ impl Page<'_> {
         self.decisions != Decisions::default()
     }
 
-    fn document_state(&self, document: &DocumentRow) -> crate::web::console::format::Badge {
-        match document.step {
-            Step::Cancelled => self.v.badge("bad", "document-cancelled"),
-            _ if document.replaced => self.v.badge("plain", "document-replaced"),
-            Step::Final => self.v.badge("good", "document-final"),
-            _ => self.v.badge("info", "state-draft"),
+    fn document_state(&self, document: &DocumentRow) -> Badge {
+        match document.step.state() {
+            Some(DocumentState::Cancelled) => self.v.badge("bad", "document-cancelled"),
+            Some(DocumentState::Final) if document.replaced => self.v.badge("plain", "document-replaced"),
+            Some(DocumentState::Final) => self.v.badge("good", "document-final"),
+            Some(DocumentState::Draft) | None => self.v.badge("info", "state-draft"),
         }
     }
 
@@ -110,9 +149,7 @@ impl Page<'_> {
     fn stripe_tax(&self, line: &Line) -> String {
         let described = line.taxes.iter().map(|tax| {
             let place = [&tax.country, &tax.state].into_iter().flatten().cloned().collect::<Vec<_>>().join("-");
-            let worded = Some(format!("untaxed-{}", tax.reason)).filter(|key| self.v.language.knows(key));
-            let reason = worded.map_or(tax.reason.clone(), |key| self.v.t(key));
-            let reason = if tax.rate.is_zero() { reason.as_str() } else { "" };
+            let reason = if tax.rate.is_zero() { untaxed_reason(&tax.reason, self.v.language) } else { String::new() };
             format!("{} {place} {reason}", self.v.rate(tax.rate)).trim_end().to_owned()
         });
         if line.taxes.is_empty() { self.v.t("sale-no-tax-data") } else { described.collect::<Vec<_>>().join(" + ") }
@@ -146,8 +183,8 @@ impl RequestContext {
 
 pub(super) fn pdf(v: &RequestContext) -> Result<Reply> {
     let sale = chosen(v)?;
-    let mut documents = v.read(|db| documents::of_sale(db, sale.id))?.into_iter();
-    let document = documents.find(|document| Some(document.id) == v.params.parse("document")).ok_or(Missing)?;
-    let bytes = actions::documents::pdf(&v.app, v.company(), &document)?;
-    Ok(Reply::file(&format!("{}.pdf", document.number.unwrap_or_default()), "application/pdf", bytes))
+    let documents = v.read(|db| documents::of_sale(db, sale.id))?;
+    let document = documents.iter().find(|row| Some(row.id) == v.params.parse("document")).ok_or(Missing)?;
+    let bytes = actions::documents::pdf(&v.app, v.company(), document)?;
+    Ok(Reply::file(&format!("{}.pdf", document.name()), "application/pdf", bytes))
 }

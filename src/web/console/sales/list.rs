@@ -9,10 +9,11 @@ use strum::IntoEnumIterator;
 
 use crate::actions::report::SaleReport;
 use crate::app::{Company, Directory};
+use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::{DocumentState, calendar, lisbon};
 use crate::spreadsheet::{Cell, Csv};
 use crate::store::billing::documents;
-use crate::store::billing::sales::{SaleRow, SaleState};
+use crate::store::billing::sales::SaleRow;
 use crate::store::views::listing::{self, SaleFilter};
 use crate::store::{Db, SaleId};
 use crate::web::console::{Reply, RequestContext};
@@ -44,22 +45,15 @@ pub(super) struct Row {
 
 impl Row {
     pub fn of(v: &RequestContext, db: &Db, sale: SaleRow) -> Result<Self> {
-        let mut standing = documents::of_sale(db, sale.id)?;
-        standing.retain(|document| document.state() == Some(DocumentState::Final) && !document.replaced);
-        let numbers = standing.into_iter().filter_map(|document| document.number);
+        let documents = documents::of_sale(db, sale.id)?;
+        let numbers = documents.iter().filter(|row| row.stands()).map(|row| row.name().to_owned());
         let outcome = numbers.chain(titles(v.language, &sale)).collect::<Vec<_>>().join(", ");
         Ok(Self { company: v.company_by_id(sale.company_id)?.clone(), sale, outcome })
     }
 }
 
 fn titles(language: Language, sale: &SaleRow) -> Vec<String> {
-    let mut titles: Vec<_> = sale
-        .reasons
-        .iter()
-        .map(|reason| language.say(&format!("reason-{}-title", reason.code), &Args::new()))
-        .collect();
-    titles.dedup();
-    titles
+    sale.state.reason_codes().into_iter().map(|code| code.title(language)).collect()
 }
 
 fn filter(v: &RequestContext) -> Result<SaleFilter> {
@@ -75,7 +69,7 @@ fn filter(v: &RequestContext) -> Result<SaleFilter> {
         v.query.text("before").split_once('_').and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
     Ok(SaleFilter {
         companies: v.scope(&companies),
-        state: v.query.parse("state"),
+        status: v.query.parse("state"),
         since: midnight("from", 0)?.unwrap_or(Timestamp::UNIX_EPOCH),
         before: after_page.map_or(end, |place| end.min(place)),
     })
@@ -96,7 +90,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
     let mut rows: Vec<Row> =
         v.read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
     let older = v.next_page(&mut rows, PAGE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
-    let states = [vec![(String::new(), v.t("all-states"))], v.options("state", SaleState::iter())].concat();
+    let states = [vec![(String::new(), v.t("all-states"))], v.options("state", SaleStatus::iter())].concat();
     let export = v.url_with("before", "").replacen("/sales", "/sales.csv", 1);
     v.page(&v.t("nav-sales"), &Page { v, rows, states, older, export })
 }
@@ -133,7 +127,7 @@ fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> Re
     let numbers: Vec<&str> = sale.documents.iter().filter_map(|document| document.number.as_deref()).collect();
     Ok([
         Cell::text(company),
-        Cell::Day(paid_on),
+        paid_on.map_or(Cell::Empty, Cell::Day),
         Cell::text(&sale.id),
         Cell::text(language.say(&format!("state-{}", sale.state), &Args::new())),
         Cell::text(sale.currency.to_uppercase()),

@@ -5,22 +5,14 @@ mod detail;
 mod list;
 mod search;
 
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::format::Badge;
 use super::queue::group::ticked;
 use super::queue::review;
 use super::{Access, Missing, Reply, RequestContext, Route, Section};
-use crate::app::Company;
-use crate::fiscal::Catalog;
-use crate::store::billing::refunds::Credit;
-use crate::store::billing::sales::{self, SaleRow, SaleState};
-
-/// How long a page waits for an outside service before it opens without it.
-const PATIENCE: Duration = Duration::from_secs(3);
+use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use crate::store::billing::sales::{self, SaleRow};
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Sales;
@@ -62,44 +54,22 @@ impl RequestContext {
     }
 
     pub fn sale_badge(&self, sale: &SaleRow) -> Badge {
-        let tone = match sale.state {
-            SaleState::Issued => "good",
-            SaleState::Pending | SaleState::Draft => "info",
-            SaleState::Review => "warn",
-            SaleState::Skipped => "plain",
+        let tone = match sale.status() {
+            SaleStatus::Issued => "good",
+            SaleStatus::Pending | SaleStatus::Draft => "info",
+            SaleStatus::Review => "warn",
+            SaleStatus::Skipped => "plain",
         };
-        self.badge(tone, format!("state-{}", sale.state))
+        self.badge(tone, format!("state-{}", sale.status()))
     }
 
-    pub fn credit_badge(&self, credit: impl std::borrow::Borrow<Credit>) -> Badge {
+    pub fn credit_badge(&self, credit: impl std::borrow::Borrow<CreditStatus>) -> Badge {
         let tone = match credit.borrow() {
-            Credit::Issued => "good",
-            Credit::Approved => "info",
-            Credit::Proposed | Credit::Review => "warn",
-            Credit::None | Credit::Dismissed => "plain",
+            CreditStatus::Issued => "good",
+            CreditStatus::Approved => "info",
+            CreditStatus::Proposed | CreditStatus::Review => "warn",
+            CreditStatus::None | CreditStatus::Dismissed => "plain",
         };
         self.badge(tone, format!("credit-{}", credit.borrow()))
-    }
-
-    /// Asks one of the company's outside services. `None` when it fails or is slow, so that the page still opens.
-    pub fn promptly<T: Send + 'static>(&self, ask: impl FnOnce(&Company) -> Result<T> + Send + 'static) -> Option<T> {
-        self.within(PATIENCE, ask)?.ok()
-    }
-
-    /// `None` when the answer takes longer.
-    pub fn within<T: Send + 'static>(
-        &self,
-        patience: Duration,
-        ask: impl FnOnce(&Company) -> T + Send + 'static,
-    ) -> Option<T> {
-        let (company, (sender, answer)) = (self.company().clone(), mpsc::channel());
-        std::thread::Builder::new().spawn(move || sender.send(ask(&company)).ok()).ok()?;
-        answer.recv_timeout(patience).ok()
-    }
-
-    /// The provider's taxes and series, recent enough to show one that was just added there.
-    pub fn catalog(&self) -> Option<Arc<Catalog>> {
-        let age = self.app.config.retry_wait * 6;
-        self.promptly(move |company| Ok(company.catalog_within(age)?))
     }
 }

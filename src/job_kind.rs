@@ -6,12 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use strum::IntoEnumIterator;
 
-use crate::app::{Platform, Settings};
-use crate::queue::{LaneId, NewJob, Owner, jobs, lanes};
-use crate::store::review::findings::{self, FindingKind};
+use crate::queue::{LaneId, NewJob, Owner, jobs};
 use crate::store::{CompanyId, Db, SERVER};
 
-const STRIPE_READS_AT_ONCE: u8 = 4;
 const FIRST_CHECK_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(
@@ -29,6 +26,8 @@ pub enum JobKind {
     CreditNotes,
     Deauthorised,
     Rehearsal,
+    /// Looks at the skipped sales again, after the settings that skipped them have changed.
+    RecheckSkipped,
     Subscription,
     /// Imports a company's subscriptions, and later heals any drift.
     Subscriptions,
@@ -52,16 +51,17 @@ pub enum JobKind {
     Prune,
 }
 
+/// The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
 pub enum Lane {
     /// A company's reads of Stripe, several at a time.
-    Stripe,
+    Stripe = 0,
     /// A company's work at its provider, one document at a time, and none while it is inactive.
-    Provider,
+    Provider = 1,
     /// The server's own housekeeping.
-    Upkeep,
+    Upkeep = 2,
     /// The server's outgoing mail, apart so that a hung mail server holds up nothing else.
-    Mail,
+    Mail = 3,
 }
 
 impl From<CompanyId> for Owner {
@@ -81,7 +81,7 @@ impl Lane {
         LaneId { owner: owner.into(), lane: self as u8 }
     }
 
-    fn serves(self, owner: CompanyId) -> bool {
+    pub fn serves(self, owner: CompanyId) -> bool {
         matches!(self, Self::Upkeep | Self::Mail) == (owner == SERVER)
     }
 }
@@ -92,7 +92,20 @@ impl JobKind {
             Self::Alerts | Self::BuyerNotice => Lane::Mail,
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
-            _ => Lane::Stripe,
+            Self::Invoice
+            | Self::Payment
+            | Self::Checkout
+            | Self::Refunds
+            | Self::Dispute
+            | Self::CreditNotes
+            | Self::Deauthorised
+            | Self::Rehearsal
+            | Self::RecheckSkipped
+            | Self::Subscription
+            | Self::Subscriptions
+            | Self::SweepEvents
+            | Self::SweepMovements
+            | Self::Payout => Lane::Stripe,
         }
     }
 
@@ -105,7 +118,20 @@ impl JobKind {
             Self::Alerts => Some(Duration::from_secs(24 * 3600)),
             Self::Subscriptions => Some(Duration::from_secs(7 * 24 * 3600)),
             Self::Backup | Self::Prune => Some(Duration::from_secs(24 * 3600)),
-            _ => None,
+            Self::Invoice
+            | Self::Payment
+            | Self::Checkout
+            | Self::Refunds
+            | Self::Dispute
+            | Self::CreditNotes
+            | Self::Deauthorised
+            | Self::Rehearsal
+            | Self::RecheckSkipped
+            | Self::Subscription
+            | Self::BuyerNotice
+            | Self::Issue
+            | Self::Credit
+            | Self::Payout => None,
         }
     }
 
@@ -134,25 +160,4 @@ impl JobKind {
             jobs::schedule(db, &kind.job(owner, "", at), at)
         })
     }
-}
-
-/// Sets up a company's lanes and periodic jobs, and ends any back-off, since new settings may be the cure.
-pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
-    lanes::define(db, Lane::Stripe.of(company), STRIPE_READS_AT_ONCE, settings.stripe.access(platform).key.is_empty())?;
-    lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
-    jobs::wake_troubled(db, company.into())?;
-    // The start date, the Stripe account or the series may have changed.
-    JobKind::SweepEvents.wake(db, company, "", db.now)?;
-    JobKind::SweepMovements.wake(db, company, "", db.now)?;
-    if !findings::of_kind(db, company, FindingKind::SeriesUnusable)?.is_empty() {
-        JobKind::CheckSeries.wake(db, company, "", db.now)?;
-    }
-    JobKind::schedule_periodic(db, company)
-}
-
-pub(super) fn define_server_lanes(db: &Db) -> Result<()> {
-    Lane::iter()
-        .filter(|lane| lane.serves(SERVER))
-        .try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
-    JobKind::schedule_periodic(db, SERVER)
 }

@@ -1,0 +1,173 @@
+//! What a person can do about each reason.
+
+use super::{Reason, SkipReason};
+use crate::fiscal::{DocumentKind, Settlement, TaxRule};
+
+/// A way out that suits a particular reason. Retrying, linking and excluding suit any, and are not listed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    SaveRule { condition: Box<TaxRule> },
+    MendRule { provider_tax: Option<String> },
+    StateTax { product: Option<String> },
+    ChooseSeries { year: i16, kind: DocumentKind },
+    SetDescription,
+    ChooseAmount { is_customer_balance: bool },
+    TypeExchangeRate,
+    EditLines,
+    CorrectBuyer,
+    IssueToFinalConsumer,
+    IssueAnyway,
+    TakePayment,
+    Confirm,
+    Replace,
+}
+
+/// The least that it takes to plan a sale again. Later variants ask more of a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Release {
+    /// A retry, or a further payment.
+    Retry,
+    /// A person says that they checked.
+    Confirmation,
+    /// A person asks for a replacement, which reads the original at the provider first.
+    Replacement,
+}
+
+/// Whether the provider holds a document for the sale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtProvider {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl SkipReason {
+    pub fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::BeforeStartDate | Self::ExcludedByRule => vec![Remedy::IssueAnyway],
+            Self::ZeroTotal | Self::ExcludedByPerson | Self::Superseded { .. } => Vec::new(),
+        }
+    }
+}
+
+impl Reason {
+    pub fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::PaymentConflict { .. } => vec![Remedy::TakePayment],
+            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
+            Self::PaidOutsideStripe => vec![Remedy::ChooseAmount { is_customer_balance: false }],
+            Self::PaidDiffers { settlement } => {
+                vec![Remedy::ChooseAmount { is_customer_balance: *settlement == Settlement::CustomerBalance }]
+            }
+            Self::NegativeAmount { .. } | Self::AmountsInconsistent { .. } | Self::ExemptionsMixed { .. } => {
+                vec![Remedy::EditLines]
+            }
+            Self::DescriptionMissing { .. } => vec![Remedy::SetDescription],
+            Self::TaxMissing { product, .. } => vec![Remedy::StateTax { product: product.clone() }],
+            // A tax that Stripe failed to work out is no case for a rule.
+            Self::TaxUnmapped { condition, .. } if condition.reason.as_deref() == Some("not_calculated") => {
+                vec![Remedy::EditLines]
+            }
+            Self::TaxUnmapped { condition, .. } => vec![Remedy::SaveRule { condition: condition.clone() }],
+            Self::TaxMappingInvalid { provider_tax, .. } => {
+                vec![Remedy::MendRule { provider_tax: provider_tax.clone() }]
+            }
+            Self::SeriesMissing { year, kind, .. } => vec![Remedy::ChooseSeries { year: *year, kind: *kind }],
+            Self::ExchangeRateMissing { .. } => vec![Remedy::TypeExchangeRate],
+            Self::TaxIdInvalid | Self::NameMissing => vec![Remedy::CorrectBuyer, Remedy::IssueToFinalConsumer],
+            Self::TaxIdMissing { .. } | Self::CountryMissing { .. } => vec![Remedy::CorrectBuyer],
+            Self::IssuedMismatch { .. } | Self::InvoiceCancelled { .. } => vec![Remedy::Replace],
+            Self::DraftDeleted
+            | Self::ReceiptUnknown
+            | Self::EmailUnknown
+            | Self::AccountChanged
+            | Self::DecisionLost
+            | Self::LinkUndone => vec![Remedy::Confirm],
+            Self::DraftMismatch { .. }
+            | Self::ReceiptMismatch { .. }
+            | Self::CreditedByHand { .. }
+            | Self::CreditExceeds
+            | Self::ProviderRefused
+            | Self::ProviderFailed
+            | Self::StripeFailed
+            | Self::InternalError => Vec::new(),
+        }
+    }
+
+    /// A retry is enough wherever the planner or the look-up would find the same obstacle again.
+    pub fn release(&self) -> Release {
+        match self {
+            Self::InvoiceCancelled { .. } => Release::Replacement,
+            Self::DraftDeleted | Self::DecisionLost | Self::LinkUndone => Release::Confirmation,
+            Self::PaymentConflict { .. }
+            | Self::InvoiceMissing
+            | Self::MaybeInvoicedElsewhere { .. }
+            | Self::PaidOutsideStripe
+            | Self::PaidDiffers { .. }
+            | Self::NegativeAmount { .. }
+            | Self::AmountsInconsistent { .. }
+            | Self::DescriptionMissing { .. }
+            | Self::TaxMissing { .. }
+            | Self::TaxUnmapped { .. }
+            | Self::TaxMappingInvalid { .. }
+            | Self::ExemptionsMixed { .. }
+            | Self::SeriesMissing { .. }
+            | Self::ExchangeRateMissing { .. }
+            | Self::TaxIdInvalid
+            | Self::TaxIdMissing { .. }
+            | Self::CountryMissing { .. }
+            | Self::NameMissing
+            | Self::DraftMismatch { .. }
+            | Self::IssuedMismatch { .. }
+            | Self::ReceiptMismatch { .. }
+            | Self::CreditedByHand { .. }
+            | Self::CreditExceeds
+            | Self::ProviderRefused
+            | Self::ProviderFailed
+            | Self::StripeFailed
+            | Self::InternalError
+            | Self::ReceiptUnknown
+            | Self::EmailUnknown
+            | Self::AccountChanged => Release::Retry,
+        }
+    }
+
+    pub fn at_provider(&self) -> AtProvider {
+        match self {
+            Self::IssuedMismatch { .. }
+            | Self::ReceiptMismatch { .. }
+            | Self::CreditedByHand { .. }
+            | Self::ReceiptUnknown
+            | Self::EmailUnknown => AtProvider::Yes,
+            Self::ProviderRefused
+            | Self::ProviderFailed
+            | Self::StripeFailed
+            | Self::InternalError
+            | Self::AccountChanged
+            | Self::DecisionLost
+            | Self::LinkUndone => AtProvider::Maybe,
+            Self::PaymentConflict { .. }
+            | Self::InvoiceMissing
+            | Self::MaybeInvoicedElsewhere { .. }
+            | Self::PaidOutsideStripe
+            | Self::PaidDiffers { .. }
+            | Self::NegativeAmount { .. }
+            | Self::AmountsInconsistent { .. }
+            | Self::DescriptionMissing { .. }
+            | Self::TaxMissing { .. }
+            | Self::TaxUnmapped { .. }
+            | Self::TaxMappingInvalid { .. }
+            | Self::ExemptionsMixed { .. }
+            | Self::SeriesMissing { .. }
+            | Self::ExchangeRateMissing { .. }
+            | Self::TaxIdInvalid
+            | Self::TaxIdMissing { .. }
+            | Self::CountryMissing { .. }
+            | Self::NameMissing
+            | Self::DraftMismatch { .. }
+            | Self::CreditExceeds
+            | Self::InvoiceCancelled { .. }
+            | Self::DraftDeleted => AtProvider::No,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Reasons in words. The texts are in `templates/words/*/reasons.ftl`.
+
+use serde::{Serialize, Serializer};
+
+use super::{Reason, ReasonCode, SkipReason};
+use crate::fiscal::{TaxRule, text};
+use crate::words::{Args, Language, args};
+
+const MAX_LINE_LIST_CHARS: usize = 80;
+
+impl ReasonCode {
+    pub fn title(self, language: Language) -> String {
+        language.say(&format!("reason-{self}-title"), &Args::new())
+    }
+
+    /// Only a reason for review has advice.
+    pub fn advice(self, language: Language) -> String {
+        language.say(&format!("reason-{self}-advice"), &Args::new())
+    }
+}
+
+impl SkipReason {
+    pub fn say(&self, language: Language) -> String {
+        language.say(&format!("reason-{}", self.code()), &self.message_values())
+    }
+
+    fn message_values(&self) -> Args {
+        match self {
+            Self::ZeroTotal | Self::BeforeStartDate => Args::new(),
+            Self::ExcludedByRule => args([("by", &"rule")]),
+            Self::ExcludedByPerson => args([("by", &"person")]),
+            Self::Superseded { sale } => args([("sale", sale)]),
+        }
+    }
+}
+
+impl Reason {
+    /// What happened, in plain words.
+    pub fn say(&self, language: Language) -> String {
+        let sentence = language.say(&format!("reason-{}", self.code()), &self.message_values(language));
+        let (_, lines) = self.split_lines();
+        if lines.is_empty() {
+            return sentence;
+        }
+        let numbers: Vec<String> = lines.iter().map(usize::to_string).collect();
+        let list = text::fit(&numbers.join(", "), MAX_LINE_LIST_CHARS);
+        let suffix = language.say("reason-lines", &args([("lines", &list), ("count", &lines.len())]));
+        format!("{sentence} {suffix}")
+    }
+
+    fn message_values(&self, language: Language) -> Args {
+        match self {
+            Self::PaymentConflict { sale } => args([("sale", sale)]),
+            Self::MaybeInvoicedElsewhere { doubt } => args([("why", doubt)]),
+            Self::PaidDiffers { settlement } => args([("settlement", settlement)]),
+            Self::AmountsInconsistent { check, .. } => args([("check", check)]),
+            Self::TaxUnmapped { condition, .. } => condition_values(condition, language),
+            Self::TaxMappingInvalid { provider_tax, .. } => {
+                args([("provider_tax", &provider_tax.as_deref().unwrap_or("exempt"))])
+            }
+            Self::ExemptionsMixed { codes } => args([("codes", &codes.join(", "))]),
+            Self::SeriesMissing { year, kind, series } => {
+                args([("year", year), ("kind", kind), ("series", &series.as_deref().unwrap_or("-"))])
+            }
+            Self::ExchangeRateMissing { currency } => args([("currency", currency)]),
+            Self::TaxIdMissing { exemption } | Self::CountryMissing { exemption } => args([("exemption", exemption)]),
+            Self::DraftMismatch { what } => args([("what", what), ("document", &"draft")]),
+            Self::IssuedMismatch { what, document } => args([("what", what), ("document", document)]),
+            Self::ReceiptMismatch { document } => args([("what", &"receipt"), ("document", document)]),
+            Self::CreditedByHand { document } => args([("what", &"credit"), ("document", document)]),
+            Self::InvoiceCancelled { document } => args([("document", document)]),
+            Self::ReceiptUnknown => args([("step", &"receipt")]),
+            Self::EmailUnknown => args([("step", &"email")]),
+            Self::AccountChanged => args([("step", &"account")]),
+            Self::DecisionLost => args([("step", &"decision")]),
+            Self::InvoiceMissing
+            | Self::PaidOutsideStripe
+            | Self::NegativeAmount { .. }
+            | Self::DescriptionMissing { .. }
+            | Self::TaxMissing { .. }
+            | Self::TaxIdInvalid
+            | Self::NameMissing
+            | Self::CreditExceeds
+            | Self::DraftDeleted
+            | Self::ProviderRefused
+            | Self::ProviderFailed
+            | Self::StripeFailed
+            | Self::InternalError
+            | Self::LinkUndone => Args::new(),
+        }
+    }
+}
+
+fn condition_values(condition: &TaxRule, language: Language) -> Args {
+    let places: Vec<&str> = [&condition.country, &condition.state].into_iter().flatten().map(String::as_str).collect();
+    let place = if places.is_empty() { "none".to_owned() } else { places.join("-") };
+    let Some(rate) = condition.rate else {
+        let reason = untaxed_reason(condition.reason.as_deref().unwrap_or_default(), language);
+        return args([("kind", &"untaxed"), ("reason", &reason), ("place", &place)]);
+    };
+    let rate = match language {
+        Language::Pt => rate.to_string().replace('.', ","),
+        Language::En => rate.to_string(),
+    };
+    args([("kind", &"taxed"), ("rate", &rate), ("place", &place)])
+}
+
+/// Stripe's list of reasons for charging no tax is open, so one without a wording stays as it came.
+pub fn untaxed_reason(reason: &str, language: Language) -> String {
+    let key = format!("untaxed-{reason}");
+    if language.knows(&key) { language.say(&key, &Args::new()) } else { reason.to_owned() }
+}
+
+/// A reason as the CLI prints it in JSON.
+#[derive(Serialize)]
+struct Printed {
+    code: ReasonCode,
+    #[serde(skip_serializing_if = "Args::is_empty")]
+    args: Args,
+}
+
+impl Serialize for Reason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Printed { code: self.code(), args: self.message_values(Language::En) }.serialize(serializer)
+    }
+}
+
+impl Serialize for SkipReason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Printed { code: self.code(), args: self.message_values() }.serialize(serializer)
+    }
+}

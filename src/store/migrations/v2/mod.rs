@@ -1,0 +1,23 @@
+//! Format 2: a sale has a tax point and a state that carries its data, and a refund can have several credit notes.
+
+mod decisions;
+mod reasons;
+mod states;
+
+use anyhow::Result;
+
+use super::Migration;
+
+pub(super) fn migrate(migration: &Migration) -> Result<()> {
+    migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
+    states::convert_sales(migration)?;
+    states::convert_refunds(migration)?;
+    states::convert_rehearsals(migration)?;
+    states::stop_sales_with_cancelled_invoices(migration)?;
+    decisions::convert_decisions(migration)?;
+    decisions::record_carried_corrections(migration)?;
+    decisions::convert_requests(migration)?;
+    decisions::convert_approvals(migration)?;
+    decisions::record_foreign_amounts(migration)?;
+    migration.run(include_str!("../../../../migrations/0002/repairs.sql"))
+}

@@ -1,0 +1,93 @@
+//! The stored forms of a document's plan and of a sale's facts.
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+
+use super::{stored_enum, stored_struct};
+use crate::fiscal::money::Exchange;
+use crate::fiscal::tax_rules::Basis;
+use crate::fiscal::{DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand};
+use crate::store::billing::sales::Origins;
+
+stored_struct!(PlanV1 for Plan {
+    kind: DocumentKindV1,
+    series: SeriesV1,
+    date: Date,
+    lines: Vec<PlanLineV1>,
+    notes: String,
+    method: PaymentMethodV1,
+    amount: i64,
+    stripe_tax: Option<i64>,
+});
+
+stored_struct!(PlanLineV1 for PlanLine {
+    description: String,
+    quantity: i64,
+    gross: i64,
+    tax: i64,
+    provider_tax: ProviderTaxV1,
+    exemption: Option<String>,
+    basis: BasisV1,
+    stripe_line: Option<String>,
+});
+
+stored_enum!(DocumentKindV1 for DocumentKind {
+    #[serde(rename = "FT")]
+    FT,
+    #[serde(rename = "FR")]
+    FR,
+    #[serde(rename = "RC")]
+    RC,
+    #[serde(rename = "NC")]
+    NC,
+});
+
+stored_struct!(SeriesV1 for Series { id: String, name: String, kind: DocumentKindV1, registered: bool });
+
+stored_struct!(ProviderTaxV1 for ProviderTax { id: String, name: String, rate: Decimal, region: Option<String> });
+
+stored_enum!(PaymentMethodV1 for PaymentMethod {
+    CreditCard,
+    DebitCard,
+    Multibanco,
+    MbWay,
+    DirectDebit,
+    Transfer,
+    Other,
+});
+
+stored_enum!(BasisV1 for Basis {
+    Rule(rule: Box<TaxRuleV1>),
+    DefaultExemption,
+    Stated(person: String),
+    Standing(person: String),
+    Document,
+});
+
+// Absent fields are left out, because the text is also the key of `tax_usage`.
+stored_struct!(TaxRuleV1 for TaxRule {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rate: Option<Decimal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    country: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    product: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tax_rate_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider_tax: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exemption: Option<String>,
+});
+
+stored_struct!(VatBandV1 for VatBand { region: String, rate: Decimal, exemption: Option<String>, net: i64, tax: i64 });
+
+stored_struct!(ExchangeV1 for Exchange { per_euro: Decimal, day: Option<Date> });
+
+stored_struct!(OriginsV1 for Origins { date: OriginV1, buyer: OriginV1, tax_id: Option<OriginV1> });
+
+stored_enum!(OriginV1 for Origin { Invoice, Checkout, CustomField, Metadata, Charge, Customer, Event, Accountant });

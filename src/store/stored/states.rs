@@ -1,0 +1,92 @@
+//! The stored forms of a sale's state and of the reasons for review. Adding a variant needs no migration.
+
+use super::plans::{DocumentKindV1, TaxRuleV1};
+use super::stored_enum;
+use crate::fiscal::agreement::Mismatch;
+use crate::fiscal::lifecycle::{Request, SaleState};
+use crate::fiscal::{AmountCheck, Doubt, Reason, Settlement, SkipReason};
+
+stored_enum!(SaleStateV2 for SaleState {
+    Pending,
+    Draft,
+    Withdrawing(request: RequestV2),
+    WithdrawalStuck(request: RequestV2, reason: ReasonV2),
+    Review(reasons: Vec<ReasonV2>),
+    Issued,
+    FollowUpStuck(reason: ReasonV2),
+    Skipped(reason: SkipReasonV2),
+});
+
+stored_enum!(RequestV2 for Request { Retry, Decide, Exclude, Link });
+
+stored_enum!(ReasonV2 for Reason {
+    PaymentConflict { sale: String },
+    InvoiceMissing,
+    MaybeInvoicedElsewhere { doubt: DoubtV2 },
+    PaidOutsideStripe,
+    PaidDiffers { settlement: SettlementV2 },
+    NegativeAmount { lines: Vec<usize> },
+    AmountsInconsistent { check: AmountCheckV2, lines: Vec<usize> },
+    DescriptionMissing { lines: Vec<usize> },
+    TaxMissing { product: Option<String>, lines: Vec<usize> },
+    TaxUnmapped { condition: Box<TaxRuleV1>, lines: Vec<usize> },
+    TaxMappingInvalid { provider_tax: Option<String>, lines: Vec<usize> },
+    ExemptionsMixed { codes: Vec<String> },
+    SeriesMissing { year: i16, kind: DocumentKindV1, series: Option<String> },
+    ExchangeRateMissing { currency: String },
+    TaxIdInvalid,
+    TaxIdMissing { exemption: String },
+    CountryMissing { exemption: String },
+    NameMissing,
+    DraftMismatch { what: MismatchV2 },
+    IssuedMismatch { what: MismatchV2, document: String },
+    ReceiptMismatch { document: String },
+    CreditedByHand { document: String },
+    CreditExceeds,
+    InvoiceCancelled { document: String },
+    DraftDeleted,
+    ProviderRefused,
+    ProviderFailed,
+    StripeFailed,
+    InternalError,
+    ReceiptUnknown,
+    EmailUnknown,
+    AccountChanged,
+    DecisionLost,
+    LinkUndone,
+});
+
+stored_enum!(SkipReasonV2 for SkipReason {
+    ZeroTotal,
+    BeforeStartDate,
+    ExcludedByRule,
+    ExcludedByPerson,
+    Superseded { sale: String },
+});
+
+stored_enum!(DoubtV2 for Doubt {
+    OtherCompany,
+    PartlyExcluded,
+    MerchantOfRecord,
+    FinalisedBeforeStart,
+    StartDateMoved,
+    ExclusionRemoved,
+});
+
+stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });
+
+stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes });
+
+stored_enum!(MismatchV2 for Mismatch {
+    Total,
+    Vat,
+    Lines,
+    Exemption,
+    Terms,
+    Type,
+    Series,
+    Date,
+    Buyer,
+    Cancelled,
+    Several,
+});

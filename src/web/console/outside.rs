@@ -1,0 +1,36 @@
+//! Asking Stripe or the provider for a page, which opens without their answer if that is slow.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::RequestContext;
+use crate::app::Company;
+use crate::fiscal::Catalog;
+
+const PATIENCE: Duration = Duration::from_secs(3);
+
+impl RequestContext {
+    /// Asks one of the company's outside services. `None` when it fails or is slow, so that the page still opens.
+    pub fn promptly<T: Send + 'static>(&self, ask: impl FnOnce(&Company) -> Result<T> + Send + 'static) -> Option<T> {
+        self.within(PATIENCE, ask)?.ok()
+    }
+
+    /// `None` when the answer takes longer.
+    pub fn within<T: Send + 'static>(
+        &self,
+        patience: Duration,
+        ask: impl FnOnce(&Company) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (company, (sender, answer)) = (self.company().clone(), mpsc::channel());
+        std::thread::Builder::new().spawn(move || sender.send(ask(&company)).ok()).ok()?;
+        answer.recv_timeout(patience).ok()
+    }
+
+    /// The provider's taxes and series, recent enough to show one that was just added there.
+    pub fn catalog(&self) -> Option<Arc<Catalog>> {
+        let age = self.app.config.retry_wait * 6;
+        self.promptly(move |company| Ok(company.catalog_within(age)?))
+    }
+}

@@ -1,0 +1,38 @@
+//! Why a run of a job failed. The runner decides from this what follows.
+
+use crate::net::Failure;
+use crate::refusal::Refusal;
+
+pub type JobResult<T> = Result<T, JobError>;
+
+#[derive(Debug)]
+pub enum JobError {
+    /// A call to Stripe, the provider or the ECB failed.
+    Upstream(Failure),
+    /// Another company has the same Stripe account or series.
+    AccountShared(Refusal),
+    /// The database failed, or the program has a fault.
+    Internal(anyhow::Error),
+}
+
+impl From<Failure> for JobError {
+    fn from(failure: Failure) -> Self {
+        Self::Upstream(failure)
+    }
+}
+
+impl From<anyhow::Error> for JobError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Internal(error)
+    }
+}
+
+impl From<JobError> for anyhow::Error {
+    fn from(error: JobError) -> Self {
+        match error {
+            JobError::Upstream(failure) => failure.into(),
+            JobError::AccountShared(refusal) => refusal.into(),
+            JobError::Internal(error) => error,
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! From a plan to a draft that agrees with it, and from that draft to the final document.
+
+use anyhow::Result;
+use jiff::ToSpan;
+
+use super::look_up::Found;
+use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject};
+use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
+use crate::fiscal::{Document, DocumentState, Plan, Reason};
+use crate::net::{Cause, Failure, Service};
+use crate::provider::{Addressee, Order};
+use crate::store::Db;
+use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::series_dates::{self, SeriesKey};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::transitions::document;
+use crate::work::JobResult;
+
+impl Issuer<'_> {
+    /// Adopts the document if it exists already, and otherwise makes its draft.
+    /// `earlier` is an intent whose request to create may or may not have arrived.
+    pub(super) fn begin(&self, subject: &impl Subject, earlier: Option<&DocumentRow>) -> JobResult<Flow> {
+        if let Some(until) = self.search_reliable_at(earlier, subject.arose_at())? {
+            return Ok(Self::wait_until(until));
+        }
+        let intent = match (subject.plan(self)?, earlier) {
+            (Planned::Issue(intent), _) => intent,
+            (Planned::Stop(_) | Planned::Withdraw, Some(earlier)) => return self.withdraw(earlier, subject.arose_at()),
+            (Planned::Stop(reasons), None) => {
+                self.run.write(|db| stop_unless_changed(db, subject, reasons))?;
+                return Ok(Flow::Continue);
+            }
+            (Planned::Reload | Planned::Withdraw, _) => return Ok(Flow::Continue),
+        };
+        if let Some(until) = self.search_reliable_at(None, intent.scope.arose_at)? {
+            return Ok(Self::wait_until(until));
+        }
+        let document = &intent.document;
+        let found = self.look_up(document.kind, &document.reference, &intent.scope, earlier)?;
+        match self.run.write(|db| self.store_intent(db, subject, &intent, earlier, &found))? {
+            Some(row) => self.create_draft(row, *intent),
+            None => Ok(Flow::Continue),
+        }
+    }
+
+    /// `None` when there is no draft to make: a person has acted meanwhile, or the provider already holds a document.
+    fn store_intent(
+        &self,
+        db: &Db,
+        subject: &impl Subject,
+        intent: &Intent,
+        earlier: Option<&DocumentRow>,
+        found: &Found,
+    ) -> Result<Option<DocumentRow>> {
+        if !subject.is_unchanged(db)? {
+            return Ok(None);
+        }
+        let mut new = intent.document.clone();
+        if let Some(earlier) = earlier {
+            // The same key is a second defence against the earlier request landing late.
+            let has_same_plan = documents::plan(db, earlier.id)?.as_ref() == Some(&intent.plan);
+            if has_same_plan && earlier.buyer_hash == new.buyer_hash && !found.deleted_a_draft {
+                new.request_key.clone_from(&earlier.request_key);
+            }
+            documents::discard(db, earlier.id)?;
+        }
+        if !found.issued.is_empty() {
+            self.adopt(db, subject, intent, &found.issued)?;
+            return Ok(None);
+        }
+        let row = documents::insert(db, &new)?;
+        intent.seal_with(db, &row)?;
+        Ok(Some(row))
+    }
+
+    fn create_draft(&self, row: DocumentRow, intent: Intent) -> JobResult<Flow> {
+        let addressee = match &intent.recipient {
+            Recipient::Buyer(party) => Addressee::Buyer(party),
+            Recipient::BuyerOf(invoice) => Addressee::BuyerOf(invoice),
+        };
+        let order = Order { reference: &row.reference, key: &row.request_key, plan: &intent.plan, addressee };
+        let shown = match self.provider.create_draft(&order) {
+            Ok(shown) => shown,
+            Err(failure) if failure.cause == Cause::NoAnswer => {
+                self.search_reliable_at(Some(&row), intent.scope.arose_at)?;
+                return Err(failure.into());
+            }
+            Err(failure) => return self.forget_refused(&row, failure),
+        };
+        if self.provider.capabilities().drafts_in_one_write || shown.state != DocumentState::Draft {
+            return self.verify(row, intent.plan, shown);
+        }
+        let row = self.advance(row.id, &DocumentEvent::Created { id: shown.id.clone() })?;
+        self.add_lines(row, intent.plan, shown)
+    }
+
+    fn add_lines(&self, row: DocumentRow, plan: Plan, shown: Document) -> JobResult<Flow> {
+        match self.provider.complete_draft(shown, &plan) {
+            Ok(shown) => self.verify(row, plan, shown),
+            Err(failure) if matches!(failure.cause, Cause::Throttled(_)) => {
+                self.advance(row.id, &DocumentEvent::FillingPaused)?;
+                Err(failure.into())
+            }
+            Err(failure) => self.delete_refused(&row, failure),
+        }
+    }
+
+    /// Compares a draft that has just been made with its plan.
+    fn verify(&self, row: DocumentRow, plan: Plan, shown: Document) -> JobResult<Flow> {
+        if shown.state != DocumentState::Draft {
+            return self.issued(&row, &shown);
+        }
+        if let Some(what) = self.strict_mismatch(&row, &plan, &shown) {
+            let row = match row.step {
+                DocumentStep::Creating { .. } => self.advance(row.id, &DocumentEvent::Created { id: shown.id })?,
+                _ => row,
+            };
+            return self.reject(&row, what);
+        }
+        let row = self.run.write(|db| {
+            documents::set_header(db, row.id, &shown)?;
+            TimelineEvent::DraftCreated.entry().with("kind", row.kind).add(db, row.sale_id)?;
+            if !row.finalise {
+                self.end_quota_problem(db)?;
+            }
+            document::apply(db, row.id, &DocumentEvent::Verified { id: shown.id.clone() })
+        })?;
+        Ok(Flow::Check(Box::new(Draft { row, plan, shown })))
+    }
+
+    /// Goes on with a draft whose id is stored. If the provider shows it final, that is recorded.
+    pub(super) fn resume(&self, row: &DocumentRow) -> JobResult<Flow> {
+        let plan = self.run.read(|db| documents::plan(db, row.id))?;
+        // A request to add a line may still land, so a draft that was being filled is rebuilt.
+        let can_go_on = matches!(row.step, DocumentStep::Paused { .. } | DocumentStep::Drafted { .. });
+        let plan = match plan {
+            Some(plan) if can_go_on => plan,
+            _ => return self.delete(row, None),
+        };
+        let Some(shown) = self.read_draft(row)? else {
+            self.run.write(|db| document::forget(db, row, Some(Reason::DraftDeleted), ""))?;
+            return Ok(Flow::Continue);
+        };
+        if shown.state != DocumentState::Draft {
+            return self.issued(row, &shown);
+        }
+        if matches!(row.step, DocumentStep::Paused { .. }) {
+            let row = self.advance(row.id, &DocumentEvent::FillingResumed)?;
+            return self.add_lines(row, plan, shown);
+        }
+        match self.mismatch(row, &plan, &shown) {
+            Some(what) if row.finalise => self.reject(row, what),
+            _ => Ok(Flow::Check(Box::new(Draft { row: row.clone(), plan, shown }))),
+        }
+    }
+
+    /// It may have been finalised, so one "not found" is not enough to say that it is gone.
+    pub(super) fn read_draft(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
+        let id = row.provider_id()?;
+        match self.provider.read(row.kind, id)? {
+            Some(shown) => Ok(Some(shown)),
+            None => Ok(self.provider.read(row.kind, id)?),
+        }
+    }
+
+    pub(super) fn finalise(&self, draft: &Draft) -> JobResult<Flow> {
+        // The irreversible call.
+        let answer = self.provider.finalise(&draft.shown);
+
+        let shown = match answer {
+            Ok(shown) => shown,
+            Err(failure) => return self.delete_refused(&draft.row, failure),
+        };
+        if shown.state == DocumentState::Draft {
+            return Err(Failure::new(Service::Provider, Cause::NoAnswer, "it is still a draft").into());
+        }
+        self.run.write(|db| {
+            self.end_quota_problem(db)?;
+            self.record_issued(db, &draft.row, &shown)
+        })?;
+        Ok(Flow::Continue)
+    }
+
+    pub(super) fn issued(&self, row: &DocumentRow, shown: &Document) -> JobResult<Flow> {
+        self.run.write(|db| self.record_issued(db, row, shown))?;
+        Ok(Flow::Continue)
+    }
+
+    /// After a failed request that left nothing at the provider.
+    pub(super) fn forget_refused(&self, row: &DocumentRow, failure: Failure) -> JobResult<Flow> {
+        if !is_refusal(&failure) {
+            self.run.write(|db| document::forget(db, row, None, ""))?;
+            return Err(failure.into());
+        }
+        self.run.write(|db| {
+            let reason = self.reason_for_refusal(db, row, &failure)?;
+            document::forget(db, row, reason, &failure.detail)
+        })?;
+        Ok(Flow::Continue)
+    }
+
+    /// After a failed request about a draft. A second finalising is refused too; the deletion then finds it issued.
+    fn delete_refused(&self, row: &DocumentRow, failure: Failure) -> JobResult<Flow> {
+        if !is_refusal(&failure) {
+            return Err(failure.into());
+        }
+        let reason = self.run.write(|db| self.reason_for_refusal(db, row, &failure))?;
+        self.delete(row, reason.map(|reason| (reason, failure.detail.as_str())))
+    }
+
+    /// `None` when a later date cures it. The next plan then takes one.
+    fn reason_for_refusal(&self, db: &Db, row: &DocumentRow, failure: &Failure) -> Result<Option<Reason>> {
+        if failure.cause == Cause::DateBehindSeries && row.date < self.run.company.today() {
+            series_dates::advance(db, &SeriesKey::of(row), row.date + 1.day())?;
+            return Ok(None);
+        }
+        Ok(Some(Reason::ProviderRefused))
+    }
+}
+
+impl Intent {
+    /// Stores its plan and its correction of the buyer with the document.
+    pub(super) fn seal_with(&self, db: &Db, row: &DocumentRow) -> Result<()> {
+        if let Some(correction) = &self.correction {
+            documents::set_correction(db, row.id, correction)?;
+        }
+        documents::set_plan(db, row.id, &self.plan)
+    }
+}
+
+fn is_refusal(failure: &Failure) -> bool {
+    matches!(failure.cause, Cause::Refused | Cause::DateBehindSeries)
+}
+
+/// A person who acted while it was being planned may have removed the reasons.
+fn stop_unless_changed(db: &Db, subject: &impl Subject, reasons: Vec<Reason>) -> Result<()> {
+    if !subject.is_unchanged(db)? {
+        return Ok(());
+    }
+    subject.stop(db, reasons)
+}

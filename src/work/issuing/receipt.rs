@@ -1,0 +1,112 @@
+//! An FT's receipt. It has no draft and no key, so it is never repeated blindly: it is looked for, and if that is
+//! inconclusive a person is asked.
+
+use anyhow::Result;
+
+use super::{Flow, Issuer};
+use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, Reason};
+use crate::net::Cause;
+use crate::provider::Receipt;
+use crate::queue::Next;
+use crate::store::billing::documents::{self, DocumentRow, NewDocument};
+use crate::store::billing::sales::SaleRow;
+use crate::store::billing::series_dates::{self, SeriesKey};
+use crate::store::billing::timeline::TimelineEvent;
+use crate::store::{Db, DocumentId};
+use crate::transitions::{document, hand_made};
+use crate::work::JobResult;
+
+impl Issuer<'_> {
+    pub(super) fn issue_receipt(&self, sale: &SaleRow, invoice: &DocumentRow) -> JobResult<Flow> {
+        let documents = self.run.read(|db| documents::of_sale(db, sale.id))?;
+        let in_doubt = documents.receipt_in_doubt(invoice.id);
+        if in_doubt.is_none() && !self.run.company.policy().document.receipt {
+            self.run.write(|db| documents::set_wants_receipt(db, invoice.id, false))?;
+            return Ok(Flow::Continue);
+        }
+        if let Some(until) = self.search_reliable_at(in_doubt, sale.arose_at)? {
+            return Ok(Self::wait_until(until));
+        }
+        let Some(shown) = self.read_standing(invoice)? else { return Ok(Flow::Continue) };
+        let mut receipts = self.provider.receipts(&shown)?;
+        receipts.retain(|receipt| receipt.state == DocumentState::Final);
+
+        let Some(first) = receipts.first() else {
+            return match in_doubt {
+                Some(_) => self.stop(invoice, Reason::ReceiptUnknown),
+                None => self.create_receipt(invoice, &shown),
+            };
+        };
+        if receipts.iter().map(|receipt| receipt.total).sum::<Cents>() != shown.total {
+            let document = first.number.clone().unwrap_or_else(|| first.id.clone());
+            return self.stop(invoice, Reason::ReceiptMismatch { document });
+        }
+        self.run.write(|db| adopt_receipts(db, invoice, in_doubt, &receipts))?;
+        Ok(Flow::Continue)
+    }
+
+    fn create_receipt(&self, invoice: &DocumentRow, shown: &Document) -> JobResult<Flow> {
+        let company = self.run.company;
+        // A receipt takes its invoice's date, unless its own series has moved past that.
+        let name = company.policy().series_name(shown.date.year()).unwrap_or_default();
+        let key = SeriesKey { name, kind: DocumentKind::RC, ..SeriesKey::of(invoice) };
+        let reached = self.run.read(|db| series_dates::get(db, &key))?;
+        let date = if reached > Some(shown.date) { company.today() } else { shown.date };
+        let series = match company.policy().series_for(self.catalog, DocumentKind::RC, date) {
+            Ok(series) => series,
+            Err(reason) => {
+                company.forget_catalog();
+                return self.stop(invoice, reason);
+            }
+        };
+        let method = self.run.read(|db| documents::plan(db, invoice.id))?.map(|plan| plan.method).unwrap_or_default();
+        let order = Receipt { reference: &invoice.reference, series: &series, date, amount: shown.total, method };
+        if self.run.settings_have_changed()? {
+            return Ok(Flow::End(Next::Keep));
+        }
+        let new = NewDocument { series: series.name.clone(), date, ..hand_made::new_receipt(invoice) };
+        let row = self.run.write(|db| documents::insert(db, &new))?;
+
+        // The irreversible call.
+        let answer = self.provider.create_receipt(shown, &order);
+
+        match answer {
+            Ok(receipt) => self.run.write(|db| {
+                self.end_quota_problem(db)?;
+                save_receipt(db, row.id, &receipt, TimelineEvent::Issued)?;
+                documents::set_wants_receipt(db, invoice.id, false)
+            })?,
+            Err(failure) if failure.cause == Cause::NoAnswer => return Err(failure.into()),
+            Err(failure) => return self.forget_refused(&row, failure),
+        }
+        Ok(Flow::Continue)
+    }
+
+    pub(super) fn stop(&self, row: &DocumentRow, reason: Reason) -> JobResult<Flow> {
+        self.run.write(|db| document::stop_owner(db, row, reason, ""))?;
+        Ok(Flow::Continue)
+    }
+}
+
+/// The receipts that the provider shows pay the invoice in full. The first stands for the one that we asked for.
+fn adopt_receipts(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>, receipts: &[Document]) -> Result<()> {
+    if let Some(row) = in_doubt {
+        documents::discard(db, row.id)?;
+    }
+    let known = documents::of_sale(db, invoice.sale_id)?;
+    let mut has_own = known.receipts_of(invoice.id).any(|row| row.stands() && !row.by_hand);
+    for receipt in receipts {
+        if known.receipts_of(invoice.id).any(|row| row.step.provider_id() == Some(&receipt.id)) {
+            continue;
+        }
+        let row = documents::insert(db, &NewDocument { by_hand: has_own, ..hand_made::new_receipt(invoice) })?;
+        save_receipt(db, row.id, receipt, TimelineEvent::Adopted)?;
+        has_own = true;
+    }
+    documents::set_wants_receipt(db, invoice.id, false)
+}
+
+fn save_receipt(db: &Db, id: DocumentId, receipt: &Document, how: TimelineEvent) -> Result<()> {
+    let row = document::save_issued(db, id, &Document { tax: Cents::ZERO, ..receipt.clone() }, None)?;
+    how.entry().with("document", row.name()).add(db, row.sale_id)
+}

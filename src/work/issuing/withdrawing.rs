@@ -1,0 +1,60 @@
+//! Making sure that nothing of a document is left at the provider, unless it turns out to have been issued.
+
+use jiff::Timestamp;
+
+use super::{Flow, Issuer, LookupScope};
+use crate::fiscal::agreement::Mismatch;
+use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
+use crate::fiscal::{DocumentState, Reason};
+use crate::provider::Deletion;
+use crate::store::billing::documents::DocumentRow;
+use crate::transitions::document;
+use crate::work::JobResult;
+
+/// Why no other draft is to be made, with the provider's own words.
+type Stop<'a> = (Reason, &'a str);
+
+impl Issuer<'_> {
+    pub(super) fn withdraw(&self, row: &DocumentRow, arose_at: Timestamp) -> JobResult<Flow> {
+        if row.step.provider_id().is_some() {
+            return self.delete(row, None);
+        }
+        if let Some(until) = self.search_reliable_at(Some(row), arose_at)? {
+            return Ok(Self::wait_until(until));
+        }
+        let found = self.look_up(row.kind, &row.reference, &LookupScope::since(arose_at), Some(row))?;
+        match found.issued.first() {
+            Some(shown) => self.issued(row, shown),
+            None => self.forget(row, None),
+        }
+    }
+
+    /// Deletes a draft that disagrees with its plan, and asks a person.
+    pub(super) fn reject(&self, row: &DocumentRow, what: Mismatch) -> JobResult<Flow> {
+        // The likeliest cause is a tax that was changed at the provider.
+        self.run.company.forget_catalog();
+        self.delete(row, Some((Reason::DraftMismatch { what }, "")))
+    }
+
+    pub(super) fn delete(&self, row: &DocumentRow, stop: Option<Stop>) -> JobResult<Flow> {
+        // An earlier deletion failed. A person may since have deleted or finalised the draft at the provider.
+        if matches!(row.step, DocumentStep::Deleting { .. }) {
+            match self.read_draft(row)? {
+                None => return self.forget(row, stop),
+                Some(shown) if shown.state != DocumentState::Draft => return self.issued(row, &shown),
+                Some(_) => {}
+            }
+        }
+        let row = self.advance(row.id, &DocumentEvent::DeletionStarted)?;
+        match self.provider.delete_draft(row.kind, row.provider_id()?)? {
+            Deletion::Gone => self.forget(&row, stop),
+            Deletion::Issued(shown) => self.issued(&row, &shown),
+        }
+    }
+
+    fn forget(&self, row: &DocumentRow, stop: Option<Stop>) -> JobResult<Flow> {
+        let (reason, detail) = stop.unzip();
+        self.run.write(|db| document::forget(db, row, reason, detail.unwrap_or_default()))?;
+        Ok(Flow::Continue)
+    }
+}

@@ -1,0 +1,33 @@
+//! Gives each company, and the server itself, its lanes and periodic jobs.
+
+use anyhow::Result;
+use strum::IntoEnumIterator;
+
+use crate::app::{Platform, Settings};
+use crate::job_kind::{JobKind, Lane};
+use crate::queue::{jobs, lanes};
+use crate::store::review::findings::{self, FindingKind};
+use crate::store::{CompanyId, Db, SERVER};
+
+const STRIPE_READS_AT_ONCE: u8 = 4;
+
+/// Sets up a company's lanes and periodic jobs, and ends any back-off, since new settings may be the cure.
+pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
+    lanes::define(db, Lane::Stripe.of(company), STRIPE_READS_AT_ONCE, settings.stripe.access(platform).key.is_empty())?;
+    lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
+    jobs::wake_troubled(db, company.into())?;
+    // The start date, the Stripe account or the series may have changed.
+    JobKind::SweepEvents.wake(db, company, "", db.now)?;
+    JobKind::SweepMovements.wake(db, company, "", db.now)?;
+    if !findings::of_kind(db, company, FindingKind::SeriesUnusable)?.is_empty() {
+        JobKind::CheckSeries.wake(db, company, "", db.now)?;
+    }
+    JobKind::schedule_periodic(db, company)
+}
+
+pub(super) fn define_server_lanes(db: &Db) -> Result<()> {
+    Lane::iter()
+        .filter(|lane| lane.serves(SERVER))
+        .try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
+    JobKind::schedule_periodic(db, SERVER)
+}
