@@ -1,10 +1,13 @@
 //! Gathers the buyer from the places where Stripe keeps one. Each place only fills what the earlier ones lack.
 
-use serde_json::Value;
-
-use super::{Result, Stripe, id_of, items, metadata};
+use super::wire::checkout::Session;
+use super::wire::customer::{self as wire, CustomField, Customer, TaxId};
+use super::wire::invoice::Invoice;
+use super::wire::payment::{BillingDetails, PaymentIntent};
+use super::wire::{Metadata, expanded};
+use super::{Result, Stripe};
 use crate::fiscal::{Address, Buyer, GivenTaxId, Origin, tax_id};
-use crate::net::{Cause, text};
+use crate::net::Cause;
 
 /// In lower case, without punctuation.
 const TAX_ID_NAMES: [&str; 12] = [
@@ -38,12 +41,189 @@ const TAX_ID_PHRASES: [&str; 13] = [
     "id fiscal",
 ];
 
-pub(super) struct Gathering<'a> {
-    pub buyer: Buyer,
-    own_names: &'a [String],
+pub(super) struct BuyerBuilder<'a> {
+    buyer: Buyer,
+    /// The company's own names for a buyer's tax id.
+    tax_id_fields: &'a [String],
 }
 
-fn squeeze(name: &str) -> String {
+impl<'a> BuyerBuilder<'a> {
+    pub fn new(customer: Option<String>, tax_id_fields: &'a [String]) -> Self {
+        Self { buyer: Buyer { customer, ..Buyer::default() }, tax_id_fields }
+    }
+
+    pub fn add_invoice(&mut self, invoice: &Invoice) {
+        self.add_name(invoice.customer_name.get(), Origin::Invoice);
+        self.add_email(invoice.customer_email.get());
+        self.add_address(&invoice.customer_address);
+        self.add_typed_tax_ids(&invoice.customer_tax_ids, Origin::Invoice);
+        self.add_custom_fields(&invoice.custom_fields);
+        self.add_metadata(&invoice.metadata, Origin::Metadata);
+        self.add_metadata(&invoice.parent.subscription_details.metadata, Origin::Metadata);
+    }
+
+    pub fn add_checkout(&mut self, session: &Session) {
+        let details = &session.customer_details;
+        let name = details.business_name.get().or(details.name.get()).or(details.individual_name.get());
+        self.add_name(name, Origin::Checkout);
+        self.add_email(details.email.get());
+        self.add_address(&details.address);
+        self.add_typed_tax_ids(&details.tax_ids, Origin::Checkout);
+        self.add_custom_fields(&session.custom_fields);
+        self.add_metadata(&session.metadata, Origin::Metadata);
+    }
+
+    /// A PaymentIntent with its latest charge expanded.
+    pub fn add_payment(&mut self, intent: &PaymentIntent) {
+        let billing = match expanded(&intent.latest_charge) {
+            Some(charge) => &charge.billing_details,
+            None => &BillingDetails::default(),
+        };
+        let email = billing.email.as_ref().unwrap_or(&intent.receipt_email);
+        self.add_name(billing.name.get(), Origin::Charge);
+        self.add_email(email.get());
+        self.add_address(&billing.address);
+        self.add_metadata(&intent.metadata, Origin::Metadata);
+        if let Some(text) = billing.tax_id.get() {
+            self.add_tax_id(GivenTaxId { text, issuer: None, origin: Origin::Charge });
+        }
+    }
+
+    /// The live Customer comes last, and is read only when something is missing.
+    pub fn finish(mut self, stripe: &Stripe) -> Result<Buyer> {
+        if self.is_complete() {
+            return Ok(self.buyer);
+        }
+        let Some(id) = &self.buyer.customer else {
+            return Ok(self.buyer);
+        };
+        let customer = match stripe.get(&["customers", id], &[("expand[]", "tax_ids")]) {
+            Ok(customer) => customer,
+            Err(failure) if failure.cause == Cause::NotFound => Customer::default(),
+            Err(failure) => return Err(failure),
+        };
+        self.add_customer(&customer);
+        Ok(self.buyer)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.buyer.name.is_some() && self.buyer.tax_id.is_some() && self.buyer.address.country.is_some()
+    }
+
+    fn add_customer(&mut self, customer: &Customer) {
+        self.add_name(customer.name.get(), Origin::Customer);
+        self.add_email(customer.email.get());
+        self.add_address(&customer.address);
+        if let Some(tax_ids) = &customer.tax_ids {
+            self.add_typed_tax_ids(&tax_ids.data, Origin::Customer);
+        }
+        self.add_metadata(&customer.metadata, Origin::Customer);
+    }
+
+    fn add_name(&mut self, name: Option<String>, origin: Origin) {
+        if self.buyer.name.is_none() {
+            self.buyer.name = name;
+            self.buyer.origin = origin;
+        }
+    }
+
+    fn add_email(&mut self, email: Option<String>) {
+        if self.buyer.email.is_none() {
+            self.buyer.email = email;
+        }
+    }
+
+    /// An address is taken whole, never mixed with another. One with a country replaces one without.
+    fn add_address(&mut self, given: &wire::Address) {
+        if self.buyer.address.country.is_some() {
+            return;
+        }
+        let found = address(given);
+        if found.country.is_some() || self.buyer.address == Address::default() {
+            self.buyer.address = found;
+        }
+    }
+
+    /// Of several, the one that a Portuguese document needs.
+    fn add_typed_tax_ids(&mut self, ids: &[TaxId], origin: Origin) {
+        let filled = ids.iter().filter_map(|id| Some((id, id.value.get()?)));
+        if let Some((id, text)) = filled.min_by_key(|(id, _)| preference(id)) {
+            self.add_tax_id(GivenTaxId { text, issuer: issuer(id), origin });
+        }
+    }
+
+    fn add_custom_fields(&mut self, fields: &[CustomField]) {
+        let mut answers: Vec<String> =
+            fields.iter().filter(|field| self.is_tax_id_field(field)).filter_map(answer).collect();
+        // "Nome do contribuinte" may come before the field with the number.
+        answers.sort_by_key(|answer| !answer.contains(|c: char| c.is_ascii_digit()));
+        for text in answers {
+            self.add_tax_id(GivenTaxId { text, issuer: None, origin: Origin::CustomField });
+        }
+    }
+
+    fn add_metadata(&mut self, metadata: &Metadata, origin: Origin) {
+        for (key, text) in metadata.entries() {
+            if self.is_tax_id_name(&key) {
+                self.add_tax_id(GivenTaxId { text, issuer: None, origin });
+            }
+        }
+    }
+
+    fn add_tax_id(&mut self, given: GivenTaxId) {
+        if self.buyer.tax_id.is_none() && !tax_id::search_key(&given.text).is_empty() {
+            self.buyer.tax_id = Some(given);
+        }
+    }
+
+    fn is_tax_id_field(&self, field: &CustomField) -> bool {
+        let label = field.label.custom.as_str();
+        if label.is_some_and(asks_for_tax_id) {
+            return true;
+        }
+        let names = [field.key.as_str(), field.name.as_str(), label];
+        names.into_iter().flatten().any(|name| self.is_tax_id_name(name))
+    }
+
+    fn is_tax_id_name(&self, name: &str) -> bool {
+        let name = normalise(name);
+        if name.is_empty() {
+            return false;
+        }
+        TAX_ID_NAMES.contains(&name.as_str()) || self.tax_id_fields.iter().any(|field| normalise(field) == name)
+    }
+}
+
+fn address(given: &wire::Address) -> Address {
+    let lines: Vec<&str> = [given.line1.as_str(), given.line2.as_str()].into_iter().flatten().collect();
+    let street = if lines.is_empty() { None } else { Some(lines.join(", ")) };
+    Address { street, postcode: given.postal_code.get(), city: given.city.get(), country: given.country.to_uppercase() }
+}
+
+/// The lowest is preferred.
+fn preference(id: &TaxId) -> u8 {
+    match id.kind.as_str() {
+        Some("eu_vat") => 0,
+        Some("pt_nif") => 1,
+        _ => 2,
+    }
+}
+
+/// The country that the id's type starts with, such as GB for `gb_vat`.
+fn issuer(id: &TaxId) -> Option<String> {
+    let prefix = id.kind.as_str()?.split('_').next()?.to_uppercase();
+    if prefix.len() != 2 || prefix == "EU" {
+        return None;
+    }
+    Some(prefix)
+}
+
+fn answer(field: &CustomField) -> Option<String> {
+    field.text.value.get().or(field.numeric.value.get()).or(field.value.get())
+}
+
+/// In lower case, with only letters and digits.
+fn normalise(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -52,111 +232,4 @@ fn asks_for_tax_id(label: &str) -> bool {
     let words: Vec<&str> = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let spaced = format!(" {} ", words.join(" "));
     TAX_ID_PHRASES.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")))
-}
-
-impl<'a> Gathering<'a> {
-    pub fn new(customer: &Value, own_names: &'a [String]) -> Self {
-        Self { buyer: Buyer { customer: id_of(customer), ..Buyer::default() }, own_names }
-    }
-
-    pub fn details(&mut self, name: &Value, email: &Value, address: &Value, origin: Origin) {
-        let buyer = &mut self.buyer;
-        if buyer.name.is_none() {
-            (buyer.name, buyer.origin) = (text(name), origin);
-        }
-        buyer.email = buyer.email.take().or_else(|| text(email));
-        // An address is taken whole: half of one and half of another would be nobody's.
-        let street = [text(&address["line1"]), text(&address["line2"])].into_iter().flatten().collect::<Vec<_>>();
-        let found = Address {
-            street: Some(street.join(", ")).filter(|street| !street.is_empty()),
-            postcode: text(&address["postal_code"]),
-            city: text(&address["city"]),
-            country: text(&address["country"]).map(|code| code.to_uppercase()),
-        };
-        if buyer.address.country.is_none() && (found.country.is_some() || buyer.address == Address::default()) {
-            buyer.address = found;
-        }
-    }
-
-    /// Stripe's typed ids. Of several, the one that a Portuguese document needs.
-    pub fn tax_ids(&mut self, ids: &Value, origin: Origin) {
-        let kind = |id: &Value| text(&id["type"]).unwrap_or_default();
-        let preference = |id: &&Value| ["eu_vat", "pt_nif"].iter().position(|known| kind(id) == *known).unwrap_or(2);
-        if let Some(id) = items(ids).iter().filter(|id| text(&id["value"]).is_some()).min_by_key(preference) {
-            let prefix = kind(id).split('_').next().map(str::to_uppercase);
-            self.offer(text(&id["value"]), prefix.filter(|prefix| prefix.len() == 2 && prefix != "EU"), origin);
-        }
-    }
-
-    /// Checkout's `{key, label, type, …}` or an invoice's `{name, value}`.
-    pub fn custom_fields(&mut self, fields: &Value) {
-        let is_for_tax_id = |field: &&Value| {
-            let label = text(&field["label"]["custom"]);
-            label.as_deref().is_some_and(asks_for_tax_id)
-                || [text(&field["key"]), text(&field["name"]), label]
-                    .iter()
-                    .flatten()
-                    .any(|name| self.names_tax_id(name))
-        };
-        let answer =
-            |field: &Value| [&field["text"], &field["numeric"], field].into_iter().find_map(|at| text(&at["value"]));
-        let mut answers: Vec<String> = items(fields).iter().filter(is_for_tax_id).filter_map(answer).collect();
-        // "Nome do contribuinte" may come before the field with the number.
-        answers.sort_by_key(|answer| !answer.contains(|c: char| c.is_ascii_digit()));
-        answers.into_iter().for_each(|answer| self.offer(Some(answer), None, Origin::CustomField));
-    }
-
-    pub fn metadata(&mut self, object: &Value, origin: Origin) {
-        for (key, value) in metadata(object) {
-            if self.names_tax_id(&key) {
-                self.offer(Some(value), None, origin);
-            }
-        }
-    }
-
-    pub fn checkout(&mut self, session: &Value) {
-        let details = &session["customer_details"];
-        let name = [&details["business_name"], &details["name"], &details["individual_name"]];
-        let name = name.into_iter().find(|name| text(name).is_some()).unwrap_or(&Value::Null);
-        self.details(name, &details["email"], &details["address"], Origin::Checkout);
-        self.tax_ids(&details["tax_ids"], Origin::Checkout);
-        self.custom_fields(&session["custom_fields"]);
-        self.metadata(session, Origin::Metadata);
-    }
-
-    /// A PaymentIntent with its latest charge expanded.
-    pub fn payment(&mut self, intent: &Value) {
-        let billing = &intent["latest_charge"]["billing_details"];
-        let email = if billing["email"].is_null() { &intent["receipt_email"] } else { &billing["email"] };
-        self.details(&billing["name"], email, &billing["address"], Origin::Charge);
-        self.metadata(intent, Origin::Metadata);
-        self.offer(text(&billing["tax_id"]), None, Origin::Charge);
-    }
-
-    fn names_tax_id(&self, name: &str) -> bool {
-        let name = squeeze(name);
-        !name.is_empty() && (TAX_ID_NAMES.contains(&&*name) || self.own_names.iter().any(|own| squeeze(own) == name))
-    }
-
-    fn offer(&mut self, text: Option<String>, issuer: Option<String>, origin: Origin) {
-        if let (None, Some(text)) = (&self.buyer.tax_id, text.filter(|text| !tax_id::search_key(text).is_empty())) {
-            self.buyer.tax_id = Some(GivenTaxId { text, issuer, origin });
-        }
-    }
-
-    /// The live Customer comes last, and is read only when something is missing.
-    pub fn finish(mut self, stripe: &Stripe) -> Result<Buyer> {
-        let Buyer { name, tax_id, address, customer, .. } = &self.buyer;
-        let complete = name.is_some() && tax_id.is_some() && address.country.is_some();
-        if let Some(id) = customer.as_ref().filter(|_| !complete) {
-            let customer = match stripe.get(&["customers", id], &[("expand[]", "tax_ids")]) {
-                Err(failure) if failure.cause == Cause::NotFound => Value::Null,
-                customer => customer?,
-            };
-            self.details(&customer["name"], &customer["email"], &customer["address"], Origin::Customer);
-            self.tax_ids(&customer["tax_ids"]["data"], Origin::Customer);
-            self.metadata(&customer, Origin::Customer);
-        }
-        Ok(self.buyer)
-    }
 }

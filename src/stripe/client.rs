@@ -4,18 +4,28 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::tax::TaxRate;
-use super::{Result, required};
+use super::Result;
+use super::tax::Rate;
+use super::wire::account::Account;
+use super::wire::error::{ApiError, ErrorCode, ErrorReply};
+use super::wire::{self, Identified, List, required};
 use crate::clock::Clock;
-use crate::net::{Cause, Failure, Request, Response, Service, Transport, text};
+use crate::net::{Cause, Failure, Request, Response, Service, Transport};
 use crate::vault::Secret;
 
 pub const API_VERSION: &str = "2026-12-16.endive";
 
 pub(super) type Query<'a> = &'a [(&'a str, &'a str)];
+
+/// Up to 100 entries, newest first.
+pub struct Page<T> {
+    pub entries: Vec<T>,
+    /// The id after which the next page starts.
+    pub next: Option<String>,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Access {
@@ -27,7 +37,8 @@ pub struct Access {
 impl Access {
     /// Live or test mode, by the key's prefix. `None` for anything that is not a secret or restricted key.
     pub fn live(&self) -> Option<bool> {
-        match self.key.expose().split('_').collect::<Vec<_>>()[..] {
+        let parts: Vec<&str> = self.key.expose().split('_').collect();
+        match parts[..] {
             ["sk" | "rk", "live", _, ..] => Some(true),
             ["sk" | "rk", "test", _, ..] => Some(false),
             _ => None,
@@ -41,7 +52,7 @@ pub struct Stripe {
     access: Access,
     pub(super) clock: Clock,
     /// A rate's percentage and place cannot be edited.
-    pub(super) tax_rates: Mutex<HashMap<String, TaxRate>>,
+    pub(super) tax_rates: Mutex<HashMap<String, Rate>>,
     /// Only for show, so a renamed product can wait for a restart.
     pub(super) product_names: Mutex<HashMap<String, Option<String>>>,
 }
@@ -57,8 +68,8 @@ impl Stripe {
 
     /// The account's id and name. `None` when the key may not read them.
     pub fn account(&self) -> Result<Option<(String, Option<String>)>> {
-        match self.get(&["account"], &[]) {
-            Ok(account) => Ok(text(&account["id"]).map(|id| (id, text(&account["business_profile"]["name"])))),
+        match self.get::<Account>(&["account"], &[]) {
+            Ok(account) => Ok(account.id.get().map(|id| (id, account.business_profile.name.get()))),
             Err(failure) if failure.cause == Cause::Permission => Ok(None),
             Err(failure) => Err(failure),
         }
@@ -66,7 +77,8 @@ impl Stripe {
 
     /// Whether Stripe answers this key at all.
     pub fn probe(&self) -> Result<()> {
-        self.account().map(drop)
+        self.account()?;
+        Ok(())
     }
 
     /// A request for `/v1/{path}`. Each part of the path is escaped, since ids come from outside.
@@ -81,7 +93,7 @@ impl Stripe {
         Request::new(Service::Stripe, method, url)
     }
 
-    pub(super) fn send(&self, request: Request) -> Result<Value> {
+    pub(super) fn send<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
         if self.access.key.is_empty() {
             return Err(Failure::new(Service::Stripe, Cause::Credentials, "no key is saved"));
         }
@@ -92,69 +104,84 @@ impl Stripe {
             request = request.header("Stripe-Account", account);
         }
         let response = self.transport.send(request)?;
-        match serde_json::from_slice::<Value>(&response.body) {
-            Ok(body) if response.is_success() && body.is_object() => Ok(body),
-            body => Err(self.failure(&response, &body.unwrap_or_default()["error"])),
+        if !response.is_success() {
+            return Err(self.failure(&response));
         }
+        wire::decode(&response.body)
     }
 
-    fn failure(&self, response: &Response, error: &Value) -> Failure {
+    fn failure(&self, response: &Response) -> Failure {
+        // A 5xx may not be JSON, and OAuth's errors have another shape.
+        let error = match wire::decode::<ErrorReply>(&response.body) {
+            Ok(reply) => reply.error,
+            Err(_) => ApiError::default(),
+        };
         let cause = match response.status {
             401 => Cause::Credentials,
-            403 if error["code"] == "account_invalid" => Cause::Credentials,
+            403 if error.code == Some(ErrorCode::AccountInvalid) => Cause::Credentials,
             403 => Cause::Permission,
             404 => Cause::NotFound,
             429 => Cause::Throttled(response.retry_after(self.clock.now())),
             400 | 402 if response.header("Stripe-Should-Retry") != Some("true") => Cause::Refused,
             _ => Cause::NoAnswer,
         };
-        // Stripe's messages can quote part of the key.
-        let message = text(&error["message"]).unwrap_or_default();
-        let words = message.split(' ').filter(|word| !word.contains("k_live_") && !word.contains("k_test_"));
-        Failure::new(
-            Service::Stripe,
-            cause,
-            format!("HTTP {}: {}", response.status, words.collect::<Vec<_>>().join(" ")),
-        )
+        let message = without_keys(error.message.as_str().unwrap_or_default());
+        Failure::new(Service::Stripe, cause, format!("HTTP {}: {message}", response.status))
     }
 
-    pub(super) fn get(&self, path: &[&str], query: Query) -> Result<Value> {
+    pub(super) fn get<T: DeserializeOwned>(&self, path: &[&str], query: Query) -> Result<T> {
         self.send(self.request("GET", path, query))
     }
 
-    /// Up to 100 entries of a list, and the id after which the next page starts, if there is one.
-    pub(super) fn page(
-        &self,
-        path: &[&str],
-        query: Query,
-        after: Option<&str>,
-    ) -> Result<(Vec<Value>, Option<String>)> {
-        let paging = [("limit", "100")].into_iter().chain(after.map(|id| ("starting_after", id)));
-        let mut list = self.get(path, &query.iter().copied().chain(paging).collect::<Vec<_>>())?;
-        let entries = required(list["data"].as_array_mut().map(std::mem::take), "list")?;
-        let next = match list["has_more"] == true {
-            true => Some(required(entries.last().and_then(|last| text(&last["id"])), "id to go on from")?),
-            false => None,
-        };
-        Ok((entries, next))
+    /// Up to 100 entries of a list.
+    pub(super) fn page<T>(&self, path: &[&str], query: Query, after: Option<&str>) -> Result<Page<T>>
+    where
+        T: DeserializeOwned + Identified,
+    {
+        let mut query = query.to_vec();
+        query.push(("limit", "100"));
+        if let Some(id) = after {
+            query.push(("starting_after", id));
+        }
+        let list: List<T> = self.get(path, &query)?;
+        if !list.has_more {
+            return Ok(Page { entries: list.data, next: None });
+        }
+        let last_id = list.data.last().map(T::id).filter(|id| !id.is_empty());
+        let next = required(last_id, "id to go on from")?.to_owned();
+        Ok(Page { entries: list.data, next: Some(next) })
     }
 
     /// A whole list. Only for lists that belong to one object.
-    pub(super) fn list(&self, path: &[&str], query: Query) -> Result<Vec<Value>> {
-        let (mut entries, mut next) = self.page(path, query, None)?;
-        while let Some(after) = next {
-            let (more, following) = self.page(path, query, Some(&after))?;
-            entries.extend(more);
-            next = following;
+    pub(super) fn list<T>(&self, path: &[&str], query: Query) -> Result<Vec<T>>
+    where
+        T: DeserializeOwned + Identified,
+    {
+        let mut entries = Vec::new();
+        let mut after = None;
+        loop {
+            let page = self.page(path, query, after.as_deref())?;
+            entries.extend(page.entries);
+            if page.next.is_none() {
+                return Ok(entries);
+            }
+            after = page.next;
         }
-        Ok(entries)
     }
+}
 
-    /// The list embedded in an object, which stops at ten entries, or else the whole of it from `path`.
-    pub(super) fn whole(&self, embedded: &Value, path: &[&str]) -> Result<Vec<Value>> {
-        match embedded["data"].as_array() {
-            Some(entries) if embedded["has_more"] != true => Ok(entries.clone()),
-            _ => self.list(path, &[]),
-        }
+/// For a read that the product can do without. `None` when the key may not make it, or there is no such thing.
+pub(super) fn if_allowed<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Ok(reply) => Ok(Some(reply)),
+        Err(failure) if matches!(failure.cause, Cause::Permission | Cause::NotFound) => Ok(None),
+        Err(failure) => Err(failure),
     }
+}
+
+/// Stripe's messages can quote part of the key.
+fn without_keys(message: &str) -> String {
+    let words: Vec<&str> =
+        message.split(' ').filter(|word| !word.contains("k_live_") && !word.contains("k_test_")).collect();
+    words.join(" ")
 }

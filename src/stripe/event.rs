@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{id_of, time};
+use crate::net::text;
 
 const MAX_ID_BYTES: usize = 255;
 
@@ -117,7 +117,9 @@ struct Object {
 impl Event {
     /// `None` for a body that is not an event.
     pub fn parse(body: &[u8]) -> Option<Self> {
-        Self::from_envelope(serde_json::from_str(str::from_utf8(body).ok()?).ok()?)
+        let body = str::from_utf8(body).ok()?;
+        let envelope = serde_json::from_str(body).ok()?;
+        Self::from_envelope(envelope)
     }
 
     /// An entry of Stripe's list of events.
@@ -126,31 +128,24 @@ impl Event {
     }
 
     fn from_envelope(envelope: Envelope) -> Option<Self> {
-        let object = envelope.data.and_then(|data| data.object);
+        let created_at = creation_time(&envelope.created)?;
         let thin = envelope.created.is_string();
-        let created_at = if thin { envelope.created.as_str()?.parse().ok()? } else { time(&envelope.created)? };
-        let object = if thin { Object::default() } else { object? };
-        let (topic, field) = match TYPES.iter().find(|(kind, ..)| *kind == envelope.kind) {
-            Some(&(_, topic, field)) => (Some(topic), field),
-            None => (None, Field::Id),
-        };
-        let subject = id_of(match field {
-            Field::Id => &object.id,
-            Field::Charge => &object.charge,
-            Field::Invoice => &object.invoice,
-        });
-        let event = Self {
+        let object = if thin { Object::default() } else { envelope.data?.object? };
+        let (topic, subject) = topic_and_subject(&envelope.kind, &object);
+        let too_long = [&envelope.id, &envelope.kind, &subject].iter().any(|text| text.len() > MAX_ID_BYTES);
+        if too_long || envelope.id.is_empty() {
+            return None;
+        }
+        Some(Self {
             id: envelope.id,
             kind: envelope.kind,
             created_at,
             live: envelope.livemode,
             account: envelope.account,
-            topic: topic.filter(|_| subject.is_some()),
-            subject: subject.unwrap_or_default(),
+            topic,
+            subject,
             thin,
-        };
-        let bounded = [&event.id, &event.kind, &event.subject].iter().all(|text| text.len() <= MAX_ID_BYTES);
-        (bounded && !event.id.is_empty()).then_some(event)
+        })
     }
 
     /// When the payment succeeded, if this event is the one that says so. A PaymentIntent has no such field.
@@ -158,6 +153,35 @@ impl Event {
         let says_so = matches!(&*self.kind, "payment_intent.succeeded" | "checkout.session.async_payment_succeeded");
         says_so.then_some(self.created_at)
     }
+}
+
+/// A thin event gives it as text, and any other in seconds.
+fn creation_time(created: &Value) -> Option<Timestamp> {
+    match created.as_str() {
+        Some(text) => text.parse().ok(),
+        None => Timestamp::from_second(created.as_i64()?).ok(),
+    }
+}
+
+/// An event has no topic when we do not use its type, or when it names no subject.
+fn topic_and_subject(kind: &str, object: &Object) -> (Option<Topic>, String) {
+    let Some(&(_, topic, field)) = TYPES.iter().find(|(known, ..)| *known == kind) else {
+        return (None, id_of(&object.id).unwrap_or_default());
+    };
+    let subject = match field {
+        Field::Id => &object.id,
+        Field::Charge => &object.charge,
+        Field::Invoice => &object.invoice,
+    };
+    match id_of(subject) {
+        Some(subject) => (Some(topic), subject),
+        None => (None, String::new()),
+    }
+}
+
+/// An expandable field's id, whether or not it was expanded.
+fn id_of(field: &Value) -> Option<String> {
+    text(field).or_else(|| text(&field["id"]))
 }
 
 #[cfg(test)]

@@ -1,12 +1,20 @@
 //! A Stripe invoice as a sale. Only its payments show that money moved.
 
-use serde_json::Value;
+use jiff::Timestamp;
 
-use super::buyer::Gathering;
-use super::payment::{is_managed, method};
-use super::{Result, Stripe, cents, id_of, items, metadata, required, tax, time};
+use super::buyer::BuyerBuilder;
+use super::marks::Marks;
+use super::payment::{SessionOf, method};
+use super::wire::checkout::Session;
+use super::wire::invoice::{
+    self as wire, BillingReason, InvoiceLine, InvoicePayment, InvoicePaymentStatus, InvoiceStatus, PretaxCredit,
+    PretaxCreditKind,
+};
+use super::wire::payment::PaymentIntent;
+use super::wire::tax::TaxAmount;
+use super::wire::{Amount, expanded, id_of, required};
+use super::{Result, Stripe, tax};
 use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source};
-use crate::net::text;
 
 pub struct Invoice {
     /// `None` until something of it is paid.
@@ -18,158 +26,186 @@ pub struct Invoice {
 
 impl Stripe {
     pub fn invoice(&self, id: &str, tax_id_fields: &[String]) -> Result<Invoice> {
-        let invoice = self.get(&["invoices", id], &[])?;
-        let details = &invoice["parent"]["subscription_details"];
-        let subscription = id_of(&details["subscription"]);
-        let query = [("invoice", id), ("expand[]", "data.payment.payment_intent.latest_charge")];
-        let mut links = self.list(&["invoice_payments"], &query)?;
-        links.retain(|link| link["status"] == "paid");
-        links.reverse();
-        let is_paid = invoice["status"] == "paid";
-        if !is_paid && links.is_empty() {
+        let invoice: wire::Invoice = self.get(&["invoices", id], &[])?;
+        let subscription = id_of(&invoice.parent.subscription_details.subscription);
+        let links = self.paid_links(id)?;
+        if invoice.status != Some(InvoiceStatus::Paid) && links.is_empty() {
             return Ok(Invoice { sale: None, subscription, may_gain_checkout: false });
         }
 
-        let mut payments: Vec<Payment> = links.iter().filter_map(|link| payment(link, &invoice)).collect();
-        count_overpayment(&mut payments, &invoice);
-        let intents: Vec<&Value> = links.iter().map(|link| &link["payment"]["payment_intent"]).collect();
-        let through_checkout = match (&subscription, payments.iter().find(|payment| payment.attached_later)) {
-            (Some(subscription), _) => Some(("subscription", subscription.as_str())),
-            (None, payment) => payment.or(payments.first()).map(|payment| ("payment_intent", payment.id.as_str())),
-        };
+        let payments = payments(&invoice, &links)?;
+        let intents: Vec<&PaymentIntent> =
+            links.iter().filter_map(|link| expanded(&link.payment.payment_intent)).collect();
         // Stripe copies neither a session's custom fields nor its metadata to the invoice.
-        let session = through_checkout.map(|filter| self.checkout_session(filter)).transpose()?.unwrap_or_default();
-        let buyer = self.invoice_buyer(&invoice, &session, &intents, tax_id_fields)?;
-        let may_gain_checkout = session.is_null() && invoice["billing_reason"] == "subscription_create";
-        let last_payment = links.iter().filter_map(|link| time(&link["status_transitions"]["paid_at"])).max();
-        let paid_at = required(time(&invoice["status_transitions"]["paid_at"]).or(last_payment), "time of payment")?;
-        let related = || [&invoice, details, &session].into_iter().chain(intents.iter().copied());
+        let session = self.invoice_session(subscription.as_deref(), &payments)?;
+        let buyer = self.invoice_buyer(&invoice, session.as_ref(), &intents, tax_id_fields)?;
+        let paid_at = paid_at(&invoice, &links)?;
+        let lines = self.invoice_lines(id, &invoice)?;
+        let marks = Marks::of_invoice(&invoice, session.as_ref(), &intents);
         let sale = Sale {
             id: id.to_owned(),
             source: Source::Invoice,
-            live: invoice["livemode"] == true,
-            currency: required(text(&invoice["currency"]), "currency")?,
-            total: required(invoice["total"].as_i64().map(Cents), "total")?,
-            tax: sum(newest(&invoice, "total_taxes", "total_tax_amounts")),
-            lines: self.invoice_lines(id, &invoice)?,
-            settlement: settlement(&invoice, links.len() > payments.len(), !payments.is_empty()),
+            live: invoice.livemode,
+            currency: invoice.currency.clone(),
+            total: invoice.total,
+            tax: sum(invoice.total_taxes()),
+            lines,
+            settlement: settlement(&invoice, &links, &payments),
             arose_at: paid_at,
             paid_at: Some(paid_at),
             paid_at_origin: Origin::Invoice,
-            finalised_at: time(&invoice["status_transitions"]["finalized_at"]),
+            finalised_at: invoice.status_transitions.finalized_at,
             subscription: subscription.clone(),
-            application: related().find_map(|object| id_of(&object["application"])),
-            metadata: related().flat_map(metadata).collect(),
-            stripe_is_merchant: related().any(is_managed),
+            application: marks.application,
+            metadata: marks.metadata,
+            stripe_is_merchant: marks.stripe_is_merchant,
             awaits_invoice: false,
             buyer,
             payments,
         };
-        Ok(Invoice { sale: Some(sale), subscription, may_gain_checkout })
+        let starts_subscription = invoice.billing_reason == Some(BillingReason::SubscriptionCreate);
+        Ok(Invoice { sale: Some(sale), subscription, may_gain_checkout: starts_subscription && session.is_none() })
     }
 
-    /// `session` is null without one.
+    /// Oldest first.
+    fn paid_links(&self, invoice: &str) -> Result<Vec<InvoicePayment>> {
+        let query = [("invoice", invoice), ("expand[]", "data.payment.payment_intent.latest_charge")];
+        let mut links: Vec<InvoicePayment> = self.list(&["invoice_payments"], &query)?;
+        links.retain(|link| link.status == Some(InvoicePaymentStatus::Paid));
+        links.reverse();
+        Ok(links)
+    }
+
+    /// The Checkout Session that the invoice came from, if any.
+    fn invoice_session(&self, subscription: Option<&str>, payments: &[Payment]) -> Result<Option<Session>> {
+        if let Some(subscription) = subscription {
+            return self.checkout_session(SessionOf::Subscription(subscription));
+        }
+        let attached = payments.iter().find(|payment| payment.attached_later);
+        let Some(payment) = attached.or(payments.first()) else {
+            return Ok(None);
+        };
+        self.checkout_session(SessionOf::Payment(&payment.id))
+    }
+
     fn invoice_buyer(
         &self,
-        invoice: &Value,
-        session: &Value,
-        intents: &[&Value],
+        invoice: &wire::Invoice,
+        session: Option<&Session>,
+        intents: &[&PaymentIntent],
         tax_id_fields: &[String],
     ) -> Result<Buyer> {
-        let mut found = Gathering::new(&invoice["customer"], tax_id_fields);
-        found.details(
-            &invoice["customer_name"],
-            &invoice["customer_email"],
-            &invoice["customer_address"],
-            Origin::Invoice,
-        );
-        found.tax_ids(&invoice["customer_tax_ids"], Origin::Invoice);
-        found.custom_fields(&invoice["custom_fields"]);
-        found.metadata(invoice, Origin::Metadata);
-        found.metadata(&invoice["parent"]["subscription_details"], Origin::Metadata);
-        found.checkout(session);
-        intents.iter().for_each(|intent| found.payment(intent));
-        found.finish(self)
+        let mut buyer = BuyerBuilder::new(id_of(&invoice.customer), tax_id_fields);
+        buyer.add_invoice(invoice);
+        if let Some(session) = session {
+            buyer.add_checkout(session);
+        }
+        for intent in intents {
+            buyer.add_payment(intent);
+        }
+        buyer.finish(self)
     }
 
-    fn invoice_lines(&self, id: &str, invoice: &Value) -> Result<Vec<Line>> {
-        let exempt = &invoice["customer_tax_exempt"];
-        let line = |entry: &Value| {
-            let taxes = newest(entry, "taxes", "tax_amounts");
-            Ok(Line {
-                id: text(&entry["id"]),
-                description: text(&entry["description"]),
-                quantity: entry["quantity"].as_i64().unwrap_or(1),
-                gross: gross(entry, taxes),
-                taxes: self.taxes(taxes, exempt)?,
-                product: id_of(&entry["pricing"]["price_details"]["product"]),
-            })
+    fn invoice_lines(&self, id: &str, invoice: &wire::Invoice) -> Result<Vec<Line>> {
+        let exempt = invoice.customer_tax_exempt;
+        let fetched: Vec<InvoiceLine>;
+        let entries = match &invoice.lines {
+            Some(embedded) if !embedded.has_more => &embedded.data,
+            // An embedded list stops at ten entries.
+            _ => {
+                fetched = self.list(&["invoices", id, "lines"], &[])?;
+                &fetched
+            }
         };
-        let entries = self.whole(&invoice["lines"], &["invoices", id, "lines"])?;
-        let mut lines = entries.iter().map(line).collect::<Result<Vec<_>>>()?;
-        lines.extend(self.shipping(invoice, &["invoices", id], exempt)?);
-        tax::flag_failed_automatic_tax(invoice, &mut lines);
+        let mut lines = Vec::new();
+        for entry in entries {
+            lines.push(Line {
+                id: Some(entry.id.clone()),
+                description: entry.description.get(),
+                quantity: entry.quantity.unwrap_or(1),
+                gross: gross(entry.amount, &entry.discount_amounts, &entry.pretax_credit_amounts, entry.taxes()),
+                taxes: self.line_taxes(entry.taxes(), exempt)?,
+                product: id_of(&entry.pricing.price_details.product),
+            });
+        }
+        lines.extend(self.shipping(invoice.shipping_cost.as_ref(), &["invoices", id], exempt)?);
+        tax::flag_failed_automatic_tax(&invoice.automatic_tax, &mut lines);
         Ok(lines)
     }
 }
 
-/// Stripe can send a field under both its names. They are never added together.
-fn newest<'a>(object: &'a Value, name: &str, former_name: &str) -> &'a Value {
-    object.get(name).unwrap_or(&object[former_name])
-}
-
-fn sum(entries: &Value) -> Cents {
-    items(entries).iter().map(|entry| cents(&entry["amount"])).sum()
+fn sum(entries: &[Amount]) -> Cents {
+    entries.iter().map(|entry| entry.amount).sum()
 }
 
 /// What a line of an invoice or of a credit note comes to, after discounts and with tax.
-pub(super) fn gross(line: &Value, taxes: &Value) -> Cents {
-    let total = |entries: &Value, counts: fn(&&Value) -> bool| -> Cents {
-        items(entries).iter().filter(counts).map(|entry| cents(&entry["amount"])).sum()
-    };
+pub(super) fn gross(amount: Cents, discounts: &[Amount], credits: &[PretaxCredit], taxes: &[TaxAmount]) -> Cents {
     // The pre-tax credits repeat the discounts.
-    let credits = total(&line["pretax_credit_amounts"], |credit| credit["type"] != "discount");
-    let added_tax = total(taxes, |tax| tax["tax_behavior"] != "inclusive" && tax["inclusive"] != true);
-    cents(&line["amount"]) - sum(&line["discount_amounts"]) - credits + added_tax
+    let other_credits = credits.iter().filter(|credit| credit.kind != Some(PretaxCreditKind::Discount));
+    let credited: Cents = other_credits.map(|credit| credit.amount).sum();
+    let added_tax: Cents = taxes.iter().filter(|tax| !tax.is_inclusive()).map(|tax| tax.amount).sum();
+    amount - sum(discounts) - credited + added_tax
 }
 
-/// `None` for a payment that was only recorded in Stripe, not made through it.
-fn payment(link: &Value, invoice: &Value) -> Option<Payment> {
-    let intent = &link["payment"]["payment_intent"];
-    let its_own = link["is_default"] == true
-        && id_of(&intent["customer"]) == id_of(&invoice["customer"])
-        && time(&intent["created"]) >= time(&invoice["created"]);
-    Some(Payment {
-        id: id_of(intent).or_else(|| id_of(&link["payment"]["charge"]))?,
-        amount: cents(&link["amount_paid"]),
-        method: method(intent),
-        attached_later: !its_own,
-        begun_at: time(&intent["created"]),
-    })
+/// When the invoice became paid or, while it is open, when its last payment came.
+fn paid_at(invoice: &wire::Invoice, links: &[InvoicePayment]) -> Result<Timestamp> {
+    let last_payment = links.iter().filter_map(|link| link.status_transitions.paid_at).max();
+    required(invoice.status_transitions.paid_at.or(last_payment), "status_transitions.paid_at")
+}
+
+/// The payments made through Stripe, without those that were only recorded in it.
+fn payments(invoice: &wire::Invoice, links: &[InvoicePayment]) -> Result<Vec<Payment>> {
+    let mut payments = Vec::new();
+    for link in links {
+        let Some(id) = id_of(&link.payment.payment_intent).or_else(|| id_of(&link.payment.charge)) else {
+            continue;
+        };
+        let intent = expanded(&link.payment.payment_intent);
+        payments.push(Payment {
+            id,
+            amount: required(link.amount_paid, "invoice_payment.amount_paid")?,
+            method: intent.map(method).unwrap_or_default(),
+            attached_later: !was_made_for(invoice, link),
+            begun_at: intent.and_then(|intent| intent.created),
+        });
+    }
+    add_overpayment(&mut payments, invoice);
+    Ok(payments)
+}
+
+fn was_made_for(invoice: &wire::Invoice, link: &InvoicePayment) -> bool {
+    let Some(intent) = expanded(&link.payment.payment_intent) else {
+        return false;
+    };
+    link.is_default && id_of(&intent.customer) == id_of(&invoice.customer) && intent.created >= invoice.created
 }
 
 /// A payment's link may show only the part that the invoice needed.
-fn count_overpayment(payments: &mut [Payment], invoice: &Value) {
-    let shown = payments.iter().map(|payment| payment.amount).sum::<Cents>() - cents(&invoice["amount_due"]);
+fn add_overpayment(payments: &mut [Payment], invoice: &wire::Invoice) {
+    let paid: Cents = payments.iter().map(|payment| payment.amount).sum();
+    let shown = (paid - invoice.amount_due).max(Cents::ZERO);
+    let not_shown = (invoice.amount_overpaid - shown).max(Cents::ZERO);
     if let Some(last) = payments.last_mut() {
-        last.amount += (cents(&invoice["amount_overpaid"]) - shown.max(Cents::ZERO)).max(Cents::ZERO);
+        last.amount += not_shown;
     }
 }
 
-fn settlement(invoice: &Value, has_recorded_payment: bool, has_payment: bool) -> Settlement {
-    let credited = !cents(&invoice["pre_payment_credit_notes_amount"]).is_zero();
-    // `starting_balance` has been seen to read 0 although credit was used.
-    let due_differs = invoice["amount_due"] != invoice["total"];
-    let unexplained = !has_payment && cents(&invoice["amount_due"]).is_positive();
-    if invoice["status"] != "paid" {
-        Settlement::Partial
-    } else if has_recorded_payment || unexplained || cents(&invoice["amount_paid_off_stripe"]).is_positive() {
-        Settlement::OutsideStripe
-    } else if credited {
-        Settlement::CreditNote
-    } else if due_differs {
-        Settlement::CustomerBalance
-    } else {
-        Settlement::Payments
+fn settlement(invoice: &wire::Invoice, links: &[InvoicePayment], payments: &[Payment]) -> Settlement {
+    if invoice.status != Some(InvoiceStatus::Paid) {
+        return Settlement::Partial;
     }
+    let has_recorded_payment = links.len() > payments.len();
+    let paid_without_payment = payments.is_empty() && invoice.amount_due.is_positive();
+    let paid_off_stripe = invoice.amount_paid_off_stripe.is_some_and(Cents::is_positive);
+    if has_recorded_payment || paid_without_payment || paid_off_stripe {
+        return Settlement::OutsideStripe;
+    }
+    if !invoice.pre_payment_credit_notes_amount.is_zero() {
+        return Settlement::CreditNote;
+    }
+    // `starting_balance` has been seen to read 0 although credit was used.
+    if invoice.amount_due != invoice.total {
+        return Settlement::CustomerBalance;
+    }
+    Settlement::Payments
 }

@@ -1,12 +1,15 @@
 //! A PaymentIntent: whether an invoice owns it, and otherwise the sale that it is, with its Checkout Session's lines.
 
 use jiff::Timestamp;
-use serde_json::Value;
 
-use super::buyer::Gathering;
-use super::{Result, Stripe, cents, id_of, metadata, required, tax, time};
-use crate::fiscal::{Cents, Line, Origin, Payment, PaymentMethod, Sale, Source};
-use crate::net::text;
+use super::buyer::BuyerBuilder;
+use super::marks::Marks;
+use super::wire::checkout::{LineItem, Session};
+use super::wire::invoice::{InvoicePayment, InvoicePaymentStatus};
+use super::wire::payment::{Card, Funding, IntentStatus, MethodKind, PaymentIntent};
+use super::wire::{expanded, id_of, required};
+use super::{Result, Stripe, tax};
+use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, PaymentMethod, Sale, Source};
 
 pub enum Owner {
     /// The money has not come.
@@ -17,9 +20,8 @@ pub enum Owner {
 }
 
 pub struct Standalone {
-    intent: Value,
-    /// Null without one.
-    session: Value,
+    intent: PaymentIntent,
+    session: Option<Session>,
 }
 
 /// What a Checkout Session leads to.
@@ -30,28 +32,57 @@ pub struct Checkout {
     pub client_reference_id: Option<String>,
 }
 
+/// The id by which to look for a Checkout Session.
+pub(super) enum SessionOf<'a> {
+    Payment(&'a str),
+    Subscription(&'a str),
+}
+
 impl Standalone {
     pub fn has_checkout(&self) -> bool {
-        !self.session.is_null()
+        self.session.is_some()
     }
 
     /// An invoice's own PaymentIntent always has a customer, so such a one deserves a longer wait.
     pub fn has_customer(&self) -> bool {
-        !self.intent["customer"].is_null()
+        self.intent.customer.is_some()
     }
 
     /// Checkout is to make an invoice, or the payment reads like a subscription's. A reason to wait, never a key.
     pub fn awaits_invoice(&self) -> bool {
-        let order = text(&self.intent["payment_details"]["order_reference"]).unwrap_or_default();
-        let like_a_subscription = order.starts_with("in_")
-            || matches!(self.intent["description"].as_str(), Some("Subscription creation" | "Subscription update"));
-        if self.has_checkout() { self.session["invoice_creation"]["enabled"] == true } else { like_a_subscription }
+        if let Some(session) = &self.session {
+            return session.invoice_creation.enabled;
+        }
+        let order = self.intent.payment_details.order_reference.as_str();
+        let names_invoice = order.is_some_and(|order| order.starts_with("in_"));
+        let description = self.intent.description.as_str();
+        names_invoice || matches!(description, Some("Subscription creation" | "Subscription update"))
     }
 
     /// When the money came, short of the event that says so. A delayed method's charge starts days before it.
     pub fn charged_at(&self) -> Option<Timestamp> {
-        let charge = &self.intent["latest_charge"];
-        time(&charge["created"]).max(time(&charge["balance_transaction"]["created"]))
+        let charge = expanded(&self.intent.latest_charge)?;
+        let credited_at = expanded(&charge.balance_transaction).map(|transaction| transaction.created);
+        charge.created.max(credited_at)
+    }
+
+    fn source(&self) -> Source {
+        if self.has_checkout() { Source::Checkout } else { Source::PaymentIntent }
+    }
+
+    fn total(&self) -> Result<Cents> {
+        match &self.session {
+            Some(session) => required(session.amount_total, "checkout_session.amount_total"),
+            None => Ok(self.intent.amount_received),
+        }
+    }
+
+    /// Checkout's own total where it gives one, so that the lines can be checked against it.
+    fn tax(&self, lines: &[Line]) -> Cents {
+        match self.session.as_ref().and_then(|session| session.total_details.as_ref()) {
+            Some(totals) => totals.amount_tax,
+            None => lines.iter().map(Line::tax).sum(),
+        }
     }
 }
 
@@ -59,9 +90,9 @@ impl Stripe {
     /// The invoices that a PaymentIntent pays, or is to pay.
     pub fn invoices_of(&self, payment: &str) -> Result<Vec<String>> {
         let query = [("payment[type]", "payment_intent"), ("payment[payment_intent]", payment)];
-        let links = self.list(&["invoice_payments"], &query)?;
-        let live = links.iter().filter(|link| link["status"] != "canceled");
-        Ok(live.filter_map(|link| id_of(&link["invoice"])).collect())
+        let mut links: Vec<InvoicePayment> = self.list(&["invoice_payments"], &query)?;
+        links.retain(|link| link.status != Some(InvoicePaymentStatus::Canceled));
+        Ok(links.iter().filter_map(|link| id_of(&link.invoice)).collect())
     }
 
     pub fn owner_of(&self, payment: &str) -> Result<Owner> {
@@ -70,108 +101,128 @@ impl Stripe {
             return Ok(Owner::Invoices(invoices));
         }
         let standalone = self.standalone(payment)?;
-        Ok(match id_of(&standalone.session["invoice"]) {
-            _ if standalone.intent["status"] != "succeeded" => Owner::Nobody,
-            Some(invoice) => Owner::Invoices(vec![invoice]),
-            None => Owner::Itself(Box::new(standalone)),
-        })
+        if standalone.intent.status != Some(IntentStatus::Succeeded) {
+            return Ok(Owner::Nobody);
+        }
+        if let Some(invoice) = standalone.session.as_ref().and_then(|session| id_of(&session.invoice)) {
+            return Ok(Owner::Invoices(vec![invoice]));
+        }
+        Ok(Owner::Itself(Box::new(standalone)))
     }
 
     pub(super) fn standalone(&self, payment: &str) -> Result<Standalone> {
         let intent = self.get(&["payment_intents", payment], &[("expand[]", "latest_charge.balance_transaction")])?;
-        Ok(Standalone { intent, session: self.checkout_session(("payment_intent", payment))? })
+        let session = self.checkout_session(SessionOf::Payment(payment))?;
+        Ok(Standalone { intent, session })
     }
 
-    /// The first Checkout Session that the filter finds, or null.
-    pub(super) fn checkout_session(&self, filter: (&str, &str)) -> Result<Value> {
-        Ok(self.list(&["checkout", "sessions"], &[filter])?.pop().unwrap_or_default())
+    /// The oldest, if there are several.
+    pub(super) fn checkout_session(&self, of: SessionOf) -> Result<Option<Session>> {
+        let filter = match of {
+            SessionOf::Payment(id) => ("payment_intent", id),
+            SessionOf::Subscription(id) => ("subscription", id),
+        };
+        let mut sessions = self.list(&["checkout", "sessions"], &[filter])?;
+        Ok(sessions.pop())
     }
 
     pub fn checkout(&self, id: &str) -> Result<Checkout> {
-        let session = self.get(&["checkout", "sessions", id], &[])?;
+        let session: Session = self.get(&["checkout", "sessions", id], &[])?;
         Ok(Checkout {
-            payment: id_of(&session["payment_intent"]),
-            invoice: id_of(&session["invoice"]),
-            subscription: id_of(&session["subscription"]),
-            client_reference_id: text(&session["client_reference_id"]),
+            payment: id_of(&session.payment_intent),
+            invoice: id_of(&session.invoice),
+            subscription: id_of(&session.subscription),
+            client_reference_id: session.client_reference_id.get(),
         })
     }
 
     pub fn standalone_sale(&self, standalone: &Standalone, tax_id_fields: &[String]) -> Result<Sale> {
         let Standalone { intent, session } = standalone;
-        let id = required(text(&intent["id"]), "id")?;
-        let received = required(intent["amount_received"].as_i64().map(Cents), "amount")?;
-        let (source, total, lines) = match standalone.has_checkout() {
-            true => (Source::Checkout, cents(&session["amount_total"]), self.checkout_lines(session)?),
-            false => {
-                let description = text(&intent["description"]);
-                let whole = Line { description, quantity: 1, gross: received, ..Line::default() };
-                (Source::PaymentIntent, received, self.calculated_lines(intent, &whole)?.unwrap_or_else(|| vec![whole]))
-            }
+        let total = standalone.total()?;
+        let lines = match session {
+            Some(session) => self.checkout_lines(session)?,
+            None => self.bare_payment_lines(intent)?,
         };
-        let mut buyer = Gathering::new(&intent["customer"], tax_id_fields);
-        buyer.checkout(session);
-        buyer.payment(intent);
+        let buyer = self.standalone_buyer(standalone, tax_id_fields)?;
+        let charged_at = required(standalone.charged_at(), "latest_charge.created")?;
+        let marks = Marks::of_payment(session.as_ref(), intent);
+        let payment = Payment {
+            id: intent.id.clone(),
+            amount: intent.amount_received,
+            method: method(intent),
+            ..Payment::default()
+        };
         Ok(Sale {
-            source,
-            live: intent["livemode"] == true,
-            currency: required(text(&intent["currency"]), "currency")?,
+            id: intent.id.clone(),
+            source: standalone.source(),
+            live: intent.livemode,
+            currency: intent.currency.clone(),
             total,
-            tax: session["total_details"]["amount_tax"]
-                .as_i64()
-                .map(Cents)
-                .unwrap_or_else(|| lines.iter().map(Line::tax).sum()),
+            tax: standalone.tax(&lines),
             lines,
-            buyer: buyer.finish(self)?,
-            payments: vec![Payment { id: id.clone(), amount: received, method: method(intent), ..Payment::default() }],
-            arose_at: required(standalone.charged_at(), "charge")?,
-            paid_at: standalone.charged_at(),
+            buyer,
+            payments: vec![payment],
+            arose_at: charged_at,
+            paid_at: Some(charged_at),
             paid_at_origin: Origin::Charge,
-            application: id_of(&intent["application"]),
-            metadata: metadata(session).chain(metadata(intent)).collect(),
-            stripe_is_merchant: is_managed(intent) || is_managed(session),
+            application: marks.application,
+            metadata: marks.metadata,
+            stripe_is_merchant: marks.stripe_is_merchant,
             awaits_invoice: standalone.awaits_invoice(),
-            id,
             ..Sale::default()
         })
     }
 
-    fn checkout_lines(&self, session: &Value) -> Result<Vec<Line>> {
-        let id = required(text(&session["id"]), "id")?;
-        let exempt = &session["customer_details"]["tax_exempt"];
-        let line = |item: &Value| {
-            Ok(Line {
-                id: text(&item["id"]),
-                description: text(&item["description"]),
-                quantity: item["quantity"].as_i64().unwrap_or(1),
-                gross: cents(&item["amount_total"]),
-                taxes: self.taxes(&item["taxes"], exempt)?,
-                product: id_of(&item["price"]["product"]),
-            })
-        };
-        let entries = self.list(&["checkout", "sessions", &id, "line_items"], &[("expand[]", "data.taxes")])?;
-        let mut lines = entries.iter().map(line).collect::<Result<Vec<_>>>()?;
-        lines.extend(self.shipping(session, &["checkout", "sessions", &id], exempt)?);
-        tax::flag_failed_automatic_tax(session, &mut lines);
+    fn standalone_buyer(&self, standalone: &Standalone, tax_id_fields: &[String]) -> Result<Buyer> {
+        let mut buyer = BuyerBuilder::new(id_of(&standalone.intent.customer), tax_id_fields);
+        if let Some(session) = &standalone.session {
+            buyer.add_checkout(session);
+        }
+        buyer.add_payment(&standalone.intent);
+        buyer.finish(self)
+    }
+
+    fn checkout_lines(&self, session: &Session) -> Result<Vec<Line>> {
+        let exempt = session.customer_details.tax_exempt;
+        let items: Vec<LineItem> =
+            self.list(&["checkout", "sessions", &session.id, "line_items"], &[("expand[]", "data.taxes")])?;
+        let mut lines = Vec::new();
+        for item in items {
+            lines.push(Line {
+                id: Some(item.id),
+                description: item.description.get(),
+                quantity: item.quantity.unwrap_or(1),
+                gross: item.amount_total,
+                taxes: self.line_taxes(&item.taxes, exempt)?,
+                product: expanded(&item.price).and_then(|price| id_of(&price.product)),
+            });
+        }
+        lines.extend(self.shipping(session.shipping_cost.as_ref(), &["checkout", "sessions", &session.id], exempt)?);
+        tax::flag_failed_automatic_tax(&session.automatic_tax, &mut lines);
         Ok(lines)
     }
 }
 
-/// Stripe is the merchant of record.
-pub(super) fn is_managed(object: &Value) -> bool {
-    object["managed_payments"]["enabled"] == true
+/// Of a PaymentIntent with its latest charge expanded.
+pub(super) fn method(intent: &PaymentIntent) -> PaymentMethod {
+    let Some(charge) = expanded(&intent.latest_charge) else {
+        return PaymentMethod::Other;
+    };
+    let details = &charge.payment_method_details;
+    match details.kind {
+        Some(MethodKind::Card) => card_method(&details.card),
+        Some(MethodKind::CardPresent) => card_method(&details.card_present),
+        Some(MethodKind::Multibanco) => PaymentMethod::Multibanco,
+        Some(MethodKind::MbWay) => PaymentMethod::MbWay,
+        Some(MethodKind::SepaDebit | MethodKind::BacsDebit | MethodKind::UsBankAccount) => PaymentMethod::DirectDebit,
+        Some(MethodKind::CustomerBalance | MethodKind::SepaCreditTransfer) => PaymentMethod::Transfer,
+        Some(MethodKind::Other) | None => PaymentMethod::Other,
+    }
 }
 
-/// Of a PaymentIntent with its latest charge expanded.
-pub(super) fn method(intent: &Value) -> PaymentMethod {
-    let details = &intent["latest_charge"]["payment_method_details"];
-    match details["type"].as_str().unwrap_or_default() {
-        kind @ ("card" | "card_present") if details[kind]["funding"] == "debit" => PaymentMethod::DebitCard,
-        "card" | "card_present" => PaymentMethod::CreditCard,
-        "multibanco" => PaymentMethod::Multibanco,
-        "mb_way" => PaymentMethod::MbWay,
-        "sepa_debit" | "bacs_debit" | "us_bank_account" => PaymentMethod::DirectDebit,
-        "customer_balance" | "sepa_credit_transfer" => PaymentMethod::Transfer,
-        _ => PaymentMethod::Other,
+fn card_method(card: &Card) -> PaymentMethod {
+    match card.funding {
+        Some(Funding::Debit) => PaymentMethod::DebitCard,
+        Some(Funding::Other) | None => PaymentMethod::CreditCard,
     }
 }

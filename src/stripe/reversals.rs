@@ -1,11 +1,11 @@
 //! Refunds, disputes, and Stripe's own credit notes, which are not Portuguese ones.
 
 use jiff::Timestamp;
-use serde_json::Value;
 
-use super::{Result, Stripe, cents, id_of, invoice, items, required, time};
+use super::wire::reversal::{self as wire, CreditNoteLine, CreditNoteStatus, RefundOrDispute};
+use super::wire::{id_of, required};
+use super::{Result, Stripe, invoice};
 use crate::fiscal::{Cents, Reversal};
-use crate::net::text;
 
 pub struct CreditNote {
     pub id: String,
@@ -18,45 +18,58 @@ pub struct CreditNote {
     pub split: Vec<(String, Cents)>,
 }
 
-fn reversal(object: &Value) -> Result<Reversal> {
-    Ok(Reversal {
-        id: required(text(&object["id"]), "id")?,
-        payment: required(id_of(&object["payment_intent"]).or_else(|| id_of(&object["charge"])), "payment")?,
-        amount: required(object["amount"].as_i64().map(Cents), "amount")?,
-        currency: required(text(&object["currency"]), "currency")?,
-        status: required(text(&object["status"]), "status")?,
-        created_at: required(time(&object["created"]), "time")?,
-    })
-}
-
 impl Stripe {
+    /// Oldest first.
     pub fn refunds_of(&self, charge: &str) -> Result<Vec<Reversal>> {
-        self.list(&["refunds"], &[("charge", charge)])?.iter().rev().map(reversal).collect()
+        let refunds = self.list(&["refunds"], &[("charge", charge)])?;
+        refunds.into_iter().rev().map(reversal).collect()
     }
 
     pub fn refund(&self, id: &str) -> Result<Reversal> {
-        reversal(&self.get(&["refunds", id], &[])?)
+        reversal(self.get(&["refunds", id], &[])?)
     }
 
     pub fn dispute(&self, id: &str) -> Result<Reversal> {
-        reversal(&self.get(&["disputes", id], &[])?)
+        reversal(self.get(&["disputes", id], &[])?)
     }
 
     pub fn credit_notes_of(&self, invoice: &str) -> Result<Vec<CreditNote>> {
-        self.list(&["credit_notes"], &[("invoice", invoice)])?.iter().map(|note| self.credit_note(note)).collect()
+        let notes = self.list(&["credit_notes"], &[("invoice", invoice)])?;
+        notes.into_iter().map(|note| self.credit_note(note)).collect()
     }
 
-    fn credit_note(&self, note: &Value) -> Result<CreditNote> {
-        let id = required(text(&note["id"]), "id")?;
-        let refund = |entry: &Value| Some((id_of(&entry["refund"])?, cents(&entry["amount_refunded"])));
-        let part =
-            |line: &Value| (text(&line["invoice_line_item"]).unwrap_or_default(), invoice::gross(line, &line["taxes"]));
+    fn credit_note(&self, note: wire::CreditNote) -> Result<CreditNote> {
+        let lines = match note.lines {
+            Some(embedded) if !embedded.has_more => embedded.data,
+            // An embedded list stops at ten entries.
+            _ => self.list(&["credit_notes", &note.id, "lines"], &[])?,
+        };
+        let refunds = note.refunds.iter().filter_map(|entry| Some((id_of(&entry.refund)?, entry.amount_refunded)));
+        let is_void = note.status == Some(CreditNoteStatus::Void);
         Ok(CreditNote {
-            created_at: required(time(&note["created"]), "time")?,
-            refunds: items(&note["refunds"]).iter().filter_map(refund).collect(),
-            after_payment: if note["status"] == "void" { Cents::ZERO } else { cents(&note["post_payment_amount"]) },
-            split: self.whole(&note["lines"], &["credit_notes", &id, "lines"])?.iter().map(part).collect(),
-            id,
+            id: note.id,
+            created_at: note.created,
+            refunds: refunds.collect(),
+            after_payment: if is_void { Cents::ZERO } else { note.post_payment_amount },
+            split: lines.iter().map(credited_line).collect(),
         })
     }
+}
+
+fn reversal(object: RefundOrDispute) -> Result<Reversal> {
+    let payment = id_of(&object.payment_intent).or_else(|| id_of(&object.charge));
+    Ok(Reversal {
+        id: object.id,
+        payment: required(payment, "payment_intent or charge")?,
+        amount: object.amount,
+        currency: object.currency,
+        status: object.status,
+        created_at: object.created,
+    })
+}
+
+/// The id of the invoice's line, which is empty for a custom line, and the gross that is taken from it.
+fn credited_line(line: &CreditNoteLine) -> (String, Cents) {
+    let gross = invoice::gross(line.amount, &line.discount_amounts, &line.pretax_credit_amounts, &line.taxes);
+    (line.invoice_line_item.get().unwrap_or_default(), gross)
 }

@@ -3,8 +3,10 @@
 use strum::IntoEnumIterator;
 use url::Url;
 
-use super::{API_VERSION, Result, Stripe, event, required};
-use crate::net::{Cause, Request, Service, text};
+use super::wire::account::{ConnectGrant, WebhookEndpoint};
+use super::wire::{AnyObject, required};
+use super::{API_VERSION, Result, Stripe, event};
+use crate::net::{Cause, Request, Service};
 use crate::vault::Secret;
 
 /// What a restricted key must be able to read. Each is displayed as Stripe's form for keys names it.
@@ -55,22 +57,40 @@ impl Permission {
 impl Stripe {
     /// Tries one read under each permission, all at once.
     pub fn missing_permissions(&self) -> Result<Vec<Permission>> {
-        let probe = |permission: Permission| match self.get(permission.path(), &[("limit", "1")]) {
-            Err(failure) if failure.cause == Cause::Permission => Ok(Some(permission)),
-            Err(failure) if !matches!(failure.cause, Cause::NotFound | Cause::Refused) => Err(failure),
-            _ => Ok(None),
-        };
         std::thread::scope(|scope| {
-            let probes: Vec<_> = Permission::iter().map(|permission| scope.spawn(move || probe(permission))).collect();
-            probes.into_iter().filter_map(|probe| probe.join().expect("a read does not panic").transpose()).collect()
+            let mut probes = Vec::new();
+            for permission in Permission::iter() {
+                probes.push((permission, scope.spawn(move || self.has_permission(permission))));
+            }
+            let mut missing = Vec::new();
+            for (permission, probe) in probes {
+                let allowed = probe.join().expect("a read does not panic")?;
+                if !allowed {
+                    missing.push(permission);
+                }
+            }
+            Ok(missing)
         })
+    }
+
+    fn has_permission(&self, permission: Permission) -> Result<bool> {
+        let Err(failure) = self.get::<AnyObject>(permission.path(), &[("limit", "1")]) else {
+            return Ok(true);
+        };
+        match failure.cause {
+            Cause::Permission => Ok(false),
+            Cause::NotFound | Cause::Refused => Ok(true),
+            _ => Err(failure),
+        }
     }
 
     /// Whether an invoice or a PaymentIntent is this account's.
     pub fn has_sale(&self, id: &str) -> Result<bool> {
-        match self.get(&[if id.starts_with("in_") { "invoices" } else { "payment_intents" }, id], &[]) {
+        let resource = if id.starts_with("in_") { "invoices" } else { "payment_intents" };
+        match self.get::<AnyObject>(&[resource, id], &[]) {
+            Ok(_) => Ok(true),
             Err(failure) if failure.cause == Cause::NotFound => Ok(false),
-            result => result.map(|_| true),
+            Err(failure) => Err(failure),
         }
     }
 
@@ -78,15 +98,18 @@ impl Stripe {
     pub fn create_endpoint(&self, url: &str) -> Result<Secret> {
         let mut form = vec![("url", url), ("api_version", API_VERSION), ("description", "Faturista")];
         form.extend(event::company_types().map(|kind| ("enabled_events[]", kind)));
-        let endpoint = self.send(self.request("POST", &["webhook_endpoints"], &[]).form(&form))?;
-        required(text(&endpoint["secret"]), "secret").map(|secret| Secret::new(&secret))
+        let request = self.request("POST", &["webhook_endpoints"], &[]).form(&form);
+        let endpoint: WebhookEndpoint = self.send(request)?;
+        let secret = required(endpoint.secret.as_str(), "secret")?;
+        Ok(Secret::new(secret))
     }
 
     /// With the platform's key: the account that gave this code. Sending a code again disconnects that account.
     pub fn redeem_connect_code(&self, connect_url: &Url, code: &str) -> Result<String> {
-        let request = Request::new(Service::Stripe, "POST", oauth_url(connect_url, "token"));
-        let grant = self.send(request.form(&[("grant_type", "authorization_code"), ("code", code)]))?;
-        required(text(&grant["stripe_user_id"]), "account")
+        let form = [("grant_type", "authorization_code"), ("code", code)];
+        let request = Request::new(Service::Stripe, "POST", oauth_url(connect_url, "token")).form(&form);
+        let grant: ConnectGrant = self.send(request)?;
+        Ok(grant.stripe_user_id)
     }
 }
 

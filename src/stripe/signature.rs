@@ -19,19 +19,29 @@ pub enum Rejection {
 }
 
 pub fn verify(header: &str, body: &[u8], secrets: &[Secret], now: Timestamp) -> Result<(), Rejection> {
-    let values = |name: &'static str| header.split(',').filter_map(move |part| part.trim().strip_prefix(name));
-    let time = values("t=").next().ok_or(Rejection::Invalid)?;
-    let genuine = secrets.iter().filter(|secret| !secret.is_empty()).any(|secret| {
-        let mac = Hmac::<Sha256>::new_from_slice(secret.expose().as_bytes()).expect("HMAC takes a key of any length");
-        let expected = mac.chain_update(time).chain_update(".").chain_update(body).finalize().into_bytes();
-        let mut given = [0; 32];
-        values("v1=").any(|text| hex::decode_to_slice(text, &mut given).is_ok() && given.ct_eq(&expected[..]).into())
-    });
-    match time.parse::<i64>() {
-        Ok(seconds) if genuine && seconds.abs_diff(now.as_second()) <= TOLERANCE_SECONDS => Ok(()),
-        Ok(_) if genuine => Err(Rejection::Stale),
-        _ => Err(Rejection::Invalid),
+    let time = values(header, "t=").next().ok_or(Rejection::Invalid)?;
+    let mut usable_secrets = secrets.iter().filter(|secret| !secret.is_empty());
+    if !usable_secrets.any(|secret| is_signed_with(secret, header, time, body)) {
+        return Err(Rejection::Invalid);
     }
+    let seconds: i64 = time.parse().map_err(|_| Rejection::Invalid)?;
+    if seconds.abs_diff(now.as_second()) > TOLERANCE_SECONDS {
+        return Err(Rejection::Stale);
+    }
+    Ok(())
+}
+
+/// The header's values that follow a prefix such as `t=`.
+fn values<'a>(header: &'a str, prefix: &'static str) -> impl Iterator<Item = &'a str> {
+    header.split(',').filter_map(move |part| part.trim().strip_prefix(prefix))
+}
+
+fn is_signed_with(secret: &Secret, header: &str, time: &str, body: &[u8]) -> bool {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.expose().as_bytes()).expect("HMAC takes a key of any length");
+    let expected = mac.chain_update(time).chain_update(".").chain_update(body).finalize().into_bytes();
+    let mut given = [0; 32];
+    values(header, "v1=")
+        .any(|text| hex::decode_to_slice(text, &mut given).is_ok() && given.ct_eq(&expected[..]).into())
 }
 
 #[cfg(test)]
@@ -84,7 +94,8 @@ mod tests {
 
         #[test]
         fn a_genuine_header_passes_among_other_parts_and_only_for_its_body(extra in "\\PC{0,40}", at in 0..BODY.len(), flip in 1..=255_u8) {
-            let (header, mut body) = (format!("t={TIME},{extra},v1={V1},{extra}"), BODY.to_vec());
+            let header = format!("t={TIME},{extra},v1={V1},{extra}");
+            let mut body = BODY.to_vec();
             prop_assert_eq!(check(&header, &["whsec_example"], TIME), Ok(()));
             body[at] ^= flip;
             let now = Timestamp::from_second(TIME).unwrap();

@@ -1,0 +1,44 @@
+//! An account, its webhook endpoints, and Connect's grant of it.
+
+use serde::Deserialize;
+
+use super::Text;
+use super::fields::{not_blank, or_default};
+use super::objects::identified;
+
+#[derive(Deserialize)]
+pub struct Account {
+    pub id: Text,
+    #[serde(default, deserialize_with = "or_default")]
+    pub business_profile: BusinessProfile,
+}
+
+#[derive(Default, Deserialize)]
+pub struct BusinessProfile {
+    pub name: Text,
+}
+
+#[derive(Deserialize)]
+pub struct WebhookEndpoint {
+    pub id: String,
+    pub url: Text,
+    pub status: Option<EndpointStatus>,
+    /// Only in the reply that creates it.
+    pub secret: Text,
+}
+
+identified!(WebhookEndpoint);
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EndpointStatus {
+    Disabled,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+pub struct ConnectGrant {
+    #[serde(deserialize_with = "not_blank")]
+    pub stripe_user_id: String,
+}

@@ -1,0 +1,78 @@
+//! The balance, its transactions and payouts.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::fields::{not_blank, seconds};
+use super::objects::identified;
+use super::{Expandable, Reference, Text};
+use crate::fiscal::Cents;
+
+/// Both lists are required, since a missing one would count as no money.
+#[derive(Deserialize)]
+pub struct Balance {
+    pub available: Vec<Funds>,
+    pub pending: Vec<Funds>,
+}
+
+#[derive(Deserialize)]
+pub struct Funds {
+    #[serde(deserialize_with = "not_blank")]
+    pub currency: String,
+    pub amount: Cents,
+}
+
+#[derive(Deserialize)]
+pub struct BalanceTransaction {
+    #[serde(deserialize_with = "not_blank")]
+    pub id: String,
+    #[serde(rename = "type", deserialize_with = "not_blank")]
+    pub kind: String,
+    #[serde(with = "seconds::required")]
+    pub created: Timestamp,
+    #[serde(deserialize_with = "not_blank")]
+    pub currency: String,
+    pub amount: Cents,
+    pub fee: Cents,
+    pub source: Option<Expandable<TransactionSource>>,
+}
+
+/// A charge, a refund, a dispute, a payout, or one of many other objects.
+#[derive(Deserialize)]
+pub struct TransactionSource {
+    pub id: String,
+    pub object: Option<SourceKind>,
+    pub status: Text,
+    pub charge: Option<Reference>,
+    pub payment_intent: Option<Reference>,
+}
+
+identified!(BalanceTransaction, TransactionSource);
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceKind {
+    Charge,
+    Dispute,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+pub struct Payout {
+    #[serde(deserialize_with = "not_blank")]
+    pub status: String,
+    /// The day's midnight in UTC.
+    #[serde(with = "seconds::required")]
+    pub arrival_date: Timestamp,
+    pub reconciliation_status: Option<ReconciliationStatus>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReconciliationStatus {
+    Completed,
+    InProgress,
+    #[serde(other)]
+    Other,
+}
