@@ -227,14 +227,20 @@ impl RefundToCredit {
             self.stop(db, vec![Reason::DraftMismatch { what: Mismatch::Terms }])?;
             return Ok(Clearance::Withdraw);
         }
-        if draft.row.finalise {
-            let is_as_planned = next.plan == draft.plan && issuer.run.company.finalises(self.sale.live);
-            return Ok(if is_as_planned { Clearance::Finalise } else { Clearance::Withdraw });
-        }
-        // A draft that waits for a person keeps its date and its split, for as long as its invoice has room for it.
+        // The draft keeps its split for as long as its invoice has room for it.
         let invoices = crediting::open_invoices(db, &self.refund, &self.documents)?;
-        let fits =
-            invoices.iter().any(|open| open.row.id == next.invoice.id && open.creditable.has_room_for(&draft.plan));
-        Ok(if fits { Clearance::LeaveToPerson } else { Clearance::Withdraw })
+        let invoice = invoices.iter().find(|open| open.row.id == next.invoice.id);
+        if !invoice.is_some_and(|open| open.creditable.has_room_for(&draft.plan)) {
+            return Ok(Clearance::Withdraw);
+        }
+        if !draft.row.finalise {
+            return Ok(Clearance::LeaveToPerson);
+        }
+        let is_current = next.plan.series == draft.plan.series && next.plan.date == draft.plan.date;
+        Ok(if is_current && issuer.run.company.finalises(self.sale.live) {
+            Clearance::Finalise
+        } else {
+            Clearance::Withdraw
+        })
     }
 }

@@ -15,7 +15,7 @@ use crate::fiscal::{Decisions, Reason, Sale, Source, Verdict};
 use crate::queue::{Job, Next};
 use crate::store::Db;
 use crate::store::billing::decisions;
-use crate::store::billing::documents::{self, NewDocument};
+use crate::store::billing::documents::{self, Mail, NewDocument};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
@@ -159,7 +159,10 @@ impl SaleToIssue {
         let Verdict::Issue(plan, party) = self.verdict(run, sale, &decisions)? else { return Ok(false) };
         let correction = run.read(|db| documents::correction(db, draft.row.id))?;
         let has_same_buyer = run.company.buyer_hash(&party) == draft.row.buyer_hash && decisions.buyer == correction;
-        Ok(has_same_buyer && *plan == draft.plan)
+        let policy = run.company.policy();
+        let has_same_follow_up = draft.row.wants_receipt == policy.issues_receipts()
+            && (draft.row.mail == Mail::Due) == policy.document.email;
+        Ok(has_same_buyer && has_same_follow_up && *plan == draft.plan)
     }
 
     /// The planner's verdict, with the reason that only the claims can show.

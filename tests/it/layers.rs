@@ -46,7 +46,7 @@ fn imports_point_down_and_sql_stays_in_the_store() {
         for rest in text.split("crate::").skip(1) {
             let named = match rest.strip_prefix('{') {
                 Some(list) => list.split('}').next().unwrap().split(',').collect(),
-                None => vec![rest.split(|c: char| !c.is_alphanumeric()).next().unwrap()],
+                None => vec![rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap()],
             };
             let upward = named.into_iter().map(str::trim).filter(|other| !may_import(module, other));
             faults.extend(upward.map(|other| format!("{} imports {other}", file.display())));

@@ -150,7 +150,7 @@ fn erasing_a_company_leaves_no_trace_of_its_secrets_in_the_files_and_keeps_its_r
     let sources = [
         "secrets_sealed FROM companies WHERE id",
         "hash_key_sealed FROM companies WHERE id",
-        "value_sealed FROM provider_memory WHERE company_id",
+        "value_sealed FROM adapter_cache WHERE company_id",
         "correction_sealed FROM buyer_corrections WHERE company_id",
         "decisions_sealed FROM sales WHERE decisions_sealed IS NOT NULL AND company_id",
         "email_hash FROM sales WHERE company_id",

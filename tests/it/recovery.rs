@@ -263,7 +263,7 @@ fn a_difference_seen_after_finalising_is_an_exception_and_never_a_second_documen
 }
 
 #[test]
-fn settings_changed_in_the_middle_apply_only_to_later_sales() {
+fn a_draft_from_before_a_change_of_settings_is_rebuilt_under_the_new_ones() {
     on_both_providers(json!({}), |world, seller| {
         let sale = seller.shop.invoice(&SaleSpec::new());
         world.deliver(seller, &sale.events);
@@ -273,6 +273,6 @@ fn settings_changed_in_the_middle_apply_only_to_later_sales() {
             .unwrap();
         let later = world.sell(seller, &SaleSpec::new());
         let numbers = [&sale, &later].map(|sale| seller.document(&sale.id).number.unwrap());
-        assert_eq!(numbers, ["FR WEB/1", "FT OUTRA/1"]);
+        assert_eq!(numbers, ["FT OUTRA/1", "FT OUTRA/2"]);
     });
 }

@@ -192,6 +192,7 @@ fn promise_6_the_data_folder_holds_nothing_personal_or_secret() {
         let sale = world.sell(seller, &private_sale());
         let id = world.sale(seller, &sale.id).id;
         review::exclude(&world.app, ACTOR, id, None, "Nota confidencial").unwrap();
+        review::retry(&world.app, ACTOR, id, None).unwrap();
         let (name, tax_id) = (Some("Zulmira Corrigida".into()), Some("599999993".into()));
         let decisions =
             Decisions { buyer: Some(BuyerCorrection { name, tax_id, ..Default::default() }), ..Default::default() };

@@ -118,7 +118,8 @@ fn an_earlier_start_date_reaches_back() {
 
     world.apply(&seller, json!({"start_date": "2027-01-01"})).unwrap();
     world.settle();
-    assert_eq!(states(&world, &seller), [SaleStatus::Issued; 2]);
+    assert_eq!(states(&world, &seller), [SaleStatus::Review; 2]);
+    assert_eq!(seller.books.documents().len(), 0);
 }
 
 #[test]

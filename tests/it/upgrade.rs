@@ -2,6 +2,7 @@
 //!
 //! `tests/released/v1/README.md` says what the data holds. These tests use only commands, HTTP and the simulators.
 
+mod changes;
 mod finished;
 mod printed;
 mod release;
@@ -175,7 +176,6 @@ fn credit_notes_follow_the_sealed_lines_and_approvals() {
         ("refund of edited lines", vec![400, 215], Some("M07")),
         ("refund split by Stripe", vec![530], None),
         ("refund of a typed rate", vec![246], None),
-        ("refund of two linked invoices", vec![100], None),
     ];
     for company in TWINS {
         for (name, ..) in &expected {
@@ -192,6 +192,33 @@ fn credit_notes_follow_the_sealed_lines_and_approvals() {
         let approved = upgraded.issued(company, upgraded.id(company, "refund with a changed split"), HeldType::NC);
         assert!(approved.notes.contains("Livro devolvido"), "{}", approved.notes);
     }
+}
+
+#[test]
+fn a_refund_of_two_linked_invoices_is_credited_on_both() {
+    let upgraded = upgraded();
+    for company in TWINS {
+        let refund = upgraded.id(company, "refund of two linked invoices");
+        upgraded.run(&format!("refunds approve --company {company} {refund}")).unwrap();
+        upgraded.world.run_for(HOUR);
+        let mut notes = upgraded.seller(company).books.documents();
+        notes.retain(|note| note.reference.starts_with(refund));
+        assert_eq!(notes.iter().map(|note| note.total).sum::<i64>(), 100);
+        assert!(notes.len() == 2 && notes[0].parent != notes[1].parent, "{notes:?}");
+    }
+}
+
+#[test]
+fn a_lost_key_can_be_reset_before_the_upgrade() {
+    let program = with_the_folder();
+    std::fs::remove_file(program.location().key_file).unwrap();
+    assert!(program.run(&["status"]).unwrap_err().contains("master key"));
+    program.run(&["key", "reset", "--yes"]).unwrap();
+    let sales = printed::run(&program, "sales list --company oficina");
+    let contents: release::Contents = release::read_json("contents.json");
+    let linked = &contents.ids["oficina"]["draft to link"];
+    let sale = sales.as_array().unwrap().iter().find(|sale| sale["id"] == **linked).unwrap();
+    assert_eq!(sale["reasons"], json!(["outcome_unknown"]), "its link was lost with the key");
 }
 
 #[test]

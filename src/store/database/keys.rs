@@ -141,6 +141,8 @@ pub fn reset(
 ) -> Result<PathBuf> {
     location.require_database()?;
     let mut connection = open_alone(&location.database())?;
+    // A newer format is refused before its key is looked at.
+    migrations::format_of(&connection)?;
     match in_use(&connection, location) {
         Ok((_, file)) => return Err(Refusal::KeyNotLost { path: file.to_path_buf() }.into()),
         // A key that merely cannot be read is not lost.

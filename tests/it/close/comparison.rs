@@ -1,6 +1,7 @@
 //! What the comparison with the provider finds, and what it must not.
 
 use faturista::actions::{close, credits};
+use faturista::fiscal::ReasonCode;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, SaleSpec};
 use faturista::store::review::findings::FindingKind;
@@ -19,10 +20,8 @@ fn a_cancelled_document_is_found_without_anyone_asking() {
         assert_eq!(report(world, seller, "2027-03").status.verdict(), "balanced-so-far");
         seller.books.cancel_by_hand(&seller.document(&sale.id).id);
         world.run_for(8 * HOUR);
-        assert_eq!(
-            (open_findings(world, seller), seller.books.documents().len()),
-            (vec![FindingKind::DocumentCancelled], 1)
-        );
+        assert_eq!(world.reasons(seller, &sale.id), [ReasonCode::InvoiceCancelled]);
+        assert_eq!((open_findings(world, seller), seller.books.documents().len()), (vec![], 1));
     });
 }
 
@@ -48,7 +47,8 @@ fn a_document_that_the_list_lags_behind_is_read_by_its_id() {
         let [_, cancelled] = [1000, 2000].map(|net| seller.document(&sell(world, seller, &priced(net)).id));
         seller.books.cancel_by_hand(&cancelled.id);
         reconcile(world, seller);
-        assert_eq!(open_findings(world, seller), [FindingKind::DocumentCancelled]);
+        assert_eq!(world.reasons(seller, &cancelled.reference), [ReasonCode::InvoiceCancelled]);
+        assert_eq!(open_findings(world, seller), []);
     });
 }
 

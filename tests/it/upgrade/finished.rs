@@ -13,6 +13,7 @@ pub fn assert_finishes_as_the_release_did(upgraded: &Upgraded) {
     let mut unexpected = outcomes(upgraded);
     let mut missing = Vec::new();
     for line in read_json::<Vec<String>>("finished.json") {
+        let line = super::changes::expected_outcome(&line);
         match unexpected.iter().position(|found| *found == line) {
             Some(index) => _ = unexpected.remove(index),
             None => missing.push(line),

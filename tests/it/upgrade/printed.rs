@@ -4,17 +4,40 @@ use std::fs;
 
 use serde_json::{Map, Value};
 
-use super::release::read_json;
+use super::changes;
+use super::release::{Contents, read_json};
 use crate::process::Program;
 
 pub fn assert_prints_what_the_release_printed(program: &Program) {
     let printed: Map<String, Value> = read_json("printed.json.gz");
     let mut losses = Vec::new();
-    for (command, then) in printed {
+    let contents: Contents = read_json("contents.json");
+    for (command, mut then) in printed {
+        apply_changes(&command, &mut then, &contents);
         let now = run(program, &command);
         find_losses(&command, &comparable(&command, then), &comparable(&command, now), &mut losses);
     }
     assert!(losses.is_empty(), "{}", losses.join("\n"));
+}
+
+fn apply_changes(command: &str, output: &mut Value, contents: &Contents) {
+    let sales = match command.split(' ').collect::<Vec<_>>()[..] {
+        ["sales", "list", ..] => output,
+        ["company", "export", ..] => &mut output["sales"],
+        ["close", ..] => return changes::expected_close(output),
+        ["status"] => {
+            // The lists say which sales are in review.
+            for company in entries(&mut output["companies"]) {
+                company.as_object_mut().unwrap().remove("in_review");
+            }
+            return;
+        }
+        _ => return,
+    };
+    for sale in entries(sales) {
+        let named = contents.ids.values().flatten().find(|(_, id)| sale["id"] == **id);
+        changes::expected_sale(sale, named.map_or("", |(name, _)| name));
+    }
 }
 
 /// What the command prints or, for an export, writes.
@@ -32,6 +55,10 @@ fn comparable(command: &str, mut output: Value) -> Value {
     if command == "status" {
         // A restore wakes the periodic jobs.
         output["jobs"].take();
+    }
+    if command.starts_with("close") {
+        entries(&mut output["differences"])
+            .sort_by_key(|difference| format!("{} {}", difference["kind"], difference["id"]));
     }
     if !command.starts_with("company export") {
         return output;

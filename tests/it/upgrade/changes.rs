@@ -1,0 +1,47 @@
+//! Where this build shows a released format's data otherwise on purpose. `CHANGELOG.md` tells users of each.
+
+use serde_json::{Value, json};
+
+/// The sales whose request waited for a draft's deletion, by their names in `contents.json`.
+const WITH_A_REQUEST: [&str; 4] = ["draft to link", "draft to exclude", "draft to decide", "draft to retry"];
+
+/// Turns a sale as the release printed it into what is expected now. `name` is its name in `contents.json`.
+pub fn expected_sale(sale: &mut Value, name: &str) {
+    if has_only_a_cancelled_invoice(sale) {
+        sale["state"] = json!("review");
+        sale["reasons"] = json!(["invoice_cancelled"]);
+    }
+    if WITH_A_REQUEST.contains(&name) {
+        sale["state"] = json!("pending");
+    }
+    // A decision now counts, and shows in the history, as soon as it is accepted.
+    if name == "draft to decide"
+        && let Some(timeline) = sale.get_mut("timeline").and_then(Value::as_array_mut)
+    {
+        timeline.push(json!({"code": "decided", "text": ""}));
+    }
+}
+
+fn has_only_a_cancelled_invoice(sale: &Value) -> bool {
+    let documents = sale["documents"].as_array().unwrap();
+    sale["state"] == "issued" && documents.iter().all(|document| document["state"] == "cancelled")
+}
+
+/// The same for a month's report, where a cancelled invoice is now its sale's reason and carries an amount.
+pub fn expected_close(report: &mut Value) {
+    let differences = report["differences"].as_array_mut().unwrap();
+    for difference in differences.iter_mut().filter(|difference| difference["kind"] == "document_cancelled") {
+        difference.as_object_mut().unwrap().remove("amount");
+    }
+    for payment in report["payments"].as_array_mut().unwrap() {
+        let was_cancelled = payment["replaced"] != json!([]) && payment["documents"] == json!([]);
+        if was_cancelled && payment["outcome"] == "open" && payment["reason"].is_null() {
+            payment["reason"] = json!("invoice_cancelled");
+        }
+    }
+}
+
+/// The same for a line of `finished.json`.
+pub fn expected_outcome(line: &str) -> String {
+    line.replace("is issued (FR cancelled 1230)", "is review (FR cancelled 1230, invoice_cancelled)")
+}
