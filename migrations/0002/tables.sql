@@ -152,3 +152,9 @@ ALTER TABLE refunds ADD COLUMN waived INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE timeline ADD COLUMN refund_id INTEGER REFERENCES refunds;
 UPDATE timeline SET refund_id = (SELECT id FROM refunds WHERE stripe_id = args ->> 'id' AND sale_id = timeline.sale_id)
 WHERE code GLOB 'credit_*';
+
+-- The document that a finding is about.
+ALTER TABLE findings ADD COLUMN document_kind TEXT;
+ALTER TABLE findings ADD COLUMN document_number TEXT;
+UPDATE findings SET document_kind = args ->> 'kind', document_number = nullif(args ->> 'document', 'draft')
+WHERE args ->> 'document' IS NOT NULL;

@@ -95,7 +95,7 @@ impl Difference {
             | StripeCreditWithoutRefund => finding.kind.into(),
             _ => return Ok(None),
         };
-        let id = finding.args.get("document").filter(|&number| number != "draft").unwrap_or(&finding.subject);
+        let id = finding.document_number.as_ref().unwrap_or(&finding.subject);
         Ok(Some(Self {
             day: Some(finding.day),
             sale_id: finding.sale_id,

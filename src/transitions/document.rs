@@ -13,7 +13,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings;
-use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::review::findings::{self, DocumentLabel, FindingKind, NewFinding};
 use crate::store::{Db, DocumentId};
 use crate::words::{Args, args};
 
@@ -172,8 +172,17 @@ pub fn retire_cancelled(db: &Db, sale: &SaleRow) -> Result<()> {
 /// A finding about this document, which is named by its id at the provider.
 pub fn finding(row: &DocumentRow, kind: FindingKind, mut args: Args) -> NewFinding<'_> {
     args.insert("document".to_owned(), row.step.number().unwrap_or("draft").to_owned());
+    let label = DocumentLabel { kind: row.kind, number: row.step.number().map(str::to_owned) };
     let subject = row.step.provider_id().unwrap_or(&row.reference);
-    NewFinding { company_id: row.company_id, kind, subject, sale_id: Some(row.sale_id), day: row.date, args }
+    NewFinding {
+        company_id: row.company_id,
+        kind,
+        subject,
+        sale_id: Some(row.sale_id),
+        day: row.date,
+        document: Some(label),
+        args,
+    }
 }
 
 /// Opens or closes the finding that a document does not say what its sale does.

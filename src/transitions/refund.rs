@@ -122,6 +122,7 @@ fn set_finding(db: &Db, sale: &SaleRow, kind: FindingKind, reversal: &Reversal, 
         subject: &reversal.id,
         sale_id: Some(sale.id),
         day: TimeZone::UTC.to_datetime(reversal.created_at).date(),
+        document: None,
         args: args([("id", &reversal.id)]),
     };
     findings::set(db, holds, &finding)

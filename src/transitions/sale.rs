@@ -123,6 +123,7 @@ fn report_too_late(db: &Db, sale: &SaleRow, request: Request) -> Result<()> {
         subject: &sale.stripe_id,
         sale_id: Some(sale.id),
         day: sale.tax_point,
+        document: None,
         args: args([("request", &request), ("person", &details.actor), ("linked", &linked.join(", "))]),
     };
     findings::open(db, &finding)

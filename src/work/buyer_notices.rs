@@ -62,6 +62,7 @@ pub(super) fn run(app: &App, job: &Job) -> JobResult<Next> {
             subject: &unpaid.subscription,
             sale_id: None,
             day: company.today(),
+            document: None,
             args: words::args([
                 ("subscription", &unpaid.subscription),
                 ("fate", &outcome.unwrap_or(DeliveryOutcome::Unknown)),

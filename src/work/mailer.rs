@@ -15,7 +15,15 @@ pub fn settings(db: &Db) -> Result<Option<Smtp>> {
 }
 
 pub(super) fn server_finding<'a>(db: &Db, kind: FindingKind, subject: &'a str, args: Args) -> NewFinding<'a> {
-    NewFinding { company_id: SERVER, kind, subject, sale_id: None, day: TimeZone::UTC.to_datetime(db.now).date(), args }
+    NewFinding {
+        company_id: SERVER,
+        kind,
+        subject,
+        sale_id: None,
+        day: TimeZone::UTC.to_datetime(db.now).date(),
+        document: None,
+        args,
+    }
 }
 
 /// `None` when there is no mail server, or it does not answer.

@@ -136,7 +136,15 @@ fn report_unreadable(app: &App, directory: &Directory) -> Result<()> {
             let args = args([("slug", &company.slug)]);
             findings::open(
                 db,
-                &NewFinding { company_id: SERVER, kind, subject: &company.slug, sale_id: None, day, args },
+                &NewFinding {
+                    company_id: SERVER,
+                    kind,
+                    subject: &company.slug,
+                    sale_id: None,
+                    day,
+                    document: None,
+                    args,
+                },
             )?;
         }
         Ok(())

@@ -16,6 +16,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::billing::{documents, refunds};
 use crate::store::closing::closings;
+use crate::store::closing::closings::LateChange;
 use crate::store::firm::tax_usage;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::stripe::{Owner, Standalone};
@@ -180,6 +181,7 @@ fn record_change(db: &Db, company: &Company, sale: &Sale, known: &SaleRow) -> Re
         subject: &sale.id,
         sale_id: Some(known.id),
         day: company.today(),
+        document: None,
         args: args([("payments", &sale.payments.len())]),
     };
     findings::set(db, sale.paid() > invoiced, &finding)?;
@@ -192,7 +194,8 @@ fn save(db: &Db, company: &Company, sale: &Sale) -> Result<SaleRow> {
     if let Some(paid_at) = sale.paid_at
         && !sale.total.is_zero()
     {
-        closings::flag(db, company.id, paid_at, (&sale.id, &sale.id), &format!("paid {}", sale.paid()))?;
+        let description = &format!("paid {}", sale.paid());
+        closings::flag(db, company.id, LateChange { at: paid_at, subject: &sale.id, document: None, description })?;
     }
     Ok(row)
 }

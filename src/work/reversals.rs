@@ -11,6 +11,7 @@ use crate::store::billing::refunds;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings;
+use crate::store::closing::closings::LateChange;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::{transitions, words};
@@ -25,7 +26,8 @@ pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()>
     if !refunds::save(db, company, refund)? {
         return Ok(());
     }
-    closings::flag(db, company, refund.created_at, (&refund.id, &refund.id), &refund.status)?;
+    let change = LateChange { at: refund.created_at, subject: &refund.id, document: None, description: &refund.status };
+    closings::flag(db, company, change)?;
     if let Some(sale) = add_to_timeline(db, company, refund, TimelineEvent::Refund)?
         && sale.source == Source::Invoice
     {
@@ -84,6 +86,7 @@ pub(super) fn credit_notes(run: Run) -> JobResult<Next> {
                 subject: &note.id,
                 sale_id: sales::find(db, company.id, &job.subject)?.map(|sale| sale.id),
                 day: company.policy().day_of(note.created_at),
+                document: None,
                 args: words::args([("id", &note.id), ("invoice", &job.subject)]),
             };
             findings::set(db, unrefunded.is_positive(), &finding)

@@ -260,6 +260,7 @@ fn report_failed_job(db: &Db, job: &Job) -> Result<()> {
         subject: &finding_subject(job),
         sale_id: None,
         day: TimeZone::UTC.to_datetime(job.rank).date(),
+        document: None,
         args: args([("job", &job.kind), ("object", &job.subject)]),
     };
     findings::open(db, &finding)

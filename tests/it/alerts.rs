@@ -132,7 +132,7 @@ fn administrators_hear_of_the_server_and_of_a_company_whose_reviewer_has_left() 
     let (world, seller, server) = firm(false);
     let args = words::args([("job", &"backup"), ("object", &"")]);
     let (kind, day) = (FindingKind::JobFailed, world.company(&seller).today());
-    let finding = NewFinding { company_id: SERVER, kind, subject: "example", sale_id: None, day, args };
+    let finding = NewFinding { company_id: SERVER, kind, subject: "example", sale_id: None, day, document: None, args };
     world.app.store.write(|db| findings::open(db, &finding)).unwrap();
     world.run_for(10 * MINUTE);
     assert!(only(&server, ACTOR).body.contains("O servidor\n- Tarefa a falhar"));

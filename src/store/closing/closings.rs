@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, VatBand};
 use crate::store::database::sealed::CLOSING_NOTE;
+use crate::store::review::findings::DocumentLabel;
 use crate::store::review::findings::{self, Finding, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db, RowExt, to_json};
 use crate::words;
@@ -77,17 +78,35 @@ pub fn reopen(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
         > 0)
 }
 
-/// Flags something that happened `at` a time within a month that is signed off, by its id and the name to show.
-pub fn flag(db: &Db, company: CompanyId, at: Timestamp, (id, name): (&str, &str), change: &str) -> Result<()> {
+/// Something that changed in a month after it was signed off.
+pub struct LateChange<'a> {
+    /// A time within the month.
+    pub at: Timestamp,
+    /// The id of what changed.
+    pub subject: &'a str,
+    pub document: Option<DocumentLabel>,
+    pub description: &'a str,
+}
+
+/// Opens a finding for the change if its month is signed off.
+pub fn flag(db: &Db, company: CompanyId, change: LateChange) -> Result<()> {
     let sql = "SELECT month FROM closings WHERE company_id = ?1 AND starts_at <= ?2 AND ?2 < ends_at";
-    let Some(month) = db.first(sql, params![company, at.as_millisecond()], |row| row.parse::<Month>(0))? else {
+    let month = db.first(sql, params![company, change.at.as_millisecond()], |row| row.parse::<Month>("month"))?;
+    let Some(month) = month else {
         return Ok(());
     };
-    let (kind, args) = (FindingKind::ClosedMonthTouched, words::args([("document", &name), ("change", &change)]));
-    findings::open(
-        db,
-        &NewFinding { company_id: company, kind, subject: id, sale_id: None, day: month.last_day(), args },
-    )
+    let number = change.document.as_ref().and_then(|document| document.number.as_deref());
+    let name = number.unwrap_or(change.subject);
+    let finding = NewFinding {
+        company_id: company,
+        kind: FindingKind::ClosedMonthTouched,
+        subject: change.subject,
+        sale_id: None,
+        day: month.last_day(),
+        args: words::args([("document", &name), ("change", &change.description)]),
+        document: change.document,
+    };
+    findings::open(db, &finding)
 }
 
 /// Explained or not.

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::params;
 
+use crate::fiscal::DocumentKind;
 use crate::store::database::sealed::FINDING_NOTE;
 use crate::store::{CompanyId, Db, FindingId, RowExt, SaleId, sql_text_enum, to_json};
 use crate::words::Args;
@@ -54,8 +55,17 @@ pub struct NewFinding<'a> {
     pub subject: &'a str,
     pub sale_id: Option<SaleId>,
     pub day: Date,
-    /// No personal data.
+    pub document: Option<DocumentLabel>,
+    /// The values for its message. No personal data.
     pub args: Args,
+}
+
+/// The document that a finding is about.
+#[derive(Clone, Debug)]
+pub struct DocumentLabel {
+    pub kind: DocumentKind,
+    /// A draft has none.
+    pub number: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,13 +76,16 @@ pub struct Finding {
     pub subject: String,
     pub sale_id: Option<SaleId>,
     pub day: Date,
+    pub document_kind: Option<DocumentKind>,
+    pub document_number: Option<String>,
     pub args: Args,
     pub opened_at: Timestamp,
     pub explained_by: Option<String>,
 }
 
 pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Finding>> {
-    let columns = "id, company_id, kind, subject, sale_id, day, args, opened_at, explained_by";
+    let columns = "id, company_id, kind, subject, sale_id, day, args, opened_at, explained_by, document_kind,
+        document_number";
     db.all(&format!("SELECT {columns} FROM findings WHERE {condition}"), params, |row| {
         Ok(Finding {
             id: row.get(0)?,
@@ -81,6 +94,8 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
             subject: row.get(3)?,
             sale_id: row.get(4)?,
             day: row.parse(5)?,
+            document_kind: row.parse_optional("document_kind")?,
+            document_number: row.get("document_number")?,
             args: row.stored(6)?,
             opened_at: row.time(7)?,
             explained_by: row.get(8)?,
@@ -90,13 +105,26 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
 
 /// An explanation stands for as long as the finding's arguments stay the same.
 pub fn open(db: &Db, finding: &NewFinding) -> Result<()> {
-    let NewFinding { company_id, kind, subject, sale_id, day, args } = finding;
-    db.execute(
-        "INSERT INTO findings (company_id, kind, subject, sale_id, day, args, opened_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-         ON CONFLICT DO UPDATE SET sale_id = ?4, day = ?5, args = ?6, explained_by = NULL WHERE args <> ?6",
-        params![company_id, kind, subject, sale_id, day.to_string(), to_json(args), db.millis()],
-    )
-    .map(drop)
+    let sql = "
+        INSERT INTO findings (company_id, kind, subject, sale_id, day, document_kind, document_number, args, opened_at)
+        VALUES (:company, :kind, :subject, :sale, :day, :document_kind, :number, :args, :now)
+        ON CONFLICT DO UPDATE SET sale_id = :sale, day = :day, document_kind = :document_kind,
+            document_number = :number, args = :args, explained_by = NULL
+        WHERE args <> :args";
+    let document = finding.document.as_ref();
+    let values = rusqlite::named_params! {
+        ":company": finding.company_id,
+        ":kind": finding.kind,
+        ":subject": finding.subject,
+        ":sale": finding.sale_id,
+        ":day": finding.day.to_string(),
+        ":document_kind": document.map(|document| <&str>::from(document.kind)),
+        ":number": document.and_then(|document| document.number.as_deref()),
+        ":args": to_json(&finding.args),
+        ":now": db.millis(),
+    };
+    db.execute(sql, values)?;
+    Ok(())
 }
 
 pub fn close(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Result<()> {
@@ -123,7 +151,11 @@ pub fn set(db: &Db, holds: bool, finding: &NewFinding) -> Result<()> {
 /// The same, for something about the server itself, of which there is at most one of a kind.
 pub fn set_for_server(db: &Db, holds: bool, kind: FindingKind, args: Args) -> Result<()> {
     let day = jiff::tz::TimeZone::UTC.to_datetime(db.now).date();
-    set(db, holds, &NewFinding { company_id: crate::store::SERVER, kind, subject: "", sale_id: None, day, args })
+    set(
+        db,
+        holds,
+        &NewFinding { company_id: crate::store::SERVER, kind, subject: "", sale_id: None, day, document: None, args },
+    )
 }
 
 pub fn get(db: &Db, id: FindingId) -> Result<Option<Finding>> {

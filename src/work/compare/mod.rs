@@ -22,6 +22,7 @@ use crate::fiscal::{Catalog, DocumentKind, DocumentState};
 use crate::queue::{Next, jobs};
 use crate::store::billing::documents;
 use crate::store::billing::series_dates::{self, SeriesKey};
+use crate::store::closing::closings::LateChange;
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::closing::{closings, compared};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
@@ -114,8 +115,10 @@ fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
         (cursor.asked_from, cursor.account) = (None, catalog.account.clone())
     })?;
     for finding in findings::of_kind(db, company, FindingKind::DocumentWithoutPayment)? {
-        if let Some(kind) = finding.args.get("kind").filter(|_| Month::of(finding.day) == month) {
-            compared::doubt(db, company, &finding.subject, kind.parse()?)?;
+        if let Some(kind) = finding.document_kind
+            && Month::of(finding.day) == month
+        {
+            compared::doubt(db, company, &finding.subject, kind)?;
         }
     }
     let pass = Pass { month, account: catalog.account.clone(), started_at: db.now, page: Some(1) };
@@ -158,8 +161,15 @@ fn finish(run: Run, pass: &Pass) -> Result<()> {
     let name = month.to_string();
     run.write(|db| {
         let (kind, args) = (FindingKind::DocumentsOutOfReach, words::args([("count", &elsewhere), ("month", &month)]));
-        let finding =
-            NewFinding { company_id: company.id, kind, subject: &name, sale_id: None, day: month.last_day(), args };
+        let finding = NewFinding {
+            company_id: company.id,
+            kind,
+            subject: &name,
+            sale_id: None,
+            day: month.last_day(),
+            document: None,
+            args,
+        };
         // A month that was signed off had been compared while its account was still connected.
         findings::set(db, elsewhere > 0 && !closings::is_signed_off(db, company.id, month)?, &finding)?;
         compared::clear(db, company.id)?;
@@ -168,7 +178,8 @@ fn finish(run: Run, pass: &Pass) -> Result<()> {
         // Fallback: flag a signed-off month whose figures changed unnoticed.
         let is_changed = closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures != figures);
         if is_changed && closings::flags(db, company.id, month)?.is_empty() {
-            closings::flag(db, company.id, close::span(company, month).start, (&name, &name), "figures")?;
+            let at = close::span(company, month).start;
+            closings::flag(db, company.id, LateChange { at, subject: &name, document: None, description: "figures" })?;
         }
         jobs::save_progress(db, run.job, None)
     })

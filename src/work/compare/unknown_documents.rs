@@ -15,9 +15,10 @@ use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
+use crate::store::closing::closings::LateChange;
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::closing::{closings, compared};
-use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::review::findings::{self, DocumentLabel, FindingKind, NewFinding};
 use crate::transitions::hand_made;
 use crate::work::{JobResult, Run};
 
@@ -135,17 +136,25 @@ pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind)
             return dismiss(db, company, id);
         }
         let args = ours::finding_args(&document);
+        let label = DocumentLabel { kind: document.kind, number: document.number.clone() };
         if findings::find(db, company.id, STRAY, id)?.is_none() {
-            closings::flag(
-                db,
-                company.id,
-                company.policy().start_of(document.date),
-                (id, document.number.as_deref().unwrap_or(id)),
-                "stray",
-            )?;
+            let at = company.policy().start_of(document.date);
+            let change = LateChange { at, subject: id, document: Some(label.clone()), description: "stray" };
+            closings::flag(db, company.id, change)?;
         }
         let day = document.date;
-        findings::open(db, &NewFinding { company_id: company.id, kind: STRAY, subject: id, sale_id: None, day, args })
+        findings::open(
+            db,
+            &NewFinding {
+                company_id: company.id,
+                kind: STRAY,
+                subject: id,
+                sale_id: None,
+                day,
+                document: Some(label),
+                args,
+            },
+        )
     })?;
     Ok(Examined::Settled)
 }

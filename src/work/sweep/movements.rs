@@ -83,7 +83,10 @@ fn send_for_sale(db: &Db, company: &Company, movement: &Movement) -> Result<()> 
 /// About a charge made without a PaymentIntent, which no job can turn into a sale, or a refund of one.
 fn ask_a_person(db: &Db, company: &Company, kind: FindingKind, id: &str, movement: &Movement) -> Result<()> {
     let (day, args) = (company.policy().day_of(movement.created_at), words::args([("id", &id)]));
-    findings::open(db, &NewFinding { company_id: company.id, kind, subject: id, sale_id: None, day, args })
+    findings::open(
+        db,
+        &NewFinding { company_id: company.id, kind, subject: id, sale_id: None, day, document: None, args },
+    )
 }
 
 pub fn run(run: Run) -> JobResult<Next> {

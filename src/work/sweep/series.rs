@@ -28,7 +28,15 @@ pub fn run(run: Run) -> JobResult<Next> {
                 let subject = year.as_str();
                 findings::open(
                     db,
-                    &NewFinding { company_id: company.id, kind: KIND, subject, sale_id: None, day, args },
+                    &NewFinding {
+                        company_id: company.id,
+                        kind: KIND,
+                        subject,
+                        sale_id: None,
+                        day,
+                        document: None,
+                        args,
+                    },
                 )?;
                 lacking.push(year);
             }

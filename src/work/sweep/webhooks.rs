@@ -16,7 +16,15 @@ const GRACE: Duration = Duration::from_secs(10 * 60);
 const REPEATED_FOR: Duration = Duration::from_secs(3 * 24 * 3600);
 
 fn finding(company: &Company, kind: FindingKind) -> NewFinding<'static> {
-    NewFinding { company_id: company.id, kind, subject: "", sale_id: None, day: company.today(), args: Args::new() }
+    NewFinding {
+        company_id: company.id,
+        kind,
+        subject: "",
+        sale_id: None,
+        day: company.today(),
+        document: None,
+        args: Args::new(),
+    }
 }
 
 /// Returns whether the endpoint itself is worth a look.
