@@ -46,8 +46,8 @@ pub enum Cause {
     NotFound,
 }
 
-#[derive(Clone, thiserror::Error)]
-#[error("{service} {cause}")]
+/// It does not implement `std::error::Error`, so `?` cannot hide it in an `anyhow::Error`.
+#[derive(Clone)]
 pub struct Failure {
     pub service: Service,
     pub cause: Cause,
@@ -58,6 +58,12 @@ pub struct Failure {
 impl Failure {
     pub fn new(service: Service, cause: Cause, detail: impl Into<String>) -> Self {
         Self { service, cause, detail: detail.into().chars().take(1000).collect() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", self.service, self.cause)
     }
 }
 

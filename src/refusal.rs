@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::words::{Args, Language};
 
 /// A request that cannot be granted as it stands. The message `refusal-{code}` names the cause and the cure, and the
-/// variant's fields are its arguments.
+/// variant's fields are its arguments. It does not implement `std::error::Error`, so `?` cannot hide it in an
+/// `anyhow::Error`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(untagged)]
 #[strum(serialize_all = "snake_case")]
@@ -194,21 +195,8 @@ pub enum Refusal {
     SmtpMissing,
     SmtpFailed { detail: String },
 
-    // The database, its backups and its key.
-    ServerRunning { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DatabaseInUse { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DatabaseMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DatabaseDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
-    DatabaseNewer { found: usize, known: usize },
-    FileExists { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DiskShort { #[serde(serialize_with = "lossy")] path: PathBuf, free: u64, needed: u64 },
-    BackupDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
-    BackupKeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf, #[serde(serialize_with = "lossy")] key: PathBuf },
-    KeyMalformed { #[serde(serialize_with = "lossy")] path: PathBuf },
-    KeyNotLost { #[serde(serialize_with = "lossy")] path: PathBuf },
+    // The master key.
     KeyCopyWrong,
-    KeyMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
-    KeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf },
 
     // The demo.
     DemoNoPayment,
@@ -225,7 +213,7 @@ impl Refusal {
     }
 
     pub fn say(&self, language: Language) -> String {
-        language.say(&format!("refusal-{}", self.code()), &self.args())
+        language.say(&format!("refusal-{}", self.code()), &fields_as_args(self.cause()))
     }
 
     /// Blames this field of a form, in place of any other.
@@ -273,20 +261,6 @@ impl Refusal {
             refusal => refusal,
         }
     }
-
-    fn args(&self) -> Args {
-        let Ok(Value::Object(fields)) = serde_json::to_value(self.cause()) else { return Args::new() };
-        let text = |value| match value {
-            Value::String(text) => text,
-            number => number.to_string(),
-        };
-        fields.into_iter().map(|(name, value)| (name, text(value))).collect()
-    }
-}
-
-/// serde's own way fails on a path that is not UTF-8.
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
 
 impl fmt::Display for Refusal {
@@ -295,4 +269,63 @@ impl fmt::Display for Refusal {
     }
 }
 
-impl std::error::Error for Refusal {}
+/// What is wrong with the database, a backup or the master key. Only an operator meets one, in a terminal or the log,
+/// so it travels as an `io::Error` does. Its message is `refusal-{code}` too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[serde(untagged)]
+#[strum(serialize_all = "snake_case")]
+#[rustfmt::skip]
+pub enum StorageError {
+    ServerRunning { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DatabaseInUse { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DatabaseMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DatabaseDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
+    DatabaseNewer { found: usize, known: usize },
+    FileExists { #[serde(serialize_with = "lossy")] path: PathBuf },
+    DiskShort { #[serde(serialize_with = "lossy")] path: PathBuf, free: u64, needed: u64 },
+    BackupDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
+    BackupKeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf, #[serde(serialize_with = "lossy")] key: PathBuf },
+    KeyMalformed { #[serde(serialize_with = "lossy")] path: PathBuf },
+    KeyNotLost { #[serde(serialize_with = "lossy")] path: PathBuf },
+    KeyMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
+    KeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf },
+}
+
+impl StorageError {
+    pub fn code(&self) -> &'static str {
+        self.into()
+    }
+
+    pub fn is_about_the_key(&self) -> bool {
+        matches!(
+            self,
+            Self::KeyMalformed { .. } | Self::KeyNotLost { .. } | Self::KeyMissing { .. } | Self::KeyWrong { .. }
+        )
+    }
+}
+
+impl fmt::Display for StorageError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&Language::En.say(&format!("refusal-{}", self.code()), &fields_as_args(self)))
+    }
+}
+
+impl std::error::Error for StorageError {}
+
+fn fields_as_args(variant: &impl Serialize) -> Args {
+    let Ok(Value::Object(fields)) = serde_json::to_value(variant) else { return Args::new() };
+    let mut args = Args::new();
+    for (name, value) in fields {
+        let text = match value {
+            Value::String(text) => text,
+            number => number.to_string(),
+        };
+        args.insert(name, text);
+    }
+    args
+}
+
+/// serde's own way fails on a path that is not UTF-8.
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}

@@ -14,7 +14,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::Sha256;
 
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 
 const NONCE_BYTES: usize = 24;
 
@@ -35,7 +35,7 @@ pub struct Vault(XChaCha20Poly1305);
 impl Vault {
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self::parse(&bytes).ok_or_else(|| Refusal::KeyMalformed { path: path.to_path_buf() })?)
+        Ok(Self::parse(&bytes).ok_or_else(|| StorageError::KeyMalformed { path: path.to_path_buf() })?)
     }
 
     /// A key as a person may have saved it: in either case, with spaces, line breaks or a BOM.

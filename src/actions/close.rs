@@ -1,9 +1,8 @@
 //! Proving a month: reading both sides again, signing it off, and reopening it.
 
-use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
 use crate::fiscal::lifecycle::SaleStatus;
@@ -18,16 +17,18 @@ use crate::store::closing::closings::{self, Figures, SignOff};
 use crate::store::closing::sync_cursors::{self, List};
 
 /// Queues every check now. Without a month, it is about this one and the last.
-pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>) -> Result<()> {
+pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>) -> ActionResult<()> {
     let first = month.unwrap_or_else(|| Month::of(company.today()).plus(-1));
-    app.store.write(|db| {
-        month.map_or(Ok(()), |month| close::check(db, company, month))?;
+    app.try_write(|db| {
+        if let Some(month) = month {
+            close::check(db, company, month)?;
+        }
         sync_cursors::ask(db, company.id, List::Events, db.now)?;
         sync_cursors::ask(db, company.id, List::Movements, company.policy().start_of(first.first_day()))?;
-        for asked in
-            close::months(db, company)?.into_iter().filter(|&it| it == first || (month.is_none() && it > first))
-        {
-            sync_cursors::ask(db, company.id, List::Documents(asked), db.now)?;
+        for known in close::months(db, company)? {
+            if known == first || (month.is_none() && known > first) {
+                sync_cursors::ask(db, company.id, List::Documents(known), db.now)?;
+            }
         }
         for kind in [JobKind::SweepEvents, JobKind::SweepMovements, JobKind::CheckSeries, JobKind::Compare] {
             kind.wake(db, company.id, "", db.now)?;
@@ -39,7 +40,17 @@ pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>
             JobKind::Credit.wake(db, company.id, &refund.stripe.id, refund.stripe.created_at)?;
         }
         lanes::release(db, company.id.into())?;
-        audit::record(db, actor, Some(company.id), "reconciled", &month.map(|it| it.to_string()).unwrap_or_default())
+        let subject = month.map(|month| month.to_string()).unwrap_or_default();
+        audit::record(db, actor, Some(company.id), "reconciled", &subject)?;
+        Ok(())
+    })
+}
+
+/// Refused for a month that the company does not have.
+pub fn report(app: &App, company: &Company, month: Month) -> ActionResult<Report> {
+    app.try_read(|db| {
+        close::check(db, company, month)?;
+        Ok(Report::of(db, company, month)?)
     })
 }
 
@@ -49,33 +60,47 @@ pub fn fingerprint(figures: &Figures) -> String {
 }
 
 /// Keeps the month's figures. One that does not balance takes a `note` that says why it is signed off all the same.
-pub fn sign_off(app: &App, actor: &str, company: &Company, month: Month, seen: Option<&str>, note: &str) -> Result<()> {
+pub fn sign_off(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    month: Month,
+    seen: Option<&str>,
+    note: &str,
+) -> ActionResult<()> {
     // Read apart from the write, which would hold up webhooks. A change in between is flagged at the next comparison.
-    let Report { status, figures, .. } = app.store.read(|db| Report::of(db, company, month))?;
-    let refuse = |refusal: Refusal| Err(refusal.into());
-    app.store.write(|db| {
-        let note = match note.trim() {
-            _ if closings::is_signed_off(db, company.id, month)? => {
-                return refuse(Refusal::MonthSignedOff { month: month.to_string() });
-            }
-            _ if !status.ended => return refuse(Refusal::MonthNotOver { month: month.to_string() }),
-            _ if seen.is_some_and(|seen| seen != fingerprint(&figures)) => return refuse(Refusal::ChangedMeanwhile),
-            "" if !status.balanced => return refuse(Refusal::MonthNotBalanced { month: month.to_string() }),
-            "" => None,
-            note => Some(super::note(note)?),
-        };
+    let Report { status, figures, .. } = report(app, company, month)?;
+    app.try_write(|db| {
+        if closings::is_signed_off(db, company.id, month)? {
+            return Err(Refusal::MonthSignedOff { month: month.to_string() }.into());
+        }
+        if !status.ended {
+            return Err(Refusal::MonthNotOver { month: month.to_string() }.into());
+        }
+        if seen.is_some_and(|seen| seen != fingerprint(&figures)) {
+            return Err(Refusal::ChangedMeanwhile.into());
+        }
+        let note = if note.trim().is_empty() { None } else { Some(super::note(note)?) };
+        if note.is_none() && !status.balanced {
+            return Err(Refusal::MonthNotBalanced { month: month.to_string() }.into());
+        }
         let signed =
             SignOff { signed_by: actor.to_owned(), signed_at: db.now, figures, balanced: status.balanced, note };
         closings::sign(db, company.id, month, close::span(company, month), &signed)?;
-        audit::record(db, actor, Some(company.id), "month_signed_off", &describe(month, &signed.figures))
+        audit::record(db, actor, Some(company.id), "month_signed_off", &describe(month, &signed.figures))?;
+        Ok(())
     })
 }
 
 /// For an administrator. The audit trail keeps the totals that had been signed.
-pub fn reopen(app: &App, actor: &str, company: &Company, month: Month) -> Result<()> {
-    app.store.write(|db| match closings::reopen(db, company.id, month)? {
-        true => audit::record(db, actor, Some(company.id), "month_reopened", &month.to_string()),
-        false => Err(Refusal::MonthNotSignedOff { month: month.to_string() }.into()),
+pub fn reopen(app: &App, actor: &str, company: &Company, month: Month) -> ActionResult<()> {
+    app.try_write(|db| {
+        let was_signed_off = closings::reopen(db, company.id, month)?;
+        if !was_signed_off {
+            return Err(Refusal::MonthNotSignedOff { month: month.to_string() }.into());
+        }
+        audit::record(db, actor, Some(company.id), "month_reopened", &month.to_string())?;
+        Ok(())
     })
 }
 

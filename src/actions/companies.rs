@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{review, start_date};
-use crate::app::{App, Company, Platform, Settings};
+use crate::app::{ActionResult, App, Company, Platform, Settings};
 use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
 use crate::fiscal::{Catalog, Reason, StatedTax, tax_rules};
 use crate::job_kind::JobKind;
@@ -33,7 +32,7 @@ pub struct Saved {
 }
 
 /// Creates or replaces a company's settings, with no network call. An omitted secret keeps its stored value.
-pub fn apply(app: &App, actor: &str, given: Value) -> Result<Saved> {
+pub fn apply(app: &App, actor: &str, given: Value) -> ActionResult<Saved> {
     let slug = given["slug"].as_str().unwrap_or_default().trim().to_lowercase();
     save(app, actor, "company_applied", |db| {
         let secrets = match companies::id_of(db, &slug)? {
@@ -45,7 +44,7 @@ pub fn apply(app: &App, actor: &str, given: Value) -> Result<Saved> {
 }
 
 /// Adds a company whose slug must be free.
-pub fn create(app: &App, actor: &str, settings: Settings) -> Result<Arc<Company>> {
+pub fn create(app: &App, actor: &str, settings: Settings) -> ActionResult<Arc<Company>> {
     let saved = save(app, actor, "company_created", |db| match companies::id_of(db, &settings.slug)? {
         Some(_) => Err(Refusal::SlugTaken { slug: settings.slug.clone() }.into()),
         None => Ok(settings),
@@ -60,7 +59,7 @@ pub fn update(
     id: CompanyId,
     action: &str,
     change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
-) -> Result<Arc<Company>> {
+) -> ActionResult<Arc<Company>> {
     let saved = save(app, actor, action, |db| {
         let stored = companies::get(db, id)?;
         let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
@@ -72,10 +71,15 @@ pub fn update(
     Ok(saved.company)
 }
 
-fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Result<Settings>) -> Result<Saved> {
+fn save(
+    app: &App,
+    actor: &str,
+    action: &str,
+    settings: impl FnOnce(&Db) -> ActionResult<Settings>,
+) -> ActionResult<Saved> {
     let directory = app.refresh()?;
     let platform = directory.platform.as_ref();
-    let (id, skipped) = app.store.write(|db| {
+    let (id, skipped) = app.try_write(|db| {
         let settings = settings(db)?;
         settings.check(platform, &app.config.extra_provider_hosts)?;
         let earlier = directory.by_slug(&settings.slug);
@@ -103,7 +107,7 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
 }
 
 /// What the APIs said of an account holds only while its credentials are the same.
-fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> Result<Accounts> {
+fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> ActionResult<Accounts> {
     let mut accounts = companies::accounts(db, earlier.id)?;
     if !has_same_stripe_access(&earlier.settings, settings) {
         accounts.stripe = None;
@@ -121,7 +125,7 @@ fn has_same_stripe_access(one: &Settings, other: &Settings) -> bool {
 
 /// Under a key of the other mode, the company's sales can never be read again. Test-mode ones are left behind, and
 /// real ones may not be.
-fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> Result<()> {
+fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> ActionResult<()> {
     if live.is_none() || live == company.live {
         return Ok(());
     }
@@ -135,7 +139,7 @@ fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> R
 }
 
 /// Takes the test-mode sales out of the queue, with their refunds and findings. Their drafts are withdrawn.
-fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> Result<()> {
+fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> ActionResult<()> {
     let note = Language::Pt.say("test-mode", &Args::new());
     for refund in setup::refunds_of_test_sales(db, company)? {
         if refund.credit.permits(&CreditEvent::Dismissed).is_ok() {
@@ -153,11 +157,12 @@ fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> Result<()> {
             }
         }
     }
-    setup::close_findings_of_test_sales(db, company)
+    setup::close_findings_of_test_sales(db, company)?;
+    Ok(())
 }
 
 /// `seen` is the revision of the settings that the person checked. Repeating it has no further effect.
-pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> Result<()> {
+pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> ActionResult<()> {
     if company.settings.active {
         return Ok(());
     }
@@ -166,11 +171,11 @@ pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> Result<
 }
 
 /// Events are still kept, and nothing is sent to the provider.
-pub fn pause(app: &App, actor: &str, company: &Company) -> Result<()> {
+pub fn pause(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
     set_active(app, actor, company, "company_paused", false)
 }
 
-fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: bool) -> Result<()> {
+fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: bool) -> ActionResult<()> {
     let change = |settings: &mut Settings| {
         settings.active = active;
         Ok(())
@@ -178,10 +183,10 @@ fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: b
     update(app, actor, company.id, action, change).map(drop)
 }
 
-pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
+pub fn apply_platform(app: &App, actor: &str, given: Value) -> ActionResult<()> {
     let directory = app.refresh()?;
     let platform = Platform::parse(given, directory.platform.as_ref())?;
-    app.store.write(|db| {
+    app.try_write(|db| {
         for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
             change_mode(db, actor, company, company.settings.stripe.access(Some(&platform)).live())?;
@@ -189,9 +194,11 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
             JobKind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
         server_settings::set(db, Platform::NAME, Some(&platform))?;
-        audit::record(db, actor, None, "platform_applied", "")
+        audit::record(db, actor, None, "platform_applied", "")?;
+        Ok(())
     })?;
-    app.refresh().map(drop)
+    app.refresh().map(drop)?;
+    Ok(())
 }
 
 /// What trying a company's credentials, series and taxes showed.
@@ -204,7 +211,7 @@ pub struct Checkup {
     pub faults: Vec<String>,
 }
 
-pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup> {
+pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result<Checkup> {
     let mut checkup = Checkup::default();
     match company.stripe.account() {
         Ok(account) => {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde_json::Value;
 
 use super::companies::update;
-use crate::app::{App, Company, Settings, StripeSettings};
+use crate::app::{ActionError, ActionResult, App, Company, Settings, StripeSettings};
 use crate::fiscal::{Policy, StatedTax};
 use crate::net::Cause;
 use crate::refusal::Refusal;
@@ -20,7 +19,7 @@ use crate::work::accounts;
 
 const MAX_WEBHOOK_SECRETS: usize = 5;
 
-pub fn save_stripe_key(app: &App, actor: &str, company: &Company, key: Secret) -> Result<Arc<Company>> {
+pub fn save_stripe_key(app: &App, actor: &str, company: &Company, key: Secret) -> ActionResult<Arc<Company>> {
     if key.is_empty() {
         return Err(Refusal::StripeKeyInvalid.into());
     }
@@ -28,7 +27,7 @@ pub fn save_stripe_key(app: &App, actor: &str, company: &Company, key: Secret) -
 }
 
 /// Takes the code that Stripe's consent page sent back. A code that came before is not sent to Stripe again.
-pub fn redeem_connect_code(app: &App, actor: &str, company: &Company, code: &str) -> Result<Arc<Company>> {
+pub fn redeem_connect_code(app: &App, actor: &str, company: &Company, code: &str) -> ActionResult<Arc<Company>> {
     let platform = app.refresh()?.platform.clone().ok_or(Refusal::PlatformMissing)?;
     if !app.store.write(|db| setup::spend_connect_code(db, code))? {
         return Err(Refusal::ConnectCodeSpent.into());
@@ -39,7 +38,7 @@ pub fn redeem_connect_code(app: &App, actor: &str, company: &Company, code: &str
     connect_stripe(app, actor, company, StripeSettings { connect_account, ..StripeSettings::default() })
 }
 
-fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettings) -> Result<Arc<Company>> {
+fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettings) -> ActionResult<Arc<Company>> {
     let trial = company.trying(app, Settings { stripe: given.clone(), ..company.settings.clone() })?;
     let account = trial.stripe.account()?;
     let id = account.as_ref().map(|(id, _)| id.clone());
@@ -68,14 +67,14 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
 }
 
 /// Forgets the credentials, which frees the account for another company. The sales stay.
-pub fn disconnect_stripe(app: &App, actor: &str, company: &Company) -> Result<Arc<Company>> {
+pub fn disconnect_stripe(app: &App, actor: &str, company: &Company) -> ActionResult<Arc<Company>> {
     update(app, actor, company.id, "stripe_disconnected", |settings| {
         settings.stripe = StripeSettings::default();
         Ok(())
     })
 }
 
-fn refuse_shared(app: &App, settings: &Settings, found: &Accounts) -> Result<()> {
+fn refuse_shared(app: &App, settings: &Settings, found: &Accounts) -> ActionResult<()> {
     let clash = app.store.read(|db| accounts::clash(db, &app.directory(), settings, found))?;
     clash.map_or(Ok(()), |refusal| Err(refusal.into()))
 }
@@ -86,15 +85,15 @@ fn keep_accounts(
     company: &Company,
     found: &Accounts,
     named: Option<(String, Option<String>)>,
-) -> Result<()> {
-    app.store.write(|db| {
+) -> ActionResult<()> {
+    app.try_write(|db| {
         companies::set_accounts(db, company.id, found)?;
-        named.map_or(Ok(()), |(id, name)| setup::name_account(db, &id, name.as_deref()))
+        named.map_or(Ok(()), |(id, name)| Ok(setup::name_account(db, &id, name.as_deref())?))
     })
 }
 
 /// Creates the company's webhook endpoint at `url` and saves its secret, unless that has been done.
-pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> Result<Arc<Company>> {
+pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> ActionResult<Arc<Company>> {
     // A double click's second request waits here, and then finds the first one's endpoint.
     let _turn = company.creating_endpoint.lock();
     let company = app.company(company.id)?;
@@ -106,7 +105,7 @@ pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> 
         return if lacks_secret { Err(Refusal::EndpointExists.into()) } else { Ok(company) };
     }
     let secret = company.stripe.create_endpoint(url).map_err(|failure| match failure.cause {
-        Cause::Permission => anyhow::Error::from(Refusal::EndpointForbidden),
+        Cause::Permission => ActionError::from(Refusal::EndpointForbidden),
         _ => failure.into(),
     })?;
     update(app, actor, company.id, "endpoint_created", |settings| {
@@ -117,13 +116,13 @@ pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> 
     })
 }
 
-pub fn add_webhook_secret(app: &App, actor: &str, company: &Company, secret: Secret) -> Result<Arc<Company>> {
+pub fn add_webhook_secret(app: &App, actor: &str, company: &Company, secret: Secret) -> ActionResult<Arc<Company>> {
     update(app, actor, company.id, "webhook_secret_added", |settings| {
         add_secret(&mut settings.stripe.webhook_secrets, secret)
     })
 }
 
-pub fn drop_old_webhook_secrets(app: &App, actor: &str, company: &Company) -> Result<Arc<Company>> {
+pub fn drop_old_webhook_secrets(app: &App, actor: &str, company: &Company) -> ActionResult<Arc<Company>> {
     update(app, actor, company.id, "webhook_secrets_dropped", |settings| {
         keep_newest(&mut settings.stripe.webhook_secrets);
         Ok(())
@@ -155,7 +154,7 @@ pub enum Connected {
 }
 
 /// `given` is the `provider` of the settings' JSON. An omitted secret keeps its stored value.
-pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) -> Result<Connected> {
+pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) -> ActionResult<Connected> {
     let (mut shown, secrets) = company.settings.split();
     shown["provider"] = given;
     let trial = company.trying(app, Settings::parse(shown, &secrets)?)?;
@@ -196,7 +195,7 @@ fn forget_provider_taxes(policy: &mut Policy) -> bool {
 }
 
 /// Takes what the provider's own page gave a person, and lets the waiting work go on.
-pub fn authorise_provider(app: &App, actor: &str, company: &Company, pasted: &str) -> Result<()> {
+pub fn authorise_provider(app: &App, actor: &str, company: &Company, pasted: &str) -> ActionResult<()> {
     company.provider()?.authorise(pasted)?;
     let catalog = company.catalog_within(Duration::ZERO)?;
     app.store.write(|db| audit::record(db, actor, Some(company.id), "provider_authorised", ""))?;

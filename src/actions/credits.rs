@@ -1,10 +1,10 @@
 //! What a person can do about a refund: approve its credit notes, link ones made by hand, or dismiss it.
 //! `seen` is the refund's version when they looked.
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 
 use super::{check_version, links};
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::credit::{self, Share};
 use crate::fiscal::lifecycle::{CreditEvent, CreditState};
 use crate::fiscal::{Catalog, Cents, Document, DocumentKind, Plan, Reason, Series, money};
@@ -57,7 +57,7 @@ struct Accepted {
     reason: String,
 }
 
-fn accept(db: &Db, refund: &RefundRow, consent: &Consent) -> Result<Accepted> {
+fn accept(db: &Db, refund: &RefundRow, consent: &Consent) -> ActionResult<Accepted> {
     let reason = super::note(&consent.reason)?;
     let proposal = Proposal::of(db, refund)?;
     let is_unrelated =
@@ -87,7 +87,7 @@ fn is_same_number(one: &str, other: &str) -> bool {
 }
 
 /// The credit notes as they would be issued today. Writes nothing.
-pub fn preview(db: &Db, company: &Company, refund: &RefundRow, consent: &Consent) -> Result<Vec<Plan>> {
+pub fn preview(db: &Db, company: &Company, refund: &RefundRow, consent: &Consent) -> ActionResult<Vec<Plan>> {
     refund.credit.permits(&CreditEvent::Approved)?;
     let Accepted { proposal, shares, reason } = accept(db, refund, consent)?;
     let parts = proposal.invoices.iter().zip(&shares);
@@ -101,9 +101,9 @@ fn act<T>(
     id: RefundId,
     seen: Option<i64>,
     action: &str,
-    change: impl FnOnce(&Db, &RefundRow, &SaleRow) -> Result<T>,
-) -> Result<T> {
-    app.store.write(|db| {
+    change: impl FnOnce(&Db, &RefundRow, &SaleRow) -> ActionResult<T>,
+) -> ActionResult<T> {
+    app.try_write(|db| {
         let refund = refunds::get(db, id)?;
         check_version(refund.version, seen)?;
         let sale = sales::get(db, refund.sale_id.ok_or(Refusal::RefundNotCreditable)?)?;
@@ -116,18 +116,18 @@ fn act<T>(
 }
 
 /// A draft in an account that is no longer used cannot be withdrawn. By acting, the person confirms they checked it.
-fn forget_stranded_note(db: &Db, refund: &RefundRow, sale: &SaleRow) -> Result<()> {
+fn forget_stranded_note(db: &Db, refund: &RefundRow, sale: &SaleRow) -> ActionResult<()> {
     if refund.credit.reason() != Some(&Reason::AccountChanged) {
         return Ok(());
     }
     match documents::of_sale(db, sale.id)?.open_note_for(refund.id) {
-        Some(note) => documents::discard(db, note.id),
+        Some(note) => Ok(documents::discard(db, note.id)?),
         None => Ok(()),
     }
 }
 
 /// Queues the credit notes. Repeating it has no further effect.
-pub fn approve(app: &App, actor: &str, id: RefundId, seen: Option<i64>, consent: &Consent) -> Result<Approved> {
+pub fn approve(app: &App, actor: &str, id: RefundId, seen: Option<i64>, consent: &Consent) -> ActionResult<Approved> {
     act(app, actor, id, seen, "credit_approved", |db, refund, sale| {
         refund.credit.permits(&CreditEvent::Approved)?;
         if !refund.credit.awaits_approval() {
@@ -149,18 +149,20 @@ pub fn approve(app: &App, actor: &str, id: RefundId, seen: Option<i64>, consent:
 }
 
 /// No credit note is wanted. Reversible with `reopen`.
-pub fn dismiss(app: &App, actor: &str, id: RefundId, seen: Option<i64>, note: &str) -> Result<()> {
+pub fn dismiss(app: &App, actor: &str, id: RefundId, seen: Option<i64>, note: &str) -> ActionResult<()> {
     let note = super::note(note)?;
     act(app, actor, id, seen, "credit_dismissed", |db, refund, _| {
         refund.credit.permits(&CreditEvent::Dismissed)?;
-        transitions::refund::apply(db, id, &CreditEvent::Dismissed, Author::person(actor).with_note(&note))
+        transitions::refund::apply(db, id, &CreditEvent::Dismissed, Author::person(actor).with_note(&note))?;
+        Ok(())
     })
 }
 
-pub fn reopen(app: &App, actor: &str, id: RefundId, seen: Option<i64>) -> Result<()> {
+pub fn reopen(app: &App, actor: &str, id: RefundId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "credit_reopened", |db, refund, _| {
         refund.credit.permits(&CreditEvent::Reopened)?;
-        transitions::refund::apply(db, id, &CreditEvent::Reopened, Author::person(actor))
+        transitions::refund::apply(db, id, &CreditEvent::Reopened, Author::person(actor))?;
+        Ok(())
     })
 }
 
@@ -173,7 +175,7 @@ pub fn link(
     seen: Option<i64>,
     numbers: &str,
     accept_difference: bool,
-) -> Result<()> {
+) -> ActionResult<()> {
     let catalog = company.catalog()?;
     let notes = links::read_by_numbers(app, company, numbers, &[DocumentKind::NC])?;
     let total: Cents = notes.iter().map(|note| note.total).sum();
@@ -209,7 +211,8 @@ pub fn link(
             );
         }
         let uncovered = refund.stripe.amount - documents::of_sale(db, sale.id)?.credited_for(id);
-        refunds::set_waived(db, id, uncovered.max(Cents::ZERO))
+        refunds::set_waived(db, id, uncovered.max(Cents::ZERO))?;
+        Ok(())
     })
 }
 
@@ -222,13 +225,13 @@ fn record_note(
     documents: &SaleDocuments,
     note: &Document,
     conversion: Conversion,
-) -> Result<DocumentRow> {
+) -> ActionResult<DocumentRow> {
     let parent = corrected_invoice(documents, note)?;
     if let Some(known) = documents::at_provider(db, &catalog.account, &note.id)? {
         transitions::document::follow_provider(db, known.id, note)?;
-        return documents::find(db, known.id)?.context("the credit note is no longer recorded");
+        return Ok(documents::find(db, known.id)?.context("the credit note is no longer recorded")?);
     }
-    hand_made::record(db, sale, &hand_made::describe(note, conversion, catalog, company.policy()), parent)
+    Ok(hand_made::record(db, sale, &hand_made::describe(note, conversion, catalog, company.policy()), parent)?)
 }
 
 /// `None` for a sale that has no invoice here. A note that does not name its invoice goes to the least credited.

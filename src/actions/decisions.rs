@@ -2,11 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use anyhow::Result;
 use rust_decimal::Decimal;
 
 use super::review::{act, submit};
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::{Request, SaleEvent};
 use crate::fiscal::{
     BuyerCorrection, Cents, Decisions, EditedLine, Policy, Release, StatedTax, TaxId, Verdict, buyer, exemptions,
@@ -34,7 +33,7 @@ pub fn decide(
     seen: Option<i64>,
     added: Decisions,
     for_customer: bool,
-) -> Result<()> {
+) -> ActionResult<()> {
     act(app, actor, id, seen, "sale_decided", |db, sale| {
         sale.state.permits(&SaleEvent::Requested(Request::Decide))?;
         store(db, actor, sale, added, for_customer)?;
@@ -44,7 +43,7 @@ pub fn decide(
 }
 
 /// Checks the decisions, and adds them to the sale's earlier ones.
-pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_customer: bool) -> Result<()> {
+pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_customer: bool) -> ActionResult<()> {
     let added = checked(sale, &decisions::in_force(db, sale)?, added)?.made_by(actor);
     let corrects_buyer = added.buyer.is_some();
     decisions::add(db, sale.id, added)?;
@@ -64,7 +63,7 @@ pub fn undoing_plans_again(sale: &SaleRow) -> bool {
 }
 
 /// Ends any correction kept for the sale's customer. Unless it is issued, withdraws its own decisions too.
-pub fn undo(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<()> {
+pub fn undo(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "sale_undecided", |db, sale| {
         decisions::end_customer_correction(db, sale)?;
         if sale.state.has_invoice() {
@@ -72,7 +71,8 @@ pub fn undo(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<()>
         }
         decisions::clear(db, id)?;
         if !undoing_plans_again(sale) {
-            return TimelineEvent::Decided.entry().by(Some(actor)).add(db, id);
+            TimelineEvent::Decided.entry().by(Some(actor)).add(db, id)?;
+            return Ok(());
         }
         submit(db, sale, Request::Decide, &RequestDetails::by(actor))?;
         Ok(())
@@ -86,7 +86,7 @@ pub fn preview(
     policy: &Policy,
     row: &SaleRow,
     added: Option<Decisions>,
-) -> Result<Verdict> {
+) -> ActionResult<Verdict> {
     let mut all = Decisions::default();
     if let Some(added) = added {
         let earlier = app.store.read(|db| decisions::for_next_invoice(db, row))?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::companies;
 use crate::app::{App, Company};
 use crate::net::{Request, Service};
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::store::database::{backup, keys};
 use crate::store::free_bytes;
 use crate::words::Language;
@@ -42,17 +42,9 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
     let app = match &opened {
         Ok(app) => app,
         Err(error) => {
-            let is_key = matches!(
-                error.downcast_ref(),
-                Some(
-                    Refusal::KeyMalformed { .. }
-                        | Refusal::KeyNotLost { .. }
-                        | Refusal::KeyCopyWrong
-                        | Refusal::KeyMissing { .. }
-                        | Refusal::KeyWrong { .. }
-                )
-            );
-            return vec![Check::new(if is_key { "key" } else { "database" }, opened.map(|_| String::new()))];
+            let is_key = error.downcast_ref().is_some_and(StorageError::is_about_the_key);
+            let name = if is_key { "key" } else { "database" };
+            return vec![Check { name: name.to_owned(), ok: false, detail: format!("{error:#}") }];
         }
     };
     let mut checks = vec![

@@ -2,16 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::refusal::Refusal;
 use crate::store::billing::documents::DocumentRow;
 
 const MAX_LOOKS: u32 = 5;
 
 /// The provider's own bytes, unaltered: they may be signed.
-pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> Result<Vec<u8>> {
+pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> ActionResult<Vec<u8>> {
     if document.is_open() {
         return Err(Refusal::PdfOfDraft.into());
     }

@@ -1,9 +1,7 @@
 //! One decision applied to one sale or to many: perhaps a setting that was missing, then a step for each sale.
 
-use anyhow::Result;
-
 use super::{companies, decisions, links, replace, review, series, taxes};
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
@@ -48,7 +46,7 @@ impl Setting {
         }
     }
 
-    fn save(self, app: &App, actor: &str, company: &Company) -> Result<()> {
+    fn save(self, app: &App, actor: &str, company: &Company) -> ActionResult<()> {
         match self {
             Self::Rule(rule) => taxes::save_rule(app, actor, company, rule)?,
             Self::Series { year, name } => series::choose(app, actor, company, Some(year), &name)?,
@@ -72,7 +70,7 @@ impl Step {
         }
     }
 
-    fn apply(self, app: &App, actor: &str, company: &Company, sale: &SaleRow) -> Result<()> {
+    fn apply(self, app: &App, actor: &str, company: &Company, sale: &SaleRow) -> ActionResult<()> {
         let id = sale.id;
         let seen = Some(sale.version);
         match self {
@@ -116,7 +114,7 @@ impl Fix {
 
     /// Each sale is as the person saw it. Those that have changed since are left alone, so a repeat does nothing.
     /// Returns how many were acted on; if none could be, the first refusal.
-    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[SaleRow]) -> Result<usize> {
+    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[SaleRow]) -> ActionResult<usize> {
         if let Some(setting) = self.setting {
             setting.save(app, actor, company)?;
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::offboarding;
+use crate::app::ActionResult;
 use crate::clock::Clock;
 use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
@@ -25,15 +26,17 @@ pub fn show(store: &Store, actor: &str) -> Result<String> {
 }
 
 /// Tries the operator's own copy, and if it opens the database, stops asking for one.
-pub fn check_copy(store: &Store, actor: &str, copy: &[u8]) -> Result<()> {
-    if !Vault::parse(copy).map_or(Ok(false), |key| keys::opens(store.location(), &key))? {
+pub fn check_copy(store: &Store, actor: &str, copy: &[u8]) -> ActionResult<()> {
+    let key = Vault::parse(copy).ok_or(Refusal::KeyCopyWrong)?;
+    if !keys::opens(store.location(), &key)? {
         return Err(Refusal::KeyCopyWrong.into());
     }
     store.write(|db| {
         keys::note_copy(db)?;
         remind(db)?;
         audit::record(db, actor, None, "key_checked", "")
-    })
+    })?;
+    Ok(())
 }
 
 /// Keeps an item in the queue for as long as no copy of the key in use has been checked.

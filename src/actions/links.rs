@@ -1,9 +1,7 @@
 //! Linking invoices that were made by hand to a sale, and undoing that.
 
-use anyhow::Result;
-
 use super::review::{act, submit};
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::{Request, SaleEvent};
 use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, money, text};
 use crate::refusal::Refusal;
@@ -45,7 +43,7 @@ pub(super) fn read_by_numbers(
     company: &Company,
     numbers: &str,
     kinds: &[DocumentKind],
-) -> Result<Vec<Document>> {
+) -> ActionResult<Vec<Document>> {
     let numbers: Vec<&str> =
         numbers.split([',', ';', '\n']).map(str::trim).filter(|number| !number.is_empty()).collect();
     if !(1..=MAX_LINKS).contains(&numbers.len()) {
@@ -60,7 +58,7 @@ pub(super) fn read_by_numbers(
     Ok(found)
 }
 
-fn read_by_number(app: &App, company: &Company, typed: &str, kinds: &[DocumentKind]) -> Result<Document> {
+fn read_by_number(app: &App, company: &Company, typed: &str, kinds: &[DocumentKind]) -> ActionResult<Document> {
     let number = text::fit(&text::clean(typed), MAX_NUMBER_CHARS);
     let Some(document) = company.provider()?.find_by_number(typed)? else {
         return Err(Refusal::DocumentUnknown { number }.into());
@@ -77,7 +75,7 @@ fn read_by_number(app: &App, company: &Company, typed: &str, kinds: &[DocumentKi
     Ok(document)
 }
 
-pub fn read(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -> Result<Links> {
+pub fn read(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -> ActionResult<Links> {
     let found = read_by_numbers(app, company, numbers, DocumentKind::INVOICES)?;
     let catalog = company.catalog()?;
     let mut conversion = Conversion::EUROS;
@@ -102,7 +100,7 @@ pub fn link(
     seen: Option<i64>,
     links: Links,
     accept_difference: bool,
-) -> Result<Progress> {
+) -> ActionResult<Progress> {
     if !links.agrees() && !accept_difference {
         let sale = links.sale_total.map_or_else(|| "?".to_owned(), money::in_euros);
         return Err(Refusal::LinkTotal { documents: money::in_euros(links.total()), sale }.into());
@@ -126,7 +124,7 @@ pub fn linked_invoices(documents: &SaleDocuments) -> impl Iterator<Item = &Docum
 }
 
 /// Undoes a link, also one that still waits for a draft's deletion. Nothing is issued until a person confirms it.
-pub fn unlink(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<()> {
+pub fn unlink(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "sale_unlinked", |db, sale| {
         sale.state.permits(&SaleEvent::Unlinked)?;
         let documents = documents::of_sale(db, id)?;
@@ -141,12 +139,13 @@ pub fn unlink(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<(
             return Err(Refusal::NothingLinked.into());
         }
         TimelineEvent::Unlinked.entry().by(Some(actor)).with("document", numbers.join(", ")).add(db, id)?;
-        transitions::sale::apply(db, id, &SaleEvent::Unlinked, Author::person(actor))
+        transitions::sale::apply(db, id, &SaleEvent::Unlinked, Author::person(actor))?;
+        Ok(())
     })
 }
 
 /// Forgets a linked invoice with the credit notes that a person made on it. One that we made has to be cancelled first.
-fn forget_linked(db: &Db, documents: &SaleDocuments, invoice: &DocumentRow) -> Result<()> {
+fn forget_linked(db: &Db, documents: &SaleDocuments, invoice: &DocumentRow) -> ActionResult<()> {
     for note in documents.notes_on(invoice.id) {
         if note.by_hand {
             forget(db, note)?;
@@ -159,8 +158,9 @@ fn forget_linked(db: &Db, documents: &SaleDocuments, invoice: &DocumentRow) -> R
     forget(db, invoice)
 }
 
-fn forget(db: &Db, row: &DocumentRow) -> Result<()> {
+fn forget(db: &Db, row: &DocumentRow) -> ActionResult<()> {
     findings::close_about_document(db, row.sale_id, row.provider_id()?)?;
     document::flag_closed_month(db, row, "unlinked")?;
-    documents::unlink(db, row.id)
+    documents::unlink(db, row.id)?;
+    Ok(())
 }

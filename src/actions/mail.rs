@@ -1,8 +1,6 @@
 //! Setting up the mail server, and trying it.
 
-use anyhow::Result;
-
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::job_kind::JobKind;
 use crate::mail::{Email, Smtp};
 use crate::refusal::Refusal;
@@ -13,14 +11,14 @@ use crate::words::{Args, Language};
 use crate::work::mailer;
 
 /// An empty password keeps the stored one, which is never sent to another server or for another user.
-pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
+pub fn save(app: &App, actor: &str, given: Smtp) -> ActionResult<()> {
     let mut smtp = Smtp {
         host: given.host.trim().to_lowercase(),
         username: given.username.trim().to_owned(),
         from: given.from.trim().to_owned(),
         ..given
     };
-    app.store.write(|db| {
+    app.try_write(|db| {
         let same_login = |stored: &Smtp| stored.host == smtp.host && stored.username == smtp.username;
         if let Some(stored) = mailer::settings(db)?.filter(|stored| smtp.password.is_empty() && same_login(stored)) {
             smtp.password = stored.password;
@@ -28,20 +26,22 @@ pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
         smtp.check()?;
         server_settings::set(db, Smtp::NAME, Some(&smtp))?;
         JobKind::Alerts.wake(db, SERVER, "", db.now)?;
-        audit::record(db, actor, None, "mail_saved", &smtp.host)
+        audit::record(db, actor, None, "mail_saved", &smtp.host)?;
+        Ok(())
     })
 }
 
-pub fn turn_off(app: &App, actor: &str) -> Result<()> {
-    app.store.write(|db| {
+pub fn turn_off(app: &App, actor: &str) -> ActionResult<()> {
+    app.try_write(|db| {
         server_settings::set::<Smtp>(db, Smtp::NAME, None)?;
         JobKind::Alerts.wake(db, SERVER, "", db.now)?;
-        audit::record(db, actor, None, "mail_turned_off", "")
+        audit::record(db, actor, None, "mail_turned_off", "")?;
+        Ok(())
     })
 }
 
 /// Sends a message through the saved server now.
-pub fn send_test(app: &App, to: &str, language: Language) -> Result<()> {
+pub fn send_test(app: &App, to: &str, language: Language) -> ActionResult<()> {
     let smtp = app.store.read(mailer::settings)?.ok_or(Refusal::SmtpMissing)?;
     let say = |key| language.say(key, &Args::new());
     let email = Email {
@@ -53,5 +53,5 @@ pub fn send_test(app: &App, to: &str, language: Language) -> Result<()> {
     let sent = smtp.open(app.config.http_timeout).and_then(|mailer| mailer.send(&email));
     sent.map_err(|failure| Refusal::SmtpFailed { detail: failure.detail })?;
     // Whatever was waiting for the server can go now.
-    app.store.write(|db| JobKind::Alerts.wake(db, SERVER, "", db.now))
+    Ok(app.store.write(|db| JobKind::Alerts.wake(db, SERVER, "", db.now))?)
 }

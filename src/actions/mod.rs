@@ -1,7 +1,7 @@
 //! What a person can do, written once for the console, the CLI and the API. Each action writes the audit trail.
 //!
 //! `actor` is who to record: a user's e-mail address, or `cli`. Whether they may act is the caller's to check.
-//! A request that cannot be granted fails with a `Refusal`.
+//! A request that cannot be granted fails with `ActionError::Refused`.
 
 pub mod backups;
 pub mod close;
@@ -30,8 +30,7 @@ pub mod subscriptions;
 pub mod taxes;
 pub mod tokens;
 
-use anyhow::Result;
-
+use crate::app::{ActionError, ActionResult};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 
@@ -39,18 +38,21 @@ const MAX_NOTE_CHARS: usize = 500;
 
 /// Acts on each item, passing over those that are refused, and returns how many were not.
 /// If all were, the first refusal is the answer, unless they had only changed meanwhile, as after a double click.
-pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Result<()>) -> Result<usize> {
-    let (mut done, mut first_refusal) = (0, None);
+pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> ActionResult<()>) -> ActionResult<usize> {
+    let mut done = 0;
+    let mut first_refusal = None;
     for item in items {
-        match act(item).map_err(|error| error.downcast::<Refusal>()) {
+        match act(item) {
             Ok(()) => done += 1,
-            Err(Ok(refusal)) => {
-                first_refusal = first_refusal.or(Some(refusal).filter(|it| *it != Refusal::ChangedMeanwhile))
-            }
-            Err(Err(error)) => return Err(error),
+            Err(ActionError::Refused(Refusal::ChangedMeanwhile)) => {}
+            Err(ActionError::Refused(refusal)) => first_refusal = first_refusal.or(Some(refusal)),
+            Err(error) => return Err(error),
         }
     }
-    first_refusal.filter(|_| done == 0).map_or(Ok(done), |refusal| Err(refusal.into()))
+    match first_refusal {
+        Some(refusal) if done == 0 => Err(refusal.into()),
+        _ => Ok(done),
+    }
 }
 
 /// A reason that a person must give.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
@@ -103,7 +103,8 @@ pub(super) fn disconnect(
     change: impl FnOnce(&mut Settings),
 ) -> Result<String> {
     erasure::forget(db, company)?;
-    let mut settings = Settings::parse(companies::get(db, company)?.settings, &Value::Null)?;
+    let stored = companies::get(db, company)?.settings;
+    let mut settings = Settings::parse(stored, &Value::Null).map_err(|refusal| anyhow!("{refusal}"))?;
     settings.active = false;
     change(&mut settings);
     companies::save(db, &settings.slug, &settings.name, &settings.split().0, &Value::Null, actor)?;

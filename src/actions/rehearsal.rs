@@ -1,8 +1,6 @@
 //! Starting and stopping a rehearsal.
 
-use anyhow::Result;
-
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::rehearsal::Tally;
 use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
@@ -12,7 +10,7 @@ use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 pub const PERIODS: [u16; 3] = [30, 60, 90];
 
 /// Queues a rehearsal of the last `days` days, unless one is under way.
-pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> Result<()> {
+pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> ActionResult<()> {
     if !PERIODS.contains(&days) {
         return Err(Refusal::RehearsalDays.into());
     }
@@ -20,7 +18,7 @@ pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> Result<()>
         return Err(Refusal::RehearsalUnconnected.into());
     }
     company.forget_catalog();
-    app.store.write(|db| {
+    app.try_write(|db| {
         let earlier = rehearsals::get(db, company.id)?;
         if !earlier.as_ref().is_some_and(Rehearsal::is_running) {
             let rehearsal = Rehearsal {
@@ -36,15 +34,17 @@ pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> Result<()>
             rehearsals::save(db, company.id, &rehearsal)?;
             audit::record(db, actor, Some(company.id), "rehearsal_started", &days.to_string())?;
         }
-        JobKind::Rehearsal.wake(db, company.id, "", db.now)
+        JobKind::Rehearsal.wake(db, company.id, "", db.now)?;
+        Ok(())
     })
 }
 
 /// What it has found so far is kept.
-pub fn stop(app: &App, actor: &str, company: &Company) -> Result<()> {
-    app.store.write(|db| {
+pub fn stop(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
+    app.try_write(|db| {
         let Some(running) = rehearsals::get(db, company.id)?.filter(Rehearsal::is_running) else { return Ok(()) };
         rehearsals::save(db, company.id, &Rehearsal { stage: Stage::Stopped, ..running })?;
-        audit::record(db, actor, Some(company.id), "rehearsal_stopped", "")
+        audit::record(db, actor, Some(company.id), "rehearsal_stopped", "")?;
+        Ok(())
     })
 }

@@ -1,9 +1,7 @@
 //! Sending on the sales in review whose every reason a change of settings has since removed.
 
-use anyhow::Result;
-
 use super::review;
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::{Catalog, Policy, Reason, Remedy};
 use crate::store::billing::sales::{self, SaleRow};
@@ -16,14 +14,14 @@ struct Cures<'a> {
     still_needed: Vec<Remedy>,
 }
 
-pub fn count(app: &App, company: &Company, catalog: &Catalog) -> Result<usize> {
+pub fn count(app: &App, company: &Company, catalog: &Catalog) -> ActionResult<usize> {
     let cures = Cures::of(company, catalog);
     let stuck = app.store.read(|db| sales::open(db, company.id, SaleStatus::Review))?;
     Ok(stuck.iter().filter(|sale| cures.release(sale)).count())
 }
 
 /// Returns how many.
-pub fn release(app: &App, actor: &str, company: &Company) -> Result<usize> {
+pub fn release(app: &App, actor: &str, company: &Company) -> ActionResult<usize> {
     let catalog = company.catalog()?;
     let cures = Cures::of(company, &catalog);
     review::retry_all(app, actor, company.id, |sale| cures.release(sale))

@@ -1,12 +1,11 @@
 //! Replacing an invoice, most often for a wrong or late NIF. The original must first be cancelled or fully
 //! credited at the provider, by a person. The sale keeps the whole chain.
 
-use anyhow::Result;
 use jiff::ToSpan;
 
 use super::decisions;
 use super::review::act;
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::SaleEvent;
 use crate::fiscal::{Catalog, Cents, Decisions, Document, DocumentKind, DocumentState};
 use crate::provider::{Provider, Search};
@@ -26,7 +25,7 @@ pub struct Original {
 }
 
 impl Original {
-    fn read(provider: &dyn Provider, kind: DocumentKind, id: &str) -> Result<Self> {
+    fn read(provider: &dyn Provider, kind: DocumentKind, id: &str) -> ActionResult<Self> {
         let invoice = provider.read(kind, id)?.ok_or(Refusal::OriginalNotShown)?;
         let credit_notes = provider.credit_notes(&invoice)?;
         let receipts = if kind == DocumentKind::FT { provider.receipts(&invoice)? } else { Vec::new() };
@@ -44,7 +43,7 @@ impl Original {
 }
 
 /// The sale's issued invoices. Where none is recorded, those at the provider that carry its reference.
-pub fn originals(app: &App, company: &Company, sale: &SaleRow) -> Result<Vec<Original>> {
+pub fn originals(app: &App, company: &Company, sale: &SaleRow) -> ActionResult<Vec<Original>> {
     let provider = company.provider()?;
     let catalog = company.catalog()?;
     let documents = app.store.read(|db| documents::of_sale(db, sale.id))?;
@@ -75,7 +74,7 @@ pub fn replace(
     seen: Option<i64>,
     added: Decisions,
     for_customer: bool,
-) -> Result<()> {
+) -> ActionResult<()> {
     let catalog = company.catalog()?;
     let originals = originals(app, company, sale)?;
     if originals.is_empty() {
@@ -103,7 +102,8 @@ pub fn replace(
             TimelineEvent::Replaced.entry().by(Some(actor)).with("document", row.name()).add(db, sale.id)?;
         }
         decisions::store(db, actor, sale, added, for_customer)?;
-        transitions::sale::apply(db, sale.id, &SaleEvent::Replaced, Author::person(actor))
+        transitions::sale::apply(db, sale.id, &SaleEvent::Replaced, Author::person(actor))?;
+        Ok(())
     })
 }
 
@@ -114,7 +114,7 @@ fn record_original(
     catalog: &Catalog,
     sale: &SaleRow,
     original: &Original,
-) -> Result<DocumentRow> {
+) -> ActionResult<DocumentRow> {
     let Original { invoice, credit_notes, .. } = original;
     let row = match documents::at_provider(db, &catalog.account, &invoice.id)? {
         Some(row) if row.sale_id == sale.id => row,

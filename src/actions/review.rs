@@ -1,9 +1,7 @@
 //! The ways out for a sale that waits for a person. `seen` is the sale's version when they looked.
 
-use anyhow::Result;
-
 use super::check_version;
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState, SaleStatus};
 use crate::fiscal::{Reason, Release};
 use crate::refusal::Refusal;
@@ -25,9 +23,9 @@ pub(super) fn act<T>(
     id: SaleId,
     seen: Option<i64>,
     action: &str,
-    change: impl FnOnce(&Db, &SaleRow) -> Result<T>,
-) -> Result<T> {
-    app.store.write(|db| {
+    change: impl FnOnce(&Db, &SaleRow) -> ActionResult<T>,
+) -> ActionResult<T> {
+    app.try_write(|db| {
         let sale = sales::get(db, id)?;
         check_version(sale.version, seen)?;
         audit::record(db, actor, Some(sale.company_id), action, &sale.stripe_id)?;
@@ -36,9 +34,9 @@ pub(super) fn act<T>(
 }
 
 /// Makes a request, if the sale's state allows it.
-pub(super) fn submit(db: &Db, sale: &SaleRow, request: Request, details: &RequestDetails) -> Result<Progress> {
+pub(super) fn submit(db: &Db, sale: &SaleRow, request: Request, details: &RequestDetails) -> ActionResult<Progress> {
     sale.state.permits(&SaleEvent::Requested(request))?;
-    request::submit(db, sale, request, details)
+    Ok(request::submit(db, sale, request, details)?)
 }
 
 /// What a retry did.
@@ -50,7 +48,7 @@ pub enum Retried {
 
 /// Plans the sale again under today's settings, replacing its draft if it has one. It also undoes an exclusion.
 /// A link or an exclusion that still waits for a draft's deletion stands, and the deletion is tried again.
-pub fn retry(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<Retried> {
+pub fn retry(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<Retried> {
     act(app, actor, id, seen, "sale_retried", |db, sale| {
         if sale.state == SaleState::Issued {
             return Ok(Retried::AlreadyIssued);
@@ -61,12 +59,12 @@ pub fn retry(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<Re
 }
 
 /// Retries the company's sales in review that `wanted` picks, and returns how many.
-pub fn retry_all(app: &App, actor: &str, company: CompanyId, wanted: impl Fn(&SaleRow) -> bool) -> Result<usize> {
+pub fn retry_all(app: &App, actor: &str, company: CompanyId, wanted: impl Fn(&SaleRow) -> bool) -> ActionResult<usize> {
     let mut stuck = app.store.read(|db| sales::open(db, company, SaleStatus::Review))?;
     stuck.retain(|sale| sale.state.release() == Release::Retry && wanted(sale));
     let mut count = 0;
     for batch in stuck.chunks(RETRIES_PER_COMMIT) {
-        app.store.write(|db| {
+        app.try_write(|db| {
             for sale in batch {
                 if sales::is_unchanged(db, sale)? {
                     submit(db, sale, Request::Retry, &RequestDetails::by(actor))?;
@@ -81,13 +79,13 @@ pub fn retry_all(app: &App, actor: &str, company: CompanyId, wanted: impl Fn(&Sa
 }
 
 /// Reversible with `retry`.
-pub fn exclude(app: &App, actor: &str, id: SaleId, seen: Option<i64>, note: &str) -> Result<Progress> {
+pub fn exclude(app: &App, actor: &str, id: SaleId, seen: Option<i64>, note: &str) -> ActionResult<Progress> {
     let details = RequestDetails { note: super::note(note)?, ..RequestDetails::by(actor) };
     act(app, actor, id, seen, "sale_excluded", |db, sale| submit(db, sale, Request::Exclude, &details))
 }
 
 /// A person has looked at the provider, as the sale's reason asks, and found nothing. The step in doubt is repeated.
-pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<()> {
+pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "sale_confirmed", |db, sale| {
         sale.state.permits(&SaleEvent::Confirmed)?;
         if sale.state.has_invoice() {
@@ -103,15 +101,16 @@ pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<
 }
 
 /// The issued invoice goes without the receipt or the e-mail that is stuck.
-pub fn skip_follow_up(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<()> {
+pub fn skip_follow_up(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "sale_confirmed", |db, sale| {
         sale.state.permits(&SaleEvent::FollowUpDropped)?;
         drop_follow_up(db, sale)?;
-        transitions::sale::apply(db, id, &SaleEvent::FollowUpDropped, Author::person(actor))
+        transitions::sale::apply(db, id, &SaleEvent::FollowUpDropped, Author::person(actor))?;
+        Ok(())
     })
 }
 
-fn repeat_follow_up(db: &Db, sale: &SaleRow) -> Result<()> {
+fn repeat_follow_up(db: &Db, sale: &SaleRow) -> ActionResult<()> {
     let documents = documents::of_sale(db, sale.id)?;
     let Some(invoice) = documents.invoice_to_follow_up() else { return Ok(()) };
     if let Some(receipt) = documents.receipt_in_doubt(invoice.id) {
@@ -124,7 +123,7 @@ fn repeat_follow_up(db: &Db, sale: &SaleRow) -> Result<()> {
 }
 
 /// The receipt comes before the e-mail, which is still sent when only the receipt is dropped.
-pub(super) fn drop_follow_up(db: &Db, sale: &SaleRow) -> Result<()> {
+pub(super) fn drop_follow_up(db: &Db, sale: &SaleRow) -> ActionResult<()> {
     let documents = documents::of_sale(db, sale.id)?;
     let Some(invoice) = documents.invoice_to_follow_up() else { return Ok(()) };
     if let Some(receipt) = documents.receipt_in_doubt(invoice.id) {
@@ -133,11 +132,12 @@ pub(super) fn drop_follow_up(db: &Db, sale: &SaleRow) -> Result<()> {
     if !invoice.wants_receipt || sale.state.is_stranded() {
         documents::set_mail(db, invoice.id, Mail::None)?;
     }
-    documents::set_wants_receipt(db, invoice.id, false)
+    documents::set_wants_receipt(db, invoice.id, false)?;
+    Ok(())
 }
 
 /// For `payment_conflict`: this sale takes the payment from the other, which must have no invoice.
-pub fn take_payment(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> Result<()> {
+pub fn take_payment(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "payment_taken", |db, sale| {
         if sale.state.has_invoice() {
             return Err(Refusal::AlreadyIssued.into());

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::companies::update;
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 
 /// Sets the series of a year, or without one of any year that has none. It must be able to issue the company's invoices.
-pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name: &str) -> Result<Arc<Company>> {
+pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name: &str) -> ActionResult<Arc<Company>> {
     if name.trim().is_empty() {
         return Err(Refusal::ChoiceMissing.into());
     }
@@ -25,7 +23,7 @@ pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name
     })
 }
 
-pub fn remove(app: &App, actor: &str, company: &Company, year: Option<i16>) -> Result<Arc<Company>> {
+pub fn remove(app: &App, actor: &str, company: &Company, year: Option<i16>) -> ActionResult<Arc<Company>> {
     update(app, actor, company.id, "series_removed", |settings| {
         settings.policy.series.retain(|choice| choice.year != year);
         Ok(())

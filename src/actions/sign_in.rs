@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::anyhow;
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::access::users::{self, User};
@@ -27,7 +27,7 @@ const GUESSES_OF_ACCOUNT: u32 = 50;
 /// Each hash takes 19 MiB, so they take turns.
 static HASHING: Mutex<()> = Mutex::new(());
 
-pub(super) fn hash_new_password(password: &str) -> Result<String> {
+pub(super) fn hash_new_password(password: &str) -> ActionResult<String> {
     if !(SHORTEST_PASSWORD..=MAX_PASSWORD_CHARS).contains(&password.chars().count()) {
         return Err(Refusal::PasswordLength { least: SHORTEST_PASSWORD, most: MAX_PASSWORD_CHARS }.into());
     }
@@ -96,20 +96,22 @@ impl Authenticator<'_> {
         email: &str,
         password: &str,
         code: Option<&str>,
-        then: impl FnOnce(&Db, &User) -> Result<T>,
-    ) -> Result<T> {
+        then: impl FnOnce(&Db, &User) -> ActionResult<T>,
+    ) -> ActionResult<T> {
         self.throttle.admit(email, self.address, self.app.now())?;
-        let wrong = || Refusal::PasswordWrong;
-        let credentials = |db: &Db| match users::by_email(db, email)?.filter(|user| !user.disabled) {
-            Some(user) => Ok(users::password_hash(db, user.id)?.zip(Some(user))),
-            None => Ok(None),
-        };
-        let checked = self.app.store.read(credentials)?.map(|(hash, _)| hash);
-        ensure!(is_password(password, checked.as_deref()), wrong());
-        let result = self.app.store.write(|db| {
+        let checked_hash = self.app.store.read(|db| credentials(db, email))?.map(|(_, hash)| hash);
+        if !is_password(password, checked_hash.as_deref()) {
+            return Err(Refusal::PasswordWrong.into());
+        }
+        let result = self.app.try_write(|db| {
             // Checking takes a while, in which the account may have been reset or disabled.
-            let (_, user) = credentials(db)?.filter(|(hash, _)| Some(hash) == checked.as_ref()).ok_or_else(wrong)?;
-            if let (Some(code), Some(secret)) = (code, users::totp_secret(db, user.id)?) {
+            let (user, hash) = credentials(db, email)?.ok_or(Refusal::PasswordWrong)?;
+            if Some(hash) != checked_hash {
+                return Err(Refusal::PasswordWrong.into());
+            }
+            if let Some(code) = code
+                && let Some(secret) = users::totp_secret(db, user.id)?
+            {
                 spend_code(db, &user, &secret, code)?;
             }
             then(db, &user)
@@ -119,54 +121,70 @@ impl Authenticator<'_> {
     }
 
     /// Returns the new session's token.
-    pub fn sign_in(self, email: &str, password: &str, code: &str) -> Result<String> {
+    pub fn sign_in(self, email: &str, password: &str, code: &str) -> ActionResult<String> {
         self.verify(email, password, Some(code), |db, user| self.start_session(db, user.id, &user.email))
     }
 
     /// For someone who has just proved themselves with a one-use link.
-    pub fn admit(self, user: UserId) -> Result<String> {
-        self.app.store.write(|db| {
+    pub fn admit(self, user: UserId) -> ActionResult<String> {
+        self.app.try_write(|db| {
             let email = users::get(db, user)?.map(|user| user.email).unwrap_or_default();
             self.start_session(db, user, &email)
         })
     }
 
-    fn start_session(self, db: &Db, user: UserId, email: &str) -> Result<String> {
+    fn start_session(self, db: &Db, user: UserId, email: &str) -> ActionResult<String> {
         let token = random_token();
         users::start_session(db, user, &token, self.address)?;
-        audit::record(db, email, None, "signed_in", self.address).map(|()| token)
+        audit::record(db, email, None, "signed_in", self.address)?;
+        Ok(token)
     }
 
     /// Ends every session but `keep`.
-    pub fn change_password(self, user: &User, current: &str, new: &str, keep: i64) -> Result<()> {
+    pub fn change_password(self, user: &User, current: &str, new: &str, keep: i64) -> ActionResult<()> {
         let hash = hash_new_password(new)?;
         self.verify(&user.email, current, None, |db, user| {
             users::set_password_hash(db, user.id, Some(&hash), Some(keep))?;
-            audit::record(db, &user.email, None, "password_set", &user.email)
+            audit::record(db, &user.email, None, "password_set", &user.email)?;
+            Ok(())
         })
     }
 
     /// Turns the second factor on with a secret and a code made from it, or off with neither.
-    pub fn set_second_factor(self, user: &User, password: &str, secret_and_code: Option<(&[u8], &str)>) -> Result<()> {
+    pub fn set_second_factor(
+        self,
+        user: &User,
+        password: &str,
+        secret_and_code: Option<(&[u8], &str)>,
+    ) -> ActionResult<()> {
         self.verify(&user.email, password, None, |db, user| {
-            secret_and_code.map_or(Ok(()), |(secret, code)| spend_code(db, user, secret, code))?;
+            let mut action = "totp_off";
+            if let Some((secret, code)) = secret_and_code {
+                spend_code(db, user, secret, code)?;
+                action = "totp_on";
+            }
             users::set_totp_secret(db, user.id, secret_and_code.map(|(secret, _)| secret))?;
-            audit::record(
-                db,
-                &user.email,
-                None,
-                if secret_and_code.is_some() { "totp_on" } else { "totp_off" },
-                &user.email,
-            )
+            audit::record(db, &user.email, None, action, &user.email)?;
+            Ok(())
         })
     }
 }
 
-pub fn totp(secret: &[u8]) -> Result<totp_rs::Totp> {
+/// The user with this address and their password's hash, if they may sign in.
+fn credentials(db: &Db, email: &str) -> anyhow::Result<Option<(User, String)>> {
+    let Some(user) = users::by_email(db, email)? else { return Ok(None) };
+    if user.disabled {
+        return Ok(None);
+    }
+    let hash = users::password_hash(db, user.id)?;
+    Ok(hash.map(|hash| (user, hash)))
+}
+
+pub fn totp(secret: &[u8]) -> ActionResult<totp_rs::Totp> {
     Ok(totp_rs::Builder::new().with_secret(secret.to_vec()).build()?)
 }
 
-fn spend_code(db: &Db, user: &User, secret: &[u8], code: &str) -> Result<()> {
+fn spend_code(db: &Db, user: &User, secret: &[u8], code: &str) -> ActionResult<()> {
     let digits: String = code.split_whitespace().collect();
     match totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()) {
         Some(step) if users::spend_totp_step(db, user.id, step.try_into()?)? => Ok(()),

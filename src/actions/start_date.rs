@@ -1,9 +1,9 @@
 //! What a change of a company's start date or exclusions does to the sales that are already known.
 
-use anyhow::Result;
 use jiff::civil::Date;
 
 use super::review;
+use crate::app::ActionResult;
 use crate::fiscal::lifecycle::{Request, SaleState};
 use crate::fiscal::{Policy, Release, SkipReason};
 use crate::job_kind::JobKind;
@@ -14,7 +14,7 @@ use crate::store::{CompanyId, Db};
 use crate::transitions;
 
 /// The waiting sales that this start date would skip, oldest first.
-pub fn sales_skipped_by(db: &Db, company: CompanyId, start_date: Date) -> Result<Vec<SaleRow>> {
+pub fn sales_skipped_by(db: &Db, company: CompanyId, start_date: Date) -> anyhow::Result<Vec<SaleRow>> {
     let mut skipped = Vec::new();
     for sale in sales::open_and_paid_before(db, company, start_date)? {
         let is_waiting = matches!(sale.state, SaleState::Pending | SaleState::Draft | SaleState::Review(_));
@@ -33,7 +33,7 @@ pub(super) fn follow_change(
     company: CompanyId,
     before: &Policy,
     after: &Policy,
-) -> Result<Vec<SaleRow>> {
+) -> ActionResult<Vec<SaleRow>> {
     if after.covers_more_than(before) {
         JobKind::RecheckSkipped.wake(db, company, "", db.now)?;
     }

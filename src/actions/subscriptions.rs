@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::subscription::{Attention, Command, Item, Terms};
 use crate::fiscal::text;
 use crate::net::{Cause, Failure};
@@ -80,7 +79,7 @@ pub fn change(price: &str, item: Option<&str>) -> Result<Command, Refusal> {
     Ok(Command::Change { price: price.to_owned(), item: item.map(str::to_owned) })
 }
 
-fn read_terms(company: &Company, id: &str) -> Result<Terms> {
+fn read_terms(company: &Company, id: &str) -> ActionResult<Terms> {
     // Anything else could turn the request's path into another one.
     if !(1..=MAX_ID_BYTES).contains(&id.len()) || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
         return Err(unknown(id).into());
@@ -93,7 +92,7 @@ fn read_terms(company: &Company, id: &str) -> Result<Terms> {
 
 /// Sends the command to Stripe and queues a fresh read, which alone changes the copy.
 /// Returns false if Stripe already had it so, which makes a repeat harmless.
-pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Command) -> Result<bool> {
+pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Command) -> ActionResult<bool> {
     let id = id.trim();
     let terms = read_terms(company, id)?;
     if let nothing_to_send @ (Ok(false) | Err(_)) = terms.needs(command) {
@@ -103,7 +102,7 @@ pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Co
     }
     let write = Write::of(command, &terms)?;
     let request = format!("{write:?}");
-    let key = app.store.write(|db| {
+    let key = app.try_write(|db| {
         if let Some(key) = subscriptions::write_key(db, company.id, id, &request, KEY_LIFETIME)? {
             return Ok(key);
         }
@@ -113,12 +112,13 @@ pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Co
         Ok(key)
     })?;
     let outcome = company.stripe.write_subscription(id, &write, &key);
-    app.store.write(|db| {
+    app.try_write(|db| {
         // Any other failure leaves the key standing, since an earlier try with it may still be under way.
         if matches!(outcome, Ok(()) | Err(Failure { cause: Cause::Refused | Cause::NotFound, .. })) {
             subscriptions::end_write(db, company.id, &key)?;
         }
-        work::subscriptions::wake(db, company, id)
+        work::subscriptions::wake(db, company, id)?;
+        Ok(())
     })?;
     let Err(failure) = outcome else { return Ok(true) };
     let refusal = match failure.cause {

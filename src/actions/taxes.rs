@@ -2,22 +2,21 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use rust_decimal::Decimal;
 
 use super::companies::update;
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::{DefaultTax, StatedTax, TaxRule, money, tax_rules, text};
 use crate::net::Cause;
 use crate::refusal::Refusal;
 
 /// Adds the rule, or replaces the one with its condition.
-pub fn save_rule(app: &App, actor: &str, company: &Company, rule: TaxRule) -> Result<Arc<Company>> {
+pub fn save_rule(app: &App, actor: &str, company: &Company, rule: TaxRule) -> ActionResult<Arc<Company>> {
     save_rules(app, actor, company, vec![rule])
 }
 
 /// Saves all of them, or none.
-pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>) -> Result<Arc<Company>> {
+pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>) -> ActionResult<Arc<Company>> {
     for (index, rule) in rules.iter().enumerate() {
         check_rule(app, company, rule)?;
         if rules[..index].iter().any(|earlier| earlier.condition() == rule.condition() && earlier != rule) {
@@ -30,7 +29,7 @@ pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>
     })
 }
 
-pub fn remove_rule(app: &App, actor: &str, company: &Company, condition: &TaxRule) -> Result<Arc<Company>> {
+pub fn remove_rule(app: &App, actor: &str, company: &Company, condition: &TaxRule) -> ActionResult<Arc<Company>> {
     update(app, actor, company.id, "tax_rule_removed", |settings| {
         settings.policy.taxes.retain(|rule| rule.condition() != condition.condition());
         Ok(())
@@ -38,7 +37,7 @@ pub fn remove_rule(app: &App, actor: &str, company: &Company, condition: &TaxRul
 }
 
 /// Refuses an outcome that the provider does not have, or whose rate is not the one that Stripe charges.
-pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> Result<()> {
+pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> ActionResult<()> {
     let mapped = rate_of(app, company, &rule.outcome().ok_or(Refusal::ChoiceMissing)?)?;
     let charged = charged_rate(company, rule)?;
     if charged == mapped {
@@ -49,7 +48,7 @@ pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> Result<()> {
 }
 
 /// The rate on the lines that a rule covers. Under a rule on a reason, Stripe charged nothing.
-pub fn charged_rate(company: &Company, rule: &TaxRule) -> Result<Decimal> {
+pub fn charged_rate(company: &Company, rule: &TaxRule) -> ActionResult<Decimal> {
     let Some(id) = &rule.tax_rate_id else { return Ok(rule.rate.unwrap_or_default()) };
     company.stripe.percentage_of(id).map_err(|failure| match failure.cause {
         Cause::NotFound => Refusal::TaxRateUnknown { value: text::fit(id, 60) }.into(),
@@ -57,7 +56,7 @@ pub fn charged_rate(company: &Company, rule: &TaxRule) -> Result<Decimal> {
     })
 }
 
-fn rate_of(app: &App, company: &Company, stated: &StatedTax) -> Result<Decimal> {
+fn rate_of(app: &App, company: &Company, stated: &StatedTax) -> ActionResult<Decimal> {
     let catalog = company.catalog_within(app.config.retry_wait)?;
     let tax = match stated {
         StatedTax::ProviderTax(id) => {
@@ -70,7 +69,12 @@ fn rate_of(app: &App, company: &Company, stated: &StatedTax) -> Result<Decimal> 
 }
 
 /// The code for sales with no tax data at all. Without one, they go to review.
-pub fn set_default_exemption(app: &App, actor: &str, company: &Company, code: Option<String>) -> Result<Arc<Company>> {
+pub fn set_default_exemption(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    code: Option<String>,
+) -> ActionResult<Arc<Company>> {
     if let Some(code) = &code {
         rate_of(app, company, &StatedTax::Exemption(code.clone()))?;
     }
@@ -81,7 +85,7 @@ pub fn set_default_exemption(app: &App, actor: &str, company: &Company, code: Op
 }
 
 /// Which of the provider's 0% taxes exempt lines take.
-pub fn set_exempt_tax(app: &App, actor: &str, company: &Company, id: Option<String>) -> Result<Arc<Company>> {
+pub fn set_exempt_tax(app: &App, actor: &str, company: &Company, id: Option<String>) -> ActionResult<Arc<Company>> {
     let catalog = company.catalog_within(app.config.retry_wait)?;
     if id.as_ref().is_some_and(|id| catalog.tax(id).is_none_or(|tax| !tax.rate.is_zero())) {
         return Err(Refusal::ChoiceMissing.into());
@@ -99,7 +103,7 @@ pub fn set_default_tax(
     company: &Company,
     product: Option<String>,
     tax: Option<StatedTax>,
-) -> Result<Arc<Company>> {
+) -> ActionResult<Arc<Company>> {
     tax.as_ref().map(|tax| rate_of(app, company, tax)).transpose()?;
     let action = if tax.is_some() { "standing_tax_set" } else { "standing_tax_removed" };
     update(app, actor, company.id, action, |settings| {

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use parking_lot::Mutex;
 
-use super::{App, Platform, Settings, Traffic};
+use super::{ActionResult, App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::scope::FormerScope;
 use crate::fiscal::{Catalog, Party, Policy, buyer, tax_id};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{AdapterCache, Connection, Provider, ProviderDeps, RateLimiter};
+use crate::refusal::Refusal;
 use crate::store::firm::companies::{self, CompanyRow};
 use crate::store::{CompanyId, Store};
 use crate::stripe::Stripe;
@@ -52,7 +52,7 @@ impl Company {
         row: CompanyRow,
         platform: Option<&Platform>,
         earlier: Option<&Arc<Self>>,
-    ) -> Result<Self> {
+    ) -> Result<Self, Refusal> {
         let settings = Settings::parse(row.settings, &row.secrets)?;
         let clock = app.store.clock().clone();
         let traffic = earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |it| it.traffic.clone());
@@ -104,7 +104,7 @@ impl Company {
     }
 
     /// The company as it would be under other settings, which are not saved. For trying credentials.
-    pub fn trying(&self, app: &App, settings: Settings) -> Result<Self> {
+    pub fn trying(&self, app: &App, settings: Settings) -> ActionResult<Self> {
         let directory = app.refresh()?;
         let settings = Settings { active: false, ..settings };
         settings.check(directory.platform.as_ref(), &app.config.extra_provider_hosts)?;
@@ -117,7 +117,7 @@ impl Company {
             hash_key: self.hash_key.clone(),
             former_scopes: Vec::new(),
         };
-        Self::load(app, row, directory.platform.as_ref(), None)
+        Ok(Self::load(app, row, directory.platform.as_ref(), None)?)
     }
 
     pub(super) fn is_current(&self, revision: i64, platform: Option<&Platform>) -> bool {

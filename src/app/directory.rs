@@ -40,16 +40,17 @@ impl Directory {
                 directory.add(company.clone());
                 continue;
             }
-            let loaded =
-                companies::get(db, id).and_then(|row| Company::load(app, row, directory.platform.as_ref(), known));
-            match loaded {
-                Ok(company) => directory.add(Arc::new(company)),
+            let loaded = match companies::get(db, id) {
+                Ok(row) => {
+                    Company::load(app, row, directory.platform.as_ref(), known).map_err(|refusal| refusal.to_string())
+                }
                 // A failure of the database itself says nothing of the company.
                 Err(error) if crate::store::is_database_failure(&error) => return Err(error),
-                Err(error) => {
-                    let slug = companies::slug(db, id)?;
-                    directory.unreadable.push(UnreadableCompany { slug, cause: format!("{error:#}") });
-                }
+                Err(error) => Err(format!("{error:#}")),
+            };
+            match loaded {
+                Ok(company) => directory.add(Arc::new(company)),
+                Err(cause) => directory.unreadable.push(UnreadableCompany { slug: companies::slug(db, id)?, cause }),
             }
         }
         Ok(directory)

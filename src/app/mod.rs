@@ -3,6 +3,7 @@
 mod company;
 mod config;
 mod directory;
+mod error;
 mod json;
 mod recent;
 mod settings;
@@ -12,13 +13,14 @@ mod traffic;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
 pub use company::Company;
 pub use config::Config;
 pub use directory::Directory;
+pub use error::{ActionError, ActionResult, NotFound};
 pub use json::parse_json;
 pub use settings::{Platform, Settings, StripeSettings};
 pub use traffic::Traffic;
@@ -28,7 +30,7 @@ use crate::net::{Http, Transport};
 use crate::refusal::Refusal;
 use crate::store::billing::events::IgnoredDelivery;
 use crate::store::firm::server_settings;
-use crate::store::{CompanyId, Location, Store};
+use crate::store::{CompanyId, Db, Location, Store};
 
 pub struct App {
     pub store: Store,
@@ -69,6 +71,27 @@ impl App {
         self.store.clock().now()
     }
 
+    /// `Store::read` for a query that can be refused.
+    pub fn try_read<T>(&self, query: impl FnOnce(&Db) -> ActionResult<T>) -> ActionResult<T> {
+        self.store.read(|db| Ok(query(db)))?
+    }
+
+    /// `Store::write` for a change that can be refused. Any error rolls the whole change back.
+    pub fn try_write<T>(&self, change: impl FnOnce(&Db) -> ActionResult<T>) -> ActionResult<T> {
+        let mut change_error = None;
+        let written = self.store.write(|db| match change(db) {
+            Ok(value) => Ok(value),
+            Err(error) => {
+                change_error = Some(error);
+                Err(anyhow!("the change is rolled back"))
+            }
+        });
+        match change_error {
+            Some(error) => Err(error),
+            None => Ok(written?),
+        }
+    }
+
     /// From memory: at most a moment behind another process's change.
     pub fn directory(&self) -> Arc<Directory> {
         self.directory.read().clone()
@@ -95,7 +118,7 @@ impl App {
         self.refresh()?.by_id(id).cloned().context("no such company")
     }
 
-    pub fn company_by_slug(&self, slug: &str) -> Result<Arc<Company>> {
+    pub fn company_by_slug(&self, slug: &str) -> ActionResult<Arc<Company>> {
         let directory = self.refresh()?;
         let wanted = slug.trim().to_lowercase();
         if let Some(company) = directory.unreadable_by_slug(&wanted) {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use serde_json::json;
 
 use super::{ACTOR, Context};
 use crate::actions::backups;
+use crate::app::ActionResult;
 use crate::clock::Clock;
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Restore {
 }
 
 impl Backup {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let bytes = backups::back_up(&context.open()?.store, ACTOR, &self.file)?;
         let text = format!(
             "Wrote and verified {} ({bytes} bytes).\nIt does not hold the master key, which restoring it needs.",
@@ -36,7 +36,7 @@ impl Backup {
 }
 
 impl Restore {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let replaced =
             backups::restore(&context.location(), Clock::system(), ACTOR, &self.file, self.earlier_key.as_deref())?;
         let kept =

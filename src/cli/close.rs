@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Context as _;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::{IntoEnumIterator, VariantNames};
 
 use super::{ACTOR, Context, output};
 use crate::actions::close;
-use crate::app::Company;
+use crate::app::{ActionResult, Company};
 use crate::close::tables::{Table, Topic, Value};
 use crate::close::{Report, workbook};
 use crate::fiscal::calendar::Month;
@@ -26,7 +26,7 @@ pub struct Reconcile {
 }
 
 impl Reconcile {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = context.open()?;
         close::reconcile(&app, ACTOR, &*app.company_by_slug(&self.company)?, self.month)?;
         context
@@ -70,7 +70,7 @@ pub struct Close {
 }
 
 impl Close {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = context.open()?;
         let company = app.company_by_slug(&self.company)?;
         let month = self.month.unwrap_or_else(|| Month::of(company.today()).plus(-1));
@@ -79,7 +79,7 @@ impl Close {
         } else if self.reopen {
             close::reopen(&app, ACTOR, &company, month)?;
         }
-        let report = app.store.read(|db| Report::of(db, &company, month))?;
+        let report = close::report(&app, &company, month)?;
         if let Some(path) = &self.xlsx {
             write(path, &workbook::of(&report, &company, self.language)?)?;
         }
@@ -97,8 +97,9 @@ impl Close {
     }
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+fn write(path: &Path, bytes: &[u8]) -> ActionResult<()> {
+    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(())
 }
 
 fn overview(report: &Report, company: &Company) -> String {

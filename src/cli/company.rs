@@ -5,14 +5,14 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
 use clap::Subcommand;
 
 use super::output::{read_json, table};
-use super::{ACTOR, Context};
+use super::{ACTOR, Context, fail};
 use crate::actions::companies::Saved;
 use crate::actions::companies::{self, Checkup};
 use crate::actions::offboarding;
+use crate::app::ActionResult;
 use crate::store::NewFile;
 use crate::words::Language;
 
@@ -54,7 +54,7 @@ pub enum ConnectCommand {
 }
 
 impl CompanyCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         match self {
             Self::Apply { file } => {
                 let given = read_json(&file)?;
@@ -92,9 +92,9 @@ The later start date skips these waiting sales: {}",
                 let company = app.company_by_slug(&slug)?;
                 let name = &company.settings.name;
                 if !yes {
-                    bail!(
+                    return fail(format!(
                         "this stops all invoicing for {name}, and cannot be undone. To go ahead, repeat it with --yes"
-                    );
+                    ));
                 }
                 offboarding::erase(&app, ACTOR, company.id)?;
                 context.done(format!(
@@ -107,7 +107,7 @@ The later start date skips these waiting sales: {}",
                 let checkup = companies::check(&app, &*app.company_by_slug(&slug)?, Language::En)?;
                 context.print(&checkup, describe(&checkup)?)?;
                 if !checkup.faults.is_empty() {
-                    bail!("the company is not ready to issue:\n  {}", checkup.faults.join("\n  "));
+                    return fail(format!("the company is not ready to issue:\n  {}", checkup.faults.join("\n  ")));
                 }
                 Ok(())
             }
@@ -116,7 +116,7 @@ The later start date skips these waiting sales: {}",
 }
 
 impl ConnectCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let Self::Apply { file } = self;
         let given = read_json(&file)?;
         companies::apply_platform(&*context.open_or_create()?, ACTOR, given)?;
@@ -124,7 +124,7 @@ impl ConnectCommand {
     }
 }
 
-fn describe(checkup: &Checkup) -> Result<String> {
+fn describe(checkup: &Checkup) -> ActionResult<String> {
     let mut text = format!("Stripe account: {}\n", checkup.stripe_account.as_deref().unwrap_or("not known"));
     if let Some(catalog) = &checkup.catalog {
         let taxes = catalog.taxes.iter().map(|tax| {

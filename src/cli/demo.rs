@@ -1,12 +1,12 @@
 //! `demo`: the appliance between simulators.
 
-use anyhow::Result;
 use serde_json::json;
 use tracing::Level;
 
 use super::Context;
 use super::output::{amount, table};
 use super::serve::start_log;
+use crate::app::ActionResult;
 use crate::demo::{Demo, Entrance, Outcome};
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct DemoCommand {
 }
 
 impl DemoCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         start_log(Level::ERROR);
         // Of the server's settings, only the port counts here.
         let port = context.config.listen.trim().rsplit(':').next().and_then(|port| port.parse().ok());

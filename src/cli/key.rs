@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::Context as _;
 use clap::Subcommand;
 use serde_json::json;
 
-use super::{ACTOR, Context};
+use super::{ACTOR, Context, fail};
 use crate::actions::keys;
+use crate::app::ActionResult;
 use crate::clock::Clock;
 
 const SAVE_IT: &str = "Save a copy of the new key now: run `faturista key show`, then `faturista key check`.";
@@ -37,7 +38,7 @@ pub enum KeyCommand {
 }
 
 impl KeyCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let (location, clock) = (context.location(), Clock::system());
         match self {
             Self::Show => {
@@ -60,9 +61,9 @@ impl KeyCommand {
                 );
                 context.print(&json!({ "key_file": location.key_file, "earlier_key": retired }), text)
             }
-            Self::Reset { yes: false } => {
-                bail!("a reset loses {LOST_IN_A_RESET}. If no copy of the key is left anywhere, repeat it with --yes")
-            }
+            Self::Reset { yes: false } => fail(format!(
+                "a reset loses {LOST_IN_A_RESET}. If no copy of the key is left anywhere, repeat it with --yes"
+            )),
             Self::Reset { yes: true } => {
                 let backup = keys::reset(&location, &clock, ACTOR)?;
                 let text = format!(
@@ -78,10 +79,10 @@ impl KeyCommand {
     }
 }
 
-fn read_copy(file: Option<&Path>, original: &Path) -> Result<Vec<u8>> {
+fn read_copy(file: Option<&Path>, original: &Path) -> ActionResult<Vec<u8>> {
     let source: Box<dyn Read> = match file.filter(|file| *file != "-") {
         Some(file) if file.canonicalize().is_ok_and(|file| Some(file) == original.canonicalize().ok()) => {
-            bail!("{} is the key itself, not a copy that is kept somewhere else", file.display())
+            return fail(format!("{} is the key itself, not a copy that is kept somewhere else", file.display()));
         }
         Some(file) => Box::new(File::open(file).with_context(|| format!("cannot read {}", file.display()))?),
         None if io::stdin().is_terminal() => {

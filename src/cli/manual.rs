@@ -3,20 +3,22 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::Context as _;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Cli;
+use crate::app::ActionResult;
 
 /// A page for the program and one for each command.
-pub(super) fn pages(folder: &Path) -> Result<()> {
+pub(super) fn pages(folder: &Path) -> ActionResult<()> {
     std::fs::create_dir_all(folder)
         .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
-        .with_context(|| format!("cannot write in {}", folder.display()))
+        .with_context(|| format!("cannot write in {}", folder.display()))?;
+    Ok(())
 }
 
-pub(super) fn completions(shell: Shell) -> Result<()> {
+pub(super) fn completions(shell: Shell) -> ActionResult<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "faturista", &mut script);
     Ok(io::stdout().write_all(&script)?)

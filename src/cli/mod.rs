@@ -28,8 +28,8 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::actions::companies::say_failure;
-use crate::app::{App, Config};
-use crate::net::Failure;
+use crate::app::{ActionError, ActionResult, App, Config};
+use crate::refusal::Refusal;
 use crate::store::Location;
 use crate::words::Language;
 
@@ -157,12 +157,29 @@ fn parse() -> Result<Cli> {
 }
 
 pub fn main() -> ExitCode {
-    let result = parse().and_then(|Cli { command, context }| match command {
+    let message = match run() {
+        Ok(()) => return ExitCode::SUCCESS,
+        // Whoever reads the output has closed it, as `head` does.
+        Err(ActionError::Internal(error)) if is_broken_pipe(&error) => return ExitCode::SUCCESS,
+        Err(ActionError::Internal(error)) => format!("{error:#}"),
+        Err(ActionError::Refused(refusal)) => refusal.say(Language::En),
+        Err(ActionError::Upstream(failure)) => say_failure(&failure, Language::En),
+        Err(error @ ActionError::NotFound) => error.to_string(),
+    };
+    eprintln!("error: {message}");
+    ExitCode::FAILURE
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+}
+
+fn run() -> ActionResult<()> {
+    let Cli { command, context } = parse()?;
+    match command {
         Command::Serve(serve) => serve.run(&context),
         Command::Demo(command) => command.run(&context),
-        Command::Init => context
-            .open_or_create()
-            .and_then(|_| context.done(format!("The database is in {}.", context.location().database().display()))),
+        Command::Init => init(&context),
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
         Command::Close(command) => command.run(&context),
@@ -179,15 +196,22 @@ pub fn main() -> ExitCode {
         Command::Doctor => doctor::run(&context),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual { folder } => manual::pages(&folder),
-    });
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    // Whoever reads the output has seen enough, as `head` does.
-    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
     }
-    match error.downcast_ref::<Failure>() {
-        Some(failure) => eprintln!("error: {}", say_failure(failure, Language::En)),
-        None => eprintln!("error: {error:#}"),
+}
+
+fn init(context: &Context) -> ActionResult<()> {
+    context.open_or_create()?;
+    context.done(format!("The database is in {}.", context.location().database().display()))
+}
+
+/// Ends a command with a message that only the command line has.
+fn fail<T>(message: impl Into<String>) -> ActionResult<T> {
+    Err(ActionError::Internal(anyhow::Error::msg(message.into())))
+}
+
+/// Lets clap show a refusal from a value's parser.
+impl From<Refusal> for Box<dyn std::error::Error + Send + Sync> {
+    fn from(refusal: Refusal) -> Self {
+        refusal.to_string().into()
     }
-    ExitCode::FAILURE
 }

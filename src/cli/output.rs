@@ -5,24 +5,24 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::Context as _;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Context;
-use crate::app::parse_json;
+use super::{Context, fail};
+use crate::app::{ActionResult, parse_json};
 use crate::fiscal::{Cents, money};
 
 const FILE_LIMIT_BYTES: u64 = 1024 * 1024;
 
 impl Context {
-    pub(super) fn print(&self, value: &impl Serialize, text: impl Display) -> Result<()> {
+    pub(super) fn print(&self, value: &impl Serialize, text: impl Display) -> ActionResult<()> {
         let text = if self.json { serde_json::to_string_pretty(value)? } else { text.to_string() };
         Ok(writeln!(io::stdout().lock(), "{}", text.trim_end())?)
     }
 
     /// For a command that has only to say what it did.
-    pub(super) fn done(&self, message: impl Display) -> Result<()> {
+    pub(super) fn done(&self, message: impl Display) -> ActionResult<()> {
         self.print(&serde_json::json!({ "message": message.to_string() }), message)
     }
 }
@@ -51,14 +51,14 @@ pub fn amount(minor_units: Cents, currency: &str) -> String {
 }
 
 /// A JSON object from a file, or from standard input for `-`.
-pub fn read_json(path: &Path) -> Result<Value> {
+pub fn read_json(path: &Path) -> ActionResult<Value> {
     let cannot_open = || format!("cannot open {}", path.display());
     let cannot_read = || format!("cannot read {} as UTF-8 text", path.display());
     let source: Box<dyn Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_open)?) };
     let text = io::read_to_string(source.take(FILE_LIMIT_BYTES + 1)).with_context(cannot_read)?;
     if text.len() as u64 > FILE_LIMIT_BYTES {
-        bail!("{} is over the limit of 1 MiB for a file of settings", path.display());
+        return fail(format!("{} is over the limit of 1 MiB for a file of settings", path.display()));
     }
     Ok(parse_json(&text)?)
 }

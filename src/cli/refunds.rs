@@ -1,11 +1,10 @@
 //! `refunds`: what becomes of a proposed credit note.
 
-use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use super::{ACTOR, Context};
 use crate::actions::credits::{self, Approved, Consent};
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::fiscal::{Cents, money};
 use crate::refusal::Refusal;
 use crate::store::RefundId;
@@ -60,7 +59,7 @@ pub struct Target {
 }
 
 impl Target {
-    fn find(&self, app: &App) -> Result<RefundId> {
+    fn find(&self, app: &App) -> ActionResult<RefundId> {
         let company = app.company_by_slug(&self.company)?;
         let refund = app.store.read(|db| refunds::find(db, company.id, self.refund_id.trim()))?;
         Ok(refund.ok_or_else(|| Refusal::RefundUnknown { id: self.refund_id.trim().to_owned() })?.id)
@@ -68,7 +67,7 @@ impl Target {
 }
 
 impl RefundsCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = &*context.open()?;
         match self {
             Self::Approve { target, reason, split, unrelated, accept_shortfall } => {

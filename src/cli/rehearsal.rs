@@ -1,10 +1,9 @@
 //! `company rehearse`.
 
-use anyhow::{Result, bail};
-
 use super::output::{amount, table};
-use super::{ACTOR, Context};
+use super::{ACTOR, Context, fail};
 use crate::actions::rehearsal;
+use crate::app::ActionResult;
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::words::Language;
 
@@ -20,7 +19,7 @@ pub struct Rehearse {
 }
 
 impl Rehearse {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = context.open()?;
         let company = app.company_by_slug(&self.slug)?;
         if !self.show {
@@ -28,7 +27,7 @@ impl Rehearse {
             return context.done("Queued. The running server does it next; add --show to see what it finds.");
         }
         let Some(rehearsal) = app.store.read(|db| rehearsals::get(db, company.id))? else {
-            bail!("the company has had no rehearsal; run this without --show to start one");
+            return fail("the company has had no rehearsal; run this without --show to start one");
         };
         context.print(&rehearsal, describe(&rehearsal))
     }

@@ -5,15 +5,15 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::Context as _;
 use clap::{Args, Subcommand};
 
 use super::output::{amount, read_json};
-use super::{ACTOR, Context};
+use super::{ACTOR, Context, fail};
 use crate::actions::report::SaleReport;
 use crate::actions::review::{self, Retried};
 use crate::actions::{decisions, links, replace};
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::{self, SaleRow};
@@ -133,11 +133,14 @@ pub struct Choices {
 }
 
 impl Choices {
-    fn decisions(self) -> Result<Decisions> {
+    fn decisions(self) -> ActionResult<Decisions> {
         let Self { name, tax_id, country, final_consumer, .. } = self;
         let buyer = BuyerCorrection { name, tax_id, country, final_consumer };
-        let lines =
-            |file: PathBuf| serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right");
+        let lines = |file: PathBuf| {
+            ActionResult::Ok(
+                serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right")?,
+            )
+        };
         Ok(Decisions {
             buyer: Some(buyer).filter(|buyer| *buyer != BuyerCorrection::default()),
             amount: self.amount,
@@ -154,7 +157,7 @@ impl Choices {
 }
 
 impl Target {
-    fn find(&self, app: &App) -> Result<(Arc<Company>, SaleRow)> {
+    fn find(&self, app: &App) -> ActionResult<(Arc<Company>, SaleRow)> {
         let company = app.company_by_slug(&self.company)?;
         let sale = app.store.read(|db| sales::find_by_any_id(db, company.id, self.id.trim()))?;
         Ok((company, sale.ok_or_else(|| Refusal::SaleUnknown { id: self.id.trim().to_owned() })?))
@@ -162,7 +165,7 @@ impl Target {
 }
 
 impl SalesCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = &*context.open()?;
         match self {
             Self::List { company } => list(app, &*app.company_by_slug(&company)?, context.json),
@@ -181,7 +184,7 @@ impl SalesCommand {
                 let for_customer = choices.for_customer;
                 let added = choices.decisions()?;
                 if added == Decisions::default() {
-                    bail!("nothing was decided; `faturista sales decide --help` lists the choices");
+                    return fail("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
                 decisions::decide(app, ACTOR, target.find(app)?.1.id, None, added, for_customer)?;
                 context.done("Queued.")
@@ -231,7 +234,7 @@ impl SalesCommand {
 }
 
 /// Streams, so the columns have fixed widths.
-fn list(app: &App, company: &Company, json: bool) -> Result<()> {
+fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     match json {
         true => write!(out, "[")?,
@@ -265,7 +268,7 @@ pub(super) fn outcome(sale: &SaleReport) -> String {
     documents.chain(sale.reasons.iter().map(ToString::to_string)).collect::<Vec<_>>().join(", ")
 }
 
-fn show(context: &Context, app: &App, row: SaleRow) -> Result<()> {
+fn show(context: &Context, app: &App, row: SaleRow) -> ActionResult<()> {
     let mut reasons: Vec<String> = row.state.reasons().iter().map(|reason| reason.say(Language::En)).collect();
     reasons.extend(row.state.skip_reason().map(|reason| reason.say(Language::En)));
     let (entries, sale) = app.store.read(|db| Ok((timeline::of_sale(db, row.id)?, SaleReport::of(db, row)?)))?;

@@ -5,7 +5,7 @@ use std::net::{TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::Context as _;
 use rustls_acme::acme::LETS_ENCRYPT_PRODUCTION_DIRECTORY;
 use sd_notify::NotifyState;
 use tracing::Level;
@@ -15,9 +15,10 @@ use url::Url;
 
 use super::Context;
 use crate::actions::{keys, people};
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::store::SERVER;
 use crate::store::review::findings::{self, FindingKind};
+use crate::web::console::welcome_path;
 use crate::web::{Server, State, certificate};
 use crate::work;
 
@@ -48,7 +49,7 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         start_log(self.log);
         let _lock = context.location().lock()?;
         let app = context.open_or_create()?;
@@ -61,8 +62,8 @@ impl Serve {
         let server = Server::start_with_https(state, listener, https, true)?;
         let _metrics = metrics.map(|listener| server.serve_metrics(listener)).transpose()?;
         tracing::info!(address = %server.address, version = env!("CARGO_PKG_VERSION"), "listening");
-        if let Some(path) = people::first_link(&app)? {
-            println!("Create the first administrator within 30 minutes at {}", app.config.link(&path));
+        if let Some(token) = people::first_link(&app)? {
+            println!("Create the first administrator within 30 minutes at {}", app.config.link(&welcome_path(&token)));
         }
         sd_notify::notify(&[NotifyState::Ready])?;
         feed_watchdog(server.state.clone().into_inner())?;
@@ -70,15 +71,16 @@ impl Serve {
         sd_notify::notify(&[NotifyState::Stopping])?;
         tracing::info!("letting the running jobs finish");
         drop(dispatcher);
-        work::upkeep(&app)
+        work::upkeep(&app)?;
+        Ok(())
     }
 
-    fn https(&self, app: &Arc<App>) -> Result<Option<(TcpListener, rustls::ServerConfig)>> {
+    fn https(&self, app: &Arc<App>) -> ActionResult<Option<(TcpListener, rustls::ServerConfig)>> {
         let Some(domain) = &app.config.domain else {
-            return app
+            return Ok(app
                 .store
                 .write(|db| findings::close(db, SERVER, FindingKind::CertificateFailed, ""))
-                .map(|()| None);
+                .map(|()| None)?);
         };
         let addresses = self.https_listen.as_deref().map_or(HTTPS_ADDRESSES.to_vec(), |address| vec![address]);
         let listener = listen(&addresses, "FATURISTA_HTTPS_LISTEN")?;
@@ -87,14 +89,15 @@ impl Serve {
 }
 
 /// On the first of the addresses that the machine has.
-fn listen(addresses: &[&str], setting: &str) -> Result<TcpListener> {
+fn listen(addresses: &[&str], setting: &str) -> ActionResult<TcpListener> {
     let resolved = addresses.iter().map(|address| address.trim().to_socket_addrs()).collect::<io::Result<Vec<_>>>();
     let listener = resolved.and_then(|all| TcpListener::bind(&*all.into_iter().flatten().collect::<Vec<_>>()));
-    listener.with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))
+    Ok(listener
+        .with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))?)
 }
 
 /// systemd restarts a server that stays unhealthy for as long as its unit's `WatchdogSec`.
-fn feed_watchdog(state: Arc<State>) -> Result<()> {
+fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
     let Some(patience) = sd_notify::watchdog_enabled() else { return Ok(()) };
     std::thread::Builder::new().name("watchdog".into()).spawn(move || {
         loop {

@@ -1,20 +1,23 @@
 //! `status`.
 
-use anyhow::Result;
+use anyhow::Context as _;
 use serde_json::json;
 
 use super::Context;
 use super::output::table;
+use crate::app::ActionResult;
 use crate::queue::jobs;
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::store::billing::events::{self, IgnoredDelivery};
 use crate::store::billing::sales;
 use crate::store::review::problems;
 
-pub(super) fn run(context: &Context) -> Result<()> {
+pub(super) fn run(context: &Context) -> ActionResult<()> {
     // A new installation has a status too, but a mistyped folder must not pass for a healthy one.
-    if let Err(error) = context.location().require_database() {
-        eprintln!("warning: {}", error.downcast::<Refusal>()?);
+    let database = context.location().database();
+    let exists = database.try_exists().with_context(|| format!("cannot open {}", database.display()))?;
+    if !exists {
+        eprintln!("warning: {}", StorageError::DatabaseMissing { path: database });
         return context
             .print(&json!({ "jobs": jobs::Counts::default(), "companies": [] }), "No jobs and no companies.");
     }

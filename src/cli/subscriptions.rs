@@ -1,11 +1,11 @@
 //! `subscriptions`: the copies of Stripe's subscriptions, and the commands that write to Stripe.
 
-use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions::subscriptions::{self as actions, SubscriptionReport};
+use crate::app::ActionResult;
 use crate::fiscal::subscription::Command;
 use crate::store::billing::subscriptions;
 
@@ -52,7 +52,7 @@ pub struct Target {
 }
 
 impl SubscriptionsCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let (target, command) = match self {
             Self::List { company } => return list(context, &company),
             Self::Pause(target) => (target, Command::Pause),
@@ -70,7 +70,7 @@ impl SubscriptionsCommand {
     }
 }
 
-fn list(context: &Context, slug: &str) -> Result<()> {
+fn list(context: &Context, slug: &str) -> ActionResult<()> {
     let app = context.open()?;
     let company = app.company_by_slug(slug)?;
     let rows = app.store.read(|db| subscriptions::dunning_first(db, &[company.id], 0, u32::MAX))?;

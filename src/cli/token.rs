@@ -1,12 +1,12 @@
 //! `token`: the keys with which a company's own site calls the API.
 
-use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions;
+use crate::app::ActionResult;
 use crate::store::access::tokens::{self, Token};
 
 #[derive(Subcommand)]
@@ -37,7 +37,7 @@ pub struct Target {
 }
 
 impl TokenCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = &*context.open()?;
         match self {
             Self::Create { target, write } => {

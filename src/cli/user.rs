@@ -1,13 +1,14 @@
 //! `user`: the way in when nobody can sign in.
 
-use anyhow::Result;
 use clap::Subcommand;
 use serde_json::json;
 
 use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions::people;
+use crate::app::ActionResult;
 use crate::store::access::users::{self, Role, User};
+use crate::web::console::welcome_path;
 
 #[derive(Subcommand)]
 pub enum UserCommand {
@@ -38,11 +39,12 @@ fn role(text: &str) -> Result<Role, &'static str> {
 }
 
 impl UserCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = if matches!(self, Self::Add { .. }) { context.open_or_create() } else { context.open() }?;
-        let path = match self {
+        let token = match self {
             Self::Add { email, name, role, companies } => {
-                let ids = companies.iter().map(|slug| Ok(app.company_by_slug(slug)?.id)).collect::<Result<Vec<_>>>()?;
+                let ids =
+                    companies.iter().map(|slug| Ok(app.company_by_slug(slug)?.id)).collect::<ActionResult<Vec<_>>>()?;
                 people::add(
                     &app,
                     ACTOR,
@@ -65,7 +67,7 @@ impl UserCommand {
                 return context.print(&listed.collect::<Vec<_>>(), table(["E-MAIL", "NAME", "ROLE"], rows));
             }
         };
-        let link = app.config.link(&path);
+        let link = app.config.link(&welcome_path(&token));
         context.print(&json!({ "link": link }), format!("Send them this link. It works once, within 3 days:\n{link}"))
     }
 }

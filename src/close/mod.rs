@@ -18,7 +18,7 @@ pub use self::clearing::{Account, Payout};
 pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{Cause, Difference, MonthStatus, Side};
 pub use self::vat::{DocumentLine, OssLine};
-use crate::app::Company;
+use crate::app::{ActionResult, Company};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::refusal::Refusal;
@@ -54,7 +54,6 @@ pub struct Report {
 
 impl Report {
     pub fn of(db: &Db, company: &Company, month: Month) -> Result<Self> {
-        check(db, company, month)?;
         let scope = scope(company, month);
         let (mut status, book) = (MonthStatus::of(db, company, month)?, entries::Book::read(db, company, &scope)?);
         status.add(book.gaps());
@@ -105,7 +104,7 @@ pub fn months(db: &Db, company: &Company) -> Result<Vec<Month>> {
     Ok(all.take_while(|month| *month >= first).collect())
 }
 
-pub fn check(db: &Db, company: &Company, month: Month) -> Result<()> {
+pub fn check(db: &Db, company: &Company, month: Month) -> ActionResult<()> {
     if months(db, company)?.contains(&month) {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, bail};
 use fastrand::Rng;
 use jiff::civil::{Date, Weekday};
 use jiff::tz::TimeZone;
@@ -13,6 +13,7 @@ use super::seller::{Scene, Seller};
 use super::stage::{SETTLE_WAIT, Stage};
 use crate::actions::credits::Consent;
 use crate::actions::{close, companies, credits};
+use crate::app::ActionResult;
 use crate::fiscal::calendar::Month;
 use crate::job_kind::JobKind;
 use crate::queue::{self, Next, jobs};
@@ -103,7 +104,7 @@ fn script(now: Timestamp) -> Vec<(Timestamp, &'static str, Step)> {
 }
 
 /// Sets up every seller but the newcomer, and plays their past up to `now`.
-pub fn play(stage: &Stage, now: Timestamp) -> Result<()> {
+pub fn play(stage: &Stage, now: Timestamp) -> ActionResult<()> {
     let app = &stage.app;
     let start_date = lisbon().to_datetime(app.now()).date();
     for seller in &stage.sellers[..stage.sellers.len() - 1] {
@@ -128,7 +129,7 @@ pub fn play(stage: &Stage, now: Timestamp) -> Result<()> {
 }
 
 /// Takes the seller's new events in, and runs their jobs.
-fn work_off(stage: &Stage, seller: &Seller) -> Result<()> {
+fn work_off(stage: &Stage, seller: &Seller) -> ActionResult<()> {
     let (app, events) = (&stage.app, seller.shop.take_events());
     let Some(company) = stage.company(seller) else { return Ok(()) };
     app.store.write(|db| {
@@ -145,7 +146,7 @@ fn work_off(stage: &Stage, seller: &Seller) -> Result<()> {
 
 /// Runs what falls due within the settle wait. Two months of hourly jobs would take too long, so unless `periodic`
 /// is set they are put off.
-fn run_jobs(stage: &Stage, periodic: bool) -> Result<()> {
+fn run_jobs(stage: &Stage, periodic: bool) -> ActionResult<()> {
     let app = &stage.app;
     let end = app.now() + SETTLE_WAIT * 2;
     loop {
@@ -158,13 +159,13 @@ fn run_jobs(stage: &Stage, periodic: bool) -> Result<()> {
         }
         match app.store.read(queue::next_wake)?.filter(|wake| *wake <= end) {
             Some(wake) => app.store.clock().advance_to(wake),
-            None => return work::upkeep(app),
+            None => return Ok(work::upkeep(app)?),
         }
     }
 }
 
 /// Runs every company's periodic jobs once.
-fn check_everything(stage: &Stage) -> Result<()> {
+fn check_everything(stage: &Stage) -> ActionResult<()> {
     let directory = stage.app.directory();
     stage.app.store.write(|db| {
         let mut owners = directory.companies.iter().map(|company| company.id).chain([SERVER]);
@@ -173,7 +174,7 @@ fn check_everything(stage: &Stage) -> Result<()> {
     run_jobs(stage, true)
 }
 
-fn credit_a_refund(stage: &Stage, seller: &Seller) -> Result<()> {
+fn credit_a_refund(stage: &Stage, seller: &Seller) -> ActionResult<()> {
     let (app, id) = (&stage.app, seller.play(Refund)?.id);
     work_off(stage, seller)?;
     let company = stage.company(seller).context("the seller is set up")?;
@@ -186,7 +187,7 @@ fn credit_a_refund(stage: &Stage, seller: &Seller) -> Result<()> {
     Ok(())
 }
 
-fn sign_off(stage: &Stage, seller: &Seller, month: Month) -> Result<()> {
+fn sign_off(stage: &Stage, seller: &Seller, month: Month) -> ActionResult<()> {
     let Some(company) = stage.company(seller) else { return Ok(()) };
     close::reconcile(&stage.app, EMAIL, &company, Some(month))?;
     run_jobs(stage, true)?;
@@ -194,7 +195,7 @@ fn sign_off(stage: &Stage, seller: &Seller, month: Month) -> Result<()> {
 }
 
 /// As the company's accountant would, in the provider's own site.
-fn finalise_drafts(stage: &Stage, seller: &Seller) -> Result<()> {
+fn finalise_drafts(stage: &Stage, seller: &Seller) -> ActionResult<()> {
     let drafts = seller.books().changed_documents().into_iter().filter(|held| held.state == HeldState::Draft);
     if drafts.filter(|draft| seller.books().finalise_by_hand(&draft.id)).count() == 0 {
         return Ok(());

@@ -13,7 +13,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -21,10 +21,11 @@ pub use samples::Outcome;
 use stage::Stage;
 
 use crate::actions::people;
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::queue::Dispatcher;
 use crate::store::access::users::{Role, User};
 use crate::vault::random_token;
+use crate::web::console::welcome_path;
 use crate::web::{Server, State};
 use crate::work;
 
@@ -54,7 +55,7 @@ pub struct Demo {
 
 impl Demo {
     /// Listens on `port` if it is free. An `empty` demo has the simulators, and no user or company.
-    pub fn start(port: u16, empty: bool) -> Result<Self> {
+    pub fn start(port: u16, empty: bool) -> ActionResult<Self> {
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = bind(port).or_else(|_| bind(0)).context("cannot listen on this machine's loopback address")?;
         let now = Timestamp::now();
@@ -63,7 +64,10 @@ impl Demo {
         let password = (!empty).then(|| add_administrator(app)).transpose()?;
         history::play(&stage, now)?;
         app.store.clock().release();
-        let path = people::first_link(app)?.unwrap_or_else(|| format!("/demo/enter/{}", stage.entry_token));
+        let path = match people::first_link(app)? {
+            Some(token) => welcome_path(&token),
+            None => format!("/demo/enter/{}", stage.entry_token),
+        };
 
         let dispatcher = work::start(app)?;
         let mut state = State::new(app.clone(), Some(dispatcher.pulse()))?;
@@ -77,17 +81,18 @@ impl Demo {
     }
 
     /// Returns once Ctrl-C or SIGTERM has stopped it.
-    pub fn wait(self) -> Result<()> {
-        self.server.wait()
+    pub fn wait(self) -> ActionResult<()> {
+        self.server.wait()?;
+        Ok(())
     }
 }
 
 /// Returns her password.
-fn add_administrator(app: &App) -> Result<String> {
+fn add_administrator(app: &App) -> ActionResult<String> {
     let password: String = random_token().chars().filter(char::is_ascii_alphanumeric).take(16).collect();
     let user = User::new(EMAIL, "Ana Exemplo", Role::Administrator);
-    let link = people::add(app, EMAIL, user.clone())?;
-    people::accept(app, link.rsplit('/').next().unwrap_or_default(), user, &password)?;
+    let token = people::add(app, EMAIL, user.clone())?;
+    people::accept(app, &token, user, &password)?;
     Ok(password)
 }
 
@@ -95,13 +100,13 @@ fn add_administrator(app: &App) -> Result<String> {
 struct WebhookSender(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl WebhookSender {
-    fn start(stage: Arc<Stage>) -> Result<Self> {
+    fn start(stage: Arc<Stage>) -> ActionResult<Self> {
         let (stop, stopped) = mpsc::channel();
         let thread = thread::Builder::new().name("courier".into()).spawn(move || {
             while stopped.recv_timeout(DELIVERY_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 for seller in &stage.sellers {
                     if let Err(error) = stage.deliver(seller, &seller.shop.take_events()) {
-                        tracing::warn!(error = format!("{error:#}"), "a simulated webhook was not delivered");
+                        tracing::warn!(%error, "a simulated webhook was not delivered");
                     }
                 }
             }

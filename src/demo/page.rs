@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use askama::Template;
 use jiff::Timestamp;
 use strum::IntoEnumIterator;
@@ -11,13 +10,14 @@ use subtle::ConstantTimeEq;
 
 use super::seller::{Account, Scene, Seller};
 use super::stage::Stage;
+use crate::app::{ActionResult, NotFound};
 use crate::queue::lanes;
 use crate::sandbox::{Effect, Fault};
 use crate::store::access::users::{self, User};
 use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::{CompanyId, Db};
-use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const PAGE: &str = "/demo";
 const LISTED: usize = 8;
@@ -25,7 +25,7 @@ const LISTED: usize = 8;
 const UNDER_WAY: Duration = Duration::from_secs(2);
 
 pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
-    let on_stage = |handler: fn(&Stage, &RequestContext) -> Result<Reply>| {
+    let on_stage = |handler: fn(&Stage, &RequestContext) -> ActionResult<Reply>| {
         let stage = stage.clone();
         move |v: &RequestContext| handler(&stage, v)
     };
@@ -39,9 +39,9 @@ pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
 }
 
 /// The console then speaks the browser's language.
-fn enter(stage: &Stage, v: &RequestContext) -> Result<Reply> {
+fn enter(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
     let is_ours = bool::from(v.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
-    let user = v.read(|db| users::by_email(db, super::EMAIL))?.filter(|_| is_ours).ok_or(Missing)?;
+    let user = v.read(|db| users::by_email(db, super::EMAIL))?.filter(|_| is_ours).ok_or(NotFound)?;
     let id = v.app.store.write(|db| users::save(db, &User { language: v.language, ..user }))?;
     Ok(Reply::redirect("/").with_session(v.authenticator().admit(id)?))
 }
@@ -79,21 +79,21 @@ fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)
     ]
 }
 
-fn with_numbers(db: &Db, company: CompanyId, id: &str) -> Result<Option<(SaleRow, Vec<String>)>> {
+fn with_numbers(db: &Db, company: CompanyId, id: &str) -> anyhow::Result<Option<(SaleRow, Vec<String>)>> {
     let Some(sale) = sales::find(db, company, id)? else { return Ok(None) };
     let documents = documents::of_sale(db, sale.id)?;
     let numbers = documents.iter().filter_map(|row| row.step.number()).map(str::to_owned).collect();
     Ok(Some((sale, numbers)))
 }
 
-fn show(stage: &Stage, v: &RequestContext) -> Result<Reply> {
+fn show(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
     let latest: Vec<_> = stage.played.lock().iter().rev().take(LISTED).cloned().collect();
     let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
-        let seller = stage.seller(slug).ok_or(Missing)?;
+        let seller = stage.seller(slug).ok_or(NotFound)?;
         let sale = stage.company(seller).map(|company| v.read(|db| with_numbers(db, company.id, &id)));
         Ok(Played { at, company: seller.profile.name, scene, sale: sale.transpose()?.flatten() })
     };
-    let played: Vec<Played> = latest.into_iter().map(outcome).collect::<Result<_>>()?;
+    let played: Vec<Played> = latest.into_iter().map(outcome).collect::<ActionResult<_>>()?;
     let is_under_way = played.first().is_some_and(|last| v.app.now() < last.at + UNDER_WAY);
     let choice = |seller: &Seller| (seller.profile.slug.to_owned(), seller.profile.name.to_owned());
     let page = Page {
@@ -109,18 +109,18 @@ fn show(stage: &Stage, v: &RequestContext) -> Result<Reply> {
     Ok(if is_under_way && !v.is_post { reply.refreshing(2) } else { reply })
 }
 
-fn chosen<'a>(stage: &'a Stage, v: &RequestContext) -> Result<&'a Seller, Missing> {
-    stage.seller(v.form.text("seller")).ok_or(Missing)
+fn chosen<'a>(stage: &'a Stage, v: &RequestContext) -> Result<&'a Seller, NotFound> {
+    stage.seller(v.form.text("seller")).ok_or(NotFound)
 }
 
-fn play(stage: &Stage, v: &RequestContext) -> Result<Reply> {
-    let (seller, scene) = (chosen(stage, v)?, v.form.parse("scene").ok_or(Missing)?);
+fn play(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
+    let (seller, scene) = (chosen(stage, v)?, v.form.parse("scene").ok_or(NotFound)?);
     let sale = seller.play(scene)?;
     stage.played.lock().push((v.app.now(), seller.profile.slug, scene, sale.id));
     Ok(Reply::done(&format!("{PAGE}?seller={}", seller.profile.slug), "demo_played"))
 }
 
-fn outage(stage: &Stage, v: &RequestContext) -> Result<Reply> {
+fn outage(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
     let (seller, begins) = (chosen(stage, v)?, v.form.given("begin").is_some());
     let mut outages = stage.outages.lock();
     outages.retain(|slug| *slug != seller.profile.slug);

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use super::seller::{Scene, Seller};
 use super::stage::Stage;
 use crate::actions::report::SaleReport;
+use crate::app::ActionResult;
 use crate::fiscal::lifecycle::SaleState;
 use crate::queue::jobs;
 use crate::store::billing::sales;
@@ -29,7 +30,7 @@ pub struct Outcome {
     pub sale: SaleReport,
 }
 
-pub fn play(stage: &Stage) -> Result<Vec<Outcome>> {
+pub fn play(stage: &Stage) -> ActionResult<Vec<Outcome>> {
     let play = |(sample, company, scene)| {
         let seller = stage.seller(company).context("the sample's company exists")?;
         let id = seller.play(scene)?.id;
@@ -43,7 +44,7 @@ pub fn play(stage: &Stage) -> Result<Vec<Outcome>> {
     SAMPLES.into_iter().map(play).collect()
 }
 
-fn await_outcome(stage: &Stage, seller: &Seller, id: &str) -> Result<SaleReport> {
+fn await_outcome(stage: &Stage, seller: &Seller, id: &str) -> anyhow::Result<SaleReport> {
     let (company, started) = (stage.company(seller).context("the seller is set up")?, Instant::now());
     loop {
         let report = stage.app.store.read(|db| {

@@ -4,14 +4,14 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::cast::{ESCOLA, LIVRARIA, NUVEM, OFICINA, Profile};
 use super::seller::{Account, Scene, Seller};
-use crate::app::{App, Company, Config};
+use crate::app::{ActionResult, App, Company, Config};
 use crate::clock::Clock;
 use crate::net::{Http, Request, Service, Transport};
 use crate::sandbox::{self, Ecb, Event, StripeSim};
@@ -88,7 +88,7 @@ impl Stage {
     }
 
     /// Posts signed events to the server, as Stripe would. An account with no endpoint yet sends none.
-    pub fn deliver<'a>(&self, seller: &Seller, events: impl IntoIterator<Item = &'a Event>) -> Result<()> {
+    pub fn deliver<'a>(&self, seller: &Seller, events: impl IntoIterator<Item = &'a Event>) -> ActionResult<()> {
         let company = self.company(seller).filter(|company| !company.settings.stripe.webhook_secrets.is_empty());
         let Some(company) = company else { return Ok(()) };
         let url = self.app.config.link(&format!("/webhooks/stripe/{}", company.settings.slug));
@@ -97,7 +97,9 @@ impl Stage {
                 .header("Stripe-Signature", self.signature(seller, event))
                 .body("application/json", event.body.as_str());
             let status = self.http.send(request)?.status;
-            ensure!(status == 200, "the webhook answered {status} to {}", event.kind);
+            if status != 200 {
+                return Err(anyhow!("the webhook answered {status} to {}", event.kind).into());
+            }
         }
         Ok(())
     }

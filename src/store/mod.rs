@@ -31,7 +31,7 @@ pub use stored::Stored;
 pub(crate) use stored::{from_json, stored_enum, stored_struct, to_json};
 
 use crate::clock::Clock;
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::vault::Vault;
 
 /// Stands where a company's id would, for what belongs to the server itself.
@@ -144,7 +144,7 @@ fn open_alone(path: &Path) -> Result<Connection> {
     let claim = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT";
     match connection.execute_batch(claim) {
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
-            Err(Refusal::DatabaseInUse { path: path.to_path_buf() }.into())
+            Err(StorageError::DatabaseInUse { path: path.to_path_buf() }.into())
         }
         claimed => Ok(claimed.map(|()| connection)?),
     }
@@ -171,8 +171,8 @@ fn is_damage(error: &anyhow::Error) -> bool {
 
 fn explain(error: anyhow::Error, path: &Path) -> anyhow::Error {
     if is_damage(&error) {
-        Refusal::DatabaseDamaged { path: path.to_path_buf(), cause: error.root_cause().to_string() }.into()
-    } else if error.is::<Refusal>() {
+        StorageError::DatabaseDamaged { path: path.to_path_buf(), cause: error.root_cause().to_string() }.into()
+    } else if error.is::<StorageError>() {
         error
     } else {
         error.context(format!("cannot open {}", path.display()))

@@ -1,5 +1,6 @@
 //! Why a run of a job failed. The runner decides from this what follows.
 
+use crate::app::ActionError;
 use crate::net::Failure;
 use crate::refusal::Refusal;
 
@@ -27,12 +28,12 @@ impl From<anyhow::Error> for JobError {
     }
 }
 
-impl From<JobError> for anyhow::Error {
+impl From<JobError> for ActionError {
     fn from(error: JobError) -> Self {
         match error {
-            JobError::Upstream(failure) => failure.into(),
-            JobError::AccountShared(refusal) => refusal.into(),
-            JobError::Internal(error) => error,
+            JobError::Upstream(failure) => Self::Upstream(failure),
+            JobError::AccountShared(refusal) => Self::Refused(refusal),
+            JobError::Internal(error) => Self::Internal(error),
         }
     }
 }

@@ -42,7 +42,8 @@ fn values_after<'a>(html: &'a str, start: &'a str) -> impl Iterator<Item = Strin
 impl<'a> Console<'a> {
     pub fn sign_in(firm: &Firm, server: &'a Server) -> Result<Self> {
         let token = random_token();
-        people::add(&firm.app, ACTOR, User::new(ACTOR, "Ana Exemplo", Role::Administrator))?;
+        people::add(&firm.app, ACTOR, User::new(ACTOR, "Ana Exemplo", Role::Administrator))
+            .expect("the address is free");
         firm.app.store.write(|db| {
             let user = users::by_email(db, ACTOR)?.context("she was just added")?;
             users::start_session(db, user.id, &token, "127.0.0.1")

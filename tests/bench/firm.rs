@@ -126,7 +126,7 @@ impl Firm {
                 "document": {"type": "FR", "finalize": true}, "series": [{"name": slug}],
                 "taxes": [rule("23"), rule("6")],
             });
-            companies::apply(&self.app, ACTOR, settings)?;
+            companies::apply(&self.app, ACTOR, settings).expect("the settings are valid");
         }
         work::prepare(&self.app)?;
         // The simulators know nothing of the stored sales, so a sweep would report every one of them.
@@ -185,7 +185,7 @@ impl Firm {
         let refund = client.shop.refund(&sales[0], 1000);
         client.deliver(server, &refund.events)?;
         self.settle()?;
-        let company = self.app.company_by_slug(&client.slug)?.id;
+        let company = self.app.company_by_slug(&client.slug).expect("the company exists").id;
         let refund =
             self.app.store.read(|db| refunds::find(db, company, &refund.id))?.context("the refund is known")?;
         credits::approve(
@@ -194,7 +194,8 @@ impl Firm {
             refund.id,
             None,
             &Consent { reason: "Devolução".to_owned(), ..Consent::default() },
-        )?;
+        )
+        .expect("the change is allowed");
         self.settle().map(|()| sales)
     }
 }

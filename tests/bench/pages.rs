@@ -100,8 +100,11 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
         console.post("/search/subscriptions", &[("csrf", &csrf), ("q", "conta-1")]).map(drop)
     })?;
 
-    let company = firm.app.company_by_slug(&firm.clients[0].slug)?.id;
-    let bearer = format!("Bearer {}", tokens::create(&firm.app, ACTOR, company, "site", false)?.expose());
+    let company = firm.app.company_by_slug(&firm.clients[0].slug).expect("the company exists").id;
+    let bearer = format!(
+        "Bearer {}",
+        tokens::create(&firm.app, ACTOR, company, "site", false).expect("the name is free").expose()
+    );
     let [subscription, customer] =
         [&sales[4].subscription, &sales[4].customer].map(|id| id.clone().unwrap_or_default());
     for (call, id) in [

@@ -6,6 +6,7 @@ mod pages;
 
 use faturista::actions::credits::Consent;
 use faturista::actions::{close, credits, findings as explaining, replace, review};
+use faturista::app::ActionResult;
 use faturista::app::Config;
 use faturista::close::{Outcome, Report};
 use faturista::fiscal::{Cents, Decisions};
@@ -76,7 +77,7 @@ fn explain(world: &World, seller: &Seller, kind: FindingKind, note: &str) {
     }
 }
 
-fn sign_off(world: &World, seller: &Seller, month: &str, note: &str) -> anyhow::Result<()> {
+fn sign_off(world: &World, seller: &Seller, month: &str, note: &str) -> ActionResult<()> {
     close::sign_off(&world.app, ACTOR, &world.company(seller), month.parse().unwrap(), None, note)
 }
 

@@ -3,6 +3,7 @@
 use faturista::actions::{people, sign_in};
 use faturista::sandbox::SaleSpec;
 use faturista::store::access::users::{self, Role, User};
+use faturista::web::console::welcome_path;
 use faturista::web::console::{self, Access};
 
 use crate::browser::{Browser, complaint, hidden_fields};
@@ -11,7 +12,7 @@ use crate::world::{ACTOR, HOUR, MINUTE, World};
 const PASSWORD: &str = "uma frase inventada";
 
 fn with_first_administrator(world: &World) -> Browser<'_> {
-    let (link, browser) = (people::first_link(&world.app).unwrap().unwrap(), Browser::anonymous(world));
+    let (link, browser) = (welcome_path(&people::first_link(&world.app).unwrap().unwrap()), Browser::anonymous(world));
     let fields =
         [("name", "Ana Exemplo"), ("email", " Ana@Example.com "), ("password", PASSWORD), ("repeat", PASSWORD)];
     assert_eq!(browser.post(&link, &fields).header("location"), Some("/"));
@@ -101,7 +102,7 @@ fn the_first_link_makes_one_administrator_who_can_sign_out_and_in() {
 #[test]
 fn the_first_link_expires() {
     let world = World::new();
-    let link = people::first_link(&world.app).unwrap().unwrap();
+    let link = welcome_path(&people::first_link(&world.app).unwrap().unwrap());
     world.clock.advance(31 * MINUTE);
     assert!(complaint(&Browser::anonymous(&world).get(&link).text()).contains("expired"));
 }

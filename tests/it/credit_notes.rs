@@ -4,6 +4,7 @@ mod replacing;
 
 use faturista::actions::credits::Consent;
 use faturista::actions::{credits, findings};
+use faturista::app::ActionResult;
 use faturista::fiscal::lifecycle::CreditStatus;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Cents, ReasonCode};
@@ -27,7 +28,7 @@ fn refunded(world: &World, seller: &Seller, sale: &Sale, amount: i64) -> String 
     refund.id
 }
 
-fn approve(world: &World, seller: &Seller, refund: &str, split: Option<Vec<i64>>) -> anyhow::Result<bool> {
+fn approve(world: &World, seller: &Seller, refund: &str, split: Option<Vec<i64>>) -> ActionResult<bool> {
     let split = split.map(|split| split.into_iter().map(Cents).collect());
     let consent = Consent { reason: "Devolução".to_owned(), split, ..Consent::default() };
     let approved = credits::approve(&world.app, ACTOR, world.refund(seller, refund).id, None, &consent)?;

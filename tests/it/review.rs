@@ -4,6 +4,7 @@ mod decisions;
 
 use faturista::actions::links;
 use faturista::actions::review;
+use faturista::app::ActionResult;
 use faturista::fiscal::Decisions;
 use faturista::fiscal::ReasonCode::{self, *};
 use faturista::fiscal::lifecycle::SaleStatus::{self, Issued, Review, Skipped};
@@ -34,30 +35,30 @@ impl<'a> Desk<'a> {
         Self::at(world, seller, seller.shop.invoice(spec))
     }
 
-    fn settled<T>(&self, result: anyhow::Result<T>) -> anyhow::Result<T> {
+    fn settled<T>(&self, result: ActionResult<T>) -> ActionResult<T> {
         self.world.settle();
         result
     }
 
-    fn retry(&self) -> anyhow::Result<bool> {
+    fn retry(&self) -> ActionResult<bool> {
         Ok(self.settled(review::retry(&self.world.app, ACTOR, self.id, None))? == review::Retried::Queued)
     }
 
-    fn decide(&self, decisions: Decisions) -> anyhow::Result<()> {
+    fn decide(&self, decisions: Decisions) -> ActionResult<()> {
         self.settled(faturista::actions::decisions::decide(&self.world.app, ACTOR, self.id, None, decisions, false))
     }
 
-    fn exclude(&self) -> anyhow::Result<()> {
+    fn exclude(&self) -> ActionResult<()> {
         self.settled(review::exclude(&self.world.app, ACTOR, self.id, None, "Faturada noutro programa"))?;
         Ok(())
     }
 
-    fn confirm(&self, send_again: bool) -> anyhow::Result<()> {
+    fn confirm(&self, send_again: bool) -> ActionResult<()> {
         let act = if send_again { review::confirm } else { review::skip_follow_up };
         self.settled(act(&self.world.app, ACTOR, self.id, None))
     }
 
-    fn link(&self, numbers: &str, accept_difference: bool) -> anyhow::Result<()> {
+    fn link(&self, numbers: &str, accept_difference: bool) -> ActionResult<()> {
         let (app, row) = (&self.world.app, self.world.sale(self.seller, &self.sale.id));
         let links = links::read(app, &self.world.company(self.seller), &row, numbers)?;
         self.settled(links::link(app, ACTOR, self.id, None, links, accept_difference))?;

@@ -1,6 +1,7 @@
 //! The copy of each subscription, the import, and the commands.
 
 use faturista::actions::subscriptions::{self as actions, SubscriptionReport};
+use faturista::app::ActionResult;
 use faturista::fiscal::subscription::{Attention, Command};
 use faturista::job_kind::JobKind;
 use faturista::sandbox::{Effect, Fault, HeldType, LineSpec, Operation, SaleSpec, Service};
@@ -14,7 +15,7 @@ fn copy(world: &World, seller: &Seller, id: &str) -> Option<SubscriptionReport> 
     world.read(|db| subscriptions::find(db, company, id)).map(Into::into)
 }
 
-fn order(world: &World, seller: &Seller, id: &str, command: Command) -> anyhow::Result<bool> {
+fn order(world: &World, seller: &Seller, id: &str, command: Command) -> ActionResult<bool> {
     actions::command(&world.app, ACTOR, &world.company(seller), id, &command)
 }
 

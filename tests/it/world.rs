@@ -20,11 +20,12 @@ use std::time::Duration;
 
 use faturista::actions::companies;
 use faturista::actions::report::SaleReport;
+use faturista::app::{ActionError, ActionResult};
 use faturista::app::{App, Company, Config};
 use faturista::clock::Clock;
 use faturista::fiscal::ReasonCode;
 use faturista::queue;
-use faturista::refusal::Refusal;
+use faturista::refusal::StorageError;
 use faturista::sandbox::{Ecb, Event, Quirks, StripeSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::review::problems::{self, ProblemCode};
@@ -140,7 +141,7 @@ impl World {
     }
 
     /// Saves the usual settings with `changes` merged in. An object is merged key by key; anything else replaces.
-    pub fn apply(&self, seller: &Seller, changes: Value) -> anyhow::Result<Arc<Company>> {
+    pub fn apply(&self, seller: &Seller, changes: Value) -> ActionResult<Arc<Company>> {
         Ok(companies::apply(&self.app, ACTOR, seller.settings(changes))?.company)
     }
 
@@ -299,8 +300,12 @@ fn with_quirks(quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Sell
 
 /// The code with which an action was refused.
 #[track_caller]
-pub fn refusal<T>(result: anyhow::Result<T>) -> String {
-    result.err().expect("a refusal").downcast::<Refusal>().unwrap().code().to_string()
+pub fn refusal<T>(result: Result<T, impl Into<ActionError>>) -> String {
+    match result.err().expect("a refusal").into() {
+        ActionError::Refused(refusal) => refusal.code().to_string(),
+        ActionError::Internal(error) => error.downcast::<StorageError>().unwrap().code().to_string(),
+        other => panic!("not a refusal: {other}"),
+    }
 }
 
 pub fn holds(bytes: &[u8], part: &[u8]) -> bool {

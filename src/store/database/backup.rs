@@ -9,7 +9,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::keys;
 use super::location::{folder_of, unused};
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::store::migrations;
 use crate::store::scrub;
 use crate::store::{Location, NewFile, Store, explain, free_bytes, is_damage, open_alone, open_existing};
@@ -31,7 +31,7 @@ pub(in crate::store) fn copy(source: &Connection, target: &Path) -> Result<()> {
     let file = NewFile::at(target)?;
     fill(source, &file)?;
     if let Some(fault) = first_fault(&open_existing(file.path())?)? {
-        return Err(Refusal::BackupDamaged { path: target.to_path_buf(), cause: fault }.into());
+        return Err(StorageError::BackupDamaged { path: target.to_path_buf(), cause: fault }.into());
     }
     file.keep()
 }
@@ -41,7 +41,7 @@ fn fill(source: &Connection, file: &NewFile) -> Result<()> {
     // A backup that filled the disk would stop the intake, so it has to leave some room.
     let (needed, free) = (bytes_in_use(source)? / 4 * 5, free_bytes(folder)?);
     if free < needed {
-        return Err(Refusal::DiskShort {
+        return Err(StorageError::DiskShort {
             path: folder.to_path_buf(),
             needed: needed.div_ceil(MEBIBYTE),
             free: free / MEBIBYTE,
@@ -67,7 +67,7 @@ fn first_fault(connection: &Connection) -> Result<Option<String>> {
 pub fn verify(store: &Store) -> Result<()> {
     let path = store.location().database();
     match first_fault(&open_existing(&path)?).map_err(|error| explain(error, &path))? {
-        Some(fault) => Err(Refusal::DatabaseDamaged { path: path.to_path_buf(), cause: fault }.into()),
+        Some(fault) => Err(StorageError::DatabaseDamaged { path: path.to_path_buf(), cause: fault }.into()),
         None => Ok(()),
     }
 }
@@ -91,7 +91,7 @@ pub fn restore(
     let earlier = earlier_key.map(Vault::load).transpose()?;
     if !keys::fits(&copy, earlier.as_ref().unwrap_or(&key))? {
         let tried = earlier_key.unwrap_or(&location.key_file);
-        return Err(Refusal::BackupKeyWrong { path: file.to_path_buf(), key: tried.to_path_buf() }.into());
+        return Err(StorageError::BackupKeyWrong { path: file.to_path_buf(), key: tried.to_path_buf() }.into());
     }
     migrations::migrate(&mut copy, Some(earlier.as_ref().unwrap_or(&key)), |copy| match &earlier {
         Some(earlier) => keys::reseal(copy, earlier, &key),
@@ -113,8 +113,10 @@ pub fn restore(
 }
 
 fn open_checked(file: &Path) -> Result<Connection> {
-    let damaged =
-        |cause: &dyn std::fmt::Display| Refusal::BackupDamaged { path: file.to_path_buf(), cause: cause.to_string() };
+    let damaged = |cause: &dyn std::fmt::Display| StorageError::BackupDamaged {
+        path: file.to_path_buf(),
+        cause: cause.to_string(),
+    };
     fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
     let checked = || -> Result<Connection> {
         let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
@@ -125,7 +127,7 @@ fn open_checked(file: &Path) -> Result<Connection> {
             None => Err(damaged(&"it holds no Faturista database").into()),
         }
     };
-    checked().map_err(|error| if error.is::<Refusal>() { error } else { damaged(&error.root_cause()).into() })
+    checked().map_err(|error| if error.is::<StorageError>() { error } else { damaged(&error.root_cause()).into() })
 }
 
 /// Gives the database a second name, so that it is never without its first.

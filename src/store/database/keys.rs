@@ -13,7 +13,7 @@ use rusqlite::{Connection, params};
 use super::location::{hand_over, sync_folder_of, unused};
 use super::sealed::{self, Sealed};
 use super::{backup, upgrade};
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::store::firm::server_settings;
 use crate::store::{Db, Location, migrations, open_alone, open_existing};
 use crate::vault::Vault;
@@ -34,7 +34,7 @@ fn retired_name(location: &Location, now: Timestamp) -> PathBuf {
 pub(in crate::store) fn load(path: &Path) -> Result<Vault> {
     match path.try_exists()? {
         true => Vault::load(path),
-        false => Err(Refusal::KeyMissing { path: path.to_path_buf() }.into()),
+        false => Err(StorageError::KeyMissing { path: path.to_path_buf() }.into()),
     }
 }
 
@@ -71,7 +71,7 @@ pub(in crate::store) fn in_use(connection: &Connection, location: &Location) -> 
     let vault = load(path)?;
     match fits(connection, &vault)? {
         true => Ok((vault, path.clone())),
-        false => Err(Refusal::KeyWrong { path: path.to_path_buf() }.into()),
+        false => Err(StorageError::KeyWrong { path: path.to_path_buf() }.into()),
     }
 }
 
@@ -144,9 +144,9 @@ pub fn reset(
     // A newer format is refused before its key is looked at.
     migrations::format_of(&connection)?;
     match in_use(&connection, location) {
-        Ok((_, file)) => return Err(Refusal::KeyNotLost { path: file.to_path_buf() }.into()),
+        Ok((_, file)) => return Err(StorageError::KeyNotLost { path: file.to_path_buf() }.into()),
         // A key that merely cannot be read is not lost.
-        Err(error) if !error.is::<Refusal>() => return Err(error),
+        Err(error) if !error.is::<StorageError>() => return Err(error),
         Err(_) => {}
     }
     let kept = location.new_backup("before-key-reset", now)?;

@@ -11,7 +11,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use tempfile::TempPath;
 
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 
 const STAMP: &str = "%Y%m%dT%H%M%SZ";
 
@@ -38,7 +38,7 @@ impl Location {
         let path = self.database();
         match path.try_exists().with_context(|| format!("cannot open {}", path.display()))? {
             true => Ok(()),
-            false => Err(Refusal::DatabaseMissing { path: path.to_path_buf() }.into()),
+            false => Err(StorageError::DatabaseMissing { path: path.to_path_buf() }.into()),
         }
     }
 
@@ -62,7 +62,9 @@ impl Location {
         let folder = File::open(&self.data_dir).with_context(|| format!("cannot open {}", self.data_dir.display()))?;
         match folder.try_lock() {
             Ok(()) => Ok(folder),
-            Err(TryLockError::WouldBlock) => Err(Refusal::ServerRunning { path: self.data_dir.to_path_buf() }.into()),
+            Err(TryLockError::WouldBlock) => {
+                Err(StorageError::ServerRunning { path: self.data_dir.to_path_buf() }.into())
+            }
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
     }
@@ -115,7 +117,7 @@ impl NewFile {
     /// Refused if `target` exists.
     pub fn at(target: &Path) -> Result<Self> {
         if target.symlink_metadata().is_ok() {
-            return Err(Refusal::FileExists { path: target.to_path_buf() }.into());
+            return Err(StorageError::FileExists { path: target.to_path_buf() }.into());
         }
         Self::over(target)
     }

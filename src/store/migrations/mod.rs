@@ -9,7 +9,7 @@ use rusqlite::{Connection, Params, Row, params};
 use serde_json::Value;
 
 use super::database::sealed::Sealed;
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::vault::Vault;
 
 const MIGRATIONS: [fn(&Migration) -> Result<()>; 2] = [create_format_1, v2::migrate];
@@ -75,7 +75,7 @@ fn create_format_1(migration: &Migration) -> Result<()> {
 pub(super) fn format_of(connection: &Connection) -> Result<usize> {
     let found = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>("user_version"))? as usize;
     if found > LATEST_FORMAT {
-        return Err(Refusal::DatabaseNewer { found, known: LATEST_FORMAT }.into());
+        return Err(StorageError::DatabaseNewer { found, known: LATEST_FORMAT }.into());
     }
     Ok(found)
 }

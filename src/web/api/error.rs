@@ -4,15 +4,18 @@ use actix_web::http::StatusCode;
 use serde_json::json;
 
 use super::Reply;
-use crate::net::Failure;
+use crate::app::ActionError;
 use crate::refusal::Refusal;
 
-pub(super) fn reply(error: &anyhow::Error) -> Reply {
-    let (status, code, message) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
-        (Some(refusal), _) => (status_of(refusal), refusal.code().to_string(), refusal.to_string()),
+pub(super) fn reply(error: &ActionError) -> Reply {
+    let (status, code, message) = match error {
+        ActionError::Refused(refusal) => (status_of(refusal), refusal.code().to_string(), refusal.to_string()),
         // Without the service's own words, which are for the firm.
-        (_, Some(failure)) => (StatusCode::BAD_GATEWAY, format!("{}_failed", failure.service), format!("{failure}.")),
-        _ => {
+        ActionError::Upstream(failure) => {
+            (StatusCode::BAD_GATEWAY, format!("{}_failed", failure.service), format!("{failure}."))
+        }
+        ActionError::NotFound => return reply(&Refusal::RouteUnknown.into()),
+        ActionError::Internal(error) => {
             tracing::error!(error = format!("{error:#}"), "an API request failed");
             (StatusCode::INTERNAL_SERVER_ERROR, "internal".into(), "The server failed; its log has the cause.".into())
         }

@@ -11,13 +11,12 @@ use actix_web::http::header::{self, HeaderValue};
 use actix_web::http::{Method, StatusCode};
 use actix_web::web::{self, Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
-use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::State;
 use crate::actions::tokens;
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 use crate::store::access::tokens::Token;
@@ -76,7 +75,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(web::resource("/api/{path:.*}").to(serve));
 }
 
-fn route(call: &Call, method: &Method, path: &str) -> Result<Reply> {
+fn route(call: &Call, method: &Method, path: &str) -> ActionResult<Reply> {
     let only = |allowed: Method| match *method == allowed {
         true => Ok(()),
         false => Err(Refusal::MethodWrong { method: allowed.to_string() }),
@@ -112,7 +111,7 @@ fn bearer(header: &HeaderValue) -> Option<String> {
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim().to_owned())
 }
 
-async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> Result<Reply> {
+async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> ActionResult<Reply> {
     let secret = request.headers().get(header::AUTHORIZATION).and_then(bearer);
     let secret = secret.ok_or(Refusal::TokenMissing)?;
     let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(BODY_LIMIT_BYTES)).await {

@@ -1,26 +1,30 @@
 //! A payment's documents, and the PDF of one of them.
 
 use actix_web::http::StatusCode;
-use anyhow::Result;
 use serde::Deserialize;
 
 use super::{Call, Nothing, Reply};
 use crate::actions;
 use crate::actions::report::SaleReport;
+use crate::app::ActionResult;
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 
-fn find(db: &Db, call: &Call, id: &str) -> Result<SaleRow> {
+fn find(db: &Db, call: &Call, id: &str) -> ActionResult<SaleRow> {
     let unknown = || Refusal::PaymentUnknown { id: text::fit(id, 80) };
     Ok(sales::find_by_any_id(db, call.company.id, id)?.ok_or_else(unknown)?)
 }
 
-pub(super) fn show(call: &Call, id: &str) -> Result<Reply> {
+pub(super) fn show(call: &Call, id: &str) -> ActionResult<Reply> {
     call.query::<Nothing>()?;
-    Ok(Reply::json(StatusCode::OK, &call.app.store.read(|db| SaleReport::of(db, find(db, call, id)?))?))
+    let report = call.app.try_read(|db| {
+        let sale = find(db, call, id)?;
+        Ok(SaleReport::of(db, sale)?)
+    })?;
+    Ok(Reply::json(StatusCode::OK, &report))
 }
 
 #[derive(Deserialize)]
@@ -30,9 +34,12 @@ struct Choice {
 }
 
 /// Of the invoice that stands for the payment, or of its document with the number given. Never of a draft.
-pub(super) fn pdf(call: &Call, id: &str) -> Result<Reply> {
+pub(super) fn pdf(call: &Call, id: &str) -> ActionResult<Reply> {
     let wanted = call.query::<Choice>()?.number.map(|number| text::clean(&number));
-    let documents = call.app.store.read(|db| documents::of_sale(db, find(db, call, id)?.id))?;
+    let documents = call.app.try_read(|db| {
+        let sale = find(db, call, id)?;
+        Ok(documents::of_sale(db, sale.id)?)
+    })?;
     let document = match wanted {
         Some(wanted) => {
             documents.iter().find(|row| row.step.number().is_some_and(|own| own.eq_ignore_ascii_case(&wanted)))

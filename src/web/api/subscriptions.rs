@@ -1,12 +1,12 @@
 //! A company's subscriptions, and the commands on one.
 
 use actix_web::http::StatusCode;
-use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Call, Nothing, Reply, invalid};
 use crate::actions::subscriptions::{self as actions, SubscriptionReport};
+use crate::app::ActionResult;
 use crate::fiscal::subscription::Command;
 use crate::refusal::Refusal;
 use crate::store::billing::subscriptions::{self, Filter};
@@ -22,7 +22,7 @@ struct Search {
     limit: Option<u32>,
 }
 
-pub(super) fn list(call: &Call) -> Result<Reply> {
+pub(super) fn list(call: &Call) -> ActionResult<Reply> {
     // A site that sends its user's missing id must not be handed everybody's subscriptions.
     if let Some((name, _)) =
         url::form_urlencoded::parse(call.query.as_bytes()).find(|(_, value)| value.trim().is_empty())
@@ -34,15 +34,17 @@ pub(super) fn list(call: &Call) -> Result<Reply> {
     if !(1..=MAX_PAGE_SIZE).contains(&limit) {
         return Err(invalid(format!("`limit` goes from 1 to {MAX_PAGE_SIZE}")).into());
     }
-    let mut rows = call.app.store.read(|db| {
-        let find = |id: &str| anyhow::Ok(subscriptions::find(db, company.id, id)?.ok_or_else(|| actions::unknown(id))?);
-        let after = search.starting_after.as_deref().map(str::trim).map(find).transpose()?;
+    let mut rows = call.app.try_read(|db| {
+        let after = match search.starting_after.as_deref().map(str::trim) {
+            Some(id) => Some(subscriptions::find(db, company.id, id)?.ok_or_else(|| actions::unknown(id))?),
+            None => None,
+        };
         let filter = Filter {
             customer: search.customer.as_deref().map(str::trim),
             reference: search.client_reference_id.as_deref().map(|reference| company.reference_hash(reference)),
             after: after.as_ref(),
         };
-        subscriptions::of_company(db, company.id, &filter, limit + 1)
+        Ok(subscriptions::of_company(db, company.id, &filter, limit + 1)?)
     })?;
     let has_more = rows.len() > limit as usize;
     rows.truncate(limit as usize);
@@ -50,7 +52,7 @@ pub(super) fn list(call: &Call) -> Result<Reply> {
     Ok(Reply::json(StatusCode::OK, &json!({ "data": data, "has_more": has_more })))
 }
 
-pub(super) fn show(call: &Call, id: &str) -> Result<Reply> {
+pub(super) fn show(call: &Call, id: &str) -> ActionResult<Reply> {
     call.query::<Nothing>()?;
     let row = call.app.store.read(|db| subscriptions::find(db, call.company.id, id))?;
     Ok(Reply::json(StatusCode::OK, &SubscriptionReport::from(row.ok_or_else(|| actions::unknown(id))?)))
@@ -70,7 +72,7 @@ struct Change {
     item: Option<String>,
 }
 
-pub(super) fn command(call: &Call, id: &str, verb: &str) -> Result<Reply> {
+pub(super) fn command(call: &Call, id: &str, verb: &str) -> ActionResult<Reply> {
     if !call.token.writes {
         return Err(Refusal::TokenReadOnly.into());
     }

@@ -1,13 +1,13 @@
 //! A person's own account: name, language, password, second factor and sessions.
 
-use anyhow::Result;
 use askama::Template;
 use qrcode::QrCode;
 use qrcode::render::svg;
 
 use super::sign_in::new_password;
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::{people, sign_in};
+use crate::app::{ActionResult, NotFound};
 use crate::store::access::users::{self, Session};
 use crate::vault::random_bytes;
 
@@ -30,22 +30,22 @@ struct Account<'a> {
     sessions: Vec<Session>,
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     v.page(&v.t("nav-account"), &Account { v, sessions: v.read(|db| users::sessions(db, v.user().id))? })
 }
 
-fn save(v: &RequestContext) -> Result<Reply> {
+fn save(v: &RequestContext) -> ActionResult<Reply> {
     let language = v.form.parse("language").unwrap_or(v.language);
     people::set_profile(&v.app, v.user(), v.form.text("name"), language)?;
     Ok(Reply::done("/account", "saved"))
 }
 
-fn change_password(v: &RequestContext) -> Result<Reply> {
+fn change_password(v: &RequestContext) -> ActionResult<Reply> {
     v.authenticator().change_password(v.user(), v.form.raw("current"), new_password(v)?, v.session_id())?;
     Ok(Reply::done("/account", "password_changed"))
 }
 
-fn end_other_sessions(v: &RequestContext) -> Result<Reply> {
+fn end_other_sessions(v: &RequestContext) -> ActionResult<Reply> {
     people::end_sessions(&v.app, v.actor(), v.user(), Some(v.session_id()))?;
     Ok(Reply::done("/account", "sessions_ended"))
 }
@@ -65,7 +65,7 @@ fn offered_secret(v: &RequestContext) -> Option<Vec<u8>> {
     hex::decode(v.form.text("secret")).ok().filter(|secret| secret.len() == 20)
 }
 
-fn second_factor(v: &RequestContext) -> Result<Reply> {
+fn second_factor(v: &RequestContext) -> ActionResult<Reply> {
     let secret = offered_secret(v).unwrap_or_else(|| random_bytes::<20>().to_vec());
     let key = sign_in::totp(&secret)?.secret().to_base32();
     let account: String = url::form_urlencoded::byte_serialize(v.actor().as_bytes()).collect();
@@ -76,8 +76,8 @@ fn second_factor(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("totp-title"), &SecondFactor { v, secret: hex::encode(secret), key, picture })
 }
 
-fn set_second_factor(v: &RequestContext) -> Result<Reply> {
-    let secret = if v.user().has_totp { None } else { Some(offered_secret(v).ok_or(Missing)?) };
+fn set_second_factor(v: &RequestContext) -> ActionResult<Reply> {
+    let secret = if v.user().has_totp { None } else { Some(offered_secret(v).ok_or(NotFound)?) };
     v.authenticator().set_second_factor(
         v.user(),
         v.form.raw("current"),

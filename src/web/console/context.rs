@@ -5,12 +5,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use actix_web::web::Data;
-use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{Missing, Section};
+use super::Section;
 use crate::actions::sign_in::Authenticator;
-use crate::app::{App, Company, Directory};
+use crate::app::{ActionResult, App, Company, Directory, NotFound};
 use crate::store::access::users::{Role, Session, User};
 use crate::store::review::worklist::{self, Group};
 use crate::store::{CompanyId, Db};
@@ -114,16 +113,16 @@ impl RequestContext {
         self.directory.companies.iter().filter(|company| self.user().sees(company.id)).collect()
     }
 
-    pub fn company_by_id(&self, id: CompanyId) -> Result<&Arc<Company>, Missing> {
-        self.directory.by_id(id).filter(|_| self.user().sees(id)).ok_or(Missing)
+    pub fn company_by_id(&self, id: CompanyId) -> Result<&Arc<Company>, NotFound> {
+        self.directory.by_id(id).filter(|_| self.user().sees(id)).ok_or(NotFound)
     }
 
-    pub fn company_by_slug(&self, slug: &str) -> Result<&Arc<Company>, Missing> {
-        self.directory.by_slug(slug).filter(|company| self.user().sees(company.id)).ok_or(Missing)
+    pub fn company_by_slug(&self, slug: &str) -> Result<&Arc<Company>, NotFound> {
+        self.directory.by_slug(slug).filter(|company| self.user().sees(company.id)).ok_or(NotFound)
     }
 
     /// The companies that a list is about: the one in `?company=`, else all of the user's.
-    pub fn chosen_companies(&self) -> Result<Vec<&Arc<Company>>, Missing> {
+    pub fn chosen_companies(&self) -> Result<Vec<&Arc<Company>>, NotFound> {
         self.query.given("company").map_or(Ok(self.companies()), |slug| Ok(vec![self.company_by_slug(slug)?]))
     }
 
@@ -140,12 +139,12 @@ impl RequestContext {
         [(String::new(), self.t("all-companies"))].into_iter().chain(each).collect()
     }
 
-    pub fn read<T>(&self, query: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        self.app.store.read(query)
+    pub fn read<T>(&self, query: impl FnOnce(&Db) -> anyhow::Result<T>) -> ActionResult<T> {
+        Ok(self.app.store.read(query)?)
     }
 
     /// What waits for a person in the user's companies.
-    pub fn worklist(&self) -> Result<&[Group]> {
+    pub fn worklist(&self) -> ActionResult<&[Group]> {
         if self.worklist.get().is_none() {
             let groups = self.read(worklist::groups)?;
             self.worklist

@@ -1,11 +1,11 @@
 //! The events that Stripe sent, or that the sweep found, each with its state and a way to run it again.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::format::Badge;
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::findings;
+use crate::app::{ActionResult, NotFound};
 use crate::store::billing::events::{self, EventRow, EventState};
 use crate::store::billing::sales;
 use crate::store::views::listing;
@@ -35,9 +35,9 @@ struct Page<'a> {
     older: Option<String>,
 }
 
-fn list(v: &RequestContext) -> Result<Reply> {
+fn list(v: &RequestContext) -> ActionResult<Reply> {
     let companies = v.scope(&v.chosen_companies()?);
-    let mut rows: Vec<Row> = v.read(|db| {
+    let mut rows: Vec<Row> = v.app.try_read(|db| {
         let row = |event: EventRow| {
             let settings = &v.company_by_id(event.company_id)?.settings;
             let tone = match event.state {
@@ -63,8 +63,8 @@ fn list(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("nav-events"), &Page { v, rows, older })
 }
 
-fn replay(v: &RequestContext) -> Result<Reply> {
-    let event = v.read(|db| events::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?;
+fn replay(v: &RequestContext) -> ActionResult<Reply> {
+    let event = v.read(|db| events::find(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?;
     findings::replay_event(&v.app, v.actor(), event.company_id, &event.stripe_id)?;
     Ok(Reply::done(&format!("/events?company={}", v.company().settings.slug), "trying_again"))
 }

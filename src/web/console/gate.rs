@@ -7,14 +7,12 @@ use actix_web::cookie::{Cookie, SameSite};
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{self, Data, Path, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
-use anyhow::Result;
 use subtle::ConstantTimeEq;
 
 use super::context::Complaint;
-use super::{Access, Fields, Missing, Reply, RequestContext, Route, Section, layout};
+use super::{Access, Fields, Reply, RequestContext, Route, Section, layout};
 use crate::actions::companies::say_failure;
-use crate::net::Failure;
-use crate::refusal::Refusal;
+use crate::app::{ActionError, ActionResult, NotFound};
 use crate::store::access::users;
 use crate::vault::random_token;
 use crate::web::{State, client_address};
@@ -35,7 +33,7 @@ pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
     for route in routes {
         config.route(route.path, if route.is_post { web::post() } else { web::get() }.to(serving(route.clone())));
     }
-    let nowhere = Section::Account.get("", Access::Read, |_| Err(Missing.into()));
+    let nowhere = Section::Account.get("", Access::Read, |_| Err(NotFound.into()));
     config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(nowhere)));
 }
 
@@ -78,10 +76,10 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         worklist: OnceCell::new(),
         state,
     };
-    let reply = match web::block(move || answer(context, &route)).await.map_err(anyhow::Error::from).flatten() {
+    let reply = match web::block(move || answer(context, &route)).await.map_err(ActionError::from).flatten() {
         Ok(reply) => reply,
         Err(error) => {
-            tracing::error!(error = format!("{error:#}"), route = request.match_pattern(), "a page could not be drawn");
+            tracing::error!(%error, route = request.match_pattern(), "a page could not be drawn");
             return HttpResponse::InternalServerError().body("Erro interno / Internal error\n");
         }
     };
@@ -94,7 +92,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
     reply.send(response)
 }
 
-fn answer(mut context: RequestContext, route: &Route) -> Result<Reply> {
+fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
     context.directory = context.app.refresh()?;
     context.signed_in = context.read(|db| users::signed_in(db, &context.token))?;
     if let Some((user, session)) = &context.signed_in {
@@ -117,27 +115,30 @@ fn answer(mut context: RequestContext, route: &Route) -> Result<Reply> {
     if role < route.access.least_role() {
         return layout::error(&context, StatusCode::FORBIDDEN, "error-forbidden");
     }
-    let company = context.params.given("slug").map(|slug| context.company_by_slug(slug).cloned()).transpose();
-    let result = company.map_err(Into::into).and_then(|company| {
-        context.company = company;
-        (route.handler)(&context)
-    });
-    result.or_else(|error| refused(context, route, error))
+    match run_handler(&mut context, route) {
+        Ok(reply) => Ok(reply),
+        Err(error) => show_error(context, route, error),
+    }
 }
 
-fn refused(mut context: RequestContext, route: &Route, error: anyhow::Error) -> Result<Reply> {
-    if error.is::<Missing>() {
-        return layout::error(&context, StatusCode::NOT_FOUND, "error-missing");
+fn run_handler(context: &mut RequestContext, route: &Route) -> ActionResult<Reply> {
+    if let Some(slug) = context.params.given("slug") {
+        context.company = Some(context.company_by_slug(slug)?.clone());
     }
-    let (status, complaint) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
-        (Some(refusal), _) => {
+    (route.handler)(context)
+}
+
+fn show_error(mut context: RequestContext, route: &Route, error: ActionError) -> ActionResult<Reply> {
+    let (status, complaint) = match error {
+        ActionError::Refused(refusal) => {
             let field = refusal.field().map(str::to_owned);
             (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(context.language) })
         }
-        (_, Some(failure)) => {
-            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, context.language) })
+        ActionError::Upstream(failure) => {
+            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(&failure, context.language) })
         }
-        _ => {
+        ActionError::NotFound => return layout::error(&context, StatusCode::NOT_FOUND, "error-missing"),
+        ActionError::Internal(error) => {
             tracing::error!(error = format!("{error:#}"), route = route.path, "a page failed");
             return layout::error(&context, StatusCode::INTERNAL_SERVER_ERROR, "error-internal");
         }

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use actix_web::http::StatusCode;
-use anyhow::Result;
 use askama::Template;
 
 use super::gate::Assets;
 use super::{Access, Reply, RequestContext, Section};
+use crate::app::ActionResult;
 
 const MENU: [(Section, &str); 8] = [
     (Section::Queue, "/"),
@@ -67,7 +67,7 @@ struct ErrorPage<'a> {
 
 impl RequestContext {
     /// The template brings its own `<h1>`; `title` is for the browser's tab.
-    pub fn page(&self, title: &str, content: &impl Template) -> Result<Reply> {
+    pub fn page(&self, title: &str, content: &impl Template) -> ActionResult<Reply> {
         let key = format!("done-{}", self.query.text("done"));
         let done = (!self.is_post && self.language.knows(&key))
             .then(|| self.tn(&key, self.query.parse::<u32>("count").unwrap_or(1)));
@@ -82,7 +82,7 @@ impl RequestContext {
         self.state.routes.iter().any(|route| route.path == path && !route.is_post && allows(route.access))
     }
 
-    fn menu(&self) -> Result<Vec<Link>> {
+    fn menu(&self) -> ActionResult<Vec<Link>> {
         let waiting = self.worklist()?.iter().map(|group| group.count).sum();
         let entry = |&(section, path): &(Section, &str)| Link {
             text: self.t(format!("nav-{section}")),
@@ -108,6 +108,6 @@ impl RequestContext {
     }
 }
 
-pub(super) fn error(context: &RequestContext, status: StatusCode, key: &str) -> Result<Reply> {
+pub(super) fn error(context: &RequestContext, status: StatusCode, key: &str) -> ActionResult<Reply> {
     Ok(context.page(&context.t(key), &ErrorPage { v: context, key })?.with_status(status))
 }

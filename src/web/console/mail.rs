@@ -1,11 +1,11 @@
 //! For administrators: the mail server, and a test message through it.
 
-use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::mail;
+use crate::app::ActionResult;
 use crate::mail::{Security, Smtp};
 use crate::vault::Secret;
 use crate::work::mailer;
@@ -33,7 +33,7 @@ struct Form<'a> {
     securities: Vec<(String, String)>,
 }
 
-fn form(v: &RequestContext) -> Result<Reply> {
+fn form(v: &RequestContext) -> ActionResult<Reply> {
     let stored = v.read(mailer::settings)?;
     let port = stored.as_ref().filter(|smtp| smtp.port != smtp.security.usual_port()).map(|smtp| smtp.port.to_string());
     let (is_on, securities) = (stored.is_some(), v.options("mail-security", Security::iter()));
@@ -43,7 +43,7 @@ fn form(v: &RequestContext) -> Result<Reply> {
     )
 }
 
-fn save(v: &RequestContext) -> Result<Reply> {
+fn save(v: &RequestContext) -> ActionResult<Reply> {
     let (text, security) =
         (|name| v.form.text(name).to_owned(), v.form.parse::<Security>("security").unwrap_or_default());
     let port = v.form.given("port").map_or(security.usual_port(), |port| port.parse().unwrap_or(0));
@@ -53,12 +53,12 @@ fn save(v: &RequestContext) -> Result<Reply> {
     Ok(Reply::done(PAGE, "mail_saved"))
 }
 
-fn test(v: &RequestContext) -> Result<Reply> {
+fn test(v: &RequestContext) -> ActionResult<Reply> {
     mail::send_test(&v.app, &v.user().email, v.language)?;
     Ok(Reply::done(PAGE, "mail_tested"))
 }
 
-fn turn_off(v: &RequestContext) -> Result<Reply> {
+fn turn_off(v: &RequestContext) -> ActionResult<Reply> {
     mail::turn_off(&v.app, v.actor())?;
     Ok(Reply::done(PAGE, "mail_off"))
 }

@@ -1,6 +1,6 @@
 //! The console: server-rendered pages, with no script and nothing loaded from elsewhere.
 //!
-//! A page is a file here with a `routes()` listed in [`routes`], a handler `fn(&RequestContext) -> Result<Reply>` for each
+//! A page is a file here with a `routes()` listed in [`routes`], a handler `fn(&RequestContext) -> ActionResult<Reply>` for each
 //! route, and a template that holds `v: &RequestContext`. Handlers run off the HTTP workers, so they may block.
 //!
 //! - `gate` checks the session, the CSRF token and the role, and turns `{slug}` into `v.company()` or a 404.
@@ -34,8 +34,9 @@ mod tokens;
 pub use context::{Fields, RequestContext};
 pub use field::Field;
 pub(super) use gate::configure;
-pub use reply::{Missing, Reply};
+pub use reply::Reply;
 pub use route::{Access, Route, Section};
+pub use sign_in::welcome_path;
 
 pub fn routes() -> Vec<Route> {
     [

@@ -3,17 +3,18 @@
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anyhow::Result;
-
 use super::RequestContext;
-use crate::app::Company;
+use crate::app::{ActionResult, Company};
 use crate::fiscal::Catalog;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
 impl RequestContext {
     /// Asks one of the company's outside services. `None` when it fails or is slow, so that the page still opens.
-    pub fn promptly<T: Send + 'static>(&self, ask: impl FnOnce(&Company) -> Result<T> + Send + 'static) -> Option<T> {
+    pub fn promptly<T: Send + 'static>(
+        &self,
+        ask: impl FnOnce(&Company) -> ActionResult<T> + Send + 'static,
+    ) -> Option<T> {
         self.within(PATIENCE, ask)?.ok()
     }
 

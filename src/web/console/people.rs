@@ -1,11 +1,11 @@
 //! For administrators: who can sign in, what each may do, and the audit trail.
 
-use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section, welcome_path};
 use crate::actions::people;
+use crate::app::{ActionResult, NotFound};
 use crate::refusal::Refusal;
 use crate::store::UserId;
 use crate::store::access::audit::{self, Deed};
@@ -35,13 +35,13 @@ struct List<'a> {
     users: Vec<User>,
 }
 
-fn list(v: &RequestContext) -> Result<Reply> {
+fn list(v: &RequestContext) -> ActionResult<Reply> {
     v.page(&v.t("tab-people"), &List { v, users: v.read(users::all)? })
 }
 
-fn chosen(v: &RequestContext) -> Result<User> {
-    let id = v.params.parse("id").ok_or(Missing)?;
-    Ok(v.read(|db| users::get(db, id))?.ok_or(Missing)?)
+fn chosen(v: &RequestContext) -> ActionResult<User> {
+    let id = v.params.parse("id").ok_or(NotFound)?;
+    Ok(v.read(|db| users::get(db, id))?.ok_or(NotFound)?)
 }
 
 #[derive(Template)]
@@ -53,7 +53,7 @@ struct Form<'a> {
     companies: Vec<(String, String)>,
 }
 
-fn form(v: &RequestContext) -> Result<Reply> {
+fn form(v: &RequestContext) -> ActionResult<Reply> {
     let user = if v.params.given("id").is_some() { chosen(v)? } else { User::new("", "", Role::Accountant) };
     let companies =
         v.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
@@ -80,27 +80,27 @@ struct Link<'a> {
     link: String,
 }
 
-fn show_link(v: &RequestContext, email: &str, path: &str) -> Result<Reply> {
-    v.page(&v.t("people-link"), &Link { v, email, link: v.link(path) })
+fn show_link(v: &RequestContext, email: &str, token: &str) -> ActionResult<Reply> {
+    v.page(&v.t("people-link"), &Link { v, email, link: v.link(&welcome_path(token)) })
 }
 
-fn add(v: &RequestContext) -> Result<Reply> {
+fn add(v: &RequestContext) -> ActionResult<Reply> {
     let email = v.form.text("email");
     let user = as_typed(v, User { language: v.language, ..User::new(email, "", Role::Reader) })?;
     show_link(v, email, &people::add(&v.app, v.actor(), user)?)
 }
 
-fn save(v: &RequestContext) -> Result<Reply> {
+fn save(v: &RequestContext) -> ActionResult<Reply> {
     people::update(&v.app, v.actor(), as_typed(v, chosen(v)?)?)?;
     Ok(Reply::done(LIST, "saved"))
 }
 
-fn reset(v: &RequestContext) -> Result<Reply> {
+fn reset(v: &RequestContext) -> ActionResult<Reply> {
     let user = chosen(v)?;
     show_link(v, &user.email, &people::reset(&v.app, v.actor(), &user.email)?)
 }
 
-fn end_sessions(v: &RequestContext) -> Result<Reply> {
+fn end_sessions(v: &RequestContext) -> ActionResult<Reply> {
     people::end_sessions(&v.app, v.actor(), &chosen(v)?, Some(v.session_id()))?;
     Ok(Reply::done(LIST, "sessions_ended"))
 }
@@ -113,7 +113,7 @@ struct Trail<'a> {
     older: Option<String>,
 }
 
-fn trail(v: &RequestContext) -> Result<Reply> {
+fn trail(v: &RequestContext) -> ActionResult<Reply> {
     let company = v.query.given("company").map(|slug| v.company_by_slug(slug)).transpose()?.map(|company| company.id);
     let mut deeds = v.read(|db| audit::latest(db, company, v.query.parse("before"), AUDIT_PAGE + 1))?;
     let older = v.next_page(&mut deeds, AUDIT_PAGE, |deed| deed.id);

@@ -11,11 +11,6 @@ use tokio::sync::mpsc;
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; \
     form-action 'self'";
 
-/// The thing asked for does not exist, or is not this user's to see. The two look the same.
-#[derive(Debug, thiserror::Error)]
-#[error("not found")]
-pub struct Missing;
-
 type Producer = Box<dyn FnOnce(&mut dyn Write) -> Result<()> + Send>;
 
 pub struct Reply {

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{Reply, RequestContext};
+use crate::app::ActionResult;
 use crate::store::access::users::Role;
 
-pub type Handler = Arc<dyn Fn(&RequestContext) -> Result<Reply> + Send + Sync>;
+pub type Handler = Arc<dyn Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -63,7 +62,7 @@ impl Section {
         self,
         path: &'static str,
         access: Access,
-        handler: impl Fn(&RequestContext) -> Result<Reply> + Send + Sync + 'static,
+        handler: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static,
     ) -> Route {
         Route { is_post: false, path, access, section: self, handler: Arc::new(handler), on_refusal: None }
     }
@@ -72,7 +71,7 @@ impl Section {
         self,
         path: &'static str,
         access: Access,
-        handler: impl Fn(&RequestContext) -> Result<Reply> + Send + Sync + 'static,
+        handler: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static,
     ) -> Route {
         Route { is_post: true, ..self.get(path, access, handler) }
     }
@@ -80,7 +79,7 @@ impl Section {
 
 impl Route {
     /// The page to draw again, with the error and what was typed, when the request is refused.
-    pub fn or_show(self, page: impl Fn(&RequestContext) -> Result<Reply> + Send + Sync + 'static) -> Self {
+    pub fn or_show(self, page: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static) -> Self {
         Self { on_refusal: Some(Arc::new(page)), ..self }
     }
 }

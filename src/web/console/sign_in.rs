@@ -1,10 +1,10 @@
 //! Signing in and out, and the one-use link at which a person chooses their password.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::people;
+use crate::app::ActionResult;
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, Invitation, Role, User};
 use crate::vault::random_token;
@@ -27,14 +27,14 @@ struct Login<'a> {
     is_first_run: bool,
 }
 
-fn form(v: &RequestContext) -> Result<Reply> {
+fn form(v: &RequestContext) -> ActionResult<Reply> {
     if v.signed_in.is_some() && !v.is_post {
         return Ok(Reply::redirect("/"));
     }
     v.page(&v.t("login-title"), &Login { v, is_first_run: !v.read(users::has_administrator)? })
 }
 
-fn sign_in(v: &RequestContext) -> Result<Reply> {
+fn sign_in(v: &RequestContext) -> ActionResult<Reply> {
     let token = v.authenticator().sign_in(v.form.text("email"), v.form.raw("current"), v.form.text("code"))?;
     // Only a path of our own: `//host` and `/\host` would lead elsewhere.
     let next = v.query.text("next");
@@ -44,9 +44,14 @@ fn sign_in(v: &RequestContext) -> Result<Reply> {
     Ok(Reply::redirect(if is_ours { next } else { "/" }).with_session(token))
 }
 
-fn sign_out(v: &RequestContext) -> Result<Reply> {
+fn sign_out(v: &RequestContext) -> ActionResult<Reply> {
     v.app.store.write(|db| users::end_session(db, v.session_id()))?;
     Ok(Reply::done("/login", "signed_out").with_session(random_token()))
+}
+
+/// The path of the one-use link that has this token.
+pub fn welcome_path(token: &str) -> String {
+    format!("/welcome/{token}")
 }
 
 #[derive(Template)]
@@ -57,7 +62,7 @@ struct Welcome<'a> {
     email: Option<String>,
 }
 
-fn welcome(v: &RequestContext) -> Result<Reply> {
+fn welcome(v: &RequestContext) -> ActionResult<Reply> {
     let email = match v.read(|db| users::invitation(db, v.params.text("token")))? {
         Some(Invitation::FirstAdministrator) => None,
         Some(Invitation::Of(user)) => Some(user.email),
@@ -66,7 +71,7 @@ fn welcome(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("welcome-title"), &Welcome { v, email })
 }
 
-fn accept(v: &RequestContext) -> Result<Reply> {
+fn accept(v: &RequestContext) -> ActionResult<Reply> {
     let first =
         User { language: v.language, ..User::new(v.form.text("email"), v.form.text("name"), Role::Administrator) };
     let user = people::accept(&v.app, v.params.text("token"), first, new_password(v)?)?;

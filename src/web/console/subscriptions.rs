@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 
 use super::format::Badge;
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
-use crate::app::Company;
+use crate::app::{ActionResult, Company, NotFound};
 use crate::fiscal::DocumentState;
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::subscription::{Command, Price, Subscription, Terms};
@@ -84,7 +83,7 @@ struct Shown {
 }
 
 impl Shown {
-    fn new(v: &RequestContext, row: SubscriptionRow) -> Result<Self> {
+    fn new(v: &RequestContext, row: SubscriptionRow) -> ActionResult<Self> {
         let (company, terms) = (v.company_by_id(row.company_id)?.clone(), &row.stripe.terms);
         let period_end = terms.ended_at.or(terms.current_period_end);
         Ok(Self {
@@ -98,8 +97,8 @@ impl Shown {
         })
     }
 
-    fn chosen(v: &RequestContext) -> Result<Self> {
-        Self::new(v, v.read(|db| subscriptions::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
+    fn chosen(v: &RequestContext) -> ActionResult<Self> {
+        Self::new(v, v.read(|db| subscriptions::find(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?)
     }
 
     fn terms(&self) -> &Terms {
@@ -115,7 +114,7 @@ struct List<'a> {
     older: Option<String>,
 }
 
-fn list(v: &RequestContext) -> Result<Reply> {
+fn list(v: &RequestContext) -> ActionResult<Reply> {
     let ids: Vec<_> = v.chosen_companies()?.iter().map(|company| company.id).collect();
     let skip = v.query.parse::<u32>("before").unwrap_or(0);
     let mut rows = v.read(|db| subscriptions::dunning_first(db, &ids, skip, PAGE + 1))?;
@@ -124,7 +123,7 @@ fn list(v: &RequestContext) -> Result<Reply> {
 }
 
 /// A POST, because a site's reference can be an e-mail address.
-fn search(v: &RequestContext) -> Result<Reply> {
+fn search(v: &RequestContext) -> ActionResult<Reply> {
     let Some(text) = v.form.given("q") else { return Ok(Reply::redirect("/subscriptions")) };
     let found: Vec<_> = v.read(|db| {
         let of = |company: &Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
@@ -133,8 +132,8 @@ fn search(v: &RequestContext) -> Result<Reply> {
     show_list(v, found.into_iter().flatten().collect(), None)
 }
 
-fn show_list(v: &RequestContext, rows: Vec<SubscriptionRow>, older: Option<String>) -> Result<Reply> {
-    let rows = rows.into_iter().map(|row| Shown::new(v, row)).collect::<Result<_>>()?;
+fn show_list(v: &RequestContext, rows: Vec<SubscriptionRow>, older: Option<String>) -> ActionResult<Reply> {
+    let rows = rows.into_iter().map(|row| Shown::new(v, row)).collect::<ActionResult<_>>()?;
     v.page(&v.t("nav-subscriptions"), &List { v, rows, older })
 }
 
@@ -159,7 +158,7 @@ fn buyer(v: &RequestContext, it: &Shown) -> Option<String> {
 /// Those that take no argument.
 const COMMANDS: [Command; 5] = [Command::Resume, Command::Keep, Command::Pause, Command::Cancel, Command::CancelNow];
 
-fn detail(v: &RequestContext) -> Result<Reply> {
+fn detail(v: &RequestContext) -> ActionResult<Reply> {
     let it = Shown::chosen(v)?;
     let sales = v.read(|db| {
         subscriptions::sales(db, &it.row, MAX_SALES)?
@@ -180,10 +179,10 @@ fn detail(v: &RequestContext) -> Result<Reply> {
 }
 
 /// `None` for a change of plan.
-fn named_command(v: &RequestContext) -> Result<Option<Command>, Missing> {
+fn named_command(v: &RequestContext) -> Result<Option<Command>, NotFound> {
     match v.params.text("verb") {
         "change" => Ok(None),
-        verb => COMMANDS.into_iter().find(|command| <&str>::from(command) == verb).map(Some).ok_or(Missing),
+        verb => COMMANDS.into_iter().find(|command| <&str>::from(command) == verb).map(Some).ok_or(NotFound),
     }
 }
 
@@ -198,7 +197,7 @@ struct Preview<'a> {
     offers: Vec<(String, String)>,
 }
 
-fn preview(v: &RequestContext) -> Result<Reply> {
+fn preview(v: &RequestContext) -> ActionResult<Reply> {
     let (it, verb) = (Shown::chosen(v)?, v.params.text("verb"));
     let currency = &it.terms().currency;
     let offers = match named_command(v)? {
@@ -215,7 +214,7 @@ fn preview(v: &RequestContext) -> Result<Reply> {
     v.page(&v.name("command", verb), &Preview { v, buyer: buyer(v, &it), verb, offers, it })
 }
 
-fn send(v: &RequestContext) -> Result<Reply> {
+fn send(v: &RequestContext) -> ActionResult<Reply> {
     let it = Shown::chosen(v)?;
     let change = || actions::change(v.form.text("price"), v.form.given("item"));
     let command = named_command(v)?.map_or_else(change, Ok)?;

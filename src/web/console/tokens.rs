@@ -1,10 +1,10 @@
 //! A company's API tokens.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions;
+use crate::app::ActionResult;
 use crate::store::access::tokens::{self, Token};
 use crate::vault::Secret;
 
@@ -31,18 +31,18 @@ fn path(v: &RequestContext) -> String {
     format!("/companies/{}/tokens", v.company().settings.slug)
 }
 
-fn page(v: &RequestContext, made: Option<Secret>) -> Result<Reply> {
+fn page(v: &RequestContext, made: Option<Secret>) -> ActionResult<Reply> {
     let tokens = v.read(|db| tokens::of_company(db, v.company().id))?;
     v.page(&v.t("tab-tokens"), &Page { v, path: path(v), tokens, made })
 }
 
 /// Answers with the page itself, since a redirect would have to carry the token.
-fn create(v: &RequestContext) -> Result<Reply> {
+fn create(v: &RequestContext) -> ActionResult<Reply> {
     let (name, writes) = (v.form.text("name"), v.form.text("access") == "write");
     page(v, Some(actions::tokens::create(&v.app, v.actor(), v.company().id, name, writes)?))
 }
 
-fn revoke(v: &RequestContext) -> Result<Reply> {
+fn revoke(v: &RequestContext) -> ActionResult<Reply> {
     actions::tokens::revoke(&v.app, v.actor(), v.company().id, v.form.text("token"))?;
     Ok(Reply::done(&path(v), "token_revoked"))
 }

@@ -2,6 +2,7 @@
 
 use faturista::actions::links;
 use faturista::actions::{replace, review};
+use faturista::app::ActionResult;
 use faturista::fiscal::lifecycle::CreditStatus;
 use faturista::fiscal::{BuyerCorrection, Decisions, DocumentState, ReasonCode};
 use faturista::sandbox::{Effect, HeldType, Operation, Sale, SaleSpec};
@@ -10,7 +11,7 @@ use serde_json::json;
 use super::{approve, credited, final_notes, refunded};
 use crate::world::{ACTOR, HOUR, Seller, World, on_both_providers, refusal};
 
-fn replace_for(world: &World, seller: &Seller, sale: &Sale, nif: &str) -> anyhow::Result<()> {
+fn replace_for(world: &World, seller: &Seller, sale: &Sale, nif: &str) -> ActionResult<()> {
     let buyer = Some(BuyerCorrection { tax_id: Some(nif.into()), ..Default::default() });
     let (company, row) = (world.company(seller), world.sale(seller, &sale.id));
     replace::replace(&world.app, ACTOR, &company, &row, None, Decisions { buyer, ..Default::default() }, false)?;

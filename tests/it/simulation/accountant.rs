@@ -1,17 +1,15 @@
 //! A person who works the queue, and now and then interferes. They look at the provider before they vouch for it.
 
-use anyhow::Result;
 use faturista::actions::credits::Consent;
 use faturista::actions::decisions;
 use faturista::actions::links;
 use faturista::actions::{credits, replace, review};
+use faturista::app::{ActionError, ActionResult};
 use faturista::fiscal::lifecycle::CreditStatus;
 use faturista::fiscal::lifecycle::DocumentStep;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{AmountChoice, BuyerCorrection, Decisions, ReasonCode};
 use faturista::fiscal::{Reason, Settlement};
-use faturista::net::Failure;
-use faturista::refusal::Refusal;
 use faturista::sandbox::{Books, HeldDocument, HeldType};
 use faturista::store::billing::documents::{self, DocumentRow};
 use faturista::store::billing::refunds::{self, RefundRow};
@@ -91,10 +89,10 @@ impl Accountant<'_> {
     }
 
     /// Whether it was done. An action may be refused or meet a fault, and nothing else.
-    fn did<T>(self, action: &str, subject: &str, result: Result<T>) -> bool {
+    fn did<T>(self, action: &str, subject: &str, result: ActionResult<T>) -> bool {
         match &result {
             Ok(_) => self.stage.note(&format!("actions: {action}"), subject),
-            Err(error) if error.is::<Refusal>() || error.is::<Failure>() => {
+            Err(error @ (ActionError::Refused(_) | ActionError::Upstream(_))) => {
                 self.stage.note("actions refused or failed", format_args!("{action} {subject}: {error}"));
             }
             Err(error) => self.stage.judge.lock().breach = Some(format!("{action} {subject} broke: {error:#}")),

@@ -5,12 +5,11 @@ mod sheet;
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions;
-use crate::app::Company;
+use crate::app::{ActionResult, Company, NotFound};
 use crate::close::{self, MonthStatus};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
@@ -78,10 +77,11 @@ fn path(company: &Company, month: impl std::borrow::Borrow<Month>) -> String {
 }
 
 /// Last month unless another is asked for, or no company had started by then.
-fn firm(v: &RequestContext) -> Result<Reply> {
+fn firm(v: &RequestContext) -> ActionResult<Reply> {
     let (current, companies) = (Month::of(v.today()), v.companies());
     let has_a_past = companies.iter().any(|company| company.policy().start_date < current.first_day());
-    let month = v.query.given("month").map_or(Ok(current.plus(-i32::from(has_a_past))), str::parse).or(Err(Missing))?;
+    let month =
+        v.query.given("month").map_or(Ok(current.plus(-i32::from(has_a_past))), str::parse).or(Err(NotFound))?;
     let mut glances = Vec::new();
     v.read(|db| {
         for company in companies {
@@ -99,24 +99,24 @@ fn firm(v: &RequestContext) -> Result<Reply> {
 }
 
 /// The one in the address, which must be one that the company has.
-fn chosen_month(v: &RequestContext) -> Result<Month> {
+fn chosen_month(v: &RequestContext) -> ActionResult<Month> {
     let months = v.read(|db| close::months(db, v.company()))?;
-    Ok(v.params.parse("month").filter(|month| months.contains(month)).ok_or(Missing)?)
+    Ok(v.params.parse("month").filter(|month| months.contains(month)).ok_or(NotFound)?)
 }
 
-fn reconcile(v: &RequestContext) -> Result<Reply> {
+fn reconcile(v: &RequestContext) -> ActionResult<Reply> {
     let month = chosen_month(v)?;
     actions::close::reconcile(&v.app, v.actor(), v.company(), Some(month))?;
     Ok(Reply::done(&path(v.company(), month), "reconciling"))
 }
 
-fn sign_off(v: &RequestContext) -> Result<Reply> {
+fn sign_off(v: &RequestContext) -> ActionResult<Reply> {
     let month = chosen_month(v)?;
     actions::close::sign_off(&v.app, v.actor(), v.company(), month, Some(v.form.text("seen")), v.form.text("note"))?;
     Ok(Reply::done(&path(v.company(), month), "month_signed_off"))
 }
 
-fn reopen(v: &RequestContext) -> Result<Reply> {
+fn reopen(v: &RequestContext) -> ActionResult<Reply> {
     let month = chosen_month(v)?;
     actions::close::reopen(&v.app, v.actor(), v.company(), month)?;
     Ok(Reply::done(&path(v.company(), month), "month_reopened"))

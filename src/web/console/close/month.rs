@@ -1,16 +1,16 @@
 //! One company's month: its verdict and tables, its files, and the preview of signing it off.
 
-use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
 use super::sheet::Sheet;
 use super::{chosen_month, path, tone};
 use crate::actions::close::fingerprint;
+use crate::app::{ActionResult, NotFound};
 use crate::close::tables::{Table, Topic};
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
-use crate::web::console::{Missing, Reply, RequestContext};
+use crate::web::console::{Reply, RequestContext};
 
 const FIRST: [Topic; 4] = [Topic::Differences, Topic::Summary, Topic::Clearing, Topic::Vat];
 const ROWS_IN_OVERVIEW: usize = 12;
@@ -51,15 +51,15 @@ struct SignPage<'a> {
 }
 
 /// With `?payout=`, narrowed to that payout.
-fn report(v: &RequestContext) -> Result<Report> {
+fn report(v: &RequestContext) -> ActionResult<Report> {
     let month = chosen_month(v)?;
     let mut report = v.read(|db| Report::of(db, v.company(), month))?;
     report.payouts.retain(|payout| v.query.given("payout").is_none_or(|id| id == payout.id));
     Ok(report)
 }
 
-fn chosen_table(v: &RequestContext, report: &Report) -> Result<Table> {
-    Ok(Table::of(report, v.company(), v.query.parse("table").ok_or(Missing)?, v.language))
+fn chosen_table(v: &RequestContext, report: &Report) -> ActionResult<Table> {
+    Ok(Table::of(report, v.company(), v.query.parse("table").ok_or(NotFound)?, v.language))
 }
 
 fn title(v: &RequestContext, report: &Report) -> String {
@@ -67,7 +67,11 @@ fn title(v: &RequestContext, report: &Report) -> String {
 }
 
 /// The tables that have rows. Those that stay short whatever the sales are shown whole.
-fn sheets<'a>(v: &'a RequestContext, report: &Report, topics: impl Iterator<Item = Topic>) -> Result<Vec<Sheet<'a>>> {
+fn sheets<'a>(
+    v: &'a RequestContext,
+    report: &Report,
+    topics: impl Iterator<Item = Topic>,
+) -> ActionResult<Vec<Sheet<'a>>> {
     let sheet = |table: Table| {
         let is_whole = matches!(table.topic, Topic::Summary | Topic::Vat | Topic::Clearing);
         Sheet::new(v, report, table, 0..if is_whole { usize::MAX } else { ROWS_IN_OVERVIEW })
@@ -76,7 +80,7 @@ fn sheets<'a>(v: &'a RequestContext, report: &Report, topics: impl Iterator<Item
     tables.filter(|table| !table.rows.is_empty()).map(sheet).collect()
 }
 
-pub fn show(v: &RequestContext) -> Result<Reply> {
+pub fn show(v: &RequestContext) -> ActionResult<Reply> {
     let report = &report(v)?;
     let home = path(v.company(), report.month);
     if v.query.given("table").is_some() {
@@ -100,20 +104,20 @@ pub fn show(v: &RequestContext) -> Result<Reply> {
     })
 }
 
-pub fn preview(v: &RequestContext) -> Result<Reply> {
+pub fn preview(v: &RequestContext) -> ActionResult<Reply> {
     let report = &report(v)?;
     let sheets = sheets(v, report, [Topic::Differences, Topic::Summary, Topic::Vat].into_iter())?;
     let (home, seen) = (path(v.company(), report.month), fingerprint(&report.figures));
     v.page(&title(v, report), &SignPage { v, report, home, sheets, seen })
 }
 
-pub fn workbook(v: &RequestContext) -> Result<Reply> {
+pub fn workbook(v: &RequestContext) -> ActionResult<Reply> {
     let report = report(v)?;
     let name = format!("{}-{}.xlsx", report.company, report.month);
     Ok(Reply::file(&name, XLSX, close::workbook::of(&report, v.company(), v.language)?))
 }
 
-pub fn csv(v: &RequestContext) -> Result<Reply> {
+pub fn csv(v: &RequestContext) -> ActionResult<Reply> {
     let (report, mut bytes) = (report(v)?, Vec::new());
     let table = chosen_table(v, &report)?;
     table.write_csv(&mut bytes)?;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use crate::app::ActionResult;
 use crate::close::Report;
 use crate::close::tables::{Column, Row, Table, Topic, Value};
 use crate::store::billing::sales;
@@ -40,11 +40,11 @@ fn class(column: &Column) -> String {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(v: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> Result<Self> {
+    pub fn new(v: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> ActionResult<Self> {
         let home = super::path(v.company(), report.month);
         let mut sheet = Self { v, table, home, rows: Vec::new(), totals: None };
         let rows = sheet.table.rows.iter().take(range.end).skip(range.start);
-        let rows = rows.map(|row| Ok(sheet.cells(&row.values, sheet.link(row)?))).collect::<Result<_>>()?;
+        let rows = rows.map(|row| Ok(sheet.cells(&row.values, sheet.link(row)?))).collect::<ActionResult<_>>()?;
         (sheet.totals, sheet.rows) = (sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None)), rows);
         Ok(sheet)
     }
@@ -53,7 +53,7 @@ impl<'a> Sheet<'a> {
         [self, other].iter().all(|sheet| sheet.table.shown(&sheet.table.columns).count() == 2)
     }
 
-    fn link(&self, row: &Row) -> Result<Option<String>> {
+    fn link(&self, row: &Row) -> ActionResult<Option<String>> {
         let slug = &self.v.company().settings.slug;
         Ok(match (row.sale, self.table.topic, &row.values[..]) {
             (Some(_), Topic::Differences, [_, Value::Id(id), ..])

@@ -1,13 +1,12 @@
 //! The last look at a company's settings before it starts, or starts again, to issue.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
 use super::{PATIENCE, chosen, series_summary};
 use crate::actions::companies;
-use crate::app::{Company, Settings};
+use crate::app::{ActionResult, Company, Settings};
 use crate::fiscal::DocumentKind;
 use crate::refusal::Refusal;
 use crate::store::closing::sync_cursors::{self, List};
@@ -43,7 +42,7 @@ struct Page<'a> {
     finalises: bool,
 }
 
-fn faults(v: &RequestContext) -> Result<Vec<String>> {
+fn faults(v: &RequestContext) -> ActionResult<Vec<String>> {
     let (app, language) = (v.app.clone(), v.language);
     let mut faults = match v.within(2 * PATIENCE, move |company| companies::check(&app, company, language)) {
         Some(checkup) => checkup?.faults,
@@ -54,7 +53,7 @@ fn faults(v: &RequestContext) -> Result<Vec<String>> {
     Ok(faults)
 }
 
-fn answers(v: &RequestContext) -> Result<Vec<Answer>> {
+fn answers(v: &RequestContext) -> ActionResult<Vec<Answer>> {
     let (company, policy) = (v.company(), v.company().policy());
     let (settings, document) = (&company.settings, &policy.document);
     let owners = v.read(|db| Owners::read(db, company.id))?;
@@ -77,7 +76,7 @@ fn answers(v: &RequestContext) -> Result<Vec<Answer>> {
     ])
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let company = v.company();
     let active = Settings { active: true, ..company.settings.clone() };
     let obstacle = active.check(v.directory.platform.as_ref(), &v.app.config.extra_provider_hosts).err();
@@ -103,7 +102,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
 }
 
 /// A fault issues nothing wrong, since the sales that it touches wait, so a person may go ahead knowingly.
-fn activate(v: &RequestContext) -> Result<Reply> {
+fn activate(v: &RequestContext) -> ActionResult<Reply> {
     if !v.company().settings.active && v.form.given("anyway").is_none() && !faults(v)?.is_empty() {
         return Err(Refusal::ActivationFaults.into());
     }

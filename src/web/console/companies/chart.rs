@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
 use askama::Template;
 use askama::filters::HtmlSafe;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use crate::app::ActionResult;
 use crate::store::CompanyId;
 use crate::store::views::activity::{self, Volume};
 use crate::web::console::RequestContext;
@@ -35,7 +35,7 @@ pub struct Chart {
 impl HtmlSafe for Chart {}
 
 impl Charts {
-    pub fn read(v: &RequestContext) -> Result<Self> {
+    pub fn read(v: &RequestContext) -> ActionResult<Self> {
         let first_day = v.today() - (DAYS as i64 - 1).days();
         Ok(Self { first_day, days: v.read(|db| activity::by_day(db, first_day))? })
     }

@@ -1,9 +1,8 @@
 //! Who changed a part of a company's settings, and from what to what.
 
-use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::app::Settings;
+use crate::app::{ActionResult, Settings};
 use crate::fiscal::Policy;
 use crate::store::firm::companies;
 use crate::web::console::RequestContext;
@@ -18,12 +17,12 @@ pub struct Change {
 }
 
 /// The latest changes in the lines that `describe` makes of the policy, newest first.
-pub fn changes(v: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> Result<Vec<Change>> {
+pub fn changes(v: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> ActionResult<Vec<Change>> {
     let versions = v.read(|db| companies::history(db, v.company().id, VERSIONS_READ as u32 + 1))?;
     let lines = |version: &companies::SettingsChange| {
         Ok(describe(&Settings::parse(version.settings.clone(), &serde_json::Value::Null)?.policy))
     };
-    let mut lines = versions.iter().map(lines).collect::<Result<Vec<_>>>()?;
+    let mut lines = versions.iter().map(lines).collect::<ActionResult<Vec<_>>>()?;
     lines.push(Vec::new());
     let beyond = |one: &[String], other: &[String]| one.iter().filter(|line| !other.contains(line)).cloned().collect();
     let changes = versions.into_iter().zip(lines.windows(2)).take(VERSIONS_READ).map(|(version, pair)| Change {

@@ -19,13 +19,12 @@ mod taxes;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 pub use tax_choices::{stated_tax, tax_options};
 
 use super::{Reply, RequestContext, Route};
 use crate::actions::companies::say_failure;
 use crate::actions::release;
-use crate::app::Company;
+use crate::app::{ActionError, ActionResult, Company};
 use crate::fiscal::Catalog;
 use crate::net::{Cause, Failure, Service};
 use crate::refusal::Refusal;
@@ -48,7 +47,7 @@ impl RequestContext {
     }
 }
 
-fn saved(v: &RequestContext, page: &str) -> Result<Reply> {
+fn saved(v: &RequestContext, page: &str) -> ActionResult<Reply> {
     Ok(Reply::done(&v.own(page), "saved"))
 }
 
@@ -72,7 +71,7 @@ fn catalog(v: &RequestContext) -> Result<Arc<Catalog>, String> {
 }
 
 /// How many sales in review the settings now let through, for someone who may release them.
-fn releasable(v: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> Result<usize> {
+fn releasable(v: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> ActionResult<usize> {
     match catalog {
         Ok(catalog) if v.can_write() => release::count(&v.app, v.company(), catalog),
         _ => Ok(0),
@@ -80,10 +79,10 @@ fn releasable(v: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> Res
 }
 
 /// Ties a refusal to a form's field.
-fn at<T>(field: &str, result: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
-    result.map_err(|error| match error.into().downcast::<Refusal>() {
-        Ok(refusal) => refusal.in_field(field).into(),
-        Err(other) => other,
+fn at<T>(field: &str, result: Result<T, impl Into<ActionError>>) -> ActionResult<T> {
+    result.map_err(|error| match error.into() {
+        ActionError::Refused(refusal) => refusal.in_field(field).into(),
+        other => other,
     })
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -10,7 +9,7 @@ use jiff::civil::Date;
 use super::chart::{Chart, Charts};
 use super::{document_summary, series_summary, tasks};
 use crate::actions::{companies, findings, release};
-use crate::app::Company;
+use crate::app::{ActionResult, Company};
 use crate::fiscal::calendar::Month;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::store::firm::setup;
@@ -51,7 +50,13 @@ struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    fn read(v: &RequestContext, db: &Db, company: &'a Arc<Company>, groups: &[Group], charts: &Charts) -> Result<Self> {
+    fn read(
+        v: &RequestContext,
+        db: &Db,
+        company: &'a Arc<Company>,
+        groups: &[Group],
+        charts: &Charts,
+    ) -> anyhow::Result<Self> {
         let own = || groups.iter().filter(|group| group.company_id == company.id);
         let open = own().map(|group| group.count).sum();
         let health = match company.settings.active {
@@ -100,7 +105,7 @@ struct List<'a> {
     rows: Vec<Summary<'a>>,
 }
 
-fn list(v: &RequestContext) -> Result<Reply> {
+fn list(v: &RequestContext) -> ActionResult<Reply> {
     let (groups, charts) = (v.worklist()?, Charts::read(v)?);
     let rows = v.read(|db| v.companies().into_iter().map(|it| Summary::read(v, db, it, groups, &charts)).collect())?;
     v.page(&v.t("nav-companies"), &List { v, rows })
@@ -119,7 +124,7 @@ pub(super) struct Owners {
 }
 
 impl Owners {
-    pub fn read(db: &Db, company: CompanyId) -> Result<Self> {
+    pub fn read(db: &Db, company: CompanyId) -> anyhow::Result<Self> {
         let accounts = store::firm::companies::accounts(db, company)?;
         let stripe = |id: String| {
             anyhow::Ok(setup::account_name(db, &id)?.map_or_else(|| id.clone(), |name| format!("{name} ({id})")))
@@ -151,7 +156,7 @@ struct Overview<'a> {
     last_month: Month,
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let (company, groups, charts) = (v.company(), v.worklist()?, Charts::read(v)?);
     let summary = v.read(|db| Summary::read(v, db, company, groups, &charts))?;
     let tasks = (summary.health == Health::SettingUp).then(|| tasks::Tasks::read(v)).transpose()?;
@@ -167,7 +172,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
             summary,
             tasks,
             first_day: charts.first_day,
-            troubles: own.map(trouble).collect::<Result<_>>()?,
+            troubles: own.map(trouble).collect::<anyhow::Result<_>>()?,
             groups: groups.iter().filter(is_item).collect(),
             deliveries: events::ignored_deliveries(db, company.id)?,
             owners: Owners::read(db, company.id)?,
@@ -178,16 +183,16 @@ fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&company.settings.name, &page)
 }
 
-fn pause(v: &RequestContext) -> Result<Reply> {
+fn pause(v: &RequestContext) -> ActionResult<Reply> {
     companies::pause(&v.app, v.actor(), v.company())?;
     Ok(Reply::done(&v.own(""), "paused"))
 }
 
-fn try_now(v: &RequestContext) -> Result<Reply> {
+fn try_now(v: &RequestContext) -> ActionResult<Reply> {
     findings::try_now(&v.app, v.actor(), v.company().id)?;
     Ok(Reply::done(&v.own(""), "trying_again"))
 }
 
-fn release(v: &RequestContext) -> Result<Reply> {
+fn release(v: &RequestContext) -> ActionResult<Reply> {
     Ok(Reply::done_for(release::release(&v.app, v.actor(), v.company())?, &v.own(""), "sales_released"))
 }

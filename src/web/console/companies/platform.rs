@@ -1,13 +1,12 @@
 //! For administrators: the firm's Stripe Connect platform.
 
-use anyhow::Result;
 use askama::Template;
 use serde_json::json;
 
 use super::at;
 use super::stripe::CONNECT_RETURN;
 use crate::actions::{companies, connections};
-use crate::app::Platform;
+use crate::app::{ActionResult, Platform};
 use crate::refusal::Refusal;
 use crate::store::SERVER;
 use crate::store::billing::events::{self, DeliveryCount};
@@ -41,7 +40,7 @@ struct Page<'a> {
     deliveries: Vec<DeliveryCount>,
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let platform = v.directory.platform.as_ref();
     let page = Page {
         v,
@@ -57,7 +56,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("tab-connect"), &page)
 }
 
-fn save(v: &RequestContext) -> Result<Reply> {
+fn save(v: &RequestContext) -> ActionResult<Reply> {
     let client_id = v.form.given("client_id");
     if client_id.is_some_and(|id| !id.starts_with("ca_")) {
         return Err(Refusal::ApplicationInvalid.in_field("client_id").into());
@@ -67,19 +66,22 @@ fn save(v: &RequestContext) -> Result<Reply> {
     Ok(Reply::done(PAGE, "saved"))
 }
 
-fn change_secrets(v: &RequestContext, change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>) -> Result<()> {
+fn change_secrets(
+    v: &RequestContext,
+    change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>,
+) -> ActionResult<()> {
     let mut platform = v.directory.platform.clone().ok_or(Refusal::PlatformMissing)?;
     change(&mut platform.webhook_secrets)?;
     companies::apply_platform(&v.app, v.actor(), json!(platform))
 }
 
-fn add_secret(v: &RequestContext) -> Result<Reply> {
+fn add_secret(v: &RequestContext) -> ActionResult<Reply> {
     let secret = Secret::new(v.form.text("webhook_secret"));
     at("webhook_secret", change_secrets(v, |secrets| connections::add_secret(secrets, secret)))?;
     Ok(Reply::done(PAGE, "secret_added"))
 }
 
-fn drop_old(v: &RequestContext) -> Result<Reply> {
+fn drop_old(v: &RequestContext) -> ActionResult<Reply> {
     change_secrets(v, |secrets| {
         connections::keep_newest(secrets);
         Ok(())

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 use serde_json::{Value, json};
 
 use super::at;
 use crate::actions::connections::{self, Connected};
+use crate::app::ActionResult;
 use crate::fiscal::Catalog;
 use crate::provider::{self, PROVIDER_FORMS, ProviderForm};
 use crate::refusal::Refusal;
@@ -60,7 +60,7 @@ fn field<'a>(v: &'a RequestContext, kind: &ProviderForm, described: &provider::F
     }
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let (company, kind) = (v.company(), asked_kind(v));
     let is_own = kind.is_some_and(|kind| is_stored(v, kind));
     let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
@@ -71,7 +71,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("step-provider"), &Page { v, kind, catalog, authorisation_url, fields })
 }
 
-fn save(v: &RequestContext) -> Result<Reply> {
+fn save(v: &RequestContext) -> ActionResult<Reply> {
     let kind = asked_kind(v).ok_or(Refusal::ChoiceMissing)?;
     let mut given = json!({"kind": kind.key});
     for field in kind.fields {
@@ -94,7 +94,7 @@ fn save(v: &RequestContext) -> Result<Reply> {
     Ok(Reply::done(&v.own(page), &format!("provider_{connected}")))
 }
 
-fn authorise(v: &RequestContext) -> Result<Reply> {
+fn authorise(v: &RequestContext) -> ActionResult<Reply> {
     at("code", connections::authorise_provider(&v.app, v.actor(), v.company(), v.form.text("code")))?;
     Ok(Reply::done(&v.own("/setup"), "provider_checked"))
 }

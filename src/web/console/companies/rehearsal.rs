@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 use strum::IntoEnumIterator;
 
@@ -10,6 +9,7 @@ use super::rules::{self, Gap};
 use super::seen::Seen;
 use super::{at, catalog, chosen, releasable};
 use crate::actions::rehearsal::{self, PERIODS};
+use crate::app::ActionResult;
 use crate::fiscal::rehearsal::{Case, Count};
 use crate::fiscal::{Catalog, Reason, Remedy, TaxRule};
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
@@ -93,7 +93,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
     }
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let (company, title) = (v.company(), v.t("tab-rehearsal"));
     let (mut rehearsal, percent) =
         v.read(|db| Ok((rehearsals::get(db, company.id)?, rehearsals::percent_done(db, company.id)?)))?;
@@ -126,12 +126,12 @@ fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&title, &page)
 }
 
-fn start(v: &RequestContext) -> Result<Reply> {
+fn start(v: &RequestContext) -> ActionResult<Reply> {
     at("days", rehearsal::start(&v.app, v.actor(), v.company(), chosen(v, "days")?))?;
     Ok(Reply::redirect(&v.own("/rehearsal")))
 }
 
-fn stop(v: &RequestContext) -> Result<Reply> {
+fn stop(v: &RequestContext) -> ActionResult<Reply> {
     rehearsal::stop(&v.app, v.actor(), v.company())?;
     Ok(Reply::redirect(&v.own("/rehearsal")))
 }

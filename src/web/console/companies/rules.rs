@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -10,10 +9,11 @@ use sha2::{Digest, Sha256};
 use super::tax_choices::{REASONS, choice_of, condition_name, reason_name, suggestion, typed_tax};
 use super::{ask, at, catalog, saved, tax_options};
 use crate::actions::taxes;
+use crate::app::{ActionResult, NotFound};
 use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, text};
 use crate::net::Service;
 use crate::refusal::Refusal;
-use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const MAX_AT_ONCE: usize = 200;
 
@@ -73,12 +73,12 @@ pub(super) fn gaps(
     missing.into_iter().take(MAX_AT_ONCE).map(gap).collect()
 }
 
-fn parse_condition(json: &str) -> Result<TaxRule, Missing> {
-    serde_json::from_str::<TaxRule>(json).map(|rule| rule.condition()).map_err(|_| Missing)
+fn parse_condition(json: &str) -> Result<TaxRule, NotFound> {
+    serde_json::from_str::<TaxRule>(json).map(|rule| rule.condition()).map_err(|_| NotFound)
 }
 
 /// Saves the rows of `gaps` in which something was chosen, and goes back to `page`.
-pub(super) fn fill_gaps(v: &RequestContext, page: &str) -> Result<Reply> {
+pub(super) fn fill_gaps(v: &RequestContext, page: &str) -> ActionResult<Reply> {
     let mut rules = Vec::new();
     for json in v.form.all("condition").into_iter().take(MAX_AT_ONCE) {
         let (field, mut condition) = (gap_field(json), parse_condition(json)?);
@@ -111,11 +111,11 @@ struct Edit<'a> {
     current: Option<String>,
 }
 
-fn asked_condition(v: &RequestContext) -> Result<TaxRule, Missing> {
+fn asked_condition(v: &RequestContext) -> Result<TaxRule, NotFound> {
     parse_condition(v.form.given("condition").unwrap_or(v.query.text("condition")))
 }
 
-fn edit(v: &RequestContext) -> Result<Reply> {
+fn edit(v: &RequestContext) -> ActionResult<Reply> {
     let (condition, catalog) = (asked_condition(v)?, catalog(v));
     let rate = match condition.tax_rate_id.clone() {
         Some(id) => ask(v, Service::Stripe, move |company| company.stripe.percentage_of(&id)).ok(),
@@ -134,16 +134,16 @@ fn edit(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("rule-title"), &page)
 }
 
-fn save_one(v: &RequestContext, condition: &TaxRule, field: &str) -> Result<Reply> {
+fn save_one(v: &RequestContext, condition: &TaxRule, field: &str) -> ActionResult<Reply> {
     at(field, taxes::save_rule(&v.app, v.actor(), v.company(), condition.with_outcome(typed_tax(v, field)?)))?;
     Ok(Reply::done(&v.own("/taxes"), "rules_saved"))
 }
 
-fn save(v: &RequestContext) -> Result<Reply> {
+fn save(v: &RequestContext) -> ActionResult<Reply> {
     save_one(v, &asked_condition(v)?, "tax")
 }
 
-fn remove(v: &RequestContext) -> Result<Reply> {
+fn remove(v: &RequestContext) -> ActionResult<Reply> {
     taxes::remove_rule(&v.app, v.actor(), v.company(), &asked_condition(v)?)?;
     saved(v, "/taxes")
 }
@@ -159,7 +159,7 @@ struct Blank<'a> {
     exemptions: Vec<(String, String)>,
 }
 
-fn blank(v: &RequestContext) -> Result<Reply> {
+fn blank(v: &RequestContext) -> ActionResult<Reply> {
     let catalog = catalog(v);
     let both = catalog.as_ref().map(|catalog| tax_options(v, catalog, None)).unwrap_or_default();
     let is_exemption = |value: &str| matches!(super::stated_tax(value), Some(StatedTax::Exemption(_)));
@@ -176,7 +176,7 @@ pub(super) fn product_id(typed: &str) -> Result<String, Refusal> {
     if is_id { Ok(typed.to_owned()) } else { Err(Refusal::ProductInvalid) }
 }
 
-fn add(v: &RequestContext) -> Result<Reply> {
+fn add(v: &RequestContext) -> ActionResult<Reply> {
     let code = |field| v.form.given(field).map(|code| text::fit(&code.to_uppercase(), 60));
     let country = |field| match code(field) {
         Some(code) if !buyer::is_country_code(&code) => {
@@ -203,7 +203,7 @@ fn add(v: &RequestContext) -> Result<Reply> {
             at("tax_rate_id", taxes::charged_rate(v.company(), &condition))?;
             condition
         }
-        _ => return Err(Missing.into()),
+        _ => return Err(NotFound.into()),
     };
     save_one(v, &condition, &format!("{by}_tax"))
 }

@@ -1,7 +1,6 @@
 //! The taxes seen in a company's sales and in its last rehearsal, and which of them no rule covers.
 
-use anyhow::Result;
-
+use crate::app::ActionResult;
 use crate::fiscal::{Policy, TaxRule};
 use crate::store::firm::{rehearsals, tax_usage};
 use crate::web::console::RequestContext;
@@ -40,7 +39,7 @@ impl TaxUsage {
 }
 
 impl Seen {
-    pub fn read(v: &RequestContext) -> Result<Self> {
+    pub fn read(v: &RequestContext) -> ActionResult<Self> {
         let company = v.company().id;
         let (received, rehearsal) =
             v.read(|db| Ok((tax_usage::of_company(db, company)?, rehearsals::get(db, company)?)))?;

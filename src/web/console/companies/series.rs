@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 
 use super::history::{self, Change};
 use super::{at, catalog, releasable, saved};
 use crate::actions::series;
+use crate::app::ActionResult;
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice};
 use crate::refusal::Refusal;
 use crate::web::console::format::Badge;
@@ -59,7 +59,7 @@ fn year_value(year: Option<i16>) -> String {
     year.map_or_else(|| ANY_YEAR.to_owned(), |year| year.to_string())
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let (policy, today, catalog) = (v.company().policy(), v.company().today(), catalog(v));
     let known = catalog.as_deref().ok();
     let lacks = |name: &str, catalog: &Catalog| {
@@ -105,12 +105,12 @@ fn typed_year(v: &RequestContext) -> Result<Option<i16>, Refusal> {
     }
 }
 
-fn choose(v: &RequestContext) -> Result<Reply> {
+fn choose(v: &RequestContext) -> ActionResult<Reply> {
     at("series", series::choose(&v.app, v.actor(), v.company(), typed_year(v)?, v.form.text("series")))?;
     saved(v, "/series")
 }
 
-fn remove(v: &RequestContext) -> Result<Reply> {
+fn remove(v: &RequestContext) -> ActionResult<Reply> {
     series::remove(&v.app, v.actor(), v.company(), typed_year(v)?)?;
     saved(v, "/series")
 }

@@ -1,18 +1,17 @@
 //! Adding a company, and the steps of its set-up that need no outside service.
 
-use anyhow::Result;
 use askama::Template;
 use jiff::tz::TimeZone;
 
 use super::{at, chosen, saved};
 use crate::actions::companies;
 use crate::actions::start_date;
-use crate::app::Settings;
+use crate::app::{ActionResult, NotFound, Settings};
 use crate::fiscal::{DocumentKind, DocumentPolicy, Exclusion, Policy, calendar, text};
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, Role};
 use crate::store::billing::sales::SaleRow;
-use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const TIME_ZONES: [&str; 3] = ["Europe/Lisbon", "Atlantic/Madeira", "Atlantic/Azores"];
 const MAX_TEXT_CHARS: usize = 200;
@@ -35,7 +34,11 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-fn update(v: &RequestContext, action: &str, change: impl FnOnce(&mut Settings) -> Result<(), Refusal>) -> Result<()> {
+fn update(
+    v: &RequestContext,
+    action: &str,
+    change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
+) -> ActionResult<()> {
     companies::update(&v.app, v.actor(), v.company().id, action, change).map(drop)
 }
 
@@ -65,7 +68,7 @@ fn stored_or_new(v: &RequestContext) -> Settings {
 }
 
 /// Those who can act on the company's alerts, and whoever has them now.
-fn reviewers(v: &RequestContext, current: Option<&String>) -> Result<Vec<(String, String)>> {
+fn reviewers(v: &RequestContext, current: Option<&String>) -> ActionResult<Vec<(String, String)>> {
     let mut users = v.read(users::all)?;
     users.retain(|user| {
         let sees = v.company.as_ref().map_or(user.companies.is_none(), |company| user.sees(company.id));
@@ -77,7 +80,7 @@ fn reviewers(v: &RequestContext, current: Option<&String>) -> Result<Vec<(String
     Ok([nobody].into_iter().chain(known).chain(outsider.map(|email| (email.clone(), email.clone()))).collect())
 }
 
-fn details(v: &RequestContext) -> Result<Reply> {
+fn details(v: &RequestContext) -> ActionResult<Reply> {
     let settings = stored_or_new(v);
     let other = settings.policy.time_zone.iana_name().filter(|zone| !TIME_ZONES.contains(zone));
     let named = TIME_ZONES.map(|zone| (zone.to_owned(), v.name("zone", zone.replace('/', "-"))));
@@ -87,7 +90,7 @@ fn details(v: &RequestContext) -> Result<Reply> {
 }
 
 /// Reads the form, and gives the change that it asks for.
-fn typed_details(v: &RequestContext) -> Result<impl FnOnce(&mut Settings) + use<>> {
+fn typed_details(v: &RequestContext) -> ActionResult<impl FnOnce(&mut Settings) + use<>> {
     let name = short_text(v, "name")?.ok_or_else(|| Refusal::NameInvalid.in_field("name"))?;
     let start_date = at("start_date", calendar::parse_date(v.form.text("start_date")))?;
     let not_listed = |field| Refusal::ChoiceMissing.in_field(field);
@@ -111,7 +114,7 @@ fn slug_for(name: &str) -> String {
     name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
-fn add(v: &RequestContext) -> Result<Reply> {
+fn add(v: &RequestContext) -> ActionResult<Reply> {
     let mut settings = stored_or_new(v);
     typed_details(v)?(&mut settings);
     settings.slug = v.form.given("short_name").map_or_else(|| slug_for(&settings.name), str::to_lowercase);
@@ -129,7 +132,7 @@ struct LaterStart<'a> {
     skipped: Vec<SaleRow>,
 }
 
-fn save_details(v: &RequestContext) -> Result<Reply> {
+fn save_details(v: &RequestContext) -> ActionResult<Reply> {
     let change = typed_details(v)?;
     let company = v.company();
     let start_date = calendar::parse_date(v.form.text("start_date"))?;
@@ -153,11 +156,11 @@ struct Documents<'a> {
     policy: &'a Policy,
 }
 
-fn documents(v: &RequestContext) -> Result<Reply> {
+fn documents(v: &RequestContext) -> ActionResult<Reply> {
     v.page(&v.t("step-documents"), &Documents { v, policy: v.company().policy() })
 }
 
-fn save_documents(v: &RequestContext) -> Result<Reply> {
+fn save_documents(v: &RequestContext) -> ActionResult<Reply> {
     let kind: DocumentKind = chosen(v, "type")?;
     let ticked = |field| v.form.given(field).is_some();
     let document =
@@ -178,13 +181,13 @@ struct Buyers<'a> {
     balance: String,
 }
 
-fn buyers(v: &RequestContext) -> Result<Reply> {
+fn buyers(v: &RequestContext) -> ActionResult<Reply> {
     let settings = &v.company().settings;
     let balance = settings.policy.customer_balance.map_or_else(|| "review".to_owned(), |choice| choice.to_string());
     v.page(&v.t("step-buyers"), &Buyers { v, settings, balance })
 }
 
-fn save_buyers(v: &RequestContext) -> Result<Reply> {
+fn save_buyers(v: &RequestContext) -> ActionResult<Reply> {
     let typed = short_text(v, "tax_id_fields")?.unwrap_or_default();
     let fields = typed.split([',', ';']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
     let notices = chosen(v, "buyer_notices")?;
@@ -204,7 +207,7 @@ struct Exclusions<'a> {
     rows: Vec<(String, String)>,
 }
 
-fn exclusions(v: &RequestContext) -> Result<Reply> {
+fn exclusions(v: &RequestContext) -> ActionResult<Reply> {
     let row = |exclusion: &Exclusion| {
         let words = match exclusion {
             Exclusion::Application(id) => v.t1("excluded-application", "id", id),
@@ -217,7 +220,7 @@ fn exclusions(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("step-exclusions"), &Exclusions { v, rows: v.company().policy().exclusions.iter().map(row).collect() })
 }
 
-fn add_exclusion(v: &RequestContext) -> Result<Reply> {
+fn add_exclusion(v: &RequestContext) -> ActionResult<Reply> {
     let (by, key) =
         (chosen::<String>(v, "by")?, short_text(v, "key")?.ok_or_else(|| Refusal::ExclusionBlank.in_field("key"))?);
     let exclusion = match (by.as_str(), short_text(v, "value")?) {
@@ -242,8 +245,8 @@ fn add_exclusion(v: &RequestContext) -> Result<Reply> {
     saved(v, "/setup/exclusions")
 }
 
-fn remove_exclusion(v: &RequestContext) -> Result<Reply> {
-    let exclusion: Exclusion = serde_json::from_str(v.form.text("exclusion")).map_err(|_| Missing)?;
+fn remove_exclusion(v: &RequestContext) -> ActionResult<Reply> {
+    let exclusion: Exclusion = serde_json::from_str(v.form.text("exclusion")).map_err(|_| NotFound)?;
     update(v, "exclusion_removed", |settings| {
         settings.policy.exclusions.retain(|kept| *kept != exclusion);
         Ok(())

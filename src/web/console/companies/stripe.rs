@@ -1,6 +1,5 @@
 //! Connecting a company's Stripe account, by a restricted key or through Connect, and its webhook.
 
-use anyhow::Result;
 use askama::Template;
 use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
@@ -8,14 +7,14 @@ use subtle::ConstantTimeEq;
 
 use super::{ask, at};
 use crate::actions::connections;
-use crate::app::Company;
+use crate::app::{ActionResult, Company, NotFound};
 use crate::net::Service;
 use crate::refusal::Refusal;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::stripe::setup::{self, Permission};
 use crate::vault::Secret;
-use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::{self, Language};
 
 pub(super) const CONNECT_RETURN: &str = "/connect/return";
@@ -52,7 +51,7 @@ struct Account<'a> {
     consent_url: Option<String>,
 }
 
-fn account(v: &RequestContext) -> Result<Reply> {
+fn account(v: &RequestContext) -> ActionResult<Reply> {
     let probe = |company: &Company| {
         Ok(Probed { account: company.stripe.account()?, missing: company.stripe.missing_permissions()? })
     };
@@ -66,13 +65,13 @@ fn account(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("step-stripe"), &Account { v, probed, permissions: Permission::iter().collect(), letters, consent_url })
 }
 
-fn save_key(v: &RequestContext) -> Result<Reply> {
+fn save_key(v: &RequestContext) -> ActionResult<Reply> {
     let key = Secret::new(v.form.text("api_key"));
     at("api_key", connections::save_stripe_key(&v.app, v.actor(), v.company(), key))?;
     Ok(Reply::done(&v.own("/setup/stripe"), "stripe_connected"))
 }
 
-fn disconnect(v: &RequestContext) -> Result<Reply> {
+fn disconnect(v: &RequestContext) -> ActionResult<Reply> {
     connections::disconnect_stripe(&v.app, v.actor(), v.company())?;
     Ok(Reply::done(&v.own("/setup/stripe"), "stripe_disconnected"))
 }
@@ -82,9 +81,9 @@ fn connect_state(v: &RequestContext, slug: &str) -> String {
     format!("{slug}.{}", hex::encode(Sha256::digest(format!("connect {slug} {}", v.token))))
 }
 
-fn returned(v: &RequestContext) -> Result<Reply> {
+fn returned(v: &RequestContext) -> ActionResult<Reply> {
     let state = v.query.text("state");
-    let slug = state.split_once('.').ok_or(Missing)?.0;
+    let slug = state.split_once('.').ok_or(NotFound)?.0;
     let company = v.company_by_slug(slug)?;
     if !bool::from(state.as_bytes().ct_eq(connect_state(v, slug).as_bytes())) {
         return Err(Refusal::ConnectOtherSession.into());
@@ -111,7 +110,7 @@ fn endpoint_url(v: &RequestContext) -> String {
     v.link(&format!("/webhooks/stripe/{}", v.company().settings.slug))
 }
 
-fn webhook(v: &RequestContext) -> Result<Reply> {
+fn webhook(v: &RequestContext) -> ActionResult<Reply> {
     let company = v.company();
     let (last_delivery, deliveries) =
         v.read(|db| Ok((events::last_delivery(db, company.id)?, events::ignored_deliveries(db, company.id)?)))?;
@@ -127,19 +126,19 @@ fn webhook(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("step-webhook"), &page)
 }
 
-fn create_endpoint(v: &RequestContext) -> Result<Reply> {
+fn create_endpoint(v: &RequestContext) -> ActionResult<Reply> {
     connections::create_endpoint(&v.app, v.actor(), v.company(), &endpoint_url(v))?;
     Ok(Reply::done(&v.own("/setup"), "endpoint_ready"))
 }
 
-fn add_secret(v: &RequestContext) -> Result<Reply> {
+fn add_secret(v: &RequestContext) -> ActionResult<Reply> {
     let secret = Secret::new(v.form.text("webhook_secret"));
     let company = at("webhook_secret", connections::add_webhook_secret(&v.app, v.actor(), v.company(), secret))?;
     let is_rolling = company.settings.stripe.webhook_secrets.len() > 1;
     Ok(Reply::done(&v.own(if is_rolling { "/setup/webhook" } else { "/setup" }), "secret_added"))
 }
 
-fn drop_old(v: &RequestContext) -> Result<Reply> {
+fn drop_old(v: &RequestContext) -> ActionResult<Reply> {
     connections::drop_old_webhook_secrets(&v.app, v.actor(), v.company())?;
     Ok(Reply::done(&v.own("/setup/webhook"), "secrets_dropped"))
 }

@@ -1,11 +1,11 @@
 //! A company's set-up as a list of tasks. It asks no outside service, so it always opens.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
 use super::{document_summary, series_summary};
+use crate::app::ActionResult;
 use crate::fiscal::DocumentPolicy;
 use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
@@ -49,7 +49,7 @@ impl Task {
 pub(super) struct Tasks(Vec<Task>);
 
 impl Tasks {
-    pub fn read(v: &RequestContext) -> Result<Self> {
+    pub fn read(v: &RequestContext) -> ActionResult<Self> {
         let (company, policy) = (v.company(), v.company().policy());
         let settings = &company.settings;
         let (owners, rehearsal, chose_documents) = v.read(|db| {
@@ -140,6 +140,6 @@ struct Page<'a> {
     tasks: Tasks,
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     v.page(&v.t("tab-setup"), &Page { v, tasks: Tasks::read(v)? })
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 use rust_decimal::Decimal;
 use serde_json::json;
@@ -13,11 +12,12 @@ use super::seen::{Seen, TaxUsage};
 use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name, typed_tax};
 use super::{at, catalog, releasable, saved, stated_tax, tax_options};
 use crate::actions::taxes;
+use crate::app::ActionResult;
 use crate::fiscal::{Catalog, DefaultTax, Policy, StatedTax, TaxRule, tax_rules};
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub fn routes() -> Vec<Route> {
-    let post = |path, handler: fn(&RequestContext) -> Result<Reply>| {
+    let post = |path, handler: fn(&RequestContext) -> ActionResult<Reply>| {
         Section::Companies.post(path, Access::Write, handler).or_show(show)
     };
     vec![
@@ -113,7 +113,7 @@ fn zero_taxes(v: &RequestContext, catalog: &Catalog) -> Vec<(String, String)> {
     if options.len() > 2 || policy.exempt_tax.is_some() { options } else { Vec::new() }
 }
 
-fn show(v: &RequestContext) -> Result<Reply> {
+fn show(v: &RequestContext) -> ActionResult<Reply> {
     let (policy, catalog, seen) = (v.company().policy(), catalog(v), Seen::read(v)?);
     let known = catalog.as_deref().ok();
     let rule_row = |rule: &TaxRule| {
@@ -151,7 +151,7 @@ fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("tab-taxes"), &page)
 }
 
-fn save_default(v: &RequestContext) -> Result<Reply> {
+fn save_default(v: &RequestContext) -> ActionResult<Reply> {
     let code = match stated_tax(v.form.text("default_exemption")) {
         Some(StatedTax::Exemption(code)) => Some(code),
         _ => None,
@@ -160,20 +160,20 @@ fn save_default(v: &RequestContext) -> Result<Reply> {
     saved(v, "/taxes")
 }
 
-fn save_exempt_tax(v: &RequestContext) -> Result<Reply> {
+fn save_exempt_tax(v: &RequestContext) -> ActionResult<Reply> {
     let id = v.form.given("exempt_tax").map(str::to_owned);
     at("exempt_tax", taxes::set_exempt_tax(&v.app, v.actor(), v.company(), id))?;
     saved(v, "/taxes")
 }
 
-fn add_default_tax(v: &RequestContext) -> Result<Reply> {
+fn add_default_tax(v: &RequestContext) -> ActionResult<Reply> {
     let product = at("product", v.form.given("product").map(rules::product_id).transpose())?;
     let tax = Some(typed_tax(v, "standing_tax")?);
     at("standing_tax", taxes::set_default_tax(&v.app, v.actor(), v.company(), product, tax))?;
     saved(v, "/taxes")
 }
 
-fn remove_default_tax(v: &RequestContext) -> Result<Reply> {
+fn remove_default_tax(v: &RequestContext) -> ActionResult<Reply> {
     taxes::set_default_tax(&v.app, v.actor(), v.company(), v.form.given("product").map(str::to_owned), None)?;
     saved(v, "/taxes")
 }

@@ -4,13 +4,13 @@ use std::fmt::Display;
 
 use std::str::FromStr;
 
-use anyhow::Result;
 use askama::Template;
 
 use super::home::Entry;
 use super::offers::Offers;
 use super::{refund, review};
 use crate::actions::{self, findings};
+use crate::app::{ActionResult, NotFound};
 use crate::fiscal::Remedy;
 use crate::fiscal::lifecycle::Request;
 use crate::refusal::Refusal;
@@ -19,7 +19,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::review::findings::Finding;
 use crate::store::review::worklist::{self, Topic};
 use crate::store::{CompanyId, FindingId, SERVER};
-use crate::web::console::{Missing, Reply, RequestContext};
+use crate::web::console::{Reply, RequestContext};
 
 const LISTED: i64 = 100;
 /// The most that one click acts on. What is left stays in the queue.
@@ -52,8 +52,8 @@ impl Page<'_> {
     }
 }
 
-pub(super) fn show(v: &RequestContext) -> Result<Reply> {
-    let topic: Topic = v.query.parse("topic").ok_or(Missing)?;
+pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
+    let topic: Topic = v.query.parse("topic").ok_or(NotFound)?;
     let Some(group) = v.worklist()?.iter().find(|group| group.company_id == owner(v) && group.topic == topic) else {
         return Ok(Reply::done("/", "nothing_left"));
     };
@@ -68,7 +68,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
             Topic::Finding(kind) => (Vec::new(), worklist::findings(db, owner(v), kind, LISTED)?),
             _ => Default::default(),
         };
-        let findings = findings.into_iter().map(told).collect::<Result<_>>()?;
+        let findings = findings.into_iter().map(told).collect::<anyhow::Result<_>>()?;
         let sales = worklist::sales(db, owner(v), &topic, LISTED)?;
         Ok(Page { v, entry: Entry::of(v, db, group)?, count: group.count, sales, offers: None, refunds, findings })
     })?;
@@ -84,8 +84,8 @@ pub fn ticked<Id: FromStr>(v: &RequestContext) -> Result<Vec<(Id, i64)>, Refusal
     if items.is_empty() { Err(Refusal::NothingTicked) } else { Ok(items) }
 }
 
-pub(super) fn act(v: &RequestContext) -> Result<Reply> {
-    let topic: Topic = v.query.parse("topic").ok_or(Missing)?;
+pub(super) fn act(v: &RequestContext) -> ActionResult<Reply> {
+    let topic: Topic = v.query.parse("topic").ok_or(NotFound)?;
     // A preview names each item, so that what is confirmed is exactly what was shown.
     let everything = v.form.given("all").is_some();
     match topic {
@@ -118,6 +118,6 @@ pub(super) fn act(v: &RequestContext) -> Result<Reply> {
             })?;
             Ok(Reply::done_for(count, "/", "explained"))
         }
-        _ => Err(Missing.into()),
+        _ => Err(NotFound.into()),
     }
 }

@@ -1,8 +1,8 @@
 //! The home page: one queue for the firm, by legal deadline and grouped by cause.
 
-use anyhow::Result;
 use askama::Template;
 
+use crate::app::ActionResult;
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::{AtProvider, Reason, calendar};
 use crate::store::access::users;
@@ -27,7 +27,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn of(v: &RequestContext, db: &Db, group: &Group) -> Result<Self> {
+    pub fn of(v: &RequestContext, db: &Db, group: &Group) -> anyhow::Result<Self> {
         let Group { company_id, topic, count, oldest, euros } = group;
         let company = v.directory.by_id(*company_id);
         let mut badges = match (topic, company) {
@@ -63,7 +63,7 @@ impl Entry {
 }
 
 /// Told by the group's oldest member, since they share their cause.
-fn story(v: &RequestContext, db: &Db, group: &Group) -> Result<String> {
+fn story(v: &RequestContext, db: &Db, group: &Group) -> anyhow::Result<String> {
     Ok(match &group.topic {
         Topic::Review(_) => {
             let oldest = worklist::sales(db, group.company_id, &group.topic, 1)?.pop();
@@ -97,7 +97,7 @@ struct Home<'a> {
     older: Option<String>,
 }
 
-pub(super) fn show(v: &RequestContext) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
     let people = v.read(users::all)?;
     let mut companies = v.chosen_companies()?;
     let reviews =

@@ -1,10 +1,10 @@
 //! A refund and its proposed credit notes: approve them, change their split, link ones made by hand, or dismiss it.
 
-use anyhow::Result;
 use askama::Template;
 
 use crate::actions;
 use crate::actions::credits::{self, Consent};
+use crate::app::{ActionError, ActionResult, NotFound};
 use crate::fiscal::lifecycle::CreditState;
 use crate::fiscal::{Cents, Plan, PlanLine, money};
 use crate::refusal::Refusal;
@@ -12,7 +12,7 @@ use crate::store::RefundId;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
-use crate::web::console::{Missing, Reply, RequestContext};
+use crate::web::console::{Reply, RequestContext};
 use crate::work::crediting::Proposal;
 
 /// Beyond this many, a preview shows only the first ones.
@@ -28,8 +28,8 @@ enum Button {
     Reopen,
 }
 
-fn chosen(v: &RequestContext) -> Result<RefundRow> {
-    Ok(v.read(|db| refunds::find(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
+fn chosen(v: &RequestContext) -> ActionResult<RefundRow> {
+    Ok(v.read(|db| refunds::find(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?)
 }
 
 /// One invoice's part of the proposal.
@@ -89,7 +89,7 @@ impl Page<'_> {
     }
 }
 
-pub fn show(v: &RequestContext) -> Result<Reply> {
+pub fn show(v: &RequestContext) -> ActionResult<Reply> {
     let refund = chosen(v)?;
     let page = v.read(|db| {
         let mut page = Page { v, refund: refund.clone(), sale: None, notes: Vec::new(), proposal: None };
@@ -105,7 +105,7 @@ pub fn show(v: &RequestContext) -> Result<Reply> {
     v.page(&v.t("refund-title"), &page)
 }
 
-pub fn act(v: &RequestContext) -> Result<Reply> {
+pub fn act(v: &RequestContext) -> ActionResult<Reply> {
     let refund = chosen(v)?;
     let (_, seen) = super::group::ticked::<RefundId>(v)?[0];
     match v.form.parse("do").ok_or(Refusal::ChoiceMissing)? {
@@ -141,7 +141,7 @@ impl Preview<'_> {
 }
 
 /// Approves, after a preview, or dismisses. `items` are refunds' ids with the versions that were on the page.
-pub(super) fn submit(v: &RequestContext, items: &[(RefundId, i64)], back: &str) -> Result<Reply> {
+pub(super) fn submit(v: &RequestContext, items: &[(RefundId, i64)], back: &str) -> ActionResult<Reply> {
     let refunds = unchanged_refunds(v, items)?;
     if v.form.parse("do") == Some(Button::Dismiss) {
         let note = v.form.text("note");
@@ -161,12 +161,12 @@ pub(super) fn submit(v: &RequestContext, items: &[(RefundId, i64)], back: &str) 
     Ok(Reply::done_for(count, back, "approved"))
 }
 
-fn unchanged_refunds(v: &RequestContext, items: &[(RefundId, i64)]) -> Result<Vec<RefundRow>> {
-    v.read(|db| {
+fn unchanged_refunds(v: &RequestContext, items: &[(RefundId, i64)]) -> ActionResult<Vec<RefundRow>> {
+    v.app.try_read(|db| {
         let mut unchanged = Vec::new();
         for &(id, seen) in items {
             let refund =
-                refunds::get(db, id).ok().filter(|refund| refund.company_id == v.company().id).ok_or(Missing)?;
+                refunds::get(db, id).ok().filter(|refund| refund.company_id == v.company().id).ok_or(NotFound)?;
             if refund.version == seen {
                 unchanged.push(refund);
             }
@@ -175,17 +175,17 @@ fn unchanged_refunds(v: &RequestContext, items: &[(RefundId, i64)]) -> Result<Ve
     })
 }
 
-fn preview(v: &RequestContext, refunds: Vec<RefundRow>, consent: &Consent) -> Result<Reply> {
+fn preview(v: &RequestContext, refunds: Vec<RefundRow>, consent: &Consent) -> ActionResult<Reply> {
     let is_alone = refunds.len() == 1;
     let mut page = Preview { v, refunds: Vec::new(), plans: Vec::new(), left_out: Vec::new() };
     for refund in refunds {
-        match v.read(|db| credits::preview(db, v.company(), &refund, consent)) {
+        match v.app.try_read(|db| credits::preview(db, v.company(), &refund, consent)) {
             Ok(plans) => {
                 page.plans.extend(plans);
                 page.refunds.push(refund);
             }
-            Err(error) if is_alone => return Err(error),
-            Err(error) => page.left_out.push((refund, error.downcast::<Refusal>()?.say(v.language))),
+            Err(ActionError::Refused(refusal)) if !is_alone => page.left_out.push((refund, refusal.say(v.language))),
+            Err(error) => return Err(error),
         }
     }
     v.page(&v.t("preview-title"), &page)

@@ -1,23 +1,23 @@
 //! Applies a fix to sales. Whatever can lead to a document is shown first.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::fix_form;
 use super::group::MAX_AT_ONCE;
 use crate::actions::decisions;
 use crate::actions::fix::{Fix, Setting, Step};
+use crate::app::{ActionResult, NotFound};
 use crate::fiscal::{Party, Plan, Policy, Verdict};
 use crate::store::SaleId;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::review::worklist::{self, Topic};
-use crate::web::console::{Missing, Reply, RequestContext};
+use crate::web::console::{Reply, RequestContext};
 
 /// Each costs a read of Stripe.
 const MAX_SAMPLES: usize = 3;
 
 /// `items` are sales' ids with the versions that were on the page. `back` is where to go afterwards.
-pub fn submit(v: &RequestContext, items: &[(SaleId, i64)], back: &str) -> Result<Reply> {
+pub fn submit(v: &RequestContext, items: &[(SaleId, i64)], back: &str) -> ActionResult<Reply> {
     let mut sales = unchanged_sales(v, items)?;
     if sales.is_empty() {
         return Ok(Reply::done_for(0, back, "queued"));
@@ -36,11 +36,11 @@ pub fn submit(v: &RequestContext, items: &[(SaleId, i64)], back: &str) -> Result
 }
 
 /// Those that nobody has changed since the page was drawn, so that a repeated click does nothing.
-fn unchanged_sales(v: &RequestContext, items: &[(SaleId, i64)]) -> Result<Vec<SaleRow>> {
-    v.read(|db| {
+fn unchanged_sales(v: &RequestContext, items: &[(SaleId, i64)]) -> ActionResult<Vec<SaleRow>> {
+    v.app.try_read(|db| {
         let mut unchanged = Vec::new();
         for &(id, seen) in items {
-            let sale = sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(Missing)?;
+            let sale = sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(NotFound)?;
             if sale.version == seen {
                 unchanged.push(sale);
             }
@@ -50,12 +50,12 @@ fn unchanged_sales(v: &RequestContext, items: &[(SaleId, i64)]) -> Result<Vec<Sa
 }
 
 /// Names the message that says what was done.
-fn outcome_key(v: &RequestContext, step: &Step, sales: &[SaleRow], may_issue: bool) -> Result<&'static str> {
+fn outcome_key(v: &RequestContext, step: &Step, sales: &[SaleRow], may_issue: bool) -> ActionResult<&'static str> {
     if may_issue {
         return Ok("queued");
     }
     let waits = v.read(|db| {
-        let now = sales.iter().map(|sale| sales::get(db, sale.id)).collect::<Result<Vec<_>>>()?;
+        let now = sales.iter().map(|sale| sales::get(db, sale.id)).collect::<anyhow::Result<Vec<_>>>()?;
         Ok(now.iter().any(|sale| sale.state.request().is_some()))
     })?;
     Ok(match step {
@@ -67,7 +67,7 @@ fn outcome_key(v: &RequestContext, step: &Step, sales: &[SaleRow], may_issue: bo
 }
 
 /// A setting saved from one sale's page also releases the others that lacked it.
-fn sharing_cause(v: &RequestContext, sale: &SaleRow) -> Result<Vec<SaleRow>> {
+fn sharing_cause(v: &RequestContext, sale: &SaleRow) -> ActionResult<Vec<SaleRow>> {
     let Some(cause) = sale.state.cause() else { return Ok(Vec::new()) };
     let mut alike = v.read(|db| worklist::sales(db, sale.company_id, &Topic::Review(cause), MAX_AT_ONCE - 1))?;
     alike.retain(|other| other.id != sale.id);
@@ -95,14 +95,14 @@ struct Preview<'a> {
     button: String,
 }
 
-fn preview(v: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> Result<Reply> {
+fn preview(v: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> ActionResult<Reply> {
     let company = v.company();
     let policy = fix.policy(company)?;
     // For a sale that keeps its invoice, only the receipt or the e-mail is sent again.
     let gets_an_invoice = |sale: &&SaleRow| !sale.state.has_invoice() || matches!(fix.step, Step::Replace { .. });
     let to_issue: Vec<&SaleRow> = sales.iter().filter(gets_an_invoice).collect();
     let (shown, rest) = to_issue.split_at(to_issue.len().min(MAX_SAMPLES));
-    let samples = shown.iter().map(|sale| sample(v, fix, &policy, sale)).collect::<Result<Vec<_>>>()?;
+    let samples = shown.iter().map(|sale| sample(v, fix, &policy, sale)).collect::<ActionResult<Vec<_>>>()?;
     let held_back = samples.iter().filter(|sample| sample.document.is_none()).count()
         + rest.iter().filter(|sale| has_several_causes(sale)).count();
     let button = match to_issue.len() - held_back {
@@ -119,7 +119,7 @@ fn preview(v: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> Result<Reply> {
     v.page(&v.t("preview-title"), &Preview { v, sales, setting, held_back, samples, button })
 }
 
-fn sample<'a>(v: &RequestContext, fix: &Fix, policy: &Policy, sale: &'a SaleRow) -> Result<Sample<'a>> {
+fn sample<'a>(v: &RequestContext, fix: &Fix, policy: &Policy, sale: &'a SaleRow) -> ActionResult<Sample<'a>> {
     let mut sample = Sample { sale, document: None, reasons: Vec::new() };
     match decisions::preview(&v.app, v.company(), policy, sale, fix.added_decisions())? {
         Verdict::Issue(plan, party) => sample.document = Some((plan, party)),

@@ -1,11 +1,11 @@
 //! The pages for correcting one sale: editing its lines, linking documents made by hand, and replacing its document.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::{chosen, ticked};
 use crate::actions::links::{self, Links};
 use crate::actions::replace::{self, Original};
+use crate::app::ActionResult;
 use crate::fiscal::{EditedLine, Line, StatedTax, tax_rules};
 use crate::store::billing::decisions;
 use crate::store::billing::sales::SaleRow;
@@ -36,7 +36,7 @@ struct Lines<'a> {
 }
 
 /// Starts from the earlier edit, or else from Stripe's lines with the taxes that the saved rules give them.
-pub(super) fn lines(v: &RequestContext) -> Result<Reply> {
+pub(super) fn lines(v: &RequestContext) -> ActionResult<Reply> {
     let (sale, company) = (chosen(v)?, v.company());
     let stripe = planning::read_sale(company, &sale)?;
     let row = |description: &str, quantity: i64, gross, tax: Option<StatedTax>| Row {
@@ -82,11 +82,11 @@ struct Link<'a> {
     found: Option<Links>,
 }
 
-pub(super) fn link_form(v: &RequestContext) -> Result<Reply> {
+pub(super) fn link_form(v: &RequestContext) -> ActionResult<Reply> {
     v.page(&v.t("link-title"), &Link { v, sale: chosen(v)?, found: None })
 }
 
-pub(super) fn link(v: &RequestContext) -> Result<Reply> {
+pub(super) fn link(v: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(v)?;
     if ticked(v)? != [(sale.id, sale.version)] {
         return Ok(Reply::done_for(0, &v.sale_url(&sale), "queued"));
@@ -112,7 +112,7 @@ struct Replacement<'a> {
     is_void: bool,
 }
 
-pub(super) fn replacement(v: &RequestContext) -> Result<Reply> {
+pub(super) fn replacement(v: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(v)?;
     let originals = replace::originals(&v.app, v.company(), &sale)?;
     let is_void = !originals.is_empty() && originals.iter().all(Original::is_void);

@@ -1,10 +1,10 @@
 //! What happened to this one? A sale's state and ways out, Stripe's side beside the document's, and its history.
 
-use anyhow::Result;
 use askama::Template;
 
 use super::chosen;
 use crate::actions::{self, links};
+use crate::app::{ActionResult, NotFound};
 use crate::fiscal::lifecycle::{Request, SaleState, SaleStatus};
 use crate::fiscal::tax_rules::Basis;
 use crate::fiscal::{
@@ -23,7 +23,7 @@ use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
 use crate::web::console::format::Badge;
 use crate::web::console::queue::offers::Offers;
-use crate::web::console::{Missing, Reply, RequestContext};
+use crate::web::console::{Reply, RequestContext};
 use crate::work::planning;
 
 #[derive(Template)]
@@ -51,7 +51,7 @@ struct Page<'a> {
     offers: Option<Offers>,
 }
 
-pub(super) fn show(v: &RequestContext) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(v)?;
     let mut page = v.read(|db| Page::read(v, db, sale.clone()))?;
     if v.can_write() {
@@ -65,7 +65,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
 }
 
 impl<'a> Page<'a> {
-    fn read(v: &'a RequestContext, db: &Db, sale: SaleRow) -> Result<Self> {
+    fn read(v: &'a RequestContext, db: &Db, sale: SaleRow) -> anyhow::Result<Self> {
         let documents = documents::of_sale(db, sale.id)?;
         let correction = match documents.standing_invoices().next() {
             Some(invoice) => documents::correction(db, invoice.id)?,
@@ -181,10 +181,10 @@ impl RequestContext {
     }
 }
 
-pub(super) fn pdf(v: &RequestContext) -> Result<Reply> {
+pub(super) fn pdf(v: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(v)?;
     let documents = v.read(|db| documents::of_sale(db, sale.id))?;
-    let document = documents.iter().find(|row| Some(row.id) == v.params.parse("document")).ok_or(Missing)?;
+    let document = documents.iter().find(|row| Some(row.id) == v.params.parse("document")).ok_or(NotFound)?;
     let bytes = actions::documents::pdf(&v.app, v.company(), document)?;
     Ok(Reply::file(&format!("{}.pdf", document.name()), "application/pdf", bytes))
 }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
 use askama::Template;
 use jiff::{Timestamp, ToSpan};
 use strum::IntoEnumIterator;
 
 use crate::actions::report::SaleReport;
-use crate::app::{Company, Directory};
+use crate::app::{ActionResult, Company, Directory};
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::{DocumentState, calendar, lisbon};
 use crate::spreadsheet::{Cell, Csv};
@@ -44,7 +43,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn of(v: &RequestContext, db: &Db, sale: SaleRow) -> Result<Self> {
+    pub fn of(v: &RequestContext, db: &Db, sale: SaleRow) -> ActionResult<Self> {
         let documents = documents::of_sale(db, sale.id)?;
         let numbers = documents.iter().filter(|row| row.stands()).map(|row| row.name().to_owned());
         let outcome = numbers.chain(titles(v.language, &sale)).collect::<Vec<_>>().join(", ");
@@ -56,13 +55,13 @@ fn titles(language: Language, sale: &SaleRow) -> Vec<String> {
     sale.state.reason_codes().into_iter().map(|code| code.title(language)).collect()
 }
 
-fn filter(v: &RequestContext) -> Result<SaleFilter> {
+fn filter(v: &RequestContext) -> ActionResult<SaleFilter> {
     let companies = v.chosen_companies()?;
     let zone = if let [only] = companies[..] { only.policy().time_zone.clone() } else { lisbon() };
     let midnight = |name, days_later: i32| {
         let day =
             v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.in_field(name))?;
-        anyhow::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
+        ActionResult::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
     };
     let end = midnight("to", 1)?.map_or((i64::MAX, SaleId(0)), |time| (time.as_millisecond(), SaleId(0)));
     let after_page =
@@ -85,10 +84,11 @@ struct Page<'a> {
     export: String,
 }
 
-pub(super) fn show(v: &RequestContext) -> Result<Reply> {
+pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
     let filter = filter(v)?;
-    let mut rows: Vec<Row> =
-        v.read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
+    let mut rows: Vec<Row> = v
+        .app
+        .try_read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
     let older = v.next_page(&mut rows, PAGE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
     let states = [vec![(String::new(), v.t("all-states"))], v.options("state", SaleStatus::iter())].concat();
     let export = v.url_with("before", "").replacen("/sales", "/sales.csv", 1);
@@ -96,7 +96,7 @@ pub(super) fn show(v: &RequestContext) -> Result<Reply> {
 }
 
 /// Read in batches, so that a slow download holds neither memory nor the database.
-pub(super) fn export(v: &RequestContext) -> Result<Reply> {
+pub(super) fn export(v: &RequestContext) -> ActionResult<Reply> {
     let (mut filter, app, directory, language) = (filter(v)?, v.app.clone(), v.directory.clone(), v.language);
     Ok(Reply::stream(
         &format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()),
@@ -120,7 +120,7 @@ pub(super) fn export(v: &RequestContext) -> Result<Reply> {
     ))
 }
 
-fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> Result<[Cell; 11]> {
+fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> anyhow::Result<[Cell; 11]> {
     let company = directory.by_id(row.company_id).map_or("", |company| &company.settings.name);
     let (paid_on, reasons, mut sale) = (row.paid_on, titles(language, &row).join("; "), SaleReport::of(db, row)?);
     sale.documents.retain(|document| document.state == DocumentState::Final && !document.replaced);

@@ -5,12 +5,11 @@ mod detail;
 mod list;
 mod search;
 
-use anyhow::Result;
-
 use super::format::Badge;
 use super::queue::group::ticked;
 use super::queue::review;
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section};
+use crate::app::{ActionResult, NotFound};
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::store::billing::sales::{self, SaleRow};
 
@@ -35,11 +34,11 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// The sale that the path names.
-fn chosen(v: &RequestContext) -> Result<SaleRow> {
-    Ok(v.read(|db| sales::find_by_any_id(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
+fn chosen(v: &RequestContext) -> ActionResult<SaleRow> {
+    Ok(v.read(|db| sales::find_by_any_id(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?)
 }
 
-fn fix(v: &RequestContext) -> Result<Reply> {
+fn fix(v: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(v)?;
     review::submit(v, &ticked(v)?, &v.sale_url(&sale))
 }

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use anyhow::Result;
 use askama::Template;
 
 use super::list::Row;
+use crate::app::ActionResult;
 use crate::store::billing::events;
 use crate::store::billing::sales::{self};
 use crate::store::views::listing;
@@ -23,10 +23,11 @@ struct Page<'a> {
     is_cut: bool,
 }
 
-pub(super) fn find(v: &RequestContext) -> Result<Reply> {
+pub(super) fn find(v: &RequestContext) -> ActionResult<Reply> {
     let typed: String = v.form.text("q").chars().take(MAX_QUERY_CHARS).collect();
-    let mut rows: Vec<Row> = v.read(|db| {
-        let mut found = matches(v, db, &typed)?.into_iter().map(|id| sales::get(db, id)).collect::<Result<Vec<_>>>()?;
+    let mut rows: Vec<Row> = v.app.try_read(|db| {
+        let mut found =
+            matches(v, db, &typed)?.into_iter().map(|id| sales::get(db, id)).collect::<anyhow::Result<Vec<_>>>()?;
         found.retain(|sale| v.user().sees(sale.company_id));
         found.sort_by_key(|sale| Reverse(listing::place(sale)));
         found.dedup_by_key(|sale| sale.id);
@@ -41,7 +42,7 @@ pub(super) fn find(v: &RequestContext) -> Result<Reply> {
 }
 
 /// Of any company. The text is tried as each thing that it could be.
-fn matches(v: &RequestContext, db: &Db, typed: &str) -> Result<Vec<SaleId>> {
+fn matches(v: &RequestContext, db: &Db, typed: &str) -> anyhow::Result<Vec<SaleId>> {
     // An address pasted from Stripe's dashboard ends in the id.
     let mut id = typed.split('?').next().and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned();
     let mut buyers = Vec::new();
