@@ -188,6 +188,13 @@ impl Transport for Http {
     }
 }
 
+/// A page of this server itself. Its address holds no secret, so the error keeps ureq's own text.
+pub fn read_own_page(url: &str, timeout: Duration) -> anyhow::Result<String> {
+    let config = ureq::Agent::config_builder().timeout_global(Some(timeout)).max_redirects(0).proxy(None);
+    let mut response = config.build().new_agent().get(url).call()?;
+    Ok(response.body_mut().read_to_string()?)
+}
+
 /// A JSON number or numeric string, by its digits.
 pub fn decimal(value: &Value) -> Option<Decimal> {
     let digits = match value {

@@ -14,7 +14,7 @@ use crate::store::{Location, Store};
 /// Returns the file's size.
 pub fn back_up(store: &Store, actor: &str, file: &Path) -> Result<u64> {
     let bytes = backup::write(store, file)?;
-    // A full disk is when a backup to another one is most wanted, so it stands even without its entry.
+    // A backup must succeed when the database's disk is full, so a failure to audit it is only logged.
     if let Err(error) = store.write(|db| audit::record(db, actor, None, "backed_up", &file.to_string_lossy())) {
         tracing::warn!(%error, "the backup could not be noted in the audit trail");
     }
@@ -31,8 +31,11 @@ pub fn restore(
 ) -> Result<Option<PathBuf>> {
     let _lock = location.lock()?;
     let replaced = backup::restore(location, file, earlier_key, clock.now())?;
-    Store::open(location, clock)?.write(|db| {
-        companies::revisions(db)?.into_iter().try_for_each(|(company, _)| JobKind::wake_periodic(db, company))?;
+    let store = Store::open(location, clock)?;
+    store.write(|db| {
+        for (company, _) in companies::revisions(db)? {
+            JobKind::wake_periodic(db, company)?;
+        }
         // The backup may hold sessions that were ended since.
         users::end_every_session(db)?;
         audit::record(db, actor, None, "restored", &file.to_string_lossy())

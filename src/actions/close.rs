@@ -1,4 +1,4 @@
-//! Proving a month: reading both sides again, signing it off, and reopening it.
+//! The month-end close: reading both sides again, signing it off, and reopening it.
 
 use sha2::{Digest, Sha256};
 
@@ -54,7 +54,7 @@ pub fn report(app: &App, company: &Company, month: Month) -> ActionResult<Report
     })
 }
 
-/// Names the figures that a preview showed, so that a person signs only what they saw.
+/// A hash of the figures that a preview showed, so that a person signs only what they saw.
 pub fn fingerprint(figures: &Figures) -> String {
     hex::encode(&Sha256::digest(crate::store::to_json(figures))[..12])
 }
@@ -105,8 +105,9 @@ pub fn reopen(app: &App, actor: &str, company: &Company, month: Month) -> Action
 }
 
 fn describe(month: Month, figures: &Figures) -> String {
-    let vat = figures.vat.iter().map(|band| band.tax).sum();
-    let [stripe, invoices, notes, vat] =
-        [figures.stripe_total, figures.documented_total, figures.refunds_credited_total, vat].map(money::in_euros);
+    let stripe = money::in_euros(figures.stripe_total);
+    let invoices = money::in_euros(figures.documented_total);
+    let notes = money::in_euros(figures.refunds_credited_total);
+    let vat = money::in_euros(figures.vat.iter().map(|band| band.tax).sum());
     format!("{month}: Stripe {stripe}; FT/FR {invoices}; NC {notes}; IVA {vat}")
 }

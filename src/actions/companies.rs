@@ -101,7 +101,8 @@ fn save(
         if !has_same_stripe_access(&earlier.settings, &settings) {
             JobKind::Subscriptions.wake(db, id, "", db.now)?;
         }
-        Ok((id, start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?))
+        let skipped = start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?;
+        Ok((id, skipped))
     })?;
     Ok(Saved { company: app.company(id)?, skipped })
 }
@@ -123,8 +124,8 @@ fn has_same_stripe_access(one: &Settings, other: &Settings) -> bool {
         && one.stripe.connect_account == other.stripe.connect_account
 }
 
-/// Under a key of the other mode, the company's sales can never be read again. Test-mode ones are left behind, and
-/// real ones may not be.
+/// A key of the other mode cannot read the company's sales. So going live takes the test-mode sales out of the queue,
+/// and going back to test mode is refused once there is a live sale.
 fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> ActionResult<()> {
     if live.is_none() || live == company.live {
         return Ok(());
@@ -180,7 +181,8 @@ fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: b
         settings.active = active;
         Ok(())
     };
-    update(app, actor, company.id, action, change).map(drop)
+    update(app, actor, company.id, action, change)?;
+    Ok(())
 }
 
 pub fn apply_platform(app: &App, actor: &str, given: Value) -> ActionResult<()> {
@@ -197,7 +199,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> ActionResult<()> 
         audit::record(db, actor, None, "platform_applied", "")?;
         Ok(())
     })?;
-    app.refresh().map(drop)?;
+    app.refresh()?;
     Ok(())
 }
 
@@ -213,37 +215,49 @@ pub struct Checkup {
 
 pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result<Checkup> {
     let mut checkup = Checkup::default();
-    match company.stripe.account() {
-        Ok(account) => {
-            checkup.stripe_account = account.map(|(id, name)| name.map_or(id.clone(), |name| format!("{name} ({id})")))
+    let stripe_answers = check_stripe(company, language, &mut checkup);
+    let catalog = match company.catalog_within(Duration::ZERO) {
+        Ok(catalog) => catalog,
+        Err(failure) => {
+            checkup.faults.push(say_failure(&failure, language));
+            return Ok(checkup);
         }
-        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
+    };
+    for reason in unusable(company, &catalog) {
+        checkup.faults.push(reason.say(language));
     }
-    let stripe_answers = checkup.faults.is_empty();
-    match stripe_answers.then(|| company.stripe.missing_permissions()) {
-        Some(Ok(missing)) if !missing.is_empty() => {
-            let names = missing.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-            checkup.faults.push(Refusal::PermissionsMissing { names }.say(language));
+    if stripe_answers {
+        match accounts::confirm(app, company, &catalog) {
+            Ok(()) => {}
+            Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
+            Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
+            Err(JobError::Internal(error)) => return Err(error),
         }
-        Some(Err(failure)) => checkup.faults.push(say_failure(&failure, language)),
-        _ => {}
     }
-    match company.catalog_within(Duration::ZERO) {
-        Ok(catalog) => {
-            checkup.faults.extend(unusable(company, &catalog).iter().map(|reason| reason.say(language)));
-            if stripe_answers {
-                match accounts::confirm(app, company, &catalog) {
-                    Ok(()) => {}
-                    Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
-                    Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
-                    Err(JobError::Internal(error)) => return Err(error),
-                }
-            }
-            checkup.catalog = Some(catalog);
-        }
-        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
-    }
+    checkup.catalog = Some(catalog);
     Ok(checkup)
+}
+
+/// Returns whether Stripe accepts the key.
+fn check_stripe(company: &Company, language: Language, checkup: &mut Checkup) -> bool {
+    checkup.stripe_account = match company.stripe.account() {
+        Ok(Some((id, Some(name)))) => Some(format!("{name} ({id})")),
+        Ok(Some((id, None))) => Some(id),
+        Ok(None) => None,
+        Err(failure) => {
+            checkup.faults.push(say_failure(&failure, language));
+            return false;
+        }
+    };
+    match company.stripe.missing_permissions() {
+        Ok(missing) if missing.is_empty() => {}
+        Ok(missing) => {
+            let names: Vec<String> = missing.iter().map(ToString::to_string).collect();
+            checkup.faults.push(Refusal::PermissionsMissing { names: names.join(", ") }.say(language));
+        }
+        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
+    }
+    true
 }
 
 /// A failed call to an outside service, for the person who caused it.
@@ -253,19 +267,24 @@ pub fn say_failure(failure: &Failure, language: Language) -> String {
     if failure.detail.is_empty() { text } else { format!("{text} ({})", failure.detail) }
 }
 
-/// The series and taxes in the settings that the provider's lists do not bear out.
+/// The series and taxes in the settings that the provider's lists do not have, or have with another rate.
 pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
     let policy = company.policy();
-    let kinds = policy.kinds_issued();
-    let mut reasons: Vec<Reason> =
-        kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
+    let mut reasons = Vec::new();
+    for kind in policy.kinds_issued() {
+        if let Err(reason) = policy.series_for(catalog, kind, company.today()) {
+            reasons.push(reason);
+        }
+    }
     let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
     let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
         StatedTax::ProviderTax(id) => Some((id, None)),
         StatedTax::Exemption(_) => None,
     });
     for (id, rate) in ruled.chain(defaults) {
-        if catalog.tax(id).is_none_or(|tax| tax.rate.is_zero() || rate.is_some_and(|rate| rate != tax.rate)) {
+        let is_usable =
+            catalog.tax(id).is_some_and(|tax| !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate));
+        if !is_usable {
             reasons.push(Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() });
         }
     }

@@ -34,16 +34,16 @@ pub fn redeem_connect_code(app: &App, actor: &str, company: &Company, code: &str
     }
     let access = Access { key: platform.api_key, account: None };
     let stripe = Stripe::new(app.transport.clone(), app.config.stripe_url.clone(), access, app.store.clock().clone());
-    let connect_account = Some(stripe.redeem_connect_code(&app.config.stripe_connect_url, code)?);
-    connect_stripe(app, actor, company, StripeSettings { connect_account, ..StripeSettings::default() })
+    let account = stripe.redeem_connect_code(&app.config.stripe_connect_url, code)?;
+    connect_stripe(app, actor, company, StripeSettings { connect_account: Some(account), ..StripeSettings::default() })
 }
 
 fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettings) -> ActionResult<Arc<Company>> {
     let trial = company.trying(app, Settings { stripe: given.clone(), ..company.settings.clone() })?;
     let account = trial.stripe.account()?;
     let id = account.as_ref().map(|(id, _)| id.clone());
-    let (known, latest) =
-        app.store.read(|db| Ok((companies::accounts(db, company.id)?, setup::latest_live_sale(db, company.id)?)))?;
+    let known = app.store.read(|db| companies::accounts(db, company.id))?;
+    let latest = app.store.read(|db| setup::latest_live_sale(db, company.id))?;
     // A key may not be allowed to say whose it is, but only the same account has the same sales.
     if let Some(sale) = latest
         && (trial.live != Some(true) || !trial.stripe.has_sale(&sale.stripe_id)?)
@@ -63,7 +63,8 @@ fn connect_stripe(app: &App, actor: &str, company: &Company, given: StripeSettin
         }
         Ok(())
     })?;
-    keep_accounts(app, &company, &found, account).map(|()| company)
+    save_accounts(app, &company, &found, account)?;
+    Ok(company)
 }
 
 /// Forgets the credentials, which frees the account for another company. The sales stay.
@@ -76,11 +77,14 @@ pub fn disconnect_stripe(app: &App, actor: &str, company: &Company) -> ActionRes
 
 fn refuse_shared(app: &App, settings: &Settings, found: &Accounts) -> ActionResult<()> {
     let clash = app.store.read(|db| accounts::clash(db, &app.directory(), settings, found))?;
-    clash.map_or(Ok(()), |refusal| Err(refusal.into()))
+    match clash {
+        Some(refusal) => Err(refusal.into()),
+        None => Ok(()),
+    }
 }
 
 /// `named` is the id and the name of the account that has just answered.
-fn keep_accounts(
+fn save_accounts(
     app: &App,
     company: &Company,
     found: &Accounts,
@@ -88,7 +92,10 @@ fn keep_accounts(
 ) -> ActionResult<()> {
     app.try_write(|db| {
         companies::set_accounts(db, company.id, found)?;
-        named.map_or(Ok(()), |(id, name)| Ok(setup::name_account(db, &id, name.as_deref())?))
+        if let Some((id, name)) = named {
+            setup::name_account(db, &id, name.as_deref())?;
+        }
+        Ok(())
     })
 }
 
@@ -101,8 +108,10 @@ pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> 
         return Err(Refusal::EndpointNeedsKey.into());
     }
     if company.stripe.endpoints()?.iter().any(|endpoint| endpoint.url == url) {
-        let lacks_secret = company.settings.stripe.webhook_secrets.is_empty();
-        return if lacks_secret { Err(Refusal::EndpointExists.into()) } else { Ok(company) };
+        if company.settings.stripe.webhook_secrets.is_empty() {
+            return Err(Refusal::EndpointExists.into());
+        }
+        return Ok(company);
     }
     let secret = company.stripe.create_endpoint(url).map_err(|failure| match failure.cause {
         Cause::Permission => ActionError::from(Refusal::EndpointForbidden),
@@ -110,7 +119,7 @@ pub fn create_endpoint(app: &App, actor: &str, company: &Company, url: &str) -> 
     })?;
     update(app, actor, company.id, "endpoint_created", |settings| {
         let secrets = &mut settings.stripe.webhook_secrets;
-        // There is no second chance to keep this one.
+        // Stripe shows the secret only once, so the oldest ones make room for it.
         secrets.drain(..secrets.len().saturating_sub(MAX_WEBHOOK_SECRETS - 1));
         add_secret(secrets, secret)
     })
@@ -158,20 +167,23 @@ pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) ->
     let (mut shown, secrets) = company.settings.split();
     shown["provider"] = given;
     let trial = company.trying(app, Settings::parse(shown, &secrets)?)?;
-    let connection = trial.settings.provider.clone().filter(|connection| connection.has_credentials());
-    let connection = connection.ok_or(Refusal::ProviderMissing)?;
-    // Only a person can cure such a refusal, once the credentials are saved. They must not stop a company that works.
-    let may_wait = || !company.settings.active || company.catalog_within(Duration::ZERO).is_err();
+    let connection = trial.settings.provider.clone().ok_or(Refusal::ProviderMissing)?;
+    if !connection.has_credentials() {
+        return Err(Refusal::ProviderMissing.into());
+    }
     let catalog = match trial.catalog() {
-        Err(it) if it.cause == Cause::Credentials && trial.provider()?.capabilities().authorisation && may_wait() => {
-            None
-        }
-        catalog => Some(catalog?),
+        Ok(catalog) => Some(catalog),
+        Err(failure) if failure.cause == Cause::Credentials && may_await_authorisation(company, &trial)? => None,
+        Err(failure) => return Err(failure.into()),
     };
     let known = app.store.read(|db| companies::accounts(db, company.id))?;
     let is_another = match (&known.provider, &catalog) {
         (Some(earlier), Some(catalog)) => *earlier != catalog.account,
-        _ => company.settings.provider.as_ref().is_some_and(|it| it.account_hint() != connection.account_hint()),
+        _ => company
+            .settings
+            .provider
+            .as_ref()
+            .is_some_and(|earlier| earlier.account_hint() != connection.account_hint()),
     };
     let found = Accounts { provider: catalog.as_ref().map(|catalog| catalog.account.clone()), ..known };
     refuse_shared(app, &trial.settings, &found)?;
@@ -182,8 +194,17 @@ pub fn save_provider(app: &App, actor: &str, company: &Company, given: Value) ->
         Ok(())
     })?;
     let Some(catalog) = catalog else { return Ok(Connected::AwaitsAuthorisation) };
-    keep_accounts(app, company, &found, Some((catalog.account.clone(), catalog.owner.clone())))?;
+    save_accounts(app, company, &found, Some((catalog.account.clone(), catalog.owner.clone())))?;
     Ok(if dropped { Connected::RulesDropped } else { Connected::Checked })
+}
+
+/// Some providers refuse credentials until a person has authorised them, which needs them saved first. They are not
+/// saved over those of a company that is active and works.
+fn may_await_authorisation(company: &Company, trial: &Company) -> ActionResult<bool> {
+    if !trial.provider()?.capabilities().authorisation {
+        return Ok(false);
+    }
+    Ok(!company.settings.active || company.catalog_within(Duration::ZERO).is_err())
 }
 
 /// Returns whether the policy named any.
@@ -191,7 +212,9 @@ fn forget_provider_taxes(policy: &mut Policy) -> bool {
     let before = policy.taxes.len() + policy.standing_taxes.len();
     policy.taxes.retain(|rule| rule.provider_tax.is_none());
     policy.standing_taxes.retain(|default_tax| matches!(default_tax.tax, StatedTax::Exemption(_)));
-    policy.exempt_tax.take().is_some() || policy.taxes.len() + policy.standing_taxes.len() < before
+    let had_exempt_tax = policy.exempt_tax.take().is_some();
+    let after = policy.taxes.len() + policy.standing_taxes.len();
+    had_exempt_tax || after < before
 }
 
 /// Takes what the provider's own page gave a person, and lets the waiting work go on.
@@ -202,6 +225,6 @@ pub fn authorise_provider(app: &App, actor: &str, company: &Company, pasted: &st
     let known = app.store.read(|db| companies::accounts(db, company.id))?;
     let found = Accounts { provider: Some(catalog.account.clone()), ..known };
     refuse_shared(app, &company.settings, &found)?;
-    keep_accounts(app, company, &found, Some((catalog.account.clone(), catalog.owner.clone())))?;
+    save_accounts(app, company, &found, Some((catalog.account.clone(), catalog.owner.clone())))?;
     super::findings::try_now(app, actor, company.id)
 }

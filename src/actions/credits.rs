@@ -120,10 +120,10 @@ fn forget_stranded_note(db: &Db, refund: &RefundRow, sale: &SaleRow) -> ActionRe
     if refund.credit.reason() != Some(&Reason::AccountChanged) {
         return Ok(());
     }
-    match documents::of_sale(db, sale.id)?.open_note_for(refund.id) {
-        Some(note) => Ok(documents::discard(db, note.id)?),
-        None => Ok(()),
+    if let Some(note) = documents::of_sale(db, sale.id)?.open_note_for(refund.id) {
+        documents::discard(db, note.id)?;
     }
+    Ok(())
 }
 
 /// Queues the credit notes. Repeating it has no further effect.

@@ -1,4 +1,4 @@
-//! Looks at everything that the appliance depends on, and says how to mend what is wrong.
+//! Checks everything that the server depends on, and says how to mend what is wrong.
 
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
@@ -9,19 +9,19 @@ use serde::Serialize;
 
 use super::companies;
 use crate::app::{App, Company};
-use crate::net::{Request, Service};
+use crate::net::{self, Request, Service};
 use crate::refusal::StorageError;
 use crate::store::database::{backup, keys};
 use crate::store::free_bytes;
 use crate::words::Language;
 
 const MEBIBYTE: u64 = 1024 * 1024;
-const LEAST_FREE_BYTES: u64 = 500 * MEBIBYTE;
+const MIN_FREE_BYTES: u64 = 500 * MEBIBYTE;
 /// Well inside the five minutes after which Stripe's signatures are refused.
 const MAX_CLOCK_DRIFT: Duration = Duration::from_secs(60);
-const OLDEST_BACKUP: Duration = Duration::from_secs(26 * 3600);
+const MAX_BACKUP_AGE: Duration = Duration::from_secs(26 * 3600);
 const OWN_SERVER_TIMEOUT: Duration = Duration::from_secs(10);
-const COMPANIES_AT_ONCE: usize = 8;
+const MAX_COMPANIES_AT_ONCE: usize = 8;
 
 #[derive(Debug, Serialize)]
 pub struct Check {
@@ -49,22 +49,20 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
     };
     let mut checks = vec![
         Check::new("key", key(app)),
-        Check::new(
-            "database",
-            backup::verify(&app.store).map(|()| format!("{} is whole.", app.store.location().database().display())),
-        ),
+        Check::new("database", database(app)),
         Check::new("disk", disk(app)),
         Check::new("backups", backups(app)),
         Check::new("clock", clock(app)),
         Check::new("server", server(app)),
         Check::new("public address", public_address(app)),
     ];
-    for some in app.directory().companies.chunks(COMPANIES_AT_ONCE) {
+    for batch in app.directory().companies.chunks(MAX_COMPANIES_AT_ONCE) {
         std::thread::scope(|scope| {
-            let running: Vec<_> = some.iter().map(|one| (one, scope.spawn(|| company(app, one)))).collect();
-            for (one, thread) in running {
+            let running: Vec<_> =
+                batch.iter().map(|company| (company, scope.spawn(|| connections(app, company)))).collect();
+            for (company, thread) in running {
                 let found = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                checks.push(Check::new(&format!("company {}", one.settings.slug), found));
+                checks.push(Check::new(&format!("company {}", company.settings.slug), found));
             }
         });
     }
@@ -74,7 +72,8 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
 fn key(app: &App) -> Result<String> {
     let location = app.store.location();
     let file = keys::file_in_use(location)?;
-    let (path, usual) = (file.display(), location.key_file.display());
+    let path = file.display();
+    let usual = location.key_file.display();
     ensure!(file == location.key_file, "A change of key was cut short, and {path} is in use. Rename it to {usual}.");
     ensure!(file.metadata()?.permissions().mode() & 0o007 == 0, "Every user can read the key. Run: chmod 600 {path}");
     ensure!(
@@ -85,25 +84,36 @@ fn key(app: &App) -> Result<String> {
     Ok(format!("{path} opens the database, and so did your saved copy."))
 }
 
+fn database(app: &App) -> Result<String> {
+    backup::verify(&app.store)?;
+    Ok(format!("{} is whole.", app.store.location().database().display()))
+}
+
 fn disk(app: &App) -> Result<String> {
     let location = app.store.location();
     // Room for the next backup, and as much again to grow.
-    let wanted = (location.database().metadata()?.len() * 2).max(LEAST_FREE_BYTES) / MEBIBYTE;
-    let (free, folder) = (free_bytes(&location.data_dir)? / MEBIBYTE, location.data_dir.display());
+    let wanted = (location.database().metadata()?.len() * 2).max(MIN_FREE_BYTES) / MEBIBYTE;
+    let free = free_bytes(&location.data_dir)? / MEBIBYTE;
+    let folder = location.data_dir.display();
     ensure!(free >= wanted, "Only {free} MiB are free for {folder}. Free at least {wanted} MiB, or enlarge the disk.");
     Ok(format!("{free} MiB free."))
 }
 
 fn backups(app: &App) -> Result<String> {
     let location = app.store.location();
-    match location.daily_backups()?.pop() {
-        _ if app.config.backups_kept == 0 => Ok("Daily backups are turned off.".to_owned()),
-        Some((at, file)) if app.now() < at + OLDEST_BACKUP => Ok(format!("The latest is {}.", file.display())),
-        _ => bail!(
-            "{} has no backup from the last day. The server makes them: start it, or see why it failed in its log.",
-            location.backup_dir.display()
-        ),
+    let latest = location.daily_backups()?.pop();
+    if app.config.backups_kept == 0 {
+        return Ok("Daily backups are turned off.".to_owned());
     }
+    if let Some((made_at, file)) = latest
+        && app.now() < made_at + MAX_BACKUP_AGE
+    {
+        return Ok(format!("The latest is {}.", file.display()));
+    }
+    bail!(
+        "{} has no backup from the last day. The server makes them: start it, or see why it failed in its log.",
+        location.backup_dir.display()
+    )
 }
 
 /// Any answer of Stripe's carries its time, even to a request without a key.
@@ -126,8 +136,7 @@ fn clock(app: &App) -> Result<String> {
 }
 
 fn ask_health(url: &str) -> Result<()> {
-    let config = ureq::Agent::config_builder().timeout_global(Some(OWN_SERVER_TIMEOUT)).max_redirects(0).proxy(None);
-    let answer = config.build().new_agent().get(url).call()?.body_mut().read_to_string()?;
+    let answer = net::read_own_page(url, OWN_SERVER_TIMEOUT)?;
     ensure!(answer.trim() == "ok", "something else answers there");
     Ok(())
 }
@@ -157,7 +166,7 @@ fn public_address(app: &App) -> Result<String> {
     }
 }
 
-fn company(app: &App, company: &Company) -> Result<String> {
+fn connections(app: &App, company: &Company) -> Result<String> {
     if !company.settings.active {
         return Ok("Inactive, so not tried.".to_owned());
     }

@@ -6,7 +6,7 @@ use crate::app::{ActionResult, App, Company};
 use crate::refusal::Refusal;
 use crate::store::billing::documents::DocumentRow;
 
-const MAX_LOOKS: u32 = 5;
+const MAX_ATTEMPTS: u32 = 5;
 
 /// The provider's own bytes, unaltered: they may be signed.
 pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> ActionResult<Vec<u8>> {
@@ -17,8 +17,8 @@ pub fn pdf(app: &App, company: &Company, document: &DocumentRow) -> ActionResult
     if document.account != company.catalog()?.account {
         return Err(Refusal::OtherAccount.into());
     }
-    for look in 0..MAX_LOOKS {
-        std::thread::sleep(app.config.retry_wait.min(Duration::from_millis(300)) * look);
+    for attempt in 0..MAX_ATTEMPTS {
+        std::thread::sleep(app.config.retry_wait.min(Duration::from_millis(300)) * attempt);
         if let Some(bytes) = company.provider()?.pdf(document.kind, id)? {
             return Ok(bytes);
         }

@@ -14,7 +14,7 @@ pub fn explain(app: &App, actor: &str, id: FindingId, note: &str) -> ActionResul
     app.try_write(|db| {
         let finding = findings::get(db, id)?.ok_or(Refusal::ChangedMeanwhile)?;
         findings::explain(db, id, actor, &note)?;
-        let company = Some(finding.company_id).filter(|&company| company != SERVER);
+        let company = unless_server(finding.company_id);
         audit::record(db, actor, company, "finding_explained", &format!("{} {}", finding.kind, finding.subject))?;
         Ok(())
     })
@@ -23,9 +23,9 @@ pub fn explain(app: &App, actor: &str, id: FindingId, note: &str) -> ActionResul
 /// Runs an event's job again. It reads Stripe afresh, so this is safe for any event.
 pub fn replay_event(app: &App, actor: &str, company: CompanyId, event_id: &str) -> ActionResult<()> {
     app.try_write(|db| {
-        let event = events::find(db, company, event_id)?;
-        let job = event.as_ref().and_then(|event| Some((event.job_kind.as_ref()?.parse::<JobKind>().ok()?, event)));
-        let (kind, event) = job.ok_or_else(|| Refusal::EventNotReplayable { id: event_id.to_string() })?;
+        let not_replayable = Refusal::EventNotReplayable { id: event_id.to_owned() };
+        let Some(event) = events::find(db, company, event_id)? else { return Err(not_replayable.into()) };
+        let kind: JobKind = event.job_kind.as_ref().and_then(|kind| kind.parse().ok()).ok_or(not_replayable)?;
         kind.wake(db, company, &event.subject, event.created_at)?;
         audit::record(db, actor, Some(company), "event_replayed", event_id)?;
         Ok(())
@@ -37,7 +37,12 @@ pub fn try_now(app: &App, actor: &str, company: CompanyId) -> ActionResult<()> {
     app.try_write(|db| {
         crate::queue::lanes::release(db, company.into())?;
         jobs::wake_troubled(db, company.into())?;
-        audit::record(db, actor, Some(company).filter(|&company| company != SERVER), "work_retried", "")?;
+        audit::record(db, actor, unless_server(company), "work_retried", "")?;
         Ok(())
     })
+}
+
+/// The audit trail names no company for the server's own work.
+fn unless_server(owner: CompanyId) -> Option<CompanyId> {
+    if owner == SERVER { None } else { Some(owner) }
 }

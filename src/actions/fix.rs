@@ -74,7 +74,9 @@ impl Step {
         let id = sale.id;
         let seen = Some(sale.version);
         match self {
-            Self::Retry => _ = review::retry(app, actor, id, seen)?,
+            Self::Retry => {
+                review::retry(app, actor, id, seen)?;
+            }
             Self::Decide { decisions, for_customer } => {
                 decisions::decide(app, actor, id, seen, *decisions, for_customer)?
             }
@@ -85,7 +87,9 @@ impl Step {
             Self::Confirm => review::confirm(app, actor, id, seen)?,
             Self::SkipFollowUp => review::skip_follow_up(app, actor, id, seen)?,
             Self::TakePayment => review::take_payment(app, actor, id, seen)?,
-            Self::Exclude { note } => _ = review::exclude(app, actor, id, seen, &note)?,
+            Self::Exclude { note } => {
+                review::exclude(app, actor, id, seen, &note)?;
+            }
             Self::Unlink => links::unlink(app, actor, id, seen)?,
         }
         Ok(())

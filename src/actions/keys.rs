@@ -13,7 +13,7 @@ use crate::store::access::{audit, users};
 use crate::store::database::keys;
 use crate::store::firm::companies;
 use crate::store::review::findings::{self, FindingKind};
-use crate::store::{CompanyId, Db, Location, SERVER, Store};
+use crate::store::{Db, Location, SERVER, Store};
 use crate::vault::Vault;
 use crate::words::Args;
 
@@ -53,22 +53,23 @@ pub fn rotate(location: &Location, clock: &Clock, actor: &str) -> Result<Option<
 /// For a lost key. Every sale, claim and document stays. Returns a backup of the database as it was.
 pub fn reset(location: &Location, clock: &Clock, actor: &str) -> Result<PathBuf> {
     let _lock = location.lock()?;
-    let each_company = |db: &Db, change: &dyn Fn(CompanyId) -> Result<()>| {
-        companies::revisions(db)?.into_iter().try_for_each(|(company, _)| change(company))
-    };
-    keys::reset(
-        location,
-        clock.now(),
-        |db| each_company(db, &|company| offboarding::hold_decided(db, company)),
-        |db| {
-            each_company(db, &|company| {
-                offboarding::disconnect(db, actor, company, |_| {})?;
-                JobKind::wake_periodic(db, company)
-            })?;
-            users::end_every_session(db)?;
-            record_change(db, actor, "key_reset")
-        },
-    )
+    keys::reset(location, clock.now(), hold_every_decision, |db| disconnect_everything(db, actor))
+}
+
+fn hold_every_decision(db: &Db) -> Result<()> {
+    for (company, _) in companies::revisions(db)? {
+        offboarding::hold_decided(db, company)?;
+    }
+    Ok(())
+}
+
+fn disconnect_everything(db: &Db, actor: &str) -> Result<()> {
+    for (company, _) in companies::revisions(db)? {
+        offboarding::disconnect(db, actor, company, |_| {})?;
+        JobKind::wake_periodic(db, company)?;
+    }
+    users::end_every_session(db)?;
+    record_change(db, actor, "key_reset")
 }
 
 /// No backup is sealed with the new key yet, so one is made at the next start.

@@ -34,6 +34,8 @@ use crate::app::{ActionError, ActionResult};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 
+/// Of a typed value that a refusal repeats.
+const MAX_QUOTED_CHARS: usize = 60;
 const MAX_NOTE_CHARS: usize = 500;
 
 /// Acts on each item, passing over those that are refused, and returns how many were not.
@@ -57,14 +59,20 @@ pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Action
 
 /// A reason that a person must give.
 fn note(typed: &str) -> Result<String, Refusal> {
-    match text::clean(typed) {
-        note if note.is_empty() => Err(Refusal::NoteMissing),
-        note if note.chars().count() > MAX_NOTE_CHARS => Err(Refusal::NoteTooLong { limit: MAX_NOTE_CHARS }),
-        note => Ok(note),
+    let note = text::clean(typed);
+    if note.is_empty() {
+        return Err(Refusal::NoteMissing);
     }
+    if note.chars().count() > MAX_NOTE_CHARS {
+        return Err(Refusal::NoteTooLong { limit: MAX_NOTE_CHARS });
+    }
+    Ok(note)
 }
 
 /// `seen` is the version on the page that the person acted from. It also makes a double click act once.
 fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
-    if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Refusal::ChangedMeanwhile) }
+    if seen.is_some_and(|seen| seen != current) {
+        return Err(Refusal::ChangedMeanwhile);
+    }
+    Ok(())
 }

@@ -25,11 +25,11 @@ pub fn export(app: &App, actor: &str, company: &Company, mut out: impl Write) ->
     app.store.write(|db| audit::record(db, actor, Some(company.id), "company_exported", &company.settings.slug))?;
     app.store.read(|db| {
         write!(out, "{{\"exported_at\": {},\n\"company\": {}", json!(db.now), company.settings.split().0)?;
-        let count = array(&mut out, "sales", |add| {
+        let count = write_array(&mut out, "sales", |add| {
             sales::each_of_company(db, company.id, |sale| add(&sale_record(db, sale)?.to_string()))
         })?;
         for section in Section::iter() {
-            array(&mut out, &section.to_string(), |add| export::each(db, company.id, section, add))?;
+            write_array(&mut out, &section.to_string(), |add| export::each(db, company.id, section, add))?;
         }
         writeln!(out, "}}")?;
         out.flush()?;
@@ -37,14 +37,16 @@ pub fn export(app: &App, actor: &str, company: &Company, mut out: impl Write) ->
     })
 }
 
-type Add<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+type AddRecord<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
 
-fn array(out: &mut impl Write, name: &str, fill: impl FnOnce(Add) -> Result<()>) -> Result<usize> {
+fn write_array(out: &mut impl Write, name: &str, fill: impl FnOnce(AddRecord) -> Result<()>) -> Result<usize> {
     write!(out, ",\n\"{name}\": [")?;
     let mut count = 0;
     fill(&mut |record| {
+        let separator = if count == 0 { "" } else { "," };
+        write!(out, "{separator}\n{record}")?;
         count += 1;
-        Ok(write!(out, "{}\n{record}", if count == 1 { "" } else { "," })?)
+        Ok(())
     })?;
     write!(out, "]")?;
     Ok(count)
@@ -55,16 +57,17 @@ fn sale_record(db: &Db, sale: SaleRow) -> Result<Value> {
         let text = entry.say(Language::Pt);
         json!({ "at": entry.at, "code": entry.what, "text": text, "actor": entry.actor, "detail": entry.detail })
     });
-    let held = documents::of_sale(db, sale.id)?;
+    let rows = documents::of_sale(db, sale.id)?;
     let mut record = json!(SaleReport::of(db, sale)?);
     record["timeline"] = history.collect();
     for document in record["documents"].as_array_mut().into_iter().flatten() {
-        let same = held.iter().find(|row| {
+        let same = rows.iter().find(|row| {
             document["provider_id"] == json!(row.step.provider_id()) && document["type"] == json!(row.kind)
         });
         if let Some(row) = same {
-            (document["series"], document["reference"], document["vat"]) =
-                (json!(row.series), json!(row.reference), json!(row.vat));
+            document["series"] = json!(row.series);
+            document["reference"] = json!(row.reference);
+            document["vat"] = json!(row.vat);
         }
     }
     Ok(record)
@@ -76,7 +79,9 @@ pub fn erase(app: &App, actor: &str, company: CompanyId) -> Result<()> {
         hold_decided(db, company)?;
         // A connected account needs no credential of its own, so its id has to go too.
         let slug = disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
-        tokens::of_company(db, company)?.iter().try_for_each(|token| tokens::remove(db, token.id))?;
+        for token in tokens::of_company(db, company)? {
+            tokens::remove(db, token.id)?;
+        }
         audit::record(db, actor, Some(company), "company_erased", &slug)
     })?;
     app.refresh()?;

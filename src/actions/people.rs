@@ -14,6 +14,8 @@ use crate::store::{Db, UserId};
 use crate::vault::random_token;
 use crate::words::Language;
 
+const MAX_EMAIL_BYTES: usize = 254;
+const MAX_NAME_CHARS: usize = 100;
 const FIRST_LINK_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const LINK_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
 
@@ -35,10 +37,10 @@ pub fn first_link(app: &App) -> ActionResult<Option<String>> {
 
 fn checked(user: User) -> Result<User, Refusal> {
     let email = user.email.trim().to_lowercase();
-    if email.len() > 254 || email.parse::<lettre::Address>().is_err() {
+    if email.len() > MAX_EMAIL_BYTES || email.parse::<lettre::Address>().is_err() {
         return Err(Refusal::EmailInvalid);
     }
-    Ok(User { name: text::field(Some(&user.name), 100).unwrap_or_else(|| email.clone()), email, ..user })
+    Ok(User { name: text::field(Some(&user.name), MAX_NAME_CHARS).unwrap_or_else(|| email.clone()), email, ..user })
 }
 
 /// For the audit trail: who, and what they can reach.

@@ -1,4 +1,4 @@
-//! Sending on the sales in review whose every reason a change of settings has since removed.
+//! Retrying the sales in review whose every reason a change of settings has since removed.
 
 use super::review;
 use crate::app::{ActionResult, App, Company};
@@ -7,7 +7,7 @@ use crate::fiscal::{Catalog, Policy, Reason, Remedy};
 use crate::store::billing::sales::{self, SaleRow};
 
 /// The settings of today, as far as they bear on reasons for review.
-struct Cures<'a> {
+struct AppliedRemedies<'a> {
     policy: &'a Policy,
     catalog: &'a Catalog,
     /// What the provider's lists still show to be wrong with the settings.
@@ -15,29 +15,30 @@ struct Cures<'a> {
 }
 
 pub fn count(app: &App, company: &Company, catalog: &Catalog) -> ActionResult<usize> {
-    let cures = Cures::of(company, catalog);
+    let applied = AppliedRemedies::of(company, catalog);
     let stuck = app.store.read(|db| sales::open(db, company.id, SaleStatus::Review))?;
-    Ok(stuck.iter().filter(|sale| cures.release(sale)).count())
+    Ok(stuck.iter().filter(|sale| applied.cover(sale)).count())
 }
 
 /// Returns how many.
 pub fn release(app: &App, actor: &str, company: &Company) -> ActionResult<usize> {
     let catalog = company.catalog()?;
-    let cures = Cures::of(company, &catalog);
-    review::retry_all(app, actor, company.id, |sale| cures.release(sale))
+    let applied = AppliedRemedies::of(company, &catalog);
+    review::retry_all(app, actor, company.id, |sale| applied.cover(sale))
 }
 
-impl<'a> Cures<'a> {
+impl<'a> AppliedRemedies<'a> {
     fn of(company: &'a Company, catalog: &'a Catalog) -> Self {
         let still_needed = super::companies::unusable(company, catalog).iter().flat_map(Reason::remedies).collect();
         Self { policy: company.policy(), catalog, still_needed }
     }
 
-    fn release(&self, sale: &SaleRow) -> bool {
+    /// Whether every reason that holds the sale has a remedy that is applied.
+    fn cover(&self, sale: &SaleRow) -> bool {
         sale.state.reasons().iter().all(|reason| reason.remedies().iter().any(|remedy| self.is_applied(remedy)))
     }
 
-    /// As far as the settings tell. The planner has the last word.
+    /// As far as the settings tell. The planner checks again when the sale is retried.
     fn is_applied(&self, remedy: &Remedy) -> bool {
         let policy = self.policy;
         match remedy {

@@ -14,7 +14,7 @@ use crate::transitions::request::{self, Progress};
 use crate::transitions::{self, Author, document};
 
 /// Webhooks wait for the database while a batch is written.
-const RETRIES_PER_COMMIT: usize = 100;
+const MAX_RETRIES_PER_COMMIT: usize = 100;
 
 /// Loads the sale, checks its version, acts on it and records who did.
 pub(super) fn act<T>(
@@ -63,7 +63,7 @@ pub fn retry_all(app: &App, actor: &str, company: CompanyId, wanted: impl Fn(&Sa
     let mut stuck = app.store.read(|db| sales::open(db, company, SaleStatus::Review))?;
     stuck.retain(|sale| sale.state.release() == Release::Retry && wanted(sale));
     let mut count = 0;
-    for batch in stuck.chunks(RETRIES_PER_COMMIT) {
+    for batch in stuck.chunks(MAX_RETRIES_PER_COMMIT) {
         app.try_write(|db| {
             for sale in batch {
                 if sales::is_unchanged(db, sale)? {
@@ -88,9 +88,11 @@ pub fn exclude(app: &App, actor: &str, id: SaleId, seen: Option<i64>, note: &str
 pub fn confirm(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionResult<()> {
     act(app, actor, id, seen, "sale_confirmed", |db, sale| {
         sale.state.permits(&SaleEvent::Confirmed)?;
-        if sale.state.has_invoice() {
+        if sale.state.has_invoice() && sale.state.is_stranded() {
             // Nothing can be sent to an account that the company has left.
-            if sale.state.is_stranded() { drop_follow_up(db, sale)? } else { repeat_follow_up(db, sale)? }
+            drop_follow_up(db, sale)?;
+        } else if sale.state.has_invoice() {
+            repeat_follow_up(db, sale)?;
         } else if sale.state.is_stranded() {
             request::forget_open_invoice(db, sale)?;
         }

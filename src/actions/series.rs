@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::MAX_QUOTED_CHARS;
 use super::companies::update;
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::text;
@@ -12,9 +13,10 @@ pub fn choose(app: &App, actor: &str, company: &Company, year: Option<i16>, name
     if name.trim().is_empty() {
         return Err(Refusal::ChoiceMissing.into());
     }
-    let (catalog, kind) = (company.catalog_within(app.config.retry_wait)?, company.policy().document.kind);
+    let catalog = company.catalog_within(app.config.retry_wait)?;
+    let kind = company.policy().document.kind;
     let series = catalog.usable_series(name.trim(), kind).ok_or_else(|| Refusal::SeriesUnregistered {
-        series: text::fit(&text::clean(name), 60),
+        series: text::fit(&text::clean(name), MAX_QUOTED_CHARS),
         kind: kind.to_string(),
     })?;
     update(app, actor, company.id, "series_chosen", |settings| {

@@ -16,23 +16,24 @@ use crate::store::access::users::{self, User};
 use crate::store::{Db, UserId};
 use crate::vault::random_token;
 
-const SHORTEST_PASSWORD: usize = 12;
+const MIN_PASSWORD_CHARS: usize = 12;
 const MAX_PASSWORD_CHARS: usize = 256;
 const GUESS_WINDOW: Duration = Duration::from_secs(15 * 60);
-/// One address is stopped long before it can lock the account's owner out.
-const GUESSES_OF_PAIR: u32 = 5;
-const GUESSES_OF_ADDRESS: u32 = 30;
-const GUESSES_OF_ACCOUNT: u32 = 50;
+/// From one IP address at one account. Far below the account's limit, so that one address cannot lock its owner out.
+const MAX_GUESSES_PER_PAIR: u32 = 5;
+const MAX_GUESSES_PER_ADDRESS: u32 = 30;
+const MAX_GUESSES_PER_ACCOUNT: u32 = 50;
 
 /// Each hash takes 19 MiB, so they take turns.
 static HASHING: Mutex<()> = Mutex::new(());
 
 pub(super) fn hash_new_password(password: &str) -> ActionResult<String> {
-    if !(SHORTEST_PASSWORD..=MAX_PASSWORD_CHARS).contains(&password.chars().count()) {
-        return Err(Refusal::PasswordLength { least: SHORTEST_PASSWORD, most: MAX_PASSWORD_CHARS }.into());
+    if !(MIN_PASSWORD_CHARS..=MAX_PASSWORD_CHARS).contains(&password.chars().count()) {
+        return Err(Refusal::PasswordLength { least: MIN_PASSWORD_CHARS, most: MAX_PASSWORD_CHARS }.into());
     }
     let _turn = HASHING.lock();
-    Ok(Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?.to_string())
+    let hash = Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?;
+    Ok(hash.to_string())
 }
 
 /// Takes as long for an account that does not exist.
@@ -55,9 +56,9 @@ impl Throttle {
     fn keys(email: &str, address: &str) -> [(String, u32); 3] {
         let email: String = email.trim().to_lowercase().chars().take(254).collect();
         [
-            (format!("{address} {email}"), GUESSES_OF_PAIR),
-            (address.to_owned(), GUESSES_OF_ADDRESS),
-            (format!(" {email}"), GUESSES_OF_ACCOUNT),
+            (format!("{address} {email}"), MAX_GUESSES_PER_PAIR),
+            (address.to_owned(), MAX_GUESSES_PER_ADDRESS),
+            (format!(" {email}"), MAX_GUESSES_PER_ACCOUNT),
         ]
     }
 
@@ -69,11 +70,15 @@ impl Throttle {
         if keys.iter().any(|(key, limit)| counts.get(key).is_some_and(|(_, count)| count >= limit)) {
             return Err(Refusal::TooManyGuesses);
         }
-        keys.into_iter().for_each(|(key, _)| counts.entry(key).or_insert((now, 0)).1 += 1);
+        for (key, _) in keys {
+            let (_, count) = counts.entry(key).or_insert((now, 0));
+            *count += 1;
+        }
         Ok(())
     }
 
-    fn forgive(&self, email: &str, address: &str) {
+    /// A guess that was right does not count towards the limits.
+    fn uncount(&self, email: &str, address: &str) {
         let mut counts = self.0.lock();
         for (key, _) in Self::keys(email, address) {
             counts.entry(key).and_modify(|(_, count)| *count = count.saturating_sub(1));
@@ -116,7 +121,7 @@ impl Authenticator<'_> {
             }
             then(db, &user)
         })?;
-        self.throttle.forgive(email, self.address);
+        self.throttle.uncount(email, self.address);
         Ok(result)
     }
 
@@ -186,8 +191,10 @@ pub fn totp(secret: &[u8]) -> ActionResult<totp_rs::Totp> {
 
 fn spend_code(db: &Db, user: &User, secret: &[u8], code: &str) -> ActionResult<()> {
     let digits: String = code.split_whitespace().collect();
-    match totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()) {
-        Some(step) if users::spend_totp_step(db, user.id, step.try_into()?)? => Ok(()),
-        _ => Err(Refusal::CodeWrong.into()),
+    let step = totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()).ok_or(Refusal::CodeWrong)?;
+    let was_unused = users::spend_totp_step(db, user.id, step.try_into()?)?;
+    if !was_unused {
+        return Err(Refusal::CodeWrong.into());
     }
+    Ok(())
 }

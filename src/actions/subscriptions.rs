@@ -81,7 +81,9 @@ pub fn change(price: &str, item: Option<&str>) -> Result<Command, Refusal> {
 
 fn read_terms(company: &Company, id: &str) -> ActionResult<Terms> {
     // Anything else could turn the request's path into another one.
-    if !(1..=MAX_ID_BYTES).contains(&id.len()) || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+    if !(1..=MAX_ID_BYTES).contains(&id.len())
+        || !id.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+    {
         return Err(unknown(id).into());
     }
     company.stripe.subscription_terms(id).map_err(|failure| match failure.cause {
@@ -95,10 +97,11 @@ fn read_terms(company: &Company, id: &str) -> ActionResult<Terms> {
 pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Command) -> ActionResult<bool> {
     let id = id.trim();
     let terms = read_terms(company, id)?;
-    if let nothing_to_send @ (Ok(false) | Err(_)) = terms.needs(command) {
+    let is_needed = terms.needs(command);
+    if is_needed != Ok(true) {
         // The person may have acted on a copy that is behind.
         app.store.write(|db| work::subscriptions::wake(db, company, id))?;
-        return Ok(nothing_to_send?);
+        return Ok(is_needed?);
     }
     let write = Write::of(command, &terms)?;
     let request = format!("{write:?}");

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rust_decimal::Decimal;
 
+use super::MAX_QUOTED_CHARS;
 use super::companies::update;
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::{DefaultTax, StatedTax, TaxRule, money, tax_rules, text};
@@ -24,7 +25,9 @@ pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>
         }
     }
     update(app, actor, company.id, "tax_rule_saved", |settings| {
-        rules.into_iter().for_each(|rule| settings.policy.set_rule(rule));
+        for rule in rules {
+            settings.policy.set_rule(rule);
+        }
         Ok(())
     })
 }
@@ -51,17 +54,18 @@ pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> ActionResult<
 pub fn charged_rate(company: &Company, rule: &TaxRule) -> ActionResult<Decimal> {
     let Some(id) = &rule.tax_rate_id else { return Ok(rule.rate.unwrap_or_default()) };
     company.stripe.percentage_of(id).map_err(|failure| match failure.cause {
-        Cause::NotFound => Refusal::TaxRateUnknown { value: text::fit(id, 60) }.into(),
+        Cause::NotFound => Refusal::TaxRateUnknown { value: text::fit(id, MAX_QUOTED_CHARS) }.into(),
         _ => failure.into(),
     })
 }
 
+/// Refused when the provider has no such tax.
 fn rate_of(app: &App, company: &Company, stated: &StatedTax) -> ActionResult<Decimal> {
     let catalog = company.catalog_within(app.config.retry_wait)?;
     let tax = match stated {
         StatedTax::ProviderTax(id) => {
             let tax = catalog.tax(id).filter(|tax| !tax.rate.is_zero());
-            tax.ok_or_else(|| Refusal::ProviderTaxUnknown { value: text::fit(id, 60) })
+            tax.ok_or_else(|| Refusal::ProviderTaxUnknown { value: text::fit(id, MAX_QUOTED_CHARS) })
         }
         StatedTax::Exemption(_) => tax_rules::exempt_tax(company.policy(), &catalog).ok_or(Refusal::ExemptTaxMissing),
     };
@@ -104,7 +108,9 @@ pub fn set_default_tax(
     product: Option<String>,
     tax: Option<StatedTax>,
 ) -> ActionResult<Arc<Company>> {
-    tax.as_ref().map(|tax| rate_of(app, company, tax)).transpose()?;
+    if let Some(tax) = &tax {
+        rate_of(app, company, tax)?;
+    }
     let action = if tax.is_some() { "standing_tax_set" } else { "standing_tax_removed" };
     update(app, actor, company.id, action, |settings| {
         match tax {
