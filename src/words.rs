@@ -61,13 +61,12 @@ impl Language {
         let Some(pattern) = bundle.get_message(key).and_then(|message| message.value()) else {
             return format!("⟦{key}⟧");
         };
-        let values: FluentArgs = args
-            .iter()
-            .map(|(name, value)| match name.as_str() {
-                "count" => (name.as_str(), FluentValue::try_number(value)),
-                _ => (name.as_str(), FluentValue::from(value.as_str())),
-            })
-            .collect();
+        let mut values = FluentArgs::new();
+        for (name, value) in args {
+            let value =
+                if name == "count" { FluentValue::try_number(value) } else { FluentValue::from(value.as_str()) };
+            values.set(name.as_str(), value);
+        }
         bundle.format_pattern(pattern, Some(&values), &mut Vec::new()).into_owned()
     }
 }

@@ -55,7 +55,8 @@ impl Company {
     ) -> Result<Self, Refusal> {
         let settings = Settings::parse(row.settings, &row.secrets)?;
         let clock = app.store.clock().clone();
-        let traffic = earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |it| it.traffic.clone());
+        let traffic =
+            earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |earlier| earlier.traffic.clone());
         let limit = |settings: &Settings| settings.provider.as_ref().map_or(1.0, Connection::requests_per_minute);
         let rate_limiter = match earlier {
             Some(earlier) if limit(&earlier.settings) == limit(&settings) => earlier.rate_limiter.clone(),
@@ -96,7 +97,7 @@ impl Company {
             rate_limiter,
             traffic,
             accounts_checked: AtomicBool::new(false),
-            creating_endpoint: earlier.map(|it| it.creating_endpoint.clone()).unwrap_or_default(),
+            creating_endpoint: earlier.map(|earlier| earlier.creating_endpoint.clone()).unwrap_or_default(),
             catalog: Mutex::default(),
             hash_key: row.hash_key,
             clock,
@@ -147,9 +148,11 @@ impl Company {
         self.catalog_within(CATALOG_LIFETIME)
     }
 
-    pub fn catalog_within(&self, age: Duration) -> Result<Arc<Catalog>, Failure> {
+    pub fn catalog_within(&self, max_age: Duration) -> Result<Arc<Catalog>, Failure> {
         let now = self.clock.now();
-        if let Some((_, catalog)) = self.catalog.lock().as_ref().filter(|(read_at, _)| now < *read_at + age) {
+        if let Some((read_at, catalog)) = self.catalog.lock().as_ref()
+            && now < *read_at + max_age
+        {
             return Ok(catalog.clone());
         }
         // A refusal to list taxes is about the account, not about any one sale.
@@ -173,9 +176,11 @@ impl Company {
 
     /// `None` for no tax id at all.
     pub fn tax_id_hash(&self, typed: &str) -> Option<Hash> {
-        Some(tax_id::search_key(typed))
-            .filter(|key| !key.is_empty())
-            .map(|key| self.hash_key.hash(&format!("tax_id {key}")))
+        let key = tax_id::search_key(typed);
+        if key.is_empty() {
+            return None;
+        }
+        Some(self.hash_key.hash(&format!("tax_id {key}")))
     }
 
     pub fn buyer_hash(&self, party: &Party) -> Option<Hash> {

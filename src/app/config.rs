@@ -115,7 +115,8 @@ fn origin(text: &str) -> Result<Url, String> {
 }
 
 fn domain(text: &str) -> Result<String, String> {
-    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '.'));
+    let is_name =
+        |name: &str| name.chars().all(|character| character.is_ascii_alphanumeric() || matches!(character, '-' | '.'));
     match origin(text).ok().filter(|url| url.port().is_none()).as_ref().and_then(Url::host) {
         Some(Host::Domain(name)) if is_name(name) => Ok(name.trim_end_matches('.').to_owned()),
         _ => Err("write one domain name, such as faturas.example.com".to_owned()),

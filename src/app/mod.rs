@@ -36,7 +36,7 @@ pub struct App {
     pub store: Store,
     pub config: Config,
     pub transport: Arc<dyn Transport>,
-    /// The database may have been rolled back before this time, without telling us.
+    /// A restored disk can have rolled the database back at any time before this one.
     pub started_at: Timestamp,
     pub recent_sales: recent::RecentSales,
     /// When the ECB's file was last read.

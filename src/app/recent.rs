@@ -16,47 +16,47 @@ const LIFETIME: Duration = Duration::from_secs(600);
 const MAX_LINES: usize = 12_000;
 
 #[derive(Default)]
-pub struct RecentSales(Mutex<Shelf>);
+pub struct RecentSales(Mutex<Cache>);
 
 #[derive(Default)]
-struct Shelf {
+struct Cache {
     /// With the revision of the settings under which each was read.
     sales: HashMap<(CompanyId, i64, String), (Timestamp, Arc<Sale>)>,
     lines: usize,
 }
 
-fn weight(sale: &Sale) -> usize {
+fn line_count(sale: &Sale) -> usize {
     sale.lines.len().max(1)
 }
 
 impl RecentSales {
     pub fn put(&self, company: &Company, sale: &Sale, now: Timestamp) {
         self.forget(company, &sale.id);
-        let mut shelf = self.0.lock();
-        if shelf.lines + weight(sale) <= MAX_LINES {
-            shelf.lines += weight(sale);
+        let mut cache = self.0.lock();
+        if cache.lines + line_count(sale) <= MAX_LINES {
+            cache.lines += line_count(sale);
             // A copy has none of the spare capacity that the original's lists grew.
             let sale = Arc::new(sale.clone());
-            shelf.sales.insert((company.id, company.revision, sale.id.clone()), (now + LIFETIME, sale));
+            cache.sales.insert((company.id, company.revision, sale.id.clone()), (now + LIFETIME, sale));
         }
     }
 
     pub fn get(&self, company: &Company, id: &str, now: Timestamp) -> Option<Arc<Sale>> {
-        let shelf = self.0.lock();
-        let (expires_at, sale) = shelf.sales.get(&(company.id, company.revision, id.to_owned()))?;
+        let cache = self.0.lock();
+        let (expires_at, sale) = cache.sales.get(&(company.id, company.revision, id.to_owned()))?;
         (now < *expires_at).then(|| sale.clone())
     }
 
     pub fn forget(&self, company: &Company, id: &str) {
-        let mut shelf = self.0.lock();
-        if let Some((_, sale)) = shelf.sales.remove(&(company.id, company.revision, id.to_owned())) {
-            shelf.lines = shelf.lines.saturating_sub(weight(&sale));
+        let mut cache = self.0.lock();
+        if let Some((_, sale)) = cache.sales.remove(&(company.id, company.revision, id.to_owned())) {
+            cache.lines = cache.lines.saturating_sub(line_count(&sale));
         }
     }
 
     pub fn drop_expired(&self, now: Timestamp) {
-        let mut shelf = self.0.lock();
-        shelf.sales.retain(|_, (expires_at, _)| now < *expires_at);
-        shelf.lines = shelf.sales.values().map(|(_, sale)| weight(sale)).sum();
+        let mut cache = self.0.lock();
+        cache.sales.retain(|_, (expires_at, _)| now < *expires_at);
+        cache.lines = cache.sales.values().map(|(_, sale)| line_count(sale)).sum();
     }
 }
