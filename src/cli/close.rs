@@ -35,7 +35,7 @@ impl Reconcile {
 }
 
 /// Of each table in the overview. `--table` shows one whole.
-const ROWS_SHOWN: usize = 40;
+const MAX_OVERVIEW_ROWS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Close {
@@ -90,7 +90,7 @@ impl Close {
         }
         let text = match self.table {
             _ if context.json => String::new(),
-            Some(topic) => text(&Table::of(&report, &company, topic, Language::En), usize::MAX),
+            Some(topic) => table_text(&Table::of(&report, &company, topic, Language::En), usize::MAX),
             None => overview(&report, &company),
         };
         context.print(&report, text)
@@ -103,31 +103,39 @@ fn write(path: &Path, bytes: &[u8]) -> ActionResult<()> {
 }
 
 fn overview(report: &Report, company: &Company) -> String {
-    let tables =
-        Topic::iter().filter(|topic| !topic.is_long()).map(|topic| Table::of(report, company, topic, Language::En));
-    let texts: Vec<String> =
-        tables.filter(|table| !table.rows.is_empty()).map(|table| text(&table, ROWS_SHOWN)).collect();
+    let mut texts = Vec::new();
+    for topic in Topic::iter().filter(|topic| !topic.is_long()) {
+        let table = Table::of(report, company, topic, Language::En);
+        if !table.rows.is_empty() {
+            texts.push(table_text(&table, MAX_OVERVIEW_ROWS));
+        }
+    }
     format!("{}, {}\n\n{}", company.settings.name, report.month, texts.join("\n"))
 }
 
-fn text(table: &Table, most: usize) -> String {
-    let show = |value: &Value| match value {
+fn table_text(table: &Table, max_rows: usize) -> String {
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    if table.topic != Topic::Summary {
+        rows.push(table.shown(&table.columns).map(|column| column.title.clone()).collect());
+    }
+    for values in table.rows.iter().take(max_rows).map(|row| &row.values).chain(&table.totals) {
+        rows.push(table.shown(values).map(cell_text).collect());
+    }
+    let right: Vec<bool> = table.shown(&table.columns).map(|column| column.is_number).collect();
+    let more = match table.rows.len().saturating_sub(max_rows) {
+        0 => String::new(),
+        more => format!("{more} more with --table {}\n", table.topic),
+    };
+    format!("{}\n{}{more}", table.title.to_uppercase(), output::aligned(&rows, &right))
+}
+
+fn cell_text(value: &Value) -> String {
+    match value {
         Value::Text(text) | Value::Id(text) => text.clone(),
         Value::Euros(cents) => output::amount(*cents, "eur"),
         Value::Money(amount, currency) => output::amount(*amount, currency),
         Value::Rate(rate) => format!("{rate}%"),
         Value::Day(day) => day.to_string(),
         Value::Empty => String::new(),
-    };
-    let header =
-        (table.topic != Topic::Summary).then(|| table.shown(&table.columns).map(|it| it.title.clone()).collect());
-    let rows = table.rows.iter().take(most).map(|row| &row.values).chain(&table.totals);
-    let rows: Vec<Vec<String>> =
-        header.into_iter().chain(rows.map(|row| table.shown(row).map(show).collect())).collect();
-    let right: Vec<bool> = table.shown(&table.columns).map(|column| column.is_number).collect();
-    let more = match table.rows.len().saturating_sub(most) {
-        0 => String::new(),
-        more => format!("{more} more with --table {}\n", table.topic),
-    };
-    format!("{}\n{}{more}", table.title.to_uppercase(), output::aligned(&rows, &right))
+    }
 }

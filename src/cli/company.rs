@@ -66,11 +66,7 @@ impl CompanyCommand {
                 let mut text = format!("Saved {} ({state}). Its webhooks go to /webhooks/stripe{path}", settings.slug);
                 if !skipped.is_empty() {
                     let ids: Vec<&str> = skipped.iter().map(|sale| sale.stripe_id.as_str()).collect();
-                    text.push_str(&format!(
-                        "
-The later start date skips these waiting sales: {}",
-                        ids.join(", ")
-                    ));
+                    text.push_str(&format!("\nThe later start date skips these waiting sales: {}", ids.join(", ")));
                 }
                 context.done(text)
             }
@@ -81,7 +77,8 @@ The later start date skips these waiting sales: {}",
             }
             Self::Export { slug, file } => {
                 let app = context.open()?;
-                let (company, new) = (app.company_by_slug(&slug)?, NewFile::at(&file)?);
+                let company = app.company_by_slug(&slug)?;
+                let new = NewFile::at(&file)?;
                 let sales = offboarding::export(&app, ACTOR, &company, BufWriter::new(File::create(new.path())?))?;
                 new.keep()?;
                 let text = format!("Wrote {}. Sales: {sales}.", file.display());

@@ -1,4 +1,4 @@
-//! `demo`: the appliance between simulators.
+//! `demo`: the server between simulators.
 
 use serde_json::json;
 use tracing::Level;
@@ -7,7 +7,7 @@ use super::Context;
 use super::output::{amount, table};
 use super::serve::start_log;
 use crate::app::ActionResult;
-use crate::demo::{Demo, Entrance, Outcome};
+use crate::demo::{Demo, Outcome, SignIn};
 
 #[derive(clap::Args)]
 pub struct DemoCommand {
@@ -28,27 +28,32 @@ impl DemoCommand {
         if !context.json {
             eprintln!("Starting the demo. Stripe, InvoiceXpress and TOConline are simulated on this computer.\n");
         }
-        let demo = Demo::start(port.filter(|_| !self.once).unwrap_or(0), self.empty)?;
+        // Port 0 is any free one.
+        let port = if self.once { 0 } else { port.unwrap_or(0) };
+        let demo = Demo::start(port, self.empty)?;
         let header = ["SAMPLE", "COMPANY", "TOTAL", "STATE", "OUTCOME"];
         let samples = if self.empty { String::new() } else { table(header, demo.outcomes.iter().map(row)) + "\n" };
         if self.once {
             return context.print(&json!({"samples": demo.outcomes}), samples);
         }
-        let text = format!("{samples}{}\nCtrl-C stops the demo and erases its data.", way_in(&demo.entrance));
-        context.print(&json!({"samples": demo.outcomes, "console": demo.entrance}), text)?;
+        let text = format!("{samples}{}\nCtrl-C stops the demo and erases its data.", sign_in_text(&demo.sign_in));
+        context.print(&json!({"samples": demo.outcomes, "console": demo.sign_in}), text)?;
         demo.wait()
     }
 }
 
 fn row(Outcome { sample, company, sale }: &Outcome) -> [String; 5] {
-    let documents = sale.documents.iter().map(|it| it.number.clone().unwrap_or_else(|| format!("draft {}", it.kind)));
+    let documents = sale
+        .documents
+        .iter()
+        .map(|document| document.number.clone().unwrap_or_else(|| format!("draft {}", document.kind)));
     let credits = sale.refunds.iter().filter_map(|refund| Some(format!("credit note {}", refund.credit?)));
     let outcome: Vec<String> = documents.chain(sale.reasons.iter().map(ToString::to_string)).chain(credits).collect();
     let total = amount(sale.total, &sale.currency);
     [sample.to_string(), company.to_string(), total, sale.state.to_string(), outcome.join(", ")]
 }
 
-fn way_in(Entrance { address, link, email, password }: &Entrance) -> String {
+fn sign_in_text(SignIn { address, link, email, password }: &SignIn) -> String {
     match email.zip(password.as_ref()) {
         Some((email, password)) => {
             format!("Open the console:  {link}\nOr sign in at {address} as {email}, password {password}")

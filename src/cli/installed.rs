@@ -12,7 +12,7 @@ const DATA_DIR: &str = "FATURISTA_DATA_DIR";
 /// The service's variables that the environment does not set. None when `data_dir` names another folder.
 pub(super) fn settings(data_dir: Option<&Path>) -> Result<Vec<(String, String)>> {
     let is_installed =
-        std::env::current_exe()?.parent().is_some_and(|folder| INSTALLED_IN.iter().any(|it| folder == *it));
+        std::env::current_exe()?.parent().is_some_and(|folder| INSTALLED_IN.iter().any(|known| folder == *known));
     if !is_installed || !Path::new(FILE).exists() {
         return Ok(Vec::new());
     }
@@ -31,15 +31,27 @@ pub(super) fn settings(data_dir: Option<&Path>) -> Result<Vec<(String, String)>>
 
 /// As systemd reads it: `NAME=value` lines, perhaps quoted, of which the last for a name counts.
 fn parse(text: &str) -> Result<Vec<(String, String)>> {
-    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
-    let settings = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', ';'])).map(|(number, line)| {
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        match line.split_once('=').map(|(name, value)| (name.trim(), value.trim().trim_matches(['"', '\'']))) {
-            Some((name, value)) if is_name(name) && !value.contains('\0') => Ok((name.to_owned(), value.to_owned())),
-            _ => bail!("line {number} should read NAME=value"),
+    let mut settings = Vec::new();
+    for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+        let line = line.trim();
+        if line.is_empty() || line.starts_with(['#', ';']) {
+            continue;
         }
-    });
-    settings.collect()
+        let Some(setting) = parse_line(line) else { bail!("line {} should read NAME=value", index + 1) };
+        settings.push(setting);
+    }
+    Ok(settings)
+}
+
+fn parse_line(line: &str) -> Option<(String, String)> {
+    let (name, value) = line.split_once('=')?;
+    let name = name.trim();
+    let value = value.trim().trim_matches(['"', '\'']);
+    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_name || value.contains('\0') {
+        return None;
+    }
+    Some((name.to_owned(), value.to_owned()))
 }
 
 #[cfg(test)]

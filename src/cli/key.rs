@@ -13,6 +13,7 @@ use crate::actions::keys;
 use crate::app::ActionResult;
 use crate::clock::Clock;
 
+const MAX_COPY_BYTES: u64 = 1024;
 const SAVE_IT: &str = "Save a copy of the new key now: run `faturista key show`, then `faturista key check`.";
 const LOST_IN_A_RESET: &str = "every company's credentials, the Connect platform's and the mail server's, people's \
     authenticator codes, notes and corrections, and the lines of issued documents, whose credit notes then have to be \
@@ -39,7 +40,8 @@ pub enum KeyCommand {
 
 impl KeyCommand {
     pub(super) fn run(self, context: &Context) -> ActionResult<()> {
-        let (location, clock) = (context.location(), Clock::system());
+        let location = context.location();
+        let clock = Clock::system();
         match self {
             Self::Show => {
                 let key = keys::show(&context.open()?.store, ACTOR)?;
@@ -92,6 +94,6 @@ fn read_copy(file: Option<&Path>, original: &Path) -> ActionResult<Vec<u8>> {
         None => Box::new(io::stdin()),
     };
     let mut copy = Vec::new();
-    source.take(1024).read_to_end(&mut copy).context("cannot read the copy")?;
+    source.take(MAX_COPY_BYTES).read_to_end(&mut copy).context("cannot read the copy")?;
     Ok(copy)
 }

@@ -12,9 +12,9 @@ use crate::app::ActionResult;
 
 /// A page for the program and one for each command.
 pub(super) fn pages(folder: &Path) -> ActionResult<()> {
-    std::fs::create_dir_all(folder)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
-        .with_context(|| format!("cannot write in {}", folder.display()))?;
+    let cannot_write = || format!("cannot write in {}", folder.display());
+    std::fs::create_dir_all(folder).with_context(cannot_write)?;
+    clap_mangen::generate_to(Cli::command(), folder).with_context(cannot_write)?;
     Ok(())
 }
 

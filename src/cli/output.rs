@@ -13,7 +13,7 @@ use super::{Context, fail};
 use crate::app::{ActionResult, parse_json};
 use crate::fiscal::{Cents, money};
 
-const FILE_LIMIT_BYTES: u64 = 1024 * 1024;
+const MAX_FILE_BYTES: u64 = 1024 * 1024;
 
 impl Context {
     pub(super) fn print(&self, value: &impl Serialize, text: impl Display) -> ActionResult<()> {
@@ -29,21 +29,29 @@ impl Context {
 
 /// Columns padded to their widest cell.
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    aligned(&[header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from).collect::<Vec<_>>(), &[false; N])
+    let mut lines = vec![header.map(str::to_owned).to_vec()];
+    lines.extend(rows.into_iter().map(Vec::from));
+    aligned(&lines, &[false; N])
 }
 
 /// The same, with each column that is marked in `right` aligned on that side.
 pub fn aligned(rows: &[Vec<String>], right: &[bool]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let columns: Vec<(usize, bool)> = right.iter().enumerate().map(|(column, &right)| (width(column), right)).collect();
-    let line = |row: &Vec<String>| {
-        let pad = |(cell, &(width, right)): (&String, &(usize, bool))| match right {
-            true => format!("{cell:>width$}"),
-            false => format!("{cell:width$}"),
-        };
-        format!("{}\n", row.iter().zip(&columns).map(pad).collect::<Vec<_>>().join("  ").trim_end())
-    };
-    rows.iter().map(line).collect()
+    let mut widths = vec![0; right.len()];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    let mut text = String::new();
+    for row in rows {
+        let mut cells = Vec::new();
+        for ((cell, &width), &is_right) in row.iter().zip(&widths).zip(right) {
+            cells.push(if is_right { format!("{cell:>width$}") } else { format!("{cell:width$}") });
+        }
+        text.push_str(cells.join("  ").trim_end());
+        text.push('\n');
+    }
+    text
 }
 
 pub fn amount(minor_units: Cents, currency: &str) -> String {
@@ -56,8 +64,8 @@ pub fn read_json(path: &Path) -> ActionResult<Value> {
     let cannot_read = || format!("cannot read {} as UTF-8 text", path.display());
     let source: Box<dyn Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).with_context(cannot_open)?) };
-    let text = io::read_to_string(source.take(FILE_LIMIT_BYTES + 1)).with_context(cannot_read)?;
-    if text.len() as u64 > FILE_LIMIT_BYTES {
+    let text = io::read_to_string(source.take(MAX_FILE_BYTES + 1)).with_context(cannot_read)?;
+    if text.len() as u64 > MAX_FILE_BYTES {
         return fail(format!("{} is over the limit of 1 MiB for a file of settings", path.display()));
     }
     Ok(parse_json(&text)?)

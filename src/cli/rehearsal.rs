@@ -48,6 +48,7 @@ fn describe(Rehearsal { days, stage, tally, .. }: &Rehearsal) -> String {
     let rows = outcomes.filter(|(_, count)| count.sales > 0);
     let rows = rows.map(|(outcome, count)| [count.sales.to_string(), count.examples[0].clone(), outcome]);
     let cases = tally.cases.iter().map(|(case, count)| [case.to_string(), count.sales.to_string()]);
-    let (outcomes, cases) = (table(["SALES", "EXAMPLE", "OUTCOME"], rows), table(["CASE", "SEEN"], cases));
+    let outcomes = table(["SALES", "EXAMPLE", "OUTCOME"], rows);
+    let cases = table(["CASE", "SEEN"], cases);
     format!("{state} Sales of the last {days} days: {}\n\n{outcomes}\n{cases}", tally.sales())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context as _;
@@ -14,8 +14,9 @@ use crate::actions::report::SaleReport;
 use crate::actions::review::{self, Retried};
 use crate::actions::{decisions, links, replace};
 use crate::app::{ActionResult, App, Company};
-use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
+use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, money};
 use crate::refusal::Refusal;
+use crate::store::SaleId;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline;
 use crate::transitions::request::Progress;
@@ -136,15 +137,14 @@ impl Choices {
     fn decisions(self) -> ActionResult<Decisions> {
         let Self { name, tax_id, country, final_consumer, .. } = self;
         let buyer = BuyerCorrection { name, tax_id, country, final_consumer };
-        let lines = |file: PathBuf| {
-            ActionResult::Ok(
-                serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right")?,
-            )
+        let lines = match &self.lines {
+            Some(file) => Some(read_lines(file)?),
+            None => None,
         };
         Ok(Decisions {
             buyer: Some(buyer).filter(|buyer| *buyer != BuyerCorrection::default()),
             amount: self.amount,
-            lines: self.lines.map(lines).transpose()?,
+            lines,
             stated_tax: self
                 .provider_tax
                 .map(|id| StatedTax::ProviderTax(id.trim().to_owned()))
@@ -156,7 +156,17 @@ impl Choices {
     }
 }
 
+fn read_lines(file: &Path) -> ActionResult<Vec<EditedLine>> {
+    let lines = read_json(file)?["lines"].take();
+    Ok(serde_json::from_value(lines).context("\"lines\" is not right")?)
+}
+
 impl Target {
+    fn sale_id(&self, app: &App) -> ActionResult<SaleId> {
+        let (_, sale) = self.find(app)?;
+        Ok(sale.id)
+    }
+
     fn find(&self, app: &App) -> ActionResult<(Arc<Company>, SaleRow)> {
         let company = app.company_by_slug(&self.company)?;
         let sale = app.store.read(|db| sales::find_by_any_id(db, company.id, self.id.trim()))?;
@@ -175,7 +185,7 @@ impl SalesCommand {
                 context.done(format!("Sales queued again: {count}"))
             }
             Self::Retry { company, id: Some(id), .. } => {
-                match review::retry(app, ACTOR, Target { company, id }.find(app)?.1.id, None)? {
+                match review::retry(app, ACTOR, Target { company, id }.sale_id(app)?, None)? {
                     Retried::Queued => context.done("Queued."),
                     Retried::AlreadyIssued => context.done("It is issued already, so nothing was done."),
                 }
@@ -186,11 +196,11 @@ impl SalesCommand {
                 if added == Decisions::default() {
                     return fail("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
-                decisions::decide(app, ACTOR, target.find(app)?.1.id, None, added, for_customer)?;
+                decisions::decide(app, ACTOR, target.sale_id(app)?, None, added, for_customer)?;
                 context.done("Queued.")
             }
             Self::Exclude { target, reason } => {
-                match review::exclude(app, ACTOR, target.find(app)?.1.id, None, &reason)? {
+                match review::exclude(app, ACTOR, target.sale_id(app)?, None, &reason)? {
                     Progress::Done => context.done("Excluded."),
                     Progress::AwaitsDeletion => {
                         context.done("It will be excluded once the provider has deleted its draft.")
@@ -208,19 +218,19 @@ impl SalesCommand {
                 }
             }
             Self::Unlink(target) => {
-                links::unlink(app, ACTOR, target.find(app)?.1.id, None)?;
+                links::unlink(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("Unlinked. The sale waits in review.")
             }
             Self::Confirm { target, skip: true } => {
-                review::skip_follow_up(app, ACTOR, target.find(app)?.1.id, None)?;
+                review::skip_follow_up(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("The step was dropped.")
             }
             Self::Confirm { target, skip: false } => {
-                review::confirm(app, ACTOR, target.find(app)?.1.id, None)?;
+                review::confirm(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("Queued.")
             }
             Self::TakePayment(target) => {
-                review::take_payment(app, ACTOR, target.find(app)?.1.id, None)?;
+                review::take_payment(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("Queued.")
             }
             Self::Replace { target, choices } => {
@@ -236,9 +246,10 @@ impl SalesCommand {
 /// Streams, so the columns have fixed widths.
 fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
-    match json {
-        true => write!(out, "[")?,
-        false => writeln!(out, "{:10}  {:29}  {:>14}  {:7}  DOCUMENTS OR REASONS", "PAID", "SALE", "TOTAL", "STATE")?,
+    if json {
+        write!(out, "[")?;
+    } else {
+        writeln!(out, "{:10}  {:29}  {:>14}  {:7}  DOCUMENTS OR REASONS", "PAID", "SALE", "TOTAL", "STATE")?;
     }
     let mut separator = "\n";
     app.store.read(|db| {
@@ -246,7 +257,8 @@ fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
             let paid_on = row.paid_on.map(|day| day.to_string()).unwrap_or_default();
             let sale = SaleReport::of(db, row)?;
             if json {
-                out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
+                out.write_all(separator.as_bytes())?;
+                separator = ",\n";
                 return Ok(serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?);
             }
             let total = amount(sale.total, &sale.currency);
@@ -273,7 +285,9 @@ fn show(context: &Context, app: &App, row: SaleRow) -> ActionResult<()> {
     reasons.extend(row.state.skip_reason().map(|reason| reason.say(Language::En)));
     let (entries, sale) = app.store.read(|db| Ok((timeline::of_sale(db, row.id)?, SaleReport::of(db, row)?)))?;
     let mut text = format!("{}  {}  {}  {}\n", sale.id, amount(sale.total, &sale.currency), sale.state, outcome(&sale));
-    reasons.iter().try_for_each(|reason| writeln!(text, "{reason}"))?;
+    for reason in reasons {
+        writeln!(text, "{reason}")?;
+    }
     for entry in entries {
         let by = entry.actor.as_ref().map(|actor| format!(" ({actor})")).unwrap_or_default();
         let detail = entry

@@ -1,4 +1,4 @@
-//! `serve`: the appliance.
+//! `serve`: the server.
 
 use std::io::{self, IsTerminal};
 use std::net::{TcpListener, ToSocketAddrs};
@@ -54,8 +54,11 @@ impl Serve {
         let _lock = context.location().lock()?;
         let app = context.open_or_create()?;
         let listener = listen(&[&app.config.listen], "FATURISTA_LISTEN")?;
-        let metrics = self.metrics_listen.as_deref().map(|address| listen(&[address], "FATURISTA_METRICS_LISTEN"));
-        let (metrics, https) = (metrics.transpose()?, self.https(&app)?);
+        let metrics = match &self.metrics_listen {
+            Some(address) => Some(listen(&[address], "FATURISTA_METRICS_LISTEN")?),
+            None => None,
+        };
+        let https = self.https(&app)?;
         app.store.write(keys::remind)?;
         let dispatcher = work::start(&app)?;
         let state = State::new(app.clone(), Some(dispatcher.pulse()))?;
@@ -77,10 +80,8 @@ impl Serve {
 
     fn https(&self, app: &Arc<App>) -> ActionResult<Option<(TcpListener, rustls::ServerConfig)>> {
         let Some(domain) = &app.config.domain else {
-            return Ok(app
-                .store
-                .write(|db| findings::close(db, SERVER, FindingKind::CertificateFailed, ""))
-                .map(|()| None)?);
+            app.store.write(|db| findings::close(db, SERVER, FindingKind::CertificateFailed, ""))?;
+            return Ok(None);
         };
         let addresses = self.https_listen.as_deref().map_or(HTTPS_ADDRESSES.to_vec(), |address| vec![address]);
         let listener = listen(&addresses, "FATURISTA_HTTPS_LISTEN")?;
@@ -98,7 +99,7 @@ fn listen(addresses: &[&str], setting: &str) -> ActionResult<TcpListener> {
 
 /// systemd restarts a server that stays unhealthy for as long as its unit's `WatchdogSec`.
 fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
-    let Some(patience) = sd_notify::watchdog_enabled() else { return Ok(()) };
+    let Some(timeout) = sd_notify::watchdog_enabled() else { return Ok(()) };
     std::thread::Builder::new().name("watchdog".into()).spawn(move || {
         loop {
             if !state.is_healthy() {
@@ -106,7 +107,7 @@ fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
             } else if let Err(error) = sd_notify::notify(&[NotifyState::Watchdog]) {
                 tracing::error!(%error, "the watchdog could not be fed");
             }
-            std::thread::sleep(patience / 4);
+            std::thread::sleep(timeout / 4);
         }
     })?;
     Ok(())
@@ -116,9 +117,10 @@ fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
 /// Only our own messages are logged, since a library's could quote an address with a key in it.
 pub(super) fn start_log(level: Level) {
     let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let layer = match std::io::stderr().is_terminal() {
-        true => layer.boxed(),
-        false => layer.json().flatten_event(true).with_span_list(false).boxed(),
+    let layer = if io::stderr().is_terminal() {
+        layer.boxed()
+    } else {
+        layer.json().flatten_event(true).with_span_list(false).boxed()
     };
     tracing_subscriber::registry().with(layer.with_filter(Targets::new().with_target("faturista", level))).init();
 }

@@ -22,11 +22,13 @@ pub(super) fn run(context: &Context) -> ActionResult<()> {
             .print(&json!({ "jobs": jobs::Counts::default(), "companies": [] }), "No jobs and no companies.");
     }
     let app = context.open()?;
-    let (mut listed, mut rows) = (Vec::new(), Vec::new());
+    let mut listed = Vec::new();
+    let mut rows = Vec::new();
     let jobs = app.store.read(|db| {
         let in_review = sales::count_in_review(db)?;
         for company in &app.directory().companies {
-            let (slug, active) = (&company.settings.slug, company.settings.active);
+            let slug = &company.settings.slug;
+            let active = company.settings.active;
             let problems = problems::of_company(db, company.id)?;
             let review = in_review.get(&company.id).copied().unwrap_or(0);
             let ignored_deliveries = events::ignored_deliveries(db, company.id)?;
@@ -56,9 +58,10 @@ pub(super) fn run(context: &Context) -> ActionResult<()> {
         }
         jobs::counts(db)
     })?;
-    let companies = match rows.is_empty() {
-        true => "No companies yet. Add one in the console, or with `faturista company apply`.".to_owned(),
-        false => table(["COMPANY", "STATE", "IN REVIEW", "LAST EVENT", "BAD SIGNATURES", "PROBLEMS"], rows),
+    let companies = if rows.is_empty() {
+        "No companies yet. Add one in the console, or with `faturista company apply`.".to_owned()
+    } else {
+        table(["COMPANY", "STATE", "IN REVIEW", "LAST EVENT", "BAD SIGNATURES", "PROBLEMS"], rows)
     };
     let jobs::Counts { due, running, waiting, failed } = jobs;
     let text = format!("Jobs: {due} due, {running} running, {waiting} waiting, {failed} failed\n\n{companies}");

@@ -63,9 +63,11 @@ impl SubscriptionsCommand {
         };
         let app = context.open()?;
         let company = app.company_by_slug(&target.company)?;
-        context.done(match actions::command(&app, ACTOR, &company, &target.id, &command)? {
-            true => "Stripe has made the change. It shows here once the server has read the subscription again.",
-            false => "Stripe already had it so, and nothing was sent.",
+        let changed = actions::command(&app, ACTOR, &company, &target.id, &command)?;
+        context.done(if changed {
+            "Stripe has made the change. It shows here once the server has read the subscription again."
+        } else {
+            "Stripe already had it so, and nothing was sent."
         })
     }
 }

@@ -56,12 +56,12 @@ impl UserCommand {
                 let all = app.store.read(users::all)?;
                 let listed = all
                     .iter()
-                    .map(|it| json!({ "email": it.email, "name": it.name, "role": it.role, "disabled": it.disabled }));
-                let rows = all.iter().map(|it| {
+                    .map(|user| json!({ "email": user.email, "name": user.name, "role": user.role, "disabled": user.disabled }));
+                let rows = all.iter().map(|user| {
                     [
-                        it.email.clone(),
-                        it.name.clone(),
-                        if it.disabled { "disabled".to_owned() } else { it.role.to_string() },
+                        user.email.clone(),
+                        user.name.clone(),
+                        if user.disabled { "disabled".to_owned() } else { user.role.to_string() },
                     ]
                 });
                 return context.print(&listed.collect::<Vec<_>>(), table(["E-MAIL", "NAME", "ROLE"], rows));

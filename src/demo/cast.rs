@@ -7,10 +7,16 @@ use crate::sandbox::{BuyerSpec, LineSpec, TaxSpec};
 /// A description, a price in cents and a Portuguese VAT rate.
 type Product = (&'static str, i64, &'static str);
 
+#[derive(Clone, Copy)]
+pub enum ProviderKind {
+    InvoiceXpress,
+    TocOnline,
+}
+
 pub struct Profile {
     pub slug: &'static str,
     pub name: &'static str,
-    pub uses_toconline: bool,
+    pub provider: ProviderKind,
     /// `FT` or `FR`.
     pub document: &'static str,
     pub finalize: bool,
@@ -23,7 +29,7 @@ pub struct Profile {
 pub const OFICINA: Profile = Profile {
     slug: "oficina",
     name: "Oficina Exemplo, Lda",
-    uses_toconline: false,
+    provider: ProviderKind::InvoiceXpress,
     document: "FR",
     finalize: true,
     prices_include_vat: true,
@@ -42,7 +48,7 @@ pub const OFICINA: Profile = Profile {
 pub const NUVEM: Profile = Profile {
     slug: "nuvem",
     name: "Nuvem Fictícia, S.A.",
-    uses_toconline: true,
+    provider: ProviderKind::TocOnline,
     document: "FT",
     finalize: true,
     prices_include_vat: false,
@@ -58,7 +64,7 @@ pub const NUVEM: Profile = Profile {
 pub const ESCOLA: Profile = Profile {
     slug: "escola",
     name: "Escola Modelo, Unipessoal Lda",
-    uses_toconline: false,
+    provider: ProviderKind::InvoiceXpress,
     document: "FR",
     finalize: false,
     prices_include_vat: true,

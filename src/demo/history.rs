@@ -26,7 +26,7 @@ use crate::work::{self};
 use Scene::*;
 
 /// Longer than the history.
-const PUT_OFF: Duration = Duration::from_secs(365 * 24 * 3600);
+const POSTPONEMENT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Each company's ordinary sales: how many, and the kinds that they take in turn.
 const TRADE: [(&str, i64, &[Scene]); 4] = [
@@ -37,7 +37,7 @@ const TRADE: [(&str, i64, &[Scene]); 4] = [
 ];
 
 /// What is still open when the demo starts, and how many hours ago it happened.
-const LOOSE_ENDS: [(&str, Scene, i64); 11] = [
+const STILL_OPEN: [(&str, Scene, i64); 11] = [
     ("nuvem", PaidOutside, 290),
     ("oficina", SpanishVat, 220),
     ("oficina", Dispute, 170),
@@ -75,9 +75,11 @@ pub fn first_day(now: Timestamp) -> Timestamp {
 }
 
 fn script(now: Timestamp) -> Vec<(Timestamp, &'static str, Step)> {
-    let (first, today) = (lisbon().to_datetime(first_day(now)).date(), lisbon().to_datetime(now).date());
+    let first = lisbon().to_datetime(first_day(now)).date();
+    let today = lisbon().to_datetime(now).date();
     let days = i64::from((today - first).get_days());
-    let (mut day_rng, mut time_rng) = (Rng::with_seed(1), Rng::with_seed(2));
+    let mut day_rng = Rng::with_seed(1);
+    let mut time_rng = Rng::with_seed(2);
     let mut during = |day: Date| at(day, 9) + time_rng.i64(0..12 * 3600).seconds();
     let mut steps = Vec::new();
     for (slug, count, scenes) in TRADE {
@@ -97,7 +99,7 @@ fn script(now: Timestamp) -> Vec<(Timestamp, &'static str, Step)> {
         steps.extend(TRADE.map(|(slug, ..)| (at(monday, 6), slug, Step::Payout)));
     }
     steps.extend(TRADE.map(|(slug, ..)| (at(first + 1.month() + 3.days(), 8), slug, Step::SignOff)));
-    steps.extend(LOOSE_ENDS.map(|(slug, scene, hours)| (now - hours.hours(), slug, Step::Play(scene))));
+    steps.extend(STILL_OPEN.map(|(slug, scene, hours)| (now - hours.hours(), slug, Step::Play(scene))));
     steps.retain(|(time, ..)| *time < now - 1.hour());
     steps.sort_by_key(|(time, ..)| *time);
     steps
@@ -114,8 +116,12 @@ pub fn play(stage: &Stage, now: Timestamp) -> ActionResult<()> {
         let Some(seller) = stage.seller(slug) else { continue };
         app.store.clock().advance_to(time);
         match step {
-            Step::Play(scene) => drop(seller.play(scene)?),
-            Step::Payout => drop(seller.shop.payout()),
+            Step::Play(scene) => {
+                seller.play(scene)?;
+            }
+            Step::Payout => {
+                seller.shop.payout();
+            }
             Step::CreditedRefund => credit_a_refund(stage, seller)?,
             Step::SignOff => sign_off(stage, seller, Month::of(start_date))?,
         }
@@ -130,16 +136,17 @@ pub fn play(stage: &Stage, now: Timestamp) -> ActionResult<()> {
 
 /// Takes the seller's new events in, and runs their jobs.
 fn work_off(stage: &Stage, seller: &Seller) -> ActionResult<()> {
-    let (app, events) = (&stage.app, seller.shop.take_events());
+    let app = &stage.app;
+    let events = seller.shop.take_events();
     let Some(company) = stage.company(seller) else { return Ok(()) };
     app.store.write(|db| {
-        events.iter().try_for_each(|event| {
+        for event in &events {
             let endpoint = Endpoint::Company(&company.settings.slug);
-            match intake::admit(app, endpoint, &stage.signature(seller, event), event.body.as_bytes()) {
-                Admission::Genuine(incoming) => incoming.record(db, false).map(drop),
-                _ => bail!("a simulated {} was refused", event.kind),
-            }
-        })
+            let admission = intake::admit(app, endpoint, &stage.signature(seller, event), event.body.as_bytes());
+            let Admission::Genuine(incoming) = admission else { bail!("a simulated {} was refused", event.kind) };
+            incoming.record(db, false)?;
+        }
+        Ok(())
     })?;
     run_jobs(stage, false)
 }
@@ -152,7 +159,7 @@ fn run_jobs(stage: &Stage, periodic: bool) -> ActionResult<()> {
     loop {
         while let Some(job) = app.store.write(|db| queue::take_one(db, |_| 0))? {
             if !periodic && job.kind.parse::<JobKind>()?.period().is_some() {
-                app.store.write(|db| jobs::finish(db, &job, Next::Again(db.now + PUT_OFF)))?;
+                app.store.write(|db| jobs::finish(db, &job, Next::Again(db.now + POSTPONEMENT)))?;
             } else {
                 work::run(app, &job)?;
             }
@@ -168,14 +175,17 @@ fn run_jobs(stage: &Stage, periodic: bool) -> ActionResult<()> {
 fn check_everything(stage: &Stage) -> ActionResult<()> {
     let directory = stage.app.directory();
     stage.app.store.write(|db| {
-        let mut owners = directory.companies.iter().map(|company| company.id).chain([SERVER]);
-        owners.try_for_each(|owner| JobKind::wake_periodic(db, owner))
+        for company in &directory.companies {
+            JobKind::wake_periodic(db, company.id)?;
+        }
+        JobKind::wake_periodic(db, SERVER)
     })?;
     run_jobs(stage, true)
 }
 
 fn credit_a_refund(stage: &Stage, seller: &Seller) -> ActionResult<()> {
-    let (app, id) = (&stage.app, seller.play(Refund)?.id);
+    let app = &stage.app;
+    let id = seller.play(Refund)?.id;
     work_off(stage, seller)?;
     let company = stage.company(seller).context("the seller is set up")?;
     let sale = app.store.read(|db| sales::find(db, company.id, &id))?.context("the sale is known")?;
@@ -196,8 +206,13 @@ fn sign_off(stage: &Stage, seller: &Seller, month: Month) -> ActionResult<()> {
 
 /// As the company's accountant would, in the provider's own site.
 fn finalise_drafts(stage: &Stage, seller: &Seller) -> ActionResult<()> {
-    let drafts = seller.books().changed_documents().into_iter().filter(|held| held.state == HeldState::Draft);
-    if drafts.filter(|draft| seller.books().finalise_by_hand(&draft.id)).count() == 0 {
+    let mut finalised_any = false;
+    for document in seller.books().changed_documents() {
+        if document.state == HeldState::Draft {
+            finalised_any |= seller.books().finalise_by_hand(&document.id);
+        }
+    }
+    if !finalised_any {
         return Ok(());
     }
     stage.app.store.clock().advance_to(stage.app.now() + 10.minutes());

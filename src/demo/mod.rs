@@ -16,6 +16,7 @@ use std::time::Duration;
 use anyhow::Context;
 use jiff::Timestamp;
 use serde::Serialize;
+use tempfile::TempDir;
 
 pub use samples::Outcome;
 use stage::Stage;
@@ -34,7 +35,7 @@ const DELIVERY_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How a visitor gets in.
 #[derive(Serialize)]
-pub struct Entrance {
+pub struct SignIn {
     pub address: String,
     /// Signs straight in or, in an empty demo, creates the first administrator.
     pub link: String,
@@ -42,15 +43,17 @@ pub struct Entrance {
     pub password: Option<String>,
 }
 
-/// Its parts stop in this order, and the stage then removes the folder.
+/// Its parts stop in the order of the fields.
 pub struct Demo {
-    pub entrance: Entrance,
+    pub sign_in: SignIn,
     /// What became of each sample.
     pub outcomes: Vec<Outcome>,
     server: Server,
     _webhook_sender: WebhookSender,
     _dispatcher: Dispatcher,
     _stage: Arc<Stage>,
+    /// Not part of the stage, which the HTTP workers share: they can still hold it when the process exits.
+    _folder: TempDir,
 }
 
 impl Demo {
@@ -59,9 +62,10 @@ impl Demo {
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = bind(port).or_else(|_| bind(0)).context("cannot listen on this machine's loopback address")?;
         let now = Timestamp::now();
-        let stage = Arc::new(Stage::new(listener.local_addr()?, history::first_day(now), empty)?);
+        let folder = TempDir::with_prefix("faturista-demo-").context("cannot create a temporary folder")?;
+        let stage = Arc::new(Stage::new(folder.path(), listener.local_addr()?, history::first_day(now), empty)?);
         let app = &stage.app;
-        let password = (!empty).then(|| add_administrator(app)).transpose()?;
+        let password = if empty { None } else { Some(add_administrator(app)?) };
         history::play(&stage, now)?;
         app.store.clock().release();
         let path = match people::first_link(app)? {
@@ -75,9 +79,17 @@ impl Demo {
         let server = Server::start(state, listener, true)?;
         let outcomes = if empty { Vec::new() } else { samples::play(&stage)? };
         let email = password.as_ref().map(|_| EMAIL);
-        let entrance = Entrance { address: app.config.link(""), link: app.config.link(&path), email, password };
+        let sign_in = SignIn { address: app.config.link(""), link: app.config.link(&path), email, password };
         let webhook_sender = WebhookSender::start(stage.clone())?;
-        Ok(Self { entrance, outcomes, server, _webhook_sender: webhook_sender, _dispatcher: dispatcher, _stage: stage })
+        Ok(Self {
+            sign_in,
+            outcomes,
+            server,
+            _webhook_sender: webhook_sender,
+            _dispatcher: dispatcher,
+            _stage: stage,
+            _folder: folder,
+        })
     }
 
     /// Returns once Ctrl-C or SIGTERM has stopped it.
@@ -102,7 +114,7 @@ struct WebhookSender(Option<(Sender<()>, JoinHandle<()>)>);
 impl WebhookSender {
     fn start(stage: Arc<Stage>) -> ActionResult<Self> {
         let (stop, stopped) = mpsc::channel();
-        let thread = thread::Builder::new().name("courier".into()).spawn(move || {
+        let thread = thread::Builder::new().name("webhook-sender".into()).spawn(move || {
             while stopped.recv_timeout(DELIVERY_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 for seller in &stage.sellers {
                     if let Err(error) = stage.deliver(seller, &seller.shop.take_events()) {
@@ -121,5 +133,20 @@ impl Drop for WebhookSender {
             drop(stop);
             drop(thread.join());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_folder_is_removed_while_an_http_worker_still_holds_the_state() {
+        let demo = Demo::start(0, true).unwrap();
+        let state = demo.server.state.clone();
+        let folder = &state.app.store.location().data_dir;
+        assert!(folder.exists());
+        drop(demo);
+        assert!(!folder.exists());
     }
 }

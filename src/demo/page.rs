@@ -20,7 +20,7 @@ use crate::store::{CompanyId, Db};
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const PAGE: &str = "/demo";
-const LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 /// The page loads itself again for this long after a click, to show the outcome.
 const UNDER_WAY: Duration = Duration::from_secs(2);
 
@@ -41,7 +41,10 @@ pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
 /// The console then speaks the browser's language.
 fn enter(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
     let is_ours = bool::from(v.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
-    let user = v.read(|db| users::by_email(db, super::EMAIL))?.filter(|_| is_ours).ok_or(NotFound)?;
+    if !is_ours {
+        return Err(NotFound.into());
+    }
+    let user = v.read(|db| users::by_email(db, super::EMAIL))?.ok_or(NotFound)?;
     let id = v.app.store.write(|db| users::save(db, &User { language: v.language, ..user }))?;
     Ok(Reply::redirect("/").with_session(v.authenticator().admit(id)?))
 }
@@ -87,7 +90,7 @@ fn with_numbers(db: &Db, company: CompanyId, id: &str) -> anyhow::Result<Option<
 }
 
 fn show(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
-    let latest: Vec<_> = stage.played.lock().iter().rev().take(LISTED).cloned().collect();
+    let latest: Vec<_> = stage.played.lock().iter().rev().take(MAX_LISTED).cloned().collect();
     let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
         let seller = stage.seller(slug).ok_or(NotFound)?;
         let sale = stage.company(seller).map(|company| v.read(|db| with_numbers(db, company.id, &id)));
@@ -114,20 +117,26 @@ fn chosen<'a>(stage: &'a Stage, v: &RequestContext) -> Result<&'a Seller, NotFou
 }
 
 fn play(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
-    let (seller, scene) = (chosen(stage, v)?, v.form.parse("scene").ok_or(NotFound)?);
+    let seller = chosen(stage, v)?;
+    let scene = v.form.parse("scene").ok_or(NotFound)?;
     let sale = seller.play(scene)?;
     stage.played.lock().push((v.app.now(), seller.profile.slug, scene, sale.id));
     Ok(Reply::done(&format!("{PAGE}?seller={}", seller.profile.slug), "demo_played"))
 }
 
 fn outage(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
-    let (seller, begins) = (chosen(stage, v)?, v.form.given("begin").is_some());
+    let seller = chosen(stage, v)?;
+    let begins = v.form.given("begin").is_some();
     let mut outages = stage.outages.lock();
     outages.retain(|slug| *slug != seller.profile.slug);
-    seller.accounts.iter().for_each(|account| account.books.faults().clear());
+    for account in &seller.accounts {
+        account.books.faults().clear();
+    }
     if begins {
         outages.push(seller.profile.slug);
-        seller.accounts.iter().for_each(|account| account.books.faults().add(Fault::any(Effect::Status(503))));
+        for account in &seller.accounts {
+            account.books.faults().add(Fault::any(Effect::Status(503)));
+        }
     } else if let Some(company) = stage.company(seller) {
         // It would resume by itself, but a visitor should not have to sit out the back-off.
         v.app.store.write(|db| lanes::release(db, company.id.into()))?;

@@ -13,7 +13,7 @@ use crate::fiscal::lifecycle::SaleState;
 use crate::queue::jobs;
 use crate::store::billing::sales;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const MAX_WAIT: Duration = Duration::from_secs(60);
 
 const SAMPLES: [(&str, &str, Scene); 5] = [
     ("A renewal, delivered twice and out of order", "nuvem", Scene::Renewal),
@@ -31,7 +31,8 @@ pub struct Outcome {
 }
 
 pub fn play(stage: &Stage) -> ActionResult<Vec<Outcome>> {
-    let play = |(sample, company, scene)| {
+    let mut outcomes = Vec::new();
+    for (sample, company, scene) in SAMPLES {
         let seller = stage.seller(company).context("the sample's company exists")?;
         let id = seller.play(scene)?.id;
         let events = seller.shop.take_events();
@@ -39,13 +40,14 @@ pub fn play(stage: &Stage) -> ActionResult<Vec<Outcome>> {
             stage.deliver(seller, events.iter().rev())?;
         }
         stage.deliver(seller, &events)?;
-        Ok(Outcome { sample, company, sale: await_outcome(stage, seller, &id)? })
-    };
-    SAMPLES.into_iter().map(play).collect()
+        outcomes.push(Outcome { sample, company, sale: await_outcome(stage, seller, &id)? });
+    }
+    Ok(outcomes)
 }
 
 fn await_outcome(stage: &Stage, seller: &Seller, id: &str) -> anyhow::Result<SaleReport> {
-    let (company, started) = (stage.company(seller).context("the seller is set up")?, Instant::now());
+    let company = stage.company(seller).context("the seller is set up")?;
+    let started = Instant::now();
     loop {
         let report = stage.app.store.read(|db| {
             let counts = jobs::counts(db)?;
@@ -56,7 +58,7 @@ fn await_outcome(stage: &Stage, seller: &Seller, id: &str) -> anyhow::Result<Sal
         if let Some(report) = report {
             return Ok(report);
         }
-        ensure!(started.elapsed() < PATIENCE, "the sample {id} was not worked off within {PATIENCE:?}");
+        ensure!(started.elapsed() < MAX_WAIT, "the sample {id} was not worked off within {MAX_WAIT:?}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }

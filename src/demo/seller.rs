@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::cast::{self, Profile};
+use super::cast::{self, Profile, ProviderKind};
 use crate::clock::Clock;
 use crate::refusal::Refusal;
 use crate::sandbox::{self, Books, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Shop, StripeSim, TaxSpec, TocOnlineSim};
@@ -41,10 +41,10 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn open(clock: &Clock, name: &str, toconline: bool) -> Result<Self> {
-        let books: Arc<dyn Books> = match toconline {
-            true => Arc::new(TocOnlineSim::new(clock.clone(), name)),
-            false => Arc::new(InvoiceXpressSim::new(clock.clone(), name)),
+    pub fn open(clock: &Clock, name: &str, provider: ProviderKind) -> Result<Self> {
+        let books: Arc<dyn Books> = match provider {
+            ProviderKind::TocOnline => Arc::new(TocOnlineSim::new(clock.clone(), name)),
+            ProviderKind::InvoiceXpress => Arc::new(InvoiceXpressSim::new(clock.clone(), name)),
         };
         Ok(Self { server: sandbox::serve(books.clone())?, books })
     }
@@ -96,7 +96,9 @@ impl Seller {
 
     /// Returns the sale concerned. The events wait in the shop.
     pub fn play(&self, scene: Scene) -> Result<Sale, Refusal> {
-        let (shop, profile, trade) = (&self.shop, self.profile, &mut *self.trade.lock());
+        let shop = &self.shop;
+        let profile = self.profile;
+        let trade = &mut *self.trade.lock();
         let rng = &mut trade.rng;
         let one = |rng: &mut Rng, tax| profile.line(&profile.products[rng.usize(..2)], 1, tax);
         let sale = match scene {

@@ -1,15 +1,15 @@
-//! Everything around the product in the demo: its folder, the simulators, and Stripe's deliveries.
+//! Everything around the product in the demo: the simulators and Stripe's deliveries.
 
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tempfile::TempDir;
 
-use super::cast::{ESCOLA, LIVRARIA, NUVEM, OFICINA, Profile};
+use super::cast::{ESCOLA, LIVRARIA, NUVEM, OFICINA, ProviderKind};
 use super::seller::{Account, Scene, Seller};
 use crate::app::{ActionResult, App, Company, Config};
 use crate::clock::Clock;
@@ -32,41 +32,52 @@ pub struct Stage {
     pub outages: Mutex<Vec<&'static str>>,
     http: Arc<Http>,
     _servers: [sandbox::Server; 2],
-    _folder: TempDir,
 }
 
 impl Stage {
     /// Its clock stands at `start`. No setting comes from the environment.
-    pub fn new(address: SocketAddr, start: Timestamp, empty: bool) -> Result<Self> {
+    pub fn new(folder: &Path, address: SocketAddr, start: Timestamp, empty: bool) -> Result<Self> {
         let clock = Clock::manual(start);
         let stripe = StripeSim::new(clock.clone());
-        let seller = |profile: &'static Profile, providers: &[bool]| {
-            let accounts = providers.iter().map(|&toconline| Account::open(&clock, profile.slug, toconline));
-            Ok(Seller::new(profile, &stripe, accounts.collect::<Result<_>>()?))
-        };
-        let clients = [&OFICINA, &NUVEM, &ESCOLA].into_iter().filter(|_| !empty);
-        let clients = clients.map(|profile| seller(profile, &[profile.uses_toconline]));
-        let sellers: Vec<Seller> = clients.chain([seller(&LIVRARIA, &[false, true])]).collect::<Result<_>>()?;
+        let mut sellers = Vec::new();
+        if !empty {
+            for profile in [&OFICINA, &NUVEM, &ESCOLA] {
+                let account = Account::open(&clock, profile.slug, profile.provider)?;
+                sellers.push(Seller::new(profile, &stripe, vec![account]));
+            }
+        }
+        let newcomer_accounts = vec![
+            Account::open(&clock, LIVRARIA.slug, ProviderKind::InvoiceXpress)?,
+            Account::open(&clock, LIVRARIA.slug, ProviderKind::TocOnline)?,
+        ];
+        sellers.push(Seller::new(&LIVRARIA, &stripe, newcomer_accounts));
 
-        let servers = [sandbox::serve(stripe.clone())?, sandbox::serve(Ecb::new(clock.clone()))?];
+        let stripe_server = sandbox::serve(stripe.clone())?;
+        let ecb_server = sandbox::serve(Ecb::new(clock.clone()))?;
         let accounts = sellers.iter().flat_map(|seller| &seller.accounts);
         let config = Config {
             listen: address.to_string(),
-            stripe_url: servers[0].url().parse()?,
-            stripe_connect_url: servers[0].url().parse()?,
-            ecb_url: servers[1].url().parse()?,
+            stripe_url: stripe_server.url().parse()?,
+            stripe_connect_url: stripe_server.url().parse()?,
+            ecb_url: ecb_server.url().parse()?,
             extra_provider_hosts: accounts.map(|account| account.server.host()).collect(),
             settle_wait: SETTLE_WAIT,
             retry_wait: Duration::from_millis(500),
             recovery_wait: Duration::from_millis(500),
             ..Config::default()
         };
-        let folder = TempDir::with_prefix("faturista-demo-").context("cannot create a temporary folder")?;
         let http = Arc::new(Http::new(config.http_timeout));
-        let app = App::new(Store::open(&Location::within(folder.path()), clock)?, config, http.clone())?;
+        let app = App::new(Store::open(&Location::within(folder), clock)?, config, http.clone())?;
         work::prepare(&app)?;
-        let (entry_token, played, outages) = (random_token(), Mutex::default(), Mutex::default());
-        Ok(Self { app, sellers, entry_token, played, outages, http, _servers: servers, _folder: folder })
+        Ok(Self {
+            app,
+            sellers,
+            entry_token: random_token(),
+            played: Mutex::default(),
+            outages: Mutex::default(),
+            http,
+            _servers: [stripe_server, ecb_server],
+        })
     }
 
     pub fn seller(&self, slug: &str) -> Option<&Seller> {
@@ -89,8 +100,10 @@ impl Stage {
 
     /// Posts signed events to the server, as Stripe would. An account with no endpoint yet sends none.
     pub fn deliver<'a>(&self, seller: &Seller, events: impl IntoIterator<Item = &'a Event>) -> ActionResult<()> {
-        let company = self.company(seller).filter(|company| !company.settings.stripe.webhook_secrets.is_empty());
-        let Some(company) = company else { return Ok(()) };
+        let Some(company) = self.company(seller) else { return Ok(()) };
+        if company.settings.stripe.webhook_secrets.is_empty() {
+            return Ok(());
+        }
         let url = self.app.config.link(&format!("/webhooks/stripe/{}", company.settings.slug));
         for event in events {
             let request = Request::new(Service::Stripe, "POST", url.parse()?)
