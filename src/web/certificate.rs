@@ -33,7 +33,8 @@ pub fn manage(app: &Arc<App>, domain: &str, directory: &Url, root: Option<&Path>
     };
     let acme = acme.directory(directory).cache(DirCache::new(folder)).state();
     let tls = Arc::unwrap_or_clone(acme.challenge_rustls_config());
-    let (app, domain) = (app.clone(), domain.to_owned());
+    let app = app.clone();
+    let domain = domain.to_owned();
     let renewal = move || actix_web::rt::System::new().block_on(renew(&app, &domain, acme));
     std::thread::Builder::new().name("certificate".into()).spawn(renewal)?;
     Ok(tls)
@@ -72,7 +73,8 @@ async fn renew(app: &App, domain: &str, mut acme: AcmeState<io::Error>) {
 }
 
 fn report(app: &App, domain: &str, is_failing: bool) {
-    let (kind, args) = (FindingKind::CertificateFailed, words::args([("domain", &domain)]));
+    let kind = FindingKind::CertificateFailed;
+    let args = words::args([("domain", &domain)]);
     if let Err(error) = app.store.write(|db| findings::set_for_server(db, is_failing, kind, args)) {
         tracing::error!(%error, "the certificate's state could not be recorded");
     }

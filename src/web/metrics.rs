@@ -59,7 +59,8 @@ impl Text {
 }
 
 fn render(state: &State) -> Result<String> {
-    let (app, mut text) = (&state.app, Text::default());
+    let app = &state.app;
+    let mut text = Text::default();
     text.single("healthy", "1 while the database and the dispatcher answer.", u8::from(state.is_healthy()))?;
     let answers = STATUSES.iter().zip(&state.deliveries.0);
     let answers = answers.map(|(status, count)| (format!(r#"status="{status}""#), count.load(Ordering::Relaxed)));
@@ -87,8 +88,13 @@ fn queue(text: &mut Text, db: &Db) -> Result<()> {
 }
 
 fn companies(text: &mut Text, app: &App, db: &Db) -> Result<()> {
-    let (in_review, proposed) = (sales::count_in_review(db)?, tallies::open_credits(db)?);
-    let (mut reviews, mut credits, mut documents, mut troubles, mut calls) = (vec![], vec![], vec![], vec![], vec![]);
+    let in_review = sales::count_in_review(db)?;
+    let proposed = tallies::open_credits(db)?;
+    let mut reviews = vec![];
+    let mut credits = vec![];
+    let mut documents = vec![];
+    let mut troubles = vec![];
+    let mut calls = vec![];
     for company in &app.directory().companies {
         let label = format!(r#"company="{}""#, company.settings.slug);
         reviews.push((label.clone(), in_review.get(&company.id).copied().unwrap_or(0)));

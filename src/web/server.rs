@@ -41,7 +41,8 @@ impl Server {
         https: Option<(TcpListener, rustls::ServerConfig)>,
         signals: bool,
     ) -> Result<Self> {
-        let (address, shared) = (listener.local_addr()?, Data::new(state));
+        let address = listener.local_addr()?;
+        let shared = Data::new(state);
         let state = shared.clone();
         let server = HttpServer::new(move || {
             let is_https = state.app.config.is_https();
@@ -69,7 +70,8 @@ impl Server {
 
     /// A second server, which answers only `/metrics`.
     pub fn serve_metrics(&self, listener: TcpListener) -> Result<Self> {
-        let (address, state) = (listener.local_addr()?, self.state.clone());
+        let address = listener.local_addr()?;
+        let state = self.state.clone();
         let server = HttpServer::new(move || {
             actix_web::App::new().app_data(state.clone()).route("/metrics", web::get().to(metrics::page))
         });

@@ -119,7 +119,8 @@ async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> ActionRe
         Ok(Err(_)) => return Err(Refusal::BodyTooLarge { limit: BODY_LIMIT_BYTES / 1024 }.into()),
         Ok(Ok(Err(_))) | Err(_) => return Err(invalid("the body did not arrive whole").into()),
     };
-    let (method, query) = (request.method().clone(), request.query_string().to_owned());
+    let method = request.method().clone();
+    let query = request.query_string().to_owned();
     let path = request.match_info().query("path").to_owned();
     web::block(move || {
         let token = tokens::recognise(&app, &secret)?.ok_or(Refusal::TokenInvalid)?;

@@ -29,7 +29,8 @@ pub(super) fn list(call: &Call) -> ActionResult<Reply> {
     {
         return Err(invalid(format!("`{name}` is empty")).into());
     }
-    let (search, company) = (call.query::<Search>()?, &call.company);
+    let search = call.query::<Search>()?;
+    let company = &call.company;
     let limit = search.limit.unwrap_or(MAX_PAGE_SIZE);
     if !(1..=MAX_PAGE_SIZE).contains(&limit) {
         return Err(invalid(format!("`limit` goes from 1 to {MAX_PAGE_SIZE}")).into());

@@ -36,7 +36,8 @@ struct Form<'a> {
 fn form(v: &RequestContext) -> ActionResult<Reply> {
     let stored = v.read(mailer::settings)?;
     let port = stored.as_ref().filter(|smtp| smtp.port != smtp.security.usual_port()).map(|smtp| smtp.port.to_string());
-    let (is_on, securities) = (stored.is_some(), v.options("mail-security", Security::iter()));
+    let is_on = stored.is_some();
+    let securities = v.options("mail-security", Security::iter());
     v.page(
         &v.t("tab-mail"),
         &Form { v, is_on, smtp: stored.unwrap_or_default(), port: port.unwrap_or_default(), securities },
@@ -44,8 +45,8 @@ fn form(v: &RequestContext) -> ActionResult<Reply> {
 }
 
 fn save(v: &RequestContext) -> ActionResult<Reply> {
-    let (text, security) =
-        (|name| v.form.text(name).to_owned(), v.form.parse::<Security>("security").unwrap_or_default());
+    let text = |name| v.form.text(name).to_owned();
+    let security = v.form.parse::<Security>("security").unwrap_or_default();
     let port = v.form.given("port").map_or(security.usual_port(), |port| port.parse().unwrap_or(0));
     let password = Secret::new(v.form.raw("password"));
     let smtp = Smtp { host: text("host"), port, security, username: text("username"), password, from: text("from") };

@@ -24,7 +24,8 @@ impl RequestContext {
         patience: Duration,
         ask: impl FnOnce(&Company) -> T + Send + 'static,
     ) -> Option<T> {
-        let (company, (sender, answer)) = (self.company().clone(), mpsc::channel());
+        let company = self.company().clone();
+        let (sender, answer) = mpsc::channel();
         std::thread::Builder::new().spawn(move || sender.send(ask(&company)).ok()).ok()?;
         answer.recv_timeout(patience).ok()
     }

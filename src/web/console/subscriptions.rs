@@ -84,7 +84,8 @@ struct Shown {
 
 impl Shown {
     fn new(v: &RequestContext, row: SubscriptionRow) -> ActionResult<Self> {
-        let (company, terms) = (v.company_by_id(row.company_id)?.clone(), &row.stripe.terms);
+        let company = v.company_by_id(row.company_id)?.clone();
+        let terms = &row.stripe.terms;
         let period_end = terms.ended_at.or(terms.current_period_end);
         Ok(Self {
             href: address(&company, &terms.id),
@@ -172,7 +173,8 @@ fn detail(v: &RequestContext) -> ActionResult<Reply> {
     let dashboard = dashboard_url(&it.terms().id, it.terms().live);
     let is_behind = v.read(|db| work::subscriptions::is_being_read(db, &it.company, &it.terms().id))?;
     // Just after a command, and only while Stripe answers.
-    let (buyer, is_after_command) = (buyer(v, &it), v.query.given("done").is_some());
+    let buyer = buyer(v, &it);
+    let is_after_command = v.query.given("done").is_some();
     let awaits_change = is_behind && is_after_command && buyer.is_some();
     let page = v.page(&it.name.clone(), &Detail { v, buyer, dashboard, sales, verbs, is_behind, it })?;
     Ok(if awaits_change { page.refreshing(3) } else { page })
@@ -198,7 +200,8 @@ struct Preview<'a> {
 }
 
 fn preview(v: &RequestContext) -> ActionResult<Reply> {
-    let (it, verb) = (Shown::chosen(v)?, v.params.text("verb"));
+    let it = Shown::chosen(v)?;
+    let verb = v.params.text("verb");
     let currency = &it.terms().currency;
     let offers = match named_command(v)? {
         None => {

@@ -38,7 +38,8 @@ fn page(v: &RequestContext, made: Option<Secret>) -> ActionResult<Reply> {
 
 /// Answers with the page itself, since a redirect would have to carry the token.
 fn create(v: &RequestContext) -> ActionResult<Reply> {
-    let (name, writes) = (v.form.text("name"), v.form.text("access") == "write");
+    let name = v.form.text("name");
+    let writes = v.form.text("access") == "write";
     page(v, Some(actions::tokens::create(&v.app, v.actor(), v.company().id, name, writes)?))
 }
 

@@ -78,7 +78,8 @@ fn path(company: &Company, month: impl std::borrow::Borrow<Month>) -> String {
 
 /// Last month unless another is asked for, or no company had started by then.
 fn firm(v: &RequestContext) -> ActionResult<Reply> {
-    let (current, companies) = (Month::of(v.today()), v.companies());
+    let current = Month::of(v.today());
+    let companies = v.companies();
     let has_a_past = companies.iter().any(|company| company.policy().start_date < current.first_day());
     let month =
         v.query.given("month").map_or(Ok(current.plus(-i32::from(has_a_past))), str::parse).or(Err(NotFound))?;

@@ -107,7 +107,8 @@ pub fn show(v: &RequestContext) -> ActionResult<Reply> {
 pub fn preview(v: &RequestContext) -> ActionResult<Reply> {
     let report = &report(v)?;
     let sheets = sheets(v, report, [Topic::Differences, Topic::Summary, Topic::Vat].into_iter())?;
-    let (home, seen) = (path(v.company(), report.month), fingerprint(&report.figures));
+    let home = path(v.company(), report.month);
+    let seen = fingerprint(&report.figures);
     v.page(&title(v, report), &SignPage { v, report, home, sheets, seen })
 }
 
@@ -118,7 +119,8 @@ pub fn workbook(v: &RequestContext) -> ActionResult<Reply> {
 }
 
 pub fn csv(v: &RequestContext) -> ActionResult<Reply> {
-    let (report, mut bytes) = (report(v)?, Vec::new());
+    let report = report(v)?;
+    let mut bytes = Vec::new();
     let table = chosen_table(v, &report)?;
     table.write_csv(&mut bytes)?;
     Ok(Reply::file(

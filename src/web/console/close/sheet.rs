@@ -45,7 +45,8 @@ impl<'a> Sheet<'a> {
         let mut sheet = Self { v, table, home, rows: Vec::new(), totals: None };
         let rows = sheet.table.rows.iter().take(range.end).skip(range.start);
         let rows = rows.map(|row| Ok(sheet.cells(&row.values, sheet.link(row)?))).collect::<ActionResult<_>>()?;
-        (sheet.totals, sheet.rows) = (sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None)), rows);
+        sheet.totals = sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None));
+        sheet.rows = rows;
         Ok(sheet)
     }
 
@@ -73,7 +74,8 @@ impl<'a> Sheet<'a> {
     }
 
     fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Shown> {
-        let (v, table) = (self.v, &self.table);
+        let v = self.v;
+        let table = &self.table;
         let cell = |(value, column): (&Value, &Column)| {
             let text = match value {
                 Value::Text(text) | Value::Id(text) => text.clone(),

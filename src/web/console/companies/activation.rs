@@ -43,7 +43,8 @@ struct Page<'a> {
 }
 
 fn faults(v: &RequestContext) -> ActionResult<Vec<String>> {
-    let (app, language) = (v.app.clone(), v.language);
+    let app = v.app.clone();
+    let language = v.language;
     let mut faults = match v.within(2 * PATIENCE, move |company| companies::check(&app, company, language)) {
         Some(checkup) => checkup?.faults,
         None => vec![v.t("activation-unchecked")],
@@ -54,8 +55,10 @@ fn faults(v: &RequestContext) -> ActionResult<Vec<String>> {
 }
 
 fn answers(v: &RequestContext) -> ActionResult<Vec<Answer>> {
-    let (company, policy) = (v.company(), v.company().policy());
-    let (settings, document) = (&company.settings, &policy.document);
+    let company = v.company();
+    let policy = v.company().policy();
+    let settings = &company.settings;
+    let document = &policy.document;
     let owners = v.read(|db| Owners::read(db, company.id))?;
     let joined = |parts: [Option<String>; 2]| parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let mode = company.live.map(|live| v.t(if live { "live-mode" } else { "test-mode" }));

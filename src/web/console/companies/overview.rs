@@ -106,7 +106,8 @@ struct List<'a> {
 }
 
 fn list(v: &RequestContext) -> ActionResult<Reply> {
-    let (groups, charts) = (v.worklist()?, Charts::read(v)?);
+    let groups = v.worklist()?;
+    let charts = Charts::read(v)?;
     let rows = v.read(|db| v.companies().into_iter().map(|it| Summary::read(v, db, it, groups, &charts)).collect())?;
     v.page(&v.t("nav-companies"), &List { v, rows })
 }
@@ -157,7 +158,9 @@ struct Overview<'a> {
 }
 
 fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let (company, groups, charts) = (v.company(), v.worklist()?, Charts::read(v)?);
+    let company = v.company();
+    let groups = v.worklist()?;
+    let charts = Charts::read(v)?;
     let summary = v.read(|db| Summary::read(v, db, company, groups, &charts))?;
     let tasks = (summary.health == Health::SettingUp).then(|| tasks::Tasks::read(v)).transpose()?;
     let is_item = |group: &&Group| group.company_id == company.id && !matches!(group.topic, Topic::Problem(_));

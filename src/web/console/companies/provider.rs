@@ -61,7 +61,8 @@ fn field<'a>(v: &'a RequestContext, kind: &ProviderForm, described: &provider::F
 }
 
 fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let (company, kind) = (v.company(), asked_kind(v));
+    let company = v.company();
+    let kind = asked_kind(v);
     let is_own = kind.is_some_and(|kind| is_stored(v, kind));
     let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
     let fields = kind.iter().flat_map(|kind| kind.fields.iter().map(|it| field(v, kind, it, &stored))).collect();

@@ -94,7 +94,8 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
 }
 
 fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let (company, title) = (v.company(), v.t("tab-rehearsal"));
+    let company = v.company();
+    let title = v.t("tab-rehearsal");
     let (mut rehearsal, percent) =
         v.read(|db| Ok((rehearsals::get(db, company.id)?, rehearsals::percent_done(db, company.id)?)))?;
     if let Some(rehearsal) = rehearsal.take_if(|rehearsal| rehearsal.is_running()) {

@@ -81,7 +81,8 @@ fn parse_condition(json: &str) -> Result<TaxRule, NotFound> {
 pub(super) fn fill_gaps(v: &RequestContext, page: &str) -> ActionResult<Reply> {
     let mut rules = Vec::new();
     for json in v.form.all("condition").into_iter().take(MAX_AT_ONCE) {
-        let (field, mut condition) = (gap_field(json), parse_condition(json)?);
+        let field = gap_field(json);
+        let mut condition = parse_condition(json)?;
         let Some(outcome) = super::stated_tax(v.form.text(&field)) else { continue };
         if can_widen(&condition) && v.form.given(&format!("{field}-anywhere")).is_some() {
             condition.country = None;
@@ -116,7 +117,8 @@ fn asked_condition(v: &RequestContext) -> Result<TaxRule, NotFound> {
 }
 
 fn edit(v: &RequestContext) -> ActionResult<Reply> {
-    let (condition, catalog) = (asked_condition(v)?, catalog(v));
+    let condition = asked_condition(v)?;
+    let catalog = catalog(v);
     let rate = match condition.tax_rate_id.clone() {
         Some(id) => ask(v, Service::Stripe, move |company| company.stripe.percentage_of(&id)).ok(),
         None => Some(condition.rate.unwrap_or_default()),

@@ -60,7 +60,9 @@ fn year_value(year: Option<i16>) -> String {
 }
 
 fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let (policy, today, catalog) = (v.company().policy(), v.company().today(), catalog(v));
+    let policy = v.company().policy();
+    let today = v.company().today();
+    let catalog = catalog(v);
     let known = catalog.as_deref().ok();
     let lacks = |name: &str, catalog: &Catalog| {
         let kinds = policy.kinds_issued().filter(|&kind| catalog.usable_series(name.trim(), kind).is_none());

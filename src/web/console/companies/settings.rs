@@ -101,8 +101,10 @@ fn typed_details(v: &RequestContext) -> ActionResult<impl FnOnce(&mut Settings) 
         return Err(not_listed("reviewer").into());
     }
     Ok(move |settings: &mut Settings| {
-        (settings.name, settings.reviewer) = (name, reviewer);
-        (settings.policy.start_date, settings.policy.time_zone) = (start_date, time_zone);
+        settings.name = name;
+        settings.reviewer = reviewer;
+        settings.policy.start_date = start_date;
+        settings.policy.time_zone = time_zone;
     })
 }
 
@@ -167,7 +169,8 @@ fn save_documents(v: &RequestContext) -> ActionResult<Reply> {
         DocumentPolicy { kind, finalize: chosen(v, "finalize")?, receipt: ticked("receipt"), email: ticked("email") };
     let description = short_text(v, "default_description")?;
     update(v, "documents_chosen", |settings| {
-        (settings.policy.document, settings.policy.default_description) = (document, description);
+        settings.policy.document = document;
+        settings.policy.default_description = description;
         Ok(())
     })?;
     saved(v, "/setup")
@@ -192,7 +195,8 @@ fn save_buyers(v: &RequestContext) -> ActionResult<Reply> {
     let fields = typed.split([',', ';']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
     let notices = chosen(v, "buyer_notices")?;
     update(v, "buyer_settings_changed", |settings| {
-        (settings.policy.tax_id_fields, settings.buyer_notices) = (fields, notices);
+        settings.policy.tax_id_fields = fields;
+        settings.buyer_notices = notices;
         settings.policy.customer_balance = v.form.parse("customer_balance");
         Ok(())
     })?;
@@ -221,8 +225,8 @@ fn exclusions(v: &RequestContext) -> ActionResult<Reply> {
 }
 
 fn add_exclusion(v: &RequestContext) -> ActionResult<Reply> {
-    let (by, key) =
-        (chosen::<String>(v, "by")?, short_text(v, "key")?.ok_or_else(|| Refusal::ExclusionBlank.in_field("key"))?);
+    let by = chosen::<String>(v, "by")?;
+    let key = short_text(v, "key")?.ok_or_else(|| Refusal::ExclusionBlank.in_field("key"))?;
     let exclusion = match (by.as_str(), short_text(v, "value")?) {
         ("metadata", value) => Exclusion::Metadata { key, value },
         ("application" | "product", Some(_)) => {

@@ -50,7 +50,8 @@ pub(super) struct Tasks(Vec<Task>);
 
 impl Tasks {
     pub fn read(v: &RequestContext) -> ActionResult<Self> {
-        let (company, policy) = (v.company(), v.company().policy());
+        let company = v.company();
+        let policy = v.company().policy();
         let settings = &company.settings;
         let (owners, rehearsal, chose_documents) = v.read(|db| {
             let chose = policy.document != DocumentPolicy::default()
@@ -58,7 +59,8 @@ impl Tasks {
                 || setup::was_done(db, company.id, "documents_chosen")?;
             Ok((Owners::read(db, company.id)?, rehearsals::get(db, company.id)?, chose))
         })?;
-        let (has_stripe, has_provider) = (company.live.is_some(), settings.provider.is_some());
+        let has_stripe = company.live.is_some();
+        let has_provider = settings.provider.is_some();
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
         let provider = settings.provider.iter().map(|it| it.title().to_owned()).chain(owners.provider.clone());
         let missing = Seen::read(v)?.missing(policy).len();

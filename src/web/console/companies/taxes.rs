@@ -114,7 +114,9 @@ fn zero_taxes(v: &RequestContext, catalog: &Catalog) -> Vec<(String, String)> {
 }
 
 fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let (policy, catalog, seen) = (v.company().policy(), catalog(v), Seen::read(v)?);
+    let policy = v.company().policy();
+    let catalog = catalog(v);
+    let seen = Seen::read(v)?;
     let known = catalog.as_deref().ok();
     let rule_row = |rule: &TaxRule| {
         let listed = known.zip(rule.provider_tax.as_ref()).map(|(catalog, id)| catalog.tax(id));

@@ -30,7 +30,8 @@ pub fn routes() -> Vec<Route> {
 impl RequestContext {
     /// How late a sale's document is. It is due on the day itself; the fifth working day is the law's last word.
     pub fn deadline(&self, company: &Company, tax_point: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
-        let (tax_point, today) = (*tax_point.borrow(), company.today());
+        let tax_point = *tax_point.borrow();
+        let today = company.today();
         let lateness = match calendar::deadline(tax_point) {
             _ if tax_point >= today => self.badge("info", "deadline-today"),
             limit if today <= limit => {

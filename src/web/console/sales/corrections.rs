@@ -37,7 +37,8 @@ struct Lines<'a> {
 
 /// Starts from the earlier edit, or else from Stripe's lines with the taxes that the saved rules give them.
 pub(super) fn lines(v: &RequestContext) -> ActionResult<Reply> {
-    let (sale, company) = (chosen(v)?, v.company());
+    let sale = chosen(v)?;
+    let company = v.company();
     let stripe = planning::read_sale(company, &sale)?;
     let row = |description: &str, quantity: i64, gross, tax: Option<StatedTax>| Row {
         description: description.to_owned(),

@@ -97,7 +97,10 @@ pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
 
 /// Read in batches, so that a slow download holds neither memory nor the database.
 pub(super) fn export(v: &RequestContext) -> ActionResult<Reply> {
-    let (mut filter, app, directory, language) = (filter(v)?, v.app.clone(), v.directory.clone(), v.language);
+    let mut filter = filter(v)?;
+    let app = v.app.clone();
+    let directory = v.directory.clone();
+    let language = v.language;
     Ok(Reply::stream(
         &format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()),
         "text/csv; charset=utf-8",
@@ -122,7 +125,9 @@ pub(super) fn export(v: &RequestContext) -> ActionResult<Reply> {
 
 fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> anyhow::Result<[Cell; 11]> {
     let company = directory.by_id(row.company_id).map_or("", |company| &company.settings.name);
-    let (paid_on, reasons, mut sale) = (row.paid_on, titles(language, &row).join("; "), SaleReport::of(db, row)?);
+    let paid_on = row.paid_on;
+    let reasons = titles(language, &row).join("; ");
+    let mut sale = SaleReport::of(db, row)?;
     sale.documents.retain(|document| document.state == DocumentState::Final && !document.replaced);
     let numbers: Vec<&str> = sale.documents.iter().filter_map(|document| document.number.as_deref()).collect();
     Ok([
