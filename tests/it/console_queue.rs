@@ -6,63 +6,8 @@ use faturista::sandbox::{BuyerSpec, Effect, HeldState, HeldType, LineSpec, Opera
 use serde_json::json;
 
 use crate::browser::{Browser, complaint, hidden_fields};
-use crate::world::{DAY, Provider, Seller, World};
-
-struct Desk<'a> {
-    world: &'a World,
-    seller: &'a Seller,
-    browser: Browser<'a>,
-}
-
-impl<'a> Desk<'a> {
-    fn new(world: &'a World, seller: &'a Seller) -> Self {
-        Self { world, seller, browser: Browser::administrator(world) }
-    }
-
-    fn sell(&self, spec: &SaleSpec) -> Sale {
-        let sale = self.seller.shop.invoice(spec);
-        self.world.process(self.seller, &sale.events);
-        sale
-    }
-
-    fn url(&self, sale: &Sale) -> String {
-        format!("/companies/oficina/sales/{}", sale.id)
-    }
-
-    /// The first group on the home page.
-    fn group(&self) -> String {
-        let home = self.browser.page("/");
-        let rest = home.split_once("/companies/oficina/queue").expect("a group").1;
-        format!("/companies/oficina/queue{}", rest.split('"').next().unwrap())
-    }
-
-    /// Sends the page's form with all its items, and these fields.
-    fn send(&self, path: &str, fields: &[(&str, &str)]) -> crate::world::Answer {
-        let page = self.browser.page(path);
-        let mut items: Vec<&str> =
-            page.split(r#"name="item" value=""#).skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
-        items.dedup();
-        let items: Vec<_> = items.into_iter().map(|item| ("item", item)).collect();
-        self.browser.post(path, &[fields, &items].concat())
-    }
-
-    /// Previews, confirms with a double click, and lets the jobs run. Returns the preview.
-    fn fix(&self, path: &str, fields: &[(&str, &str)]) -> String {
-        let (before, preview) = (self.seller.books.documents().len(), self.send(path, fields));
-        self.world.settle();
-        assert_eq!(self.seller.books.documents().len(), before, "a preview writes nothing");
-        let first = self.browser.confirm(path, &preview);
-        assert_eq!(first.status, 303, "{}", complaint(&first.text()));
-        let second = self.browser.confirm(path, &preview);
-        assert!(self.browser.follow(second).contains("Nothing was repeated"));
-        self.world.settle();
-        preview.text()
-    }
-
-    fn state(&self, sale: &Sale) -> SaleStatus {
-        self.world.sale(self.seller, &sale.id).status()
-    }
-}
+use crate::desk::Desk;
+use crate::world::{DAY, Provider, World};
 
 fn taxed(rate: &str, country: &str) -> SaleSpec {
     SaleSpec::of([LineSpec::new("Plano mensal", 1000).tax(TaxSpec::new(rate, country))])

@@ -18,7 +18,7 @@ const LAYERS: [&[&str]; 11] = [
     &["clock", "net", "refusal", "vault", "words"],
 ];
 
-fn sources(path: &Path) -> Vec<PathBuf> {
+pub fn sources(path: &Path) -> Vec<PathBuf> {
     fs::read_dir(path)
         .map_or(vec![path.to_owned()], |entries| entries.flat_map(|entry| sources(&entry.unwrap().path())).collect())
 }

@@ -6,6 +6,7 @@ mod changes;
 mod finished;
 mod printed;
 mod release;
+mod repairs;
 
 use faturista::sandbox::{BuyerSpec, HeldType, Quirks, SaleSpec};
 use serde_json::{Value, json};

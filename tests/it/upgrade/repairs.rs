@@ -1,0 +1,47 @@
+//! What the release could record wrongly is mended on the way. Each test first edits a copy of the released folder.
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use super::release::{Upgraded, with_the_folder};
+
+/// `:sale` in the statements is the row id of the sale with this name.
+fn upgrade_after(name: &str, statements: &str) -> (Upgraded, Value) {
+    let id = Upgraded::start(&with_the_folder()).id("oficina", name).to_owned();
+    let program = with_the_folder();
+    let database = Connection::open(program.location().data_dir.join("faturista.db")).unwrap();
+    let sql = "SELECT id FROM sales WHERE stripe_id = ?1 UNION SELECT sale_id FROM refunds WHERE stripe_id = ?1";
+    let row: i64 = database.query_row(sql, [&id], |row| row.get("id")).unwrap();
+    database.execute_batch(&statements.replace(":sale", &row.to_string())).unwrap();
+    drop(database);
+
+    let upgraded = Upgraded::start(&program);
+    let sale = upgraded.sales("oficina").into_iter().find(|sale| sale.to_string().contains(&id)).unwrap();
+    (upgraded, sale)
+}
+
+#[test]
+fn a_cancellation_that_a_person_explained_becomes_their_exclusion() {
+    let explain =
+        "UPDATE findings SET explained_by = 'ana@example.com' WHERE sale_id = :sale AND kind = 'document_cancelled'";
+    let (upgraded, sale) = upgrade_after("cancelled after the sign-off", explain);
+    assert_eq!(sale["state"], "skipped");
+    assert_eq!(sale["reasons"], json!(["excluded"]));
+    let page = upgraded.administrator().page(&format!("/companies/oficina/sales/{}", sale["id"].as_str().unwrap()));
+    assert!(page.contains("ana@example.com"));
+}
+
+#[test]
+fn a_refund_that_was_credited_on_one_of_two_invoices_is_proposed_for_the_rest() {
+    let credit_the_first_only = "
+        UPDATE refunds SET amount = 1230, credit = 'issued' WHERE sale_id = :sale;
+        UPDATE documents SET sale_id = :sale, total = 700,
+            parent_id = (SELECT id FROM documents WHERE sale_id = :sale AND total = 700),
+            refund_id = (SELECT id FROM refunds WHERE sale_id = :sale)
+        WHERE id = (SELECT min(id) FROM documents WHERE company_id = 1 AND kind = 'NC' AND step = 'final' AND NOT by_hand)";
+    let (upgraded, sale) = upgrade_after("refund of two linked invoices", credit_the_first_only);
+    assert_eq!(sale["refunds"][0]["credit"], "proposed");
+    let refund = sale["refunds"][0]["id"].as_str().unwrap();
+    let page = upgraded.administrator().page(&format!("/companies/oficina/refunds/{refund}"));
+    assert!(page.contains(r#"value="5.30""#), "the other invoice is proposed in full");
+}
