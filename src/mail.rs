@@ -49,7 +49,7 @@ impl Security {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Smtp {
     pub host: String,
     pub port: u16,
@@ -60,6 +60,8 @@ pub struct Smtp {
     /// The sender's address.
     pub from: String,
 }
+
+crate::vault::split_by_type!(Smtp { host, port, security, username, password, from });
 
 pub struct Email {
     /// The name shown beside the sender's address.

@@ -1,15 +1,19 @@
 //! Outbound HTTP, and the ways in which a call to an outside service can fail.
 
 use std::fmt;
+use std::io::ErrorKind;
 use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use rust_decimal::Decimal;
 use serde_json::Value;
+use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
 use url::Url;
 
-const REPLY_LIMIT_BYTES: u64 = 32 * 1024 * 1024;
+const MAX_REPLY_BYTES: u64 = 32 * 1024 * 1024;
+const MAX_DETAIL_CHARS: usize = 1000;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
@@ -27,12 +31,15 @@ pub enum Cause {
     Credentials,
     #[error("says the key lacks a permission")]
     Permission,
-    /// The request never left, so it had no effect.
+    /// The host is unknown, not allowed, or refuses connections. The request never left.
     #[error("could not be reached")]
     Unreachable,
     /// A time-out, a 5xx or an unreadable reply: a write may or may not have happened.
     #[error("gave no usable answer")]
     NoAnswer,
+    /// A write never left, because a step before it got no usable answer. Retried like `NoAnswer`. Never for a read.
+    #[error("gave no usable answer before the write was sent")]
+    NotSent,
     /// Nothing was done. Holds the wait that was asked for, if any.
     #[error("is limiting the rate of requests")]
     Throttled(Option<Duration>),
@@ -57,7 +64,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(service: Service, cause: Cause, detail: impl Into<String>) -> Self {
-        Self { service, cause, detail: detail.into().chars().take(1000).collect() }
+        Self { service, cause, detail: detail.into().chars().take(MAX_DETAIL_CHARS).collect() }
     }
 }
 
@@ -117,13 +124,16 @@ impl Response {
         let text = self.header("Retry-After")?.trim();
         let wait = match text.parse() {
             Ok(seconds) => Duration::from_secs(seconds),
-            Err(_) => jiff::fmt::rfc2822::parse(text).ok()?.timestamp().duration_since(now).try_into().ok()?,
+            Err(_) => {
+                let until = jiff::fmt::rfc2822::parse(text).ok()?.timestamp();
+                until.duration_since(now).try_into().ok()?
+            }
         };
         Some(wait.min(MAX_RETRY_AFTER))
     }
 }
 
-/// Carries one request. Any status is a `Response`; only `Unreachable` and `NoAnswer` are failures here.
+/// Carries one request. Any status is a `Response`; only `Unreachable`, `NotSent` and `NoAnswer` are failures here.
 pub trait Transport: Send + Sync {
     fn send(&self, request: Request) -> Result<Response, Failure>;
 }
@@ -142,7 +152,9 @@ impl Http {
             .max_idle_connections(128)
             .max_idle_connections_per_host(64)
             .user_agent(concat!("Faturista/", env!("CARGO_PKG_VERSION")));
-        Self(config.build().new_agent())
+        let connector = BeforeSending(DefaultConnector::default());
+        let resolver = BeforeSending(DefaultResolver::default());
+        Self(ureq::Agent::with_parts(config.build(), connector, resolver))
     }
 
     fn exchange(&self, request: Request) -> Result<Response, ureq::Error> {
@@ -159,40 +171,92 @@ impl Http {
             .headers
             .iter()
             .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
-        let body = body.with_config().limit(REPLY_LIMIT_BYTES).read_to_vec()?;
+        let body = body.with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
         Ok(Response { status: head.status.as_u16(), headers: headers.collect(), body })
     }
 }
 
 impl Transport for Http {
     fn send(&self, request: Request) -> Result<Response, Failure> {
-        use ureq::Error;
         let service = request.service;
-        // ureq's own texts can quote the address, and InvoiceXpress's key is part of it.
-        self.exchange(request).map_err(|error| match error {
-            Error::HostNotFound => Failure::new(service, Cause::Unreachable, "host not found"),
-            Error::ConnectionFailed => Failure::new(service, Cause::Unreachable, "connection failed"),
-            Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => {
-                Failure::new(service, Cause::Unreachable, "connection refused")
-            }
-            Error::Io(error) => Failure::new(service, Cause::NoAnswer, error.to_string()),
-            Error::Timeout(_) => Failure::new(service, Cause::NoAnswer, "timed out"),
-            _ => Failure::new(service, Cause::NoAnswer, "the HTTP exchange broke off"),
-        })
+        let is_write = request.method != "GET";
+        self.exchange(request).map_err(|error| failure_of(service, is_write, &error))
     }
 }
 
-/// A JSON number or numeric string, by its digits.
+/// Never uses ureq's own message, which can quote an address that has a key in it.
+fn failure_of(service: Service, is_write: bool, error: &ureq::Error) -> Failure {
+    use ureq::Error;
+
+    let (error, cause) = match NeverSent::inside(error) {
+        Some(inner) if is_write => (inner, Cause::NotSent),
+        Some(inner) => (inner, Cause::NoAnswer),
+        None => (error, Cause::NoAnswer),
+    };
+    match error {
+        Error::HostNotFound => Failure::new(service, Cause::Unreachable, "host not found"),
+        Error::ConnectionFailed => Failure::new(service, Cause::Unreachable, "connection failed"),
+        Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => {
+            Failure::new(service, Cause::Unreachable, "connection refused")
+        }
+        Error::Io(error) => Failure::new(service, cause, error.to_string()),
+        Error::Timeout(_) => Failure::new(service, cause, "timed out"),
+        _ => Failure::new(service, cause, "the HTTP exchange broke off"),
+    }
+}
+
+/// An error in resolving the name, connecting or the TLS handshake.
+#[derive(Debug, thiserror::Error)]
+#[error("the request was never sent")]
+struct NeverSent(ureq::Error);
+
+impl NeverSent {
+    fn wrap(error: ureq::Error) -> ureq::Error {
+        ureq::Error::Other(Box::new(Self(error)))
+    }
+
+    fn inside(error: &ureq::Error) -> Option<&ureq::Error> {
+        let ureq::Error::Other(other) = error else { return None };
+        Some(&other.downcast_ref::<Self>()?.0)
+    }
+}
+
+/// Marks the errors of ureq's resolver and connector, which otherwise look like those of a lost reply.
+#[derive(Debug)]
+struct BeforeSending<T>(T);
+
+impl<T: Resolver> Resolver for BeforeSending<T> {
+    fn resolve(
+        &self,
+        uri: &ureq::http::Uri,
+        config: &ureq::config::Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        self.0.resolve(uri, config, timeout).map_err(NeverSent::wrap)
+    }
+}
+
+impl<T: Connector> Connector for BeforeSending<T> {
+    type Out = T::Out;
+
+    fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<T::Out>, ureq::Error> {
+        self.0.connect(details, chained).map_err(NeverSent::wrap)
+    }
+}
+
+/// A JSON number or numeric string, read from its digits and not through a float.
 pub fn decimal(value: &Value) -> Option<Decimal> {
     let digits = match value {
         Value::Number(number) => number.to_string(),
         Value::String(text) => text.trim().to_owned(),
         _ => return None,
     };
-    Decimal::from_str(&digits).or_else(|_| Decimal::from_scientific(&digits)).ok().map(|number| number.normalize())
+    let number = Decimal::from_str(&digits).or_else(|_| Decimal::from_scientific(&digits)).ok()?;
+    Some(number.normalize())
 }
 
 /// A JSON string with something in it, trimmed.
 pub fn text(value: &Value) -> Option<String> {
-    value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+    let text = value.as_str()?.trim();
+    (!text.is_empty()).then(|| text.to_owned())
 }

@@ -1,6 +1,7 @@
 //! Sealing and keyed hashes: what keeps secrets and buyers' data out of the database in the clear.
 
-use std::fmt;
+mod secret;
+
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -10,9 +11,11 @@ use anyhow::{Context, Result, anyhow};
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 use hmac::{Hmac, Mac};
-use secrecy::{ExposeSecret, SecretString};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use sha2::Sha256;
+
+pub use secret::{Halves, Secret, Split, exposed_json};
+pub(crate) use secret::{SealedField, ShownField, split_by_type};
 
 use crate::refusal::Refusal;
 
@@ -35,12 +38,14 @@ pub struct Vault(XChaCha20Poly1305);
 impl Vault {
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self::parse(&bytes).ok_or_else(|| Refusal::KeyMalformed { path: path.to_path_buf() })?)
+        let vault = Self::parse(&bytes).ok_or_else(|| Refusal::KeyMalformed { path: path.to_path_buf() })?;
+        Ok(vault)
     }
 
     /// A key as a person may have saved it: in either case, with spaces, line breaks or a BOM.
     pub fn parse(saved: &[u8]) -> Option<Self> {
-        let digits: String = str::from_utf8(saved).ok()?.trim_start_matches('\u{feff}').split_whitespace().collect();
+        let text = str::from_utf8(saved).ok()?.trim_start_matches('\u{feff}');
+        let digits: String = text.split_whitespace().collect();
         let mut key = [0; 32];
         hex::decode_to_slice(digits, &mut key).ok()?;
         Some(Self(XChaCha20Poly1305::new(&key.into())))
@@ -48,29 +53,38 @@ impl Vault {
 
     /// Writes a new key to a file that must not exist yet.
     pub fn create(path: &Path) -> Result<Self> {
-        let write = || -> std::io::Result<()> {
-            let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
-            writeln!(file, "{}", random_token())?;
-            file.sync_all()?;
-            File::open(std::path::absolute(path)?.parent().unwrap_or(Path::new("/")))?.sync_all()
-        };
-        write().with_context(|| format!("cannot create the master key {}", path.display()))?;
+        write_new_key(path).with_context(|| format!("cannot create the master key {}", path.display()))?;
         Self::load(path)
     }
 
     /// The result opens only for the same `place`, so it cannot be moved to another row.
     pub fn seal(&self, place: &str, plain: &[u8]) -> Vec<u8> {
         let nonce = random_bytes::<NONCE_BYTES>();
-        let sealed = self.0.encrypt(&XNonce::from(nonce), Payload { msg: plain, aad: place.as_bytes() });
-        [&nonce[..], &sealed.expect("the text is far below the cipher's limit")].concat()
+        let payload = Payload { msg: plain, aad: place.as_bytes() };
+        let ciphertext = self.0.encrypt(&XNonce::from(nonce), payload).expect("the text is within the cipher's limit");
+        [&nonce[..], &ciphertext].concat()
     }
 
     pub fn open(&self, place: &str, sealed: &[u8]) -> Result<Vec<u8>> {
-        let opened = sealed.split_first_chunk::<NONCE_BYTES>().and_then(|(nonce, text)| {
-            self.0.decrypt(&XNonce::from(*nonce), Payload { msg: text, aad: place.as_bytes() }).ok()
-        });
-        opened.ok_or_else(|| anyhow!("the master key does not open {place}"))
+        self.decrypt(place, sealed).ok_or_else(|| anyhow!("the master key does not open {place}"))
     }
+
+    fn decrypt(&self, place: &str, sealed: &[u8]) -> Option<Vec<u8>> {
+        let (nonce, ciphertext) = sealed.split_first_chunk::<NONCE_BYTES>()?;
+        let payload = Payload { msg: ciphertext, aad: place.as_bytes() };
+        self.0.decrypt(&XNonce::from(*nonce), payload).ok()
+    }
+}
+
+fn write_new_key(path: &Path) -> std::io::Result<()> {
+    let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
+    writeln!(file, "{}", random_token())?;
+    file.sync_all()?;
+
+    // The file's name survives a power cut only once its folder is synced too.
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(Path::new("/"));
+    File::open(folder)?.sync_all()
 }
 
 /// One company's key for hashes that allow a search without keeping the value.
@@ -88,43 +102,6 @@ impl HashKey {
         let mut mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes a key of any length");
         mac.update(value.as_bytes());
         *mac.finalize().into_bytes().first_chunk().expect("a digest has 32 bytes")
-    }
-}
-
-/// A credential. It is hidden from `Debug`, and serialised only on its way to being sealed.
-#[derive(Clone, Default)]
-pub struct Secret(SecretString);
-
-impl Secret {
-    /// Pasted secrets often come with a space or a line break.
-    pub fn new(text: &str) -> Self {
-        Self(text.trim().into())
-    }
-
-    pub fn expose(&self) -> &str {
-        self.0.expose_secret()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.expose().is_empty()
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("[secret]")
-    }
-}
-
-impl Serialize for Secret {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.expose())
-    }
-}
-
-impl<'de> Deserialize<'de> for Secret {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(|text| Self::new(&text))
     }
 }
 

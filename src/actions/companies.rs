@@ -63,13 +63,10 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
         // What the APIs said of an account holds only while the credentials are the same.
         let mut known = Accounts::default();
         if let Some(earlier) = directory.by_slug(&settings.slug) {
-            let (was, is) = (serde_json::json!(earlier.settings), serde_json::json!(settings));
             change_mode(db, actor, earlier, settings.stripe.access(directory.platform.as_ref()).live())?;
             known = companies::accounts(db, earlier.id)?;
-            known
-                .stripe
-                .take_if(|_| ["api_key", "connect_account"].iter().any(|key| was["stripe"][key] != is["stripe"][key]));
-            known.provider.take_if(|_| was["provider"] != is["provider"]);
+            known.stripe.take_if(|_| !earlier.settings.stripe.has_same_access(&settings.stripe));
+            known.provider.take_if(|_| earlier.settings.provider != settings.provider);
         }
         if let Some(refusal) = accounts::clash(db, &directory, &settings, &known)? {
             return Err(refusal.into());
@@ -144,7 +141,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
             work::JobKind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
-        server_settings::set(db, Platform::NAME, Some(&platform))?;
+        server_settings::set(db, Platform::NAME, Some(&crate::vault::exposed_json(&platform)))?;
         audit::record(db, actor, None, "platform_applied", "")
     })?;
     app.refresh().map(drop)

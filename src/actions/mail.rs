@@ -25,7 +25,7 @@ pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
             smtp.password = stored.password;
         }
         smtp.check()?;
-        server_settings::set(db, Smtp::NAME, Some(&smtp))?;
+        server_settings::set(db, Smtp::NAME, Some(&crate::vault::exposed_json(&smtp)))?;
         JobKind::Alerts.wake(db, SERVER, "", db.now)?;
         audit::record(db, actor, None, "mail_saved", &smtp.host)
     })
@@ -33,7 +33,7 @@ pub fn save(app: &App, actor: &str, given: Smtp) -> Result<()> {
 
 pub fn turn_off(app: &App, actor: &str) -> Result<()> {
     app.store.write(|db| {
-        server_settings::set::<Smtp>(db, Smtp::NAME, None)?;
+        server_settings::set::<()>(db, Smtp::NAME, None)?;
         JobKind::Alerts.wake(db, SERVER, "", db.now)?;
         audit::record(db, actor, None, "mail_turned_off", "")
     })

@@ -9,15 +9,21 @@ use serde_json::Value;
 
 use crate::refusal::Refusal;
 
+type PathError = serde_path_to_error::Error<serde_json::Error>;
+
 /// An object as editors save it, perhaps with a BOM.
 pub fn parse_json(text: &str) -> Result<Value, Refusal> {
     let text = text.trim_start_matches('\u{feff}');
-    let parsed = serde_json::from_str::<KeysOnce>(text).and_then(|_| serde_json::from_str::<Value>(text));
-    match parsed {
-        Ok(value) if value.is_object() => Ok(value),
-        Ok(_) => Err(Refusal::JsonInvalid { cause: "it must start with {".to_owned() }),
-        Err(error) => Err(Refusal::JsonInvalid { cause: error.to_string() }),
+    serde_json::from_str::<UniqueKeys>(text).map_err(invalid_json)?;
+    let value: Value = serde_json::from_str(text).map_err(invalid_json)?;
+    if !value.is_object() {
+        return Err(Refusal::JsonInvalid { cause: "it must start with {".to_owned() });
     }
+    Ok(value)
+}
+
+fn invalid_json(error: serde_json::Error) -> Refusal {
+    Refusal::JsonInvalid { cause: error.to_string() }
 }
 
 pub(super) fn read<T: DeserializeOwned>(key: &str, value: Value) -> Result<T, Refusal> {
@@ -29,17 +35,29 @@ pub(super) fn read_rest<T: DeserializeOwned>(taken: &[&str], value: Value) -> Re
     serde_path_to_error::deserialize(value).map_err(|error| refusal("", &error, taken))
 }
 
-fn refusal(key: &str, error: &serde_path_to_error::Error<serde_json::Error>, taken: &[&str]) -> Refusal {
-    let said = error.inner().to_string();
-    let cause = match said.rsplit_once(", expected ") {
-        // serde quotes the value, which may be a secret in the wrong place.
-        Some((_, expected)) if said.starts_with("invalid ") => format!("it must be {}", plainly(expected)),
-        Some(_) if error.path().iter().count() == 1 => taken.iter().fold(said, |said, key| format!("{said}, `{key}`")),
-        _ => said,
-    };
+fn refusal(key: &str, error: &PathError, taken: &[&str]) -> Refusal {
     let path = format!("{key}.{}", error.path());
-    let path = Some(path.trim_matches('.')).filter(|path| !path.is_empty()).unwrap_or("settings");
-    Refusal::SettingInvalid { key: path.to_string(), cause }
+    let key = match path.trim_matches('.') {
+        "" => "settings",
+        path => path,
+    };
+    Refusal::SettingInvalid { key: key.to_owned(), cause: cause(error, taken) }
+}
+
+/// serde has no typed errors, so this reads its message.
+fn cause(error: &PathError, taken: &[&str]) -> String {
+    let mut message = error.inner().to_string();
+    let Some((_, expected)) = message.rsplit_once(", expected ") else { return message };
+
+    // serde quotes an invalid value, which may be a secret in the wrong place.
+    if message.starts_with("invalid ") {
+        return format!("it must be {}", plainly(expected));
+    }
+    // For an unknown key at the top, serde's list of keys lacks those that were already read.
+    if error.path().iter().count() == 1 {
+        message.extend(taken.iter().map(|key| format!(", `{key}`")));
+    }
+    message
 }
 
 fn plainly(expected: &str) -> &str {
@@ -53,29 +71,43 @@ fn plainly(expected: &str) -> &str {
 }
 
 /// Any JSON in which no object has a key twice. `Value` would keep the last and say nothing.
-struct KeysOnce;
+struct UniqueKeys;
 
-impl<'de> Deserialize<'de> for KeysOnce {
+impl<'de> Deserialize<'de> for UniqueKeys {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self)
     }
 }
 
-macro_rules! accept {
-    ($($visit:ident($($kind:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $kind)?) -> Result<Self, E> {
-            Ok(self)
-        })*
-    };
-}
-
-impl<'de> Visitor<'de> for KeysOnce {
+impl<'de> Visitor<'de> for UniqueKeys {
     type Value = Self;
-
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {

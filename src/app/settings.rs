@@ -1,50 +1,50 @@
 //! A company's settings and the Connect platform's, as JSON in and out, with the secrets kept apart.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::json::{read, read_rest};
 use crate::fiscal::{Policy, text};
-use crate::provider::{self, Connection};
+use crate::provider::{Connection, ProviderForm};
 use crate::refusal::Refusal;
 use crate::stripe::Access;
-use crate::vault::Secret;
+use crate::vault::{Secret, Split, split_by_type};
 
-const STRIPE_SECRET_KEYS: &[&str] = &["api_key", "webhook_secrets"];
 /// The keys that are not the policy's.
 const OWN_KEYS: [&str; 7] = ["slug", "name", "active", "reviewer", "buyer_notices", "stripe", "provider"];
 const MAX_SLUG_CHARS: usize = 40;
 const MAX_NAME_CHARS: usize = 200;
 
-#[derive(Clone, Debug, Serialize)]
+/// Holds secrets, so it has no `Serialize`. `split` gives its JSON.
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub slug: String,
     pub name: String,
     /// While false, events are kept and nothing is sent to the provider.
     pub active: bool,
     /// The e-mail address of the person who looks after the company, and gets its alerts.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reviewer: Option<String>,
     /// Write to a buyer whose renewal failed or needs 3-D Secure.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub buyer_notices: bool,
     pub stripe: StripeSettings,
     /// Absent only while the company is being set up.
     pub provider: Option<Connection>,
-    #[serde(flatten)]
+    /// In JSON, its keys stand beside the others.
     pub policy: Policy,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct StripeSettings {
     pub api_key: Secret,
     pub webhook_secrets: Vec<Secret>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub connect_account: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+split_by_type!(StripeSettings { api_key, webhook_secrets, connect_account });
+
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Platform {
     pub api_key: Secret,
@@ -52,21 +52,7 @@ pub struct Platform {
     pub client_id: Option<String>,
 }
 
-fn check_stripe(key: &Secret, webhook_secrets: &[Secret]) -> Result<(), Refusal> {
-    if !key.is_empty() && (Access { key: key.clone(), account: None }.live().is_none() || !is_one_word(key)) {
-        return Err(Refusal::StripeKeyInvalid);
-    }
-    let usable = |secret: &Secret| secret.expose().strip_prefix("whsec_").is_some_and(|rest| !rest.is_empty());
-    if webhook_secrets.iter().all(|secret| usable(secret) && is_one_word(secret)) {
-        Ok(())
-    } else {
-        Err(Refusal::WebhookSecretInvalid)
-    }
-}
-
-fn is_one_word(secret: &Secret) -> bool {
-    secret.expose().bytes().all(|byte| byte.is_ascii_graphic())
-}
+split_by_type!(Platform { api_key, webhook_secrets, client_id });
 
 impl StripeSettings {
     pub fn is_connect(&self) -> bool {
@@ -74,13 +60,28 @@ impl StripeSettings {
     }
 
     pub fn access(&self, platform: Option<&Platform>) -> Access {
-        match &self.connect_account {
-            None => Access { key: self.api_key.clone(), account: None },
-            Some(_) => Access {
-                key: platform.map(|platform| platform.api_key.clone()).unwrap_or_default(),
-                account: self.connect_account.clone(),
-            },
+        if !self.is_connect() {
+            return Access { key: self.api_key.clone(), account: None };
         }
+        let key = platform.map(|platform| platform.api_key.clone()).unwrap_or_default();
+        Access { key, account: self.connect_account.clone() }
+    }
+
+    /// The same key and the same connected account. Webhook secrets do not count.
+    pub fn has_same_access(&self, other: &Self) -> bool {
+        self.api_key == other.api_key && self.connect_account == other.connect_account
+    }
+
+    /// A connected account uses the platform's key and webhook secrets, and has none of its own.
+    fn check_connect_account(&self) -> Result<(), Refusal> {
+        let Some(account) = &self.connect_account else { return Ok(()) };
+        let is_account_id =
+            account.starts_with("acct_") && account.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let has_own_secrets = !self.api_key.is_empty() || !self.webhook_secrets.is_empty();
+        if !is_account_id || has_own_secrets {
+            return Err(Refusal::ConnectAccountInvalid);
+        }
+        Ok(())
     }
 }
 
@@ -89,17 +90,20 @@ impl Platform {
 
     /// An omitted secret keeps its stored value.
     pub fn parse(given: Value, stored: Option<&Self>) -> Result<Self, Refusal> {
-        let keeps_secrets = given.get("webhook_secrets").is_none();
+        let omits_webhook_secrets = given.get("webhook_secrets").is_none();
         let mut platform: Self = read("", given)?;
         let stored = stored.cloned().unwrap_or_default();
         if platform.api_key.is_empty() {
             platform.api_key = stored.api_key;
         }
-        if keeps_secrets {
+        if omits_webhook_secrets {
             platform.webhook_secrets = stored.webhook_secrets;
         }
-        check_stripe(&platform.api_key, &platform.webhook_secrets)?;
-        if platform.api_key.is_empty() { Err(Refusal::StripeKeyInvalid) } else { Ok(platform) }
+        check_stripe_secrets(&platform.api_key, &platform.webhook_secrets)?;
+        if platform.api_key.is_empty() {
+            return Err(Refusal::StripeKeyInvalid);
+        }
+        Ok(platform)
     }
 }
 
@@ -118,96 +122,171 @@ impl Settings {
         }
     }
 
-    /// Secrets that `given` omits are taken from `secrets`, as `split` left them, while they are for the same service.
+    /// `secrets` is the second half of `split`. It fills in the secrets that `given` omits.
     pub fn parse(mut given: Value, secrets: &Value) -> Result<Self, Refusal> {
-        let kind = |part: &Value| part["kind"].as_str().map(|kind| kind.trim().to_lowercase());
-        for section in ["stripe", "provider"] {
-            let (part, stored) = (&mut given[section], &secrets[section]);
-            if kind(part) == kind(stored) && part["connect_account"].is_null() && part.is_object() {
-                for (key, secret) in stored.as_object().into_iter().flatten() {
-                    if part[key].is_null() {
-                        part[key] = secret.clone();
-                    }
-                }
-            }
-        }
-        let mut take = |key: &str| given.as_object_mut().and_then(|all| all.remove(key)).unwrap_or_default();
-        let mut text = |key: &str| Ok::<_, Refusal>(read::<Option<String>>(key, take(key))?.unwrap_or_default());
-        let (slug, name, reviewer) = (text("slug")?, text("name")?, text("reviewer")?.trim().to_lowercase());
-        let mut flag = |key: &str| Ok::<_, Refusal>(read::<Option<bool>>(key, take(key))?.unwrap_or(false));
-        let (active, buyer_notices) = (flag("active")?, flag("buyer_notices")?);
-        let mut stripe = read::<Option<StripeSettings>>("stripe", take("stripe"))?.unwrap_or_default();
+        restore_secrets(&mut given, secrets);
+
+        let slug: String = take(&mut given, "slug")?;
+        let name: String = take(&mut given, "name")?;
+        let reviewer = take::<String>(&mut given, "reviewer")?.trim().to_lowercase();
+        let active = take(&mut given, "active")?;
+        let buyer_notices = take(&mut given, "buyer_notices")?;
+        let mut stripe: StripeSettings = take(&mut given, "stripe")?;
         stripe.connect_account = stripe.connect_account.map(|account| account.trim().to_owned());
-        let provider = read("provider", take("provider"))?;
-        let reviewer = Some(reviewer).filter(|reviewer| !reviewer.is_empty());
-        Ok(Self {
-            active,
-            reviewer,
-            buyer_notices,
-            stripe,
-            provider,
-            ..Self::new(&slug, &name, read_rest(&OWN_KEYS, given)?)
-        })
+        let provider = take(&mut given, "provider")?;
+        let policy = read_rest(&OWN_KEYS, given)?;
+
+        let reviewer = (!reviewer.is_empty()).then_some(reviewer);
+        Ok(Self { active, reviewer, buyer_notices, stripe, provider, ..Self::new(&slug, &name, policy) })
     }
 
-    /// What may be shown and stored in the clear, and the secrets.
+    /// What may be shown and stored in the clear, and the secrets. Both shapes are stored data.
     pub fn split(&self) -> (Value, Value) {
-        let mut shown = json!(self);
-        let mut secrets = json!({ "stripe": {}, "provider": { "kind": shown["provider"]["kind"] } });
-        for (section, keys) in [("stripe", STRIPE_SECRET_KEYS), ("provider", provider::SECRET_KEYS)] {
-            for key in keys {
-                if let Some(secret) = shown[section].as_object_mut().and_then(|part| part.remove(*key)) {
-                    secrets[section][key] = secret;
-                }
-            }
+        // No `..`, so that a new field does not compile until it is stored.
+        let Self { slug, name, active, reviewer, buyer_notices, stripe, provider, policy } = self;
+
+        let mut shown = json!(policy);
+        shown["slug"] = json!(slug);
+        shown["name"] = json!(name);
+        shown["active"] = json!(active);
+        if let Some(reviewer) = reviewer {
+            shown["reviewer"] = json!(reviewer);
         }
+        if *buyer_notices {
+            shown["buyer_notices"] = json!(true);
+        }
+
+        let mut stripe = stripe.split();
+        stripe.shown.retain(|_, value| !value.is_null());
+        shown["stripe"] = json!(stripe.shown);
+        let mut secrets = json!({ "stripe": stripe.sealed });
+
+        shown["provider"] = Value::Null;
+        if let Some(connection) = provider {
+            let halves = connection.split();
+            shown["provider"] = json!(halves.shown);
+            secrets["provider"] = json!(halves.sealed);
+        }
+        // Says whose secrets they are, so that they are never sent to another provider.
+        secrets["provider"]["kind"] = json!(provider.as_ref().map(|connection| connection.kind().key));
         (shown, secrets)
     }
 
     /// Refuses what is wrong in these settings by themselves.
     pub fn check(&self, platform: Option<&Platform>, extra_hosts: &[String]) -> Result<(), Refusal> {
-        let slug_letter = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        let access = self.stripe.access(platform);
-        let provider = self.provider.as_ref();
-        let account_invalid = self.stripe.connect_account.as_deref().is_some_and(|account| {
-            !account.starts_with("acct_") || !account.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        });
-        let own_secrets = !self.stripe.api_key.is_empty() || !self.stripe.webhook_secrets.is_empty();
-        let faults = [
-            (
-                !(1..=MAX_SLUG_CHARS).contains(&self.slug.len()) || !self.slug.chars().all(slug_letter),
-                Refusal::SlugInvalid,
-            ),
-            (self.slug == "new", Refusal::SlugReserved),
-            (!(1..=MAX_NAME_CHARS).contains(&self.name.chars().count()), Refusal::NameInvalid),
-            (
-                self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()),
-                Refusal::ReviewerInvalid,
-            ),
-            (account_invalid || (self.stripe.is_connect() && own_secrets), Refusal::ConnectAccountInvalid),
-            (self.active && self.stripe.is_connect() && platform.is_none(), Refusal::PlatformMissing),
-            (self.active && access.key.is_empty(), Refusal::StripeKeyMissing),
-            (
-                self.active && !self.stripe.is_connect() && self.stripe.webhook_secrets.is_empty(),
-                Refusal::WebhookSecretMissing,
-            ),
-            (self.active && !provider.is_some_and(Connection::has_credentials), Refusal::ProviderMissing),
-            (
-                access.live() == Some(true) && provider.is_some_and(Connection::test_account),
-                Refusal::LiveWithTestAccount,
-            ),
-        ];
-        if let Some((_, refusal)) = faults.into_iter().find(|(is_fault, _)| *is_fault) {
-            return Err(refusal);
+        self.check_names()?;
+        self.stripe.check_connect_account()?;
+        if self.active {
+            self.check_connected(platform)?;
         }
-        check_stripe(&self.stripe.api_key, &self.stripe.webhook_secrets)?;
-        provider.map_or(Ok(()), |provider| provider.check(extra_hosts))?;
+        let is_live = self.stripe.access(platform).live() == Some(true);
+        if is_live && self.provider.as_ref().is_some_and(Connection::test_account) {
+            return Err(Refusal::LiveWithTestAccount);
+        }
+        check_stripe_secrets(&self.stripe.api_key, &self.stripe.webhook_secrets)?;
+        if let Some(provider) = &self.provider {
+            provider.check(extra_hosts)?;
+        }
         self.policy.check()
     }
 
     /// A series that both would issue in, if they had the same provider account.
     pub fn series_in_common(&self, other: &Self) -> Option<&str> {
-        let mut own = self.policy.series.iter().map(|series| series.name.trim());
-        own.find(|name| other.policy.has_series(name))
+        let mut own_names = self.policy.series.iter().map(|series| series.name.trim());
+        own_names.find(|name| other.policy.has_series(name))
     }
+
+    fn check_names(&self) -> Result<(), Refusal> {
+        if !(1..=MAX_SLUG_CHARS).contains(&self.slug.len()) || !self.slug.chars().all(is_slug_char) {
+            return Err(Refusal::SlugInvalid);
+        }
+        if self.slug == "new" {
+            return Err(Refusal::SlugReserved);
+        }
+        if !(1..=MAX_NAME_CHARS).contains(&self.name.chars().count()) {
+            return Err(Refusal::NameInvalid);
+        }
+        if self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()) {
+            return Err(Refusal::ReviewerInvalid);
+        }
+        Ok(())
+    }
+
+    /// What an active company must have.
+    fn check_connected(&self, platform: Option<&Platform>) -> Result<(), Refusal> {
+        if self.stripe.is_connect() && platform.is_none() {
+            return Err(Refusal::PlatformMissing);
+        }
+        if self.stripe.access(platform).key.is_empty() {
+            return Err(Refusal::StripeKeyMissing);
+        }
+        if !self.stripe.is_connect() && self.stripe.webhook_secrets.is_empty() {
+            return Err(Refusal::WebhookSecretMissing);
+        }
+        if !self.provider.as_ref().is_some_and(Connection::has_credentials) {
+            return Err(Refusal::ProviderMissing);
+        }
+        Ok(())
+    }
+}
+
+/// Fills in the omitted secrets, unless the company moves to Connect or to another provider.
+fn restore_secrets(given: &mut Value, secrets: &Value) {
+    if given["stripe"]["connect_account"].is_null() {
+        restore_section(given, secrets, "stripe");
+    }
+    if provider_key(given) == provider_key(secrets) {
+        restore_section(given, secrets, "provider");
+    }
+}
+
+fn restore_section(given: &mut Value, secrets: &Value, section: &str) {
+    let Some(Value::Object(fields)) = given.get_mut(section) else { return };
+    let Some(stored) = secrets[section].as_object() else { return };
+    for (key, secret) in stored {
+        if fields.get(key).is_none_or(Value::is_null) {
+            fields.insert(key.clone(), secret.clone());
+        }
+    }
+}
+
+fn provider_key(settings: &Value) -> Option<&'static str> {
+    let kind = settings["provider"]["kind"].as_str()?;
+    Some(ProviderForm::find(kind)?.key)
+}
+
+/// Removes one key and reads it. An absent or null one gives the default.
+fn take<T: DeserializeOwned + Default>(given: &mut Value, key: &str) -> Result<T, Refusal> {
+    let value = given.as_object_mut().and_then(|fields| fields.remove(key));
+    let parsed: Option<T> = read(key, value.unwrap_or_default())?;
+    Ok(parsed.unwrap_or_default())
+}
+
+fn is_slug_char(letter: char) -> bool {
+    letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-'
+}
+
+/// An empty key passes, since a company is saved before it is connected.
+fn check_stripe_secrets(key: &Secret, webhook_secrets: &[Secret]) -> Result<(), Refusal> {
+    if !key.is_empty() && !is_stripe_key(key) {
+        return Err(Refusal::StripeKeyInvalid);
+    }
+    if !webhook_secrets.iter().all(is_webhook_secret) {
+        return Err(Refusal::WebhookSecretInvalid);
+    }
+    Ok(())
+}
+
+fn is_stripe_key(key: &Secret) -> bool {
+    let access = Access { key: key.clone(), account: None };
+    access.live().is_some() && is_one_word(key)
+}
+
+fn is_webhook_secret(secret: &Secret) -> bool {
+    let after_prefix = secret.expose().strip_prefix("whsec_");
+    after_prefix.is_some_and(|rest| !rest.is_empty()) && is_one_word(secret)
+}
+
+fn is_one_word(secret: &Secret) -> bool {
+    secret.expose().bytes().all(|byte| byte.is_ascii_graphic())
 }

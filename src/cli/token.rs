@@ -43,7 +43,7 @@ impl TokenCommand {
             Self::Create { target, write } => {
                 let company = app.company_by_slug(&target.company)?;
                 let token = actions::tokens::create(app, ACTOR, company.id, &target.name, write)?;
-                context.print(&json!({ "token": token }), token.expose())
+                context.print(&json!({ "token": token.expose() }), token.expose())
             }
             Self::List { company } => {
                 let company = app.company_by_slug(&company)?;

@@ -1,231 +1,161 @@
 //! A company's settings for its provider, and the adapter that they open.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use serde_json::{Number, Value};
+use std::fmt::Debug;
+use std::sync::Arc;
 
-use super::invoicexpress::{self, InvoiceXpress};
-use super::toconline::{self, TocOnline};
-use super::{Provider, ProviderDeps, hosts};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Error, Map, Number, Value, json};
+
+use super::form::{REQUESTS_PER_MINUTE, TEST_ACCOUNT};
+use super::{PROVIDER_FORMS, Provider, ProviderDeps, ProviderForm};
 use crate::fiscal::money;
 use crate::refusal::Refusal;
-use crate::vault::Secret;
+use crate::vault::{Halves, Split};
 
-/// The keys of a `Connection` whose values are stored apart and never shown.
-pub const SECRET_KEYS: &[&str] = &["api_key", "client_secret"];
+const KIND: &str = "kind";
 
-/// Trial accounts allow 40.
-const INVOICEXPRESS_RATE: &str = "36";
-const TOCONLINE_RATE: &str = "120";
-const PRESET_REDIRECT_URI: &str = "https://oauth.pstmn.io/v1/callback";
+/// The settings that are one provider's own: its addresses and credentials.
+pub(super) trait AccountSettings: Split + Debug + Send + Sync {
+    /// Refuses an address that requests may not go to.
+    fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal>;
 
-/// A provider and its form. The words are `provider-help-{key}` and `provider-field-{key}-{name}`, with `-hint`.
-#[derive(Debug)]
-pub struct ProviderForm {
-    pub key: &'static str,
-    pub title: &'static str,
-    pub fields: &'static [Field],
+    fn has_credentials(&self) -> bool;
+
+    fn account_hint(&self) -> String;
+
+    fn open(&self, deps: ProviderDeps) -> Box<dyn Provider>;
 }
 
-#[derive(Debug)]
-pub struct Field {
-    pub name: &'static str,
-    pub secret: bool,
-    /// Holds true or false. Every other field takes text.
-    pub checkbox: bool,
-    /// Empty when there is none.
-    pub default: &'static str,
-    pub required: bool,
-}
-
-const fn required(name: &'static str) -> Field {
-    Field { name, secret: false, checkbox: false, default: "", required: true }
-}
-
-const fn optional(name: &'static str, default: &'static str) -> Field {
-    Field { default, required: false, ..required(name) }
-}
-
-const TEST_ACCOUNT: Field = Field { checkbox: true, ..optional("test_account", "") };
-
-pub const PROVIDER_FORMS: &[ProviderForm] = &[INVOICEXPRESS, TOCONLINE];
-
-const INVOICEXPRESS: ProviderForm = ProviderForm {
-    key: "invoicexpress",
-    title: "InvoiceXpress",
-    fields: &[
-        required("url"),
-        Field { secret: true, ..required("api_key") },
-        optional("requests_per_minute", INVOICEXPRESS_RATE),
-        TEST_ACCOUNT,
-    ],
-};
-
-const TOCONLINE: ProviderForm = ProviderForm {
-    key: "toconline",
-    title: "TOConline",
-    fields: &[
-        required("api_url"),
-        required("oauth_url"),
-        required("client_id"),
-        Field { secret: true, ..required("client_secret") },
-        optional("redirect_uri", PRESET_REDIRECT_URI),
-        optional("requests_per_minute", TOCONLINE_RATE),
-        TEST_ACCOUNT,
-    ],
-};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(remote = "Self", tag = "kind", rename_all = "lowercase")]
-pub enum Connection {
-    InvoiceXpress(InvoiceXpressSettings),
-    TocOnline(TocOnlineSettings),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct InvoiceXpressSettings {
-    #[serde(deserialize_with = "typed_account_url")]
-    pub(super) url: String,
-    #[serde(default)]
-    pub(super) api_key: Secret,
-    #[serde(default, deserialize_with = "typed_number", skip_serializing_if = "Option::is_none")]
+#[derive(Clone, Debug)]
+pub struct Connection {
+    form: &'static ProviderForm,
+    account: Arc<dyn AccountSettings>,
+    /// `None` for the provider's default.
     requests_per_minute: Option<Number>,
-    #[serde(default)]
-    test_account: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TocOnlineSettings {
-    #[serde(deserialize_with = "typed_url")]
-    pub(super) api_url: String,
-    #[serde(deserialize_with = "typed_url")]
-    pub(super) oauth_url: String,
-    pub(super) client_id: String,
-    #[serde(default)]
-    pub(super) client_secret: Secret,
-    #[serde(default = "preset_redirect_uri")]
-    pub(super) redirect_uri: String,
-    #[serde(default, deserialize_with = "typed_number", skip_serializing_if = "Option::is_none")]
-    requests_per_minute: Option<Number>,
-    #[serde(default)]
     test_account: bool,
 }
 
 impl Connection {
     /// Refuses what can be seen to be wrong without asking the provider.
     pub fn check(&self, extra_hosts: &[String]) -> Result<(), Refusal> {
-        match self {
-            Self::InvoiceXpress(settings) => {
-                hosts::allowed(&settings.url, invoicexpress::DOMAINS, extra_hosts)?;
-            }
-            Self::TocOnline(settings) => {
-                hosts::allowed(&settings.api_url, toconline::DOMAINS, extra_hosts)?;
-                hosts::allowed(&settings.oauth_url, toconline::DOMAINS, extra_hosts)?;
-            }
-        }
-        if self.requests_per_minute() <= 0.0 {
-            return Err(Refusal::ProviderRateInvalid { value: self.requests_per_minute().to_string() });
+        self.account.check_hosts(extra_hosts)?;
+        let rate = self.requests_per_minute();
+        if rate <= 0.0 {
+            return Err(Refusal::ProviderRateInvalid { value: rate.to_string() });
         }
         Ok(())
     }
 
     pub fn has_credentials(&self) -> bool {
-        match self {
-            Self::InvoiceXpress(settings) => !settings.api_key.is_empty(),
-            Self::TocOnline(settings) => !settings.client_secret.is_empty(),
-        }
+        self.account.has_credentials()
     }
 
     pub fn kind(&self) -> &'static ProviderForm {
-        match self {
-            Self::InvoiceXpress(_) => &INVOICEXPRESS,
-            Self::TocOnline(_) => &TOCONLINE,
-        }
+        self.form
     }
 
     pub fn title(&self) -> &'static str {
-        self.kind().title
+        self.form.title
     }
 
     pub fn test_account(&self) -> bool {
-        match self {
-            Self::InvoiceXpress(settings) => settings.test_account,
-            Self::TocOnline(settings) => settings.test_account,
-        }
+        self.test_account
     }
 
     pub fn requests_per_minute(&self) -> f64 {
-        let (chosen, default) = match self {
-            Self::InvoiceXpress(settings) => (&settings.requests_per_minute, INVOICEXPRESS_RATE),
-            Self::TocOnline(settings) => (&settings.requests_per_minute, TOCONLINE_RATE),
-        };
-        chosen.as_ref().and_then(Number::as_f64).unwrap_or_else(|| default.parse().expect("a number"))
+        let chosen = self.requests_per_minute.as_ref().and_then(Number::as_f64);
+        chosen.unwrap_or_else(|| self.form.default_requests_per_minute())
     }
 
-    /// Equal for two companies exactly when their settings alone show one provider account.
+    /// Equal for two companies exactly when their settings alone show that they share a provider account.
     pub fn account_hint(&self) -> String {
-        match self {
-            Self::InvoiceXpress(settings) => invoicexpress::account(settings),
-            Self::TocOnline(settings) => toconline::account(settings, &settings.client_id),
-        }
+        self.account.account_hint()
     }
 
     /// Makes no call. The adapter is meant to be kept, and shared by threads.
     pub fn open(&self, deps: ProviderDeps) -> Box<dyn Provider> {
-        match self {
-            Self::InvoiceXpress(settings) => Box::new(InvoiceXpress::new(settings.clone(), deps)),
-            Self::TocOnline(settings) => Box::new(TocOnline::new(settings.clone(), deps)),
+        self.account.open(deps)
+    }
+
+    fn parse(given: Map<String, Value>) -> Result<Self, Error> {
+        let mut fields = without_blanks(given);
+        let form = take_form(&mut fields)?;
+        for (name, value) in &mut fields {
+            let Some(field) = form.field(name) else {
+                let known = quoted(form.fields.iter().map(|field| field.name));
+                return Err(Error::custom(format!("unknown field `{name}`, expected one of {known}")));
+            };
+            // A secret made of digits is taken as text, because serde's complaint would quote it.
+            if field.secret && value.is_number() {
+                *value = value.to_string().into();
+            }
         }
+        let requests_per_minute = fields.remove(REQUESTS_PER_MINUTE).map(typed_number).transpose()?;
+        let test_account = serde_json::from_value(fields.remove(TEST_ACCOUNT).unwrap_or(Value::Bool(false)))?;
+        let account = (form.parse)(Value::Object(fields))?;
+        Ok(Self { form, account, requests_per_minute, test_account })
     }
 }
 
-impl Serialize for Connection {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
+impl Split for Connection {
+    fn split(&self) -> Halves {
+        let mut halves = self.account.split();
+        halves.shown.insert(KIND.to_owned(), json!(self.form.key));
+        halves.shown.insert(TEST_ACCOUNT.to_owned(), json!(self.test_account));
+        if let Some(rate) = &self.requests_per_minute {
+            halves.shown.insert(REQUESTS_PER_MINUTE.to_owned(), json!(rate));
+        }
+        halves
+    }
+}
+
+/// Compares the secrets too.
+impl PartialEq for Connection {
+    fn eq(&self, other: &Self) -> bool {
+        self.split() == other.split()
     }
 }
 
 impl<'de> Deserialize<'de> for Connection {
-    /// Text is trimmed, and a blank counts as absent.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut fields = serde_json::Map::deserialize(deserializer)?;
-        for (key, value) in &mut fields {
-            match value {
-                Value::String(text) if key == "kind" => *text = text.to_lowercase().split_whitespace().collect(),
-                Value::String(text) => *text = text.trim().to_owned(),
-                // serde's own complaint would quote the value.
-                Value::Number(_) if SECRET_KEYS.contains(&key.as_str()) => *value = value.to_string().into(),
-                _ => {}
-            }
-        }
-        fields.retain(|_, value| !value.is_null() && value != "");
-        Self::deserialize(Value::Object(fields)).map_err(D::Error::custom)
+        let given = Map::deserialize(deserializer)?;
+        Self::parse(given).map_err(D::Error::custom)
     }
 }
 
-fn preset_redirect_uri() -> String {
-    PRESET_REDIRECT_URI.to_owned()
-}
-
-fn typed_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    String::deserialize(deserializer).map(|typed| hosts::base(&typed))
-}
-
-/// People copy an account's address from whichever of its pages is open.
-fn typed_account_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let address = typed_url(deserializer)?;
-    let page = url::Url::parse(&address).ok().filter(|url| hosts::domain_of(url, invoicexpress::DOMAINS).is_some());
-    Ok(page.and_then(|page| page.join("/").ok()).map_or(address, |root| hosts::base(root.as_str())))
-}
-
-fn typed_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Number>, D::Error> {
-    match Value::deserialize(deserializer)? {
-        Value::Number(number) => Ok(Some(number)),
-        other => {
-            let typed = other.as_str().map_or_else(|| other.to_string(), str::to_owned);
-            let number = money::parse_number(&typed).map_err(D::Error::custom)?;
-            number.to_string().parse().map(Some).map_err(D::Error::custom)
+/// Trims text, and drops the fields that are then blank.
+fn without_blanks(mut fields: Map<String, Value>) -> Map<String, Value> {
+    for value in fields.values_mut() {
+        if let Value::String(text) = value {
+            *text = text.trim().to_owned();
         }
     }
+    fields.retain(|_, value| !value.is_null() && value != "");
+    fields
+}
+
+fn take_form(fields: &mut Map<String, Value>) -> Result<&'static ProviderForm, Error> {
+    let kind = fields.remove(KIND).ok_or_else(|| Error::missing_field(KIND))?;
+    let kind: String = serde_json::from_value(kind)?;
+    ProviderForm::find(&kind).ok_or_else(|| {
+        let known = quoted(PROVIDER_FORMS.iter().map(|form| form.key));
+        Error::custom(format!("unknown kind `{kind}`, expected one of {known}"))
+    })
+}
+
+fn quoted(names: impl Iterator<Item = &'static str>) -> String {
+    let quoted: Vec<String> = names.map(|name| format!("`{name}`")).collect();
+    quoted.join(", ")
+}
+
+/// A JSON number, or text such as `0,5`.
+fn typed_number(value: Value) -> Result<Number, Error> {
+    let typed = match value {
+        Value::Number(number) => return Ok(number),
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    let number = money::parse_number(&typed).map_err(Error::custom)?;
+    number.to_string().parse()
 }

@@ -1,5 +1,6 @@
 //! Where requests may go: the providers' own domains, and what the operator has listed.
 
+use serde::{Deserialize, Deserializer};
 use url::{Host, Url};
 
 use crate::refusal::Refusal;
@@ -19,15 +20,25 @@ pub fn base(typed: &str) -> String {
     url.as_str().trim_end_matches('/').to_owned()
 }
 
+/// `base`, for a field of a provider's settings.
+pub fn deserialize_base<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let typed = String::deserialize(deserializer)?;
+    Ok(base(&typed))
+}
+
 /// The one of these domains that the address is under.
 pub fn domain_of(url: &Url, domains: &[&'static str]) -> Option<&'static str> {
-    domains.iter().copied().find(|domain| url.domain().is_some_and(|name| name.ends_with(&format!(".{domain}"))))
+    let name = url.domain()?;
+    domains.iter().copied().find(|domain| name.ends_with(&format!(".{domain}")))
 }
 
 pub fn allowed(address: &str, domains: &[&'static str], extra_hosts: &[String]) -> Result<Url, Refusal> {
-    let url = Url::parse(address).ok().filter(|url| url.has_host() && !has_user(url));
-    let url = url.ok_or(Refusal::ProviderUrlInvalid)?;
-    if is_listed(&url, extra_hosts) || is_plain_https(&url) && domain_of(&url, domains).is_some() {
+    let url = Url::parse(address).map_err(|_| Refusal::ProviderUrlInvalid)?;
+    if !url.has_host() || has_user(&url) {
+        return Err(Refusal::ProviderUrlInvalid);
+    }
+    let is_the_providers = is_plain_https(&url) && domain_of(&url, domains).is_some();
+    if is_the_providers || is_listed(&url, extra_hosts) {
         return Ok(url);
     }
     let origin = url.origin().ascii_serialization();
@@ -36,10 +47,18 @@ pub fn allowed(address: &str, domains: &[&'static str], extra_hosts: &[String]) 
 
 /// For a download from a file host that the provider chooses.
 pub fn public(address: &str, extra_hosts: &[String]) -> Option<Url> {
-    let url = Url::parse(address).ok().filter(|url| !has_user(url))?;
-    let ending = url.domain().and_then(|name| name.trim_end_matches('.').rsplit_once('.'));
-    let is_public = ending.is_some_and(|(_, ending)| !PRIVATE_ENDINGS.contains(&ending));
-    (is_listed(&url, extra_hosts) || is_plain_https(&url) && is_public).then_some(url)
+    let url = Url::parse(address).ok()?;
+    if has_user(&url) {
+        return None;
+    }
+    let is_public = is_plain_https(&url) && has_public_name(&url);
+    (is_public || is_listed(&url, extra_hosts)).then_some(url)
+}
+
+fn has_public_name(url: &Url) -> bool {
+    let Some(name) = url.domain() else { return false };
+    let Some((_, ending)) = name.trim_end_matches('.').rsplit_once('.') else { return false };
+    !PRIVATE_ENDINGS.contains(&ending)
 }
 
 fn has_user(url: &Url) -> bool {
@@ -50,13 +69,25 @@ fn is_plain_https(url: &Url) -> bool {
     url.scheme() == "https" && url.port().is_none()
 }
 
+/// Even a listed host needs HTTPS, unless it is this machine.
 fn is_listed(url: &Url, extra_hosts: &[String]) -> bool {
-    let (Some(host), Some(port)) = (url.host(), url.port_or_known_default()) else { return false };
-    let loopback = match host {
-        Host::Domain(name) => name == "localhost",
+    let Some(host) = url.host() else { return false };
+    let Some(port) = url.port_or_known_default() else { return false };
+    let host_and_port = format!("{host}:{port}");
+    if !extra_hosts.iter().any(|extra| extra.trim().eq_ignore_ascii_case(&host_and_port)) {
+        return false;
+    }
+    match url.scheme() {
+        "https" => true,
+        "http" => is_loopback(&host),
+        _ => false,
+    }
+}
+
+fn is_loopback(host: &Host<&str>) -> bool {
+    match host {
+        Host::Domain(name) => *name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
-    };
-    let listed = extra_hosts.iter().any(|extra| extra.trim().eq_ignore_ascii_case(&format!("{host}:{port}")));
-    listed && (url.scheme() == "https" || url.scheme() == "http" && loopback)
+    }
 }

@@ -1,18 +1,26 @@
-//! The invoicing programs, behind one trait. Nothing outside this module asks which one it has.
+//! The invoicing programs, behind one trait. Nothing outside a provider's own folder asks which one it has.
+//!
+//! To add a provider, give it a folder with a `FORM`, its settings, its errors and a `Provider`. Then declare the
+//! module here, list it in `PROVIDER_FORMS`, and add its form's words to `providers.ftl`.
 
 mod connection;
+mod failure;
+mod form;
 mod hosts;
-mod invoicexpress;
+mod http;
 mod printed;
 mod rate_limiter;
 mod reply;
+
+mod invoicexpress;
 mod toconline;
 
 use std::sync::Arc;
 
 use jiff::civil::Date;
 
-pub use connection::{Connection, Field, PROVIDER_FORMS, ProviderForm, SECRET_KEYS};
+pub use connection::Connection;
+pub use form::{Field, ProviderForm};
 pub use rate_limiter::RateLimiter;
 
 use crate::clock::Clock;
@@ -21,14 +29,22 @@ use crate::net::{Failure, Transport};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
+/// The registry of providers, in the order in which the console offers them.
+pub const PROVIDER_FORMS: &[ProviderForm] = &[invoicexpress::FORM, toconline::FORM];
+
 /// One company's account at a provider.
 ///
-/// Every write is sent once: after `Cause::NoAnswer` only the caller, which keeps the durable record, may decide
-/// to repeat it. Any other failure means that nothing fiscal was written. A failed read is never "not found".
+/// Every fiscal write is sent once. When a writing method fails, the cause says what happened to that write:
+///
+/// - `Cause::NoAnswer`: it may have been done. Only the caller, which keeps the durable record, may repeat it.
+/// - `Cause::NotSent`: it never left, because a look-up, a client record or a token got no usable answer.
+/// - Any other cause: it was not done.
+///
+/// A failed read is never "not found", and never `Cause::NotSent`.
 pub trait Provider: Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
-    /// Read afresh.
+    /// Never cached.
     fn catalog(&self) -> Result<Catalog>;
 
     /// The cheapest read that shows whether the provider answers at all.
@@ -43,14 +59,20 @@ pub trait Provider: Send + Sync {
     /// The invoices and credit notes, drafts too, dated within these days. Pages count from 1.
     fn list(&self, from: Date, to: Date, page: u32) -> Result<Page>;
 
-    /// With its lines. `None` when it was deleted or never existed. Not for receipts.
+    /// With its lines. `None` when it was deleted or never existed, which one 404 does not prove. Not for receipts.
     fn read(&self, kind: DocumentKind, id: &str) -> Result<Option<Document>>;
+
+    /// The name that this buyer's document would carry now, when it is not simply their own. Writes nothing.
+    fn printed_name(&self, _buyer: &Party) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// The first write, which gives the draft its id. A repeated key may return an earlier document, in any state.
     fn create_draft(&self, order: &Order) -> Result<Document>;
 
     /// Adds the plan's lines that the draft does not have yet, and reads it back.
-    /// After `Cause::Throttled` it can be called again, with the draft read afresh.
+    /// After `Cause::Throttled` it can be called again, with the draft read again.
+    /// After any failure but `Cause::NotSent`, some of the lines may have been added.
     fn complete_draft(&self, draft: Document, plan: &Plan) -> Result<Document>;
 
     /// The one irreversible call for an invoice or a credit note. Returns the issued document, with its lines.
@@ -78,7 +100,7 @@ pub trait Provider: Send + Sync {
         None
     }
 
-    /// Takes what that gave them: the code, or the whole address that they were sent to.
+    /// Takes the code from that page, or the whole address that the person was sent to.
     fn authorise(&self, _pasted: &str) -> Result<()> {
         Ok(())
     }
@@ -88,7 +110,7 @@ pub trait Provider: Send + Sync {
 pub struct Capabilities {
     /// `create_draft` takes the lines too, so the draft is whole as soon as it has an id.
     pub drafts_in_one_write: bool,
-    /// Access can lapse in a way that a person has to cure, through `authorisation_url`.
+    /// Access can lapse until a person grants it again, through `authorisation_url`.
     pub authorisation: bool,
 }
 
@@ -97,7 +119,7 @@ pub struct Search<'a> {
     pub kinds: &'a [DocumentKind],
     /// No match is dated earlier. It bounds the scan where the provider cannot filter by reference.
     pub since: Date,
-    /// A write of ours may have been lost, so an empty answer from a filter in doubt is not enough.
+    /// A reply to one of our writes may have been lost, so an empty answer from an unproven filter is not enough.
     pub thorough: bool,
 }
 
@@ -139,7 +161,7 @@ pub enum Deletion {
 /// Losing it must cost no more than extra calls.
 pub trait AdapterCache: Send + Sync {
     fn recall(&self, name: &str) -> Option<String>;
-    /// Durable on return, as far as the disk allows.
+    /// The value is on disk when this returns, unless the disk fails.
     fn remember(&self, name: &str, value: &str);
 }
 

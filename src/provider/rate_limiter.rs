@@ -36,7 +36,10 @@ impl RateLimiter {
         let now = self.clock.now();
         let mut calls = self.calls.lock();
         // Calls made beyond the limit are booked in later windows, so that the average still holds.
-        let booked = calls.len().checked_sub(self.slots).map_or(now, |index| now.max(calls[index] + self.window));
+        let booked = match calls.len().checked_sub(self.slots) {
+            Some(index) => now.max(calls[index] + self.window),
+            None => now,
+        };
         calls.push_back(booked);
         while calls.front().is_some_and(|&oldest| oldest + self.window <= now) {
             calls.pop_front();
@@ -55,9 +58,11 @@ impl RateLimiter {
 
     fn wait_for(&self, free_slots: usize) -> Option<Duration> {
         let calls = self.calls.lock();
-        let must_expire = calls[(calls.len() + free_slots).checked_sub(self.slots + 1)?];
-        let wait = Duration::try_from((must_expire + self.window).duration_since(self.clock.now())).ok();
-        wait.filter(|wait| !wait.is_zero())
+        // The newest call that has to leave the window before that many slots are free.
+        let index = (calls.len() + free_slots).checked_sub(self.slots + 1)?;
+        let free_at = calls[index] + self.window;
+        let wait = Duration::try_from(free_at.duration_since(self.clock.now())).ok()?;
+        (!wait.is_zero()).then_some(wait)
     }
 }
 
@@ -72,12 +77,13 @@ mod tests {
             let rate_limiter = RateLimiter::new(limit, clock.clone());
             let mut calls = 0;
             while clock.now().as_second() < 600 {
-                match rate_limiter.wait_to_start() {
-                    Some(wait) => clock.advance(wait),
-                    None => (0..4).for_each(|_| {
-                        rate_limiter.spend();
-                        calls += 1;
-                    }),
+                if let Some(wait) = rate_limiter.wait_to_start() {
+                    clock.advance(wait);
+                    continue;
+                }
+                for _ in 0..4 {
+                    rate_limiter.spend();
+                    calls += 1;
                 }
             }
             assert!((at_least..=at_most).contains(&calls), "{calls} calls in ten minutes at {limit} a minute");

@@ -3,15 +3,18 @@
 mod access;
 mod buyers;
 mod failures;
+mod names;
+mod odd_replies;
 pub mod rig;
 mod settings;
+mod unsent;
 
 use std::sync::Arc;
 
 use faturista::fiscal::DocumentKind::{FR, FT, NC, RC};
 use faturista::fiscal::{Cents, Document, DocumentState, PaymentMethod, Plan, PlanLine, agreement};
 use faturista::net::Cause;
-use faturista::provider::{Addressee, Deletion, RateLimiter, Receipt, Result};
+use faturista::provider::{Addressee, Deletion, RateLimiter};
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, RepeatedUid};
 use jiff::ToSpan;
 use rig::{NIF, Rig, TODAY, answer, cause, every_rig, rita};
@@ -19,12 +22,6 @@ use serde_json::json;
 
 fn ids(documents: &[Document]) -> Vec<&str> {
     documents.iter().map(|document| document.id.as_str()).collect()
-}
-
-fn pay(rig: &Rig, invoice: &Document, method: PaymentMethod) -> Result<Document> {
-    let series = rig.catalog.usable_series("WEB", RC).unwrap();
-    let receipt = Receipt { reference: "pi_1", series, date: TODAY, amount: invoice.total, method };
-    rig.provider.create_receipt(invoice, &receipt)
 }
 
 #[test]
@@ -115,7 +112,9 @@ fn find_gives_exactly_the_documents_of_a_reference_in_any_state() {
         rig.books.cancel_by_hand(&cancelled.id);
         rig.books.issue_by_hand(HeldType::NC, TODAY, "in_1", 100, Some(&issued.id));
         // They push the first ones off the first page of a scan.
-        (0..120).for_each(|n| drop(rig.books.issue_by_hand(HeldType::FR, TODAY, &format!("in_1{n}"), 123, None)));
+        for n in 0..120 {
+            rig.books.issue_by_hand(HeldType::FR, TODAY, &format!("in_1{n}"), 123, None);
+        }
         rig.books.issue_by_hand(HeldType::FR, TODAY, "", 123, None);
         rig.let_the_search_catch_up();
         for thorough in [false, true] {
@@ -132,7 +131,9 @@ fn find_gives_exactly_the_documents_of_a_reference_in_any_state() {
 #[test]
 fn toconline_scans_when_its_filters_cannot_be_trusted() {
     let rig = Rig::toconline(Quirks::default());
-    (0..250).for_each(|_| drop(rig.books.issue_by_hand(HeldType::FR, TODAY - 1.day(), "", 123, None)));
+    for _ in 0..250 {
+        rig.books.issue_by_hand(HeldType::FR, TODAY - 1.day(), "", 123, None);
+    }
     let issued = rig.issue("in_1", &rig.plan(FR));
     rig.books.faults().add(Fault::on(Operation::Search, answer(200, json!({"data": []}))));
     assert!(rig.find("in_1", false).unwrap().is_empty());
@@ -237,13 +238,13 @@ fn a_receipt_is_issued_in_its_series_and_found_after_a_lost_reply() {
     for rig in every_rig() {
         let invoice = rig.issue("in_1", &rig.plan(FT));
         assert!(rig.provider.receipts(&invoice).unwrap().is_empty());
-        let first = pay(&rig, &invoice, PaymentMethod::Multibanco).unwrap();
+        let first = rig.pay(&invoice, PaymentMethod::Multibanco).unwrap();
         assert_eq!((first.kind, first.number.as_deref(), first.total), (RC, Some("RC WEB/1"), Cents(1500)));
         assert_eq!(rig.held(&first).mechanism.as_deref(), Some("MB"));
 
         rig.books.cancel_by_hand(&first.id);
         rig.once(Operation::Receipt, Effect::LoseReply);
-        assert_eq!(cause(pay(&rig, &invoice, PaymentMethod::Other)), Cause::NoAnswer);
+        assert_eq!(cause(rig.pay(&invoice, PaymentMethod::Other)), Cause::NoAnswer);
         let receipts = rig.provider.receipts(&invoice).unwrap();
         let seen: Vec<_> = receipts.iter().map(|receipt| (receipt.state, receipt.total, &*receipt.reference)).collect();
         assert_eq!(
@@ -259,14 +260,14 @@ fn every_payment_method_has_a_mechanism_and_none_is_cash() {
     let methods = [CreditCard, DebitCard, Multibanco, MbWay, DirectDebit, Transfer, Other];
     let rigs = [Rig::invoicexpress(Quirks::default()), Rig::toconline(Quirks::default())];
     let sent = rigs.each_ref().map(|rig| {
-        let receipt = |method| pay(rig, &rig.issue(&format!("in_{method}"), &rig.plan(FT)), method).unwrap();
+        let receipt = |method| rig.pay(&rig.issue(&format!("in_{method}"), &rig.plan(FT)), method).unwrap();
         methods.map(|method| rig.held(&receipt(method)).mechanism.unwrap()).join(" ")
     });
     assert_eq!(sent, ["CC CD MB MB TB TB OU", "CC DC MB MB DDA TR TR"]);
 
     let [narrow, _] = rigs;
     narrow.once(Operation::Receipt, answer(422, json!(["payment_mechanism", "is invalid"])));
-    let receipt = pay(&narrow, &narrow.issue("in_1", &narrow.plan(FT)), DebitCard).unwrap();
+    let receipt = narrow.pay(&narrow.issue("in_1", &narrow.plan(FT)), DebitCard).unwrap();
     assert_eq!(narrow.held(&receipt).mechanism.as_deref(), Some("CC"));
 }
 
@@ -297,7 +298,7 @@ fn the_document_is_mailed_to_one_address_and_its_pdf_fetched_without_credentials
         rig.provider.email(&invoice, "rita@example.com").unwrap();
         let sent: Vec<_> = rig.books.emails().into_iter().map(|email| (email.document, email.to)).collect();
         assert_eq!(sent, [(invoice.id.clone(), "rita@example.com".to_owned())]);
-        for document in [pay(&rig, &invoice, PaymentMethod::CreditCard).unwrap(), invoice] {
+        for document in [rig.pay(&invoice, PaymentMethod::CreditCard).unwrap(), invoice] {
             let pdf = (0..2).find_map(|_| rig.provider.pdf(document.kind, &document.id).unwrap());
             assert!(pdf.unwrap().starts_with(b"%PDF"));
             let (_, download) = rig.books.faults().requests().pop().unwrap();

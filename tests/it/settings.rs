@@ -1,7 +1,9 @@
 //! Settings and commands as people really type them.
 
-use faturista::app::parse_json;
-use serde_json::json;
+use faturista::app::{Platform, Settings, parse_json};
+use faturista::mail::Smtp;
+use faturista::vault::exposed_json;
+use serde_json::{Value, json};
 
 use crate::process::Program;
 use crate::world::{World, refusal};
@@ -21,6 +23,52 @@ fn promise_6_a_secret_in_the_wrong_place_is_not_quoted_back() {
         assert!(said.contains(cure) && !said.contains("segredo"), "{said}");
     }
     assert!(!parse_json(r#""rk_live_segredo""#).unwrap_err().to_string().contains("segredo"));
+}
+
+fn halves(mut given: Value, stored_secrets: &Value) -> (Value, Value) {
+    given["start_date"] = json!("2027-01-01");
+    Settings::parse(given, stored_secrets).unwrap().split()
+}
+
+#[test]
+fn the_two_halves_keep_their_stored_shapes() {
+    let (shown, secrets) = halves(json!({"slug": "oficina", "name": "Oficina"}), &Value::Null);
+    assert_eq!(secrets, json!({"stripe": {"api_key": "", "webhook_secrets": []}, "provider": {"kind": null}}));
+    assert_eq!(shown["stripe"], json!({}));
+    assert_eq!(shown.get("provider"), Some(&Value::Null));
+    assert!(shown.get("reviewer").is_none() && shown.get("buyer_notices").is_none());
+
+    let url = "https://oficina.app.invoicexpress.com";
+    let stripe = json!({"api_key": "rk_test_segredo", "webhook_secrets": ["whsec_segredo"]});
+    let provider = json!({"kind": "invoicexpress", "url": url, "api_key": "segredo"});
+    let (shown, secrets) = halves(json!({"stripe": stripe, "provider": provider}), &Value::Null);
+    assert_eq!(secrets, json!({"stripe": stripe, "provider": {"kind": "invoicexpress", "api_key": "segredo"}}));
+    assert_eq!(shown["provider"], json!({"kind": "invoicexpress", "url": url, "test_account": false}));
+    assert!(!shown.to_string().contains("segredo"));
+    assert_eq!(halves(shown.clone(), &secrets), (shown, secrets));
+}
+
+#[test]
+fn the_platform_and_the_mail_server_keep_their_stored_shapes() {
+    let stored = json!({"api_key": "rk_test_segredo", "webhook_secrets": ["whsec_segredo"], "client_id": null});
+    let platform: Platform = serde_json::from_value(stored.clone()).unwrap();
+    assert_eq!(exposed_json(&platform), stored);
+
+    let stored = json!({"host": "smtp.example.com", "port": 587, "security": "starttls", "username": "rita",
+        "password": "segredo", "from": "rita@example.com"});
+    let smtp: Smtp = serde_json::from_value(stored.clone()).unwrap();
+    assert_eq!(exposed_json(&smtp), stored);
+}
+
+#[test]
+fn an_omitted_secret_is_kept_only_for_the_same_provider_however_it_is_typed() {
+    let stored = json!({"provider": {"kind": "toconline", "client_secret": "segredo"}});
+    let url = "https://api10.toconline.pt";
+    let same = json!({"provider": {"kind": "TOC Online", "api_url": url, "oauth_url": url, "client_id": "id"}});
+    assert_eq!(halves(same, &stored).1["provider"], stored["provider"]);
+
+    let other = json!({"provider": {"kind": "invoicexpress", "url": url}});
+    assert_eq!(halves(other, &stored).1["provider"], json!({"kind": "invoicexpress", "api_key": ""}));
 }
 
 #[test]

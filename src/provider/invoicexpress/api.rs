@@ -1,40 +1,39 @@
 //! Calls to InvoiceXpress, whose key travels in the address.
 
 use serde_json::Value;
-use url::Url;
 
-use crate::provider::connection::InvoiceXpressSettings;
-use crate::provider::{ProviderDeps, Result, hosts, reply};
-
-pub const DOMAINS: &[&str] = &["invoicexpress.com"];
-
-/// An address copied from the browser has the path of some page.
-fn base(settings: &InvoiceXpressSettings) -> String {
-    let own = Url::parse(&settings.url).ok().filter(|url| hosts::domain_of(url, DOMAINS).is_some());
-    own.map_or_else(|| settings.url.clone(), |url| url[..url::Position::BeforePath].to_owned())
-}
-
-/// Each account has a host name of its own.
-pub fn account(settings: &InvoiceXpressSettings) -> String {
-    format!("invoicexpress:{}", base(settings))
-}
+use super::errors;
+use super::settings::{DOMAINS, Settings};
+use crate::provider::http::HttpClient;
+use crate::provider::{ProviderDeps, Result, failure, reply};
 
 pub struct Api {
-    pub settings: InvoiceXpressSettings,
-    pub deps: ProviderDeps,
+    pub settings: Settings,
+    pub http: HttpClient,
+}
+
+pub struct Success {
+    pub status: u16,
+    pub body: Value,
 }
 
 impl Api {
-    pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Value> {
-        self.call("GET", path, query, None)
+    pub fn new(settings: Settings, deps: ProviderDeps) -> Self {
+        Self { settings, http: HttpClient { deps, domains: DOMAINS, recognise_error: errors::recognise } }
     }
 
+    pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Value> {
+        Ok(self.send("GET", path, query, None)?.body)
+    }
+
+    /// The rows under `key`, for a list that has no pages.
     pub fn list(&self, path: &str, key: &str) -> Result<Vec<Value>> {
-        reply::rows(reply::listed(self.get(path, &[]))?, key)
+        let body = self.get(path, &[]).map_err(failure::must_exist)?;
+        reply::rows(body, key)
     }
 
     pub fn write(&self, method: &'static str, path: &str, body: &Value) -> Result<Value> {
-        self.call(method, path, &[], Some(body))
+        Ok(self.send(method, path, &[], Some(body))?.body)
     }
 
     pub fn send(
@@ -43,26 +42,34 @@ impl Api {
         path: &str,
         query: &[(&str, &str)],
         body: Option<&Value>,
-    ) -> Result<(u16, Value)> {
+    ) -> Result<Success> {
         let key = self.settings.api_key.expose();
         if key.is_empty() {
-            return Err(reply::no_credentials());
+            return Err(failure::no_credentials());
         }
-        let (address, query) = (format!("{}{path}", base(&self.settings)), [query, &[("api_key", key)]].concat());
-        let mut request = reply::request(&self.deps, DOMAINS, method, &address, &query)?;
+        let address = format!("{}{path}", self.settings.url);
+        let query = [query, &[("api_key", key)]].concat();
+        let mut request = self.http.request(method, &address, &query)?;
         if let Some(body) = body {
             request = request.body("application/json", body.to_string());
         }
-        let response = reply::send(&self.deps, request)?;
-        Ok((response.status, reply::json(&self.deps, method, &response, &[key])?))
+
+        let response = self.http.send(request)?;
+        let body = self.http.json(method, &response, &[key])?;
+        Ok(Success { status: response.status, body })
     }
 
-    /// A name in `AdapterCache` that other settings never share.
-    pub fn cache_name(&self, what: &str) -> String {
-        format!("{} {} {what}", account(&self.settings), reply::digest(&[self.settings.api_key.expose()]))
+    pub fn recall(&self, what: &str) -> Option<String> {
+        self.http.deps.cache.recall(&self.cache_name(what))
     }
 
-    fn call(&self, method: &'static str, path: &str, query: &[(&str, &str)], body: Option<&Value>) -> Result<Value> {
-        self.send(method, path, query, body).map(|(_, body)| body)
+    pub fn remember(&self, what: &str, value: &str) {
+        self.http.deps.cache.remember(&self.cache_name(what), value);
+    }
+
+    /// A name that another account or key never shares.
+    fn cache_name(&self, what: &str) -> String {
+        let credentials = reply::digest(&[self.settings.api_key.expose()]);
+        format!("{} {credentials} {what}", self.settings.account())
     }
 }

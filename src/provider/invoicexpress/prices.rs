@@ -1,5 +1,7 @@
-//! Landing on the cent. InvoiceXpress takes net prices in cents and discounts of four decimals, sums the lines
-//! unrounded, and rounds the total and the VAT once. Whole cents alone miss about a fifth of all totals at 23%.
+//! Prices that add up to the exact total.
+//!
+//! InvoiceXpress takes net prices in cents and discounts of four decimals. It sums the lines unrounded, and rounds
+//! the total and the VAT once. Whole cents alone miss about a fifth of all totals at 23%.
 
 use rust_decimal::Decimal;
 
@@ -9,14 +11,14 @@ use crate::fiscal::{Cents, PlanLine, money};
 const WHOLE: i128 = 1_000_000;
 /// Unrounded amounts are in this fraction of a cent, in which they are exact.
 const CENT: i128 = WHOLE * WHOLE;
-/// How near a line is brought to the amount wanted of it.
+/// How close a line must come to its target amount.
 const PRECISION: i128 = CENT / 100;
-/// How far a sum may be from its cent. Nobody knows which way a half goes.
-const LANDED: i128 = CENT * 495 / 1000;
-/// How far a sum is allowed to stay from its cent when it is moved on purpose.
-const AIMED: i128 = CENT * 45 / 100;
+/// How far a sum may be from its cent and still round to it. It is not known which way a half rounds.
+const MAX_MISS: i128 = CENT * 495 / 1000;
+/// How far from its cent a sum is left when it is moved. Less than `MAX_MISS`, to leave a margin.
+const AIMED_MISS: i128 = CENT * 45 / 100;
 /// The search for a closer price stops at a discount of 1%.
-const SEARCHED_DISCOUNT: i128 = WHOLE / 100;
+const MAX_SEARCHED_DISCOUNT: i128 = WHOLE / 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Price {
@@ -42,8 +44,8 @@ struct Line {
     price: Price,
     quantity: i64,
     rate: i128,
-    /// What was charged for it.
-    own_gross: i128,
+    /// The gross amount that the buyer paid for it.
+    charged: i128,
 }
 
 impl Line {
@@ -53,7 +55,7 @@ impl Line {
             price: Price { quantity, unit: (planned.gross - planned.tax) / quantity, discount: 0 },
             quantity,
             rate: money::round(planned.provider_tax.rate * Decimal::from(10_000)).0.into(),
-            own_gross: i128::from(planned.gross.0) * CENT,
+            charged: i128::from(planned.gross.0) * CENT,
         }
     }
 
@@ -65,13 +67,18 @@ impl Line {
         self.gross_at(self.price)
     }
 
+    fn miss(&self, price: Price, wanted_gross: i128) -> i128 {
+        (self.gross_at(price) - wanted_gross).abs()
+    }
+
+    /// How much its gross is above what was charged.
     fn excess(&self) -> i128 {
-        self.gross() - self.own_gross
+        self.gross() - self.charged
     }
 
     /// How much further it may move up (1) or down (-1), staying within a cent of what was charged.
     fn room(&self, direction: i128) -> i128 {
-        CENT.min(self.own_gross / 2) - direction * self.excess()
+        CENT.min(self.charged / 2) - direction * self.excess()
     }
 
     /// The part of its gross that is VAT, in millionths.
@@ -79,47 +86,48 @@ impl Line {
         self.rate * WHOLE / (WHOLE + self.rate)
     }
 
+    /// Reprices it so that its gross changes by this much.
     fn shift(&mut self, by: i128) {
         let wanted = (self.gross() + by).max(PRECISION);
         let kept = self.search(wanted, self.quantity);
-        self.price = if (self.gross_at(kept) - wanted).abs() <= PRECISION { kept } else { self.search(wanted, 1) };
+        self.price = if self.miss(kept, wanted) <= PRECISION { kept } else { self.search(wanted, 1) };
     }
 
     /// The lowest price that a discount brings near enough to `gross`, else the nearest seen.
     /// On a large line one step of discount is many cents, so price and discount have to rise together.
     fn search(&self, gross: i128, quantity: i64) -> Price {
-        let (net, count) = (nearest(gross, WHOLE + self.rate), i128::from(quantity));
-        let miss = |price: Price| (self.gross_at(price) - gross).abs();
+        let net = divide_rounding(gross, WHOLE + self.rate);
+        let count = i128::from(quantity);
         let mut best = Price { quantity, unit: Cents((net / (count * WHOLE)) as i64), discount: 0 };
         let mut unit = i128::from(best.unit.0) + 1;
-        while miss(best) > PRECISION {
-            let discount = (WHOLE - nearest(net, unit * count)).clamp(0, WHOLE - 1);
+        while self.miss(best, gross) > PRECISION {
+            let discount = (WHOLE - divide_rounding(net, unit * count)).clamp(0, WHOLE - 1);
             let price = Price { quantity, unit: Cents(unit as i64), discount };
-            best = std::cmp::min_by_key(best, price, |&price| miss(price));
-            if discount > SEARCHED_DISCOUNT {
+            best = std::cmp::min_by_key(best, price, |&price| self.miss(price, gross));
+            if discount > MAX_SEARCHED_DISCOUNT {
                 break;
             }
-            unit = nearest(net, count * (WHOLE - discount - 1)).max(unit + 1);
+            unit = divide_rounding(net, count * (WHOLE - discount - 1)).max(unit + 1);
         }
         best
     }
 }
 
 /// A price for each line. The total is the plan's, and so is the VAT wherever any prices can give it.
-pub fn land(planned: &[PlanLine]) -> Vec<Price> {
+pub fn for_lines(planned: &[PlanLine]) -> Vec<Price> {
     let wanted_vat = planned.iter().map(|line| i128::from(line.tax.0)).sum::<i128>() * CENT;
     let mut lines: Vec<Line> = planned.iter().map(Line::plain).collect();
     for line in lines.iter_mut().filter(|line| line.room(1).min(line.room(-1)) < 0) {
         line.shift(-line.excess());
     }
-    if excess(&lines).abs() > LANDED || (vat(&lines) - wanted_vat).abs() > LANDED {
-        settle_total(&mut lines);
+    if excess(&lines).abs() > MAX_MISS || (vat(&lines) - wanted_vat).abs() > MAX_MISS {
+        correct_total(&mut lines);
         // A trial shows how near the VAT can come, so that nothing is moved for a cent that is out of reach.
         let mut trial = lines.clone();
-        steer_vat(&mut trial, wanted_vat);
+        correct_vat(&mut trial, wanted_vat);
         let short = wanted_vat - vat(&trial);
-        let cents_short = (short.abs() - LANDED + CENT - 1).div_euclid(CENT);
-        steer_vat(&mut lines, wanted_vat - short.signum() * cents_short * CENT);
+        let cents_short = (short.abs() - MAX_MISS + CENT - 1).div_euclid(CENT);
+        correct_vat(&mut lines, wanted_vat - short.signum() * cents_short * CENT);
     }
     lines.into_iter().map(|line| line.price).collect()
 }
@@ -133,7 +141,7 @@ fn vat(lines: &[Line]) -> i128 {
 }
 
 /// Removes the total's excess from the lines that add most to it, so that the others keep their plain prices.
-fn settle_total(lines: &mut [Line]) {
+fn correct_total(lines: &mut [Line]) {
     let mut left = excess(lines);
     let direction = left.signum();
     let mut by_excess: Vec<&mut Line> = lines.iter_mut().collect();
@@ -148,42 +156,52 @@ fn settle_total(lines: &mut [Line]) {
     }
 }
 
-/// Moves the VAT towards `goal`: first with what the total's own rounding forgives, then by carrying
-/// fractions of a cent from the lowest rates to the highest, or back.
-fn steer_vat(lines: &mut [Line], goal: i128) {
+/// Moves the VAT towards `goal`. It first uses the slack that the total's rounding leaves. Then it carries fractions
+/// of a cent from the lowest rates to the highest, or back.
+fn correct_vat(lines: &mut [Line], goal: i128) {
     let direction = (goal - vat(lines)).signum();
-    let lacking = |lines: &[Line]| direction * (goal - vat(lines)) - AIMED;
-    let movable = |lines: &[Line], direction| -> Vec<usize> {
-        (0..lines.len()).filter(|&at| lines[at].room(direction) > 2 * PRECISION).collect()
-    };
-    // Nearly every round uses up a line's room.
+    // Nearly every round uses up one line's room, which bounds the rounds.
     for _ in 0..2 * lines.len() + 4 {
-        let lacked = lacking(lines);
-        if lacked <= PRECISION {
+        let missing = direction * (goal - vat(lines)) - AIMED_MISS;
+        if missing <= PRECISION {
             return;
         }
-        let Some(high) = movable(lines, direction).into_iter().max_by_key(|&at| lines[at].rate) else { return };
-        let forgiven = AIMED - direction * excess(lines);
-        let low = movable(lines, -direction).into_iter().min_by_key(|&at| lines[at].rate);
-        let (low, room) = match low {
-            _ if forgiven > 2 * PRECISION => (None, forgiven),
-            Some(low) => (Some(low), lines[low].room(-direction)),
-            None => return,
-        };
-        let gain = lines[high].vat_share() - low.map_or(0, |low| lines[low].vat_share());
+        let Some(high) = movable(lines, direction).max_by_key(|&index| lines[index].rate) else { return };
+
+        let slack = AIMED_MISS - direction * excess(lines);
+        if slack > 2 * PRECISION {
+            let gain = lines[high].vat_share();
+            if gain <= 0 {
+                return;
+            }
+            let step = step_for(missing, gain).min(slack).min(lines[high].room(direction));
+            lines[high].shift(direction * step);
+            continue;
+        }
+
+        let Some(low) = movable(lines, -direction).min_by_key(|&index| lines[index].rate) else { return };
+        let gain = lines[high].vat_share() - lines[low].vat_share();
         if gain <= 0 {
             return;
         }
-        let step = (lacked * WHOLE / gain).max(2 * PRECISION).min(room).min(lines[high].room(direction));
+        let step = step_for(missing, gain).min(lines[low].room(-direction)).min(lines[high].room(direction));
         lines[high].shift(direction * step);
-        if let Some(low) = low {
-            // Aimed at the total's limit itself, so that small misses never add up.
-            let back = direction * AIMED - excess(lines);
-            lines[low].shift(back);
-        }
+        // Measured from the total and not from the step, so that small misses never add up.
+        let back = direction * AIMED_MISS - excess(lines);
+        lines[low].shift(back);
     }
 }
 
-fn nearest(dividend: i128, divisor: i128) -> i128 {
+/// The indexes of the lines that still have room in this direction.
+fn movable(lines: &[Line], direction: i128) -> impl Iterator<Item = usize> {
+    (0..lines.len()).filter(move |&index| lines[index].room(direction) > 2 * PRECISION)
+}
+
+/// The change of gross that adds the missing VAT, when `gain` millionths of it are VAT.
+fn step_for(missing_vat: i128, gain: i128) -> i128 {
+    (missing_vat * WHOLE / gain).max(2 * PRECISION)
+}
+
+fn divide_rounding(dividend: i128, divisor: i128) -> i128 {
     (dividend + divisor / 2) / divisor
 }

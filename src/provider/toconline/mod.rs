@@ -1,8 +1,11 @@
 //! TOConline. Invoices go through its v0 calls, the only ones that have drafts; receipts through v1, in one write.
 
 mod api;
+mod drafts;
+mod errors;
 mod oauth;
 mod search;
+mod settings;
 mod tables;
 mod wire;
 
@@ -12,76 +15,103 @@ use jiff::civil::Date;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-pub use api::{DOMAINS, account};
+pub use settings::FORM;
 
-use super::connection::TocOnlineSettings;
-use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
-use super::{hosts, printed, reply};
-use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, PlanLine};
-use crate::net::{self, Cause};
+use super::{Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
+use super::{failure, hosts, printed, reply};
+use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Series};
+use crate::net::Cause;
 use api::Api;
-use oauth::Access;
-use tables::Names;
+use settings::{DOMAINS, Settings};
+use tables::Exemption;
 
 const DOCUMENTS: &str = "commercial_sales_documents";
-const LINES: &str = "commercial_sales_document_lines";
 const RECEIPTS: &str = "v1/commercial_sales_receipts";
 
-pub struct TocOnline {
+struct TocOnline {
     api: Api,
-    series_names: Mutex<Names>,
-    exemption_codes: Mutex<Names>,
-    range_refused: AtomicBool,
+    known_series: Mutex<Vec<Series>>,
+    known_exemptions: Mutex<Vec<Exemption>>,
+    date_filter_refused: AtomicBool,
 }
 
 impl TocOnline {
-    pub fn new(settings: TocOnlineSettings, deps: ProviderDeps) -> Self {
+    fn new(settings: Settings, deps: ProviderDeps) -> Self {
         Self {
-            api: Api { access: Access::new(settings, deps) },
-            series_names: Mutex::default(),
-            exemption_codes: Mutex::default(),
-            range_refused: AtomicBool::new(false),
+            api: Api::new(settings, deps),
+            known_series: Mutex::default(),
+            known_exemptions: Mutex::default(),
+            date_filter_refused: AtomicBool::new(false),
         }
     }
 
     fn company(&self) -> Result<Value> {
-        reply::listed(self.api.one("current_company", &[]))
+        self.api.one("current_company", &[]).map_err(failure::must_exist)
     }
 
     fn header(&self, id: &str) -> Result<Value> {
         self.api.one(&format!("{DOCUMENTS}/{}", reply::numeric(id)?), &[])
     }
 
-    /// A header with its lines, and with the names of what it only gives by id.
-    fn whole(&self, header: &Value) -> Result<Option<Document>> {
+    /// `None` only when both APIs answer 404, and TOConline answers something else in between.
+    fn header_if_any(&self, id: &str) -> Result<Option<Value>> {
+        if let Some(header) = reply::found(self.header(id))? {
+            return Ok(Some(header));
+        }
+        self.probe()?;
+        let Ok(id) = reply::numeric(id) else { return Ok(None) };
+        reply::found(self.api.one(&format!("v1/{DOCUMENTS}/{id}"), &[]))
+    }
+
+    /// The whole document, with the series and exemption that a header gives only by id.
+    /// `None` for a type that we never issue.
+    fn with_lines(&self, header: &Value) -> Result<Option<Document>> {
         let Some(mut document) = wire::document(header)? else { return Ok(None) };
-        let lines = self.api.all(&format!("{DOCUMENTS}/{}/lines", reply::numeric(&document.id)?), &[])?;
-        document.lines = lines.iter().filter_map(wire::line).collect();
-        let id_in = |names: [&str; 2]| names.iter().find_map(|name| reply::id(&header[name]));
-        if let (None, Some(id)) = (&document.series, id_in(["commercial_document_series_id", "document_series_id"])) {
+        let path = format!("{DOCUMENTS}/{}/lines", reply::numeric(&document.id)?);
+        for row in self.api.all(&path)? {
+            document.lines.extend(wire::line(&row, document.state)?);
+        }
+        if document.series.is_none()
+            && let Some(id) = wire::series_id(header)
+        {
             document.series = self.series_name(&id)?;
         }
-        let exempt = document.lines.iter().any(|line| line.rate.is_zero());
-        if let Some(id) = id_in(["tax_exemption_reasons_id", "tax_exemption_reason_id"]).filter(|_| exempt) {
-            document.exemption = self.exemption(|known, _| known == id)?.map(|(_, code)| code);
+        let has_exempt_line = document.lines.iter().any(|line| line.rate.is_zero());
+        if has_exempt_line && let Some(id) = wire::exemption_id(header) {
+            let exemption = self.exemption(|exemption| exemption.id == id)?;
+            document.exemption = exemption.map(|exemption| exemption.code);
         }
         Ok(Some(document))
     }
 
-    fn all_whole(&self, headers: &[Value]) -> Result<Vec<Document>> {
-        headers.iter().filter_map(|header| self.whole(header).transpose()).collect()
+    fn all_with_lines(&self, headers: &[Value]) -> Result<Vec<Document>> {
+        let mut documents = Vec::new();
+        for header in headers {
+            documents.extend(self.with_lines(header)?);
+        }
+        Ok(documents)
     }
 
-    fn add_line(&self, draft: u64, line: &PlanLine, service: &mut u64) -> Result<()> {
-        let refusal = match self.api.post(LINES, wire::new_line(line, draft, *service)?) {
-            Err(failure) if failure.cause == Cause::Refused => failure,
-            answer => return answer.map(drop),
-        };
-        // Nothing was written, perhaps because someone deleted the service.
-        if std::mem::replace(service, self.resolve_service()?) == *service {
-            return Err(refusal);
+    fn read_receipts(&self, invoice: &Document) -> Result<Vec<Document>> {
+        let header = self.header(&invoice.id)?;
+        let mut receipts = Vec::new();
+        for id in wire::receipt_ids(&header)? {
+            let row = self.api.one(&format!("{RECEIPTS}/{}", reply::numeric(&id)?), &[])?;
+            receipts.push(wire::receipt(&row, invoice)?);
         }
-        self.api.post(LINES, wire::new_line(line, draft, *service)?).map(drop)
+        Ok(receipts)
+    }
+
+    fn read_credit_notes(&self, invoice: &Document) -> Result<Vec<Document>> {
+        let headers = self.credit_notes_since(invoice.date, |header| wire::corrects(header, invoice))?;
+        let mut notes = self.all_with_lines(&headers)?;
+        notes.retain(|note| note.kind == DocumentKind::NC && note.state != DocumentState::Draft);
+        Ok(notes)
+    }
+
+    fn unpaid_amount(&self, invoice: &Document) -> Result<Cents> {
+        let header = self.header(&invoice.id)?;
+        reply::cents(&header["pending_total"]).ok_or_else(|| failure::unreadable("unpaid amount"))
     }
 }
 
@@ -92,164 +122,127 @@ impl Provider for TocOnline {
 
     fn catalog(&self) -> Result<Catalog> {
         let company = self.company()?;
-        let name = net::text(&company["business_name"]).or_else(|| net::text(&company["name"]));
-        let owner = match (name, reply::id(&company["tax_registration_number"])) {
-            (Some(name), Some(tax_id)) => Some(format!("{name} ({tax_id})")),
-            (name, tax_id) => name.or(tax_id),
-        };
-        let account = account(&self.api.access.settings, &reply::id(&company["id"]).unwrap_or_default());
-        Ok(Catalog { account, owner, series: self.series()?, taxes: self.taxes()? })
+        let company_id = reply::id(&company["id"]).unwrap_or_default();
+        Ok(Catalog {
+            account: self.api.settings.account(&company_id),
+            owner: wire::owner(&company),
+            series: self.series()?,
+            taxes: self.taxes()?,
+        })
     }
 
     fn probe(&self) -> Result<()> {
-        self.company().map(drop)
+        self.company()?;
+        Ok(())
     }
 
     fn find(&self, search: &Search) -> Result<Vec<Document>> {
         let mut headers = self.by_reference(search)?;
         headers.retain(|header| search.kinds.iter().any(|kind| header["document_type"] == kind.to_string()));
-        self.all_whole(&headers)
+        self.all_with_lines(&headers)
     }
 
     fn find_by_number(&self, number: &str) -> Result<Option<Document>> {
         printed::find_number(number, &self.series()?, |series, count| {
             let number = format!("{} {}/{count}", series.kind, series.name);
-            let mut headers = self.api.page(DOCUMENTS, &[("filter[document_no]", &number)], 1)?;
+            let mut headers = self.headers(&[("filter[document_no]", &number)], 1)?;
             headers.retain(|header| header["document_no"] == number);
-            self.all_whole(&headers)
+            self.all_with_lines(&headers)
         })
     }
 
     fn list(&self, from: Date, to: Date, page: u32) -> Result<Page> {
-        let (headers, more) = self.dated(from, Some(to), page)?;
-        let documents = headers.iter().filter_map(|header| wire::document(header).transpose());
-        Ok(Page { documents: documents.collect::<Result<_>>()?, more })
+        let listed = self.dated(from, Some(to), page)?;
+        let mut documents = Vec::new();
+        for header in &listed.headers {
+            documents.extend(wire::document(header)?);
+        }
+        Ok(Page { documents, more: listed.more })
     }
 
     fn read(&self, _kind: DocumentKind, id: &str) -> Result<Option<Document>> {
-        match reply::found(self.header(id))? {
-            Some(header) => self.whole(&header)?.ok_or_else(|| reply::unreadable("type")).map(Some),
-            // A 404 says that the document is gone only if it is TOConline that answers.
-            None => self.probe().map(|()| None),
-        }
+        let Some(header) = self.header_if_any(id)? else { return Ok(None) };
+        let document = self.with_lines(&header)?.ok_or_else(|| failure::unreadable("type"))?;
+        Ok(Some(document))
     }
 
     fn create_draft(&self, order: &Order) -> Result<Document> {
-        let (buyer, parent) = match order.addressee {
-            Addressee::Buyer(party) => (wire::buyer(party), None),
-            Addressee::BuyerOf(invoice) => (invoice.buyer_record.clone(), invoice.number.clone()),
-        };
-        let mut fields = wire::header(order.plan, order.reference, buyer.clone());
-        fields["parent_document_reference"] = json!(parent);
-        if let Some(code) = order.plan.exemption() {
-            let reason = self.exemption(|_, known| known == code)?;
-            let (id, _) = reason.ok_or_else(|| reply::refused(format!("TOConline has no exemption reason {code}")))?;
-            fields["tax_exemption_reason_id"] = json!(reply::numeric(&id)?);
-        }
-        // Before the header, so that trouble with the service leaves no empty draft behind.
-        self.remembered_service().map_or_else(|| self.resolve_service(), Ok)?;
-        let header = self.api.post(DOCUMENTS, fields)?;
-        let draft = wire::document(&header)?.ok_or_else(|| reply::unreadable("draft"))?;
-        if !wire::same_buyer(&buyer, &draft.buyer_record) || draft.parent_number != parent {
-            return match self.delete_draft(draft.kind, &draft.id)? {
-                Deletion::Gone => Err(reply::refused("TOConline did not keep the buyer or the corrected invoice")),
-                Deletion::Issued(document) => Ok(Document { irregularity: Some("buyer"), ..*document }),
-            };
-        }
-        Ok(draft)
+        self.create_header(order)
     }
 
     fn complete_draft(&self, draft: Document, plan: &Plan) -> Result<Document> {
-        let missing = plan.lines.get(draft.lines.len()..).filter(|_| draft.state == DocumentState::Draft);
-        let mut service = self.remembered_service().map_or_else(|| self.resolve_service(), Ok)?;
-        for (index, line) in missing.unwrap_or_default().iter().enumerate() {
-            if let Some(wait) = self.api.access.deps.rate_limiter.wait_to_continue().filter(|_| index > 0) {
-                return Err(reply::failure(Cause::Throttled(Some(wait)), "paused between two lines"));
-            }
-            self.add_line(reply::numeric(&draft.id)?, line, &mut service)?;
-        }
-        self.whole(&self.header(&draft.id)?)?.ok_or_else(|| reply::unreadable("draft"))
+        self.add_missing_lines(&draft, plan)
     }
 
     fn finalise(&self, draft: &Document) -> Result<Document> {
-        let header = api::record(self.api.patch(DOCUMENTS, &draft.id, json!({ "status": 1 }))?)?;
+        let body = self.api.patch(DOCUMENTS, &draft.id, json!({ "status": 1 }))?;
+        let header = api::record(body)?;
         reply::issued(wire::document(&header)?, draft)
     }
 
     fn delete_draft(&self, kind: DocumentKind, id: &str) -> Result<Deletion> {
-        let attempt = self.api.call("DELETE", &format!("{DOCUMENTS}/{}", reply::numeric(id)?), &[], None);
+        let path = format!("{DOCUMENTS}/{}", reply::numeric(id)?);
+        let attempt = self.api.call("DELETE", &path, &[], None);
         if attempt.as_ref().is_ok_and(|body| body.get("meta").is_some()) {
             return Ok(Deletion::Gone);
         }
-        reply::deletion(attempt, || self.read(kind, id))
+
+        // TOConline answers 404 for a missing document, and refuses to delete an issued one.
+        let was_refused = attempt.as_ref().is_err_and(|failure| failure.cause == Cause::Refused);
+        match reply::deletion(attempt, || self.read(kind, id))? {
+            Deletion::Gone if was_refused => {
+                Err(failure::new(Cause::NoAnswer, "TOConline refuses to delete a document that it does not show"))
+            }
+            deletion => Ok(deletion),
+        }
     }
 
     fn receipts(&self, invoice: &Document) -> Result<Vec<Document>> {
-        let header = self.header(&invoice.id)?;
-        let ids = header["receipts_ids"].as_array().into_iter().flatten().filter_map(reply::id);
-        let read = |id: String| reply::listed(self.api.one(&format!("{RECEIPTS}/{}", reply::numeric(&id)?), &[]));
-        ids.map(|id| wire::receipt(&read(id)?, invoice)).collect()
+        reply::confirm_if_empty(|| self.read_receipts(invoice)).map_err(failure::must_exist)
     }
 
     fn create_receipt(&self, invoice: &Document, receipt: &Receipt) -> Result<Document> {
-        // TOConline may well take a second receipt for an invoice that is already paid.
-        let pending = reply::cents(&self.header(&invoice.id)?["pending_total"]);
-        if let Some(pending) = pending.filter(|&pending| pending < receipt.amount) {
-            return Err(reply::refused(format!("only {} € of the invoice is left to pay", reply::euros(pending))));
+        // TOConline may take a second receipt for an invoice that is already paid.
+        let unpaid = self.unpaid_amount(invoice).map_err(failure::before_write)?;
+        if unpaid < receipt.amount {
+            return Err(failure::refused(format!("only {} € of the invoice is left to pay", reply::euros(unpaid))));
         }
-        let series = reply::numeric(&receipt.series.id)?;
-        let line = json!({
-            "receivable_type": "Document",
-            "receivable_id": reply::numeric(&invoice.id)?,
-            "received_value": wire::amount(receipt.amount),
-        });
-        // The documentation gives the series' key both ways.
-        let body = json!({
-            "date": receipt.date,
-            "payment_mechanism": wire::mechanism(receipt.method),
-            "document_series_id": series,
-            "commercial_document_series_id": series,
-            "observations": receipt.reference,
-            "lines": [line],
-        });
-        wire::receipt(&api::record(self.api.call("POST", RECEIPTS, &[], Some(&body))?)?, invoice)
+        let fields = wire::new_receipt(receipt, invoice)?;
+
+        let body = self.api.call("POST", RECEIPTS, &[], Some(&fields))?;
+
+        wire::receipt(&api::record(body)?, invoice)
     }
 
     fn credit_notes(&self, invoice: &Document) -> Result<Vec<Document>> {
-        let corrects_it = |header: &Value| {
-            let mut parents = header["parent_documents_ids"].as_array().into_iter().flatten().filter_map(reply::id);
-            let named = net::text(&header["parent_document_reference"]);
-            parents.any(|id| id == invoice.id) || named.is_some() && named == invoice.number
-        };
-        let mut notes = self.all_whole(&self.credit_notes_since(invoice.date, corrects_it)?)?;
-        notes.retain(|note| note.kind == DocumentKind::NC && note.state != DocumentState::Draft);
-        Ok(notes)
+        reply::confirm_if_empty(|| self.read_credit_notes(invoice))
     }
 
     fn email(&self, document: &Document, address: &str) -> Result<()> {
         let attributes = json!({ "type": wire::family(document.kind), "to_email": address });
-        match self.api.patch("email/document", &document.id, attributes)?["success"] {
+        let body = self.api.patch("email/document", &document.id, attributes)?;
+        match body["success"] {
             Value::Bool(true) => Ok(()),
-            Value::Bool(false) => Err(reply::refused("TOConline did not send the e-mail")),
-            _ => Err(reply::unreadable("confirmation")),
+            Value::Bool(false) => Err(failure::refused("TOConline did not send the e-mail")),
+            _ => Err(failure::unreadable("confirmation")),
         }
     }
 
     fn pdf(&self, kind: DocumentKind, id: &str) -> Result<Option<Vec<u8>>> {
         let query = [("filter[type]", wire::family(kind)), ("filter[copies]", "1")];
         let answer = self.api.one(&format!("url_for_print/{}", reply::numeric(id)?), &query)?;
-        let part = |name: &str| reply::id(&answer["url"][name]).ok_or_else(|| reply::unreadable("link"));
-        let port = part("port").map(|port| format!(":{port}")).unwrap_or_default();
-        let link = format!("{}://{}{port}{}", part("scheme")?, part("host")?, part("path")?);
-        let deps = &self.api.access.deps;
-        reply::download_pdf(deps, hosts::allowed(&link, DOMAINS, &deps.extra_hosts).ok()).map(Some)
+        let link = wire::link(&answer["url"]).ok_or_else(|| failure::unreadable("link"))?;
+        let http = &self.api.http;
+        let pdf = http.download_pdf(hosts::allowed(&link, DOMAINS, &http.deps.extra_hosts).ok())?;
+        Ok(Some(pdf))
     }
 
     fn authorisation_url(&self) -> Option<String> {
-        self.api.access.authorisation_request().ok().map(|request| request.url.into())
+        let request = self.api.authorisation_request().ok()?;
+        Some(request.url.into())
     }
 
     fn authorise(&self, pasted: &str) -> Result<()> {
-        self.api.access.authorise(pasted)
+        self.api.authorise(pasted)
     }
 }

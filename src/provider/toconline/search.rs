@@ -1,6 +1,5 @@
-//! Finding documents at TOConline, where no filter but the plainest is certain to work.
+//! Finding documents at TOConline, where only the simplest filters are known to work.
 
-use std::cell::OnceCell;
 use std::sync::atomic::Ordering;
 
 use jiff::civil::Date;
@@ -10,107 +9,153 @@ use super::api::{MAX_PAGES, PAGE_SIZE};
 use super::{DOCUMENTS, TocOnline, wire};
 use crate::fiscal::DocumentState;
 use crate::net::{self, Cause};
-use crate::provider::{Result, Search, reply};
+use crate::provider::{Result, Search, failure, reply};
 
 const NEWEST_FIRST: (&str, &str) = ("sort", "-date,-id");
+/// In the cache once the reference filter has found a final document in this company.
 const FILTER_PROVEN: &str = "reference filter";
 
-/// One page of headers, and whether another follows.
-type Rows = (Vec<Value>, bool);
+pub struct HeaderPage {
+    pub headers: Vec<Value>,
+    pub more: bool,
+}
+
+/// What the reference filter gave.
+struct Filtered {
+    /// Only those that have the reference.
+    headers: Vec<Value>,
+    /// False when the filter was refused, or seems to have been ignored.
+    was_applied: bool,
+}
 
 impl TocOnline {
+    /// One page of headers. A row that is not a header fails it, or a search would take the row for "no match".
+    pub(super) fn headers(&self, query: &[(&str, &str)], page: u32) -> Result<Vec<Value>> {
+        let headers = self.api.page(DOCUMENTS, query, page)?;
+        if headers.iter().any(|header| net::text(&header["document_type"]).is_none()) {
+            return Err(failure::unreadable("type"));
+        }
+        Ok(headers)
+    }
+
     /// The headers with exactly this reference, of any type.
     pub(super) fn by_reference(&self, search: &Search) -> Result<Vec<Value>> {
         // An empty filter value would match every document that has no reference.
         if search.reference.is_empty() {
             return Ok(Vec::new());
         }
-        let (mut found, obeyed) = self.filtered(search.reference)?;
-        if obeyed && !(search.thorough && found.is_empty() && !self.filter_is_proven()) {
+        let Filtered { headers: mut found, was_applied } = self.filter_by_reference(search.reference)?;
+        let is_doubtful = search.thorough && found.is_empty() && self.api.recall(FILTER_PROVEN).is_none();
+        if was_applied && !is_doubtful {
             return Ok(found);
         }
-        let witness = OnceCell::new();
-        let is_ours = |row: &Value| {
-            if let Some(reference) = net::text(&row["external_reference"]).filter(|_| is_final(row)) {
-                witness.get_or_init(|| (reference, row["id"].clone()));
-            }
-            row["external_reference"] == search.reference
-        };
-        scan(&mut found, |page| self.dated(search.since, None, page), is_ours)?;
-        // One more call now spares a scan for each sale of a backlog.
-        if let Some((reference, id)) = witness.get().filter(|_| obeyed)
-            && self.filtered(reference).is_ok_and(|(rows, obeyed)| obeyed && rows.iter().any(|row| row["id"] == *id))
-        {
-            self.api.access.deps.cache.remember(&self.api.access.cache_name(FILTER_PROVEN), "yes");
+
+        let mut sample = None;
+        for_each_header(
+            |page| self.dated(search.since, None, page),
+            |header| {
+                if sample.is_none() && is_final_with_reference(&header) {
+                    sample = Some(header.clone());
+                }
+                if header["external_reference"] == search.reference {
+                    add_new(&mut found, header);
+                }
+            },
+        )?;
+        if was_applied && let Some(sample) = sample {
+            self.try_to_prove_filter(&sample);
         }
         Ok(found)
     }
 
-    /// What the reference filter gives, and whether it looks as if it was applied.
-    fn filtered(&self, reference: &str) -> Result<(Vec<Value>, bool)> {
-        let is_ours = |row: &Value| row["external_reference"] == reference;
-        match self.api.page(DOCUMENTS, &[("filter[external_reference]", reference), NEWEST_FIRST], 1) {
-            Ok(rows) => {
-                let obeyed = rows.len() < PAGE_SIZE && rows.iter().all(is_ours);
-                Ok((rows.into_iter().filter(is_ours).collect(), obeyed))
-            }
-            Err(failure) if failure.cause == Cause::Refused => Ok((Vec::new(), false)),
-            Err(failure) => Err(failure),
-        }
-    }
-
-    /// The filter has been seen to find a final document in this account, so its empty answers are believed.
-    fn filter_is_proven(&self) -> bool {
-        self.api.access.deps.cache.recall(&self.api.access.cache_name(FILTER_PROVEN)).is_some()
-    }
-
-    /// The credit notes' headers that `wanted` picks, from this day on.
+    /// The headers of the credit notes, from this day on, that are `wanted`.
     pub(super) fn credit_notes_since(&self, since: Date, wanted: impl Fn(&Value) -> bool) -> Result<Vec<Value>> {
         let mut found = Vec::new();
-        scan(&mut found, |page| self.newest(&[("filter[document_type]", "NC")], since, None, page), wanted)?;
+        for_each_header(
+            |page| self.newest_first(&[("filter[document_type]", "NC")], since, None, page),
+            |header| {
+                if wanted(&header) {
+                    add_new(&mut found, header);
+                }
+            },
+        )?;
         Ok(found)
     }
 
-    /// The range only saves calls: without it, the pages run back from the newest document to `from`.
-    pub(super) fn dated(&self, from: Date, to: Option<Date>, page: u32) -> Result<Rows> {
-        if !self.range_refused.load(Ordering::Relaxed) {
-            let end = to.map(|to| format!(" AND documents.date<='{to}'::date")).unwrap_or_default();
-            let range = format!("\"documents.date>='{from}'::date{end}\"");
-            match self.newest(&[("filter", &range)], from, to, page) {
-                // The pages are numbered differently without it, so it cannot be dropped halfway.
-                Err(failure) if failure.cause == Cause::Refused && page == 1 => {
-                    self.range_refused.store(true, Ordering::Relaxed);
-                }
-                answer => return answer,
-            }
+    /// The date filter only saves calls. Without it, the pages run back from the newest document to `from`.
+    pub(super) fn dated(&self, from: Date, to: Option<Date>, page: u32) -> Result<HeaderPage> {
+        if self.date_filter_refused.load(Ordering::Relaxed) {
+            return self.newest_first(&[], from, to, page);
         }
-        self.newest(&[], from, to, page)
+        let upper_bound = to.map(|to| format!(" AND documents.date<='{to}'::date")).unwrap_or_default();
+        let range = format!("\"documents.date>='{from}'::date{upper_bound}\"");
+        match self.newest_first(&[("filter", &range)], from, to, page) {
+            // The pages are numbered differently without the filter, so it can be dropped only on the first.
+            Err(failure) if failure.cause == Cause::Refused && page == 1 => {
+                self.date_filter_refused.store(true, Ordering::Relaxed);
+                self.newest_first(&[], from, to, page)
+            }
+            answer => answer,
+        }
     }
 
-    fn newest(&self, filters: &[(&str, &str)], from: Date, to: Option<Date>, page: u32) -> Result<Rows> {
-        let mut rows = self.api.page(DOCUMENTS, &[filters, &[NEWEST_FIRST]].concat(), page)?;
-        let day = |row: &Value| wire::date(&row["date"]);
-        let more = rows.len() >= PAGE_SIZE && rows.last().and_then(day).is_none_or(|last| last >= from);
-        rows.retain(|row| day(row).is_none_or(|day| (from..=to.unwrap_or(Date::MAX)).contains(&day)));
-        Ok((rows, more))
+    fn filter_by_reference(&self, reference: &str) -> Result<Filtered> {
+        let mut headers = match self.headers(&[("filter[external_reference]", reference), NEWEST_FIRST], 1) {
+            Ok(headers) => headers,
+            Err(failure) if failure.cause == Cause::Refused => {
+                return Ok(Filtered { headers: Vec::new(), was_applied: false });
+            }
+            Err(failure) => return Err(failure),
+        };
+        let listed = headers.len();
+        headers.retain(|header| header["external_reference"] == reference);
+        let was_applied = listed < PAGE_SIZE && headers.len() == listed;
+        Ok(Filtered { headers, was_applied })
+    }
+
+    /// Asks the filter for a document known to exist. One call now saves a scan for each sale of a backlog.
+    fn try_to_prove_filter(&self, sample: &Value) {
+        let reference = net::text(&sample["external_reference"]).unwrap_or_default();
+        let Ok(filtered) = self.filter_by_reference(&reference) else { return };
+        if filtered.was_applied && filtered.headers.iter().any(|header| header["id"] == sample["id"]) {
+            self.api.remember(FILTER_PROVEN, "yes");
+        }
+    }
+
+    fn newest_first(&self, filters: &[(&str, &str)], from: Date, to: Option<Date>, page: u32) -> Result<HeaderPage> {
+        let mut headers = self.headers(&[filters, &[NEWEST_FIRST]].concat(), page)?;
+        let oldest_day = headers.last().and_then(day_of);
+        let more = headers.len() >= PAGE_SIZE && oldest_day.is_none_or(|day| day >= from);
+        let days = from..=to.unwrap_or(Date::MAX);
+        headers.retain(|header| day_of(header).is_none_or(|day| days.contains(&day)));
+        Ok(HeaderPage { headers, more })
     }
 }
 
-fn scan(found: &mut Vec<Value>, page: impl Fn(u32) -> Result<Rows>, wanted: impl Fn(&Value) -> bool) -> Result<()> {
+fn for_each_header(read_page: impl Fn(u32) -> Result<HeaderPage>, mut visit: impl FnMut(Value)) -> Result<()> {
     for number in 1..=MAX_PAGES {
-        let (rows, more) = page(number)?;
-        for row in rows {
-            if wanted(&row) && found.iter().all(|known| known["id"] != row["id"]) {
-                found.push(row);
-            }
-        }
-        if !more {
+        let page = read_page(number)?;
+        page.headers.into_iter().for_each(&mut visit);
+        if !page.more {
             return Ok(());
         }
     }
-    Err(reply::failure(Cause::NoAnswer, "there are too many documents to look through"))
+    Err(failure::new(Cause::NoAnswer, "there are too many documents to look through"))
 }
 
-fn is_final(header: &Value) -> bool {
-    wire::document(header).is_ok_and(|document| document.is_some_and(|it| it.state == DocumentState::Final))
+/// Pages overlap when documents are made while they are read.
+fn add_new(found: &mut Vec<Value>, header: Value) {
+    let id = reply::id(&header["id"]);
+    if found.iter().all(|known| reply::id(&known["id"]) != id) {
+        found.push(header);
+    }
+}
+
+fn day_of(header: &Value) -> Option<Date> {
+    wire::date(&header["date"])
+}
+
+fn is_final_with_reference(header: &Value) -> bool {
+    let Ok(Some(document)) = wire::document(header) else { return false };
+    document.state == DocumentState::Final && !document.reference.is_empty()
 }

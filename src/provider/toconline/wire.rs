@@ -1,15 +1,17 @@
 //! TOConline's attributes for documents, lines and receipts, to and from ours.
 
 use jiff::civil::Date;
+use rust_decimal::Decimal;
 use serde_json::{Number, Value, json};
 
 use crate::fiscal::tax_id::{self, FINAL_CONSUMER};
 use crate::fiscal::{
-    Cents, Document, DocumentKind, DocumentLine, DocumentState, Party, PaymentMethod, Plan, PlanLine, text,
+    Cents, Document, DocumentKind, DocumentLine, DocumentState, NOTES_LIMIT, Party, PaymentMethod, Plan, PlanLine,
+    ProviderTax, Series, text,
 };
 use crate::net;
 use crate::provider::printed::{self, FINAL_CONSUMER_NAME};
-use crate::provider::{Result, reply};
+use crate::provider::{Receipt, Result, failure, reply};
 
 const TAX_ID: &str = "customer_tax_registration_number";
 const BUYER_FIELDS: [&str; 6] = [
@@ -21,7 +23,7 @@ const BUYER_FIELDS: [&str; 6] = [
     "customer_country",
 ];
 
-pub fn mechanism(method: PaymentMethod) -> &'static str {
+fn mechanism(method: PaymentMethod) -> &'static str {
     match method {
         PaymentMethod::CreditCard => "CC",
         PaymentMethod::DebitCard => "DC",
@@ -37,12 +39,49 @@ pub fn family(kind: DocumentKind) -> &'static str {
     if kind == DocumentKind::RC { "Receipt" } else { "Document" }
 }
 
-pub fn amount(cents: Cents) -> Number {
+fn amount(cents: Cents) -> Number {
     reply::euros(cents).to_string().parse().expect("a decimal is a JSON number")
 }
 
 pub fn date(value: &Value) -> Option<Date> {
     value.as_str()?.get(..10)?.parse().ok()
+}
+
+/// The company's name and tax id, as far as the reply has them.
+pub fn owner(company: &Value) -> Option<String> {
+    let name = net::text(&company["business_name"]).or_else(|| net::text(&company["name"]));
+    let Some(tax_id) = reply::id(&company["tax_registration_number"]) else { return name };
+    match name {
+        Some(name) => Some(format!("{name} ({tax_id})")),
+        None => Some(tax_id),
+    }
+}
+
+pub fn tax(row: &Value) -> Option<ProviderTax> {
+    Some(ProviderTax {
+        id: reply::id(&row["id"])?,
+        name: net::text(&row["description"]).or_else(|| net::text(&row["tax_code"])).unwrap_or_default(),
+        rate: net::decimal(&row["tax_percentage"])?,
+        region: reply::region(&row["tax_country_region"]),
+    })
+}
+
+pub fn series(row: &Value) -> Option<Series> {
+    Some(Series {
+        id: reply::id(&row["id"])?,
+        name: reply::id(&row["prefix"])?,
+        kind: row["document_type"].as_str()?.parse().ok()?,
+        registered: row["active"] != false && row["at_status"] == "active",
+    })
+}
+
+/// A PDF's link, which comes in parts.
+pub fn link(url: &Value) -> Option<String> {
+    let scheme = net::text(&url["scheme"])?;
+    let host = net::text(&url["host"])?;
+    let port = reply::id(&url["port"]).map(|port| format!(":{port}")).unwrap_or_default();
+    let path = net::text(&url["path"])?;
+    Some(format!("{scheme}://{host}{port}{path}"))
 }
 
 /// The buyer goes on the header itself, so no customer record is ever looked up or changed.
@@ -58,120 +97,247 @@ pub fn buyer(party: &Party) -> Value {
     })
 }
 
-/// Whether a header kept the tax id and country that were sent, and for a consumer the name:
-/// many customer records share 999999990.
-pub fn same_buyer(sent: &Value, kept: &Value) -> bool {
-    let id = |buyer: &Value| tax_id::search_key(buyer[TAX_ID].as_str().unwrap_or_default());
-    let country = |buyer: &Value| Some(buyer["customer_country"].as_str()?.get(..2)?.to_owned());
-    let name = |buyer: &Value| net::text(&buyer["customer_business_name"]).map(|name| name.to_lowercase());
-    let anonymous = name(kept).is_none_or(|name| name.eq_ignore_ascii_case(FINAL_CONSUMER_NAME));
-    id(sent) == id(kept)
-        && country(kept).is_none_or(|kept| Some(kept) == country(sent))
-        && (!id(sent).is_empty() || anonymous || name(sent) == name(kept))
-}
-
-/// Prices include VAT, so the total is what was charged whichever way TOConline splits it.
-pub fn header(plan: &Plan, reference: &str, mut buyer: Value) -> Value {
-    let mut regions = plan.lines.iter().filter(|line| line.exemption.is_none()).map(|line| &line.provider_tax.region);
-    let region = regions.next().filter(|&first| regions.all(|other| other == first)).and_then(Option::as_deref);
-    let fields = [
-        ("document_type", json!(plan.kind)),
-        ("date", json!(plan.date)),
-        ("due_date", json!(plan.date)),
-        ("document_series_prefix", json!(plan.series.name)),
-        ("external_reference", json!(reference)),
-        ("vat_included_prices", json!(true)),
-        ("currency_iso_code", json!("EUR")),
-        ("operation_country", json!(region)),
-        ("payment_mechanism", json!((plan.kind == DocumentKind::FR).then(|| mechanism(plan.method)))),
-        ("notes", json!(text::field(Some(&plan.notes), crate::fiscal::NOTES_LIMIT))),
-    ];
-    for (name, value) in fields {
-        buyer[name] = value;
+/// Whether a header kept the tax id and the country that were sent.
+pub fn is_same_buyer(sent: &Value, kept: &Value) -> bool {
+    let tax_id = buyer_tax_id_key(sent);
+    if buyer_tax_id_key(kept) != tax_id {
+        return false;
     }
-    buyer
+    if buyer_country(kept).is_some_and(|country| Some(country) != buyer_country(sent)) {
+        return false;
+    }
+    if !tax_id.is_empty() {
+        return true;
+    }
+    // Many customer records share 999999990, so a consumer must not get the name of another.
+    let Some(kept_name) = buyer_name(kept) else { return true };
+    kept_name.eq_ignore_ascii_case(FINAL_CONSUMER_NAME) || Some(kept_name) == buyer_name(sent)
 }
 
-pub fn new_line(line: &PlanLine, document: u64, service: u64) -> Result<Value> {
+fn buyer_tax_id_key(buyer: &Value) -> String {
+    tax_id::search_key(buyer[TAX_ID].as_str().unwrap_or_default())
+}
+
+/// `PT-MA` counts as `PT`.
+fn buyer_country(buyer: &Value) -> Option<&str> {
+    buyer["customer_country"].as_str()?.get(..2)
+}
+
+fn buyer_name(buyer: &Value) -> Option<String> {
+    Some(net::text(&buyer["customer_business_name"])?.to_lowercase())
+}
+
+pub fn header(plan: &Plan, reference: &str, buyer: &Value) -> Value {
+    let mut fields = buyer.clone();
+    fields["document_type"] = json!(plan.kind);
+    fields["date"] = json!(plan.date);
+    fields["due_date"] = json!(plan.date);
+    fields["document_series_prefix"] = json!(plan.series.name);
+    fields["external_reference"] = json!(reference);
+    // With prices that include VAT, the total is what was charged however TOConline splits it.
+    fields["vat_included_prices"] = json!(true);
+    fields["currency_iso_code"] = json!("EUR");
+    fields["operation_country"] = json!(common_region(plan));
+    fields["notes"] = json!(text::field(Some(&plan.notes), NOTES_LIMIT));
+    if plan.kind == DocumentKind::FR {
+        fields["payment_mechanism"] = json!(mechanism(plan.method));
+    }
+    fields
+}
+
+/// The region of the taxed lines, when they all have the same one.
+fn common_region(plan: &Plan) -> Option<&str> {
+    let taxed_lines = plan.lines.iter().filter(|line| line.exemption.is_none());
+    let mut regions = taxed_lines.map(|line| line.provider_tax.region.as_deref());
+    let first = regions.next()?;
+    if regions.any(|other| other != first) {
+        return None;
+    }
+    first
+}
+
+pub fn new_line(line: &PlanLine, document_id: u64, service_id: u64) -> Result<Value> {
+    let tax_id: u64 = line.provider_tax.id.parse().map_err(|_| failure::refused("the line has no TOConline tax"))?;
     Ok(json!({
-        "document_id": document,
+        "document_id": document_id,
         "item_type": "Service",
-        "item_id": service,
+        "item_id": service_id,
         "description": line.description,
         "quantity": line.quantity,
         "unit_price": amount(line.gross / line.quantity),
-        "tax_id": line.provider_tax.id.parse::<u64>().map_err(|_| reply::refused("the line has no TOConline tax"))?,
+        "tax_id": tax_id,
+    }))
+}
+
+pub fn new_receipt(receipt: &Receipt, invoice: &Document) -> Result<Value> {
+    let series_id = reply::numeric(&receipt.series.id)?;
+    let line = json!({
+        "receivable_type": "Document",
+        "receivable_id": reply::numeric(&invoice.id)?,
+        "received_value": amount(receipt.amount),
+    });
+    // The documentation gives the series' key both ways.
+    Ok(json!({
+        "date": receipt.date,
+        "payment_mechanism": mechanism(receipt.method),
+        "document_series_id": series_id,
+        "commercial_document_series_id": series_id,
+        "observations": receipt.reference,
+        "lines": [line],
     }))
 }
 
 /// Without its lines or exemption. `None` for a type that we never issue.
 pub fn document(row: &Value) -> Result<Option<Document>> {
-    let kind = net::text(&row["document_type"]).ok_or_else(|| reply::unreadable("type"))?;
+    let kind = net::text(&row["document_type"]).ok_or_else(|| failure::unreadable("type"))?;
     let Ok(kind) = kind.parse() else { return Ok(None) };
-    let (state, number) = match (reply::id(&row["status"]).as_deref(), net::text(&row["document_no"])) {
-        (Some("0"), _) => (DocumentState::Draft, None),
-        (Some("4"), number) => (DocumentState::Cancelled, number),
-        (Some(_), Some(number)) => (DocumentState::Final, Some(number)),
-        _ => return Err(reply::unreadable("status")),
+    let state = state(row)?;
+    let number = match state {
+        DocumentState::Draft => None,
+        _ => net::text(&row["document_no"]),
     };
-    let in_euros = |name: &str| reply::cents(&row[format!("base_currency_{name}")]).filter(|_| is_foreign(row));
-    let total = |name: &str| in_euros(name).or_else(|| reply::cents(&row[name]));
-    let unpriced = (state == DocumentState::Draft).then_some(Cents::ZERO);
-    let tax_id = reply::id(&row[TAX_ID]);
+    let series = number.as_deref().and_then(printed::series_of);
+    let is_final_ft = kind == DocumentKind::FT && state == DocumentState::Final;
     Ok(Some(Document {
-        id: reply::id(&row["id"]).ok_or_else(|| reply::unreadable("id"))?,
+        id: reply::id(&row["id"]).ok_or_else(|| failure::unreadable("id"))?,
         kind,
         state,
         reference: net::text(&row["external_reference"]).unwrap_or_default(),
-        series: number.as_deref().and_then(printed::series_of).or_else(|| reply::id(&row["document_series_prefix"])),
+        series: series.or_else(|| reply::id(&row["document_series_prefix"])),
         number,
-        date: date(&row["date"]).ok_or_else(|| reply::unreadable("date"))?,
-        total: total("gross_total").or(unpriced).ok_or_else(|| reply::unreadable("total"))?,
-        tax: total("tax_payable").unwrap_or_default(),
-        buyer_tax_id: tax_id.map(|id| if tax_id::search_key(&id).is_empty() { String::new() } else { id }),
+        date: date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
+        total: reply::required_once_issued(euro_amount(row, "gross_total"), state, "total")?,
+        tax: reply::required_once_issued(euro_amount(row, "tax_payable"), state, "VAT")?,
+        buyer_tax_id: buyer_tax_id(row),
         buyer_record: BUYER_FIELDS.iter().map(|&name| (name, json!(reply::id(&row[name])))).collect(),
         parent_number: net::text(&row["parent_document_reference"]),
-        is_unpaid: kind == DocumentKind::FT
-            && state == DocumentState::Final
-            && reply::is_nonzero(&row["pending_total"]),
+        is_unpaid: is_final_ft && reply::is_nonzero(&row["pending_total"]),
         irregularity: irregularity(row),
         ..Document::default()
     }))
 }
 
+/// The statuses are 0 draft, 1 final, 2 overdue, 3 paid and 4 voided.
+fn state(row: &Value) -> Result<DocumentState> {
+    let has_number = net::text(&row["document_no"]).is_some();
+    match reply::id(&row["status"]).as_deref() {
+        Some("0") => Ok(DocumentState::Draft),
+        Some("4") => Ok(DocumentState::Cancelled),
+        Some(_) if has_number => Ok(DocumentState::Final),
+        _ => Err(failure::unreadable("status")),
+    }
+}
+
+/// A document in another currency has its amounts in euros in fields of their own.
+fn euro_amount(row: &Value, field: &str) -> Option<Cents> {
+    if is_foreign(row)
+        && let Some(euros) = reply::cents(&row[format!("base_currency_{field}")])
+    {
+        return Some(euros);
+    }
+    reply::cents(&row[field])
+}
+
+/// Empty for a consumidor final.
+fn buyer_tax_id(row: &Value) -> Option<String> {
+    let id = reply::id(&row[TAX_ID])?;
+    if tax_id::search_key(&id).is_empty() {
+        return Some(String::new());
+    }
+    Some(id)
+}
+
+/// v0 and v1 name the field differently.
+pub fn series_id(header: &Value) -> Option<String> {
+    reply::id(&header["commercial_document_series_id"]).or_else(|| reply::id(&header["document_series_id"]))
+}
+
+/// v0 and v1 name the field differently.
+pub fn exemption_id(header: &Value) -> Option<String> {
+    reply::id(&header["tax_exemption_reasons_id"]).or_else(|| reply::id(&header["tax_exemption_reason_id"]))
+}
+
+/// The field is null before the first receipt. So the rest of the header must be readable for null to mean none.
+pub fn receipt_ids(header: &Value) -> Result<Vec<String>> {
+    document(header)?;
+    let ids = match &header["receipts_ids"] {
+        Value::Null => Some(Vec::new()),
+        Value::Array(ids) => ids.iter().map(reply::id).collect(),
+        _ => None,
+    };
+    ids.ok_or_else(|| failure::unreadable("list of receipts"))
+}
+
+/// Whether a credit note's header names this invoice, by its id or by its number.
+pub fn corrects(header: &Value, invoice: &Document) -> bool {
+    let mut parent_ids = header["parent_documents_ids"].as_array().into_iter().flatten().filter_map(reply::id);
+    if parent_ids.any(|id| id == invoice.id) {
+        return true;
+    }
+    let parent_number = net::text(&header["parent_document_reference"]);
+    parent_number.is_some() && parent_number == invoice.number
+}
+
 /// `None` for a line of text alone.
-pub fn line(row: &Value) -> Option<DocumentLine> {
-    Some(DocumentLine {
-        gross: reply::cents(&row["amount"]).filter(|&gross| !gross.is_zero())?,
+pub fn line(row: &Value, state: DocumentState) -> Result<Option<DocumentLine>> {
+    if row["amount"].is_null() {
+        return Ok(None);
+    }
+    let gross = reply::required_once_issued(reply::cents(&row["amount"]), state, "amount of a line")?;
+    if gross.is_zero() {
+        return Ok(None);
+    }
+
+    // An exempt line needs only one of its rate and its VAT, since either being zero gives the other.
+    let stated_rate = net::decimal(&row["tax_percentage"]);
+    let tax = match reply::cents(&row["tax_amount"]) {
+        None if stated_rate == Some(Decimal::ZERO) => Cents::ZERO,
+        tax => reply::required_once_issued(tax, state, "VAT of a line")?,
+    };
+    let rate = match stated_rate {
+        Some(rate) => rate,
+        None if tax.is_zero() || state == DocumentState::Draft => Decimal::ZERO,
+        None => return Err(failure::unreadable("rate of a line")),
+    };
+    Ok(Some(DocumentLine {
         description: net::text(&row["description"]).unwrap_or_default(),
         quantity: net::decimal(&row["quantity"]).unwrap_or_default(),
-        tax: reply::cents(&row["tax_amount"]).unwrap_or_default(),
-        rate: net::decimal(&row["tax_percentage"]).unwrap_or_default(),
+        gross,
+        tax,
+        rate,
         tax_id: reply::id(&row["tax_id"]),
         region: reply::region(&row["tax_country_region"]),
-    })
+    }))
 }
 
 /// With what it pays of this invoice as its total.
 pub fn receipt(row: &Value, invoice: &Document) -> Result<Document> {
-    let paid = |line: &Value| {
-        reply::cents(&line["received_value"])
-            .filter(|_| reply::id(&line["receivable_id"]).as_ref() == Some(&invoice.id))
-    };
-    let lines = row["lines"].as_array().filter(|lines| !lines.is_empty());
-    let total = lines.map(|lines| lines.iter().filter_map(paid).sum()).or_else(|| reply::cents(&row["gross_total"]));
     let number = net::text(&row["document_no"]);
     Ok(Document {
-        id: reply::id(&row["id"]).ok_or_else(|| reply::unreadable("id"))?,
+        id: reply::id(&row["id"]).ok_or_else(|| failure::unreadable("id"))?,
         kind: DocumentKind::RC,
         state: if row["deleted"] == true { DocumentState::Cancelled } else { DocumentState::Final },
         reference: net::text(&row["observations"]).unwrap_or_default(),
         series: number.as_deref().and_then(printed::series_of),
         number,
-        date: date(&row["date"]).ok_or_else(|| reply::unreadable("date"))?,
-        total: total.ok_or_else(|| reply::unreadable("total"))?,
+        date: date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
+        total: amount_paid(row, invoice).ok_or_else(|| failure::unreadable("total"))?,
         ..Document::default()
     })
+}
+
+/// One receipt can pay several invoices, with a line for each.
+fn amount_paid(receipt: &Value, invoice: &Document) -> Option<Cents> {
+    let Some(lines) = receipt["lines"].as_array().filter(|lines| !lines.is_empty()) else {
+        return reply::cents(&receipt["gross_total"]);
+    };
+    let mut paid = Cents::ZERO;
+    for line in lines {
+        if reply::id(&line["receivable_id"])? == invoice.id {
+            paid += reply::cents(&line["received_value"])?;
+        }
+    }
+    Some(paid)
 }
 
 fn is_foreign(row: &Value) -> bool {
@@ -179,13 +345,14 @@ fn is_foreign(row: &Value) -> bool {
 }
 
 fn irregularity(row: &Value) -> Option<&'static str> {
-    let checks = [
-        ("retention_value", "withholding"),
-        ("other_retentions", "withholding"),
-        ("other_taxes_total", "other_taxes"),
-        ("settlement_expression", "discount"),
-        ("settlement_percentage", "discount"),
-    ];
-    let found = checks.into_iter().find_map(|(name, what)| reply::is_nonzero(&row[name]).then_some(what));
-    found.or_else(|| is_foreign(row).then_some("currency"))
+    if reply::is_nonzero(&row["retention_value"]) || reply::is_nonzero(&row["other_retentions"]) {
+        return Some("withholding");
+    }
+    if reply::is_nonzero(&row["other_taxes_total"]) {
+        return Some("other_taxes");
+    }
+    if reply::is_nonzero(&row["settlement_expression"]) || reply::is_nonzero(&row["settlement_percentage"]) {
+        return Some("discount");
+    }
+    is_foreign(row).then_some("currency")
 }

@@ -64,6 +64,8 @@ fn a_document_that_is_gone_or_changed_is_a_finding_until_it_is_back() {
         (Effect::Status(404), FindingKind::DocumentMissing),
         (Effect::Answer(faturista::sandbox::Reply::json(200, &changed)), FindingKind::DocumentChanged),
     ];
+    // A document counts as missing only after a second 404.
+    seller.once(Operation::Read, Effect::Status(404));
     for (answer, finding) in answers {
         seller.once(Operation::Read, answer);
         reconcile(&world, &seller);

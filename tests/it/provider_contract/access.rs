@@ -5,8 +5,9 @@ use std::time::Duration;
 use faturista::fiscal::Cents;
 use faturista::fiscal::DocumentKind::FR;
 use faturista::net::Cause;
-use faturista::provider::SECRET_KEYS;
 use faturista::sandbox::{Effect, Operation, Quirks, Request};
+use faturista::vault::Split;
+use serde_json::json;
 
 use super::rig::{Rig, cause, connection, every_rig};
 
@@ -27,8 +28,7 @@ fn rejected_credentials_are_cured_by_new_settings() {
 #[test]
 fn no_call_is_made_without_a_secret_or_to_a_host_that_is_not_allowed() {
     for rig in every_rig() {
-        let mut bare = rig.books.settings(rig.url);
-        bare.as_object_mut().unwrap().retain(|key, _| !SECRET_KEYS.contains(&key.as_str()));
+        let bare = json!(connection(rig.books.settings(rig.url)).split().shown);
         assert!(!connection(bare.clone()).has_credentials());
         let calls = rig.calls_made_by(|| {
             assert_eq!(cause(connection(bare).open(rig.deps.clone()).probe()), Cause::Credentials);
@@ -57,7 +57,11 @@ fn threads_share_one_renewal() {
     let rig = Rig::toconline(Quirks { rotates_refresh_token: true, ..Quirks::default() });
     rig.deps.clock.advance(Duration::from_hours(5));
     let before = token_calls(&rig);
-    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| rig.provider.probe().unwrap()))));
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| rig.provider.probe().unwrap());
+        }
+    });
     assert_eq!(token_calls(&rig) - before, 1);
 }
 
@@ -78,7 +82,7 @@ fn a_lost_token_reply_means_that_the_write_never_left() {
     let draft = rig.draft("in_1", &rig.plan(FR));
     rig.deps.clock.advance(Duration::from_hours(5));
     rig.once(Operation::Token, Effect::LoseReply);
-    assert_eq!(cause(rig.provider.finalise(&draft)), Cause::Unreachable);
+    assert_eq!(cause(rig.provider.finalise(&draft)), Cause::NotSent);
     assert!(rig.provider.finalise(&draft).is_ok());
 }
 

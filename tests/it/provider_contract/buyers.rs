@@ -4,20 +4,10 @@ use faturista::fiscal::DocumentKind::FR;
 use faturista::fiscal::{Address, Buyer, Cents, Party, Plan, PlanLine, agreement, buyer::party, text};
 use faturista::net::Cause;
 use faturista::provider::Addressee;
-use faturista::sandbox::{Operation, Quirks, Request};
-use serde_json::{Value, json};
+use faturista::sandbox::{Operation, Quirks};
+use serde_json::json;
 
-use super::rig::{NIF, Rig, answer, buyer, cause, every_rig, rita};
-
-const OTHER_NIF: &str = "234567899";
-
-/// Does what a person would in InvoiceXpress's own pages.
-fn client_by_hand(rig: &Rig, method: &str, path: &str, fields: Value) {
-    let url = format!("{}{path}.json?api_key={}", rig.url, rig.books.settings("")["api_key"].as_str().unwrap());
-    let headers = vec![("content-type".into(), "application/json".into())];
-    let reply = rig.books.handle(Request::new(method, &url, headers, json!({ "client": fields }).to_string().into()));
-    assert!(reply.unwrap().status < 300);
-}
+use super::rig::{NIF, OTHER_NIF, Rig, answer, buyer, cause, every_rig, rita};
 
 #[test]
 fn people_of_one_name_are_never_mixed_up() {
@@ -103,7 +93,7 @@ fn invoicexpress_adopts_a_namesake_only_when_it_is_the_buyer() {
         json!({"code": "3", "name": "Consumidor Final", "fiscal_id": "999999990", "country": "Portugal"}),
         json!({"code": OTHER_NIF, "name": "Outra Exemplo, Lda", "fiscal_id": "500000000"}),
     ];
-    existing.into_iter().for_each(|fields| client_by_hand(&rig, "POST", "/clients", fields));
+    existing.into_iter().for_each(|fields| rig.client_by_hand("POST", "/clients", fields));
     assert_eq!(rig.sell_to(&rita()).buyer.code.as_deref(), Some("1"));
     assert_ne!(rig.sell_to(&buyer("Rui Exemplo", "", "PT")).buyer.code.as_deref(), Some("2"));
     assert_eq!(rig.sell_to(&Party::default()).buyer.code.as_deref(), Some("3"));
@@ -134,7 +124,7 @@ fn a_remembered_client_that_is_gone_or_changed_heals_itself() {
     let named = rig.sell_to(&rita()).buyer;
     assert_eq!(named.tax_id.as_deref(), Some(NIF));
 
-    client_by_hand(&rig, "PUT", &format!("/clients/{}", named.id), json!({"fiscal_id": OTHER_NIF}));
+    rig.client_by_hand("PUT", &format!("/clients/{}", named.id), json!({"fiscal_id": OTHER_NIF}));
     assert_eq!(rig.sell_to(&rita()).buyer.tax_id.as_deref(), Some(NIF));
     assert_eq!(rig.books.documents().len(), 2, "the draft for the other NIF is deleted");
 }

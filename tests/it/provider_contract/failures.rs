@@ -12,15 +12,15 @@ use serde_json::json;
 
 use super::rig::{Rig, TODAY, answer, cause, every_rig, rita};
 
+fn said(status: u16, text: &str) -> Effect {
+    answer(status, json!({"errors": [{"error": text}]}))
+}
+
 #[test]
 fn a_failed_write_has_its_cause_and_is_sent_once() {
-    let said = |status, text: &str| answer(status, json!({"errors": [{"error": text}]}));
     let cases = [
         (Effect::Throttle(7), Cause::Throttled(Some(Duration::from_secs(7)))),
         (Effect::Status(429), Cause::Throttled(None)),
-        (said(422, "Atingiu o limite de criação de documentos para o período"), Cause::Quota),
-        (said(500, "You reached the Document Creation Limit"), Cause::Quota),
-        (said(200, "Atingiu o limite de criação de documentos"), Cause::Quota),
         (said(400, "Já existe um documento com data posterior nesta série"), Cause::DateBehindSeries),
         (said(422, "Vencimento deve ser igual ou posterior à data do documento"), Cause::Refused),
         (Effect::Status(403), Cause::Refused),
@@ -43,6 +43,21 @@ fn a_failed_write_has_its_cause_and_is_sent_once() {
 }
 
 #[test]
+fn invoicexpress_has_a_spent_quota_under_any_status() {
+    let rig = Rig::invoicexpress(Quirks::default());
+    let replies = [
+        said(422, "Atingiu o limite de criação de documentos para o período"),
+        said(500, "You reached the Document Creation Limit"),
+        said(200, "Atingiu o limite de criação de documentos"),
+        Effect::Answer(Reply::new(403, "text/html", "<p>Document creation limit</p>")),
+    ];
+    for reply in replies {
+        rig.once(Operation::Create, reply);
+        assert_eq!(cause(rig.create("in_1", &rig.plan(FR), Addressee::Buyer(&rita()))), Cause::Quota);
+    }
+}
+
+#[test]
 fn a_failed_read_is_never_not_found() {
     for rig in every_rig() {
         let invoice = rig.issue("in_1", &rig.plan(FT));
@@ -55,7 +70,8 @@ fn a_failed_read_is_never_not_found() {
             assert_eq!(cause(rig.provider.credit_notes(&invoice)), Cause::NoAnswer);
             assert_eq!(cause(rig.provider.list(TODAY, TODAY, 1)), Cause::NoAnswer);
             assert_eq!(cause(rig.provider.catalog()), Cause::NoAnswer);
-            assert!(rig.provider.receipts(&invoice).is_err() && rig.provider.find_by_number("FT WEB/1").is_err());
+            assert_eq!(cause(rig.provider.receipts(&invoice)), Cause::NoAnswer);
+            assert_eq!(cause(rig.provider.find_by_number("FT WEB/1")), Cause::NoAnswer);
             rig.books.faults().clear();
         }
     }

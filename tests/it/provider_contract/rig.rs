@@ -5,26 +5,29 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use faturista::clock::Clock;
-use faturista::fiscal::{Address, Catalog, Cents, Document, DocumentKind, Party, Plan, PlanLine, TaxId, money};
+use faturista::fiscal::{
+    Address, Catalog, Cents, Document, DocumentKind, Party, PaymentMethod, Plan, PlanLine, TaxId, money,
+};
 use faturista::net::Cause;
 use faturista::provider::{
-    AdapterCache, Addressee, Connection, Order, Provider, ProviderDeps, RateLimiter, Result, Search,
+    AdapterCache, Addressee, Connection, Order, Provider, ProviderDeps, RateLimiter, Receipt, Result, Search,
 };
 use faturista::sandbox::{Books, Effect, Fault, HeldDocument, InvoiceXpressSim, Operation, Quirks, RepeatedUid};
-use faturista::sandbox::{Reply, TocOnlineSim};
+use faturista::sandbox::{Reply, Request, TocOnlineSim};
 use jiff::civil::{Date, date};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::bridge::Bridge;
 
 pub const TODAY: Date = date(2027, 3, 10);
 pub const NIF: &str = "123456789";
+pub const OTHER_NIF: &str = "234567899";
 
 #[derive(Default)]
-struct Notebook(Mutex<HashMap<String, String>>);
+struct MemoryCache(Mutex<HashMap<String, String>>);
 
-impl AdapterCache for Notebook {
+impl AdapterCache for MemoryCache {
     fn recall(&self, name: &str) -> Option<String> {
         self.0.lock().get(name).cloned()
     }
@@ -68,7 +71,7 @@ impl Rig {
         bridge.route(url, books.clone());
         let deps = ProviderDeps {
             transport: Arc::new(bridge),
-            cache: Arc::new(Notebook::default()),
+            cache: Arc::new(MemoryCache::default()),
             rate_limiter: Arc::new(RateLimiter::new(1e9, clock.clone())),
             clock,
             extra_hosts: Vec::new(),
@@ -83,7 +86,7 @@ impl Rig {
     }
 
     pub fn lose_database(&mut self) {
-        self.deps.cache = Arc::new(Notebook::default());
+        self.deps.cache = Arc::new(MemoryCache::default());
         self.reopen();
     }
 
@@ -144,6 +147,22 @@ impl Rig {
         let draft = self.draft_for(&reference, &self.plan(DocumentKind::FR), Addressee::Buyer(party)).unwrap();
         assert_eq!(draft.irregularity, None);
         self.held(&self.provider.finalise(&draft).unwrap())
+    }
+
+    pub fn pay(&self, invoice: &Document, method: PaymentMethod) -> Result<Document> {
+        let series = self.catalog.usable_series("WEB", DocumentKind::RC).unwrap();
+        let receipt = Receipt { reference: "pi_1", series, date: TODAY, amount: invoice.total, method };
+        self.provider.create_receipt(invoice, &receipt)
+    }
+
+    /// Does what a person would in InvoiceXpress's own pages.
+    pub fn client_by_hand(&self, method: &str, path: &str, fields: Value) {
+        let settings = self.books.settings(self.url);
+        let url = format!("{}{path}.json?api_key={}", self.url, settings["api_key"].as_str().unwrap());
+        let headers = vec![("content-type".into(), "application/json".into())];
+        let body = json!({ "client": fields }).to_string();
+        let reply = self.books.handle(Request::new(method, &url, headers, body.into()));
+        assert!(reply.unwrap().status < 300);
     }
 
     pub fn held(&self, document: &Document) -> HeldDocument {

@@ -1,6 +1,7 @@
 //! The `provider` part of a company's settings.
 
-use faturista::provider::{Connection, PROVIDER_FORMS, SECRET_KEYS};
+use faturista::provider::{Connection, PROVIDER_FORMS};
+use faturista::vault::{Split, exposed_json};
 use faturista::words::Language;
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ fn what_people_type_gives_the_same_settings() {
     let typed = json!({"kind": " TOC Online", "api_url": " API10.toconline.pt/api/ ", "client_id": "id\r\n",
         "oauth_url": "https://app10.toconline.pt/oauth/", "client_secret": " chave", "requests_per_minute": "0,5",
         "redirect_uri": ""});
-    assert_eq!(json!(connection(typed)), clean);
+    assert_eq!(exposed_json(&connection(typed)), clean);
     assert!(!format!("{:?}", connection(clean)).contains("chave"));
 }
 
@@ -75,7 +76,6 @@ fn every_form_has_its_words_and_makes_settings() {
         let mut form = json!({"kind": kind.key});
         let mut keys = vec![format!("provider-help-{}", kind.key)];
         for field in kind.fields {
-            assert_eq!(field.secret, SECRET_KEYS.contains(&field.name));
             let typed = if field.required { "example.com" } else { field.default };
             form[field.name] = if field.checkbox { Value::Bool(true) } else { typed.into() };
             keys.extend(["", "-hint"].map(|end| format!("provider-field-{}-{}{end}", kind.key, field.name)));
@@ -83,5 +83,29 @@ fn every_form_has_its_words_and_makes_settings() {
         assert!(keys.iter().all(|key| Language::Pt.knows(key) && Language::En.knows(key)));
         let made = connection(form);
         assert!(made.title() == kind.title && made.test_account() && made.has_credentials());
+        assert!(made.requests_per_minute() > 0.0);
+
+        let halves = made.split();
+        for field in kind.fields {
+            assert_eq!(halves.sealed.contains_key(field.name), field.secret, "{}", field.name);
+            assert_eq!(halves.shown.contains_key(field.name), !field.secret, "{}", field.name);
+        }
+    }
+}
+
+#[test]
+fn shared_code_names_no_provider_outside_the_registry() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/provider");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            continue;
+        }
+        let source = std::fs::read_to_string(&path).unwrap().to_lowercase();
+        // The registry has a provider's `mod` line and its entry in the list.
+        let allowed = if path.ends_with("mod.rs") { 2 } else { 0 };
+        for form in PROVIDER_FORMS {
+            assert_eq!(source.matches(form.key).count(), allowed, "{} in {}", form.key, path.display());
+        }
     }
 }

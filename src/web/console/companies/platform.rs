@@ -70,7 +70,7 @@ fn save(v: &RequestContext) -> Result<Reply> {
 fn change_secrets(v: &RequestContext, change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>) -> Result<()> {
     let mut platform = v.directory.platform.clone().ok_or(Refusal::PlatformMissing)?;
     change(&mut platform.webhook_secrets)?;
-    companies::apply_platform(&v.app, v.actor(), json!(platform))
+    companies::apply_platform(&v.app, v.actor(), crate::vault::exposed_json(&platform))
 }
 
 fn add_secret(v: &RequestContext) -> Result<Reply> {
