@@ -16,7 +16,7 @@ const ENUMS: [(&str, &[&str]); 8] = [
     ("Refusal", &["refusal-{}"]),
     ("ReasonCode", &["reason-{}", "reason-{}-title"]),
     ("FindingKind", &["finding-{}", "finding-{}-title", "finding-{}-advice"]),
-    ("ProblemCode", &["problem-{}"]),
+    ("ProblemCode", &["problem-{}-title", "problem-{}-advice"]),
     ("TimelineEvent", &["timeline-{}"]),
     ("SaleStatus", &["state-{}"]),
     ("CreditStatus", &["credit-{}", "refund-about-{}"]),
@@ -116,7 +116,9 @@ fn every_variant_that_is_shown_has_its_messages() {
     let mut missing = Vec::new();
     for (name, patterns) in ENUMS {
         let body = captures(&format!(r"(?sm)pub enum {name} \{{(.*?)^\s*\}}$"), &text).pop_first().expect(name);
-        let variants = captures(r"(?m)^\s*([A-Z]\w*)", &body);
+        let mut variants = captures(r"(?m)^\s*([A-Z]\w*)", &body);
+        // It only wraps another refusal.
+        variants.remove("InField");
         assert!(!variants.is_empty(), "{name}");
         for variant in variants {
             let wanted = patterns.iter().map(|pattern| pattern.replace("{}", &variant.to_snake_case()));

@@ -5,7 +5,7 @@ use faturista::sandbox::{BuyerSpec, HeldCustomer, HeldType, Sale, SaleSpec};
 use serde_json::json;
 
 use crate::desk::Desk;
-use crate::world::on_both_providers;
+use crate::world::{World, on_both_providers};
 
 const NIF: &str = "599999993";
 
@@ -64,4 +64,17 @@ fn a_correction_for_later_sales_does_not_show_on_an_earlier_invoice() {
         assert!(desk.browser.page(&desk.url(&later)).contains(NIF));
         assert!(!desk.browser.page(&desk.url(&earlier)).contains(NIF));
     });
+}
+
+#[test]
+fn the_preview_shows_the_name_that_invoicexpress_will_print() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    desk.sell(&SaleSpec::new());
+    let namesake = desk.sell(&SaleSpec::new().buyer(BuyerSpec::new("Rita Exemplo").custom_field("nif", "12345")));
+    let preview = desk.fix(&desk.url(&namesake), &[("do", "buyer"), ("tax_id", NIF)]);
+    let printed = buyer_on_the_invoice(&desk).name;
+    assert_ne!(printed, "Rita Exemplo");
+    assert!(preview.contains(&printed));
 }

@@ -74,10 +74,20 @@ fn sharing_cause(v: &RequestContext, sale: &SaleRow) -> Result<Vec<SaleRow>> {
     Ok(alike)
 }
 
+/// The buyer's name on the document.
+enum PrintedName {
+    Own,
+    /// Another customer at the provider holds the name.
+    Altered(String),
+    /// The provider did not answer.
+    Unknown,
+}
+
 /// What one sale would become.
 struct Sample<'a> {
     sale: &'a SaleRow,
     document: Option<(Box<Plan>, Box<Party>)>,
+    printed_name: PrintedName,
     /// Why it would get no document, in words.
     reasons: Vec<String>,
 }
@@ -120,9 +130,16 @@ fn preview(v: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> Result<Reply> {
 }
 
 fn sample<'a>(v: &RequestContext, fix: &Fix, policy: &Policy, sale: &'a SaleRow) -> Result<Sample<'a>> {
-    let mut sample = Sample { sale, document: None, reasons: Vec::new() };
+    let mut sample = Sample { sale, document: None, printed_name: PrintedName::Own, reasons: Vec::new() };
     match decisions::preview(&v.app, v.company(), policy, sale, fix.added_decisions())? {
-        Verdict::Issue(plan, party) => sample.document = Some((plan, party)),
+        Verdict::Issue(plan, party) => {
+            sample.printed_name = match v.company().provider()?.printed_name(&party) {
+                Ok(None) => PrintedName::Own,
+                Ok(Some(name)) => PrintedName::Altered(name),
+                Err(_) => PrintedName::Unknown,
+            };
+            sample.document = Some((plan, party));
+        }
         Verdict::Review(reasons) => sample.reasons = reasons.iter().map(|reason| reason.say(v.language)).collect(),
         Verdict::Skip(reason) => sample.reasons = vec![reason.say(v.language)],
     }
