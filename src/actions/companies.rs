@@ -98,7 +98,7 @@ fn save(
         audit::record(db, actor, Some(id), action, &settings.slug)?;
 
         let Some(earlier) = earlier else { return Ok((id, Vec::new())) };
-        if !has_same_stripe_access(&earlier.settings, &settings) {
+        if !earlier.settings.stripe.has_same_access(&settings.stripe) {
             JobKind::Subscriptions.wake(db, id, "", db.now)?;
         }
         let skipped = start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?;
@@ -110,18 +110,13 @@ fn save(
 /// What the APIs said of an account holds only while its credentials are the same.
 fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> ActionResult<Accounts> {
     let mut accounts = companies::accounts(db, earlier.id)?;
-    if !has_same_stripe_access(&earlier.settings, settings) {
+    if !earlier.settings.stripe.has_same_access(&settings.stripe) {
         accounts.stripe = None;
     }
-    if !earlier.settings.has_same_provider(settings) {
+    if earlier.settings.provider != settings.provider {
         accounts.provider = None;
     }
     Ok(accounts)
-}
-
-fn has_same_stripe_access(one: &Settings, other: &Settings) -> bool {
-    one.stripe.api_key.expose() == other.stripe.api_key.expose()
-        && one.stripe.connect_account == other.stripe.connect_account
 }
 
 /// A key of the other mode cannot read the company's sales. So going live takes the test-mode sales out of the queue,

@@ -72,7 +72,7 @@ fn change_secrets(
 ) -> ActionResult<()> {
     let mut platform = v.directory.platform.clone().ok_or(Refusal::PlatformMissing)?;
     change(&mut platform.webhook_secrets)?;
-    companies::apply_platform(&v.app, v.actor(), json!(platform))
+    companies::apply_platform(&v.app, v.actor(), crate::vault::exposed_json(&platform))
 }
 
 fn add_secret(v: &RequestContext) -> ActionResult<Reply> {
