@@ -27,7 +27,7 @@ const UNDER_WAY: Duration = Duration::from_secs(2);
 pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
     let on_stage = |handler: fn(&Stage, &RequestContext) -> ActionResult<Reply>| {
         let stage = stage.clone();
-        move |v: &RequestContext| handler(&stage, v)
+        move |context: &RequestContext| handler(&stage, context)
     };
     let section = Section::Demo;
     vec![
@@ -39,14 +39,14 @@ pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
 }
 
 /// The console then speaks the browser's language.
-fn enter(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
-    let is_ours = bool::from(v.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
+fn enter(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let is_ours = bool::from(context.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
     if !is_ours {
         return Err(NotFound.into());
     }
-    let user = v.read(|db| users::by_email(db, super::EMAIL))?.ok_or(NotFound)?;
-    let id = v.app.store.write(|db| users::save(db, &User { language: v.language, ..user }))?;
-    Ok(Reply::redirect("/").with_session(v.authenticator().admit(id)?))
+    let user = context.read(|db| users::by_email(db, super::EMAIL))?.ok_or(NotFound)?;
+    let id = context.app.store.write(|db| users::save(db, &User { language: context.language, ..user }))?;
+    Ok(Reply::redirect("/").with_session(context.authenticator().admit(id)?))
 }
 
 struct Played {
@@ -60,7 +60,7 @@ struct Played {
 #[derive(Template)]
 #[template(path = "demo.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     sellers: Vec<(String, String)>,
     scenes: Vec<(String, String)>,
     played: Vec<Played>,
@@ -89,44 +89,44 @@ fn with_numbers(db: &Db, company: CompanyId, id: &str) -> anyhow::Result<Option<
     Ok(Some((sale, numbers)))
 }
 
-fn show(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
+fn show(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
     let latest: Vec<_> = stage.played.lock().iter().rev().take(MAX_LISTED).cloned().collect();
     let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
         let seller = stage.seller(slug).ok_or(NotFound)?;
-        let sale = stage.company(seller).map(|company| v.read(|db| with_numbers(db, company.id, &id)));
+        let sale = stage.company(seller).map(|company| context.read(|db| with_numbers(db, company.id, &id)));
         Ok(Played { at, company: seller.profile.name, scene, sale: sale.transpose()?.flatten() })
     };
     let played: Vec<Played> = latest.into_iter().map(outcome).collect::<ActionResult<_>>()?;
-    let is_under_way = played.first().is_some_and(|last| v.app.now() < last.at + UNDER_WAY);
+    let is_under_way = played.first().is_some_and(|last| context.app.now() < last.at + UNDER_WAY);
     let choice = |seller: &Seller| (seller.profile.slug.to_owned(), seller.profile.name.to_owned());
     let page = Page {
-        v,
+        context,
         sellers: stage.sellers.iter().map(choice).collect(),
-        scenes: v.options("demo-scene", Scene::iter()),
+        scenes: context.options("demo-scene", Scene::iter()),
         played,
         outages: stage.outages.lock().clone(),
         newcomer: stage.newcomer(),
         credentials: credentials(stage.newcomer()),
     };
-    let reply = v.page(&v.t("nav-demo"), &page)?;
-    Ok(if is_under_way && !v.is_post { reply.refreshing(2) } else { reply })
+    let reply = context.page(&context.t("nav-demo"), &page)?;
+    Ok(if is_under_way && !context.is_post { reply.refreshing(2) } else { reply })
 }
 
-fn chosen<'a>(stage: &'a Stage, v: &RequestContext) -> Result<&'a Seller, NotFound> {
-    stage.seller(v.form.text("seller")).ok_or(NotFound)
+fn chosen<'a>(stage: &'a Stage, context: &RequestContext) -> Result<&'a Seller, NotFound> {
+    stage.seller(context.form.text("seller")).ok_or(NotFound)
 }
 
-fn play(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
-    let seller = chosen(stage, v)?;
-    let scene = v.form.parse("scene").ok_or(NotFound)?;
+fn play(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let seller = chosen(stage, context)?;
+    let scene = context.form.parse("scene").ok_or(NotFound)?;
     let sale = seller.play(scene)?;
-    stage.played.lock().push((v.app.now(), seller.profile.slug, scene, sale.id));
+    stage.played.lock().push((context.app.now(), seller.profile.slug, scene, sale.id));
     Ok(Reply::done(&format!("{PAGE}?seller={}", seller.profile.slug), "demo_played"))
 }
 
-fn outage(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
-    let seller = chosen(stage, v)?;
-    let begins = v.form.given("begin").is_some();
+fn outage(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let seller = chosen(stage, context)?;
+    let begins = context.form.given("begin").is_some();
     let mut outages = stage.outages.lock();
     outages.retain(|slug| *slug != seller.profile.slug);
     for account in &seller.accounts {
@@ -139,7 +139,7 @@ fn outage(stage: &Stage, v: &RequestContext) -> ActionResult<Reply> {
         }
     } else if let Some(company) = stage.company(seller) {
         // It would resume by itself, but a visitor should not have to sit out the back-off.
-        v.app.store.write(|db| lanes::release(db, company.id.into()))?;
+        context.app.store.write(|db| lanes::release(db, company.id.into()))?;
     }
     Ok(Reply::done(PAGE, if begins { "demo_outage" } else { "demo_outage_over" }))
 }

@@ -28,7 +28,7 @@ pub fn manage(app: &Arc<App>, domain: &str, directory: &Url, root: Option<&Path>
     let folder = location.data_dir.join("certificates");
     location.create_private(&folder)?;
     let acme = match root {
-        Some(root) => AcmeConfig::new_with_client_config([domain], trusting(root)?),
+        Some(root) => AcmeConfig::new_with_client_config([domain], client_config_trusting(root)?),
         None => AcmeConfig::new([domain]),
     };
     let acme = acme.directory(directory).cache(DirCache::new(folder)).state();
@@ -40,7 +40,7 @@ pub fn manage(app: &Arc<App>, domain: &str, directory: &Url, root: Option<&Path>
     Ok(tls)
 }
 
-fn trusting(root: &Path) -> Result<Arc<ClientConfig>> {
+fn client_config_trusting(root: &Path) -> Result<Arc<ClientConfig>> {
     let certificates = CertificateDer::pem_file_iter(root).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(certificates.with_context(|| format!("cannot read {}", root.display()))?);

@@ -10,7 +10,7 @@ use crate::store::Store;
 use crate::work::intake::Incoming;
 
 /// Beyond this many waiting, Stripe is told to come back later.
-const CAPACITY: usize = 4096;
+const MAX_WAITING: usize = 4096;
 const MAX_BATCH_SIZE: usize = 512;
 
 type Delivery = (Incoming, oneshot::Sender<bool>);
@@ -19,8 +19,8 @@ pub struct Inbox(SyncSender<Delivery>);
 
 impl Inbox {
     pub fn open(store: Store) -> Result<Self> {
-        let (sender, receiver) = sync_channel(CAPACITY);
-        std::thread::Builder::new().name("inbox".into()).spawn(move || file(&store, &receiver))?;
+        let (sender, receiver) = sync_channel(MAX_WAITING);
+        std::thread::Builder::new().name("inbox".into()).spawn(move || write_batches(&store, &receiver))?;
         Ok(Self(sender))
     }
 
@@ -31,7 +31,7 @@ impl Inbox {
     }
 }
 
-fn file(store: &Store, receiver: &Receiver<Delivery>) {
+fn write_batches(store: &Store, receiver: &Receiver<Delivery>) {
     while let Ok(first) = receiver.recv() {
         let mut batch = vec![first];
         let written = catch_unwind(AssertUnwindSafe(|| {

@@ -90,11 +90,11 @@ fn queue(text: &mut Text, db: &Db) -> Result<()> {
 fn companies(text: &mut Text, app: &App, db: &Db) -> Result<()> {
     let in_review = sales::count_in_review(db)?;
     let proposed = tallies::open_credits(db)?;
-    let mut reviews = vec![];
-    let mut credits = vec![];
-    let mut documents = vec![];
-    let mut troubles = vec![];
-    let mut calls = vec![];
+    let mut reviews = Vec::new();
+    let mut credits = Vec::new();
+    let mut documents = Vec::new();
+    let mut open_problems = Vec::new();
+    let mut calls = Vec::new();
     for company in &app.directory().companies {
         let label = format!(r#"company="{}""#, company.settings.slug);
         reviews.push((label.clone(), in_review.get(&company.id).copied().unwrap_or(0)));
@@ -102,7 +102,7 @@ fn companies(text: &mut Text, app: &App, db: &Db) -> Result<()> {
         for (kind, count) in tallies::issued_on(db, company.id, company.today())? {
             documents.push((format!(r#"{label},type="{kind}""#), count));
         }
-        troubles
+        open_problems
             .extend(problems::of_company(db, company.id)?.iter().map(|code| (format!(r#"{label},code="{code}""#), 1)));
         for service in [Service::Stripe, Service::Provider] {
             for (outcome, succeeded) in [("ok", true), ("failed", false)] {
@@ -114,6 +114,6 @@ fn companies(text: &mut Text, app: &App, db: &Db) -> Result<()> {
     text.add("sales_in_review", "Sales that wait for a person.", reviews)?;
     text.add("credit_notes_in_review", "Refunds whose credit note waits for a person.", credits)?;
     text.add("documents_today", "Final documents with today's date.", documents)?;
-    text.add("problems", "What stops a whole company.", troubles)?;
+    text.add("problems", "What stops a whole company.", open_problems)?;
     text.add("outbound_calls_total", "Calls to Stripe and to the provider.", calls)
 }

@@ -66,9 +66,9 @@ fn routes(config: &mut web::ServiceConfig, state: &State) {
 /// Who is calling, for limiting guesses at a password. Each trusted proxy is believed about the hop before it.
 fn client_address(request: &HttpRequest, proxies: &[IpAddr]) -> String {
     let Some(mut client) = request.peer_addr().map(|peer| peer.ip().to_canonical()) else { return String::new() };
-    let lines = request.headers().get_all(header::X_FORWARDED_FOR);
-    for hop in lines.collect::<Vec<_>>().into_iter().rev().flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','))
-    {
+    let lines: Vec<_> = request.headers().get_all(header::X_FORWARDED_FOR).collect();
+    let nearest_first = lines.iter().rev().flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','));
+    for hop in nearest_first {
         match String::from_utf8_lossy(hop).trim().parse::<IpAddr>() {
             Ok(before) if proxies.contains(&client) => client = before.to_canonical(),
             _ => break,
@@ -92,7 +92,8 @@ mod tests {
     fn a_forwarded_address_is_believed_only_from_a_trusted_proxy() {
         let seen = |peer: &str, forwarded: &[&str]| {
             let request = actix_web::test::TestRequest::default().peer_addr(peer.parse().unwrap());
-            let request = forwarded.iter().fold(request, |it, line| it.append_header((header::X_FORWARDED_FOR, *line)));
+            let request =
+                forwarded.iter().fold(request, |request, line| request.append_header((header::X_FORWARDED_FOR, *line)));
             client_address(&request.to_http_request(), &["127.0.0.1".parse().unwrap()])
         };
         assert_eq!(seen("192.0.2.9:1", &["198.51.100.1"]), "192.0.2.9");

@@ -16,8 +16,8 @@ use futures_util::{StreamExt, TryFutureExt, stream};
 use super::{State, metrics, routes};
 
 /// For a TLS handshake, and again for a request's headers. Each handler limits the wait for its body.
-const SLOW: Duration = Duration::from_secs(10);
-const IDLE: Duration = Duration::from_secs(15);
+const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const SHUTDOWN_SECONDS: u64 = 5;
 const HSTS: HeaderValue = HeaderValue::from_static("max-age=31536000");
 
@@ -60,10 +60,11 @@ impl Server {
                 .configure(|config| routes(config, &state))
         });
         let server = server.on_connect(|_, data| drop(data.insert(HeldBody(Rc::new(RefCell::new(Payload::None))))));
-        let server = server.client_request_timeout(SLOW).tls_handshake_timeout(SLOW).keep_alive(IDLE);
-        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(impatient(listener)?)?;
+        let server =
+            server.client_request_timeout(HEAD_TIMEOUT).tls_handshake_timeout(HEAD_TIMEOUT).keep_alive(KEEP_ALIVE);
+        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(with_send_timeout(listener)?)?;
         if let Some((listener, tls)) = https {
-            server = server.listen_rustls_0_23(impatient(listener)?, tls)?;
+            server = server.listen_rustls_0_23(with_send_timeout(listener)?, tls)?;
         }
         Self::spawn(if signals { server } else { server.disable_signals() }.run(), address, shared)
     }
@@ -87,8 +88,9 @@ impl Server {
 
     /// Returns once a signal has stopped it.
     pub fn wait(mut self) -> Result<()> {
-        let ended = self.thread.take().map(JoinHandle::join).transpose();
-        Ok(ended.map_err(|_| anyhow!("the HTTP server panicked"))?.unwrap_or(Ok(()))?)
+        let Some(thread) = self.thread.take() else { return Ok(()) };
+        let ended = thread.join().map_err(|_| anyhow!("the HTTP server panicked"))?;
+        Ok(ended?)
     }
 }
 
@@ -117,7 +119,7 @@ fn hold_chunked_body(request: &mut ServiceRequest) {
 }
 
 /// Has the system drop a client that stops reading its answers.
-fn impatient(listener: TcpListener) -> Result<TcpListener> {
+fn with_send_timeout(listener: TcpListener) -> Result<TcpListener> {
     #[cfg(target_os = "linux")]
     rustix::net::sockopt::set_tcp_user_timeout(&listener, 60_000)?;
     Ok(listener)

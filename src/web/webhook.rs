@@ -10,7 +10,7 @@ use super::State;
 use crate::store::billing::events::IgnoredDelivery;
 use crate::work::intake::{self, Admission, Endpoint};
 
-const BODY_LIMIT_BYTES: usize = 2 * 1024 * 1024;
+const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub async fn company(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
@@ -31,10 +31,10 @@ async fn receive(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, b
 async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, body: Payload) -> HttpResponse {
     let text = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let too_large = || refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 2 MiB\n");
-    if text(header::CONTENT_LENGTH).parse().is_ok_and(|length: usize| length > BODY_LIMIT_BYTES) {
+    if text(header::CONTENT_LENGTH).parse().is_ok_and(|length: usize| length > MAX_BODY_BYTES) {
         return too_large();
     }
-    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(BODY_LIMIT_BYTES)).await {
+    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(MAX_BODY_BYTES)).await {
         Ok(Ok(Ok(body))) => body,
         Ok(Err(_)) => return too_large(),
         Ok(Ok(Err(_))) | Err(_) => return refuse(StatusCode::BAD_REQUEST, "the body did not arrive whole\n"),
@@ -51,10 +51,13 @@ async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, bo
         }
         Admission::Refused(_) => refuse(StatusCode::BAD_REQUEST, "the signature matches no saved webhook secret\n"),
         Admission::Dropped => HttpResponse::new(StatusCode::OK),
-        Admission::Genuine(incoming) => match state.inbox.store(incoming).await {
-            true => HttpResponse::new(StatusCode::OK),
-            false => refuse(StatusCode::SERVICE_UNAVAILABLE, "the event could not be stored; send it again\n"),
-        },
+        Admission::Genuine(incoming) => {
+            let is_stored = state.inbox.store(incoming).await;
+            if !is_stored {
+                return refuse(StatusCode::SERVICE_UNAVAILABLE, "the event could not be stored; send it again\n");
+            }
+            HttpResponse::new(StatusCode::OK)
+        }
     }
 }
 

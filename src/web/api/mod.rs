@@ -21,7 +21,7 @@ use crate::fiscal::text;
 use crate::refusal::Refusal;
 use crate::store::access::tokens::Token;
 
-const BODY_LIMIT_BYTES: usize = 16 * 1024;
+const MAX_BODY_BYTES: usize = 16 * 1024;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One authorised request.
@@ -76,18 +76,37 @@ pub fn routes(config: &mut web::ServiceConfig) {
 }
 
 fn route(call: &Call, method: &Method, path: &str) -> ActionResult<Reply> {
-    let only = |allowed: Method| match *method == allowed {
-        true => Ok(()),
-        false => Err(Refusal::MethodWrong { method: allowed.to_string() }),
-    };
-    match path.split('/').collect::<Vec<_>>()[..] {
-        ["v1", "subscriptions"] => only(Method::GET).map(|()| subscriptions::list(call))?,
-        ["v1", "subscriptions", id] => only(Method::GET).map(|()| subscriptions::show(call, id))?,
-        ["v1", "subscriptions", id, verb] => only(Method::POST).map(|()| subscriptions::command(call, id, verb))?,
-        ["v1", "payments", id] => only(Method::GET).map(|()| payments::show(call, id))?,
-        ["v1", "payments", id, "pdf"] => only(Method::GET).map(|()| payments::pdf(call, id))?,
+    let segments: Vec<&str> = path.split('/').collect();
+    match segments[..] {
+        ["v1", "subscriptions"] => {
+            require_method(method, Method::GET)?;
+            subscriptions::list(call)
+        }
+        ["v1", "subscriptions", id] => {
+            require_method(method, Method::GET)?;
+            subscriptions::show(call, id)
+        }
+        ["v1", "subscriptions", id, verb] => {
+            require_method(method, Method::POST)?;
+            subscriptions::command(call, id, verb)
+        }
+        ["v1", "payments", id] => {
+            require_method(method, Method::GET)?;
+            payments::show(call, id)
+        }
+        ["v1", "payments", id, "pdf"] => {
+            require_method(method, Method::GET)?;
+            payments::pdf(call, id)
+        }
         _ => Err(Refusal::RouteUnknown.into()),
     }
+}
+
+fn require_method(method: &Method, allowed: Method) -> Result<(), Refusal> {
+    if *method != allowed {
+        return Err(Refusal::MethodWrong { method: allowed.to_string() });
+    }
+    Ok(())
 }
 
 async fn serve(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
@@ -114,9 +133,9 @@ fn bearer(header: &HeaderValue) -> Option<String> {
 async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> ActionResult<Reply> {
     let secret = request.headers().get(header::AUTHORIZATION).and_then(bearer);
     let secret = secret.ok_or(Refusal::TokenMissing)?;
-    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(BODY_LIMIT_BYTES)).await {
+    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(MAX_BODY_BYTES)).await {
         Ok(Ok(Ok(body))) => body,
-        Ok(Err(_)) => return Err(Refusal::BodyTooLarge { limit: BODY_LIMIT_BYTES / 1024 }.into()),
+        Ok(Err(_)) => return Err(Refusal::BodyTooLarge { limit: MAX_BODY_BYTES / 1024 }.into()),
         Ok(Ok(Err(_))) | Err(_) => return Err(invalid("the body did not arrive whole").into()),
     };
     let method = request.method().clone();

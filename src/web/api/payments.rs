@@ -48,6 +48,6 @@ pub(super) fn pdf(call: &Call, id: &str) -> ActionResult<Reply> {
     };
     let document = document.ok_or(Refusal::DocumentNotIssued)?;
     let body = actions::documents::pdf(call.app, &call.company, document)?;
-    let name = document.name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let name = document.name().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
     Ok(Reply { status: StatusCode::OK, content_type: "application/pdf", file_name: Some(format!("{name}.pdf")), body })
 }

@@ -11,6 +11,8 @@ use crate::app::{ActionResult, NotFound};
 use crate::store::access::users::{self, Session};
 use crate::vault::random_bytes;
 
+const SECRET_BYTES: usize = 20;
+
 pub fn routes() -> Vec<Route> {
     let section = Section::Account;
     vec![
@@ -26,34 +28,42 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "people/account.html")]
 struct Account<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     sessions: Vec<Session>,
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    v.page(&v.t("nav-account"), &Account { v, sessions: v.read(|db| users::sessions(db, v.user().id))? })
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    context.page(
+        &context.t("nav-account"),
+        &Account { context, sessions: context.read(|db| users::sessions(db, context.user().id))? },
+    )
 }
 
-fn save(v: &RequestContext) -> ActionResult<Reply> {
-    let language = v.form.parse("language").unwrap_or(v.language);
-    people::set_profile(&v.app, v.user(), v.form.text("name"), language)?;
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let language = context.form.parse("language").unwrap_or(context.language);
+    people::set_profile(&context.app, context.user(), context.form.text("name"), language)?;
     Ok(Reply::done("/account", "saved"))
 }
 
-fn change_password(v: &RequestContext) -> ActionResult<Reply> {
-    v.authenticator().change_password(v.user(), v.form.raw("current"), new_password(v)?, v.session_id())?;
+fn change_password(context: &RequestContext) -> ActionResult<Reply> {
+    context.authenticator().change_password(
+        context.user(),
+        context.form.raw("current"),
+        new_password(context)?,
+        context.session_id(),
+    )?;
     Ok(Reply::done("/account", "password_changed"))
 }
 
-fn end_other_sessions(v: &RequestContext) -> ActionResult<Reply> {
-    people::end_sessions(&v.app, v.actor(), v.user(), Some(v.session_id()))?;
+fn end_other_sessions(context: &RequestContext) -> ActionResult<Reply> {
+    people::end_sessions(&context.app, context.actor(), context.user(), Some(context.session_id()))?;
     Ok(Reply::done("/account", "sessions_ended"))
 }
 
 #[derive(Template)]
 #[template(path = "people/totp.html")]
 struct SecondFactor<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     secret: String,
     /// As an authenticator takes it by hand.
     key: String,
@@ -61,27 +71,27 @@ struct SecondFactor<'a> {
 }
 
 /// The secret travels in the form until a code has shown that the authenticator has it.
-fn offered_secret(v: &RequestContext) -> Option<Vec<u8>> {
-    hex::decode(v.form.text("secret")).ok().filter(|secret| secret.len() == 20)
+fn offered_secret(context: &RequestContext) -> Option<Vec<u8>> {
+    hex::decode(context.form.text("secret")).ok().filter(|secret| secret.len() == SECRET_BYTES)
 }
 
-fn second_factor(v: &RequestContext) -> ActionResult<Reply> {
-    let secret = offered_secret(v).unwrap_or_else(|| random_bytes::<20>().to_vec());
+fn second_factor(context: &RequestContext) -> ActionResult<Reply> {
+    let secret = offered_secret(context).unwrap_or_else(|| random_bytes::<SECRET_BYTES>().to_vec());
     let key = sign_in::totp(&secret)?.secret().to_base32();
-    let account: String = url::form_urlencoded::byte_serialize(v.actor().as_bytes()).collect();
+    let account: String = url::form_urlencoded::byte_serialize(context.actor().as_bytes()).collect();
     let code = QrCode::new(format!("otpauth://totp/Faturista:{account}?secret={key}&issuer=Faturista"))
         .map_err(anyhow::Error::msg)?;
     let picture = code.render::<svg::Color>().min_dimensions(200, 200).build();
     let picture = picture[picture.find("<svg").unwrap_or(0)..].to_owned();
-    v.page(&v.t("totp-title"), &SecondFactor { v, secret: hex::encode(secret), key, picture })
+    context.page(&context.t("totp-title"), &SecondFactor { context, secret: hex::encode(secret), key, picture })
 }
 
-fn set_second_factor(v: &RequestContext) -> ActionResult<Reply> {
-    let secret = if v.user().has_totp { None } else { Some(offered_secret(v).ok_or(NotFound)?) };
-    v.authenticator().set_second_factor(
-        v.user(),
-        v.form.raw("current"),
-        secret.as_deref().map(|secret| (secret, v.form.text("code"))),
+fn set_second_factor(context: &RequestContext) -> ActionResult<Reply> {
+    let secret = if context.user().has_totp { None } else { Some(offered_secret(context).ok_or(NotFound)?) };
+    context.authenticator().set_second_factor(
+        context.user(),
+        context.form.raw("current"),
+        secret.as_deref().map(|secret| (secret, context.form.text("code"))),
     )?;
     Ok(Reply::done("/account", "saved"))
 }

@@ -70,7 +70,7 @@ pub struct RequestContext {
     pub(super) state: Data<State>,
     pub(super) section: Section,
     pub(super) address: String,
-    /// The browser's own idea of where we are.
+    /// From the request's Host header.
     pub(super) origin: String,
     /// The cookie's value: a session's token, or before signing in a random one.
     pub(super) token: String,
@@ -114,7 +114,10 @@ impl RequestContext {
     }
 
     pub fn company_by_id(&self, id: CompanyId) -> Result<&Arc<Company>, NotFound> {
-        self.directory.by_id(id).filter(|_| self.user().sees(id)).ok_or(NotFound)
+        if !self.user().sees(id) {
+            return Err(NotFound);
+        }
+        self.directory.by_id(id).ok_or(NotFound)
     }
 
     pub fn company_by_slug(&self, slug: &str) -> Result<&Arc<Company>, NotFound> {
@@ -123,7 +126,10 @@ impl RequestContext {
 
     /// The companies that a list is about: the one in `?company=`, else all of the user's.
     pub fn chosen_companies(&self) -> Result<Vec<&Arc<Company>>, NotFound> {
-        self.query.given("company").map_or(Ok(self.companies()), |slug| Ok(vec![self.company_by_slug(slug)?]))
+        match self.query.given("company") {
+            Some(slug) => Ok(vec![self.company_by_slug(slug)?]),
+            None => Ok(self.companies()),
+        }
     }
 
     /// For a query: the companies' ids, or `None` for all that there are or will be.
@@ -145,12 +151,12 @@ impl RequestContext {
 
     /// What waits for a person in the user's companies.
     pub fn worklist(&self) -> ActionResult<&[Group]> {
-        if self.worklist.get().is_none() {
-            let groups = self.read(worklist::groups)?;
-            self.worklist
-                .get_or_init(|| groups.into_iter().filter(|group| self.user().sees(group.company_id)).collect());
+        if let Some(groups) = self.worklist.get() {
+            return Ok(groups);
         }
-        Ok(self.worklist.get().map_or(&[], Vec::as_slice))
+        let mut groups = self.read(worklist::groups)?;
+        groups.retain(|group| self.user().sees(group.company_id));
+        Ok(self.worklist.get_or_init(|| groups))
     }
 
     /// An absolute address for a path of ours, to give to Stripe or to a person.
@@ -169,9 +175,12 @@ impl RequestContext {
     /// For a list read with one row more than a page holds: cuts it to size, and gives the address of the page
     /// that goes on `before` its last row.
     pub fn next_page<T, K: ToString>(&self, rows: &mut Vec<T>, size: usize, key: impl Fn(&T) -> K) -> Option<String> {
-        let has_more = rows.len() > size;
+        if rows.len() <= size {
+            return None;
+        }
         rows.truncate(size);
-        rows.last().filter(|_| has_more).map(|last| self.url_with("before", key(last)))
+        let last = rows.last()?;
+        Some(self.url_with("before", key(last)))
     }
 
     /// Only a page that was served to this browser can know it.

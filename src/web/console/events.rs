@@ -10,7 +10,7 @@ use crate::store::billing::events::{self, EventRow, EventState};
 use crate::store::billing::sales;
 use crate::store::views::listing;
 
-const PAGE: usize = 50;
+const PAGE_SIZE: usize = 50;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -30,16 +30,16 @@ struct Row {
 #[derive(Template)]
 #[template(path = "events.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     rows: Vec<Row>,
     older: Option<String>,
 }
 
-fn list(v: &RequestContext) -> ActionResult<Reply> {
-    let companies = v.scope(&v.chosen_companies()?);
-    let mut rows: Vec<Row> = v.app.try_read(|db| {
+fn list(context: &RequestContext) -> ActionResult<Reply> {
+    let companies = context.scope(&context.chosen_companies()?);
+    let mut rows: Vec<Row> = context.app.try_read(|db| {
         let row = |event: EventRow| {
-            let settings = &v.company_by_id(event.company_id)?.settings;
+            let settings = &context.company_by_id(event.company_id)?.settings;
             let tone = match event.state {
                 EventState::Processed => "good",
                 EventState::Processing => "info",
@@ -49,22 +49,24 @@ fn list(v: &RequestContext) -> ActionResult<Reply> {
             Ok(Row {
                 slug: settings.slug.clone(),
                 company: settings.name.clone(),
-                state: v.badge(tone, format!("event-{}", event.state)),
-                sale_url: sales::find_by_any_id(db, event.company_id, &event.subject)?.map(|sale| v.sale_url(&sale)),
+                state: context.badge(tone, format!("event-{}", event.state)),
+                sale_url: sales::find_by_any_id(db, event.company_id, &event.subject)?
+                    .map(|sale| context.sale_url(&sale)),
                 event,
             })
         };
-        listing::events(db, companies.as_deref(), v.query.parse("before").unwrap_or(i64::MAX), PAGE + 1)?
+        listing::events(db, companies.as_deref(), context.query.parse("before").unwrap_or(i64::MAX), PAGE_SIZE + 1)?
             .into_iter()
             .map(row)
             .collect()
     })?;
-    let older = v.next_page(&mut rows, PAGE, |row| row.event.id);
-    v.page(&v.t("nav-events"), &Page { v, rows, older })
+    let older = context.next_page(&mut rows, PAGE_SIZE, |row| row.event.id);
+    context.page(&context.t("nav-events"), &Page { context, rows, older })
 }
 
-fn replay(v: &RequestContext) -> ActionResult<Reply> {
-    let event = v.read(|db| events::find(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?;
-    findings::replay_event(&v.app, v.actor(), event.company_id, &event.stripe_id)?;
-    Ok(Reply::done(&format!("/events?company={}", v.company().settings.slug), "trying_again"))
+fn replay(context: &RequestContext) -> ActionResult<Reply> {
+    let event =
+        context.read(|db| events::find(db, context.company().id, context.params.text("id")))?.ok_or(NotFound)?;
+    findings::replay_event(&context.app, context.actor(), event.company_id, &event.stripe_id)?;
+    Ok(Reply::done(&format!("/events?company={}", context.company().settings.slug), "trying_again"))
 }

@@ -5,11 +5,11 @@ use askama::filters::HtmlSafe;
 
 use super::RequestContext;
 
-/// Made by `v.field(name, key)`. The label is the message `key`, and the hint `{key}-hint` if there is one.
+/// Made by `context.field(name, key)`. The label is the message `key`, and the hint `{key}-hint` if there is one.
 #[derive(Template)]
 #[template(path = "parts/field.html")]
 pub struct Field<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     name: String,
     label: String,
     hint: Option<String>,
@@ -41,7 +41,7 @@ impl RequestContext {
     pub fn field(&self, name: impl ToString, key: impl AsRef<str>) -> Field<'_> {
         let hint = format!("{}-hint", key.as_ref());
         Field {
-            v: self,
+            context: self,
             name: name.to_string(),
             label: self.t(key),
             hint: self.language.knows(&hint).then(|| self.t(&hint)),
@@ -76,7 +76,7 @@ impl Field<'_> {
 
     /// For a filter: it shows what the query has.
     pub fn filter(self) -> Self {
-        let value = self.v.query.text(&self.name).to_owned();
+        let value = self.context.query.text(&self.name).to_owned();
         self.value(value)
     }
 
@@ -124,10 +124,10 @@ impl Field<'_> {
     /// A refused form shows what was sent. Another form on the same page sent none of its names, and shows what is stored.
     fn shown(&self) -> Vec<&str> {
         let was_sent =
-            self.v.form.pairs().any(|(name, value)| name == self.name || (name == "shown" && value == self.name));
+            self.context.form.pairs().any(|(name, value)| name == self.name || (name == "shown" && value == self.name));
         match self.kind {
             "password" => Vec::new(),
-            _ if was_sent => self.v.form.all(&self.name),
+            _ if was_sent => self.context.form.all(&self.name),
             _ => self.stored.iter().map(String::as_str).collect(),
         }
     }
@@ -141,7 +141,7 @@ impl Field<'_> {
     }
 
     fn error(&self) -> Option<&str> {
-        let complaint = self.v.complaint.as_ref()?;
+        let complaint = self.context.complaint.as_ref()?;
         (complaint.field.as_ref() == Some(&self.name)).then_some(&complaint.text)
     }
 

@@ -62,12 +62,20 @@ impl RequestContext {
     /// With its thousands grouped: `1 234,5` or `1,234.5`.
     pub fn number(&self, number: impl Borrow<Decimal>) -> String {
         let number = number.borrow();
-        let (group, point) = if self.language == Language::Pt { ("\u{a0}", ",") } else { (",", ".") };
+        let (separator, point) = match self.language {
+            Language::Pt => ("\u{a0}", ','),
+            Language::En => (",", '.'),
+        };
         let digits = number.abs().to_string();
-        let (whole, fraction) = digits.split_once('.').map_or((&*digits, None), |(whole, rest)| (whole, Some(rest)));
+        let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
         let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
         let sign = if *number < Decimal::ZERO { "−" } else { "" };
-        format!("{sign}{}{}", groups.join(group), fraction.map(|rest| format!("{point}{rest}")).unwrap_or_default())
+        let mut text = format!("{sign}{}", groups.join(separator));
+        if !fraction.is_empty() {
+            text.push(point);
+            text.push_str(fraction);
+        }
+        text
     }
 
     pub fn money(&self, minor_units: impl Borrow<Cents>, currency: impl AsRef<str>) -> String {

@@ -1,4 +1,4 @@
-//! What every request passes before its handler: the session, the CSRF token, the role and the company's wall.
+//! What every request passes before its handler: the session, the CSRF token, the role and access to the company.
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -19,7 +19,7 @@ use crate::web::{State, client_address};
 use crate::words::Language;
 
 const COOKIE: &str = "faturista";
-const FORM_LIMIT_BYTES: usize = 1024 * 1024;
+const MAX_FORM_BYTES: usize = 1024 * 1024;
 const FORM_TIMEOUT: Duration = Duration::from_secs(30);
 /// A session's last use is written no more often than this.
 const TOUCH_EVERY: Duration = Duration::from_secs(300);
@@ -33,8 +33,8 @@ pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
     for route in routes {
         config.route(route.path, if route.is_post { web::post() } else { web::get() }.to(serving(route.clone())));
     }
-    let nowhere = Section::Account.get("", Access::Read, |_| Err(NotFound.into()));
-    config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(nowhere)));
+    let fallback = Section::Account.get("", Access::Read, |_| Err(NotFound.into()));
+    config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(fallback)));
 }
 
 /// Pages name an asset with its hash, so it can be cached for good.
@@ -48,7 +48,7 @@ async fn asset(name: Path<String>) -> HttpResponse {
 }
 
 async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Payload) -> HttpResponse {
-    let form = match tokio::time::timeout(FORM_TIMEOUT, body.to_bytes_limited(FORM_LIMIT_BYTES)).await {
+    let form = match tokio::time::timeout(FORM_TIMEOUT, body.to_bytes_limited(MAX_FORM_BYTES)).await {
         Ok(Ok(Ok(form))) => Fields::decode(&form),
         Ok(Err(_)) => return HttpResponse::PayloadTooLarge().body("the form is over 1 MiB\n"),
         _ => return HttpResponse::BadRequest().body("the form did not arrive whole\n"),
@@ -84,7 +84,8 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         }
     };
     let mut response = HttpResponse::Ok();
-    if let Some(token) = reply.token.clone().or(cookie.is_none().then_some(token)) {
+    let first_token = if cookie.is_none() { Some(token) } else { None };
+    if let Some(token) = reply.token.clone().or(first_token) {
         response.cookie(
             Cookie::build(COOKIE, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish(),
         );
@@ -104,10 +105,7 @@ fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
     }
     let role = context.signed_in.as_ref().map(|(user, _)| user.role);
     if role.is_none() && route.access != Access::Public {
-        let wanted = context.url_with("", "");
-        let next = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect::<String>();
-        let comes_back = !route.is_post && !["/", ""].contains(&route.path);
-        return Ok(Reply::redirect(&if comes_back { format!("/login?next={next}") } else { "/login".to_owned() }));
+        return Ok(redirect_to_sign_in(&context, route));
     }
     if route.is_post && !bool::from(context.form.raw("csrf").as_bytes().ct_eq(context.csrf_token().as_bytes())) {
         return layout::error(&context, StatusCode::FORBIDDEN, "error-expired");
@@ -119,6 +117,16 @@ fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
         Ok(reply) => Ok(reply),
         Err(error) => show_error(context, route, error),
     }
+}
+
+fn redirect_to_sign_in(context: &RequestContext, route: &Route) -> Reply {
+    let comes_back = !route.is_post && !["/", ""].contains(&route.path);
+    if !comes_back {
+        return Reply::redirect("/login");
+    }
+    let wanted = context.url_with("", "");
+    let next: String = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect();
+    Reply::redirect(&format!("/login?next={next}"))
 }
 
 fn run_handler(context: &mut RequestContext, route: &Route) -> ActionResult<Reply> {

@@ -49,7 +49,7 @@ struct Link {
 #[derive(Template)]
 #[template(path = "layout.html")]
 struct Layout<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     title: &'a str,
     content: String,
     menu: Vec<Link>,
@@ -61,7 +61,7 @@ struct Layout<'a> {
 #[derive(Template)]
 #[template(path = "error.html")]
 struct ErrorPage<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     key: &'a str,
 }
 
@@ -72,8 +72,15 @@ impl RequestContext {
         let done = (!self.is_post && self.language.knows(&key))
             .then(|| self.tn(&key, self.query.parse::<u32>("count").unwrap_or(1)));
         let (menu, tabs) = if self.signed_in.is_some() { (self.menu()?, self.tabs()) } else { Default::default() };
-        let layout =
-            Layout { v: self, title, content: content.render()?, menu, tabs, done, style_version: &STYLE_VERSION };
+        let layout = Layout {
+            context: self,
+            title,
+            content: content.render()?,
+            menu,
+            tabs,
+            done,
+            style_version: &STYLE_VERSION,
+        };
         Ok(Reply::html(layout.render()?))
     }
 
@@ -109,5 +116,5 @@ impl RequestContext {
 }
 
 pub(super) fn error(context: &RequestContext, status: StatusCode, key: &str) -> ActionResult<Reply> {
-    Ok(context.page(&context.t(key), &ErrorPage { v: context, key })?.with_status(status))
+    Ok(context.page(&context.t(key), &ErrorPage { context, key })?.with_status(status))
 }

@@ -25,7 +25,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "settings/mail.html")]
 struct Form<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     is_on: bool,
     smtp: Smtp,
     /// Empty when it is the usual one, so that it follows a change of encryption.
@@ -33,33 +33,40 @@ struct Form<'a> {
     securities: Vec<(String, String)>,
 }
 
-fn form(v: &RequestContext) -> ActionResult<Reply> {
-    let stored = v.read(mailer::settings)?;
+fn form(context: &RequestContext) -> ActionResult<Reply> {
+    let stored = context.read(mailer::settings)?;
     let port = stored.as_ref().filter(|smtp| smtp.port != smtp.security.usual_port()).map(|smtp| smtp.port.to_string());
     let is_on = stored.is_some();
-    let securities = v.options("mail-security", Security::iter());
-    v.page(
-        &v.t("tab-mail"),
-        &Form { v, is_on, smtp: stored.unwrap_or_default(), port: port.unwrap_or_default(), securities },
+    let securities = context.options("mail-security", Security::iter());
+    context.page(
+        &context.t("tab-mail"),
+        &Form { context, is_on, smtp: stored.unwrap_or_default(), port: port.unwrap_or_default(), securities },
     )
 }
 
-fn save(v: &RequestContext) -> ActionResult<Reply> {
-    let text = |name| v.form.text(name).to_owned();
-    let security = v.form.parse::<Security>("security").unwrap_or_default();
-    let port = v.form.given("port").map_or(security.usual_port(), |port| port.parse().unwrap_or(0));
-    let password = Secret::new(v.form.raw("password"));
-    let smtp = Smtp { host: text("host"), port, security, username: text("username"), password, from: text("from") };
-    mail::save(&v.app, v.actor(), smtp)?;
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let security = context.form.parse::<Security>("security").unwrap_or_default();
+    // A port that is no number becomes 0, which the action refuses.
+    let port = context.form.given("port").map_or(security.usual_port(), |port| port.parse().unwrap_or(0));
+    let password = Secret::new(context.form.raw("password"));
+    let smtp = Smtp {
+        host: context.form.text("host").to_owned(),
+        port,
+        security,
+        username: context.form.text("username").to_owned(),
+        password,
+        from: context.form.text("from").to_owned(),
+    };
+    mail::save(&context.app, context.actor(), smtp)?;
     Ok(Reply::done(PAGE, "mail_saved"))
 }
 
-fn test(v: &RequestContext) -> ActionResult<Reply> {
-    mail::send_test(&v.app, &v.user().email, v.language)?;
+fn test(context: &RequestContext) -> ActionResult<Reply> {
+    mail::send_test(&context.app, &context.user().email, context.language)?;
     Ok(Reply::done(PAGE, "mail_tested"))
 }
 
-fn turn_off(v: &RequestContext) -> ActionResult<Reply> {
-    mail::turn_off(&v.app, v.actor())?;
+fn turn_off(context: &RequestContext) -> ActionResult<Reply> {
+    mail::turn_off(&context.app, context.actor())?;
     Ok(Reply::done(PAGE, "mail_off"))
 }

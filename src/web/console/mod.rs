@@ -1,15 +1,16 @@
 //! The console: server-rendered pages, with no script and nothing loaded from elsewhere.
 //!
-//! A page is a file here with a `routes()` listed in [`routes`], a handler `fn(&RequestContext) -> ActionResult<Reply>` for each
-//! route, and a template that holds `v: &RequestContext`. Handlers run off the HTTP workers, so they may block.
+//! A page is a file here with a `routes()` listed in [`routes`], a handler for each route, and a template that holds
+//! `context: &RequestContext`. A handler is a `fn(&RequestContext) -> ActionResult<Reply>`. It runs off the HTTP
+//! workers, so it may block.
 //!
-//! - `gate` checks the session, the CSRF token and the role, and turns `{slug}` into `v.company()` or a 404.
-//!   Anything else that a request names must be looked up within that company, or checked with `v.user().sees(..)`.
-//! - `v.page(title, &template)` wraps a template in the layout. `v.t(..)`, `v.money(..)`, `v.day(..)` and the rest are
-//!   in `format`; `v.field(..)` draws a form's field, with its hint, its error and what was typed.
-//! - A POST ends in `Reply::done(path, "key")`, which shows the message `done-key`. When it fails with a `Refusal` or
-//!   a `Failure`, its route's `or_show` page is drawn again under an error summary; `Refusal::in_field`
-//!   names the field at fault.
+//! - `gate` checks the session, the CSRF token and the role, and turns `{slug}` into `context.company()` or a 404.
+//!   Anything else that a request names must be looked up within that company, or checked with `User::sees`.
+//! - `context.page(title, &template)` wraps a template in the layout. `t`, `money`, `day` and the rest are in
+//!   `format`; `context.field(..)` draws a form's field, with its hint, its error and what was typed.
+//! - A POST ends in `Reply::done(path, "key")`, which shows the message `done-key`. When it is refused or an outside
+//!   service fails, its route's `or_show` page is drawn again under an error summary; `Refusal::in_field` names the
+//!   field at fault.
 
 mod account;
 mod close;

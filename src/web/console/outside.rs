@@ -7,32 +7,32 @@ use super::RequestContext;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::Catalog;
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const MAX_WAIT: Duration = Duration::from_secs(3);
 
 impl RequestContext {
     /// Asks one of the company's outside services. `None` when it fails or is slow, so that the page still opens.
-    pub fn promptly<T: Send + 'static>(
+    pub fn ask_briefly<T: Send + 'static>(
         &self,
         ask: impl FnOnce(&Company) -> ActionResult<T> + Send + 'static,
     ) -> Option<T> {
-        self.within(PATIENCE, ask)?.ok()
+        self.ask_within(MAX_WAIT, ask)?.ok()
     }
 
     /// `None` when the answer takes longer.
-    pub fn within<T: Send + 'static>(
+    pub fn ask_within<T: Send + 'static>(
         &self,
-        patience: Duration,
+        max_wait: Duration,
         ask: impl FnOnce(&Company) -> T + Send + 'static,
     ) -> Option<T> {
         let company = self.company().clone();
         let (sender, answer) = mpsc::channel();
         std::thread::Builder::new().spawn(move || sender.send(ask(&company)).ok()).ok()?;
-        answer.recv_timeout(patience).ok()
+        answer.recv_timeout(max_wait).ok()
     }
 
     /// The provider's taxes and series, recent enough to show one that was just added there.
     pub fn catalog(&self) -> Option<Arc<Catalog>> {
         let age = self.app.config.retry_wait * 6;
-        self.promptly(move |company| Ok(company.catalog_within(age)?))
+        self.ask_briefly(move |company| Ok(company.catalog_within(age)?))
     }
 }

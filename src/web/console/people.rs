@@ -12,7 +12,7 @@ use crate::store::access::audit::{self, Deed};
 use crate::store::access::users::{self, Role, User};
 
 const LIST: &str = "/settings/people";
-const AUDIT_PAGE: usize = 100;
+const AUDIT_PAGE_SIZE: usize = 100;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Settings;
@@ -31,43 +31,44 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "people/list.html")]
 struct List<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     users: Vec<User>,
 }
 
-fn list(v: &RequestContext) -> ActionResult<Reply> {
-    v.page(&v.t("tab-people"), &List { v, users: v.read(users::all)? })
+fn list(context: &RequestContext) -> ActionResult<Reply> {
+    context.page(&context.t("tab-people"), &List { context, users: context.read(users::all)? })
 }
 
-fn chosen(v: &RequestContext) -> ActionResult<User> {
-    let id = v.params.parse("id").ok_or(NotFound)?;
-    Ok(v.read(|db| users::get(db, id))?.ok_or(NotFound)?)
+fn chosen(context: &RequestContext) -> ActionResult<User> {
+    let id = context.params.parse("id").ok_or(NotFound)?;
+    Ok(context.read(|db| users::get(db, id))?.ok_or(NotFound)?)
 }
 
 #[derive(Template)]
 #[template(path = "people/form.html")]
 struct Form<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     user: User,
     roles: Vec<(String, String)>,
     companies: Vec<(String, String)>,
 }
 
-fn form(v: &RequestContext) -> ActionResult<Reply> {
-    let user = if v.params.given("id").is_some() { chosen(v)? } else { User::new("", "", Role::Accountant) };
+fn form(context: &RequestContext) -> ActionResult<Reply> {
+    let user =
+        if context.params.given("id").is_some() { chosen(context)? } else { User::new("", "", Role::Accountant) };
     let companies =
-        v.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
-    let title = if user.id == UserId(0) { v.t("people-add") } else { user.name.clone() };
-    v.page(&title, &Form { v, user, roles: v.options("role-choice", Role::iter()), companies })
+        context.companies().iter().map(|company| (company.id.to_string(), company.settings.name.clone())).collect();
+    let title = if user.id == UserId(0) { context.t("people-add") } else { user.name.clone() };
+    context.page(&title, &Form { context, user, roles: context.options("role-choice", Role::iter()), companies })
 }
 
-fn as_typed(v: &RequestContext, user: User) -> Result<User, Refusal> {
-    let companies: Vec<_> = v.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
+fn as_typed(context: &RequestContext, user: User) -> Result<User, Refusal> {
+    let companies: Vec<_> = context.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
     Ok(User {
-        name: v.form.text("name").to_owned(),
-        role: v.form.parse("role").ok_or_else(|| Refusal::ChoiceMissing.in_field("role"))?,
+        name: context.form.text("name").to_owned(),
+        role: context.form.parse("role").ok_or_else(|| Refusal::ChoiceMissing.in_field("role"))?,
         companies: Some(companies).filter(|companies| !companies.is_empty()),
-        disabled: v.form.given("disabled").is_some(),
+        disabled: context.form.given("disabled").is_some(),
         ..user
     })
 }
@@ -75,47 +76,51 @@ fn as_typed(v: &RequestContext, user: User) -> Result<User, Refusal> {
 #[derive(Template)]
 #[template(path = "people/link.html")]
 struct Link<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     email: &'a str,
     link: String,
 }
 
-fn show_link(v: &RequestContext, email: &str, token: &str) -> ActionResult<Reply> {
-    v.page(&v.t("people-link"), &Link { v, email, link: v.link(&welcome_path(token)) })
+fn show_link(context: &RequestContext, email: &str, token: &str) -> ActionResult<Reply> {
+    context.page(&context.t("people-link"), &Link { context, email, link: context.link(&welcome_path(token)) })
 }
 
-fn add(v: &RequestContext) -> ActionResult<Reply> {
-    let email = v.form.text("email");
-    let user = as_typed(v, User { language: v.language, ..User::new(email, "", Role::Reader) })?;
-    show_link(v, email, &people::add(&v.app, v.actor(), user)?)
+fn add(context: &RequestContext) -> ActionResult<Reply> {
+    let email = context.form.text("email");
+    let user = as_typed(context, User { language: context.language, ..User::new(email, "", Role::Reader) })?;
+    let token = people::add(&context.app, context.actor(), user)?;
+    show_link(context, email, &token)
 }
 
-fn save(v: &RequestContext) -> ActionResult<Reply> {
-    people::update(&v.app, v.actor(), as_typed(v, chosen(v)?)?)?;
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    people::update(&context.app, context.actor(), as_typed(context, chosen(context)?)?)?;
     Ok(Reply::done(LIST, "saved"))
 }
 
-fn reset(v: &RequestContext) -> ActionResult<Reply> {
-    let user = chosen(v)?;
-    show_link(v, &user.email, &people::reset(&v.app, v.actor(), &user.email)?)
+fn reset(context: &RequestContext) -> ActionResult<Reply> {
+    let user = chosen(context)?;
+    let token = people::reset(&context.app, context.actor(), &user.email)?;
+    show_link(context, &user.email, &token)
 }
 
-fn end_sessions(v: &RequestContext) -> ActionResult<Reply> {
-    people::end_sessions(&v.app, v.actor(), &chosen(v)?, Some(v.session_id()))?;
+fn end_sessions(context: &RequestContext) -> ActionResult<Reply> {
+    people::end_sessions(&context.app, context.actor(), &chosen(context)?, Some(context.session_id()))?;
     Ok(Reply::done(LIST, "sessions_ended"))
 }
 
 #[derive(Template)]
 #[template(path = "people/audit.html")]
 struct Trail<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     deeds: Vec<Deed>,
     older: Option<String>,
 }
 
-fn trail(v: &RequestContext) -> ActionResult<Reply> {
-    let company = v.query.given("company").map(|slug| v.company_by_slug(slug)).transpose()?.map(|company| company.id);
-    let mut deeds = v.read(|db| audit::latest(db, company, v.query.parse("before"), AUDIT_PAGE + 1))?;
-    let older = v.next_page(&mut deeds, AUDIT_PAGE, |deed| deed.id);
-    v.page(&v.t("tab-audit"), &Trail { v, deeds, older })
+fn trail(context: &RequestContext) -> ActionResult<Reply> {
+    let company =
+        context.query.given("company").map(|slug| context.company_by_slug(slug)).transpose()?.map(|company| company.id);
+    let mut deeds =
+        context.read(|db| audit::latest(db, company, context.query.parse("before"), AUDIT_PAGE_SIZE + 1))?;
+    let older = context.next_page(&mut deeds, AUDIT_PAGE_SIZE, |deed| deed.id);
+    context.page(&context.t("tab-audit"), &Trail { context, deeds, older })
 }

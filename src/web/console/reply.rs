@@ -63,7 +63,7 @@ impl Reply {
     }
 
     fn named(mut self, name: &str) -> Self {
-        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+        let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
         self.headers.push((header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")));
         self
     }
@@ -100,12 +100,17 @@ impl Reply {
         actix_web::rt::task::spawn_blocking(move || {
             let mut out = BufWriter::with_capacity(64 * 1024, Pipe(sender.clone()));
             // An error breaks the connection, so that half a file is not taken for a whole one.
-            if let Err(error) = write(&mut out).and_then(|()| Ok(out.flush()?)) {
+            if let Err(error) = write_and_flush(write, &mut out) {
                 sender.blocking_send(Err(io::Error::other(error))).ok();
             }
         });
         response.streaming(futures_util::stream::poll_fn(move |context| receiver.poll_recv(context)))
     }
+}
+
+fn write_and_flush(write: Producer, out: &mut impl Write) -> Result<()> {
+    write(out)?;
+    Ok(out.flush()?)
 }
 
 struct Pipe(mpsc::Sender<io::Result<Bytes>>);

@@ -23,29 +23,33 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "people/login.html")]
 struct Login<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     is_first_run: bool,
 }
 
-fn form(v: &RequestContext) -> ActionResult<Reply> {
-    if v.signed_in.is_some() && !v.is_post {
+fn form(context: &RequestContext) -> ActionResult<Reply> {
+    if context.signed_in.is_some() && !context.is_post {
         return Ok(Reply::redirect("/"));
     }
-    v.page(&v.t("login-title"), &Login { v, is_first_run: !v.read(users::has_administrator)? })
+    context.page(&context.t("login-title"), &Login { context, is_first_run: !context.read(users::has_administrator)? })
 }
 
-fn sign_in(v: &RequestContext) -> ActionResult<Reply> {
-    let token = v.authenticator().sign_in(v.form.text("email"), v.form.raw("current"), v.form.text("code"))?;
+fn sign_in(context: &RequestContext) -> ActionResult<Reply> {
+    let token = context.authenticator().sign_in(
+        context.form.text("email"),
+        context.form.raw("current"),
+        context.form.text("code"),
+    )?;
     // Only a path of our own: `//host` and `/\host` would lead elsewhere.
-    let next = v.query.text("next");
+    let next = context.query.text("next");
     let is_ours = next.starts_with('/')
         && !next[1..].starts_with(['/', '\\'])
         && next.bytes().all(|byte| byte.is_ascii_graphic());
     Ok(Reply::redirect(if is_ours { next } else { "/" }).with_session(token))
 }
 
-fn sign_out(v: &RequestContext) -> ActionResult<Reply> {
-    v.app.store.write(|db| users::end_session(db, v.session_id()))?;
+fn sign_out(context: &RequestContext) -> ActionResult<Reply> {
+    context.app.store.write(|db| users::end_session(db, context.session_id()))?;
     Ok(Reply::done("/login", "signed_out").with_session(random_token()))
 }
 
@@ -57,29 +61,34 @@ pub fn welcome_path(token: &str) -> String {
 #[derive(Template)]
 #[template(path = "people/welcome.html")]
 struct Welcome<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     /// `None` for the first administrator.
     email: Option<String>,
 }
 
-fn welcome(v: &RequestContext) -> ActionResult<Reply> {
-    let email = match v.read(|db| users::invitation(db, v.params.text("token")))? {
+fn welcome(context: &RequestContext) -> ActionResult<Reply> {
+    let email = match context.read(|db| users::invitation(db, context.params.text("token")))? {
         Some(Invitation::FirstAdministrator) => None,
         Some(Invitation::Of(user)) => Some(user.email),
         None => return Err(Refusal::LinkSpent.into()),
     };
-    v.page(&v.t("welcome-title"), &Welcome { v, email })
+    context.page(&context.t("welcome-title"), &Welcome { context, email })
 }
 
-fn accept(v: &RequestContext) -> ActionResult<Reply> {
-    let first =
-        User { language: v.language, ..User::new(v.form.text("email"), v.form.text("name"), Role::Administrator) };
-    let user = people::accept(&v.app, v.params.text("token"), first, new_password(v)?)?;
-    Ok(Reply::redirect("/").with_session(v.authenticator().admit(user)?))
+fn accept(context: &RequestContext) -> ActionResult<Reply> {
+    let first = User {
+        language: context.language,
+        ..User::new(context.form.text("email"), context.form.text("name"), Role::Administrator)
+    };
+    let user = people::accept(&context.app, context.params.text("token"), first, new_password(context)?)?;
+    Ok(Reply::redirect("/").with_session(context.authenticator().admit(user)?))
 }
 
 /// The password that a form has twice.
-pub(super) fn new_password(v: &RequestContext) -> Result<&str, Refusal> {
-    let password = v.form.raw("password");
-    if password == v.form.raw("repeat") { Ok(password) } else { Err(Refusal::PasswordsDiffer) }
+pub(super) fn new_password(context: &RequestContext) -> Result<&str, Refusal> {
+    let password = context.form.raw("password");
+    if password != context.form.raw("repeat") {
+        return Err(Refusal::PasswordsDiffer);
+    }
+    Ok(password)
 }

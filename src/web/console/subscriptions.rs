@@ -16,7 +16,7 @@ use crate::store::billing::subscriptions::{self, SubscriptionRow};
 use crate::stripe::dashboard_url;
 use crate::work;
 
-const PAGE: u32 = 50;
+const PAGE_SIZE: u32 = 50;
 const MAX_SALES: u32 = 120;
 
 pub fn routes() -> Vec<Route> {
@@ -35,44 +35,54 @@ fn address(company: &Company, id: &str) -> String {
 }
 
 /// Stripe can add a status or an interval at any time, and then its own word has to do.
-fn word(v: &RequestContext, prefix: &str, value: &str) -> String {
-    if v.language.knows(&format!("{prefix}-{value}")) { v.name(prefix, value) } else { value.to_owned() }
+fn word(context: &RequestContext, prefix: &str, value: &str) -> String {
+    if context.language.knows(&format!("{prefix}-{value}")) { context.name(prefix, value) } else { value.to_owned() }
 }
 
-fn badges(v: &RequestContext, subscription: &Subscription) -> Vec<Badge> {
+fn badges(context: &RequestContext, subscription: &Subscription) -> Vec<Badge> {
     let terms = &subscription.terms;
-    let tone = match (terms.is_owing(), terms.access()) {
-        (true, _) => "bad",
-        (false, true) => "good",
-        (false, false) => "plain",
+    let tone = if terms.is_owing() {
+        "bad"
+    } else if terms.access() {
+        "good"
+    } else {
+        "plain"
     };
-    let others = [
-        subscription.attention.map(|attention| v.badge("warn", format!("attention-{attention}"))),
-        (terms.collection_paused && !terms.has_ended()).then(|| v.badge("info", "subscription-paused")),
-        terms.ends_at().map(|_| v.badge("info", "subscription-ending")),
-    ];
-    let status = Badge { tone, text: word(v, "subscription-status", &terms.status) };
-    [status].into_iter().chain(others.into_iter().flatten()).collect()
+    let mut badges = vec![Badge { tone, text: word(context, "subscription-status", &terms.status) }];
+    if let Some(attention) = subscription.attention {
+        badges.push(context.badge("warn", format!("attention-{attention}")));
+    }
+    if terms.collection_paused && !terms.has_ended() {
+        badges.push(context.badge("info", "subscription-paused"));
+    }
+    if terms.ends_at().is_some() {
+        badges.push(context.badge("info", "subscription-ending"));
+    }
+    badges
 }
 
-fn price_text(v: &RequestContext, price: &Price, currency: &str) -> String {
-    let amount = price.unit_amount.map_or_else(|| v.t("price-varies"), |amount| v.money(amount, currency));
+fn price_text(context: &RequestContext, price: &Price, currency: &str) -> String {
+    let amount = price.unit_amount.map_or_else(|| context.t("price-varies"), |amount| context.money(amount, currency));
     let count = if price.interval_count == 1 { String::new() } else { format!("{} × ", price.interval_count) };
-    format!("{amount} / {count}{}", word(v, "interval", &price.interval))
+    format!("{amount} / {count}{}", word(context, "interval", &price.interval))
 }
 
 /// Each item's id, and what it bills.
-fn items(v: &RequestContext, terms: &Terms) -> Vec<(String, String)> {
-    let times = |quantity: Option<i64>| quantity.filter(|&count| count != 1).map(|count| format!("{count} × "));
-    (terms.items.iter())
-        .map(|item| {
-            (item.id.clone(), times(item.quantity).unwrap_or_default() + &price_text(v, &item.price, &terms.currency))
-        })
-        .collect()
+fn items(context: &RequestContext, terms: &Terms) -> Vec<(String, String)> {
+    let mut items = Vec::new();
+    for item in &terms.items {
+        let price = price_text(context, &item.price, &terms.currency);
+        let text = match item.quantity {
+            None | Some(1) => price,
+            Some(quantity) => format!("{quantity} × {price}"),
+        };
+        items.push((item.id.clone(), text));
+    }
+    items
 }
 
 /// A subscription, ready to show.
-struct Shown {
+struct SubscriptionView {
     company: Arc<Company>,
     row: SubscriptionRow,
     href: String,
@@ -82,24 +92,29 @@ struct Shown {
     period_end: String,
 }
 
-impl Shown {
-    fn new(v: &RequestContext, row: SubscriptionRow) -> ActionResult<Self> {
-        let company = v.company_by_id(row.company_id)?.clone();
+impl SubscriptionView {
+    fn new(context: &RequestContext, row: SubscriptionRow) -> ActionResult<Self> {
+        let company = context.company_by_id(row.company_id)?.clone();
         let terms = &row.stripe.terms;
         let period_end = terms.ended_at.or(terms.current_period_end);
         Ok(Self {
             href: address(&company, &terms.id),
-            name: row.stripe.plan.clone().unwrap_or_else(|| v.t("subscription")),
-            badges: badges(v, &row.stripe),
-            items: items(v, terms),
-            period_end: period_end.map_or_else(|| "—".to_owned(), |end| v.day(company.policy().day_of(end))),
+            name: row.stripe.plan.clone().unwrap_or_else(|| context.t("subscription")),
+            badges: badges(context, &row.stripe),
+            items: items(context, terms),
+            period_end: period_end.map_or_else(|| "—".to_owned(), |end| context.day(company.policy().day_of(end))),
             company,
             row,
         })
     }
 
-    fn chosen(v: &RequestContext) -> ActionResult<Self> {
-        Self::new(v, v.read(|db| subscriptions::find(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?)
+    fn chosen(context: &RequestContext) -> ActionResult<Self> {
+        Self::new(
+            context,
+            context
+                .read(|db| subscriptions::find(db, context.company().id, context.params.text("id")))?
+                .ok_or(NotFound)?,
+        )
     }
 
     fn terms(&self) -> &Terms {
@@ -110,39 +125,39 @@ impl Shown {
 #[derive(Template)]
 #[template(path = "subscriptions/list.html")]
 struct List<'a> {
-    v: &'a RequestContext,
-    rows: Vec<Shown>,
+    context: &'a RequestContext,
+    rows: Vec<SubscriptionView>,
     older: Option<String>,
 }
 
-fn list(v: &RequestContext) -> ActionResult<Reply> {
-    let ids: Vec<_> = v.chosen_companies()?.iter().map(|company| company.id).collect();
-    let skip = v.query.parse::<u32>("before").unwrap_or(0);
-    let mut rows = v.read(|db| subscriptions::dunning_first(db, &ids, skip, PAGE + 1))?;
-    let older = v.next_page(&mut rows, PAGE as usize, |_| skip.saturating_add(PAGE));
-    show_list(v, rows, older)
+fn list(context: &RequestContext) -> ActionResult<Reply> {
+    let ids: Vec<_> = context.chosen_companies()?.iter().map(|company| company.id).collect();
+    let skip = context.query.parse::<u32>("before").unwrap_or(0);
+    let mut rows = context.read(|db| subscriptions::dunning_first(db, &ids, skip, PAGE_SIZE + 1))?;
+    let older = context.next_page(&mut rows, PAGE_SIZE as usize, |_| skip.saturating_add(PAGE_SIZE));
+    show_list(context, rows, older)
 }
 
 /// A POST, because a site's reference can be an e-mail address.
-fn search(v: &RequestContext) -> ActionResult<Reply> {
-    let Some(text) = v.form.given("q") else { return Ok(Reply::redirect("/subscriptions")) };
-    let found: Vec<_> = v.read(|db| {
+fn search(context: &RequestContext) -> ActionResult<Reply> {
+    let Some(text) = context.form.given("q") else { return Ok(Reply::redirect("/subscriptions")) };
+    let found: Vec<_> = context.read(|db| {
         let of = |company: &Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
-        v.companies().into_iter().map(of).collect()
+        context.companies().into_iter().map(of).collect()
     })?;
-    show_list(v, found.into_iter().flatten().collect(), None)
+    show_list(context, found.into_iter().flatten().collect(), None)
 }
 
-fn show_list(v: &RequestContext, rows: Vec<SubscriptionRow>, older: Option<String>) -> ActionResult<Reply> {
-    let rows = rows.into_iter().map(|row| Shown::new(v, row)).collect::<ActionResult<_>>()?;
-    v.page(&v.t("nav-subscriptions"), &List { v, rows, older })
+fn show_list(context: &RequestContext, rows: Vec<SubscriptionRow>, older: Option<String>) -> ActionResult<Reply> {
+    let rows = rows.into_iter().map(|row| SubscriptionView::new(context, row)).collect::<ActionResult<_>>()?;
+    context.page(&context.t("nav-subscriptions"), &List { context, rows, older })
 }
 
 #[derive(Template)]
 #[template(path = "subscriptions/detail.html")]
 struct Detail<'a> {
-    v: &'a RequestContext,
-    it: Shown,
+    context: &'a RequestContext,
+    subscription: SubscriptionView,
     buyer: Option<String>,
     dashboard: String,
     sales: Vec<(Badge, SaleReport)>,
@@ -151,38 +166,53 @@ struct Detail<'a> {
 }
 
 /// Read live, and left out when Stripe does not answer.
-fn buyer(v: &RequestContext, it: &Shown) -> Option<String> {
-    let customer = it.terms().customer.clone();
-    v.promptly(move |company| Ok(company.stripe.customer_name(&customer)?)).flatten()
+fn buyer(context: &RequestContext, subscription: &SubscriptionView) -> Option<String> {
+    let customer = subscription.terms().customer.clone();
+    context.ask_briefly(move |company| Ok(company.stripe.customer_name(&customer)?)).flatten()
 }
 
 /// Those that take no argument.
 const COMMANDS: [Command; 5] = [Command::Resume, Command::Keep, Command::Pause, Command::Cancel, Command::CancelNow];
 
-fn detail(v: &RequestContext) -> ActionResult<Reply> {
-    let it = Shown::chosen(v)?;
-    let sales = v.read(|db| {
-        subscriptions::sales(db, &it.row, MAX_SALES)?
+fn possible_verbs(terms: &Terms) -> Vec<&'static str> {
+    let mut verbs = Vec::new();
+    if !terms.has_ended() {
+        verbs.push("change");
+    }
+    for command in &COMMANDS {
+        if terms.needs(command) == Ok(true) {
+            verbs.push(command.into());
+        }
+    }
+    verbs
+}
+
+fn detail(context: &RequestContext) -> ActionResult<Reply> {
+    let subscription = SubscriptionView::chosen(context)?;
+    let sales = context.read(|db| {
+        subscriptions::sales(db, &subscription.row, MAX_SALES)?
             .into_iter()
-            .map(|sale| Ok((v.sale_badge(&sale), SaleReport::of(db, sale)?)))
+            .map(|sale| Ok((context.sale_badge(&sale), SaleReport::of(db, sale)?)))
             .collect()
     })?;
-    let open = COMMANDS.iter().filter(|command| it.terms().needs(command) == Ok(true)).map(<&str>::from);
-    let verbs =
-        (!it.terms().has_ended()).then_some("change").into_iter().chain(open).filter(|_| v.can_write()).collect();
-    let dashboard = dashboard_url(&it.terms().id, it.terms().live);
-    let is_behind = v.read(|db| work::subscriptions::is_being_read(db, &it.company, &it.terms().id))?;
+    let verbs = if context.can_write() { possible_verbs(subscription.terms()) } else { Vec::new() };
+    let dashboard = dashboard_url(&subscription.terms().id, subscription.terms().live);
+    let is_behind =
+        context.read(|db| work::subscriptions::is_being_read(db, &subscription.company, &subscription.terms().id))?;
     // Just after a command, and only while Stripe answers.
-    let buyer = buyer(v, &it);
-    let is_after_command = v.query.given("done").is_some();
+    let buyer = buyer(context, &subscription);
+    let is_after_command = context.query.given("done").is_some();
     let awaits_change = is_behind && is_after_command && buyer.is_some();
-    let page = v.page(&it.name.clone(), &Detail { v, buyer, dashboard, sales, verbs, is_behind, it })?;
+    let page = context.page(
+        &subscription.name.clone(),
+        &Detail { context, buyer, dashboard, sales, verbs, is_behind, subscription },
+    )?;
     Ok(if awaits_change { page.refreshing(3) } else { page })
 }
 
 /// `None` for a change of plan.
-fn named_command(v: &RequestContext) -> Result<Option<Command>, NotFound> {
-    match v.params.text("verb") {
+fn named_command(context: &RequestContext) -> Result<Option<Command>, NotFound> {
+    match context.params.text("verb") {
         "change" => Ok(None),
         verb => COMMANDS.into_iter().find(|command| <&str>::from(command) == verb).map(Some).ok_or(NotFound),
     }
@@ -191,36 +221,43 @@ fn named_command(v: &RequestContext) -> Result<Option<Command>, NotFound> {
 #[derive(Template)]
 #[template(path = "subscriptions/command.html")]
 struct Preview<'a> {
-    v: &'a RequestContext,
-    it: Shown,
+    context: &'a RequestContext,
+    subscription: SubscriptionView,
     buyer: Option<String>,
     verb: &'a str,
     /// Empty when Stripe will not list its prices, and then one has to be typed.
     offers: Vec<(String, String)>,
 }
 
-fn preview(v: &RequestContext) -> ActionResult<Reply> {
-    let it = Shown::chosen(v)?;
-    let verb = v.params.text("verb");
-    let currency = &it.terms().currency;
-    let offers = match named_command(v)? {
+fn preview(context: &RequestContext) -> ActionResult<Reply> {
+    let subscription = SubscriptionView::chosen(context)?;
+    let verb = context.params.text("verb");
+    let currency = &subscription.terms().currency;
+    let offers = match named_command(context)? {
         None => {
             let currency = currency.clone();
-            v.promptly(move |company| Ok(company.stripe.offers(&currency)?)).unwrap_or_default()
+            context.ask_briefly(move |company| Ok(company.stripe.offers(&currency)?)).unwrap_or_default()
         }
         Some(_) => Vec::new(),
     };
     let offers = (offers.into_iter())
-        .filter(|offer| it.terms().items.iter().all(|item| item.price.id != offer.price.id))
-        .map(|offer| (offer.price.id.clone(), format!("{} · {}", offer.name, price_text(v, &offer.price, currency))))
+        .filter(|offer| subscription.terms().items.iter().all(|item| item.price.id != offer.price.id))
+        .map(|offer| {
+            (offer.price.id.clone(), format!("{} · {}", offer.name, price_text(context, &offer.price, currency)))
+        })
         .collect();
-    v.page(&v.name("command", verb), &Preview { v, buyer: buyer(v, &it), verb, offers, it })
+    context.page(
+        &context.name("command", verb),
+        &Preview { context, buyer: buyer(context, &subscription), verb, offers, subscription },
+    )
 }
 
-fn send(v: &RequestContext) -> ActionResult<Reply> {
-    let it = Shown::chosen(v)?;
-    let change = || actions::change(v.form.text("price"), v.form.given("item"));
-    let command = named_command(v)?.map_or_else(change, Ok)?;
-    actions::command(&v.app, v.actor(), &it.company, &it.terms().id, &command)?;
-    Ok(Reply::done(&it.href, "subscription_changed"))
+fn send(context: &RequestContext) -> ActionResult<Reply> {
+    let subscription = SubscriptionView::chosen(context)?;
+    let command = match named_command(context)? {
+        Some(command) => command,
+        None => actions::change(context.form.text("price"), context.form.given("item"))?,
+    };
+    actions::command(&context.app, context.actor(), &subscription.company, &subscription.terms().id, &command)?;
+    Ok(Reply::done(&subscription.href, "subscription_changed"))
 }

@@ -10,7 +10,7 @@ use crate::vault::Secret;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
-    let list = |v: &RequestContext| page(v, None);
+    let list = |context: &RequestContext| page(context, None);
     vec![
         section.get("/companies/{slug}/tokens", Access::Write, list),
         section.post("/companies/{slug}/tokens", Access::Write, create).or_show(list),
@@ -21,29 +21,30 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "subscriptions/tokens.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     path: String,
     tokens: Vec<Token>,
     made: Option<Secret>,
 }
 
-fn path(v: &RequestContext) -> String {
-    format!("/companies/{}/tokens", v.company().settings.slug)
+fn path(context: &RequestContext) -> String {
+    format!("/companies/{}/tokens", context.company().settings.slug)
 }
 
-fn page(v: &RequestContext, made: Option<Secret>) -> ActionResult<Reply> {
-    let tokens = v.read(|db| tokens::of_company(db, v.company().id))?;
-    v.page(&v.t("tab-tokens"), &Page { v, path: path(v), tokens, made })
+fn page(context: &RequestContext, made: Option<Secret>) -> ActionResult<Reply> {
+    let tokens = context.read(|db| tokens::of_company(db, context.company().id))?;
+    context.page(&context.t("tab-tokens"), &Page { context, path: path(context), tokens, made })
 }
 
 /// Answers with the page itself, since a redirect would have to carry the token.
-fn create(v: &RequestContext) -> ActionResult<Reply> {
-    let name = v.form.text("name");
-    let writes = v.form.text("access") == "write";
-    page(v, Some(actions::tokens::create(&v.app, v.actor(), v.company().id, name, writes)?))
+fn create(context: &RequestContext) -> ActionResult<Reply> {
+    let name = context.form.text("name");
+    let writes = context.form.text("access") == "write";
+    let token = actions::tokens::create(&context.app, context.actor(), context.company().id, name, writes)?;
+    page(context, Some(token))
 }
 
-fn revoke(v: &RequestContext) -> ActionResult<Reply> {
-    actions::tokens::revoke(&v.app, v.actor(), v.company().id, v.form.text("token"))?;
-    Ok(Reply::done(&path(v), "token_revoked"))
+fn revoke(context: &RequestContext) -> ActionResult<Reply> {
+    actions::tokens::revoke(&context.app, context.actor(), context.company().id, context.form.text("token"))?;
+    Ok(Reply::done(&path(context), "token_revoked"))
 }

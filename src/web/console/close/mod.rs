@@ -1,4 +1,4 @@
-//! The month-end close: every company at a glance, and what can be done about one company's month.
+//! The month-end close: every company in one table, and what can be done about one company's month.
 
 mod month;
 mod sheet;
@@ -15,7 +15,7 @@ use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::store::closing::closings::{self, Figures};
 
-const MONTHS_OFFERED: i32 = 24;
+const MAX_MONTHS_OFFERED: i32 = 24;
 
 pub fn routes() -> Vec<Route> {
     let close = Section::Close;
@@ -31,7 +31,15 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-struct Glance<'a> {
+/// In the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    NeedsWork,
+    Balanced,
+    SignedOff,
+}
+
+struct CompanyMonth<'a> {
     company: &'a Arc<Company>,
     status: MonthStatus,
     figures: Option<Figures>,
@@ -40,23 +48,25 @@ struct Glance<'a> {
 #[derive(Template)]
 #[template(path = "close/firm.html")]
 struct FirmPage<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     month: Month,
     months: Vec<(String, String)>,
     days_left: i32,
-    glances: Vec<Glance<'a>>,
+    rows: Vec<CompanyMonth<'a>>,
 }
 
 impl FirmPage<'_> {
-    fn count(&self, stage: u8) -> usize {
-        self.glances.iter().filter(|glance| glance.stage() == stage).count()
+    fn count(&self, stage: Stage) -> usize {
+        self.rows.iter().filter(|row| row.stage() == stage).count()
     }
 }
 
-impl Glance<'_> {
-    /// Needs work, balances, or is signed off with nothing left to do.
-    fn stage(&self) -> u8 {
-        u8::from(self.status.balanced) * (1 + u8::from(self.status.sign_off.is_some()))
+impl CompanyMonth<'_> {
+    fn stage(&self) -> Stage {
+        if !self.status.balanced {
+            return Stage::NeedsWork;
+        }
+        if self.status.sign_off.is_some() { Stage::SignedOff } else { Stage::Balanced }
     }
 
     fn tax(&self) -> Option<Cents> {
@@ -77,48 +87,61 @@ fn path(company: &Company, month: impl std::borrow::Borrow<Month>) -> String {
 }
 
 /// Last month unless another is asked for, or no company had started by then.
-fn firm(v: &RequestContext) -> ActionResult<Reply> {
-    let current = Month::of(v.today());
-    let companies = v.companies();
+fn firm(context: &RequestContext) -> ActionResult<Reply> {
+    let current = Month::of(context.today());
+    let companies = context.companies();
     let has_a_past = companies.iter().any(|company| company.policy().start_date < current.first_day());
-    let month =
-        v.query.given("month").map_or(Ok(current.plus(-i32::from(has_a_past))), str::parse).or(Err(NotFound))?;
-    let mut glances = Vec::new();
-    v.read(|db| {
+    let month = match context.query.given("month") {
+        Some(typed) => typed.parse().or(Err(NotFound))?,
+        None if has_a_past => current.plus(-1),
+        None => current,
+    };
+    let mut rows = Vec::new();
+    context.read(|db| {
         for company in companies {
             if close::months(db, company)?.contains(&month) {
                 let figures = closings::last_figures(db, company.id, month)?;
-                glances.push(Glance { company, status: MonthStatus::of(db, company, month)?, figures });
+                rows.push(CompanyMonth { company, status: MonthStatus::of(db, company, month)?, figures });
             }
         }
         Ok(())
     })?;
-    glances.sort_by_key(Glance::stage);
-    let months = (0..MONTHS_OFFERED).map(|back| current.plus(-back)).map(|it| (it.to_string(), v.month(it))).collect();
-    let days_left = (month.reporting_date() - v.today()).get_days();
-    v.page(&v.t("nav-close"), &FirmPage { v, month, months, days_left, glances })
+    rows.sort_by_key(CompanyMonth::stage);
+    let months = (0..MAX_MONTHS_OFFERED)
+        .map(|back| current.plus(-back))
+        .map(|month| (month.to_string(), context.month(month)))
+        .collect();
+    let days_left = (month.reporting_date() - context.today()).get_days();
+    context.page(&context.t("nav-close"), &FirmPage { context, month, months, days_left, rows })
 }
 
 /// The one in the address, which must be one that the company has.
-fn chosen_month(v: &RequestContext) -> ActionResult<Month> {
-    let months = v.read(|db| close::months(db, v.company()))?;
-    Ok(v.params.parse("month").filter(|month| months.contains(month)).ok_or(NotFound)?)
+fn chosen_month(context: &RequestContext) -> ActionResult<Month> {
+    let months = context.read(|db| close::months(db, context.company()))?;
+    Ok(context.params.parse("month").filter(|month| months.contains(month)).ok_or(NotFound)?)
 }
 
-fn reconcile(v: &RequestContext) -> ActionResult<Reply> {
-    let month = chosen_month(v)?;
-    actions::close::reconcile(&v.app, v.actor(), v.company(), Some(month))?;
-    Ok(Reply::done(&path(v.company(), month), "reconciling"))
+fn reconcile(context: &RequestContext) -> ActionResult<Reply> {
+    let month = chosen_month(context)?;
+    actions::close::reconcile(&context.app, context.actor(), context.company(), Some(month))?;
+    Ok(Reply::done(&path(context.company(), month), "reconciling"))
 }
 
-fn sign_off(v: &RequestContext) -> ActionResult<Reply> {
-    let month = chosen_month(v)?;
-    actions::close::sign_off(&v.app, v.actor(), v.company(), month, Some(v.form.text("seen")), v.form.text("note"))?;
-    Ok(Reply::done(&path(v.company(), month), "month_signed_off"))
+fn sign_off(context: &RequestContext) -> ActionResult<Reply> {
+    let month = chosen_month(context)?;
+    actions::close::sign_off(
+        &context.app,
+        context.actor(),
+        context.company(),
+        month,
+        Some(context.form.text("seen")),
+        context.form.text("note"),
+    )?;
+    Ok(Reply::done(&path(context.company(), month), "month_signed_off"))
 }
 
-fn reopen(v: &RequestContext) -> ActionResult<Reply> {
-    let month = chosen_month(v)?;
-    actions::close::reopen(&v.app, v.actor(), v.company(), month)?;
-    Ok(Reply::done(&path(v.company(), month), "month_reopened"))
+fn reopen(context: &RequestContext) -> ActionResult<Reply> {
+    let month = chosen_month(context)?;
+    actions::close::reopen(&context.app, context.actor(), context.company(), month)?;
+    Ok(Reply::done(&path(context.company(), month), "month_reopened"))
 }

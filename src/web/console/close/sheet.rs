@@ -14,17 +14,17 @@ use crate::web::console::RequestContext;
 #[derive(Template)]
 #[template(path = "close/sheet.html")]
 pub struct Sheet<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     pub table: Table,
     /// The month's own page.
     home: String,
-    rows: Vec<Vec<Shown>>,
-    totals: Option<Vec<Shown>>,
+    rows: Vec<Vec<Cell>>,
+    totals: Option<Vec<Cell>>,
 }
 
 impl HtmlSafe for Sheet<'_> {}
 
-struct Shown {
+struct Cell {
     text: String,
     class: String,
     href: Option<String>,
@@ -32,21 +32,25 @@ struct Shown {
 }
 
 fn class(column: &Column) -> String {
-    [(column.is_number, "num "), (column.is_minor, "wide ")]
-        .iter()
-        .filter(|(is, _)| *is)
-        .map(|(_, name)| *name)
-        .collect()
+    let mut class = String::new();
+    if column.is_number {
+        class.push_str("num ");
+    }
+    if column.is_minor {
+        class.push_str("wide ");
+    }
+    class
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(v: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> ActionResult<Self> {
-        let home = super::path(v.company(), report.month);
-        let mut sheet = Self { v, table, home, rows: Vec::new(), totals: None };
-        let rows = sheet.table.rows.iter().take(range.end).skip(range.start);
-        let rows = rows.map(|row| Ok(sheet.cells(&row.values, sheet.link(row)?))).collect::<ActionResult<_>>()?;
+    pub fn new(context: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> ActionResult<Self> {
+        let home = super::path(context.company(), report.month);
+        let mut sheet = Self { context, table, home, rows: Vec::new(), totals: None };
+        for row in sheet.table.rows.iter().take(range.end).skip(range.start) {
+            let cells = sheet.cells(&row.values, sheet.link(row)?);
+            sheet.rows.push(cells);
+        }
         sheet.totals = sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None));
-        sheet.rows = rows;
         Ok(sheet)
     }
 
@@ -55,7 +59,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn link(&self, row: &Row) -> ActionResult<Option<String>> {
-        let slug = &self.v.company().settings.slug;
+        let slug = &self.context.company().settings.slug;
         Ok(match (row.sale, self.table.topic, &row.values[..]) {
             (Some(_), Topic::Differences, [_, Value::Id(id), ..])
                 if id.starts_with("re_") || id.starts_with("pyr_") =>
@@ -63,7 +67,7 @@ impl<'a> Sheet<'a> {
                 Some(format!("/companies/{slug}/refunds/{id}"))
             }
             (Some(sale), ..) => {
-                Some(format!("/companies/{slug}/sales/{}", self.v.read(|db| sales::get(db, sale))?.stripe_id))
+                Some(format!("/companies/{slug}/sales/{}", self.context.read(|db| sales::get(db, sale))?.stripe_id))
             }
             (None, Topic::Payouts, [Value::Id(id), ..]) => {
                 Some(format!("{}?table=payout-lines&payout={id}", self.home))
@@ -73,16 +77,16 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Shown> {
-        let v = self.v;
+    fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Cell> {
+        let context = self.context;
         let table = &self.table;
         let cell = |(value, column): (&Value, &Column)| {
             let text = match value {
                 Value::Text(text) | Value::Id(text) => text.clone(),
-                Value::Euros(cents) => v.euros(cents),
-                Value::Money(amount, currency) => v.money(amount, currency),
-                Value::Rate(rate) => v.rate(rate),
-                Value::Day(day) => v.day(day),
+                Value::Euros(cents) => context.euros(cents),
+                Value::Money(amount, currency) => context.money(amount, currency),
+                Value::Rate(rate) => context.rate(rate),
+                Value::Day(day) => context.day(day),
                 Value::Empty => String::new(),
             };
             let is_id = matches!(value, Value::Id(_));
@@ -93,7 +97,9 @@ impl<'a> Sheet<'a> {
                 Value::Text(_) if column.is_number => "right".to_owned(),
                 _ => class(column) + if is_short { "nowrap" } else { "" },
             };
-            Shown { href: link.take_if(|_| is_id), is_stripe_id, text, class }
+            // The row's first id carries its link.
+            let href = if is_id { link.take() } else { None };
+            Cell { href, is_stripe_id, text, class }
         };
         table.shown(values).zip(table.shown(&table.columns)).map(cell).collect()
     }

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
-use super::{PATIENCE, chosen, series_summary};
+use super::{MAX_WAIT, chosen, series_summary};
 use crate::actions::companies;
 use crate::app::{ActionResult, Company, Settings};
 use crate::fiscal::DocumentKind;
@@ -28,7 +28,7 @@ type Answer = (&'static str, String, &'static str);
 #[derive(Template)]
 #[template(path = "companies/activation.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     company: &'a Company,
     title: String,
     /// Why it cannot be activated at all.
@@ -42,73 +42,80 @@ struct Page<'a> {
     finalises: bool,
 }
 
-fn faults(v: &RequestContext) -> ActionResult<Vec<String>> {
-    let app = v.app.clone();
-    let language = v.language;
-    let mut faults = match v.within(2 * PATIENCE, move |company| companies::check(&app, company, language)) {
+fn faults(context: &RequestContext) -> ActionResult<Vec<String>> {
+    let app = context.app.clone();
+    let language = context.language;
+    let mut faults = match context.ask_within(2 * MAX_WAIT, move |company| companies::check(&app, company, language)) {
         Some(checkup) => checkup?.faults,
-        None => vec![v.t("activation-unchecked")],
+        None => vec![context.t("activation-unchecked")],
     };
-    let missing = Seen::read(v)?.missing(v.company().policy()).len();
-    faults.extend((missing > 0).then(|| v.tn("rules-missing-count", missing)));
+    let missing = Seen::read(context)?.missing(context.company().policy()).len();
+    if missing > 0 {
+        faults.push(context.tn("rules-missing-count", missing));
+    }
     Ok(faults)
 }
 
-fn answers(v: &RequestContext) -> ActionResult<Vec<Answer>> {
-    let company = v.company();
-    let policy = v.company().policy();
+fn answers(context: &RequestContext) -> ActionResult<Vec<Answer>> {
+    let company = context.company();
+    let policy = context.company().policy();
     let settings = &company.settings;
     let document = &policy.document;
-    let owners = v.read(|db| Owners::read(db, company.id))?;
+    let owners = context.read(|db| Owners::read(db, company.id))?;
     let joined = |parts: [Option<String>; 2]| parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    let mode = company.live.map(|live| v.t(if live { "live-mode" } else { "test-mode" }));
+    let mode = company.live.map(|live| context.t(if live { "live-mode" } else { "test-mode" }));
     let provider = settings.provider.as_ref().map(|connection| connection.title().to_owned());
-    let receipt = policy.kinds_issued().any(|kind| kind == DocumentKind::RC).then(|| v.t("with-receipt"));
-    let default = policy.default_exemption.as_ref().map(|code| v.t1("default-exemption-is", "code", code));
+    let receipt = policy.kinds_issued().any(|kind| kind == DocumentKind::RC).then(|| context.t("with-receipt"));
+    let default = policy.default_exemption.as_ref().map(|code| context.t1("default-exemption-is", "code", code));
     Ok(vec![
         ("answer-stripe", joined([owners.stripe, mode]), "/setup/stripe"),
         ("answer-provider", joined([provider, owners.provider]), "/setup/provider"),
-        ("field-start-date", v.day(policy.start_date), "/setup/details"),
-        ("field-document-type", joined([Some(v.name("invoice-type", document.kind)), receipt]), "/setup/documents"),
-        ("field-finalize", v.name("finalize", document.finalize), "/setup/documents"),
-        ("answer-email", v.t(if document.email { "yes" } else { "no" }), "/setup/documents"),
+        ("field-start-date", context.day(policy.start_date), "/setup/details"),
+        (
+            "field-document-type",
+            joined([Some(context.name("invoice-type", document.kind)), receipt]),
+            "/setup/documents",
+        ),
+        ("field-finalize", context.name("finalize", document.finalize), "/setup/documents"),
+        ("answer-email", context.t(if document.email { "yes" } else { "no" }), "/setup/documents"),
         ("tab-series", series_summary(company), "/series"),
-        ("tab-taxes", joined([Some(v.tn("rules-count", policy.taxes.len())), default]), "/taxes"),
-        ("step-exclusions", v.tn("exclusions-count", policy.exclusions.len()), "/setup/exclusions"),
-        ("field-reviewer", settings.reviewer.clone().unwrap_or_else(|| v.t("reviewer-nobody")), "/setup/details"),
+        ("tab-taxes", joined([Some(context.tn("rules-count", policy.taxes.len())), default]), "/taxes"),
+        ("step-exclusions", context.tn("exclusions-count", policy.exclusions.len()), "/setup/exclusions"),
+        ("field-reviewer", settings.reviewer.clone().unwrap_or_else(|| context.t("reviewer-nobody")), "/setup/details"),
     ])
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let company = v.company();
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let company = context.company();
     let active = Settings { active: true, ..company.settings.clone() };
-    let obstacle = active.check(v.directory.platform.as_ref(), &v.app.config.extra_provider_hosts).err();
-    let faults = if obstacle.is_none() { faults(v)? } else { Vec::new() };
-    let (waiting, cursor, was_active) = v.read(|db| {
+    let obstacle = active.check(context.directory.platform.as_ref(), &context.app.config.extra_provider_hosts).err();
+    let faults = if obstacle.is_none() { faults(context)? } else { Vec::new() };
+    let (waiting, cursor, was_active) = context.read(|db| {
         let waiting = activity::waiting(db, company.id, company.policy().start_date)?;
         Ok((waiting, sync_cursors::get(db, company.id, List::Movements)?, setup::was_ever_active(db, company.id)?))
     })?;
     let start = company.policy().start_of(company.policy().start_date);
-    let title = v.t(if was_active && !company.settings.active { "company-resume" } else { "step-activate" });
+    let title = context.t(if was_active && !company.settings.active { "company-resume" } else { "step-activate" });
     let page = Page {
-        v,
+        context,
         company,
         title: title.clone(),
-        obstacle: obstacle.map(|refusal| refusal.say(v.language)),
+        obstacle: obstacle.map(|refusal| refusal.say(context.language)),
         faults,
-        answers: answers(v)?,
+        answers: answers(context)?,
         waiting,
-        is_reading: start < v.app.now() && !(cursor.settled && cursor.covers_from.is_some_and(|from| from <= start)),
+        is_reading: start < context.app.now()
+            && !(cursor.settled && cursor.covers_from.is_some_and(|from| from <= start)),
         finalises: company.finalises(company.live == Some(true)),
     };
-    v.page(&title, &page)
+    context.page(&title, &page)
 }
 
 /// A fault issues nothing wrong, since the sales that it touches wait, so a person may go ahead knowingly.
-fn activate(v: &RequestContext) -> ActionResult<Reply> {
-    if !v.company().settings.active && v.form.given("anyway").is_none() && !faults(v)?.is_empty() {
+fn activate(context: &RequestContext) -> ActionResult<Reply> {
+    if !context.company().settings.active && context.form.given("anyway").is_none() && !faults(context)?.is_empty() {
         return Err(Refusal::ActivationFaults.into());
     }
-    companies::activate(&v.app, v.actor(), v.company(), chosen(v, "revision")?)?;
-    Ok(Reply::done(&v.own(""), "activated"))
+    companies::activate(&context.app, context.actor(), context.company(), chosen(context, "revision")?)?;
+    Ok(Reply::done(&context.own(""), "activated"))
 }

@@ -35,12 +35,12 @@ pub struct Chart {
 impl HtmlSafe for Chart {}
 
 impl Charts {
-    pub fn read(v: &RequestContext) -> ActionResult<Self> {
-        let first_day = v.today() - (DAYS as i64 - 1).days();
-        Ok(Self { first_day, days: v.read(|db| activity::by_day(db, first_day))? })
+    pub fn read(context: &RequestContext) -> ActionResult<Self> {
+        let first_day = context.today() - (DAYS as i64 - 1).days();
+        Ok(Self { first_day, days: context.read(|db| activity::by_day(db, first_day))? })
     }
 
-    pub fn of(&self, v: &RequestContext, company: CompanyId) -> Chart {
+    pub fn of(&self, context: &RequestContext, company: CompanyId) -> Chart {
         let days = self.days.get(&company).map_or(&[][..], |days| days);
         let whole =
             Volume { sales: days.iter().map(|day| day.sales).sum(), euros: days.iter().map(|day| day.euros).sum() };
@@ -50,6 +50,6 @@ impl Charts {
             format!("M{} {HEIGHT}v-{height}h7v{height}z", index * DAY_WIDTH)
         };
         let bars = days.iter().enumerate().filter(|(_, day)| day.sales > 0).map(bar).collect();
-        Chart { whole, peak, bars, label: v.t2("chart-label", "count", whole.sales, "peak", peak) }
+        Chart { whole, peak, bars, label: context.t2("chart-label", "count", whole.sales, "peak", peak) }
     }
 }

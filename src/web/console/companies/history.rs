@@ -7,7 +7,7 @@ use crate::fiscal::Policy;
 use crate::store::firm::companies;
 use crate::web::console::RequestContext;
 
-const VERSIONS_READ: usize = 200;
+const MAX_VERSIONS: usize = 200;
 
 pub struct Change {
     pub at: Timestamp,
@@ -17,19 +17,29 @@ pub struct Change {
 }
 
 /// The latest changes in the lines that `describe` makes of the policy, newest first.
-pub fn changes(v: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> ActionResult<Vec<Change>> {
-    let versions = v.read(|db| companies::history(db, v.company().id, VERSIONS_READ as u32 + 1))?;
-    let lines = |version: &companies::SettingsChange| {
-        Ok(describe(&Settings::parse(version.settings.clone(), &serde_json::Value::Null)?.policy))
-    };
-    let mut lines = versions.iter().map(lines).collect::<ActionResult<Vec<_>>>()?;
-    lines.push(Vec::new());
-    let beyond = |one: &[String], other: &[String]| one.iter().filter(|line| !other.contains(line)).cloned().collect();
-    let changes = versions.into_iter().zip(lines.windows(2)).take(VERSIONS_READ).map(|(version, pair)| Change {
-        at: version.at,
-        actor: version.actor,
-        added: beyond(&pair[0], &pair[1]),
-        removed: beyond(&pair[1], &pair[0]),
-    });
-    Ok(changes.filter(|change| !change.added.is_empty() || !change.removed.is_empty()).collect())
+pub fn changes(context: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> ActionResult<Vec<Change>> {
+    let versions = context.read(|db| companies::history(db, context.company().id, MAX_VERSIONS as u32 + 1))?;
+    let mut descriptions = Vec::new();
+    for version in &versions {
+        let settings = Settings::parse(version.settings.clone(), &serde_json::Value::Null)?;
+        descriptions.push(describe(&settings.policy));
+    }
+    // The first version is compared with nothing.
+    descriptions.push(Vec::new());
+
+    let mut changes = Vec::new();
+    for (index, version) in versions.into_iter().enumerate().take(MAX_VERSIONS) {
+        let after = &descriptions[index];
+        let before = &descriptions[index + 1];
+        let added = difference(after, before);
+        let removed = difference(before, after);
+        if !added.is_empty() || !removed.is_empty() {
+            changes.push(Change { at: version.at, actor: version.actor, added, removed });
+        }
+    }
+    Ok(changes)
+}
+
+fn difference(lines: &[String], others: &[String]) -> Vec<String> {
+    lines.iter().filter(|line| !others.contains(line)).cloned().collect()
 }

@@ -19,7 +19,7 @@ mod taxes;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use tax_choices::{stated_tax, tax_options};
+pub use tax_choices::{choice_of, stated_tax, tax_options};
 
 use super::{Reply, RequestContext, Route};
 use crate::actions::companies::say_failure;
@@ -30,7 +30,7 @@ use crate::net::{Cause, Failure, Service};
 use crate::refusal::Refusal;
 
 /// Longer than elsewhere, since what the services say is what these pages are for.
-const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_WAIT: Duration = Duration::from_secs(10);
 const LISTS_LIFETIME: Duration = Duration::from_secs(60);
 
 pub fn routes() -> Vec<Route> {
@@ -47,39 +47,40 @@ impl RequestContext {
     }
 }
 
-fn saved(v: &RequestContext, page: &str) -> ActionResult<Reply> {
-    Ok(Reply::done(&v.own(page), "saved"))
+fn saved(context: &RequestContext, page: &str) -> ActionResult<Reply> {
+    Ok(Reply::done(&context.own(page), "saved"))
 }
 
 /// Asks an outside service for a page that must open without it. The error is the explanation to show.
 fn ask<T: Send + 'static>(
-    v: &RequestContext,
+    context: &RequestContext,
     service: Service,
     question: impl FnOnce(&Company) -> Result<T, Failure> + Send + 'static,
 ) -> Result<T, String> {
-    let answer = v.within(PATIENCE, question).unwrap_or_else(|| Err(Failure::new(service, Cause::NoAnswer, "")));
-    answer.map_err(|failure| say_failure(&failure, v.language))
+    let answer =
+        context.ask_within(MAX_WAIT, question).unwrap_or_else(|| Err(Failure::new(service, Cause::NoAnswer, "")));
+    answer.map_err(|failure| say_failure(&failure, context.language))
 }
 
 /// The provider's taxes and series. `?fresh` is for someone who has just changed them there.
-fn catalog(v: &RequestContext) -> Result<Arc<Catalog>, String> {
-    if v.company().provider().is_err() {
-        return Err(v.t("provider-unconnected"));
+fn catalog(context: &RequestContext) -> Result<Arc<Catalog>, String> {
+    if context.company().provider().is_err() {
+        return Err(context.t("provider-unconnected"));
     }
-    let age = if v.query.given("fresh").is_some() { Duration::ZERO } else { LISTS_LIFETIME };
-    ask(v, Service::Provider, move |company| company.catalog_within(age))
+    let age = if context.query.given("fresh").is_some() { Duration::ZERO } else { LISTS_LIFETIME };
+    ask(context, Service::Provider, move |company| company.catalog_within(age))
 }
 
 /// How many sales in review the settings now let through, for someone who may release them.
-fn releasable(v: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> ActionResult<usize> {
+fn releasable(context: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> ActionResult<usize> {
     match catalog {
-        Ok(catalog) if v.can_write() => release::count(&v.app, v.company(), catalog),
+        Ok(catalog) if context.can_write() => release::count(&context.app, context.company(), catalog),
         _ => Ok(0),
     }
 }
 
 /// Ties a refusal to a form's field.
-fn at<T>(field: &str, result: Result<T, impl Into<ActionError>>) -> ActionResult<T> {
+fn in_field<T>(field: &str, result: Result<T, impl Into<ActionError>>) -> ActionResult<T> {
     result.map_err(|error| match error.into() {
         ActionError::Refused(refusal) => refusal.in_field(field).into(),
         other => other,
@@ -87,19 +88,24 @@ fn at<T>(field: &str, result: Result<T, impl Into<ActionError>>) -> ActionResult
 }
 
 /// A value that the form's field must have.
-fn chosen<T: std::str::FromStr>(v: &RequestContext, field: &str) -> Result<T, Refusal> {
-    v.form.parse(field).ok_or_else(|| Refusal::ChoiceMissing.in_field(field))
+fn chosen<T: std::str::FromStr>(context: &RequestContext, field: &str) -> Result<T, Refusal> {
+    context.form.parse(field).ok_or_else(|| Refusal::ChoiceMissing.in_field(field))
 }
 
 /// Such as `FR, final`.
-fn document_summary(v: &RequestContext, company: &Company) -> String {
+fn document_summary(context: &RequestContext, company: &Company) -> String {
     let document = &company.policy().document;
-    v.t1(if document.finalize { "documents-final" } else { "documents-draft" }, "kind", document.kind)
+    context.t1(if document.finalize { "documents-final" } else { "documents-draft" }, "kind", document.kind)
 }
 
 /// Such as `WEB, WEB2027 (2027)`.
 fn series_summary(company: &Company) -> String {
-    let series = company.policy().series.iter();
-    let named = series.map(|it| it.year.map_or_else(|| it.name.clone(), |year| format!("{} ({year})", it.name)));
-    named.collect::<Vec<_>>().join(", ")
+    let mut names = Vec::new();
+    for series in &company.policy().series {
+        match series.year {
+            Some(year) => names.push(format!("{} ({year})", series.name)),
+            None => names.push(series.name.clone()),
+        }
+    }
+    names.join(", ")
 }

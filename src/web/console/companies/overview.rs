@@ -51,7 +51,7 @@ struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     fn read(
-        v: &RequestContext,
+        context: &RequestContext,
         db: &Db,
         company: &'a Arc<Company>,
         groups: &[Group],
@@ -59,18 +59,25 @@ impl<'a> Summary<'a> {
     ) -> anyhow::Result<Self> {
         let own = || groups.iter().filter(|group| group.company_id == company.id);
         let open = own().map(|group| group.count).sum();
-        let health = match company.settings.active {
-            false if setup::was_ever_active(db, company.id)? => Health::Paused,
-            false => Health::SettingUp,
-            true if own().any(|group| matches!(group.topic, Topic::Problem(_))) => Health::Blocked,
-            true if open > 0 => Health::Attention,
-            true => Health::Well,
+        let health = if company.settings.active {
+            let has_problem = own().any(|group| matches!(group.topic, Topic::Problem(_)));
+            if has_problem {
+                Health::Blocked
+            } else if open > 0 {
+                Health::Attention
+            } else {
+                Health::Well
+            }
+        } else if setup::was_ever_active(db, company.id)? {
+            Health::Paused
+        } else {
+            Health::SettingUp
         };
         let last_event = activity::last_event(db, company.id)?;
-        Ok(Self { company, health, open, last_event, chart: charts.of(v, company.id) })
+        Ok(Self { company, health, open, last_event, chart: charts.of(context, company.id) })
     }
 
-    fn badge(&self, v: &RequestContext) -> Badge {
+    fn badge(&self, context: &RequestContext) -> Badge {
         let tone = match self.health {
             Health::SettingUp => "info",
             Health::Paused => "plain",
@@ -78,22 +85,22 @@ impl<'a> Summary<'a> {
             Health::Attention => "warn",
             Health::Well => "good",
         };
-        v.badge(tone, format!("health-{}", self.health))
+        context.badge(tone, format!("health-{}", self.health))
     }
 
     /// Such as `TOConline · FR, final`.
-    fn issuing(&self, v: &RequestContext) -> String {
-        let provider = self.company.settings.provider.as_ref();
-        provider.map(|it| format!("{} · {}", it.title(), document_summary(v, self.company))).unwrap_or_default()
+    fn issuing(&self, context: &RequestContext) -> String {
+        let Some(provider) = &self.company.settings.provider else { return String::new() };
+        format!("{} · {}", provider.title(), document_summary(context, self.company))
     }
 
-    fn last_event(&self, v: &RequestContext) -> String {
-        let Some(time) = self.last_event else { return v.t("never") };
-        match v.app.now().duration_since(time).as_mins() {
-            ..1 => v.t("ago-now"),
-            minutes @ ..60 => v.tn("ago-minutes", minutes),
-            minutes @ ..1440 => v.tn("ago-hours", minutes / 60),
-            minutes => v.tn("ago-days", minutes / 1440),
+    fn last_event(&self, context: &RequestContext) -> String {
+        let Some(time) = self.last_event else { return context.t("never") };
+        match context.app.now().duration_since(time).as_mins() {
+            ..1 => context.t("ago-now"),
+            minutes @ ..60 => context.tn("ago-minutes", minutes),
+            minutes @ ..1440 => context.tn("ago-hours", minutes / 60),
+            minutes => context.tn("ago-days", minutes / 1440),
         }
     }
 }
@@ -101,18 +108,20 @@ impl<'a> Summary<'a> {
 #[derive(Template)]
 #[template(path = "companies/list.html")]
 struct List<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     rows: Vec<Summary<'a>>,
 }
 
-fn list(v: &RequestContext) -> ActionResult<Reply> {
-    let groups = v.worklist()?;
-    let charts = Charts::read(v)?;
-    let rows = v.read(|db| v.companies().into_iter().map(|it| Summary::read(v, db, it, groups, &charts)).collect())?;
-    v.page(&v.t("nav-companies"), &List { v, rows })
+fn list(context: &RequestContext) -> ActionResult<Reply> {
+    let groups = context.worklist()?;
+    let charts = Charts::read(context)?;
+    let rows = context.read(|db| {
+        context.companies().into_iter().map(|company| Summary::read(context, db, company, groups, &charts)).collect()
+    })?;
+    context.page(&context.t("nav-companies"), &List { context, rows })
 }
 
-struct Trouble {
+struct ProblemRow {
     topic: Topic,
     since: Timestamp,
     detail: String,
@@ -127,28 +136,29 @@ pub(super) struct Owners {
 impl Owners {
     pub fn read(db: &Db, company: CompanyId) -> anyhow::Result<Self> {
         let accounts = store::firm::companies::accounts(db, company)?;
-        let stripe = |id: String| {
-            anyhow::Ok(setup::account_name(db, &id)?.map_or_else(|| id.clone(), |name| format!("{name} ({id})")))
-        };
-        // Its id starts with the provider, which the pages name anyway.
-        let provider = |id: String| {
-            let address = || id.split_once(':').map_or(id.as_str(), |(_, rest)| rest).to_owned();
-            anyhow::Ok(setup::account_name(db, &id)?.unwrap_or_else(address))
-        };
-        Ok(Self {
-            stripe: accounts.stripe.map(stripe).transpose()?,
-            provider: accounts.provider.map(provider).transpose()?,
-        })
+        let mut owners = Self { stripe: None, provider: None };
+        if let Some(id) = accounts.stripe {
+            owners.stripe = match setup::account_name(db, &id)? {
+                Some(name) => Some(format!("{name} ({id})")),
+                None => Some(id),
+            };
+        }
+        if let Some(id) = accounts.provider {
+            // The id starts with the provider, which the pages name anyway.
+            let address = id.split_once(':').map_or(id.as_str(), |(_, rest)| rest);
+            owners.provider = Some(setup::account_name(db, &id)?.unwrap_or_else(|| address.to_owned()));
+        }
+        Ok(owners)
     }
 }
 
 #[derive(Template)]
 #[template(path = "companies/overview.html")]
 struct Overview<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     summary: Summary<'a>,
     first_day: Date,
-    troubles: Vec<Trouble>,
+    problems: Vec<ProblemRow>,
     groups: Vec<&'a Group>,
     deliveries: Vec<DeliveryCount>,
     owners: Owners,
@@ -157,25 +167,25 @@ struct Overview<'a> {
     last_month: Month,
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let company = v.company();
-    let groups = v.worklist()?;
-    let charts = Charts::read(v)?;
-    let summary = v.read(|db| Summary::read(v, db, company, groups, &charts))?;
-    let tasks = (summary.health == Health::SettingUp).then(|| tasks::Tasks::read(v)).transpose()?;
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let company = context.company();
+    let groups = context.worklist()?;
+    let charts = Charts::read(context)?;
+    let summary = context.read(|db| Summary::read(context, db, company, groups, &charts))?;
+    let tasks = if summary.health == Health::SettingUp { Some(tasks::Tasks::read(context)?) } else { None };
     let is_item = |group: &&Group| group.company_id == company.id && !matches!(group.topic, Topic::Problem(_));
-    let page = v.read(|db| {
-        let trouble = |it: problems::Problem| {
-            let detail = problems::detail(db, it.id)?.unwrap_or_default();
-            Ok(Trouble { topic: Topic::Problem(it.code), since: it.since, detail })
-        };
-        let own = problems::all(db)?.into_iter().filter(|problem| problem.company_id == company.id);
+    let page = context.read(|db| {
+        let mut shown_problems = Vec::new();
+        for problem in problems::all(db)?.into_iter().filter(|problem| problem.company_id == company.id) {
+            let detail = problems::detail(db, problem.id)?.unwrap_or_default();
+            shown_problems.push(ProblemRow { topic: Topic::Problem(problem.code), since: problem.since, detail });
+        }
         Ok(Overview {
-            v,
+            context,
             summary,
             tasks,
             first_day: charts.first_day,
-            troubles: own.map(trouble).collect::<anyhow::Result<_>>()?,
+            problems: shown_problems,
             groups: groups.iter().filter(is_item).collect(),
             deliveries: events::ignored_deliveries(db, company.id)?,
             owners: Owners::read(db, company.id)?,
@@ -183,19 +193,20 @@ fn show(v: &RequestContext) -> ActionResult<Reply> {
             last_month: Month::of(company.today()).plus(-1),
         })
     })?;
-    v.page(&company.settings.name, &page)
+    context.page(&company.settings.name, &page)
 }
 
-fn pause(v: &RequestContext) -> ActionResult<Reply> {
-    companies::pause(&v.app, v.actor(), v.company())?;
-    Ok(Reply::done(&v.own(""), "paused"))
+fn pause(context: &RequestContext) -> ActionResult<Reply> {
+    companies::pause(&context.app, context.actor(), context.company())?;
+    Ok(Reply::done(&context.own(""), "paused"))
 }
 
-fn try_now(v: &RequestContext) -> ActionResult<Reply> {
-    findings::try_now(&v.app, v.actor(), v.company().id)?;
-    Ok(Reply::done(&v.own(""), "trying_again"))
+fn try_now(context: &RequestContext) -> ActionResult<Reply> {
+    findings::try_now(&context.app, context.actor(), context.company().id)?;
+    Ok(Reply::done(&context.own(""), "trying_again"))
 }
 
-fn release(v: &RequestContext) -> ActionResult<Reply> {
-    Ok(Reply::done_for(release::release(&v.app, v.actor(), v.company())?, &v.own(""), "sales_released"))
+fn release(context: &RequestContext) -> ActionResult<Reply> {
+    let count = release::release(&context.app, context.actor(), context.company())?;
+    Ok(Reply::done_for(count, &context.own(""), "sales_released"))
 }

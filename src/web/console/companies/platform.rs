@@ -3,7 +3,7 @@
 use askama::Template;
 use serde_json::json;
 
-use super::at;
+use super::in_field;
 use super::stripe::CONNECT_RETURN;
 use crate::actions::{companies, connections};
 use crate::app::{ActionResult, Platform};
@@ -29,7 +29,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "companies/platform.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     platform: Option<&'a Platform>,
     connected: usize,
     return_url: String,
@@ -40,49 +40,49 @@ struct Page<'a> {
     deliveries: Vec<DeliveryCount>,
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let platform = v.directory.platform.as_ref();
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let platform = context.directory.platform.as_ref();
     let page = Page {
-        v,
+        context,
         platform,
-        connected: v.companies().iter().filter(|company| company.settings.stripe.is_connect()).count(),
-        return_url: v.link(CONNECT_RETURN),
-        url: v.link("/webhooks/stripe-connect"),
+        connected: context.companies().iter().filter(|company| company.settings.stripe.is_connect()).count(),
+        return_url: context.link(CONNECT_RETURN),
+        url: context.link("/webhooks/stripe-connect"),
         types: event::platform_types().collect::<Vec<_>>().join("\n"),
         secrets: platform.map_or(0, |platform| platform.webhook_secrets.len()),
         action: "/settings/connect/webhook",
-        deliveries: v.read(|db| events::ignored_deliveries(db, SERVER))?,
+        deliveries: context.read(|db| events::ignored_deliveries(db, SERVER))?,
     };
-    v.page(&v.t("tab-connect"), &page)
+    context.page(&context.t("tab-connect"), &page)
 }
 
-fn save(v: &RequestContext) -> ActionResult<Reply> {
-    let client_id = v.form.given("client_id");
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let client_id = context.form.given("client_id");
     if client_id.is_some_and(|id| !id.starts_with("ca_")) {
         return Err(Refusal::ApplicationInvalid.in_field("client_id").into());
     }
-    let given = json!({"api_key": v.form.text("api_key"), "client_id": client_id});
-    at("api_key", companies::apply_platform(&v.app, v.actor(), given))?;
+    let given = json!({"api_key": context.form.text("api_key"), "client_id": client_id});
+    in_field("api_key", companies::apply_platform(&context.app, context.actor(), given))?;
     Ok(Reply::done(PAGE, "saved"))
 }
 
 fn change_secrets(
-    v: &RequestContext,
+    context: &RequestContext,
     change: impl FnOnce(&mut Vec<Secret>) -> Result<(), Refusal>,
 ) -> ActionResult<()> {
-    let mut platform = v.directory.platform.clone().ok_or(Refusal::PlatformMissing)?;
+    let mut platform = context.directory.platform.clone().ok_or(Refusal::PlatformMissing)?;
     change(&mut platform.webhook_secrets)?;
-    companies::apply_platform(&v.app, v.actor(), crate::vault::exposed_json(&platform))
+    companies::apply_platform(&context.app, context.actor(), crate::vault::exposed_json(&platform))
 }
 
-fn add_secret(v: &RequestContext) -> ActionResult<Reply> {
-    let secret = Secret::new(v.form.text("webhook_secret"));
-    at("webhook_secret", change_secrets(v, |secrets| connections::add_secret(secrets, secret)))?;
+fn add_secret(context: &RequestContext) -> ActionResult<Reply> {
+    let secret = Secret::new(context.form.text("webhook_secret"));
+    in_field("webhook_secret", change_secrets(context, |secrets| connections::add_secret(secrets, secret)))?;
     Ok(Reply::done(PAGE, "secret_added"))
 }
 
-fn drop_old(v: &RequestContext) -> ActionResult<Reply> {
-    change_secrets(v, |secrets| {
+fn drop_old(context: &RequestContext) -> ActionResult<Reply> {
+    change_secrets(context, |secrets| {
         connections::keep_newest(secrets);
         Ok(())
     })?;

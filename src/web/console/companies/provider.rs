@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use serde_json::{Value, json};
 
-use super::at;
+use super::in_field;
 use crate::actions::connections::{self, Connected};
 use crate::app::ActionResult;
 use crate::fiscal::Catalog;
@@ -25,7 +25,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "companies/provider.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     /// The one whose form is shown.
     kind: Option<&'static ProviderForm>,
     /// How the saved connection answers, when the form is its own.
@@ -34,25 +34,30 @@ struct Page<'a> {
     fields: Vec<Field<'a>>,
 }
 
-fn stored_kind(v: &RequestContext) -> Option<&'static ProviderForm> {
-    v.company().settings.provider.as_ref().map(|connection| connection.kind())
+fn stored_kind(context: &RequestContext) -> Option<&'static ProviderForm> {
+    context.company().settings.provider.as_ref().map(|connection| connection.kind())
 }
 
-fn asked_kind(v: &RequestContext) -> Option<&'static ProviderForm> {
-    let key = v.form.given("kind").or(v.query.given("kind"));
-    PROVIDER_FORMS.iter().find(|kind| Some(kind.key) == key).or_else(|| stored_kind(v))
+fn asked_kind(context: &RequestContext) -> Option<&'static ProviderForm> {
+    let key = context.form.given("kind").or(context.query.given("kind"));
+    PROVIDER_FORMS.iter().find(|kind| Some(kind.key) == key).or_else(|| stored_kind(context))
 }
 
-fn is_stored(v: &RequestContext, kind: &ProviderForm) -> bool {
-    stored_kind(v).is_some_and(|stored| stored.key == kind.key)
+fn is_stored(context: &RequestContext, kind: &ProviderForm) -> bool {
+    stored_kind(context).is_some_and(|stored| stored.key == kind.key)
 }
 
-fn field<'a>(v: &'a RequestContext, kind: &ProviderForm, described: &provider::Field, stored: &Value) -> Field<'a> {
+fn field<'a>(
+    context: &'a RequestContext,
+    kind: &ProviderForm,
+    described: &provider::Field,
+    stored: &Value,
+) -> Field<'a> {
     let key = format!("provider-field-{}-{}", kind.key, described.name);
-    let field = v.field(described.name, &key);
+    let field = context.field(described.name, &key);
     match &stored[described.name] {
         _ if described.secret && stored.is_null() => field.kind("password"),
-        _ if described.secret => field.kind("password").label(v.t1("secret-kept", "label", v.t(&key))),
+        _ if described.secret => field.kind("password").label(context.t1("secret-kept", "label", context.t(&key))),
         value if described.checkbox => field.checkbox(*value == true),
         Value::String(text) => field.value(text),
         Value::Null => field.value(described.default),
@@ -60,42 +65,48 @@ fn field<'a>(v: &'a RequestContext, kind: &ProviderForm, described: &provider::F
     }
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let company = v.company();
-    let kind = asked_kind(v);
-    let is_own = kind.is_some_and(|kind| is_stored(v, kind));
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let company = context.company();
+    let kind = asked_kind(context);
+    let is_own = kind.is_some_and(|kind| is_stored(context, kind));
     let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
-    let fields = kind.iter().flat_map(|kind| kind.fields.iter().map(|it| field(v, kind, it, &stored))).collect();
+    let fields = kind
+        .iter()
+        .flat_map(|kind| kind.fields.iter().map(|described| field(context, kind, described, &stored)))
+        .collect();
     let by_hand = company.provider().ok().filter(|provider| is_own && provider.capabilities().authorisation);
     let authorisation_url = by_hand.and_then(|provider| provider.authorisation_url());
-    let catalog = is_own.then(|| super::catalog(v));
-    v.page(&v.t("step-provider"), &Page { v, kind, catalog, authorisation_url, fields })
+    let catalog = is_own.then(|| super::catalog(context));
+    context.page(&context.t("step-provider"), &Page { context, kind, catalog, authorisation_url, fields })
 }
 
-fn save(v: &RequestContext) -> ActionResult<Reply> {
-    let kind = asked_kind(v).ok_or(Refusal::ChoiceMissing)?;
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let kind = asked_kind(context).ok_or(Refusal::ChoiceMissing)?;
     let mut given = json!({"kind": kind.key});
     for field in kind.fields {
-        match v.form.given(field.name) {
+        match context.form.given(field.name) {
             typed if field.checkbox => given[field.name] = typed.is_some().into(),
             Some(typed) => given[field.name] = typed.into(),
-            None if field.required && !(field.secret && is_stored(v, kind)) => {
-                let label = v.t(format!("provider-field-{}-{}", kind.key, field.name));
+            None if field.required && !(field.secret && is_stored(context, kind)) => {
+                let label = context.t(format!("provider-field-{}-{}", kind.key, field.name));
                 return Err(Refusal::FieldBlank { label }.in_field(field.name).into());
             }
             None => {}
         }
     }
-    let connected = connections::save_provider(&v.app, v.actor(), v.company(), given)?;
+    let connected = connections::save_provider(&context.app, context.actor(), context.company(), given)?;
     let page = match connected {
         Connected::Checked => "/setup",
         Connected::RulesDropped => "/taxes",
         Connected::AwaitsAuthorisation => "/setup/provider",
     };
-    Ok(Reply::done(&v.own(page), &format!("provider_{connected}")))
+    Ok(Reply::done(&context.own(page), &format!("provider_{connected}")))
 }
 
-fn authorise(v: &RequestContext) -> ActionResult<Reply> {
-    at("code", connections::authorise_provider(&v.app, v.actor(), v.company(), v.form.text("code")))?;
-    Ok(Reply::done(&v.own("/setup"), "provider_checked"))
+fn authorise(context: &RequestContext) -> ActionResult<Reply> {
+    in_field(
+        "code",
+        connections::authorise_provider(&context.app, context.actor(), context.company(), context.form.text("code")),
+    )?;
+    Ok(Reply::done(&context.own("/setup"), "provider_checked"))
 }

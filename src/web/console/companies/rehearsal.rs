@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 
 use super::rules::{self, Gap};
 use super::seen::Seen;
-use super::{at, catalog, chosen, releasable};
+use super::{catalog, chosen, in_field, releasable};
 use crate::actions::rehearsal::{self, PERIODS};
 use crate::app::ActionResult;
 use crate::fiscal::rehearsal::{Case, Count};
@@ -25,7 +25,7 @@ pub fn routes() -> Vec<Route> {
         section.post("/companies/{slug}/rehearsal", Access::Write, start).or_show(show),
         section.post("/companies/{slug}/rehearsal/stop", Access::Write, stop),
         section
-            .post("/companies/{slug}/rehearsal/rules", Access::Write, |v| rules::fill_gaps(v, "/rehearsal"))
+            .post("/companies/{slug}/rehearsal/rules", Access::Write, |context| rules::fill_gaps(context, "/rehearsal"))
             .or_show(show),
     ]
 }
@@ -33,7 +33,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Template)]
 #[template(path = "companies/rehearsing.html")]
 struct Running<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     rehearsal: Rehearsal,
     percent: i64,
 }
@@ -41,7 +41,7 @@ struct Running<'a> {
 #[derive(Template)]
 #[template(path = "companies/rehearsal.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     rehearsal: Option<Rehearsal>,
     /// Why it did not reach the end.
     unfinished: Option<String>,
@@ -57,7 +57,7 @@ struct Page<'a> {
 impl Page<'_> {
     /// Each id, with its page in Stripe.
     fn examples<'a>(&self, count: &'a Count) -> Vec<(&'a str, String)> {
-        let live = self.v.company().live != Some(false);
+        let live = self.context.company().live != Some(false);
         count.examples.iter().map(|id| (id.as_str(), dashboard_url(id, live))).collect()
     }
 
@@ -67,9 +67,9 @@ impl Page<'_> {
     }
 
     /// The page of the settings that could remove this reason.
-    fn cure(&self, reason: &Reason) -> Option<String> {
+    fn remedy_url(&self, reason: &Reason) -> Option<String> {
         let page = reason.remedies().iter().find_map(settings_page)?;
-        self.v.can_write().then(|| self.v.own(page))
+        self.context.can_write().then(|| self.context.own(page))
     }
 }
 
@@ -93,46 +93,46 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
     }
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let company = v.company();
-    let title = v.t("tab-rehearsal");
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let company = context.company();
+    let title = context.t("tab-rehearsal");
     let (mut rehearsal, percent) =
-        v.read(|db| Ok((rehearsals::get(db, company.id)?, rehearsals::percent_done(db, company.id)?)))?;
+        context.read(|db| Ok((rehearsals::get(db, company.id)?, rehearsals::percent_done(db, company.id)?)))?;
     if let Some(rehearsal) = rehearsal.take_if(|rehearsal| rehearsal.is_running()) {
-        return Ok(v.page(&title, &Running { v, rehearsal, percent })?.refreshing(REFRESH_SECONDS));
+        return Ok(context.page(&title, &Running { context, rehearsal, percent })?.refreshing(REFRESH_SECONDS));
     }
     if let Some(rehearsal) = &mut rehearsal {
         rehearsal.tally.stops.sort_by_key(|(_, count)| -count.sales);
         rehearsal.tally.vat.sort_by_key(|band| -band.rate);
     }
     let unfinished = rehearsal.as_ref().and_then(|rehearsal| match &rehearsal.stage {
-        Stage::Failed(args) => Some(v.language.say("failure", args)),
-        Stage::Stopped => Some(v.t("rehearsal-stopped")),
+        Stage::Failed(args) => Some(context.language.say("failure", args)),
+        Stage::Stopped => Some(context.t("rehearsal-stopped")),
         _ => None,
     });
-    let catalog = if rehearsal.is_some() { catalog(v) } else { Ok(Arc::default()) };
-    let wanted = Seen::read(v)?.still_wanted(company.policy());
+    let catalog = if rehearsal.is_some() { catalog(context) } else { Ok(Arc::default()) };
+    let wanted = Seen::read(context)?.still_wanted(company.policy());
     let page = Page {
-        v,
+        context,
         unfinished,
         is_connected: company.live.is_some() && company.provider().is_ok(),
-        periods: PERIODS.iter().map(|days| (days.to_string(), v.t1("rehearsal-period", "days", days))).collect(),
-        releasable: if rehearsal.is_some() { releasable(v, &catalog)? } else { 0 },
-        gaps: rules::gaps(v, wanted.clone(), &catalog),
+        periods: PERIODS.iter().map(|days| (days.to_string(), context.t1("rehearsal-period", "days", days))).collect(),
+        releasable: if rehearsal.is_some() { releasable(context, &catalog)? } else { 0 },
+        gaps: rules::gaps(context, wanted.clone(), &catalog),
         wanted,
         cases: Case::iter().collect(),
         rehearsal,
         catalog,
     };
-    v.page(&title, &page)
+    context.page(&title, &page)
 }
 
-fn start(v: &RequestContext) -> ActionResult<Reply> {
-    at("days", rehearsal::start(&v.app, v.actor(), v.company(), chosen(v, "days")?))?;
-    Ok(Reply::redirect(&v.own("/rehearsal")))
+fn start(context: &RequestContext) -> ActionResult<Reply> {
+    in_field("days", rehearsal::start(&context.app, context.actor(), context.company(), chosen(context, "days")?))?;
+    Ok(Reply::redirect(&context.own("/rehearsal")))
 }
 
-fn stop(v: &RequestContext) -> ActionResult<Reply> {
-    rehearsal::stop(&v.app, v.actor(), v.company())?;
-    Ok(Reply::redirect(&v.own("/rehearsal")))
+fn stop(context: &RequestContext) -> ActionResult<Reply> {
+    rehearsal::stop(&context.app, context.actor(), context.company())?;
+    Ok(Reply::redirect(&context.own("/rehearsal")))
 }

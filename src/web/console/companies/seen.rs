@@ -30,27 +30,32 @@ impl TaxUsage {
                 && was_applied
                 && condition.reason.as_deref() != Some("reverse_charge")
         });
+        if let Some(rule) = by_id {
+            return vec![rule];
+        }
         // Where Stripe names no country for a zero, the buyer's counts.
         let by_buyer =
             |rule: &TaxRule| rule.reason.is_some() && rule.reason == condition.reason && condition.country.is_none();
         let fitting = policy.taxes.iter().filter(|rule| rule.may_cover(condition) || by_buyer(rule));
-        by_id.map_or_else(|| fitting.collect(), |rule| vec![rule])
+        fitting.collect()
     }
 }
 
 impl Seen {
-    pub fn read(v: &RequestContext) -> ActionResult<Self> {
-        let company = v.company().id;
+    pub fn read(context: &RequestContext) -> ActionResult<Self> {
+        let company = context.company().id;
         let (received, rehearsal) =
-            v.read(|db| Ok((tax_usage::of_company(db, company)?, rehearsals::get(db, company)?)))?;
+            context.read(|db| Ok((tax_usage::of_company(db, company)?, rehearsals::get(db, company)?)))?;
         let tally = rehearsal.map(|rehearsal| rehearsal.tally).unwrap_or_default();
-        let usage = |it: tax_usage::TaxUsage| TaxUsage {
-            condition: it.condition,
-            rate_id: it.rate_id,
-            sales: it.sales,
-            rehearsed: 0,
-        };
-        let mut usages: Vec<TaxUsage> = received.into_iter().map(usage).collect();
+        let mut usages = Vec::new();
+        for usage in received {
+            usages.push(TaxUsage {
+                condition: usage.condition,
+                rate_id: usage.rate_id,
+                sales: usage.sales,
+                rehearsed: 0,
+            });
+        }
         let wanted = tally.missing_rules().collect();
         for ((condition, rate_id), count) in tally.taxes {
             match usages.iter_mut().find(|known| known.condition == condition && known.rate_id == rate_id) {
@@ -58,19 +63,23 @@ impl Seen {
                 None => usages.push(TaxUsage { condition, rate_id, sales: 0, rehearsed: count.sales }),
             }
         }
-        usages.sort_by_key(|it| -it.sales.max(it.rehearsed));
+        usages.sort_by_key(|usage| -usage.sales.max(usage.rehearsed));
         Ok(Self { usages, wanted })
     }
 
     /// What the last rehearsal lacked, and the policy still does.
     pub fn still_wanted(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
-        let is_met = |wanted: &TaxRule| {
-            let by_condition = policy.taxes.iter().any(|rule| rule.product.is_none() && rule.may_cover(wanted));
-            let mut alike = self.usages.iter().filter(|it| it.rehearsed > 0 && it.condition == *wanted).peekable();
-            let by_id = |it: &TaxUsage| it.rules(policy).iter().any(|rule| rule.tax_rate_id.is_some());
-            by_condition || (alike.peek().is_some() && alike.all(by_id))
-        };
-        self.wanted.iter().filter(|(wanted, _)| !is_met(wanted)).cloned().collect()
+        self.wanted.iter().filter(|(wanted, _)| !self.is_covered(wanted, policy)).cloned().collect()
+    }
+
+    /// By a rule on its condition, or by a rule on each of the Stripe rates that the rehearsal saw it with.
+    fn is_covered(&self, wanted: &TaxRule, policy: &Policy) -> bool {
+        if policy.taxes.iter().any(|rule| rule.product.is_none() && rule.may_cover(wanted)) {
+            return true;
+        }
+        let alike: Vec<&TaxUsage> =
+            self.usages.iter().filter(|usage| usage.rehearsed > 0 && usage.condition == *wanted).collect();
+        !alike.is_empty() && alike.iter().all(|usage| usage.rules(policy).iter().any(|rule| rule.tax_rate_id.is_some()))
     }
 
     /// Those, and the taxes of the company's own sales that no rule covers.
@@ -78,7 +87,7 @@ impl Seen {
         let mut missing = self.still_wanted(policy);
         let rehearsed = missing.len();
         for TaxUsage { condition, sales, .. } in
-            self.usages.iter().filter(|it| it.sales > 0 && it.rules(policy).is_empty())
+            self.usages.iter().filter(|usage| usage.sales > 0 && usage.rules(policy).is_empty())
         {
             let same = |known: &TaxRule| {
                 known == condition

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 
 use super::history::{self, Change};
-use super::{at, catalog, releasable, saved};
+use super::{catalog, in_field, releasable, saved};
 use crate::actions::series;
 use crate::app::ActionResult;
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice};
@@ -38,7 +38,7 @@ struct Chosen<'a> {
 #[derive(Template)]
 #[template(path = "companies/series.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     catalog: Result<Arc<Catalog>, String>,
     releasable: usize,
     /// A year that needs a series and has none.
@@ -51,18 +51,18 @@ struct Page<'a> {
     changes: Vec<Change>,
 }
 
-fn year_label(v: &RequestContext, year: Option<i16>) -> String {
-    year.map_or_else(|| v.t("series-any-year"), |year| year.to_string())
+fn year_label(context: &RequestContext, year: Option<i16>) -> String {
+    year.map_or_else(|| context.t("series-any-year"), |year| year.to_string())
 }
 
 fn year_value(year: Option<i16>) -> String {
     year.map_or_else(|| ANY_YEAR.to_owned(), |year| year.to_string())
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let policy = v.company().policy();
-    let today = v.company().today();
-    let catalog = catalog(v);
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let policy = context.company().policy();
+    let today = context.company().today();
+    let catalog = catalog(context);
     let known = catalog.as_deref().ok();
     let lacks = |name: &str, catalog: &Catalog| {
         let kinds = policy.kinds_issued().filter(|&kind| catalog.usable_series(name.trim(), kind).is_none());
@@ -70,7 +70,7 @@ fn show(v: &RequestContext) -> ActionResult<Reply> {
     };
     let chosen = policy.series.iter().map(|SeriesChoice { name, year }| Chosen {
         year: year_value(*year),
-        label: year_label(v, *year),
+        label: year_label(context, *year),
         name,
         lacks: known.map(|catalog| lacks(name, catalog)),
     });
@@ -79,40 +79,59 @@ fn show(v: &RequestContext) -> ActionResult<Reply> {
     let badge = |name: &str, kind| {
         let same = all.iter().filter(|series| series.name == name && series.kind == kind);
         let is_registered = same.map(|series| series.registered).max()?;
-        Some(if is_registered { v.badge("good", "yes") } else { v.badge("plain", "no") })
+        Some(if is_registered { context.badge("good", "yes") } else { context.badge("plain", "no") })
     };
-    let usable =
-        names.iter().filter(|name| known.is_some_and(|it| it.usable_series(name, policy.document.kind).is_some()));
-    let needed = [today.year()].into_iter().chain((today.month() == 12).then_some(today.year() + 1));
+    let usable = names
+        .iter()
+        .filter(|name| known.is_some_and(|catalog| catalog.usable_series(name, policy.document.kind).is_some()));
+    let mut needed = vec![today.year()];
+    if today.month() == 12 {
+        needed.push(today.year() + 1);
+    }
     let years = [Some(today.year()), Some(today.year() + 1), Some(today.year() - 1), None];
-    let line = |it: &SeriesChoice| format!("{}: {}", year_label(v, it.year), it.name);
+    let line = |series: &SeriesChoice| format!("{}: {}", year_label(context, series.year), series.name);
     let page = Page {
-        v,
-        releasable: releasable(v, &catalog)?,
+        context,
+        releasable: releasable(context, &catalog)?,
         uncovered: needed.into_iter().find(|&year| policy.series_name(year).is_none()),
         chosen: chosen.collect(),
         listed: names.iter().map(|&name| (name.to_owned(), KINDS.map(|kind| badge(name, kind)))).collect(),
-        names: [(String::new(), v.t("choose"))].into_iter().chain(usable.map(|&it| (it.into(), it.into()))).collect(),
-        years: years.map(|year| (year_value(year), year_label(v, year))).to_vec(),
-        changes: history::changes(v, |policy| policy.series.iter().map(line).collect())?,
+        names: [(String::new(), context.t("choose"))]
+            .into_iter()
+            .chain(usable.map(|&name| (name.into(), name.into())))
+            .collect(),
+        years: years.map(|year| (year_value(year), year_label(context, year))).to_vec(),
+        changes: history::changes(context, |policy| policy.series.iter().map(line).collect())?,
         catalog: catalog.clone(),
     };
-    v.page(&v.t("tab-series"), &page)
+    context.page(&context.t("tab-series"), &page)
 }
 
-fn typed_year(v: &RequestContext) -> Result<Option<i16>, Refusal> {
-    match v.form.parse("year").filter(|year| (2000..=2999).contains(year)) {
-        None if v.form.text("year") != ANY_YEAR => Err(Refusal::ChoiceMissing.in_field("year")),
-        year => Ok(year),
+fn typed_year(context: &RequestContext) -> Result<Option<i16>, Refusal> {
+    if context.form.text("year") == ANY_YEAR {
+        return Ok(None);
+    }
+    match context.form.parse("year") {
+        Some(year @ 2000..=2999) => Ok(Some(year)),
+        _ => Err(Refusal::ChoiceMissing.in_field("year")),
     }
 }
 
-fn choose(v: &RequestContext) -> ActionResult<Reply> {
-    at("series", series::choose(&v.app, v.actor(), v.company(), typed_year(v)?, v.form.text("series")))?;
-    saved(v, "/series")
+fn choose(context: &RequestContext) -> ActionResult<Reply> {
+    in_field(
+        "series",
+        series::choose(
+            &context.app,
+            context.actor(),
+            context.company(),
+            typed_year(context)?,
+            context.form.text("series"),
+        ),
+    )?;
+    saved(context, "/series")
 }
 
-fn remove(v: &RequestContext) -> ActionResult<Reply> {
-    series::remove(&v.app, v.actor(), v.company(), typed_year(v)?)?;
-    saved(v, "/series")
+fn remove(context: &RequestContext) -> ActionResult<Reply> {
+    series::remove(&context.app, context.actor(), context.company(), typed_year(context)?)?;
+    saved(context, "/series")
 }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
 use subtle::ConstantTimeEq;
 
-use super::{ask, at};
+use super::{ask, in_field};
 use crate::actions::connections;
 use crate::app::{ActionResult, Company, NotFound};
 use crate::net::Service;
@@ -42,7 +42,7 @@ struct Probed {
 #[derive(Template)]
 #[template(path = "companies/stripe.html")]
 struct Account<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     /// `None` until there is a key.
     probed: Option<Result<Probed, String>>,
     permissions: Vec<Permission>,
@@ -51,52 +51,57 @@ struct Account<'a> {
     consent_url: Option<String>,
 }
 
-fn account(v: &RequestContext) -> ActionResult<Reply> {
+fn account(context: &RequestContext) -> ActionResult<Reply> {
     let probe = |company: &Company| {
         Ok(Probed { account: company.stripe.account()?, missing: company.stripe.missing_permissions()? })
     };
-    let probed = v.company().live.map(|_| ask(v, Service::Stripe, probe));
+    let probed = context.company().live.map(|_| ask(context, Service::Stripe, probe));
     let names = Permission::iter().map(|permission| permission.to_string()).collect::<Vec<_>>().join(", ");
-    let letters = [Language::Pt, Language::En].map(|it| it.say("key-letter", &words::args([("permissions", &names)])));
-    let consent_url = v.directory.platform.as_ref().and_then(|platform| platform.client_id.as_ref()).map(|client| {
-        let state = connect_state(v, &v.company().settings.slug);
-        setup::consent_url(&v.app.config.stripe_connect_url, client, &v.link(CONNECT_RETURN), &state)
-    });
-    v.page(&v.t("step-stripe"), &Account { v, probed, permissions: Permission::iter().collect(), letters, consent_url })
+    let letters = [Language::Pt, Language::En]
+        .map(|language| language.say("key-letter", &words::args([("permissions", &names)])));
+    let consent_url =
+        context.directory.platform.as_ref().and_then(|platform| platform.client_id.as_ref()).map(|client| {
+            let state = connect_state(context, &context.company().settings.slug);
+            setup::consent_url(&context.app.config.stripe_connect_url, client, &context.link(CONNECT_RETURN), &state)
+        });
+    context.page(
+        &context.t("step-stripe"),
+        &Account { context, probed, permissions: Permission::iter().collect(), letters, consent_url },
+    )
 }
 
-fn save_key(v: &RequestContext) -> ActionResult<Reply> {
-    let key = Secret::new(v.form.text("api_key"));
-    at("api_key", connections::save_stripe_key(&v.app, v.actor(), v.company(), key))?;
-    Ok(Reply::done(&v.own("/setup/stripe"), "stripe_connected"))
+fn save_key(context: &RequestContext) -> ActionResult<Reply> {
+    let key = Secret::new(context.form.text("api_key"));
+    in_field("api_key", connections::save_stripe_key(&context.app, context.actor(), context.company(), key))?;
+    Ok(Reply::done(&context.own("/setup/stripe"), "stripe_connected"))
 }
 
-fn disconnect(v: &RequestContext) -> ActionResult<Reply> {
-    connections::disconnect_stripe(&v.app, v.actor(), v.company())?;
-    Ok(Reply::done(&v.own("/setup/stripe"), "stripe_disconnected"))
+fn disconnect(context: &RequestContext) -> ActionResult<Reply> {
+    connections::disconnect_stripe(&context.app, context.actor(), context.company())?;
+    Ok(Reply::done(&context.own("/setup/stripe"), "stripe_disconnected"))
 }
 
 /// Only this session can make it, and it holds for one company.
-fn connect_state(v: &RequestContext, slug: &str) -> String {
-    format!("{slug}.{}", hex::encode(Sha256::digest(format!("connect {slug} {}", v.token))))
+fn connect_state(context: &RequestContext, slug: &str) -> String {
+    format!("{slug}.{}", hex::encode(Sha256::digest(format!("connect {slug} {}", context.token))))
 }
 
-fn returned(v: &RequestContext) -> ActionResult<Reply> {
-    let state = v.query.text("state");
+fn returned(context: &RequestContext) -> ActionResult<Reply> {
+    let state = context.query.text("state");
     let slug = state.split_once('.').ok_or(NotFound)?.0;
-    let company = v.company_by_slug(slug)?;
-    if !bool::from(state.as_bytes().ct_eq(connect_state(v, slug).as_bytes())) {
+    let company = context.company_by_slug(slug)?;
+    if !bool::from(state.as_bytes().ct_eq(connect_state(context, slug).as_bytes())) {
         return Err(Refusal::ConnectOtherSession.into());
     }
-    let code = v.query.given("code").ok_or(Refusal::ConnectDeclined)?;
-    connections::redeem_connect_code(&v.app, v.actor(), company, code)?;
+    let code = context.query.given("code").ok_or(Refusal::ConnectDeclined)?;
+    connections::redeem_connect_code(&context.app, context.actor(), company, code)?;
     Ok(Reply::done(&format!("/companies/{slug}/setup/stripe"), "stripe_connected"))
 }
 
 #[derive(Template)]
 #[template(path = "companies/webhook.html")]
 struct Webhook<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     url: String,
     types: String,
     secrets: usize,
@@ -106,39 +111,42 @@ struct Webhook<'a> {
     deliveries: Vec<DeliveryCount>,
 }
 
-fn endpoint_url(v: &RequestContext) -> String {
-    v.link(&format!("/webhooks/stripe/{}", v.company().settings.slug))
+fn endpoint_url(context: &RequestContext) -> String {
+    context.link(&format!("/webhooks/stripe/{}", context.company().settings.slug))
 }
 
-fn webhook(v: &RequestContext) -> ActionResult<Reply> {
-    let company = v.company();
+fn webhook(context: &RequestContext) -> ActionResult<Reply> {
+    let company = context.company();
     let (last_delivery, deliveries) =
-        v.read(|db| Ok((events::last_delivery(db, company.id)?, events::ignored_deliveries(db, company.id)?)))?;
+        context.read(|db| Ok((events::last_delivery(db, company.id)?, events::ignored_deliveries(db, company.id)?)))?;
     let page = Webhook {
-        v,
-        url: endpoint_url(v),
+        context,
+        url: endpoint_url(context),
         types: event::company_types().collect::<Vec<_>>().join("\n"),
         secrets: company.settings.stripe.webhook_secrets.len(),
-        action: v.own("/setup/webhook"),
+        action: context.own("/setup/webhook"),
         last_delivery,
         deliveries,
     };
-    v.page(&v.t("step-webhook"), &page)
+    context.page(&context.t("step-webhook"), &page)
 }
 
-fn create_endpoint(v: &RequestContext) -> ActionResult<Reply> {
-    connections::create_endpoint(&v.app, v.actor(), v.company(), &endpoint_url(v))?;
-    Ok(Reply::done(&v.own("/setup"), "endpoint_ready"))
+fn create_endpoint(context: &RequestContext) -> ActionResult<Reply> {
+    connections::create_endpoint(&context.app, context.actor(), context.company(), &endpoint_url(context))?;
+    Ok(Reply::done(&context.own("/setup"), "endpoint_ready"))
 }
 
-fn add_secret(v: &RequestContext) -> ActionResult<Reply> {
-    let secret = Secret::new(v.form.text("webhook_secret"));
-    let company = at("webhook_secret", connections::add_webhook_secret(&v.app, v.actor(), v.company(), secret))?;
+fn add_secret(context: &RequestContext) -> ActionResult<Reply> {
+    let secret = Secret::new(context.form.text("webhook_secret"));
+    let company = in_field(
+        "webhook_secret",
+        connections::add_webhook_secret(&context.app, context.actor(), context.company(), secret),
+    )?;
     let is_rolling = company.settings.stripe.webhook_secrets.len() > 1;
-    Ok(Reply::done(&v.own(if is_rolling { "/setup/webhook" } else { "/setup" }), "secret_added"))
+    Ok(Reply::done(&context.own(if is_rolling { "/setup/webhook" } else { "/setup" }), "secret_added"))
 }
 
-fn drop_old(v: &RequestContext) -> ActionResult<Reply> {
-    connections::drop_old_webhook_secrets(&v.app, v.actor(), v.company())?;
-    Ok(Reply::done(&v.own("/setup/webhook"), "secrets_dropped"))
+fn drop_old(context: &RequestContext) -> ActionResult<Reply> {
+    connections::drop_old_webhook_secrets(&context.app, context.actor(), context.company())?;
+    Ok(Reply::done(&context.own("/setup/webhook"), "secrets_dropped"))
 }

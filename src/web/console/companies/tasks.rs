@@ -26,6 +26,22 @@ enum Status {
     Optional,
 }
 
+impl Status {
+    fn required(is_done: bool, is_possible: bool) -> Self {
+        if is_done {
+            Self::Done
+        } else if is_possible {
+            Self::ToDo
+        } else {
+            Self::Later
+        }
+    }
+
+    fn optional(is_done: bool) -> Self {
+        if is_done { Self::Done } else { Self::Optional }
+    }
+}
+
 pub(super) struct Task {
     /// Its title is the message `step-{key}`, and `step-{key}-about` says what it is for.
     pub key: &'static str,
@@ -36,89 +52,79 @@ pub(super) struct Task {
 }
 
 impl Task {
-    fn badge(&self, v: &RequestContext) -> Badge {
+    /// Without a summary, it says what the task is for.
+    fn new(context: &RequestContext, key: &'static str, page: &str, status: Status, summary: Option<String>) -> Self {
+        let summary = match summary {
+            Some(text) if !text.is_empty() => text,
+            _ => context.t(format!("step-{key}-about")),
+        };
+        Self { key, href: context.own(page), status, summary }
+    }
+
+    fn badge(&self, context: &RequestContext) -> Badge {
         let tone = match self.status {
             Status::Done => "good",
             Status::ToDo => "info",
             Status::Later | Status::Optional => "plain",
         };
-        v.badge(tone, format!("task-{}", self.status))
+        context.badge(tone, format!("task-{}", self.status))
     }
 }
 
 pub(super) struct Tasks(Vec<Task>);
 
 impl Tasks {
-    pub fn read(v: &RequestContext) -> ActionResult<Self> {
-        let company = v.company();
-        let policy = v.company().policy();
+    pub fn read(context: &RequestContext) -> ActionResult<Self> {
+        let company = context.company();
+        let policy = company.policy();
         let settings = &company.settings;
-        let (owners, rehearsal, chose_documents) = v.read(|db| {
-            let chose = policy.document != DocumentPolicy::default()
-                || settings.active
-                || setup::was_done(db, company.id, "documents_chosen")?;
-            Ok((Owners::read(db, company.id)?, rehearsals::get(db, company.id)?, chose))
-        })?;
+        let owners = context.read(|db| Owners::read(db, company.id))?;
         let has_stripe = company.live.is_some();
         let has_provider = settings.provider.is_some();
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
-        let provider = settings.provider.iter().map(|it| it.title().to_owned()).chain(owners.provider.clone());
-        let missing = Seen::read(v)?.missing(policy).len();
-        let has_rules =
-            !policy.taxes.is_empty() || policy.default_exemption.is_some() || !policy.standing_taxes.is_empty();
-        let rehearsed = rehearsal.filter(|it| it.stage == Stage::Finished);
-        let outcome = |it: &rehearsals::Rehearsal| {
-            v.t2("step-rehearsal-summary", "issued", it.tally.issued.sales, "stopped", it.tally.stopped.sales)
-        };
+        let mut tasks = Vec::new();
 
-        let task = |key, page: &str, (is_done, is_possible), summary: Option<String>| Task {
-            key,
-            href: v.own(page),
-            status: match (is_done, is_possible) {
-                (true, _) => Status::Done,
-                (false, true) => Status::ToDo,
-                (false, false) => Status::Later,
-            },
-            summary: summary.filter(|text| !text.is_empty()).unwrap_or_else(|| v.t(format!("step-{key}-about"))),
-        };
-        let optional =
-            |task: Task| if task.status == Status::Done { task } else { Task { status: Status::Optional, ..task } };
-        let details = v.t1("step-details-summary", "day", v.day(policy.start_date));
+        let summary = context.t1("step-details-summary", "day", context.day(policy.start_date));
+        tasks.push(Task::new(context, "details", "/setup/details", Status::Done, Some(summary)));
+        tasks.push(Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe));
+        tasks.push(Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None));
+
         let provider_works = has_provider && (owners.provider.is_some() || settings.active);
-        let taxes = if missing > 0 { Some(v.tn("rules-missing-count", missing)) } else { None };
-        let exclusions =
-            Some(policy.exclusions.len()).filter(|&count| count > 0).map(|count| v.tn("exclusions-count", count));
+        let names: Vec<String> =
+            settings.provider.iter().map(|provider| provider.title().to_owned()).chain(owners.provider).collect();
+        let status = Status::required(provider_works, true);
+        tasks.push(Task::new(context, "provider", "/setup/provider", status, Some(names.join(" · "))));
+
+        let chose_documents = policy.document != DocumentPolicy::default()
+            || settings.active
+            || context.read(|db| setup::was_done(db, company.id, "documents_chosen"))?;
+        let summary = chose_documents.then(|| document_summary(context, company));
+        tasks.push(Task::new(
+            context,
+            "documents",
+            "/setup/documents",
+            Status::required(chose_documents, true),
+            summary,
+        ));
+
+        let has_series = policy.series_name(company.today().year()).is_some();
+        let status = Status::required(has_series, has_provider);
+        tasks.push(Task::new(context, "series", "/series", status, Some(series_summary(company))));
+
         let buyers_set =
             settings.buyer_notices || !policy.tax_id_fields.is_empty() || policy.customer_balance.is_some();
-        let rehearsal = task(
-            "rehearsal",
-            "/rehearsal",
-            (rehearsed.is_some(), has_stripe && has_provider),
-            rehearsed.as_ref().map(outcome),
-        );
-        Ok(Self(vec![
-            task("details", "/setup/details", (true, true), Some(details)),
-            task("stripe", "/setup/stripe", (has_stripe, true), owners.stripe),
-            task("webhook", "/setup/webhook", (has_webhook, has_stripe), None),
-            task("provider", "/setup/provider", (provider_works, true), Some(provider.collect::<Vec<_>>().join(" · "))),
-            task(
-                "documents",
-                "/setup/documents",
-                (chose_documents, true),
-                chose_documents.then(|| document_summary(v, company)),
-            ),
-            task(
-                "series",
-                "/series",
-                (policy.series_name(company.today().year()).is_some(), has_provider),
-                Some(series_summary(company)),
-            ),
-            optional(task("buyers", "/setup/buyers", (buyers_set, true), None)),
-            optional(task("exclusions", "/setup/exclusions", (exclusions.is_some(), true), exclusions)),
-            if settings.active { optional(rehearsal) } else { rehearsal },
-            task("taxes", "/taxes", (has_rules && missing == 0, has_provider), taxes),
-            task("activate", "/setup/activate", (settings.active, has_stripe && has_webhook && has_provider), None),
-        ]))
+        tasks.push(Task::new(context, "buyers", "/setup/buyers", Status::optional(buyers_set), None));
+
+        let exclusions = policy.exclusions.len();
+        let summary = (exclusions > 0).then(|| context.tn("exclusions-count", exclusions));
+        tasks.push(Task::new(context, "exclusions", "/setup/exclusions", Status::optional(exclusions > 0), summary));
+
+        tasks.push(rehearsal_task(context, has_stripe && has_provider)?);
+        tasks.push(taxes_task(context, has_provider)?);
+
+        let status = Status::required(settings.active, has_stripe && has_webhook && has_provider);
+        tasks.push(Task::new(context, "activate", "/setup/activate", status, None));
+        Ok(Self(tasks))
     }
 
     pub fn done(&self) -> usize {
@@ -135,13 +141,37 @@ impl Tasks {
     }
 }
 
+fn rehearsal_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
+    let company = context.company();
+    let latest = context.read(|db| rehearsals::get(db, company.id))?;
+    let finished = latest.filter(|rehearsal| rehearsal.stage == Stage::Finished);
+    let status = if company.settings.active {
+        Status::optional(finished.is_some())
+    } else {
+        Status::required(finished.is_some(), is_possible)
+    };
+    let summary = finished.map(|rehearsal| {
+        let tally = rehearsal.tally;
+        context.t2("step-rehearsal-summary", "issued", tally.issued.sales, "stopped", tally.stopped.sales)
+    });
+    Ok(Task::new(context, "rehearsal", "/rehearsal", status, summary))
+}
+
+fn taxes_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
+    let policy = context.company().policy();
+    let missing = Seen::read(context)?.missing(policy).len();
+    let has_rules = !policy.taxes.is_empty() || policy.default_exemption.is_some() || !policy.standing_taxes.is_empty();
+    let summary = (missing > 0).then(|| context.tn("rules-missing-count", missing));
+    Ok(Task::new(context, "taxes", "/taxes", Status::required(has_rules && missing == 0, is_possible), summary))
+}
+
 #[derive(Template)]
 #[template(path = "companies/tasks.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     tasks: Tasks,
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    v.page(&v.t("tab-setup"), &Page { v, tasks: Tasks::read(v)? })
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    context.page(&context.t("tab-setup"), &Page { context, tasks: Tasks::read(context)? })
 }

@@ -19,12 +19,19 @@ pub(super) const REASONS: [&str; 8] = [
 ];
 
 /// What a line at this rate can take: the provider's taxes of that rate, or at zero the exemptions. Without a rate, both.
-pub fn tax_options(v: &RequestContext, catalog: &Catalog, rate: Option<Decimal>) -> Vec<(String, String)> {
-    let taxes = catalog.taxes.iter().filter(|tax| !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate));
-    let taxes = taxes.map(|tax| (format!("tax:{}", tax.id), tax_name(v, tax)));
-    let exempt = exemptions::ALL.iter().filter(|_| rate.is_none_or(|rate| rate.is_zero()));
-    let exempt = exempt.map(|exemption| (format!("exemption:{}", exemption.code), exemption_name(exemption.code)));
-    [(String::new(), v.t("choose"))].into_iter().chain(taxes).chain(exempt).collect()
+pub fn tax_options(context: &RequestContext, catalog: &Catalog, rate: Option<Decimal>) -> Vec<(String, String)> {
+    let mut options = vec![(String::new(), context.t("choose"))];
+    for tax in &catalog.taxes {
+        if !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate) {
+            options.push((format!("tax:{}", tax.id), tax_name(context, tax)));
+        }
+    }
+    if rate.is_none_or(|rate| rate.is_zero()) {
+        for exemption in exemptions::ALL.iter() {
+            options.push((format!("exemption:{}", exemption.code), exemption_name(exemption.code)));
+        }
+    }
+    options
 }
 
 /// Reads the value of one of `tax_options`.
@@ -36,66 +43,70 @@ pub fn stated_tax(text: &str) -> Option<StatedTax> {
     }
 }
 
-pub(super) fn tax_name(v: &RequestContext, tax: &ProviderTax) -> String {
+pub(super) fn tax_name(context: &RequestContext, tax: &ProviderTax) -> String {
     let region = tax.region.as_ref().map(|region| format!(", {region}")).unwrap_or_default();
-    format!("{} ({}{region})", tax.name, v.rate(tax.rate))
+    format!("{} ({}{region})", tax.name, context.rate(tax.rate))
 }
 
 /// Several codes share a wording, so the article goes with it unless the wording is the article.
 pub(super) fn exemption_name(code: &str) -> String {
     match exemptions::find(code) {
-        Some(it) if it.mention.contains(".º") => format!("{code} · {}", it.mention),
-        Some(it) => format!("{code} · {} ({})", it.mention, it.legal_basis),
+        Some(exemption) if exemption.mention.contains(".º") => format!("{code} · {}", exemption.mention),
+        Some(exemption) => format!("{code} · {} ({})", exemption.mention, exemption.legal_basis),
         None => code.to_owned(),
     }
 }
 
 /// The value of its option.
-pub(super) fn choice_of(stated: &StatedTax) -> String {
+pub fn choice_of(stated: &StatedTax) -> String {
     match stated {
         StatedTax::ProviderTax(id) => format!("tax:{id}"),
         StatedTax::Exemption(code) => format!("exemption:{code}"),
     }
 }
 
-pub(super) fn typed_tax(v: &RequestContext, field: &str) -> Result<StatedTax, Refusal> {
-    stated_tax(v.form.text(field)).ok_or_else(|| Refusal::ChoiceMissing.in_field(field))
+pub(super) fn typed_tax(context: &RequestContext, field: &str) -> Result<StatedTax, Refusal> {
+    stated_tax(context.form.text(field)).ok_or_else(|| Refusal::ChoiceMissing.in_field(field))
 }
 
 /// Without the provider's list, a tax has only its id.
-pub(super) fn outcome_name(v: &RequestContext, catalog: Option<&Catalog>, outcome: &StatedTax) -> String {
+pub(super) fn outcome_name(context: &RequestContext, catalog: Option<&Catalog>, outcome: &StatedTax) -> String {
     match outcome {
         StatedTax::Exemption(code) => exemption_name(code),
         StatedTax::ProviderTax(id) => match catalog.and_then(|catalog| catalog.tax(id)) {
-            Some(tax) => tax_name(v, tax),
-            None => v.t1("provider-tax-number", "id", id),
+            Some(tax) => tax_name(context, tax),
+            None => context.t1("provider-tax-number", "id", id),
         },
     }
 }
 
-pub(super) fn reason_name(v: &RequestContext, reason: &str) -> String {
-    if REASONS.contains(&reason) { format!("{} ({reason})", v.name("untaxed", reason)) } else { reason.to_owned() }
+pub(super) fn reason_name(context: &RequestContext, reason: &str) -> String {
+    if REASONS.contains(&reason) {
+        format!("{} ({reason})", context.name("untaxed", reason))
+    } else {
+        reason.to_owned()
+    }
 }
 
 /// Such as `23% · PT`.
-pub(super) fn condition_name(v: &RequestContext, rule: &TaxRule) -> String {
+pub(super) fn condition_name(context: &RequestContext, rule: &TaxRule) -> String {
     let place = match (&rule.country, &rule.state) {
         (Some(country), Some(state)) => Some(format!("{country}, {state}")),
-        (None, None) if rule.rate.is_some() => Some(v.t("condition-no-country")),
+        (None, None) if rule.rate.is_some() => Some(context.t("condition-no-country")),
         (country, state) => country.clone().or(state.clone()),
     };
     let parts = [
-        rule.rate.map(|rate| v.rate(rate)),
-        rule.reason.as_ref().map(|reason| reason_name(v, reason)),
-        rule.tax_rate_id.as_ref().map(|id| v.t1("condition-rate-id", "id", id)),
+        rule.rate.map(|rate| context.rate(rate)),
+        rule.reason.as_ref().map(|reason| reason_name(context, reason)),
+        rule.tax_rate_id.as_ref().map(|id| context.t1("condition-rate-id", "id", id)),
         place,
-        rule.product.as_ref().map(|id| v.t1("condition-product", "id", id)),
+        rule.product.as_ref().map(|id| context.t1("condition-product", "id", id)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 /// The codes that are usual for such a case without VAT. They are only ever shown, never chosen.
-pub(super) fn suggestion(v: &RequestContext, condition: &TaxRule) -> Option<String> {
+pub(super) fn suggestion(context: &RequestContext, condition: &TaxRule) -> Option<String> {
     let key = format!("suggestion-{}", condition.reason.as_ref()?);
-    Some(v.t(if v.language.knows(&key) { &key } else { "suggestion-other" }))
+    Some(context.t(if context.language.knows(&key) { &key } else { "suggestion-other" }))
 }

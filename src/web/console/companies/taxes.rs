@@ -10,7 +10,7 @@ use super::history::{self, Change};
 use super::rules::{self, Gap};
 use super::seen::{Seen, TaxUsage};
 use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name, typed_tax};
-use super::{at, catalog, releasable, saved, stated_tax, tax_options};
+use super::{catalog, in_field, releasable, saved, stated_tax, tax_options};
 use crate::actions::taxes;
 use crate::app::ActionResult;
 use crate::fiscal::{Catalog, DefaultTax, Policy, StatedTax, TaxRule, tax_rules};
@@ -22,7 +22,7 @@ pub fn routes() -> Vec<Route> {
     };
     vec![
         Section::Companies.get("/companies/{slug}/taxes", Access::Read, show),
-        post("/companies/{slug}/taxes", |v| rules::fill_gaps(v, "/taxes")),
+        post("/companies/{slug}/taxes", |context| rules::fill_gaps(context, "/taxes")),
         post("/companies/{slug}/taxes/default", save_default),
         post("/companies/{slug}/taxes/exempt", save_exempt_tax),
         post("/companies/{slug}/taxes/standing", add_default_tax),
@@ -56,7 +56,7 @@ struct DefaultTaxRow<'a> {
 #[derive(Template)]
 #[template(path = "companies/taxes.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     policy: &'a Policy,
     catalog: Result<Arc<Catalog>, String>,
     releasable: usize,
@@ -73,109 +73,125 @@ struct Page<'a> {
     changes: Vec<Change>,
 }
 
-fn default_tax_name(v: &RequestContext, default_tax: &DefaultTax) -> String {
-    default_tax.product.as_ref().map_or_else(|| v.t("standing-all"), |product| v.t1("standing-product", "id", product))
+fn default_tax_name(context: &RequestContext, default_tax: &DefaultTax) -> String {
+    default_tax
+        .product
+        .as_ref()
+        .map_or_else(|| context.t("standing-all"), |product| context.t1("standing-product", "id", product))
 }
 
-fn describe(v: &RequestContext, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
-    let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(v, catalog, outcome));
-    let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(v, rule), &rule.outcome()?)));
+fn describe(context: &RequestContext, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
+    let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(context, catalog, outcome));
+    let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(context, rule), &rule.outcome()?)));
     let default_taxes =
-        policy.standing_taxes.iter().map(|default_tax| line(default_tax_name(v, default_tax), &default_tax.tax));
-    let default =
-        policy.default_exemption.clone().map(|it| line(v.t("field-default-exemption"), &StatedTax::Exemption(it)));
-    let exempt = policy.exempt_tax.clone().map(|id| line(v.t("field-exempt-tax"), &StatedTax::ProviderTax(id)));
+        policy.standing_taxes.iter().map(|default_tax| line(default_tax_name(context, default_tax), &default_tax.tax));
+    let default = policy
+        .default_exemption
+        .clone()
+        .map(|code| line(context.t("field-default-exemption"), &StatedTax::Exemption(code)));
+    let exempt = policy.exempt_tax.clone().map(|id| line(context.t("field-exempt-tax"), &StatedTax::ProviderTax(id)));
     rules.chain(default_taxes).chain(default).chain(exempt).collect()
 }
 
-fn seen_row(v: &RequestContext, usage: TaxUsage, catalog: Option<&Catalog>) -> SeenRow {
+fn seen_row(context: &RequestContext, usage: TaxUsage, catalog: Option<&Catalog>) -> SeenRow {
     let outcome = |rule: &TaxRule| {
-        let name = outcome_name(v, catalog, &rule.outcome()?);
-        let country = rule.country.as_ref().filter(|_| usage.condition.country.is_none());
+        let name = outcome_name(context, catalog, &rule.outcome()?);
+        let country = if usage.condition.country.is_none() { rule.country.as_ref() } else { None };
         let only: Vec<&str> = country.into_iter().chain(&rule.product).map(String::as_str).collect();
         Some(if only.is_empty() { name } else { format!("{}: {name}", only.join(", ")) })
     };
-    let has_own = v.can_write() && !usage.rate_id.is_empty() && usage.condition.rate.is_some();
+    let has_own = context.can_write() && !usage.rate_id.is_empty() && usage.condition.rate.is_some();
     SeenRow {
-        name: condition_name(v, &usage.condition),
-        outcomes: usage.rules(v.company().policy()).into_iter().filter_map(outcome).collect(),
+        name: condition_name(context, &usage.condition),
+        outcomes: usage.rules(context.company().policy()).into_iter().filter_map(outcome).collect(),
         own_rule: has_own.then(|| json!({"tax_rate_id": usage.rate_id}).to_string()),
         usage,
     }
 }
 
-fn zero_taxes(v: &RequestContext, catalog: &Catalog) -> Vec<(String, String)> {
-    let policy = v.company().policy();
-    let zeros = catalog.taxes.iter().filter(|tax| tax.rate.is_zero()).map(|tax| (tax.id.clone(), tax_name(v, tax)));
+fn zero_taxes(context: &RequestContext, catalog: &Catalog) -> Vec<(String, String)> {
+    let policy = context.company().policy();
+    let zeros =
+        catalog.taxes.iter().filter(|tax| tax.rate.is_zero()).map(|tax| (tax.id.clone(), tax_name(context, tax)));
     let automatic = tax_rules::exempt_tax(&Policy { exempt_tax: None, ..policy.clone() }, catalog);
-    let first = automatic.map_or_else(|| v.t("choose"), |tax| v.t1("exempt-tax-automatic", "name", tax_name(v, tax)));
+    let first = automatic
+        .map_or_else(|| context.t("choose"), |tax| context.t1("exempt-tax-automatic", "name", tax_name(context, tax)));
     let options: Vec<_> = [(String::new(), first)].into_iter().chain(zeros).collect();
     if options.len() > 2 || policy.exempt_tax.is_some() { options } else { Vec::new() }
 }
 
-fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let policy = v.company().policy();
-    let catalog = catalog(v);
-    let seen = Seen::read(v)?;
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let policy = context.company().policy();
+    let catalog = catalog(context);
+    let seen = Seen::read(context)?;
     let known = catalog.as_deref().ok();
     let rule_row = |rule: &TaxRule| {
         let listed = known.zip(rule.provider_tax.as_ref()).map(|(catalog, id)| catalog.tax(id));
         Some(RuleRow {
-            name: condition_name(v, rule),
-            outcome: outcome_name(v, known, &rule.outcome()?),
+            name: condition_name(context, rule),
+            outcome: outcome_name(context, known, &rule.outcome()?),
             is_stale: listed.is_some_and(|tax| tax.is_none_or(|tax| rule.rate.is_some_and(|rate| rate != tax.rate))),
             condition: json!(rule.condition()).to_string(),
         })
     };
     let default_taxes = policy.standing_taxes.iter().map(|default_tax| DefaultTaxRow {
         default_tax,
-        name: default_tax_name(v, default_tax),
-        outcome: outcome_name(v, known, &default_tax.tax),
+        name: default_tax_name(context, default_tax),
+        outcome: outcome_name(context, known, &default_tax.tax),
     });
-    let none = (String::new(), v.t("default-exemption-none"));
+    let none = (String::new(), context.t("default-exemption-none"));
     let default = policy.default_exemption.clone().map(StatedTax::Exemption);
-    let exemptions = tax_options(v, &Catalog::default(), Some(Decimal::ZERO)).into_iter().skip(1);
+    let exemptions = tax_options(context, &Catalog::default(), Some(Decimal::ZERO)).into_iter().skip(1);
     let page = Page {
-        v,
+        context,
         policy,
-        releasable: releasable(v, &catalog)?,
-        gaps: rules::gaps(v, seen.missing(policy), &catalog),
-        seen: seen.usages.into_iter().map(|usage| seen_row(v, usage, known)).collect(),
+        releasable: releasable(context, &catalog)?,
+        gaps: rules::gaps(context, seen.missing(policy), &catalog),
+        seen: seen.usages.into_iter().map(|usage| seen_row(context, usage, known)).collect(),
         rules: policy.taxes.iter().filter_map(rule_row).collect(),
         default_taxes: default_taxes.collect(),
-        default: default.map_or(none.clone(), |code| (choice_of(&code), outcome_name(v, known, &code))),
+        default: default.map_or(none.clone(), |code| (choice_of(&code), outcome_name(context, known, &code))),
         exemptions: [none].into_iter().chain(exemptions).collect(),
-        any_tax: known.map(|catalog| tax_options(v, catalog, None)).unwrap_or_default(),
-        zero_taxes: known.map(|catalog| zero_taxes(v, catalog)).unwrap_or_default(),
-        changes: history::changes(v, |policy| describe(v, policy, known))?,
+        any_tax: known.map(|catalog| tax_options(context, catalog, None)).unwrap_or_default(),
+        zero_taxes: known.map(|catalog| zero_taxes(context, catalog)).unwrap_or_default(),
+        changes: history::changes(context, |policy| describe(context, policy, known))?,
         catalog: catalog.clone(),
     };
-    v.page(&v.t("tab-taxes"), &page)
+    context.page(&context.t("tab-taxes"), &page)
 }
 
-fn save_default(v: &RequestContext) -> ActionResult<Reply> {
-    let code = match stated_tax(v.form.text("default_exemption")) {
+fn save_default(context: &RequestContext) -> ActionResult<Reply> {
+    let code = match stated_tax(context.form.text("default_exemption")) {
         Some(StatedTax::Exemption(code)) => Some(code),
         _ => None,
     };
-    at("default_exemption", taxes::set_default_exemption(&v.app, v.actor(), v.company(), code))?;
-    saved(v, "/taxes")
+    in_field(
+        "default_exemption",
+        taxes::set_default_exemption(&context.app, context.actor(), context.company(), code),
+    )?;
+    saved(context, "/taxes")
 }
 
-fn save_exempt_tax(v: &RequestContext) -> ActionResult<Reply> {
-    let id = v.form.given("exempt_tax").map(str::to_owned);
-    at("exempt_tax", taxes::set_exempt_tax(&v.app, v.actor(), v.company(), id))?;
-    saved(v, "/taxes")
+fn save_exempt_tax(context: &RequestContext) -> ActionResult<Reply> {
+    let id = context.form.given("exempt_tax").map(str::to_owned);
+    in_field("exempt_tax", taxes::set_exempt_tax(&context.app, context.actor(), context.company(), id))?;
+    saved(context, "/taxes")
 }
 
-fn add_default_tax(v: &RequestContext) -> ActionResult<Reply> {
-    let product = at("product", v.form.given("product").map(rules::product_id).transpose())?;
-    let tax = Some(typed_tax(v, "standing_tax")?);
-    at("standing_tax", taxes::set_default_tax(&v.app, v.actor(), v.company(), product, tax))?;
-    saved(v, "/taxes")
+fn add_default_tax(context: &RequestContext) -> ActionResult<Reply> {
+    let product = in_field("product", context.form.given("product").map(rules::product_id).transpose())?;
+    let tax = Some(typed_tax(context, "standing_tax")?);
+    in_field("standing_tax", taxes::set_default_tax(&context.app, context.actor(), context.company(), product, tax))?;
+    saved(context, "/taxes")
 }
 
-fn remove_default_tax(v: &RequestContext) -> ActionResult<Reply> {
-    taxes::set_default_tax(&v.app, v.actor(), v.company(), v.form.given("product").map(str::to_owned), None)?;
-    saved(v, "/taxes")
+fn remove_default_tax(context: &RequestContext) -> ActionResult<Reply> {
+    taxes::set_default_tax(
+        &context.app,
+        context.actor(),
+        context.company(),
+        context.form.given("product").map(str::to_owned),
+        None,
+    )?;
+    saved(context, "/taxes")
 }

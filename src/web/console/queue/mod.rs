@@ -28,18 +28,22 @@ pub fn routes() -> Vec<Route> {
 }
 
 impl RequestContext {
-    /// How late a sale's document is. It is due on the day itself; the fifth working day is the law's last word.
+    /// How late a sale's document is. It is due on the day itself; the legal limit is the fifth working day.
     pub fn deadline(&self, company: &Company, tax_point: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
         let tax_point = *tax_point.borrow();
         let today = company.today();
-        let lateness = match calendar::deadline(tax_point) {
-            _ if tax_point >= today => self.badge("info", "deadline-today"),
-            limit if today <= limit => {
-                Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) }
-            }
-            _ => self.badge("bad", "deadline-past"),
+        let limit = calendar::deadline(tax_point);
+        let lateness = if tax_point >= today {
+            self.badge("info", "deadline-today")
+        } else if today <= limit {
+            Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) }
+        } else {
+            self.badge("bad", "deadline-past")
         };
-        let crosses = (Month::of(tax_point) < Month::of(today)).then(|| self.badge("warn", "deadline-other-month"));
-        [lateness].into_iter().chain(crosses).collect()
+        let mut badges = vec![lateness];
+        if Month::of(tax_point) < Month::of(today) {
+            badges.push(self.badge("warn", "deadline-other-month"));
+        }
+        badges
     }
 }

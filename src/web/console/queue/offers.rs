@@ -26,19 +26,19 @@ pub struct Offers {
 }
 
 impl Offers {
-    pub fn for_sale(v: &RequestContext, sale: &SaleRow) -> Self {
+    pub fn for_sale(context: &RequestContext, sale: &SaleRow) -> Self {
         let mut remedies: Vec<Remedy> = sale.state.reasons().iter().flat_map(Reason::remedies).collect();
         remedies.extend(sale.state.skip_reason().into_iter().flat_map(SkipReason::remedies));
-        Self { sale_url: Some(v.sale_url(sale)), ..Self::new(v, sale, remedies) }
+        Self { sale_url: Some(context.sale_url(sale)), ..Self::new(context, sale, remedies) }
     }
 
     /// Only for the cause that they share.
-    pub fn for_group(v: &RequestContext, first: &SaleRow, all: &[SaleRow]) -> Self {
+    pub fn for_group(context: &RequestContext, first: &SaleRow, all: &[SaleRow]) -> Self {
         let remedies = first.state.reasons().first().map(Reason::remedies).unwrap_or_default();
-        Self { same_buyer: same_buyer(all), ..Self::new(v, first, remedies) }
+        Self { same_buyer: same_buyer(all), ..Self::new(context, first, remedies) }
     }
 
-    fn new(v: &RequestContext, sale: &SaleRow, all: Vec<Remedy>) -> Self {
+    fn new(context: &RequestContext, sale: &SaleRow, all: Vec<Remedy>) -> Self {
         let mut remedies: Vec<Remedy> = Vec::new();
         for remedy in all {
             if remedies.iter().all(|earlier| discriminant(earlier) != discriminant(&remedy)) {
@@ -46,7 +46,7 @@ impl Offers {
             }
         }
         Self {
-            catalog: if remedies.iter().any(needs_catalog) { v.catalog() } else { None },
+            catalog: if remedies.iter().any(needs_catalog) { context.catalog() } else { None },
             remedies,
             state: sale.state.clone(),
             currency: sale.currency.clone(),
@@ -84,22 +84,22 @@ impl Offers {
         self.catalog.is_none() && self.remedies.iter().any(needs_catalog)
     }
 
-    pub fn rule_options(&self, v: &RequestContext, condition: &TaxRule) -> Option<Options> {
-        Some(tax_options(v, self.catalog.as_ref()?, Some(condition.rate.unwrap_or_default())))
+    pub fn rule_options(&self, context: &RequestContext, condition: &TaxRule) -> Option<Options> {
+        Some(tax_options(context, self.catalog.as_ref()?, Some(condition.rate.unwrap_or_default())))
     }
 
-    pub fn stated_options(&self, v: &RequestContext) -> Option<Options> {
-        Some(tax_options(v, self.catalog.as_ref()?, None))
+    pub fn stated_options(&self, context: &RequestContext) -> Option<Options> {
+        Some(tax_options(context, self.catalog.as_ref()?, None))
     }
 
-    pub fn keep_options(&self, v: &RequestContext, product: &Option<String>) -> Options {
+    pub fn keep_options(&self, context: &RequestContext, product: &Option<String>) -> Options {
         let scopes: &[&str] = if product.is_some() { &["once", "product", "company"] } else { &["once", "company"] };
-        v.options("fix-keep", scopes.iter().copied())
+        context.options("fix-keep", scopes.iter().copied())
     }
 
-    pub fn series_options(&self, v: &RequestContext, kind: &DocumentKind) -> Option<Options> {
+    pub fn series_options(&self, context: &RequestContext, kind: &DocumentKind) -> Option<Options> {
         let usable = self.catalog.as_ref()?.series.iter().filter(|series| series.kind == *kind && series.registered);
-        let mut options = vec![(String::new(), v.t("choose"))];
+        let mut options = vec![(String::new(), context.t("choose"))];
         options.extend(usable.map(|series| (series.name.clone(), series.name.clone())));
         Some(options)
     }

@@ -28,8 +28,8 @@ enum Button {
     Reopen,
 }
 
-fn chosen(v: &RequestContext) -> ActionResult<RefundRow> {
-    Ok(v.read(|db| refunds::find(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?)
+fn chosen(context: &RequestContext) -> ActionResult<RefundRow> {
+    Ok(context.read(|db| refunds::find(db, context.company().id, context.params.text("id")))?.ok_or(NotFound)?)
 }
 
 /// One invoice's part of the proposal.
@@ -49,7 +49,7 @@ struct LinePart<'a> {
 #[derive(Template)]
 #[template(path = "queue/refund.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     refund: RefundRow,
     sale: Option<SaleRow>,
     /// Those that are issued for this refund.
@@ -79,7 +79,7 @@ impl Page<'_> {
     }
 
     fn unrelated_options(&self) -> Vec<(String, String)> {
-        let label = |note: &DocumentRow| self.v.t1("refund-unrelated-note", "number", note.name());
+        let label = |note: &DocumentRow| self.context.t1("refund-unrelated-note", "number", note.name());
         self.unassigned_notes().iter().map(|note| (note.name().to_owned(), label(note))).collect()
     }
 
@@ -89,10 +89,10 @@ impl Page<'_> {
     }
 }
 
-pub fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let refund = chosen(v)?;
-    let page = v.read(|db| {
-        let mut page = Page { v, refund: refund.clone(), sale: None, notes: Vec::new(), proposal: None };
+pub fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let refund = chosen(context)?;
+    let page = context.read(|db| {
+        let mut page = Page { context, refund: refund.clone(), sale: None, notes: Vec::new(), proposal: None };
         if let Some(sale) = refund.sale_id {
             page.sale = Some(sales::get(db, sale)?);
             page.notes = documents::of_sale(db, sale)?.standing_notes_for(refund.id).cloned().collect();
@@ -102,30 +102,38 @@ pub fn show(v: &RequestContext) -> ActionResult<Reply> {
         }
         Ok(page)
     })?;
-    v.page(&v.t("refund-title"), &page)
+    context.page(&context.t("refund-title"), &page)
 }
 
-pub fn act(v: &RequestContext) -> ActionResult<Reply> {
-    let refund = chosen(v)?;
-    let (_, seen) = super::group::ticked::<RefundId>(v)?[0];
-    match v.form.parse("do").ok_or(Refusal::ChoiceMissing)? {
+pub fn act(context: &RequestContext) -> ActionResult<Reply> {
+    let refund = chosen(context)?;
+    let (_, seen) = super::group::ticked::<RefundId>(context)?[0];
+    match context.form.parse("do").ok_or(Refusal::ChoiceMissing)? {
         Button::Link => {
-            let accept = v.form.given("accept_difference").is_some();
-            credits::link(&v.app, v.actor(), v.company(), refund.id, Some(seen), v.form.text("number"), accept)?;
-            Ok(Reply::done(&v.path, "linked"))
+            let accept = context.form.given("accept_difference").is_some();
+            credits::link(
+                &context.app,
+                context.actor(),
+                context.company(),
+                refund.id,
+                Some(seen),
+                context.form.text("number"),
+                accept,
+            )?;
+            Ok(Reply::done(&context.path, "linked"))
         }
         Button::Reopen => {
-            credits::reopen(&v.app, v.actor(), refund.id, Some(seen))?;
-            Ok(Reply::done(&v.path, "saved"))
+            credits::reopen(&context.app, context.actor(), refund.id, Some(seen))?;
+            Ok(Reply::done(&context.path, "saved"))
         }
-        Button::Approve | Button::Dismiss => submit(v, &[(refund.id, seen)], &v.path),
+        Button::Approve | Button::Dismiss => submit(context, &[(refund.id, seen)], &context.path),
     }
 }
 
 #[derive(Template)]
 #[template(path = "queue/credit_preview.html")]
 struct Preview<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     /// Those that would be approved.
     refunds: Vec<RefundRow>,
     /// Their credit notes.
@@ -141,32 +149,32 @@ impl Preview<'_> {
 }
 
 /// Approves, after a preview, or dismisses. `items` are refunds' ids with the versions that were on the page.
-pub(super) fn submit(v: &RequestContext, items: &[(RefundId, i64)], back: &str) -> ActionResult<Reply> {
-    let refunds = unchanged_refunds(v, items)?;
-    if v.form.parse("do") == Some(Button::Dismiss) {
-        let note = v.form.text("note");
+pub(super) fn submit(context: &RequestContext, items: &[(RefundId, i64)], back: &str) -> ActionResult<Reply> {
+    let refunds = unchanged_refunds(context, items)?;
+    if context.form.parse("do") == Some(Button::Dismiss) {
+        let note = context.form.text("note");
         let count = actions::for_each(refunds, |refund| {
-            credits::dismiss(&v.app, v.actor(), refund.id, Some(refund.version), note)
+            credits::dismiss(&context.app, context.actor(), refund.id, Some(refund.version), note)
         })?;
         return Ok(Reply::done_for(count, back, "dismissed"));
     }
-    let consent = typed_consent(v, items.len())?;
-    if v.form.given("confirmed").is_none() && !refunds.is_empty() {
-        return preview(v, refunds, &consent);
+    let consent = typed_consent(context, items.len())?;
+    if context.form.given("confirmed").is_none() && !refunds.is_empty() {
+        return preview(context, refunds, &consent);
     }
     let count = actions::for_each(refunds, |refund| {
-        credits::approve(&v.app, v.actor(), refund.id, Some(refund.version), &consent)?;
+        credits::approve(&context.app, context.actor(), refund.id, Some(refund.version), &consent)?;
         Ok(())
     })?;
     Ok(Reply::done_for(count, back, "approved"))
 }
 
-fn unchanged_refunds(v: &RequestContext, items: &[(RefundId, i64)]) -> ActionResult<Vec<RefundRow>> {
-    v.app.try_read(|db| {
+fn unchanged_refunds(context: &RequestContext, items: &[(RefundId, i64)]) -> ActionResult<Vec<RefundRow>> {
+    context.app.try_read(|db| {
         let mut unchanged = Vec::new();
         for &(id, seen) in items {
             let refund =
-                refunds::get(db, id).ok().filter(|refund| refund.company_id == v.company().id).ok_or(NotFound)?;
+                refunds::get(db, id).ok().filter(|refund| refund.company_id == context.company().id).ok_or(NotFound)?;
             if refund.version == seen {
                 unchanged.push(refund);
             }
@@ -175,39 +183,41 @@ fn unchanged_refunds(v: &RequestContext, items: &[(RefundId, i64)]) -> ActionRes
     })
 }
 
-fn preview(v: &RequestContext, refunds: Vec<RefundRow>, consent: &Consent) -> ActionResult<Reply> {
+fn preview(context: &RequestContext, refunds: Vec<RefundRow>, consent: &Consent) -> ActionResult<Reply> {
     let is_alone = refunds.len() == 1;
-    let mut page = Preview { v, refunds: Vec::new(), plans: Vec::new(), left_out: Vec::new() };
+    let mut page = Preview { context, refunds: Vec::new(), plans: Vec::new(), left_out: Vec::new() };
     for refund in refunds {
-        match v.app.try_read(|db| credits::preview(db, v.company(), &refund, consent)) {
+        match context.app.try_read(|db| credits::preview(db, context.company(), &refund, consent)) {
             Ok(plans) => {
                 page.plans.extend(plans);
                 page.refunds.push(refund);
             }
-            Err(ActionError::Refused(refusal)) if !is_alone => page.left_out.push((refund, refusal.say(v.language))),
+            Err(ActionError::Refused(refusal)) if !is_alone => {
+                page.left_out.push((refund, refusal.say(context.language)))
+            }
             Err(error) => return Err(error),
         }
     }
-    v.page(&v.t("preview-title"), &page)
+    context.page(&context.t("preview-title"), &page)
 }
 
 /// Only the reason applies to several refunds at once.
-fn typed_consent(v: &RequestContext, refund_count: usize) -> Result<Consent, Refusal> {
-    let reason = v.form.given("reason").ok_or_else(|| Refusal::NoteMissing.in_field("reason"))?.to_owned();
+fn typed_consent(context: &RequestContext, refund_count: usize) -> Result<Consent, Refusal> {
+    let reason = context.form.given("reason").ok_or_else(|| Refusal::NoteMissing.in_field("reason"))?.to_owned();
     if refund_count > 1 {
         return Ok(Consent { reason, ..Consent::default() });
     }
     Ok(Consent {
         reason,
-        split: typed_split(v)?,
-        unrelated_notes: v.form.all("unrelated").into_iter().map(str::to_owned).collect(),
-        accept_shortfall: v.form.given("accept_shortfall").is_some(),
+        split: typed_split(context)?,
+        unrelated_notes: context.form.all("unrelated").into_iter().map(str::to_owned).collect(),
+        accept_shortfall: context.form.given("accept_shortfall").is_some(),
     })
 }
 
-fn typed_split(v: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> {
+fn typed_split(context: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> {
     let mut split = Vec::new();
-    for (name, text) in v.form.pairs().filter(|(name, _)| name.starts_with("part")) {
+    for (name, text) in context.form.pairs().filter(|(name, _)| name.starts_with("part")) {
         if text.trim().is_empty() {
             split.push(Cents::ZERO);
         } else {

@@ -17,30 +17,31 @@ use crate::web::console::{Reply, RequestContext};
 const MAX_SAMPLES: usize = 3;
 
 /// `items` are sales' ids with the versions that were on the page. `back` is where to go afterwards.
-pub fn submit(v: &RequestContext, items: &[(SaleId, i64)], back: &str) -> ActionResult<Reply> {
-    let mut sales = unchanged_sales(v, items)?;
+pub fn submit(context: &RequestContext, items: &[(SaleId, i64)], back: &str) -> ActionResult<Reply> {
+    let mut sales = unchanged_sales(context, items)?;
     if sales.is_empty() {
         return Ok(Reply::done_for(0, back, "queued"));
     }
-    let fix = fix_form::read(v, &sales)?;
+    let fix = fix_form::read(context, &sales)?;
     let may_issue = sales.iter().any(|sale| fix.step.may_issue(sale));
-    if may_issue && v.form.given("confirmed").is_none() {
-        if fix.setting.is_some() && v.params.given("id").is_some() {
-            sales.extend(sharing_cause(v, &sales[0])?);
+    if may_issue && context.form.given("confirmed").is_none() {
+        if fix.setting.is_some() && context.params.given("id").is_some() {
+            sales.extend(sharing_cause(context, &sales[0])?);
         }
-        return preview(v, &fix, &sales);
+        return preview(context, &fix, &sales);
     }
     let step = fix.step.clone();
-    let count = fix.apply(&v.app, v.actor(), v.company(), &sales)?;
-    Ok(Reply::done_for(count, back, outcome_key(v, &step, &sales, may_issue)?))
+    let count = fix.apply(&context.app, context.actor(), context.company(), &sales)?;
+    Ok(Reply::done_for(count, back, outcome_key(context, &step, &sales, may_issue)?))
 }
 
 /// Those that nobody has changed since the page was drawn, so that a repeated click does nothing.
-fn unchanged_sales(v: &RequestContext, items: &[(SaleId, i64)]) -> ActionResult<Vec<SaleRow>> {
-    v.app.try_read(|db| {
+fn unchanged_sales(context: &RequestContext, items: &[(SaleId, i64)]) -> ActionResult<Vec<SaleRow>> {
+    context.app.try_read(|db| {
         let mut unchanged = Vec::new();
         for &(id, seen) in items {
-            let sale = sales::get(db, id).ok().filter(|sale| sale.company_id == v.company().id).ok_or(NotFound)?;
+            let sale =
+                sales::get(db, id).ok().filter(|sale| sale.company_id == context.company().id).ok_or(NotFound)?;
             if sale.version == seen {
                 unchanged.push(sale);
             }
@@ -50,11 +51,16 @@ fn unchanged_sales(v: &RequestContext, items: &[(SaleId, i64)]) -> ActionResult<
 }
 
 /// Names the message that says what was done.
-fn outcome_key(v: &RequestContext, step: &Step, sales: &[SaleRow], may_issue: bool) -> ActionResult<&'static str> {
+fn outcome_key(
+    context: &RequestContext,
+    step: &Step,
+    sales: &[SaleRow],
+    may_issue: bool,
+) -> ActionResult<&'static str> {
     if may_issue {
         return Ok("queued");
     }
-    let waits = v.read(|db| {
+    let waits = context.read(|db| {
         let now = sales.iter().map(|sale| sales::get(db, sale.id)).collect::<anyhow::Result<Vec<_>>>()?;
         Ok(now.iter().any(|sale| sale.state.request().is_some()))
     })?;
@@ -67,9 +73,9 @@ fn outcome_key(v: &RequestContext, step: &Step, sales: &[SaleRow], may_issue: bo
 }
 
 /// A setting saved from one sale's page also releases the others that lacked it.
-fn sharing_cause(v: &RequestContext, sale: &SaleRow) -> ActionResult<Vec<SaleRow>> {
+fn sharing_cause(context: &RequestContext, sale: &SaleRow) -> ActionResult<Vec<SaleRow>> {
     let Some(cause) = sale.state.cause() else { return Ok(Vec::new()) };
-    let mut alike = v.read(|db| worklist::sales(db, sale.company_id, &Topic::Review(cause), MAX_AT_ONCE - 1))?;
+    let mut alike = context.read(|db| worklist::sales(db, sale.company_id, &Topic::Review(cause), MAX_AT_ONCE - 1))?;
     alike.retain(|other| other.id != sale.id);
     Ok(alike)
 }
@@ -95,7 +101,7 @@ struct Sample<'a> {
 #[derive(Template)]
 #[template(path = "queue/preview.html")]
 struct Preview<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     sales: &'a [SaleRow],
     /// The setting that is saved first, in words.
     setting: Option<String>,
@@ -105,43 +111,47 @@ struct Preview<'a> {
     button: String,
 }
 
-fn preview(v: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> ActionResult<Reply> {
-    let company = v.company();
+fn preview(context: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> ActionResult<Reply> {
+    let company = context.company();
     let policy = fix.policy(company)?;
     // For a sale that keeps its invoice, only the receipt or the e-mail is sent again.
     let gets_an_invoice = |sale: &&SaleRow| !sale.state.has_invoice() || matches!(fix.step, Step::Replace { .. });
     let to_issue: Vec<&SaleRow> = sales.iter().filter(gets_an_invoice).collect();
     let (shown, rest) = to_issue.split_at(to_issue.len().min(MAX_SAMPLES));
-    let samples = shown.iter().map(|sale| sample(v, fix, &policy, sale)).collect::<ActionResult<Vec<_>>>()?;
+    let samples = shown.iter().map(|sale| sample(context, fix, &policy, sale)).collect::<ActionResult<Vec<_>>>()?;
     let held_back = samples.iter().filter(|sample| sample.document.is_none()).count()
         + rest.iter().filter(|sale| has_several_causes(sale)).count();
     let button = match to_issue.len() - held_back {
-        _ if to_issue.is_empty() => v.t("preview-send-again"),
-        0 => v.t("preview-save"),
-        count if company.finalises(sales[0].live) => v.tn(format!("preview-issue-{}", policy.document.kind), count),
-        count => v.tn("preview-draft", count),
+        _ if to_issue.is_empty() => context.t("preview-send-again"),
+        0 => context.t("preview-save"),
+        count if company.finalises(sales[0].live) => {
+            context.tn(format!("preview-issue-{}", policy.document.kind), count)
+        }
+        count => context.tn("preview-draft", count),
     };
     let setting = fix.setting.as_ref().map(|setting| match setting {
-        Setting::Rule(_) => v.t("preview-saves-rule"),
-        Setting::Series { .. } => v.t("preview-saves-series"),
-        _ => v.t("preview-saves-default"),
+        Setting::Rule(_) => context.t("preview-saves-rule"),
+        Setting::Series { .. } => context.t("preview-saves-series"),
+        _ => context.t("preview-saves-default"),
     });
-    v.page(&v.t("preview-title"), &Preview { v, sales, setting, held_back, samples, button })
+    context.page(&context.t("preview-title"), &Preview { context, sales, setting, held_back, samples, button })
 }
 
-fn sample<'a>(v: &RequestContext, fix: &Fix, policy: &Policy, sale: &'a SaleRow) -> ActionResult<Sample<'a>> {
+fn sample<'a>(context: &RequestContext, fix: &Fix, policy: &Policy, sale: &'a SaleRow) -> ActionResult<Sample<'a>> {
     let mut sample = Sample { sale, document: None, printed_name: PrintedName::Own, reasons: Vec::new() };
-    match decisions::preview(&v.app, v.company(), policy, sale, fix.added_decisions())? {
+    match decisions::preview(&context.app, context.company(), policy, sale, fix.added_decisions())? {
         Verdict::Issue(plan, party) => {
-            sample.printed_name = match v.company().provider()?.printed_name(&party) {
+            sample.printed_name = match context.company().provider()?.printed_name(&party) {
                 Ok(None) => PrintedName::Own,
                 Ok(Some(name)) => PrintedName::Altered(name),
                 Err(_) => PrintedName::Unknown,
             };
             sample.document = Some((plan, party));
         }
-        Verdict::Review(reasons) => sample.reasons = reasons.iter().map(|reason| reason.say(v.language)).collect(),
-        Verdict::Skip(reason) => sample.reasons = vec![reason.say(v.language)],
+        Verdict::Review(reasons) => {
+            sample.reasons = reasons.iter().map(|reason| reason.say(context.language)).collect()
+        }
+        Verdict::Skip(reason) => sample.reasons = vec![reason.say(context.language)],
     }
     Ok(sample)
 }

@@ -1,4 +1,4 @@
-//! What happened to this one? A sale's state and ways out, Stripe's side beside the document's, and its history.
+//! One sale's state and ways out, Stripe's side beside the document's, and its history.
 
 use askama::Template;
 
@@ -29,7 +29,7 @@ use crate::work::planning;
 #[derive(Template)]
 #[template(path = "sales/detail.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     sale: SaleRow,
     /// Read live; `None` when Stripe does not answer.
     stripe: Option<Sale>,
@@ -51,21 +51,21 @@ struct Page<'a> {
     offers: Option<Offers>,
 }
 
-pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let sale = chosen(v)?;
-    let mut page = v.read(|db| Page::read(v, db, sale.clone()))?;
-    if v.can_write() {
-        page.offers = Some(Offers::for_sale(v, &sale));
+pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let sale = chosen(context)?;
+    let mut page = context.read(|db| Page::read(context, db, sale.clone()))?;
+    if context.can_write() {
+        page.offers = Some(Offers::for_sale(context, &sale));
     }
-    if !v.read(|db| problems::of_company(db, sale.company_id))?.contains(&ProblemCode::StripeUnavailable) {
-        page.stripe = v.promptly(move |company| Ok(planning::read_sale(company, &sale)?));
+    if !context.read(|db| problems::of_company(db, sale.company_id))?.contains(&ProblemCode::StripeUnavailable) {
+        page.stripe = context.ask_briefly(move |company| Ok(planning::read_sale(company, &sale)?));
     }
     page.party = page.stripe.as_ref().map(|stripe| buyer::party(&stripe.buyer, page.correction.as_ref()).0);
-    v.page(&page.sale.stripe_id, &page)
+    context.page(&page.sale.stripe_id, &page)
 }
 
 impl<'a> Page<'a> {
-    fn read(v: &'a RequestContext, db: &Db, sale: SaleRow) -> anyhow::Result<Self> {
+    fn read(context: &'a RequestContext, db: &Db, sale: SaleRow) -> anyhow::Result<Self> {
         let documents = documents::of_sale(db, sale.id)?;
         let correction = match documents.standing_invoices().next() {
             Some(invoice) => documents::correction(db, invoice.id)?,
@@ -82,7 +82,7 @@ impl<'a> Page<'a> {
         }
         let waiting_links = decisions::request_details(db, sale.id)?.unwrap_or_default().links;
         Ok(Self {
-            v,
+            context,
             stripe: None,
             party: None,
             offers: None,
@@ -119,7 +119,7 @@ impl<'a> Page<'a> {
     }
 
     /// The id of the other sale that took over its payment.
-    fn heir(&self) -> Option<&str> {
+    fn superseded_by(&self) -> Option<&str> {
         let Some(SkipReason::Superseded { sale }) = self.sale.state.skip_reason() else { return None };
         Some(sale)
     }
@@ -138,10 +138,10 @@ impl<'a> Page<'a> {
 
     fn document_state(&self, document: &DocumentRow) -> Badge {
         match document.step.state() {
-            Some(DocumentState::Cancelled) => self.v.badge("bad", "document-cancelled"),
-            Some(DocumentState::Final) if document.replaced => self.v.badge("plain", "document-replaced"),
-            Some(DocumentState::Final) => self.v.badge("good", "document-final"),
-            Some(DocumentState::Draft) | None => self.v.badge("info", "state-draft"),
+            Some(DocumentState::Cancelled) => self.context.badge("bad", "document-cancelled"),
+            Some(DocumentState::Final) if document.replaced => self.context.badge("plain", "document-replaced"),
+            Some(DocumentState::Final) => self.context.badge("good", "document-final"),
+            Some(DocumentState::Draft) | None => self.context.badge("info", "state-draft"),
         }
     }
 
@@ -149,10 +149,15 @@ impl<'a> Page<'a> {
     fn stripe_tax(&self, line: &Line) -> String {
         let described = line.taxes.iter().map(|tax| {
             let place = [&tax.country, &tax.state].into_iter().flatten().cloned().collect::<Vec<_>>().join("-");
-            let reason = if tax.rate.is_zero() { untaxed_reason(&tax.reason, self.v.language) } else { String::new() };
-            format!("{} {place} {reason}", self.v.rate(tax.rate)).trim_end().to_owned()
+            let reason =
+                if tax.rate.is_zero() { untaxed_reason(&tax.reason, self.context.language) } else { String::new() };
+            format!("{} {place} {reason}", self.context.rate(tax.rate)).trim_end().to_owned()
         });
-        if line.taxes.is_empty() { self.v.t("sale-no-tax-data") } else { described.collect::<Vec<_>>().join(" + ") }
+        if line.taxes.is_empty() {
+            self.context.t("sale-no-tax-data")
+        } else {
+            described.collect::<Vec<_>>().join(" + ")
+        }
     }
 }
 
@@ -181,10 +186,10 @@ impl RequestContext {
     }
 }
 
-pub(super) fn pdf(v: &RequestContext) -> ActionResult<Reply> {
-    let sale = chosen(v)?;
-    let documents = v.read(|db| documents::of_sale(db, sale.id))?;
-    let document = documents.iter().find(|row| Some(row.id) == v.params.parse("document")).ok_or(NotFound)?;
-    let bytes = actions::documents::pdf(&v.app, v.company(), document)?;
+pub(super) fn pdf(context: &RequestContext) -> ActionResult<Reply> {
+    let sale = chosen(context)?;
+    let documents = context.read(|db| documents::of_sale(db, sale.id))?;
+    let document = documents.iter().find(|row| Some(row.id) == context.params.parse("document")).ok_or(NotFound)?;
+    let bytes = actions::documents::pdf(&context.app, context.company(), document)?;
     Ok(Reply::file(&format!("{}.pdf", document.name()), "application/pdf", bytes))
 }

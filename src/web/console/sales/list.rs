@@ -1,13 +1,15 @@
 //! The list of sales, filtered through its address, and the same as a CSV file.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use askama::Template;
+use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use strum::IntoEnumIterator;
 
 use crate::actions::report::SaleReport;
-use crate::app::{ActionResult, Company, Directory};
+use crate::app::{ActionResult, App, Company, Directory};
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::{DocumentState, calendar, lisbon};
 use crate::spreadsheet::{Cell, Csv};
@@ -18,7 +20,7 @@ use crate::store::{Db, SaleId};
 use crate::web::console::{Reply, RequestContext};
 use crate::words::{Args, Language};
 
-const PAGE: usize = 50;
+const PAGE_SIZE: usize = 50;
 const EXPORT_BATCH: usize = 1000;
 const EXPORT_COLUMNS: [&str; 11] = [
     "column-company",
@@ -43,11 +45,11 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn of(v: &RequestContext, db: &Db, sale: SaleRow) -> ActionResult<Self> {
+    pub fn of(context: &RequestContext, db: &Db, sale: SaleRow) -> ActionResult<Self> {
         let documents = documents::of_sale(db, sale.id)?;
         let numbers = documents.iter().filter(|row| row.stands()).map(|row| row.name().to_owned());
-        let outcome = numbers.chain(titles(v.language, &sale)).collect::<Vec<_>>().join(", ");
-        Ok(Self { company: v.company_by_id(sale.company_id)?.clone(), sale, outcome })
+        let outcome = numbers.chain(titles(context.language, &sale)).collect::<Vec<_>>().join(", ");
+        Ok(Self { company: context.company_by_id(sale.company_id)?.clone(), sale, outcome })
     }
 }
 
@@ -55,21 +57,34 @@ fn titles(language: Language, sale: &SaleRow) -> Vec<String> {
     sale.state.reason_codes().into_iter().map(|code| code.title(language)).collect()
 }
 
-fn filter(v: &RequestContext) -> ActionResult<SaleFilter> {
-    let companies = v.chosen_companies()?;
+/// The start of the day that is `days_later` after the one in the query's `field`.
+fn midnight(
+    context: &RequestContext,
+    zone: &TimeZone,
+    field: &str,
+    days_later: i32,
+) -> ActionResult<Option<Timestamp>> {
+    let Some(typed) = context.query.given(field) else { return Ok(None) };
+    let day = calendar::parse_date(typed).map_err(|refusal| refusal.in_field(field))?;
+    Ok(Some(zone.to_timestamp((day + days_later.days()).into())?))
+}
+
+fn filter(context: &RequestContext) -> ActionResult<SaleFilter> {
+    let companies = context.chosen_companies()?;
     let zone = if let [only] = companies[..] { only.policy().time_zone.clone() } else { lisbon() };
-    let midnight = |name, days_later: i32| {
-        let day =
-            v.query.given(name).map(calendar::parse_date).transpose().map_err(|refusal| refusal.in_field(name))?;
-        ActionResult::Ok(day.map(|day| zone.to_timestamp((day + days_later.days()).into())).transpose()?)
+    let end = match midnight(context, &zone, "to", 1)? {
+        Some(time) => (time.as_millisecond(), SaleId(0)),
+        None => (i64::MAX, SaleId(0)),
     };
-    let end = midnight("to", 1)?.map_or((i64::MAX, SaleId(0)), |time| (time.as_millisecond(), SaleId(0)));
-    let after_page =
-        v.query.text("before").split_once('_').and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
+    let after_page = context
+        .query
+        .text("before")
+        .split_once('_')
+        .and_then(|(time, id)| Some((time.parse().ok()?, id.parse().ok()?)));
     Ok(SaleFilter {
-        companies: v.scope(&companies),
-        status: v.query.parse("state"),
-        since: midnight("from", 0)?.unwrap_or(Timestamp::UNIX_EPOCH),
+        companies: context.scope(&companies),
+        status: context.query.parse("state"),
+        since: midnight(context, &zone, "from", 0)?.unwrap_or(Timestamp::UNIX_EPOCH),
         before: after_page.map_or(end, |place| end.min(place)),
     })
 }
@@ -77,50 +92,61 @@ fn filter(v: &RequestContext) -> ActionResult<SaleFilter> {
 #[derive(Template)]
 #[template(path = "sales/list.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     rows: Vec<Row>,
     states: Vec<(String, String)>,
     older: Option<String>,
     export: String,
 }
 
-pub(super) fn show(v: &RequestContext) -> ActionResult<Reply> {
-    let filter = filter(v)?;
-    let mut rows: Vec<Row> = v
-        .app
-        .try_read(|db| listing::sales(db, &filter, PAGE + 1)?.into_iter().map(|sale| Row::of(v, db, sale)).collect())?;
-    let older = v.next_page(&mut rows, PAGE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
-    let states = [vec![(String::new(), v.t("all-states"))], v.options("state", SaleStatus::iter())].concat();
-    let export = v.url_with("before", "").replacen("/sales", "/sales.csv", 1);
-    v.page(&v.t("nav-sales"), &Page { v, rows, states, older, export })
+pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let filter = filter(context)?;
+    let mut rows: Vec<Row> = context.app.try_read(|db| {
+        listing::sales(db, &filter, PAGE_SIZE + 1)?.into_iter().map(|sale| Row::of(context, db, sale)).collect()
+    })?;
+    let older =
+        context.next_page(&mut rows, PAGE_SIZE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
+    let states =
+        [vec![(String::new(), context.t("all-states"))], context.options("state", SaleStatus::iter())].concat();
+    let export = context.url_with("before", "").replacen("/sales", "/sales.csv", 1);
+    context.page(&context.t("nav-sales"), &Page { context, rows, states, older, export })
 }
 
 /// Read in batches, so that a slow download holds neither memory nor the database.
-pub(super) fn export(v: &RequestContext) -> ActionResult<Reply> {
-    let mut filter = filter(v)?;
-    let app = v.app.clone();
-    let directory = v.directory.clone();
-    let language = v.language;
-    Ok(Reply::stream(
-        &format!("{}-{}.csv", v.t("nav-sales").to_lowercase(), v.today()),
-        "text/csv; charset=utf-8",
-        move |out| {
-            let mut csv = Csv::new(out)?;
-            csv.row(EXPORT_COLUMNS.map(|key| Cell::text(language.say(key, &Args::new()))))?;
-            loop {
-                let batch: Vec<_> = app.store.read(|db| {
-                    let sales = listing::sales(db, &filter, EXPORT_BATCH)?;
-                    sales
-                        .into_iter()
-                        .map(|sale| Ok((listing::place(&sale), cells(db, &directory, language, sale)?)))
-                        .collect()
-                })?;
-                let Some(&(last, _)) = batch.last() else { return csv.finish() };
-                filter.before = last;
-                batch.into_iter().try_for_each(|(_, cells)| csv.row(cells))?;
+pub(super) fn export(context: &RequestContext) -> ActionResult<Reply> {
+    let filter = filter(context)?;
+    let app = context.app.clone();
+    let directory = context.directory.clone();
+    let language = context.language;
+    let name = format!("{}-{}.csv", context.t("nav-sales").to_lowercase(), context.today());
+    Ok(Reply::stream(&name, "text/csv; charset=utf-8", move |out| write_csv(out, &app, &directory, language, filter)))
+}
+
+fn write_csv(
+    out: &mut dyn Write,
+    app: &App,
+    directory: &Directory,
+    language: Language,
+    mut filter: SaleFilter,
+) -> anyhow::Result<()> {
+    let mut csv = Csv::new(out)?;
+    csv.row(EXPORT_COLUMNS.map(|key| Cell::text(language.say(key, &Args::new()))))?;
+    loop {
+        let mut rows = Vec::new();
+        app.store.read(|db| {
+            for sale in listing::sales(db, &filter, EXPORT_BATCH)? {
+                filter.before = listing::place(&sale);
+                rows.push(cells(db, directory, language, sale)?);
             }
-        },
-    ))
+            Ok(())
+        })?;
+        if rows.is_empty() {
+            return csv.finish();
+        }
+        for row in rows {
+            csv.row(row)?;
+        }
+    }
 }
 
 fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> anyhow::Result<[Cell; 11]> {

@@ -34,13 +34,15 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// The sale that the path names.
-fn chosen(v: &RequestContext) -> ActionResult<SaleRow> {
-    Ok(v.read(|db| sales::find_by_any_id(db, v.company().id, v.params.text("id")))?.ok_or(NotFound)?)
+fn chosen(context: &RequestContext) -> ActionResult<SaleRow> {
+    Ok(context
+        .read(|db| sales::find_by_any_id(db, context.company().id, context.params.text("id")))?
+        .ok_or(NotFound)?)
 }
 
-fn fix(v: &RequestContext) -> ActionResult<Reply> {
-    let sale = chosen(v)?;
-    review::submit(v, &ticked(v)?, &v.sale_url(&sale))
+fn fix(context: &RequestContext) -> ActionResult<Reply> {
+    let sale = chosen(context)?;
+    review::submit(context, &ticked(context)?, &context.sale_url(&sale))
 }
 
 impl RequestContext {
