@@ -89,7 +89,9 @@ mod tests {
             if line.starts_with(char::is_alphabetic) {
                 key = line.split('=').next().unwrap().trim().to_owned();
             }
-            let name = |rest: &str| rest.chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect::<String>();
+            let name = |rest: &str| {
+                rest.chars().take_while(|letter| letter.is_alphanumeric() || *letter == '_').collect::<String>()
+            };
             messages.entry(key.clone()).or_default().extend(line.split('$').skip(1).map(name));
         }
         messages.remove("");
@@ -98,7 +100,8 @@ mod tests {
 
     #[test]
     fn every_message_exists_in_both_languages_with_the_same_variables() {
-        let (portuguese, english) = (messages(Language::Pt), messages(Language::En));
+        let portuguese = messages(Language::Pt);
+        let english = messages(Language::En);
         for key in portuguese.keys().chain(english.keys()) {
             assert!(Language::Pt.knows(key) && Language::En.knows(key), "{key} lacks a translation");
             assert_eq!(portuguese[key], english[key], "the variables of {key}");

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
@@ -15,7 +15,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{documents, timeline};
 use crate::store::firm::export::{self, Section};
 use crate::store::firm::{companies, erasure};
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, is_database_failure};
 use crate::transitions::{self, Author};
 use crate::words::Language;
 use crate::work;
@@ -75,14 +75,16 @@ fn sale_record(db: &Db, sale: SaleRow) -> Result<Value> {
 
 /// Erases its credentials, tokens and corrections, from the file too, and leaves it inactive. Its records stay.
 pub fn erase(app: &App, actor: &str, company: CompanyId) -> Result<()> {
+    // `disconnect` leaves the secrets of a company whose settings cannot be read.
+    app.company(company).context("the company's settings cannot be read; save them again first")?;
     app.store.write(|db| {
         hold_decided(db, company)?;
         // A connected account needs no credential of its own, so its id has to go too.
-        let slug = disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
+        disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
         for token in tokens::of_company(db, company)? {
             tokens::remove(db, token.id)?;
         }
-        audit::record(db, actor, Some(company), "company_erased", &slug)
+        audit::record(db, actor, Some(company), "company_erased", &companies::slug(db, company)?)
     })?;
     app.refresh()?;
     app.store.scrub().context("the credentials are deleted, but traces may be left in the file; erase it again")
@@ -100,20 +102,25 @@ pub(super) fn hold_decided(db: &Db, company: CompanyId) -> Result<()> {
     Ok(())
 }
 
-/// Saves the company as inactive and without its secrets, and returns its slug.
-pub(super) fn disconnect(
-    db: &Db,
-    actor: &str,
-    company: CompanyId,
-    change: impl FnOnce(&mut Settings),
-) -> Result<String> {
+/// Saves the company as inactive and without its secrets.
+pub(super) fn disconnect(db: &Db, actor: &str, company: CompanyId, change: impl FnOnce(&mut Settings)) -> Result<()> {
     erasure::forget(db, company)?;
-    let stored = companies::get(db, company)?.settings;
-    let mut settings = Settings::parse(stored, &Value::Null).map_err(|refusal| anyhow!("{refusal}"))?;
+    companies::set_accounts(db, company, &companies::Accounts::default())?;
+    let Some(mut settings) = readable_settings(db, company)? else {
+        // The company is stopped until its settings are saved again, and that takes its credentials.
+        return Ok(());
+    };
     settings.active = false;
     change(&mut settings);
     companies::save(db, &settings.slug, &settings.name, &settings.split().0, &Value::Null, actor)?;
-    companies::set_accounts(db, company, &companies::Accounts::default())?;
-    work::define_lanes(db, company, &settings, None)?;
-    Ok(settings.slug)
+    work::define_lanes(db, company, &settings, None)
+}
+
+/// Without their secrets.
+fn readable_settings(db: &Db, company: CompanyId) -> Result<Option<Settings>> {
+    match companies::get(db, company) {
+        Ok(row) => Ok(Settings::parse(row.settings, &Value::Null).ok()),
+        Err(error) if is_database_failure(&error) => Err(error),
+        Err(_) => Ok(None),
+    }
 }

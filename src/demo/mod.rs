@@ -114,7 +114,7 @@ struct WebhookSender(Option<(Sender<()>, JoinHandle<()>)>);
 impl WebhookSender {
     fn start(stage: Arc<Stage>) -> ActionResult<Self> {
         let (stop, stopped) = mpsc::channel();
-        let thread = thread::Builder::new().name("webhook-sender".into()).spawn(move || {
+        let thread = thread::Builder::new().name("webhooks".into()).spawn(move || {
             while stopped.recv_timeout(DELIVERY_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 for seller in &stage.sellers {
                     if let Err(error) = stage.deliver(seller, &seller.shop.take_events()) {

@@ -44,6 +44,38 @@ fn promise_7_unreadable_settings_stop_one_company_until_they_are_saved_again() {
 }
 
 #[test]
+fn unreadable_settings_do_not_stop_the_reset_of_a_lost_key() {
+    let mut world = World::new();
+    let broken = world.invoicexpress("oficina");
+    let other = world.toconline("padaria");
+    tamper(&mut world, "UPDATE companies SET settings = '{\"policy\": 7}' WHERE slug = 'oficina'");
+    let clock = world.clock.clone();
+    world.while_stopped(|location| {
+        std::fs::remove_file(&location.key_file).unwrap();
+        faturista::actions::keys::reset(location, &clock, crate::world::ACTOR).unwrap();
+    });
+
+    for seller in [&broken, &other] {
+        world.apply(seller, Value::Null).unwrap();
+        let sale = world.sell(seller, &SaleSpec::new());
+        world.run_for(HOUR);
+        assert_eq!(world.state(seller, &sale.id), SaleStatus::Issued);
+    }
+}
+
+#[test]
+fn an_unreadable_version_in_the_history_does_not_close_the_pages_that_show_it() {
+    let mut world = World::new();
+    let seller = world.invoicexpress("oficina");
+    tamper(&mut world, "UPDATE settings_history SET settings = json_set(settings, '$.taxes', 7)");
+    world.apply(&seller, Value::Null).unwrap();
+    let browser = Browser::administrator(&world);
+    for tab in ["taxes", "series"] {
+        assert_eq!(browser.get(&format!("/companies/oficina/{tab}")).status, 200, "{tab}");
+    }
+}
+
+#[test]
 fn a_job_of_an_unknown_kind_is_set_aside_and_shown() {
     let mut world = World::new();
     let seller = world.invoicexpress("oficina");

@@ -142,7 +142,10 @@ impl Field<'_> {
 
     fn error(&self) -> Option<&str> {
         let complaint = self.context.complaint.as_ref()?;
-        (complaint.field.as_ref() == Some(&self.name)).then_some(&complaint.text)
+        if complaint.field.as_ref() != Some(&self.name) {
+            return None;
+        }
+        Some(&complaint.text)
     }
 
     /// The attributes that tie the control to its hint and its error.

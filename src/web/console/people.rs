@@ -117,8 +117,10 @@ struct Trail<'a> {
 }
 
 fn trail(context: &RequestContext) -> ActionResult<Reply> {
-    let company =
-        context.query.given("company").map(|slug| context.company_by_slug(slug)).transpose()?.map(|company| company.id);
+    let company = match context.query.given("company") {
+        Some(slug) => Some(context.company_by_slug(slug)?.id),
+        None => None,
+    };
     let mut deeds =
         context.read(|db| audit::latest(db, company, context.query.parse("before"), AUDIT_PAGE_SIZE + 1))?;
     let older = context.next_page(&mut deeds, AUDIT_PAGE_SIZE, |deed| deed.id);

@@ -19,16 +19,19 @@ pub struct Change {
 /// The latest changes in the lines that `describe` makes of the policy, newest first.
 pub fn changes(context: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> ActionResult<Vec<Change>> {
     let versions = context.read(|db| companies::history(db, context.company().id, MAX_VERSIONS as u32 + 1))?;
+    let mut readable = Vec::new();
     let mut descriptions = Vec::new();
-    for version in &versions {
-        let settings = Settings::parse(version.settings.clone(), &serde_json::Value::Null)?;
+    for version in versions {
+        // What an unreadable version changed shows with the next one.
+        let Ok(settings) = Settings::parse(version.settings.clone(), &serde_json::Value::Null) else { continue };
         descriptions.push(describe(&settings.policy));
+        readable.push(version);
     }
     // The first version is compared with nothing.
     descriptions.push(Vec::new());
 
     let mut changes = Vec::new();
-    for (index, version) in versions.into_iter().enumerate().take(MAX_VERSIONS) {
+    for (index, version) in readable.into_iter().enumerate().take(MAX_VERSIONS) {
         let after = &descriptions[index];
         let before = &descriptions[index + 1];
         let added = difference(after, before);

@@ -150,7 +150,7 @@ fn read_stated_tax(context: &RequestContext, remedies: Vec<Remedy>) -> Result<Fi
 
 fn read_amount(context: &RequestContext) -> Result<Fix, Refusal> {
     let choice = context.form.parse("amount").ok_or_else(|| Refusal::ChoiceMissing.in_field("amount"))?;
-    let setting = context.form.given("as_policy").is_some().then_some(Setting::CustomerBalance(choice));
+    let setting = if context.form.given("as_policy").is_some() { Some(Setting::CustomerBalance(choice)) } else { None };
     Ok(Fix { setting, step: decide(context, Decisions { amount: Some(choice), ..Decisions::default() }) })
 }
 
@@ -162,7 +162,10 @@ fn typed_buyer(context: &RequestContext) -> Option<BuyerCorrection> {
         country: context.form.given("country").map(str::to_owned),
         final_consumer: context.form.given("no_tax_id").is_some(),
     };
-    (correction != BuyerCorrection::default()).then_some(correction)
+    if correction == BuyerCorrection::default() {
+        return None;
+    }
+    Some(correction)
 }
 
 /// Rows are numbered from 0, and one without an amount is left out.

@@ -224,5 +224,8 @@ fn typed_split(context: &RequestContext) -> Result<Option<Vec<Cents>>, Refusal> 
             split.push(money::parse_amount(text, "eur").map_err(|refusal| refusal.in_field(name))?);
         }
     }
-    Ok((!split.is_empty()).then_some(split))
+    if split.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(split))
 }
