@@ -17,12 +17,12 @@ use crate::store::{Db, Store};
 /// Jobs mostly wait on the network, so this is far above the number of cores.
 const MAX_RUNNING_JOBS: usize = 256;
 /// How soon another process's changes are noticed.
-const POLL: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// In a flood of deliveries with no room to start them, looking after every commit would only slow the intake.
-const IDLE_ROUNDS_BEFORE_REST: u64 = 16;
-const REST: Duration = Duration::from_millis(10);
+const MAX_IDLE_ROUNDS: u64 = 16;
+const IDLE_PAUSE: Duration = Duration::from_millis(10);
 /// Longer than the database's busy timeout.
-const STALLED_AFTER: Duration = Duration::from_secs(30);
+const MAX_ROUND_DURATION: Duration = Duration::from_secs(30);
 
 pub struct Dispatcher {
     shared: Arc<Shared>,
@@ -38,14 +38,19 @@ struct Shared {
     stopping: AtomicBool,
     /// A job may be marked as running that is not: after a start, and after a run that could not be recorded.
     has_orphans: AtomicBool,
-    /// By the number of the turn in which each started.
-    running: Mutex<HashMap<u64, (i64, LaneId)>>,
+    /// By the number of each run.
+    running: Mutex<HashMap<u64, RunningJob>>,
     pulse: Pulse,
+}
+
+struct RunningJob {
+    id: i64,
+    lane: LaneId,
 }
 
 impl Pulse {
     pub fn is_alive(&self) -> bool {
-        self.0.lock().elapsed() < STALLED_AFTER
+        self.0.lock().elapsed() < MAX_ROUND_DURATION
     }
 }
 
@@ -79,7 +84,8 @@ impl Drop for Dispatcher {
     fn drop(&mut self) {
         self.shared.stopping.store(true, Ordering::SeqCst);
         self.shared.store.commits().raise();
-        if self.thread.take().is_some_and(|thread| thread.join().is_err()) {
+        let Some(thread) = self.thread.take() else { return };
+        if thread.join().is_err() {
             tracing::error!("the dispatcher had stopped by itself");
         }
     }
@@ -87,32 +93,36 @@ impl Drop for Dispatcher {
 
 type Run<'a> = &'a (dyn Fn(&Job) -> Result<()> + Sync);
 
+/// What the dispatcher remembers from round to round.
 #[derive(Default)]
-struct Turns {
-    count: u64,
-    /// In a row, woken by a commit and starting nothing.
+struct History {
+    runs_started: u64,
+    /// The rounds in a row that a commit woke and that started nothing.
     idle_rounds: u64,
-    last_of_lane: HashMap<LaneId, u64>,
+    /// The number of each lane's latest run.
+    last_run: HashMap<LaneId, u64>,
 }
 
 impl Shared {
     fn dispatch(&self, run: Run, tick: &dyn Fn() -> Result<()>) {
-        let mut turns = Turns::default();
+        let mut history = History::default();
         let mut ticked = Instant::now();
         thread::scope(|scope| {
             while !self.stopping.load(Ordering::SeqCst) {
-                if ticked.elapsed() >= POLL {
+                if ticked.elapsed() >= POLL_INTERVAL {
                     ticked = Instant::now();
                     *self.pulse.0.lock() = ticked;
-                    tick().unwrap_or_else(|error| tracing::error!(error = format!("{error:#}"), "upkeep failed"));
+                    if let Err(error) = tick() {
+                        tracing::error!(error = format!("{error:#}"), "upkeep failed");
+                    }
                 }
-                match self.round(scope, run, &mut turns) {
+                match self.round(scope, run, &mut history) {
                     Ok(wait) => {
-                        if turns.idle_rounds > IDLE_ROUNDS_BEFORE_REST {
-                            thread::sleep(REST);
+                        if history.idle_rounds > MAX_IDLE_ROUNDS {
+                            thread::sleep(IDLE_PAUSE);
                         }
                         let is_woken = self.store.commits().wait(wait);
-                        turns.idle_rounds = if is_woken { turns.idle_rounds + 1 } else { 0 };
+                        history.idle_rounds = if is_woken { history.idle_rounds + 1 } else { 0 };
                     }
                     Err(error) => {
                         tracing::error!(error = format!("{error:#}"), "jobs could not be started");
@@ -129,61 +139,76 @@ impl Shared {
         &'scope self,
         scope: &'scope Scope<'scope, '_>,
         run: Run<'scope>,
-        turns: &mut Turns,
+        history: &mut History,
     ) -> Result<Duration> {
         if self.has_orphans.swap(false, Ordering::SeqCst) {
-            let running: Vec<i64> = self.running.lock().values().map(|(id, _)| *id).collect();
+            let running: Vec<i64> = self.running.lock().values().map(|job| job.id).collect();
             self.store.write(|db| jobs::release_all_but(db, &running))?;
         }
-        let (has_room, wake_at) = self.store.read(|db| Ok((!self.openings(db, turns)?.is_empty(), next_wake(db)?)))?;
-        let wait = wake_at.map_or(Ok(POLL), |time| time.duration_since(self.store.clock().now()).try_into());
-        let wait = wait.unwrap_or_default().min(POLL);
+        let (has_room, wake_at) = self.store.read(|db| {
+            let has_room = !self.free_slots(db, history)?.is_empty();
+            Ok((has_room, next_wake(db)?))
+        })?;
+        let wait = self.time_until(wake_at);
         if !has_room && !wait.is_zero() {
             return Ok(wait);
         }
         let started: Vec<Job> = self.store.write(|db| {
-            jobs::promote(db)?;
-            self.openings(db, turns)?.into_iter().filter_map(|lane| jobs::start_next(db, lane).transpose()).collect()
+            jobs::end_waits(db)?;
+            let mut started = Vec::new();
+            for lane in self.free_slots(db, history)? {
+                started.extend(jobs::start_next(db, lane)?);
+            }
+            Ok(started)
         })?;
         for job in started {
-            turns.count += 1;
-            turns.idle_rounds = 0;
-            let turn = turns.count;
-            turns.last_of_lane.insert(job.lane, turn);
-            self.running.lock().insert(turn, (job.id, job.lane));
+            history.runs_started += 1;
+            history.idle_rounds = 0;
+            let number = history.runs_started;
+            history.last_run.insert(job.lane, number);
+            self.running.lock().insert(number, RunningJob { id: job.id, lane: job.lane });
             let spawned =
-                thread::Builder::new().name("job".into()).spawn_scoped(scope, move || self.work(run, &job, turn));
+                thread::Builder::new().name("job".into()).spawn_scoped(scope, move || self.work(run, &job, number));
             if let Err(error) = spawned {
-                self.running.lock().remove(&turn);
+                self.running.lock().remove(&number);
                 return Err(error.into());
             }
         }
         Ok(wait)
     }
 
+    /// Zero for a time that has passed, and never longer than the poll interval.
+    fn time_until(&self, time: Option<Timestamp>) -> Duration {
+        let Some(time) = time else { return POLL_INTERVAL };
+        let wait = Duration::try_from(time.duration_since(self.store.clock().now())).unwrap_or(Duration::ZERO);
+        wait.min(POLL_INTERVAL)
+    }
+
     /// A lane for each job that may start, those served longest ago first.
-    fn openings(&self, db: &Db, turns: &Turns) -> Result<Vec<LaneId>> {
+    fn free_slots(&self, db: &Db, history: &History) -> Result<Vec<LaneId>> {
         let mut ready = lanes::ready(db)?;
-        ready.sort_by_key(|(lane, _)| turns.last_of_lane.get(lane));
+        ready.sort_by_key(|lane| history.last_run.get(&lane.id));
         let mut busy = HashMap::<LaneId, usize>::new();
-        for (_, lane) in self.running.lock().values() {
-            *busy.entry(*lane).or_default() += 1;
+        for job in self.running.lock().values() {
+            *busy.entry(job.lane).or_default() += 1;
         }
         let mut total: usize = busy.values().sum();
-        let mut openings = Vec::new();
-        for (lane, width) in ready {
-            for place in busy.get(&lane).copied().unwrap_or(0)..width {
+        let mut slots = Vec::new();
+        for lane in ready {
+            let already_running = busy.get(&lane.id).copied().unwrap_or(0);
+            for slot in already_running..lane.width {
                 // Half of the threads are kept for lanes with nothing running, so that hung ones cannot take them all.
-                if total < if place == 0 { MAX_RUNNING_JOBS } else { MAX_RUNNING_JOBS / 2 } {
+                let limit = if slot == 0 { MAX_RUNNING_JOBS } else { MAX_RUNNING_JOBS / 2 };
+                if total < limit {
                     total += 1;
-                    openings.push(lane);
+                    slots.push(lane.id);
                 }
             }
         }
-        Ok(openings)
+        Ok(slots)
     }
 
-    fn work(&self, run: Run, job: &Job, turn: u64) {
+    fn work(&self, run: Run, job: &Job, number: u64) {
         let recorded = match catch_unwind(AssertUnwindSafe(|| run(job))) {
             Ok(result) => result.map_err(|error| format!("{error:#}")),
             Err(_) => Err("panicked".to_owned()),
@@ -191,9 +216,9 @@ impl Shared {
         if let Err(error) = &recorded {
             tracing::error!(kind = job.kind, subject = job.subject, error, "a job's end could not be recorded");
             // It will run again; this keeps a lasting fault from spinning.
-            thread::sleep(POLL);
+            thread::sleep(POLL_INTERVAL);
         }
-        self.running.lock().remove(&turn);
+        self.running.lock().remove(&number);
         self.has_orphans.fetch_or(recorded.is_err(), Ordering::SeqCst);
         self.store.commits().raise();
     }
@@ -211,7 +236,11 @@ pub fn recover(db: &Db) -> Result<()> {
 
 /// Without a dispatcher: starts the next job of one ready lane, which `choose` picks from their number.
 pub fn take_one(db: &Db, choose: impl FnOnce(usize) -> usize) -> Result<Option<Job>> {
-    jobs::promote(db)?;
+    jobs::end_waits(db)?;
     let ready = lanes::ready(db)?;
-    if ready.is_empty() { Ok(None) } else { jobs::start_next(db, ready[choose(ready.len())].0) }
+    if ready.is_empty() {
+        return Ok(None);
+    }
+    let lane = &ready[choose(ready.len())];
+    jobs::start_next(db, lane.id)
 }

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::params;
 use serde::Serialize;
 
 use super::{LaneId, Owner};
-use crate::store::{Db, RowExt};
+use crate::store::{Db, Row, json_array};
 
 pub struct NewJob<'a> {
     pub lane: LaneId,
@@ -30,6 +30,7 @@ pub struct Job {
     pub hint: Option<Timestamp>,
     /// What the job saved for its next run.
     pub progress: Option<String>,
+    /// How often it had been woken when this run began.
     wakes: i64,
 }
 
@@ -62,16 +63,16 @@ const COLUMNS: &str = "id, owner, lane, kind, subject, rank, created_at, attempt
 
 fn from_row(row: &Row) -> Result<Job> {
     Ok(Job {
-        id: row.get(0)?,
-        lane: LaneId { owner: row.get(1)?, lane: row.get(2)? },
-        kind: row.get(3)?,
-        subject: row.get(4)?,
-        rank: row.time(5)?,
-        created_at: row.time(6)?,
-        attempts: row.get(7)?,
-        hint: row.optional_time(8)?,
-        progress: row.get(9)?,
-        wakes: row.get(10)?,
+        id: row.get("id")?,
+        lane: LaneId { owner: row.get("owner")?, lane: row.get("lane")? },
+        kind: row.get("kind")?,
+        subject: row.get("subject")?,
+        rank: row.time("rank")?,
+        created_at: row.time("created_at")?,
+        attempts: row.get("attempts")?,
+        hint: row.optional_time("hint")?,
+        progress: row.get("progress")?,
+        wakes: row.get("wakes")?,
     })
 }
 
@@ -85,8 +86,8 @@ pub fn wake(db: &Db, job: &NewJob) -> Result<()> {
             attempts = iif(state = 'failed', 0, attempts), run_at = min(run_at, ?7),
             state = iif(state = 'running', state, 'due')",
         params![job.lane.owner, job.lane.lane, job.kind, job.subject, job.rank.as_millisecond(), hint, db.millis()],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 /// Adds the job for later, unless it exists.
@@ -95,8 +96,8 @@ pub fn schedule(db: &Db, job: &NewJob, at: Timestamp) -> Result<()> {
         "INSERT OR IGNORE INTO jobs (owner, lane, kind, subject, rank, state, run_at, created_at)
          VALUES (?1, ?2, ?3, ?4, ?5, 'waiting', ?5, ?6)",
         params![job.lane.owner, job.lane.lane, job.kind, job.subject, at.as_millisecond(), db.millis()],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 /// Wakes the owner's jobs that are waiting after a failure, or have given up.
@@ -105,8 +106,8 @@ pub fn wake_troubled(db: &Db, owner: Owner) -> Result<()> {
         "UPDATE jobs SET attempts = iif(state = 'failed', 0, attempts), state = 'due', run_at = ?2
          WHERE state <> 'due' AND state IN ('waiting', 'failed') AND owner = ?1 AND attempts > 0",
         params![owner, db.millis()],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 pub fn find(db: &Db, owner: Owner, kind: &str, subject: &str) -> Result<Option<Job>> {
@@ -116,44 +117,53 @@ pub fn find(db: &Db, owner: Owner, kind: &str, subject: &str) -> Result<Option<J
 
 /// Saves what the job needs on its next run; `None` clears it.
 pub fn save_progress(db: &Db, job: &Job, progress: Option<&str>) -> Result<()> {
-    db.execute("UPDATE jobs SET progress = ?2 WHERE id = ?1", params![job.id, progress]).map(drop)
+    db.execute("UPDATE jobs SET progress = ?2 WHERE id = ?1", params![job.id, progress])?;
+    Ok(())
 }
 
 /// Ends a run.
 pub fn finish(db: &Db, job: &Job, next: Next) -> Result<()> {
-    if next == Next::Done && db.execute("DELETE FROM jobs WHERE id = ?1 AND wakes = ?2", [job.id, job.wakes])? == 1 {
+    let attempts = match next {
+        Next::Done | Next::Again(_) => 0,
+        Next::Keep | Next::Wait(_) => job.attempts,
+        Next::Retry(_) | Next::Failed => job.attempts + 1,
+    };
+    let was_woken = db.exists("SELECT 1 FROM jobs WHERE id = ?1 AND wakes <> ?2", [job.id, job.wakes])?;
+    if was_woken {
+        let sql = "UPDATE jobs SET state = 'due', run_at = ?2, attempts = ?3 WHERE id = ?1";
+        db.execute(sql, params![job.id, db.millis(), attempts])?;
         return Ok(());
     }
-    let (state, run_at, rank, attempts) = match next {
-        Next::Done => ("due", db.now, job.rank, 0),
-        Next::Keep => ("due", db.now, job.rank, job.attempts),
-        Next::Again(time) => ("waiting", time, time, 0),
-        Next::Wait(time) => ("waiting", time, job.rank, job.attempts),
-        Next::Retry(time) => ("waiting", time, job.rank, job.attempts + 1),
-        Next::Failed => ("failed", db.now, job.rank, job.attempts + 1),
+    let (state, run_at) = match next {
+        Next::Done => {
+            db.execute("DELETE FROM jobs WHERE id = ?1", [job.id])?;
+            return Ok(());
+        }
+        Next::Keep => ("due", db.now),
+        Next::Again(time) | Next::Wait(time) | Next::Retry(time) => ("waiting", time),
+        Next::Failed => ("failed", db.now),
     };
-    db.execute(
-        "UPDATE jobs SET state = iif(wakes = ?2, ?3, 'due'), run_at = iif(wakes = ?2, ?4, ?7),
-            rank = iif(wakes = ?2, ?5, rank), attempts = ?6 WHERE id = ?1",
-        params![job.id, job.wakes, state, run_at.as_millisecond(), rank.as_millisecond(), attempts, db.millis()],
-    )
-    .map(drop)
+    let rank = if let Next::Again(time) = next { time } else { job.rank };
+    let sql = "UPDATE jobs SET state = ?2, run_at = ?3, rank = ?4, attempts = ?5 WHERE id = ?1";
+    db.execute(sql, params![job.id, state, run_at.as_millisecond(), rank.as_millisecond(), attempts])?;
+    Ok(())
 }
 
 pub fn counts(db: &Db) -> Result<Counts> {
     let mut counts = Counts::default();
     let sql = "
-        SELECT iif(l.paused OR l.held_until > ?1, 'waiting', 'due'),
-            (SELECT count(*) FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane) FROM lanes l
+        SELECT iif(l.paused OR l.held_until > ?1, 'waiting', 'due') AS state,
+            (SELECT count(*) FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane) AS count FROM lanes l
         UNION ALL
         SELECT state, count(*) FROM jobs WHERE state <> 'due' GROUP BY state";
     db.each(sql, [db.millis()], |row| {
-        *match row.get_ref(0)?.as_str()? {
-            "due" => &mut counts.due,
-            "running" => &mut counts.running,
-            "failed" => &mut counts.failed,
-            _ => &mut counts.waiting,
-        } += row.get::<_, i64>(1)?;
+        let count: i64 = row.get("count")?;
+        match row.get::<String>("state")?.as_str() {
+            "due" => counts.due += count,
+            "running" => counts.running += count,
+            "failed" => counts.failed += count,
+            _ => counts.waiting += count,
+        }
         Ok(())
     })?;
     Ok(counts)
@@ -163,18 +173,18 @@ pub fn counts(db: &Db) -> Result<Counts> {
 pub fn next_due_since(db: &Db) -> Result<Option<Timestamp>> {
     let sql = "SELECT min((SELECT run_at FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane
         ORDER BY rank, id LIMIT 1)) FROM lanes l WHERE NOT paused";
-    Ok(db.first(sql, [], |row| row.optional_time(0))?.flatten())
+    db.time(sql, [])
 }
 
 pub(super) fn earliest_waiting(db: &Db) -> Result<Option<Timestamp>> {
-    db.first("SELECT run_at FROM jobs WHERE state <> 'due' AND state = 'waiting' ORDER BY run_at", [], |row| {
-        row.time(0)
-    })
+    db.time("SELECT run_at FROM jobs WHERE state <> 'due' AND state = 'waiting' ORDER BY run_at", [])
 }
 
-pub(super) fn promote(db: &Db) -> Result<()> {
+/// Makes due the waiting jobs whose time has come.
+pub(super) fn end_waits(db: &Db) -> Result<()> {
     let sql = "UPDATE jobs SET state = 'due' WHERE state <> 'due' AND state = 'waiting' AND run_at <= ?1";
-    db.execute(sql, [db.millis()]).map(drop)
+    db.execute(sql, [db.millis()])?;
+    Ok(())
 }
 
 /// Marks the lane's first due job as running.
@@ -192,14 +202,14 @@ pub(super) fn release_all_but(db: &Db, running: &[i64]) -> Result<()> {
     db.execute(
         "UPDATE jobs SET state = 'due'
          WHERE state <> 'due' AND state = 'running' AND id NOT IN (SELECT value FROM json_each(?1))",
-        [crate::store::json_array(running)],
-    )
-    .map(drop)
+        [json_array(running)],
+    )?;
+    Ok(())
 }
 
 /// Whether the lane has a job of one of these kinds that is due.
 pub fn any_due(db: &Db, lane: LaneId, kinds: &[&str]) -> Result<bool> {
     let sql = "SELECT 1 FROM jobs WHERE state = 'due' AND owner = ?1 AND lane = ?2
                AND kind IN (SELECT value FROM json_each(?3))";
-    db.exists(sql, params![lane.owner, lane.lane, crate::store::json_array(kinds)])
+    db.exists(sql, params![lane.owner, lane.lane, json_array(kinds)])
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use crate::store::{Db, RowExt, sql_integer};
+use crate::store::{Db, sql_integer};
 
 /// Whose jobs they are. The queue only tells one owner from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,16 +20,24 @@ pub struct LaneId {
     pub lane: u8,
 }
 
+pub(super) struct ReadyLane {
+    pub id: LaneId,
+    /// How many jobs it may run at once.
+    pub width: usize,
+}
+
 /// Adds the lane or sets it anew, ending any hold on it.
 pub fn define(db: &Db, id: LaneId, width: u8, paused: bool) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO lanes (owner, lane, width, paused) VALUES (?1, ?2, ?3, ?4)";
-    db.execute(sql, params![id.owner, id.lane, width, paused]).map(drop)
+    db.execute(sql, params![id.owner, id.lane, width, paused])?;
+    Ok(())
 }
 
 /// Starts none of the lane's jobs before `until`.
 pub fn hold(db: &Db, id: LaneId, until: Timestamp) -> Result<()> {
     let sql = "UPDATE lanes SET held_until = max(held_until, ?3) WHERE owner = ?1 AND lane = ?2";
-    db.execute(sql, params![id.owner, id.lane, until.as_millisecond()]).map(drop)
+    db.execute(sql, params![id.owner, id.lane, until.as_millisecond()])?;
+    Ok(())
 }
 
 /// Holds the lane for longer after each strike in a row, and until one job succeeds runs only one at a time.
@@ -41,27 +49,31 @@ pub fn strike(db: &Db, id: LaneId, first_wait: Duration) -> Result<()> {
 
 /// Ends the holds on an owner's lanes.
 pub fn release(db: &Db, owner: Owner) -> Result<()> {
-    db.execute("UPDATE lanes SET held_until = 0 WHERE owner = ?1", [owner]).map(drop)
+    db.execute("UPDATE lanes SET held_until = 0 WHERE owner = ?1", [owner])?;
+    Ok(())
 }
 
 pub fn forgive(db: &Db, id: LaneId) -> Result<()> {
     let sql = "UPDATE lanes SET strikes = 0 WHERE owner = ?1 AND lane = ?2 AND strikes > 0";
-    db.execute(sql, params![id.owner, id.lane]).map(drop)
+    db.execute(sql, params![id.owner, id.lane])?;
+    Ok(())
 }
 
 const HAS_DUE_JOB: &str = "EXISTS (SELECT 1 FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane)";
 
-/// The lanes with a job that may start now, and how many each may run at once.
-pub(super) fn ready(db: &Db) -> Result<Vec<(LaneId, usize)>> {
+/// The lanes with a job that may start now.
+pub(super) fn ready(db: &Db) -> Result<Vec<ReadyLane>> {
     let sql = format!(
-        "SELECT owner, lane, iif(strikes, 1, width) FROM lanes l WHERE NOT paused AND held_until <= ?1 AND {HAS_DUE_JOB}"
+        "SELECT owner, lane, iif(strikes, 1, width) AS width FROM lanes l
+         WHERE NOT paused AND held_until <= ?1 AND {HAS_DUE_JOB}"
     );
     db.all(&sql, [db.millis()], |row| {
-        Ok((LaneId { owner: row.get(0)?, lane: row.get(1)? }, row.get::<_, u8>(2)?.into()))
+        let id = LaneId { owner: row.get("owner")?, lane: row.get("lane")? };
+        Ok(ReadyLane { id, width: row.get::<u8>("width")?.into() })
     })
 }
 
 pub(super) fn earliest_release(db: &Db) -> Result<Option<Timestamp>> {
     let sql = format!("SELECT min(held_until) FROM lanes l WHERE NOT paused AND held_until > ?1 AND {HAS_DUE_JOB}");
-    Ok(db.first(&sql, [db.millis()], |row| row.optional_time(0))?.flatten())
+    db.time(&sql, [db.millis()])
 }

@@ -13,7 +13,7 @@ pub use dispatcher::{Dispatcher, Pulse, next_wake, recover, take_one};
 pub use jobs::{Job, NewJob, Next};
 pub use lanes::{LaneId, Owner};
 
-const MAX_BACKOFF_FACTOR: u32 = 180;
+pub const MAX_BACKOFF_FACTOR: u32 = 180;
 
 /// The wait after the `failures`-th failure in a row: doubling, with jitter, up to 180 times the first.
 /// The jitter comes from `seed`, so that a replayed simulation waits the same.

@@ -21,11 +21,12 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use database::db::Db;
-pub(crate) use database::db::{RowExt, json_array, sql_integer, sql_text, sql_text_enum};
+pub(crate) use database::db::{json_array, sql_integer, sql_text, sql_text_enum};
 pub use database::location::{Location, NewFile, free_bytes};
+pub(crate) use database::row::Row;
 pub use database::writer::Signal;
 use database::writer::Writer;
-use database::{keys, upgrade};
+use database::{keys, row, upgrade};
 pub use ids::{CompanyId, DocumentId, FindingId, RefundId, SaleId, TokenId, UserId};
 pub use stored::Stored;
 pub(crate) use stored::{from_json, stored_enum, stored_struct, to_json};
@@ -37,7 +38,7 @@ use crate::vault::Vault;
 /// Stands where a company's id would, for what belongs to the server itself.
 pub const SERVER: CompanyId = CompanyId(0);
 
-const READERS: u32 = 8;
+const MAX_READERS: u32 = 8;
 /// How long to wait for another process's write, such as a command's beside `serve`.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -58,15 +59,16 @@ impl Store {
         location.create_folder()?;
         let path = location.database();
         let connection = connect(location, clock.now()).map_err(|error| explain(error, &path))?;
-        let (vault, _) = keys::in_use(&connection, location)?;
+        let vault = keys::in_use(&connection, location)?.vault;
         let manager = SqliteConnectionManager::file(&path).with_init(|connection| {
             connection.busy_timeout(BUSY_TIMEOUT)?;
             connection.set_prepared_statement_cache_capacity(64);
             connection.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -1024; PRAGMA temp_store = MEMORY")
         });
-        let readers = r2d2::Pool::builder().max_size(READERS).min_idle(Some(0)).test_on_check_out(false);
+        let readers = r2d2::Pool::builder().max_size(MAX_READERS).min_idle(Some(0)).test_on_check_out(false);
         let readers = readers.build_unchecked(manager);
-        let (writer, location) = (Writer::new(connection), location.clone());
+        let writer = Writer::new(connection);
+        let location = location.clone();
         Ok(Self(Arc::new(Inner { writer, readers, vault, clock, location })))
     }
 
@@ -98,7 +100,8 @@ impl Store {
     /// For fault tests: the database cannot grow while `full`, as on a full disk.
     pub fn fill_disk(&self, full: bool) -> Result<()> {
         let pages = if full { 1 } else { u32::MAX - 1 };
-        self.write(|db| db.value::<i64>(&format!("PRAGMA max_page_count = {pages}"), []).map(drop))
+        self.write(|db| db.value::<i64>(&format!("PRAGMA max_page_count = {pages}"), []))?;
+        Ok(())
     }
 
     /// Raised after each commit of this process.
@@ -146,7 +149,8 @@ fn open_alone(path: &Path) -> Result<Connection> {
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
             Err(Refusal::DatabaseInUse { path: path.to_path_buf() }.into())
         }
-        claimed => Ok(claimed.map(|()| connection)?),
+        Err(error) => Err(error.into()),
+        Ok(()) => Ok(connection),
     }
 }
 
@@ -154,8 +158,8 @@ fn scrub(connection: &Connection) -> Result<()> {
     connection
         .execute_batch("VACUUM")
         .context("cannot rewrite the database, which takes twice its size in free space")?;
-    let is_blocked: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-    ensure!(!is_blocked, "a long query keeps the database's log from being emptied");
+    let is_blocked = row::first(connection, "PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get("busy"))?;
+    ensure!(is_blocked == Some(false), "a long query keeps the database's log from being emptied");
     Ok(())
 }
 

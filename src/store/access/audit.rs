@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::params;
 
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::{CompanyId, Db};
 
 pub struct Deed {
     pub id: i64,
@@ -18,18 +18,18 @@ pub struct Deed {
 /// Newest first.
 pub fn latest(db: &Db, company: Option<CompanyId>, before: Option<i64>, limit: usize) -> Result<Vec<Deed>> {
     let sql = format!(
-        "SELECT id, at, actor, (SELECT name FROM companies WHERE id = company_id), action, subject FROM audit
+        "SELECT id, at, actor, (SELECT name FROM companies WHERE id = company_id) AS company, action, subject FROM audit
          WHERE {} AND id < ?2 ORDER BY id DESC LIMIT ?3",
         if company.is_some() { "company_id = ?1" } else { "?1 IS NULL" }
     );
     db.all(&sql, params![company, before.unwrap_or(i64::MAX), limit as i64], |row| {
         Ok(Deed {
-            id: row.get(0)?,
-            at: row.time(1)?,
-            actor: row.get(2)?,
-            company: row.get(3)?,
-            action: row.get(4)?,
-            subject: row.get(5)?,
+            id: row.get("id")?,
+            at: row.time("at")?,
+            actor: row.get("actor")?,
+            company: row.get("company")?,
+            action: row.get("action")?,
+            subject: row.get("subject")?,
         })
     })
 }
@@ -37,5 +37,6 @@ pub fn latest(db: &Db, company: Option<CompanyId>, before: Option<i64>, limit: u
 /// `action` has the message `audit-{action}`. The subject is an id or a name of ours, never a buyer's data.
 pub fn record(db: &Db, actor: &str, company: Option<CompanyId>, action: &str, subject: &str) -> Result<()> {
     let sql = "INSERT INTO audit (at, actor, company_id, action, subject) VALUES (?1, ?2, ?3, ?4, ?5)";
-    db.execute(sql, params![db.millis(), actor, company, action, subject]).map(drop)
+    db.execute(sql, params![db.millis(), actor, company, action, subject])?;
+    Ok(())
 }

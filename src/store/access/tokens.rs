@@ -6,7 +6,7 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 
 use super::users::hash;
-use crate::store::{CompanyId, Db, RowExt, TokenId};
+use crate::store::{CompanyId, Db, TokenId};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Token {
@@ -25,12 +25,12 @@ fn select(db: &Db, condition: &str, params: impl Params) -> Result<Vec<Token>> {
     let sql = format!("SELECT id, company_id, name, writes, created_at, used_at FROM api_tokens WHERE {condition}");
     db.all(&sql, params, |row| {
         Ok(Token {
-            id: row.get(0)?,
-            company_id: row.get(1)?,
-            name: row.get(2)?,
-            writes: row.get(3)?,
-            created_at: row.time(4)?,
-            used_at: row.optional_time(5)?,
+            id: row.get("id")?,
+            company_id: row.get("company_id")?,
+            name: row.get("name")?,
+            writes: row.get("writes")?,
+            created_at: row.time("created_at")?,
+            used_at: row.optional_time("used_at")?,
         })
     })
 }
@@ -49,13 +49,16 @@ pub fn of_company(db: &Db, company: CompanyId) -> Result<Vec<Token>> {
 
 pub fn add(db: &Db, company: CompanyId, name: &str, secret: &str, writes: bool) -> Result<()> {
     let sql = "INSERT INTO api_tokens (company_id, name, digest, writes, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
-    db.execute(sql, params![company, name, hash(secret), writes, db.millis()]).map(drop)
+    db.execute(sql, params![company, name, hash(secret), writes, db.millis()])?;
+    Ok(())
 }
 
 pub fn mark_used(db: &Db, id: TokenId) -> Result<()> {
-    db.execute("UPDATE api_tokens SET used_at = ?2 WHERE id = ?1", params![id, db.millis()]).map(drop)
+    db.execute("UPDATE api_tokens SET used_at = ?2 WHERE id = ?1", params![id, db.millis()])?;
+    Ok(())
 }
 
 pub fn remove(db: &Db, id: TokenId) -> Result<()> {
-    db.execute("DELETE FROM api_tokens WHERE id = ?1", [id]).map(drop)
+    db.execute("DELETE FROM api_tokens WHERE id = ?1", [id])?;
+    Ok(())
 }

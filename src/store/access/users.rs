@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::params;
 use sha2::{Digest, Sha256};
 
 use crate::store::database::sealed::USER_TOTP;
-use crate::store::{CompanyId, Db, RowExt, SERVER, UserId, sql_text_enum, to_json};
+use crate::store::{CompanyId, Db, Row, SERVER, UserId, sql_text_enum, to_json};
 use crate::words::Language;
 
-const SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
-const SESSION_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+const MAX_SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
+const MAX_SESSION_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 sql_text_enum! {
     /// Each can do all that the ones before it can.
@@ -36,23 +36,25 @@ pub struct User {
 
 impl User {
     pub fn new(email: &str, name: &str, role: Role) -> Self {
-        let (email, name, language) = (email.to_owned(), name.to_owned(), Language::default());
         Self {
             id: UserId(0),
-            email,
-            name,
+            email: email.to_owned(),
+            name: name.to_owned(),
             role,
             companies: None,
-            language,
+            language: Language::default(),
             disabled: false,
             has_password: false,
             has_totp: false,
         }
     }
 
-    /// The companies that the role lets them be limited to.
+    /// The companies that they are limited to, if they are.
     pub fn limit(&self) -> Option<&Vec<CompanyId>> {
-        self.companies.as_ref().filter(|_| self.role != Role::Administrator)
+        if self.role == Role::Administrator {
+            return None;
+        }
+        self.companies.as_ref()
     }
 
     /// What belongs to the server itself is for administrators.
@@ -73,20 +75,20 @@ pub struct Session {
     pub last_seen_at: Timestamp,
 }
 
-const SELECT: &str = "SELECT id, email, name, role, companies, language, disabled, password_hash IS NOT NULL,
-    totp_sealed IS NOT NULL FROM users";
+const SELECT: &str = "SELECT id, email, name, role, companies, language, disabled,
+    password_hash IS NOT NULL AS has_password, totp_sealed IS NOT NULL AS has_totp FROM users";
 
 fn from_row(row: &Row) -> Result<User> {
     Ok(User {
-        id: row.get(0)?,
-        email: row.get(1)?,
-        name: row.get(2)?,
-        role: row.parse(3)?,
-        companies: row.stored(4)?,
-        language: row.parse(5)?,
-        disabled: row.get(6)?,
-        has_password: row.get(7)?,
-        has_totp: row.get(8)?,
+        id: row.get("id")?,
+        email: row.get("email")?,
+        name: row.get("name")?,
+        role: row.parse("role")?,
+        companies: row.stored("companies")?,
+        language: row.parse("language")?,
+        disabled: row.get("disabled")?,
+        has_password: row.get("has_password")?,
+        has_totp: row.get("has_totp")?,
     })
 }
 
@@ -101,6 +103,10 @@ pub fn all(db: &Db) -> Result<Vec<User>> {
 
 pub fn get(db: &Db, id: UserId) -> Result<Option<User>> {
     db.first(&format!("{SELECT} WHERE id = ?1"), [id], from_row)
+}
+
+fn get_enabled(db: &Db, id: UserId) -> Result<Option<User>> {
+    Ok(get(db, id)?.filter(|user| !user.disabled))
 }
 
 pub fn by_email(db: &Db, email: &str) -> Result<Option<User>> {
@@ -149,9 +155,14 @@ pub fn spend_totp_step(db: &Db, id: UserId, step: i64) -> Result<bool> {
     Ok(db.execute("UPDATE users SET totp_step = ?2 WHERE id = ?1 AND totp_step < ?2", params![id, step])? == 1)
 }
 
-/// The oldest last use and the oldest start that a session may have.
-fn session_limits(db: &Db) -> (i64, i64) {
-    ((db.now - SESSION_IDLE).as_millisecond(), (db.now - SESSION_LIFETIME).as_millisecond())
+/// A session last used at this time or before has expired.
+fn idle_cutoff(db: &Db) -> i64 {
+    (db.now - MAX_SESSION_IDLE).as_millisecond()
+}
+
+/// A session started at this time or before has expired.
+fn age_cutoff(db: &Db) -> i64 {
+    (db.now - MAX_SESSION_AGE).as_millisecond()
 }
 
 fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<Vec<Session>> {
@@ -159,14 +170,13 @@ fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<V
         "SELECT id, user_id, address, created_at, last_seen_at FROM sessions
          WHERE {column} = ?1 AND last_seen_at > ?2 AND created_at > ?3 ORDER BY last_seen_at DESC"
     );
-    let (idle, lifetime) = session_limits(db);
-    db.all(&sql, params![value, idle, lifetime], |row| {
+    db.all(&sql, params![value, idle_cutoff(db), age_cutoff(db)], |row| {
         Ok(Session {
-            id: row.get(0)?,
-            user_id: row.get(1)?,
-            address: row.get(2)?,
-            created_at: row.time(3)?,
-            last_seen_at: row.time(4)?,
+            id: row.get("id")?,
+            user_id: row.get("user_id")?,
+            address: row.get("address")?,
+            created_at: row.time("created_at")?,
+            last_seen_at: row.time("last_seen_at")?,
         })
     })
 }
@@ -174,12 +184,13 @@ fn live_sessions(db: &Db, column: &str, value: &dyn rusqlite::ToSql) -> Result<V
 pub fn start_session(db: &Db, user: UserId, token: &str, address: &str) -> Result<()> {
     let sql =
         "INSERT INTO sessions (token_hash, user_id, address, created_at, last_seen_at) VALUES (?1, ?2, ?3, ?4, ?4)";
-    db.execute(sql, params![hash(token), user, address, db.millis()]).map(drop)
+    db.execute(sql, params![hash(token), user, address, db.millis()])?;
+    Ok(())
 }
 
 pub fn signed_in(db: &Db, token: &str) -> Result<Option<(User, Session)>> {
     let Some(session) = live_sessions(db, "token_hash", &hash(token))?.pop() else { return Ok(None) };
-    Ok(get(db, session.user_id)?.filter(|user| !user.disabled).map(|user| (user, session)))
+    Ok(get_enabled(db, session.user_id)?.map(|user| (user, session)))
 }
 
 pub fn sessions(db: &Db, user: UserId) -> Result<Vec<Session>> {
@@ -187,34 +198,40 @@ pub fn sessions(db: &Db, user: UserId) -> Result<Vec<Session>> {
 }
 
 pub fn touch_session(db: &Db, id: i64) -> Result<()> {
-    db.execute("UPDATE sessions SET last_seen_at = ?2 WHERE id = ?1", [id, db.millis()]).map(drop)
+    db.execute("UPDATE sessions SET last_seen_at = ?2 WHERE id = ?1", [id, db.millis()])?;
+    Ok(())
 }
 
 pub fn end_session(db: &Db, id: i64) -> Result<()> {
-    db.execute("DELETE FROM sessions WHERE id = ?1", [id]).map(drop)
+    db.execute("DELETE FROM sessions WHERE id = ?1", [id])?;
+    Ok(())
 }
 
 pub fn end_sessions(db: &Db, user: UserId, keep: Option<i64>) -> Result<()> {
-    db.execute("DELETE FROM sessions WHERE user_id = ?1 AND id IS NOT ?2", params![user, keep]).map(drop)
+    db.execute("DELETE FROM sessions WHERE user_id = ?1 AND id IS NOT ?2", params![user, keep])?;
+    Ok(())
 }
 
 /// Signs everyone out, and voids every link to choose a password.
 pub fn end_every_session(db: &Db) -> Result<()> {
     db.execute("DELETE FROM sessions", [])?;
-    db.execute("DELETE FROM invitations", []).map(drop)
+    db.execute("DELETE FROM invitations", [])?;
+    Ok(())
 }
 
 /// Deletes the sessions and invitations that have expired.
 pub fn prune(db: &Db) -> Result<()> {
-    db.execute("DELETE FROM sessions WHERE last_seen_at <= ?1 OR created_at <= ?2", session_limits(db))?;
-    db.execute("DELETE FROM invitations WHERE expires_at <= ?1", [db.millis()]).map(drop)
+    db.execute("DELETE FROM sessions WHERE last_seen_at <= ?1 OR created_at <= ?2", [idle_cutoff(db), age_cutoff(db)])?;
+    db.execute("DELETE FROM invitations WHERE expires_at <= ?1", [db.millis()])?;
+    Ok(())
 }
 
 /// Replaces any earlier link for that user, or for the first administrator.
 pub fn invite(db: &Db, user: Option<UserId>, token: &str, lifetime: Duration) -> Result<()> {
     db.execute("DELETE FROM invitations WHERE user_id IS ?1", [user])?;
     let sql = "INSERT INTO invitations (token_hash, user_id, expires_at) VALUES (?1, ?2, ?3)";
-    db.execute(sql, params![hash(token), user, (db.now + lifetime).as_millisecond()]).map(drop)
+    db.execute(sql, params![hash(token), user, (db.now + lifetime).as_millisecond()])?;
+    Ok(())
 }
 
 pub enum Invitation {
@@ -224,9 +241,12 @@ pub enum Invitation {
 
 pub fn invitation(db: &Db, token: &str) -> Result<Option<Invitation>> {
     let sql = "SELECT user_id FROM invitations WHERE token_hash = ?1 AND expires_at > ?2";
-    Ok(match db.first(sql, params![hash(token), db.millis()], |row| Ok(row.get(0)?))? {
-        None => None,
-        Some(None) => (!has_administrator(db)?).then_some(Invitation::FirstAdministrator),
-        Some(Some(user)) => get(db, user)?.filter(|user| !user.disabled).map(Invitation::Of),
-    })
+    let Some(invited) = db.first(sql, params![hash(token), db.millis()], |row| row.get("user_id"))? else {
+        return Ok(None);
+    };
+    match invited {
+        Some(user) => Ok(get_enabled(db, user)?.map(Invitation::Of)),
+        None if has_administrator(db)? => Ok(None),
+        None => Ok(Some(Invitation::FirstAdministrator)),
+    }
 }

@@ -3,13 +3,13 @@
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rusqlite::{Row, named_params, params};
+use rusqlite::{named_params, params};
 
 use super::sale_documents::SaleDocuments;
 use crate::fiscal::lifecycle::DocumentStep;
 use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, DocumentState, Plan, VatBand};
 use crate::store::database::sealed::{DOCUMENT_CORRECTION, DOCUMENT_PLAN};
-use crate::store::{CompanyId, Db, DocumentId, RefundId, RowExt, SaleId, sql_text_enum, to_json};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId, sql_text_enum, to_json};
 use crate::vault::Hash;
 
 sql_text_enum! {
@@ -110,6 +110,9 @@ impl DocumentRow {
     }
 }
 
+/// `DocumentKind::is_invoice` in SQL.
+pub(in crate::store) const IS_INVOICE: &str = "kind IN ('FT', 'FR')";
+
 const SELECT: &str = "
     SELECT id, company_id, sale_id, refund_id, parent_id, kind, step, provider_id, number, search_not_before, reference,
         request_key, account, series, date, total, tax, amount, rounding, vat, finalise, wants_receipt, mail, by_hand,
@@ -120,7 +123,7 @@ fn step_from_row(row: &Row) -> Result<DocumentStep> {
     let Some(id) = row.get("provider_id")? else {
         return Ok(DocumentStep::Creating { search_not_before: row.optional_time("search_not_before")? });
     };
-    Ok(match row.get_ref("step")?.as_str()? {
+    Ok(match row.get::<String>("step")?.as_str() {
         "filling" => DocumentStep::Filling { id },
         "paused" => DocumentStep::Paused { id },
         "drafted" => DocumentStep::Drafted { id },
@@ -193,7 +196,7 @@ pub fn insert(db: &Db, document: &NewDocument) -> Result<DocumentRow> {
         ":sale": document.sale_id,
         ":refund": document.refund_id,
         ":parent": document.parent_id,
-        ":kind": <&str>::from(document.kind),
+        ":kind": document.kind,
         ":reference": document.reference,
         ":request_key": document.request_key,
         ":account": document.account,
@@ -227,8 +230,7 @@ pub(crate) fn write_step(db: &Db, id: DocumentId, step: &DocumentStep) -> Result
 pub fn set_header(db: &Db, id: DocumentId, shown: &Document) -> Result<()> {
     let sql = "UPDATE documents SET kind = ?2, series = coalesce(?3, series), date = ?4, total = ?5, tax = ?6,
                wants_receipt = wants_receipt AND ?2 = 'FT' WHERE id = ?1";
-    let kind = <&str>::from(shown.kind);
-    db.execute(sql, params![id, kind, shown.series, shown.date.to_string(), shown.total, shown.tax])?;
+    db.execute(sql, params![id, shown.kind, shown.series, shown.date.to_string(), shown.total, shown.tax])?;
     Ok(())
 }
 
@@ -289,4 +291,15 @@ pub fn correction(db: &Db, id: DocumentId) -> Result<Option<BuyerCorrection>> {
 
 pub fn set_correction(db: &Db, id: DocumentId, correction: &BuyerCorrection) -> Result<()> {
     db.seal(DOCUMENT_CORRECTION, id, correction)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_queries_cover_every_kind_of_invoice() {
+        let quoted: Vec<String> = DocumentKind::INVOICES.iter().map(|kind| format!("'{kind}'")).collect();
+        assert_eq!(IS_INVOICE, format!("kind IN ({})", quoted.join(", ")));
+    }
 }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::params;
 
-use crate::store::{CompanyId, Db, RowExt, sql_text_enum};
+use crate::store::{CompanyId, Db, Row, sql_text_enum};
 
 sql_text_enum! {
     pub enum EventState { Processing, Processed, Ignored, Failed }
@@ -53,16 +53,16 @@ pub(in crate::store) const SELECT: &str = "
 
 pub(in crate::store) fn from_row(row: &Row) -> Result<EventRow> {
     Ok(EventRow {
-        id: row.get(0)?,
-        company_id: row.get(1)?,
-        stripe_id: row.get(2)?,
-        kind: row.get(3)?,
-        job_kind: row.get(4)?,
-        subject: row.get(5)?,
-        created_at: row.time(6)?,
-        received_at: row.time(7)?,
-        swept: row.get(8)?,
-        state: row.parse(9)?,
+        id: row.get("id")?,
+        company_id: row.get("company_id")?,
+        stripe_id: row.get("stripe_id")?,
+        kind: row.get("type")?,
+        job_kind: row.get("job_kind")?,
+        subject: row.get("subject")?,
+        created_at: row.time("created_at")?,
+        received_at: row.time("received_at")?,
+        swept: row.get("swept")?,
+        state: row.parse("state")?,
     })
 }
 
@@ -84,7 +84,7 @@ pub fn find(db: &Db, company: CompanyId, stripe_id: &str) -> Result<Option<Event
 /// When a webhook last brought the company an event.
 pub fn last_delivery(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
     let sql = "SELECT received_at FROM events WHERE company_id = ?1 AND NOT swept ORDER BY id DESC LIMIT 1";
-    db.first(sql, [company], |row| row.time(0))
+    db.time(sql, [company])
 }
 
 /// The time of the latest payment's event that the sweep found overdue, unless a webhook has brought any since.
@@ -92,7 +92,7 @@ pub fn last_missed_payment(db: &Db, company: CompanyId, grace: std::time::Durati
     let sql = "SELECT iif(swept, created_at, NULL) FROM events WHERE company_id = ?1 AND (NOT swept
                    OR (job_kind IN ('invoice', 'payment', 'checkout') AND received_at - created_at > ?2))
                ORDER BY id DESC LIMIT 1";
-    Ok(db.first(sql, params![company, grace.as_millis() as i64], |row| row.optional_time(0))?.flatten())
+    db.time(sql, params![company, grace.as_millis() as i64])
 }
 
 pub fn count_ignored_deliveries(db: &Db, company: CompanyId, outcome: IgnoredDelivery, count: i64) -> Result<()> {
@@ -100,13 +100,13 @@ pub fn count_ignored_deliveries(db: &Db, company: CompanyId, outcome: IgnoredDel
         "INSERT INTO delivery_counts (company_id, outcome, count, last_at) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT DO UPDATE SET count = count + ?3, last_at = ?4",
         params![company, outcome, count, db.millis()],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 pub fn ignored_deliveries(db: &Db, company: CompanyId) -> Result<Vec<DeliveryCount>> {
     db.all("SELECT outcome, count, last_at FROM delivery_counts WHERE company_id = ?1", [company], |row| {
-        Ok(DeliveryCount { outcome: row.parse(0)?, count: row.get(1)?, last_at: row.time(2)? })
+        Ok(DeliveryCount { outcome: row.parse("outcome")?, count: row.get("count")?, last_at: row.time("last_at")? })
     })
 }
 

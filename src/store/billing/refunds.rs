@@ -1,11 +1,11 @@
 //! Refunds and disputes, each under its own Stripe id, and how far each refund's credit note has come.
 
 use anyhow::{Context, Result};
-use rusqlite::{Row, params};
+use rusqlite::params;
 
 use crate::fiscal::lifecycle::{CreditState, CreditStatus};
 use crate::fiscal::{Cents, Reversal};
-use crate::store::{CompanyId, Db, RefundId, RowExt, SaleId, to_json};
+use crate::store::{CompanyId, Db, RefundId, Row, SaleId, to_json};
 
 #[derive(Clone, Debug)]
 pub struct RefundRow {
@@ -21,16 +21,19 @@ pub struct RefundRow {
     pub stripe_split: Vec<(String, Cents)>,
 }
 
+/// The condition of the index `refunds_open`. SQLite uses the index only for a query that repeats it exactly.
+pub(in crate::store) const CREDIT_IS_OPEN: &str = "credit IN ('proposed', 'approved', 'review')";
+
 pub(in crate::store) const REVERSAL: &str = "stripe_id, payment, amount, currency, status, created_at";
 
 pub(in crate::store) fn reversal(row: &Row) -> Result<Reversal> {
     Ok(Reversal {
-        id: row.get(0)?,
-        payment: row.get(1)?,
-        amount: row.get(2)?,
-        currency: row.get(3)?,
-        status: row.get(4)?,
-        created_at: row.time(5)?,
+        id: row.get("stripe_id")?,
+        payment: row.get("payment")?,
+        amount: row.get("amount")?,
+        currency: row.get("currency")?,
+        status: row.get("status")?,
+        created_at: row.time("created_at")?,
     })
 }
 
@@ -75,7 +78,7 @@ pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<RefundRow>> {
 
 /// Those whose credit note is on its way.
 pub fn approved(db: &Db, company: CompanyId) -> Result<Vec<RefundRow>> {
-    select(db, "credit IN ('proposed', 'approved', 'review') AND credit = 'approved' AND company_id = ?1", [company])
+    select(db, &format!("{CREDIT_IS_OPEN} AND credit = 'approved' AND company_id = ?1"), [company])
 }
 
 pub fn disputes_of_sale(db: &Db, sale: SaleId) -> Result<Vec<Reversal>> {

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rusqlite::{Row, params};
+use rusqlite::params;
 
 use crate::fiscal::lifecycle::{SaleState, SaleStatus};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Cents, Origin, Policy, Sale, Source};
-use crate::store::{CompanyId, Db, RowExt, SaleId, to_json};
+use crate::store::{CompanyId, Db, Row, SaleId, to_json};
 use crate::vault::Hash;
 
 /// Where a sale's date and buyer came from. Its lines come from its source.
@@ -73,6 +73,9 @@ impl SaleRow {
         self.state.status()
     }
 }
+
+/// The condition of the index `sales_open`. SQLite uses the index only for a query that repeats it exactly.
+pub(in crate::store) const IS_OPEN: &str = "status IN ('pending', 'draft', 'review')";
 
 pub(in crate::store) const SELECT: &str = "
     SELECT s.id, s.company_id, s.stripe_id, s.source, s.live, s.state, s.version, s.received_at, s.arose_at,
@@ -147,9 +150,11 @@ pub fn find_by_any_id(db: &Db, company: CompanyId, stripe_id: &str) -> Result<Op
 }
 
 pub fn count_in_review(db: &Db) -> Result<HashMap<CompanyId, i64>> {
-    let sql = "SELECT company_id, count(*) AS sales FROM sales INDEXED BY sales_open
-               WHERE status IN ('pending', 'draft', 'review') AND status = 'review' GROUP BY company_id";
-    let counts = db.all(sql, [], |row| Ok((row.get("company_id")?, row.get("sales")?)))?;
+    let sql = format!(
+        "SELECT company_id, count(*) AS sales FROM sales INDEXED BY sales_open
+         WHERE {IS_OPEN} AND status = 'review' GROUP BY company_id"
+    );
+    let counts = db.all(&sql, [], |row| Ok((row.get("company_id")?, row.get("sales")?)))?;
     Ok(counts.into_iter().collect())
 }
 
@@ -162,7 +167,7 @@ pub fn each_of_company(db: &Db, company: CompanyId, mut visit: impl FnMut(SaleRo
 /// A company's sales that are pending, in draft or in review, oldest first.
 pub fn open(db: &Db, company: CompanyId, status: SaleStatus) -> Result<Vec<SaleRow>> {
     let sql = format!(
-        "{SELECT} INDEXED BY sales_open WHERE s.status IN ('pending', 'draft', 'review') AND s.status = ?2
+        "{SELECT} INDEXED BY sales_open WHERE {IS_OPEN} AND s.status = ?2
          AND s.company_id = ?1 ORDER BY s.arose_at"
     );
     db.all(&sql, params![company, status], from_row)
@@ -171,7 +176,7 @@ pub fn open(db: &Db, company: CompanyId, status: SaleStatus) -> Result<Vec<SaleR
 /// Those in any of these three states that were paid before `day`, oldest first.
 pub fn open_and_paid_before(db: &Db, company: CompanyId, day: Date) -> Result<Vec<SaleRow>> {
     let sql = format!(
-        "{SELECT} INDEXED BY sales_open WHERE s.status IN ('pending', 'draft', 'review') AND s.company_id = ?1
+        "{SELECT} INDEXED BY sales_open WHERE {IS_OPEN} AND s.company_id = ?1
          AND coalesce(s.paid_on, s.tax_point) < ?2 ORDER BY s.arose_at"
     );
     db.all(&sql, params![company, day.to_string()], from_row)
@@ -182,14 +187,14 @@ pub fn skipped_since(
     db: &Db,
     company: CompanyId,
     day: Date,
-    after: (Timestamp, SaleId),
+    (after_time, after_id): (Timestamp, SaleId),
     limit: u32,
 ) -> Result<Vec<SaleRow>> {
     let sql = format!(
         "{SELECT} INDEXED BY sales_skipped WHERE s.status = 'skipped' AND s.company_id = ?1 AND s.arose_at >= ?3
          AND (s.arose_at > ?3 OR s.id > ?4) AND coalesce(s.paid_on, s.tax_point) >= ?2 ORDER BY s.arose_at, s.id LIMIT ?5"
     );
-    db.all(&sql, params![company, day.to_string(), after.0.as_millisecond(), after.1, limit], from_row)
+    db.all(&sql, params![company, day.to_string(), after_time.as_millisecond(), after_id, limit], from_row)
 }
 
 /// Adds the sale as pending, or brings the one with its id up to date and leaves its state alone.

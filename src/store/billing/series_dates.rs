@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::documents::DocumentRow;
 use crate::fiscal::DocumentKind;
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::{CompanyId, Db};
 
 /// One document type's numbering in one provider account.
 pub struct SeriesKey<'a> {
@@ -24,14 +24,12 @@ impl<'a> SeriesKey<'a> {
 
 pub fn get(db: &Db, series: &SeriesKey) -> Result<Option<Date>> {
     let sql = "SELECT date FROM series_dates WHERE company_id = ?1 AND account = ?2 AND series = ?3 AND kind = ?4";
-    let kind = <&str>::from(series.kind);
-    db.first(sql, params![series.company, series.account, series.name, kind], |row| row.parse("date"))
+    db.first(sql, params![series.company, series.account, series.name, series.kind], |row| row.parse("date"))
 }
 
 pub fn advance(db: &Db, series: &SeriesKey, date: Date) -> Result<()> {
     let sql = "INSERT INTO series_dates (company_id, account, series, kind, date) VALUES (?1, ?2, ?3, ?4, ?5)
                ON CONFLICT DO UPDATE SET date = ?5 WHERE date < ?5";
-    let kind = <&str>::from(series.kind);
-    db.execute(sql, params![series.company, series.account, series.name, kind, date.to_string()])?;
+    db.execute(sql, params![series.company, series.account, series.name, series.kind, date.to_string()])?;
     Ok(())
 }

@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 
 use super::sales::{self, SaleRow};
 use crate::fiscal::subscription::Subscription;
 use crate::store::database::sealed::{CLIENT_REFERENCE, SUBSCRIPTION_PRIVATE};
-use crate::store::{CompanyId, Db, RowExt, json_array, to_json};
+use crate::store::{CompanyId, Db, Row, json_array, to_json};
 use crate::vault::Hash;
+
+const MAX_SEARCH_RESULTS: u32 = 1000;
 
 #[derive(Clone, Debug)]
 pub struct SubscriptionRow {
@@ -34,19 +36,25 @@ fn select(db: &Db, condition: &str, params: impl Params) -> Result<Vec<Subscript
     let sql = format!(
         "SELECT s.id, s.company_id, s.read_at, s.terms, s.attention,
             (SELECT id FROM client_references WHERE subscription = s.stripe_id AND company_id = s.company_id)
+                AS reference_id
          FROM subscriptions s {condition}"
     );
-    db.all(&sql, params, |row| {
-        let (id, attention, reference): (i64, Option<String>, Option<i64>) = (row.get(0)?, row.get(4)?, row.get(5)?);
-        let (plan, link) = db.unseal(SUBSCRIPTION_PRIVATE, id)?.unwrap_or_default();
-        let attention = attention.map(|word| word.parse()).transpose()?;
-        Ok(SubscriptionRow {
-            id,
-            company_id: row.get(1)?,
-            read_at: row.time(2)?,
-            stripe: Subscription { terms: row.stored(3)?, attention, plan, link },
-            client_reference_id: reference.map_or(Ok(None), |id| db.unseal(CLIENT_REFERENCE, id))?,
-        })
+    db.all(&sql, params, |row| from_row(db, row))
+}
+
+fn from_row(db: &Db, row: &Row) -> Result<SubscriptionRow> {
+    let id: i64 = row.get("id")?;
+    let (plan, link) = db.unseal(SUBSCRIPTION_PRIVATE, id)?.unwrap_or_default();
+    let client_reference_id = match row.get::<Option<i64>>("reference_id")? {
+        Some(reference_id) => db.unseal(CLIENT_REFERENCE, reference_id)?,
+        None => None,
+    };
+    Ok(SubscriptionRow {
+        id,
+        company_id: row.get("company_id")?,
+        read_at: row.time("read_at")?,
+        stripe: Subscription { terms: row.stored("terms")?, attention: row.parse_optional("attention")?, plan, link },
+        client_reference_id,
     })
 }
 
@@ -73,14 +81,16 @@ pub fn of_company(db: &Db, company: CompanyId, filter: &Filter, limit: u32) -> R
 
 /// By its id, its customer's, or its client reference, of which `reference` is the hash.
 pub fn search(db: &Db, company: CompanyId, text: &str, reference: Hash) -> Result<Vec<SubscriptionRow>> {
-    const MAX_ROWS: u32 = 1000;
-    let mut found = Vec::from_iter(find(db, company, text)?);
-    for (customer, reference) in [(Some(text), None), (None, Some(reference))] {
-        if found.is_empty() {
-            found = of_company(db, company, &Filter { customer, reference, after: None }, MAX_ROWS)?;
-        }
+    if let Some(row) = find(db, company, text)? {
+        return Ok(vec![row]);
     }
-    Ok(found)
+    let by_customer = Filter { customer: Some(text), ..Filter::default() };
+    let found = of_company(db, company, &by_customer, MAX_SEARCH_RESULTS)?;
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let by_reference = Filter { reference: Some(reference), ..Filter::default() };
+    of_company(db, company, &by_reference, MAX_SEARCH_RESULTS)
 }
 
 /// Those whose payment is being chased come first and those that ended last; within each, the newest.
@@ -103,11 +113,23 @@ pub fn sales(db: &Db, row: &SubscriptionRow, limit: u32) -> Result<Vec<SaleRow>>
     db.all(&sql, params![row.stripe.terms.id, row.company_id, limit], sales::from_row)
 }
 
+/// The column `standing`, by which `dunning_first` sorts.
+fn list_rank(subscription: &Subscription) -> i64 {
+    if subscription.terms.has_ended() {
+        return 2;
+    }
+    if subscription.attention.is_some() || subscription.terms.is_owing() {
+        return 0;
+    }
+    1
+}
+
 pub fn save(db: &Db, company: CompanyId, subscription: &Subscription) -> Result<()> {
     let Subscription { terms, attention, plan, link } = subscription;
-    let standing = if terms.has_ended() { 2 } else { i64::from(attention.is_none() && !terms.is_owing()) };
-    let (created_at, attention) = (terms.created_at.as_millisecond(), attention.map(<&str>::from));
-    // Once Stripe has moved on, an earlier key would only replay an earlier answer.
+    let rank = list_rank(subscription);
+    let created_at = terms.created_at.as_millisecond();
+    let attention = attention.map(<&str>::from);
+    // Once the terms have changed, Stripe would answer an earlier idempotency key with its earlier reply.
     db.execute(
         "DELETE FROM subscription_writes WHERE company_id = ?1 AND subscription = ?2
          AND (SELECT terms FROM subscriptions WHERE stripe_id = ?2 AND company_id = ?1) <> ?3",
@@ -117,29 +139,31 @@ pub fn save(db: &Db, company: CompanyId, subscription: &Subscription) -> Result<
         "INSERT INTO subscriptions (company_id, stripe_id, customer, standing, created_at, read_at, terms, attention)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
          ON CONFLICT DO UPDATE SET customer = ?3, standing = ?4, read_at = ?6, terms = ?7, attention = ?8 RETURNING id",
-        params![company, terms.id, terms.customer, standing, created_at, db.millis(), to_json(terms), attention],
+        params![company, terms.id, terms.customer, rank, created_at, db.millis(), to_json(terms), attention],
     )?;
-    db.seal(SUBSCRIPTION_PRIVATE, id.unwrap_or_default(), &(plan.clone(), link.clone()))
+    db.seal(SUBSCRIPTION_PRIVATE, id.context("the subscription was not saved")?, &(plan.clone(), link.clone()))
 }
 
-/// Stripe has just said the same again.
+/// Notes that Stripe has just listed it unchanged.
 pub fn confirm(db: &Db, id: i64) -> Result<()> {
-    db.execute("UPDATE subscriptions SET read_at = ?2 WHERE id = ?1", [id, db.millis()]).map(drop)
+    db.execute("UPDATE subscriptions SET read_at = ?2 WHERE id = ?1", [id, db.millis()])?;
+    Ok(())
 }
 
 pub fn not_read_since(db: &Db, company: CompanyId, time: Timestamp) -> Result<Vec<String>> {
     let sql = "SELECT stripe_id FROM subscriptions WHERE company_id = ?1 AND read_at < ?2";
-    db.all(sql, params![company, time.as_millisecond()], |row| Ok(row.get(0)?))
+    db.values(sql, params![company, time.as_millisecond()])
 }
 
 pub fn remove(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {
-    db.execute("DELETE FROM subscriptions WHERE stripe_id = ?1 AND company_id = ?2", params![stripe_id, company])
-        .map(drop)
+    db.execute("DELETE FROM subscriptions WHERE stripe_id = ?1 AND company_id = ?2", params![stripe_id, company])?;
+    Ok(())
 }
 
 pub fn set_reference(db: &Db, company: CompanyId, subscription: &str, reference: &str, hash: Hash) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO client_references (company_id, subscription, reference_hash) VALUES (?1, ?2, ?3)";
-    db.seal(CLIENT_REFERENCE, db.insert(sql, params![company, subscription, hash])?, &reference.to_owned())
+    let id = db.insert(sql, params![company, subscription, hash])?;
+    db.seal(CLIENT_REFERENCE, id, &reference.to_owned())
 }
 
 /// When the oldest subscription began whose client reference was lost with the master key.
@@ -147,7 +171,7 @@ pub fn oldest_with_lost_reference(db: &Db, company: CompanyId) -> Result<Option<
     let sql = "SELECT min(s.created_at) FROM subscriptions s CROSS JOIN client_references r
                ON r.subscription = s.stripe_id AND r.company_id = s.company_id
                WHERE s.company_id = ?1 AND r.reference_sealed IS NULL";
-    Ok(db.first(sql, [company], |row| row.optional_time(0))?.flatten())
+    db.time(sql, [company])
 }
 
 /// The key of the same request, if it was sent within `lifetime` and its outcome is still unknown.
@@ -161,10 +185,12 @@ pub fn write_key(db: &Db, company: CompanyId, id: &str, request: &str, lifetime:
 
 pub fn begin_write(db: &Db, company: CompanyId, id: &str, request: &str, key: &str) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO subscription_writes VALUES (?1, ?2, ?3, ?4, ?5)";
-    db.execute(sql, params![company, id, request, key, db.millis()]).map(drop)
+    db.execute(sql, params![company, id, request, key, db.millis()])?;
+    Ok(())
 }
 
 pub fn end_write(db: &Db, company: CompanyId, key: &str) -> Result<()> {
     let sql = "DELETE FROM subscription_writes WHERE company_id = ?1 AND idempotency_key = ?2";
-    db.execute(sql, params![company, key]).map(drop)
+    db.execute(sql, params![company, key])?;
+    Ok(())
 }

@@ -6,9 +6,8 @@ use rusqlite::params;
 
 use super::refunds::RefundRow;
 use crate::fiscal::ReasonCode;
-use crate::store::RefundId;
 use crate::store::database::sealed::TIMELINE_DETAIL;
-use crate::store::{Db, RowExt, SaleId, sql_text_enum, to_json};
+use crate::store::{Db, RefundId, SaleId, sql_text_enum, to_json};
 use crate::words::{Args, Language};
 
 sql_text_enum! {
@@ -125,7 +124,7 @@ pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Entry>> {
             args: row.stored("args")?,
             refund_id: row.get("refund_id")?,
             actor: row.get("actor")?,
-            detail: db.unseal(TIMELINE_DETAIL, row.get::<_, i64>("id")?)?,
+            detail: db.unseal(TIMELINE_DETAIL, row.get::<i64>("id")?)?,
         })
     })
 }

@@ -10,9 +10,8 @@ use serde::Serialize;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, VatBand};
 use crate::store::database::sealed::CLOSING_NOTE;
-use crate::store::review::findings::DocumentLabel;
-use crate::store::review::findings::{self, Finding, FindingKind, NewFinding};
-use crate::store::{CompanyId, Db, RowExt, to_json};
+use crate::store::review::findings::{self, DocumentLabel, Finding, FindingKind, NewFinding};
+use crate::store::{CompanyId, Db, to_json};
 use crate::words;
 
 /// What a sign-off keeps, in euro cents.
@@ -47,12 +46,12 @@ pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> 
 pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>> {
     let sql = "SELECT signed_by, signed_at, figures, balanced, id FROM closings WHERE company_id = ?1 AND month = ?2";
     db.first(sql, params![company, month.to_string()], |row| {
-        let note = db.unseal(CLOSING_NOTE, row.get::<_, i64>(4)?)?;
+        let note = db.unseal(CLOSING_NOTE, row.get::<i64>("id")?)?;
         Ok(SignOff {
-            signed_by: row.get(0)?,
-            signed_at: row.time(1)?,
-            figures: row.stored(2)?,
-            balanced: row.get(3)?,
+            signed_by: row.get("signed_by")?,
+            signed_at: row.time("signed_at")?,
+            figures: row.stored("figures")?,
+            balanced: row.get("balanced")?,
             note,
         })
     })
@@ -73,9 +72,12 @@ pub fn sign(db: &Db, company: CompanyId, month: Month, span: Range<Timestamp>, s
 
 /// Whether it had been signed off.
 pub fn reopen(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
-    flags(db, company, month)?.iter().try_for_each(|flag| findings::close(db, company, flag.kind, &flag.subject))?;
-    Ok(db.execute("DELETE FROM closings WHERE company_id = ?1 AND month = ?2", params![company, month.to_string()])?
-        > 0)
+    for flag in flags(db, company, month)? {
+        findings::close(db, company, flag.kind, &flag.subject)?;
+    }
+    let deleted =
+        db.execute("DELETE FROM closings WHERE company_id = ?1 AND month = ?2", params![company, month.to_string()])?;
+    Ok(deleted > 0)
 }
 
 /// Something that changed in a month after it was signed off.
@@ -118,11 +120,12 @@ pub fn flags(db: &Db, company: CompanyId, month: Month) -> Result<Vec<Finding>> 
 
 pub fn save_figures(db: &Db, company: CompanyId, month: Month, figures: &Figures) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO month_figures (company_id, month, figures) VALUES (?1, ?2, ?3)";
-    db.execute(sql, params![company, month.to_string(), to_json(figures)]).map(drop)
+    db.execute(sql, params![company, month.to_string(), to_json(figures)])?;
+    Ok(())
 }
 
 /// As of the month's last comparison with the provider.
 pub fn last_figures(db: &Db, company: CompanyId, month: Month) -> Result<Option<Figures>> {
     let sql = "SELECT figures FROM month_figures WHERE company_id = ?1 AND month = ?2";
-    db.first(sql, params![company, month.to_string()], |row| row.stored(0))
+    db.first(sql, params![company, month.to_string()], |row| row.stored("figures"))
 }

@@ -7,12 +7,17 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::params;
 
-use crate::fiscal::Cents;
 use crate::fiscal::movement::Movement;
-use crate::store::{CompanyId, Db, RowExt};
+use crate::fiscal::{Cents, Reversal};
+use crate::store::{CompanyId, Db, json_array};
 
 /// An amount in each currency.
 pub type Balances = BTreeMap<String, Cents>;
+
+pub struct PendingPayment {
+    pub id: String,
+    pub created_at: Timestamp,
+}
 
 /// Whether the movement `m` has its sale or its refund, or came to nothing.
 pub(in crate::store) const IS_MATCHED: &str = "iif(m.category = 'charge',
@@ -28,15 +33,16 @@ pub fn is_known(db: &Db, company: CompanyId, movement: &Movement) -> Result<bool
 /// One that only a payout brought may be from before the start date, so no sale is expected of it.
 pub fn save(db: &Db, company: CompanyId, movement: &Movement, payout: Option<&str>) -> Result<()> {
     let Movement { id, created_at, category, kind, source, payment, pending, currency, amount, fee } = movement;
-    let (created_at, category) = (created_at.as_millisecond(), <&str>::from(category));
+    let created_at = created_at.as_millisecond();
+    let category = <&str>::from(category);
     db.execute(
         "INSERT INTO movements (company_id, created_at, stripe_id, category, type, source, payment, pending, currency,
             amount, fee, payout, unmatched)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12 IS NULL AND ?4 IN ('charge', 'refund'))
          ON CONFLICT DO UPDATE SET pending = ?8, payout = coalesce(?12, payout), unmatched = unmatched OR excluded.unmatched",
         params![company, created_at, id, category, kind, source, payment, pending, currency, amount, fee, payout],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 /// For when the company turns to another Stripe account.
@@ -53,21 +59,22 @@ pub fn note_matches(db: &Db, company: CompanyId) -> Result<()> {
         "UPDATE movements AS m INDEXED BY movements_unmatched SET unmatched = 0
          WHERE company_id = ?1 AND unmatched AND {IS_MATCHED}"
     );
-    db.execute(&sql, [company]).map(drop)
+    db.execute(&sql, [company])?;
+    Ok(())
 }
 
-/// The delayed payments that had neither become a sale nor failed when matches were last noted, each with its time.
-pub fn still_pending(db: &Db, company: CompanyId) -> Result<Vec<(String, Timestamp)>> {
+/// The delayed payments that had neither become a sale nor failed when matches were last noted.
+pub fn still_pending(db: &Db, company: CompanyId) -> Result<Vec<PendingPayment>> {
     let sql = "SELECT payment, created_at FROM movements INDEXED BY movements_unmatched
                WHERE company_id = ?1 AND unmatched AND pending AND payment IS NOT NULL";
-    db.all(sql, [company], |row| Ok((row.get(0)?, row.time(1)?)))
+    db.all(sql, [company], |row| Ok(PendingPayment { id: row.get("payment")?, created_at: row.time("created_at")? }))
 }
 
 /// The disputes whose outcome is not known yet. Losing one moves no money, so no balance transaction tells of it.
 pub fn undecided_disputes(db: &Db, company: CompanyId) -> Result<Vec<String>> {
     let sql = "SELECT stripe_id FROM disputes
-               WHERE company_id = ?1 AND status NOT IN ('won', 'lost', 'warning_closed', 'prevented')";
-    db.all(sql, [company], |row| Ok(row.get(0)?))
+               WHERE company_id = ?1 AND status <> ?2 AND status NOT IN (SELECT value FROM json_each(?3))";
+    db.values(sql, params![company, Reversal::DISPUTE_LOST, json_array(&Reversal::DISPUTE_WON)])
 }
 
 pub fn dispute_status(db: &Db, company: CompanyId, id: &str) -> Result<Option<String>> {
@@ -89,22 +96,25 @@ pub fn save_payout(
     db.execute(
         "INSERT OR REPLACE INTO payouts (company_id, stripe_id, status, arrives_on, itemised) VALUES (?1, ?2, ?3, ?4, ?5)",
         params![company, id, status, arrives_on.to_string(), itemised],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 /// What the movements from `from` until just before `to` added to the balance.
 pub fn net(db: &Db, company: CompanyId, from: Timestamp, to: Timestamp) -> Result<Balances> {
-    const DAY: i64 = 86_400_000;
-    let (from, to) = (from.as_millisecond(), to.as_millisecond());
-    let days_from = to.min((from + DAY - 1) / DAY * DAY);
-    let days_to = days_from.max(to / DAY * DAY);
-    let sql = "SELECT currency, sum(net) FROM (
+    const DAY_MILLIS: i64 = 86_400_000;
+    let from = from.as_millisecond();
+    let to = to.as_millisecond();
+    // Whole days come from their stored sums, and the part days at either end from the movements.
+    let days_from = to.min((from + DAY_MILLIS - 1) / DAY_MILLIS * DAY_MILLIS);
+    let days_to = days_from.max(to / DAY_MILLIS * DAY_MILLIS);
+    let sql = "SELECT currency, sum(net) AS net FROM (
         SELECT currency, amount - fee AS net FROM movements WHERE company_id = ?1 AND created_at >= ?2 AND created_at < ?3
         UNION ALL SELECT currency, net FROM movement_days WHERE company_id = ?1 AND starts_at >= ?3 AND starts_at < ?4
         UNION ALL SELECT currency, amount - fee FROM movements WHERE company_id = ?1 AND created_at >= ?4 AND created_at < ?5
     ) GROUP BY currency";
-    let sums = db.all(sql, params![company, from, days_from, days_to, to], |row| Ok(row.try_into()?))?;
+    let sums =
+        db.all(sql, params![company, from, days_from, days_to, to], |row| Ok((row.get("currency")?, row.get("net")?)))?;
     Ok(sums.into_iter().collect())
 }
 
@@ -112,5 +122,8 @@ pub fn net(db: &Db, company: CompanyId, from: Timestamp, to: Timestamp) -> Resul
 pub fn set_opening_balances(db: &Db, company: CompanyId, balances: &Balances) -> Result<()> {
     db.execute("DELETE FROM opening_balances WHERE company_id = ?1", [company])?;
     let sql = "INSERT INTO opening_balances (company_id, currency, amount) VALUES (?1, ?2, ?3)";
-    balances.iter().try_for_each(|(currency, amount)| db.execute(sql, params![company, currency, amount]).map(drop))
+    for (currency, amount) in balances {
+        db.execute(sql, params![company, currency, amount])?;
+    }
+    Ok(())
 }

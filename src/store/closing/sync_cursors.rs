@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 
 use crate::fiscal::calendar::Month;
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::{CompanyId, Db};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum List {
@@ -46,12 +46,12 @@ pub fn get(db: &Db, company: CompanyId, list: List) -> Result<SyncCursor> {
                WHERE company_id = ?1 AND list = ?2";
     let cursor = db.first(sql, params![company, list.to_string()], |row| {
         Ok(SyncCursor {
-            account: row.get(0)?,
-            covers_from: row.optional_time(1)?,
-            covers_to: row.optional_time(2)?,
-            read_at: row.optional_time(3)?,
-            asked_from: row.optional_time(4)?,
-            settled: row.get(5)?,
+            account: row.get("account")?,
+            covers_from: row.optional_time("covers_from")?,
+            covers_to: row.optional_time("covers_to")?,
+            read_at: row.optional_time("read_at")?,
+            asked_from: row.optional_time("asked_from")?,
+            settled: row.get("settled")?,
         })
     })?;
     Ok(cursor.unwrap_or_default())
@@ -60,27 +60,36 @@ pub fn get(db: &Db, company: CompanyId, list: List) -> Result<SyncCursor> {
 pub fn change(db: &Db, company: CompanyId, list: List, edit: impl FnOnce(&mut SyncCursor)) -> Result<()> {
     let mut cursor = get(db, company, list)?;
     edit(&mut cursor);
-    let SyncCursor { account, covers_from, covers_to, read_at, asked_from, settled } = cursor;
-    let [from, to, read_at, asked] =
-        [covers_from, covers_to, read_at, asked_from].map(|time| time.map(|time| time.as_millisecond()));
-    db.execute(
-        "INSERT OR REPLACE INTO sync_cursors (company_id, list, account, covers_from, covers_to, read_at, asked_from, settled)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-        params![company, list.to_string(), account, from, to, read_at, asked, settled],
-    )
-    .map(drop)
+    let sql = "INSERT OR REPLACE INTO sync_cursors
+            (company_id, list, account, covers_from, covers_to, read_at, asked_from, settled)
+        VALUES (:company, :list, :account, :covers_from, :covers_to, :read_at, :asked_from, :settled)";
+    let values = rusqlite::named_params! {
+        ":company": company,
+        ":list": list.to_string(),
+        ":account": cursor.account,
+        ":covers_from": cursor.covers_from.map(Timestamp::as_millisecond),
+        ":covers_to": cursor.covers_to.map(Timestamp::as_millisecond),
+        ":read_at": cursor.read_at.map(Timestamp::as_millisecond),
+        ":asked_from": cursor.asked_from.map(Timestamp::as_millisecond),
+        ":settled": cursor.settled,
+    };
+    db.execute(sql, values)?;
+    Ok(())
 }
 
 /// Until it has been read again from that time, the list counts as not checked.
 pub fn ask(db: &Db, company: CompanyId, list: List, from: Timestamp) -> Result<()> {
     change(db, company, list, |cursor| {
-        (cursor.asked_from, cursor.settled) = (Some(cursor.asked_from.map_or(from, |asked| asked.min(from))), false);
+        cursor.asked_from = Some(cursor.asked_from.map_or(from, |asked| asked.min(from)));
+        cursor.settled = false;
     })
 }
 
 /// A pass has reached the end, having seen everything up to `to`.
 pub fn complete(db: &Db, company: CompanyId, list: List, to: Timestamp) -> Result<()> {
     change(db, company, list, |cursor| {
-        (cursor.covers_to, cursor.read_at, cursor.settled) = (Some(to), Some(db.now), cursor.asked_from.is_none());
+        cursor.covers_to = Some(to);
+        cursor.read_at = Some(db.now);
+        cursor.settled = cursor.asked_from.is_none();
     })
 }

@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
 
-use super::keys;
-use super::location::{folder_of, unused};
+use super::location::{folder_of, unused_path};
+use super::{keys, row};
 use crate::refusal::Refusal;
-use crate::store::migrations;
-use crate::store::scrub;
-use crate::store::{Location, NewFile, Store, explain, free_bytes, is_damage, open_alone, open_existing};
+use crate::store::{
+    Location, NewFile, Store, explain, free_bytes, is_damage, migrations, open_alone, open_existing, scrub,
+};
 use crate::vault::Vault;
 
 const MEBIBYTE: u64 = 1024 * 1024;
@@ -20,26 +20,27 @@ const MEBIBYTE: u64 = 1024 * 1024;
 /// Copies one snapshot to a file that must not exist, and returns its size. Writers go on meanwhile.
 pub fn write(store: &Store, target: &Path) -> Result<u64> {
     let database = store.location().database();
-    copy(&open_existing(&database)?, target).map_err(|error| match is_damage(&error) {
-        true => explain(error, &database),
-        false => error,
-    })?;
+    match copy(&open_existing(&database)?, target) {
+        Err(error) if is_damage(&error) => return Err(explain(error, &database)),
+        copied => copied?,
+    }
     Ok(target.metadata()?.len())
 }
 
 pub(in crate::store) fn copy(source: &Connection, target: &Path) -> Result<()> {
     let file = NewFile::at(target)?;
-    fill(source, &file)?;
+    copy_into(source, &file)?;
     if let Some(fault) = first_fault(&open_existing(file.path())?)? {
-        return Err(Refusal::BackupDamaged { path: target.to_path_buf(), cause: fault }.into());
+        return Err(damaged(target, fault));
     }
     file.keep()
 }
 
-fn fill(source: &Connection, file: &NewFile) -> Result<()> {
+fn copy_into(source: &Connection, file: &NewFile) -> Result<()> {
     let folder = folder_of(file.path());
     // A backup that filled the disk would stop the intake, so it has to leave some room.
-    let (needed, free) = (bytes_in_use(source)? / 4 * 5, free_bytes(folder)?);
+    let needed = bytes_in_use(source)? / 4 * 5;
+    let free = free_bytes(folder)?;
     if free < needed {
         return Err(Refusal::DiskShort {
             path: folder.to_path_buf(),
@@ -54,13 +55,18 @@ fn fill(source: &Connection, file: &NewFile) -> Result<()> {
 
 fn bytes_in_use(connection: &Connection) -> Result<u64> {
     let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-    Ok(connection.query_row(sql, [], |row| row.get::<_, i64>(0))?.unsigned_abs())
+    let bytes: i64 = row::value(connection, sql, [])?.context("the database has no size")?;
+    Ok(bytes.unsigned_abs())
 }
 
 /// Reads every page and index.
 fn first_fault(connection: &Connection) -> Result<Option<String>> {
-    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-    Ok(Some(verdict.replace('\n', " ")).filter(|verdict| verdict != "ok"))
+    let verdict: String =
+        row::value(connection, "PRAGMA integrity_check(1)", [])?.context("the check gave no verdict")?;
+    if verdict == "ok" {
+        return Ok(None);
+    }
+    Ok(Some(verdict.replace('\n', " ")))
 }
 
 /// Refuses a live database that is not whole.
@@ -83,17 +89,18 @@ pub fn restore(
     let database = location.database();
     let source = open_checked(file)?;
     let staged = NewFile::over(&database)?;
-    fill(&source, &staged)?;
+    copy_into(&source, &staged)?;
     drop(source);
 
     let mut copy = open_existing(staged.path())?;
     let key = keys::load(&location.key_file)?;
     let earlier = earlier_key.map(Vault::load).transpose()?;
-    if !keys::fits(&copy, earlier.as_ref().unwrap_or(&key))? {
+    let backup_key = earlier.as_ref().unwrap_or(&key);
+    if !keys::fits(&copy, backup_key)? {
         let tried = earlier_key.unwrap_or(&location.key_file);
         return Err(Refusal::BackupKeyWrong { path: file.to_path_buf(), key: tried.to_path_buf() }.into());
     }
-    migrations::migrate(&mut copy, Some(earlier.as_ref().unwrap_or(&key)), |copy| match &earlier {
+    migrations::migrate(&mut copy, Some(backup_key), |copy| match &earlier {
         Some(earlier) => keys::reseal(copy, earlier, &key),
         None => Ok(()),
     })?;
@@ -102,33 +109,45 @@ pub fn restore(
     }
     drop(copy);
 
-    let replaced = database.try_exists()?.then(|| set_aside(location, now)).transpose()?;
+    let mut replaced = None;
+    if database.try_exists()? {
+        replaced = Some(set_aside(location, now)?);
+    }
     // A log left from another database would be played into this one.
     for log in ["db-wal", "db-shm", "db-journal"].map(|extension| database.with_extension(extension)) {
         if log.try_exists()? {
             fs::remove_file(log)?;
         }
     }
-    staged.replace().map(|()| replaced)
+    staged.replace()?;
+    Ok(replaced)
 }
 
 fn open_checked(file: &Path) -> Result<Connection> {
-    let damaged =
-        |cause: &dyn std::fmt::Display| Refusal::BackupDamaged { path: file.to_path_buf(), cause: cause.to_string() };
     fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let checked = || -> Result<Connection> {
-        let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        let is_ours = migrations::format_of(&source)? > 0 && source.table_exists(None, "settings_revision")?;
-        match first_fault(&source)? {
-            Some(fault) => Err(damaged(&fault).into()),
-            None if is_ours => Ok(source),
-            None => Err(damaged(&"it holds no Faturista database").into()),
-        }
-    };
-    checked().map_err(|error| if error.is::<Refusal>() { error } else { damaged(&error.root_cause()).into() })
+    match open_if_whole(file) {
+        Err(error) if !error.is::<Refusal>() => Err(damaged(file, error.root_cause().to_string())),
+        opened => opened,
+    }
 }
 
-/// Gives the database a second name, so that it is never without its first.
+fn open_if_whole(file: &Path) -> Result<Connection> {
+    let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let is_ours = migrations::format_of(&source)? > 0 && source.table_exists(None, "settings_revision")?;
+    if let Some(fault) = first_fault(&source)? {
+        return Err(damaged(file, fault));
+    }
+    if !is_ours {
+        return Err(damaged(file, "it holds no Faturista database".to_owned()));
+    }
+    Ok(source)
+}
+
+fn damaged(backup: &Path, cause: String) -> anyhow::Error {
+    Refusal::BackupDamaged { path: backup.to_path_buf(), cause }.into()
+}
+
+/// Keeps the database under a second name. A hard link, not a rename, so that a crash cannot leave the folder without one.
 fn set_aside(location: &Location, now: Timestamp) -> Result<PathBuf> {
     let database = location.database();
     // Closing the only connection folds the log into the file. A damaged database is kept as it is, with its log.
@@ -137,7 +156,7 @@ fn set_aside(location: &Location, now: Timestamp) -> Result<PathBuf> {
     {
         return Err(error);
     }
-    let kept = unused(|stamp| location.data_dir.join(format!("replaced-{stamp}.db")), now);
+    let kept = unused_path(|stamp| location.data_dir.join(format!("replaced-{stamp}.db")), now);
     fs::hard_link(&database, &kept)?;
     let log = database.with_extension("db-wal");
     if log.try_exists()? {

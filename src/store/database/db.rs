@@ -1,17 +1,15 @@
 //! A connection inside a transaction, with the few helpers that every query uses.
 
-use std::fmt::Display;
-use std::str::FromStr;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, Params, Row, RowIndex, params};
+use rusqlite::{Connection, Params, params};
 use serde::Serialize;
 
+use super::row::{self, Row};
 use super::sealed::Sealed;
-use crate::fiscal::Cents;
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use crate::fiscal::{Cents, DocumentKind};
 use crate::store::{Stored, from_json, to_json};
 use crate::vault::Vault;
 
@@ -41,19 +39,12 @@ impl<'a> Db<'a> {
     }
 
     /// Streams the rows.
-    pub(crate) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let mut statement = self.connection.prepare_cached(sql)?;
-        let mut rows = statement.query(params)?;
-        while let Some(row) = rows.next()? {
-            visit(row)?;
-        }
-        Ok(())
+    pub(crate) fn each(&self, sql: &str, params: impl Params, visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        row::each(self.connection, sql, params, visit)
     }
 
     pub(crate) fn all<T>(&self, sql: &str, params: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-        let mut found = Vec::new();
-        self.each(sql, params, |row| read(row).map(|item| found.push(item)))?;
-        Ok(found)
+        row::all(self.connection, sql, params, read)
     }
 
     pub(crate) fn first<T>(
@@ -62,12 +53,23 @@ impl<'a> Db<'a> {
         params: impl Params,
         read: impl Fn(&Row) -> Result<T>,
     ) -> Result<Option<T>> {
-        self.connection.prepare_cached(sql)?.query(params)?.next()?.map(read).transpose()
+        row::first(self.connection, sql, params, read)
     }
 
-    /// The first column of the first row, unless there is no row or it is null.
+    /// The value of a query that has one column, unless there is no row or it is null.
     pub(crate) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
-        Ok(self.first(sql, params, |row| Ok(row.get(0)?))?.flatten())
+        row::value(self.connection, sql, params)
+    }
+
+    /// Every value of a query that has one column.
+    pub(crate) fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.all(sql, params, |row| row.only_value())
+    }
+
+    /// The same as `value`, for a time.
+    pub(crate) fn time(&self, sql: &str, params: impl Params) -> Result<Option<Timestamp>> {
+        let Some(millis) = self.value(sql, params)? else { return Ok(None) };
+        Ok(Some(Timestamp::from_millisecond(millis)?))
     }
 
     pub(crate) fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
@@ -100,41 +102,6 @@ impl<'a> Db<'a> {
 /// A list as a query's parameter, for `json_each`.
 pub(crate) fn json_array<T: Serialize>(items: &[T]) -> String {
     serde_json::to_string(items).expect("ids and names are JSON")
-}
-
-/// Reads the columns that rusqlite has no type for, by position or by name.
-pub(crate) trait RowExt {
-    fn time(&self, index: impl RowIndex + Display) -> Result<Timestamp>;
-    fn optional_time(&self, index: impl RowIndex + Display) -> Result<Option<Timestamp>>;
-    /// A date, a decimal or anything else kept as its text.
-    fn parse<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<T>;
-    fn parse_optional<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<Option<T>>;
-    /// Null reads as JSON's null.
-    fn stored<T: Stored>(&self, index: impl RowIndex + Display) -> Result<T>;
-}
-
-impl RowExt for Row<'_> {
-    fn time(&self, index: impl RowIndex + Display) -> Result<Timestamp> {
-        self.optional_time(index)?.context("a time is missing")
-    }
-
-    fn optional_time(&self, index: impl RowIndex + Display) -> Result<Option<Timestamp>> {
-        Ok(self.get::<_, Option<i64>>(index)?.map(Timestamp::from_millisecond).transpose()?)
-    }
-
-    fn parse<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<T> {
-        self.get_ref(index)?.as_str()?.parse().map_err(|error| anyhow!("column {index}: {error}"))
-    }
-
-    fn parse_optional<T: FromStr<Err: Display>>(&self, index: impl RowIndex + Display) -> Result<Option<T>> {
-        let text = self.get_ref(index)?.as_str_or_null()?;
-        text.map(str::parse).transpose().map_err(|error| anyhow!("column {index}: {error}"))
-    }
-
-    fn stored<T: Stored>(&self, index: impl RowIndex + Display) -> Result<T> {
-        let json = self.get_ref(index)?.as_str_or_null()?.unwrap_or("null");
-        from_json(json.as_bytes()).with_context(|| format!("column {index} has an unknown format"))
-    }
 }
 
 /// Declares an enum that is its snake-case name in SQL, JSON and text.
@@ -186,3 +153,4 @@ pub(crate) use sql_text;
 
 sql_text!(SaleStatus);
 sql_text!(CreditStatus);
+sql_text!(DocumentKind);

@@ -10,37 +10,44 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 
-use super::location::{hand_over, sync_folder_of, unused};
+use super::location::{match_owner, sync_folder_of, unused_path};
 use super::sealed::{self, Sealed};
-use super::{backup, upgrade};
+use super::{backup, row, upgrade};
 use crate::refusal::Refusal;
 use crate::store::firm::server_settings;
 use crate::store::{Db, Location, migrations, open_alone, open_existing};
 use crate::vault::Vault;
 
-/// A sealed setting that is there only to be opened.
+/// A sealed setting whose only use is to show which key opens the database.
 const MARK: &str = "key_mark";
 /// Present once a person has shown that they hold a copy of this key.
 const COPY: &str = "key_copy";
 
-fn successor(location: &Location) -> PathBuf {
+const RESEAL_BATCH: u32 = 1000;
+
+pub(in crate::store) struct KeyInUse {
+    pub vault: Vault,
+    pub file: PathBuf,
+}
+
+fn new_key_file(location: &Location) -> PathBuf {
     location.key_file.with_added_extension("new")
 }
 
 fn retired_name(location: &Location, now: Timestamp) -> PathBuf {
-    unused(|stamp| location.key_file.with_added_extension(format!("until-{stamp}")), now)
+    unused_path(|stamp| location.key_file.with_added_extension(format!("until-{stamp}")), now)
 }
 
 pub(in crate::store) fn load(path: &Path) -> Result<Vault> {
-    match path.try_exists()? {
-        true => Vault::load(path),
-        false => Err(Refusal::KeyMissing { path: path.to_path_buf() }.into()),
+    if !path.try_exists()? {
+        return Err(Refusal::KeyMissing { path: path.to_path_buf() }.into());
     }
+    Vault::load(path)
 }
 
 fn create(location: &Location, path: &Path) -> Result<Vault> {
     let vault = Vault::create(path)?;
-    hand_over(path, &location.data_dir)?;
+    match_owner(path, &location.data_dir)?;
     Ok(vault)
 }
 
@@ -54,30 +61,31 @@ pub(in crate::store) fn fits(connection: &Connection, vault: &Vault) -> Result<b
 }
 
 /// The key that opens the database, and its file. Only a database that has never had one gets a new key.
-pub(in crate::store) fn in_use(connection: &Connection, location: &Location) -> Result<(Vault, PathBuf)> {
-    let (path, successor) = (&location.key_file, successor(location));
+pub(in crate::store) fn in_use(connection: &Connection, location: &Location) -> Result<KeyInUse> {
+    let path = &location.key_file;
+    let new_file = new_key_file(location);
     if !connection.prepare("SELECT 1 FROM server_settings WHERE name = ?1")?.exists([MARK])? {
         let vault = if path.try_exists()? { Vault::load(path)? } else { create(location, path)? };
         let change = connection.unchecked_transaction()?;
         mark(&Db::new(&change, &vault, Timestamp::UNIX_EPOCH))?;
         change.commit()?;
-        return Ok((vault, path.clone()));
+        return Ok(KeyInUse { vault, file: path.clone() });
     }
-    if let Ok(vault) = Vault::load(&successor)
+    if let Ok(vault) = Vault::load(&new_file)
         && fits(connection, &vault)?
     {
-        return Ok((vault, successor));
+        return Ok(KeyInUse { vault, file: new_file });
     }
     let vault = load(path)?;
-    match fits(connection, &vault)? {
-        true => Ok((vault, path.clone())),
-        false => Err(Refusal::KeyWrong { path: path.to_path_buf() }.into()),
+    if !fits(connection, &vault)? {
+        return Err(Refusal::KeyWrong { path: path.clone() }.into());
     }
+    Ok(KeyInUse { vault, file: path.clone() })
 }
 
 /// The file of the key in use.
 pub fn file_in_use(location: &Location) -> Result<PathBuf> {
-    Ok(in_use(&open_existing(&location.database())?, location)?.1)
+    Ok(in_use(&open_existing(&location.database())?, location)?.file)
 }
 
 /// Whether this key opens the database.
@@ -96,23 +104,31 @@ pub fn note_copy(db: &Db) -> Result<()> {
 pub(in crate::store) fn reseal(connection: &Connection, old: &Vault, new: &Vault) -> Result<()> {
     connection.execute("DELETE FROM server_settings WHERE name = ?1", [COPY])?;
     for sealed in sealed::ALL {
-        let Sealed { table, column, .. } = sealed;
-        let sql =
-            format!("SELECT id, {column} FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT 1000");
-        let mut read = connection.prepare(&sql)?;
-        let mut write = connection.prepare(&format!("UPDATE {table} SET {column} = ?2 WHERE id = ?1"))?;
-        let mut after = i64::MIN;
-        loop {
-            let rows: Vec<(i64, Vec<u8>)> = read.query_map([after], |row| row.try_into())?.collect::<Result<_, _>>()?;
-            let Some((last, _)) = rows.last() else { break };
-            after = *last;
-            for (id, bytes) in rows {
-                let binding = sealed.binding(id);
-                write.execute(params![id, new.seal(&binding, &old.open(&binding, &bytes)?)])?;
-            }
-        }
+        reseal_column(connection, sealed, old, new)?;
     }
     Ok(())
+}
+
+fn reseal_column(connection: &Connection, sealed: Sealed, old: &Vault, new: &Vault) -> Result<()> {
+    let Sealed { table, column, .. } = sealed;
+    let select = format!(
+        "SELECT id, {column} FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT {RESEAL_BATCH}"
+    );
+    let mut update = connection.prepare(&format!("UPDATE {table} SET {column} = ?2 WHERE id = ?1"))?;
+    let mut after = i64::MIN;
+    loop {
+        let batch: Vec<(i64, Vec<u8>)> =
+            row::all(connection, &select, [after], |row| Ok((row.get("id")?, row.get(column)?)))?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        for (id, bytes) in batch {
+            let binding = sealed.binding(id);
+            let plain = old.open(&binding, &bytes)?;
+            update.execute(params![id, new.seal(&binding, &plain)])?;
+            after = id;
+        }
+    }
 }
 
 /// Seals everything with a new key, in one transaction with `also`. Returns the file that keeps the old key.
@@ -121,7 +137,7 @@ pub fn rotate(location: &Location, now: Timestamp, also: impl FnOnce(&Db) -> Res
     location.require_database()?;
     upgrade::run(location, now)?;
     let mut connection = open_alone(&location.database())?;
-    let (old, file) = in_use(&connection, location)?;
+    let KeyInUse { vault: old, file } = in_use(&connection, location)?;
     if file != location.key_file {
         promote(location, now)?;
     }
@@ -144,7 +160,7 @@ pub fn reset(
     // A newer format is refused before its key is looked at.
     migrations::format_of(&connection)?;
     match in_use(&connection, location) {
-        Ok((_, file)) => return Err(Refusal::KeyNotLost { path: file.to_path_buf() }.into()),
+        Ok(key) => return Err(Refusal::KeyNotLost { path: key.file }.into()),
         // A key that merely cannot be read is not lost.
         Err(error) if !error.is::<Refusal>() => return Err(error),
         Err(_) => {}
@@ -169,12 +185,12 @@ fn change_key(
     now: Timestamp,
     change: impl FnOnce(&Connection, &Vault) -> Result<()>,
 ) -> Result<Option<PathBuf>> {
-    let successor = successor(location);
-    if successor.try_exists()? {
+    let new_file = new_key_file(location);
+    if new_file.try_exists()? {
         // Left by a change that was cut short. A backup may have been made under it.
-        fs::rename(&successor, retired_name(location, now))?;
+        fs::rename(&new_file, retired_name(location, now))?;
     }
-    let new = create(location, &successor)?;
+    let new = create(location, &new_file)?;
     // Only a database whose key is lost can still be in an older format here.
     migrations::migrate(connection, None, |connection| change(connection, &new))?;
     let retired = promote(location, now)?;
@@ -190,7 +206,7 @@ fn promote(location: &Location, now: Timestamp) -> Result<Option<PathBuf>> {
     if let Some(retired) = &retired {
         fs::hard_link(path, retired)?;
     }
-    fs::rename(successor(location), path)?;
+    fs::rename(new_key_file(location), path)?;
     sync_folder_of(path)?;
     Ok(retired)
 }

@@ -36,10 +36,10 @@ impl Location {
 
     pub fn require_database(&self) -> Result<()> {
         let path = self.database();
-        match path.try_exists().with_context(|| format!("cannot open {}", path.display()))? {
-            true => Ok(()),
-            false => Err(Refusal::DatabaseMissing { path: path.to_path_buf() }.into()),
+        if !path.try_exists().with_context(|| format!("cannot open {}", path.display()))? {
+            return Err(Refusal::DatabaseMissing { path }.into());
         }
+        Ok(())
     }
 
     pub fn create_folder(&self) -> Result<()> {
@@ -51,9 +51,9 @@ impl Location {
         if folder.is_dir() {
             return Ok(());
         }
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
-        let created = created.and_then(|()| hand_over(folder, &self.data_dir));
-        created.with_context(|| format!("cannot create the folder {}", folder.display()))
+        let cannot_create = || format!("cannot create the folder {}", folder.display());
+        DirBuilder::new().recursive(true).mode(0o700).create(folder).with_context(cannot_create)?;
+        match_owner(folder, &self.data_dir).with_context(cannot_create)
     }
 
     /// Held for as long as the result lives. Two servers on one data folder could each issue the same sale.
@@ -70,7 +70,7 @@ impl Location {
     /// The name for a backup made now. Those of one `occasion` sort by age.
     pub fn new_backup(&self, occasion: &str, now: Timestamp) -> Result<PathBuf> {
         self.create_private(&self.backup_dir)?;
-        Ok(unused(|stamp| self.backup_dir.join(format!("{occasion}-{stamp}.db")), now))
+        Ok(unused_path(|stamp| self.backup_dir.join(format!("{occasion}-{stamp}.db")), now))
     }
 
     /// The files in the backups' folder whose names start so, oldest first.
@@ -97,9 +97,15 @@ impl Location {
 }
 
 /// The path that `name` gives for this second, or else for the first later one that is free.
-pub(in crate::store) fn unused(name: impl Fn(&str) -> PathBuf, now: Timestamp) -> PathBuf {
-    let path = name(&now.strftime(STAMP).to_string());
-    if path.exists() { unused(name, now + std::time::Duration::from_secs(1)) } else { path }
+pub(in crate::store) fn unused_path(name: impl Fn(&str) -> PathBuf, now: Timestamp) -> PathBuf {
+    let mut time = now;
+    loop {
+        let path = name(&time.strftime(STAMP).to_string());
+        if !path.exists() {
+            return path;
+        }
+        time += std::time::Duration::from_secs(1);
+    }
 }
 
 /// A private file that takes its name only once it is whole, and disappears if it never is.
@@ -126,7 +132,7 @@ impl NewFile {
         let cannot_write = || format!("cannot write in the folder {}", folder.display());
         folder.metadata().with_context(cannot_write)?;
         let partial = tempfile::Builder::new().prefix(Self::PARTIAL).tempfile_in(folder).with_context(cannot_write)?;
-        hand_over(partial.path(), folder)?;
+        match_owner(partial.path(), folder)?;
         Ok(Self { partial: partial.into_temp_path(), target: target.into() })
     }
 
@@ -137,9 +143,9 @@ impl NewFile {
 
     pub fn keep(self) -> Result<()> {
         File::open(&self.partial)?.sync_all()?;
-        let kept = self.partial.persist_noclobber(&self.target).map_err(io::Error::from);
-        kept.and_then(|()| sync_folder_of(&self.target))
-            .with_context(|| format!("cannot write {}", self.target.display()))
+        let cannot_write = || format!("cannot write {}", self.target.display());
+        self.partial.persist_noclobber(&self.target).map_err(io::Error::from).with_context(cannot_write)?;
+        sync_folder_of(&self.target).with_context(cannot_write)
     }
 
     pub(in crate::store) fn replace(self) -> Result<()> {
@@ -158,7 +164,7 @@ pub(in crate::store) fn sync_folder_of(file: &Path) -> io::Result<()> {
 }
 
 /// Gives what root has made to the owner of `like`, so that a command run with sudo never locks the service out.
-pub(in crate::store) fn hand_over(made: &Path, like: &Path) -> io::Result<()> {
+pub(in crate::store) fn match_owner(made: &Path, like: &Path) -> io::Result<()> {
     let like = like.metadata()?;
     if rustix::process::geteuid().is_root() && like.uid() != 0 {
         lchown(made, Some(like.uid()), Some(like.gid()))?;

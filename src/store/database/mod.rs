@@ -4,6 +4,7 @@ pub mod backup;
 pub(super) mod db;
 pub mod keys;
 pub(super) mod location;
+pub(super) mod row;
 pub(super) mod sealed;
 pub(super) mod upgrade;
 pub(super) mod writer;

@@ -75,7 +75,7 @@ mod tests {
         let store = Store::open(&Location::within(folder.path()), Clock::system()).unwrap();
         let sql = "SELECT t.name || '.' || c.name AS name FROM sqlite_schema t, pragma_table_info(t.name) c
                    WHERE t.type = 'table' AND c.name GLOB '*_sealed'";
-        let in_schema: Vec<String> = store.read(|db| db.all(sql, [], |row| Ok(row.get("name")?))).unwrap();
+        let in_schema: Vec<String> = store.read(|db| db.values(sql, [])).unwrap();
         let listed = ALL.map(|sealed| format!("{}.{}", sealed.table, sealed.column));
         assert_eq!(BTreeSet::from_iter(in_schema), BTreeSet::from(listed));
         assert_eq!(BTreeSet::from(ALL.map(|sealed| sealed.label)).len(), ALL.len());

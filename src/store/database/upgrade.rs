@@ -17,7 +17,7 @@ pub fn run(location: &Location, now: Timestamp) -> Result<()> {
     if format == 0 || format == LATEST_FORMAT {
         return migrations::migrate(&mut connection, None, |_| Ok(()));
     }
-    let (vault, _) = keys::in_use(&connection, location)?;
+    let vault = keys::in_use(&connection, location)?.vault;
     let copy = location.new_backup("before-upgrade", now)?;
     backup::copy(&connection, &copy)
         .context("the database was not upgraded, because it could not be backed up first")?;

@@ -40,19 +40,15 @@ impl Writer {
         let mut turn = self.turn.lock();
         self.waiting.fetch_sub(1, Ordering::SeqCst);
 
-        let (begin, keep, undo) = match turn.members {
-            0 => ("BEGIN IMMEDIATE", None, "ROLLBACK"),
-            _ => ("SAVEPOINT member", Some("RELEASE member"), "ROLLBACK TO member; RELEASE member"),
-        };
-        let result = catch_unwind(AssertUnwindSafe(|| {
-            turn.run(begin)?;
-            let value = change(&turn.connection)?;
-            keep.map_or(Ok(()), |sql| turn.run(sql)).map(|()| value)
-        }));
+        let is_first = turn.members == 0;
+        let result = catch_unwind(AssertUnwindSafe(|| turn.apply(is_first, change)));
         turn.members += 1;
-        let undone = matches!(result, Ok(Ok(_))) || turn.connection.execute_batch(undo).is_ok();
+        let mut is_consistent = matches!(result, Ok(Ok(_)));
+        if !is_consistent {
+            is_consistent = turn.undo(is_first).is_ok();
+        }
         // After some errors, a full disk among them, SQLite drops the whole transaction by itself.
-        let intact = undone && !turn.connection.is_autocommit();
+        let intact = is_consistent && !turn.connection.is_autocommit();
         let outcome = turn.outcome.clone();
         if !intact || turn.members >= MAX_GROUP_SIZE || self.waiting.load(Ordering::SeqCst) == 0 {
             turn.end(intact);
@@ -74,6 +70,23 @@ impl Turn {
     fn run(&self, sql: &str) -> Result<()> {
         self.connection.prepare_cached(sql)?.execute([])?;
         Ok(())
+    }
+
+    /// The first member of a group opens the transaction, and each later one a savepoint in it.
+    fn apply<T>(&self, is_first: bool, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        if is_first {
+            self.run("BEGIN IMMEDIATE")?;
+            return change(&self.connection);
+        }
+        self.run("SAVEPOINT member")?;
+        let value = change(&self.connection)?;
+        self.run("RELEASE member")?;
+        Ok(value)
+    }
+
+    fn undo(&self, is_first: bool) -> rusqlite::Result<()> {
+        let sql = if is_first { "ROLLBACK" } else { "ROLLBACK TO member; RELEASE member" };
+        self.connection.execute_batch(sql)
     }
 
     fn commit(&self, intact: bool) -> Result<()> {
@@ -142,8 +155,8 @@ mod tests {
                 });
             }
         });
-        let sql = "SELECT count(*), sum(n % 2) FROM numbers";
-        let kept = writer.write(|connection| Ok(connection.query_row(sql, [], |row| <(i64, i64)>::try_from(row))?));
-        assert_eq!(kept.unwrap(), (200, 0));
+        let value = |sql| writer.write(|connection| super::super::row::value::<i64>(connection, sql, [])).unwrap();
+        assert_eq!(value("SELECT count(*) FROM numbers"), Some(200));
+        assert_eq!(value("SELECT sum(n % 2) FROM numbers"), Some(0));
     }
 }

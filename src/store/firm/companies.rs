@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::server_settings;
 use crate::fiscal::scope::FormerScope;
 use crate::store::database::sealed::{ADAPTER_CACHE, COMPANY_HASH_KEY, COMPANY_SECRETS};
-use crate::store::{CompanyId, Db, RowExt, to_json};
+use crate::store::{CompanyId, Db, to_json};
 use crate::vault::{Hash, HashKey};
 
 pub struct CompanyRow {
@@ -36,7 +36,9 @@ pub struct SettingsChange {
 
 /// Every company's id and revision, by name.
 pub fn revisions(db: &Db) -> Result<Vec<(CompanyId, i64)>> {
-    db.all("SELECT id, revision FROM companies ORDER BY name COLLATE NOCASE, id", [], |row| Ok(row.try_into()?))
+    db.all("SELECT id, revision FROM companies ORDER BY name COLLATE NOCASE, id", [], |row| {
+        Ok((row.get("id")?, row.get("revision")?))
+    })
 }
 
 pub fn revision(db: &Db, id: CompanyId) -> Result<Option<i64>> {
@@ -60,8 +62,8 @@ pub fn get(db: &Db, id: CompanyId) -> Result<CompanyRow> {
     let row = db.first("SELECT revision, settings FROM companies WHERE id = ?1", [id], |row| {
         Ok(CompanyRow {
             id,
-            revision: row.get(0)?,
-            settings: row.stored(1)?,
+            revision: row.get("revision")?,
+            settings: row.stored("settings")?,
             secrets: secrets(db, id)?,
             former_scopes: former_scopes(db, id)?,
             hash_key: db.unseal(COMPANY_HASH_KEY, id)?.context("the company has no key for its hashes")?,
@@ -73,10 +75,11 @@ pub fn get(db: &Db, id: CompanyId) -> Result<CompanyRow> {
 /// Creates the company, or replaces its settings and keeps the earlier ones in its history.
 pub fn save(db: &Db, slug: &str, name: &str, settings: &Value, secrets: &Value, actor: &str) -> Result<CompanyId> {
     let is_new = id_of(db, slug)?.is_none();
+    let revision = server_settings::raise_revision(db)?;
     db.execute(
         "INSERT INTO companies (slug, name, revision, settings) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT (slug) DO UPDATE SET name = ?2, revision = ?3, settings = ?4",
-        params![slug, name, server_settings::raise_revision(db)?, to_json(settings)],
+        params![slug, name, revision, to_json(settings)],
     )?;
     let id = id_of(db, slug)?.context("the company was not saved")?;
     db.seal(COMPANY_SECRETS, id, secrets)?;
@@ -99,7 +102,7 @@ pub(in crate::store) fn renew_hash_key(db: &Db, id: CompanyId) -> Result<()> {
 pub fn history(db: &Db, id: CompanyId, limit: u32) -> Result<Vec<SettingsChange>> {
     let sql = "SELECT at, actor, settings FROM settings_history WHERE company_id = ?1 ORDER BY id DESC LIMIT ?2";
     db.all(sql, params![id, limit], |row| {
-        Ok(SettingsChange { at: row.time(0)?, actor: row.get(1)?, settings: row.stored(2)? })
+        Ok(SettingsChange { at: row.time("at")?, actor: row.get("actor")?, settings: row.stored("settings")? })
     })
 }
 
@@ -123,17 +126,22 @@ fn former_scopes(db: &Db, id: CompanyId) -> Result<Vec<FormerScope>> {
 
 pub fn accounts(db: &Db, id: CompanyId) -> Result<Accounts> {
     let sql = "SELECT stripe_account, provider_account FROM companies WHERE id = ?1";
-    Ok(db.first(sql, [id], |row| Ok(Accounts { stripe: row.get(0)?, provider: row.get(1)? }))?.unwrap_or_default())
+    let accounts = db.first(sql, [id], |row| {
+        Ok(Accounts { stripe: row.get("stripe_account")?, provider: row.get("provider_account")? })
+    })?;
+    Ok(accounts.unwrap_or_default())
 }
 
 pub fn set_accounts(db: &Db, id: CompanyId, accounts: &Accounts) -> Result<()> {
     let sql = "UPDATE companies SET stripe_account = ?2, provider_account = ?3 WHERE id = ?1";
-    db.execute(sql, params![id, accounts.stripe, accounts.provider]).map(drop)
+    db.execute(sql, params![id, accounts.stripe, accounts.provider])?;
+    Ok(())
 }
 
 pub fn recall(db: &Db, id: CompanyId, name: Hash) -> Result<Option<String>> {
-    let row = db.value("SELECT id FROM adapter_cache WHERE company_id = ?1 AND name_hash = ?2", params![id, name])?;
-    row.map_or(Ok(None), |row: i64| db.unseal(ADAPTER_CACHE, row))
+    let sql = "SELECT id FROM adapter_cache WHERE company_id = ?1 AND name_hash = ?2";
+    let Some(entry) = db.value::<i64>(sql, params![id, name])? else { return Ok(None) };
+    db.unseal(ADAPTER_CACHE, entry)
 }
 
 pub fn remember(db: &Db, id: CompanyId, name: Hash, value: &str) -> Result<()> {

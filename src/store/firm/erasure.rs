@@ -11,7 +11,7 @@ pub fn decided_sales(db: &Db, company: CompanyId) -> Result<Vec<SaleId>> {
     let sql = "SELECT id FROM sales s WHERE company_id = ?1 AND (request_sealed IS NOT NULL
         OR status IN ('pending', 'draft', 'review') AND (decisions_sealed IS NOT NULL OR customer IN
             (SELECT customer FROM buyer_corrections WHERE company_id = ?1 AND correction_sealed IS NOT NULL)))";
-    db.all(sql, [company], |row| Ok(row.get(0)?))
+    db.values(sql, [company])
 }
 
 /// Removes tokens, corrections and decisions, and the hashes of buyers' data with the key that made them.

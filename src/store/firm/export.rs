@@ -17,7 +17,8 @@ pub enum Section {
 /// Streams the section, oldest first.
 pub fn each(db: &Db, company: CompanyId, section: Section, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let time = |column: &str| format!("strftime('%Y-%m-%dT%H:%M:%fZ', {column} / 1000.0, 'unixepoch')");
-    let (at, signed_at) = (time("at"), time("signed_at"));
+    let at = time("at");
+    let signed_at = time("signed_at");
     let sql = match section {
         Section::Claims => "SELECT json_object('payment', c.stripe_id, 'sale', s.stripe_id)
             FROM claims c CROSS JOIN sales s ON s.id = c.sale_id WHERE c.company_id = ?1"
@@ -35,5 +36,5 @@ pub fn each(db: &Db, company: CompanyId, section: Section, mut visit: impl FnMut
              FROM audit WHERE company_id = ?1 ORDER BY id"
         ),
     };
-    db.each(&sql, [company], |row| visit(row.get_ref(0)?.as_str()?))
+    db.each(&sql, [company], |row| visit(&row.only_value::<String>()?))
 }

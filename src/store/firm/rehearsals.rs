@@ -6,7 +6,7 @@ use rusqlite::params;
 use serde::Serialize;
 
 use crate::fiscal::rehearsal::Tally;
-use crate::store::{CompanyId, Db, RowExt, to_json};
+use crate::store::{CompanyId, Db, to_json};
 use crate::words::Args;
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,6 +38,12 @@ pub enum Stage {
     Failed(Args),
 }
 
+/// An invoice or a payment to plan.
+pub struct Item {
+    pub stripe_id: String,
+    pub at: Timestamp,
+}
+
 impl Rehearsal {
     pub fn is_running(&self) -> bool {
         matches!(self.stage, Stage::ListingInvoices(_) | Stage::ListingPayments(_) | Stage::Planning)
@@ -45,7 +51,7 @@ impl Rehearsal {
 }
 
 pub fn get(db: &Db, company: CompanyId) -> Result<Option<Rehearsal>> {
-    db.first("SELECT rehearsal FROM rehearsals WHERE company_id = ?1", [company], |row| row.stored(0))
+    db.first("SELECT rehearsal FROM rehearsals WHERE company_id = ?1", [company], |row| row.stored("rehearsal"))
 }
 
 /// One that has ended keeps no items.
@@ -53,29 +59,31 @@ pub fn save(db: &Db, company: CompanyId, rehearsal: &Rehearsal) -> Result<()> {
     if !rehearsal.is_running() {
         db.execute("DELETE FROM rehearsal_items WHERE company_id = ?1", [company])?;
     }
-    db.execute("INSERT OR REPLACE INTO rehearsals VALUES (?1, ?2)", params![company, to_json(rehearsal)]).map(drop)
+    db.execute("INSERT OR REPLACE INTO rehearsals VALUES (?1, ?2)", params![company, to_json(rehearsal)])?;
+    Ok(())
 }
 
-/// Adds an invoice or a payment, unless it is there already.
-pub fn add_item(db: &Db, company: CompanyId, stripe_id: &str, at: Timestamp) -> Result<()> {
+/// Adds the item, unless it is there already.
+pub fn add_item(db: &Db, company: CompanyId, item: &Item) -> Result<()> {
     let sql = "INSERT OR IGNORE INTO rehearsal_items (company_id, stripe_id, at) VALUES (?1, ?2, ?3)";
-    db.execute(sql, params![company, stripe_id, at.as_millisecond()]).map(drop)
+    db.execute(sql, params![company, item.stripe_id, item.at.as_millisecond()])?;
+    Ok(())
 }
 
 /// The newest that are not done.
-pub fn next_items(db: &Db, company: CompanyId, limit: u32) -> Result<Vec<(String, Timestamp)>> {
+pub fn next_items(db: &Db, company: CompanyId, limit: u32) -> Result<Vec<Item>> {
     let sql = "SELECT stripe_id, at FROM rehearsal_items WHERE company_id = ?1 AND NOT done ORDER BY at DESC LIMIT ?2";
-    db.all(sql, params![company, limit], |row| Ok((row.get(0)?, row.time(1)?)))
+    db.all(sql, params![company, limit], |row| Ok(Item { stripe_id: row.get("stripe_id")?, at: row.time("at")? }))
 }
 
 pub fn finish_item(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {
     let sql = "UPDATE rehearsal_items SET done = 1 WHERE company_id = ?1 AND stripe_id = ?2";
-    db.execute(sql, params![company, stripe_id]).map(drop)
+    db.execute(sql, params![company, stripe_id])?;
+    Ok(())
 }
 
 /// Of the items found so far.
 pub fn percent_done(db: &Db, company: CompanyId) -> Result<i64> {
-    Ok(db
-        .value("SELECT 100 * sum(done) / count(*) FROM rehearsal_items WHERE company_id = ?1", [company])?
-        .unwrap_or(0))
+    let sql = "SELECT 100 * sum(done) / count(*) FROM rehearsal_items WHERE company_id = ?1";
+    Ok(db.value(sql, [company])?.unwrap_or(0))
 }

@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use crate::store::Db;
-use crate::store::Stored;
 use crate::store::database::sealed::SERVER_SETTING;
+use crate::store::{Db, Stored};
 
 pub(in crate::store) fn id_of(db: &Db, name: &str) -> Result<Option<i64>> {
     db.value("SELECT id FROM server_settings WHERE name = ?1 AND value_sealed IS NOT NULL", [name])
 }
 
 pub fn get<T: Stored>(db: &Db, name: &str) -> Result<Option<T>> {
-    id_of(db, name)?.map_or(Ok(None), |id| db.unseal(SERVER_SETTING, id))
+    let Some(id) = id_of(db, name)? else { return Ok(None) };
+    db.unseal(SERVER_SETTING, id)
 }
 
 /// `None` removes it.
@@ -20,7 +20,8 @@ pub fn set<T: Stored>(db: &Db, name: &str, value: Option<&T>) -> Result<()> {
     if let Some(value) = value {
         db.seal(SERVER_SETTING, id, value)?;
     }
-    raise_revision(db).map(drop)
+    raise_revision(db)?;
+    Ok(())
 }
 
 pub fn revision(db: &Db) -> Result<i64> {

@@ -34,8 +34,8 @@ pub fn close_findings_of_test_sales(db: &Db, company: CompanyId) -> Result<()> {
 }
 
 pub fn name_account(db: &Db, account: &str, name: Option<&str>) -> Result<()> {
-    db.execute("INSERT OR REPLACE INTO account_names SELECT ?1, ?2 WHERE ?2 IS NOT NULL", params![account, name])
-        .map(drop)
+    db.execute("INSERT OR REPLACE INTO account_names SELECT ?1, ?2 WHERE ?2 IS NOT NULL", params![account, name])?;
+    Ok(())
 }
 
 pub fn account_name(db: &Db, account: &str) -> Result<Option<String>> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use crate::fiscal::{Sale, TaxRule};
-use crate::store::{CompanyId, Db, RowExt, to_json};
+use crate::store::{CompanyId, Db, to_json};
 
 pub struct TaxUsage {
     /// Of the rule that would cover it.
@@ -32,5 +32,7 @@ pub fn count(db: &Db, company: CompanyId, sale: &Sale) -> Result<()> {
 /// The commonest first.
 pub fn of_company(db: &Db, company: CompanyId) -> Result<Vec<TaxUsage>> {
     let sql = "SELECT condition, rate_id, sales FROM tax_usage WHERE company_id = ?1 ORDER BY sales DESC";
-    db.all(sql, [company], |row| Ok(TaxUsage { condition: row.stored(0)?, rate_id: row.get(1)?, sales: row.get(2)? }))
+    db.all(sql, [company], |row| {
+        Ok(TaxUsage { condition: row.stored("condition")?, rate_id: row.get("rate_id")?, sales: row.get("sales")? })
+    })
 }

@@ -5,9 +5,11 @@
 mod v2;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, params};
 use serde_json::Value;
 
+use super::database::row::{self, Row};
 use super::database::sealed::Sealed;
 use crate::refusal::Refusal;
 use crate::vault::Vault;
@@ -33,20 +35,20 @@ impl Migration<'_> {
         Ok(())
     }
 
-    /// The rows as tuples. They are all read first, so the caller may then change the table.
-    fn rows<T>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>
-    where
-        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
-    {
-        let mut statement = self.connection.prepare_cached(sql)?;
-        let rows = statement.query_map(params, |row| row.try_into())?;
-        Ok(rows.collect::<Result<_, _>>()?)
+    /// The rows are all read first, so the caller may then change the table.
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+        row::all(self.connection, sql, params, read)
+    }
+
+    /// Every value of a query that has one column.
+    fn values<T: FromSql>(&self, sql: &str) -> Result<Vec<T>> {
+        self.all(sql, [], |row| row.only_value())
     }
 
     fn unseal(&self, sealed: Sealed, id: i64) -> Result<Option<Value>> {
         let Some(vault) = self.vault else { return Ok(None) };
         let sql = format!("SELECT {0} FROM {1} WHERE id = ?1 AND {0} IS NOT NULL", sealed.column, sealed.table);
-        let Some((bytes,)) = self.rows::<(Vec<u8>,)>(&sql, [id])?.pop() else { return Ok(None) };
+        let Some(bytes) = row::value::<Vec<u8>>(self.connection, &sql, [id])? else { return Ok(None) };
         let binding = sealed.binding(id);
         let plain = vault.open(&binding, &bytes)?;
         // serde's own message could quote the value.

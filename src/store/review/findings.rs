@@ -3,11 +3,12 @@
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use rusqlite::params;
 
 use crate::fiscal::DocumentKind;
 use crate::store::database::sealed::FINDING_NOTE;
-use crate::store::{CompanyId, Db, FindingId, RowExt, SaleId, sql_text_enum, to_json};
+use crate::store::{CompanyId, Db, FindingId, SERVER, SaleId, sql_text_enum, to_json};
 use crate::words::Args;
 
 sql_text_enum! {
@@ -60,6 +61,18 @@ pub struct NewFinding<'a> {
     pub args: Args,
 }
 
+impl<'a> NewFinding<'a> {
+    /// One that is about no sale and no document.
+    pub fn new(company_id: CompanyId, kind: FindingKind, subject: &'a str, day: Date, args: Args) -> Self {
+        Self { company_id, kind, subject, sale_id: None, day, document: None, args }
+    }
+
+    /// One about the server itself, dated today.
+    pub fn of_server(db: &Db, kind: FindingKind, subject: &'a str, args: Args) -> Self {
+        Self::new(SERVER, kind, subject, TimeZone::UTC.to_datetime(db.now).date(), args)
+    }
+}
+
 /// The document that a finding is about.
 #[derive(Clone, Debug)]
 pub struct DocumentLabel {
@@ -88,17 +101,17 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
         document_number";
     db.all(&format!("SELECT {columns} FROM findings WHERE {condition}"), params, |row| {
         Ok(Finding {
-            id: row.get(0)?,
-            company_id: row.get(1)?,
-            kind: row.parse(2)?,
-            subject: row.get(3)?,
-            sale_id: row.get(4)?,
-            day: row.parse(5)?,
+            id: row.get("id")?,
+            company_id: row.get("company_id")?,
+            kind: row.parse("kind")?,
+            subject: row.get("subject")?,
+            sale_id: row.get("sale_id")?,
+            day: row.parse("day")?,
             document_kind: row.parse_optional("document_kind")?,
             document_number: row.get("document_number")?,
-            args: row.stored(6)?,
-            opened_at: row.time(7)?,
-            explained_by: row.get(8)?,
+            args: row.stored("args")?,
+            opened_at: row.time("opened_at")?,
+            explained_by: row.get("explained_by")?,
         })
     })
 }
@@ -118,7 +131,7 @@ pub fn open(db: &Db, finding: &NewFinding) -> Result<()> {
         ":subject": finding.subject,
         ":sale": finding.sale_id,
         ":day": finding.day.to_string(),
-        ":document_kind": document.map(|document| <&str>::from(document.kind)),
+        ":document_kind": document.map(|document| document.kind),
         ":number": document.and_then(|document| document.number.as_deref()),
         ":args": to_json(&finding.args),
         ":now": db.millis(),
@@ -129,7 +142,8 @@ pub fn open(db: &Db, finding: &NewFinding) -> Result<()> {
 
 pub fn close(db: &Db, company: CompanyId, kind: FindingKind, subject: &str) -> Result<()> {
     let sql = "DELETE FROM findings WHERE company_id = ?1 AND kind = ?2 AND subject = ?3";
-    db.execute(sql, params![company, kind, subject]).map(drop)
+    db.execute(sql, params![company, kind, subject])?;
+    Ok(())
 }
 
 pub fn close_of_sale(db: &Db, sale: SaleId, kind: FindingKind) -> Result<()> {
@@ -150,12 +164,7 @@ pub fn set(db: &Db, holds: bool, finding: &NewFinding) -> Result<()> {
 
 /// The same, for something about the server itself, of which there is at most one of a kind.
 pub fn set_for_server(db: &Db, holds: bool, kind: FindingKind, args: Args) -> Result<()> {
-    let day = jiff::tz::TimeZone::UTC.to_datetime(db.now).date();
-    set(
-        db,
-        holds,
-        &NewFinding { company_id: crate::store::SERVER, kind, subject: "", sale_id: None, day, document: None, args },
-    )
+    set(db, holds, &NewFinding::of_server(db, kind, "", args))
 }
 
 pub fn get(db: &Db, id: FindingId) -> Result<Option<Finding>> {
@@ -178,8 +187,8 @@ pub fn close_settled(db: &Db, sale: SaleId) -> Result<()> {
          AND EXISTS (SELECT 1 FROM documents WHERE sale_id = ?1 AND provider_id = f.subject AND kind <> 'RC'
             AND (replaced OR step = 'cancelled' OR (f.kind = 'credit_without_refund' AND refund_id IS NOT NULL)))",
         [sale],
-    )
-    .map(drop)
+    )?;
+    Ok(())
 }
 
 /// Explained or not.

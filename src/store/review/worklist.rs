@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::Result;
+use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::params;
 
@@ -11,9 +12,9 @@ use super::findings::{self, Finding, FindingKind};
 use super::problems::{self, ProblemCode};
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::fiscal::{Cents, lisbon};
-use crate::store::billing::refunds::{self, RefundRow};
-use crate::store::billing::sales::{self, SaleRow};
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::billing::refunds::{self, CREDIT_IS_OPEN, RefundRow};
+use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
+use crate::store::{CompanyId, Db, Row, json_array};
 use crate::words::{Args, Language};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +41,7 @@ pub struct Group {
 }
 
 impl Topic {
-    /// Sales without their document, for which the law's clock is running.
+    /// Sales without their document, which have a legal deadline.
     pub fn has_deadline(&self) -> bool {
         matches!(self, Self::Review(_) | Self::Late(_))
     }
@@ -95,56 +96,79 @@ impl FromStr for Topic {
 
 /// Company problems first, then sales by their legal deadline, then the rest by age.
 pub fn groups(db: &Db) -> Result<Vec<Group>> {
-    let day = |time| lisbon().to_datetime(time).date();
-    let problem = |it: problems::Problem| Group {
-        company_id: it.company_id,
-        topic: Topic::Problem(it.code),
-        count: 1,
-        oldest: day(it.since),
-        euros: Cents::ZERO,
-    };
-    let mut groups: Vec<Group> = problems::all(db)?.into_iter().map(problem).collect();
-    let mut add = |row: &rusqlite::Row, topic, oldest| {
-        groups.push(Group { company_id: row.get(0)?, count: row.get(1)?, euros: row.get(2)?, topic, oldest });
-        Ok(())
-    };
-    db.each(
-        "SELECT company_id, count(*), sum(iif(currency = 'eur', total, 0)), min(tax_point), status, cause
-         FROM sales INDEXED BY sales_open WHERE status IN ('pending', 'draft', 'review') AND (status = 'review' OR tax_point < ?1)
-         GROUP BY company_id, status, cause",
-        [day(db.now).to_string()],
-        |row| match row.parse(4)? {
-            SaleStatus::Review => add(row, Topic::Review(row.get(5)?), row.parse(3)?),
-            status => add(row, Topic::Late(status), row.parse(3)?),
-        },
-    )?;
-    // An approved credit note needs nobody, unless it is still not issued a day later.
-    db.each(
-        "SELECT company_id, count(*), sum(iif(currency = 'eur', amount, 0)), min(created_at), credit
-         FROM refunds INDEXED BY refunds_open WHERE credit IN ('proposed', 'approved', 'review') GROUP BY credit, company_id",
-        [],
-        |row| add(row, Topic::Credit(row.parse(4)?), day(row.time(3)?)),
-    )?;
-    db.each(
-        "SELECT company_id, count(*), 0, min(day), kind FROM findings INDEXED BY findings_open
-         WHERE explained_by IS NULL GROUP BY kind, company_id",
-        [],
-        |row| add(row, Topic::Finding(row.parse(4)?), row.parse(3)?),
-    )?;
-    groups.retain(|group| group.topic != Topic::Credit(CreditStatus::Approved) || group.oldest < day(db.now));
+    let mut groups = problem_groups(db)?;
+    groups.extend(sale_groups(db)?);
+    groups.extend(credit_groups(db)?);
+    groups.extend(finding_groups(db)?);
     groups.sort_by_key(|group| (!matches!(group.topic, Topic::Problem(_)), !group.topic.has_deadline(), group.oldest));
     Ok(groups)
+}
+
+fn day_in_lisbon(time: Timestamp) -> Date {
+    lisbon().to_datetime(time).date()
+}
+
+fn group_from_row(row: &Row, topic: Topic, oldest: Date) -> Result<Group> {
+    Ok(Group { company_id: row.get("company_id")?, count: row.get("count")?, euros: row.get("euros")?, topic, oldest })
+}
+
+fn problem_groups(db: &Db) -> Result<Vec<Group>> {
+    let groups = problems::all(db)?.into_iter().map(|problem| Group {
+        company_id: problem.company_id,
+        topic: Topic::Problem(problem.code),
+        count: 1,
+        oldest: day_in_lisbon(problem.since),
+        euros: Cents::ZERO,
+    });
+    Ok(groups.collect())
+}
+
+fn sale_groups(db: &Db) -> Result<Vec<Group>> {
+    let sql = format!(
+        "SELECT company_id, status, cause, count(*) AS count, sum(iif(currency = 'eur', total, 0)) AS euros,
+            min(tax_point) AS oldest
+         FROM sales INDEXED BY sales_open WHERE {IS_OPEN} AND (status = 'review' OR tax_point < ?1)
+         GROUP BY company_id, status, cause"
+    );
+    db.all(&sql, [day_in_lisbon(db.now).to_string()], |row| {
+        let topic = match row.parse("status")? {
+            SaleStatus::Review => Topic::Review(row.get("cause")?),
+            status => Topic::Late(status),
+        };
+        group_from_row(row, topic, row.parse("oldest")?)
+    })
+}
+
+fn credit_groups(db: &Db) -> Result<Vec<Group>> {
+    let sql = format!(
+        "SELECT company_id, credit, count(*) AS count, sum(iif(currency = 'eur', amount, 0)) AS euros,
+            min(created_at) AS oldest
+         FROM refunds INDEXED BY refunds_open WHERE {CREDIT_IS_OPEN} GROUP BY credit, company_id"
+    );
+    let mut groups = db.all(&sql, [], |row| {
+        group_from_row(row, Topic::Credit(row.parse("credit")?), day_in_lisbon(row.time("oldest")?))
+    })?;
+    // An approved credit note needs nobody, unless it is still not issued a day later.
+    let today = day_in_lisbon(db.now);
+    groups.retain(|group| group.topic != Topic::Credit(CreditStatus::Approved) || group.oldest < today);
+    Ok(groups)
+}
+
+fn finding_groups(db: &Db) -> Result<Vec<Group>> {
+    let sql = "SELECT company_id, kind, count(*) AS count, 0 AS euros, min(day) AS oldest
+               FROM findings INDEXED BY findings_open WHERE explained_by IS NULL GROUP BY kind, company_id";
+    db.all(sql, [], |row| group_from_row(row, Topic::Finding(row.parse("kind")?), row.parse("oldest")?))
 }
 
 /// The sales of a `Review` or `Late` group, oldest first.
 pub fn sales(db: &Db, company: CompanyId, topic: &Topic, limit: i64) -> Result<Vec<SaleRow>> {
     let (status, cause, before) = match topic {
         Topic::Review(cause) => (SaleStatus::Review, cause.as_str(), Date::MAX),
-        Topic::Late(status) => (*status, "", lisbon().to_datetime(db.now).date()),
+        Topic::Late(status) => (*status, "", day_in_lisbon(db.now)),
         _ => return Ok(Vec::new()),
     };
     let sql = format!(
-        "{} INDEXED BY sales_open WHERE s.status IN ('pending', 'draft', 'review') AND s.status = ?2 AND s.cause = ?3
+        "{} INDEXED BY sales_open WHERE {IS_OPEN} AND s.status = ?2 AND s.cause = ?3
          AND s.company_id = ?1 AND s.tax_point < ?4 ORDER BY s.tax_point LIMIT ?5",
         sales::SELECT
     );
@@ -152,8 +176,8 @@ pub fn sales(db: &Db, company: CompanyId, topic: &Topic, limit: i64) -> Result<V
 }
 
 pub fn refunds(db: &Db, company: CompanyId, credit: CreditStatus, limit: i64) -> Result<Vec<RefundRow>> {
-    let condition = "credit IN ('proposed', 'approved', 'review') AND credit = ?2 AND company_id = ?1 ORDER BY +created_at LIMIT ?3";
-    refunds::select(db, condition, params![company, credit, limit])
+    let condition = format!("{CREDIT_IS_OPEN} AND credit = ?2 AND company_id = ?1 ORDER BY +created_at LIMIT ?3");
+    refunds::select(db, &condition, params![company, credit, limit])
 }
 
 pub fn findings(db: &Db, company: CompanyId, kind: FindingKind, limit: i64) -> Result<Vec<Finding>> {
@@ -166,7 +190,9 @@ pub fn findings(db: &Db, company: CompanyId, kind: FindingKind, limit: i64) -> R
 
 /// How many of these companies' sales still lack their document, and have a tax point before `day`.
 pub fn count_due_before(db: &Db, companies: &[CompanyId], day: Date) -> Result<i64> {
-    let sql = "SELECT count(*) FROM sales INDEXED BY sales_open WHERE status IN ('pending', 'draft', 'review')
-               AND tax_point < ?2 AND +company_id IN (SELECT value FROM json_each(?1))";
-    Ok(db.value(sql, [crate::store::json_array(companies), day.to_string()])?.unwrap_or(0))
+    let sql = format!(
+        "SELECT count(*) FROM sales INDEXED BY sales_open
+         WHERE {IS_OPEN} AND tax_point < ?2 AND +company_id IN (SELECT value FROM json_each(?1))"
+    );
+    Ok(db.value(&sql, [json_array(companies), day.to_string()])?.unwrap_or(0))
 }

@@ -8,7 +8,8 @@ use jiff::civil::Date;
 use rusqlite::params;
 
 use crate::fiscal::Cents;
-use crate::store::{CompanyId, Db, RowExt};
+use crate::store::billing::sales::IS_OPEN;
+use crate::store::{CompanyId, Db, Row};
 
 /// Sales that were not skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,14 +19,18 @@ pub struct Volume {
     pub euros: Cents,
 }
 
+fn volume_from_row(row: &Row) -> Result<Volume> {
+    Ok(Volume { sales: row.get("sales")?, euros: row.get("euros")? })
+}
+
 /// Each company's `DAYS` days from `first` on. A company with no sale in them is absent.
 pub fn by_day<const DAYS: usize>(db: &Db, first: Date) -> Result<HashMap<CompanyId, [Volume; DAYS]>> {
     let mut companies = HashMap::new();
     let sql = "SELECT company_id, sales, euros FROM sale_days WHERE day = ?1";
     for (index, day) in first.series(jiff::Span::new().days(1)).take(DAYS).enumerate() {
         db.each(sql, [day.to_string()], |row| {
-            let days = companies.entry(row.get(0)?).or_insert([Volume::default(); DAYS]);
-            days[index] = Volume { sales: row.get(1)?, euros: row.get(2)? };
+            let days = companies.entry(row.get("company_id")?).or_insert([Volume::default(); DAYS]);
+            days[index] = volume_from_row(row)?;
             Ok(())
         })?;
     }
@@ -34,16 +39,15 @@ pub fn by_day<const DAYS: usize>(db: &Db, first: Date) -> Result<HashMap<Company
 
 /// The pending sales that were paid on or after `since`.
 pub fn waiting(db: &Db, company: CompanyId, since: Date) -> Result<Volume> {
-    let sql = "SELECT count(*), coalesce(sum(iif(currency = 'eur', total, 0)), 0) FROM sales INDEXED BY sales_open
-               WHERE status IN ('pending', 'draft', 'review') AND status = 'pending' AND cause = ''
-               AND company_id = ?1 AND tax_point >= ?2";
-    let volume = |row: &rusqlite::Row| Ok(Volume { sales: row.get(0)?, euros: row.get(1)? });
-    Ok(db.first(sql, params![company, since.to_string()], volume)?.unwrap_or_default())
+    let sql = format!(
+        "SELECT count(*) AS sales, coalesce(sum(iif(currency = 'eur', total, 0)), 0) AS euros
+         FROM sales INDEXED BY sales_open
+         WHERE {IS_OPEN} AND status = 'pending' AND cause = '' AND company_id = ?1 AND tax_point >= ?2"
+    );
+    Ok(db.first(&sql, params![company, since.to_string()], volume_from_row)?.unwrap_or_default())
 }
 
 /// When an event last came, by webhook or by the sweep.
 pub fn last_event(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
-    db.first("SELECT received_at FROM events WHERE company_id = ?1 ORDER BY id DESC LIMIT 1", [company], |row| {
-        row.time(0)
-    })
+    db.time("SELECT received_at FROM events WHERE company_id = ?1 ORDER BY id DESC LIMIT 1", [company])
 }

@@ -8,8 +8,8 @@ use rusqlite::{ToSql, params};
 
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::store::billing::events::{self, EventRow};
-use crate::store::billing::sales::{self, SaleRow};
-use crate::store::{CompanyId, Db, SaleId, json_array};
+use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
+use crate::store::{CompanyId, Db, Row, SaleId, json_array};
 use crate::vault::Hash;
 
 /// A sale's place in the list: the time that it arose in milliseconds, and its id.
@@ -28,25 +28,28 @@ pub fn place(sale: &SaleRow) -> Place {
     (sale.arose_at.as_millisecond(), sale.id)
 }
 
+fn place_from_row(row: &Row) -> Result<Place> {
+    Ok((row.get("arose_at")?, row.get("id")?))
+}
+
 /// Newest first.
 pub fn sales(db: &Db, filter: &SaleFilter, limit: usize) -> Result<Vec<SaleRow>> {
-    let (since, (time, id)) = (filter.since.as_millisecond(), filter.before);
+    let since = filter.since.as_millisecond();
+    let (time, id) = filter.before;
     let newest = |index: &str, condition: &str, companies: &dyn ToSql| {
         let sql = format!(
             "SELECT arose_at, id FROM sales INDEXED BY {index} WHERE {condition} AND (?2 IS NULL OR status = ?2)
              AND arose_at >= ?3 AND arose_at <= ?4 AND (arose_at < ?4 OR id < ?5) ORDER BY arose_at DESC, id DESC LIMIT ?6"
         );
-        db.all(&sql, params![companies, filter.status, since, time, id, limit as i64], |row| Ok(Place::try_from(row)?))
+        db.all(&sql, params![companies, filter.status, since, time, id, limit as i64], place_from_row)
     };
     let among = "(?1 IS NULL OR company_id IN (SELECT value FROM json_each(?1)))";
     let listed = filter.companies.as_deref().map(json_array);
     let mut places = match (filter.status, &filter.companies) {
         (Some(SaleStatus::Skipped), _) => newest("sales_skipped", &format!("status = 'skipped' AND {among}"), &listed)?,
-        (Some(SaleStatus::Pending | SaleStatus::Draft | SaleStatus::Review), _) => newest(
-            "sales_open",
-            &format!("status IN ('pending', 'draft', 'review') AND status = ?2 AND {among}"),
-            &listed,
-        )?,
+        (Some(SaleStatus::Pending | SaleStatus::Draft | SaleStatus::Review), _) => {
+            newest("sales_open", &format!("{IS_OPEN} AND status = ?2 AND {among}"), &listed)?
+        }
         (_, None) => newest("sales_by_time", among, &listed)?,
         // One by one, or a quiet company's page would be sought among all the others' sales.
         (_, Some(companies)) => {
@@ -65,35 +68,38 @@ pub fn by_stripe_id(db: &Db, id: &str, limit: usize) -> Result<Vec<SaleId>> {
         UNION SELECT sale_id FROM refunds WHERE stripe_id = ?1 AND sale_id IS NOT NULL
         UNION SELECT sale_id FROM disputes WHERE stripe_id = ?1 AND sale_id IS NOT NULL
         UNION SELECT id FROM sales WHERE subscription = ?1 ORDER BY 1 DESC LIMIT ?2";
-    db.all(sql, params![id, limit as i64], |row| Ok(row.get(0)?))
+    db.values(sql, params![id, limit as i64])
 }
 
 /// In any company, whatever the letter case.
 pub fn by_document_number(db: &Db, number: &str) -> Result<Vec<SaleId>> {
-    db.all("SELECT sale_id FROM documents WHERE number = ?1 COLLATE NOCASE", [number], |row| Ok(row.get(0)?))
+    db.values("SELECT sale_id FROM documents WHERE number = ?1 COLLATE NOCASE", [number])
 }
 
 /// By the hash of a buyer's tax id or e-mail address, which belongs to one company.
 pub fn by_buyer(db: &Db, hash: Hash, limit: usize) -> Result<Vec<Place>> {
-    let of = |column| {
+    let mut places = Vec::new();
+    for column in ["tax_id_hash", "email_hash"] {
         let sql = format!("SELECT arose_at, id FROM sales WHERE {column} = ?1 ORDER BY arose_at DESC LIMIT ?2");
-        db.all(&sql, params![hash, limit as i64], |row| Ok(Place::try_from(row)?))
-    };
-    Ok([of("tax_id_hash")?, of("email_hash")?].concat())
+        places.extend(db.all(&sql, params![hash, limit as i64], place_from_row)?);
+    }
+    Ok(places)
 }
 
 /// Newest first. `companies` is `None` for every company.
 pub fn events(db: &Db, companies: Option<&[CompanyId]>, before: i64, limit: usize) -> Result<Vec<EventRow>> {
-    let newest = |condition: &str, company: Option<CompanyId>| {
-        let sql = format!("SELECT id FROM events WHERE {condition} AND id < ?2 ORDER BY id DESC LIMIT ?3");
-        db.all(&sql, params![company, before, limit as i64], |row| Ok(row.get::<_, i64>(0)?))
-    };
-    let mut ids = match companies {
-        None => newest("?1 IS NULL", None)?,
-        Some(companies) => {
-            companies.iter().map(|&id| newest("company_id = ?1", Some(id))).collect::<Result<Vec<_>>>()?.concat()
+    let mut ids: Vec<i64> = Vec::new();
+    match companies {
+        None => {
+            ids = db.values("SELECT id FROM events WHERE id < ?1 ORDER BY id DESC LIMIT ?2", [before, limit as i64])?
         }
-    };
+        Some(companies) => {
+            let sql = "SELECT id FROM events WHERE company_id = ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3";
+            for company in companies {
+                ids.extend(db.values::<i64>(sql, params![company, before, limit as i64])?);
+            }
+        }
+    }
     ids.sort_unstable_by_key(|&id| Reverse(id));
     ids.truncate(limit);
     let sql = format!("{} WHERE e.id IN (SELECT value FROM json_each(?1)) ORDER BY e.id DESC", events::SELECT);

@@ -6,20 +6,24 @@ use anyhow::Result;
 use jiff::civil::Date;
 use rusqlite::params;
 
+use crate::store::billing::refunds::CREDIT_IS_OPEN;
 use crate::store::{CompanyId, Db};
 
 /// Final documents of that date, by type.
 pub fn issued_on(db: &Db, company: CompanyId, day: Date) -> Result<Vec<(String, i64)>> {
-    let sql =
-        "SELECT kind, count(*) FROM documents WHERE company_id = ?1 AND date = ?2 AND step = 'final' GROUP BY kind";
-    db.all(sql, params![company, day.to_string()], |row| Ok(row.try_into()?))
+    let sql = "SELECT kind, count(*) AS count FROM documents
+               WHERE company_id = ?1 AND date = ?2 AND step = 'final' GROUP BY kind";
+    db.all(sql, params![company, day.to_string()], |row| Ok((row.get("kind")?, row.get("count")?)))
 }
 
 /// Credit notes that are proposed or in review.
 pub fn open_credits(db: &Db) -> Result<HashMap<CompanyId, i64>> {
-    let sql = "SELECT company_id, count(*) FROM refunds INDEXED BY refunds_open
-               WHERE credit IN ('proposed', 'approved', 'review') AND credit <> 'approved' GROUP BY company_id";
-    Ok(db.all(sql, [], |row| Ok(<(CompanyId, i64)>::try_from(row)?))?.into_iter().collect())
+    let sql = format!(
+        "SELECT company_id, count(*) AS count FROM refunds INDEXED BY refunds_open
+         WHERE {CREDIT_IS_OPEN} AND credit <> 'approved' GROUP BY company_id"
+    );
+    let counts = db.all(&sql, [], |row| Ok((row.get("company_id")?, row.get("count")?)))?;
+    Ok(counts.into_iter().collect())
 }
 
 pub fn open_findings(db: &Db) -> Result<i64> {

@@ -21,12 +21,8 @@ const CUSTOMER_CORRECTION: Sealed =
 const DOCUMENT_CORRECTION: Sealed = Sealed::new("document correction", "documents", "correction_sealed");
 const PLAN: Sealed = Sealed::new("documents.plan_sealed", "documents", "plan_sealed");
 
-fn ids(migration: &Migration, sql: &str, params: impl rusqlite::Params) -> Result<Vec<i64>> {
-    Ok(migration.rows::<(i64,)>(sql, params)?.into_iter().map(|(id,)| id).collect())
-}
-
 pub fn convert_decisions(migration: &Migration) -> Result<()> {
-    for sale in ids(migration, "SELECT id FROM sales WHERE decisions_sealed NOT NULL", [])? {
+    for sale in migration.values("SELECT id FROM sales WHERE decisions_sealed NOT NULL")? {
         let Some(mut decisions) = migration.unseal(OLD_DECISIONS, sale)? else { continue };
         decisions["taxes_decided_by"] = decisions["decided_by"].clone();
         migration.seal(DECISIONS, sale, &decisions)?;
@@ -36,11 +32,12 @@ pub fn convert_decisions(migration: &Migration) -> Result<()> {
 
 /// An invoice carries its sale's own correction, or else its customer's if that had been made by then.
 pub fn record_carried_corrections(migration: &Migration) -> Result<()> {
-    let sql = "SELECT d.id, s.id, c.id FROM sales s
+    let sql = "SELECT d.id AS invoice, s.id AS sale, c.id AS customer FROM sales s
         LEFT JOIN buyer_corrections c ON c.company_id = s.company_id AND c.customer = s.customer
         JOIN documents d ON d.sale_id = s.id AND d.kind IN ('FT', 'FR') AND NOT d.by_hand AND NOT d.replaced
         WHERE s.decisions_sealed NOT NULL OR c.correction_sealed NOT NULL ORDER BY d.created_at";
-    let invoices = migration.rows::<(i64, i64, Option<i64>)>(sql, [])?;
+    let invoices: Vec<(i64, i64, Option<i64>)> =
+        migration.all(sql, [], |row| Ok((row.get("invoice")?, row.get("sale")?, row.get("customer")?)))?;
     // A customer's correction has no time. It was made on one of their sales, whose own correction is the same.
     let mut in_force = HashSet::new();
     for (invoice, sale, customer) in invoices {
@@ -69,10 +66,11 @@ fn own_correction(migration: &Migration, sale: i64) -> Result<Option<Value>> {
 
 /// A request that waits for a draft's deletion is now part of the state, and its decisions count at once.
 pub fn convert_requests(migration: &Migration) -> Result<()> {
-    for sale in ids(migration, "SELECT id FROM sales WHERE request_sealed NOT NULL", [])? {
+    for sale in migration.values("SELECT id FROM sales WHERE request_sealed NOT NULL")? {
         // Without the key, the caller stops the sale as one whose decision was lost.
         let old = migration.unseal(OLD_REQUEST, sale)?.unwrap_or_default();
-        let (actor, request) = (&old["actor"], &old["request"]);
+        let actor = &old["actor"];
+        let request = &old["request"];
         let kind = ["decide", "exclude", "link"].into_iter().find(|kind| request.get(kind).is_some());
         if kind == Some("decide") {
             add_decisions(migration, sale, &request["decide"], actor)?;
@@ -106,7 +104,8 @@ fn add_decisions(migration: &Migration, sale: i64, later: &Value, actor: &Value)
 
 pub fn convert_approvals(migration: &Migration) -> Result<()> {
     let sql = "SELECT id, amount FROM refunds WHERE approval_sealed NOT NULL";
-    for (refund, amount) in migration.rows::<(i64, i64)>(sql, [])? {
+    let refunds: Vec<(i64, i64)> = migration.all(sql, [], |row| Ok((row.get("id")?, row.get("amount")?)))?;
+    for (refund, amount) in refunds {
         let Some(old) = migration.unseal(OLD_APPROVAL, refund)? else { continue };
         let shares = old["split"].as_array().map(|split| json!([{ "amount": amount, "split": split }]));
         let approval = json!({
@@ -123,9 +122,10 @@ pub fn convert_approvals(migration: &Migration) -> Result<()> {
 
 /// A document's amount in its sale's currency was only in its plan. Where that is lost, it covers the whole.
 pub fn record_foreign_amounts(migration: &Migration) -> Result<()> {
-    let sql = "SELECT d.id, coalesce(r.amount, s.total) FROM sales s JOIN documents d ON d.sale_id = s.id
+    let sql = "SELECT d.id, coalesce(r.amount, s.total) AS whole FROM sales s JOIN documents d ON d.sale_id = s.id
         LEFT JOIN refunds r ON r.id = d.refund_id WHERE s.currency <> 'eur'";
-    for (document, whole) in migration.rows::<(i64, i64)>(sql, [])? {
+    let documents: Vec<(i64, i64)> = migration.all(sql, [], |row| Ok((row.get("id")?, row.get("whole")?)))?;
+    for (document, whole) in documents {
         let planned = migration.unseal(PLAN, document)?.and_then(|plan| plan["amount"].as_i64());
         migration.execute("UPDATE documents SET amount = ?2 WHERE id = ?1", [document, planned.unwrap_or(whole)])?;
     }

@@ -19,16 +19,18 @@ pub fn set_state(migration: &Migration, sale: i64, state: &Value, status: &str, 
 
 pub fn convert_sales(migration: &Migration) -> Result<()> {
     // Skipped sales can be many, and have few different reasons.
-    for (old,) in migration.rows::<(String,)>("SELECT DISTINCT state FROM sales WHERE status = 'skipped'", [])? {
+    for old in migration.values::<String>("SELECT DISTINCT state FROM sales WHERE status = 'skipped'")? {
         let reasons: Vec<ReasonV1> = serde_json::from_str(&old)?;
         let state = json!({ "skipped": reasons.first().context("a skipped sale has no reason")?.to_skip_reason() });
         let sql = "UPDATE sales SET state = ?2, cause = '' WHERE status = 'skipped' AND state = ?1";
         migration.execute(sql, params![old, state.to_string()])?;
     }
     let sql = "SELECT id, state, cause, EXISTS (SELECT 1 FROM documents
-            WHERE sale_id = sales.id AND kind IN ('FT', 'FR') AND step = 'final' AND NOT replaced)
+            WHERE sale_id = sales.id AND kind IN ('FT', 'FR') AND step = 'final' AND NOT replaced) AS has_invoice
         FROM sales WHERE status = 'review'";
-    for (sale, old, cause, has_invoice) in migration.rows::<(i64, String, String, bool)>(sql, [])? {
+    let sales: Vec<(i64, String, String, bool)> = migration
+        .all(sql, [], |row| Ok((row.get("id")?, row.get("state")?, row.get("cause")?, row.get("has_invoice")?)))?;
+    for (sale, old, cause, has_invoice) in sales {
         let old: Vec<ReasonV1> = serde_json::from_str(&old)?;
         let reasons = old.iter().map(ReasonV1::to_reason).collect::<Result<Vec<_>>>()?;
         if has_invoice {
@@ -42,7 +44,9 @@ pub fn convert_sales(migration: &Migration) -> Result<()> {
 }
 
 pub fn convert_refunds(migration: &Migration) -> Result<()> {
-    for (refund, old) in migration.rows::<(i64, String)>("SELECT id, reason FROM refunds WHERE reason NOT NULL", [])? {
+    let sql = "SELECT id, reason FROM refunds WHERE reason NOT NULL";
+    let refunds: Vec<(i64, String)> = migration.all(sql, [], |row| Ok((row.get("id")?, row.get("reason")?)))?;
+    for (refund, old) in refunds {
         let reason = serde_json::from_str::<ReasonV1>(&old)?.to_reason()?;
         migration.execute("UPDATE refunds SET reason = ?2 WHERE id = ?1", params![refund, reason.to_string()])?;
     }
@@ -51,7 +55,10 @@ pub fn convert_refunds(migration: &Migration) -> Result<()> {
 
 /// A rehearsal's `stops` and `skips` are lists of `[reason, count]`.
 pub fn convert_rehearsals(migration: &Migration) -> Result<()> {
-    for (company, text) in migration.rows::<(i64, String)>("SELECT company_id, rehearsal FROM rehearsals", [])? {
+    let sql = "SELECT company_id, rehearsal FROM rehearsals";
+    let rehearsals: Vec<(i64, String)> =
+        migration.all(sql, [], |row| Ok((row.get("company_id")?, row.get("rehearsal")?)))?;
+    for (company, text) in rehearsals {
         let mut rehearsal: Value = serde_json::from_str(&text)?;
         for stop in rehearsal["tally"]["stops"].as_array_mut().into_iter().flatten() {
             stop[0] = ReasonV1::deserialize(&stop[0])?.to_reason()?;
@@ -67,13 +74,16 @@ pub fn convert_rehearsals(migration: &Migration) -> Result<()> {
 
 /// Such a sale counted as issued, with a finding. It now waits in review, or is excluded if a person explained it.
 pub fn stop_sales_with_cancelled_invoices(migration: &Migration) -> Result<()> {
-    let sql = "SELECT sale_id, max(coalesce(number, provider_id)) FROM documents
+    let sql = "SELECT sale_id, max(coalesce(number, provider_id)) AS document FROM documents
         WHERE kind IN ('FT', 'FR') AND NOT replaced AND sale_id IN (SELECT sale_id FROM documents WHERE step = 'cancelled')
         GROUP BY sale_id HAVING min(step = 'cancelled')";
-    for (sale, document) in migration.rows::<(i64, String)>(sql, [])? {
+    let sales: Vec<(i64, String)> = migration.all(sql, [], |row| Ok((row.get("sale_id")?, row.get("document")?)))?;
+    for (sale, document) in sales {
         let sql = "SELECT id, explained_by, opened_at FROM findings WHERE sale_id = ?1 AND kind = 'document_cancelled'
             ORDER BY explained_by IS NULL DESC LIMIT 1";
-        match migration.rows::<(i64, Option<String>, i64)>(sql, [sale])?.pop() {
+        let mut findings: Vec<(i64, Option<String>, i64)> =
+            migration.all(sql, [sale], |row| Ok((row.get("id")?, row.get("explained_by")?, row.get("opened_at")?)))?;
+        match findings.pop() {
             Some((finding, Some(actor), at)) => exclude_as_explained(migration, sale, finding, &actor, at)?,
             _ => {
                 let state = json!({ "review": [{ "invoice_cancelled": { "document": document } }] });
