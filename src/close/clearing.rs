@@ -65,14 +65,15 @@ pub struct PayoutLine {
 
 impl Flows {
     fn add(&mut self, category: Category, amount: Cents, fee: Cents) {
-        *match category {
+        let flow = match category {
             Category::Charge | Category::FailedCharge => &mut self.charges,
             Category::Refund => &mut self.refunds,
             Category::Dispute => &mut self.disputes,
             Category::Fee => &mut self.fees,
             Category::Payout => &mut self.payouts,
             Category::Other => &mut self.other,
-        } += amount;
+        };
+        *flow += amount;
         self.fees -= fee;
     }
 
@@ -96,26 +97,56 @@ pub(super) fn accounts(db: &Db, scope: &Scope) -> Result<Vec<Account>> {
     for (currency, net) in movements::net(db, scope.company, from, read.span.start)? {
         *openings.entry(currency).or_default() += net;
     }
-    openings.keys().filter(|_| is_known).for_each(|currency| _ = flows.entry(currency.clone()).or_default());
+    if is_known {
+        for currency in openings.keys() {
+            flows.entry(currency.clone()).or_default();
+        }
+    }
     let is_read = db.now < scope.span.end || cursor.covers_to >= Some(scope.span.end);
-    let account = |(currency, flows): (String, Flows)| {
-        let opening = is_known.then(|| openings.get(&currency).copied().unwrap_or(Cents::ZERO));
-        Account { currency, opening, closing: opening.filter(|_| is_read).map(|opening| opening + flows.net()), flows }
-    };
-    Ok(flows.into_iter().map(account).collect())
+    let mut accounts = Vec::new();
+    for (currency, flows) in flows {
+        let mut account = Account { currency, opening: None, flows, closing: None };
+        if is_known {
+            let opening = openings.get(&account.currency).copied().unwrap_or(Cents::ZERO);
+            account.opening = Some(opening);
+            if is_read {
+                account.closing = Some(opening + account.flows.net());
+            }
+        }
+        accounts.push(account);
+    }
+    Ok(accounts)
 }
 
 pub(super) fn payouts(db: &Db, company: &Company, scope: &Scope) -> Result<Vec<Payout>> {
-    let payout = |row: clearing::PayoutRow| {
-        let (mut flows, mut lines) = (Flows::default(), Vec::new());
-        for line in if row.itemised { clearing::of_payout(db, company.id, &row.id)? } else { Vec::new() } {
-            let clearing::Line { id, at, category, amount, fee, sale_id, documents, .. } = line;
-            flows.add(category, amount, fee);
-            lines.push(PayoutLine { id, sale_id, day: company.policy().day_of(at), category, documents, amount, fee });
-        }
-        let clearing::PayoutRow { id, at, currency, amount, status, arrives_on, .. } = row;
-        let (day, not_itemised) = (company.policy().day_of(at), amount - flows.net());
-        Ok(Payout { id, day, arrives_on, status, currency, amount, flows, not_itemised, lines })
-    };
-    clearing::payouts(db, scope)?.into_iter().map(payout).collect()
+    clearing::payouts(db, scope)?.into_iter().map(|row| payout(db, company, row)).collect()
+}
+
+fn payout(db: &Db, company: &Company, row: clearing::PayoutRow) -> Result<Payout> {
+    let movements = if row.itemised { clearing::of_payout(db, company.id, &row.id)? } else { Vec::new() };
+    let mut flows = Flows::default();
+    let mut lines = Vec::new();
+    for movement in movements {
+        flows.add(movement.category, movement.amount, movement.fee);
+        lines.push(PayoutLine {
+            id: movement.id,
+            sale_id: movement.sale_id,
+            day: company.policy().day_of(movement.at),
+            category: movement.category,
+            documents: movement.documents,
+            amount: movement.amount,
+            fee: movement.fee,
+        });
+    }
+    Ok(Payout {
+        id: row.id,
+        day: company.policy().day_of(row.at),
+        arrives_on: row.arrives_on,
+        status: row.status,
+        currency: row.currency,
+        amount: row.amount,
+        not_itemised: row.amount - flows.net(),
+        flows,
+        lines,
+    })
 }

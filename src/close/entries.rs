@@ -6,21 +6,19 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::month_status::{Cause, Difference};
+use super::difference::{Cause, Difference, DifferenceKind};
 use crate::app::Company;
 use crate::fiscal::lifecycle::CreditState;
 use crate::fiscal::movement::Category;
-use crate::fiscal::{Cents, DocumentKind, ReasonCode, Reversal, VatBand};
-use crate::fiscal::{Reason, SkipReason};
-use crate::store::RefundId;
+use crate::fiscal::{Cents, DocumentKind, Reason, ReasonCode, Reversal, SkipReason, VatBand};
 use crate::store::billing::rates;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::timeline::{self, TimelineEvent};
 use crate::store::closing::clearing;
 use crate::store::closing::closings::Figures;
-use crate::store::closing::months::{self, Issued, MonthSale, Scope};
+use crate::store::closing::months::{self, Dispute, IssuedDocument, MonthSale, Scope};
 use crate::store::review::findings::{self, FindingKind};
-use crate::store::{Db, SaleId};
+use crate::store::{Db, RefundId, SaleId};
 
 /// Each has the message `close-outcome-{name}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display, strum::EnumIter)]
@@ -67,7 +65,7 @@ pub struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Book {
+pub(super) struct MonthEntries {
     pub payments: Vec<Entry>,
     pub refunds: Vec<Entry>,
     pub disputes: Vec<Entry>,
@@ -95,16 +93,20 @@ impl Entry {
     }
 
     fn of_sale(mut self, db: &Db, sale: Option<&MonthSale>) -> Result<Self> {
-        self.sale_id = sale.map(|sale| sale.id);
-        if let Some(sale) = sale.filter(|_| self.euros.is_none()) {
-            let stored = sale.exchange.clone().map(|exchange| Ok(Some(exchange)));
-            let exchange = stored.unwrap_or_else(|| rates::before(db, &sale.currency, sale.tax_point))?;
-            self.euros = exchange.map(|exchange| exchange.to_euro_cents(self.amount, &self.currency));
+        let Some(sale) = sale else { return Ok(self) };
+        self.sale_id = Some(sale.id);
+        if self.euros.is_some() {
+            return Ok(self);
         }
+        let exchange = match &sale.exchange {
+            Some(exchange) => Some(exchange.clone()),
+            None => rates::before(db, &sale.currency, sale.tax_point)?,
+        };
+        self.euros = exchange.map(|exchange| exchange.to_euro_cents(self.amount, &self.currency));
         Ok(self)
     }
 
-    fn add(&mut self, document: &Issued) {
+    fn add(&mut self, document: &IssuedDocument) {
         self.documents.push(document.number.clone());
         self.document_date = self.document_date.max(Some(document.date));
         self.documented += document.total;
@@ -120,28 +122,29 @@ impl Entry {
         self.euros.unwrap_or(Cents::ZERO) - self.documented
     }
 
-    /// Where a finding speaks for the entry, its explanation settles it.
-    fn explained_by(&mut self, db: &Db, finding: Option<&findings::Finding>, outcome: Outcome) -> Result<()> {
-        if let Some((finding, Some(actor))) = finding.map(|finding| (finding, &finding.explained_by)) {
-            (self.outcome, self.note) = (outcome, Some(signed(findings::note(db, finding.id)?, actor)));
-            self.is_explained = true;
-        }
+    /// Gives the entry this outcome if a person has explained the finding about it.
+    fn apply_explanation(&mut self, db: &Db, finding: Option<&findings::Finding>, outcome: Outcome) -> Result<()> {
+        let Some(finding) = finding else { return Ok(()) };
+        let Some(actor) = &finding.explained_by else { return Ok(()) };
+        self.outcome = outcome;
+        self.note = Some(note_with_author(findings::note(db, finding.id)?, actor));
+        self.is_explained = true;
         Ok(())
     }
 }
 
-pub(super) fn signed(note: Option<String>, actor: &str) -> String {
+pub(super) fn note_with_author(note: Option<String>, actor: &str) -> String {
     note.map_or_else(|| actor.to_owned(), |note| format!("{note} ({actor})"))
 }
 
 /// What the person wrote in the sale's latest entry of one of these kinds, about the sale itself or about a refund.
-fn decision(db: &Db, sale: SaleId, what: &[TimelineEvent], refund: Option<RefundId>) -> Result<Option<String>> {
+fn decision_note(db: &Db, sale: SaleId, what: &[TimelineEvent], refund: Option<RefundId>) -> Result<Option<String>> {
     let mut entries = timeline::of_sale(db, sale)?.into_iter().rev();
     let entry = entries.find(|entry| what.contains(&entry.what) && entry.refund_id == refund);
-    Ok(entry.and_then(|entry| Some(signed(entry.detail, &entry.actor?))))
+    Ok(entry.and_then(|entry| Some(note_with_author(entry.detail, &entry.actor?))))
 }
 
-fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
+fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
     let mut entry = Entry::new(&sale.stripe_id, sale.paid_on, sale.paid, &sale.currency).of_sale(db, Some(sale))?;
     for document in documents {
         if !document.stands() {
@@ -159,7 +162,7 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
                 entry.amount = Cents::ZERO;
                 entry.euros = Some(Cents::ZERO);
             }
-            SkipReason::ExcludedByPerson => entry.note = decision(db, sale.id, &[TimelineEvent::Excluded], None)?,
+            SkipReason::ExcludedByPerson => entry.note = decision_note(db, sale.id, &[TimelineEvent::Excluded], None)?,
             SkipReason::ZeroTotal | SkipReason::BeforeStartDate | SkipReason::ExcludedByRule => {}
         }
         return Ok(entry);
@@ -179,9 +182,9 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[Issued]) -> Result<Entry> {
     if found.is_empty() {
         let was_chosen = sale.paid != sale.total || documents.iter().any(|document| document.by_hand);
         entry.outcome = if was_chosen { Outcome::Accepted } else { Outcome::Differs };
-        entry.note = decision(db, sale.id, &[TimelineEvent::Linked, TimelineEvent::Decided], None)?;
+        entry.note = decision_note(db, sale.id, &[TimelineEvent::Linked, TimelineEvent::Decided], None)?;
     }
-    entry.explained_by(db, found.first(), Outcome::Accepted)?;
+    entry.apply_explanation(db, found.first(), Outcome::Accepted)?;
     Ok(entry)
 }
 
@@ -191,9 +194,9 @@ fn reversal(db: &Db, company: &Company, stripe: &Reversal, sale: Option<&MonthSa
 }
 
 fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
-    let sale = refund.sale_id.map(|id| months::sale(db, id)).transpose()?.flatten();
+    let sale = months::sale(db, refund.sale_id)?;
     let mut entry = reversal(db, company, &refund.stripe, sale.as_ref())?;
-    let documents = refund.sale_id.map(|id| months::documents_of_sale(db, id)).transpose()?.unwrap_or_default();
+    let documents = documents_of(db, refund.sale_id)?;
     for note in documents.iter().filter(|note| note.refund_id == Some(refund.id) && note.stands()) {
         entry.add(note);
     }
@@ -210,54 +213,78 @@ fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
         (CreditState::Issued, _) => entry.outcome = Outcome::Accepted,
         (CreditState::Dismissed, Some(sale)) => {
             entry.outcome = Outcome::NoneNeeded;
-            entry.note = decision(db, sale.id, &[TimelineEvent::CreditDismissed], Some(refund.id))?;
+            entry.note = decision_note(db, sale.id, &[TimelineEvent::CreditDismissed], Some(refund.id))?;
         }
         (CreditState::NotDue, Some(sale)) if months::has_only_cancelled_invoices(db, sale)? => {
             entry.outcome = Outcome::NoneNeeded
         }
         _ => {
             let finding = findings::find(db, company.id, FindingKind::RefundOfSkippedSale, &entry.id)?;
-            entry.explained_by(db, finding.as_ref(), Outcome::NoneNeeded)?;
+            entry.apply_explanation(db, finding.as_ref(), Outcome::NoneNeeded)?;
         }
     }
     Ok(entry)
 }
 
-fn dispute(db: &Db, company: &Company, stripe: &Reversal, sale: Option<SaleId>) -> Result<Entry> {
-    let mut entry = reversal(db, company, stripe, sale.map(|id| months::sale(db, id)).transpose()?.flatten().as_ref())?;
-    let documents = sale.map(|id| months::documents_of_sale(db, id)).transpose()?.unwrap_or_default();
-    documents.iter().filter(|it| it.kind.is_invoice() && it.stands()).for_each(|invoice| entry.add(invoice));
-    entry.outcome = match &*stripe.status {
-        "lost" => Outcome::DisputeLost,
-        "won" | "warning_closed" | "prevented" => Outcome::DisputeWon,
-        _ => Outcome::DisputeOpen,
-    };
-    let finding = findings::find(db, company.id, FindingKind::DisputeLost, &stripe.id)?;
-    entry.explained_by(db, finding.as_ref(), Outcome::DisputeLost).map(|()| entry)
+fn documents_of(db: &Db, sale: Option<SaleId>) -> Result<Vec<IssuedDocument>> {
+    match sale {
+        Some(sale) => months::documents_of_sale(db, sale),
+        None => Ok(Vec::new()),
+    }
 }
 
-impl Book {
+fn dispute(db: &Db, company: &Company, dispute: &Dispute) -> Result<Entry> {
+    let sale = months::sale(db, dispute.sale_id)?;
+    let mut entry = reversal(db, company, &dispute.stripe, sale.as_ref())?;
+    for document in documents_of(db, dispute.sale_id)? {
+        if document.kind.is_invoice() && document.stands() {
+            entry.add(&document);
+        }
+    }
+    entry.outcome = match dispute.stripe.status.as_str() {
+        Reversal::DISPUTE_LOST => Outcome::DisputeLost,
+        status if Reversal::DISPUTE_WON.contains(&status) => Outcome::DisputeWon,
+        _ => Outcome::DisputeOpen,
+    };
+    let finding = findings::find(db, company.id, FindingKind::DisputeLost, &dispute.stripe.id)?;
+    entry.apply_explanation(db, finding.as_ref(), Outcome::DisputeLost)?;
+    Ok(entry)
+}
+
+impl MonthEntries {
     pub fn read(db: &Db, company: &Company, scope: &Scope) -> Result<Self> {
-        let (mut book, mut by_sale) = (Self::default(), HashMap::<SaleId, Vec<Issued>>::new());
+        let (mut entries, mut by_sale) = (Self::default(), HashMap::<SaleId, Vec<IssuedDocument>>::new());
         for document in months::documents_of_payments(db, scope)? {
-            book.credited +=
-                if document.kind == DocumentKind::NC && document.stands() { document.total } else { Cents::ZERO };
+            if document.kind == DocumentKind::NC && document.stands() {
+                entries.credited += document.total;
+            }
             by_sale.entry(document.sale_id).or_default().push(document);
         }
         for sale in months::sales(db, scope)? {
-            book.payments.push(payment(db, &sale, by_sale.get(&sale.id).map_or(&[], Vec::as_slice))?);
+            entries.payments.push(payment(db, &sale, by_sale.get(&sale.id).map_or(&[], Vec::as_slice))?);
         }
-        book.refunds = months::refunds(db, scope)?.iter().map(|it| refund(db, company, it)).collect::<Result<_>>()?;
-        for (stripe, sale) in months::disputes(db, scope)? {
-            book.disputes.push(dispute(db, company, &stripe, sale)?);
+        for row in months::refunds(db, scope)? {
+            entries.refunds.push(refund(db, company, &row)?);
         }
-        for line in clearing::unmatched(db, scope)? {
-            let mut entry = Entry::new(&line.id, company.policy().day_of(line.at), line.amount.abs(), &line.currency);
-            let finding = findings::find(db, company.id, FindingKind::ChargeWithoutSale, &line.id)?;
-            entry.explained_by(db, finding.as_ref(), Outcome::NoneNeeded)?;
-            if line.category == Category::Charge { &mut book.payments } else { &mut book.refunds }.push(entry);
+        for row in months::disputes(db, scope)? {
+            entries.disputes.push(dispute(db, company, &row)?);
         }
-        Ok(book)
+        for movement in clearing::unmatched(db, scope)? {
+            let mut entry = Entry::new(
+                &movement.id,
+                company.policy().day_of(movement.at),
+                movement.amount.abs(),
+                &movement.currency,
+            );
+            let finding = findings::find(db, company.id, FindingKind::ChargeWithoutSale, &movement.id)?;
+            entry.apply_explanation(db, finding.as_ref(), Outcome::NoneNeeded)?;
+            if movement.category == Category::Charge {
+                entries.payments.push(entry);
+            } else {
+                entries.refunds.push(entry);
+            }
+        }
+        Ok(entries)
     }
 
     pub fn figures(&self, vat: Vec<VatBand>) -> Figures {
@@ -272,15 +299,11 @@ impl Book {
         }
     }
 
-    /// The arithmetic's own check, which trusts no finding to have been opened.
+    /// The payments whose documents do not add up, found by arithmetic in case no finding was opened.
     pub fn gaps(&self) -> impl Iterator<Item = Difference> {
         self.payments.iter().filter(|entry| entry.outcome == Outcome::Differs).map(|entry| {
-            Difference::new("total_differs", &entry.id, Cause::Other("gap")).about(
-                entry.sale_id,
-                entry.day,
-                entry.gap(),
-                "eur",
-            )
+            let difference = Difference::new(DifferenceKind::TotalDiffers, &entry.id, Cause::Gap);
+            difference.about(entry.sale_id, entry.day, entry.gap(), "eur")
         })
     }
 }

@@ -1,6 +1,8 @@
-//! A company's month, proved from stored data alone: what is left to do, the figures, and their tables.
+//! A company's month, worked out from stored data alone: what is left to do, the figures, and their tables.
 
 mod clearing;
+mod columns;
+mod difference;
 mod entries;
 mod month_status;
 mod rows;
@@ -15,8 +17,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::clearing::{Account, Payout};
+pub use self::difference::{Cause, Difference, DifferenceKind};
 pub use self::entries::{Entry, Outcome};
-pub use self::month_status::{Cause, Difference, MonthStatus, Side};
+pub use self::month_status::{MonthStatus, Side};
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::Company;
 use crate::fiscal::Cents;
@@ -24,7 +27,7 @@ use crate::fiscal::calendar::Month;
 use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::closing::closings::Figures;
-use crate::store::closing::months::{Scope, documents_dated};
+use crate::store::closing::months::{Scope, documents_of_month};
 use crate::store::closing::sync_cursors::{self, List};
 
 /// Amounts are euro cents, except where a row names its currency.
@@ -33,7 +36,6 @@ pub struct Report {
     pub company: String,
     pub month: Month,
     #[serde(flatten)]
-    #[serde(rename = "standing")]
     pub status: MonthStatus,
     #[serde(flatten)]
     pub figures: Figures,
@@ -56,30 +58,31 @@ impl Report {
     pub fn of(db: &Db, company: &Company, month: Month) -> Result<Self> {
         check(db, company, month)?;
         let scope = scope(company, month);
-        let (mut status, book) = (MonthStatus::of(db, company, month)?, entries::Book::read(db, company, &scope)?);
-        status.add(book.gaps());
-        let documents = documents_dated(db, &scope, (month.first_day(), month.last_day()), false)?;
+        let mut status = MonthStatus::of(db, company, month)?;
+        let entries = entries::MonthEntries::read(db, company, &scope)?;
+        status.add(entries.gaps());
+        let documents = documents_of_month(db, &scope)?;
         Ok(Self {
             company: company.settings.slug.clone(),
             month,
             status,
-            figures: book.figures(vat::bands(&documents)),
-            credited_total: book.credited,
+            figures: entries.figures(vat::bands(&documents)),
+            credited_total: entries.credited,
             rounding_total: vat::rounding(&documents),
             oss: vat::oss(db, &scope)?,
             documents: documents.into_iter().map(DocumentLine::of).collect(),
             clearing: clearing::accounts(db, &scope)?,
             payouts: clearing::payouts(db, company, &scope)?,
-            payments: book.payments,
-            refunds: book.refunds,
-            disputes: book.disputes,
+            payments: entries.payments,
+            refunds: entries.refunds,
+            disputes: entries.disputes,
         })
     }
 
     pub fn figures_of(db: &Db, company: &Company, month: Month) -> Result<Figures> {
         let scope = scope(company, month);
-        let documents = documents_dated(db, &scope, (month.first_day(), month.last_day()), false)?;
-        Ok(entries::Book::read(db, company, &scope)?.figures(vat::bands(&documents)))
+        let documents = documents_of_month(db, &scope)?;
+        Ok(entries::MonthEntries::read(db, company, &scope)?.figures(vat::bands(&documents)))
     }
 
     /// The figures that were signed off, when today's are others.
@@ -97,9 +100,10 @@ fn scope(company: &Company, month: Month) -> Scope {
     Scope { company: company.id, month, span: span(company, month), live: company.live != Some(false) }
 }
 
-/// The months that have a report, latest first. A start date moved later hides none.
+/// The months that have a report, latest first. Moving the start date later does not remove the months already read.
 pub fn months(db: &Db, company: &Company) -> Result<Vec<Month>> {
-    let (policy, read_from) = (company.policy(), sync_cursors::get(db, company.id, List::Movements)?.covers_from);
+    let policy = company.policy();
+    let read_from = sync_cursors::get(db, company.id, List::Movements)?.covers_from;
     let first = Month::of(read_from.map_or(policy.start_date, |from| policy.day_of(from).min(policy.start_date)));
     let all = std::iter::successors(Some(Month::of(company.today())), |month| Some(month.plus(-1)));
     Ok(all.take_while(|month| *month >= first).collect())

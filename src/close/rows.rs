@@ -1,11 +1,13 @@
-//! The rows of each of the report's tables, in the order of `Topic::columns`.
+//! The rows of each of the report's tables, in the order of `columns::of`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use super::clearing::PayoutLine;
 use super::tables::Value::{self, Day, Empty, Euros, Id, Money, Rate, Text};
 use super::tables::{Row, Topic};
-use super::{Account, Difference, DocumentLine, Entry, Outcome, Payout, Report, Side};
+use super::{Account, Difference, DocumentLine, Entry, OssLine, Outcome, Payout, Report, Side};
 use crate::app::Company;
+use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, VatBand};
 use crate::store::SaleId;
 use crate::store::closing::closings::Figures;
@@ -26,11 +28,11 @@ fn text(text: Option<&String>) -> Value {
     text.cloned().map_or(Empty, Text)
 }
 
-fn code(currency: &str) -> Value {
+fn currency_code(currency: &str) -> Value {
     Text(currency.to_uppercase())
 }
 
-fn vat(band: &VatBand) -> Row {
+fn vat_row(band: &VatBand) -> Row {
     let VatBand { region, rate, exemption, net, tax } = band;
     row(
         None,
@@ -38,8 +40,18 @@ fn vat(band: &VatBand) -> Row {
     )
 }
 
-fn amount(difference: &Difference) -> (Value, Value) {
-    difference.amount.as_ref().map_or((Empty, Empty), |(amount, unit)| (Money(*amount, unit.clone()), code(unit)))
+fn oss_row(line: &OssLine) -> Row {
+    row(
+        None,
+        [Text(line.quarter.clone()), Text(line.country.clone()), Rate(line.rate), Euros(line.net), Euros(line.tax)],
+    )
+}
+
+fn amount_and_currency(difference: &Difference) -> (Value, Value) {
+    difference
+        .amount
+        .as_ref()
+        .map_or((Empty, Empty), |(amount, unit)| (Money(*amount, unit.clone()), currency_code(unit)))
 }
 
 impl Rows<'_> {
@@ -54,11 +66,11 @@ impl Rows<'_> {
         };
         match topic {
             Topic::Summary => self.summary(),
-            Topic::Differences => status.differences.iter().map(|it| self.difference(it)).collect(),
+            Topic::Differences => status.differences.iter().map(|difference| self.difference(difference)).collect(),
             Topic::Accounted => self.accounted(),
             Topic::Payments => self.entries(),
             Topic::Disputes => disputes.iter().map(|entry| self.dispute(entry)).collect(),
-            Topic::Vat => figures.vat.iter().map(vat).collect(),
+            Topic::Vat => figures.vat.iter().map(vat_row).collect(),
             Topic::Documents => documents.iter().map(|line| self.document(line)).collect(),
             Topic::Late => {
                 let late = documents.iter().filter(|line| line.late && !line.cancelled);
@@ -68,12 +80,7 @@ impl Rows<'_> {
                 let lines = documents.iter().filter_map(|line| Some((line, line.reverse_charge.clone()?)));
                 lines.map(|(line, (code, net))| named(line, &[Text(code), Euros(net)])).collect()
             }
-            Topic::Oss => (oss.iter())
-                .map(|it| {
-                    [Text(it.quarter.clone()), Text(it.country.clone()), Rate(it.rate), Euros(it.net), Euros(it.tax)]
-                })
-                .map(|values| row(None, values))
-                .collect(),
+            Topic::Oss => oss.iter().map(oss_row).collect(),
             Topic::Clearing => clearing.iter().flat_map(|account| self.account(account)).collect(),
             Topic::Payouts => payouts.iter().map(|payout| self.payout(payout)).collect(),
             Topic::PayoutLines => payouts.iter().flat_map(|payout| self.payout_lines(payout)).collect(),
@@ -85,9 +92,9 @@ impl Rows<'_> {
     }
 
     fn side(&self, side: &Side) -> Value {
-        let read = side.up_to.map(|time| words::args([("time", &self.time(time))]));
+        let Some(time) = side.up_to else { return Text(self.say("never-read")) };
         let key = if side.checked { "close-read" } else { "close-read-not-checked" };
-        Text(read.map_or_else(|| self.say("never-read"), |args| self.language.say(key, &args)))
+        Text(self.language.say(key, &words::args([("time", &self.time(time))])))
     }
 
     fn summary(&self) -> Vec<Row> {
@@ -95,8 +102,8 @@ impl Rows<'_> {
         let gap = |entries: &[Entry], outcomes: &[Outcome]| {
             Euros(entries.iter().filter(|entry| outcomes.contains(&entry.outcome)).map(Entry::gap).sum())
         };
-        let (settled, open) =
-            ([Outcome::NoneNeeded, Outcome::Accepted, Outcome::NotPaid], [Outcome::Open, Outcome::Differs]);
+        let settled = [Outcome::NoneNeeded, Outcome::Accepted, Outcome::NotPaid];
+        let open = [Outcome::Open, Outcome::Differs];
         let tax = |figures: &Figures| Euros(figures.vat.iter().map(|band| band.tax).sum());
         let mut items = vec![
             ("verdict", Text(self.say(status.verdict()))),
@@ -114,7 +121,9 @@ impl Rows<'_> {
             ("rounding_total", Euros(self.report.rounding_total)),
         ];
         let unconverted = payments.iter().chain(refunds).filter(|entry| entry.euros.is_none()).count();
-        items.extend((unconverted > 0).then(|| ("unconverted", Text(unconverted.to_string()))));
+        if unconverted > 0 {
+            items.push(("unconverted", Text(unconverted.to_string())));
+        }
         if let Some(signed) = &status.sign_off {
             items.push(("signed", Text(format!("{}, {}", signed.signed_by, self.time(signed.signed_at)))));
             items.extend(signed.note.clone().map(|note| ("signed_note", Text(note))));
@@ -132,15 +141,19 @@ impl Rows<'_> {
     }
 
     fn difference(&self, difference: &Difference) -> Row {
-        let (kind, (amount, currency)) = (Text(difference.title(self.language)), amount(difference));
-        let (id, day) = (Id(difference.id.clone()), difference.day.map_or(Empty, Day));
+        let kind = Text(difference.title(self.language));
+        let (amount, currency) = amount_and_currency(difference);
+        let id = Id(difference.id.clone());
+        let day = difference.day.map_or(Empty, Day);
         row(difference.sale_id, [kind, id, day, amount, currency, Text(difference.why(self.language))])
     }
 
     fn outcome(&self, entry: &Entry) -> Value {
         let outcome = &self.outcomes[&entry.outcome];
-        let reason = entry.reason.map(|code| self.language.say(&format!("reason-{code}-title"), &Args::new()));
-        Text(reason.map_or_else(|| outcome.clone(), |reason| format!("{outcome}: {reason}")))
+        match entry.reason {
+            Some(code) => Text(format!("{outcome}: {}", code.title(self.language))),
+            None => Text(outcome.clone()),
+        }
     }
 
     /// An entry that a finding's explanation settled is listed once, as that finding.
@@ -151,21 +164,29 @@ impl Rows<'_> {
             .chain(refunds)
             .filter(|entry| matches!(entry.outcome, Outcome::NoneNeeded | Outcome::Accepted) && !entry.is_explained);
         let entries = entries.map(|entry| {
-            let (id, amount) = (Id(entry.id.clone()), Money(entry.amount, entry.currency.clone()));
-            let (why, note) = (self.outcome(entry), text(entry.note.as_ref()));
-            row(entry.sale_id, [id, Day(entry.day), amount, code(&entry.currency), why, note])
+            let id = Id(entry.id.clone());
+            let amount = Money(entry.amount, entry.currency.clone());
+            let why = self.outcome(entry);
+            let note = text(entry.note.as_ref());
+            row(entry.sale_id, [id, Day(entry.day), amount, currency_code(&entry.currency), why, note])
         });
-        let explained = status.explained.iter().map(|it| {
-            let (by, (amount, currency)) = (it.explained_by.as_deref().unwrap_or_default(), amount(it));
-            let (why, note) = (Text(it.why(self.language)), Text(super::entries::signed(it.note.clone(), by)));
-            row(it.sale_id, [Id(it.id.clone()), it.day.map_or(Empty, Day), amount, currency, why, note])
+        let explained = status.explained.iter().map(|difference| {
+            let (amount, currency) = amount_and_currency(difference);
+            let why = Text(difference.why(self.language));
+            let author = difference.explained_by.as_deref().unwrap_or_default();
+            let note = Text(super::entries::note_with_author(difference.note.clone(), author));
+            row(
+                difference.sale_id,
+                [Id(difference.id.clone()), difference.day.map_or(Empty, Day), amount, currency, why, note],
+            )
         });
         explained.chain(entries).collect()
     }
 
     /// By day, with refunds negative.
     fn entries(&self) -> Vec<Row> {
-        let (payment, refund) = (self.say("category-charge"), self.say("category-refund"));
+        let payment = self.say("category-charge");
+        let refund = self.say("category-refund");
         let payments = self.report.payments.iter().map(|entry| (entry, &payment, 1));
         let mut all: Vec<_> = payments.chain(self.report.refunds.iter().map(|entry| (entry, &refund, -1))).collect();
         all.sort_by_key(|(entry, ..)| entry.day);
@@ -175,7 +196,7 @@ impl Rows<'_> {
                 Text(kind.clone()),
                 Id(entry.id.clone()),
                 Money(entry.amount * sign, entry.currency.clone()),
-                code(&entry.currency),
+                currency_code(&entry.currency),
                 entry.euros.map_or(Empty, |euros| Euros(euros * sign)),
                 Text(entry.documents.join(", ")),
                 entry.document_date.map_or(Empty, Day),
@@ -190,9 +211,14 @@ impl Rows<'_> {
     }
 
     fn dispute(&self, entry: &Entry) -> Row {
-        let (id, amount) = (Id(entry.id.clone()), Money(entry.amount, entry.currency.clone()));
-        let (documents, note) = (Text(entry.documents.join(", ")), text(entry.note.as_ref()));
-        row(entry.sale_id, [Day(entry.day), id, amount, code(&entry.currency), documents, self.outcome(entry), note])
+        let id = Id(entry.id.clone());
+        let amount = Money(entry.amount, entry.currency.clone());
+        let documents = Text(entry.documents.join(", "));
+        let note = text(entry.note.as_ref());
+        row(
+            entry.sale_id,
+            [Day(entry.day), id, amount, currency_code(&entry.currency), documents, self.outcome(entry), note],
+        )
     }
 
     fn document(&self, line: &DocumentLine) -> Row {
@@ -216,14 +242,14 @@ impl Rows<'_> {
         ];
         let item = |(name, amount): (&str, Option<Cents>)| {
             let amount = amount.map_or_else(|| Text(self.say("unknown")), |amount| Money(amount, currency.clone()));
-            row(None, [Text(self.say(&format!("column-{name}"))), code(currency), amount])
+            row(None, [Text(self.say(&format!("column-{name}"))), currency_code(currency), amount])
         };
         items.map(item).into()
     }
 
     fn payout(&self, payout: &Payout) -> Row {
         let Payout { id, day, arrives_on, status, currency, amount, flows, not_itemised, .. } = payout;
-        let names = [Id(id.clone()), Day(*day), arrives_on.map_or(Empty, Day), code(currency)];
+        let names = [Id(id.clone()), Day(*day), arrives_on.map_or(Empty, Day), currency_code(currency)];
         let amounts =
             [flows.charges, flows.refunds, flows.fees, *amount - flows.charges - flows.refunds - flows.fees, *amount];
         let amounts = amounts.map(|amount| Money(amount, currency.clone()));
@@ -237,28 +263,41 @@ impl Rows<'_> {
 
     /// What Stripe does not break down is a line of its own, so that the lines always add up to the bank's.
     fn payout_lines(&self, payout: &Payout) -> Vec<Row> {
-        let line = |sale, day, kind: &String, id: &String, documents, amount: Cents, fee: Cents| {
-            let names = [Text(payout.id.clone()), Day(day), Text(kind.clone()), Id(id.clone()), text(documents)];
-            let amounts = [amount, -fee, amount - fee].map(|amount| Money(amount, payout.currency.clone()));
-            row(sale, [&names[..], &[code(&payout.currency)], &amounts].concat())
-        };
-        let (mut kinds, mut rows) = (HashMap::<&str, String>::new(), Vec::new());
-        for it in &payout.lines {
-            let kind =
-                kinds.entry(it.category.into()).or_insert_with(|| self.say(&format!("category-{}", it.category)));
-            rows.push(line(it.sale_id, it.day, kind, &it.id, it.documents.as_ref(), it.amount, it.fee));
+        let mut category_names = BTreeMap::new();
+        let mut rows = Vec::new();
+        for line in &payout.lines {
+            let name =
+                category_names.entry(line.category).or_insert_with(|| self.say(&format!("category-{}", line.category)));
+            rows.push(payout_line_row(payout, line, name));
         }
         if !payout.not_itemised.is_zero() {
-            rows.push(line(
-                None,
-                payout.day,
-                &self.say("not-itemised"),
-                &payout.id,
-                None,
-                payout.not_itemised,
-                Cents::ZERO,
-            ));
+            let rest = PayoutLine {
+                id: payout.id.clone(),
+                sale_id: None,
+                day: payout.day,
+                category: Category::Other,
+                documents: None,
+                amount: payout.not_itemised,
+                fee: Cents::ZERO,
+            };
+            rows.push(payout_line_row(payout, &rest, &self.say("not-itemised")));
         }
         rows
     }
+}
+
+fn payout_line_row(payout: &Payout, line: &PayoutLine, category_name: &str) -> Row {
+    let money = |amount| Money(amount, payout.currency.clone());
+    let values = [
+        Text(payout.id.clone()),
+        Day(line.day),
+        Text(category_name.to_owned()),
+        Id(line.id.clone()),
+        text(line.documents.as_ref()),
+        currency_code(&payout.currency),
+        money(line.amount),
+        money(-line.fee),
+        money(line.amount - line.fee),
+    ];
+    row(line.sale_id, values)
 }

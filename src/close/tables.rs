@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use strum::IntoEnumIterator;
 
+use super::columns::{self, ColumnSpec};
 use super::rows::Rows;
 use super::{Outcome, Report};
 use crate::app::Company;
@@ -78,28 +79,6 @@ impl Topic {
     pub fn is_long(self) -> bool {
         matches!(self, Self::Payments | Self::Documents | Self::PayoutLines)
     }
-
-    /// Each column's message, `close-column-{name}`, after its marks: `#` a number, `+` a number with a total,
-    /// `~` minor, `*` for files only.
-    fn columns(self) -> &'static str {
-        match self {
-            Self::Summary => "item #value",
-            Self::Differences => "~difference id ~day #~amount *currency why",
-            Self::Accounted => "id ~day #amount *currency why ~note",
-            Self::Payments => {
-                "~day *type id #~amount *currency +euros documents *document_date +~documented ~outcome *note *replaced"
-            }
-            Self::Disputes => "~day id #amount *currency ~documents outcome ~note",
-            Self::Vat => "region #rate exemption +net +tax +~gross",
-            Self::Documents => "~date document ~sale *paid_on +~net +tax +gross +~rounding ~remarks",
-            Self::Late => "document date paid_on +~net +~tax",
-            Self::ReverseCharge => "document ~date exemption +net",
-            Self::Oss => "quarter country #rate +~net +tax",
-            Self::Clearing => "item *currency #amount",
-            Self::Payouts => "id *left arrives *currency #~charges #~refunds #~fees #~rest #bank ~remarks",
-            Self::PayoutLines => "*payout ~day ~type id documents *currency #~gross #~fee #paid_out",
-        }
-    }
 }
 
 impl Value {
@@ -118,27 +97,24 @@ impl Value {
 impl Table {
     pub fn of(report: &Report, company: &Company, topic: Topic, language: Language) -> Self {
         let say = |key: String| language.say(&key, &Args::new());
-        let outcomes: HashMap<_, _> = Outcome::iter().map(|it| (it, say(format!("close-outcome-{it}")))).collect();
+        let outcomes: HashMap<_, _> =
+            Outcome::iter().map(|outcome| (outcome, say(format!("close-outcome-{outcome}")))).collect();
         let rows = Rows { report, company, language, outcomes }.of(topic);
-        let specs: Vec<&str> = topic.columns().split(' ').collect();
-        let column = |spec: &&str| Column {
-            title: say(format!("close-column-{}", spec.trim_start_matches(['#', '+', '~', '*']))),
-            is_number: spec.contains(['#', '+']),
-            is_minor: spec.contains('~'),
-            is_for_files: spec.contains('*'),
-        };
-        let total = |(index, spec): (usize, &&str)| {
-            let euros = |row: &Row| if let Value::Euros(cents) = row.values[index] { cents } else { Cents::ZERO };
-            if spec.contains('+') { Value::Euros(rows.iter().map(euros).sum()) } else { Value::Empty }
-        };
-        let totals = (topic.columns().contains('+') && rows.len() > 1).then(|| {
-            let mut totals: Vec<Value> = specs.iter().enumerate().map(total).collect();
-            totals[specs.iter().position(|spec| spec.starts_with(char::is_alphabetic)).unwrap_or(0)] =
-                Value::Text(say("close-total".to_owned()));
-            totals
+        let specs = columns::of(topic);
+        let columns = specs.iter().map(|spec| Column {
+            title: say(format!("close-column-{}", spec.name)),
+            is_number: spec.is_number,
+            is_minor: spec.is_minor,
+            is_for_files: spec.is_for_files,
         });
-        let (title, about) = (say(format!("close-table-{topic}")), say(format!("close-about-{topic}")));
-        Self { topic, title, about, columns: specs.iter().map(column).collect(), rows, totals }
+        Self {
+            topic,
+            title: say(format!("close-table-{topic}")),
+            about: say(format!("close-about-{topic}")),
+            columns: columns.collect(),
+            totals: totals(&specs, &rows, language),
+            rows,
+        }
     }
 
     /// Those of a row's values, or of the columns, that a screen shows.
@@ -146,11 +122,39 @@ impl Table {
         row.iter().zip(&self.columns).filter(|(_, column)| !column.is_for_files).map(|(item, _)| item)
     }
 
-    /// One heading and the rows, with no total to trip whatever imports it.
+    /// One heading and the rows, without the totals, which an import would take for data.
     pub fn write_csv(&self, out: impl Write) -> Result<()> {
         let mut csv = Csv::new(out)?;
         csv.row(self.columns.iter().map(|column| Cell::text(&column.title)))?;
-        self.rows.iter().try_for_each(|row| csv.row(row.values.iter().map(Value::cell)))?;
+        for row in &self.rows {
+            csv.row(row.values.iter().map(Value::cell))?;
+        }
         csv.finish()
     }
+}
+
+/// `None` for a table that has no column with a total, or a single row.
+fn totals(specs: &[ColumnSpec], rows: &[Row], language: Language) -> Option<Vec<Value>> {
+    if rows.len() < 2 || !specs.iter().any(|spec| spec.has_total) {
+        return None;
+    }
+    let mut totals = vec![Value::Empty; specs.len()];
+    for (index, spec) in specs.iter().enumerate() {
+        if spec.has_total {
+            totals[index] = Value::Euros(sum_of_column(rows, index));
+        }
+    }
+    let label = specs.iter().position(ColumnSpec::can_label_totals).unwrap_or(0);
+    totals[label] = Value::Text(language.say("close-total", &Args::new()));
+    Some(totals)
+}
+
+fn sum_of_column(rows: &[Row], index: usize) -> Cents {
+    let mut sum = Cents::ZERO;
+    for row in rows {
+        if let Value::Euros(cents) = row.values[index] {
+            sum += cents;
+        }
+    }
+    sum
 }

@@ -1,5 +1,6 @@
 //! A month's documents as the VAT returns see them: by their own date, and net of credit notes.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, DocumentKind, VatBand, exemptions, tax_id};
-use crate::store::closing::months::{self, Issued, Scope, Taxed};
+use crate::store::closing::months::{self, IssuedDocument, Scope, TaxedDocument};
 use crate::store::{Db, SaleId};
 
 /// A credit note's amounts are negative, and a cancelled document's are zero.
@@ -43,20 +44,24 @@ pub struct OssLine {
     pub tax: Cents,
 }
 
-fn sign(document: &Issued) -> i64 {
-    match document.kind {
-        _ if document.cancelled => 0,
-        DocumentKind::NC => -1,
-        _ => 1,
+fn sign(document: &IssuedDocument) -> i64 {
+    if document.cancelled {
+        return 0;
     }
+    if document.kind == DocumentKind::NC { -1 } else { 1 }
+}
+
+fn reverse_charge(bands: Vec<VatBand>, sign: i64) -> Option<(String, Cents)> {
+    if sign == 0 {
+        return None;
+    }
+    let band = bands.into_iter().find(|band| band.exemption.as_deref().is_some_and(exemptions::is_reverse_charge))?;
+    Some((band.exemption?, band.net * sign))
 }
 
 impl DocumentLine {
-    pub(super) fn of(Taxed { document, vat, sale, paid_on, .. }: Taxed) -> Self {
+    pub(super) fn of(TaxedDocument { document, vat, sale, paid_on, .. }: TaxedDocument) -> Self {
         let sign = sign(&document);
-        let reverse_charge = vat.into_iter().find_map(|band| {
-            Some((band.exemption.filter(|code| sign != 0 && exemptions::is_reverse_charge(code))?, band.net * sign))
-        });
         Self {
             late: document.kind.is_invoice() && Month::of(paid_on) < Month::of(document.date),
             net: (document.total - document.tax) * sign,
@@ -70,54 +75,73 @@ impl DocumentLine {
             by_hand: document.by_hand,
             sale,
             paid_on,
-            reverse_charge,
+            reverse_charge: reverse_charge(vat, sign),
         }
     }
 }
 
-/// The net and the VAT under each key that `key` gives.
-fn sums<'a, K: Ord>(
-    documents: &'a [Taxed],
-    key: impl Fn(&'a Taxed, &'a VatBand) -> Option<K>,
-) -> BTreeMap<K, (Cents, Cents)> {
-    let mut sums = BTreeMap::<K, (Cents, Cents)>::new();
-    for taxed in documents.iter().filter(|taxed| !taxed.document.cancelled) {
-        for (key, band) in taxed.vat.iter().filter_map(|band| Some((key(taxed, band)?, band))) {
-            let sum = sums.entry(key).or_default();
-            *sum = (sum.0 + band.net * sign(&taxed.document), sum.1 + band.tax * sign(&taxed.document));
-        }
+/// The document's VAT by rate: negative for a credit note, and none for a cancelled document.
+fn signed_bands(taxed: &TaxedDocument) -> Vec<VatBand> {
+    if taxed.document.cancelled {
+        return Vec::new();
     }
-    sums
+    let sign = sign(&taxed.document);
+    let bands = taxed.vat.iter().map(|band| VatBand {
+        rate: band.rate.normalize(),
+        net: band.net * sign,
+        tax: band.tax * sign,
+        ..band.clone()
+    });
+    bands.collect()
 }
 
 /// Portugal's first, and within a region the highest rate first.
-pub(super) fn bands(documents: &[Taxed]) -> Vec<VatBand> {
-    let sums = sums(documents, |_, it| Some((!it.region.starts_with("PT"), &it.region, -it.rate, &it.exemption)));
-    let band = |((_, region, rate, exemption), (net, tax)): ((_, &String, Decimal, &Option<String>), _)| VatBand {
-        region: region.clone(),
-        rate: rate.abs().normalize(),
-        exemption: exemption.clone(),
-        net,
-        tax,
-    };
-    sums.into_iter().map(band).collect()
+pub(super) fn bands(documents: &[TaxedDocument]) -> Vec<VatBand> {
+    let mut bands = Vec::new();
+    for band in documents.iter().flat_map(signed_bands) {
+        band.add_to(&mut bands);
+    }
+    bands.sort_by_key(|band| {
+        let is_abroad = !band.region.starts_with("PT");
+        (is_abroad, band.region.clone(), Reverse(band.rate), band.exemption.clone())
+    });
+    bands
 }
 
-pub(super) fn rounding(documents: &[Taxed]) -> Cents {
+pub(super) fn rounding(documents: &[TaxedDocument]) -> Cents {
     documents.iter().map(|taxed| taxed.document.rounding * sign(&taxed.document)).sum()
 }
 
+/// From 1 to 4.
+fn quarter_of(day: Date) -> i8 {
+    (day.month() + 2) / 3
+}
+
+fn is_oss(band: &VatBand) -> bool {
+    band.region != "PT" && tax_id::is_eu(&band.region) && !band.rate.is_zero()
+}
+
+/// For the month's whole quarter, by quarter, country and rate.
 pub(super) fn oss(db: &Db, scope: &Scope) -> Result<Vec<OssLine>> {
-    let first = scope.month.plus(-i32::from((scope.month.first_day().month() - 1) % 3));
-    let documents = months::documents_dated(db, scope, (first.first_day(), first.plus(2).last_day()), true)?;
-    let sums = sums(&documents, |taxed, band| {
+    let months_into_quarter = (scope.month.first_day().month() - 1) % 3;
+    let first_month = scope.month.plus(-i32::from(months_into_quarter));
+    let days = first_month.first_day()..=first_month.plus(2).last_day();
+    let mut lines = BTreeMap::new();
+    for taxed in months::documents_with_foreign_vat(db, scope, days)? {
         let day = taxed.corrects.unwrap_or(taxed.document.date);
-        let is_oss = band.region != "PT" && tax_id::is_eu(&band.region) && !band.rate.is_zero();
-        is_oss
-            .then(|| (format!("{}-Q{}", day.year(), (day.month() + 2) / 3), band.region.clone(), band.rate.normalize()))
-    });
-    Ok(sums
-        .into_iter()
-        .map(|((quarter, country, rate), (net, tax))| OssLine { quarter, country, rate, net, tax })
-        .collect())
+        let quarter = format!("{}-Q{}", day.year(), quarter_of(day));
+        for band in signed_bands(&taxed).into_iter().filter(is_oss) {
+            let key = (quarter.clone(), band.region.clone(), band.rate);
+            let line = lines.entry(key).or_insert(OssLine {
+                quarter: quarter.clone(),
+                country: band.region,
+                rate: band.rate,
+                net: Cents::ZERO,
+                tax: Cents::ZERO,
+            });
+            line.net += band.net;
+            line.tax += band.tax;
+        }
+    }
+    Ok(lines.into_values().collect())
 }

@@ -13,7 +13,7 @@ use crate::words::Language;
 
 /// Above it are the title, the table's explanation and a blank row.
 const HEADING_ROW: u32 = 3;
-const WIDEST_COLUMN: usize = 70;
+const MAX_COLUMN_WIDTH: usize = 70;
 const A4: u8 = 9;
 
 struct Formats {
@@ -50,7 +50,8 @@ pub fn of(report: &Report, company: &Company, language: Language) -> Result<Vec<
 /// Rows must be written from the top down: each goes to a temporary file when the next begins.
 fn fill(sheet: &mut Worksheet, table: &Table, title: &str) -> Result<()> {
     let bold = Format::new().set_bold();
-    let (last_column, last_row) = (table.columns.len() as u16 - 1, HEADING_ROW + table.rows.len() as u32);
+    let last_column = table.columns.len() as u16 - 1;
+    let last_row = HEADING_ROW + table.rows.len() as u32;
     sheet.set_name(&table.title)?.set_landscape().set_paper_size(A4).set_print_fit_to_pages(1, 0);
     sheet.write_string_with_format(0, 0, title, &bold.clone().set_font_size(13))?;
     sheet.write_string_with_format(1, 0, &table.about, &Format::new().set_font_color("#59625E"))?;
@@ -61,7 +62,7 @@ fn fill(sheet: &mut Worksheet, table: &Table, title: &str) -> Result<()> {
         let format = heading.clone().set_align(side).set_indent(1 + u8::from(column.is_number));
         sheet.write_string_with_format(HEADING_ROW, index as u16, &column.title, &format)?;
         let widest = table.rows.iter().map(|row| width(&row.values[index])).max().unwrap_or(0);
-        let width = (widest + 4).max(column.title.chars().count() + 7).min(WIDEST_COLUMN);
+        let width = (widest + 4).max(column.title.chars().count() + 7).min(MAX_COLUMN_WIDTH);
         sheet.set_column_width(index as u16, width as u32)?;
     }
     let plain = Formats::from(Format::new());

@@ -25,7 +25,8 @@ fn report(world: &World, seller: &Seller, month: &str) -> Report {
 }
 
 fn differences(report: &Report) -> Vec<(&str, &str)> {
-    let mut listed: Vec<_> = report.status.differences.iter().map(|it| (it.kind, it.id.as_str())).collect();
+    let mut listed: Vec<_> =
+        report.status.differences.iter().map(|it| (<&str>::from(it.kind), it.id.as_str())).collect();
     listed.sort_unstable();
     listed
 }

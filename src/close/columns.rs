@@ -1,0 +1,133 @@
+//! The columns of each of the report's tables.
+
+use super::tables::Topic;
+
+pub(super) struct ColumnSpec {
+    /// Of the message `close-column-{name}`.
+    pub name: &'static str,
+    pub is_number: bool,
+    pub has_total: bool,
+    pub is_minor: bool,
+    pub is_for_files: bool,
+}
+
+fn plain(name: &'static str) -> ColumnSpec {
+    ColumnSpec { name, is_number: false, has_total: false, is_minor: false, is_for_files: false }
+}
+
+fn number(name: &'static str) -> ColumnSpec {
+    ColumnSpec { is_number: true, ..plain(name) }
+}
+
+/// A number with a total.
+fn summed(name: &'static str) -> ColumnSpec {
+    ColumnSpec { has_total: true, ..number(name) }
+}
+
+impl ColumnSpec {
+    fn minor(self) -> Self {
+        Self { is_minor: true, ..self }
+    }
+
+    fn for_files(self) -> Self {
+        Self { is_for_files: true, ..self }
+    }
+
+    /// Whether every screen shows it, and it has room for the word "Total".
+    pub fn can_label_totals(&self) -> bool {
+        !self.is_number && !self.is_minor && !self.is_for_files
+    }
+}
+
+pub(super) fn of(topic: Topic) -> Vec<ColumnSpec> {
+    match topic {
+        Topic::Summary => vec![plain("item"), number("value")],
+        Topic::Differences => vec![
+            plain("difference").minor(),
+            plain("id"),
+            plain("day").minor(),
+            number("amount").minor(),
+            plain("currency").for_files(),
+            plain("why"),
+        ],
+        Topic::Accounted => vec![
+            plain("id"),
+            plain("day").minor(),
+            number("amount"),
+            plain("currency").for_files(),
+            plain("why"),
+            plain("note").minor(),
+        ],
+        Topic::Payments => vec![
+            plain("day").minor(),
+            plain("type").for_files(),
+            plain("id"),
+            number("amount").minor(),
+            plain("currency").for_files(),
+            summed("euros"),
+            plain("documents"),
+            plain("document_date").for_files(),
+            summed("documented").minor(),
+            plain("outcome").minor(),
+            plain("note").for_files(),
+            plain("replaced").for_files(),
+        ],
+        Topic::Disputes => vec![
+            plain("day").minor(),
+            plain("id"),
+            number("amount"),
+            plain("currency").for_files(),
+            plain("documents").minor(),
+            plain("outcome"),
+            plain("note").minor(),
+        ],
+        Topic::Vat => vec![
+            plain("region"),
+            number("rate"),
+            plain("exemption"),
+            summed("net"),
+            summed("tax"),
+            summed("gross").minor(),
+        ],
+        Topic::Documents => vec![
+            plain("date").minor(),
+            plain("document"),
+            plain("sale").minor(),
+            plain("paid_on").for_files(),
+            summed("net").minor(),
+            summed("tax"),
+            summed("gross"),
+            summed("rounding").minor(),
+            plain("remarks").minor(),
+        ],
+        Topic::Late => {
+            vec![plain("document"), plain("date"), plain("paid_on"), summed("net").minor(), summed("tax").minor()]
+        }
+        Topic::ReverseCharge => vec![plain("document"), plain("date").minor(), plain("exemption"), summed("net")],
+        Topic::Oss => vec![plain("quarter"), plain("country"), number("rate"), summed("net").minor(), summed("tax")],
+        Topic::Clearing => vec![plain("item"), plain("currency").for_files(), number("amount")],
+        Topic::Payouts => vec![
+            plain("id"),
+            plain("left").for_files(),
+            plain("arrives"),
+            plain("currency").for_files(),
+            number("charges").minor(),
+            number("refunds").minor(),
+            number("fees").minor(),
+            number("rest").minor(),
+            number("bank"),
+            plain("remarks").minor(),
+        ],
+        Topic::PayoutLines => vec![
+            plain("payout").for_files(),
+            plain("day").minor(),
+            plain("type").minor(),
+            plain("id"),
+            plain("documents"),
+            plain("currency").for_files(),
+            number("gross").minor(),
+            number("fee").minor(),
+            number("paid_out"),
+        ],
+    }
+}
