@@ -41,7 +41,9 @@ impl Clock {
 
     /// From now on, this clock and its clones follow the system's.
     pub fn release(&self) {
-        self.manual_millis.iter().for_each(|millis| millis.store(RELEASED, Ordering::SeqCst));
+        if let Some(millis) = &self.manual_millis {
+            millis.store(RELEASED, Ordering::SeqCst);
+        }
     }
 
     pub fn advance(&self, by: Duration) {

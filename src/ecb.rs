@@ -15,19 +15,28 @@ pub struct Rate {
 
 pub fn rates(transport: &dyn Transport, url: &Url) -> Result<Vec<Rate>, Failure> {
     let response = transport.send(Request::new(Service::Ecb, "GET", url.clone()))?;
-    let rates = std::str::from_utf8(&response.body).ok().filter(|_| response.is_success()).and_then(parse);
-    let unusable = || Failure::new(Service::Ecb, Cause::NoAnswer, format!("HTTP {} without rates", response.status));
-    rates.filter(|rates| !rates.is_empty()).ok_or_else(unusable)
+    let rates = if response.is_success() { parse(&response.body) } else { Vec::new() };
+    if rates.is_empty() {
+        return Err(Failure::new(Service::Ecb, Cause::NoAnswer, format!("HTTP {} without rates", response.status)));
+    }
+    Ok(rates)
 }
 
-fn parse(xml: &str) -> Option<Vec<Rate>> {
-    let file = roxmltree::Document::parse(xml).ok()?;
-    let rates = file.descendants().filter_map(|cube| {
-        Some(Rate {
-            currency: cube.attribute("currency")?.to_lowercase(),
-            per_euro: cube.attribute("rate")?.parse::<Decimal>().ok().filter(|rate| *rate > Decimal::ZERO)?.normalize(),
-            day: cube.parent()?.attribute("time")?.parse().ok()?,
-        })
-    });
-    Some(rates.collect())
+/// Empty for anything that is not the ECB's file.
+fn parse(body: &[u8]) -> Vec<Rate> {
+    let Ok(xml) = std::str::from_utf8(body) else { return Vec::new() };
+    let Ok(file) = roxmltree::Document::parse(xml) else { return Vec::new() };
+    file.descendants().filter_map(rate_in).collect()
+}
+
+fn rate_in(element: roxmltree::Node) -> Option<Rate> {
+    let per_euro: Decimal = element.attribute("rate")?.parse().ok()?;
+    if per_euro <= Decimal::ZERO {
+        return None;
+    }
+    Some(Rate {
+        currency: element.attribute("currency")?.to_lowercase(),
+        per_euro: per_euro.normalize(),
+        day: element.parent()?.attribute("time")?.parse().ok()?,
+    })
 }

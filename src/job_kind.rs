@@ -29,7 +29,7 @@ pub enum JobKind {
     /// Looks at the skipped sales again, after the settings that skipped them have changed.
     RecheckSkipped,
     Subscription,
-    /// Imports a company's subscriptions, and later heals any drift.
+    /// Imports a company's subscriptions, and later corrects any copy that is out of date.
     Subscriptions,
     /// Tells the firm what is new in its queue.
     Alerts,
@@ -150,14 +150,18 @@ impl JobKind {
 
     /// Runs the owner's periodic jobs now, whenever they were next due.
     pub fn wake_periodic(db: &Db, owner: CompanyId) -> Result<()> {
-        Self::periodic(owner).try_for_each(|kind| kind.wake(db, owner, "", db.now))
+        for kind in Self::periodic(owner) {
+            kind.wake(db, owner, "", db.now)?;
+        }
+        Ok(())
     }
 
-    /// Adds the owner's periodic jobs that it lacks, to run at once. At the provider, sales get a head start.
+    /// Adds the owner's periodic jobs that it lacks, to run at once. Those at the provider start later, after the sales.
     pub fn schedule_periodic(db: &Db, owner: CompanyId) -> Result<()> {
-        Self::periodic(owner).try_for_each(|kind| {
+        for kind in Self::periodic(owner) {
             let at = if kind.lane() == Lane::Provider { db.now + FIRST_CHECK_AFTER } else { db.now };
-            jobs::schedule(db, &kind.job(owner, "", at), at)
-        })
+            jobs::schedule(db, &kind.job(owner, "", at), at)?;
+        }
+        Ok(())
     }
 }

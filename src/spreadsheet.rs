@@ -25,7 +25,7 @@ impl Cell {
         Self::Number(money::major(minor_units, currency))
     }
 
-    fn written(self) -> String {
+    fn into_csv_field(self) -> String {
         match self {
             // A spreadsheet would run it as a formula.
             Self::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
@@ -48,7 +48,7 @@ impl<W: Write> Csv<W> {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) -> Result<()> {
-        Ok(self.0.write_record(cells.into_iter().map(Cell::written))?)
+        Ok(self.0.write_record(cells.into_iter().map(Cell::into_csv_field))?)
     }
 
     pub fn finish(mut self) -> Result<()> {

@@ -51,3 +51,8 @@ pub fn dashboard_url(id: &str, live: bool) -> String {
     let mode = if live { "" } else { "test/" };
     format!("https://dashboard.stripe.com/{mode}{section}/{id}")
 }
+
+/// A payment's id is its PaymentIntent's, or its charge's where it has none.
+pub fn is_payment_intent(id: &str) -> bool {
+    id.starts_with("pi_")
+}

@@ -15,6 +15,7 @@ use crate::store::firm::companies::{self, Accounts};
 use crate::store::firm::setup;
 use crate::store::review::problems::{self, ProblemCode};
 
+/// Whether both are known, and equal.
 fn same(one: Option<&str>, other: Option<&str>) -> bool {
     one.is_some_and(|one| !one.is_empty()) && one == other
 }
@@ -27,18 +28,15 @@ fn same_provider(settings: &Settings, account: Option<&str>, theirs: &Settings, 
 /// How these settings would collide with another company's, by what the settings show or the APIs have told.
 pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Accounts) -> Result<Option<Refusal>> {
     for other in directory.companies.iter().filter(|other| other.settings.slug != settings.slug) {
-        let (theirs, known) = (&other.settings, companies::accounts(db, other.id)?);
+        let theirs = &other.settings;
+        let known = companies::accounts(db, other.id)?;
         let own_stripe = settings.stripe.connect_account.as_deref().or(accounts.stripe.as_deref());
         // An account has one id in both modes, and no payment in common between them.
-        let same_mode = settings
-            .stripe
-            .access(directory.platform.as_ref())
-            .live()
-            .zip(other.live)
-            .is_none_or(|(one, other)| one == other);
-        if (same_mode && same(own_stripe, theirs.stripe.connect_account.as_deref().or(known.stripe.as_deref())))
-            || same(Some(settings.stripe.api_key.expose()), Some(theirs.stripe.api_key.expose()))
-        {
+        let is_live = settings.stripe.access(directory.platform.as_ref()).live();
+        let same_mode = is_live.is_none() || other.live.is_none() || is_live == other.live;
+        let their_stripe = theirs.stripe.connect_account.as_deref().or(known.stripe.as_deref());
+        let same_key = same(Some(settings.stripe.api_key.expose()), Some(theirs.stripe.api_key.expose()));
+        if same_key || (same_mode && same(own_stripe, their_stripe)) {
             return Ok(Some(Refusal::StripeAccountShared));
         }
         if let Some(series) = settings.series_in_common(theirs)
@@ -79,8 +77,9 @@ pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> JobResult<()>
         Accounts { stripe: stripe.as_ref().map(|(id, _)| id.clone()), provider: Some(catalog.account.clone()) };
     let directory = app.refresh()?;
     if accounts.stripe.is_some() && app.store.read(|db| companies::accounts(db, company.id))?.stripe.is_none() {
-        let mut older = directory.companies.iter().filter(|other| other.id < company.id && other.settings.active);
-        older.try_for_each(|other| claim_stripe_account(app, &directory, other))?;
+        for older in directory.companies.iter().filter(|other| other.id < company.id && other.settings.active) {
+            claim_stripe_account(app, &directory, older)?;
+        }
     }
     let refusal = app.store.write(|db| {
         if let Some(refusal) = clash(db, &directory, &company.settings, &accounts)? {

@@ -1,6 +1,6 @@
 //! Tells each reviewer what is new and urgent in the queue, and once a day all that is open.
 //!
-//! A letter holds only companies' names, causes and counts, so it can hold no buyer's data.
+//! An e-mail holds only companies' names, causes and counts, so it can hold no buyer's data.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,33 +10,41 @@ use anyhow::Result;
 use super::mailer;
 use crate::app::{App, Directory};
 use crate::fiscal::{calendar, lisbon};
-use crate::mail::{DeliveryOutcome, Email};
+use crate::mail::{DeliveryOutcome, Email, Mailer};
 use crate::queue::Next;
-use crate::store::access::users::{self, Role};
-use crate::store::review::findings::{self, FindingKind};
+use crate::store::access::users::{self, Role, User};
+use crate::store::review::findings::{self, Finding, FindingKind, NewFinding};
 use crate::store::review::worklist::{self, Group, Topic};
 use crate::store::review::{mail, problems};
-use crate::store::{Db, SERVER};
+use crate::store::{CompanyId, Db, SERVER};
 use crate::words::{self, Args, Language};
 
-const EVERY: Duration = Duration::from_secs(5 * 60);
-const AFTER_FAILURE: Duration = Duration::from_secs(15 * 60);
+const CHECK_INTERVAL: Duration = Duration::from_secs(5 * 60);
+const RETRY_WAIT: Duration = Duration::from_secs(15 * 60);
 /// A problem that ends sooner than this has held up nothing that matters.
-const BLIP: Duration = Duration::from_secs(15 * 60);
-/// A cause that comes back within this time is not news again.
-const MEMORY: Duration = Duration::from_secs(6 * 3600);
+const MIN_PROBLEM_AGE: Duration = Duration::from_secs(15 * 60);
+/// A cause that comes back within this time is not mailed again.
+const REPEAT_AFTER: Duration = Duration::from_secs(6 * 3600);
 /// In Lisbon.
 const DIGEST_HOUR: i8 = 8;
 
 /// One person's share of the queue.
 #[derive(Default)]
-struct Reader {
+struct Inbox {
     language: Language,
-    /// Each with the topic under which it is worth a letter at once, if it is.
-    groups: Vec<(Group, Option<String>)>,
+    groups: Vec<Group>,
 }
 
-struct Bulletin {
+/// Why a group is mailed at once, ahead of the digest. The names are stored.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+enum Urgency {
+    New,
+    /// The legal deadline of its oldest sale has come.
+    Due,
+}
+
+struct Alert {
     recipient: String,
     /// `None` when they know all of it already.
     email: Option<Email>,
@@ -44,168 +52,245 @@ struct Bulletin {
     topics: Vec<String>,
 }
 
+struct Undelivered {
+    recipient: String,
+    detail: String,
+}
+
 pub(super) fn run(app: &App) -> Result<Next> {
     let directory = app.refresh()?;
     if app.store.read(mailer::settings)?.is_none() {
-        return app.store.write(|db| stand_down(db, &directory)).map(|()| Next::Done);
+        app.store.write(|db| close_mail_findings(db, &directory))?;
+        return Ok(Next::Done);
     }
-    let (bulletins, troubles) = app.store.read(|db| {
-        let bulletins = readers(db, &directory)?.into_iter().map(|(to, reader)| bulletin(db, app, to, &reader));
-        Ok((bulletins.collect::<Result<Vec<_>>>()?, findings::unexplained(db, SERVER)?))
+    let (alerts, server_findings) = app.store.read(|db| {
+        let mut alerts = Vec::new();
+        for (recipient, inbox) in inboxes(db, &directory)? {
+            alerts.push(alert(db, app, &directory, recipient, &inbox)?);
+        }
+        Ok((alerts, findings::unexplained(db, SERVER)?))
     })?;
     // With nothing to send, the server is tried only to see whether its finding can close.
-    let is_needed = bulletins.iter().any(|bulletin| bulletin.email.is_some())
-        || troubles.iter().any(|finding| is_about_the_post(finding.kind));
-    let mailer = if is_needed { mailer::open(app)? } else { None };
+    let needs_mailer = alerts.iter().any(|alert| alert.email.is_some())
+        || server_findings.iter().any(|finding| is_about_mail_server(finding.kind));
+    let mailer = if needs_mailer { mailer::open(app)? } else { None };
 
     let mut undelivered = Vec::new();
-    for Bulletin { recipient, email, topics } in &bulletins {
-        let sent = match (email, &mailer) {
-            (None, _) => Ok(()),
-            (Some(email), Some(mailer)) => mailer.send(email),
-            (Some(_), None) => continue,
-        };
-        // A letter that may have arrived is not repeated: the next digest has all that it had.
-        if sent.as_ref().err().is_none_or(|failure| failure.outcome == DeliveryOutcome::Unknown) {
-            app.store.write(|db| topics.iter().try_for_each(|topic| mail::mark_told(db, recipient, topic)))?;
-        }
-        undelivered.extend(sent.err().map(|failure| (recipient, failure.detail)));
+    for alert in &alerts {
+        undelivered.extend(send(app, mailer.as_ref(), alert)?);
     }
-    if is_needed && mailer.is_none() {
-        return Ok(Next::Again(app.now() + AFTER_FAILURE));
+    if needs_mailer && mailer.is_none() {
+        return Ok(Next::Again(app.now() + RETRY_WAIT));
     }
     app.store.write(|db| {
-        let kind = FindingKind::AlertUndelivered;
-        let is_over = |subject: &String| undelivered.iter().all(|(recipient, _)| *recipient != subject);
-        for finding in troubles.iter().filter(|finding| finding.kind == kind && is_over(&finding.subject)) {
-            findings::close(db, SERVER, kind, &finding.subject)?;
-        }
-        for (recipient, detail) in &undelivered {
-            let args = words::args([("recipient", recipient), ("detail", detail)]);
-            findings::open(db, &mailer::server_finding(db, kind, recipient, args))?;
-        }
-        mail::forget_before(db, db.now - MEMORY)?;
-        Ok(Next::Again(db.now + if undelivered.is_empty() { EVERY } else { AFTER_FAILURE }))
+        report_undelivered(db, &server_findings, &undelivered)?;
+        mail::forget_before(db, db.now - REPEAT_AFTER)?;
+        let wait = if undelivered.is_empty() { CHECK_INTERVAL } else { RETRY_WAIT };
+        Ok(Next::Again(db.now + wait))
     })
 }
 
-/// A letter that arrives shows these to be over.
-fn is_about_the_post(kind: FindingKind) -> bool {
+fn send(app: &App, mailer: Option<&Mailer>, alert: &Alert) -> Result<Option<Undelivered>> {
+    let Some(email) = &alert.email else {
+        mark_told(app, alert)?;
+        return Ok(None);
+    };
+    let Some(mailer) = mailer else { return Ok(None) };
+    let sent = mailer.send(email);
+    let Err(failure) = sent else {
+        mark_told(app, alert)?;
+        return Ok(None);
+    };
+    // An e-mail that may have arrived is not repeated: the next digest has all that it had.
+    if failure.outcome == DeliveryOutcome::Unknown {
+        mark_told(app, alert)?;
+    }
+    Ok(Some(Undelivered { recipient: alert.recipient.clone(), detail: failure.detail }))
+}
+
+fn mark_told(app: &App, alert: &Alert) -> Result<()> {
+    app.store.write(|db| {
+        for topic in &alert.topics {
+            mail::mark_told(db, &alert.recipient, topic)?;
+        }
+        Ok(())
+    })
+}
+
+fn report_undelivered(db: &Db, server_findings: &[Finding], undelivered: &[Undelivered]) -> Result<()> {
+    let kind = FindingKind::AlertUndelivered;
+    for finding in server_findings.iter().filter(|finding| finding.kind == kind) {
+        if undelivered.iter().all(|failure| failure.recipient != finding.subject) {
+            findings::close(db, SERVER, kind, &finding.subject)?;
+        }
+    }
+    for Undelivered { recipient, detail } in undelivered {
+        let args = words::args([("recipient", recipient), ("detail", detail)]);
+        findings::open(db, &NewFinding::of_server(db, kind, recipient, args))?;
+    }
+    Ok(())
+}
+
+/// Reaching the mail server closes these findings.
+fn is_about_mail_server(kind: FindingKind) -> bool {
     matches!(kind, FindingKind::MailFailed | FindingKind::MailNotSetUp)
 }
 
-/// With no mail server, nothing can fail to use it.
-fn stand_down(db: &Db, directory: &Directory) -> Result<()> {
-    let is_missed = directory.companies.iter().any(|company| company.settings.buyer_notices);
-    let is_over = |kind| match kind {
-        FindingKind::MailNotSetUp => !is_missed,
-        kind => matches!(kind, FindingKind::MailFailed | FindingKind::AlertUndelivered),
-    };
-    let mut over = findings::unexplained(db, SERVER)?.into_iter().filter(|finding| is_over(finding.kind));
-    over.try_for_each(|finding| findings::close(db, SERVER, finding.kind, &finding.subject))
+/// For when no mail server is set up. The finding that says so stays while a company wants buyer notices.
+fn close_mail_findings(db: &Db, directory: &Directory) -> Result<()> {
+    let wants_notices = directory.companies.iter().any(|company| company.settings.buyer_notices);
+    for finding in findings::unexplained(db, SERVER)? {
+        let is_over = match finding.kind {
+            FindingKind::MailNotSetUp => !wants_notices,
+            FindingKind::MailFailed | FindingKind::AlertUndelivered => true,
+            _ => false,
+        };
+        if is_over {
+            findings::close(db, SERVER, finding.kind, &finding.subject)?;
+        }
+    }
+    Ok(())
+}
+
+/// The company's reviewer, or else the administrators.
+fn recipients(users: &[User], directory: &Directory, company: CompanyId) -> Vec<String> {
+    if let Some(reviewer) = directory.by_id(company).and_then(|company| company.settings.reviewer.clone()) {
+        let user = users.iter().find(|user| user.email == reviewer);
+        let has_lost_access = user.is_some_and(|user| user.disabled || !user.sees(company));
+        if !has_lost_access {
+            return vec![reviewer];
+        }
+    }
+    let administrators = users.iter().filter(|user| user.role == Role::Administrator && !user.disabled);
+    administrators.map(|user| user.email.clone()).collect()
 }
 
 /// Everyone who could be written to, by address.
-fn readers(db: &Db, directory: &Directory) -> Result<BTreeMap<String, Reader>> {
-    let (users, problems) = (users::all(db)?, problems::all(db)?);
-    let user = |address: &str| users.iter().find(|user| user.email == address);
-    let recipients = |company| {
-        let reviewer = directory.by_id(company).and_then(|company| company.settings.reviewer.clone());
-        // One who has left the firm, or no longer has the company, is as good as none.
-        match reviewer.filter(|address| user(address).is_none_or(|user| !user.disabled && user.sees(company))) {
-            Some(reviewer) => vec![reviewer],
-            None => (users.iter().filter(|user| user.role == Role::Administrator && !user.disabled))
-                .map(|user| user.email.clone())
-                .collect(),
+fn inboxes(db: &Db, directory: &Directory) -> Result<BTreeMap<String, Inbox>> {
+    let users = users::all(db)?;
+    let mut inboxes = BTreeMap::new();
+    for company in directory.companies.iter().map(|company| company.id).chain([SERVER]) {
+        for address in recipients(&users, directory, company) {
+            let user = users.iter().find(|user| user.email == address);
+            let language = user.map(|user| user.language).unwrap_or_default();
+            inboxes.insert(address, Inbox { language, groups: Vec::new() });
         }
-    };
-    let mut readers = BTreeMap::new();
-    for address in directory.companies.iter().map(|company| company.id).chain([SERVER]).flat_map(recipients) {
-        let language = user(&address).map(|user| user.language).unwrap_or_default();
-        readers.insert(address, Reader { language, groups: Vec::new() });
     }
+    let mut recent_problems = problems::all(db)?;
+    recent_problems.retain(|problem| db.now < problem.since + MIN_PROBLEM_AGE);
     for group in worklist::groups(db)? {
-        let is_blip = |code| {
-            problems.iter().any(|it| (it.company_id, it.code) == (group.company_id, code) && db.now < it.since + BLIP)
+        let is_left_out = match group.topic {
+            Topic::Problem(code) => {
+                recent_problems.iter().any(|problem| problem.company_id == group.company_id && problem.code == code)
+            }
+            Topic::Finding(kind) => is_about_mail_server(kind),
+            _ => false,
         };
-        match group.topic {
-            Topic::Problem(code) if is_blip(code) => continue,
-            Topic::Finding(kind) if is_about_the_post(kind) => continue,
-            _ => {}
+        if is_left_out {
+            continue;
         }
-        let urgency = urgency(&group, directory);
-        for address in recipients(group.company_id) {
-            readers.entry(address).or_default().groups.push((group.clone(), urgency.clone()));
+        for address in recipients(&users, directory, group.company_id) {
+            inboxes.entry(address).or_default().groups.push(group.clone());
         }
     }
-    Ok(readers)
+    Ok(inboxes)
 }
 
-/// A sale in review is usually due on the day it was paid, so its cause is news at once, and again on the law's last day.
-fn urgency(group: &Group, directory: &Directory) -> Option<String> {
-    let stage = match (directory.by_id(group.company_id), &group.topic) {
-        (Some(company), _) if !company.settings.active => return None,
-        (Some(company), topic) if topic.has_deadline() && calendar::deadline(group.oldest) <= company.today() => "due",
-        (None, _) | (_, Topic::Problem(_) | Topic::Review(_)) => "new",
-        _ => return None,
-    };
-    Some(format!("{stage} {} {}", group.company_id, group.topic))
+/// A sale in review is mailed at once, and again on the day of its legal deadline.
+fn urgency(group: &Group, directory: &Directory) -> Option<Urgency> {
+    let Some(company) = directory.by_id(group.company_id) else { return Some(Urgency::New) };
+    if !company.settings.active {
+        return None;
+    }
+    if group.topic.has_deadline() && calendar::deadline(group.oldest) <= company.today() {
+        return Some(Urgency::Due);
+    }
+    match group.topic {
+        Topic::Problem(_) | Topic::Review(_) => Some(Urgency::New),
+        _ => None,
+    }
 }
 
-fn bulletin(db: &Db, app: &App, recipient: String, reader: &Reader) -> Result<Bulletin> {
+/// The key under which it is stored that the group was mailed.
+fn topic_key(group: &Group, urgency: Urgency) -> String {
+    format!("{urgency} {} {}", group.company_id, group.topic)
+}
+
+fn alert(db: &Db, app: &App, directory: &Directory, recipient: String, inbox: &Inbox) -> Result<Alert> {
+    let mut topics = Vec::new();
+    let mut is_digest = false;
     let now = lisbon().to_datetime(db.now);
-    let digest = (now.hour() >= DIGEST_HOUR).then(|| format!("digest {}", now.date()));
-    let is_news = |topic: &Option<String>| match topic {
-        Some(topic) => mail::was_told(db, &recipient, topic).map(|told| !told),
-        None => Ok(false),
-    };
-    let is_digest = is_news(&digest)?;
-    let (mut shown, mut topics) = (Vec::new(), Vec::from_iter(digest));
-    for (group, urgency) in &reader.groups {
-        if is_digest || is_news(urgency)? {
+    if now.hour() >= DIGEST_HOUR {
+        let digest = format!("digest {}", now.date());
+        is_digest = !mail::was_told(db, &recipient, &digest)?;
+        topics.push(digest);
+    }
+    let mut shown = Vec::new();
+    for group in &inbox.groups {
+        let mut is_news = false;
+        if let Some(urgency) = urgency(group, directory) {
+            let key = topic_key(group, urgency);
+            is_news = !mail::was_told(db, &recipient, &key)?;
+            topics.push(key);
+            // A group goes back from due to new when its oldest sale is settled, and must not be mailed for that.
+            if urgency == Urgency::Due {
+                topics.push(topic_key(group, Urgency::New));
+            }
+        }
+        if is_digest || is_news {
             shown.push(group);
         }
-        // A group whose oldest sale is settled goes back from due to new, which is no news.
-        topics.extend(urgency.iter().flat_map(|topic| [topic.clone(), topic.replacen("due ", "new ", 1)]));
     }
-    let email = (!shown.is_empty()).then(|| email(app, &recipient, reader.language, &shown, is_digest));
-    Ok(Bulletin { recipient, email, topics })
+    let email = if shown.is_empty() { None } else { Some(email(app, &recipient, inbox.language, &shown, is_digest)) };
+    Ok(Alert { recipient, email, topics })
 }
 
 /// The groups of each company together, and the most pressing company first.
 fn email(app: &App, to: &str, language: Language, groups: &[&Group], is_digest: bool) -> Email {
-    let (directory, say) = (app.directory(), |key: &str| language.say(key, &Args::new()));
-    let name = |id| directory.by_id(id).map_or_else(|| say("alert-server"), |company| company.settings.name.clone());
-    let paragraph = |group: &&Group| {
-        let (since, deadline) =
-            (calendar::portuguese(group.oldest), calendar::portuguese(calendar::deadline(group.oldest)));
-        let args = words::args([("count", &group.count), ("since", &since), ("deadline", &deadline)]);
-        let facts = match &group.topic {
-            Topic::Problem(_) => "alert-since",
-            topic if topic.has_deadline() => "alert-sales",
-            _ => "alert-items",
-        };
-        format!(
-            "- {} ({})\n  {}\n",
-            group.topic.title(language),
-            language.say(facts, &args),
-            group.topic.advice(language)
-        )
-    };
+    let directory = app.directory();
+    let opening = if is_digest { "alert-digest-opening" } else { "alert-opening" };
+    let mut parts = vec![format!("{}\n", language.say(opening, &Args::new()))];
     let mut sorted = groups.to_vec();
     sorted.sort_by_cached_key(|group| groups.iter().position(|first| first.company_id == group.company_id));
-    let mut parts = vec![format!("{}\n", say(if is_digest { "alert-digest-opening" } else { "alert-opening" }))];
-    for own in sorted.chunk_by(|one, other| one.company_id == other.company_id) {
-        parts.push(format!("{}\n{}", name(own[0].company_id), own.iter().map(paragraph).collect::<String>()));
+    for of_company in sorted.chunk_by(|one, other| one.company_id == other.company_id) {
+        let name = company_name(&directory, of_company[0].company_id, language);
+        let paragraphs: String = of_company.iter().map(|group| paragraph(group, language)).collect();
+        parts.push(format!("{name}\n{paragraphs}"));
     }
-    parts.extend(
-        app.config.public_url.as_ref().map(|_| format!("{}\n{}\n", say("alert-open-queue"), app.config.link("/"))),
-    );
-    let args = words::args([
-        ("company", &name(groups[0].company_id)),
-        ("title", &groups[0].topic.title(language)),
-        ("count", &if is_digest { groups.iter().map(|group| group.count).sum() } else { groups.len() as i64 - 1 }),
-    ]);
-    let subject = language.say(if is_digest { "alert-digest-subject" } else { "alert-subject" }, &args);
+    if app.config.public_url.is_some() {
+        parts.push(format!("{}\n{}\n", language.say("alert-open-queue", &Args::new()), app.config.link("/")));
+    }
+    let subject = subject(&directory, language, groups, is_digest);
     Email { sender: "Faturista".into(), to: to.into(), subject, body: parts.join("\n") }
+}
+
+fn subject(directory: &Directory, language: Language, groups: &[&Group], is_digest: bool) -> String {
+    let company = company_name(directory, groups[0].company_id, language);
+    let title = groups[0].topic.title(language);
+    if is_digest {
+        let items: i64 = groups.iter().map(|group| group.count).sum();
+        let args = words::args([("company", &company), ("title", &title), ("count", &items)]);
+        return language.say("alert-digest-subject", &args);
+    }
+    let other_groups = groups.len() - 1;
+    language.say("alert-subject", &words::args([("company", &company), ("title", &title), ("count", &other_groups)]))
+}
+
+fn company_name(directory: &Directory, id: CompanyId, language: Language) -> String {
+    match directory.by_id(id) {
+        Some(company) => company.settings.name.clone(),
+        None => language.say("alert-server", &Args::new()),
+    }
+}
+
+fn paragraph(group: &Group, language: Language) -> String {
+    let since = calendar::portuguese(group.oldest);
+    let deadline = calendar::portuguese(calendar::deadline(group.oldest));
+    let key = match &group.topic {
+        Topic::Problem(_) => "alert-since",
+        topic if topic.has_deadline() => "alert-sales",
+        _ => "alert-items",
+    };
+    let facts = language.say(key, &words::args([("count", &group.count), ("since", &since), ("deadline", &deadline)]));
+    format!("- {} ({facts})\n  {}\n", group.topic.title(language), group.topic.advice(language))
 }

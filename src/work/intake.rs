@@ -22,7 +22,7 @@ pub enum Admission {
     Unavailable,
     /// Not shown to come from Stripe, or not an event.
     Refused(IgnoredDelivery),
-    /// Genuine, and nobody's to keep.
+    /// Genuine, but about no company of ours.
     Dropped,
     /// To be stored before it is acknowledged.
     Genuine(Incoming),
@@ -37,7 +37,8 @@ pub struct Incoming {
 
 impl Incoming {
     pub fn new(company: &Company, event: Event) -> Self {
-        let topic = event.topic.filter(|_| company.live.is_none_or(|live| live == event.live));
+        let is_other_mode = company.live.is_some_and(|live| live != event.live);
+        let topic = if is_other_mode { None } else { event.topic };
         let job = topic.and_then(|topic| match topic {
             Topic::Invoice => Some(JobKind::Invoice),
             Topic::Payment => Some(JobKind::Payment),
@@ -46,7 +47,8 @@ impl Incoming {
             Topic::Dispute => Some(JobKind::Dispute),
             Topic::CreditNotes => Some(JobKind::CreditNotes),
             Topic::Subscription => Some(JobKind::Subscription),
-            Topic::Deauthorised => company.settings.stripe.is_connect().then_some(JobKind::Deauthorised),
+            Topic::Deauthorised if company.settings.stripe.is_connect() => Some(JobKind::Deauthorised),
+            Topic::Deauthorised => None,
         });
         Self { company: company.id, event, job }
     }
@@ -64,21 +66,36 @@ impl Incoming {
             swept,
         };
         let is_new = events::insert(db, &row)?;
-        let has_failed = || {
-            Ok::<_, anyhow::Error>(
-                events::find(db, *company, &event.id)?.is_some_and(|known| known.state == EventState::Failed),
-            )
-        };
-        if let Some(kind) = job
-            && (is_new || has_failed()?)
-        {
-            jobs::wake(
-                db,
-                &NewJob { hint: event.payment_time(), ..kind.job(*company, &event.subject, event.created_at) },
-            )?;
+        let Some(kind) = job else { return Ok(is_new) };
+        if is_new || self.has_failed(db)? {
+            let job = NewJob { hint: event.payment_time(), ..kind.job(*company, &event.subject, event.created_at) };
+            jobs::wake(db, &job)?;
         }
         Ok(is_new)
     }
+
+    fn has_failed(&self, db: &Db) -> Result<bool> {
+        let known = events::find(db, self.company, &self.event.id)?;
+        Ok(known.is_some_and(|known| known.state == EventState::Failed))
+    }
+
+    /// `None` when it has a job.
+    fn why_ignored(&self) -> Option<IgnoredDelivery> {
+        if self.job.is_some() {
+            return None;
+        }
+        if self.event.thin {
+            return Some(IgnoredDelivery::ThinEvent);
+        }
+        match self.event.topic {
+            Some(_) => Some(IgnoredDelivery::OtherMode),
+            None => Some(IgnoredDelivery::UnusedType),
+        }
+    }
+}
+
+fn count_ignored(app: &App, company: CompanyId, why: IgnoredDelivery) {
+    *app.ignored_deliveries.lock().entry((company, why)).or_default() += 1;
 }
 
 /// Checks the signature on the raw bytes, and only then reads the envelope. Touches no disk.
@@ -93,11 +110,7 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
         (Endpoint::Connect, Some(platform)) => (None, &platform.webhook_secrets),
         (Endpoint::Connect, None) => return Admission::UnknownEndpoint,
     };
-    let count = |company: Option<CompanyId>, outcome| {
-        *app.ignored_deliveries.lock().entry((company.unwrap_or(SERVER), outcome)).or_default() += 1;
-        outcome
-    };
-    let addressee_id = addressee.map(|company| company.id);
+    let addressee_id = addressee.map_or(SERVER, |company| company.id);
     let event = match signature::verify(header, body, secrets, app.now()) {
         Ok(()) => Event::parse(body).ok_or(IgnoredDelivery::Malformed),
         Err(Rejection::Invalid) => Err(IgnoredDelivery::BadSignature),
@@ -105,7 +118,10 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
     };
     let event = match event {
         Ok(event) => event,
-        Err(outcome) => return Admission::Refused(count(addressee_id, outcome)),
+        Err(why) => {
+            count_ignored(app, addressee_id, why);
+            return Admission::Refused(why);
+        }
     };
     // On a company's own endpoint, an account in the event is one of that company's connected accounts, not itself.
     let company = match (addressee, &event.account) {
@@ -114,15 +130,12 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
         (Some(_), Some(_)) => None,
     };
     let Some(company) = company else {
-        count(addressee_id, IgnoredDelivery::UnknownAccount);
+        count_ignored(app, addressee_id, IgnoredDelivery::UnknownAccount);
         return Admission::Dropped;
     };
     let incoming = Incoming::new(company, event);
-    match (incoming.job, incoming.event.topic) {
-        (Some(_), _) => {}
-        (None, _) if incoming.event.thin => _ = count(Some(company.id), IgnoredDelivery::ThinEvent),
-        (None, Some(_)) => _ = count(Some(company.id), IgnoredDelivery::OtherMode),
-        (None, None) => _ = count(Some(company.id), IgnoredDelivery::UnusedType),
+    if let Some(why) = incoming.why_ignored() {
+        count_ignored(app, company.id, why);
     }
     Admission::Genuine(incoming)
 }

@@ -9,11 +9,12 @@ use crate::queue::{jobs, lanes};
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{CompanyId, Db, SERVER};
 
-const STRIPE_READS_AT_ONCE: u8 = 4;
+const MAX_STRIPE_READS: u8 = 4;
 
-/// Sets up a company's lanes and periodic jobs, and ends any back-off, since new settings may be the cure.
+/// Sets up a company's lanes and periodic jobs, and ends any back-off, since new settings may fix what failed.
 pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: Option<&Platform>) -> Result<()> {
-    lanes::define(db, Lane::Stripe.of(company), STRIPE_READS_AT_ONCE, settings.stripe.access(platform).key.is_empty())?;
+    let has_no_key = settings.stripe.access(platform).key.is_empty();
+    lanes::define(db, Lane::Stripe.of(company), MAX_STRIPE_READS, has_no_key)?;
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_troubled(db, company.into())?;
     // The start date, the Stripe account or the series may have changed.
@@ -26,8 +27,8 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
 }
 
 pub(super) fn define_server_lanes(db: &Db) -> Result<()> {
-    Lane::iter()
-        .filter(|lane| lane.serves(SERVER))
-        .try_for_each(|lane| lanes::define(db, lane.of(SERVER), 1, false))?;
+    for lane in Lane::iter().filter(|lane| lane.serves(SERVER)) {
+        lanes::define(db, lane.of(SERVER), 1, false)?;
+    }
     JobKind::schedule_periodic(db, SERVER)
 }

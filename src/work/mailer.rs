@@ -1,7 +1,6 @@
 //! The mail server for a job that has something to send. While it cannot be used, a finding says so.
 
 use anyhow::Result;
-use jiff::tz::TimeZone;
 
 use crate::app::App;
 use crate::mail::{Mailer, Smtp};
@@ -14,28 +13,16 @@ pub fn settings(db: &Db) -> Result<Option<Smtp>> {
     server_settings::get(db, Smtp::NAME)
 }
 
-pub(super) fn server_finding<'a>(db: &Db, kind: FindingKind, subject: &'a str, args: Args) -> NewFinding<'a> {
-    NewFinding {
-        company_id: SERVER,
-        kind,
-        subject,
-        sale_id: None,
-        day: TimeZone::UTC.to_datetime(db.now).date(),
-        document: None,
-        args,
-    }
-}
-
 /// `None` when there is no mail server, or it does not answer.
 pub(super) fn open(app: &App) -> Result<Option<Mailer>> {
     let opened = app.store.read(settings)?.map(|smtp| smtp.open(app.config.http_timeout));
     app.store.write(|db| {
-        findings::set(db, opened.is_none(), &server_finding(db, FindingKind::MailNotSetUp, "", Args::new()))?;
+        findings::set_for_server(db, opened.is_none(), FindingKind::MailNotSetUp, Args::new())?;
         match &opened {
             // No recipient has been named yet, so the server's words cannot quote one.
             Some(Err(failure)) => {
                 let args = words::args([("detail", &failure.detail)]);
-                findings::open(db, &server_finding(db, FindingKind::MailFailed, "", args))
+                findings::open(db, &NewFinding::of_server(db, FindingKind::MailFailed, "", args))
             }
             _ => findings::close(db, SERVER, FindingKind::MailFailed, ""),
         }

@@ -32,18 +32,14 @@ pub use error::{JobError, JobResult};
 pub use lanes::define_lanes;
 pub use runner::run;
 
-use crate::app::Directory;
-use crate::app::{App, Company};
+use crate::app::{App, Company, Directory};
 use crate::fiscal::lisbon;
 use crate::job_kind::JobKind;
-use crate::queue::jobs;
-use crate::queue::{self, Dispatcher, Job};
-use crate::store::Db;
-use crate::store::SERVER;
+use crate::queue::{self, Dispatcher, Job, jobs};
 use crate::store::billing::events;
 use crate::store::firm::companies;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
-use crate::store::{Stored, from_json, to_json};
+use crate::store::{Db, SERVER, Stored, from_json, to_json};
 use crate::words::args;
 
 /// One run of a company's job.
@@ -80,9 +76,10 @@ impl Run<'_> {
 
     /// When to look again at something awaited since `since`: the longer the wait so far, the longer the next.
     fn next_look(&self, since: Timestamp) -> Timestamp {
-        let (now, first) = (self.app.now(), self.app.config.retry_wait);
+        let now = self.app.now();
+        let first = self.app.config.retry_wait;
         let waited = now.duration_since(since).unsigned_abs();
-        now + waited.clamp(first, (first * 180).max(waited / 8))
+        now + waited.clamp(first, (first * queue::MAX_BACKOFF_FACTOR).max(waited / 8))
     }
 }
 
@@ -92,15 +89,19 @@ pub fn prepare(app: &App) -> Result<()> {
     app.store.write(|db| {
         queue::recover(db)?;
         lanes::define_server_lanes(db)?;
-        directory.companies.iter().try_for_each(|company| JobKind::schedule_periodic(db, company.id))
+        for company in &directory.companies {
+            JobKind::schedule_periodic(db, company.id)?;
+        }
+        Ok(())
     })
 }
 
 /// Works off the queue until the result is dropped, which lets running jobs finish.
 pub fn start(app: &Arc<App>) -> Result<Dispatcher> {
     prepare(app)?;
-    let (worker, keeper) = (app.clone(), app.clone());
-    Dispatcher::start(app.store.clone(), move |job| run(&worker, job), move || upkeep(&keeper))
+    let for_jobs = app.clone();
+    let for_upkeep = app.clone();
+    Dispatcher::start(app.store.clone(), move |job| run(&for_jobs, job), move || upkeep(&for_upkeep))
 }
 
 /// Notices other processes' changes of settings, and saves the counts kept in memory.
@@ -112,9 +113,10 @@ pub fn upkeep(app: &App) -> Result<()> {
         return Ok(());
     }
     app.store.write(|db| {
-        counts
-            .iter()
-            .try_for_each(|(&(company, outcome), &count)| events::count_ignored_deliveries(db, company, outcome, count))
+        for (&(company, outcome), &count) in &counts {
+            events::count_ignored_deliveries(db, company, outcome, count)?;
+        }
+        Ok(())
     })
 }
 
@@ -134,18 +136,7 @@ fn report_unreadable(app: &App, directory: &Directory) -> Result<()> {
             tracing::error!(company = company.slug, cause = company.cause, "the settings cannot be read");
             let day = lisbon().to_datetime(db.now).date();
             let args = args([("slug", &company.slug)]);
-            findings::open(
-                db,
-                &NewFinding {
-                    company_id: SERVER,
-                    kind,
-                    subject: &company.slug,
-                    sale_id: None,
-                    day,
-                    document: None,
-                    args,
-                },
-            )?;
+            findings::open(db, &NewFinding::new(SERVER, kind, &company.slug, day, args))?;
         }
         Ok(())
     })

@@ -12,11 +12,18 @@ use crate::store::billing::events;
 const BATCH: u32 = 500;
 
 pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
-    let after = job.progress.as_deref().map_or(Ok(0), str::parse)?;
+    let after = match &job.progress {
+        Some(last_id) => last_id.parse()?,
+        None => 0,
+    };
     let age = Duration::from_secs(24 * 3600) * u32::from(app.config.event_days);
     app.store.write(|db| {
         let reached = events::prune(db, after, db.now - age, BATCH)?;
         jobs::save_progress(db, job, reached.map(|id| id.to_string()).as_deref())?;
-        if reached.is_some() { Ok(Next::Keep) } else { users::prune(db).map(|()| Next::Done) }
+        if reached.is_some() {
+            return Ok(Next::Keep);
+        }
+        users::prune(db)?;
+        Ok(Next::Done)
     })
 }

@@ -15,8 +15,7 @@ use crate::store::Db;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::billing::{documents, refunds};
-use crate::store::closing::closings;
-use crate::store::closing::closings::LateChange;
+use crate::store::closing::closings::{self, LateChange};
 use crate::store::firm::tax_usage;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::stripe::{Owner, Standalone};
@@ -24,7 +23,7 @@ use crate::transitions::{self, Author};
 use crate::words::args;
 
 /// In settling waits: how long a payment waits for the invoice that it announces, before a person is asked.
-const INVOICE_PATIENCE: u32 = 30;
+const MAX_INVOICE_WAITS: u32 = 30;
 
 /// The end of a wait that starts when the job was queued. A payment found long afterwards has waited already.
 fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
@@ -67,7 +66,12 @@ pub(super) fn payment(run: Run) -> JobResult<Next> {
     let standalone = match company.stripe.owner_of(&job.subject)? {
         Owner::Nobody => return Ok(Next::Done),
         Owner::Invoices(invoices) => {
-            run.write(|db| invoices.iter().try_for_each(|id| JobKind::Invoice.wake(db, company.id, id, job.rank)))?;
+            run.write(|db| {
+                for invoice in &invoices {
+                    JobKind::Invoice.wake(db, company.id, invoice, job.rank)?;
+                }
+                Ok(())
+            })?;
             return Ok(Next::Done);
         }
         Owner::Itself(standalone) => standalone,
@@ -91,7 +95,7 @@ pub(super) fn payment(run: Run) -> JobResult<Next> {
 /// How many settling waits pass before a payment counts as a sale of its own.
 fn settling_waits(payment: &Standalone) -> u32 {
     if payment.awaits_invoice() {
-        return INVOICE_PATIENCE;
+        return MAX_INVOICE_WAITS;
     }
     if payment.has_checkout() {
         return 0;

@@ -9,29 +9,30 @@ use crate::fiscal::rehearsal::{Case, Tally};
 use crate::fiscal::{self, Decisions, PlanContext, Policy, Sale};
 use crate::net::{Cause, Failure, Service};
 use crate::queue::{self, Next};
-use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
+use crate::store::firm::rehearsals::{self, Item, Rehearsal, Stage};
 use crate::stripe::Owner;
 use crate::stripe::lists::Slice;
 use crate::words;
 use crate::work::{JobError, JobResult};
 
-const SALES_PER_RUN: u32 = 10;
+const MAX_SALES_PER_RUN: u32 = 10;
 const MAX_FAILURES: u32 = 4;
 
 /// What one run did, to be saved with the tally in one commit.
 #[derive(Default)]
 struct Progress {
-    found: Vec<(String, Timestamp)>,
+    found: Vec<Item>,
     done: Vec<String>,
 }
 
-/// An outside failure stays the rehearsal's own: as the company's problem, it would hold up real sales.
+/// A service's failure is recorded in the rehearsal. Raised as the company's problem, it would hold up real sales.
 pub(super) fn run(run: Run) -> JobResult<Next> {
     let Run { app, company, job } = run;
     let Some(mut rehearsal) = run.read(|db| rehearsals::get(db, company.id))?.filter(Rehearsal::is_running) else {
         return Ok(Next::Done);
     };
-    let (mut progress, mut resume_at) = (Progress::default(), app.now());
+    let mut progress = Progress::default();
+    let mut resume_at = app.now();
     match advance(run, &mut rehearsal, &mut progress) {
         Ok(()) => rehearsal.failures = 0,
         Err(JobError::Upstream(Failure { service, cause, .. })) => {
@@ -50,11 +51,16 @@ pub(super) fn run(run: Run) -> JobResult<Next> {
     }
     Ok(run.write(|db| {
         // A person may have stopped it meanwhile, or started another.
-        if !rehearsals::get(db, company.id)?.is_some_and(|now| now.is_running() && now.number == rehearsal.number) {
+        let stored = rehearsals::get(db, company.id)?;
+        if !stored.is_some_and(|stored| stored.is_running() && stored.number == rehearsal.number) {
             return Ok(Next::Done);
         }
-        progress.found.iter().try_for_each(|(id, at)| rehearsals::add_item(db, company.id, id, *at))?;
-        progress.done.iter().try_for_each(|id| rehearsals::finish_item(db, company.id, id))?;
+        for item in &progress.found {
+            rehearsals::add_item(db, company.id, item)?;
+        }
+        for id in &progress.done {
+            rehearsals::finish_item(db, company.id, id)?;
+        }
         rehearsals::save(db, company.id, &rehearsal)?;
         Ok(if rehearsal.is_running() { Next::Again(resume_at) } else { Next::Done })
     })?)
@@ -62,21 +68,24 @@ pub(super) fn run(run: Run) -> JobResult<Next> {
 
 /// Invoices are listed beside payments because one can be closed with no money through Stripe.
 fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> JobResult<()> {
-    let (stripe, policy) = (&run.company.stripe, run.company.policy());
+    let stripe = &run.company.stripe;
+    let policy = run.company.policy();
     let from = policy.start_of(policy.day_of(rehearsal.started_at) - i32::from(rehearsal.days).days());
     match rehearsal.stage.clone() {
         Stage::ListingInvoices(after) => {
             let page = stripe.paid_invoices(&Slice { from, to: None, after: after.as_deref() })?;
-            progress.found = page.entries;
+            progress.found = page.entries.into_iter().map(|(stripe_id, at)| Item { stripe_id, at }).collect();
             rehearsal.stage = page.next.map_or(Stage::ListingPayments(None), |id| Stage::ListingInvoices(Some(id)));
         }
         Stage::ListingPayments(after) => {
             let page = stripe.transactions(&Slice { from, to: None, after: after.as_deref() })?;
             for movement in page.entries.into_iter().map(|entry| entry.movement) {
                 match (movement.category, movement.payment) {
-                    (Category::Charge, Some(id)) => progress.found.push((id, movement.created_at)),
+                    (Category::Charge, Some(id)) => {
+                        progress.found.push(Item { stripe_id: id, at: movement.created_at })
+                    }
                     (Category::Refund, Some(id)) if movement.amount.is_negative() => {
-                        rehearsal.tally.see(Case::Refund, &id)
+                        rehearsal.tally.add_case(Case::Refund, &id)
                     }
                     _ => {}
                 }
@@ -89,11 +98,11 @@ fn advance(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> JobR
 }
 
 fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> JobResult<()> {
-    let items = run.read(|db| rehearsals::next_items(db, run.company.id, SALES_PER_RUN))?;
+    let items = run.read(|db| rehearsals::next_items(db, run.company.id, MAX_SALES_PER_RUN))?;
     if items.is_empty() {
         rehearsal.stage = Stage::Finished;
     }
-    for (id, at) in items {
+    for Item { stripe_id: id, at } in items {
         let is_last_try = rehearsal.failures + 1 >= MAX_FAILURES;
         match read(run, &id, at, progress) {
             Ok(Some(sale)) => plan(run, &sale, &mut rehearsal.tally)?,
@@ -115,13 +124,14 @@ fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Jo
 
 /// `None` for a payment that is its invoice's, or has not succeeded.
 fn read(run: Run, id: &str, at: Timestamp, progress: &mut Progress) -> Result<Option<Sale>, Failure> {
-    let (stripe, tax_id_fields) = (&run.company.stripe, &run.company.policy().tax_id_fields);
+    let stripe = &run.company.stripe;
+    let tax_id_fields = &run.company.policy().tax_id_fields;
     match id.split('_').next() {
         Some("in") => Ok(stripe.invoice(id, tax_id_fields)?.sale),
         Some("pi") => match stripe.owner_of(id)? {
             Owner::Itself(standalone) => stripe.standalone_sale(&standalone, tax_id_fields).map(Some),
             Owner::Invoices(invoices) => {
-                progress.found.extend(invoices.into_iter().map(|invoice| (invoice, at)));
+                progress.found.extend(invoices.into_iter().map(|stripe_id| Item { stripe_id, at }));
                 Ok(None)
             }
             Owner::Nobody => Ok(None),
@@ -133,8 +143,10 @@ fn read(run: Run, id: &str, at: Timestamp, progress: &mut Progress) -> Result<Op
 /// As if the sale were made today, so that neither the start date nor last year's series stops it.
 fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
     let Run { app, company, .. } = run;
-    let (policy, today) = (Policy { start_date: Date::MIN, ..company.policy().clone() }, company.today());
-    let (catalog, exchange) = (company.catalog()?, planning::exchange(app, &policy, &sale.currency, today)?);
+    let policy = Policy { start_date: Date::MIN, ..company.policy().clone() };
+    let today = company.today();
+    let catalog = company.catalog()?;
+    let exchange = planning::exchange(app, &policy, &sale.currency, today)?;
     let given = PlanContext {
         policy: &policy,
         catalog: &catalog,

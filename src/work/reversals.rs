@@ -10,25 +10,32 @@ use crate::queue::Next;
 use crate::store::billing::refunds;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::store::closing::closings;
-use crate::store::closing::closings::LateChange;
+use crate::store::closing::closings::{self, LateChange};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
+use crate::stripe::is_payment_intent;
 use crate::{transitions, words};
 
 pub(super) fn refunds(run: Run) -> JobResult<Next> {
     let found = run.company.stripe.refunds_of(&run.job.subject)?;
-    run.write(|db| found.iter().try_for_each(|refund| save_refund(db, run.company.id, refund)))?;
+    run.write(|db| {
+        for refund in &found {
+            save_refund(db, run.company.id, refund)?;
+        }
+        Ok(())
+    })?;
     Ok(Next::Done)
 }
 
 pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()> {
-    if !refunds::save(db, company, refund)? {
+    let has_changed = refunds::save(db, company, refund)?;
+    if !has_changed {
         return Ok(());
     }
     let change = LateChange { at: refund.created_at, subject: &refund.id, document: None, description: &refund.status };
     closings::flag(db, company, change)?;
-    if let Some(sale) = add_to_timeline(db, company, refund, TimelineEvent::Refund)?
+    let sale = add_to_timeline(db, company, refund, TimelineEvent::Refund)?;
+    if let Some(sale) = sale
         && sale.source == Source::Invoice
     {
         JobKind::CreditNotes.wake(db, company, &sale.stripe_id, refund.created_at)?;
@@ -39,7 +46,8 @@ pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()>
 pub(super) fn dispute(run: Run) -> JobResult<Next> {
     let dispute = run.company.stripe.dispute(&run.job.subject)?;
     run.write(|db| {
-        if refunds::save_dispute(db, run.company.id, &dispute)? {
+        let has_changed = refunds::save_dispute(db, run.company.id, &dispute)?;
+        if has_changed {
             add_to_timeline(db, run.company.id, &dispute, TimelineEvent::Dispute)?;
         }
         Ok(())
@@ -55,7 +63,7 @@ fn add_to_timeline(db: &Db, company: CompanyId, reversal: &Reversal, what: Timel
             what.entry().with("id", &reversal.id).with("status", &reversal.status).add(db, sale.id)?;
             transitions::refund::reassess(db, sale.id)?;
         }
-        None if reversal.payment.starts_with("pi_") => {
+        None if is_payment_intent(&reversal.payment) => {
             JobKind::Payment.wake(db, company, &reversal.payment, reversal.created_at)?
         }
         None => {}
@@ -74,10 +82,13 @@ pub(super) fn credit_notes(run: Run) -> JobResult<Next> {
             }
         }
         run.write(|db| {
-            unknown.iter().try_for_each(|refund| save_refund(db, company.id, refund))?;
+            for refund in &unknown {
+                save_refund(db, company.id, refund)?;
+            }
             for (id, _) in &note.refunds {
-                let refund = refunds::find(db, company.id, id)?;
-                refund.map_or(Ok(()), |refund| refunds::set_stripe_split(db, refund.id, &note.split))?;
+                if let Some(refund) = refunds::find(db, company.id, id)? {
+                    refunds::set_stripe_split(db, refund.id, &note.split)?;
+                }
             }
             let unrefunded = note.after_payment - note.refunds.iter().map(|(_, amount)| amount).sum::<Cents>();
             let finding = NewFinding {

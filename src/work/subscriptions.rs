@@ -17,7 +17,7 @@ use crate::store::{Db, stored_struct};
 use crate::work::JobResult;
 
 /// A Checkout Session lasts a day at most, so none that starts a subscription is older than it by more than this.
-const SESSION_LIFETIME: Duration = Duration::from_secs(25 * 3600);
+const MAX_SESSION_AGE: Duration = Duration::from_secs(25 * 3600);
 
 /// Queues a fresh read, behind the sales that are waiting.
 pub fn wake(db: &Db, company: &Company, id: &str) -> Result<()> {
@@ -31,14 +31,14 @@ pub fn is_being_read(db: &Db, company: &Company, id: &str) -> Result<bool> {
 }
 
 pub(super) fn keep_reference(db: &Db, company: &Company, id: &str, reference: Option<&str>) -> Result<()> {
-    let keep =
-        |reference| subscriptions::set_reference(db, company.id, id, reference, company.reference_hash(reference));
-    reference.map_or(Ok(()), keep)
+    let Some(reference) = reference else { return Ok(()) };
+    subscriptions::set_reference(db, company.id, id, reference, company.reference_hash(reference))
 }
 
 /// The only job that changes a copy, so that an older read can never overwrite a newer one.
 pub(super) fn read(run: Run) -> JobResult<Next> {
-    let (company, id) = (run.company, &run.job.subject);
+    let company = run.company;
+    let id = &run.job.subject;
     let fresh = match company.stripe.subscription(id) {
         // It belongs to an account or a mode that the company's key no longer opens.
         Err(Failure { cause: Cause::NotFound, .. }) => {
@@ -70,6 +70,26 @@ struct Pass {
 
 stored_struct!(PassV1 for Pass { started_at: Timestamp, after: Option<String>, listed_all: bool, oldest_new: Option<Timestamp> });
 
+/// It holds either subscriptions or client references.
+#[derive(Default)]
+struct Page {
+    subscriptions: Vec<Subscription>,
+    /// Each after its subscription's id.
+    references: Vec<(String, String)>,
+    next: Option<String>,
+}
+
+fn read_page(company: &Company, pass: &Pass, after: Option<&str>) -> Result<Page, Failure> {
+    if pass.listed_all
+        && let Some(oldest) = pass.oldest_new
+    {
+        let (references, next) = company.stripe.client_references(oldest - MAX_SESSION_AGE, after)?;
+        return Ok(Page { references, next, ..Page::default() });
+    }
+    let (subscriptions, next) = company.stripe.subscriptions(after)?;
+    Ok(Page { subscriptions, next, ..Page::default() })
+}
+
 /// Reads one page a run.
 pub(super) fn import(run: Run) -> JobResult<Next> {
     let Run { app, company, job } = run;
@@ -81,12 +101,7 @@ pub(super) fn import(run: Run) -> JobResult<Next> {
         }
     };
     let after = pass.after.take();
-    let page = match pass.oldest_new.filter(|_| pass.listed_all) {
-        None => company.stripe.subscriptions(after.as_deref()).map(|(found, next)| (found, Vec::new(), next)),
-        Some(oldest) => (company.stripe.client_references(oldest - SESSION_LIFETIME, after.as_deref()))
-            .map(|(references, next)| (Vec::new(), references, next)),
-    };
-    let (listed, references, next) = match page {
+    let page = match read_page(company, &pass, after.as_deref()) {
         // The saved cursor belongs to another Stripe account, so the pass starts again.
         Err(Failure { cause: Cause::Refused | Cause::NotFound, .. }) if after.is_some() => {
             run.write(|db| jobs::save_progress(db, job, None))?;
@@ -95,36 +110,49 @@ pub(super) fn import(run: Run) -> JobResult<Next> {
         page => page?,
     };
     Ok(run.write(|db| {
-        for subscription in &listed {
-            if take_in(db, company, subscription)? && !subscription.terms.has_ended() {
-                pass.oldest_new = pass.oldest_new.into_iter().chain([subscription.terms.created_at]).min();
+        for subscription in &page.subscriptions {
+            let is_new = import_one(db, company, subscription)?;
+            if is_new && !subscription.terms.has_ended() {
+                let created_at = subscription.terms.created_at;
+                pass.oldest_new = Some(pass.oldest_new.map_or(created_at, |oldest| oldest.min(created_at)));
             }
         }
-        references.iter().try_for_each(|(id, reference)| keep_reference(db, company, id, Some(reference)))?;
-        let is_over = next.is_none() && (pass.listed_all || pass.oldest_new.is_none());
-        if next.is_none() && !pass.listed_all {
-            pass.listed_all = true;
-            let unlisted = subscriptions::not_read_since(db, company.id, pass.started_at)?;
-            unlisted.iter().try_for_each(|id| wake(db, company, id))?;
+        for (id, reference) in &page.references {
+            keep_reference(db, company, id, Some(reference))?;
         }
-        pass.after = next;
-        run.save_progress(db, (!is_over).then_some(&pass))?;
-        Ok(if is_over { Next::Done } else { Next::Again(db.now) })
+        let is_over = page.next.is_none() && (pass.listed_all || pass.oldest_new.is_none());
+        if page.next.is_none() && !pass.listed_all {
+            pass.listed_all = true;
+            for unlisted in subscriptions::not_read_since(db, company.id, pass.started_at)? {
+                wake(db, company, &unlisted)?;
+            }
+        }
+        if is_over {
+            jobs::save_progress(db, job, None)?;
+            return Ok(Next::Done);
+        }
+        pass.after = page.next;
+        run.save_progress(db, Some(&pass))?;
+        Ok(Next::Again(db.now))
     })?)
 }
 
 /// Adds a listed subscription, and returns true, if it is new. A page may be older than a known one's copy, and
 /// says nothing of invoices, so any difference or debt is left to a read of its own.
-fn take_in(db: &Db, company: &Company, listed: &Subscription) -> Result<bool> {
+fn import_one(db: &Db, company: &Company, listed: &Subscription) -> Result<bool> {
     let known = subscriptions::find(db, company.id, &listed.terms.id)?;
-    let is_settled = match &known {
-        None => subscriptions::save(db, company.id, listed).map(|()| true)?,
+    let is_up_to_date = match &known {
+        None => {
+            subscriptions::save(db, company.id, listed)?;
+            true
+        }
         Some(row) if row.stripe.terms == listed.terms && row.stripe.plan == listed.plan => {
-            subscriptions::confirm(db, row.id).map(|()| row.stripe.attention.is_none())?
+            subscriptions::confirm(db, row.id)?;
+            row.stripe.attention.is_none()
         }
         Some(_) => false,
     };
-    if !is_settled || listed.terms.is_owing() {
+    if !is_up_to_date || listed.terms.is_owing() {
         wake(db, company, &listed.terms.id)?;
     }
     Ok(known.is_none())

@@ -22,18 +22,18 @@ use crate::fiscal::{Catalog, DocumentKind, DocumentState};
 use crate::queue::{Next, jobs};
 use crate::store::billing::documents;
 use crate::store::billing::series_dates::{self, SeriesKey};
-use crate::store::closing::closings::LateChange;
+use crate::store::closing::closings::{self, LateChange};
+use crate::store::closing::compared::{self, ToRead};
 use crate::store::closing::sync_cursors::{self, List};
-use crate::store::closing::{closings, compared};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{Db, stored_struct};
 use crate::words;
 use crate::work::JobResult;
 
-const OPEN_MONTH_EVERY: Duration = Duration::from_secs(6 * 3600);
-const OLDER_MONTH_EVERY: Duration = Duration::from_secs(14 * 24 * 3600);
+const OPEN_MONTH_INTERVAL: Duration = Duration::from_secs(6 * 3600);
+const OLDER_MONTH_INTERVAL: Duration = Duration::from_secs(14 * 24 * 3600);
 /// Further back, a month is read again only when a person asks.
-const MONTHS_WATCHED: i32 = 12;
+const MAX_MONTHS_WATCHED: i32 = 12;
 
 struct Pass {
     month: Month,
@@ -47,10 +47,11 @@ stored_struct!(PassV1 for Pass { month: Month, account: String, started_at: Time
 
 pub(super) fn run(run: Run) -> JobResult<Next> {
     let under_way = run.progress::<Pass>();
-    let month = under_way.as_ref().map(|pass| pass.month);
-    let Some(month) = month.map_or_else(|| run.read(|db| due_month(db, run.company)), |it| Ok(Some(it)))? else {
-        return Ok(Next::Done);
+    let month = match &under_way {
+        Some(pass) => Some(pass.month),
+        None => run.read(|db| due_month(db, run.company))?,
     };
+    let Some(month) = month else { return Ok(Next::Done) };
     let next = mark_unverified_on_error(run, List::Documents(month), step(run, month, under_way));
     // One month that cannot be read must not keep the others from their turn.
     if next.is_err() && run.job.attempts + 1 >= MAX_ATTEMPTS {
@@ -61,7 +62,9 @@ pub(super) fn run(run: Run) -> JobResult<Next> {
 
 /// What a person asked for comes first, then the latest month, and last one whose reading failed.
 fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
-    let (current, mut due, mut failed) = (Month::of(company.today()), None, None);
+    let current = Month::of(company.today());
+    let mut due = None;
+    let mut failed = None;
     for month in close::months(db, company)? {
         let cursor = sync_cursors::get(db, company.id, List::Documents(month))?;
         if cursor.asked_from.is_some() {
@@ -70,8 +73,10 @@ fn due_month(db: &Db, company: &Company) -> Result<Option<Month>> {
         let is_open = month >= current.plus(-1) && !closings::is_signed_off(db, company.id, month)?;
         let end = close::span(company, month).end;
         let is_stale = cursor.covers_to.is_none_or(|to| {
-            let again_at = to + if is_open { OPEN_MONTH_EVERY } else { OLDER_MONTH_EVERY };
-            (to < end && end <= db.now) || (again_at <= db.now && month >= current.plus(-MONTHS_WATCHED))
+            let interval = if is_open { OPEN_MONTH_INTERVAL } else { OLDER_MONTH_INTERVAL };
+            let has_ended_since = to < end && end <= db.now;
+            let is_watched = month >= current.plus(-MAX_MONTHS_WATCHED);
+            has_ended_since || (is_watched && to + interval <= db.now)
         });
         if !cursor.settled && !cursor.account.is_empty() {
             failed = failed.or(Some(month));
@@ -91,17 +96,18 @@ fn step(run: Run, month: Month, under_way: Option<Pass>) -> JobResult<Next> {
     };
     if let Some(page) = pass.page {
         list(run, &catalog, pass, page)?;
-    } else if let Some((id, kind)) = run.read(|db| compared::next_doubt(db, company.id))? {
+    } else if let Some(ToRead { provider_id: id, kind }) = run.read(|db| compared::next_to_read(db, company.id))? {
         match run.read(|db| documents::at_provider(db, &catalog.account, &id))? {
             Some(row) if row.company_id == company.id => ours::examine(run, &row)?,
-            Some(_) => run.write(|db| unknown_documents::dismiss(db, company, &id))?,
+            Some(_) => run.write(|db| unknown_documents::close_finding(db, company, &id))?,
             None => {
-                if unknown_documents::examine(run, &catalog, &id, kind)? == Examined::TooEarly {
+                let examined = unknown_documents::examine(run, &catalog, &id, kind)?;
+                if examined == Examined::TooEarly {
                     return Ok(Next::Again(run.next_look(pass.started_at)));
                 }
             }
         }
-        run.write(|db| compared::settle(db, company.id, &id))?;
+        run.write(|db| compared::mark_checked(db, company.id, &id))?;
     } else {
         finish(run, &pass)?;
     }
@@ -112,13 +118,14 @@ fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
     let company = run.company.id;
     compared::clear(db, company)?;
     sync_cursors::change(db, company, List::Documents(month), |cursor| {
-        (cursor.asked_from, cursor.account) = (None, catalog.account.clone())
+        cursor.asked_from = None;
+        cursor.account = catalog.account.clone();
     })?;
     for finding in findings::of_kind(db, company, FindingKind::DocumentWithoutPayment)? {
         if let Some(kind) = finding.document_kind
             && Month::of(finding.day) == month
         {
-            compared::doubt(db, company, &finding.subject, kind)?;
+            compared::mark_to_read(db, company, &finding.subject, kind)?;
         }
     }
     let pass = Pass { month, account: catalog.account.clone(), started_at: db.now, page: Some(1) };
@@ -131,7 +138,9 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> JobResult<()> {
     let page = company.provider()?.list(pass.month.first_day(), pass.month.last_day(), number)?;
     run.write(|db| {
         for document in page.documents.iter().filter(|document| document.kind != DocumentKind::RC) {
-            if let Some(series) = document.series.as_ref().filter(|_| document.state != DocumentState::Draft) {
+            if document.state != DocumentState::Draft
+                && let Some(series) = &document.series
+            {
                 let key =
                     SeriesKey { company: company.id, account: &catalog.account, name: series, kind: document.kind };
                 series_dates::advance(db, &key, document.date)?;
@@ -139,15 +148,15 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> JobResult<()> {
             match documents::at_provider(db, &catalog.account, &document.id)? {
                 Some(row) if row.company_id != company.id => {}
                 Some(row) if ours::is_confirmed(db, &row, document)? => {
-                    ours::conclude(db, row.id, Some(document))?;
-                    compared::settle(db, company.id, &document.id)?;
+                    ours::update_findings(db, row.id, Some(document))?;
+                    compared::mark_checked(db, company.id, &document.id)?;
                 }
-                Some(_) => compared::doubt(db, company.id, &document.id, document.kind)?,
-                None => unknown_documents::listed(db, company, &catalog.account, document)?,
+                Some(_) => compared::mark_to_read(db, company.id, &document.id, document.kind)?,
+                None => unknown_documents::note_listed(db, company, &catalog.account, document)?,
             }
         }
         if !page.more {
-            compared::doubt_unlisted(db, company.id, &pass.account, pass.month, pass.started_at)?;
+            compared::mark_unlisted_to_read(db, company.id, &pass.account, pass.month, pass.started_at)?;
         }
         run.save_progress(db, Some(&Pass { page: page.more.then_some(number + 1), ..pass }))
     })?;
@@ -155,21 +164,14 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> JobResult<()> {
 }
 
 fn finish(run: Run, pass: &Pass) -> Result<()> {
-    let (company, month) = (run.company, pass.month);
+    let company = run.company;
+    let month = pass.month;
     let figures = run.read(|db| Report::figures_of(db, company, month))?;
     let elsewhere = run.read(|db| compared::in_other_accounts(db, company.id, &pass.account, month))?;
     let name = month.to_string();
     run.write(|db| {
-        let (kind, args) = (FindingKind::DocumentsOutOfReach, words::args([("count", &elsewhere), ("month", &month)]));
-        let finding = NewFinding {
-            company_id: company.id,
-            kind,
-            subject: &name,
-            sale_id: None,
-            day: month.last_day(),
-            document: None,
-            args,
-        };
+        let args = words::args([("count", &elsewhere), ("month", &month)]);
+        let finding = NewFinding::new(company.id, FindingKind::DocumentsOutOfReach, &name, month.last_day(), args);
         // A month that was signed off had been compared while its account was still connected.
         findings::set(db, elsewhere > 0 && !closings::is_signed_off(db, company.id, month)?, &finding)?;
         compared::clear(db, company.id)?;

@@ -13,7 +13,7 @@ use crate::transitions::{document, hand_made};
 use crate::words::{Args, args};
 use crate::work::{JobResult, Run, issuing};
 
-/// Whether the provider's list bears out the record, so that the document need not be read by its id.
+/// Whether the provider's list agrees with the record, so that the document need not be read by its id.
 pub(super) fn is_confirmed(db: &Db, row: &DocumentRow, listed: &Document) -> Result<bool> {
     // A deletion that kept failing is tried again.
     if !agrees(row, listed) || matches!(row.step, DocumentStep::Deleting { .. }) {
@@ -44,18 +44,18 @@ pub(super) fn examine(run: Run, row: &DocumentRow) -> JobResult<()> {
         return Ok(run.write(|db| wake_its_job(db, row))?);
     }
     let Some(shown) = run.company.provider()?.read(row.kind, row.provider_id()?)? else {
-        return Ok(run.write(|db| conclude(db, row.id, None))?);
+        return Ok(run.write(|db| update_findings(db, row.id, None))?);
     };
     let receipts = issuing::receipts_to_compare(run, row, &shown)?;
     run.write(|db| {
         document::follow_provider(db, row.id, &shown)?;
         hand_made::record_receipts(db, row.id, &receipts)?;
-        conclude(db, row.id, Some(&shown))
+        update_findings(db, row.id, Some(&shown))
     })?;
     Ok(())
 }
 
-/// A draft is its job's to follow, whether it was finalised, changed or deleted.
+/// The job that made a draft finds out whether it was finalised, changed or deleted.
 fn wake_its_job(db: &Db, row: &DocumentRow) -> Result<()> {
     if let Some(refund) = row.refund_id {
         let refund = refunds::get(db, refund)?;
@@ -66,15 +66,18 @@ fn wake_its_job(db: &Db, row: &DocumentRow) -> Result<()> {
 }
 
 /// Opens or closes each finding about an issued document. `None` is one that the provider does not show.
-pub(super) fn conclude(db: &Db, id: DocumentId, shown: Option<&Document>) -> Result<()> {
+pub(super) fn update_findings(db: &Db, id: DocumentId, shown: Option<&Document>) -> Result<()> {
     // A person may have undone its link meanwhile.
     let Some(row) = documents::find(db, id)? else { return Ok(()) };
-    let set = |kind, holds: bool, args| findings::set(db, row.stands() && holds, &document::finding(&row, kind, args));
-    set(FindingKind::DocumentMissing, shown.is_none(), Args::new())?;
-    let changed = shown.filter(|shown| !agrees(&row, shown));
-    set(FindingKind::DocumentChanged, changed.is_some(), changed.map(finding_args).unwrap_or_default())?;
+    let missing = document::finding(&row, FindingKind::DocumentMissing, Args::new());
+    findings::set(db, row.stands() && shown.is_none(), &missing)?;
+    let differing = shown.filter(|shown| !agrees(&row, shown));
+    let changed =
+        document::finding(&row, FindingKind::DocumentChanged, differing.map(finding_args).unwrap_or_default());
+    findings::set(db, row.stands() && differing.is_some(), &changed)?;
     if row.kind == DocumentKind::NC {
-        set(FindingKind::CreditWithoutRefund, row.refund_id.is_none(), Args::new())?;
+        let unassigned = document::finding(&row, FindingKind::CreditWithoutRefund, Args::new());
+        findings::set(db, row.stands() && row.refund_id.is_none(), &unassigned)?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Documents at the provider that we have no record of: surplus drafts, credit notes made by hand, and strays.
+//! Documents at the provider that we have no record of: surplus drafts, credit notes made by hand, and documents without a payment.
 
 use std::time::Duration;
 
@@ -15,15 +15,15 @@ use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
-use crate::store::closing::closings::LateChange;
+use crate::store::closing::closings::{self, LateChange};
+use crate::store::closing::compared::{self, ParentSearch};
 use crate::store::closing::sync_cursors::{self, List};
-use crate::store::closing::{closings, compared};
 use crate::store::review::findings::{self, DocumentLabel, FindingKind, NewFinding};
 use crate::transitions::hand_made;
 use crate::work::{JobResult, Run};
 
-const STRAY: FindingKind = FindingKind::DocumentWithoutPayment;
-const MOVEMENTS_ARE_FRESH_FOR: Duration = Duration::from_secs(25 * 3600);
+const FINDING: FindingKind = FindingKind::DocumentWithoutPayment;
+const MAX_MOVEMENTS_AGE: Duration = Duration::from_secs(25 * 3600);
 
 /// Whose reference a document carries.
 enum Owner {
@@ -33,15 +33,13 @@ enum Owner {
 }
 
 fn owner(db: &Db, company: &Company, document: &Document) -> Result<Owner> {
-    let owner = match document.kind {
-        DocumentKind::NC => {
-            refunds::find(db, company.id, sales::stripe_id_in(&document.reference))?.map(Box::new).map(Owner::Refund)
-        }
-        _ => sales::find_by_any_id(db, company.id, sales::stripe_id_in(&document.reference))?
-            .map(Box::new)
-            .map(Owner::Sale),
-    };
-    Ok(owner.unwrap_or(Owner::Nobody))
+    let stripe_id = sales::stripe_id_in(&document.reference);
+    if document.kind == DocumentKind::NC {
+        let refund = refunds::find(db, company.id, stripe_id)?;
+        return Ok(refund.map_or(Owner::Nobody, |refund| Owner::Refund(Box::new(refund))));
+    }
+    let sale = sales::find_by_any_id(db, company.id, stripe_id)?;
+    Ok(sale.map_or(Owner::Nobody, |sale| Owner::Sale(Box::new(sale))))
 }
 
 /// A draft whose sale or refund has another document, issued or ready to be.
@@ -76,23 +74,33 @@ fn needs_a_payment(db: &Db, company: &Company, document: &Document) -> Result<bo
 }
 
 /// Decides from the list's entry whether the document is worth a request of its own.
-pub(super) fn listed(db: &Db, company: &Company, account: &str, document: &Document) -> Result<()> {
-    let is_flagged = findings::find(db, company.id, STRAY, &document.id)?.is_some();
-    let is_doubted = match document.state {
-        DocumentState::Draft => is_surplus(db, company, document)?,
-        DocumentState::Final if document.kind == DocumentKind::NC => {
-            needs_a_payment(db, company, document)?
-                || !compared::possible_parents(db, (company.id, account), document, None, false)?.is_empty()
+pub(super) fn note_listed(db: &Db, company: &Company, account: &str, document: &Document) -> Result<()> {
+    if document.state == DocumentState::Draft {
+        if is_surplus(db, company, document)? {
+            compared::mark_to_read(db, company.id, &document.id, document.kind)?;
         }
-        _ if !needs_a_payment(db, company, document)? => false,
-        _ if is_flagged => return compared::settle(db, company.id, &document.id),
-        _ => true,
-    };
-    if is_doubted { compared::doubt(db, company.id, &document.id, document.kind) } else { Ok(()) }
+        return Ok(());
+    }
+    let lacks_payment = needs_a_payment(db, company, document)?;
+    if document.state == DocumentState::Final && document.kind == DocumentKind::NC {
+        if lacks_payment
+            || !compared::possible_parents(db, company.id, account, document, ParentSearch::Narrow)?.is_empty()
+        {
+            compared::mark_to_read(db, company.id, &document.id, document.kind)?;
+        }
+        return Ok(());
+    }
+    if !lacks_payment {
+        return Ok(());
+    }
+    if findings::find(db, company.id, FINDING, &document.id)?.is_some() {
+        return compared::mark_checked(db, company.id, &document.id);
+    }
+    compared::mark_to_read(db, company.id, &document.id, document.kind)
 }
 
-pub(super) fn dismiss(db: &Db, company: &Company, id: &str) -> Result<()> {
-    findings::close(db, company.id, STRAY, id)
+pub(super) fn close_finding(db: &Db, company: &Company, id: &str) -> Result<()> {
+    findings::close(db, company.id, FINDING, id)
 }
 
 #[derive(PartialEq, Eq)]
@@ -103,18 +111,20 @@ pub(super) enum Examined {
 }
 
 pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind) -> JobResult<Examined> {
-    let (company, provider) = (run.company, run.company.provider()?);
+    let company = run.company;
+    let provider = run.company.provider()?;
     let mut found = provider.read(kind, id)?;
     if let Some(draft) = found.as_ref().filter(|document| document.state == DocumentState::Draft)
         && run.read(|db| is_surplus(db, company, draft))?
     {
-        found = match provider.delete_draft(kind, id)? {
+        let deletion = provider.delete_draft(kind, id)?;
+        found = match deletion {
             Deletion::Gone => None,
             Deletion::Issued(document) => Some(*document),
         };
     }
     let Some(document) = found.filter(|document| document.state == DocumentState::Final) else {
-        run.write(|db| dismiss(db, company, id))?;
+        run.write(|db| close_finding(db, company, id))?;
         return Ok(Examined::Settled);
     };
     match run.read(|db| owner(db, company, &document))? {
@@ -133,30 +143,22 @@ pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind)
     }
     run.write(|db| {
         if documents::at_provider(db, &catalog.account, id)?.is_some() || !needs_a_payment(db, company, &document)? {
-            return dismiss(db, company, id);
+            return close_finding(db, company, id);
         }
-        let args = ours::finding_args(&document);
-        let label = DocumentLabel { kind: document.kind, number: document.number.clone() };
-        if findings::find(db, company.id, STRAY, id)?.is_none() {
-            let at = company.policy().start_of(document.date);
-            let change = LateChange { at, subject: id, document: Some(label.clone()), description: "stray" };
-            closings::flag(db, company.id, change)?;
-        }
-        let day = document.date;
-        findings::open(
-            db,
-            &NewFinding {
-                company_id: company.id,
-                kind: STRAY,
-                subject: id,
-                sale_id: None,
-                day,
-                document: Some(label),
-                args,
-            },
-        )
+        open_finding(db, company, &document)
     })?;
     Ok(Examined::Settled)
+}
+
+fn open_finding(db: &Db, company: &Company, document: &Document) -> Result<()> {
+    let label = DocumentLabel { kind: document.kind, number: document.number.clone() };
+    if findings::find(db, company.id, FINDING, &document.id)?.is_none() {
+        let at = company.policy().start_of(document.date);
+        let change = LateChange { at, subject: &document.id, document: Some(label.clone()), description: "stray" };
+        closings::flag(db, company.id, change)?;
+    }
+    let finding = NewFinding::new(company.id, FINDING, &document.id, document.date, ours::finding_args(document));
+    findings::open(db, &NewFinding { document: Some(label), ..finding })
 }
 
 /// After a rollback, the provider can show a document of ours before the sweeps have found its payment again.
@@ -164,7 +166,7 @@ fn may_yet_be_found(db: &Db, run: Run, id: &str) -> Result<bool> {
     if !["in_", "pi_", "re_", "pyr_"].iter().any(|prefix| id.starts_with(prefix)) {
         return Ok(false);
     }
-    for (list, since) in [(List::Events, run.app.started_at), (List::Movements, db.now - MOVEMENTS_ARE_FRESH_FOR)] {
+    for (list, since) in [(List::Events, run.app.started_at), (List::Movements, db.now - MAX_MOVEMENTS_AGE)] {
         let cursor = sync_cursors::get(db, run.company.id, list)?;
         if !cursor.settled || cursor.read_at < Some(since) {
             return Ok(true);
@@ -176,12 +178,15 @@ fn may_yet_be_found(db: &Db, run: Run, id: &str) -> Result<bool> {
 
 /// Whether the credit note turned out to correct an invoice of ours.
 fn record_with_its_invoice(run: Run, catalog: &Catalog, note: &Document) -> JobResult<bool> {
-    let (company, provider) = (run.company, run.company.provider()?);
+    let company = run.company;
+    let provider = run.company.provider()?;
     let candidates = run.read(|db| {
         // Each candidate invoice costs API calls, so search once, and only for a note that would otherwise be flagged.
-        let guess = needs_a_payment(db, company, note)? && findings::find(db, company.id, STRAY, &note.id)?.is_none();
+        let is_wide =
+            needs_a_payment(db, company, note)? && findings::find(db, company.id, FINDING, &note.id)?.is_none();
         let buyer = note.buyer_tax_id.as_deref().and_then(|id| company.tax_id_hash(id));
-        compared::possible_parents(db, (company.id, &catalog.account), note, buyer, guess)
+        let search = if is_wide { ParentSearch::Wide { buyer } } else { ParentSearch::Narrow };
+        compared::possible_parents(db, company.id, &catalog.account, note, search)
     })?;
     for row in candidates {
         let Some(invoice) = provider.read(row.kind, row.provider_id()?)? else { continue };
@@ -193,7 +198,7 @@ fn record_with_its_invoice(run: Run, catalog: &Catalog, note: &Document) -> JobR
             let sale = sales::get(db, row.sale_id)?;
             hand_made::record_credit_notes(db, &sale, &row, std::slice::from_ref(&found), catalog, company.policy())?;
             match documents::at_provider(db, &catalog.account, &note.id)? {
-                Some(recorded) => ours::conclude(db, recorded.id, Some(&found)),
+                Some(recorded) => ours::update_findings(db, recorded.id, Some(&found)),
                 None => Ok(()),
             }
         })?;

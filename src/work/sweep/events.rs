@@ -1,4 +1,4 @@
-//! The hourly sweep of Stripe's events, which go through the same door as a delivery.
+//! The hourly sweep of Stripe's events, which are recorded as a webhook's are.
 
 use std::time::Duration;
 
@@ -13,12 +13,11 @@ use crate::store::closing::movements;
 use crate::store::closing::sync_cursors::List;
 use crate::stripe::event::Event;
 use crate::stripe::lists::{self, Page, Slice};
-use crate::work::JobResult;
-use crate::work::Run;
 use crate::work::intake::Incoming;
+use crate::work::{JobResult, Run};
 
-/// How long Stripe keeps an event. Anything older is found by its money.
-const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
+/// How long Stripe keeps an event. Anything older is found by the sweep of movements.
+const MAX_EVENT_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 
 struct Events;
 
@@ -36,16 +35,20 @@ impl Feed for Events {
     }
 
     fn keep(db: &Db, company: &Company, event: Event) -> Result<()> {
-        Incoming::new(company, event).record(db, true).map(drop)
+        Incoming::new(company, event).record(db, true)?;
+        Ok(())
     }
 }
 
 pub fn run(run: Run) -> JobResult<Next> {
-    if !super::walk::<Events>(run, super::start(run.company).max(run.app.now() - KEPT))? {
+    let earliest = super::start(run.company).max(run.app.now() - MAX_EVENT_AGE);
+    let is_complete = super::walk::<Events>(run, earliest)?;
+    if !is_complete {
         return Ok(Next::Keep);
     }
     run.write(|db| movements::note_matches(db, run.company.id))?;
-    if webhooks::check_deliveries(run)? {
+    let is_endpoint_suspect = webhooks::check_deliveries(run)?;
+    if is_endpoint_suspect {
         webhooks::check_endpoint(run)?;
     }
     Ok(Next::Done)

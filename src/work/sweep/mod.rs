@@ -22,8 +22,10 @@ use crate::store::closing::sync_cursors::{self, List};
 use crate::store::{Db, stored_struct};
 use crate::stripe::lists::{Page, Slice};
 
-const PAGES_PER_RUN: usize = 5;
-const WIDEST_WINDOW_DAYS: i32 = 4096;
+const MAX_PAGES_PER_RUN: usize = 5;
+const MAX_WINDOW_DAYS: i32 = 4096;
+/// After a window with fewer entries than this, the next one is twice as wide.
+const SPARSE_WINDOW_ENTRIES: usize = 50;
 
 trait Feed {
     type Entry;
@@ -54,7 +56,7 @@ impl Window {
         Self {
             revision: company.revision,
             from,
-            days: days.clamp(1, WIDEST_WINDOW_DAYS),
+            days: days.clamp(1, MAX_WINDOW_DAYS),
             opened_at,
             batch: 0,
             after: None,
@@ -70,6 +72,16 @@ impl Window {
         let policy = company.policy();
         Some(policy.start_of(policy.day_of(self.from) + self.days.days())).filter(|end| *end <= self.opened_at)
     }
+
+    /// The days that it spans, up to and including today.
+    fn length_in_days(&self, company: &Company) -> i32 {
+        let policy = company.policy();
+        let first_day = policy.day_of(self.from);
+        match self.end(company) {
+            Some(end) => (policy.day_of(end) - first_day).get_days(),
+            None => (policy.day_of(self.opened_at) - first_day).get_days() + 1,
+        }
+    }
 }
 
 /// After a failed read, the list counts as not checked.
@@ -81,11 +93,11 @@ pub(super) fn mark_unverified_on_error<T>(run: Run, list: List, result: JobResul
     result
 }
 
-/// Reads a few pages, going back no further than `floor`. Returns whether the list is now read up to the present.
-fn walk<F: Feed>(run: Run, floor: Timestamp) -> JobResult<bool> {
+/// Reads a few pages, going back no further than `earliest`. Returns whether the list is now read up to the present.
+fn walk<F: Feed>(run: Run, earliest: Timestamp) -> JobResult<bool> {
     let Run { app, company, job } = run;
-    let mut window = run.write(|db| resume::<F>(db, run, floor))?;
-    for _ in 0..PAGES_PER_RUN {
+    let mut window = run.write(|db| resume::<F>(db, run, earliest))?;
+    for _ in 0..MAX_PAGES_PER_RUN {
         let end = window.end(company);
         let slice = Slice { from: window.from, to: end, after: window.after.as_deref() };
         let page = F::page(company, window.batch, &slice);
@@ -94,28 +106,39 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> JobResult<bool> {
             run.write(|db| jobs::save_progress(db, job, None))?;
         }
         let page = mark_unverified_on_error(run, F::LIST, page.map_err(Into::into))?;
-        let days = (company.policy().day_of(end.unwrap_or(window.opened_at)) - company.policy().day_of(window.from))
-            .get_days()
-            + i32::from(end.is_none());
-        if page.next.is_some() && days > 1 && window.batch == 0 && window.after.is_none() {
+        let days = window.length_in_days(company);
+        let is_first_page = window.batch == 0 && window.after.is_none();
+        if page.next.is_some() && days > 1 && is_first_page {
             window = Window::new(company, window.from, days / 4, app.now());
             continue;
         }
         let is_last = page.next.is_none() && window.batch + 1 == F::batches();
-        let (reached, was_roomy) = (end.unwrap_or(window.opened_at), window.after.is_none() && page.entries.len() < 50);
-        window = match page.next {
-            _ if is_last => Window::new(company, reached, if was_roomy { days * 2 } else { days }, app.now()),
-            None => Window { batch: window.batch + 1, after: None, ..window },
-            after => Window { after, ..window },
-        };
+        let reached = end.unwrap_or(window.opened_at);
+        if is_last {
+            let was_sparse = window.after.is_none() && page.entries.len() < SPARSE_WINDOW_ENTRIES;
+            let next_days = if was_sparse { days * 2 } else { days };
+            window = Window::new(company, reached, next_days, app.now());
+        } else {
+            if page.next.is_none() {
+                window.batch += 1;
+            }
+            window.after = page.next;
+        }
         let is_complete = is_last && end.is_none();
         let is_asked_again = run.write(|db| {
-            page.entries.into_iter().rev().try_for_each(|entry| F::keep(db, company, entry))?;
-            run.save_progress(db, (!is_complete).then_some(&window))?;
+            for entry in page.entries.into_iter().rev() {
+                F::keep(db, company, entry)?;
+            }
             if is_complete {
+                jobs::save_progress(db, job, None)?;
                 sync_cursors::complete(db, company.id, F::LIST, reached)?;
-            } else if is_last {
-                sync_cursors::change(db, company.id, F::LIST, |it| it.covers_to = it.covers_to.max(Some(reached)))?;
+            } else {
+                run.save_progress(db, Some(&window))?;
+                if is_last {
+                    sync_cursors::change(db, company.id, F::LIST, |cursor| {
+                        cursor.covers_to = cursor.covers_to.max(Some(reached))
+                    })?;
+                }
             }
             Ok(sync_cursors::get(db, company.id, F::LIST)?.asked_from.is_some())
         })?;
@@ -128,22 +151,30 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> JobResult<bool> {
 }
 
 /// The window under way, or else the first of a new pass. A start date moved earlier starts the list afresh.
-fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
+fn resume<F: Feed>(db: &Db, run: Run, earliest: Timestamp) -> Result<Window> {
     let cursor = sync_cursors::get(db, run.company.id, F::LIST)?;
-    let covers_to = cursor.covers_to.filter(|_| cursor.covers_from.is_some_and(|from| from <= floor));
-    if let Some(window) = Window::under_way(run).filter(|_| covers_to.is_some()) {
+    let covers_start = cursor.covers_from.is_some_and(|from| from <= earliest);
+    let covers_to = if covers_start { cursor.covers_to } else { None };
+    if covers_to.is_some()
+        && let Some(window) = Window::under_way(run)
+    {
         return Ok(window);
     }
     sync_cursors::change(db, run.company.id, F::LIST, |cursor| {
         cursor.asked_from = None;
         if covers_to.is_none() {
-            (cursor.covers_from, cursor.covers_to, cursor.settled) = (Some(floor), Some(floor), false);
+            cursor.covers_from = Some(earliest);
+            cursor.covers_to = Some(earliest);
+            cursor.settled = false;
         }
     })?;
-    let from = covers_to.map_or(floor, |to| (to - F::OVERLAP).min(cursor.asked_from.unwrap_or(to)));
+    let from = covers_to.map_or(earliest, |to| (to - F::OVERLAP).min(cursor.asked_from.unwrap_or(to)));
     // A start date moved later must leave no gap in what is covered.
-    let floor = if F::LIST == List::Movements { cursor.covers_from.map_or(floor, |it| it.min(floor)) } else { floor };
-    let window = Window::new(run.company, from.max(floor), WIDEST_WINDOW_DAYS, db.now);
+    let earliest = match cursor.covers_from {
+        Some(covered) if F::LIST == List::Movements => covered.min(earliest),
+        _ => earliest,
+    };
+    let window = Window::new(run.company, from.max(earliest), MAX_WINDOW_DAYS, db.now);
     run.save_progress(db, Some(&window))?;
     Ok(window)
 }

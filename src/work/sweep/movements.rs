@@ -1,4 +1,4 @@
-//! The daily sweep of Stripe's balance transactions. It follows the money, so it works however long we were away.
+//! The daily sweep of Stripe's balance transactions. They never expire, so it works after any downtime.
 
 use std::time::Duration;
 
@@ -21,10 +21,10 @@ use crate::store::billing::sales;
 use crate::store::closing::movements::{self, Balances};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::stripe::is_payment_intent;
 use crate::stripe::lists::{Page, Slice, Transaction};
 use crate::words;
-use crate::work::JobResult;
-use crate::work::Run;
+use crate::work::{JobResult, Run};
 
 /// Stripe can take up to an hour to make a payment's balance transaction.
 const AFTER_MONTH_END: Duration = Duration::from_secs(3600);
@@ -49,10 +49,10 @@ impl Feed for Movements {
         movements::save(db, company.id, &movement, None)?;
         let Some(source) = &movement.source else { return Ok(()) };
         let (kind, subject, known) = match (movement.category, &charge) {
-            (Category::Charge, _) => return send_for_sale(db, company, &movement),
+            (Category::Charge, _) => return fetch_sale_if_unknown(db, company, &movement),
             (Category::Refund, Some(charge)) => {
                 if movement.payment.as_ref() == Some(charge) && sales::owner_of(db, company.id, charge)?.is_none() {
-                    ask_a_person(db, company, FindingKind::RefundOfSkippedSale, source, &movement)?;
+                    report_bare_charge(db, company, FindingKind::RefundOfSkippedSale, source, &movement)?;
                 }
                 (JobKind::Refunds, charge, refunds::find(db, company.id, source)?.map(|refund| refund.stripe.status))
             }
@@ -60,45 +60,43 @@ impl Feed for Movements {
             (Category::Payout, _) => (JobKind::Payout, source, movements::payout_status(db, company.id, source)?),
             _ => return Ok(()),
         };
-        if known.is_none() || known != status {
-            kind.wake(db, company.id, subject, movement.created_at)
-        } else {
-            Ok(())
+        if known.is_some() && known == status {
+            return Ok(());
         }
+        kind.wake(db, company.id, subject, movement.created_at)
     }
 }
 
-fn send_for_sale(db: &Db, company: &Company, movement: &Movement) -> Result<()> {
+fn fetch_sale_if_unknown(db: &Db, company: &Company, movement: &Movement) -> Result<()> {
     let payment = movement.payment.as_ref().or(movement.source.as_ref()).unwrap_or(&movement.id);
     match sales::owner_of(db, company.id, payment)? {
         Some(sale) if sale.state == SaleState::Skipped(SkipReason::BeforeStartDate) => {
             JobKind::RecheckSkipped.wake(db, company.id, "", db.now)
         }
         Some(_) => Ok(()),
-        None if payment.starts_with("pi_") => JobKind::Payment.wake(db, company.id, payment, movement.created_at),
-        None => ask_a_person(db, company, FindingKind::ChargeWithoutSale, payment, movement),
+        None if is_payment_intent(payment) => JobKind::Payment.wake(db, company.id, payment, movement.created_at),
+        None => report_bare_charge(db, company, FindingKind::ChargeWithoutSale, payment, movement),
     }
 }
 
 /// About a charge made without a PaymentIntent, which no job can turn into a sale, or a refund of one.
-fn ask_a_person(db: &Db, company: &Company, kind: FindingKind, id: &str, movement: &Movement) -> Result<()> {
-    let (day, args) = (company.policy().day_of(movement.created_at), words::args([("id", &id)]));
-    findings::open(
-        db,
-        &NewFinding { company_id: company.id, kind, subject: id, sale_id: None, day, document: None, args },
-    )
+fn report_bare_charge(db: &Db, company: &Company, kind: FindingKind, id: &str, movement: &Movement) -> Result<()> {
+    let day = company.policy().day_of(movement.created_at);
+    let args = words::args([("id", &id)]);
+    findings::open(db, &NewFinding::new(company.id, kind, id, day, args))
 }
 
 pub fn run(run: Run) -> JobResult<Next> {
     let start = super::start(run.company);
     if Window::under_way(run).is_none() {
-        super::mark_unverified_on_error(run, List::Movements, notice_another_account(run))?;
+        super::mark_unverified_on_error(run, List::Movements, reset_if_account_changed(run))?;
     }
     run.write(|db| match sync_cursors::get(db, run.company.id, List::Movements)?.covers_from {
         Some(from) if from <= start => Ok(()),
         _ => movements::set_opening_balances(db, run.company.id, &Balances::new()),
     })?;
-    if !super::walk::<Movements>(run, start)? {
+    let is_complete = super::walk::<Movements>(run, start)?;
+    if !is_complete {
         return Ok(Next::Keep);
     }
     run.write(|db| follow_up(db, run.company))?;
@@ -111,7 +109,7 @@ pub fn run(run: Run) -> JobResult<Next> {
 }
 
 /// What was read of one account, or of its test mode, says nothing of another.
-fn notice_another_account(run: Run) -> JobResult<()> {
+fn reset_if_account_changed(run: Run) -> JobResult<()> {
     let company = run.company;
     let id = company.stripe.account()?.map(|(id, _)| id).unwrap_or_default();
     let account = format!("{id} {}", if company.live == Some(false) { "test" } else { "live" });
@@ -131,9 +129,9 @@ fn notice_another_account(run: Run) -> JobResult<()> {
 /// Looks again at what can change without another movement.
 fn follow_up(db: &Db, company: &Company) -> Result<()> {
     movements::note_matches(db, company.id)?;
-    for (payment, at) in movements::still_pending(db, company.id)? {
-        if payment.starts_with("pi_") {
-            JobKind::Payment.wake(db, company.id, &payment, at)?;
+    for payment in movements::still_pending(db, company.id)? {
+        if is_payment_intent(&payment.id) {
+            JobKind::Payment.wake(db, company.id, &payment.id, payment.created_at)?;
         }
     }
     for dispute in movements::undecided_disputes(db, company.id)? {

@@ -5,44 +5,39 @@ use jiff::civil::date;
 use crate::queue::Next;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::words;
-use crate::work::JobResult;
-use crate::work::Run;
+use crate::work::{JobResult, Run};
 
 const KIND: FindingKind = FindingKind::SeriesUnusable;
 
 pub fn run(run: Run) -> JobResult<Next> {
     let Run { app, company, .. } = run;
-    let (policy, today) = (company.policy(), company.today());
+    let policy = company.policy();
+    let today = company.today();
     let open = run.read(|db| findings::of_kind(db, company.id, KIND))?;
     // A person may just have added the series at the provider.
     let catalog = if open.is_empty() { company.catalog()? } else { company.catalog_within(app.config.retry_wait)? };
-    let new_year = (today.month() == 12).then(|| date(today.year() + 1, 1, 1));
+    let mut days = vec![today];
+    if today.month() == 12 {
+        days.push(date(today.year() + 1, 1, 1));
+    }
+    days.retain(|day| day.year() >= policy.start_date.year());
     run.write(|db| {
-        let mut lacking = Vec::new();
-        for day in [today].into_iter().chain(new_year).filter(|day| day.year() >= policy.start_date.year()) {
-            let kinds = policy.kinds_issued().filter(|&kind| policy.series_for(&catalog, kind, day).is_err());
-            let kinds = kinds.map(<&str>::from).collect::<Vec<_>>().join(", ");
-            if !kinds.is_empty() {
-                let year = day.year().to_string();
-                let args = words::args([("year", &year), ("kinds", &kinds)]);
-                let subject = year.as_str();
-                findings::open(
-                    db,
-                    &NewFinding {
-                        company_id: company.id,
-                        kind: KIND,
-                        subject,
-                        sale_id: None,
-                        day,
-                        document: None,
-                        args,
-                    },
-                )?;
-                lacking.push(year);
+        let mut years_lacking = Vec::new();
+        for day in days {
+            let unusable = policy.kinds_issued().filter(|&kind| policy.series_for(&catalog, kind, day).is_err());
+            let kinds: Vec<&str> = unusable.map(<&str>::from).collect();
+            if kinds.is_empty() {
+                continue;
             }
+            let year = day.year().to_string();
+            let args = words::args([("year", &year), ("kinds", &kinds.join(", "))]);
+            findings::open(db, &NewFinding::new(company.id, KIND, &year, day, args))?;
+            years_lacking.push(year);
         }
-        let mut cured = open.iter().filter(|finding| !lacking.contains(&finding.subject));
-        cured.try_for_each(|finding| findings::close(db, company.id, KIND, &finding.subject))
+        for finding in open.iter().filter(|finding| !years_lacking.contains(&finding.subject)) {
+            findings::close(db, company.id, KIND, &finding.subject)?;
+        }
+        Ok(())
     })?;
     Ok(Next::Done)
 }

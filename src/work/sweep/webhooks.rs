@@ -10,24 +10,16 @@ use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::words::Args;
 use crate::work::{JobResult, Run};
 
-/// A delivery that has not come by then is not merely slow.
-const GRACE: Duration = Duration::from_secs(10 * 60);
+/// A delivery that has not come by then counts as missed.
+const MAX_DELIVERY_DELAY: Duration = Duration::from_secs(10 * 60);
 /// Stripe repeats a refused delivery for this long, so an older refusal is no longer happening.
 const REPEATED_FOR: Duration = Duration::from_secs(3 * 24 * 3600);
 
 fn finding(company: &Company, kind: FindingKind) -> NewFinding<'static> {
-    NewFinding {
-        company_id: company.id,
-        kind,
-        subject: "",
-        sale_id: None,
-        day: company.today(),
-        document: None,
-        args: Args::new(),
-    }
+    NewFinding::new(company.id, kind, "", company.today(), Args::new())
 }
 
-/// Returns whether the endpoint itself is worth a look.
+/// Returns whether the endpoint itself should be checked at Stripe.
 pub(super) fn check_deliveries(run: Run) -> Result<bool> {
     let Run { app, company, job } = run;
     run.write(|db| {
@@ -38,7 +30,7 @@ pub(super) fn check_deliveries(run: Run) -> Result<bool> {
         });
         findings::set(db, refused, &finding(company, FindingKind::WebhookRefused))?;
 
-        let missed = events::last_missed_payment(db, company.id, GRACE)?.filter(|_| !refused);
+        let missed = if refused { None } else { events::last_missed_payment(db, company.id, MAX_DELIVERY_DELAY)? };
         // Nothing could have been delivered before the company was added, or while the server was down.
         if missed.is_none_or(|missed| missed >= job.created_at.max(app.started_at)) {
             findings::set(db, missed.is_some(), &finding(company, FindingKind::WebhookSilent))?;
