@@ -3,6 +3,12 @@
 use super::reason::Reasons;
 use super::{Address, Buyer, BuyerCorrection, Reason, TaxId, exemptions, tax_id, text};
 
+const MAX_NAME_CHARS: usize = 100;
+const MAX_STREET_CHARS: usize = 200;
+const MAX_POSTCODE_CHARS: usize = 20;
+const MAX_CITY_CHARS: usize = 50;
+const MAX_EMAIL_BYTES: usize = 254;
+
 /// The buyer as a document shows them, cut to SAF-T's lengths. It lives in memory only.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Party {
@@ -26,29 +32,36 @@ pub fn email_key(email: &str) -> String {
 
 /// One address, never a list: a provider would write to all of them.
 fn is_one_address(email: &str) -> bool {
-    let parts = email.split_once('@').filter(|(user, host)| !user.is_empty() && host.contains('.'));
-    parts.is_some_and(|(_, host)| !host.contains('@')) && email.len() <= 254 && !email.contains([' ', ',', ';', '<'])
+    if email.len() > MAX_EMAIL_BYTES || email.contains([' ', ',', ';', '<']) {
+        return false;
+    }
+    let Some((user, host)) = email.split_once('@') else { return false };
+    !user.is_empty() && host.contains('.') && !host.contains('@')
 }
 
 /// The party, and whether the tax id that was given passes its check.
 pub fn party(buyer: &Buyer, correction: Option<&BuyerCorrection>) -> (Party, bool) {
     let correction = correction.cloned().unwrap_or_default();
     let country = correction.country.or_else(|| buyer.address.country.clone());
-    let tax_id = match (correction.final_consumer, &correction.tax_id, &buyer.tax_id) {
-        (false, Some(typed), _) => TaxId::parse(typed, None, country.as_deref()),
-        (false, None, Some(given)) => TaxId::parse(&given.text, given.issuer.as_deref(), country.as_deref()),
-        _ => Ok(None),
+    let tax_id = if correction.final_consumer {
+        Ok(None)
+    } else if let Some(typed) = &correction.tax_id {
+        TaxId::parse(typed, None, country.as_deref())
+    } else if let Some(given) = &buyer.tax_id {
+        TaxId::parse(&given.text, given.issuer.as_deref(), country.as_deref())
+    } else {
+        Ok(None)
     };
     let valid = tax_id.is_ok();
     let tax_id = tax_id.unwrap_or(None);
     let address = Address {
-        street: text::field(buyer.address.street.as_deref(), 200),
-        postcode: text::field(buyer.address.postcode.as_deref(), 20),
-        city: text::field(buyer.address.city.as_deref(), 50),
+        street: text::field(buyer.address.street.as_deref(), MAX_STREET_CHARS),
+        postcode: text::field(buyer.address.postcode.as_deref(), MAX_POSTCODE_CHARS),
+        city: text::field(buyer.address.city.as_deref(), MAX_CITY_CHARS),
         country: country.or_else(|| tax_id.as_ref().map(|tax_id| tax_id.country.clone())),
     };
     let party = Party {
-        name: text::field(correction.name.as_deref().or(buyer.name.as_deref()), 100),
+        name: text::field(correction.name.as_deref().or(buyer.name.as_deref()), MAX_NAME_CHARS),
         email: buyer.email.as_deref().map(email_key).filter(|email| is_one_address(email)),
         customer: buyer.customer.clone(),
         tax_id,

@@ -12,6 +12,7 @@ pub(super) const PLAUSIBLE_YEARS: std::ops::RangeInclusive<i16> = 1990..=2200;
 
 const FIXED_HOLIDAYS: [(i8, i8); 10] =
     [(1, 1), (4, 25), (5, 1), (6, 10), (8, 15), (10, 5), (11, 1), (12, 1), (12, 8), (12, 25)];
+/// In days from Easter.
 const GOOD_FRIDAY: i32 = -2;
 const CORPUS_CHRISTI: i32 = 60;
 /// A month's documents are reported to AT by this day of the next one.
@@ -19,7 +20,8 @@ pub const REPORTING_DAY: i8 = 5;
 
 /// Gauss's method for the Gregorian calendar.
 fn easter(year: i16) -> Date {
-    let (cycle, century) = (year % 19, year / 100);
+    let cycle = year % 19;
+    let century = year / 100;
     let moon = (19 * cycle + 15 + century - century / 4 - (13 + 8 * century) / 25) % 30;
     let moon = moon - i16::from(moon == 29 || (moon == 28 && cycle > 10));
     (date(year, 3, 21) + moon.days()).nth_weekday(1, Weekday::Sunday).expect("a Sunday follows within the year")
@@ -40,8 +42,8 @@ pub fn deadline(tax_point: Date) -> Date {
 /// The tax point while the law, the series and the books all allow it; otherwise today.
 pub fn document_date(tax_point: Date, today: Date, series_last_date: Option<Date>, month_signed_off: bool) -> Date {
     let reported = today >= Month::of(tax_point).reporting_date();
-    let overtaken = series_last_date.is_some_and(|last| last > tax_point);
-    if tax_point > today || today > deadline(tax_point) || reported || month_signed_off || overtaken {
+    let series_is_later = series_last_date.is_some_and(|last| last > tax_point);
+    if tax_point > today || today > deadline(tax_point) || reported || month_signed_off || series_is_later {
         today
     } else {
         tax_point
@@ -57,12 +59,14 @@ fn numbers(text: &str) -> Vec<&str> {
     text.trim().split(['-', '/', '.', ' ']).filter(|part| !part.is_empty()).collect()
 }
 
+fn date_of(year: &str, month: &str, day: &str) -> Option<Date> {
+    Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
+}
+
 /// A date with its year first or, as in Portugal, its day first. A two-digit year is ambiguous.
 pub fn parse_date(text: &str) -> Result<Date, Refusal> {
     let parsed = match numbers(text)[..] {
-        [year, month, day] | [day, month, year] if year.len() == 4 => {
-            (|| Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok())()
-        }
+        [year, month, day] | [day, month, year] if year.len() == 4 => date_of(year, month, day),
         _ => None,
     };
     let plausible = parsed.filter(|day| PLAUSIBLE_YEARS.contains(&day.year()));

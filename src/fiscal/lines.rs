@@ -6,13 +6,19 @@ use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver, Treatment};
 use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, money, text};
 
-const DESCRIPTION_LIMIT: usize = 200;
+const MAX_DESCRIPTION_CHARS: usize = 200;
 
 /// Stripe's own labels for a payment, which say nothing of what was sold.
 const PLACEHOLDERS: [&str; 4] =
     ["payment for invoice", "subscription creation", "subscription update", "(created by stripe cli)"];
 
-fn usable(description: &str) -> bool {
+/// A planned line, and its index among the sale's lines.
+struct IndexedLine {
+    index: usize,
+    line: PlanLine,
+}
+
+fn is_usable(description: &str) -> bool {
     let is_an_id = !description.contains(' ') && description.contains('_') && description.len() > 16;
     description.chars().count() >= 2
         && description.contains(char::is_alphabetic)
@@ -46,7 +52,7 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
     let mut lines = Vec::new();
     let mut all_taxed = true;
     for (index, line) in sale.lines.iter().enumerate().filter(|(_, line)| !line.gross.is_zero()) {
-        let own = line.description.as_deref().map(text::clean).filter(|description| usable(description));
+        let own = line.description.as_deref().map(text::clean).filter(|description| is_usable(description));
         let description = own.or_else(|| resolver.policy.default_description.as_deref().map(text::clean));
         if description.is_none() && line.gross.is_positive() {
             reasons.add(Reason::DescriptionMissing { lines: vec![index + 1] });
@@ -55,7 +61,7 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
             Ok(treatment) => {
                 let tax = (!line.taxes.is_empty()).then(|| line.tax());
                 let planned = planned(description.unwrap_or_default(), line.quantity, line.gross, tax, treatment);
-                lines.push((index, PlanLine { stripe_line: line.id.clone(), ..planned }));
+                lines.push(IndexedLine { index, line: PlanLine { stripe_line: line.id.clone(), ..planned } });
             }
             Err(reason) => {
                 all_taxed = false;
@@ -63,9 +69,9 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
             }
         }
     }
-    let mut by_tax = BTreeMap::<_, Vec<&mut (usize, PlanLine)>>::new();
+    let mut by_tax = BTreeMap::<_, Vec<&mut IndexedLine>>::new();
     for entry in &mut lines {
-        by_tax.entry((entry.1.provider_tax.id.clone(), entry.1.exemption.clone())).or_default().push(entry);
+        by_tax.entry((entry.line.provider_tax.id.clone(), entry.line.exemption.clone())).or_default().push(entry);
     }
     let mut credits = Vec::new();
     for group in by_tax.values_mut() {
@@ -74,46 +80,52 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
             credits.extend(net_credits(group, reasons));
         }
     }
-    (lines.into_iter().map(|(_, line)| line).filter(|line| line.gross.is_positive()).collect(), credits)
+    (lines.into_iter().map(|entry| entry.line).filter(|line| line.gross.is_positive()).collect(), credits)
 }
 
 /// A merchant can send Stripe any amount under any rate. Rounding explains up to a cent a line, and no more.
-fn check_rate(group: &[&mut (usize, PlanLine)], reasons: &mut Reasons) {
-    let (gross, tax) =
-        group.iter().fold((Cents::ZERO, Cents::ZERO), |(gross, tax), (_, line)| (gross + line.gross, tax + line.tax));
-    if (tax - money::included_tax(gross, group[0].1.provider_tax.rate)).abs() > Cents(group.len() as i64) {
-        for (index, _) in group {
-            reasons.add(inconsistent(AmountCheck::Rate).on_line(*index));
+fn check_rate(group: &[&mut IndexedLine], reasons: &mut Reasons) {
+    let gross: Cents = group.iter().map(|entry| entry.line.gross).sum();
+    let tax: Cents = group.iter().map(|entry| entry.line.tax).sum();
+    let tax_at_rate = money::included_tax(gross, group[0].line.provider_tax.rate);
+    if (tax - tax_at_rate).abs() > Cents(group.len() as i64) {
+        for entry in group {
+            reasons.add(inconsistent(AmountCheck::Rate).on_line(entry.index));
         }
     }
 }
 
 /// No document may show a negative line, so credits lower the positive lines of the same tax, pro rata.
-fn net_credits(group: &mut [&mut (usize, PlanLine)], reasons: &mut Reasons) -> Vec<String> {
-    let credits: Vec<(usize, String)> = group
-        .iter()
-        .filter(|(_, line)| line.gross.is_negative())
-        .map(|(at, line)| (*at, line.description.clone()))
-        .collect();
-    let mut lines: Vec<&mut PlanLine> = group.iter_mut().map(|(_, line)| line).collect();
-    let (gross, tax) =
-        lines.iter().fold((Cents::ZERO, Cents::ZERO), |(gross, tax), line| (gross + line.gross, tax + line.tax));
-    if gross.is_negative() {
-        for (index, _) in &credits {
-            reasons.add(Reason::NegativeAmount { lines: vec![index + 1] });
-        }
-    } else if !credits.is_empty() {
-        let parts = money::apportion(gross, &lines.iter().map(|line| line.gross.max(Cents::ZERO)).collect::<Vec<_>>());
-        // Each credit brought its own rounding, which can be more than the lines that remain could account for.
-        let at_rate = money::included_tax(gross, lines[0].provider_tax.rate);
-        let remaining = parts.iter().filter(|&&part| part.is_positive()).count() as i64;
-        let tax = if (tax - at_rate).abs() > Cents(remaining) { at_rate } else { tax };
-        let taxes = money::apportion(tax.clamp(Cents::ZERO, gross), &parts);
-        for ((line, gross), tax) in lines.iter_mut().zip(parts).zip(taxes) {
-            (line.gross, line.tax) = (gross, tax);
+/// Returns the credits' descriptions.
+fn net_credits(group: &mut [&mut IndexedLine], reasons: &mut Reasons) -> Vec<String> {
+    let gross: Cents = group.iter().map(|entry| entry.line.gross).sum();
+    let mut descriptions = Vec::new();
+    for credit in group.iter().filter(|entry| entry.line.gross.is_negative()) {
+        descriptions.push(credit.line.description.clone());
+        if gross.is_negative() {
+            reasons.add(Reason::NegativeAmount { lines: vec![credit.index + 1] });
         }
     }
-    credits.into_iter().map(|(_, description)| description).filter(|description| !description.is_empty()).collect()
+    if !descriptions.is_empty() && !gross.is_negative() {
+        spread_over_positive_lines(group, gross);
+    }
+    descriptions.retain(|description| !description.is_empty());
+    descriptions
+}
+
+fn spread_over_positive_lines(group: &mut [&mut IndexedLine], gross: Cents) {
+    let weights: Vec<Cents> = group.iter().map(|entry| entry.line.gross.max(Cents::ZERO)).collect();
+    let parts = money::apportion(gross, &weights);
+    // Each credit brought its own rounding, which can be more than the lines that remain could account for.
+    let stripe_tax: Cents = group.iter().map(|entry| entry.line.tax).sum();
+    let tax_at_rate = money::included_tax(gross, group[0].line.provider_tax.rate);
+    let remaining = parts.iter().filter(|part| part.is_positive()).count() as i64;
+    let tax = if (stripe_tax - tax_at_rate).abs() > Cents(remaining) { tax_at_rate } else { stripe_tax };
+    let taxes = money::apportion(tax.clamp(Cents::ZERO, gross), &parts);
+    for (position, entry) in group.iter_mut().enumerate() {
+        entry.line.gross = parts[position];
+        entry.line.tax = taxes[position];
+    }
 }
 
 pub(super) fn from_edits(
@@ -126,18 +138,24 @@ pub(super) fn from_edits(
         reasons.add(inconsistent(AmountCheck::Total));
     }
     let basis = Basis::Stated(resolver.decisions.taxes_decided_by.clone());
-    let lines = edits.iter().enumerate().filter_map(|(index, line)| {
-        let treatment = resolver.stated(&line.tax, basis.clone()).map_err(|reason| reasons.add(reason.on_line(index)));
-        Some(planned(text::clean(&line.description), line.quantity, line.gross, None, treatment.ok()?))
-    });
-    lines.collect()
+    let mut lines = Vec::new();
+    for (index, line) in edits.iter().enumerate() {
+        match resolver.stated(&line.tax, basis.clone()) {
+            Ok(treatment) => {
+                lines.push(planned(text::clean(&line.description), line.quantity, line.gross, None, treatment))
+            }
+            Err(reason) => reasons.add(reason.on_line(index)),
+        }
+    }
+    lines
 }
 
 /// Brings the lines to a new total (the amount paid, or the total in euros), each keeping its share and its rate.
 pub(super) fn scale(lines: &mut Vec<PlanLine>, total: Cents) {
     let parts = money::apportion(total, &lines.iter().map(|line| line.gross).collect::<Vec<_>>());
     for (line, gross) in lines.iter_mut().zip(parts) {
-        (line.gross, line.tax) = (gross, money::included_tax(gross, line.provider_tax.rate));
+        line.gross = gross;
+        line.tax = money::included_tax(gross, line.provider_tax.rate);
     }
     lines.retain(|line| line.gross.is_positive());
 }
@@ -148,10 +166,11 @@ pub(super) fn settle_quantity(line: &mut PlanLine) {
     let mut prefix = String::new();
     if line.gross.0 % count != 0 || (line.gross - line.tax).0 % count != 0 {
         line.quantity = 1;
-        let says_so = line.description.strip_prefix(&count.to_string()).is_some_and(|rest| rest.starts_with(' '));
-        if !says_so {
+        let starts_with_count =
+            line.description.strip_prefix(&count.to_string()).is_some_and(|rest| rest.starts_with(' '));
+        if !starts_with_count {
             prefix = format!("{count} × ");
         }
     }
-    line.description = text::fit(&format!("{prefix}{}", line.description), DESCRIPTION_LIMIT);
+    line.description = text::fit(&format!("{prefix}{}", line.description), MAX_DESCRIPTION_CHARS);
 }

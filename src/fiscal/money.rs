@@ -106,12 +106,17 @@ pub fn parse_number(text: &str) -> Result<Decimal, Refusal> {
     let refusal = || Refusal::NumberInvalid { value: text.trim().to_owned() };
     let typed = text.trim();
     let is_mark = |c: char| c == '.' || c == ',';
-    let last_mark = typed.rfind(is_mark).filter(|&at| typed.matches(&typed[at..=at]).count() == 1);
-    let (whole, fraction) = last_mark.map_or((typed, ""), |at| (&typed[..at], &typed[at + 1..]));
+    // A mark that appears twice separates thousands.
+    let decimal_mark = typed.rfind(is_mark).filter(|&at| typed.matches(&typed[at..=at]).count() == 1);
+    let (whole, fraction) = decimal_mark.map_or((typed, ""), |at| (&typed[..at], &typed[at + 1..]));
     let groups: Vec<&str> = whole.split(|c: char| is_mark(c) || c.is_whitespace()).collect();
-    let grouped = groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|g| g.len() == 3);
+    let is_grouped_in_thousands =
+        (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
+    if groups.len() > 1 && !is_grouped_in_thousands {
+        return Err(refusal());
+    }
     let digits = format!("{}{fraction}", groups.concat());
-    if !grouped || !(1..=MAX_NUMBER_DIGITS).contains(&digits.len()) || !digits.bytes().all(|b| b.is_ascii_digit()) {
+    if !(1..=MAX_NUMBER_DIGITS).contains(&digits.len()) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(refusal());
     }
     let mantissa = i64::from_str(&digits).map_err(|_| refusal())?;

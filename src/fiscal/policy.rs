@@ -164,6 +164,16 @@ impl Policy {
         if lengths.iter().any(|&length| length > MAX_LIST_ENTRIES) {
             return Err(Refusal::ListTooLong { limit: MAX_LIST_ENTRIES });
         }
+        self.check_series()?;
+        self.check_exclusions()?;
+        for id in self.taxes.iter().filter_map(|rule| rule.tax_rate_id.as_ref()) {
+            check_stripe_id(id, "txr_")?;
+        }
+        self.check_exemptions()?;
+        tax_rules::check(&self.taxes)
+    }
+
+    fn check_series(&self) -> Result<(), Refusal> {
         for (index, series) in self.series.iter().enumerate() {
             let name = series.name.trim();
             if name.is_empty() || name.contains([' ', '/']) {
@@ -173,37 +183,49 @@ impl Policy {
                 return Err(Refusal::SeriesTwice { value: name.to_string() });
             }
         }
-        let blank = |exclusion: &Exclusion| match exclusion {
-            Exclusion::Application(key) | Exclusion::Product(key) | Exclusion::Metadata { key, .. } => {
-                key.trim().is_empty()
+        Ok(())
+    }
+
+    fn check_exclusions(&self) -> Result<(), Refusal> {
+        for exclusion in &self.exclusions {
+            let (Exclusion::Application(key) | Exclusion::Product(key) | Exclusion::Metadata { key, .. }) = exclusion;
+            if key.trim().is_empty() {
+                return Err(Refusal::ExclusionBlank);
             }
-        };
-        if self.exclusions.iter().any(blank) {
-            return Err(Refusal::ExclusionBlank);
         }
-        // A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.
-        let excluded = self.exclusions.iter().filter_map(|exclusion| match exclusion {
-            Exclusion::Application(id) => Some((id, "ca_")),
-            // A merchant can choose a product's id.
-            Exclusion::Product(id) => Some((id, "")),
-            Exclusion::Metadata { .. } => None,
-        });
-        let rates = self.taxes.iter().filter_map(|rule| Some((rule.tax_rate_id.as_ref()?, "txr_")));
-        let is_id = |id: &str, prefix| id.starts_with(prefix) && !id.contains(char::is_whitespace);
-        if let Some((id, _)) = excluded.chain(rates).find(|(id, prefix)| !is_id(id.trim(), *prefix)) {
-            return Err(Refusal::StripeIdInvalid { value: id.to_string() });
+        for exclusion in &self.exclusions {
+            match exclusion {
+                Exclusion::Application(id) => check_stripe_id(id, "ca_")?,
+                // A merchant can choose a product's id.
+                Exclusion::Product(id) => check_stripe_id(id, "")?,
+                Exclusion::Metadata { .. } => {}
+            }
         }
-        let defaults = self.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
+        Ok(())
+    }
+
+    fn check_exemptions(&self) -> Result<(), Refusal> {
+        let of_rules = self.taxes.iter().filter_map(|rule| rule.exemption.as_ref());
+        let of_defaults = self.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
             StatedTax::Exemption(code) => Some(code),
             StatedTax::ProviderTax(_) => None,
         });
-        let ruled = self.taxes.iter().filter_map(|rule| rule.exemption.as_ref());
-        let mut codes = ruled.chain(defaults).chain(&self.default_exemption);
-        if let Some(code) = codes.find(|code| exemptions::find(code).is_none()) {
-            return Err(Refusal::ExemptionUnknown { value: code.to_string() });
+        for code in of_rules.chain(of_defaults).chain(&self.default_exemption) {
+            if exemptions::find(code).is_none() {
+                return Err(Refusal::ExemptionUnknown { value: code.to_string() });
+            }
         }
-        tax_rules::check(&self.taxes)
+        Ok(())
     }
+}
+
+/// A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.
+fn check_stripe_id(id: &str, prefix: &str) -> Result<(), Refusal> {
+    let trimmed = id.trim();
+    if !trimmed.starts_with(prefix) || trimmed.contains(char::is_whitespace) {
+        return Err(Refusal::StripeIdInvalid { value: id.to_owned() });
+    }
+    Ok(())
 }
 
 /// A company's zone unless it says otherwise, and the firm's own.

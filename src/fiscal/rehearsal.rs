@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Cents, Line, Plan, Reason, Sale, SkipReason, TaxRule, VatBand, Verdict};
 
-const EXAMPLES: usize = 3;
+const MAX_EXAMPLES: usize = 3;
 
 /// The kinds of sale that a rehearsal looks out for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter)]
@@ -47,7 +47,7 @@ pub struct Tally {
 impl Count {
     pub fn add(&mut self, id: &str) {
         self.sales += 1;
-        if self.examples.len() < EXAMPLES {
+        if self.examples.len() < MAX_EXAMPLES {
             self.examples.push(id.to_owned());
         }
     }
@@ -57,7 +57,8 @@ impl Tally {
     pub fn add(&mut self, sale: &Sale, verdict: &Verdict) {
         match verdict {
             Verdict::Skip(reason) => {
-                return count_under(&mut self.skips, |known| known == reason, reason).add(&sale.id);
+                count_under(&mut self.skips, |known| known == reason, reason).add(&sale.id);
+                return;
             }
             Verdict::Issue(plan, _) => {
                 self.issued.add(&sale.id);
@@ -86,10 +87,14 @@ impl Tally {
             (Case::ZeroRate, rates.iter().any(|rate| rate.is_zero())),
             (Case::SeveralRates, rates.len() > 1),
         ];
-        cases.into_iter().filter(|(_, is_seen)| *is_seen).for_each(|(case, _)| self.see(case, &sale.id));
+        for (case, applies) in cases {
+            if applies {
+                self.add_case(case, &sale.id);
+            }
+        }
     }
 
-    pub fn see(&mut self, case: Case, id: &str) {
+    pub fn add_case(&mut self, case: Case, id: &str) {
         self.cases.entry(case).or_default().add(id);
     }
 
@@ -123,14 +128,15 @@ impl Tally {
 fn count_reasons(counts: &mut Vec<(Reason, Count)>, reasons: &[Reason], id: &str) {
     let by_cause: BTreeMap<String, &Reason> = reasons.iter().map(|reason| (reason.cause(), reason)).collect();
     for (cause, reason) in by_cause {
-        count_under(counts, |known| known.cause() == cause, &reason.split_lines().0).add(id);
+        let (without_lines, _) = reason.split_lines();
+        count_under(counts, |known| known.cause() == cause, &without_lines).add(id);
     }
 }
 
 fn count_under<'a, K: Clone>(counts: &'a mut Vec<(K, Count)>, is_key: impl Fn(&K) -> bool, key: &K) -> &'a mut Count {
-    let index = counts.iter().position(|(known, _)| is_key(known)).unwrap_or_else(|| {
+    let index = counts.iter().position(|(known, _)| is_key(known)).unwrap_or(counts.len());
+    if index == counts.len() {
         counts.push((key.clone(), Count::default()));
-        counts.len() - 1
-    });
+    }
     &mut counts[index].1
 }

@@ -196,6 +196,10 @@ pub struct Reversal {
 }
 
 impl Reversal {
+    pub const DISPUTE_LOST: &str = "lost";
+    /// The statuses of a dispute that ended with the money kept.
+    pub const DISPUTE_WON: [&str; 3] = ["won", "warning_closed", "prevented"];
+
     pub fn succeeded(&self) -> bool {
         self.status == "succeeded"
     }

@@ -102,7 +102,13 @@ impl Terms {
 
     /// When it is set to end. Stripe says so with a flag, with a date, or with both.
     pub fn ends_at(&self) -> Option<Timestamp> {
-        self.cancel_at.or(self.current_period_end.filter(|_| self.cancel_at_period_end)).filter(|_| !self.has_ended())
+        if self.has_ended() {
+            return None;
+        }
+        if self.cancel_at.is_none() && self.cancel_at_period_end {
+            return self.current_period_end;
+        }
+        self.cancel_at
     }
 
     pub fn ends_with_period(&self) -> bool {

@@ -52,15 +52,16 @@ pub fn is_eu(country: &str) -> bool {
 }
 
 pub fn is_nif(number: &str) -> bool {
-    let digits: Vec<u32> = number.chars().map_while(|c| c.to_digit(10)).collect();
+    let digits: Vec<u32> = number.chars().map_while(|character| character.to_digit(10)).collect();
     if number.len() != 9 || digits.len() != 9 || digits[0] == 0 {
         return false;
     }
     let remainder = digits.iter().zip((2..=9).rev()).map(|(digit, weight)| digit * weight).sum::<u32>() % 11;
-    digits[8] == if remainder < 2 { 0 } else { 11 - remainder }
+    let check_digit = if remainder < 2 { 0 } else { 11 - remainder };
+    digits[8] == check_digit
 }
 
-fn fits(country: &str, number: &str) -> bool {
+fn has_vat_shape(country: &str, number: &str) -> bool {
     let matches = |shape: &&str| {
         shape.len() == number.len()
             && shape.chars().zip(number.chars()).all(|(wanted, found)| match wanted {
@@ -74,20 +75,25 @@ fn fits(country: &str, number: &str) -> bool {
 }
 
 /// Capitals and digits only, without a label typed in front.
-fn squeeze(typed: &str) -> String {
-    let text: String = typed.chars().filter(|c| c.is_alphanumeric() || *c == '+').collect::<String>().to_uppercase();
+fn normalise(typed: &str) -> String {
+    let text: String = typed
+        .chars()
+        .filter(|character| character.is_alphanumeric() || *character == '+')
+        .collect::<String>()
+        .to_uppercase();
     let label = ["NIPC", "NIF", "VAT", "CONTRIBUINTE"].iter().find_map(|label| text.strip_prefix(label));
     label.unwrap_or(&text).to_owned()
 }
 
 fn split_eu_prefix(text: &str) -> Option<(&str, &str)> {
     let (prefix, rest) = text.split_at_checked(2)?;
-    Some((if prefix == "EL" { "GR" } else { prefix }, rest)).filter(|(country, _)| is_eu(country))
+    let country = if prefix == "EL" { "GR" } else { prefix };
+    if is_eu(country) { Some((country, rest)) } else { None }
 }
 
 /// The one form in which a tax id is hashed and compared, with or without its prefix. Empty for "no NIF".
 pub fn search_key(typed: &str) -> String {
-    let text = squeeze(typed);
+    let text = normalise(typed);
     let number = split_eu_prefix(&text).map_or(text.as_str(), |(_, rest)| rest);
     if number == FINAL_CONSUMER { String::new() } else { number.to_owned() }
 }
@@ -96,21 +102,27 @@ impl TaxId {
     /// `issuer` is the country that Stripe's type of id names; `address` is the buyer's country.
     /// A blank and 999999990 both mean that no id was given.
     pub fn parse(typed: &str, issuer: Option<&str>, address: Option<&str>) -> Result<Option<Self>, Invalid> {
-        let text = squeeze(typed);
+        let text = normalise(typed);
         if text.is_empty() || text.trim_start_matches("PT") == FINAL_CONSUMER {
             return Ok(None);
         }
         let tax_id = match (issuer.filter(|&country| country != "PT"), split_eu_prefix(&text)) {
             (Some(country), _) => Self::national(country, &text),
-            (None, Some((country, number))) if fits(country, number) => Self::vat(country, number),
+            (None, Some((country, number))) if has_vat_shape(country, number) => Self::vat(country, number),
             (None, _) => Self::unprefixed(&text, issuer.or(address).unwrap_or("PT")),
         };
-        tax_id.filter(|tax_id| tax_id.country == "PT" || address != Some("PT")).map(Some).ok_or(Invalid)
+        let tax_id = tax_id.ok_or(Invalid)?;
+        // A buyer with a Portuguese address needs a NIF.
+        if address == Some("PT") && tax_id.country != "PT" {
+            return Err(Invalid);
+        }
+        Ok(Some(tax_id))
     }
 
     fn vat(country: &str, number: &str) -> Option<Self> {
         let number = match country {
-            "PT" => Some(number.to_owned()).filter(|number| is_nif(number))?,
+            "PT" if !is_nif(number) => return None,
+            "PT" => number.to_owned(),
             "GR" => format!("EL{number}"),
             _ => format!("{country}{number}"),
         };
@@ -126,11 +138,19 @@ impl TaxId {
 
     /// Portuguese buyers abroad type their NIF too. A number that could be either country's is left to a person.
     fn unprefixed(text: &str, country: &str) -> Option<Self> {
-        match (country == "PT", is_nif(text), fits(country, text)) {
-            (true, ..) | (_, true, false) => Self::vat("PT", text),
-            (_, false, true) => Self::vat(country, text),
-            (_, false, false) if !is_eu(country) && !text.starts_with("PT") => Self::national(country, text),
-            _ => None,
+        if country == "PT" {
+            return Self::vat("PT", text);
         }
+        let could_be_local = has_vat_shape(country, text);
+        if is_nif(text) {
+            return if could_be_local { None } else { Self::vat("PT", text) };
+        }
+        if could_be_local {
+            return Self::vat(country, text);
+        }
+        if is_eu(country) || text.starts_with("PT") {
+            return None;
+        }
+        Self::national(country, text)
     }
 }

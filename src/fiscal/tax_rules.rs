@@ -50,6 +50,16 @@ pub(super) struct Treatment {
     pub basis: Basis,
 }
 
+/// What a rule names of a line's tax, from the loosest to the closest. The closest rule applies.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    RateOrReason,
+    Country,
+    Product,
+    ProductAndCountry,
+    TaxRateId,
+}
+
 impl TaxRule {
     /// The rule without its outcome. Two rules with the same condition contradict or repeat each other.
     pub fn condition(&self) -> Self {
@@ -108,13 +118,13 @@ impl TaxRule {
     }
 
     /// How closely the rule fits, when it does.
-    fn fit(&self, tax: &LineTax, product: Option<&str>, buyer_country: Option<&str>) -> Option<u8> {
+    fn fit(&self, tax: &LineTax, product: Option<&str>, buyer_country: Option<&str>) -> Option<Fit> {
         if self.tax_rate_id.is_some() {
             let applied = tax.rate == tax.statutory_rate && tax.reason != "reverse_charge";
-            return (self.tax_rate_id == tax.rate_id && applied).then_some(u8::MAX);
+            return (self.tax_rate_id == tax.rate_id && applied).then_some(Fit::TaxRateId);
         }
         if !tax.rate.is_zero() {
-            return (self.condition() == Self::condition_for(tax)).then_some(0);
+            return (self.condition() == Self::condition_for(tax)).then_some(Fit::RateOrReason);
         }
         let place = tax.country.as_deref().or(buyer_country);
         // Inside the EU, "not collecting" usually means that VAT is owed.
@@ -124,7 +134,15 @@ impl TaxRule {
         let fits = self.reason.as_ref() == Some(&tax.reason)
             && self.country.as_deref().map_or(!must_name_country, |country| Some(country) == place)
             && self.product.as_deref().is_none_or(|wanted| Some(wanted) == product);
-        fits.then_some(2 * u8::from(self.product.is_some()) + u8::from(self.country.is_some()))
+        if !fits {
+            return None;
+        }
+        Some(match (&self.product, &self.country) {
+            (Some(_), Some(_)) => Fit::ProductAndCountry,
+            (Some(_), None) => Fit::Product,
+            (None, Some(_)) => Fit::Country,
+            (None, None) => Fit::RateOrReason,
+        })
     }
 }
 
@@ -220,13 +238,15 @@ impl Resolver<'_> {
 
 /// The 0% tax that the company named, else the provider's only one, else mainland Portugal's only one.
 pub fn exempt_tax<'a>(policy: &Policy, catalog: &'a Catalog) -> Option<&'a ProviderTax> {
-    let only = |wanted: &dyn Fn(&ProviderTax) -> bool| {
-        let mut found = catalog.taxes.iter().filter(|tax| tax.rate.is_zero() && wanted(tax));
-        found.next().filter(|_| found.next().is_none())
-    };
-    match &policy.exempt_tax {
-        Some(id) => only(&|tax| tax.id == *id),
-        None => only(&|_| true).or_else(|| only(&|tax| tax.region.as_deref() == Some("PT"))),
+    let mut candidates: Vec<&ProviderTax> = catalog.taxes.iter().filter(|tax| tax.rate.is_zero()).collect();
+    if let Some(id) = &policy.exempt_tax {
+        candidates.retain(|tax| tax.id == *id);
+    } else if candidates.len() > 1 {
+        candidates.retain(|tax| tax.region.as_deref() == Some("PT"));
+    }
+    match candidates[..] {
+        [only] => Some(only),
+        _ => None,
     }
 }
 

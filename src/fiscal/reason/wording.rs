@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Reason, ReasonCode, SkipReason};
-use crate::fiscal::{TaxRule, text};
+use crate::fiscal::{TaxRule, money, text};
 use crate::words::{Args, Language, args};
 
 const MAX_LINE_LIST_CHARS: usize = 80;
@@ -99,7 +99,7 @@ fn condition_values(condition: &TaxRule, language: Language) -> Args {
         return args([("kind", &"untaxed"), ("reason", &reason), ("place", &place)]);
     };
     let rate = match language {
-        Language::Pt => rate.to_string().replace('.', ","),
+        Language::Pt => money::with_comma(rate),
         Language::En => rate.to_string(),
     };
     args([("kind", &"taxed"), ("rate", &rate), ("place", &place)])
