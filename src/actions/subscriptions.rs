@@ -102,7 +102,7 @@ pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Co
         return Ok(nothing_to_send?);
     }
     let write = Write::of(command, &terms)?;
-    let request = format!("{write:?}");
+    let request = write.stored_form();
     let key = app.store.write(|db| {
         if let Some(key) = subscriptions::write_key(db, company.id, id, &request, KEY_LIFETIME)? {
             return Ok(key);

@@ -39,10 +39,8 @@ pub struct Unpaid {
 }
 
 /// A command as a request to Stripe.
-#[derive(Debug)]
 pub struct Write(Call);
 
-#[derive(Debug)]
 enum Call {
     Update(Vec<(&'static str, String)>),
     Resume,
@@ -62,6 +60,18 @@ impl Write {
             Command::Change { price, item } => change_price(terms.item(item.as_deref())?, price),
         };
         Ok(Self(call))
+    }
+
+    /// What tells a repeat of this write from another. Part of the stored format: the text must not change.
+    pub fn stored_form(&self) -> String {
+        match &self.0 {
+            Call::Update(fields) => {
+                let pairs: Vec<String> = fields.iter().map(|(name, value)| format!("({name:?}, {value:?})")).collect();
+                format!(r#"Write {{ method: "POST", action: None, fields: [{}] }}"#, pairs.join(", "))
+            }
+            Call::Resume => r#"Write { method: "POST", action: Some("resume"), fields: [] }"#.to_owned(),
+            Call::Delete => r#"Write { method: "DELETE", action: None, fields: [] }"#.to_owned(),
+        }
     }
 }
 

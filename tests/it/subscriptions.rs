@@ -256,6 +256,23 @@ fn a_write_of_unknown_outcome_is_repeated_with_its_key_and_made_once() {
 }
 
 #[test]
+fn a_write_of_unknown_outcome_is_stored_as_format_1_stored_it() {
+    let (world, seller, id) = subscribed(&SaleSpec::new());
+    let database = rusqlite::Connection::open(world.location.database()).unwrap();
+    let cases = [
+        (Command::Pause, r#"Write { method: "POST", action: None, fields: [("pause_collection[behavior]", "void")] }"#),
+        (Command::CancelNow, r#"Write { method: "DELETE", action: None, fields: [] }"#),
+    ];
+    for (command, format_1) in cases {
+        world.stripe.faults().add(Fault::writes(Effect::LandLate(HOUR)).times(1));
+        assert_eq!(refusal(order(&world, &seller, &id, command)), "subscription_outcome_unknown");
+        let sql = "SELECT request FROM subscription_writes ORDER BY request LIMIT 1";
+        let stored: String = database.query_row(sql, [], |row| row.get("request")).unwrap();
+        assert_eq!(stored, format_1);
+    }
+}
+
+#[test]
 fn a_change_of_plan_keeps_the_quantity_and_asks_which_of_several_items() {
     let lines = [LineSpec::new("Lugares", 3000).quantity(3), LineSpec::new("Apoio", 500).product("prod_apoio")];
     let (world, seller, id) = subscribed(&SaleSpec::of(lines));
