@@ -1,4 +1,4 @@
-//! The provider's side of the counter: what tests and the demo see and do in either simulator.
+//! What tests and the demo can see and do in either simulated provider, apart from its API.
 
 use jiff::civil::Date;
 use rust_decimal::Decimal;
@@ -119,7 +119,9 @@ impl<P: Provider> Books for Simulator<P> {
     }
 
     fn tax_id(&self, rate: &str, region: &str) -> String {
-        let tax = TAXES.iter().position(|tax| tax.0 == region && rate.parse() == Ok(tax.1));
+        let tax = TAXES
+            .iter()
+            .position(|&(known_region, known_rate, _)| known_region == region && rate.parse() == Ok(known_rate));
         ledger::tax_id(tax.expect("the provider has this tax")).to_string()
     }
 

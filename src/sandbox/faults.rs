@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::wire::{Reply, Request};
 
-const LOGGED_REQUESTS: usize = 500;
+const MAX_LOGGED_REQUESTS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -124,15 +124,21 @@ impl Fault {
         Self { skip, ..self }
     }
 
-    fn strikes(&mut self, operation: Operation, request: &Request) -> bool {
+    /// Whether it hits this request. It counts the request if it matches.
+    fn hits(&mut self, operation: Operation, request: &Request) -> bool {
         let matches = self.times > 0
             && self.operation.is_none_or(|wanted| wanted == operation)
             && (!self.writes_only || operation.is_write())
             && self.containing.as_ref().is_none_or(|text| request.mentions(text));
-        let strikes = matches && self.skip == 0;
-        self.skip -= usize::from(matches && !strikes);
-        self.times -= usize::from(strikes);
-        strikes
+        if !matches {
+            return false;
+        }
+        if self.skip > 0 {
+            self.skip -= 1;
+            return false;
+        }
+        self.times -= 1;
+        true
     }
 }
 
@@ -149,7 +155,7 @@ struct Switches {
 }
 
 impl Faults {
-    /// The earliest added fault that matches a request decides its fate.
+    /// The earliest added fault that matches a request is the one that applies.
     pub fn add(&self, fault: Fault) {
         self.0.lock().faults.push(fault);
     }
@@ -185,14 +191,20 @@ impl Faults {
     }
 
     /// Records the request, and gives the effect it meets and the latency.
-    pub(super) fn meet(&self, operation: Operation, request: &Request) -> (Option<Effect>, Duration) {
+    pub(super) fn record_request(&self, operation: Operation, request: &Request) -> (Option<Effect>, Duration) {
         let switches = &mut *self.0.lock();
         *switches.calls.entry(operation).or_default() += 1;
-        if switches.log.len() == LOGGED_REQUESTS {
+        if switches.log.len() == MAX_LOGGED_REQUESTS {
             switches.log.pop_front();
         }
         switches.log.push_back((operation, request.clone()));
-        let chosen = switches.faults.iter_mut().find_map(|f| f.strikes(operation, request).then(|| f.effect.clone()));
+        let mut chosen = None;
+        for fault in &mut switches.faults {
+            if fault.hits(operation, request) {
+                chosen = Some(fault.effect.clone());
+                break;
+            }
+        }
         switches.faults.retain(|fault| fault.times > 0);
         let effect = chosen.or_else(|| {
             let (rng, probability) = switches.random.as_mut()?;

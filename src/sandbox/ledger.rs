@@ -11,6 +11,8 @@ use super::held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Qui
 use super::wire::Reply;
 
 const FIRST_DOCUMENT_ID: usize = 9001;
+const FIRST_CUSTOMER_ID: usize = 501;
+const FIRST_SEQUENCE_ID: usize = 7000;
 const FIRST_TAX_ID: usize = 11;
 pub const TYPES: [HeldType; 4] = [HeldType::FT, HeldType::FR, HeldType::RC, HeldType::NC];
 pub const FINAL_CONSUMER: &str = "999999990";
@@ -116,7 +118,7 @@ impl Ledger {
 
     pub fn add_series(&mut self, name: &str, registered: bool) {
         for kind in TYPES {
-            let id = 7000 + self.sequences.len();
+            let id = FIRST_SEQUENCE_ID + self.sequences.len();
             match self.sequences.iter_mut().find(|sequence| sequence.name == name && sequence.kind == kind) {
                 Some(sequence) => sequence.registered = registered,
                 None => {
@@ -176,13 +178,13 @@ impl Ledger {
     }
 
     pub fn add_customer(&mut self, mut customer: HeldCustomer) -> usize {
-        customer.id = (self.customers.len() + 501).to_string();
+        customer.id = (self.customers.len() + FIRST_CUSTOMER_ID).to_string();
         self.customers.push(customer);
         self.customers.len() - 1
     }
 
     pub fn find_customer(&self, id: &str) -> Option<usize> {
-        id.parse::<usize>().ok()?.checked_sub(501).filter(|at| *at < self.customers.len())
+        id.parse::<usize>().ok()?.checked_sub(FIRST_CUSTOMER_ID).filter(|at| *at < self.customers.len())
     }
 
     pub fn add(&mut self, document: HeldDocument, now: Timestamp) -> usize {
@@ -197,7 +199,7 @@ impl Ledger {
     pub fn edit(&mut self, at: usize, change: impl FnOnce(&mut HeldDocument)) {
         let document = &mut self.documents[at];
         self.by_date.remove(&(document.date, at));
-        if let Some(same) = self.by_reference.get_mut(&document.reference).filter(|_| !document.reference.is_empty()) {
+        if let Some(same) = self.by_reference.get_mut(&document.reference) {
             same.retain(|other| *other != at);
         }
         change(document);
@@ -229,19 +231,22 @@ impl Ledger {
         let original = document.parent.as_ref().and_then(|id| self.find(id)).map(|at| &self.documents[at]);
         let room = original.map_or(i64::MAX, |original| original.total - self.children_total(original, document.kind));
         if document.state != HeldState::Draft {
-            Err(Refusal::NotDraft)
-        } else if !self.sequence_of(document).registered {
-            Err(Refusal::Unregistered)
-        } else if document.total <= 0 {
-            Err(Refusal::Empty)
-        } else if document.exemption.is_none() && document.lines.iter().any(|line| line.tax == EXEMPT_TAX) {
-            Err(Refusal::ExemptionMissing)
-        } else if document.kind == HeldType::NC && document.total > room {
-            // Receipts are not capped: nothing says that the real providers refuse a second one.
-            Err(Refusal::ExceedsOriginal)
-        } else {
-            self.check_date(document)
+            return Err(Refusal::NotDraft);
         }
+        if !self.sequence_of(document).registered {
+            return Err(Refusal::Unregistered);
+        }
+        if document.total <= 0 {
+            return Err(Refusal::Empty);
+        }
+        if document.exemption.is_none() && document.lines.iter().any(|line| line.tax == EXEMPT_TAX) {
+            return Err(Refusal::ExemptionMissing);
+        }
+        // Receipts are not capped: nothing says that the real providers refuse a second one.
+        if document.kind == HeldType::NC && document.total > room {
+            return Err(Refusal::ExceedsOriginal);
+        }
+        self.check_date(document)
     }
 
     pub fn finalise(&mut self, at: usize) -> Result<(), Refusal> {
@@ -252,14 +257,20 @@ impl Ledger {
 
     pub fn give_number(&mut self, at: usize) {
         let document = &self.documents[at];
-        let sequence = self.sequences.iter_mut().find(|s| s.name == document.series && s.kind == document.kind);
+        let sequence = self
+            .sequences
+            .iter_mut()
+            .find(|sequence| sequence.name == document.series && sequence.kind == document.kind);
         let sequence = sequence.expect("a document's series exists");
         sequence.issued += 1;
         sequence.last_date = sequence.last_date.max(document.date);
-        let (position, number) = (sequence.issued, format!("{} {}/{}", document.kind, sequence.name, sequence.issued));
+        let position = sequence.issued;
+        let number = format!("{} {}/{}", document.kind, sequence.name, sequence.issued);
         self.by_number.insert(number.clone(), at);
         self.edit(at, |issued| {
-            (issued.state, issued.position, issued.number) = (HeldState::Final, position, Some(number))
+            issued.state = HeldState::Final;
+            issued.position = position;
+            issued.number = Some(number);
         });
     }
 
@@ -275,7 +286,9 @@ impl Ledger {
     /// Issues `receipt` for the invoice at `invoice`. Receipts have no draft.
     pub fn pay(&mut self, invoice: usize, receipt: HeldDocument, now: Timestamp) -> Result<usize, Refusal> {
         let invoice = &self.documents[invoice];
-        let (parent, buyer, notes) = (Some(invoice.id.clone()), invoice.buyer.clone(), receipt.reference.clone());
+        let parent = Some(invoice.id.clone());
+        let buyer = invoice.buyer.clone();
+        let notes = receipt.reference.clone();
         let tax = invoice.tax * receipt.total / invoice.total.max(1);
         let receipt = HeldDocument { kind: HeldType::RC, parent, buyer, notes, tax, ..receipt };
         self.check_issuable(&receipt)?;
@@ -312,7 +325,8 @@ pub fn pdf(document: &HeldDocument) -> Reply {
         &format!("<</Length {}>>\nstream\n{page}\nendstream", page.len()),
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     ];
-    let (mut file, mut table) = (String::from("%PDF-1.4\n"), String::from("xref\n0 6\n0000000000 65535 f \n"));
+    let mut file = String::from("%PDF-1.4\n");
+    let mut table = String::from("xref\n0 6\n0000000000 65535 f \n");
     for (object, id) in objects.iter().zip(1..) {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{id} 0 obj\n{object}\nendobj\n");

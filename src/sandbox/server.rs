@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 use super::service::Service;
 use super::wire::Request;
 
-const BODY_LIMIT: usize = 16 << 20;
+const MAX_BODY_BYTES: usize = 16 << 20;
 
 /// Stops serving when dropped.
 pub struct Server {
@@ -48,7 +48,7 @@ pub fn serve(service: impl Service + 'static) -> io::Result<Server> {
     let app = move || {
         App::new()
             .app_data(service.clone())
-            .app_data(web::PayloadConfig::new(BODY_LIMIT))
+            .app_data(web::PayloadConfig::new(MAX_BODY_BYTES))
             .default_service(web::to(relay))
     };
     let (stop, stopped) = oneshot::channel::<()>();

@@ -93,7 +93,7 @@ impl<A: Api> Simulator<A> {
 
 impl<A: Api> Service for Simulator<A> {
     fn respond(&self, request: Request) -> (Option<Reply>, Duration) {
-        let (effect, latency) = self.0.faults.meet(A::classify(&request), &request);
+        let (effect, latency) = self.0.faults.record_request(A::classify(&request), &request);
         let page = |status| Reply::new(status, "text/html", format!("<html><body>Error {status}</body></html>"));
         let reply = match effect {
             None => Some(self.perform(&request)),

@@ -139,7 +139,8 @@ fn stripe_pages_and_expands() {
     let shop = sim.shop("loja");
     let get = |target: String| stripe(&sim, &shop, &format!("GET /v1/{target}"));
     let spec = SaleSpec::of(vec![LineSpec::new("A", 100); 12]);
-    let (invoice, checkout) = (shop.invoice(&spec), shop.checkout(&spec));
+    let invoice = shop.invoice(&spec);
+    let checkout = shop.checkout(&spec);
     let embedded = get(format!("invoices/{}", invoice.id))["lines"].take();
     assert_eq!(embedded["has_more"], true);
     let rest =

@@ -81,15 +81,14 @@ impl InvoiceXpress {
             return Err(refused(Refusal::Empty));
         }
         let code = text(&fields["tax_exemption"]).or_else(|| text(&fields["tax_exemption_reason"]));
-        let exemption = match (lines.iter().any(|line| line.tax == EXEMPT_TAX), code) {
-            (true, code) => {
-                let code = code.or(fallback_exemption.map(Into::into));
-                let known = code.filter(|code| EXEMPTIONS.split(' ').any(|known| known == code));
-                Some(known.ok_or_else(|| refused(Refusal::ExemptionMissing))?)
-            }
-            (false, Some(_)) => return Err(invalid("Razão de isenção não se aplica a este documento")),
-            (false, None) => None,
-        };
+        let has_exempt_line = lines.iter().any(|line| line.tax == EXEMPT_TAX);
+        let exemption = code.or(if has_exempt_line { fallback_exemption.map(Into::into) } else { None });
+        if has_exempt_line && !EXEMPTIONS.split(' ').any(|known| Some(known) == exemption.as_deref()) {
+            return Err(refused(Refusal::ExemptionMissing));
+        }
+        if !has_exempt_line && exemption.is_some() {
+            return Err(invalid("Razão de isenção não se aplica a este documento"));
+        }
         let parent = text(&fields["owner_invoice_id"]);
         let is_issued = |id: &String| self.ledger.find(id).is_some_and(|at| self.ledger.documents[at].number.is_some());
         if !parent.as_ref().is_none_or(is_issued) {
@@ -136,7 +135,10 @@ impl InvoiceXpress {
     pub(super) fn change_state(&mut self, at: usize, body: &Value) -> Answer {
         let change = unwrapped(body, self.ledger.documents[at].kind);
         let changed = match change["state"].as_str() {
-            Some("finalized") => self.ledger.finalise(at).map_err(refused).map(|()| true)?,
+            Some("finalized") => {
+                self.ledger.finalise(at).map_err(refused)?;
+                true
+            }
             Some("deleted") => self.ledger.change_state(at, HeldState::Draft, HeldState::Deleted),
             Some("canceled") if text(&change["message"]).is_some() => {
                 self.ledger.change_state(at, HeldState::Final, HeldState::Cancelled)
@@ -148,7 +150,7 @@ impl InvoiceXpress {
 
     pub(super) fn pay(&mut self, at: usize, payment: &Value, now: Timestamp) -> Answer {
         let invoice = &self.ledger.documents[at];
-        if (invoice.kind, invoice.state) != (HeldType::FT, HeldState::Final) {
+        if invoice.kind != HeldType::FT || invoice.state != HeldState::Final {
             return Err(invalid("CantHandle"));
         }
         let wrong = |field: &str| Reply::json(422, &json!([field, "is invalid"]));
@@ -158,9 +160,13 @@ impl InvoiceXpress {
         }
         let series = text(&payment["serie"]).unwrap_or("OUTRA".into());
         self.ledger.sequence_named(&series, HeldType::RC).ok_or_else(|| wrong("serie"))?;
+        let day = match payment.get("payment_date") {
+            Some(given) => date(given)?,
+            None => lisbon_day(now),
+        };
         let receipt = HeldDocument {
             series,
-            date: payment.get("payment_date").map_or(Ok(lisbon_day(now)), date)?,
+            date: day,
             total: self.ledger.quirks.cents(decimal(&payment["amount"]).ok_or_else(|| wrong("amount"))?),
             reference: text(&payment["note"]).unwrap_or_default(),
             mechanism: Some(mechanism),

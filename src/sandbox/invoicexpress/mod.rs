@@ -46,28 +46,43 @@ pub struct InvoiceXpress {
 
 /// One rounding for the whole document, none per line.
 fn totals(document: &HeldDocument, quirks: &Quirks) -> (i64, i64) {
-    let amounts = document.lines.iter().map(|line| line.amounts(false));
-    let (net, vat) = amounts.fold((Decimal::ZERO, Decimal::ZERO), |sum, line| (sum.0 + line.0, sum.1 + line.1));
+    let mut net = Decimal::ZERO;
+    let mut vat = Decimal::ZERO;
+    for line in &document.lines {
+        let (line_net, line_vat) = line.amounts(false);
+        net += line_net;
+        vat += line_vat;
+    }
     (quirks.cents(net + vat), quirks.cents(vat))
 }
 
-/// A type's wrapper, which with an `s` is its path, and its `type`.
-fn names(kind: HeldType) -> (&'static str, &'static str) {
+/// The key that wraps a document of this type. With an `s`, it is the type's path.
+fn wrapper(kind: HeldType) -> &'static str {
     match kind {
-        HeldType::FT => ("invoice", "Invoice"),
-        HeldType::FR => ("invoice_receipt", "InvoiceReceipt"),
-        HeldType::RC => ("receipt", "Receipt"),
-        HeldType::NC => ("credit_note", "CreditNote"),
+        HeldType::FT => "invoice",
+        HeldType::FR => "invoice_receipt",
+        HeldType::RC => "receipt",
+        HeldType::NC => "credit_note",
+    }
+}
+
+/// A document's `type`.
+fn type_name(kind: HeldType) -> &'static str {
+    match kind {
+        HeldType::FT => "Invoice",
+        HeldType::FR => "InvoiceReceipt",
+        HeldType::RC => "Receipt",
+        HeldType::NC => "CreditNote",
     }
 }
 
 fn kind_at(path: &str) -> Answer<HeldType> {
-    ledger::TYPES.into_iter().find(|kind| path.strip_suffix('s') == Some(names(*kind).0)).ok_or_else(not_found)
+    ledger::TYPES.into_iter().find(|kind| path.strip_suffix('s') == Some(wrapper(*kind))).ok_or_else(not_found)
 }
 
 /// What is inside a request's wrapper: `invoice`, or the type's own name.
 fn unwrapped(body: &Value, kind: HeldType) -> &Value {
-    body.get("invoice").unwrap_or(&body[names(kind).0])
+    body.get("invoice").unwrap_or(&body[wrapper(kind)])
 }
 
 fn not_found() -> Reply {
@@ -142,7 +157,8 @@ impl Api for InvoiceXpress {
             ("PUT", [path, id]) => self.replace(self.document(path, id)?, &body),
             ("PUT", [path, id, "change-state"]) => self.change_state(self.document(path, id)?, &body),
             ("PUT", [path, id, "email-document"]) => {
-                let (at, client) = (self.document(path, id)?, &body["message"]["client"]);
+                let at = self.document(path, id)?;
+                let client = &body["message"]["client"];
                 let to = text(&client["email"]).filter(|to| to.contains('@') && !client["save"].is_null());
                 self.ledger.send_email(at, to.ok_or_else(|| invalid("Email is invalid"))?);
                 Ok(Reply::new(200, "application/json", ""))

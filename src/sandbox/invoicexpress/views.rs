@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::{InvoiceXpress, clients, invalid, kind_at, names};
+use super::{InvoiceXpress, clients, invalid, kind_at, type_name, wrapper};
 use crate::sandbox::held::{HeldDocument, HeldLine, HeldState, HeldType};
 use crate::sandbox::ledger::{Sequence, TAXES, TYPES, tax_id};
 use crate::sandbox::wire::{Answer, Reply, Request, decimal, euros, merge, number};
@@ -53,7 +53,7 @@ impl InvoiceXpress {
             let mut view =
                 json!({"id": first.id, "serie": first.name, "default_sequence": u8::from(first.name == "OUTRA")});
             for sequence in series {
-                let name = names(sequence.kind).0;
+                let name = wrapper(sequence.kind);
                 view[format!("current_{name}_sequence_id")] = json!(sequence.id);
                 view[format!("current_{name}_number")] = json!(sequence.issued);
                 view[format!("current_{name}_validation_code")] = json!(validation_code(sequence));
@@ -85,7 +85,7 @@ impl InvoiceXpress {
         let date = document.date.strftime(DATE_FORMAT).to_string();
         let is_receipt = document.kind == HeldType::RC;
         let mut view = json!({"id": document.id.parse::<u64>().ok(), "status": self.status(document),
-            "archived": self.is_archived(document), "type": names(document.kind).1, "sequence_number": "rascunho",
+            "archived": self.is_archived(document), "type": type_name(document.kind), "sequence_number": "rascunho",
             "date": date, "due_date": document.echo["due_date"].as_str().unwrap_or(&date),
             "reference": (!is_receipt).then_some(&document.reference),
             "observations": if is_receipt { &document.reference } else { &document.notes }, "retention": null,
@@ -95,7 +95,8 @@ impl InvoiceXpress {
             "client": clients::view(&document.buyer, json!(document.buyer.id.parse::<u64>().unwrap_or(1)))});
         view["items"] = document.lines.iter().map(item).collect();
         if document.number.is_some() {
-            let (sequence, position) = (self.ledger.sequence_of(document), document.position);
+            let sequence = self.ledger.sequence_of(document);
+            let position = document.position;
             let issued = json!({"sequence_id": sequence.id, "sequence_number": format!("{position}/{}", sequence.name),
                 "inverted_sequence_number": format!("{}/{position}", sequence.name), "saft_hash": "aB3d",
                 "atcud": format!("{}-{position}", validation_code(sequence)), "tax_exemption": document.exemption});
@@ -111,7 +112,7 @@ impl InvoiceXpress {
 
     pub(super) fn wrapped(&self, status: u16, at: usize) -> Reply {
         let mut body = json!({});
-        body[names(self.ledger.documents[at].kind).0] = self.view(at);
+        body[wrapper(self.ledger.documents[at].kind)] = self.view(at);
         Reply::json(status, &body)
     }
 
@@ -124,31 +125,39 @@ impl InvoiceXpress {
 
     /// `/invoices.json` lists every type; the other paths only their own.
     pub(super) fn list(&self, path: &str, request: &Request, now: Timestamp) -> Answer {
-        let (ledger, only) = (&self.ledger, kind_at(path)?);
+        let ledger = &self.ledger;
+        let only = kind_at(path)?;
         let bound =
             |name, open| request.param(name).map_or(Some(open), parse_date).ok_or_else(|| invalid("Invalid date"));
-        let (from, to) = (bound("date[from]", Date::MIN)?, bound("date[to]", Date::MAX)?);
+        let from = bound("date[from]", Date::MIN)?;
+        let to = bound("date[to]", Date::MAX)?;
         let mut found = match (request.param("reference"), request.param("text")) {
             (Some(reference), _) => ledger.with_reference(reference),
             (None, Some(words)) => words.split_whitespace().flat_map(|word| self.with_word(word)).collect(),
             (None, None) => ledger.dated(from, to),
         };
-        let (types, statuses) = (request.params("type"), request.params("status"));
+        let types = request.params("type");
+        let statuses = request.params("status");
         let flag = |name| request.param(name) == Some("true");
-        let (archived, current) = (flag("archived"), flag("non_archived") || !flag("archived"));
+        let archived = flag("archived");
+        let current = flag("non_archived") || !flag("archived");
         found.retain(|at| {
             let document = &ledger.documents[*at];
-            let status = Some(self.status(document)).filter(|status| *status != "final").unwrap_or("sent");
+            // The filter calls a final document "sent".
+            let status = match self.status(document) {
+                "final" => "sent",
+                other => other,
+            };
             (from..=to).contains(&document.date)
                 && ledger.is_searchable(document, now)
                 && (only == HeldType::FT || only == document.kind)
-                && (types.is_empty() || types.contains(&names(document.kind).1))
+                && (types.is_empty() || types.contains(&type_name(document.kind)))
                 && (statuses.contains(&status) || (statuses.is_empty() && status != "deleted"))
                 && !(archived && current && ledger.quirks.archived_flags_exclusive)
                 && if self.is_archived(document) { archived } else { current }
         });
-        let (page, size) =
-            (request.number("page").unwrap_or(1).max(1), request.number("per_page").unwrap_or(10).clamp(1, 30));
+        let page = request.number("page").unwrap_or(1).max(1);
+        let size = request.number("per_page").unwrap_or(10).clamp(1, 30);
         let mut body = json!({"pagination": {"total_entries": found.len(), "current_page": page,
             "total_pages": found.len().div_ceil(size), "per_page": size}});
         body[path] = found.iter().rev().skip((page - 1) * size).take(size).map(|at| self.view(*at)).collect();

@@ -11,7 +11,7 @@ use super::API_VERSION;
 use super::subscriptions::Plan;
 use crate::sandbox::wire::{Reply, merge};
 
-const EMBEDDED_ENTRIES: usize = 10;
+const MAX_EMBEDDED_ENTRIES: usize = 10;
 
 /// The lists that can be narrowed by another object's id: object, parameter and field.
 pub const FILTERS: [(&str, &str, &str); 15] = [
@@ -79,11 +79,11 @@ pub fn list(data: Vec<Value>) -> Value {
 }
 
 /// A string field of an object made here, or nothing.
-pub fn word(value: &Value) -> &str {
+pub fn as_str(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub fn int(value: &Value) -> i64 {
+pub fn as_int(value: &Value) -> i64 {
     value.as_i64().unwrap_or_default()
 }
 
@@ -93,9 +93,10 @@ pub fn trim(value: &mut Value) {
         Value::Array(entries) => entries.iter_mut().for_each(trim),
         Value::Object(fields) => {
             fields.retain(|name, _| !name.starts_with('+'));
-            if let Some(Value::Array(data)) = fields.get_mut("data").filter(|data| data.get(EMBEDDED_ENTRIES).is_some())
+            if let Some(Value::Array(data)) =
+                fields.get_mut("data").filter(|data| data.get(MAX_EMBEDDED_ENTRIES).is_some())
             {
-                data.truncate(EMBEDDED_ENTRIES);
+                data.truncate(MAX_EMBEDDED_ENTRIES);
                 fields.insert("has_more".into(), true.into());
             }
             fields.values_mut().for_each(trim);
@@ -161,8 +162,9 @@ impl Account {
     }
 
     fn store(&mut self, position: Position, value: &Value) {
-        let (id, object) = (word(&value["id"]), word(&value["object"]));
-        let narrowed = FILTERS.iter().filter(|filter| filter.0 == object).filter_map(|(_, parameter, field)| {
+        let id = as_str(&value["id"]);
+        let object = as_str(&value["object"]);
+        let narrowed = FILTERS.iter().filter(|(listed, ..)| *listed == object).filter_map(|(_, parameter, field)| {
             Some(format!("{object} {parameter} {}", value.pointer(field)?.as_str()?))
         });
         for key in narrowed.chain([object.to_owned()]) {

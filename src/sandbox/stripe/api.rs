@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::account::{Account, FILTERS, int, list, trim, word};
+use super::account::{Account, FILTERS, as_int, as_str, list, trim};
 use super::error;
 use crate::sandbox::wire::{Answer, Reply, Request};
 
-const EVENTS_KEPT_SECONDS: i64 = 30 * 24 * 3600;
-const EXPANSION_DEPTH: usize = 4;
+const MAX_EVENT_AGE_SECONDS: i64 = 30 * 24 * 3600;
+const MAX_EXPANSION_DEPTH: usize = 4;
 const RESOURCES: &str = "payment_intents invoices invoice_payments charges refunds disputes credit_notes customers \
     tax_rates prices products subscriptions payouts events balance_transactions webhook_endpoints";
 const LIST_PARAMETERS: [&str; 11] = [
@@ -51,23 +51,27 @@ fn page(entries: impl Iterator<Item = Value>, request: &Request) -> Answer<Value
 
 impl Account {
     pub(super) fn route(&mut self, path: &[&str], request: &Request) -> Answer {
-        let key = request.header("idempotency-key").filter(|_| request.method == "POST");
+        let key = if request.method == "POST" { request.header("idempotency-key") } else { None };
         let asked = format!("{} {:?}", request.path, request.query);
         if let Some((first, reply)) = key.and_then(|key| self.replays.get(key)) {
-            let reused = || error(400, "idempotency_error", "This key was first used with other parameters.");
-            return (*first == asked)
-                .then(|| reply.clone().with_header("idempotent-replayed", true))
-                .ok_or_else(reused);
+            if *first != asked {
+                return Err(error(400, "idempotency_error", "This key was first used with other parameters."));
+            }
+            return Ok(reply.clone().with_header("idempotent-replayed", true));
         }
         let expansions: Vec<Vec<_>> = request.params("expand").iter().map(|path| path.split('.').collect()).collect();
-        if expansions.iter().any(|path| path.len() > EXPANSION_DEPTH) {
+        if expansions.iter().any(|path| path.len() > MAX_EXPANSION_DEPTH) {
             return Err(bad_request("You cannot expand more than 4 levels of a property."));
         }
         let mut body = if request.method == "GET" { self.read(path, request)? } else { self.write(path, request)? };
-        expansions.iter().for_each(|path| self.expand(&mut body, path));
+        for path in &expansions {
+            self.expand(&mut body, path);
+        }
         trim(if body["object"] == "list" { &mut body["data"] } else { &mut body });
         let reply = Reply::json(200, &body).with_header("request-id", "req_Sim");
-        self.replays.extend(key.map(|key| (key.to_owned(), (asked, reply.clone()))));
+        if let Some(key) = key {
+            self.replays.insert(key.to_owned(), (asked, reply.clone()));
+        }
         Ok(reply)
     }
 
@@ -112,20 +116,24 @@ impl Account {
     }
 
     pub(super) fn retrieve(&self, object: &str, id: &str) -> Answer<Value> {
-        Some(self.get(id)).filter(|found| found["object"] == object).ok_or_else(|| missing(object, id))
+        let found = self.get(id);
+        if found["object"] != object {
+            return Err(missing(object, id));
+        }
+        Ok(found)
     }
 
     fn list(&self, object: &str, request: &Request) -> Answer<Value> {
         let mut key = object.to_owned();
         for (name, value) in &request.query {
-            if FILTERS.iter().any(|filter| (filter.0, filter.1) == (object, name)) {
+            if FILTERS.iter().any(|(listed, parameter, _)| *listed == object && parameter == name) {
                 key = format!("{object} {name} {value}");
             } else if !LIST_PARAMETERS.contains(&name.split('[').next().unwrap_or_default()) {
                 return Err(error(400, "parameter_unknown", &format!("Received unknown parameter: {name}")));
             }
         }
         let time = |name| request.param(name).and_then(|time| time.parse::<i64>().ok());
-        let oldest = if object == "event" { self.now - EVENTS_KEPT_SECONDS } else { 0 };
+        let oldest = if object == "event" { self.now - MAX_EVENT_AGE_SECONDS } else { 0 };
         let from = time("created[gte]").or(time("created[gt]").map(|time| time + 1)).unwrap_or(0).max(oldest);
         let mut before = (time("created[lt]").or(time("created[lte]").map(|time| time + 1)).unwrap_or(i64::MAX), 0);
         if let Some(id) = request.param("starting_after") {
@@ -140,7 +148,7 @@ impl Account {
                 None => object != "subscription" || entry["status"] != "canceled",
                 Some(status) => status == "all" || entry["status"] == status,
             };
-            has_status && (types.is_empty() || types.contains(&word(&entry["type"])))
+            has_status && (types.is_empty() || types.contains(&as_str(&entry["type"])))
         };
         page(self.newest(&key, (from, 0), before).filter(wanted), request)
     }
@@ -148,11 +156,14 @@ impl Account {
     fn expand(&self, value: &mut Value, path: &[&str]) {
         let Some((field, rest)) = path.split_first() else { return };
         if let Value::Array(entries) = value {
-            return entries.iter_mut().for_each(|entry| self.expand(entry, path));
+            for entry in entries {
+                self.expand(entry, path);
+            }
+            return;
         }
-        let included = match (word(&value["object"]), *field) {
-            ("invoice", "payments") => Some(list(self.linked("invoice_payment", "invoice", word(&value["id"])))),
-            ("charge", "refunds") => Some(list(self.linked("refund", "charge", word(&value["id"])))),
+        let included = match (as_str(&value["object"]), *field) {
+            ("invoice", "payments") => Some(list(self.linked("invoice_payment", "invoice", as_str(&value["id"])))),
+            ("charge", "refunds") => Some(list(self.linked("refund", "charge", as_str(&value["id"])))),
             _ => value.as_object_mut().and_then(|fields| fields.remove(&format!("+{field}"))),
         };
         if let Some(included) = included {
@@ -160,8 +171,8 @@ impl Account {
         }
         if let Some(inner) = value.get_mut(*field) {
             // A line names its tax rate by id only.
-            if self.has(word(inner)) && *field != "tax_rate" {
-                *inner = self.get(word(inner));
+            if self.has(as_str(inner)) && *field != "tax_rate" {
+                *inner = self.get(as_str(inner));
             }
             self.expand(inner, rest);
         }
@@ -172,12 +183,13 @@ impl Account {
             ("POST", ["subscriptions", id]) => self.update_subscription(id, request),
             ("POST", ["subscriptions", id, "resume"]) => self.resume_subscription(id),
             ("DELETE", ["subscriptions", id]) => {
-                self.running_subscription(id)?;
+                self.check_not_cancelled(id)?;
                 self.cancel_subscription(id);
                 Ok(self.get(id))
             }
             ("POST", ["webhook_endpoints"]) => {
-                let (url, events) = (request.param("url"), request.params("enabled_events"));
+                let url = request.param("url");
+                let events = request.params("enabled_events");
                 if url.is_none() || events.is_empty() {
                     return Err(bad_request("Missing required param: url or enabled_events."));
                 }
@@ -189,7 +201,7 @@ impl Account {
                 Ok(endpoint)
             }
             ("DELETE", ["webhook_endpoints", id]) => {
-                let created = int(&self.retrieve("webhook_endpoint", id)?["created"]);
+                let created = as_int(&self.retrieve("webhook_endpoint", id)?["created"]);
                 self.remove(id, "webhook_endpoint");
                 Ok(json!({"id": id, "object": "webhook_endpoint", "created": created, "deleted": true}))
             }

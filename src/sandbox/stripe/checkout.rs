@@ -25,7 +25,8 @@ fn calculation_line(line: &PricedLine) -> Value {
 
 impl Account {
     fn checkout_line(&mut self, line: &PricedLine, currency: &str, monthly: bool) -> Value {
-        let (spec, discount) = (line.spec, line.spec.discount + line.spec.billing_credit);
+        let spec = line.spec;
+        let discount = line.spec.discount + line.spec.billing_credit;
         let price = self.price(spec, currency, monthly);
         let discounts = (discount != 0).then(|| json!({"amount": discount, "discount": {"id": "di_exemplo"}}));
         json!({"id": self.next_id("li"), "object": "item", "description": spec.description, "quantity": spec.quantity,
@@ -36,7 +37,9 @@ impl Account {
 
     /// A completed Session, paid and in payment mode unless `overrides` says otherwise.
     pub fn complete_session(&mut self, spec: &SaleSpec, overrides: Value) -> String {
-        let (priced, buyer, monthly) = (spec.priced(), &spec.buyer, overrides["mode"] == "subscription");
+        let priced = spec.priced();
+        let buyer = &spec.buyer;
+        let monthly = overrides["mode"] == "subscription";
         let lines: Vec<_> = priced.lines.iter().map(|line| self.checkout_line(line, &spec.currency, monthly)).collect();
         let all = priced.lines.iter().chain(&priced.shipping);
         let taxes: Vec<_> = all.flat_map(|line| self.embedded_taxes(line)).collect();
@@ -63,12 +66,14 @@ impl Account {
     /// A paid PaymentIntent. It links a calculation if any line has a tax.
     pub fn bare_payment(&mut self, spec: &SaleSpec) -> String {
         let priced = spec.priced();
-        let id = self.intend(spec, priced.total, None);
+        let id = self.create_intent(spec, priced.total, None);
         let description = spec.lines.first().map(|line| &line.description).filter(|text| !text.is_empty());
         self.update(&id, json!({"description": description, "metadata": spec.metadata}));
         if spec.lines.iter().any(|line| line.tax.is_some()) {
             let mut lines: Vec<_> = priced.lines.iter().map(calculation_line).collect();
-            lines.iter_mut().for_each(|line| line["id"] = self.next_id("tax_li").into());
+            for line in &mut lines {
+                line["id"] = self.next_id("tax_li").into();
+            }
             let fields = json!({"currency": spec.currency, "amount_total": priced.total,
                 "expires_at": self.now + CALCULATION_LIFE_SECONDS, "+line_items": list(lines),
                 "customer_details": {"address": spec.buyer.address, "tax_ids": spec.buyer.tax_ids},

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::account::{Account, int, list, word};
+use super::account::{Account, as_int, as_str, list};
 use super::spec::{BuyerSpec, LineSpec, PricedLine, SaleSpec, TaxSpec, share};
 use crate::sandbox::wire::{merge, number};
 
@@ -20,10 +20,10 @@ fn entries(list: &Value) -> impl Iterator<Item = &Value> {
 fn total_taxes<'a>(taxes: impl Iterator<Item = &'a Value>) -> Vec<Value> {
     let mut totals: BTreeMap<_, Value> = BTreeMap::new();
     for tax in taxes {
-        let key = (word(&tax["tax_rate_details"]["tax_rate"]), word(&tax["taxability_reason"]));
+        let key = (as_str(&tax["tax_rate_details"]["tax_rate"]), as_str(&tax["taxability_reason"]));
         let add = |sum: &mut Value| {
             for figure in ["amount", "taxable_amount"] {
-                sum[figure] = json!(int(&sum[figure]) + int(&tax[figure]));
+                sum[figure] = json!(as_int(&sum[figure]) + as_int(&tax[figure]));
             }
         };
         totals.entry(key).and_modify(add).or_insert_with(|| tax.clone());
@@ -87,7 +87,8 @@ impl Account {
     /// Tax entries that embed their rate, as Checkout and shipping have them.
     pub(super) fn embedded_taxes(&mut self, line: &PricedLine) -> Vec<Value> {
         let Some(tax) = &line.spec.tax else { return Vec::new() };
-        let (mut entry, rate) = (line.tax_entry(tax), self.tax_rate(tax));
+        let mut entry = line.tax_entry(tax);
+        let rate = self.tax_rate(tax);
         entry["rate"] = self.get(&rate);
         vec![entry]
     }
@@ -111,14 +112,16 @@ impl Account {
             "currency": currency, "description": (!spec.description.is_empty()).then_some(&spec.description),
             "quantity": spec.quantity, "quantity_decimal": spec.quantity.to_string(), "metadata": {}, "period": period,
             "discount_amounts": Vec::from_iter(&discount), "pretax_credit_amounts": Vec::from_iter(discount.iter().chain(&credit)),
-            "parent": {"type": kind, kind: {"proration": spec.proration, "subscription": billing.map(|billing| billing.0)}},
+            "parent": {"type": kind, kind: {"proration": spec.proration, "subscription": billing.map(|(subscription, _)| subscription)}},
             "pricing": {"type": "price_details", "price_details": {"price": price, "product": spec.product}, "unit_amount_decimal": unit},
             "taxes": self.invoice_taxes(line), "+gross": line.gross})
     }
 
     /// A finalised invoice with no payment attached.
     pub fn finalise_invoice(&mut self, spec: &SaleSpec, billing: Billing) -> String {
-        let (priced, buyer, id) = (spec.priced(), &spec.buyer, self.next_id("in"));
+        let priced = spec.priced();
+        let buyer = &spec.buyer;
+        let id = self.next_id("in");
         let (start, end) = billing.map_or((self.now, self.now), |(subscription, _)| self.plans[subscription].period);
         let period = json!({"start": start, "end": end});
         let lines: Vec<_> =
@@ -139,7 +142,7 @@ impl Account {
             "customer_address": buyer.address, "customer_tax_ids": buyer.tax_ids, "customer_tax_exempt": "none",
             "custom_fields": buyer.custom_field.as_ref().map(|(name, value)| json!([{"name": name, "value": value}])),
             "metadata": if billing.is_some() { json!({}) } else { json!(spec.metadata) }, "application": spec.application,
-            "billing_reason": billing.map_or("manual", |billing| billing.1), "description": null,
+            "billing_reason": billing.map_or("manual", |(_, reason)| reason), "description": null,
             "collection_method": "charge_automatically", "automatic_tax": {"enabled": false, "status": null},
             "hosted_invoice_url": format!("https://invoice.example.com/{id}"),
             "shipping_cost": priced.shipping.as_ref().map(|line| self.shipping_cost(line))});
@@ -154,7 +157,7 @@ impl Account {
         let id = self.finalise_invoice(spec, billing);
         let invoice = self.get(&id);
         if invoice["amount_due"] != 0 {
-            let intent = self.intend(spec, int(&invoice["amount_due"]), invoice["customer"].as_str());
+            let intent = self.create_intent(spec, as_int(&invoice["amount_due"]), invoice["customer"].as_str());
             self.link_payment(&id, &intent, true);
         }
         id
@@ -175,14 +178,14 @@ impl Account {
     /// Pays `amount`, or else all that remains.
     pub fn pay_invoice(&mut self, id: &str, spec: &SaleSpec, amount: Option<i64>) {
         let invoice = self.get(id);
-        let amount = amount.unwrap_or(int(&invoice["amount_remaining"]));
+        let amount = amount.unwrap_or(as_int(&invoice["amount_remaining"]));
         if let Some(payment) = self.open_payment(id).filter(|payment| payment["amount_requested"] == amount) {
-            self.collect(word(&payment["payment"]["payment_intent"]));
-            self.credit_payment(id, word(&payment["id"]), amount);
+            self.collect(as_str(&payment["payment"]["payment_intent"]));
+            self.credit_payment(id, as_str(&payment["id"]), amount);
         } else if amount == 0 {
             self.close_invoice(id, true);
         } else {
-            let intent = self.intend(spec, amount, invoice["customer"].as_str());
+            let intent = self.create_intent(spec, amount, invoice["customer"].as_str());
             self.collect(&intent);
             self.attach_payment(id, &intent);
         }
@@ -190,7 +193,7 @@ impl Account {
 
     pub fn attach_payment(&mut self, invoice: &str, intent: &str) {
         let payment = self.link_payment(invoice, intent, false);
-        self.credit_payment(invoice, &payment, int(&self.get(intent)["amount_received"]));
+        self.credit_payment(invoice, &payment, as_int(&self.get(intent)["amount_received"]));
     }
 
     fn credit_payment(&mut self, id: &str, payment: &str, amount: i64) {
@@ -199,7 +202,8 @@ impl Account {
             json!({"status": "paid", "amount_paid": amount, "status_transitions": {"paid_at": self.now}}),
         );
         let invoice = self.get(id);
-        let (paid, remaining) = (int(&invoice["amount_paid"]) + amount, int(&invoice["amount_remaining"]) - amount);
+        let paid = as_int(&invoice["amount_paid"]) + amount;
+        let remaining = as_int(&invoice["amount_remaining"]) - amount;
         self.update(
             id,
             json!({"amount_paid": paid, "amount_remaining": remaining.max(0), "amount_overpaid": (-remaining).max(0)}),
@@ -212,20 +216,20 @@ impl Account {
 
     pub fn close_invoice(&mut self, id: &str, through_stripe: bool) {
         if let Some(unused) = self.open_payment(id) {
-            self.update(word(&unused["id"]), json!({"status": "canceled"}));
-            self.update(word(&unused["payment"]["payment_intent"]), json!({"status": "canceled"}));
+            self.update(as_str(&unused["id"]), json!({"status": "canceled"}));
+            self.update(as_str(&unused["payment"]["payment_intent"]), json!({"status": "canceled"}));
         }
         let invoice = self.get(id);
         let transitions = json!({"finalized_at": invoice["status_transitions"]["finalized_at"], "paid_at": self.now});
-        let elsewhere = if through_stripe { 0 } else { int(&invoice["amount_remaining"]) };
+        let elsewhere = if through_stripe { 0 } else { as_int(&invoice["amount_remaining"]) };
         let paid = json!({"status": "paid", "status_transitions": transitions, "amount_remaining": 0, "attempted": true,
-            "amount_paid": int(&invoice["amount_paid"]) + elsewhere, "amount_paid_off_stripe": elsewhere});
+            "amount_paid": as_int(&invoice["amount_paid"]) + elsewhere, "amount_paid_off_stripe": elsewhere});
         self.update(id, paid);
         self.record("invoice.paid", id);
         if through_stripe {
             self.record("invoice.payment_succeeded", id);
         }
-        self.recover_subscription(word(&invoice["parent"]["subscription_details"]["subscription"]), id);
+        self.recover_subscription(as_str(&invoice["parent"]["subscription_details"]["subscription"]), id);
     }
 
     /// Credits a gross amount of each of the given lines.
@@ -236,7 +240,7 @@ impl Account {
             let mut taxes = line["taxes"].clone();
             let mut amount = *gross;
             if let Some(tax) = taxes.get_mut(0) {
-                let part = share(int(&tax["amount"]), *gross, int(&line["+gross"]));
+                let part = share(as_int(&tax["amount"]), *gross, as_int(&line["+gross"]));
                 amount -= if tax["tax_behavior"] == "exclusive" { part } else { 0 };
                 merge(tax, json!({"amount": part, "taxable_amount": gross - part}));
             }
@@ -254,8 +258,8 @@ impl Account {
             "refunds": Vec::from_iter(refund.map(|refund| json!({"refund": refund, "amount_refunded": total}))),
             "out_of_band_amount": refund.is_none().then_some(after), "shipping_cost": null, "reason": null});
         let sum = format!("{kind}_credit_notes_amount");
-        let lowered = |field: &str| int(&invoice[field]) - before;
-        self.update(id, json!({&sum: int(&invoice[&sum]) + total, "amount_due": lowered("amount_due"), "amount_remaining": lowered("amount_remaining")}));
+        let lowered = |field: &str| as_int(&invoice[field]) - before;
+        self.update(id, json!({&sum: as_int(&invoice[&sum]) + total, "amount_due": lowered("amount_due"), "amount_remaining": lowered("amount_remaining")}));
         let note = self.create("cn", "credit_note", fields);
         self.record("credit_note.created", &note);
         note

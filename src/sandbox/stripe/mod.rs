@@ -124,7 +124,8 @@ fn permission(resource: &str) -> &str {
 
 impl Stripe {
     fn authenticate(&self, request: &Request, resource: &str) -> Answer<usize> {
-        let (key, wanted) = (request.bearer().unwrap_or_default(), request.header("stripe-account"));
+        let key = request.bearer().unwrap_or_default();
+        let wanted = request.header("stripe-account");
         let no_access = || error(403, "account_invalid", "The provided key does not have access to that account.");
         if key == PLATFORM_KEY {
             let wanted = wanted.ok_or_else(|| error(404, "resource_missing", "No such object on the platform."))?;

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::account::{Account, int, word};
+use super::account::{Account, as_int, as_str};
 use super::spec::{SaleSpec, round, share};
 use crate::sandbox::wire::number;
 
@@ -24,8 +24,15 @@ fn exchange_rate(currency: &str) -> Option<Decimal> {
 
 impl Account {
     /// Adds a balance transaction for `amount` in the currency of `source`. `fee` gets the amount in euro cents.
-    fn transact(&mut self, kind: &str, category: &str, source: &str, amount: i64, fee: fn(i64) -> i64) -> String {
-        let rate = exchange_rate(word(&self.get(source)["currency"]));
+    fn add_transaction(
+        &mut self,
+        kind: &str,
+        category: &str,
+        source: &str,
+        amount: i64,
+        fee: fn(i64) -> i64,
+    ) -> String {
+        let rate = exchange_rate(as_str(&self.get(source)["currency"]));
         let amount = rate.map_or(amount, |rate| round(rate * Decimal::from(amount)));
         let fee = fee(amount);
         let details = (fee != 0).then(|| json!({"amount": fee, "currency": "eur", "type": "stripe_fee"}));
@@ -39,7 +46,7 @@ impl Account {
     }
 
     /// A PaymentIntent that nobody has paid yet.
-    pub fn intend(&mut self, spec: &SaleSpec, amount: i64, customer: Option<&str>) -> String {
+    pub fn create_intent(&mut self, spec: &SaleSpec, amount: i64, customer: Option<&str>) -> String {
         let buyer = &spec.buyer;
         let fields = json!({"amount": amount, "amount_received": 0, "currency": spec.currency, "customer": customer,
             "status": "requires_payment_method", "latest_charge": null, "description": null, "metadata": {},
@@ -51,7 +58,8 @@ impl Account {
 
     pub fn collect(&mut self, id: &str) {
         let intent = self.get(id);
-        let (amount, method) = (int(&intent["amount"]), word(&intent["payment_method_types"][0]));
+        let amount = as_int(&intent["amount"]);
+        let method = as_str(&intent["payment_method_types"][0]);
         let (prefix, kind) = if method == "card" { ("ch", "charge") } else { ("py", "payment") };
         let details = if method == "card" { json!({"brand": "visa", "funding": "credit"}) } else { json!({}) };
         let fields = json!({"amount": amount, "amount_captured": amount, "amount_refunded": 0, "refunded": false,
@@ -60,7 +68,7 @@ impl Account {
             "metadata": intent["metadata"], "application": intent["application"],
             "billing_details": intent["+billing_details"], "payment_method_details": {"type": method, method: details}});
         let charge = self.create(prefix, "charge", fields);
-        let transaction = self.transact(kind, "charge", &charge, amount, |amount| 25 + share(amount, 15, 1000));
+        let transaction = self.add_transaction(kind, "charge", &charge, amount, |amount| 25 + share(amount, 15, 1000));
         self.update(&charge, json!({"balance_transaction": transaction}));
         let paid = json!({"status": "succeeded", "amount_received": amount, "latest_charge": charge,
             "last_payment_error": null, "next_action": null});
@@ -69,7 +77,7 @@ impl Account {
     }
 
     /// The fields that a refund and a dispute share, and the charge they take from.
-    fn taking_back(&self, intent: &str, amount: i64, status: &str, reason: &str) -> (Value, String) {
+    fn reversal_fields(&self, intent: &str, amount: i64, status: &str, reason: &str) -> (Value, String) {
         let paid = self.get(intent);
         let charge = paid["latest_charge"].as_str().expect("the payment has succeeded");
         let fields = json!({"amount": amount, "currency": paid["currency"], "charge": charge, "payment_intent": intent,
@@ -79,17 +87,17 @@ impl Account {
 
     fn count_refunded(&mut self, id: &str, amount: i64) {
         let charge = self.get(id);
-        let refunded = int(&charge["amount_refunded"]) + amount;
-        assert!(refunded <= int(&charge["amount"]), "Stripe refunds no more than was charged");
+        let refunded = as_int(&charge["amount_refunded"]) + amount;
+        assert!(refunded <= as_int(&charge["amount"]), "Stripe refunds no more than was charged");
         self.update(id, json!({"amount_refunded": refunded, "refunded": charge["amount"] == refunded}));
     }
 
     pub fn refund(&mut self, intent: &str, amount: i64, status: &str) -> String {
-        let (fields, charge) = self.taking_back(intent, amount, status, "requested_by_customer");
+        let (fields, charge) = self.reversal_fields(intent, amount, status, "requested_by_customer");
         self.count_refunded(&charge, amount);
         let (prefix, kind) = if charge.starts_with("ch") { ("re", "refund") } else { ("pyr", "payment_refund") };
         let id = self.create(prefix, "refund", fields);
-        let transaction = self.transact(kind, "refund", &id, -amount, |_| 0);
+        let transaction = self.add_transaction(kind, "refund", &id, -amount, |_| 0);
         self.update(&id, json!({"balance_transaction": transaction}));
         self.record("refund.created", &id);
         self.record("charge.refunded", &charge);
@@ -98,9 +106,9 @@ impl Account {
 
     pub fn fail_refund(&mut self, id: &str) {
         let refund = self.get(id);
-        let amount = int(&refund["amount"]);
-        self.count_refunded(word(&refund["charge"]), -amount);
-        let returned = self.transact("refund_failure", "refund_failure", id, amount, |_| 0);
+        let amount = as_int(&refund["amount"]);
+        self.count_refunded(as_str(&refund["charge"]), -amount);
+        let returned = self.add_transaction("refund_failure", "refund_failure", id, amount, |_| 0);
         let reason = "expired_or_canceled_card";
         self.update(id, json!({"status": "failed", "failure_reason": reason, "failure_balance_transaction": returned}));
         self.record("refund.updated", id);
@@ -108,9 +116,9 @@ impl Account {
     }
 
     pub fn dispute(&mut self, intent: &str, amount: i64) -> String {
-        let (fields, charge) = self.taking_back(intent, amount, "needs_response", "fraudulent");
+        let (fields, charge) = self.reversal_fields(intent, amount, "needs_response", "fraudulent");
         let id = self.create("du", "dispute", fields);
-        let withdrawal = self.transact("adjustment", "dispute", &id, -amount, |_| DISPUTE_FEE);
+        let withdrawal = self.add_transaction("adjustment", "dispute", &id, -amount, |_| DISPUTE_FEE);
         self.update(&id, json!({"balance_transactions": [self.get(&withdrawal)]}));
         self.update(&charge, json!({"disputed": true}));
         self.record("charge.dispute.created", &id);
@@ -121,7 +129,7 @@ impl Account {
     pub fn close_dispute(&mut self, id: &str, won: bool) {
         self.update(id, json!({"status": if won { "won" } else { "lost" }}));
         if won {
-            self.transact("adjustment", "dispute_reversal", id, int(&self.get(id)["amount"]), |_| 0);
+            self.add_transaction("adjustment", "dispute_reversal", id, as_int(&self.get(id)["amount"]), |_| 0);
             self.update(id, json!({"balance_transactions": self.linked("balance_transaction", "source", id)}));
             self.record("charge.dispute.funds_reinstated", id);
         }
@@ -133,7 +141,7 @@ impl Account {
         let fields = json!({"amount": amount, "currency": "eur", "status": "paid", "automatic": true,
             "arrival_date": self.now, "reconciliation_status": "completed", "description": "STRIPE PAYOUT"});
         let id = self.create("po", "payout", fields);
-        let transaction = self.transact("payout", "payout", &id, -amount, |_| 0);
+        let transaction = self.add_transaction("payout", "payout", &id, -amount, |_| 0);
         self.update(&id, json!({"balance_transaction": transaction}));
         for transaction in std::mem::take(&mut self.unsettled) {
             self.update(&transaction, json!({"+payout": id}));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::account::{Account, Event, int, word};
+use super::account::{Account, Event, as_int, as_str};
 use super::spec::{LineSpec, SaleSpec};
 use super::{PLATFORM_CLIENT_ID, StripeSim};
 
@@ -82,14 +82,15 @@ impl Shop {
             account.now = time.map_or(account.now, |time| time.as_second());
             let first = account.events.len();
             let (id, spec) = action(account);
-            let (owner, priced) = (account.get(&id), spec.priced());
+            let owner = account.get(&id);
+            let priced = spec.priced();
             let (payment_intents, paid_at) = if owner["object"] == "invoice" {
                 let payments = account.linked("invoice_payment", "invoice", &id);
                 let live = payments.iter().rev().filter(|payment| payment["status"] != "canceled");
-                let intents = live.map(|payment| word(&payment["payment"]["payment_intent"]).to_owned());
+                let intents = live.map(|payment| as_str(&payment["payment"]["payment_intent"]).to_owned());
                 (intents.collect(), owner["status_transitions"]["paid_at"].as_i64())
             } else {
-                (vec![id.clone()], account.get(word(&owner["latest_charge"]))["created"].as_i64())
+                (vec![id.clone()], account.get(as_str(&owner["latest_charge"]))["created"].as_i64())
             };
             Sale {
                 id,
@@ -135,9 +136,11 @@ impl Shop {
 
     /// A company's `stripe` setting.
     pub fn settings(&self) -> Value {
-        self.with(|account| match account.connected {
-            true => json!({"connect_account": account.id}),
-            false => json!({"api_key": account.api_key, "webhook_secrets": [account.webhook_secret()]}),
+        self.with(|account| {
+            if account.connected {
+                return json!({"connect_account": account.id});
+            }
+            json!({"api_key": account.api_key, "webhook_secrets": [account.webhook_secret()]})
         })
     }
 
@@ -232,7 +235,7 @@ impl Shop {
 
     fn paid_checkout(&self, spec: &SaleSpec, creates_invoice: bool) -> Sale {
         self.sell(spec, |account| {
-            let intent = account.intend(spec, spec.priced().total, None);
+            let intent = account.create_intent(spec, spec.priced().total, None);
             account.collect(&intent);
             account.complete_session(
                 spec,
@@ -249,7 +252,7 @@ impl Shop {
             spec.buyer.custom_field = None;
             let invoice = account.finalise_invoice(&spec, None);
             let session = &account.linked("checkout.session", "payment_intent", &checkout.id)[0];
-            account.update(word(&session["id"]), json!({"invoice": invoice}));
+            account.update(as_str(&session["id"]), json!({"invoice": invoice}));
             account.attach_payment(&invoice, &checkout.id);
             (invoice, spec)
         })
@@ -258,7 +261,7 @@ impl Shop {
     /// A completed Session whose Multibanco or SEPA payment waits for `confirm`.
     pub fn delayed_checkout(&self, spec: &SaleSpec) -> Sale {
         self.sell(spec, |account| {
-            let intent = account.intend(spec, spec.priced().total, None);
+            let intent = account.create_intent(spec, spec.priced().total, None);
             account.update(
                 &intent,
                 json!({"status": if spec.method == "multibanco" { "requires_action" } else { "processing" }}),
@@ -272,8 +275,8 @@ impl Shop {
         self.advance(checkout, |account| {
             account.collect(&checkout.id);
             let session = &account.linked("checkout.session", "payment_intent", &checkout.id)[0];
-            account.update(word(&session["id"]), json!({"payment_status": "paid"}));
-            account.record("checkout.session.async_payment_succeeded", word(&session["id"]));
+            account.update(as_str(&session["id"]), json!({"payment_status": "paid"}));
+            account.record("checkout.session.async_payment_succeeded", as_str(&session["id"]));
         })
     }
 
@@ -307,7 +310,8 @@ impl Shop {
     /// The id is the refund's.
     pub fn refund_with_credit_note(&self, invoice: &Sale, split: &[(usize, i64)]) -> Recorded {
         self.record(|account| {
-            let refund = account.refund(invoice.last_payment(), split.iter().map(|part| part.1).sum(), "succeeded");
+            let refund =
+                account.refund(invoice.last_payment(), split.iter().map(|(_, gross)| gross).sum(), "succeeded");
             account.credit_note(&invoice.id, split, Some(&refund));
             refund
         })
@@ -320,7 +324,7 @@ impl Shop {
 
     /// Disputes the whole of the sale's last payment.
     pub fn dispute(&self, sale: &Sale) -> Recorded {
-        self.record(|account| account.dispute(sale.last_payment(), int(&account.get(sale.last_payment())["amount"])))
+        self.record(|account| account.dispute(sale.last_payment(), as_int(&account.get(sale.last_payment())["amount"])))
     }
 
     pub fn win_dispute(&self, id: &str) -> Recorded {
@@ -346,7 +350,8 @@ impl Shop {
     /// The Session alone holds the `client_reference_id` and the buyer's custom field.
     pub fn subscribe_through_checkout(&self, spec: &SaleSpec) -> Sale {
         self.sell(spec, |account| {
-            let ((subscription, invoice), customer) = (account.subscribe(spec), account.customer(&spec.buyer));
+            let (subscription, invoice) = account.subscribe(spec);
+            let customer = account.customer(&spec.buyer);
             let links = json!({"mode": "subscription", "subscription": subscription, "invoice": invoice,
                 "customer": customer, "invoice_creation": null});
             account.complete_session(spec, links);

@@ -20,8 +20,8 @@ pub struct TaxSpec {
 impl TaxSpec {
     /// An exclusive rate such as `("23", "PT")`. An empty country is a manual rate with none.
     pub fn new(rate: &str, country: &str) -> Self {
-        let (rate, country) =
-            (rate.parse().expect("a rate is a number"), (!country.is_empty()).then(|| country.into()));
+        let rate = rate.parse().expect("a rate is a number");
+        let country = (!country.is_empty()).then(|| country.into());
         Self { id: None, rate, country, state: None, inclusive: false, reason: "standard_rated".into() }
     }
 
@@ -74,7 +74,9 @@ pub struct LineSpec {
 impl LineSpec {
     /// `amount` is for the whole quantity, before discounts. Portugal's 23% goes on top unless `tax` says otherwise.
     pub fn new(description: &str, amount: i64) -> Self {
-        let (description, product, tax) = (description.into(), "prod_exemplo".into(), Some(TaxSpec::new("23", "PT")));
+        let description = description.into();
+        let product = "prod_exemplo".into();
+        let tax = Some(TaxSpec::new("23", "PT"));
         Self { description, amount, quantity: 1, discount: 0, billing_credit: 0, proration: false, product, tax }
     }
 
@@ -266,8 +268,9 @@ impl SaleSpec {
             });
             lines.push(PricedLine { spec, tax, gross: if inclusive { after } else { after + tax } });
         }
-        let (total, tax) = (lines.iter().map(|line| line.gross).sum(), lines.iter().map(|line| line.tax).sum());
-        let shipping = self.shipping.as_ref().and_then(|_| lines.pop());
+        let total = lines.iter().map(|line| line.gross).sum();
+        let tax = lines.iter().map(|line| line.tax).sum();
+        let shipping = if self.shipping.is_some() { lines.pop() } else { None };
         Priced { lines, shipping, total, tax }
     }
 }

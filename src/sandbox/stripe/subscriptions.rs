@@ -4,7 +4,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::account::{Account, int, list, word};
+use super::account::{Account, as_int, as_str, list};
 use super::api::bad_request;
 use super::spec::{LineSpec, SaleSpec, share};
 use crate::sandbox::wire::{Answer, Reply, Request};
@@ -50,7 +50,8 @@ impl Account {
     }
 
     fn show_items(&mut self, id: &str) {
-        let (spec, (start, end)) = (self.plans[id].spec.clone(), self.plans[id].period);
+        let spec = self.plans[id].spec.clone();
+        let (start, end) = self.plans[id].period;
         let item = |(at, line): (usize, &LineSpec)| {
             let price = self.price(line, &spec.currency, true);
             json!({"id": item_id(id, at), "object": "subscription_item", "subscription": id, "price": self.get(&price),
@@ -85,7 +86,7 @@ impl Account {
         } else {
             json!({"last_payment_error": {"type": "card_error", "code": "card_declined"}})
         };
-        self.update(word(&payment["payment"]["payment_intent"]), state);
+        self.update(as_str(&payment["payment"]["payment_intent"]), state);
         self.update(invoice, json!({"attempted": true, "attempt_count": 1}));
         self.update(id, json!({"status": "past_due"}));
         self.record("invoice.payment_failed", invoice);
@@ -139,7 +140,7 @@ impl Account {
         self.record("customer.subscription.deleted", id);
     }
 
-    pub fn running_subscription(&self, id: &str) -> Answer<()> {
+    pub fn check_not_cancelled(&self, id: &str) -> Answer<()> {
         let ended = self.retrieve("subscription", id)?["status"] == "canceled";
         if ended { Err(bad_request("A canceled subscription can only update its metadata.")) } else { Ok(()) }
     }
@@ -154,7 +155,7 @@ impl Account {
     }
 
     pub fn update_subscription(&mut self, id: &str, request: &Request) -> Answer<Value> {
-        self.running_subscription(id)?;
+        self.check_not_cancelled(id)?;
         if let Some(price) = request.param("items[0][price]") {
             self.change_price(id, price, request)?;
         }
@@ -181,8 +182,9 @@ impl Account {
             |item| (0..lines.len()).find(|at| item_id(id, *at) == item).ok_or_else(|| bad_request("No such item."));
         let at = request.param("items[0][id]").map(find).transpose()?;
         let quantity = request.param("items[0][quantity]").and_then(|quantity| quantity.parse().ok()).unwrap_or(1);
-        let line = LineSpec::new(word(&price["nickname"]), int(&price["unit_amount"]) * quantity).quantity(quantity);
-        let line = LineSpec { tax: lines[at.unwrap_or(0)].tax.clone(), ..line.product(word(&price["product"])) };
+        let line =
+            LineSpec::new(as_str(&price["nickname"]), as_int(&price["unit_amount"]) * quantity).quantity(quantity);
+        let line = LineSpec { tax: lines[at.unwrap_or(0)].tax.clone(), ..line.product(as_str(&price["product"])) };
         let behavior = request.param("proration_behavior");
         self.change_item(id, at, line, behavior != Some("none"));
         if behavior == Some("always_invoice") {

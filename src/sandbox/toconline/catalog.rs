@@ -30,7 +30,8 @@ pub(super) fn filters(request: &Request) -> impl Iterator<Item = (&str, &str)> {
 }
 
 pub(super) fn page<T>(rows: Vec<T>, request: &Request) -> Vec<T> {
-    let (size, number) = (request.number("page[size]").unwrap_or(1000), request.number("page[number]").unwrap_or(1));
+    let size = request.number("page[size]").unwrap_or(1000);
+    let number = request.number("page[number]").unwrap_or(1);
     rows.into_iter().skip(size.saturating_mul(number.saturating_sub(1))).take(size).collect()
 }
 
@@ -60,7 +61,8 @@ fn customer(customer: &HeldCustomer) -> Value {
 
 /// A buyer from a name, a tax id and a country, which is Portugal unless given.
 pub(super) fn buyer(name: &Value, tax_id: &Value, country: &Value) -> Answer<HeldCustomer> {
-    let (tax_id, country) = (text(tax_id).filter(|id| id != FINAL_CONSUMER), text(country).unwrap_or("PT".into()));
+    let tax_id = text(tax_id).filter(|id| id != FINAL_CONSUMER);
+    let country = text(country).unwrap_or("PT".into());
     if let Some(nif) = tax_id.as_ref().filter(|nif| country.starts_with("PT") && !is_valid_nif(nif)) {
         return Err(invalid(&format!("O NIF português {nif} não é válido.")));
     }

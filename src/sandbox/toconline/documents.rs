@@ -26,7 +26,8 @@ fn refused(refusal: Refusal) -> Reply {
 }
 
 fn date(fields: &Value, now: Timestamp) -> Answer<Date> {
-    text(&fields["date"]).map_or(Ok(lisbon_day(now)), |date| date.parse().map_err(|_| invalid("A data não é válida.")))
+    let Some(date) = text(&fields["date"]) else { return Ok(lisbon_day(now)) };
+    date.parse().map_err(|_| invalid("A data não é válida."))
 }
 
 fn mechanism(fields: &Value) -> Answer<Option<String>> {
@@ -115,12 +116,13 @@ impl TocOnline {
         let description = description.ok_or_else(|| invalid("A linha precisa de uma descrição ou de um artigo."))?;
         let tax = match (text(&fields["tax_id"]), decimal(&fields["tax_percentage"])) {
             (Some(id), _) => (0..TAXES.len()).find(|tax| id.parse() == Ok(tax_id(*tax))),
-            (None, Some(rate)) => {
-                TAXES.iter().position(|tax| rate == tax.1.into() && fields["tax_country_region"] == tax.0)
-            }
+            (None, Some(rate)) => TAXES
+                .iter()
+                .position(|&(region, known, _)| rate == known.into() && fields["tax_country_region"] == region),
             (None, None) => Some(0),
         };
-        let amount = |name| decimal(&fields[name]).filter(|_| names_item || priced_without_item).unwrap_or_default();
+        let is_priced = names_item || priced_without_item;
+        let amount = |name| if is_priced { decimal(&fields[name]).unwrap_or_default() } else { Decimal::ZERO };
         if amount("quantity").min(amount("unit_price")) < Decimal::ZERO {
             return Err(error(400, "23514", "O valor não pode ser negativo."));
         }
@@ -131,7 +133,8 @@ impl TocOnline {
 
     pub(super) fn patch(&mut self, sent: &Value, now: Timestamp) -> Answer {
         let id = sent["id"].as_str().ok_or_else(bad_request)?;
-        let (at, mut changes) = (self.find(DOCUMENTS, id)?, sent["attributes"].clone());
+        let at = self.find(DOCUMENTS, id)?;
+        let mut changes = sent["attributes"].clone();
         let status = changes.as_object_mut().and_then(|changes| text(&changes.remove("status")?));
         if status.as_deref() == Some("4") {
             let voided = self.ledger.change_state(at, HeldState::Final, HeldState::Cancelled);
@@ -170,10 +173,11 @@ impl TocOnline {
             .collect::<Answer<_>>()?;
         let document = HeldDocument { lines, ..self.header(fields, now)? };
         let at = self.ledger.add(document, now);
-        self.ledger.finalise(at).map(|()| at).map_err(|refusal| {
+        if let Err(refusal) = self.ledger.finalise(at) {
             self.ledger.change_state(at, HeldState::Draft, HeldState::Deleted);
-            refused(refusal)
-        })
+            return Err(refused(refusal));
+        }
+        Ok(at)
     }
 
     pub(super) fn receipt(&mut self, fields: &Value, now: Timestamp) -> Answer<usize> {
@@ -188,8 +192,7 @@ impl TocOnline {
             mechanism: mechanism(fields)?.or(Some("MO".into())),
             ..Default::default()
         };
-        self.ledger
-            .pay(invoice.ok_or_else(|| invalid("O documento não está finalizado."))?, receipt, now)
-            .map_err(refused)
+        let invoice = invoice.ok_or_else(|| invalid("O documento não está finalizado."))?;
+        self.ledger.pay(invoice, receipt, now).map_err(refused)
     }
 }

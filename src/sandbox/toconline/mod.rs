@@ -59,20 +59,35 @@ pub struct TocOnline {
 fn totals(document: &HeldDocument, quirks: &Quirks) -> (i64, i64) {
     let mut bands: BTreeMap<usize, (Decimal, Decimal)> = BTreeMap::new();
     for line in &document.lines {
-        let (band, (net, vat)) = (bands.entry(line.tax).or_default(), line.amounts(document.prices_include_vat));
-        *band = (band.0 + net, band.1 + vat);
+        let (line_net, line_vat) = line.amounts(document.prices_include_vat);
+        let (net, vat) = bands.entry(line.tax).or_default();
+        *net += line_net;
+        *vat += line_vat;
     }
-    let rounded = bands.into_values().map(|(net, vat)| {
+    let mut total = 0;
+    let mut total_vat = 0;
+    for (net, vat) in bands.into_values() {
         if document.prices_include_vat && !quirks.rebuilds_gross {
-            return (quirks.cents(net + vat), quirks.cents(vat));
+            total += quirks.cents(net + vat);
+            total_vat += quirks.cents(vat);
+            continue;
         }
         let base = quirks.cents(net);
         // A rebuilt gross takes its VAT from the rounded base, so some prices are out of reach.
         let rebuilt = document.prices_include_vat && !net.is_zero();
         let vat = quirks.cents(if rebuilt { Decimal::new(base, 2) * (vat / net).round_dp(6) } else { vat });
-        (base + vat, vat)
-    });
-    rounded.fold((0, 0), |sum, band| (sum.0 + band.0, sum.1 + band.1))
+        total += base + vat;
+        total_vat += vat;
+    }
+    (total, total_vat)
+}
+
+/// v1 answers 500 to every refusal but a missing document.
+fn as_v1_error(refusal: Reply) -> Reply {
+    if refusal.status == 404 {
+        return Reply::json(404, &json!({"error": "Document not found."}));
+    }
+    Reply::json(500, &json!({"error": refusal.value()["errors"][0]["detail"]}))
 }
 
 fn error(status: u16, code: &str, detail: &str) -> Reply {
@@ -131,7 +146,7 @@ impl Provider for TocOnline {
 impl Api for TocOnline {
     fn classify(request: &Request) -> Operation {
         let names_one =
-            ["filter[external_reference]", "filter[document_no]"].iter().any(|f| request.param(f).is_some());
+            ["filter[external_reference]", "filter[document_no]"].iter().any(|filter| request.param(filter).is_some());
         let segments = request.segments();
         let path = segments.strip_prefix(&["api", "v1"]).or(segments.strip_prefix(&["api"])).unwrap_or(&segments);
         match (request.method.as_str(), path) {
@@ -167,12 +182,7 @@ impl Api for TocOnline {
                     return Err(error(403, "JA002", "A licença de Gestão Comercial não está ativa."));
                 }
                 match path {
-                    ["v1", path @ ..] => self.v1(method, path, request, now).map_err(|refusal| {
-                        let (status, detail) = (refusal.status, refusal.value()["errors"][0]["detail"].take());
-                        let (status, detail) =
-                            if status == 404 { (404, json!("Document not found.")) } else { (500, detail) };
-                        Reply::json(status, &json!({"error": detail}))
-                    }),
+                    ["v1", path @ ..] => self.v1(method, path, request, now).map_err(as_v1_error),
                     _ => self.v0(method, path, request, now),
                 }
             }
@@ -208,8 +218,8 @@ impl TocOnline {
             }
             ("POST", [LINES]) => {
                 let fields = &envelope(&body, LINES)?["attributes"];
-                let (at, line) =
-                    (self.draft(&text(&fields["document_id"]).unwrap_or_default())?, self.line(fields, false)?);
+                let at = self.draft(&text(&fields["document_id"]).unwrap_or_default())?;
+                let line = self.line(fields, false)?;
                 self.ledger.edit(at, |draft| draft.lines.push(line));
                 data(self.line_resource(at, self.ledger.documents[at].lines.len() - 1))
             }
@@ -230,7 +240,9 @@ impl TocOnline {
                 let sent = envelope(&body, "email/document")?;
                 let at = self.issued(sent["id"].as_str().unwrap_or_default(), sent["attributes"]["type"].as_str())?;
                 let to = text(&sent["attributes"]["to_email"]).ok_or_else(|| invalid("Sem destinatário."))?;
-                to.split(',').for_each(|address| self.ledger.send_email(at, address.trim().into()));
+                for address in to.split(',') {
+                    self.ledger.send_email(at, address.trim().into());
+                }
                 Ok(Reply::json(200, &json!({"success": true, "to_addresses": to})))
             }
             ("GET", _) => self.catalog(path, request),

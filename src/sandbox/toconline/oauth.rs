@@ -32,13 +32,16 @@ impl TocOnline {
         token
     }
 
-    fn honours(&self, token: &str, wanted: Grant, now: Timestamp) -> bool {
+    fn is_valid(&self, token: &str, wanted: Grant, now: Timestamp) -> bool {
         self.grants.get(token).is_some_and(|(grant, end)| *grant == wanted && now < *end)
     }
 
     pub(super) fn authenticate(&self, request: &Request, now: Timestamp) -> Answer<()> {
         let token = request.bearer().ok_or_else(|| error(400, "BROKER_MISSING_AUTHORIZATION_HEADER", ""))?;
-        self.honours(token, Grant::Access, now).then_some(()).ok_or_else(|| error(401, "AUTH_INVALID_SESSION_ID", ""))
+        if !self.is_valid(token, Grant::Access, now) {
+            return Err(error(401, "AUTH_INVALID_SESSION_ID", ""));
+        }
+        Ok(())
     }
 
     pub(super) fn authorise(&mut self, request: &Request, now: Timestamp) -> Reply {
@@ -67,7 +70,7 @@ impl TocOnline {
             _ => return refuse(501, "unsupported_grant_type"),
         };
         let offered = offered.unwrap_or_default();
-        if request.header("authorization") != Some(&basic) || !self.honours(offered, kind, now) {
+        if request.header("authorization") != Some(&basic) || !self.is_valid(offered, kind, now) {
             return refuse(401, "unauthorized_client");
         }
         let access = self.grant(Grant::Access, now);

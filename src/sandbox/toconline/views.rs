@@ -67,7 +67,8 @@ impl TocOnline {
     }
 
     fn attributes(&self, document: &HeldDocument) -> Value {
-        let (buyer, is_issued) = (&document.buyer, document.number.is_some());
+        let buyer = &document.buyer;
+        let is_issued = document.number.is_some();
         let mut attributes = json!({"document_no": document.number, "date": document.date,
             "gross_total": euros(document.total), "net_total": euros(document.total - document.tax),
             "document_series_id": self.ledger.sequence_of(document).id, "customer_id": id_number(&buyer.id),
@@ -172,14 +173,18 @@ impl TocOnline {
     }
 
     pub(super) fn list(&self, resource: &str, request: &Request, now: Timestamp) -> Answer<Vec<usize>> {
-        let (ledger, conditions) = (&self.ledger, conditions(request).ok_or_else(bad_request)?);
+        let ledger = &self.ledger;
+        let conditions = conditions(request).ok_or_else(bad_request)?;
         let exactly = |field: &str| request.param(&format!("filter[{field}]"));
         if exactly("external_reference").is_some() && (ledger.quirks.reference_filter_refused || resource == RECEIPTS) {
             return Err(bad_request());
         }
         let bound = |beyond: Ordering, open: Date| {
             let limit = conditions.iter().find(|limit| limit.field == "date" && !limit.accepts.contains(&beyond));
-            limit.map_or(Ok(open), |limit| limit.value.parse().map_err(|_| bad_request()))
+            match limit {
+                Some(limit) => limit.value.parse().map_err(|_| bad_request()),
+                None => Ok(open),
+            }
         };
         // An empty value means "is null", so it matches other people's documents.
         let indexed = |field| exactly(field).filter(|value| !value.is_empty());
@@ -197,8 +202,9 @@ impl TocOnline {
         for key in request.param("sort").unwrap_or("id").rsplit(',') {
             let direction = if key.starts_with('-') { Ordering::reverse } else { std::convert::identity };
             match key.trim_start_matches('-') {
-                "id" | "created_at" => found.sort_by(|a, b| direction(a.cmp(b))),
-                "date" => found.sort_by(|a, b| direction(ledger.documents[*a].date.cmp(&ledger.documents[*b].date))),
+                "id" | "created_at" => found.sort_by(|one, other| direction(one.cmp(other))),
+                "date" => found
+                    .sort_by(|one, other| direction(ledger.documents[*one].date.cmp(&ledger.documents[*other].date))),
                 _ => return Err(bad_request()),
             }
         }
