@@ -174,8 +174,10 @@ fn classify(company: Option<&Company>, error: JobError) -> Setback {
 fn classify_failure(company: &Company, failure: Failure) -> Setback {
     // An outage and a sale that breaks the service look alike, until something else is asked.
     let probe = match (failure.cause, failure.service) {
-        (Cause::NoAnswer, Service::Stripe) => company.stripe.probe(),
-        (Cause::NoAnswer, Service::Provider) => company.provider().and_then(|provider| provider.probe()),
+        (Cause::NoAnswer | Cause::NotSent, Service::Stripe) => company.stripe.probe(),
+        (Cause::NoAnswer | Cause::NotSent, Service::Provider) => {
+            company.provider().and_then(|provider| provider.probe())
+        }
         _ => Ok(()),
     };
     let is_outage = probe.is_err() || failure.cause == Cause::Unreachable;
