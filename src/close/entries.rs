@@ -253,7 +253,8 @@ fn dispute(db: &Db, company: &Company, dispute: &Dispute) -> Result<Entry> {
 
 impl MonthEntries {
     pub fn read(db: &Db, company: &Company, scope: &Scope) -> Result<Self> {
-        let (mut entries, mut by_sale) = (Self::default(), HashMap::<SaleId, Vec<IssuedDocument>>::new());
+        let mut entries = Self::default();
+        let mut by_sale = HashMap::<SaleId, Vec<IssuedDocument>>::new();
         for document in months::documents_of_payments(db, scope)? {
             if document.kind == DocumentKind::NC && document.stands() {
                 entries.credited += document.total;

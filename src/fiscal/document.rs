@@ -31,7 +31,7 @@ impl DocumentKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum DocumentState {
@@ -42,7 +42,7 @@ pub enum DocumentState {
 }
 
 /// A provider account's own lists.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Catalog {
     /// Tells this account from every other, of either provider. Document ids mean nothing outside it.
     pub account: String,
@@ -65,7 +65,7 @@ impl Catalog {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ProviderTax {
     pub id: String,
     pub name: String,
@@ -75,7 +75,7 @@ pub struct ProviderTax {
 }
 
 /// One document type's numbering within a named series.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Series {
     pub id: String,
     pub name: String,
@@ -127,7 +127,7 @@ pub struct DocumentLine {
 }
 
 /// What a document has at one rate.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct VatBand {
     pub region: String,
     pub rate: Decimal,

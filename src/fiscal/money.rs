@@ -5,7 +5,6 @@ use std::str::FromStr;
 use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy};
-use serde::{Deserialize, Serialize};
 
 use super::Cents;
 use crate::refusal::Refusal;
@@ -69,7 +68,7 @@ pub fn apportion(total: Cents, weights: &[Cents]) -> Vec<Cents> {
 }
 
 /// A rate in foreign units per euro: the ECB's of `day`, or without a day one that an accountant typed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exchange {
     pub per_euro: Decimal,
     pub day: Option<Date>,

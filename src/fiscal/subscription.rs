@@ -1,7 +1,7 @@
 //! A subscription as Stripe states it, and the little that follows from that: access, and what a command would change.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Cents;
 use crate::refusal::Refusal;
@@ -17,7 +17,7 @@ pub struct Subscription {
 }
 
 /// What the subscription object itself says. It holds no personal data.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Terms {
     pub id: String,
     pub customer: String,
@@ -35,7 +35,7 @@ pub struct Terms {
     pub latest_invoice: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Item {
     pub id: String,
     /// `None` for metered use.
@@ -44,7 +44,7 @@ pub struct Item {
     pub price: Price,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Price {
     #[serde(rename = "price")]
     pub id: String,

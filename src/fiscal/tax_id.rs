@@ -1,7 +1,5 @@
 //! Portuguese NIFs and foreign tax ids, however they were typed.
 
-use serde::{Deserialize, Serialize};
-
 /// Stands for "no NIF" in SAF-T, and never identifies anyone.
 pub const FINAL_CONSUMER: &str = "999999990";
 
@@ -36,7 +34,7 @@ const EU_SHAPES: [(&str, &[&str]); 27] = [
     ("SK", &["9999999999"]),
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TaxId {
     /// The country that issued it, as ISO alpha-2.
     pub country: String,
