@@ -36,7 +36,7 @@ pub fn replay_event(app: &App, actor: &str, company: CompanyId, event_id: &str) 
 pub fn try_now(app: &App, actor: &str, company: CompanyId) -> Result<()> {
     app.store.write(|db| {
         crate::queue::lanes::release(db, company.into())?;
-        jobs::wake_troubled(db, company.into())?;
+        jobs::wake_failing(db, company.into())?;
         audit::record(db, actor, Some(company).filter(|&company| company != SERVER), "work_retried", "")
     })
 }

@@ -19,7 +19,7 @@ use serde::Serialize;
 pub use self::clearing::{Account, Payout};
 pub use self::difference::{Cause, Difference, DifferenceKind};
 pub use self::entries::{Entry, Outcome};
-pub use self::month_status::{MonthStatus, Side};
+pub use self::month_status::{MonthStatus, MonthVerdict, Side};
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::Company;
 use crate::fiscal::Cents;

@@ -36,6 +36,18 @@ pub struct MonthStatus {
     pub sign_off: Option<SignOff>,
 }
 
+/// Each has the messages `close-{name}` and `close-verdict-{name}`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum MonthVerdict {
+    Balanced,
+    /// The month has not ended.
+    BalancedSoFar,
+    /// The only difference is that a side has not been read.
+    NotChecked,
+    NotBalanced,
+}
+
 /// How far Stripe or the provider has been read.
 #[derive(Serialize)]
 pub struct Side {
@@ -103,13 +115,12 @@ impl MonthStatus {
         })
     }
 
-    /// The message `close-{verdict}`.
-    pub fn verdict(&self) -> &'static str {
-        let is_only_unread = self.differences.iter().all(|difference| difference.kind == DifferenceKind::NotChecked);
+    pub fn verdict(&self) -> MonthVerdict {
         if self.balanced {
-            return if self.ended { "balanced" } else { "balanced-so-far" };
+            return if self.ended { MonthVerdict::Balanced } else { MonthVerdict::BalancedSoFar };
         }
-        if is_only_unread { "not-checked" } else { "not-balanced" }
+        let is_only_unread = self.differences.iter().all(|difference| difference.kind == DifferenceKind::NotChecked);
+        if is_only_unread { MonthVerdict::NotChecked } else { MonthVerdict::NotBalanced }
     }
 
     pub(super) fn add(&mut self, differences: impl Iterator<Item = Difference>) {

@@ -106,7 +106,7 @@ impl Rows<'_> {
         let open = [Outcome::Open, Outcome::Differs];
         let tax = |figures: &Figures| Euros(figures.vat.iter().map(|band| band.tax).sum());
         let mut items = vec![
-            ("verdict", Text(self.say(status.verdict()))),
+            ("verdict", Text(self.say(status.verdict().into()))),
             ("stripe", self.side(&status.stripe)),
             ("provider", self.side(&status.provider)),
             ("stripe_total", Euros(figures.stripe_total)),

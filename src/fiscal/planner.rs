@@ -88,7 +88,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     }
     let notes = text::fit(&notes.join(" "), MAX_NOTES_CHARS);
 
-    let is_stated = lines.iter().any(|line| matches!(line.basis, Basis::Stated(_) | Basis::Standing(_)));
+    let is_stated = lines.iter().any(|line| matches!(line.basis, Basis::Stated(_) | Basis::DefaultTax(_)));
     let is_as_stripe = exchange.is_none() && amount == sale.total && !is_stated;
     let stripe_tax = is_as_stripe.then_some(sale.tax);
     let kind = policy.document.kind;

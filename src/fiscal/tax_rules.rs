@@ -36,8 +36,8 @@ pub enum Basis {
     DefaultExemption,
     /// For this sale, by this person.
     Stated(String),
-    /// For all such sales, by this person.
-    Standing(String),
+    /// The company's `DefaultTax` for sales without tax data, set by this person.
+    DefaultTax(String),
     /// Read from a document that the provider holds.
     #[default]
     Document,
@@ -213,7 +213,7 @@ impl Resolver<'_> {
         };
         match (instruction_for(&line.product).or_else(|| instruction_for(&None)), &self.policy.default_exemption) {
             (Some(default_tax), _) if !abroad => {
-                self.stated(&default_tax.tax, Basis::Standing(default_tax.decided_by.clone()))
+                self.stated(&default_tax.tax, Basis::DefaultTax(default_tax.decided_by.clone()))
             }
             (None, Some(code)) => self.stated(&StatedTax::Exemption(code.clone()), Basis::DefaultExemption),
             _ => Err(Reason::TaxMissing { product: line.product.clone(), lines: Vec::new() }),

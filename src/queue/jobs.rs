@@ -101,7 +101,7 @@ pub fn schedule(db: &Db, job: &NewJob, at: Timestamp) -> Result<()> {
 }
 
 /// Wakes the owner's jobs that are waiting after a failure, or have given up.
-pub fn wake_troubled(db: &Db, owner: Owner) -> Result<()> {
+pub fn wake_failing(db: &Db, owner: Owner) -> Result<()> {
     db.execute(
         "UPDATE jobs SET attempts = iif(state = 'failed', 0, attempts), state = 'due', run_at = ?2
          WHERE state <> 'due' AND state IN ('waiting', 'failed') AND owner = ?1 AND attempts > 0",

@@ -40,8 +40,8 @@ pub fn hold(db: &Db, id: LaneId, until: Timestamp) -> Result<()> {
     Ok(())
 }
 
-/// Holds the lane for longer after each strike in a row, and until one job succeeds runs only one at a time.
-pub fn strike(db: &Db, id: LaneId, first_wait: Duration) -> Result<()> {
+/// Holds the lane for longer after each failure in a row (`strikes`), and until one job succeeds runs only one at a time.
+pub fn back_off(db: &Db, id: LaneId, first_wait: Duration) -> Result<()> {
     let sql = "UPDATE lanes SET strikes = strikes + 1 WHERE owner = ?1 AND lane = ?2 RETURNING strikes";
     let strikes = db.value(sql, params![id.owner, id.lane])?.unwrap_or(1);
     hold(db, id, db.now + super::backoff(first_wait, strikes, id.owner.0 as u64))
@@ -53,7 +53,8 @@ pub fn release(db: &Db, owner: Owner) -> Result<()> {
     Ok(())
 }
 
-pub fn forgive(db: &Db, id: LaneId) -> Result<()> {
+/// For when a job has succeeded.
+pub fn end_back_off(db: &Db, id: LaneId) -> Result<()> {
     let sql = "UPDATE lanes SET strikes = 0 WHERE owner = ?1 AND lane = ?2 AND strikes > 0";
     db.execute(sql, params![id.owner, id.lane])?;
     Ok(())

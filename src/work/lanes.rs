@@ -16,7 +16,7 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     let has_no_key = settings.stripe.access(platform).key.is_empty();
     lanes::define(db, Lane::Stripe.of(company), MAX_STRIPE_READS, has_no_key)?;
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
-    jobs::wake_troubled(db, company.into())?;
+    jobs::wake_failing(db, company.into())?;
     // The start date, the Stripe account or the series may have changed.
     JobKind::SweepEvents.wake(db, company, "", db.now)?;
     JobKind::SweepMovements.wake(db, company, "", db.now)?;

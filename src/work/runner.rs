@@ -124,7 +124,7 @@ fn succeed(db: &Db, job: &Job, kind: JobKind, next: Next, reached: &[Service]) -
         for code in cured {
             problems::clear(db, company, code, &job.kind)?;
         }
-        lanes::forgive(db, job.lane)?;
+        lanes::end_back_off(db, job.lane)?;
     }
     findings::close(db, company, FindingKind::JobFailed, &finding_subject(job))?;
     let next = match kind.period() {
@@ -213,7 +213,7 @@ fn set_back(db: &Db, app: &App, job: &Job, kind: JobKind, setback: &Setback) -> 
     match setback {
         Setback::Problem(code, detail) => {
             problems::raise(db, company, *code, None, detail)?;
-            lanes::strike(db, job.lane, first_wait)?;
+            lanes::back_off(db, job.lane, first_wait)?;
             jobs::finish(db, job, Next::Keep)
         }
         Setback::Forbidden(detail) => {
@@ -223,7 +223,7 @@ fn set_back(db: &Db, app: &App, job: &Job, kind: JobKind, setback: &Setback) -> 
         Setback::Throttled(wait) => {
             match wait {
                 Some(wait) => lanes::hold(db, job.lane, db.now + *wait)?,
-                None => lanes::strike(db, job.lane, first_wait)?,
+                None => lanes::back_off(db, job.lane, first_wait)?,
             }
             jobs::finish(db, job, Next::Keep)
         }

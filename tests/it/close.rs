@@ -7,7 +7,7 @@ mod pages;
 use faturista::actions::credits::Consent;
 use faturista::actions::{close, credits, findings as explaining, replace, review};
 use faturista::app::Config;
-use faturista::close::{Outcome, Report};
+use faturista::close::{MonthVerdict, Outcome, Report};
 use faturista::fiscal::{Cents, Decisions};
 use faturista::sandbox::{BuyerSpec, HeldType, LineSpec, Sale, SaleSpec, TaxSpec};
 use faturista::store::RefundId;
@@ -317,7 +317,7 @@ fn a_month_is_ready_in_the_first_hours_of_the_next() {
     let seller = world.invoicexpress("oficina");
     sell(&world, &seller, &priced(1000));
     world.run_for(34 * HOUR);
-    assert_eq!(report(&world, &seller, "2027-03").status.verdict(), "balanced");
+    assert_eq!(report(&world, &seller, "2027-03").status.verdict(), MonthVerdict::Balanced);
 }
 
 #[test]

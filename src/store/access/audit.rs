@@ -5,7 +5,7 @@ use rusqlite::params;
 
 use crate::store::{CompanyId, Db};
 
-pub struct Deed {
+pub struct AuditEntry {
     pub id: i64,
     pub at: jiff::Timestamp,
     pub actor: String,
@@ -16,14 +16,14 @@ pub struct Deed {
 }
 
 /// Newest first.
-pub fn latest(db: &Db, company: Option<CompanyId>, before: Option<i64>, limit: usize) -> Result<Vec<Deed>> {
+pub fn latest(db: &Db, company: Option<CompanyId>, before: Option<i64>, limit: usize) -> Result<Vec<AuditEntry>> {
     let sql = format!(
         "SELECT id, at, actor, (SELECT name FROM companies WHERE id = company_id) AS company, action, subject FROM audit
          WHERE {} AND id < ?2 ORDER BY id DESC LIMIT ?3",
         if company.is_some() { "company_id = ?1" } else { "?1 IS NULL" }
     );
     db.all(&sql, params![company, before.unwrap_or(i64::MAX), limit as i64], |row| {
-        Ok(Deed {
+        Ok(AuditEntry {
             id: row.get("id")?,
             at: row.time("at")?,
             actor: row.get("actor")?,

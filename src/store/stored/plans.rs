@@ -60,7 +60,8 @@ stored_enum!(BasisV1 for Basis {
     Rule(rule: Box<TaxRuleV1>),
     DefaultExemption,
     Stated(person: String),
-    Standing(person: String),
+    #[serde(rename = "standing")]
+    DefaultTax(person: String),
     Document,
 });
 
@@ -91,3 +92,14 @@ stored_struct!(ExchangeV1 for Exchange { per_euro: Decimal, day: Option<Date> })
 stored_struct!(OriginsV1 for Origins { date: OriginV1, buyer: OriginV1, tax_id: Option<OriginV1> });
 
 stored_enum!(OriginV1 for Origin { Invoice, Checkout, CustomField, Metadata, Charge, Customer, Event, Accountant });
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::to_json;
+
+    #[test]
+    fn a_default_tax_keeps_the_name_that_format_1_stored() {
+        assert_eq!(to_json(&Basis::DefaultTax("Ana Exemplo".to_owned())), r#"{"standing":"Ana Exemplo"}"#);
+    }
+}

@@ -8,7 +8,7 @@ use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions::people;
 use crate::refusal::Refusal;
 use crate::store::UserId;
-use crate::store::access::audit::{self, Deed};
+use crate::store::access::audit::{self, AuditEntry};
 use crate::store::access::users::{self, Role, User};
 
 const LIST: &str = "/settings/people";
@@ -109,7 +109,7 @@ fn end_sessions(v: &RequestContext) -> Result<Reply> {
 #[template(path = "people/audit.html")]
 struct Trail<'a> {
     v: &'a RequestContext,
-    deeds: Vec<Deed>,
+    deeds: Vec<AuditEntry>,
     older: Option<String>,
 }
 

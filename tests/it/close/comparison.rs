@@ -1,6 +1,7 @@
 //! What the comparison with the provider finds, and what it must not.
 
 use faturista::actions::{close, credits};
+use faturista::close::MonthVerdict;
 use faturista::fiscal::ReasonCode;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, HeldState, HeldType, Operation, Quirks, SaleSpec};
@@ -17,7 +18,7 @@ fn a_cancelled_document_is_found_without_anyone_asking() {
     on_every_side(Value::Null, |world, seller| {
         let sale = sell(world, seller, &SaleSpec::new());
         world.run_for(2 * HOUR);
-        assert_eq!(report(world, seller, "2027-03").status.verdict(), "balanced-so-far");
+        assert_eq!(report(world, seller, "2027-03").status.verdict(), MonthVerdict::BalancedSoFar);
         seller.books.cancel_by_hand(&seller.document(&sale.id).id);
         world.run_for(8 * HOUR);
         assert_eq!(world.reasons(seller, &sale.id), [ReasonCode::InvoiceCancelled]);

@@ -11,7 +11,7 @@ use askama::Template;
 use super::{Access, Missing, Reply, RequestContext, Route, Section};
 use crate::actions;
 use crate::app::Company;
-use crate::close::{self, MonthStatus};
+use crate::close::{self, MonthStatus, MonthVerdict};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::store::closing::closings::{self, Figures};
@@ -67,9 +67,9 @@ impl Glance<'_> {
 
 fn tone(status: &MonthStatus) -> &'static str {
     match status.verdict() {
-        _ if status.balanced => "good",
-        "not-checked" => "warn",
-        _ => "bad",
+        MonthVerdict::Balanced | MonthVerdict::BalancedSoFar => "good",
+        MonthVerdict::NotChecked => "warn",
+        MonthVerdict::NotBalanced => "bad",
     }
 }
 

@@ -175,7 +175,7 @@ impl RequestContext {
             Basis::Stated(person) => {
                 self.t1("basis-stated", "person", if person.is_empty() { self.actor() } else { person })
             }
-            Basis::Standing(person) => self.t1("basis-standing", "person", person),
+            Basis::DefaultTax(person) => self.t1("basis-standing", "person", person),
             Basis::Document => self.t("basis-document"),
         }
     }
