@@ -68,7 +68,7 @@ impl Row<'_> {
 }
 
 fn column_names(row: &rusqlite::Row) -> Vec<String> {
-    row.as_ref().column_names().into_iter().map(str::to_owned).collect()
+    row.as_ref().column_names().map(str::to_owned).collect()
 }
 
 /// Streams the rows.
