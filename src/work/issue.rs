@@ -103,7 +103,7 @@ impl Subject for SaleToIssue {
         Ok(Planned::Issue(Box::new(Intent {
             document: NewDocument { buyer_hash, ..issuer.new_document(&self.row, &plan, self.row.reference()) },
             plan,
-            recipient: Recipient::Buyer(party),
+            recipient: Recipient::Buyer(Box::new(party)),
             correction: decisions.buyer,
             scope: self.lookup_scope(run, sale)?,
         })))

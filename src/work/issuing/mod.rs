@@ -59,7 +59,7 @@ pub(super) struct Intent {
 }
 
 pub(super) enum Recipient {
-    Buyer(Party),
+    Buyer(Box<Party>),
     /// A credit note takes the buyer of the invoice that it corrects.
     BuyerOf(Box<Document>),
 }
