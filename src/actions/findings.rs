@@ -36,7 +36,7 @@ pub fn replay_event(app: &App, actor: &str, company: CompanyId, event_id: &str) 
 pub fn try_now(app: &App, actor: &str, company: CompanyId) -> ActionResult<()> {
     app.try_write(|db| {
         crate::queue::lanes::release(db, company.into())?;
-        jobs::wake_troubled(db, company.into())?;
+        jobs::wake_failing(db, company.into())?;
         audit::record(db, actor, unless_server(company), "work_retried", "")?;
         Ok(())
     })

@@ -104,7 +104,7 @@ pub fn command(app: &App, actor: &str, company: &Company, id: &str, command: &Co
         return Ok(is_needed?);
     }
     let write = Write::of(command, &terms)?;
-    let request = format!("{write:?}");
+    let request = write.stored_form();
     let key = app.try_write(|db| {
         if let Some(key) = subscriptions::write_key(db, company.id, id, &request, KEY_LIFETIME)? {
             return Ok(key);

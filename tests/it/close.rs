@@ -8,7 +8,7 @@ use faturista::actions::credits::Consent;
 use faturista::actions::{close, credits, findings as explaining, replace, review};
 use faturista::app::ActionResult;
 use faturista::app::Config;
-use faturista::close::{Outcome, Report};
+use faturista::close::{MonthVerdict, Outcome, Report};
 use faturista::fiscal::{Cents, Decisions};
 use faturista::sandbox::{BuyerSpec, HeldType, LineSpec, Sale, SaleSpec, TaxSpec};
 use faturista::store::RefundId;
@@ -26,7 +26,8 @@ fn report(world: &World, seller: &Seller, month: &str) -> Report {
 }
 
 fn differences(report: &Report) -> Vec<(&str, &str)> {
-    let mut listed: Vec<_> = report.status.differences.iter().map(|it| (it.kind, it.id.as_str())).collect();
+    let mut listed: Vec<_> =
+        report.status.differences.iter().map(|it| (<&str>::from(it.kind), it.id.as_str())).collect();
     listed.sort_unstable();
     listed
 }
@@ -317,7 +318,7 @@ fn a_month_is_ready_in_the_first_hours_of_the_next() {
     let seller = world.invoicexpress("oficina");
     sell(&world, &seller, &priced(1000));
     world.run_for(34 * HOUR);
-    assert_eq!(report(&world, &seller, "2027-03").status.verdict(), "balanced");
+    assert_eq!(report(&world, &seller, "2027-03").status.verdict(), MonthVerdict::Balanced);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::actions::people;
 use crate::app::{ActionResult, NotFound};
 use crate::refusal::Refusal;
 use crate::store::UserId;
-use crate::store::access::audit::{self, Deed};
+use crate::store::access::audit::{self, AuditEntry};
 use crate::store::access::users::{self, Role, User};
 
 const LIST: &str = "/settings/people";
@@ -112,7 +112,7 @@ fn end_sessions(context: &RequestContext) -> ActionResult<Reply> {
 #[template(path = "people/audit.html")]
 struct Trail<'a> {
     context: &'a RequestContext,
-    deeds: Vec<Deed>,
+    entries: Vec<AuditEntry>,
     older: Option<String>,
 }
 
@@ -121,8 +121,8 @@ fn trail(context: &RequestContext) -> ActionResult<Reply> {
         Some(slug) => Some(context.company_by_slug(slug)?.id),
         None => None,
     };
-    let mut deeds =
+    let mut entries =
         context.read(|db| audit::latest(db, company, context.query.parse("before"), AUDIT_PAGE_SIZE + 1))?;
-    let older = context.next_page(&mut deeds, AUDIT_PAGE_SIZE, |deed| deed.id);
-    context.page(&context.t("tab-audit"), &Trail { context, deeds, older })
+    let older = context.next_page(&mut entries, AUDIT_PAGE_SIZE, |entry| entry.id);
+    context.page(&context.t("tab-audit"), &Trail { context, entries, older })
 }
