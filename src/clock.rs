@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
 
 use jiff::Timestamp;
 
@@ -46,7 +45,8 @@ impl Clock {
         }
     }
 
-    pub fn advance(&self, by: Duration) {
+    #[cfg(feature = "test-support")]
+    pub fn advance(&self, by: std::time::Duration) {
         self.advance_to(self.now() + by);
     }
 }

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    faturista::cli::main()
+    faturista::main()
 }

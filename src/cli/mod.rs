@@ -3,6 +3,7 @@
 mod backup;
 mod close;
 mod company;
+#[cfg(feature = "demo")]
 mod demo;
 mod doctor;
 mod installed;
@@ -51,6 +52,7 @@ enum Command {
     /// Receive webhooks, issue documents and serve the console
     Serve(serve::Serve),
     /// Try it out with simulated services and invented companies, in a temporary folder
+    #[cfg(feature = "demo")]
     Demo(demo::DemoCommand),
     /// Create the database and the master key, unless they exist
     Init,
@@ -178,6 +180,7 @@ fn run() -> ActionResult<()> {
     let Cli { command, context } = parse()?;
     match command {
         Command::Serve(serve) => serve.run(&context),
+        #[cfg(feature = "demo")]
         Command::Demo(command) => command.run(&context),
         Command::Init => init(&context),
         Command::Company(command) => command.run(&context),

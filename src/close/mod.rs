@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::clearing::{Account, Payout};
-pub use self::difference::{Cause, Difference, DifferenceKind};
+pub use self::difference::Difference;
 pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{MonthStatus, MonthVerdict, Side};
 pub use self::vat::{DocumentLine, OssLine};

@@ -98,6 +98,7 @@ impl Store {
     }
 
     /// For fault tests: the database cannot grow while `full`, as on a full disk.
+    #[cfg(feature = "test-support")]
     pub fn fill_disk(&self, full: bool) -> Result<()> {
         let pages = if full { 1 } else { u32::MAX - 1 };
         self.write(|db| db.value::<i64>(&format!("PRAGMA max_page_count = {pages}"), []))?;
@@ -110,6 +111,7 @@ impl Store {
     }
 
     /// For fault tests: while set, every commit fails, as on a failing disk.
+    #[cfg(feature = "test-support")]
     pub fn fail_commits(&self, failing: bool) {
         self.0.writer.fail_commits(failing);
     }

@@ -17,9 +17,7 @@ mod tests;
 mod wire;
 
 pub use client::{API_VERSION, Access, Stripe};
-pub use invoice::Invoice;
 pub use payment::{Owner, Standalone};
-pub use reversals::CreditNote;
 
 use crate::fiscal::{Sale, Source};
 use crate::net::Failure;
@@ -55,4 +53,9 @@ pub fn dashboard_url(id: &str, live: bool) -> String {
 /// A payment's id is its PaymentIntent's, or its charge's where it has none.
 pub fn is_payment_intent(id: &str) -> bool {
     id.starts_with("pi_")
+}
+
+/// Refunds of payments that are not by card have the second prefix.
+pub fn is_refund(id: &str) -> bool {
+    id.starts_with("re_") || id.starts_with("pyr_")
 }

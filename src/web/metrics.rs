@@ -84,7 +84,7 @@ fn queue(text: &mut Text, db: &Db) -> Result<()> {
     text.add("jobs", "Jobs in the queue.", states.map(|(state, count)| (format!(r#"state="{state}""#), count)))?;
     let age = jobs::next_due_since(db)?.map_or(0, |since| db.now.duration_since(since).as_secs().max(0));
     text.single("queue_age_seconds", "The longest that a job now first in its lane has been due.", age)?;
-    text.single("findings", "Exceptions and differences that nobody has explained.", tallies::open_findings(db)?)
+    text.single("findings", "Findings that nobody has explained.", tallies::open_findings(db)?)
 }
 
 fn companies(text: &mut Text, app: &App, db: &Db) -> Result<()> {

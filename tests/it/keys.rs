@@ -57,7 +57,9 @@ fn a_rotation_keeps_everything_and_leaves_nothing_that_the_old_key_opens() {
         let (id, clock, folder) = (sell(world, seller), world.clock.clone(), temporary_folder());
         let plan = |world: &World| {
             let sale = world.sale(seller, &id).id;
-            world.read(|db| documents::plan(db, documents::of_sale(db, sale)?.into_vec()[0].id)).unwrap()
+            world
+                .read(|db| documents::plan(db, documents::of_sale(db, sale)?.iter().cloned().collect::<Vec<_>>()[0].id))
+                .unwrap()
         };
         let (before, file) = (plan(world), folder.path().join("old.db"));
         backups::back_up(&world.app.store, ACTOR, &file).unwrap();

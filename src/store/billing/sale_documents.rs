@@ -17,10 +17,6 @@ impl SaleDocuments {
         self.0.iter()
     }
 
-    pub fn into_vec(self) -> Vec<DocumentRow> {
-        self.0
-    }
-
     /// The invoices that have not been replaced, in any step.
     pub fn current_invoices(&self) -> impl Iterator<Item = &DocumentRow> {
         self.iter().filter(|row| row.kind.is_invoice() && !row.replaced)

@@ -26,12 +26,19 @@ struct Turn {
     /// Of the open transaction.
     members: usize,
     outcome: Outcome,
+    #[cfg(feature = "test-support")]
     failing: bool,
 }
 
 impl Writer {
     pub fn new(connection: Connection) -> Self {
-        let turn = Turn { connection, members: 0, outcome: Outcome::default(), failing: false };
+        let turn = Turn {
+            connection,
+            members: 0,
+            outcome: Outcome::default(),
+            #[cfg(feature = "test-support")]
+            failing: false,
+        };
         Self { waiting: AtomicUsize::new(0), turn: Mutex::new(turn), commits: Signal::default() }
     }
 
@@ -61,6 +68,7 @@ impl Writer {
         Ok(value)
     }
 
+    #[cfg(feature = "test-support")]
     pub fn fail_commits(&self, failing: bool) {
         self.turn.lock().failing = failing;
     }
@@ -90,7 +98,11 @@ impl Turn {
     }
 
     fn commit(&self, intact: bool) -> Result<()> {
-        if !intact || self.failing {
+        #[cfg(feature = "test-support")]
+        if self.failing {
+            bail!("a test made the commit fail");
+        }
+        if !intact {
             bail!("the transaction was rolled back");
         }
         self.run("COMMIT")

@@ -1,7 +1,6 @@
-//! Exceptions and differences for a person to look at. Each closes itself when it is gone, or is explained.
+//! What a person should look at, apart from sales and refunds in review. Each closes itself when it is gone, or is explained.
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rusqlite::params;
@@ -92,12 +91,11 @@ pub struct Finding {
     pub document_kind: Option<DocumentKind>,
     pub document_number: Option<String>,
     pub args: Args,
-    pub opened_at: Timestamp,
     pub explained_by: Option<String>,
 }
 
 pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Finding>> {
-    let columns = "id, company_id, kind, subject, sale_id, day, args, opened_at, explained_by, document_kind,
+    let columns = "id, company_id, kind, subject, sale_id, day, args, explained_by, document_kind,
         document_number";
     db.all(&format!("SELECT {columns} FROM findings WHERE {condition}"), params, |row| {
         Ok(Finding {
@@ -110,7 +108,6 @@ pub(in crate::store) fn select(db: &Db, condition: &str, params: impl rusqlite::
             document_kind: row.parse_optional("document_kind")?,
             document_number: row.get("document_number")?,
             args: row.stored("args")?,
-            opened_at: row.time("opened_at")?,
             explained_by: row.get("explained_by")?,
         })
     })

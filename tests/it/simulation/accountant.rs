@@ -79,7 +79,7 @@ impl Accountant<'_> {
     }
 
     fn documents(self, sale: &SaleRow) -> Vec<DocumentRow> {
-        self.stage.read(|db| documents::of_sale(db, sale.id)).into_vec()
+        self.stage.read(|db| documents::of_sale(db, sale.id)).iter().cloned().collect()
     }
 
     /// The invoice that the provider shows for any of the sale's payments.

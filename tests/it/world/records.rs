@@ -31,7 +31,7 @@ impl World {
     #[track_caller]
     pub fn documents(&self, seller: &Seller, id: &str) -> Vec<DocumentRow> {
         let sale = self.sale(seller, id).id;
-        self.read(|db| documents::of_sale(db, sale)).into_vec()
+        self.read(|db| documents::of_sale(db, sale)).iter().cloned().collect()
     }
 
     #[track_caller]

@@ -9,6 +9,7 @@ use crate::app::ActionResult;
 use crate::close::Report;
 use crate::close::tables::{Column, Row, Table, Topic, Value};
 use crate::store::billing::sales;
+use crate::stripe;
 use crate::web::console::RequestContext;
 
 #[derive(Template)]
@@ -61,9 +62,7 @@ impl<'a> Sheet<'a> {
     fn link(&self, row: &Row) -> ActionResult<Option<String>> {
         let slug = &self.context.company().settings.slug;
         Ok(match (row.sale, self.table.topic, &row.values[..]) {
-            (Some(_), Topic::Differences, [_, Value::Id(id), ..])
-                if id.starts_with("re_") || id.starts_with("pyr_") =>
-            {
+            (Some(_), Topic::Differences, [_, Value::Id(id), ..]) if stripe::is_refund(id) => {
                 Some(format!("/companies/{slug}/refunds/{id}"))
             }
             (Some(sale), ..) => {
