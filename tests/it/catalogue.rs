@@ -28,7 +28,7 @@ const ENUMS: [(&str, &[&str]); 9] = [
 const FILLED_FROM_DATA: [&str; 4] = ["subscription-status", "interval", "month", "zone"];
 
 /// Strings that only look like keys.
-const NOT_KEYS: [&str; 4] = ["never-read", "no-referrer", "no-store", "stripe-signature"];
+const NOT_KEYS: [&str; 5] = ["never-read", "no-referrer", "no-store", "stripe-signature", "test-support"];
 
 fn read_all(folder: &str, extension: &str) -> String {
     let mut files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
