@@ -22,6 +22,7 @@ mod operation;
 mod outages;
 mod process;
 mod provider_contract;
+mod races;
 mod recovery;
 mod review;
 mod sales;

@@ -1,121 +1,220 @@
-//! Once the faults have stopped: what the product shows, set beside what was sold and what the providers hold.
+//! What the product shows, set beside what was sold and decided, and what the providers hold.
 
-use faturista::fiscal::lifecycle::CreditStatus;
-use faturista::fiscal::lifecycle::DocumentStep;
-use faturista::fiscal::lifecycle::SaleStatus;
-use faturista::fiscal::{DocumentKind, ReasonCode};
+use anyhow::{Context, Result, bail, ensure};
+use faturista::fiscal::lifecycle::{CreditState, DocumentStep, Request, SaleStatus};
+use faturista::fiscal::{DocumentKind, Reason, SkipReason};
 use faturista::sandbox::{HeldState, HeldType};
 use faturista::store::Db;
-use faturista::store::billing::documents;
-use faturista::store::billing::refunds;
+use faturista::store::billing::documents::{self, DocumentRow};
+use faturista::store::billing::refunds::{self, RefundRow};
 use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::billing::timeline::{self, TimelineEvent};
+use faturista::store::review::findings::{self, FindingKind};
 use faturista::store::review::problems;
 
-use super::judge::{Truth, stripe_id};
+use super::intentions::{Decided, Hold};
+use super::judge::{Refunded, Truth};
 use super::stage::Stage;
 
 /// How a failed attempt may begin. Anything else, such as a panic or a broken constraint, is a fault of ours.
 const EXCUSES: [&str; 4] = ["stripe ", "provider ", "ecb ", "the database could not commit"];
 
-pub fn nothing_is_missing(stage: &Stage, seed: u64) {
-    stage.watch();
-    for firm in 0..stage.sellers.len() {
-        let (company, desk) = (Stage::company_id(firm), stage.desk());
-        let truth = &stage.judge.lock().firms[firm];
-        let audited = desk.store.read(|db| {
-            let problems = problems::of_company(db, company)?;
-            anyhow::ensure!(problems.is_empty(), "{problems:?} outlived its cause");
-            for id in truth.sold.keys() {
-                let sale = sales::find_by_any_id(db, company, id)?.ok_or_else(|| anyhow::anyhow!("{id} is missing"))?;
-                check_sale(db, stage, truth, firm, &sale).map_err(|error| error.context(format!("{sale:?}")))?;
-            }
-            for (id, refunded) in &truth.refunds {
-                let refund = refunds::find(db, company, id)?.ok_or_else(|| anyhow::anyhow!("{id} is missing"))?;
-                anyhow::ensure!(refund.stripe.status == refunded.status, "out of date: {refund:?}");
-                let own = documents::of_sale(db, refund.sale_id.unwrap())?;
-                let is_owed = refund.stripe.succeeded() && own.has_standing_invoice();
-                let waits_as_draft = own.iter().any(|row| row.refund_id == Some(refund.id) && !row.finalise);
-                anyhow::ensure!(refund.credit.status() != CreditStatus::None || !is_owed, "not proposed: {refund:?}");
-                anyhow::ensure!(
-                    refund.credit.status() != CreditStatus::Approved || waits_as_draft,
-                    "stuck: {refund:?}"
-                );
-            }
-            Ok(())
-        });
-        audited.unwrap_or_else(|error| panic!("seed {seed}: {error:#}"));
-    }
+/// Holds at any time: a sale shows what was decided about it, or the person was told that they came too late.
+pub fn decision_stands(stage: &Stage, firm: usize, id: &str) -> Result<()> {
+    let desk = stage.desk();
+    let mut truth = stage.truth(firm);
+    let Some(decided) = truth.intentions.sales.get_mut(id) else { return Ok(()) };
+    desk.store.read(|db| {
+        let sale = sales::find(db, Stage::company_id(firm), id)?.context("a decided sale is missing")?;
+        check_decision(db, &sale, decided).with_context(|| format!("{decided:?}, {sale:?}"))
+    })
 }
 
-fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow) -> anyhow::Result<()> {
-    use anyhow::ensure;
+fn check_decision(db: &Db, sale: &SaleRow, decided: &mut Decided) -> Result<()> {
+    let was_too_late = sale.state.has_invoice()
+        && findings::find(db, sale.company_id, FindingKind::RequestTooLate, &sale.stripe_id)?.is_some();
+    let skip_reason = sale.state.skip_reason();
+    if was_too_late || matches!(skip_reason, Some(SkipReason::Superseded { .. })) {
+        decided.hold = None;
+    }
+    if sale.state.reasons().contains(&Reason::DraftDeleted) {
+        decided.hold.get_or_insert(Hold::AwaitsConfirmation);
+    }
+    ensure!(!(decided.is_wanted && is_skipped_by_settings(sale)), "a sale that a person asked for was skipped");
+    match &decided.hold {
+        Some(Hold::Excluded) => {
+            let is_waiting = sale.state.request() == Some(Request::Exclude);
+            ensure!(is_waiting || skip_reason == Some(&SkipReason::ExcludedByPerson), "an exclusion was dropped");
+        }
+        Some(Hold::Linked(invoices)) => {
+            let rows = documents::of_sale(db, sale.id)?;
+            let recorded: Vec<&str> = rows.iter().filter_map(|row| row.step.provider_id()).collect();
+            let is_recorded = invoices.iter().all(|id| recorded.contains(&id.as_str()));
+            ensure!(is_recorded || sale.state.request() == Some(Request::Link), "a link was dropped");
+        }
+        Some(Hold::AwaitsConfirmation) => ensure!(sale.status() == SaleStatus::Review, "a confirmation was bypassed"),
+        None => {}
+    }
+    Ok(())
+}
+
+fn is_skipped_by_settings(sale: &SaleRow) -> bool {
+    matches!(sale.state.skip_reason(), Some(SkipReason::BeforeStartDate | SkipReason::ExcludedByRule))
+}
+
+/// Holds at any time: only what the provider cancelled is shown as cancelled.
+pub fn cancellations_are_real(stage: &Stage, firm: usize, id: &str) -> Result<()> {
+    let desk = stage.desk();
+    let truth = stage.truth(firm);
+    desk.store.read(|db| {
+        let Some(sale) = sales::find(db, Stage::company_id(firm), id)? else { return Ok(()) };
+        for row in documents::of_sale(db, sale.id)?.iter().filter(|row| row.is_cancelled()) {
+            let held = &truth.held[row.provider_id()?];
+            ensure!(held.state == HeldState::Cancelled, "a standing document is shown as cancelled: {held:?}");
+        }
+        Ok(())
+    })
+}
+
+/// Holds at any time: the provider is not blamed where only Stripe failed.
+pub fn blames_the_right_service(stage: &Stage, firm: usize, id: &str) -> Result<()> {
+    stage.desk().store.read(|db| {
+        let Some(sale) = sales::find(db, Stage::company_id(firm), id)? else { return Ok(()) };
+        if !sale.state.reasons().contains(&Reason::ProviderFailed) {
+            return Ok(());
+        }
+        let only_stripe_failed = failures(db, &sale)?.iter().all(|detail| detail.starts_with("stripe "));
+        ensure!(!only_stripe_failed, "Stripe's failure is shown as the provider's: {sale:?}");
+        Ok(())
+    })
+}
+
+fn failures(db: &Db, sale: &SaleRow) -> Result<Vec<String>> {
+    let history = timeline::of_sale(db, sale.id)?.into_iter();
+    Ok(history.filter(|entry| entry.what == TimelineEvent::AttemptFailed).filter_map(|entry| entry.detail).collect())
+}
+
+/// Holds once the faults have stopped for a day, under settings that cover every sale.
+pub fn nothing_is_missing(stage: &Stage, firm: usize) -> Result<()> {
+    stage.watch();
+    let company = Stage::company_id(firm);
+    let desk = stage.desk();
+    let truth = stage.truth(firm);
+    desk.store.read(|db| {
+        let problems = problems::of_company(db, company)?;
+        ensure!(problems.is_empty(), "{problems:?} outlived its cause");
+        for id in truth.sold.keys() {
+            let sale =
+                sales::find_by_any_id(db, company, id)?.with_context(|| format!("a payment is missing: {id}"))?;
+            check_sale(db, stage, &truth, firm, &sale).with_context(|| format!("{sale:?}"))?;
+        }
+        for (id, refunded) in &truth.refunds {
+            let refund = refunds::find(db, company, id)?.with_context(|| format!("a refund is missing: {id}"))?;
+            check_refund(db, &truth, &refund, refunded).with_context(|| format!("{refund:?}"))?;
+        }
+        Ok(())
+    })
+}
+
+fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow) -> Result<()> {
     let rows = documents::of_sale(db, sale.id)?;
-    let issued = || rows.iter().filter(|row| row.kind.is_invoice() && !row.is_open() && !row.replaced);
-    ensure!(sale.state.request().is_none(), "a person's request was never carried out");
+    ensure!(sale.state.request().is_none() || sale.status() == SaleStatus::Review, "a request was never carried out");
+    ensure!(!is_skipped_by_settings(sale), "it is skipped by settings that now cover it");
     match sale.status() {
-        SaleStatus::Pending => anyhow::bail!("it is still pending"),
+        SaleStatus::Pending => bail!("it is still pending"),
         SaleStatus::Review | SaleStatus::Skipped => ensure!(!sale.state.reason_codes().is_empty(), "it has no reason"),
         SaleStatus::Draft => {
             let drafts = stage.sellers[firm].books.documents_for(&sale.reference());
-            ensure!(drafts.iter().any(|draft| rows.iter().any(|row| row.step.provider_id() == Some(&draft.id))));
+            let own = rows.open_invoice().and_then(|row| row.step.provider_id());
+            ensure!(drafts.iter().any(|draft| own == Some(&draft.id)), "its draft does not exist");
         }
-        SaleStatus::Issued => ensure!(issued().count() == 1, "it shows {} invoices", issued().count()),
+        SaleStatus::Issued => {
+            let invoiced: i64 = rows.standing_invoices().map(|row| row.total.0).sum();
+            ensure!(invoiced == truth.sold[&sale.stripe_id].euro_cents, "it is issued without its invoice");
+        }
     }
-    for row in issued() {
-        let held = &truth.held[row.provider_id().unwrap()];
-        ensure!((held.number.as_deref(), held.total) == (row.step.number(), row.total.0), "it misquotes {held:?}");
-        let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.status() == SaleStatus::Issued;
-        let is_paid = held.state != HeldState::Final || !truth.children(&held.id, HeldType::RC).is_empty();
-        ensure!(is_paid || !wants_receipt, "its receipt is missing");
+    for row in rows.iter().filter(|row| row.stands()) {
+        check_document(db, truth, sale, row)?;
     }
-    // A rollback can take a person's decision away from a sale, and bring it back after the machine has issued.
-    let is_overruled = issued().any(|row| truth.held[row.provider_id().unwrap()].by_hand)
-        || sale.state.reason_codes().contains(&ReasonCode::Excluded);
-    let history = timeline::of_sale(db, sale.id)?;
-    if is_overruled && stage.process.lock().rolled_back_at.as_second() == 0 {
-        let own = truth.invoice_for(&sale.stripe_id).filter(|invoice| stripe_id(invoice) == sale.stripe_id);
-        ensure!(own.is_none(), "it was issued although a person had linked or excluded it");
-    }
-    for failure in history.into_iter().filter(|entry| entry.what == TimelineEvent::AttemptFailed) {
-        let detail = failure.detail.unwrap_or_default();
+    check_invoice_is_seen(db, truth, sale)?;
+    for detail in failures(db, sale)? {
         ensure!(EXCUSES.iter().any(|excuse| detail.starts_with(excuse)), "an attempt failed with: {detail}");
     }
     Ok(())
 }
 
+fn check_document(db: &Db, truth: &Truth, sale: &SaleRow, row: &DocumentRow) -> Result<()> {
+    let held = &truth.held[row.provider_id()?];
+    ensure!(held.number.as_deref() == row.step.number() && held.total == row.total.0, "it misquotes {held:?}");
+    ensure!(held.state == HeldState::Final, "a cancelled document is shown as standing: {held:?}");
+    let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.status() == SaleStatus::Issued;
+    if wants_receipt && truth.children(&held.id, HeldType::RC).is_empty() {
+        let finding = findings::find(db, sale.company_id, FindingKind::ReceiptCancelled, &held.id)?;
+        ensure!(finding.is_some(), "its receipt is missing, and nobody is told");
+    }
+    Ok(())
+}
+
+/// An invoice that the product made is on record, or else a person is asked about it.
+fn check_invoice_is_seen(db: &Db, truth: &Truth, sale: &SaleRow) -> Result<()> {
+    let Some(invoice) = truth.invoice_for(&sale.stripe_id) else { return Ok(()) };
+    for id in &truth.sold[&sale.stripe_id].covers {
+        let Some(sharer) = sales::find(db, sale.company_id, id)? else { continue };
+        let is_recorded =
+            documents::of_sale(db, sharer.id)?.iter().any(|row| row.step.provider_id() == Some(&invoice.id));
+        if is_recorded || sharer.status() == SaleStatus::Review {
+            return Ok(());
+        }
+    }
+    let finding = findings::find(db, sale.company_id, FindingKind::DocumentWithoutPayment, &invoice.id)?;
+    ensure!(finding.is_some(), "an invoice is shown nowhere: {invoice:?}");
+    Ok(())
+}
+
+fn check_refund(db: &Db, truth: &Truth, refund: &RefundRow, refunded: &Refunded) -> Result<()> {
+    ensure!(refund.stripe.status == refunded.status, "a refund is out of date");
+    let rows = documents::of_sale(db, refund.sale_id.context("a refund has no sale")?)?;
+    let invoice = rows.standing_invoices().find_map(|row| row.step.provider_id());
+    match refund.credit {
+        CreditState::NotDue => ensure!(!refund.stripe.succeeded() || invoice.is_none(), "a refund is not proposed"),
+        CreditState::Approved => {
+            ensure!(rows.open_note_for(refund.id).is_some_and(|note| !note.finalise), "an approved refund is stuck");
+        }
+        CreditState::Issued => {
+            let Some(invoice) = invoice else { return Ok(()) };
+            let notes = truth.notes_for(&refund.stripe.id, invoice);
+            let is_in_full = truth.excess(refunded, &notes) == 0 || refunded.may_fall_short;
+            ensure!(is_in_full && !notes.is_empty(), "a refund is shown as credited, and is not in full: {notes:?}");
+        }
+        CreditState::Proposed | CreditState::Review(_) | CreditState::Dismissed => {}
+    }
+    Ok(())
+}
+
 /// Whether a person has finalised a draft that the product still shows as one.
-pub fn has_unnoticed_draft(stage: &Stage) -> bool {
+pub fn has_unnoticed_draft(stage: &Stage, firm: usize) -> bool {
     stage.watch();
-    (0..stage.sellers.len()).any(|firm| {
-        let drafts = stage.read(|db| {
-            let sales = sales::open(db, Stage::company_id(firm), SaleStatus::Draft)?;
-            sales.iter().map(|sale| documents::of_sale(db, sale.id)).collect::<anyhow::Result<Vec<_>>>()
-        });
-        let held = &stage.judge.lock().firms[firm].held;
-        let drafts = drafts
-            .iter()
-            .flat_map(|of_sale| of_sale.iter())
-            .filter(|row| matches!(row.step, DocumentStep::Drafted { .. }));
-        drafts.filter_map(|row| row.step.provider_id()).any(|id| held.contains_key(id))
+    let waiting = stage.read(|db| sales::open(db, Stage::company_id(firm), SaleStatus::Draft));
+    waiting.iter().any(|sale| {
+        let rows = stage.read(|db| documents::of_sale(db, sale.id));
+        let Some(DocumentStep::Drafted { id }) = rows.open_invoice().map(|row| &row.step) else { return false };
+        stage.truth(firm).held.contains_key(id)
     })
 }
 
-pub fn count_outcomes(stage: &Stage) {
-    for firm in 0..stage.sellers.len() {
-        stage.read(|db| {
-            sales::each_of_company(db, Stage::company_id(firm), |sale| {
-                stage.add(&format!("sales at the end: {}", sale.status()), 1);
-                Ok(())
-            })
-        });
-        for document in stage.judge.lock().firms[firm].held.values().filter(|document| !document.by_hand) {
-            let name = match document.kind {
-                HeldType::FT | HeldType::FR => "final invoices",
-                HeldType::RC => "final receipts",
-                HeldType::NC => "final credit notes",
-            };
-            stage.add(name, 1);
-        }
+pub fn count_outcomes(stage: &Stage, firm: usize) {
+    stage.read(|db| {
+        sales::each_of_company(db, Stage::company_id(firm), |sale| {
+            stage.add(&format!("sales at the end: {}", sale.status()), 1);
+            Ok(())
+        })
+    });
+    for document in stage.truth(firm).held.values().filter(|document| !document.by_hand) {
+        let name = match document.kind {
+            HeldType::FT | HeldType::FR => "final invoices",
+            HeldType::RC => "final receipts",
+            HeldType::NC => "final credit notes",
+        };
+        stage.add(name, 1);
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use faturista::job_kind::Lane;
 use faturista::queue::{self, Job, Next, jobs};
 use faturista::sandbox::{Faults, Reply, Request, Service};
 use faturista::work;
@@ -14,17 +15,30 @@ use super::stage::Stage;
 pub struct Meddler {
     pub stage: Weak<Stage>,
     pub service: Arc<dyn Service>,
+    /// The company whose provider it is.
+    pub firm: Option<usize>,
 }
 
 impl Service for Meddler {
     fn respond(&self, request: Request) -> (Option<Reply>, Duration) {
         let stage = self.stage.upgrade().expect("the simulation is running");
+        let finalised = finalised_id(&request);
+        let is_part_of_finalising = finalised.is_some() || request.path.contains("oauth");
+        // What changes once the product has begun to finalise comes too late for any check of its own.
+        let has_begun = stage.process.lock().may_be_finalising;
+        if let (Some(firm), Some(id)) = (self.firm, &finalised)
+            && !has_begun
+        {
+            stage.add("finalisings judged", 1);
+            stage.judge.lock().see_finalising(firm, id);
+        }
         meddle(&stage);
-        let (method, path) = (request.method.clone(), request.path.clone());
+        let call = format!("{} {}", request.method, request.path);
         let answer = self.service.respond(request);
-        stage.note("calls", format_args!("{method} {path} {:?}", answer.0.as_ref().map(|reply| reply.status)));
+        stage.note("calls", format_args!("{call} {:?}", answer.0.as_ref().map(|reply| reply.status)));
         stage.watch();
         meddle(&stage);
+        stage.process.lock().may_be_finalising = is_part_of_finalising;
         answer
     }
 
@@ -37,10 +51,28 @@ impl Service for Meddler {
     }
 }
 
+/// The id of the draft that the request finalises, at either provider.
+fn finalised_id(request: &Request) -> Option<String> {
+    if let Some(document) = request.path.strip_suffix("/change-state.json") {
+        let (_, id) = document.rsplit_once('/')?;
+        let is_finalising = String::from_utf8_lossy(&request.body).contains("finalized");
+        return is_finalising.then(|| id.to_owned());
+    }
+    if request.method != "PATCH" {
+        return None;
+    }
+    let data = &request.json()["data"];
+    if data["attributes"]["status"] != 1 {
+        return None;
+    }
+    data["id"].as_str().map(str::to_owned)
+}
+
 fn meddle(stage: &Stage) {
     // Taken, so that the calls made from here are left alone.
     let Some(job) = stage.process.lock().running.take() else { return };
-    let (odds, store) = (stage.odds(), stage.desk().store.clone());
+    let odds = stage.odds();
+    let store = stage.desk().store.clone();
     store.fail_commits(false);
     if stage.chance(odds.crash) {
         stage.note("crashes", &job.subject);
@@ -51,7 +83,7 @@ fn meddle(stage: &Stage) {
     if stage.chance(odds.race) && job.lane.owner.0 > 0 {
         let firm = job.lane.owner.0 as usize - 1;
         match stage.below(6) {
-            0 if odds.new_settings > 0.0 => stage.change_settings(firm, false),
+            0 if odds.new_settings > 0.0 => stage.change_one_setting(firm),
             0..=2 => run_beside(stage, &job),
             _ => Accountant { stage, firm }.race(&job.subject),
         }
@@ -67,11 +99,11 @@ fn meddle(stage: &Stage) {
 fn run_beside(stage: &Stage, first: &Job) {
     let app = stage.process.lock().server.clone();
     let Some(second) = app.store.write(|db| queue::take_one(db, |lanes| stage.below(lanes))).unwrap() else { return };
-    if second.lane == first.lane
-        && first.lane != faturista::job_kind::JobKind::Invoice.lane().of(first.lane.owner.into())
-    {
+    let reads_stripe = first.lane == Lane::Stripe.of(first.lane.owner.into());
+    if second.lane == first.lane && !reads_stripe {
         return app.store.write(|db| jobs::finish(db, &second, Next::Keep)).unwrap();
     }
+    stage.process.lock().may_be_finalising = false;
     stage.note("jobs run inside another", format_args!("{} {}", second.kind, second.subject));
     work::run(&app, &second).unwrap();
 }

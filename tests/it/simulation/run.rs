@@ -5,14 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use faturista::app::{App, Config};
-use faturista::queue;
-use faturista::sandbox::{Effect, Event, Fault, Quirks, RepeatedUid, Service, sign};
+use faturista::queue::{self, Job};
+use faturista::sandbox::{Effect, Event, Fault, Operation, Quirks, RepeatedUid, Service, sign};
 use faturista::work::intake::{self, Admission, Endpoint};
 use faturista::{actions, work};
 use jiff::Timestamp;
 
 use super::accountant::Accountant;
+use super::intentions::Intentions;
 use super::mischief::Meddler;
+use super::rules::Rules;
+use super::scenes::Scene;
 use super::stage::{Odds, Process, Stage};
 use super::trade::Trade;
 use super::{Figures, audit};
@@ -21,6 +24,7 @@ use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, Snapshot, World};
 /// An ordinary day, and the eves of a month, of its reporting day and of a year.
 const STARTS: [&str; 4] =
     ["2027-03-10T10:00:00Z", "2027-03-31T20:00:00Z", "2027-05-04T20:00:00Z", "2026-12-31T21:00:00Z"];
+const FIRMS: usize = 4;
 const MAX_QUEUE_ROUNDS: usize = 12;
 const MAX_JOBS_IN_A_WAIT: usize = 100_000;
 
@@ -28,11 +32,17 @@ pub struct Run {
     seed: u64,
     world: World,
     stage: Arc<Stage>,
-    trades: Vec<Trade>,
+    pub trades: Vec<Trade>,
     /// Events on their way, each with its company.
     post: Vec<(usize, Event)>,
     /// The first has nothing but settings, like a data folder set up again after a loss.
-    snapshots: Vec<Snapshot>,
+    snapshots: Vec<Saved>,
+}
+
+/// A copy of the data folder, with what had been decided in each company by then.
+struct Saved {
+    folder: Snapshot,
+    intentions: Vec<Intentions>,
 }
 
 impl Run {
@@ -42,20 +52,27 @@ impl Run {
         let mut run = Self::new(seed);
         run.start_faults(density);
         for _ in 0..sales {
-            let trade = &mut run.trades[run.stage.below(run.stage.sellers.len())];
+            let firm = run.stage.below(FIRMS);
+            let trade = &mut run.trades[firm];
             if run.stage.chance(1.0 - density) {
                 trade.follow_up(&run.stage);
             }
             trade.sell(&run.stage);
+            if run.stage.chance(run.stage.odds().scene) {
+                let stage = run.stage.clone();
+                Scene::play_one(&mut run, &stage, firm);
+            }
             while run.stage.chance(another_turn) {
                 run.turn();
             }
         }
         run.stop_faults();
-        audit::nothing_is_missing(&run.stage, seed);
+        run.audit();
         run.clear_the_queue();
-        audit::nothing_is_missing(&run.stage, seed);
-        audit::count_outcomes(&run.stage);
+        run.audit();
+        for firm in 0..FIRMS {
+            audit::count_outcomes(&run.stage, firm);
+        }
         std::mem::take(&mut run.stage.figures.lock())
     }
 
@@ -70,17 +87,21 @@ impl Run {
             seller.books.set_quirks(quirks(&mut dice));
             seller
         };
-        let sellers: Vec<Seller> = (0..4).map(seller).collect();
-        let stage = Arc::new(Stage::new(dice, sellers, &world.app));
-        let route = |url: &str, service| world.bridge.route(url, Meddler { stage: Arc::downgrade(&stage), service });
-        route(world.app.config.stripe_url.as_str(), Arc::new(world.stripe.clone()));
+        let sellers: Vec<Seller> = (0..FIRMS).map(seller).collect();
+        let stage = Arc::new(Stage::new(dice, sellers, &world.app, world.clock.clone()));
+        let route = |url: &str, service, firm| {
+            world.bridge.route(url, Meddler { stage: Arc::downgrade(&stage), service, firm })
+        };
+        route(world.app.config.stripe_url.as_str(), Arc::new(world.stripe.clone()), None);
         let mut trades = Vec::new();
         for (firm, seller) in stage.sellers.iter().enumerate() {
-            route(&seller.provider_url, seller.books.clone());
-            stage.change_settings(firm, true);
+            route(&seller.provider_url, seller.books.clone(), Some(firm));
+            stage.save_rules(firm, Rules::workable(&stage));
             trades.push(Trade::new(firm, seller.shop.clone(), world.ecb.clone()));
         }
-        Self { seed, snapshots: vec![world.snapshot()], world, stage, trades, post: Vec::new() }
+        let mut run = Self { seed, snapshots: Vec::new(), world, stage, trades, post: Vec::new() };
+        run.take_snapshot();
+        run
     }
 
     fn services(&self) -> Vec<&dyn Service> {
@@ -89,7 +110,7 @@ impl Run {
     }
 
     fn start_faults(&self, density: f64) {
-        let one_of = |chances: &[f64]| self.stage.pick(chances).unwrap() * density;
+        let one_of = |chances: &[f64]| self.stage.one_of(chances) * density;
         let odds = Odds {
             bad_call: one_of(&[0.0, 0.02, 0.08, 0.2]),
             crash: one_of(&[0.0, 0.002, 0.01]),
@@ -98,37 +119,41 @@ impl Run {
             dropped: one_of(&[0.0, 0.1, 0.5]),
             rollback: one_of(&[0.0, 0.005, 0.02]),
             outage: one_of(&[0.0, 0.01, 0.03]),
-            new_settings: one_of(&[0.0, 0.03]),
+            new_settings: one_of(&[0.0, 0.03, 0.1]),
+            scene: self.stage.one_of(&[0.1, 0.4]) * density * density,
         };
         self.stage.trace(format_args!("{odds:?}"));
         *self.stage.odds.lock() = odds;
+        self.end_scripted_faults();
+    }
+
+    /// The random ones go on.
+    pub fn end_scripted_faults(&self) {
         for service in self.services() {
-            service.faults().randomise(self.stage.below(1 << 30) as u64, odds.bad_call);
+            service.faults().clear();
+            service.faults().randomise(self.stage.below(1 << 30) as u64, self.stage.odds().bad_call);
         }
     }
 
+    pub fn fail_at_stripe(&self, id: &str) {
+        self.world.stripe.faults().add(Fault::any(Effect::Status(500)).containing(id));
+    }
+
     fn turn(&mut self) {
-        let (stage, odds) = (self.stage.clone(), self.stage.odds());
-        let firm = stage.below(stage.sellers.len());
-        match stage.below(20) {
-            0..=6 => self.deliver_some(),
-            7..=9 => (0..stage.below(12)).for_each(|_| _ = self.run_one()),
-            10..=13 => self.wait(Duration::from_secs(1 + stage.below(120) as u64)),
-            14 if stage.chance(0.2) => self.wait(HOUR * (1 + stage.below(4) as u32)),
-            14 | 15 => _ = self.trades[firm].follow_up(&stage),
-            16 | 17 => self.trades[firm].refund(&stage),
-            18 => Accountant { stage: &stage, firm }.wander(),
-            _ => _ = Accountant { stage: &stage, firm }.work_the_queue(),
-        }
+        let stage = self.stage.clone();
+        let odds = stage.odds();
+        let firm = stage.below(FIRMS);
+        self.do_something(firm);
         if stage.chance(odds.new_settings) {
-            stage.change_settings(firm, false);
+            stage.change_one_setting(firm);
+        } else if stage.chance(0.05) {
+            stage.save_rules(firm, Rules::workable(&stage));
         }
         if stage.chance(odds.outage) {
             self.break_a_service(firm);
         }
         if stage.chance(odds.rollback * 2.0) {
-            self.snapshots.push(self.world.snapshot());
-            stage.trace(format_args!("snapshot {}", self.snapshots.len() - 1));
+            self.take_snapshot();
         }
         if stage.chance(odds.rollback) {
             self.roll_back();
@@ -136,24 +161,55 @@ impl Run {
         self.check();
     }
 
+    fn do_something(&mut self, firm: usize) {
+        let stage = self.stage.clone();
+        let person = Accountant { stage: &stage, firm };
+        match stage.below(21) {
+            0..=6 => self.deliver_some(),
+            7..=9 => {
+                for _ in 0..stage.below(12) {
+                    self.run_one();
+                }
+            }
+            10..=13 => self.wait(Duration::from_secs(1 + stage.below(120) as u64)),
+            14 if stage.chance(0.2) => self.wait(HOUR * (1 + stage.below(4) as u32)),
+            14 | 15 => {
+                self.trades[firm].follow_up(&stage);
+            }
+            16 | 17 => self.trades[firm].refund(&stage),
+            18 | 19 => person.wander(),
+            _ => {
+                person.work_the_queue();
+            }
+        }
+    }
+
     fn break_a_service(&self, firm: usize) {
-        let (stage, books) = (&self.stage, &self.stage.sellers[firm].books);
+        let stage = &self.stage;
+        let books = &stage.sellers[firm].books;
         let outage = || Fault::any(Effect::Status(503)).times(1 + stage.below(30));
         stage.note("outages, spent quotas and expired credentials", firm);
-        match stage.below(7) {
+        match stage.below(8) {
             0 => self.world.stripe.faults().add(outage()),
             1 => books.faults().add(outage()),
             2 => books.faults().add(Fault::writes(Effect::LoseReply).times(1 + stage.below(12))),
             3 => books.change_credentials(),
             4 => books.set_quota_exhausted(true),
             5 => books.expire_tokens(),
+            6 => books.faults().add(Fault::on(Operation::Read, Effect::Status(404)).times(1 + stage.below(3))),
             _ => self.cure(firm),
         }
     }
 
     fn cure(&self, firm: usize) {
         self.stage.sellers[firm].books.set_quota_exhausted(false);
-        self.stage.change_settings(firm, true);
+        self.stage.save_rules(firm, Rules::workable(&self.stage));
+    }
+
+    fn take_snapshot(&mut self) {
+        self.stage.trace(format_args!("snapshot {}", self.snapshots.len()));
+        let intentions = (0..FIRMS).map(|firm| self.stage.truth(firm).intentions.clone()).collect();
+        self.snapshots.push(Saved { folder: self.world.snapshot(), intentions });
     }
 
     /// To any snapshot, even one taken before an earlier rollback.
@@ -161,18 +217,37 @@ impl Run {
         let count = self.snapshots.len();
         let at = if self.stage.chance(0.6) { count - 1 } else { self.stage.below(count) };
         self.stage.note("rollbacks", format_args!("to snapshot {at}"));
-        self.world.roll_back(&self.snapshots[at]);
+        let saved = &self.snapshots[at];
+        self.world.roll_back(&saved.folder);
+        for (firm, intentions) in saved.intentions.iter().enumerate() {
+            self.stage.truth(firm).intentions = intentions.clone();
+        }
         *self.stage.process.lock() = Process::of(&self.world.app, self.world.clock.now());
     }
 
-    /// In any order. Some are lost, and some come again later.
     fn deliver_some(&mut self) {
-        let (stage, app) = (&self.stage, &self.world.app);
-        for (firm, seller) in stage.sellers.iter().enumerate() {
+        self.collect_events();
+        self.deliver(self.stage.below(self.post.len() + 1));
+    }
+
+    pub fn deliver_all(&mut self) {
+        self.collect_events();
+        self.deliver(self.post.len());
+    }
+
+    fn collect_events(&mut self) {
+        for (firm, seller) in self.stage.sellers.iter().enumerate() {
             self.post.extend(seller.shop.take_events().into_iter().map(|event| (firm, event)));
         }
+    }
+
+    /// In any order. Some are lost, and some come again later.
+    fn deliver(&mut self, count: usize) {
+        let stage = &self.stage;
+        let app = &self.world.app;
         work::upkeep(app).unwrap();
-        for _ in 0..stage.below(self.post.len() + 1) {
+        let mut repeats = Vec::new();
+        for _ in 0..count {
             let (firm, event) = self.post.swap_remove(stage.below(self.post.len()));
             if stage.chance(stage.odds().dropped) {
                 stage.note("events dropped", &event.id);
@@ -187,19 +262,22 @@ impl Run {
             let is_new = app.store.write(|db| incoming.record(db, false)).unwrap();
             stage.note(if is_new { "events delivered" } else { "events repeated" }, &event.kind);
             if stage.chance(0.25) {
-                self.post.push((firm, event));
+                repeats.push((firm, event));
             }
         }
+        self.post.extend(repeats);
     }
 
     /// Runs a job of any ready lane, and then does what the dispatcher or systemd would about its end.
     fn run_one(&mut self) -> bool {
-        let (stage, app) = (&self.stage, self.world.app.clone());
+        let stage = &self.stage;
+        let app = self.world.app.clone();
         let Some(job) = app.store.write(|db| queue::take_one(db, |lanes| stage.below(lanes))).unwrap() else {
             return false;
         };
         stage.note("jobs run", format_args!("{} {} of {}", job.kind, job.subject, job.lane.owner.0));
         stage.process.lock().running = Some(job.clone());
+        stage.process.lock().may_be_finalising = false;
         let ended = catch_unwind(AssertUnwindSafe(|| work::run(&app, &job)));
         let Process { crashed, rolled_back_at, .. } = stage.process.lock().clone();
         stage.process.lock().running = None;
@@ -214,10 +292,11 @@ impl Run {
             app.store.write(queue::recover).unwrap();
         }
         self.check();
+        self.check_subject(&job);
         true
     }
 
-    fn wait(&mut self, time: Duration) {
+    pub fn wait(&mut self, time: Duration) {
         let end: Timestamp = self.world.clock.now() + time;
         for _ in 0..MAX_JOBS_IN_A_WAIT {
             if !self.run_one() {
@@ -238,12 +317,40 @@ impl Run {
         }
     }
 
+    /// Audits the sale that a job has just worked on.
+    fn check_subject(&self, job: &Job) {
+        if job.subject.is_empty() || job.lane.owner.0 == 0 {
+            return;
+        }
+        let firm = job.lane.owner.0 as usize - 1;
+        self.require(audit::decision_stands(&self.stage, firm, &job.subject));
+        self.require(audit::cancellations_are_real(&self.stage, firm, &job.subject));
+        self.require(audit::blames_the_right_service(&self.stage, firm, &job.subject));
+    }
+
+    fn audit(&self) {
+        for firm in 0..FIRMS {
+            self.require(audit::nothing_is_missing(&self.stage, firm));
+            let sales: Vec<String> = self.stage.truth(firm).sold.keys().cloned().collect();
+            for id in &sales {
+                self.require(audit::decision_stands(&self.stage, firm, id));
+                self.require(audit::cancellations_are_real(&self.stage, firm, id));
+            }
+        }
+    }
+
+    fn require(&self, audited: anyhow::Result<()>) {
+        if let Err(error) = audited {
+            panic!("seed {}: {}: {error}", self.seed, error.root_cause());
+        }
+    }
+
     /// Events that have not arrived by now never will.
     fn stop_faults(&mut self) {
         self.stage.trace("the faults stop");
         *self.stage.odds.lock() = Odds::default();
-        self.services().iter().for_each(|service| service.faults().clear());
-        for firm in 0..self.trades.len() {
+        self.end_scripted_faults();
+        for firm in 0..FIRMS {
             self.cure(firm);
             while self.trades[firm].follow_up(&self.stage) {}
         }
@@ -252,13 +359,16 @@ impl Run {
 
     fn clear_the_queue(&mut self) {
         for _ in 0..MAX_QUEUE_ROUNDS {
-            let firms = 0..self.trades.len();
-            if firms.map(|firm| Accountant { stage: &self.stage, firm }.work_the_queue()).sum::<usize>() == 0 {
+            let mut waiting = 0;
+            for firm in 0..FIRMS {
+                waiting += Accountant { stage: &self.stage, firm }.work_the_queue();
+            }
+            if waiting == 0 {
                 return;
             }
             self.wait(MINUTE * 20);
             // An old draft is looked at only now and then.
-            if audit::has_unnoticed_draft(&self.stage) {
+            if (0..FIRMS).any(|firm| audit::has_unnoticed_draft(&self.stage, firm)) {
                 self.wait(DAY);
             }
         }

@@ -5,18 +5,22 @@ use std::sync::Arc;
 
 use faturista::actions::companies;
 use faturista::app::App;
+use faturista::clock::Clock;
 use faturista::queue::Job;
+use faturista::sandbox::HeldDocument;
 use faturista::store::{CompanyId, Db};
 use jiff::Timestamp;
-use parking_lot::Mutex;
-use serde_json::{Value, json};
+use jiff::civil::Date;
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::Figures;
-use super::judge::Judge;
+use super::judge::{Judge, Truth};
+use super::rules::Rules;
 use crate::world::{ACTOR, Seller};
 
 pub struct Stage {
     pub sellers: Vec<Seller>,
+    pub clock: Clock,
     pub judge: Mutex<Judge>,
     pub figures: Mutex<Figures>,
     /// Zero once the faults have stopped.
@@ -41,6 +45,8 @@ pub struct Odds {
     pub rollback: f64,
     pub outage: f64,
     pub new_settings: f64,
+    /// Of a sale.
+    pub scene: f64,
 }
 
 /// The product between two restarts.
@@ -51,6 +57,8 @@ pub struct Process {
     pub desk: Arc<App>,
     /// The job whose calls may be meddled with.
     pub running: Option<Job>,
+    /// Its last call may have been part of finalising: a first try, or the renewal of a token.
+    pub may_be_finalising: bool,
     pub crashed: bool,
     pub rolled_back_at: Timestamp,
 }
@@ -58,13 +66,14 @@ pub struct Process {
 impl Process {
     pub fn of(server: &Arc<App>, rolled_back_at: Timestamp) -> Self {
         let desk = App::new(server.store.clone(), server.config.clone(), server.transport.clone()).unwrap();
-        Self { server: server.clone(), desk, running: None, crashed: false, rolled_back_at }
+        Self { server: server.clone(), desk, running: None, may_be_finalising: false, crashed: false, rolled_back_at }
     }
 }
 
 impl Stage {
-    pub fn new(dice: fastrand::Rng, sellers: Vec<Seller>, server: &Arc<App>) -> Self {
+    pub fn new(dice: fastrand::Rng, sellers: Vec<Seller>, server: &Arc<App>, clock: Clock) -> Self {
         Self {
+            clock,
             judge: Mutex::new(Judge::new(sellers.len())),
             sellers,
             figures: Mutex::default(),
@@ -89,6 +98,18 @@ impl Stage {
 
     pub fn pick<T: Clone>(&self, options: &[T]) -> Option<T> {
         self.dice.lock().choice(options).cloned()
+    }
+
+    pub fn one_of<T: Clone>(&self, options: &[T]) -> T {
+        self.pick(options).expect("there are options")
+    }
+
+    pub fn today(&self) -> Date {
+        self.clock.now().in_tz("Europe/Lisbon").unwrap().date()
+    }
+
+    pub fn truth(&self, firm: usize) -> MappedMutexGuard<'_, Truth> {
+        MutexGuard::map(self.judge.lock(), |judge| &mut judge.firms[firm])
     }
 
     pub fn desk(&self) -> Arc<App> {
@@ -116,7 +137,7 @@ impl Stage {
 
     pub fn trace(&self, text: impl Display) {
         if self.traced {
-            println!("{} {text}", self.desk().now());
+            println!("{} {text}", self.clock.now());
         }
     }
 
@@ -124,30 +145,28 @@ impl Stage {
     pub fn watch(&self) {
         for (firm, seller) in self.sellers.iter().enumerate() {
             let changed = seller.books.changed_documents();
-            for it in &changed {
-                self.trace(format_args!(
-                    "  {} holds {} {} {} {:?}",
-                    seller.slug, it.kind, it.id, it.reference, it.state
-                ));
+            for held in &changed {
+                let HeldDocument { kind, id, reference, state, total, .. } = held;
+                self.trace(format_args!("  {} holds {kind} {id} {reference} {state:?} {total}", seller.slug));
             }
             self.judge.lock().see(firm, changed);
         }
     }
 
-    /// Saves random settings with today's credentials. Only `workable` ones are sure to let every sale through.
-    pub fn change_settings(&self, firm: usize, workable: bool) {
+    pub fn rules(&self, firm: usize) -> Rules {
+        self.truth(firm).intentions.rules().clone()
+    }
+
+    pub fn change_one_setting(&self, firm: usize) {
+        self.save_rules(firm, self.rules(firm).with_one_change(self));
+    }
+
+    pub fn save_rules(&self, firm: usize, rules: Rules) {
         let seller = &self.sellers[firm];
-        let mut changes = json!({
-            "active": workable || self.chance(0.9),
-            "start_date": "2026-12-01",
-            "document": {"type": self.pick(&["FT", "FR"]), "finalize": self.chance(0.9), "email": self.chance(0.3)},
-            "series": [{"name": self.pick(&["WEB", "WEB", "OUTRA"])}],
-        });
-        if !workable && self.chance(0.2) {
-            changes["taxes"] = Value::from([seller.rule("23", "PT")]);
-        }
-        self.note("changes of settings", format_args!("{} {changes}", seller.slug));
-        // It fails while commits do.
-        companies::apply(&self.desk(), ACTOR, seller.settings(changes)).ok();
+        self.note("changes of settings", format_args!("{} {rules:?}", seller.slug));
+        companies::apply(&self.desk(), ACTOR, rules.settings(seller)).unwrap();
+        let mut truth = self.truth(firm);
+        let sales_so_far = truth.sold.len();
+        truth.intentions.set_rules(rules, sales_so_far);
     }
 }

@@ -4,9 +4,10 @@ use faturista::sandbox::{BuyerSpec, Ecb, LineSpec, Sale, SaleSpec, Shop, TaxSpec
 use rust_decimal::{Decimal, RoundingStrategy};
 
 use super::judge::{Refunded, Sold};
+use super::rules::PLUG_IN_KEY;
 use super::stage::Stage;
 
-const NIFS: [&str; 3] = ["123456789", "599999993", "500000000"];
+pub const NIFS: [&str; 3] = ["123456789", "599999993", "500000000"];
 
 pub struct Trade {
     firm: usize,
@@ -32,6 +33,13 @@ struct Order {
     spec: SaleSpec,
     tax_id: Option<&'static str>,
     in_dollars: bool,
+    is_from_plug_in: bool,
+}
+
+impl Order {
+    fn through_plug_in(self) -> Self {
+        Self { spec: self.spec.metadata(PLUG_IN_KEY, "exemplo"), is_from_plug_in: true, ..self }
+    }
 }
 
 impl Trade {
@@ -41,9 +49,13 @@ impl Trade {
 
     pub fn sell(&mut self, stage: &Stage) {
         let shape = stage.below(20);
-        let (order, shop) = (order(stage, shape < 12), self.shop.clone());
+        let order = order(stage, shape < 12);
+        let shop = self.shop.clone();
         match shape {
-            0..=4 => self.paid(stage, shop.invoice(&order.spec), &order),
+            0 => {
+                self.sell_through_plug_in(stage);
+            }
+            1..=4 => self.paid(stage, shop.invoice(&order.spec), &order),
             5..=8 => self.paid(stage, shop.checkout(&order.spec), &order),
             9 => self.paid(stage, shop.subscribe(&order.spec), &order),
             10 | 11 => self.paid(stage, shop.payment_intent(&with_nif_in_metadata(&order)), &order),
@@ -63,12 +75,27 @@ impl Trade {
                 self.sequels.push(Sequel::AttachToInvoice(sale, order));
             }
             _ => {
-                let sale = shop.pay_part(&shop.open_invoice(&order.spec), 50);
-                self.tell(stage, &sale, &order);
-                stage.note("payments", &sale.id);
-                self.sequels.push(Sequel::PayTheRest(sale, order));
+                self.sell_in_two_payments(stage);
             }
         }
+    }
+
+    /// An invoice that the exclusion matches, while there is one. Returns its id.
+    pub fn sell_through_plug_in(&mut self, stage: &Stage) -> String {
+        let order = order(stage, true).through_plug_in();
+        let sale = self.shop.invoice(&order.spec);
+        self.paid(stage, sale.clone(), &order);
+        sale.id
+    }
+
+    /// The same, with only a first payment for now.
+    pub fn sell_in_two_payments(&mut self, stage: &Stage) -> String {
+        let order = order(stage, false).through_plug_in();
+        let sale = self.shop.pay_part(&self.shop.open_invoice(&order.spec), 50);
+        self.tell(stage, &sale, &order);
+        stage.note("payments", &sale.id);
+        self.sequels.push(Sequel::PayTheRest(sale.clone(), order));
+        sale.id
     }
 
     fn paid(&mut self, stage: &Stage, sale: Sale, order: &Order) {
@@ -79,14 +106,23 @@ impl Trade {
     }
 
     fn tell(&self, stage: &Stage, sale: &Sale, order: &Order) {
-        let today = stage.desk().now().in_tz("Europe/Lisbon").unwrap().date();
+        let today = stage.today();
         let rate = if order.in_dollars { self.ecb.rate_before("usd", today).unwrap() } else { Decimal::ONE };
         let euro_cents =
             (Decimal::from(sale.total) / rate).round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero);
         let paid = sale.payment_intents.iter().filter(|id| self.shop.object(id)["status"] == "succeeded");
         let covers: Vec<String> = paid.chain([&sale.id]).cloned().collect();
-        let sold = Sold { covers, total: sale.total, euro_cents: euro_cents.try_into().unwrap(), tax_id: order.tax_id };
-        let truth = &mut stage.judge.lock().firms[self.firm];
+        let mut truth = stage.truth(self.firm);
+        let earlier = truth.sold.get(&sale.id);
+        let sold = Sold {
+            covers,
+            total: sale.total,
+            euro_cents: euro_cents.try_into().unwrap(),
+            tax_id: order.tax_id,
+            is_from_plug_in: order.is_from_plug_in,
+            first_paid_on: earlier.map_or(today, |earlier| earlier.first_paid_on),
+            position: earlier.map_or(truth.sold.len(), |earlier| earlier.position),
+        };
         truth.sold.extend(sold.covers.iter().map(|id| (id.clone(), sold.clone())));
     }
 
@@ -94,21 +130,34 @@ impl Trade {
         self.refundable.retain(|(_, left)| *left > 0);
         // Among the latest few, so that one sale often gets several.
         let Some(at) = self.refundable.len().checked_sub(1 + stage.below(4)) else { return };
+        self.refund_at(stage, at);
+    }
+
+    /// Returns the refund's id, unless nothing is left to refund.
+    pub fn refund_sale(&mut self, stage: &Stage, id: &str) -> Option<String> {
+        let at = self.refundable.iter().position(|(sale, left)| sale.id == id && *left > 0)?;
+        Some(self.refund_at(stage, at))
+    }
+
+    fn refund_at(&mut self, stage: &Stage, at: usize) -> String {
         let (sale, left) = &mut self.refundable[at];
         let amount = if stage.chance(0.4) { *left } else { (2 + stage.below(*left as usize) as i64).min(*left) };
         *left -= amount;
-        let (id, status) = match stage.chance(0.2) {
-            true => (self.shop.pending_refund(sale, amount).id, "pending"),
-            false => (self.shop.refund(sale, amount).id, "succeeded"),
+        let (id, status) = if stage.chance(0.2) {
+            (self.shop.pending_refund(sale, amount).id, "pending")
+        } else {
+            (self.shop.refund(sale, amount).id, "succeeded")
         };
         stage.note("refunds", format_args!("{id} of {}: {amount} {status}", sale.id));
-        let refunded = Refunded { payment: sale.payment_intents.last().unwrap().clone(), amount, status };
-        stage.judge.lock().firms[self.firm].refunds.insert(id.clone(), refunded);
+        let refunded =
+            Refunded { payment: sale.payment_intents.last().unwrap().clone(), amount, status, may_fall_short: false };
+        stage.truth(self.firm).refunds.insert(id.clone(), refunded);
         if stage.chance(0.1) {
-            self.sequels.push(Sequel::FailRefund(id));
+            self.sequels.push(Sequel::FailRefund(id.clone()));
         } else if status == "pending" {
-            self.sequels.push(Sequel::SettleRefund(id));
+            self.sequels.push(Sequel::SettleRefund(id.clone()));
         }
+        id
     }
 
     /// Makes one of the awaited things happen. False when there is none.
@@ -119,7 +168,7 @@ impl Trade {
         let shop = self.shop.clone();
         let mark = |id: &str, status| {
             stage.trace(format_args!("{id} {status}"));
-            stage.judge.lock().firms[self.firm].refunds.get_mut(id).unwrap().status = status;
+            stage.truth(self.firm).refunds.get_mut(id).unwrap().status = status;
         };
         match self.sequels.swap_remove(stage.below(self.sequels.len())) {
             Sequel::Confirm(sale, order) => self.paid(stage, shop.confirm(&sale), &order),
@@ -144,14 +193,15 @@ impl Trade {
 }
 
 fn order(stage: &Stage, may_be_foreign: bool) -> Order {
-    let line = |_| {
-        let tax = TaxSpec::new(stage.pick(&["23", "23", "13", "6"]).unwrap(), "PT");
-        let tax = if stage.chance(0.5) { tax.inclusive() } else { tax };
-        LineSpec::new("Artigo de exemplo", 100 + stage.below(20_000) as i64).tax(tax)
+    let lines = if stage.chance(0.15) {
+        // It takes the company's default exemption.
+        vec![line(stage).untaxed()]
+    } else {
+        (0..1 + stage.below(3)).map(|_| line(stage)).collect()
     };
-    let lines: Vec<LineSpec> = (0..1 + stage.below(3)).map(line).collect();
     let number = stage.below(NIFS.len() + 2);
-    let (buyer, tax_id) = (BuyerSpec::new(&format!("Cliente Exemplo {number}")), NIFS.get(number).copied());
+    let buyer = BuyerSpec::new(&format!("Cliente Exemplo {number}"));
+    let tax_id = NIFS.get(number).copied();
     let buyer = match tax_id {
         Some(nif) => buyer.tax_id("eu_vat", &format!("PT{nif}")),
         None if stage.chance(0.1) => buyer.custom_field("nif", "123456780"),
@@ -162,7 +212,14 @@ fn order(stage: &Stage, may_be_foreign: bool) -> Order {
         spec: SaleSpec::of(lines).buyer(buyer).currency(if in_dollars { "usd" } else { "eur" }),
         tax_id,
         in_dollars,
+        is_from_plug_in: false,
     }
+}
+
+fn line(stage: &Stage) -> LineSpec {
+    let tax = TaxSpec::new(stage.one_of(&["23", "23", "13", "6"]), "PT");
+    let tax = if stage.chance(0.5) { tax.inclusive() } else { tax };
+    LineSpec::new("Artigo de exemplo", 100 + stage.below(20_000) as i64).tax(tax)
 }
 
 /// A bare PaymentIntent has nowhere else to keep one.

@@ -1,0 +1,72 @@
+//! The way out that a person takes for each sale in the queue.
+
+use faturista::actions::review;
+use faturista::fiscal::lifecycle::{DocumentStep, SaleStatus};
+use faturista::fiscal::{BuyerCorrection, Decisions, Reason, Settlement};
+use faturista::store::billing::sales::SaleRow;
+
+use super::Accountant;
+use crate::world::ACTOR;
+
+impl Accountant<'_> {
+    /// Takes the way out that the sale's first reason offers. False when it needs nobody.
+    pub(super) fn attend(self, sale: &SaleRow) -> bool {
+        let Some(reason) = sale.state.reasons().first() else { return self.finalise_draft(sale) };
+        match reason {
+            Reason::PaidDiffers { settlement: Settlement::Partial } => return false,
+            Reason::PaidDiffers { .. } => self.issue_for_the_total(sale),
+            Reason::InvoiceMissing | Reason::MaybeInvoicedElsewhere { .. } => {
+                self.decide(sale, Decisions { not_invoiced_elsewhere: true, ..Decisions::default() });
+            }
+            Reason::TaxIdInvalid => {
+                let buyer = Some(BuyerCorrection { final_consumer: true, ..BuyerCorrection::default() });
+                self.decide(sale, Decisions { buyer, ..Decisions::default() });
+            }
+            Reason::PaymentConflict { .. } => self.take_payment(sale),
+            Reason::EmailUnknown => {
+                let skipped = review::skip_follow_up(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
+                self.did("do without the e-mail", &sale.stripe_id, skipped);
+            }
+            Reason::DraftDeleted | Reason::ReceiptUnknown | Reason::LinkUndone => self.confirm(sale),
+            Reason::InvoiceCancelled { .. } => {
+                self.replace(sale, Decisions::default());
+            }
+            Reason::IssuedMismatch { .. } => self.settle_mismatch(sale),
+            _ => self.retry(sale),
+        }
+        true
+    }
+
+    fn take_payment(self, sale: &SaleRow) {
+        let taken = review::take_payment(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
+        if !self.did("take the payment", &sale.stripe_id, taken) {
+            self.exclude(sale);
+        }
+    }
+
+    fn settle_mismatch(self, sale: &SaleRow) {
+        let is_settled = match self.invoice_at_provider(sale) {
+            Some(invoice) => self.link(sale, &[invoice]),
+            None => self.replace(sale, Decisions::default()),
+        };
+        if !is_settled {
+            self.exclude(sale);
+        }
+    }
+
+    /// False unless the sale had a draft that waited for a person.
+    fn finalise_draft(self, sale: &SaleRow) -> bool {
+        if sale.status() != SaleStatus::Draft || self.invoice_at_provider(sale).is_some() {
+            return false;
+        }
+        let documents = self.documents(sale);
+        let Some(DocumentStep::Drafted { id }) = documents.open_invoice().map(|draft| &draft.step) else {
+            return false;
+        };
+        if !self.books().finalise_by_hand(id) {
+            return false;
+        }
+        self.stage.note("drafts finalised by hand", &sale.stripe_id);
+        true
+    }
+}
