@@ -74,7 +74,7 @@ impl Company {
         };
         // A second adapter for the same account could renew its token at the same time as the first.
         let provider = match earlier {
-            Some(earlier) if earlier.settings.has_same_provider(&settings) => earlier.provider.clone(),
+            Some(earlier) if earlier.settings.provider == settings.provider => earlier.provider.clone(),
             _ => settings.provider.as_ref().map(|connection| connection.open(deps).into()),
         };
         let stripe_key = settings.stripe.access(platform).key;
@@ -189,15 +189,6 @@ impl Company {
 
     pub fn email_hash(&self, email: &str) -> Hash {
         self.hash_key.hash(&format!("email {}", buyer::email_key(email)))
-    }
-}
-
-impl Settings {
-    /// Whether both name the same provider account, with the same credentials and options.
-    pub fn has_same_provider(&self, other: &Self) -> bool {
-        let (shown, secrets) = self.split();
-        let (other_shown, other_secrets) = other.split();
-        shown["provider"] == other_shown["provider"] && secrets["provider"] == other_secrets["provider"]
     }
 }
 
