@@ -102,6 +102,8 @@ pub fn replace(
             hand_made::record_receipts(db, row.id, &original.receipts)?;
             TimelineEvent::Replaced.entry().by(Some(actor)).with("document", row.name()).add(db, sale.id)?;
         }
+        // The start date and the exclusions may have changed since the original, and must not skip its replacement.
+        let added = Decisions { not_invoiced_elsewhere: true, ..added };
         decisions::store(db, actor, sale, added, for_customer)?;
         transitions::sale::apply(db, sale.id, &SaleEvent::Replaced, Author::person(actor))
     })

@@ -53,8 +53,10 @@ pub fn in_force(db: &Db, sale: &SaleRow) -> Result<Decisions> {
 
 /// The same for a sale whose invoice is to be replaced. The correction that the invoice carries still holds.
 pub fn for_next_invoice(db: &Db, sale: &SaleRow) -> Result<Decisions> {
-    let of_customer = Decisions { buyer: customer_correction(db, sale)?, ..Decisions::default() };
-    Ok(of_customer.followed_by(own_with_carried(db, sale.id)?))
+    let is_replacement = documents::of_sale(db, sale.id)?.current_invoices().any(|invoice| !invoice.is_open());
+    let buyer = customer_correction(db, sale)?;
+    let implied = Decisions { buyer, not_invoiced_elsewhere: is_replacement, ..Decisions::default() };
+    Ok(implied.followed_by(own_with_carried(db, sale.id)?))
 }
 
 /// Makes the correction that the sale's issued invoice carries one of its own, before that invoice is replaced.
