@@ -19,14 +19,23 @@ pub struct FormerScope {
 impl FormerScope {
     /// Whether they left the sale to something else. During set-up, that holds only for a sale that had been received.
     fn doubt(&self, policy: &Policy, sale: &Sale, received_at: Timestamp) -> Option<Doubt> {
-        let since = if self.was_in_use { sale.settled_at() } else { received_at };
+        let begun_at = begun_at(sale).min(received_at);
+        let since = if self.was_in_use { begun_at } else { received_at };
         if since > self.until {
             return None;
         }
-        if policy.day_of(sale.settled_at()) < self.start_date {
+        if policy.day_of(begun_at) < self.start_date {
             return Some(Doubt::StartDateMoved);
         }
         is_excluded(&self.exclusions, sale).then_some(Doubt::ExclusionRemoved)
+    }
+}
+
+/// A further payment moves the time at which a sale was settled, so one paid in parts counts from its invoice.
+fn begun_at(sale: &Sale) -> Timestamp {
+    match sale.finalised_at {
+        Some(finalised_at) if sale.payments.len() > 1 => finalised_at.min(sale.settled_at()),
+        _ => sale.settled_at(),
     }
 }
 
