@@ -11,7 +11,7 @@ use super::runner::{FailedAttempt, MAX_ATTEMPTS};
 use super::{JobError, JobResult, Run, planning, read_sale};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Decisions, Reason, Sale, Source, Verdict};
+use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, Verdict};
 use crate::queue::{Job, Next};
 use crate::store::Db;
 use crate::store::billing::decisions;
@@ -89,9 +89,7 @@ impl Subject for SaleToIssue {
             Verdict::Review(reasons) => return Ok(Planned::Stop(reasons)),
             Verdict::Skip(_) if self.documents.open_invoice().is_some() => return Ok(Planned::Withdraw),
             Verdict::Skip(reason) => {
-                run.write(|db| {
-                    if self.is_unchanged(db)? { transitions::sale::skip(db, self.row.id, reason) } else { Ok(()) }
-                })?;
+                run.write(|db| self.skip(db, run, reason))?;
                 return Ok(Planned::Reload);
             }
         };
@@ -130,7 +128,10 @@ impl Subject for SaleToIssue {
                 return Ok(Clearance::Withdraw);
             }
         }
-        Ok(if self.would_be_planned_today(run, draft)? { Clearance::Finalise } else { Clearance::Withdraw })
+        if !self.would_be_planned_today(run, draft)? {
+            return Ok(Clearance::Withdraw);
+        }
+        Ok(Clearance::Finalise)
     }
 }
 
@@ -139,6 +140,13 @@ impl SaleToIssue {
         let Some(row) = sales::find(db, job.lane.owner.into(), &job.subject)? else { return Ok(None) };
         let documents = documents::of_sale(db, row.id)?;
         Ok(Some(Self { row, documents, at_stripe: OnceCell::new() }))
+    }
+
+    fn skip(&self, db: &Db, run: Run, reason: SkipReason) -> Result<()> {
+        if !self.is_unchanged(db)? || !planning::has_current_settings(db, run.company)? {
+            return Ok(());
+        }
+        transitions::sale::skip(db, self.row.id, reason)
     }
 
     fn at_stripe(&self, run: Run) -> JobResult<&Sale> {

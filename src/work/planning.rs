@@ -17,6 +17,13 @@ use crate::store::billing::rates;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::closing::closings;
+use crate::store::firm::companies;
+
+/// A change of settings looks only at the sales that are skipped or in review by then. So a job that began before
+/// the change must not put a sale in either state.
+pub(super) fn has_current_settings(db: &Db, company: &Company) -> Result<bool> {
+    Ok(companies::revision(db, company.id)? == Some(company.revision))
+}
 
 /// The sale as Stripe has it now. Unless its payments have changed, it keeps the times that were stored for it.
 pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale, Failure> {
@@ -64,7 +71,10 @@ pub fn exchange(app: &App, policy: &Policy, currency: &str, day: Date) -> JobRes
         let started_at = app.now();
         let published = ecb::rates(&*app.transport, &app.config.ecb_url)?;
         app.store.write(|db| {
-            published.iter().try_for_each(|rate| rates::save(db, rate.day, &rate.currency, rate.per_euro))
+            for rate in &published {
+                rates::save(db, rate.day, &rate.currency, rate.per_euro)?;
+            }
+            Ok(())
         })?;
         *app.rates_read_at.lock() = Some(started_at);
     }

@@ -157,7 +157,9 @@ fn record_new(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let email_hash = sale.buyer.email.as_deref().map(|email| company.email_hash(email));
     sales::set_hashes(db, row.id, tax_id_hash, email_hash)?;
     TimelineEvent::Received.entry().with("source", sale.source).add(db, row.id)?;
-    if let Some(reason) = company.policy().skips(sale) {
+    if let Some(reason) = company.policy().skips(sale)
+        && planning::has_current_settings(db, company)?
+    {
         return transitions::sale::skip(db, row.id, reason);
     }
     tax_usage::count(db, company.id, sale)?;

@@ -5,6 +5,7 @@ use jiff::ToSpan;
 
 use super::look_up::Found;
 use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject};
+use crate::app::Company;
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentState, Plan, Reason};
 use crate::net::{Cause, Failure, Service};
@@ -14,7 +15,7 @@ use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::transitions::document;
-use crate::work::JobResult;
+use crate::work::{JobResult, planning};
 
 impl Issuer<'_> {
     /// Adopts the document if it exists already, and otherwise makes its draft.
@@ -27,7 +28,7 @@ impl Issuer<'_> {
             (Planned::Issue(intent), _) => intent,
             (Planned::Stop(_) | Planned::Withdraw, Some(earlier)) => return self.withdraw(earlier, subject.arose_at()),
             (Planned::Stop(reasons), None) => {
-                self.run.write(|db| stop_unless_changed(db, subject, reasons))?;
+                self.run.write(|db| stop_unless_changed(db, self.run.company, subject, reasons))?;
                 return Ok(Flow::Continue);
             }
             (Planned::Reload | Planned::Withdraw, _) => return Ok(Flow::Continue),
@@ -232,9 +233,9 @@ fn is_refusal(failure: &Failure) -> bool {
     matches!(failure.cause, Cause::Refused | Cause::DateBehindSeries)
 }
 
-/// A person who acted while it was being planned may have removed the reasons.
-fn stop_unless_changed(db: &Db, subject: &impl Subject, reasons: Vec<Reason>) -> Result<()> {
-    if !subject.is_unchanged(db)? {
+/// A person who acted or changed the settings while it was being planned may have removed the reasons.
+fn stop_unless_changed(db: &Db, company: &Company, subject: &impl Subject, reasons: Vec<Reason>) -> Result<()> {
+    if !subject.is_unchanged(db)? || !planning::has_current_settings(db, company)? {
         return Ok(());
     }
     subject.stop(db, reasons)

@@ -93,6 +93,10 @@ pub(in crate::work) fn drive<S: Subject>(run: Run) -> JobResult<Next> {
 /// `None` means that there may be more to do.
 fn turn(run: Run, subject: &impl Subject) -> JobResult<Option<Next>> {
     let Some(task) = subject.task() else { return Ok(Some(Next::Done)) };
+    // The job runs again at once, under the new ones.
+    if run.settings_have_changed()? {
+        return Ok(Some(Next::Keep));
+    }
     let catalog = run.company.catalog()?;
     accounts::confirm(run.app, run.company, &catalog)?;
     let issuer = Issuer { run, provider: run.company.provider()?, catalog: &catalog };
