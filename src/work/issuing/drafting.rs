@@ -155,13 +155,12 @@ impl Issuer<'_> {
         }
     }
 
-    /// It may have been finalised, so one "not found" is not enough to say that it is gone.
+    /// `None` when it is gone.
     pub(super) fn read_draft(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
-        let id = row.provider_id()?;
-        match self.provider.read(row.kind, id)? {
-            Some(shown) => Ok(Some(shown)),
-            None => Ok(self.provider.read(row.kind, id)?),
+        if let Some(shown) = self.provider.read(row.kind, row.provider_id()?)? {
+            return Ok(Some(shown));
         }
+        self.look_again(row)
     }
 
     pub(super) fn finalise(&self, draft: &Draft) -> JobResult<Flow> {

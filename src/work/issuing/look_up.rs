@@ -7,6 +7,7 @@ use super::{Intent, Issuer, Subject, buyer_mismatch};
 use crate::fiscal::agreement::{self, Mismatch};
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentKind, DocumentState, Reason};
+use crate::net::{Cause, Failure, Service};
 use crate::provider::{Deletion, Search};
 use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
@@ -111,6 +112,21 @@ impl Issuer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For a draft that seems to be gone. It may have been finalised, and a provider can answer 404 for a while about a
+    /// document that exists, so it is read once more and then searched for.
+    pub(super) fn look_again(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
+        let id = row.provider_id()?;
+        if let Some(shown) = self.provider.read(row.kind, id)? {
+            return Ok(Some(shown));
+        }
+        let search = Search { reference: &row.reference, kinds: &[row.kind], since: row.date, thorough: true };
+        let matches = self.provider.find(&search)?;
+        if matches.iter().any(|shown| shown.id == id && shown.state != DocumentState::Draft) {
+            return Err(Failure::new(Service::Provider, Cause::NotFound, "only its search shows the document").into());
+        }
+        Ok(None)
     }
 
     /// For a draft from before the start. Between two restores of the data folder, another may have been issued.

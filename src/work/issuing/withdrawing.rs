@@ -45,11 +45,18 @@ impl Issuer<'_> {
                 Some(_) => {}
             }
         }
+        let may_be_final = matches!(row.step, DocumentStep::Drafted { .. } | DocumentStep::Deleting { .. });
         let row = self.advance(row.id, &DocumentEvent::DeletionStarted)?;
-        match self.provider.delete_draft(row.kind, row.provider_id()?)? {
-            Deletion::Gone => self.forget(&row, stop),
-            Deletion::Issued(shown) => self.issued(&row, &shown),
+        if let Deletion::Issued(shown) = self.provider.delete_draft(row.kind, row.provider_id()?)? {
+            return self.issued(&row, &shown);
         }
+        if may_be_final
+            && let Some(shown) = self.look_again(&row)?
+            && shown.state != DocumentState::Draft
+        {
+            return self.issued(&row, &shown);
+        }
+        self.forget(&row, stop)
     }
 
     fn forget(&self, row: &DocumentRow, stop: Option<Stop>) -> JobResult<Flow> {
