@@ -89,6 +89,27 @@ pub fn blames_the_right_service(stage: &Stage, firm: usize, id: &str) -> Result<
     })
 }
 
+/// Holds until a crash, a failed commit or a rollback: a receipt is in doubt only if it was asked for.
+pub fn doubt_has_a_cause(stage: &Stage, firm: usize, id: &str) -> Result<()> {
+    if stage.has_lost_a_write() {
+        return Ok(());
+    }
+    let desk = stage.desk();
+    let truth = stage.truth(firm);
+    desk.store.read(|db| {
+        let Some(sale) = sales::find(db, Stage::company_id(firm), id)? else { return Ok(()) };
+        if !sale.state.reasons().contains(&Reason::ReceiptUnknown) {
+            return Ok(());
+        }
+        for invoice in documents::of_sale(db, sale.id)?.standing_invoices() {
+            let invoice = invoice.provider_id()?;
+            let was_asked_for = truth.receipt_requests.iter().any(|request| request.contains(invoice));
+            ensure!(was_asked_for, "a receipt that was never asked for is in doubt: {sale:?}");
+        }
+        Ok(())
+    })
+}
+
 fn failures(db: &Db, sale: &SaleRow) -> Result<Vec<String>> {
     let history = timeline::of_sale(db, sale.id)?.into_iter();
     Ok(history.filter(|entry| entry.what == TimelineEvent::AttemptFailed).filter_map(|entry| entry.detail).collect())
@@ -146,7 +167,10 @@ fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow
 fn check_document(db: &Db, truth: &Truth, sale: &SaleRow, row: &DocumentRow) -> Result<()> {
     let held = &truth.held[row.provider_id()?];
     ensure!(held.number.as_deref() == row.step.number() && held.total == row.total.0, "it misquotes {held:?}");
-    ensure!(held.state == HeldState::Final, "a cancelled document is shown as standing: {held:?}");
+    // The provider's list says only whether an invoice is paid, so a receipt exchanged for another goes unnoticed.
+    let was_exchanged = row.kind == DocumentKind::RC
+        && held.parent.as_ref().is_some_and(|invoice| !truth.children(invoice, HeldType::RC).is_empty());
+    ensure!(held.state == HeldState::Final || was_exchanged, "a cancelled document is shown as standing: {held:?}");
     let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.status() == SaleStatus::Issued;
     if wants_receipt && truth.children(&held.id, HeldType::RC).is_empty() {
         let finding = findings::find(db, sale.company_id, FindingKind::ReceiptCancelled, &held.id)?;

@@ -31,6 +31,8 @@ pub struct Truth {
     pub made_together: HashMap<String, Vec<String>>,
     /// The refund that each credit note made by hand is meant for, by the note's id.
     pub meant_for: HashMap<String, String>,
+    /// The path and body of each request for a receipt.
+    pub receipt_requests: Vec<String>,
     drafts: HashMap<String, HeldDocument>,
     /// The invoice that stands for each payment.
     invoiced: HashMap<String, String>,

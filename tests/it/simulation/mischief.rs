@@ -9,7 +9,7 @@ use faturista::sandbox::{Faults, Reply, Request, Service};
 use faturista::work;
 
 use super::accountant::Accountant;
-use super::stage::Stage;
+use super::stage::{CRASHES, FAILING_COMMITS, Stage};
 
 /// Stands in front of a simulator.
 pub struct Meddler {
@@ -33,6 +33,12 @@ impl Service for Meddler {
             stage.judge.lock().see_finalising(firm, id);
         }
         meddle(&stage);
+        if let Some(firm) = self.firm
+            && asks_for_a_receipt(&request)
+        {
+            let text = format!("{} {}", request.path, String::from_utf8_lossy(&request.body));
+            stage.truth(firm).receipt_requests.push(text);
+        }
         let call = format!("{} {}", request.method, request.path);
         let answer = self.service.respond(request);
         stage.note("calls", format_args!("{call} {:?}", answer.0.as_ref().map(|reply| reply.status)));
@@ -49,6 +55,10 @@ impl Service for Meddler {
     fn land_late_requests(&self) {
         self.service.land_late_requests();
     }
+}
+
+fn asks_for_a_receipt(request: &Request) -> bool {
+    request.method == "POST" && (request.path.contains("partial_payments") || request.path.contains("sales_receipts"))
 }
 
 /// The id of the draft that the request finalises, at either provider.
@@ -75,7 +85,7 @@ fn meddle(stage: &Stage) {
     let store = stage.desk().store.clone();
     store.fail_commits(false);
     if stage.chance(odds.crash) {
-        stage.note("crashes", &job.subject);
+        stage.note(CRASHES, &job.subject);
         stage.process.lock().crashed = true;
         store.fail_commits(true);
         std::panic::resume_unwind(Box::new("crash"));
@@ -89,7 +99,7 @@ fn meddle(stage: &Stage) {
         }
     }
     if stage.chance(odds.failed_write) {
-        stage.note("spells of failing commits", &job.subject);
+        stage.note(FAILING_COMMITS, &job.subject);
         store.fail_commits(true);
     }
     stage.process.lock().running = Some(job);

@@ -16,7 +16,7 @@ use super::intentions::Intentions;
 use super::mischief::Meddler;
 use super::rules::Rules;
 use super::scenes::Scene;
-use super::stage::{Odds, Process, Stage};
+use super::stage::{Odds, Process, ROLLBACKS, Stage};
 use super::trade::Trade;
 use super::{Figures, audit};
 use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, Snapshot, World};
@@ -120,7 +120,7 @@ impl Run {
             rollback: one_of(&[0.0, 0.005, 0.02]),
             outage: one_of(&[0.0, 0.01, 0.03]),
             new_settings: one_of(&[0.0, 0.03, 0.1]),
-            scene: self.stage.one_of(&[0.1, 0.4]) * density * density,
+            scene: self.stage.one_of(&[0.2, 0.6]) * density * density,
         };
         self.stage.trace(format_args!("{odds:?}"));
         *self.stage.odds.lock() = odds;
@@ -216,7 +216,7 @@ impl Run {
     fn roll_back(&mut self) {
         let count = self.snapshots.len();
         let at = if self.stage.chance(0.6) { count - 1 } else { self.stage.below(count) };
-        self.stage.note("rollbacks", format_args!("to snapshot {at}"));
+        self.stage.note(ROLLBACKS, format_args!("to snapshot {at}"));
         let saved = &self.snapshots[at];
         self.world.roll_back(&saved.folder);
         for (firm, intentions) in saved.intentions.iter().enumerate() {
@@ -325,6 +325,7 @@ impl Run {
         let firm = job.lane.owner.0 as usize - 1;
         self.require(audit::decision_stands(&self.stage, firm, &job.subject));
         self.require(audit::cancellations_are_real(&self.stage, firm, &job.subject));
+        self.require(audit::doubt_has_a_cause(&self.stage, firm, &job.subject));
         self.require(audit::blames_the_right_service(&self.stage, firm, &job.subject));
     }
 

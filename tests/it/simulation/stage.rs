@@ -18,6 +18,10 @@ use super::judge::{Judge, Truth};
 use super::rules::Rules;
 use crate::world::{ACTOR, Seller};
 
+pub const CRASHES: &str = "crashes";
+pub const FAILING_COMMITS: &str = "spells of failing commits";
+pub const ROLLBACKS: &str = "rollbacks";
+
 pub struct Stage {
     pub sellers: Vec<Seller>,
     pub clock: Clock,
@@ -133,6 +137,11 @@ impl Stage {
     pub fn note(&self, figure: &str, detail: impl Display) {
         self.add(figure, 1);
         self.trace(format_args!("{figure}: {detail}"));
+    }
+
+    pub fn has_lost_a_write(&self) -> bool {
+        let figures = self.figures.lock();
+        [CRASHES, FAILING_COMMITS, ROLLBACKS].iter().any(|figure| figures.contains_key(*figure))
     }
 
     pub fn trace(&self, text: impl Display) {

@@ -45,13 +45,23 @@ impl Accountant<'_> {
     }
 
     fn settle_mismatch(self, sale: &SaleRow) {
-        let is_settled = match self.invoice_at_provider(sale) {
-            Some(invoice) => self.link(sale, &[invoice]),
-            None => self.replace(sale, Decisions::default()),
-        };
-        if !is_settled {
-            self.exclude(sale);
+        match self.invoice_at_provider(sale) {
+            Some(invoice) if self.is_another_sales(sale, &invoice.id) => self.exclude(sale),
+            Some(invoice) => {
+                self.link(sale, &[invoice]);
+            }
+            None => {
+                if !self.replace(sale, Decisions::default()) {
+                    self.exclude(sale);
+                }
+            }
         }
+    }
+
+    fn is_another_sales(self, sale: &SaleRow, invoice: &str) -> bool {
+        let sharers = self.truth().sold[&sale.stripe_id].covers.clone();
+        let mut others = sharers.iter().filter(|id| **id != sale.stripe_id).filter_map(|id| self.sale(id));
+        others.any(|other| self.is_shown(&other, invoice))
     }
 
     /// False unless the sale had a draft that waited for a person.

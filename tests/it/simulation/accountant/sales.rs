@@ -159,7 +159,7 @@ impl Accountant<'_> {
         }
     }
 
-    fn is_shown(self, sale: &SaleRow, id: &str) -> bool {
+    pub(super) fn is_shown(self, sale: &SaleRow, id: &str) -> bool {
         self.documents(sale).iter().any(|row| row.stands() && row.step.provider_id() == Some(id))
     }
 
