@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use faturista::actions::{companies, decisions, replace, review};
-use faturista::fiscal::lifecycle::SaleStatus;
+use faturista::actions::credits::{self, Consent};
+use faturista::actions::{companies, decisions, links, replace, review};
+use faturista::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use faturista::fiscal::{Decisions, ReasonCode, Verdict};
-use faturista::sandbox::{Effect, Fault, HeldState, Operation, SaleSpec, Service};
+use faturista::sandbox::{Effect, Fault, HeldState, HeldType, LineSpec, Operation, SaleSpec, Service, TaxSpec};
+use faturista::store::billing::refunds;
 use faturista::store::review::findings::{self, FindingKind};
 use faturista::{queue, work};
 use serde_json::{Value, json};
@@ -121,4 +123,38 @@ fn promise_8_a_passing_404_does_not_pass_a_final_invoice_off_as_a_deleted_draft(
         let found = world.read(|db| findings::of_sale(db, row.id));
         assert!(found.iter().any(|finding| finding.kind == FindingKind::RequestTooLate));
     });
+}
+
+#[test]
+fn a_credit_note_for_another_invoice_is_not_adopted_after_a_rollback() {
+    on_both_providers(json!({"active": false}), |world, seller| {
+        let line = LineSpec::new("Artigo de exemplo", 12_300).tax(TaxSpec::new("23", "PT").inclusive());
+        let sale = seller.shop.invoice(&SaleSpec::of([line]));
+        let refund = seller.shop.refund(&sale, 1_230);
+        world.process(seller, sale.events.iter().chain(&refund.events));
+        let before_any_link = world.snapshot();
+
+        link_and_approve(world, seller, &sale.id, &refund.id);
+        let first_invoice = seller.document(&refund.id).parent;
+        world.roll_back(&before_any_link);
+        link_and_approve(world, seller, &sale.id, &refund.id);
+
+        let company = world.company(seller).id;
+        let row = world.read(|db| refunds::find(db, company, &refund.id)).unwrap();
+        assert_eq!(row.credit.status(), CreditStatus::Review);
+        assert_eq!(seller.document(&refund.id).parent, first_invoice);
+    });
+}
+
+/// Links the sale to a new invoice made by hand, and approves its refund's credit note.
+fn link_and_approve(world: &World, seller: &Seller, sale: &str, refund: &str) {
+    let company = world.company(seller);
+    let row = world.sale(seller, sale);
+    let invoice = seller.books.issue_by_hand(HeldType::FR, company.today(), "", row.total.0, None);
+    let found = links::read(&world.app, &company, &row, &invoice.number.unwrap()).unwrap();
+    links::link(&world.app, ACTOR, row.id, None, found, false).unwrap();
+    let refund = world.read(|db| refunds::find(db, company.id, refund)).unwrap();
+    credits::approve(&world.app, ACTOR, refund.id, None, &Consent::default()).unwrap();
+    world.apply(seller, Value::Null).unwrap();
+    world.settle();
 }

@@ -37,7 +37,10 @@ impl Issuer<'_> {
             return Ok(Self::wait_until(until));
         }
         let document = &intent.document;
-        let found = self.look_up(document.kind, &document.reference, &intent.scope, earlier)?;
+        let mut found = self.look_up(document.kind, &document.reference, &intent.scope, earlier)?;
+        if let Recipient::BuyerOf(invoice) = &intent.recipient {
+            found.corrects_another_invoice = self.any_corrects_another(&found.issued, invoice)?;
+        }
         match self.run.write(|db| self.store_intent(db, subject, &intent, earlier, &found))? {
             Some(row) => self.create_draft(row, *intent),
             None => Ok(Flow::Continue),
@@ -66,7 +69,7 @@ impl Issuer<'_> {
             documents::discard(db, earlier.id)?;
         }
         if !found.issued.is_empty() {
-            self.adopt(db, subject, intent, &found.issued)?;
+            self.adopt(db, subject, intent, found)?;
             return Ok(None);
         }
         let row = documents::insert(db, &new)?;

@@ -29,6 +29,8 @@ pub(super) struct Found {
     /// The final and cancelled documents, each read by its id.
     pub issued: Vec<Document>,
     pub deleted_a_draft: bool,
+    /// One of them is a credit note for an invoice other than the one that is to be credited.
+    pub corrects_another_invoice: bool,
 }
 
 impl LookupScope {
@@ -134,9 +136,19 @@ impl Issuer<'_> {
         Ok(!self.look_up(row.kind, &row.reference, scope, Some(row))?.issued.is_empty())
     }
 
+    /// A refund keeps its reference when its sale is linked to another invoice, so the reference does not tell.
+    pub(super) fn any_corrects_another(&self, notes: &[Document], invoice: &Document) -> JobResult<bool> {
+        if notes.is_empty() {
+            return Ok(false);
+        }
+        let of_invoice = self.provider.credit_notes(invoice)?;
+        Ok(notes.iter().any(|note| of_invoice.iter().all(|own| own.id != note.id)))
+    }
+
     /// An issued match that agrees is ours, from before a rollback. Any other is for a person.
-    pub(super) fn adopt(&self, db: &Db, subject: &impl Subject, intent: &Intent, issued: &[Document]) -> Result<()> {
-        if let Some(what) = self.objection(db, intent, issued)? {
+    pub(super) fn adopt(&self, db: &Db, subject: &impl Subject, intent: &Intent, found: &Found) -> Result<()> {
+        let issued = &found.issued;
+        if let Some(what) = self.objection(db, intent, found)? {
             let numbers: Vec<&str> = issued.iter().map(|shown| shown.number.as_deref().unwrap_or(&shown.id)).collect();
             return subject.stop(db, vec![Reason::IssuedMismatch { what, document: numbers.join(", ") }]);
         }
@@ -154,13 +166,16 @@ impl Issuer<'_> {
         document::announce(db, &row, TimelineEvent::Adopted)
     }
 
-    fn objection(&self, db: &Db, intent: &Intent, issued: &[Document]) -> Result<Option<Mismatch>> {
-        let [shown] = issued else { return Ok(Some(Mismatch::Several)) };
+    fn objection(&self, db: &Db, intent: &Intent, found: &Found) -> Result<Option<Mismatch>> {
+        let [shown] = &found.issued[..] else { return Ok(Some(Mismatch::Several)) };
         if documents::at_provider(db, &self.catalog.account, &shown.id)?.is_some() {
             return Ok(Some(Mismatch::Several));
         }
         if shown.state != DocumentState::Final {
             return Ok(Some(Mismatch::Cancelled));
+        }
+        if found.corrects_another_invoice {
+            return Ok(Some(Mismatch::Terms));
         }
         let other_buyer = buyer_mismatch(self.run.company, intent.document.buyer_hash, shown);
         Ok(agreement::amounts_differ(&intent.plan, shown).or(other_buyer))
