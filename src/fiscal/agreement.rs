@@ -41,7 +41,10 @@ pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<Mismatch> {
     if document.exemption.as_deref().is_some_and(|code| Some(code) != plan.exemption()) {
         return Some(Mismatch::Exemption);
     }
-    document.irregularity.is_some().then_some(Mismatch::Terms)
+    if document.irregularity.is_some() {
+        return Some(Mismatch::Terms);
+    }
+    None
 }
 
 /// The first thing that differs in a document that we made from this very plan.
@@ -59,7 +62,10 @@ pub fn differs(plan: &Plan, document: &Document) -> Option<Mismatch> {
     if document.series.as_ref().is_some_and(|name| *name != plan.series.name) {
         return Some(Mismatch::Series);
     }
-    (document.date != plan.date).then_some(Mismatch::Date)
+    if document.date != plan.date {
+        return Some(Mismatch::Date);
+    }
+    None
 }
 
 fn largest_gap_at_one_rate(plan: &Plan, document: &Document) -> Cents {

@@ -124,7 +124,10 @@ impl Creditable {
             return None;
         }
         let split = money::apportion(euros, &weights);
-        self.first_excess(&split).is_none().then_some(split)
+        if self.first_excess(&split).is_some() {
+            return None;
+        }
+        Some(split)
     }
 
     /// The index of the first line of which the split takes more than is left.

@@ -32,7 +32,6 @@ impl Decisions {
 
     /// A later decision changes only what it names.
     pub fn followed_by(self, later: Self) -> Self {
-        let latest = |earlier: String, later: String| if later.is_empty() { earlier } else { later };
         Self {
             buyer: BuyerCorrection::merge(self.buyer, later.buyer),
             amount: later.amount.or(self.amount),
@@ -44,6 +43,10 @@ impl Decisions {
             taxes_decided_by: latest(self.taxes_decided_by, later.taxes_decided_by),
         }
     }
+}
+
+fn latest(earlier: String, later: String) -> String {
+    if later.is_empty() { earlier } else { later }
 }
 
 /// What is absent stays as Stripe has it.

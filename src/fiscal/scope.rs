@@ -27,7 +27,10 @@ impl FormerScope {
         if policy.day_of(begun_at) < self.start_date {
             return Some(Doubt::StartDateMoved);
         }
-        is_excluded(&self.exclusions, sale).then_some(Doubt::ExclusionRemoved)
+        if is_excluded(&self.exclusions, sale) {
+            return Some(Doubt::ExclusionRemoved);
+        }
+        None
     }
 }
 
@@ -53,7 +56,10 @@ impl Policy {
         if sale.total.is_zero() {
             return Some(SkipReason::ZeroTotal);
         }
-        is_excluded(&self.exclusions, sale).then_some(SkipReason::ExcludedByRule)
+        if is_excluded(&self.exclusions, sale) {
+            return Some(SkipReason::ExcludedByRule);
+        }
+        None
     }
 
     pub(super) fn excludes_a_product_of(&self, sale: &Sale) -> bool {

@@ -65,7 +65,10 @@ pub fn follow_provider(db: &Db, id: DocumentId, shown: &Document) -> Result<()> 
     }
     let row = apply(db, id, &DocumentEvent::seen(shown))?;
     flag_closed_month(db, &row, row.step.name())?;
-    if row.is_cancelled() { announce_cancellation(db, &row) } else { restore(db, &row) }
+    if row.is_cancelled() {
+        return announce_cancellation(db, &row);
+    }
+    restore(db, &row)
 }
 
 /// Nothing is issued in its place until a person says so.

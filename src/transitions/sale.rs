@@ -25,7 +25,9 @@ pub fn apply(db: &Db, id: SaleId, event: &SaleEvent, author: Author) -> Result<(
     if let Some(entry) = history_entry(event, &next) {
         entry.by(author.actor).detail(author.detail).add(db, id)?;
     }
-    if let (Some(request), None) = (sale.state.request(), next.request()) {
+    if let Some(request) = sale.state.request()
+        && next.request().is_none()
+    {
         end_request(db, &sale, request, event)?;
     }
     if gives_work(&sale.state, event, &next) {

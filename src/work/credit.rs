@@ -84,7 +84,10 @@ impl Subject for RefundToCredit {
         if let Some(note) = self.documents.standing_notes_for(self.refund.id).find(|note| note.mail == Mail::Due) {
             return Some(Task::FollowUp(note));
         }
-        is_approved.then_some(Task::Begin)
+        if is_approved {
+            return Some(Task::Begin);
+        }
+        None
     }
 
     fn plan(&self, issuer: &Issuer) -> JobResult<Planned> {
@@ -237,10 +240,9 @@ impl RefundToCredit {
             return Ok(Clearance::LeaveToPerson);
         }
         let is_current = next.plan.series == draft.plan.series && next.plan.date == draft.plan.date;
-        Ok(if is_current && issuer.run.company.finalises(self.sale.live) {
-            Clearance::Finalise
-        } else {
-            Clearance::Withdraw
-        })
+        if !is_current || !issuer.run.company.finalises(self.sale.live) {
+            return Ok(Clearance::Withdraw);
+        }
+        Ok(Clearance::Finalise)
     }
 }

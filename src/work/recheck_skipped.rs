@@ -35,7 +35,10 @@ pub(super) fn run(run: Run) -> JobResult<Next> {
     }
     let position = page.last().map(|row| Position { revision: company.revision, arose_at: row.arose_at, sale: row.id });
     run.write(|db| run.save_progress(db, position.as_ref()))?;
-    Ok(if position.is_some() { Next::Again(run.app.now()) } else { Next::Done })
+    if page.is_empty() {
+        return Ok(Next::Done);
+    }
+    Ok(Next::Again(run.app.now()))
 }
 
 fn recheck(run: Run, row: &SaleRow) -> JobResult<()> {

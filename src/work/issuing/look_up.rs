@@ -51,7 +51,10 @@ impl Issuer<'_> {
         if let Some(row) = in_doubt {
             reliable_at = reliable_at.max(self.search_not_before(row)?);
         }
-        Ok((reliable_at > app.now()).then_some(reliable_at))
+        if reliable_at > app.now() {
+            return Ok(Some(reliable_at));
+        }
+        Ok(None)
     }
 
     /// The wait starts when the reply is first known to be lost.

@@ -116,8 +116,11 @@ impl Issuer<'_> {
 
     /// How the provider's document differs from a plan that we finalise ourselves.
     fn strict_mismatch(&self, row: &DocumentRow, plan: &Plan, shown: &Document) -> Option<Mismatch> {
-        let other_reference = (shown.reference != row.reference).then_some(Mismatch::Terms);
-        agreement::differs(plan, shown).or(buyer_mismatch(self.run.company, row.buyer_hash, shown)).or(other_reference)
+        let mismatch = agreement::differs(plan, shown).or(buyer_mismatch(self.run.company, row.buyer_hash, shown));
+        if mismatch.is_none() && shown.reference != row.reference {
+            return Some(Mismatch::Terms);
+        }
+        mismatch
     }
 
     /// A person who finalises a draft days later has to give it a new date, so less is compared of such a draft.
@@ -188,5 +191,8 @@ fn buyer_mismatch(company: &Company, wanted: Option<Hash>, shown: &Document) -> 
         return None;
     }
     let tax_id = shown.buyer_tax_id.as_deref()?;
-    (company.tax_id_hash(tax_id) != wanted).then_some(Mismatch::Buyer)
+    if company.tax_id_hash(tax_id) != wanted {
+        return Some(Mismatch::Buyer);
+    }
+    None
 }
