@@ -158,3 +158,18 @@ fn link_and_approve(world: &World, seller: &Seller, sale: &str, refund: &str) {
     world.apply(seller, Value::Null).unwrap();
     world.settle();
 }
+
+#[test]
+fn promise_3_days_that_a_later_start_date_passed_over_are_swept_when_it_moves_back() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    world.apply(&seller, json!({"start_date": "2027-03-11"})).unwrap();
+    // No money moves, so only its event tells of it.
+    let sale = seller.shop.pay_out_of_band(&seller.shop.open_invoice(&SaleSpec::new()));
+    world.run_for(DAY);
+
+    world.apply(&seller, Value::Null).unwrap();
+    world.run_for(HOUR * 2);
+
+    assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Review);
+}

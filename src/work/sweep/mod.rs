@@ -130,7 +130,11 @@ fn walk<F: Feed>(run: Run, floor: Timestamp) -> JobResult<bool> {
 /// The window under way, or else the first of a new pass. A start date moved earlier starts the list afresh.
 fn resume<F: Feed>(db: &Db, run: Run, floor: Timestamp) -> Result<Window> {
     let cursor = sync_cursors::get(db, run.company.id, F::LIST)?;
-    let covers_to = cursor.covers_to.filter(|_| cursor.covers_from.is_some_and(|from| from <= floor));
+    let mut covers_to = cursor.covers_to.filter(|_| cursor.covers_from.is_some_and(|from| from <= floor));
+    // The events up to the floor are passed over. They must not count as read if the start date moves back.
+    if F::LIST == List::Events && covers_to < Some(floor) {
+        covers_to = None;
+    }
     if let Some(window) = Window::under_way(run).filter(|_| covers_to.is_some()) {
         return Ok(window);
     }
