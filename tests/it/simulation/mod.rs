@@ -16,6 +16,7 @@ mod trade;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::panic::catch_unwind;
 
 use self::run::Run;
 
@@ -39,16 +40,23 @@ fn number(text: &str) -> u64 {
 #[test]
 fn promises_2_3_4_5_7_and_8_hold_under_random_faults() {
     let mut sums = Figures::new();
+    let mut failed = Vec::new();
     for seed in seeds() {
         println!("seed {seed}");
-        for (name, count) in std::panic::catch_unwind(|| Run::play(seed)).unwrap_or_default() {
-            // TEMP
+        // The panic prints its breach, and a long run goes on to find the others.
+        let Ok(figures) = catch_unwind(|| Run::play(seed)) else {
+            failed.push(seed);
+            continue;
+        };
+        for (name, count) in figures {
             *sums.entry(name).or_default() += count;
         }
     }
     for (name, count) in &sums {
         println!("{count:>10}  {name}");
     }
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    assert!(sums["finalisings judged"] > 0, "the judge saw no request to finalise");
     assert!(sums["final invoices"] > 0, "the judge saw nothing");
 }
 

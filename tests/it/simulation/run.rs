@@ -342,7 +342,8 @@ impl Run {
 
     fn require(&self, audited: anyhow::Result<()>) {
         if let Err(error) = audited {
-            panic!("seed {}: {}: {error}", self.seed, error.root_cause());
+            let causes: Vec<String> = error.chain().rev().map(ToString::to_string).collect();
+            panic!("seed {}: {}", self.seed, causes.join(": "));
         }
     }
 
