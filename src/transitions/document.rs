@@ -143,10 +143,22 @@ pub fn forget(db: &Db, row: &DocumentRow, reason: Option<Reason>, detail: &str) 
 /// Sends the document's refund, or else its sale, to review.
 pub fn stop_owner(db: &Db, row: &DocumentRow, reason: Reason, detail: &str) -> Result<()> {
     let author = Author::machine(detail);
-    match row.refund_id {
-        Some(refund) => refund::apply(db, refund, &CreditEvent::Stopped(reason), author),
-        None => sale::apply(db, row.sale_id, &SaleEvent::Stopped(vec![reason]), author),
+    if let Some(refund) = row.refund_id {
+        return refund::apply(db, refund, &CreditEvent::Stopped(reason), author);
     }
+    if is_outdated_follow_up(db, row)? {
+        return Ok(());
+    }
+    sale::apply(db, row.sale_id, &SaleEvent::Stopped(vec![reason]), author)
+}
+
+/// Whether this issued invoice, or the invoice of this receipt, was replaced while its job was at the provider.
+fn is_outdated_follow_up(db: &Db, row: &DocumentRow) -> Result<bool> {
+    if row.kind.is_invoice() && row.is_open() {
+        return Ok(false);
+    }
+    let invoice = documents::find(db, row.parent_id.unwrap_or(row.id))?;
+    Ok(!invoice.is_some_and(|invoice| invoice.stands()))
 }
 
 /// Marks the sale's issued invoices and credit notes as replaced. Its next invoice gets a new reference.

@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use faturista::actions::credits::{self, Consent};
 use faturista::actions::{companies, decisions, links, replace, review};
-use faturista::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use faturista::app::App;
+use faturista::fiscal::lifecycle::{CreditStatus, SaleState, SaleStatus};
 use faturista::fiscal::{Decisions, ReasonCode, Verdict};
-use faturista::sandbox::{Effect, Fault, HeldState, HeldType, LineSpec, Operation, SaleSpec, Service, TaxSpec};
+use faturista::sandbox::{
+    BuyerSpec, Effect, Fault, HeldState, HeldType, LineSpec, Operation, SaleSpec, Service, TaxSpec,
+};
 use faturista::store::billing::refunds;
 use faturista::store::review::findings::{self, FindingKind};
 use faturista::{queue, work};
 use serde_json::{Value, json};
 
-use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, on_both_providers};
+use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, World, on_both_providers};
 
 /// Each skips a sale of `plug_in_sale` that is paid on the first day.
 fn narrower_scopes() -> [Value; 2] {
@@ -172,4 +175,32 @@ fn promise_3_days_that_a_later_start_date_passed_over_are_swept_when_it_moves_ba
     world.run_for(HOUR * 2);
 
     assert_eq!(world.sale(&seller, &sale.id).status(), SaleStatus::Review);
+}
+
+#[test]
+fn a_doubt_about_a_replaced_invoices_email_does_not_stop_its_replacement() {
+    let mut world = World::new();
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"document": {"email": true}}));
+    seller.once(Operation::Email, Effect::LoseReply);
+    let sale = seller.shop.invoice(&SaleSpec::new().buyer(BuyerSpec::new("Rita Exemplo")));
+    world.deliver(&seller, &sale.events);
+    while seller.books.faults().calls(Operation::Email) == 0 {
+        world.run_for(Duration::from_secs(1));
+    }
+    assert!(seller.books.cancel_by_hand(&seller.document(&sale.id).id));
+    // After a restart, the sale's job has to read the catalog before it goes on.
+    world.restart();
+    world.clock.advance(MINUTE);
+    let desk = App::new(world.app.store.clone(), world.app.config.clone(), world.app.transport.clone()).unwrap();
+    let row = world.sale(&seller, &sale.id);
+    let replace_it = move || {
+        let company = desk.company(row.company_id).unwrap();
+        replace::replace(&desk, ACTOR, &company, &row, None, Decisions::default(), false).unwrap();
+    };
+    seller.once(Operation::Catalog, Effect::before(replace_it));
+
+    world.settle();
+
+    assert_eq!(world.sale(&seller, &sale.id).state, SaleState::Issued);
+    assert_eq!(seller.document(&format!("{}-2", sale.id)).state, HeldState::Final);
 }
