@@ -19,6 +19,17 @@ use super::stage::Stage;
 /// How a failed attempt may begin. Anything else, such as a panic or a broken constraint, is a fault of ours.
 const EXCUSES: [&str; 4] = ["stripe ", "provider ", "ecb ", "the database could not commit"];
 
+/// The id of a refund's sale. Any other id stands for itself.
+pub fn sale_of(stage: &Stage, firm: usize, id: &str) -> String {
+    stage.read(|db| {
+        let refund = refunds::find(db, Stage::company_id(firm), id)?;
+        match refund.and_then(|refund| refund.sale_id) {
+            Some(sale) => Ok(sales::get(db, sale)?.stripe_id),
+            None => Ok(id.to_owned()),
+        }
+    })
+}
+
 /// Holds at any time: a sale shows what was decided about it, or the person was told that they came too late.
 pub fn decision_stands(stage: &Stage, firm: usize, id: &str) -> Result<()> {
     let desk = stage.desk();

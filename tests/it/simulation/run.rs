@@ -227,12 +227,12 @@ impl Run {
 
     fn deliver_some(&mut self) {
         self.collect_events();
-        self.deliver(self.stage.below(self.post.len() + 1));
+        self.deliver(self.stage.below(self.post.len() + 1), self.stage.odds().dropped);
     }
 
     pub fn deliver_all(&mut self) {
         self.collect_events();
-        self.deliver(self.post.len());
+        self.deliver(self.post.len(), 0.0);
     }
 
     fn collect_events(&mut self) {
@@ -242,14 +242,14 @@ impl Run {
     }
 
     /// In any order. Some are lost, and some come again later.
-    fn deliver(&mut self, count: usize) {
+    fn deliver(&mut self, count: usize, chance_of_loss: f64) {
         let stage = &self.stage;
         let app = &self.world.app;
         work::upkeep(app).unwrap();
         let mut repeats = Vec::new();
         for _ in 0..count {
             let (firm, event) = self.post.swap_remove(stage.below(self.post.len()));
-            if stage.chance(stage.odds().dropped) {
+            if stage.chance(chance_of_loss) {
                 stage.note("events dropped", &event.id);
                 continue;
             }
@@ -323,10 +323,11 @@ impl Run {
             return;
         }
         let firm = job.lane.owner.0 as usize - 1;
-        self.require(audit::decision_stands(&self.stage, firm, &job.subject));
-        self.require(audit::cancellations_are_real(&self.stage, firm, &job.subject));
-        self.require(audit::doubt_has_a_cause(&self.stage, firm, &job.subject));
-        self.require(audit::blames_the_right_service(&self.stage, firm, &job.subject));
+        let sale = &audit::sale_of(&self.stage, firm, &job.subject);
+        self.require(audit::decision_stands(&self.stage, firm, sale));
+        self.require(audit::cancellations_are_real(&self.stage, firm, sale));
+        self.require(audit::doubt_has_a_cause(&self.stage, firm, sale));
+        self.require(audit::blames_the_right_service(&self.stage, firm, sale));
     }
 
     fn audit(&self) {

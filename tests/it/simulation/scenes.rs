@@ -80,7 +80,7 @@ impl<'a> Scene<'a> {
             return;
         };
         self.add_fault(not_found.containing(&invoice.id));
-        self.refund_and_attend(&sale, Accountant::interfere_with_refund);
+        self.refund_and_attend(&sale, Accountant::approve_if_proposed);
     }
 
     fn credit_note_by_hand(&mut self) {
@@ -89,17 +89,18 @@ impl<'a> Scene<'a> {
         // With the longer wait, the comparison records the note first.
         self.run.wait(self.stage.one_of(&[MINUTE, MINUTE, HOUR * 7]));
         if let Some(refund) = self.person.refund(&refund) {
-            self.person.attend_refund(&refund);
+            self.person.approve_if_proposed(&refund);
         }
     }
 
     fn two_invoices_refunded(&mut self) {
+        self.stage.save_rules(self.firm, Rules::workable(self.stage));
         self.add_fault(Fault::on(Operation::Create, Effect::Status(422)));
         let sale = self.sell();
         self.run.end_scripted_faults();
         self.with_sale(&sale, |person, row| person.issue_by_hand(row, 2));
-        for _ in 0..=self.stage.below(2) {
-            self.refund_and_attend(&sale, Accountant::interfere_with_refund);
+        for _ in 0..=self.stage.below(3) {
+            self.refund_and_attend(&sale, Accountant::approve_if_proposed);
         }
         if self.stage.chance(0.3) {
             self.with_sale(&sale, Accountant::unlink);
@@ -168,6 +169,9 @@ impl<'a> Scene<'a> {
     fn sell(&mut self) -> String {
         let sale = self.run.trades[self.firm].sell_through_plug_in(self.stage);
         self.deliver_and_wait();
+        if self.person.sale(&sale).is_none() {
+            self.run.wait(MINUTE * 5);
+        }
         sale
     }
 

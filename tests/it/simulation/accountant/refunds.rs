@@ -17,7 +17,7 @@ const MAX_APPROVAL_TRIES: usize = 8;
 
 impl Accountant<'_> {
     /// False when it needs nobody.
-    pub fn attend_refund(self, refund: &RefundRow) -> bool {
+    pub(super) fn attend_refund(self, refund: &RefundRow) -> bool {
         if !refund.credit.awaits_approval() {
             return false;
         }
@@ -29,7 +29,13 @@ impl Accountant<'_> {
         true
     }
 
-    pub fn interfere_with_refund(self, refund: &RefundRow) {
+    pub fn approve_if_proposed(self, refund: &RefundRow) {
+        if refund.credit == CreditState::Proposed {
+            self.approve_or_link(refund);
+        }
+    }
+
+    pub(super) fn interfere_with_refund(self, refund: &RefundRow) {
         if refund.credit == CreditState::Dismissed {
             let reopened = credits::reopen(&self.stage.desk(), ACTOR, refund.id, Some(refund.version));
             self.did("reopen", &refund.stripe.id, reopened);
