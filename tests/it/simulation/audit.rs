@@ -14,7 +14,7 @@ use faturista::store::review::problems;
 
 use super::intentions::{Decided, Hold};
 use super::judge::{Refunded, Truth};
-use super::stage::Stage;
+use super::stage::{CRASHES, FAILING_COMMITS, ROLLBACKS, Stage};
 
 /// How a failed attempt may begin. Anything else, such as a panic or a broken constraint, is a fault of ours.
 const EXCUSES: [&str; 4] = ["stripe ", "provider ", "ecb ", "the database could not commit"];
@@ -102,7 +102,7 @@ pub fn blames_the_right_service(stage: &Stage, firm: usize, id: &str) -> Result<
 
 /// Holds until a crash, a failed commit or a rollback: a receipt is in doubt only if it was asked for.
 pub fn doubt_has_a_cause(stage: &Stage, firm: usize, id: &str) -> Result<()> {
-    if stage.has_lost_a_write() {
+    if [CRASHES, FAILING_COMMITS, ROLLBACKS].iter().any(|figure| stage.has_happened(figure)) {
         return Ok(());
     }
     let desk = stage.desk();
@@ -168,7 +168,7 @@ fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow
     for row in rows.iter().filter(|row| row.stands()) {
         check_document(db, truth, sale, row)?;
     }
-    check_invoice_is_seen(db, truth, sale)?;
+    check_invoice_is_seen(db, stage, truth, sale)?;
     for detail in failures(db, sale)? {
         ensure!(EXCUSES.iter().any(|excuse| detail.starts_with(excuse)), "an attempt failed with: {detail}");
     }
@@ -191,13 +191,16 @@ fn check_document(db: &Db, truth: &Truth, sale: &SaleRow, row: &DocumentRow) -> 
 }
 
 /// An invoice that the product made is on record, or else a person is asked about it.
-fn check_invoice_is_seen(db: &Db, truth: &Truth, sale: &SaleRow) -> Result<()> {
+fn check_invoice_is_seen(db: &Db, stage: &Stage, truth: &Truth, sale: &SaleRow) -> Result<()> {
     let Some(invoice) = truth.invoice_for(&sale.stripe_id) else { return Ok(()) };
     for id in &truth.sold[&sale.stripe_id].covers {
         let Some(sharer) = sales::find(db, sale.company_id, id)? else { continue };
         let is_recorded =
             documents::of_sale(db, sharer.id)?.iter().any(|row| row.step.provider_id() == Some(&invoice.id));
-        if is_recorded || sharer.status() == SaleStatus::Review {
+        // A rollback can take an exclusion away, and a second one bring it back after the sale was issued.
+        let is_excluded_again =
+            stage.has_happened(ROLLBACKS) && sharer.state.skip_reason() == Some(&SkipReason::ExcludedByPerson);
+        if is_recorded || is_excluded_again || sharer.status() == SaleStatus::Review {
             return Ok(());
         }
     }

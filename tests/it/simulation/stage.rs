@@ -139,9 +139,8 @@ impl Stage {
         self.trace(format_args!("{figure}: {detail}"));
     }
 
-    pub fn has_lost_a_write(&self) -> bool {
-        let figures = self.figures.lock();
-        [CRASHES, FAILING_COMMITS, ROLLBACKS].iter().any(|figure| figures.contains_key(*figure))
+    pub fn has_happened(&self, figure: &str) -> bool {
+        self.figures.lock().contains_key(figure)
     }
 
     pub fn trace(&self, text: impl Display) {
