@@ -14,7 +14,7 @@ use faturista::store::review::problems;
 
 use super::intentions::{Decided, Hold};
 use super::judge::{Refunded, Truth};
-use super::stage::{CRASHES, FAILING_COMMITS, ROLLBACKS, Stage};
+use super::stage::{ROLLBACKS, Stage};
 
 /// How a failed attempt may begin. Anything else, such as a panic or a broken constraint, is a fault of ours.
 const EXCUSES: [&str; 4] = ["stripe ", "provider ", "ecb ", "the database could not commit"];
@@ -100,9 +100,9 @@ pub fn blames_the_right_service(stage: &Stage, firm: usize, id: &str) -> Result<
     })
 }
 
-/// Holds until a crash, a failed commit or a rollback: a receipt is in doubt only if it was asked for.
+/// Holds unless its job lost a write: a receipt is in doubt only if it was asked for.
 pub fn doubt_has_a_cause(stage: &Stage, firm: usize, id: &str) -> Result<()> {
-    if [CRASHES, FAILING_COMMITS, ROLLBACKS].iter().any(|figure| stage.has_happened(figure)) {
+    if stage.has_happened(ROLLBACKS) || stage.interrupted.lock().contains(id) {
         return Ok(());
     }
     let desk = stage.desk();

@@ -9,7 +9,7 @@ use faturista::sandbox::{Faults, Reply, Request, Service};
 use faturista::work;
 
 use super::accountant::Accountant;
-use super::stage::{CRASHES, FAILING_COMMITS, Stage};
+use super::stage::Stage;
 
 /// Stands in front of a simulator.
 pub struct Meddler {
@@ -85,7 +85,8 @@ fn meddle(stage: &Stage) {
     let store = stage.desk().store.clone();
     store.fail_commits(false);
     if stage.chance(odds.crash) {
-        stage.note(CRASHES, &job.subject);
+        stage.note("crashes", &job.subject);
+        stage.interrupted.lock().insert(job.subject.clone());
         stage.process.lock().crashed = true;
         store.fail_commits(true);
         std::panic::resume_unwind(Box::new("crash"));
@@ -99,7 +100,8 @@ fn meddle(stage: &Stage) {
         }
     }
     if stage.chance(odds.failed_write) {
-        stage.note(FAILING_COMMITS, &job.subject);
+        stage.note("spells of failing commits", &job.subject);
+        stage.interrupted.lock().insert(job.subject.clone());
         store.fail_commits(true);
     }
     stage.process.lock().running = Some(job);

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use faturista::sandbox::{Effect, Fault, Operation};
+use faturista::sandbox::{Effect, Fault, HeldType, Operation};
 use faturista::store::billing::refunds::RefundRow;
 use faturista::store::billing::sales::SaleRow;
 use jiff::ToSpan;
@@ -18,6 +18,8 @@ use crate::world::{HOUR, MINUTE};
 const LONG_WAIT: Duration = Duration::from_secs(25 * 60);
 const SHORT_WAIT: Duration = Duration::from_secs(90);
 
+type Script<'a> = fn(&mut Scene<'a>);
+
 pub struct Scene<'a> {
     run: &'a mut Run,
     stage: &'a Stage,
@@ -27,7 +29,8 @@ pub struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn play_one(run: &'a mut Run, stage: &'a Stage, firm: usize) {
-        let scenes: [(&str, fn(&mut Self)); 9] = [
+        let scenes: [(&str, Script<'a>); 10] = [
+            ("a failed read before a receipt", Self::failed_read),
             ("a draft that can be neither finalised nor deleted", Self::stuck_draft),
             ("settings changed under a held draft", Self::settings_change_under_a_draft),
             ("a passing 404", Self::passing_404),
@@ -145,6 +148,12 @@ impl<'a> Scene<'a> {
             self.run.wait(SHORT_WAIT);
         }
         self.pay_the_rest();
+    }
+
+    fn failed_read(&mut self) {
+        self.stage.save_rules(self.firm, Rules { kind: HeldType::FT, ..Rules::workable(self.stage) });
+        self.add_fault(Fault::on(Operation::Read, Effect::Status(500)).skip(3 + self.stage.below(4)).times(1));
+        self.sell();
     }
 
     fn stripe_fails(&mut self) {

@@ -1,5 +1,6 @@
 //! What every part of a simulation shares: the dice, the companies, the running product and the judge.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -18,8 +19,6 @@ use super::judge::{Judge, Truth};
 use super::rules::Rules;
 use crate::world::{ACTOR, Seller};
 
-pub const CRASHES: &str = "crashes";
-pub const FAILING_COMMITS: &str = "spells of failing commits";
 pub const ROLLBACKS: &str = "rollbacks";
 
 pub struct Stage {
@@ -30,6 +29,8 @@ pub struct Stage {
     /// Zero once the faults have stopped.
     pub odds: Mutex<Odds>,
     pub process: Mutex<Process>,
+    /// The subjects of the jobs that met a crash or failing commits.
+    pub interrupted: Mutex<HashSet<String>>,
     dice: Mutex<fastrand::Rng>,
     traced: bool,
 }
@@ -83,6 +84,7 @@ impl Stage {
             figures: Mutex::default(),
             odds: Mutex::default(),
             process: Mutex::new(Process::of(server, Timestamp::UNIX_EPOCH)),
+            interrupted: Mutex::default(),
             dice: Mutex::new(dice),
             traced: std::env::var_os("SIMULATION_TRACE").is_some(),
         }
