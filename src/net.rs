@@ -53,8 +53,8 @@ pub enum Cause {
     NotFound,
 }
 
-#[derive(Clone, thiserror::Error)]
-#[error("{service} {cause}")]
+/// It does not implement `std::error::Error`, so `?` cannot hide it in an `anyhow::Error`.
+#[derive(Clone)]
 pub struct Failure {
     pub service: Service,
     pub cause: Cause,
@@ -65,6 +65,12 @@ pub struct Failure {
 impl Failure {
     pub fn new(service: Service, cause: Cause, detail: impl Into<String>) -> Self {
         Self { service, cause, detail: detail.into().chars().take(MAX_DETAIL_CHARS).collect() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", self.service, self.cause)
     }
 }
 
@@ -182,6 +188,13 @@ impl Transport for Http {
         let is_write = request.method != "GET";
         self.exchange(request).map_err(|error| failure_of(service, is_write, &error))
     }
+}
+
+/// A page of this server itself. Its address holds no secret, so the error keeps ureq's own text.
+pub fn read_own_page(url: &str, timeout: Duration) -> anyhow::Result<String> {
+    let config = ureq::Agent::config_builder().timeout_global(Some(timeout)).max_redirects(0).proxy(None);
+    let mut response = config.build().new_agent().get(url).call()?;
+    Ok(response.body_mut().read_to_string()?)
 }
 
 /// Never uses ureq's own message, which can quote an address that has a key in it.

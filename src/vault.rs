@@ -16,7 +16,7 @@ use sha2::Sha256;
 pub use secret::{Halves, Secret, Split, exposed_json};
 pub(crate) use secret::{SealedField, ShownField, split_by_type};
 
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 
 const NONCE_BYTES: usize = 24;
 
@@ -37,7 +37,7 @@ pub struct Vault(XChaCha20Poly1305);
 impl Vault {
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let vault = Self::parse(&bytes).ok_or_else(|| Refusal::KeyMalformed { path: path.to_path_buf() })?;
+        let vault = Self::parse(&bytes).ok_or_else(|| StorageError::KeyMalformed { path: path.to_path_buf() })?;
         Ok(vault)
     }
 

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{review, start_date};
-use crate::app::{App, Company, Platform, Settings};
+use crate::app::{ActionResult, App, Company, Platform, Settings};
 use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
 use crate::fiscal::{Catalog, Reason, StatedTax, tax_rules};
 use crate::job_kind::JobKind;
@@ -33,7 +32,7 @@ pub struct Saved {
 }
 
 /// Creates or replaces a company's settings, with no network call. An omitted secret keeps its stored value.
-pub fn apply(app: &App, actor: &str, given: Value) -> Result<Saved> {
+pub fn apply(app: &App, actor: &str, given: Value) -> ActionResult<Saved> {
     let slug = given["slug"].as_str().unwrap_or_default().trim().to_lowercase();
     save(app, actor, "company_applied", |db| {
         let secrets = match companies::id_of(db, &slug)? {
@@ -45,7 +44,7 @@ pub fn apply(app: &App, actor: &str, given: Value) -> Result<Saved> {
 }
 
 /// Adds a company whose slug must be free.
-pub fn create(app: &App, actor: &str, settings: Settings) -> Result<Arc<Company>> {
+pub fn create(app: &App, actor: &str, settings: Settings) -> ActionResult<Arc<Company>> {
     let saved = save(app, actor, "company_created", |db| match companies::id_of(db, &settings.slug)? {
         Some(_) => Err(Refusal::SlugTaken { slug: settings.slug.clone() }.into()),
         None => Ok(settings),
@@ -60,7 +59,7 @@ pub fn update(
     id: CompanyId,
     action: &str,
     change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
-) -> Result<Arc<Company>> {
+) -> ActionResult<Arc<Company>> {
     let saved = save(app, actor, action, |db| {
         let stored = companies::get(db, id)?;
         let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
@@ -72,10 +71,15 @@ pub fn update(
     Ok(saved.company)
 }
 
-fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Result<Settings>) -> Result<Saved> {
+fn save(
+    app: &App,
+    actor: &str,
+    action: &str,
+    settings: impl FnOnce(&Db) -> ActionResult<Settings>,
+) -> ActionResult<Saved> {
     let directory = app.refresh()?;
     let platform = directory.platform.as_ref();
-    let (id, skipped) = app.store.write(|db| {
+    let (id, skipped) = app.try_write(|db| {
         let settings = settings(db)?;
         settings.check(platform, &app.config.extra_provider_hosts)?;
         let earlier = directory.by_slug(&settings.slug);
@@ -97,13 +101,14 @@ fn save(app: &App, actor: &str, action: &str, settings: impl FnOnce(&Db) -> Resu
         if !earlier.settings.stripe.has_same_access(&settings.stripe) {
             JobKind::Subscriptions.wake(db, id, "", db.now)?;
         }
-        Ok((id, start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?))
+        let skipped = start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?;
+        Ok((id, skipped))
     })?;
     Ok(Saved { company: app.company(id)?, skipped })
 }
 
 /// What the APIs said of an account holds only while its credentials are the same.
-fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> Result<Accounts> {
+fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> ActionResult<Accounts> {
     let mut accounts = companies::accounts(db, earlier.id)?;
     if !earlier.settings.stripe.has_same_access(&settings.stripe) {
         accounts.stripe = None;
@@ -114,9 +119,9 @@ fn accounts_still_known(db: &Db, earlier: &Company, settings: &Settings) -> Resu
     Ok(accounts)
 }
 
-/// Under a key of the other mode, the company's sales can never be read again. Test-mode ones are left behind, and
-/// real ones may not be.
-fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> Result<()> {
+/// A key of the other mode cannot read the company's sales. So going live takes the test-mode sales out of the queue,
+/// and going back to test mode is refused once there is a live sale.
+fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> ActionResult<()> {
     if live.is_none() || live == company.live {
         return Ok(());
     }
@@ -130,7 +135,7 @@ fn change_mode(db: &Db, actor: &str, company: &Company, live: Option<bool>) -> R
 }
 
 /// Takes the test-mode sales out of the queue, with their refunds and findings. Their drafts are withdrawn.
-fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> Result<()> {
+fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> ActionResult<()> {
     let note = Language::Pt.say("test-mode", &Args::new());
     for refund in setup::refunds_of_test_sales(db, company)? {
         if refund.credit.permits(&CreditEvent::Dismissed).is_ok() {
@@ -148,11 +153,12 @@ fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> Result<()> {
             }
         }
     }
-    setup::close_findings_of_test_sales(db, company)
+    setup::close_findings_of_test_sales(db, company)?;
+    Ok(())
 }
 
 /// `seen` is the revision of the settings that the person checked. Repeating it has no further effect.
-pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> Result<()> {
+pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> ActionResult<()> {
     if company.settings.active {
         return Ok(());
     }
@@ -161,22 +167,23 @@ pub fn activate(app: &App, actor: &str, company: &Company, seen: i64) -> Result<
 }
 
 /// Events are still kept, and nothing is sent to the provider.
-pub fn pause(app: &App, actor: &str, company: &Company) -> Result<()> {
+pub fn pause(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
     set_active(app, actor, company, "company_paused", false)
 }
 
-fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: bool) -> Result<()> {
+fn set_active(app: &App, actor: &str, company: &Company, action: &str, active: bool) -> ActionResult<()> {
     let change = |settings: &mut Settings| {
         settings.active = active;
         Ok(())
     };
-    update(app, actor, company.id, action, change).map(drop)
+    update(app, actor, company.id, action, change)?;
+    Ok(())
 }
 
-pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
+pub fn apply_platform(app: &App, actor: &str, given: Value) -> ActionResult<()> {
     let directory = app.refresh()?;
     let platform = Platform::parse(given, directory.platform.as_ref())?;
-    app.store.write(|db| {
+    app.try_write(|db| {
         for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
             change_mode(db, actor, company, company.settings.stripe.access(Some(&platform)).live())?;
@@ -184,9 +191,11 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> Result<()> {
             JobKind::Subscriptions.wake(db, company.id, "", db.now)?;
         }
         server_settings::set(db, Platform::NAME, Some(&platform))?;
-        audit::record(db, actor, None, "platform_applied", "")
+        audit::record(db, actor, None, "platform_applied", "")?;
+        Ok(())
     })?;
-    app.refresh().map(drop)
+    app.refresh()?;
+    Ok(())
 }
 
 /// What trying a company's credentials, series and taxes showed.
@@ -199,39 +208,51 @@ pub struct Checkup {
     pub faults: Vec<String>,
 }
 
-pub fn check(app: &App, company: &Company, language: Language) -> Result<Checkup> {
+pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result<Checkup> {
     let mut checkup = Checkup::default();
-    match company.stripe.account() {
-        Ok(account) => {
-            checkup.stripe_account = account.map(|(id, name)| name.map_or(id.clone(), |name| format!("{name} ({id})")))
+    let stripe_answers = check_stripe(company, language, &mut checkup);
+    let catalog = match company.catalog_within(Duration::ZERO) {
+        Ok(catalog) => catalog,
+        Err(failure) => {
+            checkup.faults.push(say_failure(&failure, language));
+            return Ok(checkup);
         }
-        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
+    };
+    for reason in unusable(company, &catalog) {
+        checkup.faults.push(reason.say(language));
     }
-    let stripe_answers = checkup.faults.is_empty();
-    match stripe_answers.then(|| company.stripe.missing_permissions()) {
-        Some(Ok(missing)) if !missing.is_empty() => {
-            let names = missing.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-            checkup.faults.push(Refusal::PermissionsMissing { names }.say(language));
+    if stripe_answers {
+        match accounts::confirm(app, company, &catalog) {
+            Ok(()) => {}
+            Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
+            Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
+            Err(JobError::Internal(error)) => return Err(error),
         }
-        Some(Err(failure)) => checkup.faults.push(say_failure(&failure, language)),
-        _ => {}
     }
-    match company.catalog_within(Duration::ZERO) {
-        Ok(catalog) => {
-            checkup.faults.extend(unusable(company, &catalog).iter().map(|reason| reason.say(language)));
-            if stripe_answers {
-                match accounts::confirm(app, company, &catalog) {
-                    Ok(()) => {}
-                    Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
-                    Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
-                    Err(JobError::Internal(error)) => return Err(error),
-                }
-            }
-            checkup.catalog = Some(catalog);
-        }
-        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
-    }
+    checkup.catalog = Some(catalog);
     Ok(checkup)
+}
+
+/// Returns whether Stripe accepts the key.
+fn check_stripe(company: &Company, language: Language, checkup: &mut Checkup) -> bool {
+    checkup.stripe_account = match company.stripe.account() {
+        Ok(Some((id, Some(name)))) => Some(format!("{name} ({id})")),
+        Ok(Some((id, None))) => Some(id),
+        Ok(None) => None,
+        Err(failure) => {
+            checkup.faults.push(say_failure(&failure, language));
+            return false;
+        }
+    };
+    match company.stripe.missing_permissions() {
+        Ok(missing) if missing.is_empty() => {}
+        Ok(missing) => {
+            let names: Vec<String> = missing.iter().map(ToString::to_string).collect();
+            checkup.faults.push(Refusal::PermissionsMissing { names: names.join(", ") }.say(language));
+        }
+        Err(failure) => checkup.faults.push(say_failure(&failure, language)),
+    }
+    true
 }
 
 /// A failed call to an outside service, for the person who caused it.
@@ -241,19 +262,24 @@ pub fn say_failure(failure: &Failure, language: Language) -> String {
     if failure.detail.is_empty() { text } else { format!("{text} ({})", failure.detail) }
 }
 
-/// The series and taxes in the settings that the provider's lists do not bear out.
+/// The series and taxes in the settings that the provider's lists do not have, or have with another rate.
 pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
     let policy = company.policy();
-    let kinds = policy.kinds_issued();
-    let mut reasons: Vec<Reason> =
-        kinds.filter_map(|kind| policy.series_for(catalog, kind, company.today()).err()).collect();
+    let mut reasons = Vec::new();
+    for kind in policy.kinds_issued() {
+        if let Err(reason) = policy.series_for(catalog, kind, company.today()) {
+            reasons.push(reason);
+        }
+    }
     let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
     let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
         StatedTax::ProviderTax(id) => Some((id, None)),
         StatedTax::Exemption(_) => None,
     });
     for (id, rate) in ruled.chain(defaults) {
-        if catalog.tax(id).is_none_or(|tax| tax.rate.is_zero() || rate.is_some_and(|rate| rate != tax.rate)) {
+        let is_usable =
+            catalog.tax(id).is_some_and(|tax| !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate));
+        if !is_usable {
             reasons.push(Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() });
         }
     }

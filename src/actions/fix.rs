@@ -1,9 +1,7 @@
 //! One decision applied to one sale or to many: perhaps a setting that was missing, then a step for each sale.
 
-use anyhow::Result;
-
 use super::{companies, decisions, links, replace, review, series, taxes};
-use crate::app::{App, Company};
+use crate::app::{ActionResult, App, Company};
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
@@ -48,7 +46,7 @@ impl Setting {
         }
     }
 
-    fn save(self, app: &App, actor: &str, company: &Company) -> Result<()> {
+    fn save(self, app: &App, actor: &str, company: &Company) -> ActionResult<()> {
         match self {
             Self::Rule(rule) => taxes::save_rule(app, actor, company, rule)?,
             Self::Series { year, name } => series::choose(app, actor, company, Some(year), &name)?,
@@ -72,11 +70,13 @@ impl Step {
         }
     }
 
-    fn apply(self, app: &App, actor: &str, company: &Company, sale: &SaleRow) -> Result<()> {
+    fn apply(self, app: &App, actor: &str, company: &Company, sale: &SaleRow) -> ActionResult<()> {
         let id = sale.id;
         let seen = Some(sale.version);
         match self {
-            Self::Retry => _ = review::retry(app, actor, id, seen)?,
+            Self::Retry => {
+                review::retry(app, actor, id, seen)?;
+            }
             Self::Decide { decisions, for_customer } => {
                 decisions::decide(app, actor, id, seen, *decisions, for_customer)?
             }
@@ -87,7 +87,9 @@ impl Step {
             Self::Confirm => review::confirm(app, actor, id, seen)?,
             Self::SkipFollowUp => review::skip_follow_up(app, actor, id, seen)?,
             Self::TakePayment => review::take_payment(app, actor, id, seen)?,
-            Self::Exclude { note } => _ = review::exclude(app, actor, id, seen, &note)?,
+            Self::Exclude { note } => {
+                review::exclude(app, actor, id, seen, &note)?;
+            }
             Self::Unlink => links::unlink(app, actor, id, seen)?,
         }
         Ok(())
@@ -116,7 +118,7 @@ impl Fix {
 
     /// Each sale is as the person saw it. Those that have changed since are left alone, so a repeat does nothing.
     /// Returns how many were acted on; if none could be, the first refusal.
-    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[SaleRow]) -> Result<usize> {
+    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[SaleRow]) -> ActionResult<usize> {
         if let Some(setting) = self.setting {
             setting.save(app, actor, company)?;
         }

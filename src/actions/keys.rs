@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::offboarding;
+use crate::app::ActionResult;
 use crate::clock::Clock;
 use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
@@ -12,7 +13,7 @@ use crate::store::access::{audit, users};
 use crate::store::database::keys;
 use crate::store::firm::companies;
 use crate::store::review::findings::{self, FindingKind};
-use crate::store::{CompanyId, Db, Location, SERVER, Store};
+use crate::store::{Db, Location, SERVER, Store};
 use crate::vault::Vault;
 use crate::words::Args;
 
@@ -25,15 +26,17 @@ pub fn show(store: &Store, actor: &str) -> Result<String> {
 }
 
 /// Tries the operator's own copy, and if it opens the database, stops asking for one.
-pub fn check_copy(store: &Store, actor: &str, copy: &[u8]) -> Result<()> {
-    if !Vault::parse(copy).map_or(Ok(false), |key| keys::opens(store.location(), &key))? {
+pub fn check_copy(store: &Store, actor: &str, copy: &[u8]) -> ActionResult<()> {
+    let key = Vault::parse(copy).ok_or(Refusal::KeyCopyWrong)?;
+    if !keys::opens(store.location(), &key)? {
         return Err(Refusal::KeyCopyWrong.into());
     }
     store.write(|db| {
         keys::note_copy(db)?;
         remind(db)?;
         audit::record(db, actor, None, "key_checked", "")
-    })
+    })?;
+    Ok(())
 }
 
 /// Keeps an item in the queue for as long as no copy of the key in use has been checked.
@@ -50,22 +53,23 @@ pub fn rotate(location: &Location, clock: &Clock, actor: &str) -> Result<Option<
 /// For a lost key. Every sale, claim and document stays. Returns a backup of the database as it was.
 pub fn reset(location: &Location, clock: &Clock, actor: &str) -> Result<PathBuf> {
     let _lock = location.lock()?;
-    let each_company = |db: &Db, change: &dyn Fn(CompanyId) -> Result<()>| {
-        companies::revisions(db)?.into_iter().try_for_each(|(company, _)| change(company))
-    };
-    keys::reset(
-        location,
-        clock.now(),
-        |db| each_company(db, &|company| offboarding::hold_decided(db, company)),
-        |db| {
-            each_company(db, &|company| {
-                offboarding::disconnect(db, actor, company, |_| {})?;
-                JobKind::wake_periodic(db, company)
-            })?;
-            users::end_every_session(db)?;
-            record_change(db, actor, "key_reset")
-        },
-    )
+    keys::reset(location, clock.now(), hold_every_decision, |db| disconnect_everything(db, actor))
+}
+
+fn hold_every_decision(db: &Db) -> Result<()> {
+    for (company, _) in companies::revisions(db)? {
+        offboarding::hold_decided(db, company)?;
+    }
+    Ok(())
+}
+
+fn disconnect_everything(db: &Db, actor: &str) -> Result<()> {
+    for (company, _) in companies::revisions(db)? {
+        offboarding::disconnect(db, actor, company, |_| {})?;
+        JobKind::wake_periodic(db, company)?;
+    }
+    users::end_every_session(db)?;
+    record_change(db, actor, "key_reset")
 }
 
 /// No backup is sealed with the new key yet, so one is made at the next start.

@@ -1,7 +1,7 @@
 //! What a person can do, written once for the console, the CLI and the API. Each action writes the audit trail.
 //!
 //! `actor` is who to record: a user's e-mail address, or `cli`. Whether they may act is the caller's to check.
-//! A request that cannot be granted fails with a `Refusal`.
+//! A request that cannot be granted fails with `ActionError::Refused`.
 
 pub mod backups;
 pub mod close;
@@ -30,39 +30,49 @@ pub mod subscriptions;
 pub mod taxes;
 pub mod tokens;
 
-use anyhow::Result;
-
+use crate::app::{ActionError, ActionResult};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
 
+/// Of a typed value that a refusal repeats.
+const MAX_QUOTED_CHARS: usize = 60;
 const MAX_NOTE_CHARS: usize = 500;
 
 /// Acts on each item, passing over those that are refused, and returns how many were not.
 /// If all were, the first refusal is the answer, unless they had only changed meanwhile, as after a double click.
-pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> Result<()>) -> Result<usize> {
-    let (mut done, mut first_refusal) = (0, None);
+pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> ActionResult<()>) -> ActionResult<usize> {
+    let mut done = 0;
+    let mut first_refusal = None;
     for item in items {
-        match act(item).map_err(|error| error.downcast::<Refusal>()) {
+        match act(item) {
             Ok(()) => done += 1,
-            Err(Ok(refusal)) => {
-                first_refusal = first_refusal.or(Some(refusal).filter(|it| *it != Refusal::ChangedMeanwhile))
-            }
-            Err(Err(error)) => return Err(error),
+            Err(ActionError::Refused(Refusal::ChangedMeanwhile)) => {}
+            Err(ActionError::Refused(refusal)) => first_refusal = first_refusal.or(Some(refusal)),
+            Err(error) => return Err(error),
         }
     }
-    first_refusal.filter(|_| done == 0).map_or(Ok(done), |refusal| Err(refusal.into()))
+    match first_refusal {
+        Some(refusal) if done == 0 => Err(refusal.into()),
+        _ => Ok(done),
+    }
 }
 
 /// A reason that a person must give.
 fn note(typed: &str) -> Result<String, Refusal> {
-    match text::clean(typed) {
-        note if note.is_empty() => Err(Refusal::NoteMissing),
-        note if note.chars().count() > MAX_NOTE_CHARS => Err(Refusal::NoteTooLong { limit: MAX_NOTE_CHARS }),
-        note => Ok(note),
+    let note = text::clean(typed);
+    if note.is_empty() {
+        return Err(Refusal::NoteMissing);
     }
+    if note.chars().count() > MAX_NOTE_CHARS {
+        return Err(Refusal::NoteTooLong { limit: MAX_NOTE_CHARS });
+    }
+    Ok(note)
 }
 
 /// `seen` is the version on the page that the person acted from. It also makes a double click act once.
 fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
-    if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Refusal::ChangedMeanwhile) }
+    if seen.is_some_and(|seen| seen != current) {
+        return Err(Refusal::ChangedMeanwhile);
+    }
+    Ok(())
 }

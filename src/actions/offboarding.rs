@@ -15,7 +15,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{documents, timeline};
 use crate::store::firm::export::{self, Section};
 use crate::store::firm::{companies, erasure};
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, is_database_failure};
 use crate::transitions::{self, Author};
 use crate::words::Language;
 use crate::work;
@@ -25,11 +25,11 @@ pub fn export(app: &App, actor: &str, company: &Company, mut out: impl Write) ->
     app.store.write(|db| audit::record(db, actor, Some(company.id), "company_exported", &company.settings.slug))?;
     app.store.read(|db| {
         write!(out, "{{\"exported_at\": {},\n\"company\": {}", json!(db.now), company.settings.split().0)?;
-        let count = array(&mut out, "sales", |add| {
+        let count = write_array(&mut out, "sales", |add| {
             sales::each_of_company(db, company.id, |sale| add(&sale_record(db, sale)?.to_string()))
         })?;
         for section in Section::iter() {
-            array(&mut out, &section.to_string(), |add| export::each(db, company.id, section, add))?;
+            write_array(&mut out, &section.to_string(), |add| export::each(db, company.id, section, add))?;
         }
         writeln!(out, "}}")?;
         out.flush()?;
@@ -37,14 +37,16 @@ pub fn export(app: &App, actor: &str, company: &Company, mut out: impl Write) ->
     })
 }
 
-type Add<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+type AddRecord<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
 
-fn array(out: &mut impl Write, name: &str, fill: impl FnOnce(Add) -> Result<()>) -> Result<usize> {
+fn write_array(out: &mut impl Write, name: &str, fill: impl FnOnce(AddRecord) -> Result<()>) -> Result<usize> {
     write!(out, ",\n\"{name}\": [")?;
     let mut count = 0;
     fill(&mut |record| {
+        let separator = if count == 0 { "" } else { "," };
+        write!(out, "{separator}\n{record}")?;
         count += 1;
-        Ok(write!(out, "{}\n{record}", if count == 1 { "" } else { "," })?)
+        Ok(())
     })?;
     write!(out, "]")?;
     Ok(count)
@@ -55,16 +57,17 @@ fn sale_record(db: &Db, sale: SaleRow) -> Result<Value> {
         let text = entry.say(Language::Pt);
         json!({ "at": entry.at, "code": entry.what, "text": text, "actor": entry.actor, "detail": entry.detail })
     });
-    let held = documents::of_sale(db, sale.id)?;
+    let rows = documents::of_sale(db, sale.id)?;
     let mut record = json!(SaleReport::of(db, sale)?);
     record["timeline"] = history.collect();
     for document in record["documents"].as_array_mut().into_iter().flatten() {
-        let same = held.iter().find(|row| {
+        let same = rows.iter().find(|row| {
             document["provider_id"] == json!(row.step.provider_id()) && document["type"] == json!(row.kind)
         });
         if let Some(row) = same {
-            (document["series"], document["reference"], document["vat"]) =
-                (json!(row.series), json!(row.reference), json!(row.vat));
+            document["series"] = json!(row.series);
+            document["reference"] = json!(row.reference);
+            document["vat"] = json!(row.vat);
         }
     }
     Ok(record)
@@ -72,12 +75,16 @@ fn sale_record(db: &Db, sale: SaleRow) -> Result<Value> {
 
 /// Erases its credentials, tokens and corrections, from the file too, and leaves it inactive. Its records stay.
 pub fn erase(app: &App, actor: &str, company: CompanyId) -> Result<()> {
+    // `disconnect` leaves the secrets of a company whose settings cannot be read.
+    app.company(company).context("the company's settings cannot be read; save them again first")?;
     app.store.write(|db| {
         hold_decided(db, company)?;
         // A connected account needs no credential of its own, so its id has to go too.
-        let slug = disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
-        tokens::of_company(db, company)?.iter().try_for_each(|token| tokens::remove(db, token.id))?;
-        audit::record(db, actor, Some(company), "company_erased", &slug)
+        disconnect(db, actor, company, |settings| settings.stripe = StripeSettings::default())?;
+        for token in tokens::of_company(db, company)? {
+            tokens::remove(db, token.id)?;
+        }
+        audit::record(db, actor, Some(company), "company_erased", &companies::slug(db, company)?)
     })?;
     app.refresh()?;
     app.store.scrub().context("the credentials are deleted, but traces may be left in the file; erase it again")
@@ -95,19 +102,25 @@ pub(super) fn hold_decided(db: &Db, company: CompanyId) -> Result<()> {
     Ok(())
 }
 
-/// Saves the company as inactive and without its secrets, and returns its slug.
-pub(super) fn disconnect(
-    db: &Db,
-    actor: &str,
-    company: CompanyId,
-    change: impl FnOnce(&mut Settings),
-) -> Result<String> {
+/// Saves the company as inactive and without its secrets.
+pub(super) fn disconnect(db: &Db, actor: &str, company: CompanyId, change: impl FnOnce(&mut Settings)) -> Result<()> {
     erasure::forget(db, company)?;
-    let mut settings = Settings::parse(companies::get(db, company)?.settings, &Value::Null)?;
+    companies::set_accounts(db, company, &companies::Accounts::default())?;
+    let Some(mut settings) = readable_settings(db, company)? else {
+        // The company is stopped until its settings are saved again, and that takes its credentials.
+        return Ok(());
+    };
     settings.active = false;
     change(&mut settings);
     companies::save(db, &settings.slug, &settings.name, &settings.split().0, &Value::Null, actor)?;
-    companies::set_accounts(db, company, &companies::Accounts::default())?;
-    work::define_lanes(db, company, &settings, None)?;
-    Ok(settings.slug)
+    work::define_lanes(db, company, &settings, None)
+}
+
+/// Without their secrets.
+fn readable_settings(db: &Db, company: CompanyId) -> Result<Option<Settings>> {
+    match companies::get(db, company) {
+        Ok(row) => Ok(Settings::parse(row.settings, &Value::Null).ok()),
+        Err(error) if is_database_failure(&error) => Err(error),
+        Err(_) => Ok(None),
+    }
 }

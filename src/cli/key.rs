@@ -4,14 +4,16 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::Context as _;
 use clap::Subcommand;
 use serde_json::json;
 
-use super::{ACTOR, Context};
+use super::{ACTOR, Context, fail};
 use crate::actions::keys;
+use crate::app::ActionResult;
 use crate::clock::Clock;
 
+const MAX_COPY_BYTES: u64 = 1024;
 const SAVE_IT: &str = "Save a copy of the new key now: run `faturista key show`, then `faturista key check`.";
 const LOST_IN_A_RESET: &str = "every company's credentials, the Connect platform's and the mail server's, people's \
     authenticator codes, notes and corrections, and the lines of issued documents, whose credit notes then have to be \
@@ -37,8 +39,9 @@ pub enum KeyCommand {
 }
 
 impl KeyCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (location, clock) = (context.location(), Clock::system());
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
+        let location = context.location();
+        let clock = Clock::system();
         match self {
             Self::Show => {
                 let key = keys::show(&context.open()?.store, ACTOR)?;
@@ -60,9 +63,9 @@ impl KeyCommand {
                 );
                 context.print(&json!({ "key_file": location.key_file, "earlier_key": retired }), text)
             }
-            Self::Reset { yes: false } => {
-                bail!("a reset loses {LOST_IN_A_RESET}. If no copy of the key is left anywhere, repeat it with --yes")
-            }
+            Self::Reset { yes: false } => fail(format!(
+                "a reset loses {LOST_IN_A_RESET}. If no copy of the key is left anywhere, repeat it with --yes"
+            )),
             Self::Reset { yes: true } => {
                 let backup = keys::reset(&location, &clock, ACTOR)?;
                 let text = format!(
@@ -78,10 +81,10 @@ impl KeyCommand {
     }
 }
 
-fn read_copy(file: Option<&Path>, original: &Path) -> Result<Vec<u8>> {
+fn read_copy(file: Option<&Path>, original: &Path) -> ActionResult<Vec<u8>> {
     let source: Box<dyn Read> = match file.filter(|file| *file != "-") {
         Some(file) if file.canonicalize().is_ok_and(|file| Some(file) == original.canonicalize().ok()) => {
-            bail!("{} is the key itself, not a copy that is kept somewhere else", file.display())
+            return fail(format!("{} is the key itself, not a copy that is kept somewhere else", file.display()));
         }
         Some(file) => Box::new(File::open(file).with_context(|| format!("cannot read {}", file.display()))?),
         None if io::stdin().is_terminal() => {
@@ -91,6 +94,6 @@ fn read_copy(file: Option<&Path>, original: &Path) -> Result<Vec<u8>> {
         None => Box::new(io::stdin()),
     };
     let mut copy = Vec::new();
-    source.take(1024).read_to_end(&mut copy).context("cannot read the copy")?;
+    source.take(MAX_COPY_BYTES).read_to_end(&mut copy).context("cannot read the copy")?;
     Ok(copy)
 }

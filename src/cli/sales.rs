@@ -2,20 +2,21 @@
 
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::Context as _;
 use clap::{Args, Subcommand};
 
 use super::output::{amount, read_json};
-use super::{ACTOR, Context};
+use super::{ACTOR, Context, fail};
 use crate::actions::report::SaleReport;
 use crate::actions::review::{self, Retried};
 use crate::actions::{decisions, links, replace};
-use crate::app::{App, Company};
-use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, StatedTax, money};
+use crate::app::{ActionResult, App, Company};
+use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, money};
 use crate::refusal::Refusal;
+use crate::store::SaleId;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline;
 use crate::transitions::request::Progress;
@@ -133,15 +134,17 @@ pub struct Choices {
 }
 
 impl Choices {
-    fn decisions(self) -> Result<Decisions> {
+    fn decisions(self) -> ActionResult<Decisions> {
         let Self { name, tax_id, country, final_consumer, .. } = self;
         let buyer = BuyerCorrection { name, tax_id, country, final_consumer };
-        let lines =
-            |file: PathBuf| serde_json::from_value(read_json(&file)?["lines"].take()).context("\"lines\" is not right");
+        let lines = match &self.lines {
+            Some(file) => Some(read_lines(file)?),
+            None => None,
+        };
         Ok(Decisions {
             buyer: Some(buyer).filter(|buyer| *buyer != BuyerCorrection::default()),
             amount: self.amount,
-            lines: self.lines.map(lines).transpose()?,
+            lines,
             stated_tax: self
                 .provider_tax
                 .map(|id| StatedTax::ProviderTax(id.trim().to_owned()))
@@ -153,8 +156,18 @@ impl Choices {
     }
 }
 
+fn read_lines(file: &Path) -> ActionResult<Vec<EditedLine>> {
+    let lines = read_json(file)?["lines"].take();
+    Ok(serde_json::from_value(lines).context("\"lines\" is not right")?)
+}
+
 impl Target {
-    fn find(&self, app: &App) -> Result<(Arc<Company>, SaleRow)> {
+    fn sale_id(&self, app: &App) -> ActionResult<SaleId> {
+        let (_, sale) = self.find(app)?;
+        Ok(sale.id)
+    }
+
+    fn find(&self, app: &App) -> ActionResult<(Arc<Company>, SaleRow)> {
         let company = app.company_by_slug(&self.company)?;
         let sale = app.store.read(|db| sales::find_by_any_id(db, company.id, self.id.trim()))?;
         Ok((company, sale.ok_or_else(|| Refusal::SaleUnknown { id: self.id.trim().to_owned() })?))
@@ -162,7 +175,7 @@ impl Target {
 }
 
 impl SalesCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = &*context.open()?;
         match self {
             Self::List { company } => list(app, &*app.company_by_slug(&company)?, context.json),
@@ -172,7 +185,7 @@ impl SalesCommand {
                 context.done(format!("Sales queued again: {count}"))
             }
             Self::Retry { company, id: Some(id), .. } => {
-                match review::retry(app, ACTOR, Target { company, id }.find(app)?.1.id, None)? {
+                match review::retry(app, ACTOR, Target { company, id }.sale_id(app)?, None)? {
                     Retried::Queued => context.done("Queued."),
                     Retried::AlreadyIssued => context.done("It is issued already, so nothing was done."),
                 }
@@ -181,13 +194,13 @@ impl SalesCommand {
                 let for_customer = choices.for_customer;
                 let added = choices.decisions()?;
                 if added == Decisions::default() {
-                    bail!("nothing was decided; `faturista sales decide --help` lists the choices");
+                    return fail("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
-                decisions::decide(app, ACTOR, target.find(app)?.1.id, None, added, for_customer)?;
+                decisions::decide(app, ACTOR, target.sale_id(app)?, None, added, for_customer)?;
                 context.done("Queued.")
             }
             Self::Exclude { target, reason } => {
-                match review::exclude(app, ACTOR, target.find(app)?.1.id, None, &reason)? {
+                match review::exclude(app, ACTOR, target.sale_id(app)?, None, &reason)? {
                     Progress::Done => context.done("Excluded."),
                     Progress::AwaitsDeletion => {
                         context.done("It will be excluded once the provider has deleted its draft.")
@@ -205,19 +218,19 @@ impl SalesCommand {
                 }
             }
             Self::Unlink(target) => {
-                links::unlink(app, ACTOR, target.find(app)?.1.id, None)?;
+                links::unlink(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("Unlinked. The sale waits in review.")
             }
             Self::Confirm { target, skip: true } => {
-                review::skip_follow_up(app, ACTOR, target.find(app)?.1.id, None)?;
+                review::skip_follow_up(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("The step was dropped.")
             }
             Self::Confirm { target, skip: false } => {
-                review::confirm(app, ACTOR, target.find(app)?.1.id, None)?;
+                review::confirm(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("Queued.")
             }
             Self::TakePayment(target) => {
-                review::take_payment(app, ACTOR, target.find(app)?.1.id, None)?;
+                review::take_payment(app, ACTOR, target.sale_id(app)?, None)?;
                 context.done("Queued.")
             }
             Self::Replace { target, choices } => {
@@ -231,11 +244,12 @@ impl SalesCommand {
 }
 
 /// Streams, so the columns have fixed widths.
-fn list(app: &App, company: &Company, json: bool) -> Result<()> {
+fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
-    match json {
-        true => write!(out, "[")?,
-        false => writeln!(out, "{:10}  {:29}  {:>14}  {:7}  DOCUMENTS OR REASONS", "PAID", "SALE", "TOTAL", "STATE")?,
+    if json {
+        write!(out, "[")?;
+    } else {
+        writeln!(out, "{:10}  {:29}  {:>14}  {:7}  DOCUMENTS OR REASONS", "PAID", "SALE", "TOTAL", "STATE")?;
     }
     let mut separator = "\n";
     app.store.read(|db| {
@@ -243,7 +257,8 @@ fn list(app: &App, company: &Company, json: bool) -> Result<()> {
             let paid_on = row.paid_on.map(|day| day.to_string()).unwrap_or_default();
             let sale = SaleReport::of(db, row)?;
             if json {
-                out.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
+                out.write_all(separator.as_bytes())?;
+                separator = ",\n";
                 return Ok(serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?);
             }
             let total = amount(sale.total, &sale.currency);
@@ -265,12 +280,14 @@ pub(super) fn outcome(sale: &SaleReport) -> String {
     documents.chain(sale.reasons.iter().map(ToString::to_string)).collect::<Vec<_>>().join(", ")
 }
 
-fn show(context: &Context, app: &App, row: SaleRow) -> Result<()> {
+fn show(context: &Context, app: &App, row: SaleRow) -> ActionResult<()> {
     let mut reasons: Vec<String> = row.state.reasons().iter().map(|reason| reason.say(Language::En)).collect();
     reasons.extend(row.state.skip_reason().map(|reason| reason.say(Language::En)));
     let (entries, sale) = app.store.read(|db| Ok((timeline::of_sale(db, row.id)?, SaleReport::of(db, row)?)))?;
     let mut text = format!("{}  {}  {}  {}\n", sale.id, amount(sale.total, &sale.currency), sale.state, outcome(&sale));
-    reasons.iter().try_for_each(|reason| writeln!(text, "{reason}"))?;
+    for reason in reasons {
+        writeln!(text, "{reason}")?;
+    }
     for entry in entries {
         let by = entry.actor.as_ref().map(|actor| format!(" ({actor})")).unwrap_or_default();
         let detail = entry

@@ -1,11 +1,11 @@
-//! `serve`: the appliance.
+//! `serve`: the server.
 
 use std::io::{self, IsTerminal};
 use std::net::{TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::Context as _;
 use rustls_acme::acme::LETS_ENCRYPT_PRODUCTION_DIRECTORY;
 use sd_notify::NotifyState;
 use tracing::Level;
@@ -15,9 +15,10 @@ use url::Url;
 
 use super::Context;
 use crate::actions::{keys, people};
-use crate::app::App;
+use crate::app::{ActionResult, App};
 use crate::store::SERVER;
 use crate::store::review::findings::{self, FindingKind};
+use crate::web::console::welcome_path;
 use crate::web::{Server, State, certificate};
 use crate::work;
 
@@ -48,21 +49,24 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         start_log(self.log);
         let _lock = context.location().lock()?;
         let app = context.open_or_create()?;
         let listener = listen(&[&app.config.listen], "FATURISTA_LISTEN")?;
-        let metrics = self.metrics_listen.as_deref().map(|address| listen(&[address], "FATURISTA_METRICS_LISTEN"));
-        let (metrics, https) = (metrics.transpose()?, self.https(&app)?);
+        let metrics = match &self.metrics_listen {
+            Some(address) => Some(listen(&[address], "FATURISTA_METRICS_LISTEN")?),
+            None => None,
+        };
+        let https = self.https(&app)?;
         app.store.write(keys::remind)?;
         let dispatcher = work::start(&app)?;
         let state = State::new(app.clone(), Some(dispatcher.pulse()))?;
         let server = Server::start_with_https(state, listener, https, true)?;
         let _metrics = metrics.map(|listener| server.serve_metrics(listener)).transpose()?;
         tracing::info!(address = %server.address, version = env!("CARGO_PKG_VERSION"), "listening");
-        if let Some(path) = people::first_link(&app)? {
-            println!("Create the first administrator within 30 minutes at {}", app.config.link(&path));
+        if let Some(token) = people::first_link(&app)? {
+            println!("Create the first administrator within 30 minutes at {}", app.config.link(&welcome_path(&token)));
         }
         sd_notify::notify(&[NotifyState::Ready])?;
         feed_watchdog(server.state.clone().into_inner())?;
@@ -70,15 +74,14 @@ impl Serve {
         sd_notify::notify(&[NotifyState::Stopping])?;
         tracing::info!("letting the running jobs finish");
         drop(dispatcher);
-        work::upkeep(&app)
+        work::upkeep(&app)?;
+        Ok(())
     }
 
-    fn https(&self, app: &Arc<App>) -> Result<Option<(TcpListener, rustls::ServerConfig)>> {
+    fn https(&self, app: &Arc<App>) -> ActionResult<Option<(TcpListener, rustls::ServerConfig)>> {
         let Some(domain) = &app.config.domain else {
-            return app
-                .store
-                .write(|db| findings::close(db, SERVER, FindingKind::CertificateFailed, ""))
-                .map(|()| None);
+            app.store.write(|db| findings::close(db, SERVER, FindingKind::CertificateFailed, ""))?;
+            return Ok(None);
         };
         let addresses = self.https_listen.as_deref().map_or(HTTPS_ADDRESSES.to_vec(), |address| vec![address]);
         let listener = listen(&addresses, "FATURISTA_HTTPS_LISTEN")?;
@@ -87,15 +90,16 @@ impl Serve {
 }
 
 /// On the first of the addresses that the machine has.
-fn listen(addresses: &[&str], setting: &str) -> Result<TcpListener> {
+fn listen(addresses: &[&str], setting: &str) -> ActionResult<TcpListener> {
     let resolved = addresses.iter().map(|address| address.trim().to_socket_addrs()).collect::<io::Result<Vec<_>>>();
     let listener = resolved.and_then(|all| TcpListener::bind(&*all.into_iter().flatten().collect::<Vec<_>>()));
-    listener.with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))
+    Ok(listener
+        .with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))?)
 }
 
 /// systemd restarts a server that stays unhealthy for as long as its unit's `WatchdogSec`.
-fn feed_watchdog(state: Arc<State>) -> Result<()> {
-    let Some(patience) = sd_notify::watchdog_enabled() else { return Ok(()) };
+fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
+    let Some(timeout) = sd_notify::watchdog_enabled() else { return Ok(()) };
     std::thread::Builder::new().name("watchdog".into()).spawn(move || {
         loop {
             if !state.is_healthy() {
@@ -103,7 +107,7 @@ fn feed_watchdog(state: Arc<State>) -> Result<()> {
             } else if let Err(error) = sd_notify::notify(&[NotifyState::Watchdog]) {
                 tracing::error!(%error, "the watchdog could not be fed");
             }
-            std::thread::sleep(patience / 4);
+            std::thread::sleep(timeout / 4);
         }
     })?;
     Ok(())
@@ -113,9 +117,10 @@ fn feed_watchdog(state: Arc<State>) -> Result<()> {
 /// Only our own messages are logged, since a library's could quote an address with a key in it.
 pub(super) fn start_log(level: Level) {
     let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let layer = match std::io::stderr().is_terminal() {
-        true => layer.boxed(),
-        false => layer.json().flatten_event(true).with_span_list(false).boxed(),
+    let layer = if io::stderr().is_terminal() {
+        layer.boxed()
+    } else {
+        layer.json().flatten_event(true).with_span_list(false).boxed()
     };
     tracing_subscriber::registry().with(layer.with_filter(Targets::new().with_target("faturista", level))).init();
 }

@@ -1,29 +1,34 @@
 //! `status`.
 
-use anyhow::Result;
+use anyhow::Context as _;
 use serde_json::json;
 
 use super::Context;
 use super::output::table;
+use crate::app::ActionResult;
 use crate::queue::jobs;
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::store::billing::events::{self, IgnoredDelivery};
 use crate::store::billing::sales;
 use crate::store::review::problems;
 
-pub(super) fn run(context: &Context) -> Result<()> {
+pub(super) fn run(context: &Context) -> ActionResult<()> {
     // A new installation has a status too, but a mistyped folder must not pass for a healthy one.
-    if let Err(error) = context.location().require_database() {
-        eprintln!("warning: {}", error.downcast::<Refusal>()?);
+    let database = context.location().database();
+    let exists = database.try_exists().with_context(|| format!("cannot open {}", database.display()))?;
+    if !exists {
+        eprintln!("warning: {}", StorageError::DatabaseMissing { path: database });
         return context
             .print(&json!({ "jobs": jobs::Counts::default(), "companies": [] }), "No jobs and no companies.");
     }
     let app = context.open()?;
-    let (mut listed, mut rows) = (Vec::new(), Vec::new());
+    let mut listed = Vec::new();
+    let mut rows = Vec::new();
     let jobs = app.store.read(|db| {
         let in_review = sales::count_in_review(db)?;
         for company in &app.directory().companies {
-            let (slug, active) = (&company.settings.slug, company.settings.active);
+            let slug = &company.settings.slug;
+            let active = company.settings.active;
             let problems = problems::of_company(db, company.id)?;
             let review = in_review.get(&company.id).copied().unwrap_or(0);
             let ignored_deliveries = events::ignored_deliveries(db, company.id)?;
@@ -53,9 +58,10 @@ pub(super) fn run(context: &Context) -> Result<()> {
         }
         jobs::counts(db)
     })?;
-    let companies = match rows.is_empty() {
-        true => "No companies yet. Add one in the console, or with `faturista company apply`.".to_owned(),
-        false => table(["COMPANY", "STATE", "IN REVIEW", "LAST EVENT", "BAD SIGNATURES", "PROBLEMS"], rows),
+    let companies = if rows.is_empty() {
+        "No companies yet. Add one in the console, or with `faturista company apply`.".to_owned()
+    } else {
+        table(["COMPANY", "STATE", "IN REVIEW", "LAST EVENT", "BAD SIGNATURES", "PROBLEMS"], rows)
     };
     let jobs::Counts { due, running, waiting, failed } = jobs;
     let text = format!("Jobs: {due} due, {running} running, {waiting} waiting, {failed} failed\n\n{companies}");

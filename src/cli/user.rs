@@ -1,13 +1,14 @@
 //! `user`: the way in when nobody can sign in.
 
-use anyhow::Result;
 use clap::Subcommand;
 use serde_json::json;
 
 use super::output::table;
 use super::{ACTOR, Context};
 use crate::actions::people;
+use crate::app::ActionResult;
 use crate::store::access::users::{self, Role, User};
+use crate::web::console::welcome_path;
 
 #[derive(Subcommand)]
 pub enum UserCommand {
@@ -38,11 +39,12 @@ fn role(text: &str) -> Result<Role, &'static str> {
 }
 
 impl UserCommand {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> ActionResult<()> {
         let app = if matches!(self, Self::Add { .. }) { context.open_or_create() } else { context.open() }?;
-        let path = match self {
+        let token = match self {
             Self::Add { email, name, role, companies } => {
-                let ids = companies.iter().map(|slug| Ok(app.company_by_slug(slug)?.id)).collect::<Result<Vec<_>>>()?;
+                let ids =
+                    companies.iter().map(|slug| Ok(app.company_by_slug(slug)?.id)).collect::<ActionResult<Vec<_>>>()?;
                 people::add(
                     &app,
                     ACTOR,
@@ -54,18 +56,18 @@ impl UserCommand {
                 let all = app.store.read(users::all)?;
                 let listed = all
                     .iter()
-                    .map(|it| json!({ "email": it.email, "name": it.name, "role": it.role, "disabled": it.disabled }));
-                let rows = all.iter().map(|it| {
+                    .map(|user| json!({ "email": user.email, "name": user.name, "role": user.role, "disabled": user.disabled }));
+                let rows = all.iter().map(|user| {
                     [
-                        it.email.clone(),
-                        it.name.clone(),
-                        if it.disabled { "disabled".to_owned() } else { it.role.to_string() },
+                        user.email.clone(),
+                        user.name.clone(),
+                        if user.disabled { "disabled".to_owned() } else { user.role.to_string() },
                     ]
                 });
                 return context.print(&listed.collect::<Vec<_>>(), table(["E-MAIL", "NAME", "ROLE"], rows));
             }
         };
-        let link = app.config.link(&path);
+        let link = app.config.link(&welcome_path(&token));
         context.print(&json!({ "link": link }), format!("Send them this link. It works once, within 3 days:\n{link}"))
     }
 }

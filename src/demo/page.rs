@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
 use askama::Template;
 use jiff::Timestamp;
 use strum::IntoEnumIterator;
@@ -11,23 +10,24 @@ use subtle::ConstantTimeEq;
 
 use super::seller::{Account, Scene, Seller};
 use super::stage::Stage;
+use crate::app::{ActionResult, NotFound};
 use crate::queue::lanes;
 use crate::sandbox::{Effect, Fault};
 use crate::store::access::users::{self, User};
 use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::{CompanyId, Db};
-use crate::web::console::{Access, Missing, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const PAGE: &str = "/demo";
-const LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 /// The page loads itself again for this long after a click, to show the outcome.
 const UNDER_WAY: Duration = Duration::from_secs(2);
 
 pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
-    let on_stage = |handler: fn(&Stage, &RequestContext) -> Result<Reply>| {
+    let on_stage = |handler: fn(&Stage, &RequestContext) -> ActionResult<Reply>| {
         let stage = stage.clone();
-        move |v: &RequestContext| handler(&stage, v)
+        move |context: &RequestContext| handler(&stage, context)
     };
     let section = Section::Demo;
     vec![
@@ -39,11 +39,14 @@ pub fn routes(stage: &Arc<Stage>) -> Vec<Route> {
 }
 
 /// The console then speaks the browser's language.
-fn enter(stage: &Stage, v: &RequestContext) -> Result<Reply> {
-    let is_ours = bool::from(v.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
-    let user = v.read(|db| users::by_email(db, super::EMAIL))?.filter(|_| is_ours).ok_or(Missing)?;
-    let id = v.app.store.write(|db| users::save(db, &User { language: v.language, ..user }))?;
-    Ok(Reply::redirect("/").with_session(v.authenticator().admit(id)?))
+fn enter(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let is_ours = bool::from(context.params.text("token").as_bytes().ct_eq(stage.entry_token.as_bytes()));
+    if !is_ours {
+        return Err(NotFound.into());
+    }
+    let user = context.read(|db| users::by_email(db, super::EMAIL))?.ok_or(NotFound)?;
+    let id = context.app.store.write(|db| users::save(db, &User { language: context.language, ..user }))?;
+    Ok(Reply::redirect("/").with_session(context.authenticator().admit(id)?))
 }
 
 struct Played {
@@ -57,7 +60,7 @@ struct Played {
 #[derive(Template)]
 #[template(path = "demo.html")]
 struct Page<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     sellers: Vec<(String, String)>,
     scenes: Vec<(String, String)>,
     played: Vec<Played>,
@@ -79,58 +82,64 @@ fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)
     ]
 }
 
-fn with_numbers(db: &Db, company: CompanyId, id: &str) -> Result<Option<(SaleRow, Vec<String>)>> {
+fn with_numbers(db: &Db, company: CompanyId, id: &str) -> anyhow::Result<Option<(SaleRow, Vec<String>)>> {
     let Some(sale) = sales::find(db, company, id)? else { return Ok(None) };
     let documents = documents::of_sale(db, sale.id)?;
     let numbers = documents.iter().filter_map(|row| row.step.number()).map(str::to_owned).collect();
     Ok(Some((sale, numbers)))
 }
 
-fn show(stage: &Stage, v: &RequestContext) -> Result<Reply> {
-    let latest: Vec<_> = stage.played.lock().iter().rev().take(LISTED).cloned().collect();
+fn show(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let latest: Vec<_> = stage.played.lock().iter().rev().take(MAX_LISTED).cloned().collect();
     let outcome = |(at, slug, scene, id): (Timestamp, &str, Scene, String)| {
-        let seller = stage.seller(slug).ok_or(Missing)?;
-        let sale = stage.company(seller).map(|company| v.read(|db| with_numbers(db, company.id, &id)));
+        let seller = stage.seller(slug).ok_or(NotFound)?;
+        let sale = stage.company(seller).map(|company| context.read(|db| with_numbers(db, company.id, &id)));
         Ok(Played { at, company: seller.profile.name, scene, sale: sale.transpose()?.flatten() })
     };
-    let played: Vec<Played> = latest.into_iter().map(outcome).collect::<Result<_>>()?;
-    let is_under_way = played.first().is_some_and(|last| v.app.now() < last.at + UNDER_WAY);
+    let played: Vec<Played> = latest.into_iter().map(outcome).collect::<ActionResult<_>>()?;
+    let is_under_way = played.first().is_some_and(|last| context.app.now() < last.at + UNDER_WAY);
     let choice = |seller: &Seller| (seller.profile.slug.to_owned(), seller.profile.name.to_owned());
     let page = Page {
-        v,
+        context,
         sellers: stage.sellers.iter().map(choice).collect(),
-        scenes: v.options("demo-scene", Scene::iter()),
+        scenes: context.options("demo-scene", Scene::iter()),
         played,
         outages: stage.outages.lock().clone(),
         newcomer: stage.newcomer(),
         credentials: credentials(stage.newcomer()),
     };
-    let reply = v.page(&v.t("nav-demo"), &page)?;
-    Ok(if is_under_way && !v.is_post { reply.refreshing(2) } else { reply })
+    let reply = context.page(&context.t("nav-demo"), &page)?;
+    Ok(if is_under_way && !context.is_post { reply.refreshing(2) } else { reply })
 }
 
-fn chosen<'a>(stage: &'a Stage, v: &RequestContext) -> Result<&'a Seller, Missing> {
-    stage.seller(v.form.text("seller")).ok_or(Missing)
+fn chosen<'a>(stage: &'a Stage, context: &RequestContext) -> Result<&'a Seller, NotFound> {
+    stage.seller(context.form.text("seller")).ok_or(NotFound)
 }
 
-fn play(stage: &Stage, v: &RequestContext) -> Result<Reply> {
-    let (seller, scene) = (chosen(stage, v)?, v.form.parse("scene").ok_or(Missing)?);
+fn play(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let seller = chosen(stage, context)?;
+    let scene = context.form.parse("scene").ok_or(NotFound)?;
     let sale = seller.play(scene)?;
-    stage.played.lock().push((v.app.now(), seller.profile.slug, scene, sale.id));
+    stage.played.lock().push((context.app.now(), seller.profile.slug, scene, sale.id));
     Ok(Reply::done(&format!("{PAGE}?seller={}", seller.profile.slug), "demo_played"))
 }
 
-fn outage(stage: &Stage, v: &RequestContext) -> Result<Reply> {
-    let (seller, begins) = (chosen(stage, v)?, v.form.given("begin").is_some());
+fn outage(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
+    let seller = chosen(stage, context)?;
+    let begins = context.form.given("begin").is_some();
     let mut outages = stage.outages.lock();
     outages.retain(|slug| *slug != seller.profile.slug);
-    seller.accounts.iter().for_each(|account| account.books.faults().clear());
+    for account in &seller.accounts {
+        account.books.faults().clear();
+    }
     if begins {
         outages.push(seller.profile.slug);
-        seller.accounts.iter().for_each(|account| account.books.faults().add(Fault::any(Effect::Status(503))));
+        for account in &seller.accounts {
+            account.books.faults().add(Fault::any(Effect::Status(503)));
+        }
     } else if let Some(company) = stage.company(seller) {
         // It would resume by itself, but a visitor should not have to sit out the back-off.
-        v.app.store.write(|db| lanes::release(db, company.id.into()))?;
+        context.app.store.write(|db| lanes::release(db, company.id.into()))?;
     }
     Ok(Reply::done(PAGE, if begins { "demo_outage" } else { "demo_outage_over" }))
 }

@@ -1,7 +1,7 @@
 //! A subscription as Stripe states it, and the little that follows from that: access, and what a command would change.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Cents;
 use crate::refusal::Refusal;
@@ -17,7 +17,7 @@ pub struct Subscription {
 }
 
 /// What the subscription object itself says. It holds no personal data.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Terms {
     pub id: String,
     pub customer: String,
@@ -35,7 +35,7 @@ pub struct Terms {
     pub latest_invoice: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Item {
     pub id: String,
     /// `None` for metered use.
@@ -44,7 +44,7 @@ pub struct Item {
     pub price: Price,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Price {
     #[serde(rename = "price")]
     pub id: String,
@@ -102,7 +102,13 @@ impl Terms {
 
     /// When it is set to end. Stripe says so with a flag, with a date, or with both.
     pub fn ends_at(&self) -> Option<Timestamp> {
-        self.cancel_at.or(self.current_period_end.filter(|_| self.cancel_at_period_end)).filter(|_| !self.has_ended())
+        if self.has_ended() {
+            return None;
+        }
+        if self.cancel_at.is_none() && self.cancel_at_period_end {
+            return self.current_period_end;
+        }
+        self.cancel_at
     }
 
     pub fn ends_with_period(&self) -> bool {

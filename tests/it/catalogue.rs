@@ -12,7 +12,8 @@ use regex_lite::Regex;
 use crate::layers::sources;
 
 /// Each variant of the enum fills the hole of each pattern.
-const ENUMS: [(&str, &[&str]); 8] = [
+const ENUMS: [(&str, &[&str]); 9] = [
+    ("StorageError", &["refusal-{}"]),
     ("Refusal", &["refusal-{}"]),
     ("ReasonCode", &["reason-{}", "reason-{}-title"]),
     ("FindingKind", &["finding-{}", "finding-{}-title", "finding-{}-advice"]),

@@ -1,6 +1,7 @@
 //! The copy of each subscription, the import, and the commands.
 
 use faturista::actions::subscriptions::{self as actions, SubscriptionReport};
+use faturista::app::ActionResult;
 use faturista::fiscal::subscription::{Attention, Command};
 use faturista::job_kind::JobKind;
 use faturista::sandbox::{Effect, Fault, HeldType, LineSpec, Operation, SaleSpec, Service};
@@ -14,7 +15,7 @@ fn copy(world: &World, seller: &Seller, id: &str) -> Option<SubscriptionReport> 
     world.read(|db| subscriptions::find(db, company, id)).map(Into::into)
 }
 
-fn order(world: &World, seller: &Seller, id: &str, command: Command) -> anyhow::Result<bool> {
+fn order(world: &World, seller: &Seller, id: &str, command: Command) -> ActionResult<bool> {
     actions::command(&world.app, ACTOR, &world.company(seller), id, &command)
 }
 
@@ -253,6 +254,23 @@ fn a_write_of_unknown_outcome_is_repeated_with_its_key_and_made_once() {
 
     world.stripe.faults().add(Fault::writes(Effect::LoseReply).times(1));
     assert!(order(&world, &seller, &id, Command::CancelNow).unwrap(), "a fresh read shows that it was done");
+}
+
+#[test]
+fn a_write_of_unknown_outcome_is_stored_as_format_1_stored_it() {
+    let (world, seller, id) = subscribed(&SaleSpec::new());
+    let database = rusqlite::Connection::open(world.location.database()).unwrap();
+    let cases = [
+        (Command::Pause, r#"Write { method: "POST", action: None, fields: [("pause_collection[behavior]", "void")] }"#),
+        (Command::CancelNow, r#"Write { method: "DELETE", action: None, fields: [] }"#),
+    ];
+    for (command, format_1) in cases {
+        world.stripe.faults().add(Fault::writes(Effect::LandLate(HOUR)).times(1));
+        assert_eq!(refusal(order(&world, &seller, &id, command)), "subscription_outcome_unknown");
+        let sql = "SELECT request FROM subscription_writes ORDER BY request LIMIT 1";
+        let stored: String = database.query_row(sql, [], |row| row.get("request")).unwrap();
+        assert_eq!(stored, format_1);
+    }
 }
 
 #[test]

@@ -5,11 +5,13 @@
 mod v2;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, params};
 use serde_json::Value;
 
+use super::database::row::{self, Row};
 use super::database::sealed::Sealed;
-use crate::refusal::Refusal;
+use crate::refusal::StorageError;
 use crate::vault::Vault;
 
 const MIGRATIONS: [fn(&Migration) -> Result<()>; 2] = [create_format_1, v2::migrate];
@@ -33,20 +35,20 @@ impl Migration<'_> {
         Ok(())
     }
 
-    /// The rows as tuples. They are all read first, so the caller may then change the table.
-    fn rows<T>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>
-    where
-        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
-    {
-        let mut statement = self.connection.prepare_cached(sql)?;
-        let rows = statement.query_map(params, |row| row.try_into())?;
-        Ok(rows.collect::<Result<_, _>>()?)
+    /// The rows are all read first, so the caller may then change the table.
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+        row::all(self.connection, sql, params, read)
+    }
+
+    /// Every value of a query that has one column.
+    fn values<T: FromSql>(&self, sql: &str) -> Result<Vec<T>> {
+        self.all(sql, [], |row| row.only_value())
     }
 
     fn unseal(&self, sealed: Sealed, id: i64) -> Result<Option<Value>> {
         let Some(vault) = self.vault else { return Ok(None) };
         let sql = format!("SELECT {0} FROM {1} WHERE id = ?1 AND {0} IS NOT NULL", sealed.column, sealed.table);
-        let Some((bytes,)) = self.rows::<(Vec<u8>,)>(&sql, [id])?.pop() else { return Ok(None) };
+        let Some(bytes) = row::value::<Vec<u8>>(self.connection, &sql, [id])? else { return Ok(None) };
         let binding = sealed.binding(id);
         let plain = vault.open(&binding, &bytes)?;
         // serde's own message could quote the value.
@@ -75,7 +77,7 @@ fn create_format_1(migration: &Migration) -> Result<()> {
 pub(super) fn format_of(connection: &Connection) -> Result<usize> {
     let found = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>("user_version"))? as usize;
     if found > LATEST_FORMAT {
-        return Err(Refusal::DatabaseNewer { found, known: LATEST_FORMAT }.into());
+        return Err(StorageError::DatabaseNewer { found, known: LATEST_FORMAT }.into());
     }
     Ok(found)
 }

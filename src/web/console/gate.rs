@@ -1,4 +1,4 @@
-//! What every request passes before its handler: the session, the CSRF token, the role and the company's wall.
+//! What every request passes before its handler: the session, the CSRF token, the role and access to the company.
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -7,21 +7,19 @@ use actix_web::cookie::{Cookie, SameSite};
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{self, Data, Path, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
-use anyhow::Result;
 use subtle::ConstantTimeEq;
 
 use super::context::Complaint;
-use super::{Access, Fields, Missing, Reply, RequestContext, Route, Section, layout};
+use super::{Access, Fields, Reply, RequestContext, Route, Section, layout};
 use crate::actions::companies::say_failure;
-use crate::net::Failure;
-use crate::refusal::Refusal;
+use crate::app::{ActionError, ActionResult, NotFound};
 use crate::store::access::users;
 use crate::vault::random_token;
 use crate::web::{State, client_address};
 use crate::words::Language;
 
 const COOKIE: &str = "faturista";
-const FORM_LIMIT_BYTES: usize = 1024 * 1024;
+const MAX_FORM_BYTES: usize = 1024 * 1024;
 const FORM_TIMEOUT: Duration = Duration::from_secs(30);
 /// A session's last use is written no more often than this.
 const TOUCH_EVERY: Duration = Duration::from_secs(300);
@@ -35,8 +33,8 @@ pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
     for route in routes {
         config.route(route.path, if route.is_post { web::post() } else { web::get() }.to(serving(route.clone())));
     }
-    let nowhere = Section::Account.get("", Access::Read, |_| Err(Missing.into()));
-    config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(nowhere)));
+    let fallback = Section::Account.get("", Access::Read, |_| Err(NotFound.into()));
+    config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(fallback)));
 }
 
 /// Pages name an asset with its hash, so it can be cached for good.
@@ -50,7 +48,7 @@ async fn asset(name: Path<String>) -> HttpResponse {
 }
 
 async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Payload) -> HttpResponse {
-    let form = match tokio::time::timeout(FORM_TIMEOUT, body.to_bytes_limited(FORM_LIMIT_BYTES)).await {
+    let form = match tokio::time::timeout(FORM_TIMEOUT, body.to_bytes_limited(MAX_FORM_BYTES)).await {
         Ok(Ok(Ok(form))) => Fields::decode(&form),
         Ok(Err(_)) => return HttpResponse::PayloadTooLarge().body("the form is over 1 MiB\n"),
         _ => return HttpResponse::BadRequest().body("the form did not arrive whole\n"),
@@ -78,15 +76,16 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         worklist: OnceCell::new(),
         state,
     };
-    let reply = match web::block(move || answer(context, &route)).await.map_err(anyhow::Error::from).flatten() {
+    let reply = match web::block(move || answer(context, &route)).await.map_err(ActionError::from).flatten() {
         Ok(reply) => reply,
         Err(error) => {
-            tracing::error!(error = format!("{error:#}"), route = request.match_pattern(), "a page could not be drawn");
+            tracing::error!(%error, route = request.match_pattern(), "a page could not be drawn");
             return HttpResponse::InternalServerError().body("Erro interno / Internal error\n");
         }
     };
     let mut response = HttpResponse::Ok();
-    if let Some(token) = reply.token.clone().or(cookie.is_none().then_some(token)) {
+    let first_token = if cookie.is_none() { Some(token) } else { None };
+    if let Some(token) = reply.token.clone().or(first_token) {
         response.cookie(
             Cookie::build(COOKIE, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish(),
         );
@@ -94,7 +93,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
     reply.send(response)
 }
 
-fn answer(mut context: RequestContext, route: &Route) -> Result<Reply> {
+fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
     context.directory = context.app.refresh()?;
     context.signed_in = context.read(|db| users::signed_in(db, &context.token))?;
     if let Some((user, session)) = &context.signed_in {
@@ -106,10 +105,7 @@ fn answer(mut context: RequestContext, route: &Route) -> Result<Reply> {
     }
     let role = context.signed_in.as_ref().map(|(user, _)| user.role);
     if role.is_none() && route.access != Access::Public {
-        let wanted = context.url_with("", "");
-        let next = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect::<String>();
-        let comes_back = !route.is_post && !["/", ""].contains(&route.path);
-        return Ok(Reply::redirect(&if comes_back { format!("/login?next={next}") } else { "/login".to_owned() }));
+        return Ok(redirect_to_sign_in(&context, route));
     }
     if route.is_post && !bool::from(context.form.raw("csrf").as_bytes().ct_eq(context.csrf_token().as_bytes())) {
         return layout::error(&context, StatusCode::FORBIDDEN, "error-expired");
@@ -117,27 +113,40 @@ fn answer(mut context: RequestContext, route: &Route) -> Result<Reply> {
     if role < route.access.least_role() {
         return layout::error(&context, StatusCode::FORBIDDEN, "error-forbidden");
     }
-    let company = context.params.given("slug").map(|slug| context.company_by_slug(slug).cloned()).transpose();
-    let result = company.map_err(Into::into).and_then(|company| {
-        context.company = company;
-        (route.handler)(&context)
-    });
-    result.or_else(|error| refused(context, route, error))
+    match run_handler(&mut context, route) {
+        Ok(reply) => Ok(reply),
+        Err(error) => show_error(context, route, error),
+    }
 }
 
-fn refused(mut context: RequestContext, route: &Route, error: anyhow::Error) -> Result<Reply> {
-    if error.is::<Missing>() {
-        return layout::error(&context, StatusCode::NOT_FOUND, "error-missing");
+fn redirect_to_sign_in(context: &RequestContext, route: &Route) -> Reply {
+    let comes_back = !route.is_post && !["/", ""].contains(&route.path);
+    if !comes_back {
+        return Reply::redirect("/login");
     }
-    let (status, complaint) = match (error.downcast_ref::<Refusal>(), error.downcast_ref::<Failure>()) {
-        (Some(refusal), _) => {
+    let wanted = context.url_with("", "");
+    let next: String = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect();
+    Reply::redirect(&format!("/login?next={next}"))
+}
+
+fn run_handler(context: &mut RequestContext, route: &Route) -> ActionResult<Reply> {
+    if let Some(slug) = context.params.given("slug") {
+        context.company = Some(context.company_by_slug(slug)?.clone());
+    }
+    (route.handler)(context)
+}
+
+fn show_error(mut context: RequestContext, route: &Route, error: ActionError) -> ActionResult<Reply> {
+    let (status, complaint) = match error {
+        ActionError::Refused(refusal) => {
             let field = refusal.field().map(str::to_owned);
             (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(context.language) })
         }
-        (_, Some(failure)) => {
-            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(failure, context.language) })
+        ActionError::Upstream(failure) => {
+            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(&failure, context.language) })
         }
-        _ => {
+        ActionError::NotFound => return layout::error(&context, StatusCode::NOT_FOUND, "error-missing"),
+        ActionError::Internal(error) => {
             tracing::error!(error = format!("{error:#}"), route = route.path, "a page failed");
             return layout::error(&context, StatusCode::INTERNAL_SERVER_ERROR, "error-internal");
         }

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use actix_web::http::StatusCode;
-use anyhow::Result;
 use askama::Template;
 
 use super::gate::Assets;
 use super::{Access, Reply, RequestContext, Section};
+use crate::app::ActionResult;
 
 const MENU: [(Section, &str); 8] = [
     (Section::Queue, "/"),
@@ -49,7 +49,7 @@ struct Link {
 #[derive(Template)]
 #[template(path = "layout.html")]
 struct Layout<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     title: &'a str,
     content: String,
     menu: Vec<Link>,
@@ -61,19 +61,26 @@ struct Layout<'a> {
 #[derive(Template)]
 #[template(path = "error.html")]
 struct ErrorPage<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     key: &'a str,
 }
 
 impl RequestContext {
     /// The template brings its own `<h1>`; `title` is for the browser's tab.
-    pub fn page(&self, title: &str, content: &impl Template) -> Result<Reply> {
+    pub fn page(&self, title: &str, content: &impl Template) -> ActionResult<Reply> {
         let key = format!("done-{}", self.query.text("done"));
         let done = (!self.is_post && self.language.knows(&key))
             .then(|| self.tn(&key, self.query.parse::<u32>("count").unwrap_or(1)));
         let (menu, tabs) = if self.signed_in.is_some() { (self.menu()?, self.tabs()) } else { Default::default() };
-        let layout =
-            Layout { v: self, title, content: content.render()?, menu, tabs, done, style_version: &STYLE_VERSION };
+        let layout = Layout {
+            context: self,
+            title,
+            content: content.render()?,
+            menu,
+            tabs,
+            done,
+            style_version: &STYLE_VERSION,
+        };
         Ok(Reply::html(layout.render()?))
     }
 
@@ -82,7 +89,7 @@ impl RequestContext {
         self.state.routes.iter().any(|route| route.path == path && !route.is_post && allows(route.access))
     }
 
-    fn menu(&self) -> Result<Vec<Link>> {
+    fn menu(&self) -> ActionResult<Vec<Link>> {
         let waiting = self.worklist()?.iter().map(|group| group.count).sum();
         let entry = |&(section, path): &(Section, &str)| Link {
             text: self.t(format!("nav-{section}")),
@@ -108,6 +115,6 @@ impl RequestContext {
     }
 }
 
-pub(super) fn error(context: &RequestContext, status: StatusCode, key: &str) -> Result<Reply> {
-    Ok(context.page(&context.t(key), &ErrorPage { v: context, key })?.with_status(status))
+pub(super) fn error(context: &RequestContext, status: StatusCode, key: &str) -> ActionResult<Reply> {
+    Ok(context.page(&context.t(key), &ErrorPage { context, key })?.with_status(status))
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use crate::app::ActionResult;
 use crate::close::Report;
 use crate::close::tables::{Column, Row, Table, Topic, Value};
 use crate::store::billing::sales;
@@ -14,17 +14,17 @@ use crate::web::console::RequestContext;
 #[derive(Template)]
 #[template(path = "close/sheet.html")]
 pub struct Sheet<'a> {
-    v: &'a RequestContext,
+    context: &'a RequestContext,
     pub table: Table,
     /// The month's own page.
     home: String,
-    rows: Vec<Vec<Shown>>,
-    totals: Option<Vec<Shown>>,
+    rows: Vec<Vec<Cell>>,
+    totals: Option<Vec<Cell>>,
 }
 
 impl HtmlSafe for Sheet<'_> {}
 
-struct Shown {
+struct Cell {
     text: String,
     class: String,
     href: Option<String>,
@@ -32,20 +32,25 @@ struct Shown {
 }
 
 fn class(column: &Column) -> String {
-    [(column.is_number, "num "), (column.is_minor, "wide ")]
-        .iter()
-        .filter(|(is, _)| *is)
-        .map(|(_, name)| *name)
-        .collect()
+    let mut class = String::new();
+    if column.is_number {
+        class.push_str("num ");
+    }
+    if column.is_minor {
+        class.push_str("wide ");
+    }
+    class
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(v: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> Result<Self> {
-        let home = super::path(v.company(), report.month);
-        let mut sheet = Self { v, table, home, rows: Vec::new(), totals: None };
-        let rows = sheet.table.rows.iter().take(range.end).skip(range.start);
-        let rows = rows.map(|row| Ok(sheet.cells(&row.values, sheet.link(row)?))).collect::<Result<_>>()?;
-        (sheet.totals, sheet.rows) = (sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None)), rows);
+    pub fn new(context: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> ActionResult<Self> {
+        let home = super::path(context.company(), report.month);
+        let mut sheet = Self { context, table, home, rows: Vec::new(), totals: None };
+        for row in sheet.table.rows.iter().take(range.end).skip(range.start) {
+            let cells = sheet.cells(&row.values, sheet.link(row)?);
+            sheet.rows.push(cells);
+        }
+        sheet.totals = sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None));
         Ok(sheet)
     }
 
@@ -53,8 +58,8 @@ impl<'a> Sheet<'a> {
         [self, other].iter().all(|sheet| sheet.table.shown(&sheet.table.columns).count() == 2)
     }
 
-    fn link(&self, row: &Row) -> Result<Option<String>> {
-        let slug = &self.v.company().settings.slug;
+    fn link(&self, row: &Row) -> ActionResult<Option<String>> {
+        let slug = &self.context.company().settings.slug;
         Ok(match (row.sale, self.table.topic, &row.values[..]) {
             (Some(_), Topic::Differences, [_, Value::Id(id), ..])
                 if id.starts_with("re_") || id.starts_with("pyr_") =>
@@ -62,7 +67,7 @@ impl<'a> Sheet<'a> {
                 Some(format!("/companies/{slug}/refunds/{id}"))
             }
             (Some(sale), ..) => {
-                Some(format!("/companies/{slug}/sales/{}", self.v.read(|db| sales::get(db, sale))?.stripe_id))
+                Some(format!("/companies/{slug}/sales/{}", self.context.read(|db| sales::get(db, sale))?.stripe_id))
             }
             (None, Topic::Payouts, [Value::Id(id), ..]) => {
                 Some(format!("{}?table=payout-lines&payout={id}", self.home))
@@ -72,15 +77,16 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Shown> {
-        let (v, table) = (self.v, &self.table);
+    fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Cell> {
+        let context = self.context;
+        let table = &self.table;
         let cell = |(value, column): (&Value, &Column)| {
             let text = match value {
                 Value::Text(text) | Value::Id(text) => text.clone(),
-                Value::Euros(cents) => v.euros(cents),
-                Value::Money(amount, currency) => v.money(amount, currency),
-                Value::Rate(rate) => v.rate(rate),
-                Value::Day(day) => v.day(day),
+                Value::Euros(cents) => context.euros(cents),
+                Value::Money(amount, currency) => context.money(amount, currency),
+                Value::Rate(rate) => context.rate(rate),
+                Value::Day(day) => context.day(day),
                 Value::Empty => String::new(),
             };
             let is_id = matches!(value, Value::Id(_));
@@ -91,7 +97,9 @@ impl<'a> Sheet<'a> {
                 Value::Text(_) if column.is_number => "right".to_owned(),
                 _ => class(column) + if is_short { "nowrap" } else { "" },
             };
-            Shown { href: link.take_if(|_| is_id), is_stripe_id, text, class }
+            // The row's first id carries its link.
+            let href = if is_id { link.take() } else { None };
+            Cell { href, is_stripe_id, text, class }
         };
         table.shown(values).zip(table.shown(&table.columns)).map(cell).collect()
     }

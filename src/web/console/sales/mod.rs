@@ -5,12 +5,11 @@ mod detail;
 mod list;
 mod search;
 
-use anyhow::Result;
-
 use super::format::Badge;
 use super::queue::group::ticked;
 use super::queue::review;
-use super::{Access, Missing, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section};
+use crate::app::{ActionResult, NotFound};
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::store::billing::sales::{self, SaleRow};
 
@@ -35,13 +34,15 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// The sale that the path names.
-fn chosen(v: &RequestContext) -> Result<SaleRow> {
-    Ok(v.read(|db| sales::find_by_any_id(db, v.company().id, v.params.text("id")))?.ok_or(Missing)?)
+fn chosen(context: &RequestContext) -> ActionResult<SaleRow> {
+    Ok(context
+        .read(|db| sales::find_by_any_id(db, context.company().id, context.params.text("id")))?
+        .ok_or(NotFound)?)
 }
 
-fn fix(v: &RequestContext) -> Result<Reply> {
-    let sale = chosen(v)?;
-    review::submit(v, &ticked(v)?, &v.sale_url(&sale))
+fn fix(context: &RequestContext) -> ActionResult<Reply> {
+    let sale = chosen(context)?;
+    review::submit(context, &ticked(context)?, &context.sale_url(&sale))
 }
 
 impl RequestContext {

@@ -4,9 +4,7 @@ mod queue;
 mod refunds;
 mod sales;
 
-use anyhow::Result;
-use faturista::net::Failure;
-use faturista::refusal::Refusal;
+use faturista::app::{ActionError, ActionResult};
 use faturista::sandbox::{Books, HeldDocument};
 use faturista::store::billing::refunds::RefundRow;
 use faturista::store::billing::sale_documents::SaleDocuments;
@@ -111,10 +109,10 @@ impl<'a> Accountant<'a> {
     }
 
     /// Whether it was done. An action may be refused or meet a fault, and nothing else.
-    fn did<T>(self, action: &str, subject: &str, result: Result<T>) -> bool {
+    fn did<T>(self, action: &str, subject: &str, result: ActionResult<T>) -> bool {
         match &result {
             Ok(_) => self.stage.note(&format!("actions: {action}"), subject),
-            Err(error) if error.is::<Refusal>() || error.is::<Failure>() => {
+            Err(error @ (ActionError::Refused(_) | ActionError::Upstream(_))) => {
                 self.stage.note("actions refused or failed", format_args!("{action} {subject}: {error}"));
             }
             Err(error) => self.stage.judge.lock().report(format!("{action} {subject} broke: {error:#}")),

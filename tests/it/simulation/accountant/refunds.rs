@@ -1,7 +1,7 @@
 //! What a person does about a refund. They forget their own credit notes, until the product points one out.
 
-use anyhow::Result;
 use faturista::actions::credits::{self, Approved, Consent};
+use faturista::app::{ActionError, ActionResult};
 use faturista::fiscal::ReasonCode;
 use faturista::fiscal::lifecycle::CreditState;
 use faturista::refusal::Refusal;
@@ -79,19 +79,21 @@ impl Accountant<'_> {
         let mut consent = Consent::default();
         for _ in 0..MAX_APPROVAL_TRIES {
             let approved = credits::approve(&self.stage.desk(), ACTOR, refund.id, Some(refund.version), &consent);
-            match approved.as_ref().err().and_then(|error| error.downcast_ref()) {
-                Some(Refusal::CreditedByHand { number }) if self.is_meant_for(refund, number) => {
+            match &approved {
+                Err(ActionError::Refused(Refusal::CreditedByHand { number })) if self.is_meant_for(refund, number) => {
                     return self.link_note(refund, number);
                 }
-                Some(Refusal::CreditedByHand { number }) => consent.unrelated_notes.push(number.clone()),
-                Some(Refusal::CreditShortfall { .. }) => consent.accept_shortfall = true,
+                Err(ActionError::Refused(Refusal::CreditedByHand { number })) => {
+                    consent.unrelated_notes.push(number.clone())
+                }
+                Err(ActionError::Refused(Refusal::CreditShortfall { .. })) => consent.accept_shortfall = true,
                 _ => return self.note_approval(refund, &consent, approved),
             }
         }
         false
     }
 
-    fn note_approval(self, refund: &RefundRow, consent: &Consent, approved: Result<Approved>) -> bool {
+    fn note_approval(self, refund: &RefundRow, consent: &Consent, approved: ActionResult<Approved>) -> bool {
         let id = &refund.stripe.id;
         if matches!(approved, Ok(Approved::Queued)) {
             let mut truth = self.truth();
