@@ -5,6 +5,7 @@ use jiff::ToSpan;
 
 use super::look_up::Found;
 use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject};
+use crate::app::Company;
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentState, Plan, Reason};
 use crate::net::{Cause, Failure, Service};
@@ -14,7 +15,7 @@ use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::transitions::document;
-use crate::work::JobResult;
+use crate::work::{JobResult, planning};
 
 impl Issuer<'_> {
     /// Adopts the document if it exists already, and otherwise makes its draft.
@@ -27,7 +28,7 @@ impl Issuer<'_> {
             (Planned::Issue(intent), _) => intent,
             (Planned::Stop(_) | Planned::Withdraw, Some(earlier)) => return self.withdraw(earlier, subject.arose_at()),
             (Planned::Stop(reasons), None) => {
-                self.run.write(|db| stop_unless_changed(db, subject, reasons))?;
+                self.run.write(|db| stop_unless_changed(db, self.run.company, subject, reasons))?;
                 return Ok(Flow::Continue);
             }
             (Planned::Reload | Planned::Withdraw, _) => return Ok(Flow::Continue),
@@ -36,7 +37,10 @@ impl Issuer<'_> {
             return Ok(Self::wait_until(until));
         }
         let document = &intent.document;
-        let found = self.look_up(document.kind, &document.reference, &intent.scope, earlier)?;
+        let mut found = self.look_up(document.kind, &document.reference, &intent.scope, earlier)?;
+        if let Recipient::BuyerOf(invoice) = &intent.recipient {
+            found.corrects_another_invoice = self.any_corrects_another(&found.issued, invoice)?;
+        }
         match self.run.write(|db| self.store_intent(db, subject, &intent, earlier, &found))? {
             Some(row) => self.create_draft(row, *intent),
             None => Ok(Flow::Continue),
@@ -65,7 +69,7 @@ impl Issuer<'_> {
             documents::discard(db, earlier.id)?;
         }
         if !found.issued.is_empty() {
-            self.adopt(db, subject, intent, &found.issued)?;
+            self.adopt(db, subject, intent, found)?;
             return Ok(None);
         }
         let row = documents::insert(db, &new)?;
@@ -154,13 +158,12 @@ impl Issuer<'_> {
         }
     }
 
-    /// It may have been finalised, so one "not found" is not enough to say that it is gone.
+    /// `None` when it is gone.
     pub(super) fn read_draft(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
-        let id = row.provider_id()?;
-        match self.provider.read(row.kind, id)? {
-            Some(shown) => Ok(Some(shown)),
-            None => Ok(self.provider.read(row.kind, id)?),
+        if let Some(shown) = self.provider.read(row.kind, row.provider_id()?)? {
+            return Ok(Some(shown));
         }
+        self.look_again(row)
     }
 
     pub(super) fn finalise(&self, draft: &Draft) -> JobResult<Flow> {
@@ -232,9 +235,9 @@ fn is_refusal(failure: &Failure) -> bool {
     matches!(failure.cause, Cause::Refused | Cause::DateBehindSeries)
 }
 
-/// A person who acted while it was being planned may have removed the reasons.
-fn stop_unless_changed(db: &Db, subject: &impl Subject, reasons: Vec<Reason>) -> Result<()> {
-    if !subject.is_unchanged(db)? {
+/// A person who acted or changed the settings while it was being planned may have removed the reasons.
+fn stop_unless_changed(db: &Db, company: &Company, subject: &impl Subject, reasons: Vec<Reason>) -> Result<()> {
+    if !subject.is_unchanged(db)? || !planning::has_current_settings(db, company)? {
         return Ok(());
     }
     subject.stop(db, reasons)

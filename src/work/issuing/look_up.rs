@@ -7,6 +7,7 @@ use super::{Intent, Issuer, Subject, buyer_mismatch};
 use crate::fiscal::agreement::{self, Mismatch};
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentKind, DocumentState, Reason};
+use crate::net::{Cause, Failure, Service};
 use crate::provider::{Deletion, Search};
 use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
@@ -28,6 +29,8 @@ pub(super) struct Found {
     /// The final and cancelled documents, each read by its id.
     pub issued: Vec<Document>,
     pub deleted_a_draft: bool,
+    /// One of them is a credit note for an invoice other than the one that is to be credited.
+    pub corrects_another_invoice: bool,
 }
 
 impl LookupScope {
@@ -48,7 +51,10 @@ impl Issuer<'_> {
         if let Some(row) = in_doubt {
             reliable_at = reliable_at.max(self.search_not_before(row)?);
         }
-        Ok((reliable_at > app.now()).then_some(reliable_at))
+        if reliable_at > app.now() {
+            return Ok(Some(reliable_at));
+        }
+        Ok(None)
     }
 
     /// The wait starts when the reply is first known to be lost.
@@ -113,14 +119,39 @@ impl Issuer<'_> {
         Ok(())
     }
 
+    /// For a draft that seems to be gone. It may have been finalised, and a provider can answer 404 for a while about a
+    /// document that exists, so it is read once more and then searched for.
+    pub(super) fn look_again(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
+        let id = row.provider_id()?;
+        if let Some(shown) = self.provider.read(row.kind, id)? {
+            return Ok(Some(shown));
+        }
+        let search = Search { reference: &row.reference, kinds: &[row.kind], since: row.date, thorough: true };
+        let matches = self.provider.find(&search)?;
+        if matches.iter().any(|shown| shown.id == id && shown.state != DocumentState::Draft) {
+            return Err(Failure::new(Service::Provider, Cause::NotFound, "only its search shows the document").into());
+        }
+        Ok(None)
+    }
+
     /// For a draft from before the start. Between two restores of the data folder, another may have been issued.
     pub fn is_overtaken(&self, row: &DocumentRow, scope: &LookupScope) -> JobResult<bool> {
         Ok(!self.look_up(row.kind, &row.reference, scope, Some(row))?.issued.is_empty())
     }
 
+    /// A refund keeps its reference when its sale is linked to another invoice, so the reference does not tell.
+    pub(super) fn any_corrects_another(&self, notes: &[Document], invoice: &Document) -> JobResult<bool> {
+        if notes.is_empty() {
+            return Ok(false);
+        }
+        let of_invoice = self.provider.credit_notes(invoice)?;
+        Ok(notes.iter().any(|note| of_invoice.iter().all(|own| own.id != note.id)))
+    }
+
     /// An issued match that agrees is ours, from before a rollback. Any other is for a person.
-    pub(super) fn adopt(&self, db: &Db, subject: &impl Subject, intent: &Intent, issued: &[Document]) -> Result<()> {
-        if let Some(what) = self.objection(db, intent, issued)? {
+    pub(super) fn adopt(&self, db: &Db, subject: &impl Subject, intent: &Intent, found: &Found) -> Result<()> {
+        let issued = &found.issued;
+        if let Some(what) = self.objection(db, intent, found)? {
             let numbers: Vec<&str> = issued.iter().map(|shown| shown.number.as_deref().unwrap_or(&shown.id)).collect();
             return subject.stop(db, vec![Reason::IssuedMismatch { what, document: numbers.join(", ") }]);
         }
@@ -138,13 +169,16 @@ impl Issuer<'_> {
         document::announce(db, &row, TimelineEvent::Adopted)
     }
 
-    fn objection(&self, db: &Db, intent: &Intent, issued: &[Document]) -> Result<Option<Mismatch>> {
-        let [shown] = issued else { return Ok(Some(Mismatch::Several)) };
+    fn objection(&self, db: &Db, intent: &Intent, found: &Found) -> Result<Option<Mismatch>> {
+        let [shown] = &found.issued[..] else { return Ok(Some(Mismatch::Several)) };
         if documents::at_provider(db, &self.catalog.account, &shown.id)?.is_some() {
             return Ok(Some(Mismatch::Several));
         }
         if shown.state != DocumentState::Final {
             return Ok(Some(Mismatch::Cancelled));
+        }
+        if found.corrects_another_invoice {
+            return Ok(Some(Mismatch::Terms));
         }
         let other_buyer = buyer_mismatch(self.run.company, intent.document.buyer_hash, shown);
         Ok(agreement::amounts_differ(&intent.plan, shown).or(other_buyer))

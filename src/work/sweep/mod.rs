@@ -154,7 +154,9 @@ fn walk<F: Feed>(run: Run, earliest: Timestamp) -> JobResult<bool> {
 fn resume<F: Feed>(db: &Db, run: Run, earliest: Timestamp) -> Result<Window> {
     let cursor = sync_cursors::get(db, run.company.id, F::LIST)?;
     let covers_start = cursor.covers_from.is_some_and(|from| from <= earliest);
-    let covers_to = if covers_start { cursor.covers_to } else { None };
+    // The events before `earliest` are passed over. They must not count as read if the start date moves back.
+    let leaves_a_gap = F::LIST == List::Events && cursor.covers_to < Some(earliest);
+    let covers_to = if covers_start && !leaves_a_gap { cursor.covers_to } else { None };
     if covers_to.is_some()
         && let Some(window) = Window::under_way(run)
     {
