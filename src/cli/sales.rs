@@ -151,7 +151,8 @@ impl Choices {
                 .or(self.exemption.map(StatedTax::Exemption)),
             exchange_rate: self.exchange_rate,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
-            ..Decisions::default()
+            decided_by: String::new(),
+            taxes_decided_by: String::new(),
         })
     }
 }

@@ -84,7 +84,7 @@ fn gives_work(before: &SaleState, event: &SaleEvent, after: &SaleState) -> bool 
     if is_under_way && matches!(event, SaleEvent::InvoiceIssued | SaleEvent::DraftGone(_)) {
         return false;
     }
-    matches!(after, SaleState::Pending | SaleState::Withdrawing(_) | SaleState::Issued)
+    after.needs_its_job()
 }
 
 /// The sale has just left the state in which the request waited.

@@ -15,7 +15,7 @@ use crate::layers::sources;
 const ENUMS: [(&str, &[&str]); 9] = [
     ("StorageError", &["refusal-{}"]),
     ("Refusal", &["refusal-{}"]),
-    ("ReasonCode", &["reason-{}", "reason-{}-title"]),
+    ("ReasonCode", &["reason-{}", "reason-{}-title", "reason-{}-advice"]),
     ("FindingKind", &["finding-{}", "finding-{}-title", "finding-{}-advice"]),
     ("ProblemCode", &["problem-{}-title", "problem-{}-advice"]),
     ("TimelineEvent", &["timeline-{}"]),
@@ -30,6 +30,15 @@ const FILLED_FROM_DATA: [&str; 4] = ["subscription-status", "interval", "month",
 /// Strings that only look like keys.
 const NOT_KEYS: [&str; 5] = ["never-read", "no-referrer", "no-store", "stripe-signature", "test-support"];
 
+/// `InField` only wraps another refusal, and a skipped sale needs no advice.
+const NOT_NEEDED: [&str; 5] = [
+    "refusal-in_field",
+    "reason-zero_total-advice",
+    "reason-before_start_date-advice",
+    "reason-excluded-advice",
+    "reason-superseded-advice",
+];
+
 fn read_all(folder: &str, extension: &str) -> String {
     let mut files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     files.retain(|file| file.extension().is_some_and(|found| found == extension));
@@ -41,9 +50,12 @@ fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
     Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
 }
 
-/// The English ones. A test in `src/words.rs` compares the two languages.
 fn keys() -> BTreeSet<String> {
-    captures(r"(?m)^([\w-]+) *=", &read_all("templates/words/en", "ftl"))
+    let english = captures(r"(?m)^([\w-]+) *=", &read_all("templates/words/en", "ftl"));
+    let portuguese = captures(r"(?m)^([\w-]+) *=", &read_all("templates/words/pt", "ftl"));
+    let in_one_only: Vec<_> = english.symmetric_difference(&portuguese).collect();
+    assert!(in_one_only.is_empty(), "only one language has {in_one_only:?}");
+    english
 }
 
 struct Source {
@@ -80,6 +92,7 @@ impl Source {
         Self { literals, prefixes, words, patterns }
     }
 
+    /// Whether the key is a literal, or matches a pattern whose holes the source can fill.
     fn can_make(&self, key: &str) -> bool {
         if self.literals.contains(key) {
             return true;
@@ -88,6 +101,7 @@ impl Source {
         matches.any(|found| found.iter().skip(1).flatten().all(|filling| self.can_fill(filling.as_str())))
     }
 
+    /// A hole takes a word, such as a variant's name, or another key, as in `"{}-title"`.
     fn can_fill(&self, filling: &str) -> bool {
         self.words.contains(&filling.replace('-', "_")) || self.can_make(filling)
     }
@@ -117,13 +131,11 @@ fn every_variant_that_is_shown_has_its_messages() {
     let mut missing = Vec::new();
     for (name, patterns) in ENUMS {
         let body = captures(&format!(r"(?sm)pub enum {name} \{{(.*?)^\s*\}}$"), &text).pop_first().expect(name);
-        let mut variants = captures(r"(?m)^\s*([A-Z]\w*)", &body);
-        // It only wraps another refusal.
-        variants.remove("InField");
+        let variants = captures(r"(?m)^\s*([A-Z]\w*)", &body);
         assert!(!variants.is_empty(), "{name}");
         for variant in variants {
             let wanted = patterns.iter().map(|pattern| pattern.replace("{}", &variant.to_snake_case()));
-            missing.extend(wanted.filter(|key| !keys.contains(key)));
+            missing.extend(wanted.filter(|key| !keys.contains(key) && !NOT_NEEDED.contains(&key.as_str())));
         }
     }
     assert!(missing.is_empty(), "no message for {missing:?}");

@@ -1,13 +1,14 @@
 //! The life of a sale.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 use serde::Serialize;
-use strum::{Display, EnumIter, EnumString, IntoStaticStr};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantNames};
 
 use super::Transition::{self, Ignore, Refuse, To};
 use crate::fiscal::{Doubt, Reason, ReasonCode, Release, Remedy, SkipReason};
 use crate::refusal::Refusal;
 
-#[derive(Clone, Debug, PartialEq, Eq, IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Eq, IntoStaticStr, VariantNames)]
 pub enum SaleState {
     /// Waits to be planned, or its invoice is being made.
     Pending,
@@ -50,7 +51,7 @@ pub enum Request {
     Link,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, IntoStaticStr)]
+#[derive(Clone, Debug, PartialEq, Eq, IntoStaticStr, VariantNames)]
 pub enum SaleEvent {
     /// Stripe shows other payments than before, and no invoice is under way.
     PaymentsChanged,
@@ -145,7 +146,25 @@ impl SaleState {
     }
 
     pub fn has_invoice(&self) -> bool {
-        matches!(self, Self::Issued | Self::FollowUpStuck(_))
+        match self {
+            Self::Issued | Self::FollowUpStuck(_) => true,
+            Self::Pending
+            | Self::Draft
+            | Self::Withdrawing(_)
+            | Self::WithdrawalStuck(..)
+            | Self::Review(_)
+            | Self::Skipped(_) => false,
+        }
+    }
+
+    /// Whether entering this state wakes the job that issues it.
+    pub fn needs_its_job(&self) -> bool {
+        match self {
+            Self::Pending | Self::Withdrawing(_) | Self::Issued => true,
+            Self::Draft | Self::WithdrawalStuck(..) | Self::Review(_) | Self::FollowUpStuck(_) | Self::Skipped(_) => {
+                false
+            }
+        }
     }
 
     pub fn release(&self) -> Release {
@@ -155,10 +174,6 @@ impl SaleState {
     /// Its document was under way in a provider account that the company no longer uses.
     pub fn is_stranded(&self) -> bool {
         self.reasons().contains(&Reason::AccountChanged)
-    }
-
-    fn is_superseded(&self) -> bool {
-        matches!(self, Self::Skipped(SkipReason::Superseded { .. }))
     }
 
     /// Whether the machine may plan it again without a person.
@@ -262,6 +277,7 @@ impl SaleState {
     }
 
     fn requested(&self, request: Request) -> Transition<Self> {
+        // Every request passes through this state. For a sale with no draft, `DraftGone` follows at once.
         let accepted = To(Self::Withdrawing(request));
         match self {
             Self::Pending | Self::Draft => accepted,
@@ -282,23 +298,31 @@ impl SaleState {
     }
 
     fn confirmed(&self) -> Transition<Self> {
-        let asks_for_it = self.reasons().iter().any(|reason| reason.remedies().contains(&Remedy::Confirm));
+        if !self.reasons().iter().any(|reason| reason.remedies().contains(&Remedy::Confirm)) {
+            return Refuse(Refusal::NothingToConfirm);
+        }
         match self {
-            Self::Review(_) if asks_for_it => To(Self::Withdrawing(Request::Retry)),
-            Self::WithdrawalStuck(request, _) if asks_for_it => To(Self::Withdrawing(*request)),
-            Self::FollowUpStuck(_) if asks_for_it => To(Self::Issued),
-            _ => Refuse(Refusal::NothingToConfirm),
+            // It may still have a draft, which goes before it is planned again.
+            Self::Review(_) => To(Self::Withdrawing(Request::Retry)),
+            Self::WithdrawalStuck(request, _) => To(Self::Withdrawing(*request)),
+            Self::FollowUpStuck(_) => To(Self::Issued),
+            Self::Pending | Self::Draft | Self::Withdrawing(_) | Self::Issued | Self::Skipped(_) => {
+                Refuse(Refusal::NothingToConfirm)
+            }
         }
     }
 
     fn replaced(&self) -> Transition<Self> {
-        if self.is_superseded() {
-            return Refuse(Refusal::SaleSuperseded);
+        match self {
+            Self::Skipped(SkipReason::Superseded { .. }) => Refuse(Refusal::SaleSuperseded),
+            Self::Withdrawing(_) | Self::WithdrawalStuck(..) => Refuse(Refusal::DraftUnderWay),
+            Self::Pending
+            | Self::Draft
+            | Self::Review(_)
+            | Self::Issued
+            | Self::FollowUpStuck(_)
+            | Self::Skipped(_) => To(Self::Pending),
         }
-        if self.request().is_some() {
-            return Refuse(Refusal::DraftUnderWay);
-        }
-        To(Self::Pending)
     }
 }
 

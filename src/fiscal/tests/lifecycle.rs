@@ -1,7 +1,7 @@
 //! Every event in every state: the rules that must hold, and the tables in `docs/architecture.md`.
 
 use jiff::Timestamp;
-use strum::IntoEnumIterator;
+use strum::{IntoEnumIterator, VariantNames};
 
 use crate::fiscal::lifecycle::{
     Coverage, CreditEvent, CreditState, DocumentEvent, DocumentStep, Request, SaleEvent, SaleState, Transition,
@@ -45,6 +45,18 @@ fn people_events() -> Vec<SaleEvent> {
     let mut events: Vec<SaleEvent> = Request::iter().map(SaleEvent::Requested).collect();
     events.extend([SaleEvent::Confirmed, SaleEvent::FollowUpDropped, SaleEvent::Replaced, SaleEvent::Unlinked]);
     events
+}
+
+#[test]
+fn no_state_or_event_is_left_out_of_these_tests() {
+    let states: Vec<&str> = sale_states().iter().map(Into::into).collect();
+    let events: Vec<&str> = machine_events().iter().chain(&people_events()).map(Into::into).collect();
+    for name in SaleState::VARIANTS {
+        assert!(states.contains(name), "{name}");
+    }
+    for name in SaleEvent::VARIANTS {
+        assert!(events.contains(name), "{name}");
+    }
 }
 
 /// Whether the machine would go on to make an invoice.

@@ -1,7 +1,7 @@
 //! The JSON that the database holds, as types of its own, so that a change to a live type cannot change stored data.
 //!
-//! A form's suffix is the database format that introduced it. A released form is never edited: a change takes a new
-//! form and a migration.
+//! A form's suffix is the database format that introduced it. A released form may gain a variant, or a field with
+//! `#[serde(default)]`. Any other change takes a new form and a migration.
 
 mod decisions;
 mod plans;
