@@ -178,7 +178,6 @@ pub fn link(
 ) -> ActionResult<()> {
     let catalog = company.catalog()?;
     let notes = links::read_by_numbers(app, company, numbers, &[DocumentKind::NC])?;
-    let total: Cents = notes.iter().map(|note| note.total).sum();
     act(app, actor, id, seen, "credit_linked", |db, refund, sale| {
         if refund.credit == CreditState::Issued {
             return Err(Refusal::AlreadyCredited.into());
@@ -188,6 +187,8 @@ pub fn link(
         if documents.open_note_for(id).is_some() {
             return Err(Refusal::DraftUnderWay.into());
         }
+        let notes = not_yet_counted(notes, &documents, id)?;
+        let total: Cents = notes.iter().map(|note| note.total).sum();
         let outstanding = refund.stripe.amount - documents.credited_for(id);
         let conversion = match documents.standing_invoices().next() {
             Some(invoice) => Conversion::of(invoice),
@@ -214,6 +215,21 @@ pub fn link(
         refunds::set_waived(db, id, uncovered.max(Cents::ZERO))?;
         Ok(())
     })
+}
+
+/// Leaves out the credit notes that the refund already has, which would otherwise be counted twice.
+fn not_yet_counted(
+    mut notes: Vec<Document>,
+    documents: &SaleDocuments,
+    id: RefundId,
+) -> Result<Vec<Document>, Refusal> {
+    for counted in documents.standing_notes_for(id) {
+        notes.retain(|note| counted.step.provider_id() != Some(&note.id));
+        if notes.is_empty() {
+            return Err(Refusal::DocumentTaken { number: counted.name().to_owned() });
+        }
+    }
+    Ok(notes)
 }
 
 /// The record of a credit note, which the comparison may have made already.

@@ -159,3 +159,47 @@ fn a_refund_larger_than_what_is_left_is_capped_only_when_a_person_says_so() {
         assert_eq!(note_totals(&desk), [123]);
     });
 }
+
+#[test]
+fn linking_the_refunds_own_credit_note_again_does_not_waive_the_rest() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let sale = linked_to_two_invoices(&desk);
+        let refund = Refund::of(&desk, &sale, 246);
+        seller.books.faults().add(Fault::on(Operation::Create, Effect::Status(422)).skip(1));
+        desk.fix(&refund.url, &APPROVE);
+        seller.books.faults().clear();
+        let own = desk.issued(HeldType::NC).remove(0);
+        let own_number = own.number.unwrap();
+        let refused = desk.send(&refund.url, &[("do", "link"), ("number", &own_number)]);
+        assert_eq!(refund.status(), CreditStatus::Review);
+        assert!(complaint(&refused.text()).contains(&own_number));
+
+        let invoices = desk.issued(HeldType::FR);
+        let uncredited = invoices.iter().find(|invoice| Some(&invoice.id) != own.parent.as_ref()).unwrap();
+        let both = format!("{own_number}, {}", credit_by_hand(&desk, &uncredited.id, 123));
+        desk.act(&refund.url, &[("do", "link"), ("number", &both)]);
+        assert_eq!(refund.status(), CreditStatus::Issued);
+    });
+}
+
+#[test]
+fn a_link_is_undone_once_our_credit_note_on_it_is_cancelled() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let sale = desk.sell(&untaxed(123));
+        desk.link(&sale, &desk.invoice_by_hand(123).number.unwrap());
+        let refund = Refund::of(&desk, &sale, 123);
+        desk.fix(&refund.url, &APPROVE);
+        let refused = desk.send(&desk.url(&sale), &[("do", "unlink")]);
+        assert!(complaint(&refused.text()).contains("NC WEB/1"));
+
+        assert!(seller.books.cancel_by_hand(&desk.issued(HeldType::NC)[0].id));
+        reconcile(world, seller);
+        desk.act(&desk.url(&sale), &[("do", "unlink")]);
+        desk.link(&sale, &desk.invoice_by_hand(123).number.unwrap());
+        desk.fix(&refund.url, &APPROVE);
+        assert_eq!(refund.status(), CreditStatus::Issued);
+        assert_eq!(note_totals(&desk), [123]);
+    });
+}
