@@ -92,6 +92,19 @@ pub fn read(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -> Acti
     Ok(Links { documents: documents.collect(), sale_total })
 }
 
+/// Refuses a sale that cannot be linked, and documents that already belong to a sale.
+pub fn check(db: &Db, sale: &SaleRow, links: &Links) -> ActionResult<()> {
+    sale.state.permits(&SaleEvent::Requested(Request::Link))?;
+    let waiting = decisions::waiting_links(db, sale.company_id)?;
+    for made in &links.documents {
+        let is_waiting = waiting.iter().any(|other| other.provider_id == made.provider_id);
+        if is_waiting || documents::at_provider(db, &made.account, &made.provider_id)?.is_some() {
+            return Err(Refusal::DocumentTaken { number: made.number.clone() }.into());
+        }
+    }
+    Ok(())
+}
+
 /// Records documents made by hand as this sale's. A total that differs takes `accept_difference`.
 pub fn link(
     app: &App,
@@ -106,14 +119,7 @@ pub fn link(
         return Err(Refusal::LinkTotal { documents: money::in_euros(links.total()), sale }.into());
     }
     act(app, actor, id, seen, "sale_linked", |db, sale| {
-        sale.state.permits(&SaleEvent::Requested(Request::Link))?;
-        let waiting = decisions::waiting_links(db, sale.company_id)?;
-        for made in &links.documents {
-            let is_waiting = waiting.iter().any(|other| other.provider_id == made.provider_id);
-            if is_waiting || documents::at_provider(db, &made.account, &made.provider_id)?.is_some() {
-                return Err(Refusal::DocumentTaken { number: made.number.clone() }.into());
-            }
-        }
+        check(db, sale, &links)?;
         submit(db, sale, Request::Link, &RequestDetails { links: links.documents, ..RequestDetails::by(actor) })
     })
 }

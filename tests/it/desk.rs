@@ -63,7 +63,7 @@ impl<'a> Desk<'a> {
         let first = self.browser.confirm(path, &preview);
         assert_eq!(first.status, 303, "{}", complaint(&first.text()));
         let second = self.browser.confirm(path, &preview);
-        assert!(self.browser.follow(second).contains("Nothing was repeated"));
+        assert!(self.browser.follow(second).contains("Nothing was done this time"));
         self.world.settle();
         preview.text()
     }

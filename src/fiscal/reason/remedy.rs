@@ -135,6 +135,7 @@ impl Reason {
     pub fn at_provider(&self) -> AtProvider {
         match self {
             Self::IssuedMismatch { .. }
+            | Self::InvoiceCancelled { .. }
             | Self::ReceiptMismatch { .. }
             | Self::CreditedByHand { .. }
             | Self::ReceiptUnknown
@@ -166,7 +167,6 @@ impl Reason {
             | Self::NameMissing
             | Self::DraftMismatch { .. }
             | Self::CreditExceeds
-            | Self::InvoiceCancelled { .. }
             | Self::DraftDeleted => AtProvider::No,
         }
     }

@@ -55,6 +55,8 @@ struct Layout<'a> {
     menu: Vec<Link>,
     tabs: Vec<Link>,
     done: Option<String>,
+    /// The form applied to nothing, so its message must not look like a success.
+    did_nothing: bool,
     style_version: &'a str,
 }
 
@@ -69,8 +71,8 @@ impl RequestContext {
     /// The template brings its own `<h1>`; `title` is for the browser's tab.
     pub fn page(&self, title: &str, content: &impl Template) -> ActionResult<Reply> {
         let key = format!("done-{}", self.query.text("done"));
-        let done = (!self.is_post && self.language.knows(&key))
-            .then(|| self.tn(&key, self.query.parse::<u32>("count").unwrap_or(1)));
+        let count = self.query.parse::<u32>("count").unwrap_or(1);
+        let done = (!self.is_post && self.language.knows(&key)).then(|| self.tn(&key, count));
         let (menu, tabs) = if self.signed_in.is_some() { (self.menu()?, self.tabs()) } else { Default::default() };
         let layout = Layout {
             context: self,
@@ -79,6 +81,7 @@ impl RequestContext {
             menu,
             tabs,
             done,
+            did_nothing: self.query.text("done") == Reply::NOTHING_DONE,
             style_version: &STYLE_VERSION,
         };
         Ok(Reply::html(layout.render()?))

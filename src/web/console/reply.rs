@@ -27,6 +27,9 @@ enum Body {
 }
 
 impl Reply {
+    /// Names the message for a form that applied to nothing.
+    pub const NOTHING_DONE: &str = "nothing";
+
     fn new(status: StatusCode, header: (header::HeaderName, &str), body: Body) -> Self {
         Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None }
     }
@@ -47,6 +50,18 @@ impl Reply {
     /// The same, for a message that takes `$count`.
     pub fn done_for(count: usize, to: &str, key: &str) -> Self {
         Self::done(to, &format!("{key}&count={count}"))
+    }
+
+    /// After an action on the items of a form, all of which may have changed since its page was drawn.
+    pub fn acted_on(count: usize, to: &str, key: &str) -> Self {
+        if count == 0 {
+            return Self::nothing_done(to);
+        }
+        Self::done_for(count, to, key)
+    }
+
+    pub fn nothing_done(to: &str) -> Self {
+        Self::done(to, Self::NOTHING_DONE)
     }
 
     pub fn file(name: &str, content_type: &str, bytes: Vec<u8>) -> Self {

@@ -487,6 +487,7 @@ done-stripe_disconnected = Stripe is disconnected.
 audit-stripe_disconnected = Disconnected Stripe
 rehearsal-mended = Has a rule now
 start-later-title = A later start date
+start-later-change = The start date moves from { $before } to { $after }.
 start-later = { $count ->
     [one] This sale was paid before the new start date and has no invoice yet. Faturista will not issue it.
    *[other] These { $count } sales were paid before the new start date and have no invoice yet. Faturista will not issue them.

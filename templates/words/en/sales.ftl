@@ -10,28 +10,24 @@ count-cases = { $count ->
     [one] 1 case
    *[other] { $count } cases
     }
+done-nothing = Nothing was done this time: it had been dealt with already, or changed meanwhile. Check how it stands now, and repeat if needed.
 done-queued = { $count ->
-    [0] It had been dealt with already, or changed meanwhile. Nothing was repeated.
     [one] The sale is on its way. If anything else stops it, it comes back to the queue.
    *[other] { $count } sales are on their way. Any that something else stops come back to the queue.
     }
 done-excluded = { $count ->
-    [0] It had been dealt with already, or changed meanwhile. Nothing was repeated.
     [one] The sale was excluded. You can undo this on its page.
    *[other] { $count } sales were excluded. You can undo this on each one's page.
     }
 done-approved = { $count ->
-    [0] It had been dealt with already, or changed meanwhile. Nothing was repeated.
     [one] The credit note was approved.
    *[other] { $count } credit notes were approved.
     }
 done-dismissed = { $count ->
-    [0] It had been dealt with already, or changed meanwhile. Nothing was repeated.
     [one] The credit note was dismissed.
    *[other] { $count } credit notes were dismissed.
     }
 done-explained = { $count ->
-    [0] It had been dealt with already, or changed meanwhile. Nothing was repeated.
     [one] The explanation was recorded.
    *[other] The explanation was recorded for { $count } cases.
     }
@@ -183,6 +179,8 @@ refund-reopen = Propose it again
 refund-link = Link one made by hand
 refund-link-number = Its number
 refund-link-number-hint = Such as NC WEB/3. Separate several with commas.
+refund-link-accept = Link even if the total differs
+refund-link-accept-hint = The refund then counts as credited, and no credit note is proposed for what is missing.
 refund-has-note = Credited by { $number }, of { $day }.
 refund-about-none = A credit note is proposed once the refund has succeeded and its sale has an issued invoice.
 refund-about-approved = The credit note was approved and is on its way. If the company works with drafts, finalise it in the invoicing program.
@@ -322,16 +320,14 @@ refusal-nothing_ticked = Select at least one row.
 refusal-buyers_differ = These sales have different buyers. Correct each on its own page.
 refusal-correction_missing = Enter the tax id, the name or the country.
 refusal-description_missing = Write what is sold.
+sale-no-standing-invoice = No invoice stands for this sale.
 sale-unpaid = Not paid yet
 sale-tax-point = Tax point
 sale-unlink-title = Linked to the wrong document?
 sale-unlink-about = The document stays in the invoicing program. The sale goes back to review, and nothing is issued until you confirm it.
 sale-unlink = Undo the link
 documents-issued = The invoice itself is issued.
-done-unlinked = { $count ->
-    [0] Nothing was changed: someone had already acted on it.
-   *[other] The link was undone.
-    }
+done-unlinked = The link was undone.
 done-awaits_deletion = Accepted. It takes effect once the invoicing program has deleted the draft.
 refund-by-hand-title = This refund may be credited already
 refund-by-hand = { $number }, of { $total }, was made by hand for this sale and belongs to no refund.

@@ -487,6 +487,7 @@ done-stripe_disconnected = A Stripe foi desligada.
 audit-stripe_disconnected = Desligou a Stripe
 rehearsal-mended = Já tem regra
 start-later-title = Uma data de início posterior
+start-later-change = A data de início passa de { $before } para { $after }.
 start-later = { $count ->
     [one] Esta venda foi paga antes da nova data de início e ainda não tem fatura. O Faturista não a vai emitir.
    *[other] Estas { $count } vendas foram pagas antes da nova data de início e ainda não têm fatura. O Faturista não as vai emitir.

@@ -1,5 +1,5 @@
 finding-document_cancelled-title = Documento anulado
-finding-document_cancelled = { $document } foi anulado no programa de faturação, pelo que parte do pagamento ficou sem documento.
+finding-document_cancelled = O documento { $document } foi anulado no programa de faturação, pelo que parte do pagamento ficou sem documento.
 finding-document_cancelled-advice = Desfaça a associação da venda e associe as faturas agora em vigor, ou explique a diferença.
 finding-total_differs-title = Documento diferente da venda
 finding-total_differs = O que o programa de faturação tem para esta venda não confere com ela.
@@ -42,7 +42,7 @@ finding-receipt_cancelled-title = Recibo anulado
 finding-receipt_cancelled = O recibo de { $document } foi anulado no programa de faturação, pelo que a fatura aparece por pagar.
 finding-receipt_cancelled-advice = Emita outro recibo no programa de faturação, ou registe por que razão não é preciso.
 finding-document_duplicated-title = Dois documentos para um pagamento
-finding-document_duplicated = { $document } foi registado como anulado e foi emitido outro no seu lugar, mas o programa de faturação mostra-o em vigor.
+finding-document_duplicated = O documento { $document } foi registado como anulado e foi emitido outro no seu lugar, mas o programa de faturação mostra-o em vigor.
 finding-document_duplicated-advice = Anule ou credite um dos dois no programa de faturação; depois registe o que fez.
 finding-settings_unreadable-title = Não é possível ler as definições de uma empresa
 finding-settings_unreadable = Não é possível ler as definições guardadas de «{ $slug }», pelo que nada é emitido para ela. As outras empresas continuam.

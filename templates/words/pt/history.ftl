@@ -77,5 +77,5 @@ timeline-requested = { $request ->
    *[exclude] Foi pedida a exclusão. Aguarda a eliminação do rascunho.
     }
 timeline-unlinked = Foi desfeita a associação a { $document }.
-timeline-restored = O programa de faturação mostra que { $document } afinal não está anulado.
+timeline-restored = O programa de faturação mostra que o documento { $document } afinal não está anulado.
 audit-sale_unlinked = Desfez a associação a um documento feito à mão

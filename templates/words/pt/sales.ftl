@@ -10,28 +10,24 @@ count-cases = { $count ->
     [one] 1 caso
    *[other] { $count } casos
     }
+done-nothing = Nada foi feito agora: já estava tratado, ou mudou entretanto. Confira o estado atual e repita se for preciso.
 done-queued = { $count ->
-    [0] Já estava tratado, ou mudou entretanto. Nada foi repetido.
     [one] A venda seguiu. Se outra coisa a impedir, volta aos pendentes.
    *[other] { $count } vendas seguiram. As que outra coisa impedir voltam aos pendentes.
     }
 done-excluded = { $count ->
-    [0] Já estava tratado, ou mudou entretanto. Nada foi repetido.
     [one] A venda foi excluída. Pode reverter na página dela.
    *[other] { $count } vendas foram excluídas. Pode reverter na página de cada uma.
     }
 done-approved = { $count ->
-    [0] Já estava tratado, ou mudou entretanto. Nada foi repetido.
     [one] A nota de crédito foi aprovada.
    *[other] { $count } notas de crédito foram aprovadas.
     }
 done-dismissed = { $count ->
-    [0] Já estava tratado, ou mudou entretanto. Nada foi repetido.
     [one] A nota de crédito foi dispensada.
    *[other] { $count } notas de crédito foram dispensadas.
     }
 done-explained = { $count ->
-    [0] Já estava tratado, ou mudou entretanto. Nada foi repetido.
     [one] A justificação ficou registada.
    *[other] A justificação ficou registada em { $count } casos.
     }
@@ -183,6 +179,8 @@ refund-reopen = Voltar a propor
 refund-link = Associar uma feita à mão
 refund-link-number = Número
 refund-link-number-hint = Por exemplo, NC WEB/3. Separe várias com vírgulas.
+refund-link-accept = Associar mesmo que o total seja diferente
+refund-link-accept-hint = O reembolso fica dado como creditado, e não é proposta outra nota de crédito para o que faltar.
 refund-has-note = Creditado pela { $number }, de { $day }.
 refund-about-none = A nota de crédito é proposta quando o reembolso estiver concluído e a venda tiver fatura emitida.
 refund-about-approved = A nota de crédito foi aprovada e está a caminho. Se a empresa trabalha com rascunhos, finalize-a no programa de faturação.
@@ -322,19 +320,17 @@ refusal-nothing_ticked = Selecione pelo menos uma linha.
 refusal-buyers_differ = Estas vendas são de clientes diferentes. Corrija cada uma na sua página.
 refusal-correction_missing = Indique o NIF, o nome ou o país.
 refusal-description_missing = Escreva o que é vendido.
+sale-no-standing-invoice = Não há nenhuma fatura em vigor.
 sale-unpaid = Ainda por pagar
 sale-tax-point = Data de exigibilidade
 sale-unlink-title = Associada ao documento errado?
 sale-unlink-about = O documento continua no programa de faturação. A venda volta para revisão e nada é emitido sem a sua confirmação.
 sale-unlink = Desfazer a associação
 documents-issued = A fatura já está emitida.
-done-unlinked = { $count ->
-    [0] Nada foi alterado: alguém já tinha tratado do assunto.
-   *[other] A associação foi desfeita.
-    }
+done-unlinked = A associação foi desfeita.
 done-awaits_deletion = Pedido aceite. Produz efeito quando o programa de faturação eliminar o rascunho.
 refund-by-hand-title = Este reembolso pode já estar creditado
-refund-by-hand = { $number }, de { $total }, foi feita à mão para esta venda e não pertence a nenhum reembolso.
+refund-by-hand = A nota { $number }, de { $total }, foi feita à mão para esta venda e não pertence a nenhum reembolso.
 refund-by-hand-advice = Se for deste reembolso, associe-a. Aprovar creditaria o cliente duas vezes.
 refund-unrelated = Notas de crédito feitas à mão
 refund-unrelated-note = { $number } não é deste reembolso

@@ -89,6 +89,9 @@ fn a_sale_whose_only_invoice_is_cancelled_waits_with_its_deadline() {
         let desk = Desk::new(world, seller);
         desk.assert_waits_for(&sale, ReasonCode::InvoiceCancelled);
         assert!(desk.browser.page(&desk.url(&sale)).contains("Late · limit"));
+        for page in ["/", &desk.group(), &desk.url(&sale)] {
+            assert!(!desk.browser.page(page).contains("No document has been issued"), "{page}");
+        }
 
         let refused = desk.send(&desk.url(&sale), &[("do", "retry"), ("confirmed", "1")]);
         assert_ne!(complaint(&refused.text()), "");

@@ -162,3 +162,34 @@ fn confirming_shows_the_invoice_first() {
         assert_eq!(seller.document(&sale.id).state, HeldState::Final);
     });
 }
+
+#[test]
+fn a_link_that_would_be_refused_is_not_shown_as_agreeing() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let linked = desk.sell(&untaxed(1230));
+        let other = desk.sell(&untaxed(1230));
+        let taken = desk.invoice_by_hand(1230).number.unwrap();
+        desk.link(&linked, &taken);
+        let answer = desk.send(&format!("{}/link", desk.url(&other)), &[("numbers", &taken)]);
+        assert!(complaint(&answer.text()).contains("already belongs"));
+
+        let free = desk.invoice_by_hand(1230).number.unwrap();
+        let answer = desk.send(&format!("{}/link", desk.url(&linked)), &[("numbers", &free)]);
+        assert!(complaint(&answer.text()).contains("already has"));
+    });
+}
+
+#[test]
+fn an_exclusion_from_a_stale_page_is_not_shown_as_a_success() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let sale = desk.sell(&untaxed(1230));
+        let seen = world.sale(seller, &sale.id);
+        desk.fix(&desk.url(&sale), &[("do", "retry")]);
+        let item = format!("{}:{}", seen.id, seen.version);
+        let answer = desk.browser.post(&desk.url(&sale), &[("do", "exclude"), ("note", "Engano"), ("item", &item)]);
+        assert!(desk.browser.follow(answer).contains(r#"notice warn" role="status">Nothing was done"#));
+        desk.assert_waits_for(&sale, ReasonCode::TaxMissing);
+    });
+}

@@ -75,6 +75,7 @@ fn a_later_start_date_first_names_the_waiting_sales_that_it_skips() {
         let form = [("name", "Oficina"), ("start_date", "01/04/2027"), ("time_zone", "Europe/Lisbon")];
         let preview = desk.browser.post(DETAILS, &form);
         assert!(preview.text().contains(&waiting.id) && !preview.text().contains(&issued.id));
+        assert!(preview.text().contains("The start date moves from"));
         desk.assert_waits_for(&waiting, ReasonCode::TaxMissing);
 
         assert_eq!(desk.browser.confirm(DETAILS, &preview).status, 303);

@@ -163,6 +163,7 @@ const MAX_LISTED: usize = 100;
 #[template(path = "companies/start_date.html")]
 struct LaterStart<'a> {
     context: &'a RequestContext,
+    start_date: Date,
     skipped: Vec<SaleRow>,
 }
 
@@ -173,7 +174,7 @@ fn save_details(context: &RequestContext) -> ActionResult<Reply> {
     if start_date > company.policy().start_date && context.form.given("confirmed").is_none() {
         let skipped = context.read(|db| start_date::sales_skipped_by(db, company.id, start_date))?;
         if !skipped.is_empty() {
-            return context.page(&context.t("start-later-title"), &LaterStart { context, skipped });
+            return context.page(&context.t("start-later-title"), &LaterStart { context, start_date, skipped });
         }
     }
     update(context, "details_changed", |settings| {

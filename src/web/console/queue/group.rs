@@ -140,7 +140,7 @@ pub(super) fn act(context: &RequestContext) -> ActionResult<Reply> {
             let count = actions::for_each(open, |finding| {
                 findings::explain(&context.app, context.actor(), finding.id, context.form.text("note"))
             })?;
-            Ok(Reply::done_for(count, "/", "explained"))
+            Ok(Reply::acted_on(count, "/", "explained"))
         }
         _ => Err(NotFound.into()),
     }

@@ -156,7 +156,7 @@ pub(super) fn submit(context: &RequestContext, items: &[(RefundId, i64)], back: 
         let count = actions::for_each(refunds, |refund| {
             credits::dismiss(&context.app, context.actor(), refund.id, Some(refund.version), note)
         })?;
-        return Ok(Reply::done_for(count, back, "dismissed"));
+        return Ok(Reply::acted_on(count, back, "dismissed"));
     }
     let consent = typed_consent(context, items.len())?;
     if context.form.given("confirmed").is_none() && !refunds.is_empty() {
@@ -166,7 +166,7 @@ pub(super) fn submit(context: &RequestContext, items: &[(RefundId, i64)], back: 
         credits::approve(&context.app, context.actor(), refund.id, Some(refund.version), &consent)?;
         Ok(())
     })?;
-    Ok(Reply::done_for(count, back, "approved"))
+    Ok(Reply::acted_on(count, back, "approved"))
 }
 
 fn unchanged_refunds(context: &RequestContext, items: &[(RefundId, i64)]) -> ActionResult<Vec<RefundRow>> {

@@ -20,7 +20,7 @@ const MAX_SAMPLES: usize = 3;
 pub fn submit(context: &RequestContext, items: &[(SaleId, i64)], back: &str) -> ActionResult<Reply> {
     let mut sales = unchanged_sales(context, items)?;
     if sales.is_empty() {
-        return Ok(Reply::done_for(0, back, "queued"));
+        return Ok(Reply::nothing_done(back));
     }
     let fix = fix_form::read(context, &sales)?;
     let may_issue = sales.iter().any(|sale| fix.step.may_issue(sale));
@@ -32,7 +32,7 @@ pub fn submit(context: &RequestContext, items: &[(SaleId, i64)], back: &str) -> 
     }
     let step = fix.step.clone();
     let count = fix.apply(&context.app, context.actor(), context.company(), &sales)?;
-    Ok(Reply::done_for(count, back, outcome_key(context, &step, &sales, may_issue)?))
+    Ok(Reply::acted_on(count, back, outcome_key(context, &step, &sales, may_issue)?))
 }
 
 /// Those that nobody has changed since the page was drawn, so that a repeated click does nothing.

@@ -88,10 +88,11 @@ pub(super) fn link_form(context: &RequestContext) -> ActionResult<Reply> {
 pub(super) fn link(context: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(context)?;
     if ticked(context)? != [(sale.id, sale.version)] {
-        return Ok(Reply::done_for(0, &context.sale_url(&sale), "queued"));
+        return Ok(Reply::nothing_done(&context.sale_url(&sale)));
     }
     let found = links::read(&context.app, context.company(), &sale, context.form.text("numbers"))?;
     if context.form.given("confirmed").is_none() {
+        context.app.try_read(|db| links::check(db, &sale, &found))?;
         return context.page(&context.t("link-title"), &Link { context, sale, found: Some(found) });
     }
     let accept_difference = context.form.given("accept_difference").is_some();
