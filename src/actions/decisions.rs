@@ -59,7 +59,7 @@ pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_
 
 /// Whether withdrawing the sale's decisions would have it planned again, and so perhaps issued.
 pub fn undoing_plans_again(sale: &SaleRow) -> bool {
-    sale.state.release() == Release::Retry && sale.state.permits(&SaleEvent::Requested(Request::Decide)).is_ok()
+    sale.state.release() == Release::Retry && sale.state.is_released_by_deciding()
 }
 
 /// Ends any correction kept for the sale's customer. Unless it is issued, withdraws its own decisions too.

@@ -66,7 +66,8 @@ impl Step {
             Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp => false,
             Self::UndoDecisions => decisions::undoing_plans_again(sale),
             Self::Retry | Self::Confirm => !sale.state.request().is_some_and(|request| request.issues_nothing()),
-            Self::Decide { .. } | Self::Replace { .. } | Self::TakePayment => true,
+            Self::Decide { .. } => sale.state.is_released_by_deciding(),
+            Self::Replace { .. } | Self::TakePayment => true,
         }
     }
 

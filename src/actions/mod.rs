@@ -7,6 +7,7 @@ pub mod backups;
 pub mod close;
 pub mod companies;
 pub mod connections;
+pub mod credit_links;
 pub mod credits;
 pub mod decisions;
 pub mod doctor;

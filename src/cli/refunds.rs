@@ -3,6 +3,7 @@
 use clap::{Args, Subcommand};
 
 use super::{ACTOR, Context};
+use crate::actions::credit_links::{self, IfDifferent};
 use crate::actions::credits::{self, Approved, Consent};
 use crate::app::{ActionResult, App};
 use crate::fiscal::{Cents, money};
@@ -36,10 +37,15 @@ pub enum RefundsCommand {
         /// Such as "NC WEB/3"
         #[arg(required = true)]
         numbers: Vec<String>,
-        /// Even if their total is not the refund's
+        /// Count the refund as credited, even if their total is not the refund's
         #[arg(long)]
         accept_difference: bool,
+        /// They credit only part of the refund: propose a credit note for the rest
+        #[arg(long, conflicts_with = "accept_difference")]
+        partial: bool,
     },
+    /// Undo `link`
+    Unlink(Target),
     /// Issue no credit note for the refund
     Dismiss {
         #[command(flatten)]
@@ -77,10 +83,21 @@ impl RefundsCommand {
                     Approved::Already => context.done("It was approved already, so nothing was done."),
                 }
             }
-            Self::Link { target, numbers, accept_difference } => {
+            Self::Link { target, numbers, accept_difference, partial } => {
                 let company = app.company_by_slug(&target.company)?;
-                credits::link(app, ACTOR, &company, target.find(app)?, None, &numbers.join(","), accept_difference)?;
+                let if_different = if partial {
+                    IfDifferent::ProposeRest
+                } else if accept_difference {
+                    IfDifferent::Accept
+                } else {
+                    IfDifferent::Refuse
+                };
+                credit_links::link(app, ACTOR, &company, target.find(app)?, None, &numbers.join(","), if_different)?;
                 context.done("Linked.")
+            }
+            Self::Unlink(target) => {
+                credit_links::unlink(app, ACTOR, target.find(app)?, None)?;
+                context.done("Unlinked.")
             }
             Self::Dismiss { target, reason } => {
                 credits::dismiss(app, ACTOR, target.find(app)?, None, &reason)?;

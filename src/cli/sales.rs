@@ -14,6 +14,7 @@ use crate::actions::report::SaleReport;
 use crate::actions::review::{self, Retried};
 use crate::actions::{decisions, links, replace};
 use crate::app::{ActionResult, App, Company};
+use crate::fiscal::Release;
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, money};
 use crate::refusal::Refusal;
 use crate::store::SaleId;
@@ -197,7 +198,11 @@ impl SalesCommand {
                 if added == Decisions::default() {
                     return fail("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
-                decisions::decide(app, ACTOR, target.sale_id(app)?, None, added, for_customer)?;
+                let id = target.sale_id(app)?;
+                decisions::decide(app, ACTOR, id, None, added, for_customer)?;
+                if app.store.read(|db| sales::get(db, id))?.state.release() == Release::Confirmation {
+                    return context.done("Saved. The sale still waits for `faturista sales confirm`.");
+                }
                 context.done("Queued.")
             }
             Self::Exclude { target, reason } => {

@@ -49,7 +49,7 @@ where
 
 /// One input of a form. Make it with `form_field!`, which takes `secret` and `checkbox` from the setting's type.
 #[derive(Debug)]
-#[expect(clippy::manual_non_exhaustive, reason = "the attribute has no effect inside this crate")]
+#[allow(clippy::manual_non_exhaustive, reason = "the attribute has no effect inside this crate")]
 pub struct Field {
     pub name: &'static str,
     pub secret: bool,

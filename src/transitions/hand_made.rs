@@ -41,7 +41,7 @@ pub fn describe(shown: &Document, conversion: Conversion, catalog: &Catalog, pol
 pub fn record(db: &Db, sale: &SaleRow, made: &HandMade, parent_id: Option<DocumentId>) -> Result<DocumentRow> {
     let plan = &made.plan;
     // Whatever else a person typed as the reference could name the buyer, so it is not kept.
-    let is_a_refunds = made.reference.starts_with("re_") || made.reference.starts_with("pyr_");
+    let is_a_refunds = crate::stripe::is_refund(&made.reference);
     let new = NewDocument {
         company_id: sale.company_id,
         sale_id: sale.id,

@@ -43,7 +43,7 @@ fn history_entry(event: &CreditEvent) -> Option<NewEntry> {
         CreditEvent::Dismissed => Some(TimelineEvent::CreditDismissed.entry()),
         CreditEvent::Reopened | CreditEvent::ApprovalLost => Some(TimelineEvent::CreditReopened.entry()),
         CreditEvent::Stopped(reason) => Some(TimelineEvent::CreditStopped.entry().reasons(&[reason.code()])),
-        CreditEvent::Reassessed(_) => None,
+        CreditEvent::Reassessed(_) | CreditEvent::Relinked => None,
     }
 }
 
@@ -92,7 +92,7 @@ fn assign_own_notes(db: &Db, sale: &SaleRow, refunds: &[RefundRow]) -> Result<()
     for note in documents::of_sale(db, sale.id)?.unassigned_notes() {
         let stripe_id = sales::stripe_id_in(&note.reference);
         if let Some(refund) = refunds.iter().find(|refund| refund.stripe.id == stripe_id) {
-            documents::set_refund(db, note.id, refund.id)?;
+            documents::set_refund(db, note.id, Some(refund.id))?;
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sale_documents::SaleDocuments;
+use crate::store::billing::sales;
 
 /// An invoice that a refund could be credited on.
 pub struct OpenInvoice {
@@ -16,17 +17,22 @@ pub struct OpenInvoice {
     pub creditable: Creditable,
 }
 
-/// The sale's standing invoices that have no credit note for this refund yet, oldest first.
+/// Whether a person linked this credit note to the refund. One that carries the refund's id is the refund's own.
+pub fn is_linked(note: &DocumentRow, refund: &RefundRow) -> bool {
+    note.by_hand && sales::stripe_id_in(&note.reference) != refund.stripe.id
+}
+
+/// The sale's standing invoices that do not have this refund's own credit note yet, oldest first.
 /// One whose lines were lost with the master key is left out.
 pub fn open_invoices(db: &Db, refund: &RefundRow, documents: &SaleDocuments) -> Result<Vec<OpenInvoice>> {
+    let is_own = |note: &DocumentRow| note.refund_id == Some(refund.id) && !is_linked(note, refund);
     let mut open = Vec::new();
     for invoice in documents.standing_invoices() {
-        if documents.standing_notes_for(refund.id).any(|note| note.parent_id == Some(invoice.id)) {
+        if documents.notes_on(invoice.id).any(|note| is_own(note) && note.stands()) {
             continue;
         }
         // The refund's own draft is the one being planned.
-        let notes =
-            documents.notes_on(invoice.id).filter(|note| !note.is_cancelled() && note.refund_id != Some(refund.id));
+        let notes = documents.notes_on(invoice.id).filter(|note| !note.is_cancelled() && !is_own(note));
         let credits: Option<Vec<Plan>> = notes.map(|note| documents::plan(db, note.id)).collect::<Result<_>>()?;
         if let (Some(plan), Some(credits)) = (documents::plan(db, invoice.id)?, credits) {
             open.push(OpenInvoice { row: invoice.clone(), creditable: Creditable::new(plan, &credits) });

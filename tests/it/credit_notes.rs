@@ -2,6 +2,7 @@
 
 mod replacing;
 
+use faturista::actions::credit_links::{self, IfDifferent};
 use faturista::actions::credits::Consent;
 use faturista::actions::{credits, findings};
 use faturista::app::ActionResult;
@@ -214,7 +215,16 @@ fn promise_4_the_refund_and_the_other_credit_notes_are_read_again_before_finalis
             (stopped.credit.status(), stopped.credit.reason().unwrap().code()),
             (CreditStatus::Review, ReasonCode::ProviderMismatch)
         );
-        credits::link(&world.app, ACTOR, &company, stopped.id, None, &by_hand.number.unwrap(), false).unwrap();
+        credit_links::link(
+            &world.app,
+            ACTOR,
+            &company,
+            stopped.id,
+            None,
+            &by_hand.number.unwrap(),
+            IfDifferent::Refuse,
+        )
+        .unwrap();
         world.settle();
         assert_eq!(
             (world.refund(seller, &doubled).credit.status(), seller.books.documents().len()),

@@ -54,6 +54,8 @@ pub enum CreditEvent {
     Approved,
     Dismissed,
     Reopened,
+    /// They linked or unlinked a credit note made by hand, so what is left to credit has changed.
+    Relinked,
 }
 
 impl CreditState {
@@ -92,6 +94,10 @@ impl CreditState {
                 Self::Proposed | Self::Review(_) => To(Self::Approved),
                 Self::Approved | Self::Issued => Ignore,
                 Self::NotDue | Self::Dismissed => Refuse(Refusal::RefundNotCreditable),
+            },
+            CreditEvent::Relinked => match self {
+                Self::Proposed | Self::Approved | Self::Review(_) => To(Self::Proposed),
+                Self::NotDue | Self::Issued | Self::Dismissed => Ignore,
             },
             CreditEvent::Dismissed if *self == Self::Issued => Refuse(Refusal::AlreadyCredited),
             CreditEvent::Dismissed => To(Self::Dismissed),

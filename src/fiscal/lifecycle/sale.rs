@@ -188,6 +188,11 @@ impl SaleState {
         }
     }
 
+    /// Whether a decision about it would have it planned again, and so perhaps issued.
+    pub fn is_released_by_deciding(&self) -> bool {
+        matches!(self.requested(Request::Decide), To(Self::Withdrawing(_)))
+    }
+
     /// For a person's event, before anything is changed.
     pub fn permits(&self, event: &SaleEvent) -> Result<(), Refusal> {
         self.next(event).refusal()
@@ -285,6 +290,8 @@ impl SaleState {
             Self::Review(_) if request.issues_nothing() => accepted,
             Self::Review(_) => match self.release() {
                 Release::Confirmation if request == Request::Retry => Refuse(Refusal::ConfirmFirst),
+                // Deciding again answers a lost decision. Otherwise the decision is kept for after the confirmation.
+                Release::Confirmation if !self.reasons().contains(&Reason::DecisionLost) => To(self.clone()),
                 Release::Retry | Release::Confirmation => accepted,
                 Release::Replacement => Refuse(Refusal::ReplaceFirst),
             },

@@ -212,7 +212,7 @@ fn credit_table() -> String {
     use CreditState::{Approved, Dismissed, Issued, NotDue, Proposed, Review};
     let mut events: Vec<CreditEvent> = Coverage::iter().map(CreditEvent::Reassessed).collect();
     events.extend([CreditEvent::Stopped(Reason::CreditExceeds), CreditEvent::ApprovalLost]);
-    events.extend([CreditEvent::Approved, CreditEvent::Dismissed, CreditEvent::Reopened]);
+    events.extend([CreditEvent::Approved, CreditEvent::Dismissed, CreditEvent::Reopened, CreditEvent::Relinked]);
     let mut table = Table::default();
     for event in events {
         let label = match &event {

@@ -251,7 +251,7 @@ pub fn set_wants_receipt(db: &Db, id: DocumentId, wanted: bool) -> Result<()> {
     Ok(())
 }
 
-pub fn set_refund(db: &Db, note: DocumentId, refund: RefundId) -> Result<()> {
+pub fn set_refund(db: &Db, note: DocumentId, refund: Option<RefundId>) -> Result<()> {
     db.execute("UPDATE documents SET refund_id = ?2 WHERE id = ?1", params![note, refund])?;
     Ok(())
 }

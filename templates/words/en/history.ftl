@@ -68,6 +68,7 @@ audit-payment_taken = Moved a payment to another sale
 audit-credit_approved = Approved a credit note
 audit-credit_dismissed = Dismissed a credit note
 audit-credit_reopened = Reopened a refund
+audit-credit_unlinked = Unlinked a credit note made by hand
 audit-credit_linked = Linked a credit note made by hand
 audit-finding_explained = Explained a difference
 audit-event_replayed = Replayed an event

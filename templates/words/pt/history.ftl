@@ -68,6 +68,7 @@ audit-payment_taken = Passou um pagamento para outra venda
 audit-credit_approved = Aprovou uma nota de crédito
 audit-credit_dismissed = Dispensou uma nota de crédito
 audit-credit_reopened = Reabriu um reembolso
+audit-credit_unlinked = Desfez a associação a uma nota de crédito feita à mão
 audit-credit_linked = Associou uma nota de crédito feita à mão
 audit-finding_explained = Justificou uma diferença
 audit-event_replayed = Reprocessou um evento

@@ -1,6 +1,7 @@
 //! What the comparison with the provider finds, and what it must not.
 
-use faturista::actions::{close, credits};
+use faturista::actions::close;
+use faturista::actions::credit_links::{self, IfDifferent};
 use faturista::close::MonthVerdict;
 use faturista::fiscal::ReasonCode;
 use faturista::fiscal::lifecycle::SaleStatus;
@@ -145,7 +146,7 @@ fn a_credit_note_made_by_hand_is_counted_and_waits_for_its_refund() {
         assert_eq!(vat(&report(world, seller, "2027-03")), ["PT 23 - 2500 575"]);
 
         let (company, id) = (world.company(seller), refund_id(world, seller, &refund.id));
-        credits::link(&world.app, ACTOR, &company, id, None, &note.number.unwrap(), false).unwrap();
+        credit_links::link(&world.app, ACTOR, &company, id, None, &note.number.unwrap(), IfDifferent::Refuse).unwrap();
         assert_eq!(differences(&report(world, seller, "2027-03")), []);
     });
 }

@@ -203,3 +203,38 @@ fn a_link_is_undone_once_our_credit_note_on_it_is_cancelled() {
         assert_eq!(note_totals(&desk), [123]);
     });
 }
+
+#[test]
+fn a_credit_note_for_part_of_a_refund_is_linked_and_the_rest_proposed() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let sale = desk.sell(&SaleSpec::new());
+        let refund = Refund::of(&desk, &sale, 369);
+        let number = credit_by_hand(&desk, &seller.document(&sale.id).id, 123);
+        desk.act(&refund.url, &[("do", "link"), ("number", &number), ("if_different", "propose_rest")]);
+        assert_eq!(refund.status(), CreditStatus::Proposed);
+        desk.fix(&refund.url, &APPROVE);
+        assert_eq!(refund.status(), CreditStatus::Issued);
+        assert_eq!(note_totals(&desk), [123, 246]);
+    });
+}
+
+#[test]
+fn a_credit_note_linked_to_the_wrong_refund_is_moved_to_the_right_one() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let sale = desk.sell(&SaleSpec::new());
+        let wrong = Refund::of(&desk, &sale, 369);
+        let right = Refund::of(&desk, &sale, 123);
+        let number = credit_by_hand(&desk, &seller.document(&sale.id).id, 123);
+        desk.act(&wrong.url, &[("do", "link"), ("number", &number), ("if_different", "accept")]);
+        assert_eq!(wrong.status(), CreditStatus::Issued);
+
+        desk.act(&wrong.url, &[("do", "unlink")]);
+        assert_eq!(wrong.status(), CreditStatus::Proposed);
+        desk.act(&right.url, &[("do", "link"), ("number", &number)]);
+        desk.fix(&wrong.url, &APPROVE);
+        assert_eq!(note_totals(&desk), [123, 369]);
+        assert!(!desk.browser.page(&wrong.url).contains(r#"value="unlink""#), "our own credit note stays");
+    });
+}

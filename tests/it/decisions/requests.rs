@@ -2,7 +2,7 @@
 
 use faturista::fiscal::ReasonCode;
 use faturista::fiscal::lifecycle::SaleStatus;
-use faturista::sandbox::{HeldState, HeldType, Operation, Sale, SaleSpec};
+use faturista::sandbox::{BuyerSpec, HeldState, HeldType, Operation, Sale, SaleSpec};
 use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
@@ -191,5 +191,21 @@ fn an_exclusion_from_a_stale_page_is_not_shown_as_a_success() {
         let answer = desk.browser.post(&desk.url(&sale), &[("do", "exclude"), ("note", "Engano"), ("item", &item)]);
         assert!(desk.browser.follow(answer).contains(r#"notice warn" role="status">Nothing was done"#));
         desk.assert_waits_for(&sale, ReasonCode::TaxMissing);
+    });
+}
+
+#[test]
+fn a_correction_is_kept_but_does_not_stand_in_for_the_confirmation() {
+    on_both_providers(json!({}), |world, seller| {
+        let desk = Desk::new(world, seller);
+        let sale = desk.sell(&SaleSpec::new().buyer(BuyerSpec::new("Rui Exemplo").custom_field("nif", "12345")));
+        desk.link(&sale, &desk.invoice_by_hand(1230).number.unwrap());
+        desk.act(&desk.url(&sale), &[("do", "unlink")]);
+        desk.act(&desk.url(&sale), &[("do", "buyer"), ("tax_id", "599999993"), ("confirmed", "1")]);
+        world.settle();
+        desk.assert_waits_for(&sale, ReasonCode::LinkUndone);
+
+        desk.fix(&desk.url(&sale), &[("do", "confirm")]);
+        assert_eq!(seller.document(&sale.id).buyer.tax_id.as_deref(), Some("599999993"));
     });
 }

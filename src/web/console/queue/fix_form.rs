@@ -12,9 +12,9 @@ use crate::web::console::companies::stated_tax;
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
 /// The value of the button that was pressed.
-#[derive(Clone, Copy, strum::EnumString)]
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
-enum Button {
+pub enum Button {
     Rule,
     Series,
     Description,

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use askama::Template;
 
+use super::fix_form::Button;
 use super::home::Entry;
 use super::offers::Offers;
 use super::{refund, review};

@@ -1,6 +1,6 @@
 //! Pendentes: everything that waits for a person, across the firm, and the ways out.
 
-mod fix_form;
+pub(super) mod fix_form;
 pub(super) mod group;
 mod home;
 pub(super) mod offers;

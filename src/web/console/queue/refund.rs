@@ -1,8 +1,10 @@
 //! A refund and its proposed credit notes: approve them, change their split, link ones made by hand, or dismiss it.
 
 use askama::Template;
+use strum::VariantArray;
 
 use crate::actions;
+use crate::actions::credit_links::{self, IfDifferent};
 use crate::actions::credits::{self, Consent};
 use crate::app::{ActionError, ActionResult, NotFound};
 use crate::fiscal::lifecycle::CreditState;
@@ -13,7 +15,7 @@ use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::web::console::{Reply, RequestContext};
-use crate::work::crediting::Proposal;
+use crate::work::crediting::{self, Proposal};
 
 /// Beyond this many, a preview shows only the first ones.
 const MAX_PREVIEWED: usize = 20;
@@ -25,6 +27,7 @@ enum Button {
     Approve,
     Dismiss,
     Link,
+    Unlink,
     Reopen,
 }
 
@@ -78,6 +81,10 @@ impl Page<'_> {
         self.proposal.as_ref().map_or(&[], |proposal| &proposal.unassigned_notes)
     }
 
+    fn has_linked_note(&self) -> bool {
+        self.notes.iter().any(|note| crediting::is_linked(note, &self.refund))
+    }
+
     fn unrelated_options(&self) -> Vec<(String, String)> {
         let label = |note: &DocumentRow| self.context.t1("refund-unrelated-note", "number", note.name());
         self.unassigned_notes().iter().map(|note| (note.name().to_owned(), label(note))).collect()
@@ -110,17 +117,22 @@ pub fn act(context: &RequestContext) -> ActionResult<Reply> {
     let (_, seen) = super::group::ticked::<RefundId>(context)?[0];
     match context.form.parse("do").ok_or(Refusal::ChoiceMissing)? {
         Button::Link => {
-            let accept = context.form.given("accept_difference").is_some();
-            credits::link(
+            let numbers = context.form.text("number");
+            let if_different = context.form.parse("if_different").unwrap_or(IfDifferent::Refuse);
+            credit_links::link(
                 &context.app,
                 context.actor(),
                 context.company(),
                 refund.id,
                 Some(seen),
-                context.form.text("number"),
-                accept,
+                numbers,
+                if_different,
             )?;
             Ok(Reply::done(&context.path, "linked"))
+        }
+        Button::Unlink => {
+            credit_links::unlink(&context.app, context.actor(), refund.id, Some(seen))?;
+            Ok(Reply::done(&context.path, "unlinked"))
         }
         Button::Reopen => {
             credits::reopen(&context.app, context.actor(), refund.id, Some(seen))?;

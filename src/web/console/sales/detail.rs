@@ -22,6 +22,7 @@ use crate::store::review::findings::{self, Finding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
 use crate::web::console::format::Badge;
+use crate::web::console::queue::fix_form::Button;
 use crate::web::console::queue::offers::Offers;
 use crate::web::console::{Reply, RequestContext};
 use crate::work::planning;

@@ -1,5 +1,6 @@
 //! What a person does about a refund. They forget their own credit notes, until the product points one out.
 
+use faturista::actions::credit_links::{self, IfDifferent};
 use faturista::actions::credits::{self, Approved, Consent};
 use faturista::app::{ActionError, ActionResult};
 use faturista::fiscal::ReasonCode;
@@ -112,7 +113,8 @@ impl Accountant<'_> {
     fn link_note(self, refund: &RefundRow, number: &str) -> bool {
         let app = self.stage.desk();
         let company = app.company(refund.company_id).unwrap();
-        let linked = credits::link(&app, ACTOR, &company, refund.id, Some(refund.version), number, false);
+        let linked =
+            credit_links::link(&app, ACTOR, &company, refund.id, Some(refund.version), number, IfDifferent::Refuse);
         self.did("link a credit note", &refund.stripe.id, linked)
     }
 
