@@ -1,7 +1,7 @@
 //! Every event in every state: the rules that must hold, and the tables in `docs/architecture.md`.
 
 use jiff::Timestamp;
-use strum::IntoEnumIterator;
+use strum::{IntoEnumIterator, VariantNames};
 
 use crate::fiscal::lifecycle::{
     Coverage, CreditEvent, CreditState, DocumentEvent, DocumentStep, Request, SaleEvent, SaleState, Transition,
@@ -47,6 +47,18 @@ fn people_events() -> Vec<SaleEvent> {
     events
 }
 
+#[test]
+fn no_state_or_event_is_left_out_of_these_tests() {
+    let states: Vec<&str> = sale_states().iter().map(Into::into).collect();
+    let events: Vec<&str> = machine_events().iter().chain(&people_events()).map(Into::into).collect();
+    for name in SaleState::VARIANTS {
+        assert!(states.contains(name), "{name}");
+    }
+    for name in SaleEvent::VARIANTS {
+        assert!(events.contains(name), "{name}");
+    }
+}
+
 /// Whether the machine would go on to make an invoice.
 fn leads_to_an_invoice(state: &SaleState) -> bool {
     matches!(state, SaleState::Pending | SaleState::Draft)
@@ -54,7 +66,7 @@ fn leads_to_an_invoice(state: &SaleState) -> bool {
 }
 
 #[test]
-fn promise_8_the_machine_never_issues_against_a_person_or_without_their_word() {
+fn promise_2_the_machine_never_issues_against_a_person_or_without_their_word() {
     for state in sale_states() {
         let is_held = state.request().is_some_and(Request::issues_nothing)
             || state.release() != Release::Retry
@@ -74,7 +86,7 @@ fn promise_8_the_machine_never_issues_against_a_person_or_without_their_word() {
 }
 
 #[test]
-fn promise_8_a_waiting_link_or_exclusion_survives_failures_and_retries() {
+fn promise_2_a_waiting_link_or_exclusion_survives_failures_and_retries() {
     let failure = SaleEvent::Stopped(vec![Reason::ProviderFailed]);
     for request in [Request::Link, Request::Exclude] {
         let mut state = SaleState::Withdrawing(request);
