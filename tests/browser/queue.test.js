@@ -47,7 +47,7 @@ test("a proposed credit note is issued once it is approved", async (t) => {
   await press(page, /Issue/);
 
   await page.goto(refund);
-  await reloadUntil(page, () => page.getByText("Its credit note is NC WEB/1,").isVisible());
+  await reloadUntil(page, () => page.getByText("Credited by NC WEB/1,").isVisible());
   await page.goto("/");
   assert.equal(await proposed.count(), 0);
 });
