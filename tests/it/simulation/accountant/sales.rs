@@ -101,11 +101,10 @@ impl Accountant<'_> {
         }
     }
 
-    /// A decision is previewed, so it also stands for a confirmation.
+    /// A decision does not stand for a confirmation.
     pub(super) fn decide(self, sale: &SaleRow, added: Decisions) {
         let decided = decisions::decide(&self.stage.desk(), ACTOR, sale.id, Some(sale.version), added.clone(), false);
         if self.did("decide", &sale.stripe_id, decided) {
-            self.note(sale, |decided| decided.lift(&Hold::AwaitsConfirmation));
             self.note_decisions(sale, &added);
         }
     }
