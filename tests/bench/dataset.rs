@@ -25,12 +25,19 @@ pub const MONTH_SALES: usize = 10_000;
 pub const OPEN_ITEMS: usize = 10_000;
 
 const RECIPE: &str = include_str!("dataset.sql");
-const SEALED: [(&str, &str); 4] = [
-    ("documents", "plan_sealed"),
-    ("refunds", "approval_sealed"),
-    ("subscriptions", "private_sealed"),
-    ("client_references", "reference_sealed"),
+const SEALED: [Sealed; 4] = [
+    Sealed { label: "documents.plan_sealed", table: "documents", column: "plan_sealed" },
+    Sealed { label: "refund approval", table: "refunds", column: "approval_sealed" },
+    Sealed { label: "subscriptions.private_sealed", table: "subscriptions", column: "private_sealed" },
+    Sealed { label: "client_references.reference_sealed", table: "client_references", column: "reference_sealed" },
 ];
+
+/// A sealed column, with the label that the stored format gives it.
+struct Sealed {
+    label: &'static str,
+    table: &'static str,
+    column: &'static str,
+}
 
 pub fn last_month() -> Month {
     Month::of(today()).plus(-1)
@@ -98,24 +105,34 @@ fn build(specimens: &Firm, scale: Scale, folder: &Path) -> Result<()> {
     ))?;
     database.execute_batch(RECIPE)?;
     let (theirs, ours) = (Vault::load(&specimens.location.key_file)?, Vault::load(&location.key_file)?);
-    SEALED.into_iter().try_for_each(|column| reseal(&database, column, &theirs, &ours))?;
+    for column in SEALED {
+        reseal(&database, column, &theirs, &ours)?;
+    }
     Ok(database.execute_batch("COMMIT; PRAGMA main.journal_mode = WAL")?)
 }
 
 /// A sealed value is bound to its row, so each copy has to be sealed anew.
-fn reseal(database: &Connection, (table, column): (&str, &str), theirs: &Vault, ours: &Vault) -> Result<()> {
-    let place = |id: i64| format!("{table}.{column} {id}");
-    let each = |schema: &str, visit: &mut dyn FnMut(i64, Vec<u8>) -> Result<()>| -> Result<()> {
-        let mut query =
-            database.prepare(&format!("SELECT id, {column} FROM {schema}.{table} WHERE {column} NOTNULL"))?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            visit(row.get(0)?, row.get(1)?)?;
-        }
-        Ok(())
-    };
+fn reseal(database: &Connection, sealed: Sealed, theirs: &Vault, ours: &Vault) -> Result<()> {
+    let Sealed { label, table, column } = sealed;
+    let binding = |id: i64| format!("{label} {id}");
+    let select = |schema| format!("SELECT id, {column} AS value FROM {schema}.{table} WHERE {column} NOTNULL");
+
     let mut plain = HashMap::new();
-    each("specimen", &mut |id, sealed| theirs.open(&place(id), &sealed).map(|text| drop(plain.insert(sealed, text))))?;
+    let mut query = database.prepare(&select("specimen"))?;
+    let mut specimens = query.query([])?;
+    while let Some(row) = specimens.next()? {
+        let value: Vec<u8> = row.get("value")?;
+        let text = theirs.open(&binding(row.get("id")?), &value)?;
+        plain.insert(value, text);
+    }
+
     let mut update = database.prepare(&format!("UPDATE main.{table} SET {column} = ?2 WHERE id = ?1"))?;
-    each("main", &mut |id, sealed| Ok(update.execute(params![id, ours.seal(&place(id), &plain[&sealed])]).map(drop)?))
+    let mut query = database.prepare(&select("main"))?;
+    let mut copies = query.query([])?;
+    while let Some(row) = copies.next()? {
+        let id: i64 = row.get("id")?;
+        let value: Vec<u8> = row.get("value")?;
+        update.execute(params![id, ours.seal(&binding(id), &plain[&value])])?;
+    }
+    Ok(())
 }
