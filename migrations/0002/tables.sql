@@ -58,7 +58,7 @@ ALTER TABLE new_sales RENAME TO sales;
 CREATE INDEX sales_by_time ON sales (arose_at);
 CREATE INDEX sales_of_company ON sales (company_id, arose_at);
 CREATE INDEX sales_by_payment ON sales (company_id, paid_on, paid_at) WHERE paid_on IS NOT NULL;
-CREATE INDEX sales_open ON sales (company_id, status, cause, tax_point, arose_at, currency, total)
+CREATE INDEX sales_open ON sales (company_id, status, cause, tax_point, arose_at, currency, total, paid_on)
     WHERE status IN ('pending', 'draft', 'review');
 CREATE INDEX sales_skipped ON sales (arose_at, company_id, status) WHERE status = 'skipped';
 CREATE INDEX sales_by_tax_id ON sales (tax_id_hash, arose_at) WHERE tax_id_hash IS NOT NULL;

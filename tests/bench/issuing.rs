@@ -15,7 +15,7 @@ pub const SERVICE_LATENCY: Duration = Duration::from_millis(200);
 pub const BACKLOG_COMPANIES: usize = 30;
 const BACKLOG: usize = 10_000;
 const SINGLE_PAYMENTS: usize = 500;
-const ISSUED: &str = "SELECT count(*) FROM sales WHERE state = 'issued'";
+const ISSUED: &str = "SELECT count(*) FROM sales WHERE status = 'issued'";
 
 /// Pays a one-line invoice, and gives the time from sending its webhook to the provider's finalising its document.
 fn issue_one(server: &Server, client: &Client) -> Result<Duration> {
