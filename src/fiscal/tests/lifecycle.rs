@@ -66,7 +66,7 @@ fn leads_to_an_invoice(state: &SaleState) -> bool {
 }
 
 #[test]
-fn promise_2_the_machine_never_issues_against_a_person_or_without_their_word() {
+fn promise_8_the_machine_never_issues_against_a_person_or_without_their_word() {
     for state in sale_states() {
         let is_held = state.request().is_some_and(Request::issues_nothing)
             || state.release() != Release::Retry
@@ -86,7 +86,7 @@ fn promise_2_the_machine_never_issues_against_a_person_or_without_their_word() {
 }
 
 #[test]
-fn promise_2_a_waiting_link_or_exclusion_survives_failures_and_retries() {
+fn promise_8_a_waiting_link_or_exclusion_survives_failures_and_retries() {
     let failure = SaleEvent::Stopped(vec![Reason::ProviderFailed]);
     for request in [Request::Link, Request::Exclude] {
         let mut state = SaleState::Withdrawing(request);
@@ -101,7 +101,7 @@ fn promise_2_a_waiting_link_or_exclusion_survives_failures_and_retries() {
 }
 
 #[test]
-fn promise_2_only_a_replacement_plans_a_sale_that_has_or_had_an_invoice() {
+fn promise_8_only_a_replacement_plans_a_sale_that_has_or_had_an_invoice() {
     for state in sale_states().iter().filter(|state| state.has_invoice() || state.release() == Release::Replacement) {
         for event in people_events().iter().filter(|event| **event != SaleEvent::Replaced) {
             if let Transition::To(next) = state.next(event) {

@@ -20,7 +20,7 @@ fn replace(desk: &Desk, sale: &Sale, fields: &[(&str, &str)]) -> String {
 }
 
 #[test]
-fn a_name_typed_after_a_nif_keeps_the_nif() {
+fn promise_8_a_name_typed_after_a_nif_keeps_the_nif() {
     on_both_providers(json!({}), |world, seller| {
         let desk = Desk::new(world, seller);
         let sale = desk.sell(&SaleSpec::new().buyer(BuyerSpec::anonymous().custom_field("nif", "12345")));

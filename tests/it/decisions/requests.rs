@@ -31,7 +31,7 @@ fn fail_then_retry(desk: &Desk, sale: &Sale) {
 }
 
 #[test]
-fn promise_2_a_link_outlasts_every_failed_deletion() {
+fn promise_8_a_link_outlasts_every_failed_deletion() {
     on_both_providers(json!({}), |world, seller| {
         let desk = Desk::new(world, seller);
         let sale = stuck_with_a_draft(&desk);
@@ -47,7 +47,7 @@ fn promise_2_a_link_outlasts_every_failed_deletion() {
 }
 
 #[test]
-fn promise_2_an_exclusion_outlasts_every_failed_deletion() {
+fn promise_8_an_exclusion_outlasts_every_failed_deletion() {
     on_both_providers(json!({}), |world, seller| {
         let desk = Desk::new(world, seller);
         let sale = stuck_with_a_draft(&desk);

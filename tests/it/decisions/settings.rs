@@ -85,7 +85,7 @@ fn a_later_start_date_first_names_the_waiting_sales_that_it_skips() {
 }
 
 #[test]
-fn a_draft_is_not_finalised_once_finalising_is_turned_off() {
+fn promise_8_a_draft_is_not_finalised_once_finalising_is_turned_off() {
     on_both_providers(json!({}), |world, seller| {
         let desk = Desk::new(world, seller);
         let sale = held_up(&desk, &SaleSpec::new());
