@@ -44,7 +44,7 @@ struct RefundToCredit {
 
 /// The refund's next credit note, and the invoice that it corrects.
 struct NextNote {
-    invoice: DocumentRow,
+    invoice: OpenInvoice,
     plan: Plan,
 }
 
@@ -98,11 +98,11 @@ impl Subject for RefundToCredit {
                 return Ok(Planned::Stop(vec![reason]));
             }
         };
-        let Some(shown) = issuer.read_standing(&invoice)? else { return Ok(Planned::Reload) };
-        let reference = transitions::refund::note_reference(&self.refund, &self.sale, &self.documents, &invoice);
+        let Some(shown) = issuer.read_standing(&invoice.row)? else { return Ok(Planned::Reload) };
+        let reference = transitions::refund::note_reference(&self.refund, &self.sale, &self.documents, &invoice.row);
         let document = NewDocument {
             refund_id: Some(self.refund.id),
-            parent_id: Some(invoice.id),
+            parent_id: Some(invoice.row.id),
             ..issuer.new_document(&self.sale, &plan, reference)
         };
         Ok(Planned::Issue(Box::new(Intent {
@@ -173,14 +173,14 @@ impl RefundToCredit {
         }
         invoices.retain(|invoice| approval.invoices.contains(&invoice.row.id));
         let shares = self.shares(approval, &invoices).ok_or(Reason::CreditExceeds)?;
-        let mut parts = invoices.iter().zip(&shares);
+        let mut parts = invoices.into_iter().zip(&shares);
         let (invoice, share) = parts.find(|(_, share)| share.euros().is_positive()).ok_or(Reason::CreditExceeds)?;
         if invoice.row.account != issuer.catalog.account {
             return Err(Reason::AccountChanged);
         }
         let series = company.policy().series_for(issuer.catalog, DocumentKind::NC, company.today())?;
         let plan = invoice.plan(company, &self.refund, share, &approval.reason, series).ok_or(Reason::CreditExceeds)?;
-        Ok(NextNote { invoice: invoice.row.clone(), plan })
+        Ok(NextNote { invoice, plan })
     }
 
     /// A share for each invoice. `None` when they no longer have room for all that was approved.
@@ -218,7 +218,7 @@ impl RefundToCredit {
             return Ok(Clearance::Withdraw);
         }
         let next = match self.next_note(db, issuer)? {
-            Ok(next) if Some(next.invoice.id) == draft.row.parent_id => next,
+            Ok(next) if Some(next.invoice.row.id) == draft.row.parent_id => next,
             Ok(_) => return Ok(Clearance::Withdraw),
             // Send the refund to review first, or after a crash it would still be approved.
             Err(reason) => {
@@ -226,14 +226,12 @@ impl RefundToCredit {
                 return Ok(Clearance::Withdraw);
             }
         };
-        if draft.shown.parent_number.as_deref().is_some_and(|parent| Some(parent) != next.invoice.step.number()) {
+        if draft.shown.parent_number.as_deref().is_some_and(|parent| Some(parent) != next.invoice.row.step.number()) {
             self.stop(db, vec![Reason::DraftMismatch { what: Mismatch::Terms }])?;
             return Ok(Clearance::Withdraw);
         }
         // The draft keeps its split for as long as its invoice has room for it.
-        let invoices = crediting::open_invoices(db, &self.refund, &self.documents)?;
-        let invoice = invoices.iter().find(|open| open.row.id == next.invoice.id);
-        if !invoice.is_some_and(|open| open.creditable.has_room_for(&draft.plan)) {
+        if !next.invoice.creditable.has_room_for(&draft.plan) {
             return Ok(Clearance::Withdraw);
         }
         if !draft.row.finalise {
