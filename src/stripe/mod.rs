@@ -50,6 +50,10 @@ pub fn dashboard_url(id: &str, live: bool) -> String {
     format!("https://dashboard.stripe.com/{mode}{section}/{id}")
 }
 
+pub fn is_invoice(id: &str) -> bool {
+    id.starts_with("in_")
+}
+
 /// A payment's id is its PaymentIntent's, or its charge's where it has none.
 pub fn is_payment_intent(id: &str) -> bool {
     id.starts_with("pi_")

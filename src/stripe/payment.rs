@@ -54,7 +54,7 @@ impl Standalone {
             return session.invoice_creation.enabled;
         }
         let order = self.intent.payment_details.order_reference.as_str();
-        let names_invoice = order.is_some_and(|order| order.starts_with("in_"));
+        let names_invoice = order.is_some_and(super::is_invoice);
         let description = self.intent.description.as_str();
         names_invoice || matches!(description, Some("Subscription creation" | "Subscription update"))
     }

@@ -86,7 +86,7 @@ impl Stripe {
 
     /// Whether an invoice or a PaymentIntent is this account's.
     pub fn has_sale(&self, id: &str) -> Result<bool> {
-        let resource = if id.starts_with("in_") { "invoices" } else { "payment_intents" };
+        let resource = if super::is_invoice(id) { "invoices" } else { "payment_intents" };
         match self.get::<AnyObject>(&[resource, id], &[]) {
             Ok(_) => Ok(true),
             Err(failure) if failure.cause == Cause::NotFound => Ok(false),

@@ -19,6 +19,7 @@ use crate::store::closing::closings::{self, LateChange};
 use crate::store::closing::compared::{self, ParentSearch};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::review::findings::{self, DocumentLabel, FindingKind, NewFinding};
+use crate::stripe;
 use crate::transitions::hand_made;
 use crate::work::{JobResult, Run};
 
@@ -163,7 +164,8 @@ fn open_finding(db: &Db, company: &Company, document: &Document) -> Result<()> {
 
 /// After a rollback, the provider can show a document of ours before the sweeps have found its payment again.
 fn may_yet_be_found(db: &Db, run: Run, id: &str) -> Result<bool> {
-    if !["in_", "pi_", "re_", "pyr_"].iter().any(|prefix| id.starts_with(prefix)) {
+    let could_be_ours = stripe::is_invoice(id) || stripe::is_payment_intent(id) || stripe::is_refund(id);
+    if !could_be_ours {
         return Ok(false);
     }
     for (list, since) in [(List::Events, run.app.started_at), (List::Movements, db.now - MAX_MOVEMENTS_AGE)] {
