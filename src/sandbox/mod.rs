@@ -33,6 +33,8 @@ pub use held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks
 pub use invoicexpress::InvoiceXpressSim;
 pub use server::{Server, serve};
 pub use service::Service;
-pub use stripe::{BuyerSpec, Event, LineSpec, Recorded, Sale, SaleSpec, Shop, StripeSim, TaxSpec, sign};
+pub use stripe::{
+    BuyerSpec, ConnectCharge, CreditSpec, Event, LineSpec, Recorded, Sale, SaleSpec, Shop, StripeSim, TaxSpec, sign,
+};
 pub use toconline::TocOnlineSim;
 pub use wire::{Reply, Request};

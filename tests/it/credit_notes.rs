@@ -1,6 +1,7 @@
 //! Refunds, disputes and their credit notes.
 
 mod replacing;
+mod splits;
 
 use faturista::actions::credit_links::{self, IfDifferent};
 use faturista::actions::credits::Consent;

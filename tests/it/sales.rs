@@ -2,8 +2,13 @@
 
 mod buyers;
 mod dates;
+mod descriptions;
 mod lines;
+mod parties;
 mod payments;
+mod sellers;
+mod tax_id_fields;
+mod tax_shapes;
 mod taxes;
 
 use faturista::fiscal::ReasonCode;
@@ -39,6 +44,11 @@ fn stopped(world: &World, seller: &Seller, sale: &Sale, state: SaleStatus, reaso
 #[track_caller]
 fn in_review(world: &World, seller: &Seller, spec: &SaleSpec, reasons: &[ReasonCode]) {
     stopped(world, seller, &seller.shop.invoice(spec), SaleStatus::Review, reasons);
+}
+
+/// 40.00 with no tax data.
+fn untaxed(description: &str) -> SaleSpec {
+    SaleSpec::of([LineSpec::new(description, 4000).untaxed()])
 }
 
 fn taxed(tax: TaxSpec) -> SaleSpec {

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::account::{Account, list};
-use super::spec::{PricedLine, SaleSpec};
+use super::connect;
+use super::pricing::PricedLine;
+use super::spec::SaleSpec;
 use crate::sandbox::wire::merge;
 
 const CALCULATION_LIFE_SECONDS: i64 = 90 * 24 * 3600;
@@ -12,7 +14,7 @@ fn calculation_line(line: &PricedLine) -> Value {
     let tax = line.spec.tax.as_ref();
     let breakdown = tax.map(|tax| {
         let rate = tax.effective_rate();
-        let details = (!rate.is_zero()).then(|| json!({"percentage_decimal": format!("{rate:.2}"), "tax_type": "vat"}));
+        let details = (!rate.is_zero()).then(|| json!({"percentage_decimal": format!("{rate:.2}"), "tax_type": tax.kind.as_deref().unwrap_or("vat")}));
         let mut entry = line.tax_entry(tax);
         merge(&mut entry, json!({"jurisdiction": {"country": tax.country, "state": tax.state, "level": "country"}, "tax_rate_details": details}));
         entry
@@ -43,7 +45,7 @@ impl Account {
         let lines: Vec<_> = priced.lines.iter().map(|line| self.checkout_line(line, &spec.currency, monthly)).collect();
         let all = priced.lines.iter().chain(&priced.shipping);
         let taxes: Vec<_> = all.flat_map(|line| self.embedded_taxes(line)).collect();
-        let custom_field = buyer.custom_field.as_ref().map(|(key, value)| {
+        let custom_fields = buyer.custom_fields.iter().map(|(key, value)| {
             json!({"key": key, "type": "text", "label": {"type": "custom", "custom": key}, "text": {"value": value}})
         });
         let totals = json!({"amount_discount": priced.sum(|line| line.discount + line.billing_credit), "amount_tax": priced.tax,
@@ -53,9 +55,9 @@ impl Account {
             "payment_intent": null, "subscription": null, "invoice": null, "customer": null, "metadata": spec.metadata,
             "invoice_creation": {"enabled": false}, "client_reference_id": spec.client_reference_id,
             "customer_details": {"name": buyer.name, "email": buyer.email, "address": buyer.address,
-                "tax_ids": buyer.tax_ids, "tax_exempt": "none"},
-            "custom_fields": Vec::from_iter(custom_field), "managed_payments": {"enabled": spec.managed_payments},
-            "payment_method_types": [spec.method], "automatic_tax": {"enabled": false, "status": null},
+                "tax_ids": buyer.tax_ids, "tax_exempt": buyer.tax_status()},
+            "custom_fields": Vec::from_iter(custom_fields), "managed_payments": {"enabled": spec.managed_payments},
+            "payment_method_types": [spec.method], "automatic_tax": connect::automatic_tax(spec),
             "shipping_cost": priced.shipping.as_ref().map(|line| self.shipping_cost(line)), "+line_items": list(lines)});
         merge(&mut fields, overrides);
         let id = self.create("cs", "checkout.session", fields);
@@ -63,10 +65,17 @@ impl Account {
         id
     }
 
-    /// A paid PaymentIntent. It links a calculation if any line has a tax.
     pub fn bare_payment(&mut self, spec: &SaleSpec) -> String {
+        let id = self.bare_intent(spec);
+        self.collect(&id);
+        id
+    }
+
+    /// A PaymentIntent that nobody has paid yet. It links a calculation if any line has a tax.
+    pub(super) fn bare_intent(&mut self, spec: &SaleSpec) -> String {
         let priced = spec.priced();
-        let id = self.create_intent(spec, priced.total, None);
+        let customer = spec.cardholder.is_some().then(|| self.customer(&spec.buyer));
+        let id = self.create_intent(spec, priced.total, customer.as_deref());
         let description = spec.lines.first().map(|line| &line.description).filter(|text| !text.is_empty());
         self.update(&id, json!({"description": description, "metadata": spec.metadata}));
         if spec.lines.iter().any(|line| line.tax.is_some()) {
@@ -81,7 +90,6 @@ impl Account {
             let calculation = self.create("taxcalc", "tax.calculation", fields);
             self.update(&id, json!({"hooks": {"inputs": {"tax": {"calculation": calculation}}}}));
         }
-        self.collect(&id);
         id
     }
 }

@@ -1,4 +1,4 @@
-//! Stripe invoices, their payments and credit notes, with the customers, prices and tax rates they name.
+//! Stripe invoices and their payments, with the customers, prices and tax rates they name.
 
 use std::collections::BTreeMap;
 
@@ -6,18 +6,20 @@ use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
 use super::account::{Account, as_int, as_str, list};
-use super::spec::{BuyerSpec, LineSpec, PricedLine, SaleSpec, TaxSpec, share};
+use super::connect;
+use super::pricing::PricedLine;
+use super::spec::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
 use crate::sandbox::wire::{merge, number};
 
 /// The subscription that an invoice bills, and its `billing_reason`.
 pub type Billing<'a> = Option<(&'a str, &'a str)>;
 
-fn entries(list: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn entries(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
 /// Tax entries added up by rate and reason.
-fn total_taxes<'a>(taxes: impl Iterator<Item = &'a Value>) -> Vec<Value> {
+pub(super) fn total_taxes<'a>(taxes: impl Iterator<Item = &'a Value>) -> Vec<Value> {
     let mut totals: BTreeMap<_, Value> = BTreeMap::new();
     for tax in taxes {
         let key = (as_str(&tax["tax_rate_details"]["tax_rate"]), as_str(&tax["taxability_reason"]));
@@ -36,7 +38,7 @@ impl Account {
         let key = json!([buyer.name, buyer.email]).to_string();
         let id = self.customers.get(&key).cloned().unwrap_or_else(|| self.create("cus", "customer", json!({})));
         let fields = json!({"name": buyer.name, "email": buyer.email, "address": buyer.address, "metadata": {},
-            "tax_exempt": "none", "+tax_ids": list(buyer.tax_ids.clone())});
+            "tax_exempt": buyer.tax_status(), "+tax_ids": list(buyer.tax_ids.clone())});
         self.update(&id, fields);
         self.customers.insert(key, id.clone());
         id
@@ -47,7 +49,9 @@ impl Account {
         if !self.has(&id) {
             let fields = json!({"percentage": number(tax.rate), "effective_percentage": number(tax.effective_rate()),
                 "inclusive": tax.inclusive, "country": tax.country, "state": tax.state, "jurisdiction": tax.country,
-                "tax_type": "vat", "display_name": "IVA", "rate_type": "percentage", "active": true});
+                "tax_type": tax.kind.as_deref().unwrap_or("vat"), "display_name": "IVA", "active": true,
+                "rate_type": if tax.flat_amount.is_some() { "flat_amount" } else { "percentage" },
+                "flat_amount": tax.flat_amount.map(|amount| json!({"amount": amount, "currency": "eur"}))});
             self.put(&id, "tax_rate", fields);
         }
         id
@@ -73,7 +77,7 @@ impl Account {
     }
 
     /// Tax entries that name their rate by id, as invoices have them.
-    fn invoice_taxes(&mut self, line: &PricedLine) -> Vec<Value> {
+    pub(super) fn invoice_taxes(&mut self, line: &PricedLine) -> Vec<Value> {
         let Some(tax) = &line.spec.tax else { return Vec::new() };
         let mut entry = line.tax_entry(tax);
         let rate = json!({"tax_rate": self.tax_rate(tax)});
@@ -108,9 +112,10 @@ impl Account {
             .then(|| json!({"amount": spec.discount, "discount": "di_exemplo", "type": "discount"}));
         let credit = (spec.billing_credit != 0)
             .then(|| json!({"amount": spec.billing_credit, "type": "credit_balance_transaction"}));
+        let quantity = spec.quantity_decimal.clone().unwrap_or_else(|| spec.quantity.to_string());
         json!({"id": self.next_id("il"), "object": "line_item", "amount": spec.amount, "subtotal": spec.amount,
             "currency": currency, "description": (!spec.description.is_empty()).then_some(&spec.description),
-            "quantity": spec.quantity, "quantity_decimal": spec.quantity.to_string(), "metadata": {}, "period": period,
+            "quantity": spec.quantity, "quantity_decimal": quantity, "metadata": {}, "period": period,
             "discount_amounts": Vec::from_iter(&discount), "pretax_credit_amounts": Vec::from_iter(discount.iter().chain(&credit)),
             "parent": {"type": kind, kind: {"proration": spec.proration, "subscription": billing.map(|(subscription, _)| subscription)}},
             "pricing": {"type": "price_details", "price_details": {"price": price, "product": spec.product}, "unit_amount_decimal": unit},
@@ -138,15 +143,17 @@ impl Account {
             "amount_remaining": owed.max(0), "amount_overpaid": 0, "starting_balance": -spec.customer_balance,
             "ending_balance": owed.min(0), "pre_payment_credit_notes_amount": 0, "post_payment_credit_notes_amount": 0,
             "status_transitions": {"finalized_at": self.now, "paid_at": null}, "attempt_count": 0, "attempted": false});
+        let custom_fields = buyer.custom_fields.iter().map(|(name, value)| json!({"name": name, "value": value}));
         let details = json!({"customer": self.customer(buyer), "customer_name": buyer.name, "customer_email": buyer.email,
-            "customer_address": buyer.address, "customer_tax_ids": buyer.tax_ids, "customer_tax_exempt": "none",
-            "custom_fields": buyer.custom_field.as_ref().map(|(name, value)| json!([{"name": name, "value": value}])),
+            "customer_address": buyer.address, "customer_tax_ids": buyer.tax_ids, "customer_tax_exempt": buyer.tax_status(),
+            "custom_fields": Vec::from_iter(custom_fields), "effective_at": self.now, "from_invoice": null,
             "metadata": if billing.is_some() { json!({}) } else { json!(spec.metadata) }, "application": spec.application,
             "billing_reason": billing.map_or("manual", |(_, reason)| reason), "description": null,
-            "collection_method": "charge_automatically", "automatic_tax": {"enabled": false, "status": null},
+            "collection_method": "charge_automatically", "automatic_tax": connect::automatic_tax(spec),
             "hosted_invoice_url": format!("https://invoice.example.com/{id}"),
             "shipping_cost": priced.shipping.as_ref().map(|line| self.shipping_cost(line))});
         merge(&mut fields, details);
+        merge(&mut fields, connect::invoice_fields(spec));
         fields["lines"] = list(lines);
         self.put(&id, "invoice", fields);
         id
@@ -232,36 +239,11 @@ impl Account {
         self.recover_subscription(as_str(&invoice["parent"]["subscription_details"]["subscription"]), id);
     }
 
-    /// Credits a gross amount of each of the given lines.
-    pub fn credit_note(&mut self, id: &str, split: &[(usize, i64)], refund: Option<&str>) -> String {
-        let invoice = self.get(id);
-        let mut credit = |(at, gross): &(usize, i64)| {
-            let line = &invoice["lines"]["data"][at];
-            let mut taxes = line["taxes"].clone();
-            let mut amount = *gross;
-            if let Some(tax) = taxes.get_mut(0) {
-                let part = share(as_int(&tax["amount"]), *gross, as_int(&line["+gross"]));
-                amount -= if tax["tax_behavior"] == "exclusive" { part } else { 0 };
-                merge(tax, json!({"amount": part, "taxable_amount": gross - part}));
-            }
-            json!({"id": self.next_id("cnli"), "object": "credit_note_line_item", "type": "invoice_line_item",
-                "invoice_line_item": line["id"], "description": line["description"], "amount": amount, "quantity": null,
-                "discount_amount": 0, "discount_amounts": [], "pretax_credit_amounts": [], "taxes": taxes})
-        };
-        let lines: Vec<_> = split.iter().map(&mut credit).collect();
-        let total: i64 = split.iter().map(|(_, gross)| gross).sum();
-        let (kind, before, after) =
-            if invoice["status"] == "open" { ("pre_payment", total, 0) } else { ("post_payment", 0, total) };
-        let fields = json!({"invoice": id, "customer": invoice["customer"], "currency": invoice["currency"], "type": kind,
-            "status": "issued", "amount": total, "total": total, "pre_payment_amount": before, "post_payment_amount": after,
-            "total_taxes": total_taxes(lines.iter().flat_map(|line| entries(&line["taxes"]))), "lines": list(lines.clone()),
-            "refunds": Vec::from_iter(refund.map(|refund| json!({"refund": refund, "amount_refunded": total}))),
-            "out_of_band_amount": refund.is_none().then_some(after), "shipping_cost": null, "reason": null});
-        let sum = format!("{kind}_credit_notes_amount");
-        let lowered = |field: &str| as_int(&invoice[field]) - before;
-        self.update(id, json!({&sum: as_int(&invoice[&sum]) + total, "amount_due": lowered("amount_due"), "amount_remaining": lowered("amount_remaining")}));
-        let note = self.create("cn", "credit_note", fields);
-        self.record("credit_note.created", &note);
-        note
+    /// Voids an open invoice, and opens another in its place.
+    pub fn revise_invoice(&mut self, original: &str, spec: &SaleSpec) -> String {
+        let id = self.open_invoice(spec, None);
+        self.update(&id, json!({"from_invoice": {"action": "revision", "invoice": original}}));
+        self.update(original, json!({"status": "void", "latest_revision": id}));
+        id
     }
 }

@@ -3,8 +3,12 @@
 mod account;
 mod api;
 mod checkout;
+mod connect;
+mod credit_notes;
+mod holds;
 mod invoices;
 mod money;
+mod pricing;
 mod shop;
 mod spec;
 mod subscriptions;
@@ -19,8 +23,9 @@ use sha2::Sha256;
 
 use self::account::Account;
 pub use self::account::Event;
+pub use self::credit_notes::CreditSpec;
 pub use self::shop::{Recorded, Sale, Shop};
-pub use self::spec::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
+pub use self::spec::{BuyerSpec, ConnectCharge, LineSpec, SaleSpec, TaxSpec};
 use super::faults::Operation;
 use super::service::{Api, Simulator};
 use super::wire::{Answer, Reply, Request};

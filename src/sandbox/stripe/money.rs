@@ -4,8 +4,10 @@ use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
 use super::account::{Account, as_int, as_str};
-use super::spec::{SaleSpec, round, share};
-use crate::sandbox::wire::number;
+use super::connect;
+use super::pricing::{round, share};
+use super::spec::SaleSpec;
+use crate::sandbox::wire::{merge, number};
 
 const DISPUTE_FEE: i64 = 2000;
 
@@ -24,7 +26,7 @@ fn exchange_rate(currency: &str) -> Option<Decimal> {
 
 impl Account {
     /// Adds a balance transaction for `amount` in the currency of `source`. `fee` gets the amount in euro cents.
-    fn add_transaction(
+    pub(super) fn add_transaction(
         &mut self,
         kind: &str,
         category: &str,
@@ -47,29 +49,43 @@ impl Account {
 
     /// A PaymentIntent that nobody has paid yet.
     pub fn create_intent(&mut self, spec: &SaleSpec, amount: i64, customer: Option<&str>) -> String {
-        let buyer = &spec.buyer;
-        let fields = json!({"amount": amount, "amount_received": 0, "currency": spec.currency, "customer": customer,
+        let buyer = spec.cardholder.as_ref().unwrap_or(&spec.buyer);
+        let details = json!({"tip": {"amount": spec.tip}, "tax": {"total_tax_amount": spec.declared_tax}});
+        let mut fields = json!({"amount": amount, "amount_received": 0, "currency": spec.currency, "customer": customer,
             "status": "requires_payment_method", "latest_charge": null, "description": null, "metadata": {},
             "application": spec.application, "managed_payments": {"enabled": spec.managed_payments},
             "payment_method_types": [spec.method], "last_payment_error": null, "next_action": null, "receipt_email": null,
+            "amount_details": details,
             "+billing_details": {"name": buyer.name, "email": buyer.email, "address": buyer.address}});
+        merge(&mut fields, connect::payment_fields(spec));
         self.create("pi", "payment_intent", fields)
     }
 
-    pub fn collect(&mut self, id: &str) {
+    /// The charge for all of a PaymentIntent's amount, not yet in the balance.
+    pub(super) fn create_charge(&mut self, id: &str) -> String {
         let intent = self.get(id);
         let amount = as_int(&intent["amount"]);
         let method = as_str(&intent["payment_method_types"][0]);
-        let (prefix, kind) = if method == "card" { ("ch", "charge") } else { ("py", "payment") };
+        let prefix = if method == "card" { "ch" } else { "py" };
         let details = if method == "card" { json!({"brand": "visa", "funding": "credit"}) } else { json!({}) };
         let fields = json!({"amount": amount, "amount_captured": amount, "amount_refunded": 0, "refunded": false,
             "currency": intent["currency"], "customer": intent["customer"], "payment_intent": id, "status": "succeeded",
             "paid": true, "captured": true, "disputed": false, "description": intent["description"],
             "metadata": intent["metadata"], "application": intent["application"],
             "billing_details": intent["+billing_details"], "payment_method_details": {"type": method, method: details}});
-        let charge = self.create(prefix, "charge", fields);
-        let transaction = self.add_transaction(kind, "charge", &charge, amount, |amount| 25 + share(amount, 15, 1000));
-        self.update(&charge, json!({"balance_transaction": transaction}));
+        self.create(prefix, "charge", fields)
+    }
+
+    pub(super) fn credit_charge(&mut self, charge: &str, amount: i64) {
+        let kind = if charge.starts_with("ch") { "charge" } else { "payment" };
+        let transaction = self.add_transaction(kind, "charge", charge, amount, |amount| 25 + share(amount, 15, 1000));
+        self.update(charge, json!({"balance_transaction": transaction}));
+    }
+
+    pub fn collect(&mut self, id: &str) {
+        let amount = as_int(&self.get(id)["amount"]);
+        let charge = self.create_charge(id);
+        self.credit_charge(&charge, amount);
         let paid = json!({"status": "succeeded", "amount_received": amount, "latest_charge": charge,
             "last_payment_error": null, "next_action": null});
         self.update(id, paid);
@@ -77,7 +93,7 @@ impl Account {
     }
 
     /// The fields that a refund and a dispute share, and the charge they take from.
-    fn reversal_fields(&self, intent: &str, amount: i64, status: &str, reason: &str) -> (Value, String) {
+    pub(super) fn reversal_fields(&self, intent: &str, amount: i64, status: &str, reason: &str) -> (Value, String) {
         let paid = self.get(intent);
         let charge = paid["latest_charge"].as_str().expect("the payment has succeeded");
         let fields = json!({"amount": amount, "currency": paid["currency"], "charge": charge, "payment_intent": intent,
@@ -85,7 +101,7 @@ impl Account {
         (fields, charge.to_owned())
     }
 
-    fn count_refunded(&mut self, id: &str, amount: i64) {
+    pub(super) fn count_refunded(&mut self, id: &str, amount: i64) {
         let charge = self.get(id);
         let refunded = as_int(&charge["amount_refunded"]) + amount;
         assert!(refunded <= as_int(&charge["amount"]), "Stripe refunds no more than was charged");
@@ -101,6 +117,17 @@ impl Account {
         self.update(&id, json!({"balance_transaction": transaction}));
         self.record("refund.created", &id);
         self.record("charge.refunded", &charge);
+        id
+    }
+
+    /// Returns a bank transfer that paid for nothing. Such a Refund has no charge.
+    pub fn refund_cash_balance(&mut self, amount: i64) -> String {
+        let fields =
+            json!({"amount": amount, "currency": "eur", "charge": null, "payment_intent": null, "status": "succeeded"});
+        let id = self.create("pyr", "refund", fields);
+        let transaction = self.add_transaction("payment_refund", "refund", &id, -amount, |_| 0);
+        self.update(&id, json!({"balance_transaction": transaction}));
+        self.record("refund.created", &id);
         id
     }
 

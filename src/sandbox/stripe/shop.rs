@@ -1,11 +1,14 @@
 //! The seller's side of a simulated Stripe account: makes things happen and hands back their events.
 
+mod holds;
+
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::account::{Account, Event, as_int, as_str};
+use super::credit_notes::CreditSpec;
 use super::spec::{LineSpec, SaleSpec};
 use super::{PLATFORM_CLIENT_ID, StripeSim};
 
@@ -205,6 +208,11 @@ impl Shop {
         self.sell(spec, |account| account.open_invoice(spec, None))
     }
 
+    /// Voids an open invoice, and opens its revision.
+    pub fn revise(&self, invoice: &Sale, spec: &SaleSpec) -> Sale {
+        self.sell(spec, |account| account.revise_invoice(&invoice.id, spec))
+    }
+
     /// Pays what remains of an open invoice, such as a failed renewal.
     pub fn pay(&self, invoice: &Sale) -> Sale {
         self.advance(invoice, |account| account.pay_invoice(&invoice.id, &invoice.spec, None))
@@ -249,7 +257,7 @@ impl Shop {
         self.step(None, |account| {
             // Metadata and custom fields stay on the Session.
             let mut spec = SaleSpec { metadata: Default::default(), ..(*checkout.spec).clone() };
-            spec.buyer.custom_field = None;
+            spec.buyer.custom_fields.clear();
             let invoice = account.finalise_invoice(&spec, None);
             let session = &account.linked("checkout.session", "payment_intent", &checkout.id)[0];
             account.update(as_str(&session["id"]), json!({"invoice": invoice}));
@@ -309,17 +317,35 @@ impl Shop {
 
     /// The id is the refund's.
     pub fn refund_with_credit_note(&self, invoice: &Sale, split: &[(usize, i64)]) -> Recorded {
+        self.credit_and_refund(invoice, &[&line_credits(split)], 0)
+    }
+
+    /// A credit note for each list of parts, and one refund for them all and for `extra`. The id is the refund's.
+    pub fn credit_and_refund(&self, invoice: &Sale, notes: &[&[CreditSpec]], extra: i64) -> Recorded {
         self.record(|account| {
-            let refund =
-                account.refund(invoice.last_payment(), split.iter().map(|(_, gross)| gross).sum(), "succeeded");
-            account.credit_note(&invoice.id, split, Some(&refund));
+            let notes: Vec<String> = notes.iter().map(|parts| account.credit_note(&invoice.id, parts)).collect();
+            let total: i64 = notes.iter().map(|note| as_int(&account.get(note)["total"])).sum();
+            let refund = account.refund(invoice.last_payment(), total + extra, "succeeded");
+            for note in &notes {
+                account.link_refund(note, &refund);
+                account.record("credit_note.created", note);
+            }
             refund
         })
     }
 
     /// A credit note with no refund. On an open invoice it lowers what is due.
     pub fn credit_note(&self, invoice: &Sale, split: &[(usize, i64)]) -> Recorded {
-        self.record(|account| account.credit_note(&invoice.id, split, None))
+        self.record(|account| {
+            let note = account.credit_note(&invoice.id, &line_credits(split));
+            account.record("credit_note.created", &note);
+            note
+        })
+    }
+
+    /// Returns money that a customer transferred, and that paid for nothing.
+    pub fn refund_cash_balance(&self, amount: i64) -> Recorded {
+        self.record(|account| account.refund_cash_balance(amount))
     }
 
     /// Disputes the whole of the sale's last payment.
@@ -339,6 +365,10 @@ impl Shop {
     pub fn payout(&self) -> Recorded {
         self.record(Account::pay_out)
     }
+}
+
+fn line_credits(split: &[(usize, i64)]) -> Vec<CreditSpec> {
+    split.iter().map(|&(at, gross)| CreditSpec::Line(at, gross)).collect()
 }
 
 /// Monthly subscriptions. Each `Sale` is an invoice, and names its `subscription`.
@@ -387,6 +417,12 @@ impl Shop {
             account.record("customer.subscription.updated", subscription);
             account.invoice_prorations(subscription)
         })
+    }
+
+    /// Stripe Tax gives up on a subscription. Its later invoices show only that it is off.
+    pub fn disable_stripe_tax(&self, subscription: &str) {
+        let state = json!({"enabled": false, "disabled_reason": "requires_location_inputs"});
+        self.overwrite(subscription, json!({"automatic_tax": state}));
     }
 
     pub fn cancel_subscription(&self, id: &str) -> Recorded {

@@ -1,9 +1,9 @@
-//! Descriptions of sales to make, and Stripe's arithmetic on them. Amounts are in minor units.
+//! Descriptions of sales to make. Amounts are in minor units.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use rust_decimal::{Decimal, RoundingStrategy};
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,6 +15,11 @@ pub struct TaxSpec {
     pub(super) state: Option<String>,
     pub(super) inclusive: bool,
     pub(super) reason: String,
+    /// Stripe's `tax_type`, when it is not VAT.
+    pub(super) kind: Option<String>,
+    pub(super) flat_amount: Option<i64>,
+    /// The average of the basket's rates, which Stripe Tax applies to shipping.
+    pub(super) weighted_rate: Option<Decimal>,
 }
 
 impl TaxSpec {
@@ -22,7 +27,17 @@ impl TaxSpec {
     pub fn new(rate: &str, country: &str) -> Self {
         let rate = rate.parse().expect("a rate is a number");
         let country = (!country.is_empty()).then(|| country.into());
-        Self { id: None, rate, country, state: None, inclusive: false, reason: "standard_rated".into() }
+        Self {
+            id: None,
+            rate,
+            country,
+            state: None,
+            inclusive: false,
+            reason: "standard_rated".into(),
+            kind: None,
+            flat_amount: None,
+            weighted_rate: None,
+        }
     }
 
     pub fn id(self, id: &str) -> Self {
@@ -42,7 +57,25 @@ impl TaxSpec {
         Self { reason: reason.into(), ..self }
     }
 
+    /// A tax other than VAT, such as `tourism_tax`.
+    pub fn kind(self, kind: &str) -> Self {
+        Self { kind: Some(kind.into()), ..self }
+    }
+
+    /// A fixed amount in place of a percentage.
+    pub fn flat(self, amount: i64) -> Self {
+        Self { rate: Decimal::ZERO, flat_amount: Some(amount), ..self }
+    }
+
+    /// Charges this average of the basket's rates, and keeps its own rate as a label.
+    pub fn weighted(self, rate: &str) -> Self {
+        Self { weighted_rate: Some(rate.parse().expect("a rate is a number")), ..self.reason("proportionally_rated") }
+    }
+
     pub(super) fn effective_rate(&self) -> Decimal {
+        if let Some(rate) = self.weighted_rate {
+            return rate;
+        }
         let charged = ["standard_rated", "reduced_rated", "not_available"].contains(&self.reason.as_str());
         if charged { self.rate } else { Decimal::ZERO }
     }
@@ -50,7 +83,8 @@ impl TaxSpec {
     pub(super) fn rate_id(&self) -> String {
         self.id.clone().unwrap_or_else(|| {
             let place = [&self.country, &self.state].map(|part| part.as_deref().unwrap_or_default()).concat();
-            format!("txr_{place}_{}_{}_{}", self.rate, self.effective_rate(), self.behavior()).replace('.', "p")
+            let kind = self.kind.as_deref().unwrap_or_default();
+            format!("txr_{place}{kind}_{}_{}_{}", self.rate, self.effective_rate(), self.behavior()).replace('.', "p")
         })
     }
 
@@ -64,6 +98,7 @@ pub struct LineSpec {
     pub(super) description: String,
     pub(super) amount: i64,
     pub(super) quantity: i64,
+    pub(super) quantity_decimal: Option<String>,
     pub(super) discount: i64,
     pub(super) billing_credit: i64,
     pub(super) proration: bool,
@@ -77,11 +112,27 @@ impl LineSpec {
         let description = description.into();
         let product = "prod_exemplo".into();
         let tax = Some(TaxSpec::new("23", "PT"));
-        Self { description, amount, quantity: 1, discount: 0, billing_credit: 0, proration: false, product, tax }
+        Self {
+            description,
+            amount,
+            quantity: 1,
+            quantity_decimal: None,
+            discount: 0,
+            billing_credit: 0,
+            proration: false,
+            product,
+            tax,
+        }
     }
 
     pub fn quantity(self, quantity: i64) -> Self {
         Self { quantity, ..self }
+    }
+
+    /// A quantity such as `2.5`, of which an invoice's `quantity` shows only the whole part.
+    pub fn quantity_decimal(self, quantity: &str) -> Self {
+        let whole = quantity.split('.').next().and_then(|whole| whole.parse().ok());
+        Self { quantity: whole.expect("a quantity is a number"), quantity_decimal: Some(quantity.into()), ..self }
     }
 
     pub fn discount(self, discount: i64) -> Self {
@@ -116,7 +167,9 @@ pub struct BuyerSpec {
     pub(super) email: Option<String>,
     pub(super) address: Value,
     pub(super) tax_ids: Vec<Value>,
-    pub(super) custom_field: Option<(String, String)>,
+    #[serde(default)]
+    pub(super) custom_fields: Vec<(String, String)>,
+    pub(super) tax_exempt: Option<String>,
 }
 
 impl BuyerSpec {
@@ -149,9 +202,39 @@ impl BuyerSpec {
     }
 
     /// A custom field of the Checkout Session or the invoice, such as `("nif", "123 456 789")`.
-    pub fn custom_field(self, key: &str, value: &str) -> Self {
-        Self { custom_field: Some((key.into(), value.into())), ..self }
+    pub fn custom_field(mut self, key: &str, value: &str) -> Self {
+        self.custom_fields.push((key.into(), value.into()));
+        self
     }
+
+    /// All that a card form usually collects of an address.
+    pub fn only_country(self, country: &str) -> Self {
+        Self { address: json!({"line1": null, "postal_code": null, "city": null, "country": country}), ..self }
+    }
+
+    /// `exempt` or `reverse`. Manual rates then charge nothing, and an inclusive one is taken out of the price.
+    pub fn tax_exempt(self, status: &str) -> Self {
+        Self { tax_exempt: Some(status.into()), ..self }
+    }
+
+    pub(super) fn tax_status(&self) -> &str {
+        self.tax_exempt.as_deref().unwrap_or("none")
+    }
+}
+
+/// How a Connect platform's payment involves another account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ConnectCharge {
+    /// Made on this account, with a fee for the platform.
+    Direct,
+    Destination,
+    OnBehalfOf,
+    /// Transfers to other accounts follow by themselves.
+    Separate,
+    /// The other account issues the invoice.
+    Issuer,
+    /// The other account is liable for the tax.
+    TaxLiability,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -168,6 +251,11 @@ pub struct SaleSpec {
     pub(super) managed_payments: bool,
     pub(super) client_reference_id: Option<String>,
     pub(super) time: Option<Timestamp>,
+    pub(super) cardholder: Option<BuyerSpec>,
+    pub(super) tip: Option<i64>,
+    pub(super) declared_tax: Option<i64>,
+    pub(super) automatic_tax: Option<Value>,
+    pub(super) connect: Option<ConnectCharge>,
 }
 
 impl Default for SaleSpec {
@@ -197,6 +285,11 @@ impl SaleSpec {
             managed_payments: false,
             client_reference_id: None,
             time: None,
+            cardholder: None,
+            tip: None,
+            declared_tax: None,
+            automatic_tax: None,
+            connect: None,
         }
     }
 
@@ -217,7 +310,7 @@ impl SaleSpec {
         Self { currency: currency.to_lowercase(), ..self }
     }
 
-    /// `card`, `multibanco`, `sepa_debit` or `mb_way`.
+    /// `card`, `multibanco`, `sepa_debit`, `mb_way`, or `customer_balance` for a bank transfer to the cash balance.
     pub fn method(self, method: &str) -> Self {
         Self { method: method.into(), ..self }
     }
@@ -245,69 +338,39 @@ impl SaleSpec {
         Self { client_reference_id: Some(id.into()), ..self }
     }
 
+    /// The card is this person's. A bare payment then has the buyer as its saved Customer.
+    pub fn cardholder(self, cardholder: BuyerSpec) -> Self {
+        Self { cardholder: Some(cardholder), ..self }
+    }
+
+    /// Added to a bare payment.
+    pub fn tip(self, tip: i64) -> Self {
+        Self { tip: Some(tip), ..self }
+    }
+
+    /// The tax that the seller tells the card networks of, with no rate.
+    pub fn declared_tax(self, tax: i64) -> Self {
+        Self { declared_tax: Some(tax), ..self }
+    }
+
+    /// Stripe Tax is on, and ends with this status, such as `complete` or `failed`.
+    pub fn stripe_tax(self, status: &str) -> Self {
+        Self { automatic_tax: Some(json!({"enabled": true, "status": status})), ..self }
+    }
+
+    /// Stripe Tax switched itself off, so that the invoice could be finalised.
+    pub fn stripe_tax_disabled(self) -> Self {
+        let state =
+            json!({"enabled": false, "status": null, "disabled_reason": "finalization_requires_location_inputs"});
+        Self { automatic_tax: Some(state), ..self }
+    }
+
+    pub fn connect(self, charge: ConnectCharge) -> Self {
+        Self { connect: Some(charge), ..self }
+    }
+
     /// Makes the sale at this time instead of the clock's.
     pub fn paid_at(self, time: Timestamp) -> Self {
         Self { time: Some(time), ..self }
     }
-
-    pub(super) fn priced(&self) -> Priced<'_> {
-        let mut running: HashMap<String, Decimal> = HashMap::new();
-        let mut lines = Vec::new();
-        for spec in self.lines.iter().chain(&self.shipping) {
-            let after = spec.amount - spec.discount - spec.billing_credit;
-            let inclusive = spec.tax.as_ref().is_some_and(|tax| tax.inclusive);
-            let tax = spec.tax.as_ref().map_or(0, |tax| {
-                let rate = tax.effective_rate();
-                let on = |base: Decimal| {
-                    round(base * rate / (Decimal::ONE_HUNDRED + if inclusive { rate } else { Decimal::ZERO }))
-                };
-                let sum = running.entry(tax.rate_id()).or_default();
-                let before = if self.sums_first { *sum } else { Decimal::ZERO };
-                *sum += Decimal::from(after);
-                on(before + Decimal::from(after)) - on(before)
-            });
-            lines.push(PricedLine { spec, tax, gross: if inclusive { after } else { after + tax } });
-        }
-        let total = lines.iter().map(|line| line.gross).sum();
-        let tax = lines.iter().map(|line| line.tax).sum();
-        let shipping = if self.shipping.is_some() { lines.pop() } else { None };
-        Priced { lines, shipping, total, tax }
-    }
-}
-
-pub(super) struct Priced<'a> {
-    pub lines: Vec<PricedLine<'a>>,
-    pub shipping: Option<PricedLine<'a>>,
-    pub total: i64,
-    pub tax: i64,
-}
-
-impl Priced<'_> {
-    /// The sum of one figure over the lines, without shipping.
-    pub fn sum(&self, figure: impl Fn(&LineSpec) -> i64) -> i64 {
-        self.lines.iter().map(|line| figure(line.spec)).sum()
-    }
-}
-
-pub(super) struct PricedLine<'a> {
-    pub spec: &'a LineSpec,
-    pub tax: i64,
-    pub gross: i64,
-}
-
-impl PricedLine<'_> {
-    /// What every shape of tax entry has. Stripe reports no base where it charged nothing.
-    pub fn tax_entry(&self, tax: &TaxSpec) -> Value {
-        let taxable = if tax.effective_rate().is_zero() { 0 } else { self.gross - self.tax };
-        json!({"amount": self.tax, "taxability_reason": tax.reason, "taxable_amount": taxable})
-    }
-}
-
-pub(super) fn round(amount: Decimal) -> i64 {
-    amount.round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero).try_into().expect("an amount fits")
-}
-
-/// `amount × part / whole`, rounded.
-pub(super) fn share(amount: i64, part: i64, whole: i64) -> i64 {
-    round(Decimal::from(amount) * Decimal::from(part) / Decimal::from(whole))
 }

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::account::{Account, as_int, as_str, list};
 use super::api::bad_request;
-use super::spec::{LineSpec, SaleSpec, share};
+use super::pricing::share;
+use super::spec::{LineSpec, SaleSpec};
 use crate::sandbox::wire::{Answer, Reply, Request};
 
 /// What a subscription bills: each line of `spec` is one of its items.
@@ -37,7 +38,7 @@ impl Account {
         let id = self.create("sub", "subscription", fields);
         let mut spec = SaleSpec { time: None, ..spec.clone() };
         // A custom field stays on the Checkout Session.
-        spec.buyer.custom_field = None;
+        spec.buyer.custom_fields.clear();
         self.plans.insert(id.clone(), Plan { spec: spec.clone(), period: month_from(self.now), pending: Vec::new() });
         let invoice = self.bill(&id, &spec, "subscription_create");
         self.record("customer.subscription.created", &id);

@@ -72,6 +72,24 @@ fn it_counts_each_sale_once_lists_the_missing_rules_and_writes_nothing() {
 }
 
 #[test]
+fn it_points_out_a_field_that_keeps_holding_nifs_and_is_not_read() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
+    // One phone number in eleven passes a NIF's check.
+    for (nif, phone) in [("599999993", "910000001"), ("123456789", "980000009"), ("500 000 000", "910000002")] {
+        let spec = SaleSpec::new().buyer(BuyerSpec::new("Rui Exemplo")).metadata("dados_fatura", nif);
+        seller.shop.checkout(&spec.metadata("telemovel", phone));
+    }
+    let printed = json!(rehearse(&world, &ana, &seller, "30").tally).to_string();
+    assert!(printed.contains("dados_fatura") && !printed.contains("telemovel"), "{printed}");
+    assert!(open(&ana, "/rehearsal").contains("dados_fatura") && !world.holds_in_the_clear("599999993"));
+
+    world.apply(&seller, json!({"tax_id_fields": ["dados_fatura"]})).unwrap();
+    assert!(!json!(rehearse(&world, &ana, &seller, "30").tally).to_string().contains("dados_fatura"));
+}
+
+#[test]
 fn it_shows_progress_gives_way_to_new_sales_and_survives_a_restart() {
     let mut world = World::new();
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"start_date": "2027-03-10"}));

@@ -74,7 +74,7 @@ fn promise_5_a_doubtful_tax_id_is_never_dropped_and_no_name_is_invented() {
         for buyer in [
             rui().custom_field("nif", "123456780"),
             rui().tax_id("eu_vat", "ESB12345678"),
-            rui().custom_field("nif", "não tenho"),
+            rui().custom_field("nif", "sim"),
         ] {
             in_review(world, seller, &by(buyer), &[ReasonCode::TaxIdInvalid]);
         }

@@ -61,7 +61,7 @@ fn promise_5_no_tax_data_is_not_zero_and_the_default_exemption_covers_nothing_el
         in_review(world, seller, &taxed(TaxSpec::new("0", "PT").reason("not_supported")), &[TaxUnmapped]);
         let failed = seller.shop.invoice(&untaxed);
         seller.shop.overwrite(&failed.id, json!({"automatic_tax": {"enabled": true, "status": "failed"}}));
-        stopped(world, seller, &failed, SaleStatus::Review, &[TaxUnmapped]);
+        stopped(world, seller, &failed, SaleStatus::Review, &[TaxMissing]);
     });
 }
 
