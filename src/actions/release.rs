@@ -55,7 +55,8 @@ impl<'a> AppliedRemedies<'a> {
             Remedy::SetDescription => policy.default_description.is_some(),
             Remedy::ChooseAmount { is_customer_balance } => *is_customer_balance && policy.customer_balance.is_some(),
             // These are decided sale by sale.
-            Remedy::TypeExchangeRate
+            Remedy::StateTaxOnce
+            | Remedy::TypeExchangeRate
             | Remedy::EditLines
             | Remedy::CorrectBuyer
             | Remedy::IssueToFinalConsumer

@@ -50,5 +50,13 @@ fn describe(Rehearsal { days, stage, tally, .. }: &Rehearsal) -> String {
     let cases = tally.cases.iter().map(|(case, count)| [case.to_string(), count.sales.to_string()]);
     let outcomes = table(["SALES", "EXAMPLE", "OUTCOME"], rows);
     let cases = table(["CASE", "SEEN"], cases);
-    format!("{state} Sales of the last {days} days: {}\n\n{outcomes}\n{cases}", tally.sales())
+    let mut report = format!("{state} Sales of the last {days} days: {}\n\n{outcomes}\n{cases}", tally.sales());
+    for (name, count) in tally.unread_nif_fields() {
+        report += &format!(
+            "\nThe field \"{name}\" held a valid NIF in {} sales, such as {}, and is not read. \
+             If it is the buyer's, add it to tax_id_fields.\n",
+            count.sales, count.examples[0],
+        );
+    }
+    report
 }

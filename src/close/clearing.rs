@@ -66,7 +66,7 @@ pub struct PayoutLine {
 impl Flows {
     fn add(&mut self, category: Category, amount: Cents, fee: Cents) {
         let flow = match category {
-            Category::Charge | Category::FailedCharge => &mut self.charges,
+            Category::Charge | Category::FailedCharge | Category::Released => &mut self.charges,
             Category::Refund => &mut self.refunds,
             Category::Dispute => &mut self.disputes,
             Category::Fee => &mut self.fees,

@@ -3,7 +3,9 @@
 
 use jiff::civil::Date;
 
-use super::{Cents, DocumentKind, MAX_NOTES_CHARS, Plan, PlanLine, Series, calendar, money, text};
+use super::{
+    Cents, CreditPart, DocumentKind, MAX_NOTES_CHARS, Plan, PlanLine, Series, calendar, credit_split, money, text,
+};
 use crate::refusal::Refusal;
 
 /// An invoice, less what its credit notes have taken, whether they are issued or under way.
@@ -106,28 +108,14 @@ impl Creditable {
         euros.min(self.euros_left())
     }
 
-    /// Splits an amount as Stripe's own credit note does where that fits, and else pro rata.
-    fn propose(&self, amount: Cents, stripe_split: &[(String, Cents)]) -> Share {
-        let euros = self.to_euros(amount);
-        let split = self.split_as_stripe(euros, stripe_split).unwrap_or_else(|| money::apportion(euros, &self.left));
-        Share { amount, split }
+    fn propose(&self, amount: Cents, stripe_split: &[CreditPart]) -> Share {
+        let lines: Vec<_> = self.lines().collect();
+        Share { amount, split: credit_split::split(&lines, self.to_euros(amount), stripe_split) }
     }
 
-    fn split_as_stripe(&self, euros: Cents, stripe_split: &[(String, Cents)]) -> Option<Vec<Cents>> {
-        let weight = |line: &PlanLine| {
-            let parts = stripe_split.iter().filter(|(id, _)| Some(id) == line.stripe_line.as_ref());
-            parts.map(|(_, amount)| (*amount).max(Cents::ZERO)).sum()
-        };
-        let weights: Vec<Cents> = self.invoice.lines.iter().map(weight).collect();
-        let named: Cents = weights.iter().sum();
-        if named.is_zero() || named != stripe_split.iter().map(|(_, amount)| amount).sum() {
-            return None;
-        }
-        let split = money::apportion(euros, &weights);
-        if self.first_excess(&split).is_some() {
-            return None;
-        }
-        Some(split)
+    /// No exchange rate stands between the sale's amounts and the document's.
+    fn is_in_euros(&self) -> bool {
+        self.invoice.amount == self.invoice.total() && self.amount_left() == self.euros_left()
     }
 
     /// The index of the first line of which the split takes more than is left.
@@ -177,11 +165,26 @@ pub fn room(invoices: &[&Creditable]) -> Cents {
     invoices.iter().map(|invoice| invoice.amount_left()).sum()
 }
 
-/// A share for each invoice, in proportion to what is left of it. `amount` must not exceed their `room`.
-pub fn propose(invoices: &[&Creditable], amount: Cents, stripe_split: &[(String, Cents)]) -> Vec<Share> {
+/// A share for each invoice. `amount` must not exceed their `room`.
+pub fn propose(invoices: &[&Creditable], amount: Cents, stripe_split: &[CreditPart]) -> Vec<Share> {
+    if invoices.iter().all(|invoice| invoice.is_in_euros()) {
+        return propose_across(invoices, amount, stripe_split);
+    }
     let weights: Vec<Cents> = invoices.iter().map(|invoice| invoice.amount_left()).collect();
     let amounts = money::apportion(amount, &weights);
     invoices.iter().zip(amounts).map(|(invoice, amount)| invoice.propose(amount, stripe_split)).collect()
+}
+
+/// Splits over all the invoices' lines at once, so that a part finds its rate on whichever invoice has it.
+fn propose_across(invoices: &[&Creditable], euros: Cents, stripe_split: &[CreditPart]) -> Vec<Share> {
+    let lines: Vec<_> = invoices.iter().flat_map(|invoice| invoice.lines()).collect();
+    let mut parts = credit_split::split(&lines, euros, stripe_split).into_iter();
+    let mut shares = Vec::new();
+    for invoice in invoices {
+        let split: Vec<Cents> = parts.by_ref().take(invoice.left.len()).collect();
+        shares.push(Share { amount: split.iter().sum(), split });
+    }
+    shares
 }
 
 /// The shares that a person typed instead: the euros for each line of each invoice in turn, with the same sum.

@@ -4,26 +4,14 @@ use std::collections::BTreeMap;
 
 use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver, Treatment};
-use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, money, text};
+use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, description, money, text};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
-
-/// Stripe's own labels for a payment, which say nothing of what was sold.
-const PLACEHOLDERS: [&str; 4] =
-    ["payment for invoice", "subscription creation", "subscription update", "(created by stripe cli)"];
 
 /// A planned line, and its index among the sale's lines.
 struct IndexedLine {
     index: usize,
     line: PlanLine,
-}
-
-fn is_usable(description: &str) -> bool {
-    let is_an_id = !description.contains(' ') && description.contains('_') && description.len() > 16;
-    description.chars().count() >= 2
-        && description.contains(char::is_alphabetic)
-        && !is_an_id
-        && !PLACEHOLDERS.contains(&description.to_lowercase().as_str())
 }
 
 pub(super) fn inconsistent(check: AmountCheck) -> Reason {
@@ -52,15 +40,16 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
     let mut lines = Vec::new();
     let mut all_taxed = true;
     for (index, line) in sale.lines.iter().enumerate().filter(|(_, line)| !line.gross.is_zero()) {
-        let own = line.description.as_deref().map(text::clean).filter(|description| is_usable(description));
-        let description = own.or_else(|| resolver.policy.default_description.as_deref().map(text::clean));
+        let default = resolver.policy.default_description.as_deref();
+        let description = description::choose(line.description.as_deref(), sale.source, default);
         if description.is_none() && line.gross.is_positive() {
             reasons.add(Reason::DescriptionMissing { lines: vec![index + 1] });
         }
         match resolver.line(line) {
             Ok(treatment) => {
                 let tax = (!line.taxes.is_empty()).then(|| line.tax());
-                let planned = planned(description.unwrap_or_default(), line.quantity, line.gross, tax, treatment);
+                let (description, quantity) = line.in_whole_units(&description.unwrap_or_default());
+                let planned = planned(description, quantity, line.gross, tax, treatment);
                 lines.push(IndexedLine { index, line: PlanLine { stripe_line: line.id.clone(), ..planned } });
             }
             Err(reason) => {
@@ -68,6 +57,9 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
                 reasons.add(reason.on_line(index));
             }
         }
+    }
+    if all_taxed {
+        check_declared_tax(sale, &lines, reasons);
     }
     let mut by_tax = BTreeMap::<_, Vec<&mut IndexedLine>>::new();
     for entry in &mut lines {
@@ -81,6 +73,17 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
         }
     }
     (lines.into_iter().map(|entry| entry.line).filter(|line| line.gross.is_positive()).collect(), credits)
+}
+
+/// A default must not contradict the tax that the payment itself states.
+fn check_declared_tax(sale: &Sale, lines: &[IndexedLine], reasons: &mut Reasons) {
+    let Some(declared) = sale.declared_tax.filter(|tax| tax.is_positive()) else { return };
+    let has_default =
+        lines.iter().any(|entry| matches!(entry.line.basis, Basis::DefaultExemption | Basis::DefaultTax(_)));
+    let tax: Cents = lines.iter().map(|entry| entry.line.tax).sum();
+    if has_default && (tax - declared).abs() > Cents(lines.len() as i64) {
+        reasons.add(inconsistent(AmountCheck::DeclaredTax));
+    }
 }
 
 /// A merchant can send Stripe any amount under any rate. Rounding explains up to a cent a line, and no more.
@@ -163,14 +166,9 @@ pub(super) fn scale(lines: &mut Vec<PlanLine>, total: Cents) {
 /// Keeps the quantity only where the unit price is a whole number of cents, with and without tax.
 pub(super) fn settle_quantity(line: &mut PlanLine) {
     let count = line.quantity;
-    let mut prefix = String::new();
     if line.gross.0 % count != 0 || (line.gross - line.tax).0 % count != 0 {
         line.quantity = 1;
-        let starts_with_count =
-            line.description.strip_prefix(&count.to_string()).is_some_and(|rest| rest.starts_with(' '));
-        if !starts_with_count {
-            prefix = format!("{count} × ");
-        }
+        line.description = description::with_quantity(&line.description, count.into());
     }
-    line.description = text::fit(&format!("{prefix}{}", line.description), MAX_DESCRIPTION_CHARS);
+    line.description = text::fit(&line.description, MAX_DESCRIPTION_CHARS);
 }

@@ -5,7 +5,9 @@ pub mod buyer;
 pub mod calendar;
 mod cents;
 pub mod credit;
+mod credit_split;
 mod decisions;
+mod description;
 mod document;
 pub mod exemptions;
 pub mod lifecycle;
@@ -26,6 +28,7 @@ pub mod text;
 
 pub use buyer::Party;
 pub use cents::Cents;
+pub use credit_split::CreditPart;
 pub use decisions::*;
 pub use document::*;
 pub use plan::*;

@@ -44,6 +44,11 @@ pub fn share(amount: Cents, part: Cents, whole: Cents) -> Cents {
     }
 }
 
+/// The VAT to add to a price.
+pub fn tax_on(net: Cents, rate: Decimal) -> Cents {
+    round(Decimal::from(net.0) * rate / Decimal::ONE_HUNDRED)
+}
+
 /// The VAT inside a price that includes it.
 pub fn included_tax(gross: Cents, rate: Decimal) -> Cents {
     round(Decimal::from(gross.0) * rate / (Decimal::ONE_HUNDRED + rate))

@@ -13,6 +13,8 @@ pub enum Category {
     Charge,
     /// Takes back a delayed payment that was credited and then never came.
     FailedCharge,
+    /// Takes back the part of a hold that was credited and not captured.
+    Released,
     /// Positive when a failed refund returns.
     Refund,
     Dispute,

@@ -45,7 +45,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     }
 
     let (party, tax_id_valid) = buyer::party(&sale.buyer, decisions.buyer.as_ref());
-    let resolver = Resolver { policy, catalog, decisions, buyer_country: party.address.country.as_deref() };
+    let resolver = Resolver { sale, policy, catalog, decisions, buyer_country: party.address.country.as_deref() };
     let (mut lines, netted_credits) = match &decisions.lines {
         Some(edits) => (lines::from_edits(edits, amount, &resolver, &mut reasons), Vec::new()),
         None => lines::from_sale(sale, &resolver, &mut reasons),
@@ -120,7 +120,10 @@ fn check_origin(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) {
     if sale.stripe_is_merchant {
         doubts.push(Doubt::MerchantOfRecord);
     }
-    if sale.finalised_at.is_some_and(|time| policy.day_of(time) < policy.start_date) {
+    if sale.is_for_another_account {
+        doubts.push(Doubt::ConnectedAccount);
+    }
+    if sale.first_issued_at.is_some_and(|time| policy.day_of(time) < policy.start_date) {
         doubts.push(Doubt::FinalisedBeforeStart);
     }
     for doubt in doubts {

@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::{Cents, Line, Plan, Reason, Sale, SkipReason, TaxRule, VatBand, Verdict};
+use super::{Cents, Line, Plan, Reason, Sale, SkipReason, TaxRule, VatBand, Verdict, tax_id, text};
 
 const MAX_EXAMPLES: usize = 3;
+const MAX_FIELDS: usize = 100;
+const MAX_FIELD_NAME_CHARS: usize = 60;
+const MAX_FIELD_NAME_DIGITS: usize = 3;
 
 /// The kinds of sale that a rehearsal looks out for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter)]
@@ -42,6 +45,30 @@ pub struct Tally {
     /// The condition of the rule that would cover each tax seen, with Stripe's id for the rate.
     pub taxes: Vec<((TaxRule, String), Count)>,
     pub cases: BTreeMap<Case, Count>,
+    /// By name, the fields that held nine digits and were not read as a tax id.
+    #[serde(rename = "unread_nif_fields", serialize_with = "only_nif_fields")]
+    pub fields: BTreeMap<String, FieldCount>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FieldCount {
+    pub nifs: Count,
+    pub other_numbers: i64,
+}
+
+/// One number in eleven passes a NIF's check by chance, so a field counts only when it does so again and again.
+fn nif_fields(fields: &BTreeMap<String, FieldCount>) -> BTreeMap<&str, &Count> {
+    let keeps_holding_nifs = |field: &FieldCount| field.nifs.sales >= 2 && field.nifs.sales > field.other_numbers;
+    fields.iter().filter(|(_, field)| keeps_holding_nifs(field)).map(|(name, field)| (&**name, &field.nifs)).collect()
+}
+
+fn only_nif_fields<S: Serializer>(fields: &BTreeMap<String, FieldCount>, serializer: S) -> Result<S::Ok, S::Error> {
+    nif_fields(fields).serialize(serializer)
+}
+
+/// A field's name is stored in the clear, and a seller could put an e-mail address or a number in it.
+fn may_be_personal(name: &str) -> bool {
+    name.contains('@') || name.chars().filter(char::is_ascii_digit).count() > MAX_FIELD_NAME_DIGITS
 }
 
 impl Count {
@@ -69,6 +96,7 @@ impl Tally {
                 count_reasons(&mut self.stops, reasons, &sale.id);
             }
         }
+        self.add_fields(sale);
         let lines = || sale.lines.iter().filter(|line| !line.gross.is_zero());
         let mut taxes = Vec::new();
         for tax in lines().flat_map(|line| &line.taxes) {
@@ -92,6 +120,31 @@ impl Tally {
                 self.add_case(case, &sale.id);
             }
         }
+    }
+
+    fn add_fields(&mut self, sale: &Sale) {
+        let found = sale.buyer.tax_id.as_ref().map(|given| tax_id::search_key(&given.text));
+        // A payment and its charge repeat the same metadata.
+        let numbers: BTreeMap<&String, &String> =
+            sale.buyer.unread_numbers.iter().map(|(name, number)| (name, number)).collect();
+        for (name, number) in numbers {
+            let name = text::fit(&text::one_line(name), MAX_FIELD_NAME_CHARS);
+            let has_room = self.fields.len() < MAX_FIELDS || self.fields.contains_key(&name);
+            if found.as_ref() == Some(number) || may_be_personal(&name) || !has_room {
+                continue;
+            }
+            let field = self.fields.entry(name).or_default();
+            if tax_id::is_nif(number) {
+                field.nifs.add(&sale.id);
+            } else {
+                field.other_numbers += 1;
+            }
+        }
+    }
+
+    /// By name, the fields that keep holding NIFs that no document would show.
+    pub fn unread_nif_fields(&self) -> BTreeMap<&str, &Count> {
+        nif_fields(&self.fields)
     }
 
     pub fn add_case(&mut self, case: Case, id: &str) {

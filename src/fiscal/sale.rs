@@ -17,6 +17,10 @@ pub struct Sale {
     pub currency: String,
     pub total: Cents,
     pub tax: Cents,
+    /// The seller asked Stripe Tax for the tax, so a line without tax data is a failure and not an exemption.
+    pub uses_stripe_tax: bool,
+    /// The tax that a payment states for the card networks, with no rate.
+    pub declared_tax: Option<Cents>,
     pub lines: Vec<Line>,
     pub buyer: Buyer,
     /// The money that came through Stripe.
@@ -29,11 +33,15 @@ pub struct Sale {
     pub paid_at_origin: Origin,
     /// When Stripe finalised the invoice, if the sale is one.
     pub finalised_at: Option<Timestamp>,
+    /// The earliest date of issue that the invoice, or one that it revises, has shown.
+    pub first_issued_at: Option<Timestamp>,
     pub subscription: Option<String>,
     /// The Connect application that made the sale.
     pub application: Option<String>,
     pub metadata: Vec<(String, String)>,
     pub stripe_is_merchant: bool,
+    /// A Connect platform made it for one of its accounts, which may be the seller.
+    pub is_for_another_account: bool,
     /// Checkout was to create an invoice for this payment, and has not.
     pub awaits_invoice: bool,
 }
@@ -74,6 +82,7 @@ pub enum Origin {
     CustomField,
     Metadata,
     Charge,
+    Calculation,
     Customer,
     Event,
     Accountant,
@@ -122,7 +131,7 @@ pub struct Line {
     /// Stripe's id, by which its credit notes name the line.
     pub id: Option<String>,
     pub description: Option<String>,
-    pub quantity: i64,
+    pub quantity: Decimal,
     /// After discounts, with tax.
     pub gross: Cents,
     /// Empty means that Stripe has no tax data, which is not 0%.
@@ -148,6 +157,20 @@ pub struct LineTax {
     /// Stripe's `taxability_reason`.
     pub reason: String,
     pub rate_id: Option<String>,
+    /// A flat amount, or a tax such as a tourist tax: not VAT or its like.
+    pub is_levy: bool,
+}
+
+impl LineTax {
+    /// Our own `reason` for a tip.
+    pub const TIP: &str = "tip";
+    /// Our own `reason` for a rule that covers what Stripe Tax left without tax data.
+    pub const NOT_CALCULATED: &str = "not_calculated";
+
+    /// Stripe Tax taxed only part of the price, or parts of it at different rates.
+    pub fn is_partial(&self) -> bool {
+        self.reason.starts_with("portion_") || matches!(&*self.reason, "proportionally_rated" | "taxable_basis_reduced")
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -160,6 +183,18 @@ pub struct Buyer {
     pub customer: Option<String>,
     /// Where the name and address came from.
     pub origin: Origin,
+    pub tax_status: TaxStatus,
+    /// The name and the value of each field that holds nine digits and is not read as a tax id.
+    pub unread_numbers: Vec<(String, String)>,
+}
+
+/// How the seller marked the buyer in Stripe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TaxStatus {
+    #[default]
+    Taxable,
+    Exempt,
+    ReverseCharge,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -188,12 +223,14 @@ pub struct Reversal {
     pub payment: String,
     pub amount: Cents,
     pub currency: String,
-    /// In Stripe's words.
+    /// In Stripe's words, or `RELEASED`.
     pub status: String,
     pub created_at: Timestamp,
 }
 
 impl Reversal {
+    /// Our own status for a Refund that only lets go of a hold. That money never came in.
+    pub const RELEASED: &str = "released";
     pub const DISPUTE_LOST: &str = "lost";
     /// The statuses of a dispute that ended with the money kept.
     pub const DISPUTE_WON: [&str; 3] = ["won", "warning_closed", "prevented"];

@@ -89,6 +89,10 @@ fn split_eu_prefix(text: &str) -> Option<(&str, &str)> {
     if is_eu(country) { Some((country, rest)) } else { None }
 }
 
+pub fn has_eu_prefix(typed: &str) -> bool {
+    split_eu_prefix(&normalise(typed)).is_some()
+}
+
 /// The one form in which a tax id is hashed and compared, with or without its prefix. Empty for "no NIF".
 pub fn search_key(typed: &str) -> String {
     let text = normalise(typed);

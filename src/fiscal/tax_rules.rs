@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::policy::{typed_code, typed_text};
-use super::{AmountCheck, Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, StatedTax};
+use super::{AmountCheck, Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, Sale, StatedTax, TaxStatus};
 use super::{exemptions, lines, money, tax_id};
 use crate::refusal::Refusal;
 
@@ -171,6 +171,7 @@ pub fn find<'a>(
 }
 
 pub(super) struct Resolver<'a> {
+    pub sale: &'a Sale,
     pub policy: &'a Policy,
     pub catalog: &'a Catalog,
     pub decisions: &'a Decisions,
@@ -179,6 +180,9 @@ pub(super) struct Resolver<'a> {
 
 impl Resolver<'_> {
     pub fn line(&self, line: &Line) -> Result<Treatment, Reason> {
+        if line.taxes.iter().any(|tax| tax.is_levy && !tax.amount.is_zero()) {
+            return Err(lines::inconsistent(AmountCheck::Levy));
+        }
         let mut charged = line.taxes.iter().filter(|tax| !tax.rate.is_zero());
         match (charged.next().or(line.taxes.first()), charged.next()) {
             (None, _) => self.without_tax_data(line),
@@ -190,6 +194,10 @@ impl Resolver<'_> {
     fn by_rule(&self, tax: &LineTax, line: &Line) -> Result<Treatment, Reason> {
         let rule = find(&self.policy.taxes, tax, line.product.as_deref(), self.buyer_country);
         let Some((rule, outcome)) = rule.and_then(|rule| Some((rule, rule.outcome()?))) else {
+            // The provider has no tax at an average rate, so there is no rule to ask for.
+            if tax.is_partial() && !tax.rate.is_zero() {
+                return Err(lines::inconsistent(AmountCheck::PartialTax));
+            }
             let mut condition = TaxRule::condition_for(tax);
             if tax.rate.is_zero() && condition.country.is_none() {
                 condition.country = self.buyer_country.map(str::to_owned);
@@ -207,12 +215,20 @@ impl Resolver<'_> {
         if let Some(stated) = &self.decisions.stated_tax {
             return self.stated(stated, Basis::Stated(self.decisions.taxes_decided_by.clone()));
         }
-        let abroad = self.buyer_country.is_some_and(|country| country != "PT");
+        if self.sale.uses_stripe_tax {
+            let failure = LineTax { reason: LineTax::NOT_CALCULATED.to_owned(), ..LineTax::default() };
+            return match find(&self.policy.taxes, &failure, line.product.as_deref(), self.buyer_country) {
+                Some(_) => self.by_rule(&failure, line),
+                None => Err(Reason::TaxNotCalculated { lines: Vec::new() }),
+            };
+        }
+        let is_abroad = self.buyer_country.is_some_and(|country| country != "PT");
+        let takes_instructions = !is_abroad && self.sale.buyer.tax_status == TaxStatus::Taxable;
         let instruction_for = |product: &Option<String>| {
             self.policy.standing_taxes.iter().find(|default_tax| default_tax.product == *product)
         };
         match (instruction_for(&line.product).or_else(|| instruction_for(&None)), &self.policy.default_exemption) {
-            (Some(default_tax), _) if !abroad => {
+            (Some(default_tax), _) if takes_instructions => {
                 self.stated(&default_tax.tax, Basis::DefaultTax(default_tax.decided_by.clone()))
             }
             (None, Some(code)) => self.stated(&StatedTax::Exemption(code.clone()), Basis::DefaultExemption),

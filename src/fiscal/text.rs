@@ -24,3 +24,24 @@ pub fn fit(text: &str, limit: usize) -> String {
 pub fn field(text: Option<&str>, limit: usize) -> Option<String> {
     text.map(clean).filter(|text| !text.is_empty()).map(|text| fit(&text, limit))
 }
+
+/// Its words in lower case and without Portuguese accents, for comparing what people typed.
+pub fn plain_words(text: &str) -> Vec<String> {
+    let plain: String = text.to_lowercase().chars().filter_map(without_accent).collect();
+    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// `None` for an accent that is a character of its own.
+fn without_accent(letter: char) -> Option<char> {
+    Some(match letter {
+        'á' | 'à' | 'â' | 'ã' => 'a',
+        'é' | 'ê' => 'e',
+        'í' => 'i',
+        'ó' | 'ô' | 'õ' => 'o',
+        'ú' | 'ü' => 'u',
+        'ç' => 'c',
+        'º' | 'ª' => ' ',
+        '\u{300}'..='\u{36f}' => return None,
+        other => other,
+    })
+}

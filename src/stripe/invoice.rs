@@ -1,20 +1,25 @@
 //! A Stripe invoice as a sale. Only its payments show that money moved.
 
 use jiff::Timestamp;
+use rust_decimal::Decimal;
 
 use super::buyer::BuyerBuilder;
 use super::marks::Marks;
 use super::payment::{SessionOf, method};
 use super::wire::checkout::Session;
+use super::wire::customer::TaxExempt;
 use super::wire::invoice::{
     self as wire, BillingReason, InvoiceLine, InvoicePayment, InvoicePaymentStatus, InvoiceStatus, PretaxCredit,
     PretaxCreditKind,
 };
 use super::wire::payment::PaymentIntent;
-use super::wire::tax::TaxAmount;
+use super::wire::tax::{TaxAmount, WithAutomaticTax};
 use super::wire::{Amount, expanded, id_of, required};
-use super::{Result, Stripe, tax};
+use super::{Result, Stripe, shipping, tax};
 use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source};
+use crate::net::Cause;
+
+const MAX_REVISIONS: usize = 20;
 
 pub struct Invoice {
     /// `None` until something of it is paid.
@@ -49,22 +54,57 @@ impl Stripe {
             currency: invoice.currency.clone(),
             total: invoice.total,
             tax: sum(invoice.total_taxes()),
+            uses_stripe_tax: self.uses_stripe_tax(&invoice, subscription.as_deref(), &lines)?,
+            declared_tax: None,
             lines,
             settlement: settlement(&invoice, &links, &payments),
             arose_at: paid_at,
             paid_at: Some(paid_at),
             paid_at_origin: Origin::Invoice,
             finalised_at: invoice.status_transitions.finalized_at,
+            first_issued_at: self.first_issued_at(&invoice)?,
             subscription: subscription.clone(),
             application: marks.application,
             metadata: marks.metadata,
             stripe_is_merchant: marks.stripe_is_merchant,
+            is_for_another_account: marks.names_another_account,
             awaits_invoice: false,
             buyer,
             payments,
         };
         let starts_subscription = invoice.billing_reason == Some(BillingReason::SubscriptionCreate);
         Ok(Invoice { sale: Some(sale), subscription, may_gain_checkout: starts_subscription && session.is_none() })
+    }
+
+    /// When Stripe Tax gives up on a subscription, only the subscription is sure to say so.
+    /// That matters only to lines without tax data, so it is read only for them.
+    fn uses_stripe_tax(&self, invoice: &wire::Invoice, subscription: Option<&str>, lines: &[Line]) -> Result<bool> {
+        if invoice.automatic_tax.was_wanted() {
+            return Ok(true);
+        }
+        let lacks_tax_data = lines.iter().any(|line| line.taxes.is_empty() && !line.gross.is_zero());
+        let Some(id) = subscription else { return Ok(false) };
+        if !lacks_tax_data {
+            return Ok(false);
+        }
+        match self.get::<WithAutomaticTax>(&["subscriptions", id], &[]) {
+            Ok(subscription) => Ok(subscription.automatic_tax.disabled_reason.as_str().is_some()),
+            Err(failure) if failure.cause == Cause::NotFound => Ok(false),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    /// The earliest date of issue of the invoice, and of those that it revises.
+    fn first_issued_at(&self, invoice: &wire::Invoice) -> Result<Option<Timestamp>> {
+        let mut times = vec![invoice.status_transitions.finalized_at, invoice.effective_at];
+        let mut revised = revised_invoice(invoice);
+        for _ in 0..MAX_REVISIONS {
+            let Some(id) = revised else { break };
+            let earlier: wire::Invoice = self.get(&["invoices", &id], &[])?;
+            times.extend([earlier.status_transitions.finalized_at, earlier.effective_at]);
+            revised = revised_invoice(&earlier);
+        }
+        Ok(times.into_iter().flatten().min())
     }
 
     /// Oldest first.
@@ -95,7 +135,8 @@ impl Stripe {
         intents: &[&PaymentIntent],
         tax_id_fields: &[String],
     ) -> Result<Buyer> {
-        let mut buyer = BuyerBuilder::new(id_of(&invoice.customer), tax_id_fields);
+        let customer = id_of(&invoice.customer).or_else(|| id_of(&invoice.customer_account));
+        let mut buyer = BuyerBuilder::new(customer, tax_id_fields);
         buyer.add_invoice(invoice);
         if let Some(session) = session {
             buyer.add_checkout(session);
@@ -118,19 +159,36 @@ impl Stripe {
             }
         };
         let mut lines = Vec::new();
+        let mut waived = Vec::new();
         for entry in entries {
+            if entry.taxes().iter().any(|tax| tax.is_inclusive() && tax.amount.is_zero()) {
+                waived.push(lines.len());
+            }
             lines.push(Line {
                 id: Some(entry.id.clone()),
                 description: entry.description.get(),
-                quantity: entry.quantity.unwrap_or(1),
+                quantity: quantity(entry),
                 gross: gross(entry.amount, &entry.discount_amounts, &entry.pretax_credit_amounts, entry.taxes()),
                 taxes: self.line_taxes(entry.taxes(), exempt)?,
                 product: id_of(&entry.pricing.price_details.product),
             });
         }
-        lines.extend(self.shipping(invoice.shipping_cost.as_ref(), &["invoices", id], exempt)?);
-        tax::flag_failed_automatic_tax(&invoice.automatic_tax, &mut lines);
+        shipping::add(&mut lines, self.shipping(invoice.shipping_cost.as_ref(), &["invoices", id], exempt)?);
+        if matches!(exempt, Some(TaxExempt::Exempt | TaxExempt::Reverse)) {
+            tax::remove_waived_tax(&mut lines, &waived, invoice.total);
+        }
         Ok(lines)
+    }
+}
+
+fn revised_invoice(invoice: &wire::Invoice) -> Option<String> {
+    id_of(&invoice.from_invoice.as_ref()?.invoice)
+}
+
+fn quantity(line: &InvoiceLine) -> Decimal {
+    match line.quantity_decimal {
+        Some(exact) => exact.0.normalize(),
+        None => line.quantity.unwrap_or(1).into(),
     }
 }
 

@@ -11,7 +11,9 @@ pub use super::client::Page;
 use super::client::{Query, if_allowed};
 use super::event::{self, Event};
 use super::wire::account::{EndpointStatus, WebhookEndpoint};
-use super::wire::balance::{self as wire, Balance, BalanceTransaction, ReconciliationStatus, SourceKind};
+use super::wire::balance::{
+    self as wire, Balance, BalanceTransaction, ReconciliationStatus, ReportingCategory, SourceKind,
+};
 use super::wire::invoice::ListedInvoice;
 use super::wire::{Identified, ListedEvent, expanded, id_of};
 use super::{Result, Stripe};
@@ -126,7 +128,7 @@ fn endpoint(entry: &WebhookEndpoint) -> Endpoint {
 fn transaction(entry: BalanceTransaction) -> Transaction {
     let source = expanded(&entry.source);
     let source_kind = source.and_then(|source| source.object);
-    let category = category(&entry.kind, source_kind);
+    let category = category(&entry);
     let charge = match source_kind {
         Some(SourceKind::Charge) => id_of(&entry.source),
         _ => source.and_then(|source| id_of(&source.charge)),
@@ -148,14 +150,24 @@ fn transaction(entry: BalanceTransaction) -> Transaction {
     Transaction { movement, charge, status }
 }
 
-fn category(kind: &str, source: Option<SourceKind>) -> Category {
-    match kind {
+fn category(entry: &BalanceTransaction) -> Category {
+    if entry.reporting_category == Some(ReportingCategory::PartialCaptureReversal) {
+        return Category::Released;
+    }
+    let source = expanded(&entry.source);
+    let source_kind = source.and_then(|source| source.object);
+    // A customer's cash balance can be returned without having paid for anything.
+    let has_payment = source.is_some_and(|source| source.charge.is_some() || source.payment_intent.is_some());
+    if source_kind == Some(SourceKind::Refund) && !has_payment {
+        return Category::Other;
+    }
+    match entry.kind.as_str() {
         "charge" | "payment" => Category::Charge,
         "payment_failure_refund" => Category::FailedCharge,
         "refund" | "payment_refund" | "refund_failure" => Category::Refund,
         "payout" | "payout_cancel" | "payout_failure" => Category::Payout,
         "stripe_fee" | "stripe_fx_fee" | "tax_fee" => Category::Fee,
-        _ if source == Some(SourceKind::Dispute) => Category::Dispute,
+        _ if source_kind == Some(SourceKind::Dispute) => Category::Dispute,
         _ => Category::Other,
     }
 }

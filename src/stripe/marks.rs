@@ -12,6 +12,8 @@ pub(super) struct Marks {
     pub metadata: Vec<(String, String)>,
     /// Stripe is the merchant of record.
     pub stripe_is_merchant: bool,
+    /// A connected account is named as the merchant, the issuer, the one liable for the tax, or the one to be paid.
+    pub names_another_account: bool,
 }
 
 impl Marks {
@@ -20,6 +22,9 @@ impl Marks {
         let mut marks = Self::default();
         marks.add(&invoice.application, &invoice.metadata, &invoice.managed_payments);
         marks.add(&subscription.application, &subscription.metadata, &subscription.managed_payments);
+        marks.add_account(&invoice.on_behalf_of);
+        marks.add_account(&invoice.issuer.account);
+        marks.add_account(&invoice.automatic_tax.liability.account);
         marks.add_payments(session, intents);
         marks
     }
@@ -34,10 +39,17 @@ impl Marks {
         if let Some(session) = session {
             // A session names no application.
             self.add(&None, &session.metadata, &session.managed_payments);
+            self.add_account(&session.automatic_tax.liability.account);
         }
         for intent in intents {
             self.add(&intent.application, &intent.metadata, &intent.managed_payments);
+            self.add_account(&intent.on_behalf_of);
+            self.add_account(&intent.transfer_data.destination);
         }
+    }
+
+    fn add_account(&mut self, account: &Option<Reference>) {
+        self.names_another_account |= id_of(account).is_some();
     }
 
     fn add(&mut self, application: &Option<Reference>, metadata: &Metadata, managed_payments: &Feature) {

@@ -1,6 +1,7 @@
 //! Stripe's webhooks and API, translated to `fiscal` types. Every read is made afresh, with one pinned version.
 
 mod buyer;
+mod calculation;
 mod client;
 pub mod event;
 mod invoice;
@@ -9,6 +10,7 @@ mod marks;
 mod payment;
 mod reversals;
 pub mod setup;
+mod shipping;
 pub mod signature;
 pub mod subscriptions;
 mod tax;
@@ -18,6 +20,7 @@ mod wire;
 
 pub use client::{API_VERSION, Access, Stripe};
 pub use payment::{Owner, Standalone};
+pub use reversals::split_of;
 
 use crate::fiscal::{Sale, Source};
 use crate::net::Failure;

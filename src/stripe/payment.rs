@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 
 use super::buyer::BuyerBuilder;
+use super::calculation::Basket;
 use super::marks::Marks;
 use super::wire::checkout::{LineItem, Session};
 use super::wire::invoice::{InvoicePayment, InvoicePaymentStatus};
 use super::wire::payment::{Card, Funding, IntentStatus, MethodKind, PaymentIntent};
 use super::wire::{expanded, id_of, required};
-use super::{Result, Stripe, tax};
-use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, PaymentMethod, Sale, Source};
+use super::{Result, Stripe, shipping, tax};
+use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, PaymentMethod, Sale, Source, TaxStatus};
 
 pub enum Owner {
     /// The money has not come.
@@ -45,7 +46,11 @@ impl Standalone {
 
     /// An invoice's own PaymentIntent always has a customer, so such a one deserves a longer wait.
     pub fn has_customer(&self) -> bool {
-        self.intent.customer.is_some()
+        self.customer().is_some()
+    }
+
+    fn customer(&self) -> Option<String> {
+        id_of(&self.intent.customer).or_else(|| id_of(&self.intent.customer_account))
     }
 
     /// Checkout is to make an invoice, or the payment reads like a subscription's. A reason to wait, never a key.
@@ -139,11 +144,17 @@ impl Stripe {
     pub fn standalone_sale(&self, standalone: &Standalone, tax_id_fields: &[String]) -> Result<Sale> {
         let Standalone { intent, session } = standalone;
         let total = standalone.total()?;
-        let lines = match session {
-            Some(session) => self.checkout_lines(session)?,
-            None => self.bare_payment_lines(intent)?,
+        let basket = match session {
+            Some(session) => self.checkout_basket(session)?,
+            None => self.bare_payment_basket(intent)?,
         };
-        let buyer = self.standalone_buyer(standalone, tax_id_fields)?;
+        let buyer = self.standalone_buyer(standalone, &basket, tax_id_fields)?;
+        let mut lines = basket.lines;
+        if buyer.tax_status == TaxStatus::ReverseCharge && !basket.uses_stripe_tax {
+            for line in lines.iter_mut().filter(|line| line.taxes.is_empty()) {
+                line.taxes.push(tax::reverse_charge());
+            }
+        }
         let charged_at = required(standalone.charged_at(), "latest_charge.created")?;
         let marks = Marks::of_payment(session.as_ref(), intent);
         let payment = Payment {
@@ -159,6 +170,8 @@ impl Stripe {
             currency: intent.currency.clone(),
             total,
             tax: standalone.tax(&lines),
+            uses_stripe_tax: basket.uses_stripe_tax,
+            declared_tax: intent.amount_details.tax.total_tax_amount,
             lines,
             buyer,
             payments: vec![payment],
@@ -168,21 +181,25 @@ impl Stripe {
             application: marks.application,
             metadata: marks.metadata,
             stripe_is_merchant: marks.stripe_is_merchant,
+            is_for_another_account: marks.names_another_account,
             awaits_invoice: standalone.awaits_invoice(),
             ..Sale::default()
         })
     }
 
-    fn standalone_buyer(&self, standalone: &Standalone, tax_id_fields: &[String]) -> Result<Buyer> {
-        let mut buyer = BuyerBuilder::new(id_of(&standalone.intent.customer), tax_id_fields);
+    fn standalone_buyer(&self, standalone: &Standalone, basket: &Basket, tax_id_fields: &[String]) -> Result<Buyer> {
+        let mut buyer = BuyerBuilder::new(standalone.customer(), tax_id_fields);
         if let Some(session) = &standalone.session {
             buyer.add_checkout(session);
+        }
+        if let Some(customer) = &basket.customer {
+            buyer.add_calculation(customer);
         }
         buyer.add_payment(&standalone.intent);
         buyer.finish(self)
     }
 
-    fn checkout_lines(&self, session: &Session) -> Result<Vec<Line>> {
+    fn checkout_basket(&self, session: &Session) -> Result<Basket> {
         let exempt = session.customer_details.tax_exempt;
         let items: Vec<LineItem> =
             self.list(&["checkout", "sessions", &session.id, "line_items"], &[("expand[]", "data.taxes")])?;
@@ -191,15 +208,15 @@ impl Stripe {
             lines.push(Line {
                 id: Some(item.id),
                 description: item.description.get(),
-                quantity: item.quantity.unwrap_or(1),
+                quantity: item.quantity.unwrap_or(1).into(),
                 gross: item.amount_total,
                 taxes: self.line_taxes(&item.taxes, exempt)?,
                 product: expanded(&item.price).and_then(|price| id_of(&price.product)),
             });
         }
-        lines.extend(self.shipping(session.shipping_cost.as_ref(), &["checkout", "sessions", &session.id], exempt)?);
-        tax::flag_failed_automatic_tax(&session.automatic_tax, &mut lines);
-        Ok(lines)
+        let path = ["checkout", "sessions", &session.id];
+        shipping::add(&mut lines, self.shipping(session.shipping_cost.as_ref(), &path, exempt)?);
+        Ok(Basket { lines, uses_stripe_tax: session.automatic_tax.was_wanted(), customer: None })
     }
 }
 

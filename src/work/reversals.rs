@@ -13,7 +13,7 @@ use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings::{self, LateChange};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
-use crate::stripe::is_payment_intent;
+use crate::stripe::{is_payment_intent, split_of};
 use crate::{transitions, words};
 
 pub(super) fn refunds(run: Run) -> JobResult<Next> {
@@ -28,6 +28,10 @@ pub(super) fn refunds(run: Run) -> JobResult<Next> {
 }
 
 pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()> {
+    // One that is on record already is brought up to date, which ends its proposal.
+    if refund.status == Reversal::RELEASED && refunds::find(db, company, &refund.id)?.is_none() {
+        return Ok(());
+    }
     let has_changed = refunds::save(db, company, refund)?;
     if !has_changed {
         return Ok(());
@@ -74,7 +78,8 @@ fn add_to_timeline(db: &Db, company: CompanyId, reversal: &Reversal, what: Timel
 /// A Stripe credit note and its refund are one movement, joined by the refund's id.
 pub(super) fn credit_notes(run: Run) -> JobResult<Next> {
     let Run { company, job, .. } = run;
-    for note in company.stripe.credit_notes_of(&job.subject)? {
+    let notes = company.stripe.credit_notes_of(&job.subject)?;
+    for note in &notes {
         let mut unknown = Vec::new();
         for (id, _) in &note.refunds {
             if run.read(|db| refunds::find(db, company.id, id))?.is_none() {
@@ -87,7 +92,7 @@ pub(super) fn credit_notes(run: Run) -> JobResult<Next> {
             }
             for (id, _) in &note.refunds {
                 if let Some(refund) = refunds::find(db, company.id, id)? {
-                    refunds::set_stripe_split(db, refund.id, &note.split)?;
+                    refunds::set_stripe_split(db, refund.id, &split_of(&refund.stripe, &notes))?;
                 }
             }
             let unrefunded = note.after_payment - note.refunds.iter().map(|(_, amount)| amount).sum::<Cents>();

@@ -47,7 +47,7 @@ fn taxed_lines(rng: &mut Rng, prices: &[(i64, Cents)], (rate, region): (i64, &st
         let (rate, rate_id) = (Decimal::from(rate), Some(format!("txr_{rate}_{region}")));
         Line {
             description: Some("Artigo de exemplo".into()),
-            quantity,
+            quantity: Decimal::from(quantity),
             gross: if inclusive { amount } else { amount + tax },
             taxes: vec![LineTax { amount: tax, rate, statutory_rate: rate, rate_id, ..LineTax::default() }],
             ..Line::default()

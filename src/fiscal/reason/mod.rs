@@ -34,6 +34,7 @@ pub enum Reason {
 
     // The settings.
     TaxMissing { product: Option<String>, lines: LineNumbers },
+    TaxNotCalculated { lines: LineNumbers },
     TaxUnmapped { condition: Box<TaxRule>, lines: LineNumbers },
     // Without `provider_tax`, it is about the 0% tax that exempt lines take.
     TaxMappingInvalid { provider_tax: Option<String>, lines: LineNumbers },
@@ -87,6 +88,8 @@ pub enum Doubt {
     OtherCompany,
     PartlyExcluded,
     MerchantOfRecord,
+    /// A Connect platform made it for one of its accounts.
+    ConnectedAccount,
     FinalisedBeforeStart,
     /// It was paid before an earlier setting's start date.
     StartDateMoved,
@@ -100,6 +103,9 @@ pub enum AmountCheck {
     Total,
     Rate,
     SeveralTaxes,
+    Levy,
+    PartialTax,
+    DeclaredTax,
 }
 
 /// A reason's name in the CLI and the API. Each has the messages `reason-{code}` and `reason-{code}-title`.
@@ -164,7 +170,7 @@ impl Reason {
             Self::NegativeAmount { .. } => ReasonCode::NegativeAmount,
             Self::AmountsInconsistent { .. } => ReasonCode::AmountsInconsistent,
             Self::DescriptionMissing { .. } => ReasonCode::DescriptionMissing,
-            Self::TaxMissing { .. } => ReasonCode::TaxMissing,
+            Self::TaxMissing { .. } | Self::TaxNotCalculated { .. } => ReasonCode::TaxMissing,
             Self::TaxUnmapped { .. } => ReasonCode::TaxUnmapped,
             Self::TaxMappingInvalid { .. } => ReasonCode::TaxMappingInvalid,
             Self::ExemptionsMixed { .. } => ReasonCode::ExemptionsMixed,
@@ -199,6 +205,7 @@ impl Reason {
         match self {
             Self::MaybeInvoicedElsewhere { doubt } => format!("{code}:{doubt}"),
             Self::PaidDiffers { settlement } => format!("{code}:{settlement}"),
+            Self::TaxNotCalculated { .. } => format!("{code}:stripe_tax"),
             Self::TaxUnmapped { condition, .. } => {
                 let rate = condition.rate.map(|rate| rate.to_string());
                 let parts = [&rate, &condition.country, &condition.state, &condition.reason];
@@ -247,6 +254,7 @@ impl Reason {
             | Self::AmountsInconsistent { lines, .. }
             | Self::DescriptionMissing { lines }
             | Self::TaxMissing { lines, .. }
+            | Self::TaxNotCalculated { lines }
             | Self::TaxUnmapped { lines, .. }
             | Self::TaxMappingInvalid { lines, .. } => Some(lines),
             Self::PaymentConflict { .. }

@@ -1,7 +1,7 @@
 //! What a person can do about each reason.
 
 use super::{Reason, SkipReason};
-use crate::fiscal::{DocumentKind, Settlement, TaxRule};
+use crate::fiscal::{DocumentKind, LineTax, Settlement, TaxRule};
 
 /// A way out that suits a particular reason. Retrying, linking and excluding suit any, and are not listed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,6 +9,7 @@ pub enum Remedy {
     SaveRule { condition: Box<TaxRule> },
     MendRule { provider_tax: Option<String> },
     StateTax { product: Option<String> },
+    StateTaxOnce,
     ChooseSeries { year: i16, kind: DocumentKind },
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
@@ -64,8 +65,9 @@ impl Reason {
             }
             Self::DescriptionMissing { .. } => vec![Remedy::SetDescription],
             Self::TaxMissing { product, .. } => vec![Remedy::StateTax { product: product.clone() }],
-            // A tax that Stripe failed to work out is no case for a rule.
-            Self::TaxUnmapped { condition, .. } if condition.reason.as_deref() == Some("not_calculated") => {
+            Self::TaxNotCalculated { .. } => vec![Remedy::StateTaxOnce],
+            // An earlier version stored a tax that Stripe failed to work out like this. It is no case for a rule.
+            Self::TaxUnmapped { condition, .. } if condition.reason.as_deref() == Some(LineTax::NOT_CALCULATED) => {
                 vec![Remedy::EditLines]
             }
             Self::TaxUnmapped { condition, .. } => vec![Remedy::SaveRule { condition: condition.clone() }],
@@ -108,6 +110,7 @@ impl Reason {
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
             | Self::TaxMissing { .. }
+            | Self::TaxNotCalculated { .. }
             | Self::TaxUnmapped { .. }
             | Self::TaxMappingInvalid { .. }
             | Self::ExemptionsMixed { .. }
@@ -156,6 +159,7 @@ impl Reason {
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
             | Self::TaxMissing { .. }
+            | Self::TaxNotCalculated { .. }
             | Self::TaxUnmapped { .. }
             | Self::TaxMappingInvalid { .. }
             | Self::ExemptionsMixed { .. }

@@ -54,6 +54,8 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { doubt } => args([("why", doubt)]),
             Self::PaidDiffers { settlement } => args([("settlement", settlement)]),
             Self::AmountsInconsistent { check, .. } => args([("check", check)]),
+            Self::TaxMissing { .. } => args([("why", &"no_data")]),
+            Self::TaxNotCalculated { .. } => args([("why", &"stripe_tax")]),
             Self::TaxUnmapped { condition, .. } => condition_values(condition, language),
             Self::TaxMappingInvalid { provider_tax, .. } => {
                 args([("provider_tax", &provider_tax.as_deref().unwrap_or("exempt"))])
@@ -77,7 +79,6 @@ impl Reason {
             | Self::PaidOutsideStripe
             | Self::NegativeAmount { .. }
             | Self::DescriptionMissing { .. }
-            | Self::TaxMissing { .. }
             | Self::TaxIdInvalid
             | Self::NameMissing
             | Self::CreditExceeds

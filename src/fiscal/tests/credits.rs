@@ -4,7 +4,7 @@ use jiff::civil::date;
 use proptest::prelude::*;
 
 use crate::fiscal::credit::{self, Creditable, Grounds};
-use crate::fiscal::{Cents, Plan, PlanLine, ProviderTax, Series, money};
+use crate::fiscal::{Cents, CreditPart, Plan, PlanLine, ProviderTax, Series, money};
 use crate::refusal::Refusal;
 
 /// `per_hundred` units of the sale's currency make 100 euro cents.
@@ -17,6 +17,10 @@ fn invoice(lines: &[(Cents, usize)], per_hundred: i64) -> Plan {
     };
     let plan = Plan { lines: lines.iter().enumerate().map(line).collect(), ..Plan::default() };
     Plan { amount: plan.total() * per_hundred / 100, ..plan }
+}
+
+fn part_of(line: usize, gross: Cents) -> CreditPart {
+    CreditPart { line: Some(format!("il_{line}")), gross, ..CreditPart::default() }
 }
 
 fn lines() -> impl Strategy<Value = Vec<(Cents, usize)>> {
@@ -42,7 +46,7 @@ proptest! {
             let creditables: Vec<&Creditable> = creditables.iter().collect();
             let room = credit::room(&creditables);
             let amount = refund.map_or(room, |(size, _)| Cents(i64::from(size) % (room.0 + 1)));
-            let by_stripe = Vec::from_iter(refund.and_then(|(_, line)| line).map(|line| (format!("il_{line}"), amount)));
+            let by_stripe = Vec::from_iter(refund.and_then(|(_, line)| line).map(|line| part_of(line, amount)));
             let mut credited = Cents::ZERO;
             for (index, share) in credit::propose(&creditables, amount, &by_stripe).iter().enumerate() {
                 if share.euros().is_zero() {
@@ -65,6 +69,31 @@ proptest! {
             }
         }
     }
+
+    #[test]
+    fn a_pro_rata_refund_gives_each_rate_its_share_to_the_cent(
+        lines in prop::collection::vec(((1..5000_i64).prop_map(Cents), 0..4_usize), 1..120),
+        size in 1..100_000_i64,
+    ) {
+        let plan = invoice(&lines, 100);
+        let amount = Cents(size).min(plan.total());
+        let share = credit::propose(&[&Creditable::new(plan.clone(), &[])], amount, &[]).remove(0);
+        for band in 0..4 {
+            let of_band = || lines.iter().zip(&share.split).filter(|((_, own), _)| *own == band);
+            let invoiced: Cents = of_band().map(|((gross, _), _)| gross).sum();
+            let credited: Cents = of_band().map(|(_, part)| part).sum();
+            prop_assert!((credited - money::share(amount, invoiced, plan.total())).abs() <= Cents(1));
+        }
+    }
+}
+
+#[test]
+fn a_part_finds_its_rate_on_whichever_invoice_has_it() {
+    let first = Creditable::new(invoice(&[(Cents(1230), 0)], 100), &[]);
+    let second = Creditable::new(invoice(&[(Cents(1060), 2)], 100), &[]);
+    let at_6 = CreditPart { gross: Cents(530), rate: Some(6.into()), ..CreditPart::default() };
+    let shares = credit::propose(&[&first, &second], Cents(530), &[at_6]);
+    assert_eq!(shares.iter().map(|share| share.amount).collect::<Vec<_>>(), [Cents(0), Cents(530)]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rusqlite::params;
 
 use crate::fiscal::lifecycle::{CreditState, CreditStatus};
-use crate::fiscal::{Cents, Reversal};
+use crate::fiscal::{Cents, CreditPart, Reversal};
 use crate::store::{CompanyId, Db, RefundId, Row, SaleId, to_json};
 
 #[derive(Clone, Debug)]
@@ -17,8 +17,8 @@ pub struct RefundRow {
     pub version: i64,
     /// The part that a person accepted to leave without a credit note.
     pub waived: Cents,
-    /// How Stripe's own credit note splits it, by invoice line.
-    pub stripe_split: Vec<(String, Cents)>,
+    /// How Stripe's own credit notes split it.
+    pub stripe_split: Vec<CreditPart>,
 }
 
 /// The condition of the index `refunds_open`. SQLite uses the index only for a query that repeats it exactly.
@@ -130,7 +130,7 @@ pub fn set_waived(db: &Db, id: RefundId, amount: Cents) -> Result<()> {
     Ok(())
 }
 
-pub fn set_stripe_split(db: &Db, id: RefundId, split: &[(String, Cents)]) -> Result<()> {
+pub fn set_stripe_split(db: &Db, id: RefundId, split: &[CreditPart]) -> Result<()> {
     let sql = "UPDATE refunds SET stripe_split = ?2, version = version + 1 WHERE id = ?1 AND stripe_split <> ?2";
     db.execute(sql, params![id, to_json(&split.to_vec())])?;
     Ok(())

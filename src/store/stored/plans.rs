@@ -6,7 +6,9 @@ use rust_decimal::Decimal;
 use super::{stored_enum, stored_struct};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
-use crate::fiscal::{DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand};
+use crate::fiscal::{
+    CreditPart, DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand,
+};
 use crate::store::billing::sales::Origins;
 
 stored_struct!(PlanV1 for Plan {
@@ -85,18 +87,35 @@ stored_struct!(TaxRuleV1 for TaxRule {
     exemption: Option<String>,
 });
 
+// Format 1 stored `[line, gross]`, which serde reads as the first two fields.
+stored_struct!(CreditPartV1 for CreditPart {
+    line: Option<String>,
+    gross: i64,
+    #[serde(default)]
+    rate: Option<Decimal>,
+    #[serde(default)]
+    is_shipping: bool,
+});
+
 stored_struct!(VatBandV1 for VatBand { region: String, rate: Decimal, exemption: Option<String>, net: i64, tax: i64 });
 
 stored_struct!(ExchangeV1 for Exchange { per_euro: Decimal, day: Option<Date> });
 
 stored_struct!(OriginsV1 for Origins { date: OriginV1, buyer: OriginV1, tax_id: Option<OriginV1> });
 
-stored_enum!(OriginV1 for Origin { Invoice, Checkout, CustomField, Metadata, Charge, Customer, Event, Accountant });
+stored_enum!(OriginV1 for Origin { Invoice, Checkout, CustomField, Metadata, Charge, Calculation, Customer, Event, Accountant });
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::to_json;
+    use crate::fiscal::Cents;
+    use crate::store::{from_json, to_json};
+
+    #[test]
+    fn a_split_that_format_1_stored_still_names_its_line() {
+        let expected = CreditPart { line: Some("il_1".to_owned()), gross: Cents(530), ..CreditPart::default() };
+        assert_eq!(from_json::<Vec<CreditPart>>(br#"[["il_1",530]]"#).unwrap(), [expected]);
+    }
 
     #[test]
     fn a_default_tax_keeps_the_name_that_format_1_stored() {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::plans::{TaxRuleV1, VatBandV1};
 use super::states::{ReasonV2, SkipReasonV2};
 use super::{stored_enum, stored_struct};
-use crate::fiscal::rehearsal::{Case, Count, Tally};
+use crate::fiscal::rehearsal::{Case, Count, FieldCount, Tally};
 use crate::store::closing::closings::Figures;
 use crate::store::firm::rehearsals::{Rehearsal, Stage};
 
@@ -48,7 +48,11 @@ stored_struct!(TallyV2 for Tally {
     unreadable: CountV1,
     taxes: Vec<((TaxRuleV1, String), CountV1)>,
     cases: BTreeMap<CaseV1, CountV1>,
+    #[serde(default)]
+    fields: BTreeMap<String, FieldCountV2>,
 });
+
+stored_struct!(FieldCountV2 for FieldCount { nifs: CountV1, other_numbers: i64 });
 
 stored_struct!(CountV1 for Count { sales: i64, examples: Vec<String> });
 

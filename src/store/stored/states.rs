@@ -29,6 +29,7 @@ stored_enum!(ReasonV2 for Reason {
     AmountsInconsistent { check: AmountCheckV2, lines: Vec<usize> },
     DescriptionMissing { lines: Vec<usize> },
     TaxMissing { product: Option<String>, lines: Vec<usize> },
+    TaxNotCalculated { lines: Vec<usize> },
     TaxUnmapped { condition: Box<TaxRuleV1>, lines: Vec<usize> },
     TaxMappingInvalid { provider_tax: Option<String>, lines: Vec<usize> },
     ExemptionsMixed { codes: Vec<String> },
@@ -68,6 +69,7 @@ stored_enum!(DoubtV2 for Doubt {
     OtherCompany,
     PartlyExcluded,
     MerchantOfRecord,
+    ConnectedAccount,
     FinalisedBeforeStart,
     StartDateMoved,
     ExclusionRemoved,
@@ -75,7 +77,7 @@ stored_enum!(DoubtV2 for Doubt {
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });
 
-stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes });
+stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes, Levy, PartialTax, DeclaredTax });
 
 stored_enum!(MismatchV2 for Mismatch {
     Total,

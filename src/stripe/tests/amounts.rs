@@ -110,10 +110,11 @@ fn refunds_and_disputes_need_their_amounts() {
 #[test]
 fn a_credit_note_needs_its_amounts() {
     let note = json!({
-        "id": "cn_1", "created": 1_800_000_000, "post_payment_amount": 1107, "lines": list(line()),
+        "id": "cn_1", "created": 1_800_000_000, "total": 1107, "post_payment_amount": 1107, "lines": list(line()),
         "refunds": [{"refund": "re_1", "amount_refunded": 1107}],
     });
     let paths = [
+        "data[0].total",
         "data[0].post_payment_amount",
         "data[0].refunds[0].amount_refunded",
         "data[0].lines.data[0].amount",
@@ -121,7 +122,7 @@ fn a_credit_note_needs_its_amounts() {
         "data[0].lines.data[0].pretax_credit_amounts[0].amount",
         "data[0].lines.data[0].taxes[0].amount",
     ];
-    let replies = json!({"credit_notes": list(note)});
+    let replies = json!({"credit_notes": list(note), "tax_rates/txr_1": rate()});
     assert_required(|stripe| stripe.credit_notes_of("in_1"), &replies, "credit_notes", &paths);
 }
 

@@ -28,6 +28,7 @@ pub struct BalanceTransaction {
     pub id: String,
     #[serde(rename = "type", deserialize_with = "not_blank")]
     pub kind: String,
+    pub reporting_category: Option<ReportingCategory>,
     #[serde(with = "seconds::required")]
     pub created: Timestamp,
     #[serde(deserialize_with = "not_blank")]
@@ -35,6 +36,15 @@ pub struct BalanceTransaction {
     pub amount: Cents,
     pub fee: Cents,
     pub source: Option<Expandable<TransactionSource>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReportingCategory {
+    /// Takes back the part of a hold that was not captured. Its type is `refund`.
+    PartialCaptureReversal,
+    #[serde(other)]
+    Other,
 }
 
 /// A charge, a refund, a dispute, a payout, or one of many other objects.
@@ -54,6 +64,7 @@ identified!(BalanceTransaction, TransactionSource);
 pub enum SourceKind {
     Charge,
     Dispute,
+    Refund,
     #[serde(other)]
     Other,
 }

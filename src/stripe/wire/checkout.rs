@@ -31,6 +31,8 @@ pub struct Session {
     #[serde(default, deserialize_with = "or_default")]
     pub customer_details: CustomerDetails,
     #[serde(default, deserialize_with = "or_default")]
+    pub collected_information: CollectedInformation,
+    #[serde(default, deserialize_with = "or_default")]
     pub custom_fields: Vec<CustomField>,
     #[serde(default, deserialize_with = "or_default")]
     pub metadata: Metadata,
@@ -52,6 +54,12 @@ pub struct CustomerDetails {
     #[serde(default, deserialize_with = "or_default")]
     pub tax_ids: Vec<TaxId>,
     pub tax_exempt: Option<TaxExempt>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct CollectedInformation {
+    pub business_name: Text,
+    pub individual_name: Text,
 }
 
 #[derive(Deserialize)]

@@ -11,6 +11,9 @@ use super::{List, Metadata, Text};
 pub struct Customer {
     pub id: String,
     pub name: Text,
+    pub business_name: Text,
+    pub individual_name: Text,
+    pub tax_exempt: Option<TaxExempt>,
     pub email: Text,
     #[serde(default, deserialize_with = "or_default")]
     pub address: Address,

@@ -8,6 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::Reference;
 use crate::fiscal::Cents;
 use crate::net;
 
@@ -72,14 +73,21 @@ pub struct Feature {
     pub enabled: bool,
 }
 
-/// A percentage, given as a number or as a string.
-#[derive(Clone, Copy)]
-pub struct Percentage(pub Decimal);
+/// The account that has a role in a sale, such as issuing its invoice.
+#[derive(Default, Deserialize)]
+pub struct AccountRole {
+    /// Absent when it is the account that made the sale.
+    pub account: Option<Reference>,
+}
 
-impl<'de> Deserialize<'de> for Percentage {
+/// A percentage or a quantity, given as a number or as a string.
+#[derive(Clone, Copy)]
+pub struct Number(pub Decimal);
+
+impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let given = Value::deserialize(deserializer)?;
-        net::decimal(&given).map(Self).ok_or_else(|| Error::custom("not a percentage"))
+        net::decimal(&given).map(Self).ok_or_else(|| Error::custom("not a number"))
     }
 }
 

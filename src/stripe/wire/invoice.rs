@@ -4,11 +4,11 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::customer::{Address, CustomField, Customer, TaxExempt, TaxId};
-use super::fields::{if_present, not_blank, or_default, seconds};
+use super::fields::{Number, if_present, not_blank, or_default, seconds};
 use super::objects::identified;
 use super::payment::PaymentIntent;
 use super::tax::{AutomaticTax, ShippingCost, TaxAmount};
-use super::{Amount, Expandable, Feature, List, Metadata, Reference, Text};
+use super::{AccountRole, Amount, Expandable, Feature, List, Metadata, Reference, Text};
 use crate::fiscal::Cents;
 
 #[derive(Deserialize)]
@@ -21,12 +21,20 @@ pub struct Invoice {
     pub status: Option<InvoiceStatus>,
     #[serde(default, deserialize_with = "or_default")]
     pub status_transitions: StatusTransitions,
+    /// The date of issue that it prints, which the seller can set.
+    #[serde(default, with = "seconds::optional")]
+    pub effective_at: Option<Timestamp>,
+    /// The invoice that this one revises.
+    pub from_invoice: Option<FromInvoice>,
     pub billing_reason: Option<BillingReason>,
     pub attempt_count: Option<i64>,
     pub hosted_invoice_url: Text,
     #[serde(default, deserialize_with = "or_default")]
     pub parent: Parent,
     pub application: Option<Reference>,
+    pub on_behalf_of: Option<Reference>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub issuer: AccountRole,
     #[serde(default, deserialize_with = "or_default")]
     pub managed_payments: Feature,
     #[serde(default, deserialize_with = "or_default")]
@@ -52,6 +60,7 @@ pub struct Invoice {
     pub lines: Option<List<InvoiceLine>>,
 
     pub customer: Option<Expandable<Customer>>,
+    pub customer_account: Option<Reference>,
     pub customer_name: Text,
     pub customer_email: Text,
     #[serde(default, deserialize_with = "or_default")]
@@ -68,6 +77,11 @@ impl Invoice {
     pub fn total_taxes(&self) -> &[Amount] {
         self.total_taxes.as_ref().unwrap_or(&self.total_tax_amounts)
     }
+}
+
+#[derive(Deserialize)]
+pub struct FromInvoice {
+    pub invoice: Option<Reference>,
 }
 
 /// An entry of the account's list of invoices, which is read only for which ones exist.
@@ -126,7 +140,9 @@ pub struct SubscriptionDetails {
 pub struct InvoiceLine {
     pub id: String,
     pub description: Text,
+    /// Only the whole part of `quantity_decimal`.
     pub quantity: Option<i64>,
+    pub quantity_decimal: Option<Number>,
     /// Before discounts, and with tax only if that is inclusive.
     pub amount: Cents,
     #[serde(default, deserialize_with = "or_default")]

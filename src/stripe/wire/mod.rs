@@ -18,7 +18,7 @@ pub mod tax;
 
 use serde::de::DeserializeOwned;
 
-pub use fields::{Amount, Feature, Metadata, Text};
+pub use fields::{AccountRole, Amount, Feature, Metadata, Text};
 pub use objects::{AnyObject, Expandable, Identified, List, ListedEvent, Reference, expanded, id_of};
 
 use super::Result;

@@ -23,10 +23,17 @@ pub struct PaymentIntent {
     #[serde(deserialize_with = "not_blank")]
     pub currency: String,
     pub amount_received: Cents,
+    #[serde(default, deserialize_with = "or_default")]
+    pub amount_details: AmountDetails,
     pub description: Text,
     pub receipt_email: Text,
     pub customer: Option<Reference>,
+    /// In place of `customer`, where an Account stands for the buyer.
+    pub customer_account: Option<Reference>,
     pub application: Option<Reference>,
+    pub on_behalf_of: Option<Reference>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub transfer_data: TransferData,
     pub latest_charge: Option<Expandable<Charge>>,
     pub last_payment_error: Option<ApiError>,
     #[serde(default, deserialize_with = "or_default")]
@@ -49,6 +56,29 @@ pub enum IntentStatus {
     Succeeded,
     #[serde(other)]
     Other,
+}
+
+#[derive(Default, Deserialize)]
+pub struct AmountDetails {
+    #[serde(default, deserialize_with = "or_default")]
+    pub tip: Tip,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tax: DeclaredTax,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Tip {
+    pub amount: Option<Cents>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct DeclaredTax {
+    pub total_tax_amount: Option<Cents>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct TransferData {
+    pub destination: Option<Reference>,
 }
 
 #[derive(Default, Deserialize)]
@@ -83,13 +113,14 @@ pub struct Charge {
     pub billing_details: BillingDetails,
     #[serde(default, deserialize_with = "or_default")]
     pub payment_method_details: MethodDetails,
+    #[serde(default, deserialize_with = "or_default")]
+    pub metadata: Metadata,
 }
 
 #[derive(Default, Deserialize)]
 pub struct BillingDetails {
     pub name: Text,
-    /// `None` when it was never given, as opposed to left blank.
-    pub email: Option<Text>,
+    pub email: Text,
     #[serde(default, deserialize_with = "or_default")]
     pub address: Address,
     pub tax_id: Text,

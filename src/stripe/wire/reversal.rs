@@ -3,14 +3,15 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::balance::BalanceTransaction;
 use super::fields::{not_blank, or_default, seconds};
 use super::invoice::PretaxCredit;
 use super::objects::identified;
-use super::tax::TaxAmount;
-use super::{Amount, List, Reference, Text};
+use super::tax::{ShippingCost, TaxAmount};
+use super::{Amount, Expandable, List, Reference, Text};
 use crate::fiscal::Cents;
 
-/// A refund and a dispute have the same names for all that we read.
+/// A refund and a dispute have the same names for what they share.
 #[derive(Deserialize)]
 pub struct RefundOrDispute {
     #[serde(deserialize_with = "not_blank")]
@@ -23,7 +24,27 @@ pub struct RefundOrDispute {
     pub currency: String,
     pub amount: Cents,
     pub payment_intent: Option<Reference>,
-    pub charge: Option<Reference>,
+    pub charge: Option<Expandable<ReversedCharge>>,
+    pub reason: Option<ReversalReason>,
+    /// Only a refund has it.
+    pub balance_transaction: Option<Expandable<BalanceTransaction>>,
+}
+
+#[derive(Deserialize)]
+pub struct ReversedCharge {
+    pub id: String,
+    pub captured: Option<bool>,
+    /// What was held.
+    pub amount: Cents,
+    pub amount_captured: Cents,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReversalReason {
+    ExpiredUncapturedCharge,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Deserialize)]
@@ -33,7 +54,9 @@ pub struct CreditNote {
     #[serde(with = "seconds::required")]
     pub created: Timestamp,
     pub status: Option<CreditNoteStatus>,
+    pub total: Cents,
     pub post_payment_amount: Cents,
+    pub shipping_cost: Option<ShippingCost>,
     #[serde(default, deserialize_with = "or_default")]
     pub refunds: Vec<CreditNoteRefund>,
     pub lines: Option<List<CreditNoteLine>>,
@@ -67,4 +90,4 @@ pub struct CreditNoteLine {
     pub taxes: Vec<TaxAmount>,
 }
 
-identified!(RefundOrDispute, CreditNote, CreditNoteLine);
+identified!(RefundOrDispute, ReversedCharge, CreditNote, CreditNoteLine);

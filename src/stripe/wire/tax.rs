@@ -2,18 +2,22 @@
 
 use serde::Deserialize;
 
-use super::fields::{Percentage, or_default};
+use super::customer::{Address, TaxId};
+use super::fields::{Number, or_default};
 use super::objects::identified;
-use super::{Expandable, Reference, Text};
+use super::{AccountRole, AnyObject, Expandable, Reference, Text};
 use crate::fiscal::Cents;
 
 #[derive(Deserialize)]
 pub struct TaxRate {
     pub id: Text,
-    pub percentage: Percentage,
-    pub effective_percentage: Option<Percentage>,
+    pub percentage: Number,
+    pub effective_percentage: Option<Number>,
     pub country: Text,
     pub state: Text,
+    /// Such as `vat` or `tourism_tax`. A manual rate may have none.
+    pub tax_type: Text,
+    pub flat_amount: Option<AnyObject>,
 }
 
 /// One tax on a line of an invoice or of a credit note, on a Checkout item, or on shipping.
@@ -61,15 +65,24 @@ pub enum TaxBehavior {
 pub struct AutomaticTax {
     #[serde(default, deserialize_with = "or_default")]
     pub enabled: bool,
-    pub status: Option<AutomaticTaxStatus>,
+    /// Why Stripe switched it off by itself.
+    pub disabled_reason: Text,
+    #[serde(default, deserialize_with = "or_default")]
+    pub liability: AccountRole,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AutomaticTaxStatus {
-    Complete,
-    #[serde(other)]
-    Other,
+impl AutomaticTax {
+    /// The seller asked Stripe to work out the tax, whether or not it did.
+    pub fn was_wanted(&self) -> bool {
+        self.enabled || self.disabled_reason.as_str().is_some()
+    }
+}
+
+/// A subscription that is read only for the state of Stripe Tax.
+#[derive(Deserialize)]
+pub struct WithAutomaticTax {
+    #[serde(default, deserialize_with = "or_default")]
+    pub automatic_tax: AutomaticTax,
 }
 
 #[derive(Deserialize)]
@@ -80,7 +93,7 @@ pub struct ShippingCost {
     pub taxes: Vec<TaxAmount>,
 }
 
-/// An invoice or a Checkout Session that was read again for its shipping's taxes.
+/// An invoice, a Checkout Session or a credit note that was read again for its shipping's taxes.
 #[derive(Deserialize)]
 pub struct WithShipping {
     pub shipping_cost: ShippingCost,
@@ -95,6 +108,25 @@ pub struct Association {
 #[derive(Deserialize)]
 pub struct Calculation {
     pub shipping_cost: Option<CalculatedShipping>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub customer_details: CalculatedCustomer,
+}
+
+#[derive(Default, Deserialize)]
+pub struct CalculatedCustomer {
+    #[serde(default, deserialize_with = "or_default")]
+    pub address: Address,
+    pub address_source: Option<AddressSource>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub tax_ids: Vec<TaxId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AddressSource {
+    Shipping,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Deserialize)]
@@ -141,5 +173,6 @@ pub struct Jurisdiction {
 
 #[derive(Deserialize)]
 pub struct CalculatedRate {
-    pub percentage_decimal: Percentage,
+    pub percentage_decimal: Number,
+    pub tax_type: Text,
 }

@@ -66,6 +66,7 @@ close-outcome-dispute_open = Undecided
 close-outcome-dispute_won = Won or closed
 close-outcome-dispute_lost = Lost
 close-category-charge = Payment
+close-category-released = Amount held and not captured
 close-category-failed_charge = Failed payment
 close-category-refund = Refund
 close-category-dispute = Dispute

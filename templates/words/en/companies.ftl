@@ -398,6 +398,8 @@ untaxed-not_subject_to_tax = Not subject to tax
 untaxed-customer_exempt = Exempt customer
 untaxed-not_available = 0% with no reason given
 untaxed-not_calculated = Stripe did not calculate the tax
+untaxed-tip = Tip
+suggestion-tip = A tip that the customer gives freely is usually outside VAT: M99. A document holds one code, so an exempt seller needs its own.
 suggestion-reverse_charge = Usually M40 for services, or M16 for goods shipped within the EU. Both need the buyer's VAT id.
 suggestion-not_collecting = It depends: M10 (seller under art. 53), M44 (digital service to a consumer outside the EU), M40 (business outside the EU), M05 (exported goods) or M45. If a registration is missing in Stripe, VAT is owed: save no rule.
 suggestion-product_exempt = Usually M07 for an activity under art. 9, or M05 or M16 for goods. It may differ by product.
@@ -457,6 +459,7 @@ rehearsal-stopped-sales = Would need review
 rehearsal-skipped = Need no document
 rehearsal-by = Started on { $time } by { $who }.
 rehearsal-empty = Stripe has no payments in this period. Try a longer one, or check that it is the right account and mode.
+rehearsal-nif-field = The field “{ $name }” held a valid NIF in { $count } sales, and is not read. If it is the buyer's, add its name here:
 rehearsal-unreadable = { $count ->
     [one] 1 payment could not be read as a sale.
    *[other] { $count } payments could not be read as sales.

@@ -20,6 +20,7 @@ timeline-received = Received from Stripe, as { $source ->
 timeline-refund = Refund { $id }: { $status ->
     [succeeded] made
     [failed] failed
+    [released] only released a hold
     [canceled] cancelled
    *[other] pending
     }.

@@ -18,6 +18,7 @@ reason-maybe_invoiced_elsewhere = { $why ->
     [exclusion_removed] An exclusion covered it when it was paid, so something else may have invoiced it.
     [partly_excluded] Only some of its products are excluded, so something else may invoice all or part of it.
     [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
+    [connected_account] It was made through Stripe Connect for another account, so the company may not be the seller.
    *[finalised_before_start] Stripe's invoice dates from before the start date, so it may have been invoiced by hand.
     }
 reason-paid_outside_stripe = It was marked as paid, but the money did not come through Stripe.
@@ -30,11 +31,17 @@ reason-paid_differs = { $settlement ->
 reason-negative_amount = It has a credit larger than the lines of the same tax, and a document cannot show negative amounts.
 reason-amounts_inconsistent = { $check ->
     [rate] The VAT that Stripe charged does not match its rate.
+    [levy] Stripe charged a tax that is not VAT, such as a tourist tax or a flat fee.
+    [partial_tax] Stripe taxed only part of the price, or used an average of rates, and does not say how it is divided.
+    [declared_tax] The payment states an amount of VAT that the company's default would not give.
     [several_taxes] Stripe charged more than one tax on the same line.
    *[total] The lines do not add up to the total.
     }
 reason-description_missing = Nothing says what was sold, and the company has no default description.
-reason-tax_missing = Stripe has no VAT data for it, and no default exemption applies.
+reason-tax_missing = { $why ->
+    [stripe_tax] Stripe Tax was to work out the VAT and did not, so no default applies. Check Stripe Tax and the customer's address in Stripe.
+   *[no_data] Stripe has no VAT data for it, and no default exemption applies.
+    }
 reason-tax_unmapped = { $kind ->
     [taxed] No rule covers VAT at { $rate }%
    *[untaxed] No rule covers sales without VAT for the reason “{ $reason }”

@@ -59,6 +59,7 @@ preview-draft = { $count ->
 refund-status = { $status ->
     [succeeded] made
     [failed] failed
+    [released] only released a hold
     [canceled] cancelled
    *[other] pending
     }
@@ -268,6 +269,7 @@ origin-checkout = from Checkout
 origin-custom_field = from a custom field
 origin-metadata = from metadata
 origin-charge = from the charge
+origin-calculation = from Stripe Tax's calculation
 origin-customer = from the customer's record
 origin-event = from Stripe's notice
 origin-accountant = entered here

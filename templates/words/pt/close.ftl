@@ -66,6 +66,7 @@ close-outcome-dispute_open = Por decidir
 close-outcome-dispute_won = Ganha ou encerrada
 close-outcome-dispute_lost = Perdida
 close-category-charge = Pagamento
+close-category-released = Valor cativo e não cobrado
 close-category-failed_charge = Pagamento falhado
 close-category-refund = Reembolso
 close-category-dispute = Contestação

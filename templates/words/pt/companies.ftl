@@ -398,6 +398,8 @@ untaxed-not_subject_to_tax = Não sujeito
 untaxed-customer_exempt = Cliente isento
 untaxed-not_available = 0% sem motivo indicado
 untaxed-not_calculated = A Stripe não calculou o imposto
+untaxed-tip = Gratificação
+suggestion-tip = Uma gratificação dada livremente pelo cliente fica normalmente fora do IVA: M99. Um documento só tem um código, pelo que um vendedor isento precisa do seu.
 suggestion-reverse_charge = Normalmente M40 para serviços, ou M16 para bens expedidos para a UE. Ambos exigem o número de IVA do cliente.
 suggestion-not_collecting = Depende: M10 (vendedor no art. 53.º), M44 (serviço digital a consumidor fora da UE), M40 (empresa fora da UE), M05 (bens exportados) ou M45. Se faltar um registo na Stripe, o IVA é devido: não guarde nenhuma regra.
 suggestion-product_exempt = Normalmente M07 para uma atividade do art. 9.º, ou M05 ou M16 para bens. Pode variar com o produto.
@@ -457,6 +459,7 @@ rehearsal-stopped-sales = Ficariam em revisão
 rehearsal-skipped = Dispensadas
 rehearsal-by = Iniciado em { $time } por { $who }.
 rehearsal-empty = A Stripe não tem pagamentos neste período. Experimente um mais longo, ou confirme que a conta e o modo são os certos.
+rehearsal-nif-field = O campo «{ $name }» tinha um NIF válido em { $count } vendas, e não é lido. Se for o do cliente, acrescente o nome aqui:
 rehearsal-unreadable = { $count ->
     [one] Não foi possível ler 1 pagamento como venda.
    *[other] Não foi possível ler { $count } pagamentos como vendas.

@@ -20,6 +20,7 @@ timeline-received = Recebida da Stripe, como { $source ->
 timeline-refund = Reembolso { $id }: { $status ->
     [succeeded] efetuado
     [failed] falhou
+    [released] só libertou um valor cativo
     [canceled] cancelado
    *[other] pendente
     }.

@@ -18,6 +18,7 @@ reason-maybe_invoiced_elsewhere = { $why ->
     [exclusion_removed] Estava abrangida por uma exclusão quando foi paga, pelo que pode ter sido faturada por outro meio.
     [partly_excluded] Só alguns dos produtos estão excluídos, pelo que pode ser faturada por outro meio, no todo ou em parte.
     [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
+    [connected_account] Foi feita pelo Stripe Connect para outra conta, pelo que a empresa pode não ser a vendedora.
    *[finalised_before_start] A fatura Stripe é anterior à data de início, pelo que pode ter sido faturada à mão.
     }
 reason-paid_outside_stripe = Foi marcada como paga, mas o dinheiro não entrou pela Stripe.
@@ -30,11 +31,17 @@ reason-paid_differs = { $settlement ->
 reason-negative_amount = Tem um crédito superior às linhas da mesma taxa, e um documento não pode ter valores negativos.
 reason-amounts_inconsistent = { $check ->
     [rate] O IVA que a Stripe liquidou não corresponde à taxa.
+    [levy] A Stripe cobrou um imposto que não é IVA, como uma taxa turística ou um valor fixo.
+    [partial_tax] A Stripe tributou só parte do preço, ou usou uma média de taxas, e não diz como se reparte.
+    [declared_tax] O pagamento indica um valor de IVA que a isenção por omissão ou a instrução permanente não daria.
     [several_taxes] A Stripe liquidou mais de um imposto na mesma linha.
    *[total] A soma das linhas não dá o total.
     }
 reason-description_missing = Nada diz o que foi vendido, e a empresa não tem descrição por omissão.
-reason-tax_missing = A Stripe não tem dados de IVA desta venda, e não se aplica nenhuma isenção por omissão.
+reason-tax_missing = { $why ->
+    [stripe_tax] O Stripe Tax devia calcular o IVA e não o fez, pelo que nada se aplica por omissão. Verifique o Stripe Tax e a morada do cliente na Stripe.
+   *[no_data] A Stripe não tem dados de IVA desta venda, e não se aplica nenhuma isenção por omissão.
+    }
 reason-tax_unmapped = { $kind ->
     [taxed] Nenhuma regra cobre o IVA a { $rate }%
    *[untaxed] Nenhuma regra cobre vendas sem IVA pelo motivo «{ $reason }»

@@ -59,6 +59,7 @@ preview-draft = { $count ->
 refund-status = { $status ->
     [succeeded] efetuado
     [failed] falhou
+    [released] só libertou um valor cativo
     [canceled] cancelado
    *[other] pendente
     }
@@ -268,6 +269,7 @@ origin-checkout = do Checkout
 origin-custom_field = de um campo personalizado
 origin-metadata = dos metadados
 origin-charge = da cobrança
+origin-calculation = do cálculo do Stripe Tax
 origin-customer = da ficha do cliente
 origin-event = do aviso da Stripe
 origin-accountant = indicado aqui

@@ -31,7 +31,7 @@ fn an_order_number_is_no_description() {
     stopped(&world, &seller, &bare_number, SaleStatus::Review, &[ReasonCode::DescriptionMissing]);
     assert_eq!(text_of("Loja Exemplo - Order 12"), "Loja Exemplo - Order 12");
 
-    world.apply(&seller, json!({"default_description": "Consulta"})).unwrap();
+    world.apply(&seller, json!({"default_exemption": "M07", "default_description": "Consulta"})).unwrap();
     for given in
         ["S00042", "Order #12", "Encomenda n.º 7", "INV-2027-001", "Payment for invoice AB12CD34-0001", "Pagamento"]
     {

@@ -83,7 +83,8 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         Remedy::ChooseAmount { is_customer_balance: false } => None,
         // The rehearsal's own page takes the missing rules.
         Remedy::SaveRule { .. } => None,
-        Remedy::TypeExchangeRate
+        Remedy::StateTaxOnce
+        | Remedy::TypeExchangeRate
         | Remedy::EditLines
         | Remedy::CorrectBuyer
         | Remedy::IssueToFinalConsumer

@@ -7,7 +7,7 @@ use crate::refusal::Refusal;
 use crate::web::console::RequestContext;
 
 /// Stripe's usual reasons for charging no tax. Each has the message `untaxed-{reason}`.
-pub(super) const REASONS: [&str; 8] = [
+pub(super) const REASONS: [&str; 9] = [
     "reverse_charge",
     "not_collecting",
     "product_exempt",
@@ -16,6 +16,7 @@ pub(super) const REASONS: [&str; 8] = [
     "customer_exempt",
     "not_available",
     "not_calculated",
+    "tip",
 ];
 
 /// What a line at this rate can take: the provider's taxes of that rate, or at zero the exemptions. Without a rate, both.

@@ -130,6 +130,10 @@ fn read_description(context: &RequestContext) -> Result<Fix, Refusal> {
 }
 
 fn read_stated_tax(context: &RequestContext, remedies: Vec<Remedy>) -> Result<Fix, Refusal> {
+    if remedies.contains(&Remedy::StateTaxOnce) {
+        let stated_tax = Some(chosen_tax(context, "stated")?);
+        return Ok(Fix { setting: None, step: decide(context, Decisions { stated_tax, ..Decisions::default() }) });
+    }
     for remedy in remedies {
         let Remedy::StateTax { product } = remedy else { continue };
         let tax = chosen_tax(context, "stated")?;

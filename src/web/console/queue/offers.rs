@@ -106,7 +106,10 @@ impl Offers {
 }
 
 fn needs_catalog(remedy: &Remedy) -> bool {
-    matches!(remedy, Remedy::SaveRule { .. } | Remedy::StateTax { .. } | Remedy::ChooseSeries { .. })
+    matches!(
+        remedy,
+        Remedy::SaveRule { .. } | Remedy::StateTax { .. } | Remedy::StateTaxOnce | Remedy::ChooseSeries { .. }
+    )
 }
 
 pub fn same_buyer(sales: &[SaleRow]) -> bool {

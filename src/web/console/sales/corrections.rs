@@ -52,12 +52,8 @@ pub(super) fn lines(context: &RequestContext) -> ActionResult<Reply> {
             [tax] => tax_rules::find(&company.policy().taxes, tax, line.product.as_deref(), country),
             _ => None,
         };
-        row(
-            line.description.as_deref().unwrap_or_default(),
-            line.quantity,
-            line.gross,
-            rule.and_then(|rule| rule.outcome()),
-        )
+        let (description, quantity) = line.in_whole_units(line.description.as_deref().unwrap_or_default());
+        row(&description, quantity, line.gross, rule.and_then(|rule| rule.outcome()))
     };
     let mut rows: Vec<Row> = match context.read(|db| decisions::own(db, sale.id))?.lines {
         Some(edits) => edits
