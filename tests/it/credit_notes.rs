@@ -104,6 +104,20 @@ fn a_credit_note_follows_stripes_split_or_a_persons_and_never_takes_more_than_a_
 }
 
 #[test]
+fn a_released_hold_that_is_on_record_as_a_refund_is_not_credited() {
+    on_both_providers(json!({}), |world, seller| {
+        let sale = world.sell(seller, &two_rates());
+        let refund = refunded(world, seller, &sale, 1500);
+        let transaction = seller.shop.object(&refund)["balance_transaction"].take();
+        seller.shop.overwrite(transaction.as_str().unwrap(), json!({"reporting_category": "partial_capture_reversal"}));
+        approve(world, seller, &refund, None).unwrap();
+        world.settle();
+        assert_eq!(world.refund(seller, &refund).credit.status(), CreditStatus::None);
+        assert_eq!((seller.books.documents().len(), world.report(seller, &sale.id).refunded), (1, Cents(0)));
+    });
+}
+
+#[test]
 fn a_credit_note_mirrors_the_exemption_and_the_exchange_rate() {
     on_both_providers(json!({}), |world, seller| {
         let line = LineSpec::new("Licença", 10_000).tax(TaxSpec::new("19", "DE").reason("reverse_charge"));

@@ -142,6 +142,14 @@ fn no_default_covers_a_sale_that_stripe_tax_was_to_tax() {
 }
 
 #[test]
+fn a_rule_that_names_the_failure_still_covers_it() {
+    let world = World::new();
+    let settings = json!({"taxes": [{"reason": "not_calculated", "exemption": "M07"}]});
+    let seller = world.seller("oficina", Provider::InvoiceXpress, settings);
+    assert_eq!(invoiced(&world, &seller, &untaxed("Consulta").stripe_tax("failed")).exemption.as_deref(), Some("M07"));
+}
+
+#[test]
 fn a_three_decimal_currency_is_converted_from_its_thousandths() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");

@@ -43,5 +43,9 @@ pub fn expected_close(report: &mut Value) {
 
 /// The same for a line of `finished.json`.
 pub fn expected_outcome(line: &str) -> String {
+    // Its tax id is only in its Stripe Tax calculation.
+    if line.contains("payment still settling") {
+        return line.replace("NIF none", "NIF 123456789");
+    }
     line.replace("is issued (FR cancelled 1230)", "is review (FR cancelled 1230, invoice_cancelled)")
 }

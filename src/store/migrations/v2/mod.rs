@@ -12,6 +12,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
+    migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;
     states::convert_rehearsals(migration)?;
     states::stop_sales_with_cancelled_invoices(migration)?;
     decisions::convert_decisions(migration)?;
