@@ -21,6 +21,8 @@ pub enum JobKind {
     Checkout,
     /// Of a charge.
     Refunds,
+    /// One that was not settled when it was last read.
+    Refund,
     Dispute,
     /// Stripe's own, of an invoice.
     CreditNotes,
@@ -96,6 +98,7 @@ impl JobKind {
             | Self::Payment
             | Self::Checkout
             | Self::Refunds
+            | Self::Refund
             | Self::Dispute
             | Self::CreditNotes
             | Self::Deauthorised
@@ -122,6 +125,7 @@ impl JobKind {
             | Self::Payment
             | Self::Checkout
             | Self::Refunds
+            | Self::Refund
             | Self::Dispute
             | Self::CreditNotes
             | Self::Deauthorised

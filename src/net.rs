@@ -125,6 +125,16 @@ impl Response {
         self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
+    /// When it was sent, by the sender's clock.
+    pub fn date(&self) -> Option<Timestamp> {
+        Some(jiff::fmt::rfc2822::parse(self.header("Date")?).ok()?.timestamp())
+    }
+
+    /// Whether the body is markup. The APIs answer in JSON, so that comes from a firewall or a gateway.
+    pub fn is_web_page(&self) -> bool {
+        self.body.trim_ascii_start().starts_with(b"<")
+    }
+
     /// `Retry-After`, which is either seconds or a date.
     pub fn retry_after(&self, now: Timestamp) -> Option<Duration> {
         let text = self.header("Retry-After")?.trim();

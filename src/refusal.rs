@@ -114,6 +114,7 @@ pub enum Refusal {
     NoPaymentConflict,
     OriginalNotShown,
     NothingToConfirm,
+    TakeoverNotTicked,
     HolderHasDocument { sale: String },
     CountryInvalid { value: String },
     TaxIdInvalid,

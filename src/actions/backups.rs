@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::Serialize;
 
+use super::carry_over::{self, CarriedOver};
+use super::takeover;
 use crate::clock::Clock;
 use crate::job_kind::JobKind;
 use crate::store::access::{audit, users};
-use crate::store::database::backup;
-use crate::store::firm::companies;
-use crate::store::{Location, Store};
+use crate::store::database::backup::{self, Replaced};
+use crate::store::firm::{companies, installation};
+use crate::store::review::problems;
+use crate::store::{Db, Location, Store};
 
 /// Returns the file's size.
 pub fn back_up(store: &Store, actor: &str, file: &Path) -> Result<u64> {
@@ -21,24 +25,76 @@ pub fn back_up(store: &Store, actor: &str, file: &Path) -> Result<u64> {
     Ok(bytes)
 }
 
-/// Returns where the replaced database is kept. The sweeps then find what has happened since the backup.
+/// What a restore did, for the operator.
+#[derive(Debug, Serialize)]
+pub struct Restored {
+    /// Where the database that it replaced is kept.
+    pub replaced: Option<PathBuf>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Outcome {
+    /// The replaced database told what had happened since the backup.
+    CarriedOver(CarriedOver),
+    /// It could not be read, so every earlier sale without a document waits for a person.
+    RecordsLost,
+    /// The backup is another installation's, whose server may still be running.
+    AwaitsTakeover,
+}
+
+/// The sweeps then find the payments made since the backup.
 pub fn restore(
     location: &Location,
     clock: Clock,
     actor: &str,
     file: &Path,
     earlier_key: Option<&Path>,
-) -> Result<Option<PathBuf>> {
+) -> Result<Restored> {
     let _lock = location.lock()?;
-    let replaced = backup::restore(location, file, earlier_key, clock.now())?;
-    let store = Store::open(location, clock)?;
-    store.write(|db| {
+    let (replaced, outcome) = backup::restore(location, file, earlier_key, clock.now(), |db, replaced| {
+        let outcome = catch_up(db, replaced, actor)?;
         for (company, _) in companies::revisions(db)? {
             JobKind::wake_periodic(db, company)?;
         }
         // The backup may hold sessions that were ended since.
         users::end_every_session(db)?;
-        audit::record(db, actor, None, "restored", &file.to_string_lossy())
+        audit::record(db, actor, None, "restored", &file.to_string_lossy())?;
+        Ok(outcome)
     })?;
-    Ok(replaced)
+    Ok(Restored { replaced, outcome })
+}
+
+fn catch_up(db: &Db, replaced: Replaced, actor: &str) -> Result<Outcome> {
+    let later = match replaced {
+        Replaced::Readable(later) => later,
+        Replaced::Unreadable => {
+            takeover::hold_earlier_sales(db)?;
+            return Ok(Outcome::RecordsLost);
+        }
+        Replaced::Absent => return await_takeover(db),
+    };
+    let is_same_installation = is_same_installation(db, later)?;
+    let carried = carry_over::run(db, later, actor)?;
+    if !is_same_installation || problems::awaits_takeover(later)? {
+        return await_takeover(db);
+    }
+    Ok(Outcome::CarriedOver(carried))
+}
+
+fn await_takeover(db: &Db) -> Result<Outcome> {
+    takeover::require(db)?;
+    Ok(Outcome::AwaitsTakeover)
+}
+
+/// Whether the two databases have one origin, and the backup is not from a server that took over from this one.
+fn is_same_installation(backup: &Db, replaced: &Db) -> Result<bool> {
+    // The audit trail's first entry is never changed or deleted. A database without one has nothing in it.
+    let origin = audit::origin(backup)?;
+    let has_same_origin = origin.is_none() || origin == audit::origin(replaced)?;
+    let has_moved_on = installation::taken_over_at(backup)? > installation::taken_over_at(replaced)?;
+    let is_other_machine = installation::machine(backup)?.differs_from(&installation::machine(replaced)?);
+    Ok(has_same_origin && !has_moved_on && !is_other_machine)
 }

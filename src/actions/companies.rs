@@ -226,6 +226,7 @@ pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result
             Ok(()) => {}
             Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
             Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
+            Err(JobError::StopsServer(code, _)) => anyhow::bail!("the server has stopped: {code}"),
             Err(JobError::Internal(error)) => return Err(error),
         }
     }

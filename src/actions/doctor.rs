@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::companies;
-use crate::app::{App, Company};
+use crate::app::{App, Company, MAX_CLOCK_ERROR};
 use crate::net::{self, Request, Service};
 use crate::refusal::StorageError;
 use crate::store::database::{backup, keys};
@@ -17,8 +17,6 @@ use crate::words::Language;
 
 const MEBIBYTE: u64 = 1024 * 1024;
 const MIN_FREE_BYTES: u64 = 500 * MEBIBYTE;
-/// Well inside the five minutes after which Stripe's signatures are refused.
-const MAX_CLOCK_DRIFT: Duration = Duration::from_secs(60);
 const MAX_BACKUP_AGE: Duration = Duration::from_secs(26 * 3600);
 const OWN_SERVER_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_COMPANIES_AT_ONCE: usize = 8;
@@ -125,12 +123,12 @@ fn clock(app: &App) -> Result<String> {
             failure.detail
         )
     })?;
-    let date = answer.header("Date").context("Stripe's answer has no date. Check FATURISTA_STRIPE_URL.")?;
-    let drift = app.now().duration_since(jiff::fmt::rfc2822::parse(date)?.timestamp()).unsigned_abs();
+    let date = answer.date().context("Stripe's answer has no date. Check FATURISTA_STRIPE_URL.")?;
+    let drift = app.now().duration_since(date).unsigned_abs();
     let seconds = drift.as_secs();
     ensure!(
-        drift <= MAX_CLOCK_DRIFT,
-        "The clock is {seconds} s from Stripe's, and at 300 s webhooks are refused. Run: timedatectl set-ntp true"
+        drift <= MAX_CLOCK_ERROR,
+        "The clock is {seconds} s from Stripe's, so nothing is issued. Run: timedatectl set-ntp true"
     );
     Ok(format!("{seconds} s from Stripe's."))
 }

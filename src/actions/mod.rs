@@ -4,6 +4,7 @@
 //! A request that cannot be granted fails with `ActionError::Refused`.
 
 pub mod backups;
+pub mod carry_over;
 pub mod close;
 pub mod companies;
 pub mod connections;
@@ -28,6 +29,7 @@ pub mod series;
 pub mod sign_in;
 pub mod start_date;
 pub mod subscriptions;
+pub mod takeover;
 pub mod taxes;
 pub mod tokens;
 

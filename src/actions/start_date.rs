@@ -19,7 +19,7 @@ pub fn sales_skipped_by(db: &Db, company: CompanyId, start_date: Date) -> anyhow
     for sale in sales::open_and_paid_before(db, company, start_date)? {
         let is_waiting = matches!(sale.state, SaleState::Pending | SaleState::Draft | SaleState::Review(_));
         let needs_a_person = sale.state.release() != Release::Retry || sale.state.is_stranded();
-        if is_waiting && !needs_a_person && !decisions::own(db, sale.id)?.not_invoiced_elsewhere {
+        if is_waiting && !needs_a_person && !decisions::own(db, sale.id)?.override_skipping() {
             skipped.push(sale);
         }
     }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::{ActionResult, App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::scope::FormerScope;
-use crate::fiscal::{Catalog, Party, Policy, buyer, tax_id};
+use crate::fiscal::{Catalog, DocumentKind, Party, Policy, buyer, tax_id};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{AdapterCache, Connection, Provider, ProviderDeps, RateLimiter};
 use crate::refusal::Refusal;
@@ -38,12 +38,22 @@ pub struct Company {
     pub accounts_checked: AtomicBool,
     /// Held while its webhook endpoint is being created.
     pub creating_endpoint: Arc<Mutex<()>>,
+    pub rival_watch: Mutex<RivalWatch>,
     /// The key that `stripe` uses. Under Connect it is the platform's, and changes without the company's revision.
     stripe_key: Secret,
     provider: Option<Arc<dyn Provider>>,
     catalog: Mutex<Option<(Timestamp, Arc<Catalog>)>>,
     hash_key: HashKey,
     clock: Clock,
+}
+
+/// The current run of documents that no webhook asked for. See `work::issuing::rivals`.
+#[derive(Clone, Default)]
+pub struct RivalWatch {
+    /// By the steady clock.
+    pub last_document_at: Option<Timestamp>,
+    /// The documents of the run that were searched for before they were finalised.
+    pub checked: Vec<(DocumentKind, String)>,
 }
 
 impl Company {
@@ -55,12 +65,14 @@ impl Company {
     ) -> Result<Self, Refusal> {
         let settings = Settings::parse(row.settings, &row.secrets)?;
         let clock = app.store.clock().clone();
-        let traffic =
-            earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |earlier| earlier.traffic.clone());
+        let traffic = match earlier {
+            Some(earlier) => earlier.traffic.clone(),
+            None => Arc::new(Traffic::new(app.transport.clone(), app.time.clone())),
+        };
         let limit = |settings: &Settings| settings.provider.as_ref().map_or(1.0, Connection::requests_per_minute);
         let rate_limiter = match earlier {
             Some(earlier) if limit(&earlier.settings) == limit(&settings) => earlier.rate_limiter.clone(),
-            _ => Arc::new(RateLimiter::new(limit(&settings), clock.clone())),
+            _ => Arc::new(RateLimiter::new(limit(&settings), clock.steady())),
         };
         let deps = ProviderDeps {
             transport: traffic.clone(),
@@ -98,6 +110,7 @@ impl Company {
             traffic,
             accounts_checked: AtomicBool::new(false),
             creating_endpoint: earlier.map(|earlier| earlier.creating_endpoint.clone()).unwrap_or_default(),
+            rival_watch: Mutex::default(),
             catalog: Mutex::default(),
             hash_key: row.hash_key,
             clock,
@@ -149,7 +162,7 @@ impl Company {
     }
 
     pub fn catalog_within(&self, max_age: Duration) -> Result<Arc<Catalog>, Failure> {
-        let now = self.clock.now();
+        let now = self.clock.steady().now();
         if let Some((read_at, catalog)) = self.catalog.lock().as_ref()
             && now < *read_at + max_age
         {

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::{App, Company, Platform};
-use crate::store::firm::{companies, server_settings};
+use crate::store::firm::{companies, installation, server_settings};
 use crate::store::{CompanyId, Db};
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct Directory {
     /// Each stops only itself: its jobs wait, and Stripe is asked to deliver its events again.
     pub unreadable: Vec<UnreadableCompany>,
     pub platform: Option<Platform>,
+    /// When a person last confirmed that no other server runs on this data.
+    pub taken_over_at: Option<Timestamp>,
     by_slug: HashMap<String, Arc<Company>>,
 }
 
@@ -33,7 +36,9 @@ impl Directory {
             tracing::error!(%error, "the Connect platform's settings cannot be read");
             None
         });
-        let mut directory = Self { revision: server_settings::revision(db)?, platform, ..Self::default() };
+        let taken_over_at = installation::taken_over_at(db)?;
+        let mut directory =
+            Self { revision: server_settings::revision(db)?, platform, taken_over_at, ..Self::default() };
         for (id, revision) in companies::revisions(db)? {
             let known = earlier.by_id(id);
             if let Some(company) = known.filter(|known| known.is_current(revision, directory.platform.as_ref())) {

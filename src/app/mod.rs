@@ -8,6 +8,7 @@ mod json;
 mod recent;
 mod settings;
 mod stored;
+mod timekeeper;
 mod traffic;
 
 use std::collections::HashMap;
@@ -17,12 +18,13 @@ use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
-pub use company::Company;
+pub use company::{Company, RivalWatch};
 pub use config::Config;
 pub use directory::Directory;
 pub use error::{ActionError, ActionResult, NotFound};
 pub use json::parse_json;
 pub use settings::{Platform, Settings, StripeSettings};
+pub use timekeeper::{MAX_CLOCK_ERROR, Timekeeper};
 pub use traffic::Traffic;
 
 use crate::clock::Clock;
@@ -31,13 +33,15 @@ use crate::refusal::Refusal;
 use crate::store::billing::events::IgnoredDelivery;
 use crate::store::firm::server_settings;
 use crate::store::{CompanyId, Db, Location, Store};
+use crate::vault::random_bytes;
 
 pub struct App {
     pub store: Store,
     pub config: Config,
     pub transport: Arc<dyn Transport>,
-    /// A restored disk can have rolled the database back at any time before this one.
-    pub started_at: Timestamp,
+    pub time: Arc<Timekeeper>,
+    /// Tells this process's documents from those of a copy of the server.
+    pub writer: u32,
     pub recent_sales: recent::RecentSales,
     /// When the ECB's file was last read.
     pub rates_read_at: Mutex<Option<Timestamp>>,
@@ -54,7 +58,8 @@ impl App {
 
     pub fn new(store: Store, config: Config, transport: Arc<dyn Transport>) -> Result<Arc<Self>> {
         let app = Self {
-            started_at: store.clock().now(),
+            time: Arc::new(Timekeeper::new(store.clock().clone())),
+            writer: u32::from_le_bytes(random_bytes()),
             store,
             config: config.with_implied(),
             transport,
@@ -69,6 +74,22 @@ impl App {
 
     pub fn now(&self) -> Timestamp {
         self.store.clock().now()
+    }
+
+    /// Before this time a restored disk can have rolled the database back, and another server can have been issuing.
+    pub fn started_at(&self) -> Timestamp {
+        let started_at = self.time.started_at();
+        self.directory.read().taken_over_at.map_or(started_at, |time| time.max(started_at))
+    }
+
+    /// Whether the clock has jumped since the last call. If so, forgets what was timed by it.
+    pub fn notice_clock_jump(&self) -> bool {
+        let has_jumped = self.time.notice_jump();
+        if has_jumped {
+            *self.rates_read_at.lock() = None;
+            self.recent_sales.drop_expired(Timestamp::MAX);
+        }
+        has_jumped
     }
 
     /// `Store::read` for a query that can be refused.

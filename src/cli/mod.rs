@@ -77,6 +77,8 @@ enum Command {
     Backup(backup::Backup),
     /// Put a backup in the database's place, keeping what it replaces. Needs the server stopped
     Restore(backup::Restore),
+    /// Confirm that no other server runs on a copy of this data, so that this one issues
+    Takeover,
     /// Save, check, change or reset the master key
     #[command(subcommand)]
     Key(key::KeyCommand),
@@ -195,6 +197,7 @@ fn run() -> ActionResult<()> {
         Command::Refunds(command) => command.run(&context),
         Command::Backup(command) => command.run(&context),
         Command::Restore(command) => command.run(&context),
+        Command::Takeover => backup::take_over(&context),
         Command::Key(command) => command.run(&context),
         Command::Doctor => doctor::run(&context),
         Command::Completions { shell } => manual::completions(shell),

@@ -152,8 +152,7 @@ impl Choices {
                 .or(self.exemption.map(StatedTax::Exemption)),
             exchange_rate: self.exchange_rate,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
-            decided_by: String::new(),
-            taxes_decided_by: String::new(),
+            ..Decisions::default()
         })
     }
 }

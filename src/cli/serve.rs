@@ -14,8 +14,10 @@ use tracing_subscriber::prelude::*;
 use url::Url;
 
 use super::Context;
+use crate::actions::takeover;
 use crate::actions::{keys, people};
 use crate::app::{ActionResult, App};
+use crate::machine::Machine;
 use crate::store::SERVER;
 use crate::store::review::findings::{self, FindingKind};
 use crate::web::console::welcome_path;
@@ -60,6 +62,7 @@ impl Serve {
         };
         let https = self.https(&app)?;
         app.store.write(keys::remind)?;
+        app.store.write(|db| takeover::check_machine(db, &Machine::this()))?;
         let dispatcher = work::start(&app)?;
         let state = State::new(app.clone(), Some(dispatcher.pulse()))?;
         let server = Server::start_with_https(state, listener, https, true)?;

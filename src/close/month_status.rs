@@ -84,6 +84,9 @@ impl MonthStatus {
                     ProblemCode::ProviderCredentialsRejected | ProblemCode::ProviderUnavailable => {
                         provider.checked = false
                     }
+                    ProblemCode::ClockWrong | ProblemCode::TakeoverUnconfirmed | ProblemCode::AnotherServer => {
+                        provider.checked = false
+                    }
                     ProblemCode::ProviderQuota | ProblemCode::AccountShared => {}
                 }
             }

@@ -39,12 +39,12 @@ pub fn deadline(tax_point: Date) -> Date {
     tax_point.series(1.day()).skip(1).filter(|&day| is_working_day(day)).nth(4).unwrap_or(Date::MAX)
 }
 
-/// The tax point while the law, the series and the books all allow it; otherwise today.
+/// The tax point while the law, the series and the books all allow it; otherwise today. Never before the tax point.
 pub fn document_date(tax_point: Date, today: Date, series_last_date: Option<Date>, month_signed_off: bool) -> Date {
     let reported = today >= Month::of(tax_point).reporting_date();
     let series_is_later = series_last_date.is_some_and(|last| last > tax_point);
-    if tax_point > today || today > deadline(tax_point) || reported || month_signed_off || series_is_later {
-        today
+    if today > deadline(tax_point) || reported || month_signed_off || series_is_later {
+        today.max(tax_point)
     } else {
         tax_point
     }

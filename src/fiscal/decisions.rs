@@ -17,6 +17,8 @@ pub struct Decisions {
     pub exchange_rate: Option<Decimal>,
     /// They checked that nobody else invoices this sale.
     pub not_invoiced_elsewhere: bool,
+    /// They did so before a restore. It has to be confirmed again, and the settings still do not skip it.
+    pub was_asked_for: bool,
     /// Who decided last.
     pub decided_by: String,
     /// Who last stated a tax or edited the lines.
@@ -24,6 +26,11 @@ pub struct Decisions {
 }
 
 impl Decisions {
+    /// Whether the sale is wanted whatever the start date and the exclusions say.
+    pub fn override_skipping(&self) -> bool {
+        self.not_invoiced_elsewhere || self.was_asked_for
+    }
+
     pub fn made_by(self, actor: &str) -> Self {
         let states_taxes = self.lines.is_some() || self.stated_tax.is_some();
         let taxes_decided_by = if states_taxes { actor.to_owned() } else { String::new() };
@@ -39,6 +46,7 @@ impl Decisions {
             stated_tax: later.stated_tax.or(self.stated_tax),
             exchange_rate: later.exchange_rate.or(self.exchange_rate),
             not_invoiced_elsewhere: later.not_invoiced_elsewhere || self.not_invoiced_elsewhere,
+            was_asked_for: later.was_asked_for || self.was_asked_for,
             decided_by: latest(self.decided_by, later.decided_by),
             taxes_decided_by: latest(self.taxes_decided_by, later.taxes_decided_by),
         }

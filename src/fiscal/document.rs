@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::Cents;
+use super::{Cents, WriterMark};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, IntoStaticStr,
@@ -92,6 +92,8 @@ pub struct Document {
     pub state: DocumentState,
     /// Ours, when we made it. Empty when it has none.
     pub reference: String,
+    /// From its notes, when a Faturista server made it.
+    pub writer: Option<WriterMark>,
     /// The series' name.
     pub series: Option<String>,
     /// Such as `FR WEB/12`. A draft has none.

@@ -23,6 +23,7 @@ pub mod subscription;
 pub mod tax_id;
 pub mod tax_rules;
 pub mod text;
+mod writer_mark;
 
 pub use buyer::Party;
 pub use cents::Cents;
@@ -35,6 +36,7 @@ pub use reason::*;
 pub use sale::*;
 pub use tax_id::TaxId;
 pub use tax_rules::TaxRule;
+pub use writer_mark::WriterMark;
 
 #[cfg(test)]
 pub(crate) mod tests;

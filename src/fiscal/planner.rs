@@ -98,7 +98,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
 
 /// A person's word that nothing else invoices the sale overrides the start date and the exclusions.
 fn skip_reason(sale: &Sale, policy: &Policy, decisions: &Decisions) -> Option<SkipReason> {
-    if decisions.not_invoiced_elsewhere && !sale.total.is_zero() {
+    if decisions.override_skipping() && !sale.total.is_zero() {
         return None;
     }
     policy.skips(sale)

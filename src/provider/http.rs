@@ -72,11 +72,11 @@ impl HttpClient {
         self.deps.transport.send(request)
     }
 
-    /// The body of a success, or null when it is not JSON. A failure's detail has none of `secrets` in it.
+    /// The body of a success, or null when it is empty. A failure's detail has none of `secrets` in it.
     pub fn json(&self, method: &str, response: &Response, secrets: &[&str]) -> Result<Value> {
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         let has_errors = ["errors", "error"].iter().any(|key| !messages(&body[key]).is_empty());
-        if response.is_success() && !has_errors {
+        if response.is_success() && !has_errors && !response.is_web_page() {
             return Ok(body);
         }
 
@@ -108,6 +108,9 @@ impl HttpClient {
         match error.status {
             401 => Cause::Credentials,
             429 => Cause::Throttled(response.retry_after(self.deps.clock.now())),
+            // A firewall's page says nothing about the request, which never reached the provider.
+            403 if response.is_web_page() && method == "GET" => Cause::NoAnswer,
+            403 if response.is_web_page() => Cause::NotSent,
             408 | 409 => Cause::NoAnswer,
             400..=500 if method != "GET" && error.is_about_date_order() => Cause::DateBehindSeries,
             404 if method != "POST" => Cause::NotFound,

@@ -44,6 +44,8 @@ pub enum Next {
     Wait(Timestamp),
     /// The same, as soon as the lane allows.
     Keep,
+    /// The same, and its failed attempts no longer count, since it is getting somewhere.
+    Progressed,
     /// Count a failed attempt, and run again at that time.
     Retry(Timestamp),
     /// Give up until something wakes it.
@@ -124,7 +126,7 @@ pub fn save_progress(db: &Db, job: &Job, progress: Option<&str>) -> Result<()> {
 /// Ends a run.
 pub fn finish(db: &Db, job: &Job, next: Next) -> Result<()> {
     let attempts = match next {
-        Next::Done | Next::Again(_) => 0,
+        Next::Done | Next::Again(_) | Next::Progressed => 0,
         Next::Keep | Next::Wait(_) => job.attempts,
         Next::Retry(_) | Next::Failed => job.attempts + 1,
     };
@@ -139,7 +141,7 @@ pub fn finish(db: &Db, job: &Job, next: Next) -> Result<()> {
             db.execute("DELETE FROM jobs WHERE id = ?1", [job.id])?;
             return Ok(());
         }
-        Next::Keep => ("due", db.now),
+        Next::Keep | Next::Progressed => ("due", db.now),
         Next::Again(time) | Next::Wait(time) | Next::Retry(time) => ("waiting", time),
         Next::Failed => ("failed", db.now),
     };
@@ -184,6 +186,11 @@ pub(super) fn earliest_waiting(db: &Db) -> Result<Option<Timestamp>> {
 pub(super) fn end_waits(db: &Db) -> Result<()> {
     let sql = "UPDATE jobs SET state = 'due' WHERE state <> 'due' AND state = 'waiting' AND run_at <= ?1";
     db.execute(sql, [db.millis()])?;
+    Ok(())
+}
+
+pub(super) fn wake_waiting(db: &Db) -> Result<()> {
+    db.execute("UPDATE jobs SET state = 'due', run_at = ?1 WHERE state <> 'due' AND state = 'waiting'", [db.millis()])?;
     Ok(())
 }
 

@@ -53,6 +53,11 @@ pub fn release(db: &Db, owner: Owner) -> Result<()> {
     Ok(())
 }
 
+pub fn release_all(db: &Db) -> Result<()> {
+    db.execute("UPDATE lanes SET held_until = 0", [])?;
+    Ok(())
+}
+
 /// For when a job has succeeded.
 pub fn end_back_off(db: &Db, id: LaneId) -> Result<()> {
     let sql = "UPDATE lanes SET strikes = 0 WHERE owner = ?1 AND lane = ?2 AND strikes > 0";

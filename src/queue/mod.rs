@@ -9,11 +9,21 @@ pub mod lanes;
 
 use std::time::Duration;
 
+use anyhow::Result;
+
 pub use dispatcher::{Dispatcher, Pulse, next_wake, recover, take_one};
 pub use jobs::{Job, NewJob, Next};
 pub use lanes::{LaneId, Owner};
 
+use crate::store::Db;
+
 pub const MAX_BACKOFF_FACTOR: u32 = 180;
+
+/// Makes every waiting job due, and ends every hold on a lane. A job that is run early works its wait out again.
+pub fn end_every_wait(db: &Db) -> Result<()> {
+    jobs::wake_waiting(db)?;
+    lanes::release_all(db)
+}
 
 /// The wait after the `failures`-th failure in a row: doubling, with jitter, up to 180 times the first.
 /// The jitter comes from `seed`, so that a replayed simulation waits the same.

@@ -124,7 +124,8 @@ impl<A: Api> Service for Simulator<A> {
                 Some(reply)
             }
         };
-        (reply, latency)
+        let date = self.now().strftime("%a, %d %b %Y %H:%M:%S GMT");
+        (reply.map(|reply| reply.with_header("date", date)), latency)
     }
 
     fn faults(&self) -> &Faults {

@@ -118,6 +118,8 @@ impl Stripe {
         };
         let cause = match response.status {
             401 => Cause::Credentials,
+            // A firewall's page says nothing about the key or the object.
+            400..=404 if response.is_web_page() => Cause::NoAnswer,
             403 if error.code == Some(ErrorCode::AccountInvalid) => Cause::Credentials,
             403 => Cause::Permission,
             404 => Cause::NotFound,

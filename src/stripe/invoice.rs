@@ -12,7 +12,7 @@ use super::wire::invoice::{
 };
 use super::wire::payment::PaymentIntent;
 use super::wire::tax::TaxAmount;
-use super::wire::{Amount, expanded, id_of, required};
+use super::wire::{Amount, expanded, id_of, required, unusable};
 use super::{Result, Stripe, tax};
 use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source};
 
@@ -29,6 +29,10 @@ impl Stripe {
         let invoice: wire::Invoice = self.get(&["invoices", id], &[])?;
         let subscription = id_of(&invoice.parent.subscription_details.subscription);
         let links = self.paid_links(id)?;
+        // It may mean paid, so the job fails where a person sees it.
+        if matches!(invoice.status, None | Some(InvoiceStatus::Other)) && links.is_empty() {
+            return Err(unusable("status"));
+        }
         if invoice.status != Some(InvoiceStatus::Paid) && links.is_empty() {
             return Ok(Invoice { sale: None, subscription, may_gain_checkout: false });
         }
@@ -71,6 +75,9 @@ impl Stripe {
     fn paid_links(&self, invoice: &str) -> Result<Vec<InvoicePayment>> {
         let query = [("invoice", invoice), ("expand[]", "data.payment.payment_intent.latest_charge")];
         let mut links: Vec<InvoicePayment> = self.list(&["invoice_payments"], &query)?;
+        if links.iter().any(|link| matches!(link.status, None | Some(InvoicePaymentStatus::Other))) {
+            return Err(unusable("invoice_payment.status"));
+        }
         links.retain(|link| link.status == Some(InvoicePaymentStatus::Paid));
         links.reverse();
         Ok(links)

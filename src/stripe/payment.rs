@@ -101,6 +101,10 @@ impl Stripe {
             return Ok(Owner::Invoices(invoices));
         }
         let standalone = self.standalone(payment)?;
+        // It may mean paid, so the job fails where a person sees it.
+        if matches!(standalone.intent.status, None | Some(IntentStatus::Other)) {
+            return Err(super::wire::unusable("status"));
+        }
         if standalone.intent.status != Some(IntentStatus::Succeeded) {
             return Ok(Owner::Nobody);
         }

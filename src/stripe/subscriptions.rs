@@ -247,7 +247,7 @@ fn attention_for(invoice: &Invoice, intent: Option<&PaymentIntent>) -> Option<At
         // A debit on its way, or a payment that Stripe is about to credit.
         Some(IntentStatus::Processing | IntentStatus::Succeeded) => return None,
         Some(IntentStatus::RequiresAction) => return Some(Attention::ActionRequired),
-        Some(IntentStatus::Other) | None => {}
+        _ => {}
     }
     let error = intent.and_then(|intent| intent.last_payment_error.as_ref());
     if error.is_some_and(|error| error.code == Some(ErrorCode::AuthenticationRequired)) {

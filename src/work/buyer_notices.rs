@@ -15,6 +15,7 @@ use crate::mail::{DeliveryOutcome, Email};
 use crate::queue::{Job, Next};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::review::mail;
+use crate::store::review::problems;
 use crate::store::{CompanyId, Db, SERVER};
 use crate::stripe::subscriptions::Unpaid;
 use crate::words::{self, Language};
@@ -69,6 +70,10 @@ pub(super) fn run(app: &App, job: &Job) -> JobResult<Next> {
     let invoice = &subject.invoice;
     let run = Run { app, company, job };
     if !is_wanted(company, job.rank, app.now()) || run.read(|db| mail::has_notice(db, company.id, invoice))? {
+        return Ok(Next::Done);
+    }
+    // The other server may be writing to the same buyer.
+    if run.read(problems::awaits_takeover)? {
         return Ok(Next::Done);
     }
     let later = Next::Wait(run.next_look(job.created_at));

@@ -111,6 +111,7 @@ impl Subject for RefundToCredit {
             recipient: Recipient::BuyerOf(Box::new(shown)),
             correction: None,
             scope: LookupScope::since(self.refund.stripe.created_at),
+            held_for: Vec::new(),
         })))
     }
 

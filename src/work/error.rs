@@ -3,6 +3,7 @@
 use crate::app::ActionError;
 use crate::net::Failure;
 use crate::refusal::Refusal;
+use crate::store::review::problems::ProblemCode;
 
 pub type JobResult<T> = Result<T, JobError>;
 
@@ -12,6 +13,8 @@ pub enum JobError {
     Upstream(Failure),
     /// Another company has the same Stripe account or series.
     AccountShared(Refusal),
+    /// The clock is wrong, or another server is issuing the same sales. The text is the problem's detail.
+    StopsServer(ProblemCode, String),
     /// The database failed, or the program has a fault.
     Internal(anyhow::Error),
 }
@@ -33,6 +36,7 @@ impl From<JobError> for ActionError {
         match error {
             JobError::Upstream(failure) => Self::Upstream(failure),
             JobError::AccountShared(refusal) => Self::Refused(refusal),
+            JobError::StopsServer(code, _) => Self::Internal(anyhow::anyhow!("the server has stopped: {code}")),
             JobError::Internal(error) => Self::Internal(error),
         }
     }

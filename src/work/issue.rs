@@ -14,11 +14,11 @@ use crate::fiscal::money::Exchange;
 use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, Verdict};
 use crate::queue::{Job, Next};
 use crate::store::Db;
-use crate::store::billing::decisions;
 use crate::store::billing::documents::{self, Mail, NewDocument};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::billing::{decisions, restore_holds};
 use crate::transitions::{self, Author, document};
 
 pub(super) fn run(run: Run) -> JobResult<Next> {
@@ -84,7 +84,16 @@ impl Subject for SaleToIssue {
             return Ok(Planned::Reload);
         }
         let decisions = run.read(|db| decisions::in_force(db, &self.row))?;
-        let (plan, party) = match self.verdict(run, sale, &decisions)? {
+        let mut verdict = self.verdict(run, sale, &decisions)?;
+        let mut held_for = Vec::new();
+        // Its invoice may be at the provider, and it takes a plan to recognise it.
+        if let Verdict::Review(reasons) = &verdict
+            && reasons.iter().all(Reason::follows_a_restore)
+        {
+            held_for.clone_from(reasons);
+            verdict = self.verdict(run, sale, &Decisions { not_invoiced_elsewhere: true, ..decisions.clone() })?;
+        }
+        let (plan, party) = match verdict {
             Verdict::Issue(plan, party) => (*plan, *party),
             Verdict::Review(reasons) => return Ok(Planned::Stop(reasons)),
             Verdict::Skip(_) if self.documents.open_invoice().is_some() => return Ok(Planned::Withdraw),
@@ -104,11 +113,18 @@ impl Subject for SaleToIssue {
             recipient: Recipient::Buyer(Box::new(party)),
             correction: decisions.buyer,
             scope: self.lookup_scope(run, sale)?,
+            held_for,
         })))
     }
 
     fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()> {
-        transitions::sale::apply(db, self.row.id, &SaleEvent::Stopped(reasons), Author::MACHINE)
+        let mut former_invoices = String::new();
+        if reasons.iter().any(Reason::follows_a_restore)
+            && let Some(hold) = restore_holds::of_sale(db, &self.row)?
+        {
+            former_invoices = hold.documents;
+        }
+        transitions::sale::apply(db, self.row.id, &SaleEvent::Stopped(reasons), Author::machine(&former_invoices))
     }
 
     fn clear(&self, issuer: &Issuer, draft: &Draft) -> JobResult<Clearance> {
@@ -120,7 +136,7 @@ impl Subject for SaleToIssue {
             })?;
             return Ok(Clearance::LeaveToPerson);
         }
-        if draft.row.created_at <= run.app.started_at {
+        if draft.row.created_at <= run.app.started_at() {
             if let Some(until) = issuer.search_reliable_at(None, draft.row.created_at)? {
                 return Ok(Clearance::Wait(until));
             }
@@ -210,7 +226,7 @@ impl SaleToIssue {
     /// which of the two it was issued.
     fn lookup_scope(&self, run: Run, sale: &Sale) -> JobResult<LookupScope> {
         let mut scope = LookupScope::since(self.row.arose_at);
-        if self.row.source != Source::Invoice && self.row.arose_at <= run.app.started_at {
+        if self.row.source != Source::Invoice && self.row.arose_at <= run.app.started_at() {
             scope.other_sales = run.company.stripe.invoices_of(&self.row.stripe_id)?;
         }
         for payment in sale.payments.iter().filter(|payment| payment.attached_later) {

@@ -4,6 +4,7 @@ pub mod accounts;
 mod alerts;
 mod backup;
 mod buyer_notices;
+mod clock_check;
 mod compare;
 mod credit;
 pub mod crediting;
@@ -85,6 +86,7 @@ impl Run<'_> {
 
 /// Gives the server and every company their lanes and periodic jobs, as a start requires.
 pub fn prepare(app: &App) -> Result<()> {
+    clock_check::follow_jumps(app)?;
     let directory = app.refresh()?;
     app.store.write(|db| {
         queue::recover(db)?;
@@ -104,8 +106,9 @@ pub fn start(app: &Arc<App>) -> Result<Dispatcher> {
     Dispatcher::start(app.store.clone(), move |job| run(&for_jobs, job), move || upkeep(&for_upkeep))
 }
 
-/// Notices other processes' changes of settings, and saves the counts kept in memory.
+/// Notices other processes' changes of settings and jumps of the clock, and saves the counts kept in memory.
 pub fn upkeep(app: &App) -> Result<()> {
+    clock_check::follow_jumps(app)?;
     report_unreadable(app, &*app.refresh()?)?;
     app.recent_sales.drop_expired(app.now());
     let counts = std::mem::take(&mut *app.ignored_deliveries.lock());

@@ -13,9 +13,9 @@ use crate::fiscal::money::Exchange;
 use crate::fiscal::{self, Catalog, Decisions, Doubt, PlanContext, Policy, Reason, Sale, Verdict, scope};
 use crate::net::{Cause, Failure, Service};
 use crate::store::Db;
-use crate::store::billing::rates;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
+use crate::store::billing::{rates, restore_holds};
 use crate::store::closing::closings;
 use crate::store::firm::companies;
 
@@ -128,7 +128,7 @@ fn is_about_the_catalog(reason: &Reason) -> bool {
 }
 
 fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<Doubt>> {
-    let mut doubts = Vec::new();
+    let mut doubts = Vec::from_iter(restore_holds::doubt(db, row)?);
     if sales::claimed_earlier_by_another_company(db, row)? {
         doubts.push(Doubt::OtherCompany);
     }

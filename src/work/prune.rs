@@ -17,8 +17,9 @@ pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
         None => 0,
     };
     let age = Duration::from_secs(24 * 3600) * u32::from(app.config.event_days);
+    let now = super::clock_check::true_time(app).unwrap_or(app.now());
     app.store.write(|db| {
-        let reached = events::prune(db, after, db.now - age, BATCH)?;
+        let reached = events::prune(db, after, now - age, BATCH)?;
         jobs::save_progress(db, job, reached.map(|id| id.to_string()).as_deref())?;
         if reached.is_some() {
             return Ok(Next::Keep);

@@ -27,6 +27,12 @@ pub(super) fn refunds(run: Run) -> JobResult<Next> {
     Ok(Next::Done)
 }
 
+pub(super) fn refund(run: Run) -> JobResult<Next> {
+    let refund = run.company.stripe.refund(&run.job.subject)?;
+    run.write(|db| save_refund(db, run.company.id, &refund))?;
+    Ok(Next::Done)
+}
+
 pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()> {
     let has_changed = refunds::save(db, company, refund)?;
     if !has_changed {

@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use jiff::tz::TimeZone;
 
-use super::{JobError, JobResult, Run, accounts, credit, issue, read_sale, reversals};
+use super::{JobError, JobResult, Run, accounts, clock_check, credit, issue, read_sale, reversals};
 use crate::app::{App, Company};
 use crate::fiscal::Reason;
 use crate::job_kind::{JobKind, Lane};
 use crate::net::{Cause, Failure, Service};
 use crate::queue::{self, Job, Next, jobs, lanes};
+use crate::store::firm::stored_times;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{CompanyId, Db, SERVER};
@@ -19,10 +20,18 @@ use crate::words::args;
 
 pub const MAX_ATTEMPTS: u32 = 8;
 
+struct Success {
+    next: Next,
+    /// The services that answered during the run.
+    reached: Vec<Service>,
+}
+
 /// What a failed run means.
 enum Setback {
     /// The whole lane backs off, and the job spends no attempt.
     Problem(ProblemCode, String),
+    /// The same, for a problem of the whole server.
+    ServerProblem(ProblemCode, String),
     /// The key lacks a permission that only this kind of job needs.
     Forbidden(String),
     /// The lane waits for as long as it was asked to, or else backs off.
@@ -42,41 +51,51 @@ pub fn run(app: &App, job: &Job) -> Result<()> {
         tracing::error!(kind = job.kind, "this version does not know that kind of job");
         return app.store.write(|db| abandon(db, job));
     };
+    clock_check::follow_jumps(app)?;
+    let began_at = app.now();
     let owner = CompanyId::from(job.lane.owner);
     let directory = app.refresh()?;
     let company = directory.by_id(owner).map(|company| &**company);
     let slug = company.map(|company| company.settings.slug.as_str());
     let _span = tracing::info_span!("job", company = slug, %kind, subject = job.subject).entered();
 
-    if let Some(setback) = obstacle(owner, company, kind) {
-        return app.store.write(|db| set_back(db, app, job, kind, &setback));
-    }
-    let answers_before = answers(company);
-    let outcome = catch_unwind(AssertUnwindSafe(|| perform(app, company, job, kind)));
-    match outcome.unwrap_or_else(|_| Err(anyhow!("the job panicked").into())) {
-        Ok(next) => {
-            let answers_now = answers(company).into_iter().zip(answers_before);
-            let reached: Vec<Service> =
-                answers_now.filter(|(now, before)| now != before).map(|(now, _)| now.0).collect();
-            app.store.write(|db| succeed(db, job, kind, next, &reached))
+    let ending = match obstacle(app, owner, company, kind)? {
+        Some(setback) => Err(setback),
+        None => attempt(app, company, job, kind),
+    };
+    app.store.write(|db| {
+        stored_times::note(db, began_at.max(db.now))?;
+        match &ending {
+            Ok(success) => succeed(db, job, kind, success),
+            Err(setback) => set_back(db, app, job, kind, setback),
         }
-        Err(error) => {
-            let setback = classify(company, error);
-            app.store.write(|db| set_back(db, app, job, kind, &setback))
-        }
-    }
+    })
 }
 
 /// Why the job cannot start now.
-fn obstacle(owner: CompanyId, company: Option<&Company>, kind: JobKind) -> Option<Setback> {
-    match company {
+fn obstacle(app: &App, owner: CompanyId, company: Option<&Company>, kind: JobKind) -> Result<Option<Setback>> {
+    let Some(company) = company else {
         // Its settings cannot be read. Its lanes back off until they are saved again.
-        None if owner != SERVER => Some(Setback::Throttled(None)),
-        Some(company) if kind.lane() == Lane::Provider => {
-            company.rate_limiter.wait_to_start().map(|wait| Setback::Throttled(Some(wait)))
-        }
-        _ => None,
+        return Ok((owner != SERVER).then_some(Setback::Throttled(None)));
+    };
+    if kind.lane() != Lane::Provider {
+        return Ok(None);
     }
+    // Not even reads: renewing a token here could spend the one that the other server holds.
+    if app.store.read(problems::awaits_takeover)? {
+        return Ok(Some(Setback::Throttled(None)));
+    }
+    Ok(company.rate_limiter.wait_to_start().map(|wait| Setback::Throttled(Some(wait))))
+}
+
+fn attempt(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Result<Success, Setback> {
+    let answers_before = answers(company);
+    let outcome = catch_unwind(AssertUnwindSafe(|| perform(app, company, job, kind)));
+    let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("the job panicked").into()));
+    let next = outcome.map_err(|error| classify(company, error))?;
+    let answers_now = answers(company).into_iter().zip(answers_before);
+    let reached = answers_now.filter(|(now, before)| now != before).map(|(now, _)| now.0).collect();
+    Ok(Success { next, reached })
 }
 
 /// How many of the company's calls each service has answered.
@@ -86,12 +105,16 @@ fn answers(company: Option<&Company>) -> [(Service, u64); 2] {
 }
 
 fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> JobResult<Next> {
+    if let Some(company) = company {
+        clock_check::before_job(app, company, kind.lane() == Lane::Provider)?;
+    }
     let run = company.map(|company| Run { app, company, job }).ok_or_else(|| anyhow!("the job has no company"));
     match kind {
         JobKind::Invoice => read_sale::invoice(run?),
         JobKind::Payment => read_sale::payment(run?),
         JobKind::Checkout => read_sale::checkout(run?),
         JobKind::Refunds => reversals::refunds(run?),
+        JobKind::Refund => reversals::refund(run?),
         JobKind::Dispute => reversals::dispute(run?),
         JobKind::CreditNotes => reversals::credit_notes(run?),
         JobKind::Deauthorised => accounts::deauthorised(run?),
@@ -114,9 +137,9 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
 }
 
 /// A periodic job that is done comes round again. A service that answered has no problem any more.
-fn succeed(db: &Db, job: &Job, kind: JobKind, next: Next, reached: &[Service]) -> Result<()> {
+fn succeed(db: &Db, job: &Job, kind: JobKind, success: &Success) -> Result<()> {
     let company = CompanyId::from(job.lane.owner);
-    for service in reached {
+    for service in &success.reached {
         let cured = match service {
             Service::Provider => [ProblemCode::ProviderCredentialsRejected, ProblemCode::ProviderUnavailable],
             Service::Stripe | Service::Ecb => [ProblemCode::StripeCredentialsRejected, ProblemCode::StripeUnavailable],
@@ -128,8 +151,8 @@ fn succeed(db: &Db, job: &Job, kind: JobKind, next: Next, reached: &[Service]) -
     }
     findings::close(db, company, FindingKind::JobFailed, &finding_subject(job))?;
     let next = match kind.period() {
-        Some(period) if next == Next::Done => Next::Again(db.now + period),
-        _ => next,
+        Some(period) if success.next == Next::Done => Next::Again(db.now + period),
+        _ => success.next,
     };
     jobs::finish(db, job, next)?;
     if kind.lane() == Lane::Provider {
@@ -156,6 +179,10 @@ fn classify(company: Option<&Company>, error: JobError) -> Setback {
             tracing::warn!(error = %refusal, "failed");
             Setback::Problem(ProblemCode::AccountShared, String::new())
         }
+        JobError::StopsServer(code, detail) => {
+            tracing::error!(problem = %code, detail, "nothing is being issued");
+            Setback::ServerProblem(code, detail)
+        }
         JobError::Internal(error) => {
             let detail = format!("{error:#}");
             tracing::warn!(error = detail, "failed");
@@ -173,11 +200,11 @@ fn classify(company: Option<&Company>, error: JobError) -> Setback {
 
 fn classify_failure(company: &Company, failure: Failure) -> Setback {
     // An outage and a sale that breaks the service look alike, until something else is asked.
-    let probe = match (failure.cause, failure.service) {
-        (Cause::NoAnswer | Cause::NotSent, Service::Stripe) => company.stripe.probe(),
-        (Cause::NoAnswer | Cause::NotSent, Service::Provider) => {
-            company.provider().and_then(|provider| provider.probe())
-        }
+    let may_be_about_one_sale =
+        matches!(failure.cause, Cause::NoAnswer | Cause::NotSent | Cause::Refused | Cause::NotFound);
+    let probe = match failure.service {
+        Service::Stripe if may_be_about_one_sale => company.stripe.probe(),
+        Service::Provider if may_be_about_one_sale => company.provider().and_then(|provider| provider.probe()),
         _ => Ok(()),
     };
     let is_outage = probe.is_err() || failure.cause == Cause::Unreachable;
@@ -212,7 +239,15 @@ fn set_back(db: &Db, app: &App, job: &Job, kind: JobKind, setback: &Setback) -> 
     let retry = Next::Retry(db.now + queue::backoff(first_wait, job.attempts + 1, job.id as u64));
     match setback {
         Setback::Problem(code, detail) => {
+            if let Some(alternative) = code.alternative() {
+                problems::clear(db, company, alternative, "")?;
+            }
             problems::raise(db, company, *code, None, detail)?;
+            lanes::back_off(db, job.lane, first_wait)?;
+            jobs::finish(db, job, Next::Keep)
+        }
+        Setback::ServerProblem(code, detail) => {
+            problems::raise(db, SERVER, *code, None, detail)?;
             lanes::back_off(db, job.lane, first_wait)?;
             jobs::finish(db, job, Next::Keep)
         }

@@ -5,27 +5,27 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use faturista::actions::backups;
+use faturista::actions::backups::{self, Restored};
 use faturista::app::Config;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::SaleSpec;
 use faturista::store::billing::events;
 use faturista::store::database::backup;
 use faturista::store::review::findings::FindingKind;
-use faturista::store::{Location, Store};
+use faturista::store::{Location, NewFile, Store};
 use rusqlite::Connection;
 use serde_json::json;
 
 use crate::process::{Program, serve};
 use crate::world::{ACTOR, DAY, HOUR, START, World, holds, on_every_side, refusal, temporary_folder};
 
-fn back_up(world: &World, folder: &Path, name: &str) -> PathBuf {
+pub fn back_up(world: &World, folder: &Path, name: &str) -> PathBuf {
     let file = folder.join(name);
     backups::back_up(&world.app.store, ACTOR, &file).unwrap();
     file
 }
 
-fn restore(world: &mut World, file: &Path) -> anyhow::Result<Option<PathBuf>> {
+pub fn restore(world: &mut World, file: &Path) -> anyhow::Result<Restored> {
     let clock = world.clock.clone();
     world.while_stopped(|location| backups::restore(location, clock, ACTOR, file, None))
 }
@@ -84,7 +84,7 @@ fn promise_2_a_restore_finds_the_later_sales_and_issues_nothing_twice() {
         world.process(seller, &later.events);
         assert_eq!(seller.books.documents().len(), 6, "three invoices and their receipts");
 
-        let replaced = restore(world, &file).unwrap().unwrap();
+        let replaced = restore(world, &file).unwrap().replaced.unwrap();
         assert_eq!(count(&replaced, "sales"), 3, "what it replaced is kept whole");
         assert_eq!(world.sales(seller).len(), 1);
         world.settle();
@@ -154,7 +154,7 @@ fn a_damaged_database_is_refused_with_its_cure_and_a_restore_cures_it() {
         drop(Store::open(location, clock.clone()).unwrap());
         fs::write(location.database(), [7; 9000]).unwrap();
         assert_eq!(refusal(Store::open(location, clock.clone())), "database_damaged");
-        let replaced = backups::restore(location, clock, ACTOR, &file, None).unwrap().unwrap();
+        let replaced = backups::restore(location, clock, ACTOR, &file, None).unwrap().replaced.unwrap();
         assert_eq!(fs::read(replaced).unwrap(), [7; 9000]);
     });
     assert_eq!(world.sales(&seller).len(), 1);
@@ -201,6 +201,38 @@ fn the_newest_daily_backups_are_kept_and_no_other_file_is_removed() {
     let names: Vec<_> = files.iter().map(|file| file.file_name().unwrap().to_str().unwrap()).collect();
     let kept = ["daily-20270313T100000Z.db", "daily-20270314T100000Z.db", "daily-20270315T100000Z.db"];
     assert_eq!(names, [&kept[..], &["daily-keep-this.db"]].concat());
+}
+
+#[test]
+fn trying_old_backups_deletes_none_of_the_daily_ones() {
+    let mut world = World::with(START, Config { backups_kept: 3, ..Config::default() });
+    world.invoicexpress("oficina");
+    world.run_for(DAY * 2 + HOUR);
+    let daily = world.location.daily_backups().unwrap();
+    assert_eq!(daily.len(), 3);
+    let kept = temporary_folder();
+    for (_, file) in &daily {
+        fs::copy(file, kept.path().join(file.file_name().unwrap())).unwrap();
+    }
+    let location = Location { backup_dir: kept.path().into(), ..world.location.clone() };
+    let times = |location: &Location| Vec::from_iter(location.daily_backups().unwrap().iter().map(|(time, _)| *time));
+    let before = times(&location);
+    for (_, file) in location.daily_backups().unwrap().iter().cycle().take(4) {
+        restore(&mut world, file).unwrap();
+        std::os::unix::fs::symlink(kept.path(), &world.location.backup_dir).unwrap();
+        world.run_for(HOUR);
+    }
+    assert_eq!(times(&location), before);
+}
+
+#[test]
+fn the_files_of_a_restore_that_was_killed_are_removed() {
+    let program = Program::new();
+    program.create_database();
+    let left = program.location().data_dir.join(format!("{}a1B2c3", NewFile::RESTORING));
+    fs::write(&left, "half a database").unwrap();
+    drop(serve(&mut program.command(&["serve"])));
+    assert!(!left.exists());
 }
 
 #[test]

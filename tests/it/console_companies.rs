@@ -73,7 +73,15 @@ fn link(page: &str, start: &str) -> String {
 fn consent(world: &World, ana: &Browser) -> String {
     let url = link(&open(ana, "/setup/stripe"), world.app.config.stripe_connect_url.as_str());
     let reply = world.stripe.handle(Request::new("GET", &url, Vec::new(), Vec::new())).unwrap();
-    reply.headers.last().unwrap().1.strip_prefix(&world.url("")).unwrap().to_owned()
+    reply
+        .headers
+        .iter()
+        .find(|(name, _)| name == "location")
+        .unwrap()
+        .1
+        .strip_prefix(&world.url(""))
+        .unwrap()
+        .to_owned()
 }
 
 fn activate(ana: &Browser) -> String {

@@ -15,7 +15,7 @@ use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
 use crate::recovery::crash;
-use crate::world::{ACTOR, DAY, Seller, World, on_both_providers, on_every_side, refusal};
+use crate::world::{ACTOR, DAY, Seller, World, notes, on_both_providers, on_every_side, refusal};
 
 /// 24.60 at 23% and 10.60 at 6%.
 fn two_rates() -> SaleSpec {
@@ -71,8 +71,8 @@ fn promise_5_a_refund_is_only_proposed_until_a_person_approves_it() {
 
         let (note, invoice) = (credited(world, seller, &refund), seller.document(&sale.id));
         assert_eq!((grosses(&note), note.tax, &note.parent), (vec![1230, 530], 260, &Some(invoice.id)));
+        assert_eq!(notes(&note), format!("Retifica FR WEB/1. Reembolso {refund} de 10/03/2027. Motivo: Devolução"));
         assert_eq!((note.buyer.tax_id, invoice.state, invoice.total), (invoice.buyer.tax_id, HeldState::Final, 3520));
-        assert_eq!(note.notes, format!("Retifica FR WEB/1. Reembolso {refund} de 10/03/2027. Motivo: Devolução"));
         assert!(!approve(world, seller, &refund, None).unwrap());
         world.settle();
         assert_eq!((final_notes(seller).len(), world.report(seller, &sale.id).refunded), (1, Cents(1760)));

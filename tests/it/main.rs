@@ -3,6 +3,7 @@
 mod alerts;
 mod api;
 mod backup;
+mod bad_day;
 mod bridge;
 mod browser;
 mod catalogue;

@@ -4,7 +4,7 @@ use faturista::actions::close;
 use faturista::app::Config;
 use faturista::fiscal::lifecycle::CreditStatus;
 use faturista::fiscal::lifecycle::SaleStatus;
-use faturista::sandbox::{Effect, Fault, Operation, Request, SaleSpec, Service};
+use faturista::sandbox::{Effect, Fault, Operation, Reply, Request, SaleSpec, Service};
 use faturista::store::billing::refunds;
 use faturista::store::closing::sync_cursors::{self, List};
 use faturista::store::review::findings::{self, FindingKind};
@@ -188,7 +188,8 @@ fn a_disabled_endpoint_is_noticed_where_the_key_may_see_it() {
     reconcile(&world, &seller);
     assert_eq!(open_findings(&world, &seller), [FindingKind::WebhookDisabled]);
 
-    world.stripe.faults().add(Fault::any(Effect::Status(403)).containing("webhook_endpoints"));
+    let forbidden = Reply::new(403, "application/json", r#"{"error": {"type": "invalid_request_error"}}"#);
+    world.stripe.faults().add(Fault::any(Effect::Answer(forbidden)).containing("webhook_endpoints"));
     world.run_for(HOUR);
     assert_eq!((open_findings(&world, &seller), world.problems(&seller)), (vec![], vec![]));
 }

@@ -26,7 +26,7 @@ use faturista::clock::Clock;
 use faturista::fiscal::ReasonCode;
 use faturista::queue;
 use faturista::refusal::StorageError;
-use faturista::sandbox::{Ecb, Event, Quirks, StripeSim, sign};
+use faturista::sandbox::{Ecb, Event, HeldDocument, Quirks, StripeSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::review::problems::{self, ProblemCode};
 use faturista::store::{Db, Location, Store};
@@ -51,7 +51,10 @@ const SETTLE_HORIZON: Duration = Duration::from_secs(20 * 60);
 const MAX_RUNS_IN_AN_INSTANT: usize = 200_000;
 
 pub struct World {
+    /// The true time.
     pub clock: Clock,
+    /// The product's, which a test can set wrong.
+    pub server_clock: Clock,
     pub stripe: StripeSim,
     pub ecb: Ecb,
     pub bridge: Arc<Bridge>,
@@ -77,10 +80,21 @@ impl World {
         bridge.route(config.stripe_url.as_str(), stripe.clone());
         bridge.route(config.stripe_connect_url.as_str(), stripe.clone());
         bridge.route(config.ecb_url.as_str(), ecb.clone());
-        let folder = temporary_folder();
+        Self::around(temporary_folder(), clock, stripe, ecb, bridge, config)
+    }
+
+    /// A second server on a copy of the data folder, between the same simulators.
+    pub fn clone_server(&self) -> Self {
+        let Snapshot(folder) = self.snapshot();
+        let Self { clock, stripe, ecb, bridge, app, .. } = self;
+        Self::around(folder, clock.clone(), stripe.clone(), ecb.clone(), bridge.clone(), app.config.clone())
+    }
+
+    fn around(folder: TempDir, clock: Clock, stripe: StripeSim, ecb: Ecb, bridge: Arc<Bridge>, config: Config) -> Self {
         let location = Location::within(folder.path());
-        let app = open(&location, &clock, config, &bridge);
-        Self { clock, stripe, ecb, bridge, server: OnceLock::new(), app, location, _folder: folder }
+        let server_clock = clock.settable();
+        let app = open(&location, &server_clock, config, &bridge);
+        Self { clock, server_clock, stripe, ecb, bridge, server: OnceLock::new(), app, location, _folder: folder }
     }
 
     /// As after `kill -9`: only what was committed is left.
@@ -111,7 +125,7 @@ impl World {
         copy_files(snapshot.0.path(), folder.path());
         self.location = Location::within(folder.path());
         let outcome = act(&self.location);
-        self.app = open(&self.location, &self.clock, self.app.config.clone(), &self.bridge);
+        self.app = open(&self.location, &self.server_clock, self.app.config.clone(), &self.bridge);
         self._folder = folder;
         outcome
     }
@@ -213,9 +227,14 @@ impl World {
         self.clock.advance_to(end);
     }
 
+    /// When a job next falls due, by the true time.
+    pub fn next_wake(&self) -> Option<Timestamp> {
+        Some(self.read(queue::next_wake)? - self.server_clock.adjustment())
+    }
+
     fn run_until(&self, end: Timestamp) {
         self.run_due();
-        while let Some(wake) = self.read(queue::next_wake).filter(|wake| *wake <= end) {
+        while let Some(wake) = self.next_wake().filter(|wake| *wake <= end) {
             self.clock.advance_to(wake);
             self.run_due();
         }
@@ -306,6 +325,12 @@ pub fn refusal<T>(result: Result<T, impl Into<ActionError>>) -> String {
         ActionError::Internal(error) => error.downcast::<StorageError>().unwrap().code().to_string(),
         other => panic!("not a refusal: {other}"),
     }
+}
+
+/// A document's notes, without the writer's mark that ends them.
+#[track_caller]
+pub fn notes(document: &HeldDocument) -> &str {
+    document.notes.rsplit_once("(ref. interna F").expect("a mark").0.trim_end()
 }
 
 pub fn holds(bytes: &[u8], part: &[u8]) -> bool {

@@ -17,9 +17,10 @@ pub enum DocumentStep {
     Filling {
         id: String,
     },
-    /// The draft lacks lines, and no request is in doubt.
+    /// The draft may lack lines. After a lost reply, it is not read until that request can no longer land.
     Paused {
         id: String,
+        read_not_before: Option<Timestamp>,
     },
     /// The draft was read back and agreed. A request to finalise it may have been sent.
     Drafted {
@@ -88,7 +89,7 @@ impl DocumentStep {
         match self {
             Self::Creating { .. } => None,
             Self::Filling { id }
-            | Self::Paused { id }
+            | Self::Paused { id, .. }
             | Self::Drafted { id }
             | Self::Deleting { id }
             | Self::Final { id, .. }
@@ -128,13 +129,18 @@ impl DocumentStep {
                 Some(Self::Creating { search_not_before: Some(search_not_before) })
             }
             (Self::Creating { .. }, Event::Created { id }) => Some(Self::Filling { id }),
-            (Self::Filling { id }, Event::FillingPaused) => Some(Self::Paused { id: id.clone() }),
-            (Self::Paused { id }, Event::FillingResumed) => Some(Self::Filling { id: id.clone() }),
+            (Self::Filling { id }, Event::FillingPaused) => {
+                Some(Self::Paused { id: id.clone(), read_not_before: None })
+            }
+            (Self::Filling { id }, Event::ReplyLost { search_not_before }) => {
+                Some(Self::Paused { id: id.clone(), read_not_before: Some(search_not_before) })
+            }
+            (Self::Paused { id, .. }, Event::FillingResumed) => Some(Self::Filling { id: id.clone() }),
             (Self::Creating { .. } | Self::Filling { .. }, Event::Verified { id }) if is_own(&id) => {
                 Some(Self::Drafted { id })
             }
             (
-                Self::Filling { id } | Self::Paused { id } | Self::Drafted { id } | Self::Deleting { id },
+                Self::Filling { id } | Self::Paused { id, .. } | Self::Drafted { id } | Self::Deleting { id },
                 Event::DeletionStarted,
             ) => Some(Self::Deleting { id: id.clone() }),
             // The provider has the last word in any step, also over an earlier reading.

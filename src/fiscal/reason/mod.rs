@@ -92,6 +92,31 @@ pub enum Doubt {
     StartDateMoved,
     /// It was paid while an exclusion covered it.
     ExclusionRemoved,
+    /// The database that a restore replaced had an invoice for it.
+    InvoicedBeforeRestore,
+    /// That database had it skipped.
+    ExcludedBeforeRestore,
+    /// That database had some other decision about it.
+    DecidedBeforeRestore,
+    /// It is from before a takeover, or a restore that could not read the database it replaced.
+    RecordsLost,
+}
+
+impl Doubt {
+    fn follows_a_restore(self) -> bool {
+        match self {
+            Self::InvoicedBeforeRestore
+            | Self::ExcludedBeforeRestore
+            | Self::DecidedBeforeRestore
+            | Self::RecordsLost => true,
+            Self::OtherCompany
+            | Self::PartlyExcluded
+            | Self::MerchantOfRecord
+            | Self::FinalisedBeforeStart
+            | Self::StartDateMoved
+            | Self::ExclusionRemoved => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
@@ -293,6 +318,11 @@ impl Reason {
         let mut reason = self.clone();
         let lines = reason.lines_mut().map(std::mem::take).unwrap_or_default();
         (reason, lines)
+    }
+
+    /// Whether it only says that records are missing. Finding the sale's invoice at the provider answers it.
+    pub fn follows_a_restore(&self) -> bool {
+        matches!(self, Self::MaybeInvoicedElsewhere { doubt } if doubt.follows_a_restore())
     }
 
     /// The id of the other sale that it names.

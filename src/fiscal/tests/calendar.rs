@@ -41,7 +41,7 @@ fn a_document_takes_the_payments_day_while_the_law_the_series_and_the_books_allo
         ("2027-03-31", "2027-04-04", None, false, true),
         ("2027-03-31", "2027-04-05", None, false, false),
         ("2027-03-31", "2027-04-01", None, true, false),
-        ("2027-03-11", "2027-03-10", None, false, false),
+        ("2027-03-11", "2027-03-10", None, false, true),
     ] {
         let date = document_date(day(paid), day(today), series.map(day), signed_off);
         assert_eq!(date, day(if keeps_its_day { paid } else { today }), "paid {paid}, issued {today}");

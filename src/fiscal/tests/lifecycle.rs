@@ -233,7 +233,7 @@ fn document_table() -> String {
     let steps = [
         DocumentStep::Creating { search_not_before: None },
         DocumentStep::Filling { id: id() },
-        DocumentStep::Paused { id: id() },
+        DocumentStep::Paused { id: id(), read_not_before: None },
         DocumentStep::Drafted { id: id() },
         DocumentStep::Deleting { id: id() },
         DocumentStep::Final { id: id(), number: None },

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::prices::{self, Price};
 use super::records;
+use crate::fiscal::WriterMark;
 use crate::fiscal::calendar::portuguese;
 use crate::fiscal::{
     Cents, Document, DocumentKind, DocumentLine, DocumentState, PaymentMethod, Plan, PlanLine, ProviderTax, Series,
@@ -187,6 +188,7 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         kind,
         state,
         reference: net::text(reference).unwrap_or_default(),
+        writer: row["observations"].as_str().and_then(WriterMark::find_in),
         series: number.as_deref().and_then(printed::series_of),
         number,
         date: Date::strptime("%d/%m/%Y", date).map_err(|_| failure::unreadable("date"))?,

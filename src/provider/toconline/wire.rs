@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Number, Value, json};
 
+use crate::fiscal::WriterMark;
 use crate::fiscal::tax_id::{self, FINAL_CONSUMER};
 use crate::fiscal::{
     Cents, Document, DocumentKind, DocumentLine, DocumentState, MAX_NOTES_CHARS, Party, PaymentMethod, Plan, PlanLine,
@@ -203,6 +204,7 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         kind,
         state,
         reference: net::text(&row["external_reference"]).unwrap_or_default(),
+        writer: row["notes"].as_str().and_then(WriterMark::find_in),
         series: series.or_else(|| reply::id(&row["document_series_prefix"])),
         number,
         date: date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,

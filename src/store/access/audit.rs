@@ -34,6 +34,11 @@ pub fn latest(db: &Db, company: Option<CompanyId>, before: Option<i64>, limit: u
     })
 }
 
+/// The time and the text of the first entry, which every copy of one database shares.
+pub fn origin(db: &Db) -> Result<Option<String>> {
+    db.value("SELECT concat_ws(' ', at, actor, action, subject) FROM audit ORDER BY id LIMIT 1", [])
+}
+
 /// `action` has the message `audit-{action}`. The subject is an id or a name of ours, never a buyer's data.
 pub fn record(db: &Db, actor: &str, company: Option<CompanyId>, action: &str, subject: &str) -> Result<()> {
     let sql = "INSERT INTO audit (at, actor, company_id, action, subject) VALUES (?1, ?2, ?3, ?4, ?5)";

@@ -62,3 +62,14 @@ pub fn remove(db: &Db, id: TokenId) -> Result<()> {
     db.execute("DELETE FROM api_tokens WHERE id = ?1", [id])?;
     Ok(())
 }
+
+/// Of every token, in hexadecimal.
+pub fn digests(db: &Db) -> Result<Vec<String>> {
+    db.values("SELECT hex(digest) FROM api_tokens", [])
+}
+
+pub fn revoke_all_but(db: &Db, digests: &[String]) -> Result<()> {
+    let sql = "DELETE FROM api_tokens WHERE hex(digest) NOT IN (SELECT value FROM json_each(?1))";
+    db.execute(sql, [crate::store::json_array(digests)])?;
+    Ok(())
+}

@@ -91,6 +91,15 @@ pub fn add(db: &Db, sale: SaleId, later: Decisions) -> Result<()> {
     db.seal(SALE_DECISIONS, sale, &own(db, sale)?.followed_by(later))
 }
 
+/// A person's word that nothing else invoices the sale may have been overtaken, so it has to be given again.
+pub fn withdraw_confirmation(db: &Db, sale: SaleId) -> Result<()> {
+    let decisions = own(db, sale)?;
+    if !decisions.not_invoiced_elsewhere {
+        return Ok(());
+    }
+    db.seal(SALE_DECISIONS, sale, &Decisions { not_invoiced_elsewhere: false, was_asked_for: true, ..decisions })
+}
+
 pub fn clear(db: &Db, sale: SaleId) -> Result<()> {
     db.clear_sealed(SALE_DECISIONS, sale)
 }
@@ -111,6 +120,24 @@ pub fn set_customer_correction(
     let sql = "INSERT OR REPLACE INTO buyer_corrections (company_id, customer) VALUES (?1, ?2)";
     let id = db.insert(sql, params![company, customer])?;
     db.seal(CUSTOMER_CORRECTION, id, correction)
+}
+
+/// Every correction that is kept for later sales, with its customer.
+pub fn customer_corrections(db: &Db, company: CompanyId) -> Result<Vec<(String, BuyerCorrection)>> {
+    let sql = "SELECT id, customer FROM buyer_corrections WHERE company_id = ?1";
+    let mut corrections = Vec::new();
+    db.each(sql, [company], |row| {
+        if let Some(correction) = db.unseal(CUSTOMER_CORRECTION, row.get::<i64>("id")?)? {
+            corrections.push((row.get("customer")?, correction));
+        }
+        Ok(())
+    })?;
+    Ok(corrections)
+}
+
+pub fn end_customer_corrections(db: &Db, company: CompanyId) -> Result<()> {
+    db.execute("DELETE FROM buyer_corrections WHERE company_id = ?1", [company])?;
+    Ok(())
 }
 
 pub fn end_customer_correction(db: &Db, sale: &SaleRow) -> Result<()> {

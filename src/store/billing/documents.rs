@@ -125,7 +125,7 @@ fn step_from_row(row: &Row) -> Result<DocumentStep> {
     };
     Ok(match row.get::<String>("step")?.as_str() {
         "filling" => DocumentStep::Filling { id },
-        "paused" => DocumentStep::Paused { id },
+        "paused" => DocumentStep::Paused { id, read_not_before: row.optional_time("search_not_before")? },
         "drafted" => DocumentStep::Drafted { id },
         "deleting" => DocumentStep::Deleting { id },
         "final" => DocumentStep::Final { id, number: row.get("number")? },
@@ -184,6 +184,10 @@ pub fn at_provider(db: &Db, account: &str, provider_id: &str) -> Result<Option<D
     Ok(select(db, "provider_id = ?1 AND account = ?2 AND kind <> 'RC'", [provider_id, account])?.pop())
 }
 
+pub fn with_mail_due(db: &Db, company: CompanyId) -> Result<Vec<DocumentRow>> {
+    select(db, "company_id = ?1 AND mail = 'due'", [company])
+}
+
 /// It starts in the step `Creating`.
 pub fn insert(db: &Db, document: &NewDocument) -> Result<DocumentRow> {
     let sql = "
@@ -218,7 +222,9 @@ pub fn insert(db: &Db, document: &NewDocument) -> Result<DocumentRow> {
 /// Only for `transitions::document`.
 pub(crate) fn write_step(db: &Db, id: DocumentId, step: &DocumentStep) -> Result<()> {
     let search_not_before = match step {
-        DocumentStep::Creating { search_not_before } => search_not_before.map(Timestamp::as_millisecond),
+        DocumentStep::Creating { search_not_before: time } | DocumentStep::Paused { read_not_before: time, .. } => {
+            time.map(Timestamp::as_millisecond)
+        }
         _ => None,
     };
     let sql = "UPDATE documents SET step = ?2, provider_id = ?3, number = ?4, search_not_before = ?5 WHERE id = ?1";

@@ -5,6 +5,7 @@ pub mod documents;
 pub mod events;
 pub mod rates;
 pub mod refunds;
+pub mod restore_holds;
 pub mod sale_documents;
 pub mod sales;
 pub mod series_dates;

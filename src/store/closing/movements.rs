@@ -77,6 +77,19 @@ pub fn undecided_disputes(db: &Db, company: CompanyId) -> Result<Vec<String>> {
     db.values(sql, params![company, Reversal::DISPUTE_LOST, json_array(&Reversal::DISPUTE_WON)])
 }
 
+/// The refunds that have neither succeeded nor failed. Their money moved when they were made, so no later balance
+/// transaction tells of their success.
+pub fn unsettled_refunds(db: &Db, company: CompanyId) -> Result<Vec<String>> {
+    let sql =
+        "SELECT stripe_id FROM refunds WHERE company_id = ?1 AND status NOT IN ('succeeded', 'failed', 'canceled')";
+    db.values(sql, [company])
+}
+
+pub fn unsettled_payouts(db: &Db, company: CompanyId) -> Result<Vec<String>> {
+    let sql = "SELECT stripe_id FROM payouts WHERE company_id = ?1 AND status NOT IN ('paid', 'failed', 'canceled')";
+    db.values(sql, [company])
+}
+
 pub fn dispute_status(db: &Db, company: CompanyId, id: &str) -> Result<Option<String>> {
     db.value("SELECT status FROM disputes WHERE stripe_id = ?1 AND company_id = ?2", params![id, company])
 }

@@ -11,7 +11,7 @@ use super::location::{folder_of, unused_path};
 use super::{keys, row};
 use crate::refusal::StorageError;
 use crate::store::{
-    Location, NewFile, Store, explain, free_bytes, is_damage, migrations, open_alone, open_existing, scrub,
+    Db, Location, NewFile, Store, explain, free_bytes, is_damage, migrations, open_alone, open_existing, scrub,
 };
 use crate::vault::Vault;
 
@@ -69,6 +69,12 @@ fn first_fault(connection: &Connection) -> Result<Option<String>> {
     Ok(Some(verdict.replace('\n', " ")))
 }
 
+/// Whether the file is a backup that the key in use opens.
+pub fn is_under_todays_key(store: &Store, file: &Path) -> bool {
+    let Ok(backup) = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY) else { return false };
+    keys::fits(&backup, &store.0.vault).unwrap_or(false)
+}
+
 /// Refuses a live database that is not whole.
 pub fn verify(store: &Store) -> Result<()> {
     let path = store.location().database();
@@ -78,14 +84,25 @@ pub fn verify(store: &Store) -> Result<()> {
     }
 }
 
-/// Checks `file` and the key, and only then puts a copy in the database's place. Returns where the replaced one is.
-/// A backup sealed with an `earlier_key` is sealed again with today's. The caller holds the folder's lock.
-pub fn restore(
+/// The database that a restore is about to replace.
+pub enum Replaced<'a> {
+    Readable(&'a Db<'a>),
+    /// It is damaged, or in another format.
+    Unreadable,
+    /// There is none, or it is sealed with another key.
+    Absent,
+}
+
+/// Checks `file` and the key, lets `prepare` change a copy of it, and only then puts that in the database's place.
+/// Returns where the replaced one is kept. A backup sealed with an `earlier_key` is sealed again with today's.
+/// The caller holds the folder's lock.
+pub fn restore<T>(
     location: &Location,
     file: &Path,
     earlier_key: Option<&Path>,
     now: Timestamp,
-) -> Result<Option<PathBuf>> {
+    prepare: impl FnOnce(&Db, Replaced) -> Result<T>,
+) -> Result<(Option<PathBuf>, T)> {
     let database = location.database();
     let source = open_checked(file)?;
     let staged = NewFile::over(&database)?;
@@ -104,6 +121,10 @@ pub fn restore(
         Some(earlier) => keys::reseal(copy, earlier, &key),
         None => Ok(()),
     })?;
+    let transaction = copy.transaction()?;
+    let restored = Db::new(&transaction, &key, now);
+    let prepared = with_replaced(&database, &key, now, |replaced| prepare(&restored, replaced))?;
+    transaction.commit()?;
     if earlier.is_some() {
         scrub(&copy)?;
     }
@@ -120,7 +141,27 @@ pub fn restore(
         }
     }
     staged.replace()?;
-    Ok(replaced)
+    Ok((replaced, prepared))
+}
+
+fn with_replaced<T>(
+    database: &Path,
+    key: &Vault,
+    now: Timestamp,
+    read: impl FnOnce(Replaced) -> Result<T>,
+) -> Result<T> {
+    if !database.try_exists()? {
+        return read(Replaced::Absent);
+    }
+    // Whatever keeps it from opening is the likely reason for the restore.
+    let Ok(connection) = open_if_whole(database) else { return read(Replaced::Unreadable) };
+    if !keys::fits(&connection, key)? {
+        return read(Replaced::Absent);
+    }
+    if migrations::format_of(&connection)? != migrations::LATEST_FORMAT {
+        return read(Replaced::Unreadable);
+    }
+    read(Replaced::Readable(&Db::new(&connection, key, now)))
 }
 
 fn open_checked(file: &Path) -> Result<Connection> {

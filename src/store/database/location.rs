@@ -61,12 +61,26 @@ impl Location {
         self.create_folder()?;
         let folder = File::open(&self.data_dir).with_context(|| format!("cannot open {}", self.data_dir.display()))?;
         match folder.try_lock() {
-            Ok(()) => Ok(folder),
+            Ok(()) => {
+                self.remove_unfinished_restores()?;
+                Ok(folder)
+            }
             Err(TryLockError::WouldBlock) => {
                 Err(StorageError::ServerRunning { path: self.data_dir.to_path_buf() }.into())
             }
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
+    }
+
+    /// A restore holds the lock, so whoever gets it can only find the files of one that was killed.
+    fn remove_unfinished_restores(&self) -> Result<()> {
+        for entry in self.data_dir.read_dir()? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with(NewFile::RESTORING) {
+                std::fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     /// The name for a backup made now. Those of one `occasion` sort by age.
@@ -120,20 +134,27 @@ impl NewFile {
     /// How the name of an unfinished one starts.
     pub const PARTIAL: &str = ".partial-";
 
+    /// The same, for the copy that a restore prepares.
+    pub const RESTORING: &str = ".partial-restore-";
+
     /// Refused if `target` exists.
     pub fn at(target: &Path) -> Result<Self> {
         if target.symlink_metadata().is_ok() {
             return Err(StorageError::FileExists { path: target.to_path_buf() }.into());
         }
-        Self::over(target)
+        Self::beside(target, Self::PARTIAL)
     }
 
     /// For `replace`.
     pub(in crate::store) fn over(target: &Path) -> Result<Self> {
+        Self::beside(target, Self::RESTORING)
+    }
+
+    fn beside(target: &Path, prefix: &str) -> Result<Self> {
         let folder = folder_of(target);
         let cannot_write = || format!("cannot write in the folder {}", folder.display());
         folder.metadata().with_context(cannot_write)?;
-        let partial = tempfile::Builder::new().prefix(Self::PARTIAL).tempfile_in(folder).with_context(cannot_write)?;
+        let partial = tempfile::Builder::new().prefix(prefix).tempfile_in(folder).with_context(cannot_write)?;
         match_owner(partial.path(), folder)?;
         Ok(Self { partial: partial.into_temp_path(), target: target.into() })
     }

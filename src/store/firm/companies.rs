@@ -149,3 +149,22 @@ pub fn remember(db: &Db, id: CompanyId, name: Hash, value: &str) -> Result<()> {
         db.insert("INSERT OR REPLACE INTO adapter_cache (company_id, name_hash) VALUES (?1, ?2)", params![id, name])?;
     db.seal(ADAPTER_CACHE, row, &value.to_owned())
 }
+
+/// Copies what a company's adapter remembers from one database to another.
+pub fn copy_adapter_cache(source: &Db, source_id: CompanyId, target: &Db, target_id: CompanyId) -> Result<()> {
+    source.each("SELECT id, name_hash FROM adapter_cache WHERE company_id = ?1", [source_id], |row| {
+        let Some(value) = source.unseal::<String>(ADAPTER_CACHE, row.get::<i64>("id")?)? else { return Ok(()) };
+        remember(target, target_id, row.get("name_hash")?, &value)
+    })
+}
+
+/// Adds the entries of a company's history in one database that it lacks in another. Returns whether there were any.
+pub fn copy_history(source: &Db, source_id: CompanyId, target: &Db, target_id: CompanyId) -> Result<bool> {
+    let insert = "INSERT INTO settings_history (company_id, at, actor, settings) SELECT ?1, ?2, ?3, ?4
+        WHERE NOT EXISTS (SELECT 1 FROM settings_history WHERE company_id = ?1 AND at = ?2 AND settings = ?4)";
+    let mut added = 0;
+    for SettingsChange { at, actor, settings } in history(source, source_id, u32::MAX)?.iter().rev() {
+        added += target.execute(insert, params![target_id, at.as_millisecond(), actor, to_json(settings)])?;
+    }
+    Ok(added > 0)
+}

@@ -3,7 +3,9 @@
 pub mod companies;
 pub mod erasure;
 pub mod export;
+pub mod installation;
 pub mod rehearsals;
 pub mod server_settings;
 pub mod setup;
+pub mod stored_times;
 pub mod tax_usage;

@@ -41,6 +41,7 @@ sql_text_enum! {
         WebhookRefused,
         SeriesUnusable,
         SettingsUnreadable,
+        SettingsRestored,
         RequestTooLate,
         ReceiptCancelled,
         DocumentDuplicated,

@@ -1,11 +1,11 @@
-//! What stops a whole company: one row however many sales it holds up.
+//! What stops a whole company: one row however many sales it holds up. A problem of `SERVER` stops every company.
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::params;
 
 use crate::store::database::sealed::PROBLEM_DETAIL;
-use crate::store::{CompanyId, Db, sql_text_enum};
+use crate::store::{CompanyId, Db, SERVER, sql_text_enum};
 
 sql_text_enum! {
     pub enum ProblemCode {
@@ -15,6 +15,33 @@ sql_text_enum! {
         ProviderUnavailable,
         ProviderQuota,
         AccountShared,
+        ClockWrong,
+        TakeoverUnconfirmed,
+        AnotherServer,
+    }
+}
+
+impl ProblemCode {
+    /// Those that end when a person confirms that no other server runs on this data.
+    pub const AWAIT_TAKEOVER: [Self; 2] = [Self::TakeoverUnconfirmed, Self::AnotherServer];
+
+    pub fn awaits_takeover(&self) -> bool {
+        Self::AWAIT_TAKEOVER.contains(self)
+    }
+
+    /// The other explanation for a service that fails every request. Only the latest of the two is kept.
+    pub fn alternative(self) -> Option<Self> {
+        match self {
+            Self::StripeCredentialsRejected => Some(Self::StripeUnavailable),
+            Self::StripeUnavailable => Some(Self::StripeCredentialsRejected),
+            Self::ProviderCredentialsRejected => Some(Self::ProviderUnavailable),
+            Self::ProviderUnavailable => Some(Self::ProviderCredentialsRejected),
+            Self::ProviderQuota
+            | Self::AccountShared
+            | Self::ClockWrong
+            | Self::TakeoverUnconfirmed
+            | Self::AnotherServer => None,
+        }
     }
 }
 
@@ -54,8 +81,15 @@ pub fn all(db: &Db) -> Result<Vec<Problem>> {
     })
 }
 
+/// Its own, and the server's.
 pub fn of_company(db: &Db, company: CompanyId) -> Result<Vec<ProblemCode>> {
-    db.all("SELECT DISTINCT code FROM problems WHERE company_id = ?1 ORDER BY code", [company], |row| row.parse("code"))
+    let sql = "SELECT DISTINCT code FROM problems WHERE company_id IN (?1, ?2) ORDER BY code";
+    db.all(sql, [company, SERVER], |row| row.parse("code"))
+}
+
+/// Whether the server issues nothing until a person confirms that it is the only one.
+pub fn awaits_takeover(db: &Db) -> Result<bool> {
+    Ok(of_company(db, SERVER)?.iter().any(ProblemCode::awaits_takeover))
 }
 
 /// The service's own words.

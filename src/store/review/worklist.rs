@@ -14,7 +14,7 @@ use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::fiscal::{Cents, lisbon};
 use crate::store::billing::refunds::{self, CREDIT_IS_OPEN, RefundRow};
 use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
-use crate::store::{CompanyId, Db, Row, json_array};
+use crate::store::{CompanyId, Db, Row, SERVER, json_array};
 use crate::words::{Args, Language};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +38,12 @@ pub struct Group {
     pub oldest: Date,
     /// The sum of the amounts that are in euros.
     pub euros: Cents,
+}
+
+impl Group {
+    pub fn stops_the_server(&self) -> bool {
+        self.company_id == SERVER && matches!(self.topic, Topic::Problem(_))
+    }
 }
 
 impl Topic {

@@ -16,6 +16,8 @@ stored_struct!(DecisionsV2 for Decisions {
     stated_tax: Option<StatedTaxV1>,
     exchange_rate: Option<Decimal>,
     not_invoiced_elsewhere: bool,
+    #[serde(default)]
+    was_asked_for: bool,
     decided_by: String,
     taxes_decided_by: String,
 });

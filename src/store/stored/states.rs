@@ -71,6 +71,10 @@ stored_enum!(DoubtV2 for Doubt {
     FinalisedBeforeStart,
     StartDateMoved,
     ExclusionRemoved,
+    InvoicedBeforeRestore,
+    ExcludedBeforeRestore,
+    DecidedBeforeRestore,
+    RecordsLost,
 });
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });

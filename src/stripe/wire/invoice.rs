@@ -82,8 +82,11 @@ pub struct ListedInvoice {
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InvoiceStatus {
+    Draft,
     Open,
     Paid,
+    Uncollectible,
+    Void,
     #[serde(other)]
     Other,
 }

@@ -45,7 +45,7 @@ pub fn required<T>(value: Option<T>, field: &str) -> Result<T> {
     value.ok_or_else(|| unusable(field))
 }
 
-fn unusable(field: &str) -> Failure {
+pub fn unusable(field: &str) -> Failure {
     Failure::new(Service::Stripe, Cause::NoAnswer, format!("the reply has no usable {field}"))
 }
 

@@ -44,8 +44,12 @@ identified!(PaymentIntent);
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum IntentStatus {
+    Canceled,
     Processing,
     RequiresAction,
+    RequiresCapture,
+    RequiresConfirmation,
+    RequiresPaymentMethod,
     Succeeded,
     #[serde(other)]
     Other,

@@ -155,7 +155,7 @@ impl RequestContext {
             return Ok(groups);
         }
         let mut groups = self.read(worklist::groups)?;
-        groups.retain(|group| self.user().sees(group.company_id));
+        groups.retain(|group| self.user().sees(group.company_id) || group.stops_the_server());
         Ok(self.worklist.get_or_init(|| groups))
     }
 

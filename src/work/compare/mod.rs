@@ -13,15 +13,16 @@ use jiff::Timestamp;
 
 use self::unknown_documents::Examined;
 use super::Run;
+use super::issuing::rivals;
 use super::runner::MAX_ATTEMPTS;
 use super::sweep::mark_unverified_on_error;
 use crate::app::Company;
 use crate::close::{self, Report};
 use crate::fiscal::calendar::Month;
-use crate::fiscal::{Catalog, DocumentKind, DocumentState};
+use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState};
 use crate::queue::{Next, jobs};
-use crate::store::billing::documents;
 use crate::store::billing::series_dates::{self, SeriesKey};
+use crate::store::billing::{documents, sales};
 use crate::store::closing::closings::{self, LateChange};
 use crate::store::closing::compared::{self, ToRead};
 use crate::store::closing::sync_cursors::{self, List};
@@ -136,6 +137,9 @@ fn begin(db: &Db, run: Run, month: Month, catalog: &Catalog) -> Result<Pass> {
 fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> JobResult<()> {
     let company = run.company;
     let page = company.provider()?.list(pass.month.first_day(), pass.month.last_day(), number)?;
+    for document in page.documents.iter().filter(|document| document.writer.is_some()) {
+        refuse_rival(run, catalog, document)?;
+    }
     run.write(|db| {
         for document in page.documents.iter().filter(|document| document.kind != DocumentKind::RC) {
             if document.state != DocumentState::Draft
@@ -161,6 +165,16 @@ fn list(run: Run, catalog: &Catalog, pass: Pass, number: u32) -> JobResult<()> {
         run.save_progress(db, Some(&Pass { page: page.more.then_some(number + 1), ..pass }))
     })?;
     Ok(())
+}
+
+/// Another firm's server may use the same provider account, so only a document for one of our own sales counts.
+fn refuse_rival(run: Run, catalog: &Catalog, document: &Document) -> JobResult<()> {
+    let Err(rival) = rivals::refuse_rival(run.app, document) else { return Ok(()) };
+    let is_for_our_sale = run.read(|db| {
+        let sale = sales::find(db, run.company.id, sales::stripe_id_in(&document.reference))?;
+        Ok(sale.is_some() && documents::at_provider(db, &catalog.account, &document.id)?.is_none())
+    })?;
+    if is_for_our_sale { Err(rival) } else { Ok(()) }
 }
 
 fn finish(run: Run, pass: &Pass) -> Result<()> {

@@ -168,7 +168,7 @@ fn may_yet_be_found(db: &Db, run: Run, id: &str) -> Result<bool> {
     if !could_be_ours {
         return Ok(false);
     }
-    for (list, since) in [(List::Events, run.app.started_at), (List::Movements, db.now - MAX_MOVEMENTS_AGE)] {
+    for (list, since) in [(List::Events, run.app.started_at()), (List::Movements, db.now - MAX_MOVEMENTS_AGE)] {
         let cursor = sync_cursors::get(db, run.company.id, list)?;
         if !cursor.settled || cursor.read_at < Some(since) {
             return Ok(true);

@@ -1,10 +1,10 @@
 //! From a plan to a draft that agrees with it, and from that draft to the final document.
 
 use anyhow::Result;
-use jiff::ToSpan;
+use jiff::{Timestamp, ToSpan};
 
 use super::look_up::Found;
-use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject};
+use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject, rivals};
 use crate::app::Company;
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentState, Plan, Reason};
@@ -15,7 +15,7 @@ use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::transitions::document;
-use crate::work::{JobResult, planning};
+use crate::work::{JobResult, clock_check, planning};
 
 impl Issuer<'_> {
     /// Adopts the document if it exists already, and otherwise makes its draft.
@@ -24,7 +24,10 @@ impl Issuer<'_> {
         if let Some(until) = self.search_reliable_at(earlier, subject.arose_at())? {
             return Ok(Self::wait_until(until));
         }
-        let intent = match (subject.plan(self)?, earlier) {
+        let planned = subject.plan(self)?;
+        // A reason for review can rest on today's date too.
+        clock_check::confirm(self.run.app, self.run.company)?;
+        let intent = match (planned, earlier) {
             (Planned::Issue(intent), _) => intent,
             (Planned::Stop(_) | Planned::Withdraw, Some(earlier)) => return self.withdraw(earlier, subject.arose_at()),
             (Planned::Stop(reasons), None) => {
@@ -34,6 +37,9 @@ impl Issuer<'_> {
             (Planned::Reload | Planned::Withdraw, _) => return Ok(Flow::Continue),
         };
         if let Some(until) = self.search_reliable_at(None, intent.scope.arose_at)? {
+            return Ok(Self::wait_until(until));
+        }
+        if let Some(until) = self.day_begins_at(intent.plan.date)? {
             return Ok(Self::wait_until(until));
         }
         let document = &intent.document;
@@ -72,6 +78,10 @@ impl Issuer<'_> {
             self.adopt(db, subject, intent, found)?;
             return Ok(None);
         }
+        if !intent.held_for.is_empty() {
+            subject.stop(db, intent.held_for.clone())?;
+            return Ok(None);
+        }
         let row = documents::insert(db, &new)?;
         intent.seal_with(db, &row)?;
         Ok(Some(row))
@@ -82,7 +92,9 @@ impl Issuer<'_> {
             Recipient::Buyer(party) => Addressee::Buyer(party),
             Recipient::BuyerOf(invoice) => Addressee::BuyerOf(invoice),
         };
-        let order = Order { reference: &row.reference, key: &row.request_key, plan: &intent.plan, addressee };
+        let notes = rivals::own_mark(self.run.app).add_to(&intent.plan.notes);
+        let marked = Plan { notes, ..intent.plan.clone() };
+        let order = Order { reference: &row.reference, key: &row.request_key, plan: &marked, addressee };
         let shown = match self.provider.create_draft(&order) {
             Ok(shown) => shown,
             Err(failure) if failure.cause == Cause::NoAnswer => {
@@ -98,19 +110,8 @@ impl Issuer<'_> {
         self.add_lines(row, intent.plan, shown)
     }
 
-    fn add_lines(&self, row: DocumentRow, plan: Plan, shown: Document) -> JobResult<Flow> {
-        match self.provider.complete_draft(shown, &plan) {
-            Ok(shown) => self.verify(row, plan, shown),
-            Err(failure) if matches!(failure.cause, Cause::Throttled(_)) => {
-                self.advance(row.id, &DocumentEvent::FillingPaused)?;
-                Err(failure.into())
-            }
-            Err(failure) => self.delete_refused(&row, failure),
-        }
-    }
-
     /// Compares a draft that has just been made with its plan.
-    fn verify(&self, row: DocumentRow, plan: Plan, shown: Document) -> JobResult<Flow> {
+    pub(super) fn verify(&self, row: DocumentRow, plan: Plan, shown: Document) -> JobResult<Flow> {
         if shown.state != DocumentState::Draft {
             return self.issued(&row, &shown);
         }
@@ -133,14 +134,14 @@ impl Issuer<'_> {
     }
 
     /// Goes on with a draft whose id is stored. If the provider shows it final, that is recorded.
-    pub(super) fn resume(&self, row: &DocumentRow) -> JobResult<Flow> {
-        let plan = self.run.read(|db| documents::plan(db, row.id))?;
-        // A request to add a line may still land, so a draft that was being filled is rebuilt.
-        let can_go_on = matches!(row.step, DocumentStep::Paused { .. } | DocumentStep::Drafted { .. });
-        let plan = match plan {
-            Some(plan) if can_go_on => plan,
+    pub(super) fn resume(&self, row: &DocumentRow, arose_at: Timestamp) -> JobResult<Flow> {
+        let plan = match self.run.read(|db| documents::plan(db, row.id))? {
+            Some(plan) if !matches!(row.step, DocumentStep::Deleting { .. }) => plan,
             _ => return self.delete(row, None),
         };
+        if let Some(flow) = self.wait_for_lines(row, arose_at)? {
+            return Ok(flow);
+        }
         let Some(shown) = self.read_draft(row)? else {
             self.run.write(|db| document::forget(db, row, Some(Reason::DraftDeleted), ""))?;
             return Ok(Flow::Continue);
@@ -149,8 +150,7 @@ impl Issuer<'_> {
             return self.issued(row, &shown);
         }
         if matches!(row.step, DocumentStep::Paused { .. }) {
-            let row = self.advance(row.id, &DocumentEvent::FillingResumed)?;
-            return self.add_lines(row, plan, shown);
+            return self.resume_filling(row, plan, shown);
         }
         match self.mismatch(row, &plan, &shown) {
             Some(what) if row.finalise => self.reject(row, what),
@@ -191,6 +191,7 @@ impl Issuer<'_> {
 
     /// After a failed request that left nothing at the provider.
     pub(super) fn forget_refused(&self, row: &DocumentRow, failure: Failure) -> JobResult<Flow> {
+        let failure = self.probe_refusal(failure);
         if !is_refusal(&failure) {
             self.run.write(|db| document::forget(db, row, None, ""))?;
             return Err(failure.into());
@@ -203,7 +204,8 @@ impl Issuer<'_> {
     }
 
     /// After a failed request about a draft. A second finalising is refused too; the deletion then finds it issued.
-    fn delete_refused(&self, row: &DocumentRow, failure: Failure) -> JobResult<Flow> {
+    pub(super) fn delete_refused(&self, row: &DocumentRow, failure: Failure) -> JobResult<Flow> {
+        let failure = self.probe_refusal(failure);
         if !is_refusal(&failure) {
             return Err(failure.into());
         }

@@ -109,7 +109,7 @@ fn turn(run: Run, subject: &impl Subject) -> JobResult<Option<Next>> {
     let mut flow = match task {
         Task::Begin => issuer.begin(subject, None)?,
         Task::Resume(row) if matches!(row.step, DocumentStep::Creating { .. }) => issuer.begin(subject, Some(row))?,
-        Task::Resume(row) => issuer.resume(row)?,
+        Task::Resume(row) => issuer.resume(row, subject.arose_at())?,
         Task::Withdraw(row) => issuer.withdraw(row, subject.arose_at())?,
         Task::FollowUp(row) if row.wants_receipt => issuer.issue_receipt(subject.sale(), row)?,
         Task::FollowUp(row) => issuer.send_email(subject.sale(), row)?,
@@ -130,6 +130,12 @@ fn conclude(issuer: &Issuer, subject: &impl Subject, draft: &Draft) -> JobResult
         Clearance::LeaveToPerson => return Ok(Flow::End(Next::Again(run.next_look(draft.row.created_at)))),
         Clearance::Withdraw => return issuer.withdraw(&draft.row, subject.arose_at()),
         Clearance::Wait(until) => return Ok(Issuer::wait_until(until)),
+    }
+    if let Some(until) = issuer.watch_for_rival(&draft.row, subject.arose_at())? {
+        return Ok(Issuer::wait_until(until));
+    }
+    if let Some(until) = issuer.day_begins_at(draft.row.date)? {
+        return Ok(Issuer::wait_until(until));
     }
     if run.settings_have_changed()? {
         return Ok(Flow::End(Next::Keep));

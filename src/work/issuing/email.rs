@@ -39,6 +39,7 @@ impl Issuer<'_> {
             })?;
             return Ok(Flow::Continue);
         };
+        let failure = self.probe_refusal(failure);
         match failure.cause {
             Cause::NoAnswer => Err(failure.into()),
             // The document stands without it, so this is no reason for review.

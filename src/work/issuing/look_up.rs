@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Intent, Issuer, Subject, buyer_mismatch};
+use super::{Intent, Issuer, Subject, buyer_mismatch, rivals};
 use crate::fiscal::agreement::{self, Mismatch};
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentKind, DocumentState, Reason};
@@ -45,8 +45,8 @@ impl Issuer<'_> {
     pub fn search_reliable_at(&self, in_doubt: Option<&DocumentRow>, arose_at: Timestamp) -> Result<Option<Timestamp>> {
         let app = self.run.app;
         let mut reliable_at = app.now();
-        if arose_at <= app.started_at {
-            reliable_at = reliable_at.max(app.started_at + app.config.recovery_wait);
+        if arose_at <= app.started_at() {
+            reliable_at = reliable_at.max(app.started_at() + app.config.recovery_wait);
         }
         if let Some(row) = in_doubt {
             reliable_at = reliable_at.max(self.search_not_before(row)?);
@@ -80,7 +80,7 @@ impl Issuer<'_> {
             reference,
             kinds: if kind.is_invoice() { DocumentKind::INVOICES } else { &[DocumentKind::NC] },
             since: self.run.company.policy().day_of(scope.arose_at) - 1.day(),
-            thorough: own.is_some() || scope.arose_at <= self.run.app.started_at,
+            thorough: own.is_some() || scope.arose_at <= self.run.app.started_at(),
         };
         let mut found = Found::default();
         self.sort_matches(self.provider.find(&search)?, own, &mut found)?;
@@ -102,6 +102,9 @@ impl Issuer<'_> {
     fn sort_matches(&self, matches: Vec<Document>, own: Option<&DocumentRow>, found: &mut Found) -> JobResult<()> {
         for shown in matches {
             let known = self.run.read(|db| documents::at_provider(db, &self.catalog.account, &shown.id))?;
+            if known.is_none() {
+                rivals::refuse_rival(self.run.app, &shown)?;
+            }
             match known {
                 Some(known) if own.is_some_and(|own| own.id == known.id) => {}
                 // A person has already dealt with it.

@@ -8,20 +8,23 @@
 mod drafting;
 mod driver;
 mod email;
+mod filling;
 mod look_up;
 mod receipt;
+pub(super) mod rivals;
 mod withdrawing;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 pub(super) use self::driver::{Clearance, Planned, Subject, Task, drive};
 pub(super) use self::look_up::LookupScope;
-use super::{JobResult, Run};
+use super::{JobResult, Run, clock_check};
 use crate::app::Company;
 use crate::fiscal::agreement::{self, Mismatch};
 use crate::fiscal::lifecycle::DocumentEvent;
-use crate::fiscal::{BuyerCorrection, Catalog, Document, DocumentState, Party, Plan, money};
+use crate::fiscal::{BuyerCorrection, Catalog, Document, DocumentState, Party, Plan, Reason, money};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::Provider;
 use crate::queue::Next;
@@ -56,6 +59,8 @@ pub(super) struct Intent {
     pub recipient: Recipient,
     pub correction: Option<BuyerCorrection>,
     pub scope: LookupScope,
+    /// With any, a document that exists is adopted, and none is made.
+    pub held_for: Vec<Reason>,
 }
 
 pub(super) enum Recipient {
@@ -111,6 +116,29 @@ impl Issuer<'_> {
                 Ok(None)
             }
             _ => Err(Failure::new(Service::Provider, Cause::NotFound, "it does not show the issued document").into()),
+        }
+    }
+
+    /// When a document may be given this date, if that day has not yet come by both our clock and Stripe's.
+    fn day_begins_at(&self, date: Date) -> JobResult<Option<Timestamp>> {
+        let Run { app, company, .. } = self.run;
+        clock_check::confirm(app, company)?;
+        let time_left = company.policy().start_of(date).duration_since(app.time.certain_now());
+        Ok(time_left.is_positive().then(|| app.now() + time_left))
+    }
+
+    /// Gives the probe's failure in place of a refusal, when the provider refuses everything else too.
+    fn probe_refusal(&self, failure: Failure) -> Failure {
+        if !matches!(failure.cause, Cause::Refused | Cause::NotFound) {
+            return failure;
+        }
+        match self.provider.probe() {
+            Ok(()) => failure,
+            // The refused request did nothing, whatever became of the probe.
+            Err(outage) if matches!(outage.cause, Cause::Refused | Cause::NotFound | Cause::NoAnswer) => {
+                Failure { cause: Cause::NotSent, ..outage }
+            }
+            Err(outage) => outage,
         }
     }
 

@@ -61,6 +61,9 @@ impl Issuer<'_> {
         };
         let method = self.run.read(|db| documents::plan(db, invoice.id))?.map(|plan| plan.method).unwrap_or_default();
         let order = Receipt { reference: &invoice.reference, series: &series, date, amount: shown.total, method };
+        if let Some(until) = self.day_begins_at(date)? {
+            return Ok(Self::wait_until(until));
+        }
         if self.run.settings_have_changed()? {
             return Ok(Flow::End(Next::Keep));
         }

@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::{Timestamp, ToSpan};
 
-use super::{JobError, JobResult, Run};
+use super::{JobError, JobResult, Run, clock_check};
 use crate::app::Company;
 use crate::net::{Cause, Failure};
 use crate::queue::jobs;
@@ -64,7 +64,8 @@ impl Window {
     }
 
     fn under_way(run: Run) -> Option<Self> {
-        run.progress::<Self>().filter(|window| window.revision == run.company.revision)
+        run.progress::<Self>()
+            .filter(|window| window.revision == run.company.revision && window.opened_at <= run.app.now())
     }
 
     /// `None` for the window that reaches the present.
@@ -106,6 +107,8 @@ fn walk<F: Feed>(run: Run, earliest: Timestamp) -> JobResult<bool> {
             run.write(|db| jobs::save_progress(db, job, None))?;
         }
         let page = mark_unverified_on_error(run, F::LIST, page.map_err(Into::into))?;
+        // The place reached is a time by our clock.
+        clock_check::confirm(app, company)?;
         let days = window.length_in_days(company);
         let is_first_page = window.batch == 0 && window.after.is_none();
         if page.next.is_some() && days > 1 && is_first_page {

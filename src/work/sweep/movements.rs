@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use super::{Feed, Window, webhooks};
 use crate::app::Company;
 use crate::close;
-use crate::fiscal::SkipReason;
 use crate::fiscal::calendar::Month;
-use crate::fiscal::lifecycle::SaleState;
+use crate::fiscal::lifecycle::{SaleState, SaleStatus};
 use crate::fiscal::movement::{Category, Movement};
+use crate::fiscal::{Reason, Settlement, SkipReason};
 use crate::job_kind::JobKind;
 use crate::net::Failure;
 use crate::queue::Next;
@@ -136,6 +136,18 @@ fn follow_up(db: &Db, company: &Company) -> Result<()> {
     }
     for dispute in movements::undecided_disputes(db, company.id)? {
         JobKind::Dispute.wake(db, company.id, &dispute, db.now)?;
+    }
+    for refund in movements::unsettled_refunds(db, company.id)? {
+        JobKind::Refund.wake(db, company.id, &refund, db.now)?;
+    }
+    for payout in movements::unsettled_payouts(db, company.id)? {
+        JobKind::Payout.wake(db, company.id, &payout, db.now)?;
+    }
+    let part_paid = Reason::PaidDiffers { settlement: Settlement::Partial };
+    for sale in sales::open(db, company.id, SaleStatus::Review)? {
+        if sale.state.reasons().contains(&part_paid) {
+            JobKind::Invoice.wake(db, company.id, &sale.stripe_id, sale.arose_at)?;
+        }
     }
     for finding in findings::of_kind(db, company.id, FindingKind::ChargeWithoutSale)? {
         if sales::owner_of(db, company.id, &finding.subject)?.is_some() {

@@ -32,7 +32,7 @@ pub(super) fn check_deliveries(run: Run) -> Result<bool> {
 
         let missed = if refused { None } else { events::last_missed_payment(db, company.id, MAX_DELIVERY_DELAY)? };
         // Nothing could have been delivered before the company was added, or while the server was down.
-        if missed.is_none_or(|missed| missed >= job.created_at.max(app.started_at)) {
+        if missed.is_none_or(|missed| missed >= job.created_at.max(app.started_at())) {
             findings::set(db, missed.is_some(), &finding(company, FindingKind::WebhookSilent))?;
         }
         Ok(missed.is_some() || !findings::of_kind(db, company.id, FindingKind::WebhookDisabled)?.is_empty())

@@ -16,6 +16,10 @@ reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Another company here has received this same payment: the two share a Stripe account.
     [start_date_moved] It was paid before the start date that the company had then, so it may have been invoiced by hand.
     [exclusion_removed] An exclusion covered it when it was paid, so something else may have invoiced it.
+    [invoiced_before_restore] It had an invoice before a backup was restored, which Faturista does not find in the invoicing program. Link that invoice: its number is in the sale's history.
+    [excluded_before_restore] It had been excluded or skipped before a backup was restored.
+    [decided_before_restore] Someone had corrected it or decided about it before a backup was restored, and that was lost.
+    [records_lost] It was paid before the data was restored or moved to this server, and someone may have excluded it or invoiced it by hand meanwhile.
     [partly_excluded] Only some of its products are excluded, so something else may invoice all or part of it.
     [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
    *[finalised_before_start] Stripe's invoice dates from before the start date, so it may have been invoiced by hand.

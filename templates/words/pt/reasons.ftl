@@ -16,6 +16,10 @@ reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
     [start_date_moved] Foi paga antes da data de início que a empresa tinha na altura, pelo que pode ter sido faturada à mão.
     [exclusion_removed] Estava abrangida por uma exclusão quando foi paga, pelo que pode ter sido faturada por outro meio.
+    [invoiced_before_restore] Antes de ser restaurada uma cópia de segurança tinha uma fatura, que o Faturista não encontra no programa de faturação. Associe essa fatura: o número está no histórico da venda.
+    [excluded_before_restore] Tinha sido excluída ou ignorada antes de ser restaurada uma cópia de segurança.
+    [decided_before_restore] Alguém a tinha corrigido ou decidido antes de ser restaurada uma cópia de segurança, e isso perdeu-se.
+    [records_lost] Foi paga antes de os dados serem restaurados ou mudados para este servidor, e entretanto alguém a pode ter excluído ou faturado à mão.
     [partly_excluded] Só alguns dos produtos estão excluídos, pelo que pode ser faturada por outro meio, no todo ou em parte.
     [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
    *[finalised_before_start] A fatura Stripe é anterior à data de início, pelo que pode ter sido faturada à mão.

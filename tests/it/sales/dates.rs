@@ -7,7 +7,7 @@ use jiff::civil::date;
 use serde_json::json;
 
 use super::{in_review, invoiced, issued};
-use crate::world::{DAY, Provider, World, on_both_providers, on_every_side};
+use crate::world::{DAY, Provider, World, notes, on_both_providers, on_every_side};
 
 fn paid_at(time: &str) -> SaleSpec {
     SaleSpec::new().paid_at(time.parse().unwrap())
@@ -22,7 +22,7 @@ fn multibanco_and_sepa_are_dated_when_the_money_comes() {
             world.run_for(DAY * 3);
             let (today, document) =
                 (world.company(seller).today(), issued(world, seller, &seller.shop.confirm(&awaited)));
-            assert_eq!((document.date, &*document.notes), (today, ""));
+            assert_eq!((document.date, notes(&document)), (today, ""));
         }
     });
 }
@@ -31,7 +31,7 @@ fn multibanco_and_sepa_are_dated_when_the_money_comes() {
 fn a_document_takes_the_payments_day_while_it_may_and_otherwise_states_it() {
     on_every_side(json!({}), |world, seller| {
         let in_time = invoiced(world, seller, &paid_at("2027-03-03T12:00:00Z"));
-        assert_eq!((in_time.date, &*in_time.notes), (date(2027, 3, 3), ""));
+        assert_eq!((in_time.date, notes(&in_time)), (date(2027, 3, 3), ""));
         // Too late for the law, and then overtaken by that one.
         for (time, day) in [("2027-03-02T12:00:00Z", "02/03/2027"), ("2027-03-09T12:00:00Z", "09/03/2027")] {
             let document = invoiced(world, seller, &paid_at(time));

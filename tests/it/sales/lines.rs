@@ -6,7 +6,7 @@ use faturista::sandbox::{HeldDocument, LineSpec, SaleSpec, TaxSpec};
 use serde_json::json;
 
 use super::{in_review, invoiced, issued, stopped, taxed};
-use crate::world::{on_both_providers, on_every_side};
+use crate::world::{notes, on_both_providers, on_every_side};
 
 fn grosses(document: &HeldDocument) -> Vec<i64> {
     document.lines.iter().map(|line| line.gross).collect()
@@ -109,7 +109,7 @@ fn a_proration_credit_is_netted_and_named_in_the_notes() {
     on_both_providers(json!({}), |world, seller| {
         let credit = LineSpec::new("Tempo não usado", -400).proration();
         let document = invoiced(world, seller, &SaleSpec::of([credit.clone(), LineSpec::new("Tempo restante", 1400)]));
-        assert_eq!((grosses(&document), &*document.notes), (vec![1230], "Crédito deduzido: Tempo não usado."));
+        assert_eq!((grosses(&document), notes(&document)), (vec![1230], "Crédito deduzido: Tempo não usado."));
 
         let at_another_rate = LineSpec::new("Livro", 2000).tax(TaxSpec::new("6", "PT"));
         in_review(world, seller, &SaleSpec::of([credit.clone(), at_another_rate]), &[ReasonCode::NegativeAmount]);

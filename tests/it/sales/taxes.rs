@@ -7,7 +7,7 @@ use jiff::civil::date;
 use serde_json::json;
 
 use super::{in_review, invoiced, issued, stopped, taxed};
-use crate::world::{World, on_both_providers};
+use crate::world::{World, notes, on_both_providers};
 
 fn berliner() -> BuyerSpec {
     BuyerSpec::new("Beispiel GmbH").address("DE", "10115", "Berlin")
@@ -139,7 +139,7 @@ fn foreign_and_zero_decimal_currencies_convert_at_the_ecbs_rate_of_the_day_befor
         assert_eq!([rate("usd"), rate("jpy")], ["1.102", "165.564"]);
         let dollars = invoiced(world, seller, &SaleSpec::new().currency("usd"));
         assert_eq!((dollars.total, dollars.tax), (1116, 209));
-        assert_eq!(dollars.notes, "Valor original: 12,30 USD; câmbio 1 EUR = 1,102 USD (BCE, 09/03/2027).");
+        assert_eq!(notes(&dollars), "Valor original: 12,30 USD; câmbio 1 EUR = 1,102 USD (BCE, 09/03/2027).");
         assert_eq!(invoiced(world, seller, &SaleSpec::new().currency("jpy")).total, 743);
         in_review(world, seller, &SaleSpec::new().currency("aoa"), &[ExchangeRateMissing]);
     });

@@ -20,6 +20,8 @@ pub struct Intentions {
     pub sales: BTreeMap<String, Decided>,
     /// The refunds that were approved, and not dismissed since.
     pub approved: HashSet<String>,
+    /// The sales with a decision that a restore undid, until a person says that they are to be issued.
+    pub undone: HashSet<String>,
 }
 
 /// What stands of the decisions about one sale.
@@ -70,12 +72,29 @@ impl Intentions {
         }
     }
 
+    /// Goes back to `earlier`, as a restored backup does, and remembers what that undid.
+    pub fn restore(&mut self, earlier: &Self) {
+        let later = std::mem::replace(self, earlier.clone());
+        self.approved.retain(|refund| later.approved.contains(refund));
+        self.undone.extend(later.undone);
+        for (sale, decided) in later.sales {
+            let before = self.sales.get(&sale).cloned().unwrap_or_default();
+            let is_newly_held = decided.hold.is_some() && decided.hold != before.hold;
+            let is_corrected = decided.name.is_some() || decided.tax_id.is_some();
+            let is_newly_corrected = is_corrected && (decided.name != before.name || decided.tax_id != before.tax_id);
+            if is_newly_held || is_newly_corrected {
+                self.undone.insert(sale);
+            }
+        }
+    }
+
     pub fn about(&mut self, sale: &str) -> &mut Decided {
         self.sales.entry(sale.to_owned()).or_default()
     }
 
     pub fn allow_invoice(&self, draft: &HeldDocument, sold: &Sold) -> Verdict {
         let decided = self.sales.get(stripe_id(draft)).cloned().unwrap_or_default();
+        require(!self.undone.contains(stripe_id(draft)), "finalised although a restore undid a decision about it")?;
         match decided.hold {
             Some(Hold::Excluded) => return Err("finalised although a person excluded it"),
             Some(Hold::Linked(_)) => return Err("finalised although a person linked it"),

@@ -87,9 +87,10 @@ impl Judge {
         self.breach.get_or_insert(breach);
     }
 
-    pub fn see(&mut self, firm: usize, changed: Vec<HeldDocument>) {
+    pub fn see(&mut self, firm: usize, changed: Vec<HeldDocument>, today: Date) {
         for document in changed {
-            if let Err(breach) = self.firms[firm].see(&document) {
+            let has_come = require(document.date <= today, "a document dated after the true day");
+            if let Err(breach) = has_come.and(self.firms[firm].see(&document)) {
                 self.report(format!("{breach}: company {firm}, {document:?}"));
             }
         }
@@ -175,6 +176,7 @@ impl Truth {
         let sold = self.sold.get(stripe_id(invoice)).ok_or("an invoice for nothing that this company sold")?;
         require(self.invoice_for(stripe_id(invoice)).is_none(), "two live invoices for one payment")?;
         require(invoice.total == sold.euro_cents, "an invoice with the wrong total")?;
+        require(invoice.date >= sold.first_paid_on, "an invoice dated before its payment")?;
         // A corrected buyer is judged when the product asks for finalising.
         let was_corrected = sold.covers.iter().any(|id| self.corrected.contains(id));
         require(was_corrected || invoice.buyer.tax_id.as_deref() == sold.tax_id, "an invoice with the wrong NIF")?;

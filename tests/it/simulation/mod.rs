@@ -8,6 +8,7 @@ mod audit;
 mod intentions;
 mod judge;
 mod mischief;
+mod operator;
 mod rules;
 mod run;
 mod scenes;

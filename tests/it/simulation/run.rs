@@ -9,40 +9,34 @@ use faturista::queue::{self, Job};
 use faturista::sandbox::{Effect, Event, Fault, Operation, Quirks, RepeatedUid, Service, sign};
 use faturista::work::intake::{self, Admission, Endpoint};
 use faturista::{actions, work};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::accountant::Accountant;
-use super::intentions::Intentions;
 use super::mischief::Meddler;
+use super::operator::Saved;
 use super::rules::Rules;
 use super::scenes::Scene;
-use super::stage::{Odds, Process, ROLLBACKS, Stage};
+use super::stage::{Odds, Process, Stage};
 use super::trade::Trade;
 use super::{Figures, audit};
-use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, Snapshot, World};
+use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, World};
 
 /// An ordinary day, and the eves of a month, of its reporting day and of a year.
 const STARTS: [&str; 4] =
     ["2027-03-10T10:00:00Z", "2027-03-31T20:00:00Z", "2027-05-04T20:00:00Z", "2026-12-31T21:00:00Z"];
-const FIRMS: usize = 4;
+pub const FIRMS: usize = 4;
 const MAX_QUEUE_ROUNDS: usize = 12;
 const MAX_JOBS_IN_A_WAIT: usize = 100_000;
 
 pub struct Run {
     seed: u64,
-    world: World,
-    stage: Arc<Stage>,
+    pub(super) world: World,
+    pub(super) stage: Arc<Stage>,
     pub trades: Vec<Trade>,
     /// Events on their way, each with its company.
     post: Vec<(usize, Event)>,
     /// The first has nothing but settings, like a data folder set up again after a loss.
-    snapshots: Vec<Saved>,
-}
-
-/// A copy of the data folder, with what had been decided in each company by then.
-struct Saved {
-    folder: Snapshot,
-    intentions: Vec<Intentions>,
+    pub(super) snapshots: Vec<Saved>,
 }
 
 impl Run {
@@ -118,6 +112,8 @@ impl Run {
             race: one_of(&[0.0, 0.02, 0.08]),
             dropped: one_of(&[0.0, 0.1, 0.5]),
             rollback: one_of(&[0.0, 0.005, 0.02]),
+            restore: one_of(&[0.0, 0.005, 0.02]),
+            clock_jump: one_of(&[0.0, 0.005, 0.02]),
             outage: one_of(&[0.0, 0.01, 0.03]),
             new_settings: one_of(&[0.0, 0.03, 0.1]),
             scene: self.stage.one_of(&[0.2, 0.6]) * density * density,
@@ -152,12 +148,7 @@ impl Run {
         if stage.chance(odds.outage) {
             self.break_a_service(firm);
         }
-        if stage.chance(odds.rollback * 2.0) {
-            self.take_snapshot();
-        }
-        if stage.chance(odds.rollback) {
-            self.roll_back();
-        }
+        self.have_a_bad_day();
         self.check();
     }
 
@@ -206,25 +197,6 @@ impl Run {
         self.stage.save_rules(firm, Rules::workable(&self.stage));
     }
 
-    fn take_snapshot(&mut self) {
-        self.stage.trace(format_args!("snapshot {}", self.snapshots.len()));
-        let intentions = (0..FIRMS).map(|firm| self.stage.truth(firm).intentions.clone()).collect();
-        self.snapshots.push(Saved { folder: self.world.snapshot(), intentions });
-    }
-
-    /// To any snapshot, even one taken before an earlier rollback.
-    fn roll_back(&mut self) {
-        let count = self.snapshots.len();
-        let at = if self.stage.chance(0.6) { count - 1 } else { self.stage.below(count) };
-        self.stage.note(ROLLBACKS, format_args!("to snapshot {at}"));
-        let saved = &self.snapshots[at];
-        self.world.roll_back(&saved.folder);
-        for (firm, intentions) in saved.intentions.iter().enumerate() {
-            self.stage.truth(firm).intentions = intentions.clone();
-        }
-        *self.stage.process.lock() = Process::of(&self.world.app, self.world.clock.now());
-    }
-
     fn deliver_some(&mut self) {
         self.collect_events();
         self.deliver(self.stage.below(self.post.len() + 1), self.stage.odds().dropped);
@@ -255,9 +227,11 @@ impl Run {
             }
             let seller = &stage.sellers[firm];
             let endpoint = if firm == 0 { Endpoint::Connect } else { Endpoint::Company(&seller.slug) };
-            let header = sign(&event.body, &seller.shop.webhook_secret(), app.now());
+            let header = sign(&event.body, &seller.shop.webhook_secret(), stage.clock.now());
             let Admission::Genuine(incoming) = intake::admit(app, endpoint, &header, event.body.as_bytes()) else {
-                panic!("seed {}: a genuine event was not admitted", self.seed);
+                assert!(self.has_wrong_clock(), "seed {}: a genuine event was not admitted", self.seed);
+                repeats.push((firm, event));
+                continue;
             };
             let is_new = app.store.write(|db| incoming.record(db, false)).unwrap();
             stage.note(if is_new { "events delivered" } else { "events repeated" }, &event.kind);
@@ -300,7 +274,7 @@ impl Run {
         let end: Timestamp = self.world.clock.now() + time;
         for _ in 0..MAX_JOBS_IN_A_WAIT {
             if !self.run_one() {
-                let wake = self.world.read(queue::next_wake).filter(|wake| *wake <= end);
+                let wake = self.world.next_wake().filter(|wake| *wake <= end);
                 self.world.clock.advance_to(wake.unwrap_or(end));
                 if wake.is_none() {
                     return;
@@ -353,6 +327,7 @@ impl Run {
         self.stage.trace("the faults stop");
         *self.stage.odds.lock() = Odds::default();
         self.end_scripted_faults();
+        self.set_clock(SignedDuration::ZERO);
         for firm in 0..FIRMS {
             self.cure(firm);
             while self.trades[firm].follow_up(&self.stage) {}

@@ -48,6 +48,8 @@ pub struct Odds {
     pub dropped: f64,
     /// Of a turn.
     pub rollback: f64,
+    pub restore: f64,
+    pub clock_jump: f64,
     pub outage: f64,
     pub new_settings: f64,
     /// Of a sale.
@@ -153,13 +155,14 @@ impl Stage {
 
     /// Shows the judge whatever has changed at the providers.
     pub fn watch(&self) {
+        let today = self.today();
         for (firm, seller) in self.sellers.iter().enumerate() {
             let changed = seller.books.changed_documents();
             for held in &changed {
                 let HeldDocument { kind, id, reference, state, total, .. } = held;
                 self.trace(format_args!("  {} holds {kind} {id} {reference} {state:?} {total}", seller.slug));
             }
-            self.judge.lock().see(firm, changed);
+            self.judge.lock().see(firm, changed, today);
         }
     }
 

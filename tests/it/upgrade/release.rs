@@ -69,9 +69,9 @@ pub fn with_the_folder() -> Program {
 
 /// The executable on a new machine, which has been given the master key and has restored the backup.
 pub fn with_the_backup() -> Program {
-    let program = Program::new();
-    fs::create_dir(data_folder(&program)).unwrap();
-    fs::copy(released("data/master.key"), data_folder(&program).join("master.key")).unwrap();
+    let program = with_the_folder();
+    // Upgrades it, so that the restore can read what it replaces.
+    program.run(&["status"]).unwrap();
     fs::copy(released("backup.db"), program.folder.path().join("backup.db")).unwrap();
     program.run(&["restore", "backup.db"]).unwrap();
     program

@@ -21,6 +21,7 @@ use std::time::Duration;
 
 pub use tax_choices::{choice_of, stated_tax, tax_options};
 
+pub(super) use self::overview::ProblemRow;
 use super::{Reply, RequestContext, Route};
 use crate::actions::companies::say_failure;
 use crate::actions::release;

@@ -16,7 +16,7 @@ use crate::store::firm::setup;
 use crate::store::review::problems;
 use crate::store::review::worklist::{Group, Topic};
 use crate::store::views::activity;
-use crate::store::{self, CompanyId, Db};
+use crate::store::{self, CompanyId, Db, SERVER};
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
@@ -60,7 +60,8 @@ impl<'a> Summary<'a> {
         let own = || groups.iter().filter(|group| group.company_id == company.id);
         let open = own().map(|group| group.count).sum();
         let health = if company.settings.active {
-            let has_problem = own().any(|group| matches!(group.topic, Topic::Problem(_)));
+            let has_problem = own().any(|group| matches!(group.topic, Topic::Problem(_)))
+                || groups.iter().any(Group::stops_the_server);
             if has_problem {
                 Health::Blocked
             } else if open > 0 {
@@ -121,10 +122,28 @@ fn list(context: &RequestContext) -> ActionResult<Reply> {
     context.page(&context.t("nav-companies"), &List { context, rows })
 }
 
-struct ProblemRow {
-    topic: Topic,
-    since: Timestamp,
-    detail: String,
+pub struct ProblemRow {
+    pub topic: Topic,
+    pub since: Timestamp,
+    pub detail: String,
+    is_the_servers: bool,
+}
+
+impl ProblemRow {
+    /// The company's own, and the server's.
+    pub fn of(db: &Db, company: CompanyId) -> anyhow::Result<Vec<Self>> {
+        let mut rows = Vec::new();
+        for problem in problems::all(db)?.into_iter().filter(|problem| [company, SERVER].contains(&problem.company_id))
+        {
+            rows.push(Self {
+                topic: Topic::Problem(problem.code),
+                since: problem.since,
+                detail: problems::detail(db, problem.id)?.unwrap_or_default(),
+                is_the_servers: problem.company_id == SERVER,
+            });
+        }
+        Ok(rows)
+    }
 }
 
 /// Whose accounts the credentials open, as last told.
@@ -175,17 +194,12 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     let tasks = if summary.health == Health::SettingUp { Some(tasks::Tasks::read(context)?) } else { None };
     let is_item = |group: &&Group| group.company_id == company.id && !matches!(group.topic, Topic::Problem(_));
     let page = context.read(|db| {
-        let mut shown_problems = Vec::new();
-        for problem in problems::all(db)?.into_iter().filter(|problem| problem.company_id == company.id) {
-            let detail = problems::detail(db, problem.id)?.unwrap_or_default();
-            shown_problems.push(ProblemRow { topic: Topic::Problem(problem.code), since: problem.since, detail });
-        }
         Ok(Overview {
             context,
             summary,
             tasks,
             first_day: charts.first_day,
-            problems: shown_problems,
+            problems: ProblemRow::of(db, company.id)?,
             groups: groups.iter().filter(is_item).collect(),
             deliveries: events::ignored_deliveries(db, company.id)?,
             owners: Owners::read(db, company.id)?,

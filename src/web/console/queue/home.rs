@@ -60,6 +60,7 @@ impl Entry {
             href: match (company.map(|company| &company.settings.slug), topic) {
                 (Some(slug), Topic::Problem(_)) => format!("/companies/{slug}"),
                 (Some(slug), _) => format!("/companies/{slug}/queue?topic={encoded}"),
+                (None, Topic::Problem(_)) => super::server::PAGE.to_owned(),
                 (None, _) => format!("/server/queue?topic={encoded}"),
             },
         })
@@ -111,7 +112,7 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
     }
     let is_filtered = context.query.given("company").or(context.query.given("reviewer")).is_some();
     let is_shown = |group: &&Group| match group.company_id {
-        SERVER => !is_filtered,
+        SERVER => !is_filtered || group.stops_the_server(),
         id => companies.iter().any(|company| company.id == id),
     };
     let groups: Vec<&Group> = context.worklist()?.iter().filter(is_shown).collect();

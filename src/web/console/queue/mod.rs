@@ -6,6 +6,7 @@ mod home;
 pub(super) mod offers;
 pub(super) mod refund;
 pub(super) mod review;
+mod server;
 
 use jiff::civil::Date;
 
@@ -20,6 +21,8 @@ pub fn routes() -> Vec<Route> {
         section.get("/", Access::Read, home::show),
         section.get("/companies/{slug}/queue", Access::Read, group::show),
         section.post("/companies/{slug}/queue", Access::Write, group::act).or_show(group::show),
+        section.get(server::PAGE, Access::Read, server::show),
+        section.post("/server/takeover", Access::Admin, server::take_over).or_show(server::show),
         section.get("/server/queue", Access::Admin, group::show),
         section.post("/server/queue", Access::Admin, group::act).or_show(group::show),
         section.get("/companies/{slug}/refunds/{id}", Access::Read, refund::show),

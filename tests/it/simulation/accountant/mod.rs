@@ -105,7 +105,7 @@ impl<'a> Accountant<'a> {
     /// A request from before a rollback may still be on its way, and no person can see that.
     fn can_trust_the_provider(self) -> bool {
         let rolled_back_at = self.stage.process.lock().rolled_back_at;
-        self.stage.desk().now() > rolled_back_at + MINUTE
+        self.stage.clock.now() > rolled_back_at + MINUTE
     }
 
     /// Whether it was done. An action may be refused or meet a fault, and nothing else.

@@ -169,11 +169,8 @@ impl Accountant<'_> {
         if !self.did("replace", &sale.stripe_id, replaced) {
             return false;
         }
-        self.note(sale, |decided| {
-            decided.hold = None;
-            decided.is_wanted = true;
-        });
-        self.note_decisions(sale, &added);
+        self.note(sale, |decided| decided.hold = None);
+        self.note_decisions(sale, &Decisions { not_invoiced_elsewhere: true, ..added });
         true
     }
 
@@ -191,6 +188,9 @@ impl Accountant<'_> {
 
     fn note_decisions(self, sale: &SaleRow, added: &Decisions) {
         self.note(sale, |decided| decided.is_wanted |= added.not_invoiced_elsewhere);
+        if added.not_invoiced_elsewhere {
+            self.truth().intentions.undone.remove(&sale.stripe_id);
+        }
         let Some(correction) = &added.buyer else { return };
         self.stage.note("buyers corrected", format_args!("{correction:?}"));
         self.truth().corrected.insert(sale.stripe_id.clone());

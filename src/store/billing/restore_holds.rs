@@ -1,0 +1,68 @@
+//! The sales that are not issued after a restore or a takeover, until a person confirms that nothing else invoices them.
+//!
+//! A hold goes by Stripe's ids, since the restored database may not know the sale yet.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+
+use super::decisions;
+use super::sales::{IS_OPEN, SaleRow};
+use crate::fiscal::Doubt;
+use crate::store::{CompanyId, Db, Row, json_array, to_json};
+
+pub struct Hold {
+    /// Of the invoice or the payment.
+    pub stripe_id: String,
+    pub doubt: Doubt,
+    /// The numbers of the documents that the replaced database had for it.
+    pub documents: String,
+}
+
+fn from_row(row: &Row) -> Result<Hold> {
+    Ok(Hold { stripe_id: row.get("stripe_id")?, doubt: row.stored("doubt")?, documents: row.get("documents")? })
+}
+
+pub fn add(db: &Db, hold: &Hold) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO restore_holds (stripe_id, doubt, documents) VALUES (?1, ?2, ?3)";
+    db.execute(sql, params![hold.stripe_id, to_json(&hold.doubt), hold.documents])?;
+    let sql = "SELECT id FROM sales WHERE stripe_id = ?1 UNION SELECT sale_id FROM claims WHERE stripe_id = ?1";
+    for sale in db.values(sql, [&hold.stripe_id])? {
+        decisions::withdraw_confirmation(db, sale)?;
+    }
+    Ok(())
+}
+
+pub fn each(db: &Db, mut visit: impl FnMut(Hold) -> Result<()>) -> Result<()> {
+    db.each("SELECT stripe_id, doubt, documents FROM restore_holds", [], |row| visit(from_row(row)?))
+}
+
+/// On the sale or on any of its payments.
+pub fn of_sale(db: &Db, sale: &SaleRow) -> Result<Option<Hold>> {
+    let sql = "SELECT stripe_id, doubt, documents FROM restore_holds
+               WHERE stripe_id = ?1 OR stripe_id IN (SELECT value FROM json_each(?2)) ORDER BY documents DESC";
+    db.first(sql, params![sale.stripe_id, json_array(&sale.payments)], from_row)
+}
+
+/// Holds all of the company's sales from before that time.
+pub fn hold_until(db: &Db, company: CompanyId, until: Timestamp) -> Result<()> {
+    let sql = "UPDATE companies SET records_lost_until = max(coalesce(records_lost_until, 0), ?2) WHERE id = ?1";
+    db.execute(sql, params![company, until.as_millisecond()])?;
+    let sql = format!("SELECT id FROM sales WHERE {IS_OPEN} AND company_id = ?1 AND decisions_sealed IS NOT NULL");
+    for sale in db.values(&sql, [company])? {
+        decisions::withdraw_confirmation(db, sale)?;
+    }
+    Ok(())
+}
+
+pub fn held_until(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
+    db.time("SELECT records_lost_until FROM companies WHERE id = ?1", [company])
+}
+
+pub fn doubt(db: &Db, sale: &SaleRow) -> Result<Option<Doubt>> {
+    if let Some(hold) = of_sale(db, sale)? {
+        return Ok(Some(hold.doubt));
+    }
+    let is_earlier = held_until(db, sale.company_id)? > Some(sale.arose_at.min(sale.received_at));
+    Ok(is_earlier.then_some(Doubt::RecordsLost))
+}
