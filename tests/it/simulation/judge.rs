@@ -21,6 +21,8 @@ pub struct Judge {
 pub struct Truth {
     /// By the id of the invoice or the PaymentIntent.
     pub sold: BTreeMap<String, Sold>,
+    /// The day on which each was first paid. A payment keeps its own when it is attached to an invoice later.
+    pub earliest_dates: HashMap<String, Date>,
     pub refunds: BTreeMap<String, Refunded>,
     pub intentions: Intentions,
     /// The sales whose buyer a person corrected at some time.
@@ -176,7 +178,7 @@ impl Truth {
         let sold = self.sold.get(stripe_id(invoice)).ok_or("an invoice for nothing that this company sold")?;
         require(self.invoice_for(stripe_id(invoice)).is_none(), "two live invoices for one payment")?;
         require(invoice.total == sold.euro_cents, "an invoice with the wrong total")?;
-        require(invoice.date >= sold.first_paid_on, "an invoice dated before its payment")?;
+        require(invoice.date >= self.earliest_dates[stripe_id(invoice)], "an invoice dated before its payment")?;
         // A corrected buyer is judged when the product asks for finalising.
         let was_corrected = sold.covers.iter().any(|id| self.corrected.contains(id));
         require(was_corrected || invoice.buyer.tax_id.as_deref() == sold.tax_id, "an invoice with the wrong NIF")?;

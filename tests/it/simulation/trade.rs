@@ -123,6 +123,9 @@ impl Trade {
             first_paid_on: earlier.map_or(today, |earlier| earlier.first_paid_on),
             position: earlier.map_or(truth.sold.len(), |earlier| earlier.position),
         };
+        for id in &sold.covers {
+            truth.earliest_dates.entry(id.clone()).or_insert(today);
+        }
         truth.sold.extend(sold.covers.iter().map(|id| (id.clone(), sold.clone())));
     }
 
