@@ -104,7 +104,7 @@ pub(super) fn remove_waived_tax(lines: &mut [Line], waived: &[usize], total: Cen
         |line: &Line| money::included_tax(line.gross, line.taxes.iter().map(|tax| tax.statutory_rate).sum());
     let mut taxes: Vec<Cents> = waived.iter().map(|&position| included_tax(&lines[position])).collect();
     let rounding = excess - taxes.iter().sum::<Cents>();
-    if excess.is_zero() || rounding.abs() >= Cents(waived.len() as i64) {
+    if excess.is_zero() || rounding.abs() > Cents(waived.len() as i64) {
         return;
     }
     let weights: Vec<Cents> = taxes.iter().map(|tax| tax.abs()).collect();

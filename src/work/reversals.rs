@@ -27,6 +27,12 @@ pub(super) fn refunds(run: Run) -> JobResult<Next> {
     Ok(Next::Done)
 }
 
+pub(super) fn refund(run: Run) -> JobResult<Next> {
+    let refund = run.company.stripe.refund(&run.job.subject)?;
+    run.write(|db| save_refund(db, run.company.id, &refund))?;
+    Ok(Next::Done)
+}
+
 pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()> {
     // One that is on record already is brought up to date, which ends its proposal.
     if refund.status == Reversal::RELEASED && refunds::find(db, company, &refund.id)?.is_none() {
