@@ -115,6 +115,7 @@ impl Doubt {
             Self::OtherCompany
             | Self::PartlyExcluded
             | Self::MerchantOfRecord
+            | Self::ConnectedAccount
             | Self::FinalisedBeforeStart
             | Self::StartDateMoved
             | Self::ExclusionRemoved => false,
