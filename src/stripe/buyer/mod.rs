@@ -95,6 +95,8 @@ impl<'a> BuyerBuilder<'a> {
             match stripe.get(&["customers", id], &[("expand[]", "tax_ids")]) {
                 Ok(customer) => self.add_customer(&customer),
                 Err(failure) if failure.cause == Cause::NotFound => {}
+                // An Account that stands for the buyer may not be readable as a Customer.
+                Err(failure) if failure.cause == Cause::Refused && id.starts_with("acct_") => {}
                 Err(failure) => return Err(failure),
             }
         }

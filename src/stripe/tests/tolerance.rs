@@ -45,6 +45,15 @@ fn a_customer_may_be_an_id_expanded_or_deleted() {
 }
 
 #[test]
+fn an_account_may_stand_for_the_customer() {
+    let mut replies = calculation_replies();
+    replies["payment_intents/pi_1"]["customer_account"] = json!("acct_1");
+    assert_eq!(payment_sale(&stripe(&replies)).unwrap().buyer.name, None);
+    replies["customers/acct_1"] = json!({"id": "cus_1", "name": "Padaria Exemplo, Lda"});
+    assert_eq!(payment_sale(&stripe(&replies)).unwrap().buyer.name.as_deref(), Some("Padaria Exemplo, Lda"));
+}
+
+#[test]
 fn a_price_may_have_no_unit_amount_and_a_deleted_product() {
     let mut replies = price_replies();
     replies["prices"]["data"][0]["unit_amount"] = Value::Null;

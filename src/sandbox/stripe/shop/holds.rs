@@ -1,6 +1,8 @@
 //! Bare card payments that are held first. A sale's `total` is its spec's, whatever is held or captured.
 
-use super::{Recorded, Sale, SaleSpec, Shop, as_int};
+use super::{Recorded, Sale, Shop};
+use crate::sandbox::stripe::SaleSpec;
+use crate::sandbox::stripe::account::as_int;
 
 impl Shop {
     pub fn hold(&self, spec: &SaleSpec, amount: i64) -> Sale {
