@@ -45,3 +45,12 @@ fn a_refund_that_was_credited_on_one_of_two_invoices_is_proposed_for_the_rest() 
     let page = upgraded.administrator().page(&format!("/companies/oficina/refunds/{refund}"));
     assert!(page.contains(r#"value="5.30""#), "the other invoice is proposed in full");
 }
+
+#[test]
+fn stripes_credit_note_is_read_again_for_a_refund_that_is_still_proposed() {
+    let name = "refund split by Stripe";
+    let (upgraded, _) = upgrade_after(name, "UPDATE refunds SET stripe_split = '[]' WHERE sale_id = :sale");
+    upgraded.world.run_due();
+    let refund = upgraded.world.refund(upgraded.seller("oficina"), upgraded.id("oficina", name));
+    assert_eq!(refund.stripe_split.iter().map(|part| part.gross.0).collect::<Vec<_>>(), [530]);
+}
