@@ -26,6 +26,8 @@ pub enum JobKind {
     CreditNotes,
     Deauthorised,
     Rehearsal,
+    /// Tries the company's accounts with reads and drafts.
+    Selftest,
     /// Looks at the skipped sales again, after the settings that skipped them have changed.
     RecheckSkipped,
     Subscription,
@@ -62,6 +64,8 @@ pub enum Lane {
     Upkeep = 2,
     /// The server's outgoing mail, apart so that a hung mail server holds up nothing else.
     Mail = 3,
+    /// A company's self-test, which must run while it is inactive or its other lanes back off.
+    Selftest = 4,
 }
 
 impl From<CompanyId> for Owner {
@@ -92,6 +96,7 @@ impl JobKind {
             Self::Alerts | Self::BuyerNotice => Lane::Mail,
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
+            Self::Selftest => Lane::Selftest,
             Self::Invoice
             | Self::Payment
             | Self::Checkout
@@ -126,6 +131,7 @@ impl JobKind {
             | Self::CreditNotes
             | Self::Deauthorised
             | Self::Rehearsal
+            | Self::Selftest
             | Self::RecheckSkipped
             | Self::Subscription
             | Self::BuyerNotice

@@ -56,6 +56,8 @@ pub enum Refusal {
     ActivationFaults,
     RehearsalDays,
     RehearsalUnconnected,
+    SelftestUnconnected,
+    SelftestRequired,
     PauseFirst,
 
     // Tax rules.

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::{review, start_date};
 use crate::app::{ActionResult, App, Company, Platform, Settings};
+use crate::fiscal::Catalog;
 use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
-use crate::fiscal::{Catalog, Reason, StatedTax, tax_rules};
 use crate::job_kind::JobKind;
 use crate::net::Failure;
 use crate::refusal::Refusal;
@@ -64,6 +64,11 @@ pub fn update(
         let stored = companies::get(db, id)?;
         let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
         change(&mut settings)?;
+        if super::selftest::is_required(db, id, &settings)? {
+            // What it lacks to be active at all comes first.
+            settings.check(app.directory().platform.as_ref(), &app.config.extra_provider_hosts)?;
+            return Err(Refusal::SelftestRequired.into());
+        }
         // Through JSON again, so that what is stored is known to load.
         let (shown, secrets) = settings.split();
         Ok(Settings::parse(shown, &secrets)?)
@@ -218,7 +223,7 @@ pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result
             return Ok(checkup);
         }
     };
-    for reason in unusable(company, &catalog) {
+    for reason in company.unusable(&catalog) {
         checkup.faults.push(reason.say(language));
     }
     if stripe_answers {
@@ -260,32 +265,4 @@ pub fn say_failure(failure: &Failure, language: Language) -> String {
     let args = crate::words::args([("service", &failure.service), ("cause", &<&str>::from(failure.cause))]);
     let text = language.say("failure", &args);
     if failure.detail.is_empty() { text } else { format!("{text} ({})", failure.detail) }
-}
-
-/// The series and taxes in the settings that the provider's lists do not have, or have with another rate.
-pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
-    let policy = company.policy();
-    let mut reasons = Vec::new();
-    for kind in policy.kinds_issued() {
-        if let Err(reason) = policy.series_for(catalog, kind, company.today()) {
-            reasons.push(reason);
-        }
-    }
-    let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
-    let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
-        StatedTax::ProviderTax(id) => Some((id, None)),
-        StatedTax::Exemption(_) => None,
-    });
-    for (id, rate) in ruled.chain(defaults) {
-        let is_usable =
-            catalog.tax(id).is_some_and(|tax| !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate));
-        if !is_usable {
-            reasons.push(Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() });
-        }
-    }
-    let exempts = policy.default_exemption.is_some() || policy.taxes.iter().any(|rule| rule.exemption.is_some());
-    if exempts && tax_rules::exempt_tax(policy, catalog).is_none() {
-        reasons.push(Reason::TaxMappingInvalid { provider_tax: None, lines: Vec::new() });
-    }
-    reasons
 }

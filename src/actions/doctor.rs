@@ -29,11 +29,19 @@ pub struct Check {
     pub ok: bool,
     /// What was found, or what is wrong and how to mend it.
     pub detail: String,
+    /// The detail can hold the words of Stripe or a provider.
+    #[serde(skip)]
+    pub quotes_services: bool,
 }
 
 impl Check {
     fn new(name: &str, found: Result<String>) -> Self {
-        Self { name: name.to_owned(), ok: found.is_ok(), detail: found.unwrap_or_else(|error| format!("{error:#}")) }
+        Self {
+            name: name.to_owned(),
+            ok: found.is_ok(),
+            detail: found.unwrap_or_else(|error| format!("{error:#}")),
+            quotes_services: false,
+        }
     }
 }
 
@@ -44,7 +52,12 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
         Err(error) => {
             let is_key = error.downcast_ref().is_some_and(StorageError::is_about_the_key);
             let name = if is_key { "key" } else { "database" };
-            return vec![Check { name: name.to_owned(), ok: false, detail: format!("{error:#}") }];
+            return vec![Check {
+                name: name.to_owned(),
+                ok: false,
+                detail: format!("{error:#}"),
+                quotes_services: false,
+            }];
         }
     };
     let mut checks = vec![
@@ -62,7 +75,8 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
                 batch.iter().map(|company| (company, scope.spawn(|| connections(app, company)))).collect();
             for (company, thread) in running {
                 let found = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                checks.push(Check::new(&format!("company {}", company.settings.slug), found));
+                let check = Check::new(&format!("company {}", company.settings.slug), found);
+                checks.push(Check { quotes_services: true, ..check });
             }
         });
     }

@@ -24,10 +24,12 @@ pub mod release;
 pub mod replace;
 pub mod report;
 pub mod review;
+pub mod selftest;
 pub mod series;
 pub mod sign_in;
 pub mod start_date;
 pub mod subscriptions;
+pub mod support;
 pub mod taxes;
 pub mod tokens;
 

@@ -29,7 +29,7 @@ pub fn release(app: &App, actor: &str, company: &Company) -> ActionResult<usize>
 
 impl<'a> AppliedRemedies<'a> {
     fn of(company: &'a Company, catalog: &'a Catalog) -> Self {
-        let still_needed = super::companies::unusable(company, catalog).iter().flat_map(Reason::remedies).collect();
+        let still_needed = company.unusable(catalog).iter().flat_map(Reason::remedies).collect();
         Self { policy: company.policy(), catalog, still_needed }
     }
 

@@ -11,11 +11,12 @@ use parking_lot::Mutex;
 use super::{ActionResult, App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::scope::FormerScope;
-use crate::fiscal::{Catalog, Party, Policy, buyer, tax_id};
+use crate::fiscal::{Catalog, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
 use crate::net::{Cause, Failure, Service};
-use crate::provider::{AdapterCache, Connection, Provider, ProviderDeps, RateLimiter};
+use crate::provider::{AdapterCache, Connection, Lesson, Provider, ProviderDeps, RateLimiter};
 use crate::refusal::Refusal;
 use crate::store::firm::companies::{self, CompanyRow};
+use crate::store::firm::selftests;
 use crate::store::{CompanyId, Store};
 use crate::stripe::Stripe;
 use crate::vault::Secret;
@@ -55,20 +56,24 @@ impl Company {
     ) -> Result<Self, Refusal> {
         let settings = Settings::parse(row.settings, &row.secrets)?;
         let clock = app.store.clock().clone();
-        let traffic =
-            earlier.map_or_else(|| Arc::new(Traffic::new(app.transport.clone())), |earlier| earlier.traffic.clone());
-        let limit = |settings: &Settings| settings.provider.as_ref().map_or(1.0, Connection::requests_per_minute);
+        let traffic = match earlier {
+            Some(earlier) => earlier.traffic.clone(),
+            None => Arc::new(Traffic::new(app.transport.clone(), app.store.clone(), row.id)),
+        };
+        let account = settings.provider_account().unwrap_or_default();
+        let cache = Arc::new(StoredAdapterCache {
+            store: app.store.clone(),
+            company: row.id,
+            account: account.clone(),
+            key: row.hash_key.clone(),
+        });
         let rate_limiter = match earlier {
-            Some(earlier) if limit(&earlier.settings) == limit(&settings) => earlier.rate_limiter.clone(),
-            _ => Arc::new(RateLimiter::new(limit(&settings), clock.clone())),
+            Some(earlier) if has_same_pace(&earlier.settings, &settings) => earlier.rate_limiter.clone(),
+            _ => Arc::new(RateLimiter::new(max_pace(&settings), clock.clone()).remembering(cache.clone(), &account)),
         };
         let deps = ProviderDeps {
             transport: traffic.clone(),
-            cache: Arc::new(StoredAdapterCache {
-                store: app.store.clone(),
-                company: row.id,
-                key: row.hash_key.clone(),
-            }),
+            cache,
             rate_limiter: rate_limiter.clone(),
             clock: clock.clone(),
             extra_hosts: app.config.extra_provider_hosts.clone(),
@@ -164,6 +169,34 @@ impl Company {
         Ok(catalog)
     }
 
+    /// The series and taxes in the settings that the provider's lists do not have, or have with another rate.
+    pub fn unusable(&self, catalog: &Catalog) -> Vec<Reason> {
+        let policy = self.policy();
+        let mut reasons = Vec::new();
+        for kind in policy.kinds_issued() {
+            if let Err(reason) = policy.series_for(catalog, kind, self.today()) {
+                reasons.push(reason);
+            }
+        }
+        let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
+        let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
+            StatedTax::ProviderTax(id) => Some((id, None)),
+            StatedTax::Exemption(_) => None,
+        });
+        for (id, rate) in ruled.chain(defaults) {
+            let is_usable =
+                catalog.tax(id).is_some_and(|tax| !tax.rate.is_zero() && rate.is_none_or(|rate| rate == tax.rate));
+            if !is_usable {
+                reasons.push(Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() });
+            }
+        }
+        let exempts = policy.default_exemption.is_some() || policy.taxes.iter().any(|rule| rule.exemption.is_some());
+        if exempts && tax_rules::exempt_tax(policy, catalog).is_none() {
+            reasons.push(Reason::TaxMappingInvalid { provider_tax: None, lines: Vec::new() });
+        }
+        reasons
+    }
+
     pub fn forget_catalog(&self) {
         *self.catalog.lock() = None;
     }
@@ -197,9 +230,18 @@ impl Company {
     }
 }
 
+fn max_pace(settings: &Settings) -> f64 {
+    settings.provider.as_ref().map_or(1.0, Connection::requests_per_minute)
+}
+
+fn has_same_pace(earlier: &Settings, settings: &Settings) -> bool {
+    max_pace(earlier) == max_pace(settings) && earlier.provider_account() == settings.provider_account()
+}
+
 struct StoredAdapterCache {
     store: Store,
     company: CompanyId,
+    account: String,
     key: HashKey,
 }
 
@@ -212,6 +254,16 @@ impl AdapterCache for StoredAdapterCache {
     fn remember(&self, name: &str, value: &str) {
         if let Err(error) = self.store.write(|db| companies::remember(db, self.company, self.key.hash(name), value)) {
             tracing::warn!(%error, "a provider's note could not be saved");
+        }
+    }
+
+    fn has_learnt(&self, lesson: Lesson) -> bool {
+        match self.store.read(|db| selftests::lessons(db, self.company, &self.account)) {
+            Ok(learnt) => learnt.contains(&lesson.to_string()),
+            Err(error) => {
+                tracing::warn!(%error, "what the self-test learnt could not be read");
+                false
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod config;
 mod directory;
 mod error;
 mod json;
+mod outline;
 mod recent;
 mod settings;
 mod stored;

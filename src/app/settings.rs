@@ -190,6 +190,11 @@ impl Settings {
         self.policy.check()
     }
 
+    /// Names the provider account, as far as the settings alone show it.
+    pub fn provider_account(&self) -> Option<String> {
+        self.provider.as_ref().map(Connection::account_hint)
+    }
+
     /// A series that both would issue in, if they had the same provider account.
     pub fn series_in_common(&self, other: &Self) -> Option<&str> {
         let mut own_names = self.policy.series.iter().map(|series| series.name.trim());

@@ -29,6 +29,11 @@ pub enum CompanyCommand {
     Check { slug: String },
     /// Run its recent Stripe payments through the planner, writing nothing to the provider
     Rehearse(super::rehearsal::Rehearse),
+    /// Try its real accounts with reads and with drafts that are deleted again. Needs the server running
+    ///
+    /// Nothing is finalised or e-mailed, and no receipt is issued. The provider may keep two test clients, and the
+    /// item that sales use anyway.
+    Selftest(super::selftest::SelftestCommand),
     /// Write a company's sales, documents, timeline, settings history and audit trail as JSON
     Export {
         slug: String,
@@ -71,6 +76,7 @@ impl CompanyCommand {
                 context.done(text)
             }
             Self::Rehearse(rehearse) => rehearse.run(context),
+            Self::Selftest(selftest) => selftest.run(context),
             Self::Show { slug } => {
                 let (shown, _) = context.open()?.company_by_slug(&slug)?.settings.split();
                 context.print(&shown, format_args!("{shown:#}"))

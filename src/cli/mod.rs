@@ -13,9 +13,11 @@ mod output;
 mod refunds;
 mod rehearsal;
 mod sales;
+mod selftest;
 mod serve;
 mod status;
 mod subscriptions;
+mod support;
 mod token;
 mod user;
 
@@ -82,6 +84,11 @@ enum Command {
     Key(key::KeyCommand),
     /// Check the key, database, disk, backups, clock, public address and every company, and say how to mend each
     Doctor,
+    /// Write a file for whoever helps from afar: versions, checks and failed calls, with no secret and no buyer's data
+    SupportBundle {
+        /// The file to write, which must not exist yet
+        file: PathBuf,
+    },
     /// Print the script that completes commands in a shell
     Completions { shell: clap_complete::Shell },
     /// Write the man pages to a folder
@@ -197,6 +204,7 @@ fn run() -> ActionResult<()> {
         Command::Restore(command) => command.run(&context),
         Command::Key(command) => command.run(&context),
         Command::Doctor => doctor::run(&context),
+        Command::SupportBundle { file } => support::run(&context, &file),
         Command::Completions { shell } => manual::completions(shell),
         Command::Manual { folder } => manual::pages(&folder),
     }

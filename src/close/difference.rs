@@ -79,7 +79,7 @@ impl DifferenceKind {
             StripeCreditWithoutRefund => Some(Self::StripeCreditWithoutRefund),
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused
-            | SeriesUnusable | SettingsUnreadable | ReceiptCancelled => None,
+            | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | ReceiptCancelled => None,
         }
     }
 }

@@ -12,7 +12,7 @@ use super::EMAIL;
 use super::seller::{Scene, Seller};
 use super::stage::{SETTLE_WAIT, Stage};
 use crate::actions::credits::Consent;
-use crate::actions::{close, companies, credits};
+use crate::actions::{close, companies, credits, selftest};
 use crate::app::ActionResult;
 use crate::fiscal::calendar::Month;
 use crate::job_kind::JobKind;
@@ -110,8 +110,10 @@ pub fn play(stage: &Stage, now: Timestamp) -> ActionResult<()> {
     let app = &stage.app;
     let start_date = lisbon().to_datetime(app.now()).date();
     for seller in &stage.sellers[..stage.sellers.len() - 1] {
-        companies::apply(app, EMAIL, seller.settings(start_date))?;
+        let saved = companies::apply(app, EMAIL, seller.settings(start_date))?;
+        selftest::start(app, EMAIL, &saved.company)?;
     }
+    run_jobs(stage, false)?;
     for (time, slug, step) in script(now) {
         let Some(seller) = stage.seller(slug) else { continue };
         app.store.clock().advance_to(time);

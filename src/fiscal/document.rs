@@ -110,6 +110,8 @@ pub struct Document {
     pub parent_number: Option<String>,
     /// The provider says that an issued FT is not paid in full. False where the reply does not tell.
     pub is_unpaid: bool,
+    /// Its prices are typed without VAT. False where the reply does not tell.
+    pub has_net_prices: bool,
     /// Something that we never ask for, such as withholding, a header discount or another currency.
     pub irregularity: Option<&'static str>,
 }

@@ -63,9 +63,10 @@ impl Connection {
         self.test_account
     }
 
+    /// The ceiling of the company's pace.
     pub fn requests_per_minute(&self) -> f64 {
         let chosen = self.requests_per_minute.as_ref().and_then(Number::as_f64);
-        chosen.unwrap_or_else(|| self.form.default_requests_per_minute())
+        chosen.unwrap_or(self.form.max_requests_per_minute)
     }
 
     /// Equal for two companies exactly when their settings alone show that they share a provider account.

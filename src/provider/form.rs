@@ -12,12 +12,15 @@ pub(super) const REQUESTS_PER_MINUTE: &str = "requests_per_minute";
 pub(super) const TEST_ACCOUNT: &str = "test_account";
 
 /// A provider and its form. The words are `provider-help-{key}` and `provider-field-{key}-{name}`, with `-hint`.
+/// `provider-traces-{key}` says what the self-test leaves in an account.
 #[derive(Debug)]
 pub struct ProviderForm {
     /// The `kind` in the settings.
     pub key: &'static str,
     pub title: &'static str,
     pub fields: &'static [Field],
+    /// The fastest pace, for a company that states none.
+    pub(super) max_requests_per_minute: f64,
     /// Reads the provider's own settings. Always `parse_as::<ItsSettings>`.
     pub(super) parse: fn(Value) -> serde_json::Result<Arc<dyn AccountSettings>>,
 }
@@ -31,11 +34,6 @@ impl ProviderForm {
 
     pub(super) fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
-    }
-
-    pub(super) fn default_requests_per_minute(&self) -> f64 {
-        let field = self.field(REQUESTS_PER_MINUTE).expect("every form has Field::requests_per_minute");
-        field.default.parse().expect("the default rate is a number")
     }
 }
 
@@ -67,8 +65,11 @@ impl Field {
     pub(super) const TEST_ACCOUNT: Self = Self::new::<bool>(TEST_ACCOUNT).optional("");
 
     /// Every form has this field, which `Connection` reads.
-    pub(super) const fn requests_per_minute(default: &'static str) -> Self {
-        Self::new::<String>(REQUESTS_PER_MINUTE).optional(default)
+    pub(super) const REQUESTS_PER_MINUTE: Self = Self::new::<String>(REQUESTS_PER_MINUTE).optional("");
+
+    /// Few companies need it, so it is kept off the main form.
+    pub fn is_advanced(&self) -> bool {
+        self.name == REQUESTS_PER_MINUTE
     }
 
     /// For `form_field!`. The accessor is never called: it only gives the setting's type.

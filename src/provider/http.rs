@@ -62,14 +62,20 @@ impl HttpClient {
         let mut url = hosts::allowed(address, self.domains, &self.deps.extra_hosts)
             .map_err(|refusal| failure::new(Cause::Unreachable, refusal.to_string()))?;
         if !query.is_empty() {
-            url.query_pairs_mut().extend_pairs(query);
+            // Not every server reads `+` as a space. A plus sign itself is already `%2B`.
+            let encoded = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+            url.set_query(Some(&encoded.replace('+', "%20")));
         }
         Ok(Request::new(Service::Provider, method, url).header("Accept", "application/json"))
     }
 
     pub fn send(&self, request: Request) -> Result<Response> {
         self.deps.rate_limiter.spend();
-        self.deps.transport.send(request)
+        let response = self.deps.transport.send(request)?;
+        if response.status == 429 {
+            self.deps.rate_limiter.slow_down();
+        }
+        Ok(response)
     }
 
     /// The body of a success, or null when it is not JSON. A failure's detail has none of `secrets` in it.
@@ -138,7 +144,9 @@ fn field_messages(key: &str, value: &Value) -> Vec<String> {
 fn redact(mut text: String, secrets: &[&str]) -> String {
     for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
         let url_encoded: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-        text = text.replace(secret, "[secret]").replace(&url_encoded, "[secret]");
+        for form in [secret, url_encoded.as_str(), &url_encoded.replace('+', "%20")] {
+            text = text.replace(form, "[secret]");
+        }
     }
     text
 }

@@ -4,10 +4,12 @@
 //! module here, list it in `PROVIDER_FORMS`, and add its form's words to `providers.ftl`.
 
 mod connection;
+mod discount;
 mod failure;
 mod form;
 mod hosts;
 mod http;
+mod lessons;
 mod printed;
 mod rate_limiter;
 mod reply;
@@ -21,6 +23,7 @@ use jiff::civil::Date;
 
 pub use connection::Connection;
 pub use form::{Field, ProviderForm};
+pub use lessons::{Lesson, Observation, Sample};
 pub use rate_limiter::RateLimiter;
 
 use crate::clock::Clock;
@@ -95,6 +98,11 @@ pub trait Provider: Send + Sync {
     /// `None` while the provider is still rendering it.
     fn pdf(&self, kind: DocumentKind, id: &str) -> Result<Option<Vec<u8>>>;
 
+    /// For the self-test: settles what is unknown about this provider alone. Changes no document.
+    fn observe(&self, _sample: Sample) -> Result<Vec<Observation>> {
+        Ok(Vec::new())
+    }
+
     /// Where a person can grant access in a browser, for a provider with `Capabilities::authorisation`.
     fn authorisation_url(&self) -> Option<String> {
         None
@@ -112,6 +120,10 @@ pub struct Capabilities {
     pub drafts_in_one_write: bool,
     /// Access can lapse until a person grants it again, through `authorisation_url`.
     pub authorisation: bool,
+    /// `create_draft` sends the order's key.
+    pub request_keys: bool,
+    /// What the self-test may try when a draft comes out wrong.
+    pub workarounds: &'static [Lesson],
 }
 
 pub struct Search<'a> {
@@ -158,11 +170,13 @@ pub enum Deletion {
 }
 
 /// What an adapter keeps between runs, such as tokens and customer ids. Names are hashed and values sealed.
-/// Losing it must cost no more than extra calls.
+/// Losing what was remembered must cost no more than extra calls.
 pub trait AdapterCache: Send + Sync {
     fn recall(&self, name: &str) -> Option<String>;
     /// The value is on disk when this returns, unless the disk fails.
     fn remember(&self, name: &str, value: &str);
+    /// Whether the self-test has learnt this of the account.
+    fn has_learnt(&self, lesson: Lesson) -> bool;
 }
 
 /// What an adapter is given, since it knows neither the database nor the server's settings.

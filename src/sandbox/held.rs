@@ -129,18 +129,40 @@ pub struct Quirks {
     pub price_skew: i64,
     /// A date behind the series is refused on the header, not only on finalising.
     pub date_checked_at_header: bool,
+    /// Further requests within any one minute get a 429, with no `Retry-After`.
+    pub requests_per_minute: Option<usize>,
     /// InvoiceXpress.
     pub repeated_uid: RepeatedUid,
     /// InvoiceXpress: issued documents are archived, so only `archived=true` lists them.
     pub archives_issued: bool,
     /// InvoiceXpress: `archived` and `non_archived` together match nothing.
     pub archived_flags_exclusive: bool,
+    /// InvoiceXpress: `non_archived=false` is refused.
+    pub false_flag_refused: bool,
+    /// InvoiceXpress: a document with no related documents gets a 404 instead of an empty list.
+    pub unrelated_is_404: bool,
+    /// InvoiceXpress: a draft shows its exemption code.
+    pub draft_shows_exemption: bool,
     /// InvoiceXpress: a deleted draft reads as `deleted` instead of 404.
     pub deleted_draft_readable: bool,
     /// TOConline: a VAT-inclusive total is rebuilt from each band's rounded net and VAT.
     pub rebuilds_gross: bool,
     /// TOConline: `filter[external_reference]` answers JA011.
     pub reference_filter_refused: bool,
+    /// TOConline: a filter by a range of dates answers JA011.
+    pub date_filter_refused: bool,
+    /// TOConline: a document's lines come last first.
+    pub lines_reversed: bool,
+    /// TOConline: `document_series_prefix` is only repeated, and the default series is used.
+    pub series_prefix_ignored: bool,
+    /// TOConline: a receipt goes to the default series, whichever is named.
+    pub receipt_series_ignored: bool,
+    /// TOConline: a foreign VAT id that starts with its country is refused.
+    pub vat_prefix_refused: bool,
+    /// TOConline: a buyer without a tax id is always put in Portugal.
+    pub consumer_country_replaced: bool,
+    /// TOConline: a credit note does not keep `parent_document_reference`.
+    pub parent_reference_dropped: bool,
     /// TOConline.
     pub rotates_refresh_token: bool,
     /// TOConline: `/auth` shows a page whose link a person follows, instead of redirecting.
@@ -160,7 +182,9 @@ impl Quirks {
             archives_issued: true,
             archived_flags_exclusive: true,
             deleted_draft_readable: true,
+            draft_shows_exemption: true,
             reference_filter_refused: true,
+            lines_reversed: true,
             rotates_refresh_token: true,
             ..Self::default()
         }

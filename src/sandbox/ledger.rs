@@ -1,6 +1,7 @@
 //! The bookkeeping that both simulated providers share: series, taxes, documents and their indexes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -8,7 +9,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use super::held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks, SentEmail};
-use super::wire::Reply;
+use super::wire::{Answer, Reply};
 
 const FIRST_DOCUMENT_ID: usize = 9001;
 const FIRST_CUSTOMER_ID: usize = 501;
@@ -19,8 +20,8 @@ pub const FINAL_CONSUMER: &str = "999999990";
 pub const EXEMPTIONS: &str = "M01 M02 M04 M05 M06 M07 M09 M10 M11 M12 M13 M14 M15 M16 M19 M20 M21 M25 M30 M31 M32 M33 \
     M35 M40 M41 M42 M43 M44 M45 M46 M99";
 
-/// Region, rate and band. The first is the account's default.
-pub const TAXES: [(&str, i64, &str); 14] = [
+/// Region, rate and band. The first is the account's default. A tax's id is its place, so a new one goes last.
+pub const TAXES: [(&str, i64, &str); 15] = [
     ("PT", 23, "NOR"),
     ("PT", 13, "INT"),
     ("PT", 6, "RED"),
@@ -35,8 +36,9 @@ pub const TAXES: [(&str, i64, &str); 14] = [
     ("DE", 19, "NOR"),
     ("IE", 23, "NOR"),
     ("PT", 0, "ISE"),
+    ("GR", 24, "NOR"),
 ];
-pub const EXEMPT_TAX: usize = TAXES.len() - 1;
+pub const EXEMPT_TAX: usize = 13;
 
 pub fn tax_id(tax: usize) -> usize {
     FIRST_TAX_ID + tax
@@ -79,6 +81,9 @@ pub struct Ledger {
     pub by_number: HashMap<String, usize>,
     by_reference: HashMap<String, Vec<usize>>,
     by_date: BTreeSet<(Date, usize)>,
+    /// When the requests of the last minute came, while there is a limit on them.
+    #[serde(skip)]
+    admitted: VecDeque<Timestamp>,
     /// The provider's own way to a document's total and VAT.
     #[serde(skip, default = "no_totals")]
     pub totals: Totals,
@@ -105,6 +110,7 @@ impl Ledger {
             by_number: HashMap::new(),
             by_reference: HashMap::new(),
             by_date: BTreeSet::new(),
+            admitted: VecDeque::new(),
             totals,
         };
         ledger.add_series("OUTRA", true);
@@ -114,6 +120,17 @@ impl Ledger {
 
     pub fn secret(&self) -> String {
         format!("segredo-{}-{}", self.account, self.credentials_changed)
+    }
+
+    /// Counts a request, or refuses it for being over the account's limit.
+    pub fn admit(&mut self, now: Timestamp) -> Answer<()> {
+        let Some(limit) = self.quirks.requests_per_minute else { return Ok(()) };
+        self.admitted.retain(|&time| now < time + Duration::from_secs(60));
+        if self.admitted.len() >= limit {
+            return Err(Reply::new(429, "text/html", "Too Many Requests"));
+        }
+        self.admitted.push_back(now);
+        Ok(())
     }
 
     pub fn add_series(&mut self, name: &str, registered: bool) {

@@ -11,6 +11,8 @@ pub struct Request {
     pub origin: String,
     pub path: String,
     pub query: Vec<(String, String)>,
+    /// The query as it was sent.
+    raw_query: String,
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
 }
@@ -24,6 +26,7 @@ impl Request {
             origin: url[..url::Position::BeforePath].to_owned(),
             path: url.path().to_owned(),
             query: url.query_pairs().into_owned().collect(),
+            raw_query: url.query().unwrap_or_default().to_owned(),
             headers,
             body,
         }
@@ -53,6 +56,12 @@ impl Request {
         let mut request = self.clone();
         request.query.extend(form_urlencoded::parse(&self.body).into_owned());
         request
+    }
+
+    /// A copy whose parameters are read by a server that decodes only `%XX`, so that `+` is not a space.
+    pub(super) fn with_literal_plus(&self) -> Self {
+        let escaped = self.raw_query.replace('+', "%2B");
+        Self { query: form_urlencoded::parse(escaped.as_bytes()).into_owned().collect(), ..self.clone() }
     }
 
     pub(super) fn segments(&self) -> Vec<&str> {

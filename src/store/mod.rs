@@ -28,6 +28,7 @@ pub use database::writer::Signal;
 use database::writer::Writer;
 use database::{keys, row, upgrade};
 pub use ids::{CompanyId, DocumentId, FindingId, RefundId, SaleId, TokenId, UserId};
+pub use migrations::LATEST_FORMAT;
 pub use stored::Stored;
 pub(crate) use stored::{from_json, stored_enum, stored_struct, to_json};
 

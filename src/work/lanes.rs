@@ -17,6 +17,7 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     lanes::define(db, Lane::Stripe.of(company), MAX_STRIPE_READS, has_no_key)?;
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_failing(db, company.into())?;
+    super::selftest::remind(db, company, settings)?;
     // The start date, the Stripe account or the series may have changed.
     JobKind::SweepEvents.wake(db, company, "", db.now)?;
     JobKind::SweepMovements.wake(db, company, "", db.now)?;

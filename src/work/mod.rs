@@ -20,10 +20,12 @@ mod recheck_skipped;
 mod rehearsal;
 mod reversals;
 mod runner;
+pub mod selftest;
 pub mod subscriptions;
 mod sweep;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -37,10 +39,13 @@ use crate::fiscal::lisbon;
 use crate::job_kind::JobKind;
 use crate::queue::{self, Dispatcher, Job, jobs};
 use crate::store::billing::events;
-use crate::store::firm::companies;
+use crate::store::firm::{companies, selftests};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{Db, SERVER, Stored, from_json, to_json};
 use crate::words::args;
+
+/// A search's lag varies, so the wait for it is this many times what was measured.
+const LAG_MARGIN: u32 = 3;
 
 /// One run of a company's job.
 #[derive(Clone, Copy)]
@@ -62,6 +67,12 @@ impl Run<'_> {
     /// Whether the company's settings were saved again since this run began.
     fn settings_have_changed(&self) -> Result<bool> {
         Ok(self.read(|db| companies::revision(db, self.company.id))? != Some(self.company.revision))
+    }
+
+    /// How long the provider's search needs before it can be trusted to show a write.
+    fn recovery_wait(&self) -> Result<Duration> {
+        let lag = self.read(|db| selftests::search_lag(db, self.company.id))?;
+        Ok(self.app.config.recovery_wait.max(lag * LAG_MARGIN))
     }
 
     /// What the job's last run saved. A job starts afresh where that cannot be read.
@@ -91,6 +102,7 @@ pub fn prepare(app: &App) -> Result<()> {
         lanes::define_server_lanes(db)?;
         for company in &directory.companies {
             JobKind::schedule_periodic(db, company.id)?;
+            selftest::remind(db, company.id, &company.settings)?;
         }
         Ok(())
     })

@@ -96,6 +96,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::CreditNotes => reversals::credit_notes(run?),
         JobKind::Deauthorised => accounts::deauthorised(run?),
         JobKind::Rehearsal => super::rehearsal::run(run?),
+        JobKind::Selftest => super::selftest::run(run?),
         JobKind::RecheckSkipped => super::recheck_skipped::run(run?),
         JobKind::Subscription => super::subscriptions::read(run?),
         JobKind::Subscriptions => super::subscriptions::import(run?),
@@ -172,6 +173,7 @@ fn classify(company: Option<&Company>, error: JobError) -> Setback {
 }
 
 fn classify_failure(company: &Company, failure: Failure) -> Setback {
+    company.traffic.record_last_reply(&failure);
     // An outage and a sale that breaks the service look alike, until something else is asked.
     let probe = match (failure.cause, failure.service) {
         (Cause::NoAnswer | Cause::NotSent, Service::Stripe) => company.stripe.probe(),

@@ -86,6 +86,11 @@ test("a new installation takes a new client to its first invoice", async (t) => 
   assert.deepEqual(await rehearsed(page), { issued: before.stopped, stopped: 0 });
 
   await press(page, "Continue the set-up");
+  await press(page, "Self-test");
+  await press(page, "Run the self-test");
+  await reloadUntil(page, () => page.getByText("The self-test passed.").isVisible());
+
+  await press(page, "Continue the set-up");
   await press(page, "Check and activate");
   await press(page, "Activate and start issuing");
 

@@ -94,7 +94,9 @@ fn finish_setting_up(world: &World, ana: &Browser, seller: &Seller) {
     let [(condition, field)] = &gaps(&open(ana, "/rehearsal"))[..] else { panic!("one rule is missing") };
     let tax = format!("tax:{}", seller.books.tax_id("23", "PT"));
     submit(ana, "/rehearsal/rules", &[("condition", condition), (field, &tax)]);
-    assert!(open(ana, "/setup").contains("8 of 9 steps done"));
+    submit(ana, "/setup/selftest", &[]);
+    world.settle();
+    assert!(open(ana, "/setup").contains("9 of 10 steps done"));
     assert!(open(ana, "/setup/activate").contains("1 waiting sale (12.30\u{a0}€)"));
     assert!(seller.books.documents().is_empty());
 
@@ -146,7 +148,7 @@ fn a_new_company_reaches_an_issued_payment_through_connect() {
 #[test]
 fn every_page_opens_with_nothing_connected_and_with_both_services_down() {
     let pages = "/setup /setup/details /setup/stripe /setup/webhook /setup/provider /setup/provider?kind=toconline \
-        /setup/documents /setup/buyers /setup/exclusions /setup/activate /taxes /taxes/new /series /rehearsal \
+        /setup/documents /setup/buyers /setup/exclusions /setup/selftest /setup/activate /taxes /taxes/new /series /rehearsal \
         /taxes/rule?condition=%7B%22rate%22:%2223%22%7D";
     let world = World::new();
     let (ana, seller) = new_company(&world, Provider::InvoiceXpress);

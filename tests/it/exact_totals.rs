@@ -6,7 +6,7 @@ use faturista::fiscal::{
     self, Cents, Decisions, Line, LineTax, Payment, Plan, PlanContext, PlanLine, Policy, Sale, Verdict, agreement,
     money,
 };
-use faturista::provider::Addressee;
+use faturista::provider::{Addressee, Lesson};
 use faturista::sandbox::Quirks;
 use rust_decimal::Decimal;
 use serde_json::json;
@@ -108,7 +108,7 @@ fn exact_draft(rig: &Rig, reference: &str, plan: &Plan) -> Cents {
     draft.tax
 }
 
-fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
+fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig, may_be_unreachable: fn(&Plan) -> bool) {
     let sales = std::env::var("FATURISTA_TEST_SALES").map_or(SALES, |count| count.parse().unwrap());
     // Sales and those with exact VAT: of one line, of up to ten, of more.
     let (mut counts, mut widest_gap) = ([(0, 0); 3], Cents::ZERO);
@@ -133,6 +133,9 @@ fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
                 other => panic!("{} of {} cents gave {other:?}", sale.id, sale.total),
             };
             assert_eq!(plan.total(), sale.total);
+            if may_be_unreachable(&plan) {
+                continue;
+            }
             let gap = (exact_draft(rig, &sale.id, &plan) - sale.tax).abs();
             assert!(gap <= Cents(sale.lines.len() as i64), "the VAT of {} is {gap} cents off", sale.id);
             let count = &mut counts[usize::from(sale.lines.len() > 1) + usize::from(sale.lines.len() > 10)];
@@ -149,12 +152,43 @@ fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig) {
 
 #[test]
 fn random_sales_are_exact_in_invoicexpress() {
-    random_sales_are_exact("InvoiceXpress", Rig::invoicexpress);
+    random_sales_are_exact("InvoiceXpress", Rig::invoicexpress, |_| false);
 }
 
 #[test]
 fn random_sales_are_exact_in_toconline() {
-    random_sales_are_exact("TOConline", Rig::toconline);
+    random_sales_are_exact("TOConline", Rig::toconline, |_| false);
+}
+
+fn toconline_that_rebuilds_prices(quirks: Quirks) -> Rig {
+    Rig::toconline(Quirks { rebuilds_gross: true, ..quirks }).having_learnt(Lesson::NetPrices)
+}
+
+/// Whether the exact base at some rate is on half a cent. Its VAT then is too, and the two round the same way.
+fn has_a_tied_rate(plan: &Plan) -> bool {
+    plan.vat(plan.tax()).iter().any(|band| {
+        let base = Decimal::from((band.net + band.tax).0 * 100) / (Decimal::ONE_HUNDRED + band.rate);
+        base.fract() == Decimal::new(5, 1)
+    })
+}
+
+#[test]
+fn random_sales_are_exact_in_a_toconline_that_rebuilds_prices() {
+    random_sales_are_exact("TOConline, net prices", toconline_that_rebuilds_prices, has_a_tied_rate);
+}
+
+#[test]
+fn net_prices_reach_the_total_and_the_vat_of_any_one_line_at_the_mainlands_rates() {
+    let large = [999_999, 10_000_000, 12_300_001, 99_999_999];
+    for rig in [Quirks::default(), Quirks::contrary()].map(toconline_that_rebuilds_prices) {
+        // 123 totals in a row hold every remainder at these rates.
+        for rate in ["23", "13", "6"] {
+            for gross in (1..=10).chain(1500..1623).chain(large) {
+                let plan = Plan { lines: vec![rig.line(Cents(gross), rate, "PT")], ..rig.plan(FR) };
+                assert_eq!(exact_draft(&rig, &format!("{gross}-{rate}"), &plan), plan.tax(), "{gross} at {rate}%");
+            }
+        }
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod names;
 mod odd_replies;
 pub mod rig;
 mod settings;
+mod strictness;
 mod unsent;
 
 use std::sync::Arc;

@@ -28,6 +28,7 @@ use faturista::queue;
 use faturista::refusal::StorageError;
 use faturista::sandbox::{Ecb, Event, Quirks, StripeSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
+use faturista::store::firm::selftests::{self, Selftest};
 use faturista::store::review::problems::{self, ProblemCode};
 use faturista::store::{Db, Location, Store};
 use faturista::web::{Server, State};
@@ -142,7 +143,20 @@ impl World {
 
     /// Saves the usual settings with `changes` merged in. An object is merged key by key; anything else replaces.
     pub fn apply(&self, seller: &Seller, changes: Value) -> ActionResult<Arc<Company>> {
-        Ok(companies::apply(&self.app, ACTOR, seller.settings(changes))?.company)
+        let company = companies::apply(&self.app, ACTOR, seller.settings(changes))?.company;
+        self.assume_selftest_passed(&company);
+        Ok(company)
+    }
+
+    /// Records a pass without making its drafts, so that the company has no reminder and may turn finalising on.
+    pub fn assume_selftest_passed(&self, company: &Company) {
+        let Some(account) = company.settings.provider_account() else { return };
+        let passed = Selftest { step: None, ..Selftest::new(account, self.clock.now(), ACTOR) };
+        let record = |db: &Db| {
+            selftests::save(db, company.id, &passed)?;
+            work::selftest::remind(db, company.id, &company.settings)
+        };
+        self.app.store.write(record).unwrap();
     }
 
     pub fn company(&self, seller: &Seller) -> Arc<Company> {

@@ -6,11 +6,14 @@ mod countries;
 mod drafts;
 mod errors;
 mod names;
+mod observing;
 mod prices;
 mod reading;
 mod records;
 mod settings;
 mod wire;
+
+use std::sync::atomic::AtomicBool;
 
 use jiff::civil::Date;
 use serde_json::{Value, json};
@@ -18,7 +21,7 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
-use super::{failure, hosts, printed, reply};
+use super::{Observation, Sample, failure, hosts, printed, reply};
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Party, Plan};
 use crate::net;
 use api::Api;
@@ -29,11 +32,16 @@ use settings::Settings;
 struct InvoiceXpress {
     api: Api,
     recent_drafts: RecentDrafts,
+    archive_filter_refused: AtomicBool,
 }
 
 impl InvoiceXpress {
     fn new(settings: Settings, deps: ProviderDeps) -> Self {
-        Self { api: Api::new(settings, deps), recent_drafts: RecentDrafts::default() }
+        Self {
+            api: Api::new(settings, deps),
+            recent_drafts: RecentDrafts::default(),
+            archive_filter_refused: AtomicBool::new(false),
+        }
     }
 
     fn change_state(&self, kind: DocumentKind, id: &str, state: &str) -> Result<Value> {
@@ -49,7 +57,7 @@ impl InvoiceXpress {
 
 impl Provider for InvoiceXpress {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { drafts_in_one_write: true, authorisation: false }
+        Capabilities { drafts_in_one_write: true, authorisation: false, request_keys: true, workarounds: &[] }
     }
 
     fn catalog(&self) -> Result<Catalog> {
@@ -174,5 +182,12 @@ impl Provider for InvoiceXpress {
         let http = &self.api.http;
         let pdf = http.download_pdf(hosts::public(&link, &http.deps.extra_hosts))?;
         Ok(Some(pdf))
+    }
+
+    fn observe(&self, sample: Sample) -> Result<Vec<Observation>> {
+        match sample {
+            Sample::Open(draft) => Ok(vec![self.observe_archive_filter(draft)?, self.observe_links(draft)?]),
+            Sample::Deleted(draft) => Ok(vec![self.observe_deleted(draft)?]),
+        }
     }
 }

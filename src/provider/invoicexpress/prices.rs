@@ -3,12 +3,9 @@
 //! InvoiceXpress takes net prices in cents and discounts of four decimals. It sums the lines unrounded, and rounds
 //! the total and the VAT once. Whole cents alone miss about a fifth of all totals at 23%.
 
-use rust_decimal::Decimal;
+use crate::fiscal::PlanLine;
+use crate::provider::discount::{self, Price, WHOLE, divide_rounding};
 
-use crate::fiscal::{Cents, PlanLine, money};
-
-/// Rates and discounts are in millionths.
-const WHOLE: i128 = 1_000_000;
 /// Unrounded amounts are in this fraction of a cent, in which they are exact.
 const CENT: i128 = WHOLE * WHOLE;
 /// How close a line must come to its target amount.
@@ -17,27 +14,6 @@ const PRECISION: i128 = CENT / 100;
 const MAX_MISS: i128 = CENT * 495 / 1000;
 /// How far from its cent a sum is left when it is moved. Less than `MAX_MISS`, to leave a margin.
 const AIMED_MISS: i128 = CENT * 45 / 100;
-/// The search for a closer price stops at a discount of 1%.
-const MAX_SEARCHED_DISCOUNT: i128 = WHOLE / 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Price {
-    /// The plan's, or 1 where that many units cannot be priced closely enough.
-    pub quantity: i64,
-    /// Net of VAT.
-    pub unit: Cents,
-    discount: i128,
-}
-
-impl Price {
-    pub fn discount_percent(&self) -> Option<Decimal> {
-        (self.discount != 0).then(|| Decimal::from_i128_with_scale(self.discount, 4))
-    }
-
-    fn net(&self) -> i128 {
-        i128::from(self.unit.0) * i128::from(self.quantity) * (WHOLE - self.discount)
-    }
-}
 
 #[derive(Clone)]
 struct Line {
@@ -52,9 +28,9 @@ impl Line {
     fn plain(planned: &PlanLine) -> Self {
         let quantity = planned.quantity.max(1);
         Self {
-            price: Price { quantity, unit: (planned.gross - planned.tax) / quantity, discount: 0 },
+            price: Price::plain(quantity, (planned.gross - planned.tax) / quantity),
             quantity,
-            rate: money::round(planned.provider_tax.rate * Decimal::from(10_000)).0.into(),
+            rate: discount::rate_of(planned),
             charged: i128::from(planned.gross.0) * CENT,
         }
     }
@@ -89,27 +65,8 @@ impl Line {
     /// Reprices it so that its gross changes by this much.
     fn shift(&mut self, by: i128) {
         let wanted = (self.gross() + by).max(PRECISION);
-        let kept = self.search(wanted, self.quantity);
-        self.price = if self.miss(kept, wanted) <= PRECISION { kept } else { self.search(wanted, 1) };
-    }
-
-    /// The lowest price that a discount brings near enough to `gross`, else the nearest seen.
-    /// On a large line one step of discount is many cents, so price and discount have to rise together.
-    fn search(&self, gross: i128, quantity: i64) -> Price {
-        let net = divide_rounding(gross, WHOLE + self.rate);
-        let count = i128::from(quantity);
-        let mut best = Price { quantity, unit: Cents((net / (count * WHOLE)) as i64), discount: 0 };
-        let mut unit = i128::from(best.unit.0) + 1;
-        while self.miss(best, gross) > PRECISION {
-            let discount = (WHOLE - divide_rounding(net, unit * count)).clamp(0, WHOLE - 1);
-            let price = Price { quantity, unit: Cents(unit as i64), discount };
-            best = std::cmp::min_by_key(best, price, |&price| self.miss(price, gross));
-            if discount > MAX_SEARCHED_DISCOUNT {
-                break;
-            }
-            unit = divide_rounding(net, count * (WHOLE - discount - 1)).max(unit + 1);
-        }
-        best
+        let net = divide_rounding(wanted, WHOLE + self.rate);
+        self.price = Price::near(net, self.quantity, PRECISION, |price| self.miss(price, wanted));
     }
 }
 
@@ -200,8 +157,4 @@ fn movable(lines: &[Line], direction: i128) -> impl Iterator<Item = usize> {
 /// The change of gross that adds the missing VAT, when `gain` millionths of it are VAT.
 fn step_for(missing_vat: i128, gain: i128) -> i128 {
     (missing_vat * WHOLE / gain).max(2 * PRECISION)
-}
-
-fn divide_rounding(dividend: i128, divisor: i128) -> i128 {
-    (dividend + divisor / 2) / divisor
 }

@@ -1,6 +1,7 @@
 //! Reading from InvoiceXpress: the account's lists, one document, and searches.
 
 use std::cell::OnceCell;
+use std::sync::atomic::Ordering;
 
 use jiff::civil::Date;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use super::{InvoiceXpress, records, wire};
 use crate::fiscal::calendar::portuguese;
 use crate::fiscal::{Document, DocumentKind, DocumentState, ProviderTax, Series};
 use crate::net::{self, Cause};
-use crate::provider::{Page, Provider, Result, failure, reply};
+use crate::provider::{Lesson, Page, Provider, Result, failure, reply};
 
 type Filters<'a> = &'a [(&'a str, &'a str)];
 
@@ -18,8 +19,7 @@ const INVOICES_AND_CREDIT_NOTES: &[DocumentKind] = &[DocumentKind::FT, DocumentK
 const UNDELETED_STATUSES: &[&str] = &["draft", "sent", "settled", "canceled", "second_copy"];
 const NOT_ARCHIVED: Filters = &[("non_archived", "true")];
 const ARCHIVED: Filters = &[("non_archived", "false"), ("archived", "true")];
-/// It is not known whether the two flags combine, so every search is made once with each.
-const ARCHIVE_FILTERS: [Filters; 2] = [NOT_ARCHIVED, ARCHIVED];
+const ARCHIVED_ALONE: Filters = &[("archived", "true")];
 const PAGE_SIZE: &str = "30";
 const MAX_SEARCH_PAGES: u32 = 20;
 /// Few, because these calls come in the middle of a sale, which cannot pause for the rate limit.
@@ -77,36 +77,64 @@ impl InvoiceXpress {
 
     /// The issued and cancelled documents of this kind that are linked to an invoice.
     pub(super) fn related(&self, invoice: &Document, kind: DocumentKind) -> Result<Vec<Document>> {
-        let path = format!("/document/{}/related_documents.json", reply::numeric(&invoice.id)?);
         reply::confirm_if_empty(|| {
-            let rows = self.api.list(&path, "documents")?;
+            let rows = match self.links(invoice)? {
+                Some(rows) => rows,
+                None if self.is_404_for_no_links(invoice)? => Vec::new(),
+                None => return Err(failure::unreadable("list of related documents")),
+            };
             let mut documents = self.documents(&rows)?;
             documents.retain(|document| document.kind == kind && document.state != DocumentState::Draft);
             Ok(documents)
         })
     }
 
+    /// The rows of a document's related documents. `None` for a 404.
+    pub(super) fn links(&self, document: &Document) -> Result<Option<Vec<Value>>> {
+        let path = format!("/document/{}/related_documents.json", reply::numeric(&document.id)?);
+        let body = reply::found(self.api.get(&path, &[]))?;
+        body.map(|body| reply::rows(body, "documents")).transpose()
+    }
+
+    /// Only in an account that is known to answer so, and while the invoice itself can be read.
+    fn is_404_for_no_links(&self, invoice: &Document) -> Result<bool> {
+        if !self.api.http.deps.cache.has_learnt(Lesson::NoLinksIs404) {
+            return Ok(false);
+        }
+        Ok(self.fetch(invoice.kind, &invoice.id)?.is_some())
+    }
+
     /// Every page, archived or not. The filter may match loosely, so the caller compares.
     pub(super) fn search(&self, kinds: &[DocumentKind], filter: (&str, &str)) -> Result<Vec<Document>> {
-        let mut found = Vec::new();
-        for archive_filter in ARCHIVE_FILTERS {
-            let filters = [archive_filter, &[filter]].concat();
-            reply::add_new(&mut found, self.all_pages(kinds, &filters)?);
-        }
+        let [mut found, archived] = self.current_and_archived(&[filter], |filters| self.all_pages(kinds, filters))?;
+        reply::add_new(&mut found, archived);
         Ok(found)
+    }
+
+    /// It is not known whether the two flags combine, so every search is made once with each.
+    fn current_and_archived<T>(&self, filters: Filters, read: impl Fn(Filters) -> Result<T>) -> Result<[T; 2]> {
+        let current = read(&[NOT_ARCHIVED, filters].concat())?;
+        if !self.archive_filter_refused.load(Ordering::Relaxed) {
+            match read(&[ARCHIVED, filters].concat()) {
+                Err(failure) if failure.cause == Cause::Refused => {}
+                archived => return Ok([current, archived?]),
+            }
+        }
+        // `non_archived` is documented as required, but no known client sends it as false.
+        let archived = read(&[ARCHIVED_ALONE, filters].concat())?;
+        self.archive_filter_refused.store(true, Ordering::Relaxed);
+        Ok([current, archived])
     }
 
     /// One page of the invoices and credit notes of these days, archived or not.
     pub(super) fn dated(&self, from: Date, to: Date, number: u32) -> Result<Page> {
         let first_day = portuguese(from);
         let last_day = portuguese(to);
-        let mut whole = Page { documents: Vec::new(), more: false };
-        for archive_filter in ARCHIVE_FILTERS {
-            let filters = [archive_filter, &[("date[from]", &first_day), ("date[to]", &last_day)]].concat();
-            let part = self.page(INVOICES_AND_CREDIT_NOTES, &filters, number)?;
-            reply::add_new(&mut whole.documents, part.documents);
-            whole.more |= part.more;
-        }
+        let days = [("date[from]", first_day.as_str()), ("date[to]", last_day.as_str())];
+        let [mut whole, archived] =
+            self.current_and_archived(&days, |filters| self.page(INVOICES_AND_CREDIT_NOTES, filters, number))?;
+        reply::add_new(&mut whole.documents, archived.documents);
+        whole.more |= archived.more;
         whole.documents.retain(|document| (from..=to).contains(&document.date));
         Ok(whole)
     }

@@ -18,10 +18,11 @@ pub const FORM: ProviderForm = ProviderForm {
     fields: &[
         form_field!(Settings, url),
         form_field!(Settings, api_key),
-        // Trial accounts allow 40.
-        Field::requests_per_minute("36"),
+        Field::REQUESTS_PER_MINUTE,
         Field::TEST_ACCOUNT,
     ],
+    // The documented limit of a paid account.
+    max_requests_per_minute: 780.0,
     parse: form::parse_as::<Settings>,
 };
 

@@ -4,14 +4,14 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::prices::{self, Price};
-use super::records;
+use super::{prices, records};
 use crate::fiscal::calendar::portuguese;
 use crate::fiscal::{
     Cents, Document, DocumentKind, DocumentLine, DocumentState, PaymentMethod, Plan, PlanLine, ProviderTax, Series,
     money, text,
 };
 use crate::net;
+use crate::provider::discount::Price;
 use crate::provider::{Receipt, Result, failure, printed, reply};
 
 const KINDS: [DocumentKind; 4] = [DocumentKind::FT, DocumentKind::FR, DocumentKind::RC, DocumentKind::NC];
@@ -109,15 +109,11 @@ pub fn draft(plan: &Plan, reference: &str, client: &Value) -> Value {
 }
 
 fn item(line: &PlanLine, price: Price) -> Value {
-    let mut description = line.description.clone();
-    if price.quantity != line.quantity {
-        description = format!("{} × {description}", line.quantity);
-    }
     // A line overwrites the catalogue item of its name, so each tax has an item of its own.
     let name = format!("VENDA-{}", line.provider_tax.name.trim());
     let mut item = json!({
         "name": text::fit(&name, MAX_ITEM_NAME_CHARS),
-        "description": text::fit(&description, MAX_DESCRIPTION_CHARS),
+        "description": text::fit(&price.describe(line), MAX_DESCRIPTION_CHARS),
         "unit_price": reply::euros(price.unit).to_string(),
         "quantity": price.quantity.to_string(),
         "tax": { "name": line.provider_tax.name },
@@ -197,6 +193,7 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         buyer_tax_id: client.get("fiscal_id").is_some().then(|| records::tax_id_of(client)),
         buyer_record: json!({ "id": records::id_of(client) }),
         parent_number: None,
+        has_net_prices: true,
         is_unpaid: kind == DocumentKind::FT && matches!(status.as_str(), "final" | "sent"),
         irregularity: irregularity(row),
     }))

@@ -70,6 +70,8 @@ impl Api {
             let is_last = page.len() < PAGE_SIZE;
             rows.extend(page);
             if is_last {
+                // A nested route ignores `sort`.
+                rows.sort_by_key(numeric_id);
                 return Ok(rows);
             }
         }
@@ -77,7 +79,13 @@ impl Api {
     }
 
     pub fn post(&self, resource: &str, attributes: Value) -> Result<Value> {
-        let body = json!({ "data": { "type": resource, "attributes": without_nulls(attributes) } });
+        self.post_related(resource, attributes, Value::Null)
+    }
+
+    /// `relationships` may be null.
+    pub fn post_related(&self, resource: &str, attributes: Value, relationships: Value) -> Result<Value> {
+        let data = json!({ "type": resource, "attributes": without_nulls(attributes), "relationships": relationships });
+        let body = json!({ "data": without_nulls(data) });
         let answer = self.call("POST", resource, &[], Some(&body))?;
         record(answer)
     }
@@ -151,7 +159,11 @@ fn flatten(mut row: Value) -> Value {
     Value::Object(fields)
 }
 
-fn without_nulls(mut attributes: Value) -> Value {
+fn numeric_id(row: &Value) -> Option<u64> {
+    reply::id(&row["id"])?.parse().ok()
+}
+
+pub fn without_nulls(mut attributes: Value) -> Value {
     if let Value::Object(fields) = &mut attributes {
         fields.retain(|_, value| !value.is_null());
     }

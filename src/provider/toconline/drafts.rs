@@ -3,25 +3,35 @@
 use serde_json::{Value, json};
 
 use super::{DOCUMENTS, TocOnline, wire};
-use crate::fiscal::{Document, DocumentState, Plan, PlanLine};
+use crate::fiscal::{Document, DocumentState, Plan};
 use crate::net::Cause;
-use crate::provider::{Addressee, Deletion, Order, Provider, Result, failure, reply};
+use crate::provider::{Addressee, Deletion, Lesson, Order, Provider, Result, failure, reply};
 
 const LINES: &str = "commercial_sales_document_lines";
 
 impl TocOnline {
     pub(super) fn create_header(&self, order: &Order) -> Result<Document> {
         let (buyer, parent_number) = match order.addressee {
+            Addressee::Buyer(party) if self.has_learnt(Lesson::BareVatIds) => {
+                (wire::buyer(&wire::without_vat_prefix(party)), None)
+            }
             Addressee::Buyer(party) => (wire::buyer(party), None),
             Addressee::BuyerOf(invoice) => (invoice.buyer_record.clone(), invoice.number.clone()),
         };
         let mut fields = wire::header(order.plan, order.reference, &buyer);
         fields["parent_document_reference"] = json!(parent_number);
         fields["tax_exemption_reason_id"] = self.exemption_id(order.plan).map_err(failure::before_write)?;
+        if self.has_learnt(Lesson::NetPrices) {
+            fields["vat_included_prices"] = json!(false);
+        }
+        let mut relationships = Value::Null;
+        if self.has_learnt(Lesson::SeriesById) {
+            relationships = wire::series_relationship(&order.plan.series);
+        }
         // Before the header, so that trouble with the service leaves no empty draft behind.
         self.service_id().map_err(failure::before_write)?;
 
-        let header = self.api.post(DOCUMENTS, fields)?;
+        let header = self.api.post_related(DOCUMENTS, fields, relationships)?;
 
         let draft = wire::document(&header)?.ok_or_else(|| failure::unreadable("draft"))?;
         if wire::is_same_buyer(&buyer, &draft.buyer_record) && draft.parent_number == parent_number {
@@ -35,22 +45,22 @@ impl TocOnline {
     }
 
     pub(super) fn add_missing_lines(&self, draft: &Document, plan: &Plan) -> Result<Document> {
+        let lines = wire::new_lines(plan, draft)?;
         let missing = match draft.state {
-            DocumentState::Draft => plan.lines.get(draft.lines.len()..).unwrap_or_default(),
+            DocumentState::Draft => lines.get(draft.lines.len()..).unwrap_or_default(),
             _ => &[],
         };
         let Some((first, others)) = missing.split_first() else {
             return self.read_back(draft).map_err(failure::before_write);
         };
-        let draft_id = reply::numeric(&draft.id)?;
         let mut service_id = self.service_id().map_err(failure::before_write)?;
 
-        self.add_line(draft_id, first, &mut service_id)?;
+        self.add_line(first, &mut service_id)?;
         for line in others {
             if let Some(wait) = self.api.http.deps.rate_limiter.wait_to_continue() {
                 return Err(failure::new(Cause::Throttled(Some(wait)), "paused between two lines"));
             }
-            match self.add_line(draft_id, line, &mut service_id) {
+            match self.add_line(line, &mut service_id) {
                 Ok(()) => {}
                 // The earlier lines were sent.
                 Err(not_sent) if not_sent.cause == Cause::NotSent => return Err(failure::after_write(not_sent)),
@@ -70,8 +80,8 @@ impl TocOnline {
     }
 
     /// Updates `service_id` if the service had to be found or made again.
-    fn add_line(&self, draft_id: u64, line: &PlanLine, service_id: &mut u64) -> Result<()> {
-        let attempt = self.api.post(LINES, wire::new_line(line, draft_id, *service_id)?);
+    fn add_line(&self, line: &Value, service_id: &mut u64) -> Result<()> {
+        let attempt = self.api.post(LINES, wire::with_service(line, *service_id));
         let refusal = match attempt {
             Ok(_) => return Ok(()),
             Err(failure) if failure.cause == Cause::Refused => failure,
@@ -84,7 +94,7 @@ impl TocOnline {
             return Err(refusal);
         }
         *service_id = current_id;
-        self.api.post(LINES, wire::new_line(line, draft_id, current_id)?)?;
+        self.api.post(LINES, wire::with_service(line, current_id))?;
         Ok(())
     }
 

@@ -4,6 +4,8 @@ mod api;
 mod drafts;
 mod errors;
 mod oauth;
+mod observing;
+mod prices;
 mod search;
 mod settings;
 mod tables;
@@ -18,8 +20,8 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::{Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
-use super::{failure, hosts, printed, reply};
-use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Series};
+use super::{Lesson, Observation, Sample, failure, hosts, printed, reply};
+use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan, Series};
 use crate::net::Cause;
 use api::Api;
 use settings::{DOMAINS, Settings};
@@ -71,10 +73,11 @@ impl TocOnline {
         for row in self.api.all(&path)? {
             document.lines.extend(wire::line(&row, document.state)?);
         }
-        if document.series.is_none()
+        // A draft's prefix may only repeat what was sent. An id that is not in the list agrees with no series.
+        if (document.series.is_none() || document.state == DocumentState::Draft)
             && let Some(id) = wire::series_id(header)
         {
-            document.series = self.series_name(&id)?;
+            document.series = Some(self.series_name(&id)?.unwrap_or_else(|| format!("#{id}")));
         }
         let has_exempt_line = document.lines.iter().any(|line| line.rate.is_zero());
         if has_exempt_line && let Some(id) = wire::exemption_id(header) {
@@ -109,15 +112,19 @@ impl TocOnline {
         Ok(notes)
     }
 
-    fn unpaid_amount(&self, invoice: &Document) -> Result<Cents> {
-        let header = self.header(&invoice.id)?;
-        reply::cents(&header["pending_total"]).ok_or_else(|| failure::unreadable("unpaid amount"))
+    fn has_learnt(&self, lesson: Lesson) -> bool {
+        self.api.http.deps.cache.has_learnt(lesson)
     }
 }
 
 impl Provider for TocOnline {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { drafts_in_one_write: false, authorisation: true }
+        Capabilities {
+            drafts_in_one_write: false,
+            authorisation: true,
+            request_keys: false,
+            workarounds: &[Lesson::NetPrices, Lesson::SeriesById, Lesson::BareVatIds],
+        }
     }
 
     fn catalog(&self) -> Result<Catalog> {
@@ -202,12 +209,15 @@ impl Provider for TocOnline {
     }
 
     fn create_receipt(&self, invoice: &Document, receipt: &Receipt) -> Result<Document> {
+        let header = self.header(&invoice.id).map_err(failure::before_write)?;
         // TOConline may take a second receipt for an invoice that is already paid.
-        let unpaid = self.unpaid_amount(invoice).map_err(failure::before_write)?;
+        let Some(unpaid) = reply::cents(&header["pending_total"]) else {
+            return Err(failure::before_write(failure::unreadable("unpaid amount")));
+        };
         if unpaid < receipt.amount {
             return Err(failure::refused(format!("only {} € of the invoice is left to pay", reply::euros(unpaid))));
         }
-        let fields = wire::new_receipt(receipt, invoice)?;
+        let fields = wire::new_receipt(receipt, invoice, &header)?;
 
         let body = self.api.call("POST", RECEIPTS, &[], Some(&fields))?;
 
@@ -235,6 +245,13 @@ impl Provider for TocOnline {
         let http = &self.api.http;
         let pdf = http.download_pdf(hosts::allowed(&link, DOMAINS, &http.deps.extra_hosts).ok())?;
         Ok(Some(pdf))
+    }
+
+    fn observe(&self, sample: Sample) -> Result<Vec<Observation>> {
+        match sample {
+            Sample::Open(draft) => self.observe_filters(draft),
+            Sample::Deleted(_) => self.observe_access(),
+        }
     }
 
     fn authorisation_url(&self) -> Option<String> {

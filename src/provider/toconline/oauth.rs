@@ -58,6 +58,18 @@ impl Api {
         Ok(token)
     }
 
+    /// Renews access before it is due. Returns whether that gave a new refresh token.
+    pub fn renew_now(&self) -> Result<bool> {
+        let token = self.access_token(None)?;
+        let before = self.refresh_token();
+        self.access_token(Some(&token))?;
+        Ok(self.refresh_token() != before)
+    }
+
+    fn refresh_token(&self) -> Option<String> {
+        self.tokens.lock().as_ref()?.refresh.clone()
+    }
+
     pub fn authorisation_request(&self) -> Result<Request> {
         let Settings { oauth_url, client_id, redirect_uri, .. } = &self.settings;
         let query =
@@ -104,7 +116,7 @@ impl Api {
     }
 
     /// TOConline usually redirects at once, with the code in the address.
-    fn unattended_code(&self) -> Result<String> {
+    pub fn unattended_code(&self) -> Result<String> {
         let request = self.authorisation_request()?.header("Content-Type", "application/json");
         let response = self.http.send(request)?;
         let location = response.header("Location").unwrap_or_default();

@@ -21,11 +21,11 @@ pub struct HeaderPage {
 }
 
 /// What the reference filter gave.
-struct Filtered {
+pub struct Filtered {
     /// Only those that have the reference.
     headers: Vec<Value>,
     /// False when the filter was refused, or seems to have been ignored.
-    was_applied: bool,
+    pub was_applied: bool,
 }
 
 impl TocOnline {
@@ -99,7 +99,7 @@ impl TocOnline {
         }
     }
 
-    fn filter_by_reference(&self, reference: &str) -> Result<Filtered> {
+    pub(super) fn filter_by_reference(&self, reference: &str) -> Result<Filtered> {
         let mut headers = match self.headers(&[("filter[external_reference]", reference), NEWEST_FIRST], 1) {
             Ok(headers) => headers,
             Err(failure) if failure.cause == Cause::Refused => {

@@ -23,9 +23,11 @@ pub const FORM: ProviderForm = ProviderForm {
         form_field!(Settings, client_id),
         form_field!(Settings, client_secret),
         form_field!(Settings, redirect_uri).optional(PRESET_REDIRECT_URI),
-        Field::requests_per_minute("120"),
+        Field::REQUESTS_PER_MINUTE,
         Field::TEST_ACCOUNT,
     ],
+    // No limit is documented, nor whether exceeding one gives a 429 or a ban.
+    max_requests_per_minute: 120.0,
     parse: form::parse_as::<Settings>,
 };
 

@@ -4,16 +4,19 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Number, Value, json};
 
+use super::{api, prices};
 use crate::fiscal::tax_id::{self, FINAL_CONSUMER};
 use crate::fiscal::{
     Cents, Document, DocumentKind, DocumentLine, DocumentState, MAX_NOTES_CHARS, Party, PaymentMethod, Plan, PlanLine,
-    ProviderTax, Series, text,
+    ProviderTax, Series, money, text,
 };
 use crate::net;
+use crate::provider::discount::Price;
 use crate::provider::printed::{self, FINAL_CONSUMER_NAME};
 use crate::provider::{Receipt, Result, failure, reply};
 
 const TAX_ID: &str = "customer_tax_registration_number";
+const MAX_DESCRIPTION_CHARS: usize = 200;
 const BUYER_FIELDS: [&str; 6] = [
     TAX_ID,
     "customer_business_name",
@@ -97,6 +100,17 @@ pub fn buyer(party: &Party) -> Value {
     })
 }
 
+/// For an account that refuses an EU VAT id with its country in front.
+pub fn without_vat_prefix(party: &Party) -> Party {
+    let mut party = party.clone();
+    if let Some(given) = &mut party.tax_id
+        && tax_id::is_eu(&given.country)
+    {
+        given.number = tax_id::search_key(&given.number);
+    }
+    party
+}
+
 /// Whether a header kept the tax id and the country that were sent.
 pub fn is_same_buyer(sent: &Value, kept: &Value) -> bool {
     let tax_id = buyer_tax_id_key(sent);
@@ -137,12 +151,21 @@ pub fn header(plan: &Plan, reference: &str, buyer: &Value) -> Value {
     // With prices that include VAT, the total is what was charged however TOConline splits it.
     fields["vat_included_prices"] = json!(true);
     fields["currency_iso_code"] = json!("EUR");
-    fields["operation_country"] = json!(common_region(plan));
+    fields["operation_country"] = json!(common_region(plan).map(tax_region));
     fields["notes"] = json!(text::field(Some(&plan.notes), MAX_NOTES_CHARS));
     if plan.kind == DocumentKind::FR {
         fields["payment_mechanism"] = json!(mechanism(plan.method));
     }
     fields
+}
+
+/// Greece is `EL` in TOConline's tax regions.
+fn tax_region(region: &str) -> &str {
+    if region == "GR" { "EL" } else { region }
+}
+
+pub fn series_relationship(series: &Series) -> Value {
+    json!({ "commercial_document_series": { "data": { "type": "commercial_document_series", "id": series.id } } })
 }
 
 /// The region of the taxed lines, when they all have the same one.
@@ -156,12 +179,24 @@ fn common_region(plan: &Plan) -> Option<&str> {
     first
 }
 
-pub fn new_line(line: &PlanLine, document_id: u64, service_id: u64) -> Result<Value> {
+/// The attributes of each line of the plan, priced as the draft's header expects.
+pub fn new_lines(plan: &Plan, draft: &Document) -> Result<Vec<Value>> {
+    let document_id = reply::numeric(&draft.id)?;
+    if !draft.has_net_prices {
+        return plan.lines.iter().map(|line| new_line(line, document_id)).collect();
+    }
+    let mut lines = Vec::new();
+    for (line, price) in plan.lines.iter().zip(prices::for_lines(&plan.lines)) {
+        lines.push(new_net_line(line, price, document_id)?);
+    }
+    Ok(lines)
+}
+
+fn new_line(line: &PlanLine, document_id: u64) -> Result<Value> {
     let tax_id: u64 = line.provider_tax.id.parse().map_err(|_| failure::refused("the line has no TOConline tax"))?;
     Ok(json!({
         "document_id": document_id,
         "item_type": "Service",
-        "item_id": service_id,
         "description": line.description,
         "quantity": line.quantity,
         "unit_price": amount(line.gross / line.quantity),
@@ -169,22 +204,41 @@ pub fn new_line(line: &PlanLine, document_id: u64, service_id: u64) -> Result<Va
     }))
 }
 
-pub fn new_receipt(receipt: &Receipt, invoice: &Document) -> Result<Value> {
-    let series_id = reply::numeric(&receipt.series.id)?;
+fn new_net_line(line: &PlanLine, price: Price, document_id: u64) -> Result<Value> {
+    let mut fields = new_line(line, document_id)?;
+    fields["description"] = json!(text::fit(&price.describe(line), MAX_DESCRIPTION_CHARS));
+    fields["quantity"] = json!(price.quantity);
+    fields["unit_price"] = json!(amount(price.unit));
+    fields["settlement_expression"] = json!(price.discount_percent().map(|percent| percent.to_string()));
+    Ok(fields)
+}
+
+pub fn with_service(line: &Value, service_id: u64) -> Value {
+    let mut line = line.clone();
+    line["item_id"] = json!(service_id);
+    line
+}
+
+/// `header` is the invoice's.
+pub fn new_receipt(receipt: &Receipt, invoice: &Document, header: &Value) -> Result<Value> {
+    let customer_id = reply::id(&header["customer_id"]).map(|id| reply::numeric(&id)).transpose()?;
+    let net_total = money::share(invoice.total - invoice.tax, receipt.amount, invoice.total);
     let line = json!({
         "receivable_type": "Document",
         "receivable_id": reply::numeric(&invoice.id)?,
         "received_value": amount(receipt.amount),
     });
-    // The documentation gives the series' key both ways.
-    Ok(json!({
+    Ok(api::without_nulls(json!({
         "date": receipt.date,
         "payment_mechanism": mechanism(receipt.method),
-        "document_series_id": series_id,
-        "commercial_document_series_id": series_id,
+        "document_series_id": reply::numeric(&receipt.series.id)?,
+        "customer_id": customer_id,
+        "gross_total": amount(receipt.amount),
+        "net_total": amount(net_total),
+        "standalone": true,
         "observations": receipt.reference,
         "lines": [line],
-    }))
+    })))
 }
 
 /// Without its lines or exemption. `None` for a type that we never issue.
@@ -212,6 +266,7 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         buyer_record: BUYER_FIELDS.iter().map(|&name| (name, json!(reply::id(&row[name])))).collect(),
         parent_number: net::text(&row["parent_document_reference"]),
         is_unpaid: is_final_ft && reply::is_nonzero(&row["pending_total"]),
+        has_net_prices: row["vat_included_prices"] == false,
         irregularity: irregularity(row),
         ..Document::default()
     }))

@@ -133,6 +133,7 @@ impl Api for InvoiceXpress {
         if request.param("api_key") != Some(&self.ledger.secret()) {
             return Err(Reply::json(401, &json!({"errors": {"error": "Invalid API key"}})));
         }
+        self.ledger.admit(now)?;
         let is_json = request.header("content-type").is_some_and(|kind| kind.starts_with("application/json"));
         let body = if is_json { request.json() } else { Value::Null };
         let ok = |body: Value| Ok(Reply::json(200, &body));
@@ -147,7 +148,7 @@ impl Api for InvoiceXpress {
                 }
                 ok(json!({"output": {"pdfUrl": format!("{}/files/{id}.pdf", request.origin)}}))
             }
-            ("GET", ["document", id, "related_documents"]) => ok(self.related(self.any_document(id)?)),
+            ("GET", ["document", id, "related_documents"]) => ok(self.related(self.any_document(id)?)?),
             ("POST", ["documents", id, "partial_payments"]) => {
                 self.pay(self.any_document(id)?, &body["partial_payment"], now)
             }

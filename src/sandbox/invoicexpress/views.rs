@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::{InvoiceXpress, clients, invalid, kind_at, type_name, wrapper};
+use super::{InvoiceXpress, clients, invalid, kind_at, not_found, type_name, wrapper};
 use crate::sandbox::held::{HeldDocument, HeldLine, HeldState, HeldType};
 use crate::sandbox::ledger::{Sequence, TAXES, TYPES, tax_id};
 use crate::sandbox::wire::{Answer, Reply, Request, decimal, euros, merge, number};
@@ -94,6 +94,9 @@ impl InvoiceXpress {
             "total": euros(document.total), "tax_exemption": "",
             "client": clients::view(&document.buyer, json!(document.buyer.id.parse::<u64>().unwrap_or(1)))});
         view["items"] = document.lines.iter().map(item).collect();
+        if self.ledger.quirks.draft_shows_exemption {
+            view["tax_exemption"] = json!(document.exemption);
+        }
         if document.number.is_some() {
             let sequence = self.ledger.sequence_of(document);
             let position = document.position;
@@ -116,17 +119,24 @@ impl InvoiceXpress {
         Reply::json(status, &body)
     }
 
-    pub(super) fn related(&self, at: usize) -> Value {
+    pub(super) fn related(&self, at: usize) -> Answer<Value> {
         let document = &self.ledger.documents[at];
         let parent = document.parent.as_ref().and_then(|id| self.ledger.find(id));
         let related = parent.iter().chain(&document.children).filter(|at| self.ledger.documents[**at].number.is_some());
-        json!({"documents": related.map(|at| self.view(*at)).collect::<Vec<_>>()})
+        let documents: Vec<Value> = related.map(|at| self.view(*at)).collect();
+        if documents.is_empty() && self.ledger.quirks.unrelated_is_404 {
+            return Err(not_found());
+        }
+        Ok(json!({"documents": documents}))
     }
 
     /// `/invoices.json` lists every type; the other paths only their own.
     pub(super) fn list(&self, path: &str, request: &Request, now: Timestamp) -> Answer {
         let ledger = &self.ledger;
         let only = kind_at(path)?;
+        if ledger.quirks.false_flag_refused && request.param("non_archived") == Some("false") {
+            return Err(invalid("non_archived is invalid"));
+        }
         let bound =
             |name, open| request.param(name).map_or(Some(open), parse_date).ok_or_else(|| invalid("Invalid date"));
         let from = bound("date[from]", Date::MIN)?;

@@ -43,9 +43,14 @@ fn series(sequence: &Sequence) -> Value {
     resource("commercial_document_series", sequence.id, attributes)
 }
 
+/// Greece is `GR` as a country and `EL` as a tax region.
+pub(super) fn tax_region(region: &str) -> &str {
+    if region == "GR" { "EL" } else { region }
+}
+
 fn taxes() -> Vec<Value> {
     let row = |id, (region, rate, band): (&str, i64, &str), expired: Option<&str>| {
-        let attributes = json!({"tax_country_region": region, "tax_code": band, "description": format!("{band} {rate}%"),
+        let attributes = json!({"tax_country_region": tax_region(region), "tax_code": band, "description": format!("{band} {rate}%"),
             "tax_percentage": rate.to_string(), "tax_expiration_date": expired});
         resource("taxes", id, attributes)
     };

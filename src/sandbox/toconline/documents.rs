@@ -52,7 +52,10 @@ impl TocOnline {
 
     /// The series that the fields name, or silently the default one.
     fn series(&self, fields: &Value, kind: HeldType) -> Answer<String> {
+        let quirks = &self.ledger.quirks;
         let sequence = match text(&fields["document_series_id"]) {
+            _ if kind == HeldType::RC && quirks.receipt_series_ignored => self.ledger.sequence_named("OUTRA", kind),
+            None if quirks.series_prefix_ignored => self.ledger.sequence_named("OUTRA", kind),
             Some(id) => self.ledger.sequence_with_id(&id, kind),
             None => self.ledger.sequence_named(fields["document_series_prefix"].as_str().unwrap_or("OUTRA"), kind),
         };
@@ -70,6 +73,13 @@ impl TocOnline {
         if is_portuguese && text(field("postcode")).is_some_and(|code| !is_postcode(&code)) {
             return Err(invalid("O código postal não é válido."));
         }
+        let has_prefix = buyer.tax_id.as_ref().zip(buyer.country.as_ref()).is_some_and(|(id, at)| id.starts_with(at));
+        if has_prefix && self.ledger.quirks.vat_prefix_refused {
+            return Err(invalid("O número de contribuinte não é válido."));
+        }
+        if buyer.tax_id.is_none() && self.ledger.quirks.consumer_country_replaced {
+            buyer.country = Some("PT".into());
+        }
         if buyer.tax_id.is_some() {
             let at = self.customer_record(&buyer);
             buyer.id.clone_from(&self.ledger.customers[at].id);
@@ -85,7 +95,14 @@ impl TocOnline {
             let known = catalog::exemptions().find(|(known, _)| id.parse() == Ok(*known));
             known.map(|(_, code)| code.to_owned()).ok_or_else(|| invalid("O motivo de isenção não existe."))
         };
-        let original = text(&fields["parent_document_reference"]).and_then(|number| self.ledger.by_number.get(&number));
+        let is_tax_region = |named: String| TAXES.iter().any(|(region, ..)| catalog::tax_region(region) == named);
+        if !text(&fields["operation_country"]).is_none_or(is_tax_region) {
+            return Err(invalid("A região da operação não é válida."));
+        }
+        let original = match text(&fields["parent_document_reference"]) {
+            Some(number) if !self.ledger.quirks.parent_reference_dropped => self.ledger.by_number.get(&number),
+            _ => None,
+        };
         let header = HeldDocument {
             kind,
             parent: original.map(|at| self.ledger.documents[*at].id.clone()),
@@ -181,6 +198,10 @@ impl TocOnline {
     }
 
     pub(super) fn receipt(&mut self, fields: &Value, now: Timestamp) -> Answer<usize> {
+        // Each attribute becomes a column.
+        if fields.get("commercial_document_series_id").is_some() {
+            return Err(invalid("A coluna commercial_document_series_id não existe."));
+        }
         let line = &fields["lines"][0];
         let is_final = |at: &usize| self.ledger.documents[*at].state == HeldState::Final;
         let invoice = text(&line["receivable_id"]).and_then(|id| self.find(DOCUMENTS, &id).ok()).filter(is_final);
@@ -193,6 +214,13 @@ impl TocOnline {
             ..Default::default()
         };
         let invoice = invoice.ok_or_else(|| invalid("O documento não está finalizado."))?;
+        let names_the_customer =
+            text(&fields["customer_id"]).unwrap_or_default() == self.ledger.documents[invoice].buyer.id;
+        let has_totals = decimal(&fields["gross_total"]) == decimal(&line["received_value"])
+            && decimal(&fields["net_total"]).is_some();
+        if !names_the_customer || !has_totals || fields["standalone"] != true {
+            return Err(invalid("O cliente e os totais do recibo são obrigatórios."));
+        }
         self.ledger.pay(invoice, receipt, now).map_err(refused)
     }
 }

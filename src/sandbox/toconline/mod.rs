@@ -177,7 +177,9 @@ impl Api for TocOnline {
             ("POST", ["oauth", "token"]) => self.token(&request.with_form(), now),
             ("GET", ["public-file", id]) => Ok(ledger::pdf(&self.ledger.documents[self.issued(id, None)?])),
             (method, ["api", path @ ..]) => {
+                let request = &request.with_literal_plus();
                 self.authenticate(request, now)?;
+                self.ledger.admit(now)?;
                 if method != "GET" && self.ledger.quota_exhausted {
                     return Err(error(403, "JA002", "A licença de Gestão Comercial não está ativa."));
                 }
@@ -200,7 +202,12 @@ impl TocOnline {
             }
             ("GET", [resource @ (DOCUMENTS | RECEIPTS), id]) => data(self.resource(self.find(resource, id)?)),
             ("GET", [resource @ (DOCUMENTS | RECEIPTS), id, "lines"]) => {
-                data(catalog::page(self.line_resources(self.find(resource, id)?), request))
+                // A nested route ignores `sort`.
+                let mut lines = self.line_resources(self.find(resource, id)?);
+                if self.ledger.quirks.lines_reversed {
+                    lines.reverse();
+                }
+                data(catalog::page(lines, request))
             }
             ("GET", [LINES]) => Err(bad_request()),
             ("POST", [DOCUMENTS]) => {

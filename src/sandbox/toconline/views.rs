@@ -104,6 +104,9 @@ impl TocOnline {
             "retention_value": 0, "settlement_total": 0, "other_taxes_total": 0, "other_retentions": 0});
         merge(&mut attributes, identity);
         merge(&mut attributes, money);
+        if self.ledger.quirks.series_prefix_ignored && !is_issued {
+            attributes["document_series_prefix"] = document.echo["document_series_prefix"].clone();
+        }
         for name in ["due_date", "customer_address_detail", "customer_postcode", "customer_city", "operation_country"] {
             attributes[name] = document.echo[name].clone();
         }
@@ -119,7 +122,7 @@ impl TocOnline {
             "quantity": number(line.quantity), "unit_price": number(line.unit_price), "amount": euros(line.gross),
             "net_amount": rounded(net), "tax_amount": rounded(vat), "tax_id": tax_id(line.tax), "tax_code": TAXES[line.tax].2,
             "net_unit_price": number(net.checked_div(line.quantity).unwrap_or_default().round_dp(4)),
-            "tax_percentage": number(line.rate), "tax_country_region": line.region});
+            "tax_percentage": number(line.rate), "tax_country_region": catalog::tax_region(&line.region)});
         resource(LINES, format!("{}{index:04}", document.id), attributes)
     }
 
@@ -177,6 +180,9 @@ impl TocOnline {
         let conditions = conditions(request).ok_or_else(bad_request)?;
         let exactly = |field: &str| request.param(&format!("filter[{field}]"));
         if exactly("external_reference").is_some() && (ledger.quirks.reference_filter_refused || resource == RECEIPTS) {
+            return Err(bad_request());
+        }
+        if ledger.quirks.date_filter_refused && request.param("filter").is_some() {
             return Err(bad_request());
         }
         let bound = |beyond: Ordering, open: Date| {

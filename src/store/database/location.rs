@@ -69,6 +69,15 @@ impl Location {
         }
     }
 
+    /// Whether a server holds the lock.
+    pub fn is_served(&self) -> Result<bool> {
+        match self.lock() {
+            Ok(_) => Ok(false),
+            Err(error) if matches!(error.downcast_ref(), Some(StorageError::ServerRunning { .. })) => Ok(true),
+            Err(error) => Err(error),
+        }
+    }
+
     /// The name for a backup made now. Those of one `occasion` sort by age.
     pub fn new_backup(&self, occasion: &str, now: Timestamp) -> Result<PathBuf> {
         self.create_private(&self.backup_dir)?;

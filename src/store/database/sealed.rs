@@ -25,6 +25,8 @@ pub const COMPANY_SECRETS: Sealed = Sealed::new("companies.secrets_sealed", "com
 pub const COMPANY_HASH_KEY: Sealed = Sealed::new("companies.hash_key_sealed", "companies", "hash_key_sealed");
 pub const ADAPTER_CACHE: Sealed = Sealed::new("provider_memory.value_sealed", "adapter_cache", "value_sealed");
 pub const PROBLEM_DETAIL: Sealed = Sealed::new("problems.detail_sealed", "problems", "detail_sealed");
+pub const SELFTEST_REPORT: Sealed = Sealed::new("self-test report", "selftests", "report_sealed");
+pub const OVERRIDE_NOTE: Sealed = Sealed::new("self-test override", "selftests", "override_note_sealed");
 pub const SALE_DECISIONS: Sealed = Sealed::new("sale decisions", "sales", "decisions_sealed");
 pub const SALE_REQUEST: Sealed = Sealed::new("sale request", "sales", "request_sealed");
 pub const CUSTOMER_CORRECTION: Sealed =
@@ -41,12 +43,14 @@ pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 17] = [
+pub const ALL: [Sealed; 19] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
     ADAPTER_CACHE,
     PROBLEM_DETAIL,
+    SELFTEST_REPORT,
+    OVERRIDE_NOTE,
     SALE_DECISIONS,
     SALE_REQUEST,
     CUSTOMER_CORRECTION,

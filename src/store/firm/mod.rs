@@ -2,8 +2,10 @@
 
 pub mod companies;
 pub mod erasure;
+pub mod exchanges;
 pub mod export;
 pub mod rehearsals;
+pub mod selftests;
 pub mod server_settings;
 pub mod setup;
 pub mod tax_usage;

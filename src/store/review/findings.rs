@@ -40,6 +40,8 @@ sql_text_enum! {
         WebhookSilent,
         WebhookRefused,
         SeriesUnusable,
+        SelftestDue,
+        ReceiptSeriesDiffers,
         SettingsUnreadable,
         RequestTooLate,
         ReceiptCancelled,

@@ -46,7 +46,7 @@ impl Issuer<'_> {
         let app = self.run.app;
         let mut reliable_at = app.now();
         if arose_at <= app.started_at {
-            reliable_at = reliable_at.max(app.started_at + app.config.recovery_wait);
+            reliable_at = reliable_at.max(app.started_at + self.run.recovery_wait()?);
         }
         if let Some(row) = in_doubt {
             reliable_at = reliable_at.max(self.search_not_before(row)?);
@@ -62,7 +62,7 @@ impl Issuer<'_> {
         if let DocumentStep::Creating { search_not_before: Some(time) } = row.step {
             return Ok(time);
         }
-        let search_not_before = self.run.app.now() + self.run.app.config.recovery_wait;
+        let search_not_before = self.run.app.now() + self.run.recovery_wait()?;
         self.advance(row.id, &DocumentEvent::ReplyLost { search_not_before })?;
         Ok(search_not_before)
     }

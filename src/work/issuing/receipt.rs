@@ -12,8 +12,10 @@ use crate::store::billing::documents::{self, DocumentRow, NewDocument};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, DocumentId};
 use crate::transitions::{document, hand_made};
+use crate::words;
 use crate::work::JobResult;
 
 impl Issuer<'_> {
@@ -74,6 +76,7 @@ impl Issuer<'_> {
             Ok(receipt) => self.run.write(|db| {
                 self.end_quota_problem(db)?;
                 save_receipt(db, row.id, &receipt, TimelineEvent::Issued)?;
+                report_other_series(db, row.id, &receipt, &series.name)?;
                 documents::set_wants_receipt(db, invoice.id, false)
             })?,
             Err(failure) if failure.cause == Cause::NoAnswer => return Err(failure.into()),
@@ -109,4 +112,14 @@ fn adopt_receipts(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>
 fn save_receipt(db: &Db, id: DocumentId, receipt: &Document, how: TimelineEvent) -> Result<()> {
     let row = document::save_issued(db, id, &Document { tax: Cents::ZERO, ..receipt.clone() }, None)?;
     how.entry().with("document", row.name()).add(db, row.sale_id)
+}
+
+/// A receipt has no draft, so its series can be checked only once it is issued.
+fn report_other_series(db: &Db, id: DocumentId, receipt: &Document, wanted: &str) -> Result<()> {
+    if receipt.series.as_deref().is_none_or(|series| series == wanted) {
+        return Ok(());
+    }
+    let row = documents::get(db, id)?;
+    let args = words::args([("document", &row.name()), ("series", &wanted)]);
+    findings::open(db, &document::finding(&row, FindingKind::ReceiptSeriesDiffers, args))
 }

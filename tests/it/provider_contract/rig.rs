@@ -10,7 +10,7 @@ use faturista::fiscal::{
 };
 use faturista::net::Cause;
 use faturista::provider::{
-    AdapterCache, Addressee, Connection, Order, Provider, ProviderDeps, RateLimiter, Receipt, Result, Search,
+    AdapterCache, Addressee, Connection, Lesson, Order, Provider, ProviderDeps, RateLimiter, Receipt, Result, Search,
 };
 use faturista::sandbox::{Books, Effect, Fault, HeldDocument, InvoiceXpressSim, Operation, Quirks, RepeatedUid};
 use faturista::sandbox::{Reply, Request, TocOnlineSim};
@@ -25,7 +25,7 @@ pub const NIF: &str = "123456789";
 pub const OTHER_NIF: &str = "234567899";
 
 #[derive(Default)]
-struct MemoryCache(Mutex<HashMap<String, String>>);
+struct MemoryCache(Mutex<HashMap<String, String>>, Vec<Lesson>);
 
 impl AdapterCache for MemoryCache {
     fn recall(&self, name: &str) -> Option<String> {
@@ -34,6 +34,10 @@ impl AdapterCache for MemoryCache {
 
     fn remember(&self, name: &str, value: &str) {
         self.0.lock().insert(name.to_owned(), value.to_owned());
+    }
+
+    fn has_learnt(&self, lesson: Lesson) -> bool {
+        self.1.contains(&lesson)
     }
 }
 
@@ -88,6 +92,13 @@ impl Rig {
     pub fn lose_database(&mut self) {
         self.deps.cache = Arc::new(MemoryCache::default());
         self.reopen();
+    }
+
+    /// As after a self-test that learnt this.
+    pub fn having_learnt(mut self, lesson: Lesson) -> Self {
+        self.deps.cache = Arc::new(MemoryCache(Mutex::default(), vec![lesson]));
+        self.reopen();
+        self
     }
 
     pub fn let_the_search_catch_up(&self) {

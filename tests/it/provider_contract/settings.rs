@@ -74,7 +74,7 @@ fn one_account_has_one_hint() {
 fn every_form_has_its_words_and_makes_settings() {
     for kind in PROVIDER_FORMS {
         let mut form = json!({"kind": kind.key});
-        let mut keys = vec![format!("provider-help-{}", kind.key)];
+        let mut keys = vec![format!("provider-help-{}", kind.key), format!("provider-traces-{}", kind.key)];
         for field in kind.fields {
             let typed = if field.required { "example.com" } else { field.default };
             form[field.name] = if field.checkbox { Value::Bool(true) } else { typed.into() };

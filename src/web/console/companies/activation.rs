@@ -5,7 +5,7 @@ use askama::Template;
 use super::overview::Owners;
 use super::seen::Seen;
 use super::{MAX_WAIT, chosen, series_summary};
-use crate::actions::companies;
+use crate::actions::{companies, selftest};
 use crate::app::{ActionResult, Company, Settings};
 use crate::fiscal::DocumentKind;
 use crate::refusal::Refusal;
@@ -40,6 +40,8 @@ struct Page<'a> {
     /// Stripe's past payments have not all been read yet, so more may be waiting.
     is_reading: bool,
     finalises: bool,
+    /// It is set to finalise, which has to wait for a self-test.
+    needs_selftest: bool,
 }
 
 fn faults(context: &RequestContext) -> ActionResult<Vec<String>> {
@@ -106,6 +108,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         waiting,
         is_reading: start < context.app.now()
             && !(cursor.settled && cursor.covers_from.is_some_and(|from| from <= start)),
+        needs_selftest: context.read(|db| selftest::is_required(db, company.id, &active))?,
         finalises: company.finalises(company.live == Some(true)),
     };
     context.page(&title, &page)

@@ -9,6 +9,7 @@ mod provider;
 mod rehearsal;
 mod rules;
 mod seen;
+mod selftest;
 mod series;
 mod settings;
 mod stripe;
@@ -37,7 +38,7 @@ pub fn routes() -> Vec<Route> {
     // `/companies/new` has to come before `/companies/{slug}`.
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
-    [setup.concat(), rest.concat(), platform::routes()].concat()
+    [setup.concat(), rest.concat(), selftest::routes(), platform::routes()].concat()
 }
 
 impl RequestContext {

@@ -32,6 +32,9 @@ struct Page<'a> {
     catalog: Option<Result<Arc<Catalog>, String>>,
     authorisation_url: Option<String>,
     fields: Vec<Field<'a>>,
+    /// Folded away, unless one of them has a value.
+    advanced: Vec<Field<'a>>,
+    uses_advanced: bool,
 }
 
 fn stored_kind(context: &RequestContext) -> Option<&'static ProviderForm> {
@@ -70,14 +73,27 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     let kind = asked_kind(context);
     let is_own = kind.is_some_and(|kind| is_stored(context, kind));
     let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
-    let fields = kind
-        .iter()
-        .flat_map(|kind| kind.fields.iter().map(|described| field(context, kind, described, &stored)))
-        .collect();
+    let mut fields = Vec::new();
+    let mut advanced = Vec::new();
+    let mut uses_advanced = false;
+    if let Some(kind) = kind {
+        for described in kind.fields {
+            let field = field(context, kind, described, &stored);
+            if described.is_advanced() {
+                uses_advanced |= !stored[described.name].is_null() || context.form.given(described.name).is_some();
+                advanced.push(field);
+            } else {
+                fields.push(field);
+            }
+        }
+    }
     let by_hand = company.provider().ok().filter(|provider| is_own && provider.capabilities().authorisation);
     let authorisation_url = by_hand.and_then(|provider| provider.authorisation_url());
     let catalog = is_own.then(|| super::catalog(context));
-    context.page(&context.t("step-provider"), &Page { context, kind, catalog, authorisation_url, fields })
+    context.page(
+        &context.t("step-provider"),
+        &Page { context, kind, catalog, authorisation_url, fields, advanced, uses_advanced },
+    )
 }
 
 fn save(context: &RequestContext) -> ActionResult<Reply> {

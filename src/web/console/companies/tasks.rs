@@ -11,6 +11,7 @@ use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::work::selftest;
 
 pub fn routes() -> Vec<Route> {
     vec![Section::Companies.get("/companies/{slug}/setup", Access::Write, show)]
@@ -121,6 +122,7 @@ impl Tasks {
 
         tasks.push(rehearsal_task(context, has_stripe && has_provider)?);
         tasks.push(taxes_task(context, has_provider)?);
+        tasks.push(selftest_task(context, has_stripe && has_provider && has_series)?);
 
         let status = Status::required(settings.active, has_stripe && has_webhook && has_provider);
         tasks.push(Task::new(context, "activate", "/setup/activate", status, None));
@@ -155,6 +157,14 @@ fn rehearsal_task(context: &RequestContext, is_possible: bool) -> ActionResult<T
         context.t2("step-rehearsal-summary", "issued", tally.issued.sales, "stopped", tally.stopped.sales)
     });
     Ok(Task::new(context, "rehearsal", "/rehearsal", status, summary))
+}
+
+fn selftest_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
+    let company = context.company();
+    let clearance = context.read(|db| selftest::clearance(db, company.id, &company.settings))?;
+    let status = Status::required(clearance.allows_finalising(), is_possible);
+    let summary = context.t1("step-selftest-summary", "state", <&str>::from(clearance));
+    Ok(Task::new(context, "selftest", "/setup/selftest", status, Some(summary)))
 }
 
 fn taxes_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {

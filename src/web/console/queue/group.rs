@@ -16,7 +16,7 @@ use crate::fiscal::lifecycle::Request;
 use crate::refusal::Refusal;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::{self, SaleRow};
-use crate::store::review::findings::Finding;
+use crate::store::review::findings::{Finding, FindingKind};
 use crate::store::review::worklist::{self, Topic};
 use crate::store::{CompanyId, FindingId, SERVER};
 use crate::web::console::{Reply, RequestContext};
@@ -45,6 +45,12 @@ struct Page<'a> {
 impl Page<'_> {
     fn listed(&self) -> i64 {
         (self.sales.len() + self.refunds.len() + self.findings.len()) as i64
+    }
+
+    fn selftest_url(&self) -> Option<String> {
+        let (finding, ..) = self.findings.first()?;
+        let slug = &self.context.company.as_ref()?.settings.slug;
+        (finding.kind == FindingKind::SelftestDue).then(|| format!("/companies/{slug}/setup/selftest"))
     }
 
     fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
