@@ -14,6 +14,7 @@ pub enum Lesson {
     /// An EU VAT id is refused with its country in front.
     BareVatIds,
     /// The list of a document's receipts and credit notes is a 404 while there are none.
+    #[strum(to_string = "no_links_is_404")]
     NoLinksIs404,
 }
 

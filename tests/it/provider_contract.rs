@@ -97,6 +97,8 @@ fn a_returning_buyer_costs_four_calls_in_invoicexpress_and_six_in_toconline() {
     for (mut rig, budget) in [(Rig::invoicexpress(Quirks::default()), 4), (Rig::toconline(Quirks::default()), 6)] {
         rig.issue("in_1", &rig.plan(FR));
         rig.reopen();
+        // As every job does before it issues.
+        rig.provider.catalog().unwrap();
         let calls = rig.calls_made_by(|| {
             assert!(rig.find("in_2", false).unwrap().is_empty());
             assert_eq!(rig.issue("in_2", &rig.plan(FR)).lines.len(), 1);

@@ -1,4 +1,4 @@
-//! The checks that need an issued invoice. They borrow one of the account's own, and change nothing in it.
+//! The checks that need an issued invoice. They use one of the account's own.
 
 use jiff::ToSpan;
 

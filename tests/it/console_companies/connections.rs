@@ -137,7 +137,7 @@ fn a_provider_that_wants_a_person_is_authorised_by_hand() {
     let landed = link(&String::from_utf8(consent.unwrap().body).unwrap(), "https://");
     submit(&ana, "/setup/provider/authorise", &[("code", &landed)]);
     assert!(open(&ana, "/setup/provider").contains("connected and answering"));
-    assert!(open(&ana, "/setup").contains("2 of 9 steps done"));
+    assert!(open(&ana, "/setup").contains("2 of 10 steps done"));
 }
 
 #[test]
