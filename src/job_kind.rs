@@ -21,6 +21,8 @@ pub enum JobKind {
     Checkout,
     /// Of a charge.
     Refunds,
+    /// One that was not settled when it was last read.
+    Refund,
     Dispute,
     /// Stripe's own, of an invoice.
     CreditNotes,
@@ -101,6 +103,7 @@ impl JobKind {
             | Self::Payment
             | Self::Checkout
             | Self::Refunds
+            | Self::Refund
             | Self::Dispute
             | Self::CreditNotes
             | Self::Deauthorised
@@ -127,6 +130,7 @@ impl JobKind {
             | Self::Payment
             | Self::Checkout
             | Self::Refunds
+            | Self::Refund
             | Self::Dispute
             | Self::CreditNotes
             | Self::Deauthorised

@@ -58,6 +58,7 @@ pub enum Refusal {
     RehearsalUnconnected,
     SelftestUnconnected,
     SelftestRequired,
+    SelftestAwaitsTakeover,
     PauseFirst,
 
     // Tax rules.
@@ -116,6 +117,7 @@ pub enum Refusal {
     NoPaymentConflict,
     OriginalNotShown,
     NothingToConfirm,
+    TakeoverNotTicked,
     HolderHasDocument { sale: String },
     CountryInvalid { value: String },
     TaxIdInvalid,

@@ -4,6 +4,7 @@
 //! A request that cannot be granted fails with `ActionError::Refused`.
 
 pub mod backups;
+pub mod carry_over;
 pub mod close;
 pub mod companies;
 pub mod connections;
@@ -30,6 +31,7 @@ pub mod sign_in;
 pub mod start_date;
 pub mod subscriptions;
 pub mod support;
+pub mod takeover;
 pub mod taxes;
 pub mod tokens;
 

@@ -8,6 +8,7 @@ use crate::queue::lanes;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::firm::selftests::{self, Outcome, Selftest, Verdict};
+use crate::store::review::problems;
 use crate::store::{CompanyId, Db};
 use crate::words::{Args, Language};
 use crate::work::selftest::{clearance, remind};
@@ -80,6 +81,9 @@ pub fn start(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
         return Err(Refusal::SelftestUnconnected.into());
     }
     app.try_write(|db| {
+        if problems::awaits_takeover(db)? {
+            return Err(Refusal::SelftestAwaitsTakeover.into());
+        }
         let earlier = selftests::get(db, company.id)?;
         if !earlier.as_ref().is_some_and(Selftest::is_running) {
             let drafts = earlier.map(|earlier| earlier.drafts).unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::app::{App, Company};
 use crate::queue::jobs;
 use crate::store::firm::{exchanges, selftests};
 use crate::store::review::problems;
-use crate::store::{self, Db};
+use crate::store::{self, CompanyId, Db, SERVER};
 use crate::stripe;
 use crate::work::selftest::clearance;
 
@@ -31,6 +31,7 @@ pub fn bundle(opened: Result<Arc<App>>) -> Result<Value> {
         companies.push(app.store.read(|db| describe(db, company, pace))?);
     }
     bundle["made_at"] = json!(app.now());
+    bundle["problems"] = json!(app.store.read(|db| problem_codes(db, SERVER))?);
     bundle["jobs"] = json!(app.store.read(jobs::counts)?);
     bundle["companies"] = json!(companies);
     Ok(bundle)
@@ -48,7 +49,6 @@ fn versions() -> Value {
 fn describe(db: &Db, company: &Company, pace: f64) -> Result<Value> {
     let settings = &company.settings;
     let account = settings.provider_account().unwrap_or_default();
-    let problems: Vec<String> = problems::of_company(db, company.id)?.iter().map(ToString::to_string).collect();
     Ok(json!({
         "slug": settings.slug,
         "active": settings.active,
@@ -56,7 +56,7 @@ fn describe(db: &Db, company: &Company, pace: f64) -> Result<Value> {
         "connect": settings.stripe.is_connect(),
         "provider": settings.provider.as_ref().map(|connection| connection.kind().key),
         "document": company.policy().document,
-        "problems": problems,
+        "problems": problem_codes(db, company.id)?,
         "requests_per_minute": pace,
         "search_lag_ms": selftests::search_lag(db, company.id)?.as_millis(),
         "lessons": selftests::lessons(db, company.id, &account)?,
@@ -64,4 +64,8 @@ fn describe(db: &Db, company: &Company, pace: f64) -> Result<Value> {
         "selftest": selftests::get(db, company.id)?.map(Report::without_quotes),
         "failed_exchanges": exchanges::of_company(db, company.id)?,
     }))
+}
+
+fn problem_codes(db: &Db, owner: CompanyId) -> Result<Vec<String>> {
+    Ok(problems::of_company(db, owner)?.iter().map(ToString::to_string).collect())
 }

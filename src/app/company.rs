@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::{ActionResult, App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::scope::FormerScope;
-use crate::fiscal::{Catalog, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
+use crate::fiscal::{Catalog, DocumentKind, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{AdapterCache, Connection, Lesson, Provider, ProviderDeps, RateLimiter};
 use crate::refusal::Refusal;
@@ -39,12 +39,22 @@ pub struct Company {
     pub accounts_checked: AtomicBool,
     /// Held while its webhook endpoint is being created.
     pub creating_endpoint: Arc<Mutex<()>>,
+    pub rival_watch: Mutex<RivalWatch>,
     /// The key that `stripe` uses. Under Connect it is the platform's, and changes without the company's revision.
     stripe_key: Secret,
     provider: Option<Arc<dyn Provider>>,
     catalog: Mutex<Option<(Timestamp, Arc<Catalog>)>>,
     hash_key: HashKey,
     clock: Clock,
+}
+
+/// The current run of documents that no webhook asked for. See `work::issuing::rivals`.
+#[derive(Clone, Default)]
+pub struct RivalWatch {
+    /// By the steady clock.
+    pub last_document_at: Option<Timestamp>,
+    /// The documents of the run that were searched for before they were finalised.
+    pub checked: Vec<(DocumentKind, String)>,
 }
 
 impl Company {
@@ -58,7 +68,7 @@ impl Company {
         let clock = app.store.clock().clone();
         let traffic = match earlier {
             Some(earlier) => earlier.traffic.clone(),
-            None => Arc::new(Traffic::new(app.transport.clone(), app.store.clone(), row.id)),
+            None => Arc::new(Traffic::new(app.transport.clone(), app.time.clone(), app.store.clone(), row.id)),
         };
         let account = settings.provider_account().unwrap_or_default();
         let cache = Arc::new(StoredAdapterCache {
@@ -69,7 +79,7 @@ impl Company {
         });
         let rate_limiter = match earlier {
             Some(earlier) if has_same_pace(&earlier.settings, &settings) => earlier.rate_limiter.clone(),
-            _ => Arc::new(RateLimiter::new(max_pace(&settings), clock.clone()).remembering(cache.clone(), &account)),
+            _ => Arc::new(RateLimiter::new(max_pace(&settings), clock.steady()).remembering(cache.clone(), &account)),
         };
         let deps = ProviderDeps {
             transport: traffic.clone(),
@@ -103,6 +113,7 @@ impl Company {
             traffic,
             accounts_checked: AtomicBool::new(false),
             creating_endpoint: earlier.map(|earlier| earlier.creating_endpoint.clone()).unwrap_or_default(),
+            rival_watch: Mutex::default(),
             catalog: Mutex::default(),
             hash_key: row.hash_key,
             clock,
@@ -154,7 +165,7 @@ impl Company {
     }
 
     pub fn catalog_within(&self, max_age: Duration) -> Result<Arc<Catalog>, Failure> {
-        let now = self.clock.now();
+        let now = self.clock.steady().now();
         if let Some((read_at, catalog)) = self.catalog.lock().as_ref()
             && now < *read_at + max_age
         {

@@ -1,5 +1,6 @@
 //! Counts one company's outbound calls, which also tells whether a job really reached a service, and keeps the
 //! outlines of those that fail.
+//! It passes the time of each of Stripe's replies on to the timekeeper.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -11,6 +12,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::Timekeeper;
 use super::outline::{Body, Sent};
 use crate::net::{Cause, Failure, Request, Response, Service, Transport};
 use crate::store::firm::exchanges;
@@ -34,6 +36,7 @@ struct Success {
 
 pub struct Traffic {
     transport: Arc<dyn Transport>,
+    time: Arc<Timekeeper>,
     store: Store,
     company: CompanyId,
     /// By service, the calls that failed and those that succeeded.
@@ -43,8 +46,8 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    pub fn new(transport: Arc<dyn Transport>, store: Store, company: CompanyId) -> Self {
-        Self { transport, store, company, counts: Default::default(), saved: Mutex::default() }
+    pub fn new(transport: Arc<dyn Transport>, time: Arc<Timekeeper>, store: Store, company: CompanyId) -> Self {
+        Self { transport, time, store, company, counts: Default::default(), saved: Mutex::default() }
     }
 
     pub fn calls(&self, service: Service, succeeded: bool) -> u64 {
@@ -72,7 +75,7 @@ impl Traffic {
 
     /// If it was not, it counts as saved from now on.
     fn was_just_saved(&self, outline: String) -> bool {
-        let now = self.store.clock().now();
+        let now = self.store.clock().steady().now();
         let mut saved = self.saved.lock();
         saved.retain(|(saved_at, _)| now < *saved_at + SAVE_AGAIN_AFTER);
         if saved.iter().any(|(_, known)| *known == outline) {
@@ -94,6 +97,11 @@ impl Transport for Traffic {
 
         let succeeded = result.as_ref().is_ok_and(|response| response.status < 400 || response.status == 404);
         self.counts[service as usize][usize::from(succeeded)].fetch_add(1, Ordering::Relaxed);
+        if service == Service::Stripe
+            && let Some(date) = result.as_ref().ok().and_then(Response::date)
+        {
+            self.time.observe(date);
+        }
         match &result {
             Ok(response) if response.status < 400 => {
                 let reply = Body::of_reply(response);

@@ -79,7 +79,8 @@ impl DifferenceKind {
             StripeCreditWithoutRefund => Some(Self::StripeCreditWithoutRefund),
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused
-            | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | ReceiptCancelled => None,
+            | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | SettingsRestored
+            | ReceiptCancelled => None,
         }
     }
 }

@@ -18,6 +18,9 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_failing(db, company.into())?;
     super::selftest::remind(db, company, settings)?;
+    if settings.active {
+        findings::close(db, company, FindingKind::SettingsRestored, "")?;
+    }
     // The start date, the Stripe account or the series may have changed.
     JobKind::SweepEvents.wake(db, company, "", db.now)?;
     JobKind::SweepMovements.wake(db, company, "", db.now)?;

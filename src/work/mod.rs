@@ -4,6 +4,7 @@ pub mod accounts;
 mod alerts;
 mod backup;
 mod buyer_notices;
+mod clock_check;
 mod compare;
 mod credit;
 pub mod crediting;
@@ -72,7 +73,7 @@ impl Run<'_> {
     /// How long the provider's search needs before it can be trusted to show a write.
     fn recovery_wait(&self) -> Result<Duration> {
         let lag = self.read(|db| selftests::search_lag(db, self.company.id))?;
-        Ok(self.app.config.recovery_wait.max(lag * LAG_MARGIN))
+        Ok(wait_for_lag(self.app, lag))
     }
 
     /// What the job's last run saved. A job starts afresh where that cannot be read.
@@ -94,8 +95,13 @@ impl Run<'_> {
     }
 }
 
+fn wait_for_lag(app: &App, lag: Duration) -> Duration {
+    app.config.recovery_wait.max(lag * LAG_MARGIN)
+}
+
 /// Gives the server and every company their lanes and periodic jobs, as a start requires.
 pub fn prepare(app: &App) -> Result<()> {
+    clock_check::follow_jumps(app)?;
     let directory = app.refresh()?;
     app.store.write(|db| {
         queue::recover(db)?;
@@ -116,8 +122,9 @@ pub fn start(app: &Arc<App>) -> Result<Dispatcher> {
     Dispatcher::start(app.store.clone(), move |job| run(&for_jobs, job), move || upkeep(&for_upkeep))
 }
 
-/// Notices other processes' changes of settings, and saves the counts kept in memory.
+/// Notices other processes' changes of settings and jumps of the clock, and saves the counts kept in memory.
 pub fn upkeep(app: &App) -> Result<()> {
+    clock_check::follow_jumps(app)?;
     report_unreadable(app, &*app.refresh()?)?;
     app.recent_sales.drop_expired(app.now());
     let counts = std::mem::take(&mut *app.ignored_deliveries.lock());

@@ -203,3 +203,16 @@ fn a_change_of_account_ends_the_test_and_deletes_nothing_in_the_new_one() {
     assert_eq!(failures(&report(&world, &seller)), ["search", "cleanup"]);
     assert_eq!(other.books.faults().calls(Operation::Delete), 0);
 }
+
+#[test]
+fn a_server_that_stood_still_during_the_search_does_not_take_that_for_its_lag() {
+    let lagging = Quirks { search_lag: Duration::from_secs(15), ..Quirks::default() };
+    let (world, seller) = untested(Provider::InvoiceXpress, lagging, Value::Null);
+    start(&world, &seller);
+    world.run_due();
+    world.clock.advance(25 * MINUTE);
+    world.settle();
+    assert!(report(&world, &seller).passed);
+    let company = world.company(&seller).id;
+    assert_eq!(world.read(|db| selftests::search_lag(db, company)), 4 * MINUTE);
+}

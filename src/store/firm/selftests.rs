@@ -197,6 +197,12 @@ pub fn search_lag(db: &Db, company: CompanyId) -> Result<Duration> {
     Ok(Duration::from_millis(millis.unwrap_or(0).into()))
 }
 
+/// Of any company.
+pub fn longest_search_lag(db: &Db) -> Result<Duration> {
+    let millis: Option<u32> = db.value("SELECT max(search_lag_ms) FROM selftests", [])?;
+    Ok(Duration::from_millis(millis.unwrap_or(0).into()))
+}
+
 pub fn set_search_lag(db: &Db, company: CompanyId, lag: Duration) -> Result<()> {
     let millis = u32::try_from(lag.as_millis()).unwrap_or(u32::MAX);
     db.execute("UPDATE selftests SET search_lag_ms = ?2 WHERE id = ?1", params![company, millis])?;

@@ -43,6 +43,7 @@ sql_text_enum! {
         SelftestDue,
         ReceiptSeriesDiffers,
         SettingsUnreadable,
+        SettingsRestored,
         RequestTooLate,
         ReceiptCancelled,
         DocumentDuplicated,

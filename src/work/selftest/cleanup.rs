@@ -44,7 +44,8 @@ impl Tester<'_> {
             Some(id) => vec![id],
             None => {
                 let reliable_at = draft.sent_at + self.run.recovery_wait()?;
-                if self.now() < reliable_at {
+                // A clock that was set back must not make the wait longer.
+                if (draft.sent_at..reliable_at).contains(&self.now()) {
                     return Ok(Progress::Wait(reliable_at));
                 }
                 let search =

@@ -82,9 +82,6 @@ impl<'a> Tester<'a> {
             self.stop(self.outcome(Verdict::Failed, message, Args::new()));
             return Ok(now);
         }
-        if let Some(wait) = self.run.company.rate_limiter.wait_to_start() {
-            return Ok(now + wait);
-        }
         match self.perform() {
             Ok(Progress::Done(outcome)) => self.conclude(outcome),
             Ok(Progress::Silent) => self.move_on(),
@@ -183,24 +180,17 @@ impl<'a> Tester<'a> {
     }
 
     fn move_on(&mut self) {
-        self.test.step = self.later_steps().next();
+        self.test.step = Step::iter().skip_while(|&step| step != self.step).nth(1);
         self.test.failures = 0;
     }
 
     /// Leaves out every check but the clean-up.
     fn stop(&mut self, outcome: Outcome) {
         self.test.outcomes.push(outcome);
-        for step in self.later_steps().filter(|&step| step != Step::Cleanup) {
-            let skipped = self.outcome(Verdict::Skipped, "selftest-not-reached", Args::new());
-            self.test.outcomes.push(Outcome { check: step.to_string(), ..skipped });
-        }
+        let skipped = self.outcome(Verdict::Skipped, "selftest-not-reached", Args::new());
+        self.test.outcomes.push(Outcome { check: "others".to_owned(), ..skipped });
         self.test.step = Some(Step::Cleanup);
         self.test.failures = 0;
-    }
-
-    fn later_steps(&self) -> impl Iterator<Item = Step> + use<> {
-        let current = self.step;
-        Step::iter().skip_while(move |&step| step != current).skip(1)
     }
 
     fn save(&self) -> Result<()> {

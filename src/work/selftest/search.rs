@@ -12,6 +12,8 @@ use crate::work::JobResult;
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 /// A draft that has not shown by then may never do. The lag is then taken to be this long.
 const MAX_LAG: Duration = Duration::from_secs(120);
+/// A longer time comes from a stopped server or a changed clock, and says nothing of the search.
+const MAX_MEASURE: Duration = MAX_LAG.saturating_mul(2);
 
 impl Tester<'_> {
     /// Each run searches once. The lag is counted from before the draft was sent, so it is never too short.
@@ -25,7 +27,7 @@ impl Tester<'_> {
             }
         };
         let company = self.run.company;
-        let lag = self.now().duration_since(sought.sent_at).unsigned_abs();
+        let lag = self.now().duration_since(sought.sent_at).unsigned_abs().min(MAX_MEASURE);
         let search =
             Search { reference: &sought.reference, kinds: &[sought.kind], since: sought.date, thorough: false };
         let is_found = !self.provider()?.find(&search)?.is_empty();

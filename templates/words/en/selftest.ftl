@@ -10,6 +10,7 @@ audit-selftest_started = Started a self-test
 audit-selftest_overridden = Allowed finalising without a passed self-test
 done-selftest_overridden = Recorded. The company can now be set to finalise.
 refusal-selftest_unconnected = The self-test needs Stripe and the invoicing program. Connect both first.
+refusal-selftest_awaits_takeover = This server does not call the invoicing programs until someone confirms that no other runs on the same data. Confirm that first.
 refusal-selftest_required = Documents are finalised automatically only once the self-test has passed. Run it from the company's set-up, or leave documents as drafts for now.
 finding-selftest_due-title = Self-test to run
 finding-selftest_due = { $state ->
@@ -80,6 +81,7 @@ selftest-cure-credit_note = Credit notes would have to be made by hand and linke
 selftest-check-cleanup = Clean-up
 selftest-cure-cleanup = In the invoicing program, delete those drafts or cancel those documents. Then run the self-test again.
 
+selftest-check-others = The other checks
 selftest-not-reached = Left out, because of the failure.
 selftest-overdue = The self-test ran out of time.
 selftest-account-changed = Another invoicing account was connected during the self-test.

@@ -10,6 +10,7 @@ audit-selftest_started = Iniciou um autoteste
 audit-selftest_overridden = Permitiu finalizar sem o autoteste passar
 done-selftest_overridden = Ficou registado. A empresa já pode passar a finalizar.
 refusal-selftest_unconnected = O autoteste precisa da Stripe e do programa de faturação. Ligue primeiro os dois.
+refusal-selftest_awaits_takeover = Este servidor não contacta os programas de faturação até alguém confirmar que nenhum outro corre com os mesmos dados. Confirme isso primeiro.
 refusal-selftest_required = Os documentos só são finalizados automaticamente depois de o autoteste passar. Faça-o na configuração da empresa, ou deixe por agora os documentos em rascunho.
 finding-selftest_due-title = Autoteste por fazer
 finding-selftest_due = { $state ->
@@ -80,7 +81,8 @@ selftest-cure-credit_note = As notas de crédito teriam de ser feitas à mão e 
 selftest-check-cleanup = Limpeza
 selftest-cure-cleanup = No programa de faturação, apague esses rascunhos ou anule esses documentos. Depois repita o autoteste.
 
-selftest-not-reached = Ficou por fazer, devido à falha.
+selftest-check-others = As restantes verificações
+selftest-not-reached = Ficaram por fazer, devido à falha.
 selftest-overdue = O autoteste esgotou o tempo.
 selftest-account-changed = Foi ligada outra conta de faturação durante o autoteste.
 selftest-interrupted = O autoteste parou, porque um dos seus rascunhos foi finalizado.
