@@ -56,6 +56,9 @@ pub enum Refusal {
     ActivationFaults,
     RehearsalDays,
     RehearsalUnconnected,
+    SelftestUnconnected,
+    SelftestRequired,
+    SelftestAwaitsTakeover,
     PauseFirst,
 
     // Tax rules.

@@ -8,7 +8,7 @@ use super::{JobError, JobResult};
 use crate::app::{App, Company};
 use crate::queue;
 use crate::store::SERVER;
-use crate::store::firm::stored_times;
+use crate::store::firm::{selftests, stored_times};
 use crate::store::review::problems::{self, ProblemCode};
 
 /// Ends every wait when the clock has jumped, or is behind a time that it once showed. That also runs the sweeps,
@@ -62,7 +62,7 @@ pub(super) fn before_job(app: &App, company: &Company, needs_the_date: bool) -> 
     }
     app.store.write(|db| {
         problems::clear(db, SERVER, ProblemCode::ClockWrong, "")?;
-        stored_times::correct(db, app.config.recovery_wait)?;
+        stored_times::correct(db, super::wait_for_lag(app, selftests::longest_search_lag(db)?))?;
         queue::end_every_wait(db)
     })?;
     Ok(())

@@ -21,10 +21,12 @@ mod recheck_skipped;
 mod rehearsal;
 mod reversals;
 mod runner;
+pub mod selftest;
 pub mod subscriptions;
 mod sweep;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -38,10 +40,13 @@ use crate::fiscal::lisbon;
 use crate::job_kind::JobKind;
 use crate::queue::{self, Dispatcher, Job, jobs};
 use crate::store::billing::events;
-use crate::store::firm::companies;
+use crate::store::firm::{companies, selftests};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{Db, SERVER, Stored, from_json, to_json};
 use crate::words::args;
+
+/// A search's lag varies, so the wait for it is this many times what was measured.
+const LAG_MARGIN: u32 = 3;
 
 /// One run of a company's job.
 #[derive(Clone, Copy)]
@@ -65,6 +70,12 @@ impl Run<'_> {
         Ok(self.read(|db| companies::revision(db, self.company.id))? != Some(self.company.revision))
     }
 
+    /// How long the provider's search needs before it can be trusted to show a write.
+    fn recovery_wait(&self) -> Result<Duration> {
+        let lag = self.read(|db| selftests::search_lag(db, self.company.id))?;
+        Ok(wait_for_lag(self.app, lag))
+    }
+
     /// What the job's last run saved. A job starts afresh where that cannot be read.
     fn progress<T: Stored>(&self) -> Option<T> {
         from_json(self.job.progress.as_deref()?.as_bytes()).ok()
@@ -84,6 +95,10 @@ impl Run<'_> {
     }
 }
 
+fn wait_for_lag(app: &App, lag: Duration) -> Duration {
+    app.config.recovery_wait.max(lag * LAG_MARGIN)
+}
+
 /// Gives the server and every company their lanes and periodic jobs, as a start requires.
 pub fn prepare(app: &App) -> Result<()> {
     clock_check::follow_jumps(app)?;
@@ -93,6 +108,7 @@ pub fn prepare(app: &App) -> Result<()> {
         lanes::define_server_lanes(db)?;
         for company in &directory.companies {
             JobKind::schedule_periodic(db, company.id)?;
+            selftest::remind(db, company.id, &company.settings)?;
         }
         Ok(())
     })

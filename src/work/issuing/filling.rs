@@ -25,7 +25,7 @@ impl Issuer<'_> {
     }
 
     fn pause_after_lost_reply(&self, row: &DocumentRow) -> JobResult<DocumentRow> {
-        let search_not_before = self.run.app.now() + self.run.app.config.recovery_wait;
+        let search_not_before = self.run.app.now() + self.run.recovery_wait()?;
         Ok(self.advance(row.id, &DocumentEvent::ReplyLost { search_not_before })?)
     }
 

@@ -49,11 +49,12 @@ impl Issuer<'_> {
             return Ok(None);
         }
         let app = self.run.app;
-        let checked = self.continue_run();
+        let recovery_wait = self.run.recovery_wait()?;
+        let checked = self.continue_run(recovery_wait);
         if checked.len() >= DOCUMENTS_CHECKED {
             return Ok(None);
         }
-        let search_reliable_at = draft.created_at + app.config.recovery_wait;
+        let search_reliable_at = draft.created_at + recovery_wait;
         if app.now() < search_reliable_at {
             // The later sales keep their order, and are not issued before the answer.
             self.run.write(|db| lanes::hold(db, self.run.job.lane, search_reliable_at))?;
@@ -79,11 +80,11 @@ impl Issuer<'_> {
     }
 
     /// Counts a document in the current run, or begins another. Returns the run's documents that were checked.
-    fn continue_run(&self) -> Vec<(DocumentKind, String)> {
+    fn continue_run(&self, recovery_wait: Duration) -> Vec<(DocumentKind, String)> {
         let app = self.run.app;
         let now = app.store.clock().steady().now();
         let mut watch = self.run.company.rival_watch.lock();
-        if watch.last_document_at < Some(now - MAX_PAUSE_IN_A_RUN - app.config.recovery_wait) {
+        if watch.last_document_at < Some(now - MAX_PAUSE_IN_A_RUN - recovery_wait) {
             *watch = RivalWatch::default();
         }
         watch.last_document_at = Some(now);
