@@ -4,7 +4,11 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use url::Url;
 
+use crate::limits::MEBIBYTE;
 use crate::net::{Cause, Failure, Request, Service, Transport};
+
+/// Enough for two years of rates. Parsed, a file takes up to twenty times its length.
+const MAX_FILE_BYTES: usize = MEBIBYTE;
 
 pub struct Rate {
     pub day: Date,
@@ -15,6 +19,9 @@ pub struct Rate {
 
 pub fn rates(transport: &dyn Transport, url: &Url) -> Result<Vec<Rate>, Failure> {
     let response = transport.send(Request::new(Service::Ecb, "GET", url.clone()))?;
+    if response.body.len() > MAX_FILE_BYTES {
+        return Err(Failure::new(Service::Ecb, Cause::NoAnswer, "the file of rates is over 1 MiB"));
+    }
     let rates = if response.is_success() { parse(&response.body) } else { Vec::new() };
     if rates.is_empty() {
         return Err(Failure::new(Service::Ecb, Cause::NoAnswer, format!("HTTP {} without rates", response.status)));

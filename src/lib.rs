@@ -12,6 +12,7 @@ cfg_if::cfg_if! {
         pub mod ecb;
         pub mod fiscal;
         pub mod job_kind;
+        pub mod limits;
         pub mod mail;
         pub mod net;
         pub mod provider;
@@ -37,6 +38,7 @@ cfg_if::cfg_if! {
         mod ecb;
         mod fiscal;
         mod job_kind;
+        mod limits;
         mod mail;
         mod net;
         mod provider;

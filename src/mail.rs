@@ -1,11 +1,14 @@
 //! The firm's mail server: its settings, and sending plain text through it.
 
 use std::net::IpAddr;
+use std::path::Path;
 use std::time::Duration;
 
+use anyhow::Context;
 use lettre::message::Mailbox;
 use lettre::message::header::ContentType;
 use lettre::transport::smtp::authentication::Credentials;
+use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
 use lettre::transport::smtp::extension::ClientId;
 use lettre::{Address, Message, SmtpTransport, Transport};
 use serde::{Deserialize, Serialize};
@@ -15,6 +18,8 @@ use crate::refusal::Refusal;
 use crate::vault::{Secret, random_token};
 
 const MAX_SETTING_BYTES: usize = 500;
+/// The status codes with which Microsoft 365 refuses a password, also a right one while such logins are turned off.
+const MICROSOFT_LOGIN_CODES: [&str; 2] = ["5.7.139", "5.7.30"];
 
 #[derive(
     Clone,
@@ -90,6 +95,10 @@ impl Undelivered {
     fn new(outcome: DeliveryOutcome, detail: impl ToString) -> Self {
         Self { outcome, detail: text::fit(&text::clean(&detail.to_string()), 300) }
     }
+
+    pub fn is_microsoft_refusing_the_login(&self) -> bool {
+        self.detail.split(' ').any(|word| MICROSOFT_LOGIN_CODES.contains(&word))
+    }
 }
 
 impl Smtp {
@@ -115,16 +124,16 @@ impl Smtp {
     }
 
     /// Connects and logs in once, so that an outage is known before any letter's fate can be in doubt.
-    pub fn open(&self, timeout: Duration) -> Result<Mailer, Undelivered> {
+    /// `root` is a certificate to trust beside those of the public authorities.
+    pub fn open(&self, timeout: Duration, root: Option<&Path>) -> Result<Mailer, Undelivered> {
         let deferred = |error: lettre::transport::smtp::Error| Undelivered::new(DeliveryOutcome::Deferred, error);
         let from: Address = self.from.parse().map_err(|error| Undelivered::new(DeliveryOutcome::Deferred, error))?;
-        let builder = match self.security {
-            Security::Starttls => SmtpTransport::starttls_relay(&self.host).map_err(deferred)?,
-            Security::Tls => SmtpTransport::relay(&self.host).map_err(deferred)?,
-            Security::None => SmtpTransport::builder_dangerous(&self.host),
-        };
-        let mut builder =
-            builder.port(self.port).timeout(Some(timeout)).hello_name(ClientId::Domain(from.domain().to_owned()));
+        let tls = self.tls(root).map_err(|error| Undelivered::new(DeliveryOutcome::Deferred, format!("{error:#}")))?;
+        let mut builder = SmtpTransport::builder_dangerous(&self.host)
+            .tls(tls)
+            .port(self.port)
+            .timeout(Some(timeout))
+            .hello_name(ClientId::Domain(from.domain().to_owned()));
         if !self.username.is_empty() {
             builder = builder.credentials(Credentials::new(self.username.clone(), self.password.expose().to_owned()));
         }
@@ -133,6 +142,24 @@ impl Smtp {
             true => Ok(Mailer { transport, from }),
             false => Err(Undelivered::new(DeliveryOutcome::Deferred, "the server closed the connection")),
         }
+    }
+
+    fn tls(&self, root: Option<&Path>) -> anyhow::Result<Tls> {
+        match self.security {
+            Security::Starttls => Ok(Tls::Required(self.tls_parameters(root)?)),
+            Security::Tls => Ok(Tls::Wrapper(self.tls_parameters(root)?)),
+            Security::None => Ok(Tls::None),
+        }
+    }
+
+    fn tls_parameters(&self, root: Option<&Path>) -> anyhow::Result<TlsParameters> {
+        let mut parameters = TlsParameters::builder(self.host.clone());
+        if let Some(root) = root {
+            let cannot_read = || format!("cannot read the certificate {}", root.display());
+            let pem = std::fs::read(root).with_context(cannot_read)?;
+            parameters = parameters.add_root_certificate(Certificate::from_pem(&pem).with_context(cannot_read)?);
+        }
+        Ok(parameters.build()?)
     }
 }
 

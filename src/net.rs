@@ -1,7 +1,7 @@
 //! Outbound HTTP, and the ways in which a call to an outside service can fail.
 
 use std::fmt;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -12,7 +12,13 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
 use url::Url;
 
-const MAX_REPLY_BYTES: u64 = 32 * 1024 * 1024;
+use crate::limits::{Budget, KIBIBYTE, MEBIBYTE, Share};
+
+/// A longer reply needs a share of the budget. A longer error is cut short, since its status and start say all.
+const MAX_SMALL_REPLY_BYTES: usize = 128 * KIBIBYTE;
+const MAX_REPLY_BYTES: usize = 10 * MEBIBYTE;
+/// For all the large replies in memory. Two of the largest fit, so that one slow service does not hold up the rest.
+const LARGE_REPLIES_BUDGET: usize = 2 * MAX_REPLY_BYTES;
 const MAX_DETAIL_CHARS: usize = 1000;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
@@ -114,9 +120,15 @@ pub struct Response {
     pub status: u16,
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
+    /// Of the budget for large replies.
+    share: Option<Share>,
 }
 
 impl Response {
+    pub fn new(status: u16, headers: Vec<(String, String)>, body: Vec<u8>) -> Self {
+        Self { status, headers, body, share: None }
+    }
+
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
@@ -144,7 +156,11 @@ pub trait Transport: Send + Sync {
     fn send(&self, request: Request) -> Result<Response, Failure>;
 }
 
-pub struct Http(ureq::Agent);
+pub struct Http {
+    agent: ureq::Agent,
+    timeout: Duration,
+    large_replies: Budget,
+}
 
 impl Http {
     pub fn new(timeout: Duration) -> Self {
@@ -160,7 +176,8 @@ impl Http {
             .user_agent(concat!("Faturista/", env!("CARGO_PKG_VERSION")));
         let connector = BeforeSending(DefaultConnector::default());
         let resolver = BeforeSending(DefaultResolver::default());
-        Self(ureq::Agent::with_parts(config.build(), connector, resolver))
+        let agent = ureq::Agent::with_parts(config.build(), connector, resolver);
+        Self { agent, timeout, large_replies: Budget::new(LARGE_REPLIES_BUDGET) }
     }
 
     fn exchange(&self, request: Request) -> Result<Response, ureq::Error> {
@@ -169,16 +186,38 @@ impl Http {
             builder = builder.header(name, value);
         }
         let reply = match request.method {
-            "GET" | "DELETE" => self.0.run(builder.body(())?)?,
-            _ => self.0.run(builder.body(request.body)?)?,
+            "GET" | "DELETE" => self.agent.run(builder.body(())?)?,
+            _ => self.agent.run(builder.body(request.body)?)?,
         };
-        let (head, mut body) = reply.into_parts();
+        let (head, body) = reply.into_parts();
         let headers = head
             .headers
             .iter()
             .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
-        let body = body.with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
-        Ok(Response { status: head.status.as_u16(), headers: headers.collect(), body })
+        let mut response = Response::new(head.status.as_u16(), headers.collect(), Vec::new());
+        self.read_body(body, &mut response)?;
+        Ok(response)
+    }
+
+    fn read_body(&self, body: ureq::Body, response: &mut Response) -> Result<(), ureq::Error> {
+        let too_large = ureq::Error::BodyExceedsLimit(MAX_REPLY_BYTES as u64);
+        let length = body.content_length().unwrap_or(MAX_REPLY_BYTES as u64);
+        let mut reader = body.into_reader();
+        reader.by_ref().take(MAX_SMALL_REPLY_BYTES as u64).read_to_end(&mut response.body)?;
+        if response.body.len() < MAX_SMALL_REPLY_BYTES || !response.is_success() {
+            return Ok(());
+        }
+        if length > MAX_REPLY_BYTES as u64 {
+            return Err(too_large);
+        }
+        let share = self.large_replies.take(length as usize, self.timeout);
+        response.share = Some(share.ok_or(ureq::Error::Timeout(ureq::Timeout::RecvBody))?);
+        let one_too_many = MAX_REPLY_BYTES + 1 - response.body.len();
+        reader.take(one_too_many as u64).read_to_end(&mut response.body)?;
+        if response.body.len() > MAX_REPLY_BYTES {
+            return Err(too_large);
+        }
+        Ok(())
     }
 }
 
@@ -213,6 +252,9 @@ fn failure_of(service: Service, is_write: bool, error: &ureq::Error) -> Failure 
             Failure::new(service, Cause::Unreachable, "connection refused")
         }
         Error::Io(error) => Failure::new(service, cause, error.to_string()),
+        Error::BodyExceedsLimit(_) => {
+            Failure::new(service, cause, format!("the reply is over {} MiB", MAX_REPLY_BYTES / MEBIBYTE))
+        }
         Error::Timeout(_) => Failure::new(service, cause, "timed out"),
         _ => Failure::new(service, cause, "the HTTP exchange broke off"),
     }

@@ -171,6 +171,7 @@ pub enum Refusal {
     PasswordWrong,
     CodeWrong,
     TooManyGuesses,
+    ServerBusy,
 
     // The API and its tokens.
     TokenNameInvalid { limit: usize },
@@ -182,6 +183,7 @@ pub enum Refusal {
     RouteUnknown,
     MethodWrong { method: String },
     BodyTooLarge { limit: usize },
+    TooManyRequests { seconds: u64 },
     RequestInvalid { cause: String },
     PaymentUnknown { id: String },
 
@@ -194,6 +196,7 @@ pub enum Refusal {
     SmtpLoginIncomplete,
     SmtpMissing,
     SmtpFailed { detail: String },
+    SmtpMicrosoftLogin { detail: String },
 
     // The master key.
     KeyCopyWrong,

@@ -145,6 +145,9 @@ fn server(app: &App) -> Result<String> {
     let listen = app.config.listen.trim();
     match ask_health(&format!("http://{listen}/healthz")) {
         Ok(()) => Ok(format!("Running and healthy on {listen}.")),
+        Err(error) if app.store.check_writable().is_err() => {
+            bail!("No healthy server on {listen} ({error}). The disk is full: free some space first.")
+        }
         Err(error) => bail!(
             "No healthy server on {listen} ({error}). Run `systemctl restart faturista`, then `journalctl -u faturista`."
         ),
@@ -159,6 +162,9 @@ fn public_address(app: &App) -> Result<String> {
     );
     match ask_health(&url) {
         Ok(()) => Ok(format!("{url} answers, with a valid certificate.")),
+        Err(error) if app.store.check_writable().is_err() => {
+            bail!("{url} is not healthy ({error}). The disk is full: free some space first.")
+        }
         Err(error) => bail!(
             "{url} does not answer ({error}). Point the domain's DNS records at this machine and open port 443. \
              The server's log says why a certificate was not obtained."

@@ -2,7 +2,7 @@
 
 use crate::app::{ActionResult, App};
 use crate::job_kind::JobKind;
-use crate::mail::{Email, Smtp};
+use crate::mail::{Email, Smtp, Undelivered};
 use crate::refusal::Refusal;
 use crate::store::SERVER;
 use crate::store::access::audit;
@@ -50,8 +50,15 @@ pub fn send_test(app: &App, to: &str, language: Language) -> ActionResult<()> {
         subject: say("mail-test-subject"),
         body: say("mail-test-body"),
     };
-    let sent = smtp.open(app.config.http_timeout).and_then(|mailer| mailer.send(&email));
-    sent.map_err(|failure| Refusal::SmtpFailed { detail: failure.detail })?;
+    let sent = mailer::connect(app, &smtp).and_then(|mailer| mailer.send(&email));
+    sent.map_err(refusal_of)?;
     // Whatever was waiting for the server can go now.
     Ok(app.store.write(|db| JobKind::Alerts.wake(db, SERVER, "", db.now))?)
+}
+
+fn refusal_of(failure: Undelivered) -> Refusal {
+    if failure.is_microsoft_refusing_the_login() {
+        return Refusal::SmtpMicrosoftLogin { detail: failure.detail };
+    }
+    Refusal::SmtpFailed { detail: failure.detail }
 }

@@ -29,6 +29,7 @@ pub mod sign_in;
 pub mod start_date;
 pub mod subscriptions;
 pub mod taxes;
+pub mod throttle;
 pub mod tokens;
 
 use crate::app::{ActionError, ActionResult};

@@ -8,8 +8,8 @@ use super::sign_in::hash_new_password;
 use crate::app::{ActionResult, App};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
-use crate::store::access::audit;
 use crate::store::access::users::{self, Invitation, Role, User};
+use crate::store::access::{audit, browsers};
 use crate::store::{Db, UserId};
 use crate::vault::random_token;
 use crate::words::Language;
@@ -97,13 +97,14 @@ pub fn set_profile(app: &App, user: &User, name: &str, language: Language) -> Ac
     })
 }
 
-/// Ends their password, second factor and sessions. Returns the token of a new link.
+/// Ends their password, second factor and sessions, and forgets their browsers. Returns the token of a new link.
 pub fn reset(app: &App, actor: &str, email: &str) -> ActionResult<String> {
     app.try_write(|db| {
         let user =
             users::by_email(db, email)?.ok_or_else(|| Refusal::UserUnknown { email: email.trim().to_owned() })?;
         users::set_password_hash(db, user.id, None, None)?;
         users::set_totp_secret(db, user.id, None)?;
+        browsers::forget_all(db, user.id)?;
         audit::record(db, actor, None, "user_reset", &user.email)?;
         Ok(invite(db, Some(user.id), LINK_LIFETIME)?)
     })

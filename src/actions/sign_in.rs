@@ -1,28 +1,20 @@
-//! Proving who one is: passwords, one-time codes, and the limit on guessing either.
-
-use std::collections::HashMap;
-use std::time::Duration;
+//! Proving who one is, by a password and a one-time code.
 
 use anyhow::anyhow;
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
-use jiff::Timestamp;
 use parking_lot::Mutex;
 
+use super::throttle::{Guesser, Throttle};
 use crate::app::{ActionResult, App};
 use crate::refusal::Refusal;
-use crate::store::access::audit;
 use crate::store::access::users::{self, User};
+use crate::store::access::{audit, browsers};
 use crate::store::{Db, UserId};
 use crate::vault::random_token;
 
 const MIN_PASSWORD_CHARS: usize = 12;
 const MAX_PASSWORD_CHARS: usize = 256;
-const GUESS_WINDOW: Duration = Duration::from_secs(15 * 60);
-/// From one IP address at one account. Far below the account's limit, so that one address cannot lock its owner out.
-const MAX_GUESSES_PER_PAIR: u32 = 5;
-const MAX_GUESSES_PER_ADDRESS: u32 = 30;
-const MAX_GUESSES_PER_ACCOUNT: u32 = 50;
 
 /// Each hash takes 19 MiB, so they take turns.
 static HASHING: Mutex<()> = Mutex::new(());
@@ -48,42 +40,11 @@ fn is_password(password: &str, hash: Option<&str>) -> bool {
     }
 }
 
-/// Recent guesses, in memory: when each count began, and the count.
-#[derive(Default)]
-pub struct Throttle(Mutex<HashMap<String, (Timestamp, u32)>>);
-
-impl Throttle {
-    fn keys(email: &str, address: &str) -> [(String, u32); 3] {
-        let email: String = email.trim().to_lowercase().chars().take(254).collect();
-        [
-            (format!("{address} {email}"), MAX_GUESSES_PER_PAIR),
-            (address.to_owned(), MAX_GUESSES_PER_ADDRESS),
-            (format!(" {email}"), MAX_GUESSES_PER_ACCOUNT),
-        ]
-    }
-
-    /// Counts a guess before it is checked, so that many at once gain nothing.
-    fn admit(&self, email: &str, address: &str, now: Timestamp) -> Result<(), Refusal> {
-        let mut counts = self.0.lock();
-        counts.retain(|_, (since, _)| now < *since + GUESS_WINDOW);
-        let keys = Self::keys(email, address);
-        if keys.iter().any(|(key, limit)| counts.get(key).is_some_and(|(_, count)| count >= limit)) {
-            return Err(Refusal::TooManyGuesses);
-        }
-        for (key, _) in keys {
-            let (_, count) = counts.entry(key).or_insert((now, 0));
-            *count += 1;
-        }
-        Ok(())
-    }
-
-    /// A guess that was right does not count towards the limits.
-    fn uncount(&self, email: &str, address: &str) {
-        let mut counts = self.0.lock();
-        for (key, _) in Self::keys(email, address) {
-            counts.entry(key).and_modify(|(_, count)| *count = count.saturating_sub(1));
-        }
-    }
+/// The tokens that a browser gets on signing in.
+pub struct SignedIn {
+    pub session: String,
+    /// Outlasts the session, so that the browser is known at the next sign-in.
+    pub browser: String,
 }
 
 /// Where a guess comes from, and what limits it.
@@ -92,9 +53,26 @@ pub struct Authenticator<'a> {
     pub app: &'a App,
     pub throttle: &'a Throttle,
     pub address: &'a str,
+    /// The tokens in the request's cookies. Neither has been checked.
+    pub browser: Option<&'a str>,
+    pub session: &'a str,
 }
 
-impl Authenticator<'_> {
+impl<'a> Authenticator<'a> {
+    fn guesser(self, db: &Db, email: &str) -> anyhow::Result<Guesser<'a>> {
+        let stranger = Guesser::Stranger { address: self.address };
+        let Some(owner) = users::by_email(db, email)? else { return Ok(stranger) };
+        if let Some(token) = self.browser
+            && browsers::is_known(db, token, owner.id)?
+        {
+            return Ok(Guesser::Known { token });
+        }
+        if users::signed_in(db, self.session)?.is_some_and(|(user, _)| user.id == owner.id) {
+            return Ok(Guesser::Known { token: self.session });
+        }
+        Ok(stranger)
+    }
+
     /// `then` runs in the transaction that spends the one-time code. A `code` of `None` is not asked for.
     fn verify<T>(
         self,
@@ -103,7 +81,8 @@ impl Authenticator<'_> {
         code: Option<&str>,
         then: impl FnOnce(&Db, &User) -> ActionResult<T>,
     ) -> ActionResult<T> {
-        self.throttle.admit(email, self.address, self.app.now())?;
+        let guesser = self.app.store.read(|db| self.guesser(db, email))?;
+        let guess = self.throttle.admit(email, guesser, self.app.now())?;
         let checked_hash = self.app.store.read(|db| credentials(db, email))?.map(|(_, hash)| hash);
         if !is_password(password, checked_hash.as_deref()) {
             return Err(Refusal::PasswordWrong.into());
@@ -121,28 +100,32 @@ impl Authenticator<'_> {
             }
             then(db, &user)
         })?;
-        self.throttle.uncount(email, self.address);
+        guess.was_right();
         Ok(result)
     }
 
-    /// Returns the new session's token.
-    pub fn sign_in(self, email: &str, password: &str, code: &str) -> ActionResult<String> {
+    pub fn sign_in(self, email: &str, password: &str, code: &str) -> ActionResult<SignedIn> {
         self.verify(email, password, Some(code), |db, user| self.start_session(db, user.id, &user.email))
     }
 
     /// For someone who has just proved themselves with a one-use link.
-    pub fn admit(self, user: UserId) -> ActionResult<String> {
+    pub fn admit(self, user: UserId) -> ActionResult<SignedIn> {
         self.app.try_write(|db| {
             let email = users::get(db, user)?.map(|user| user.email).unwrap_or_default();
             self.start_session(db, user, &email)
         })
     }
 
-    fn start_session(self, db: &Db, user: UserId, email: &str) -> ActionResult<String> {
-        let token = random_token();
-        users::start_session(db, user, &token, self.address)?;
+    fn start_session(self, db: &Db, user: UserId, email: &str) -> ActionResult<SignedIn> {
+        // The browser's token is new each time, so that one which was copied or planted stops being known.
+        let tokens = SignedIn { session: random_token(), browser: random_token() };
+        if let Some(old) = self.browser {
+            browsers::change_token(db, old, &tokens.browser)?;
+        }
+        browsers::remember(db, &tokens.browser, user)?;
+        users::start_session(db, user, &tokens.session, self.address)?;
         audit::record(db, email, None, "signed_in", self.address)?;
-        Ok(token)
+        Ok(tokens)
     }
 
     /// Ends every session but `keep`.

@@ -1,6 +1,7 @@
 //! The server's own settings: where the outside services are, and how long to wait for things.
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use url::{Host, Url};
@@ -58,6 +59,10 @@ pub struct Config {
     #[arg(long, global = true, env = "FATURISTA_EXTRA_PROVIDER_HOSTS", value_name = "HOSTS", value_delimiter = ',')]
     #[arg(value_parser = host)]
     pub extra_provider_hosts: Vec<String>,
+
+    /// The root certificate, in PEM format, of a mail server that no public authority vouches for
+    #[arg(long, global = true, env = "FATURISTA_SMTP_ROOT", value_name = "FILE")]
+    pub smtp_root: Option<PathBuf>,
 
     /// How long a payment with no invoice and no Checkout Session waits before it counts as standalone
     #[arg(long, global = true, env = "FATURISTA_SETTLE_WAIT", value_name = "TIME", default_value = "2m", value_parser = wait)]

@@ -30,6 +30,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::actions::companies::say_failure;
 use crate::app::{ActionError, ActionResult, App, Config};
+use crate::limits::allocator;
 use crate::refusal::Refusal;
 use crate::store::Location;
 use crate::words::Language;
@@ -159,6 +160,7 @@ fn parse() -> Result<Cli> {
 }
 
 pub fn main() -> ExitCode {
+    allocator::return_freed_memory();
     let message = match run() {
         Ok(()) => return ExitCode::SUCCESS,
         // Whoever reads the output has closed it, as `head` does.

@@ -17,11 +17,13 @@ use crate::app::{ActionResult, App, Company};
 use crate::fiscal::Release;
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, money};
 use crate::refusal::Refusal;
-use crate::store::SaleId;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline;
+use crate::store::{Db, SaleId};
 use crate::transitions::request::Progress;
 use crate::words::Language;
+
+const LIST_BATCH: usize = 500;
 
 #[derive(Subcommand)]
 pub enum SalesCommand {
@@ -249,7 +251,8 @@ impl SalesCommand {
     }
 }
 
-/// Streams, so the columns have fixed widths.
+/// Streams, so the columns have fixed widths. No snapshot is open while it prints: one that waited for a slow reader
+/// would keep the server from emptying the database's log.
 fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     if json {
@@ -258,23 +261,34 @@ fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
         writeln!(out, "{:10}  {:29}  {:>14}  {:7}  DOCUMENTS OR REASONS", "PAID", "SALE", "TOTAL", "STATE")?;
     }
     let mut separator = "\n";
-    app.store.read(|db| {
-        sales::each_of_company(db, company.id, |row| {
-            let paid_on = row.paid_on.map(|day| day.to_string()).unwrap_or_default();
-            let sale = SaleReport::of(db, row)?;
+    let ids = app.store.read(|db| sales::ids_of_company(db, company.id))?;
+    for batch in ids.chunks(LIST_BATCH) {
+        for (paid_on, sale) in app.store.read(|db| listed(db, batch))? {
             if json {
                 out.write_all(separator.as_bytes())?;
                 separator = ",\n";
-                return Ok(serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?);
+                serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?;
+                continue;
             }
             let total = amount(sale.total, &sale.currency);
-            Ok(writeln!(out, "{paid_on:10}  {:29}  {total:>14}  {:7}  {}", sale.id, sale.state, outcome(&sale))?)
-        })
-    })?;
+            writeln!(out, "{paid_on:10}  {:29}  {total:>14}  {:7}  {}", sale.id, sale.state, outcome(&sale))?;
+        }
+    }
     if json {
         writeln!(out, "\n]")?;
     }
     Ok(out.flush()?)
+}
+
+/// Each sale with the day of its payment, which is empty if it has none.
+fn listed(db: &Db, ids: &[SaleId]) -> anyhow::Result<Vec<(String, SaleReport)>> {
+    let mut listed = Vec::new();
+    for &id in ids {
+        let row = sales::get(db, id)?;
+        let paid_on = row.paid_on.map(|day| day.to_string()).unwrap_or_default();
+        listed.push((paid_on, SaleReport::of(db, row)?));
+    }
+    Ok(listed)
 }
 
 /// Its documents' numbers and its reasons' codes.

@@ -97,12 +97,13 @@ fn listen(addresses: &[&str], setting: &str) -> ActionResult<TcpListener> {
         .with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))?)
 }
 
-/// systemd restarts a server that stays unhealthy for as long as its unit's `WatchdogSec`.
+/// systemd restarts a server that stays hung for as long as its unit's `WatchdogSec`.
+/// A full disk does not count: the server could not start again, and its console still opens.
 fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
     let Some(timeout) = sd_notify::watchdog_enabled() else { return Ok(()) };
     std::thread::Builder::new().name("watchdog".into()).spawn(move || {
         loop {
-            if !state.is_healthy() {
+            if !state.is_alive() {
                 tracing::error!("the database or the dispatcher does not answer");
             } else if let Err(error) = sd_notify::notify(&[NotifyState::Watchdog]) {
                 tracing::error!(%error, "the watchdog could not be fed");

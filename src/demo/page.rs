@@ -46,7 +46,7 @@ fn enter(stage: &Stage, context: &RequestContext) -> ActionResult<Reply> {
     }
     let user = context.read(|db| users::by_email(db, super::EMAIL))?.ok_or(NotFound)?;
     let id = context.app.store.write(|db| users::save(db, &User { language: context.language, ..user }))?;
-    Ok(Reply::redirect("/").with_session(context.authenticator().admit(id)?))
+    Ok(Reply::redirect("/").signed_in(context.authenticator().admit(id)?))
 }
 
 struct Played {

@@ -5,6 +5,7 @@ pub mod buyer;
 pub mod calendar;
 mod cents;
 pub mod credit;
+pub mod deadline;
 mod decisions;
 mod document;
 pub mod exemptions;

@@ -4,7 +4,11 @@ use serde_json::Value;
 use url::Url;
 
 use super::{ProviderDeps, Result, failure, hosts};
+use crate::limits::MEBIBYTE;
 use crate::net::{Cause, Request, Response, Service};
+
+/// Room for some 100,000 fields.
+const MAX_PARSED_BYTES: usize = 16 * MEBIBYTE;
 
 const DATE_WORDS: &[&str] = &["data", "datas", "datado", "date"];
 const DUE_DATE_WORDS: &[&str] = &["vencimento", "due"];
@@ -74,6 +78,9 @@ impl HttpClient {
 
     /// The body of a success, or null when it is not JSON. A failure's detail has none of `secrets` in it.
     pub fn json(&self, method: &str, response: &Response, secrets: &[&str]) -> Result<Value> {
+        if response.is_success() && parsed_bytes(&response.body) > MAX_PARSED_BYTES {
+            return Err(failure::new(Cause::NoAnswer, "the reply is too large to read"));
+        }
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         let has_errors = ["errors", "error"].iter().any(|key| !messages(&body[key]).is_empty());
         if response.is_success() && !has_errors {
@@ -115,6 +122,18 @@ impl HttpClient {
             _ => Cause::NoAnswer,
         }
     }
+}
+
+/// About how much memory this JSON takes as a `Value`, which can be ninety times its length.
+fn parsed_bytes(json: &[u8]) -> usize {
+    const OBJECT_BYTES: usize = 640;
+    const ENTRY_BYTES: usize = 128;
+    let cost = |byte: &u8| match byte {
+        b'{' => OBJECT_BYTES,
+        b'[' | b',' => ENTRY_BYTES,
+        _ => 1,
+    };
+    json.iter().map(cost).sum()
 }
 
 /// Every string in an error's body, which comes in many shapes.

@@ -122,11 +122,6 @@ impl Event {
         Self::from_envelope(envelope)
     }
 
-    /// An entry of Stripe's list of events.
-    pub fn from_value(event: &Value) -> Option<Self> {
-        Self::from_envelope(Envelope::deserialize(event).ok()?)
-    }
-
     fn from_envelope(envelope: Envelope) -> Option<Self> {
         let created_at = creation_time(&envelope.created)?;
         let thin = envelope.created.is_string();
@@ -212,10 +207,10 @@ mod tests {
 
     #[test]
     fn the_subject_is_the_object_to_read_and_a_thin_event_has_none() {
-        let event = Event::from_value(&refund_event()).unwrap();
+        let event = Event::parse(refund_event().to_string().as_bytes()).unwrap();
         assert_eq!((event.topic, &*event.subject), (Some(Topic::Refunds), "ch_1"));
         let thin = json!({"id": "evt_2", "type": "v1.invoice.paid", "created": "2027-01-15T10:00:00.000Z"});
-        assert!(Event::from_value(&thin).is_some_and(|event| event.thin && event.topic.is_none()));
+        assert!(Event::parse(thin.to_string().as_bytes()).is_some_and(|event| event.thin && event.topic.is_none()));
     }
 
     proptest! {

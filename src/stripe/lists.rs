@@ -67,7 +67,7 @@ impl Stripe {
         let types = event::company_types().skip(batch * TYPES_PER_REQUEST).take(TYPES_PER_REQUEST);
         let query: Vec<_> = types.map(|kind| ("types[]", kind)).collect();
         let page: Page<ListedEvent> = self.slice("events", &query, slice)?;
-        let entries = page.entries.iter().filter_map(|entry| Event::from_value(&entry.0)).collect();
+        let entries = page.entries.iter().filter_map(|entry| Event::parse(entry.json.get().as_bytes())).collect();
         Ok(Page { entries, next: page.next })
     }
 

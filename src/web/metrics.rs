@@ -8,7 +8,7 @@ use actix_web::http::StatusCode;
 use actix_web::web::{self, Data};
 use anyhow::Result;
 
-use super::State;
+use super::{Health, State};
 use crate::app::App;
 use crate::net::Service;
 use crate::queue::jobs;
@@ -61,7 +61,7 @@ impl Text {
 fn render(state: &State) -> Result<String> {
     let app = &state.app;
     let mut text = Text::default();
-    text.single("healthy", "1 while the database and the dispatcher answer.", u8::from(state.is_healthy()))?;
+    text.single("healthy", "1 while /healthz answers 200.", u8::from(state.health() == Health::Good))?;
     let answers = STATUSES.iter().zip(&state.deliveries.0);
     let answers = answers.map(|(status, count)| (format!(r#"status="{status}""#), count.load(Ordering::Relaxed)));
     text.add("webhooks_total", "Answers to webhooks.", answers)?;

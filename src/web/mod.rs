@@ -1,7 +1,9 @@
 //! The HTTP server: Stripe's webhooks, the health check, the console and the API.
 
 mod api;
+mod bodies;
 pub mod certificate;
+mod connections;
 pub mod console;
 mod inbox;
 mod metrics;
@@ -16,10 +18,11 @@ use actix_web::web::{self, Data};
 use actix_web::{HttpRequest, HttpResponse, guard};
 use anyhow::Result;
 
-use crate::actions::sign_in::Throttle;
+use crate::actions::throttle::Throttle;
 use crate::app::App;
 use crate::queue::Pulse;
 use crate::store::firm::server_settings;
+use bodies::Bodies;
 use inbox::Inbox;
 pub use server::Server;
 
@@ -29,10 +32,20 @@ pub struct State {
     inbox: Inbox,
     /// Absent where the jobs are run by hand, as in tests.
     pulse: Option<Pulse>,
+    bodies: Bodies,
     throttle: Throttle,
+    api_limits: api::Limits,
+    console_limits: console::Limits,
     deliveries: metrics::Deliveries,
     /// The console's. The demo adds its own.
     pub routes: Vec<console::Route>,
+}
+
+#[derive(PartialEq, Eq)]
+enum Health {
+    Good,
+    Hung,
+    CannotWrite,
 }
 
 impl State {
@@ -41,15 +54,28 @@ impl State {
             inbox: Inbox::open(app.store.clone())?,
             app,
             pulse,
+            bodies: Bodies::default(),
             throttle: Throttle::default(),
+            api_limits: api::Limits::default(),
+            console_limits: console::Limits::default(),
             deliveries: metrics::Deliveries::default(),
             routes: console::routes(),
         })
     }
 
-    /// The database and the dispatcher both answer.
-    pub fn is_healthy(&self) -> bool {
+    /// The database and the dispatcher both answer. A restart may mend this, unlike the rest of `health`.
+    pub fn is_alive(&self) -> bool {
         self.app.store.read(server_settings::revision).is_ok() && self.pulse.as_ref().is_none_or(Pulse::is_alive)
+    }
+
+    fn health(&self) -> Health {
+        if !self.is_alive() {
+            return Health::Hung;
+        }
+        match self.app.store.check_writable() {
+            Ok(()) => Health::Good,
+            Err(_) => Health::CannotWrite,
+        }
     }
 }
 
@@ -78,10 +104,12 @@ fn client_address(request: &HttpRequest, proxies: &[IpAddr]) -> String {
 }
 
 async fn health(state: Data<State>) -> HttpResponse {
-    match web::block(move || state.is_healthy()).await {
-        Ok(true) => HttpResponse::Ok().body("ok\n"),
-        _ => HttpResponse::ServiceUnavailable().body("the database or the dispatcher does not answer\n"),
-    }
+    let fault = match web::block(move || state.health()).await {
+        Ok(Health::Good) => return HttpResponse::Ok().body("ok\n"),
+        Ok(Health::CannotWrite) => "the disk is full, or the database cannot be written to\n",
+        Ok(Health::Hung) | Err(_) => "the database or the dispatcher does not answer\n",
+    };
+    HttpResponse::ServiceUnavailable().body(fault)
 }
 
 #[cfg(test)]

@@ -6,16 +6,24 @@ use std::rc::Rc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use actix_web::dev::{Payload, ServerHandle, Service, ServiceRequest};
+use actix_web::dev::{Payload, ServerHandle, Service, ServiceRequest, ServiceResponse};
+use actix_web::http::ConnectionType;
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::web::{self, Data};
 use actix_web::{HttpMessage, HttpServer};
 use anyhow::{Result, anyhow};
 use futures_util::{StreamExt, TryFutureExt, stream};
 
+use super::connections::{Connection, Connections, MAX_CONNECTIONS};
 use super::{State, metrics, routes};
 
-/// For a TLS handshake, and again for a request's headers. Each handler limits the wait for its body.
+/// Fixed, so that the server's memory does not grow with the machine's cores. The one writer sets the intake's pace.
+const WORKERS: usize = 2;
+/// For pages and API calls, which block. Further ones wait their turn.
+const MAX_THREADS_PER_WORKER: usize = 32;
+const MAX_METRICS_CONNECTIONS: usize = 16;
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+/// For a request's headers. Each handler limits the wait for its body.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const SHUTDOWN_SECONDS: u64 = 5;
@@ -49,19 +57,30 @@ impl Server {
             actix_web::App::new()
                 .wrap_fn(move |mut request, routes| {
                     hold_chunked_body(&mut request);
+                    Connection::of(request.request()).start_work();
                     routes.call(request).map_ok(move |mut response| {
                         if is_https {
                             response.headers_mut().insert(header::STRICT_TRANSPORT_SECURITY, HSTS);
                         }
+                        end_work(&mut response);
                         response
                     })
                 })
                 .app_data(state.clone())
                 .configure(|config| routes(config, &state))
         });
-        let server = server.on_connect(|_, data| drop(data.insert(HeldBody(Rc::new(RefCell::new(Payload::None))))));
-        let server =
-            server.client_request_timeout(HEAD_TIMEOUT).tls_handshake_timeout(HEAD_TIMEOUT).keep_alive(KEEP_ALIVE);
+        let connections = Connections::watch()?;
+        let server = server
+            .on_connect(move |stream, data| {
+                data.insert(connections.register(stream));
+                data.insert(HeldBody(Rc::new(RefCell::new(Payload::None))));
+            })
+            .workers(WORKERS)
+            .max_connections(MAX_CONNECTIONS / WORKERS)
+            .worker_max_blocking_threads(MAX_THREADS_PER_WORKER)
+            .tls_handshake_timeout(HANDSHAKE_TIMEOUT)
+            .client_request_timeout(HEAD_TIMEOUT)
+            .keep_alive(KEEP_ALIVE);
         let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(with_send_timeout(listener)?)?;
         if let Some((listener, tls)) = https {
             server = server.listen_rustls_0_23(with_send_timeout(listener)?, tls)?;
@@ -76,7 +95,8 @@ impl Server {
         let server = HttpServer::new(move || {
             actix_web::App::new().app_data(state.clone()).route("/metrics", web::get().to(metrics::page))
         });
-        Self::spawn(server.workers(1).disable_signals().listen(listener)?.run(), address, self.state.clone())
+        let server = server.workers(1).max_connections(MAX_METRICS_CONNECTIONS).disable_signals();
+        Self::spawn(server.listen(listener)?.run(), address, self.state.clone())
     }
 
     fn spawn(server: actix_web::dev::Server, address: SocketAddr, state: Data<State>) -> Result<Self> {
@@ -99,6 +119,15 @@ impl Drop for Server {
         // The command is sent at once; the future would only wait for it.
         drop(self.handle.stop(false));
         drop(self.thread.take().map(JoinHandle::join));
+    }
+}
+
+/// In a crowd a connection serves one request, or clients that keep asking could hold every place.
+fn end_work(response: &mut ServiceResponse) {
+    let connection = Connection::of(response.request());
+    connection.wait_for_client();
+    if connection.is_in_a_crowd() {
+        response.response_mut().head_mut().set_connection_type(ConnectionType::Close);
     }
 }
 

@@ -7,11 +7,12 @@ use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::State;
+use super::bodies::{BodyError, BodyLimit};
+use crate::limits::MEBIBYTE;
 use crate::store::billing::events::IgnoredDelivery;
 use crate::work::intake::{self, Admission, Endpoint};
 
-const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
-const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+const BODY: BodyLimit = BodyLimit { bytes: 2 * MEBIBYTE, time: Duration::from_secs(30) };
 
 pub async fn company(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
     let slug = request.match_info().unprocessed().strip_prefix('/').unwrap_or_default();
@@ -29,19 +30,24 @@ async fn receive(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, b
 }
 
 async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, body: Payload) -> HttpResponse {
-    let text = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let too_large = || refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 2 MiB\n");
-    if text(header::CONTENT_LENGTH).parse().is_ok_and(|length: usize| length > MAX_BODY_BYTES) {
-        return too_large();
+    if !endpoint.exists(&state.app) {
+        return unknown_endpoint();
     }
-    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(MAX_BODY_BYTES)).await {
-        Ok(Ok(Ok(body))) => body,
-        Ok(Err(_)) => return too_large(),
-        Ok(Ok(Err(_))) | Err(_) => return refuse(StatusCode::BAD_REQUEST, "the body did not arrive whole\n"),
+    let body = match state.bodies.read(request, body, BODY).await {
+        Ok(body) => body,
+        Err(BodyError::TooLarge) => return refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 2 MiB\n"),
+        Err(BodyError::Incomplete) => return refuse(StatusCode::BAD_REQUEST, "the body did not arrive whole\n"),
+        Err(BodyError::Displaced) => {
+            return refuse(StatusCode::SERVICE_UNAVAILABLE, "the server is busy; send the event again\n");
+        }
     };
-    let signature = text(const { header::HeaderName::from_static("stripe-signature") });
-    match intake::admit(&state.app, endpoint, signature, &body) {
-        Admission::UnknownEndpoint => refuse(StatusCode::NOT_FOUND, "no company has this address\n"),
+    let signature = request.headers().get(const { header::HeaderName::from_static("stripe-signature") });
+    let signature = signature.and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let admission = intake::admit(&state.app, endpoint, signature, &body);
+    // Not held while the event waits for the disk.
+    drop(body);
+    match admission {
+        Admission::UnknownEndpoint => unknown_endpoint(),
         Admission::Unavailable => refuse(StatusCode::SERVICE_UNAVAILABLE, "the company's settings cannot be read\n"),
         Admission::Refused(IgnoredDelivery::Malformed) => {
             refuse(StatusCode::BAD_REQUEST, "the body is not a Stripe event\n")
@@ -59,6 +65,10 @@ async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, bo
             HttpResponse::new(StatusCode::OK)
         }
     }
+}
+
+fn unknown_endpoint() -> HttpResponse {
+    refuse(StatusCode::NOT_FOUND, "no company has this address\n")
 }
 
 /// Stripe's dashboard shows the text beside the failed delivery.

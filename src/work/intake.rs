@@ -16,6 +16,16 @@ pub enum Endpoint<'a> {
     Connect,
 }
 
+impl Endpoint<'_> {
+    pub fn exists(self, app: &App) -> bool {
+        let directory = app.directory();
+        match self {
+            Self::Company(slug) => directory.by_slug(slug).is_some() || directory.unreadable_by_slug(slug).is_some(),
+            Self::Connect => directory.platform.is_some(),
+        }
+    }
+}
+
 pub enum Admission {
     UnknownEndpoint,
     /// The company's settings cannot be read, so neither can its signature be checked.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::app::App;
-use crate::mail::{Mailer, Smtp};
+use crate::mail::{Mailer, Smtp, Undelivered};
 use crate::store::firm::server_settings;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{Db, SERVER};
@@ -13,9 +13,13 @@ pub fn settings(db: &Db) -> Result<Option<Smtp>> {
     server_settings::get(db, Smtp::NAME)
 }
 
+pub fn connect(app: &App, smtp: &Smtp) -> Result<Mailer, Undelivered> {
+    smtp.open(app.config.http_timeout, app.config.smtp_root.as_deref())
+}
+
 /// `None` when there is no mail server, or it does not answer.
 pub(super) fn open(app: &App) -> Result<Option<Mailer>> {
-    let opened = app.store.read(settings)?.map(|smtp| smtp.open(app.config.http_timeout));
+    let opened = app.store.read(settings)?.map(|smtp| connect(app, &smtp));
     app.store.write(|db| {
         findings::set_for_server(db, opened.is_none(), FindingKind::MailNotSetUp, Args::new())?;
         match &opened {

@@ -17,7 +17,7 @@ const ADDRESSES_KEPT: usize = 3;
 
 pub struct Console<'a> {
     server: &'a Server,
-    cookie: String,
+    pub cookie: String,
 }
 
 /// The GET routes that answer with a page to someone signed in.
@@ -32,7 +32,7 @@ fn matches(route: &str, path: &str) -> bool {
         && route.zip(path).all(|(is, given)| is.starts_with('{') || is == given)
 }
 
-fn values_after<'a>(html: &'a str, start: &'a str) -> impl Iterator<Item = String> + 'a {
+pub fn values_after<'a>(html: &'a str, start: &'a str) -> impl Iterator<Item = String> + 'a {
     html.split(start)
         .skip(1)
         .filter_map(|rest| rest.split('"').next())

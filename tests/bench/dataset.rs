@@ -68,7 +68,7 @@ fn copy(from: &Location, to: &Location) -> Result<()> {
 fn kept(scale: Scale) -> Result<PathBuf> {
     let specimens = Firm::new(1, Provider::InvoiceXpress)?;
     let schema: String =
-        specimens.database.query_row("SELECT group_concat(sql) FROM sqlite_schema", [], |row| row.get(0))?;
+        specimens.database.lock().query_row("SELECT group_concat(sql) FROM sqlite_schema", [], |row| row.get(0))?;
     let mut hasher = DefaultHasher::new();
     (today(), schema, RECIPE).hash(&mut hasher);
     let size = workplace()?.join(format!("sales-{}", scale.of(SALES)));
@@ -91,7 +91,7 @@ fn build(specimens: &Firm, scale: Scale, folder: &Path) -> Result<()> {
     let (companies, location) = (Firm::new(COMPANIES, Provider::InvoiceXpress)?, Location::within(folder));
     location.create_folder()?;
     fs::copy(&companies.location.key_file, &location.key_file)?;
-    companies.database.execute("VACUUM INTO ?1", [location.database().to_string_lossy()])?;
+    companies.database.lock().execute("VACUUM INTO ?1", [location.database().to_string_lossy()])?;
 
     let database = Connection::open(location.database())?;
     database.execute("ATTACH ?1 AS specimen", [specimens.location.database().to_string_lossy()])?;

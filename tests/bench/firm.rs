@@ -20,6 +20,7 @@ use faturista::work::{self};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
+use parking_lot::Mutex;
 use rusqlite::Connection;
 use serde_json::json;
 use strum::IntoEnumIterator;
@@ -60,7 +61,7 @@ pub struct Firm {
     pub stripe: StripeSim,
     /// Beside the server under test, for setting things up and for looking.
     pub app: Arc<App>,
-    pub database: Connection,
+    pub database: Mutex<Connection>,
     pub location: Location,
     _stripe_server: sandbox::Server,
     _folder: TempDir,
@@ -106,7 +107,7 @@ impl Firm {
         };
         let location = Location::within(folder.path());
         let app = App::open(&location, config)?;
-        let database = Connection::open(location.database())?;
+        let database = Mutex::new(Connection::open(location.database())?);
         let firm = Self { clients, stripe, app, database, location, _stripe_server: stripe_server, _folder: folder };
         firm.connect(None)?;
         Ok(firm)
@@ -132,7 +133,7 @@ impl Firm {
         // The simulators know nothing of the stored sales, so a sweep would report every one of them.
         for kind in JobKind::iter().filter(|kind| kind.period().is_some()) {
             let put_off = "UPDATE jobs SET state = 'waiting', run_at = (unixepoch() + 86400) * 1000 WHERE kind = ?1";
-            self.database.execute(put_off, [kind.to_string()])?;
+            self.database.lock().execute(put_off, [kind.to_string()])?;
         }
         Ok(())
     }
@@ -156,11 +157,11 @@ impl Firm {
     pub fn serve(&self) -> Result<Server> {
         let mut command = self.faturista();
         command.stderr(File::create(workplace()?.join("server.log"))?);
-        Server::start(command)
+        Server::start(command, None)
     }
 
     pub fn count(&self, query: &str) -> Result<usize> {
-        Ok(self.database.prepare_cached(query)?.query_row([], |row| row.get::<_, u32>(0))? as usize)
+        Ok(self.database.lock().prepare_cached(query)?.query_row([], |row| row.get::<_, u32>(0))? as usize)
     }
 
     /// Until no job is due or running.

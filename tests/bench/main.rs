@@ -9,9 +9,13 @@ mod firm;
 mod flood;
 mod intake;
 mod issuing;
+mod loads;
+mod memory;
 mod pages;
 mod process;
 mod report;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -26,6 +30,10 @@ struct Arguments {
     /// The share of the full sizes and durations to use
     #[arg(long, default_value_t = 1.0, value_parser = share)]
     scale: f64,
+
+    /// The folder of a cgroup in which the memory section is to run the server, such as one with a cap
+    #[arg(long)]
+    cgroup: Option<PathBuf>,
 
     /// Passed by `cargo bench`. Without it, as under `cargo test --all-targets`, nothing runs
     #[arg(long, hide = true)]
@@ -44,6 +52,8 @@ enum Section {
     Pages,
     /// The month's close and workbook, and the exports
     Files,
+    /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
+    Memory,
 }
 
 #[derive(Clone, Copy)]
@@ -64,21 +74,22 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 fn main() -> Result<()> {
-    let Arguments { sections, scale, bench } = Arguments::parse();
+    let Arguments { sections, scale, cgroup, bench } = Arguments::parse();
     if !bench {
         return Ok(());
     }
     let (mut report, scale) = (Report::default(), Scale(scale));
     let sections = if sections.is_empty() { Section::value_variants() } else { &sections };
     let result = sections.iter().try_for_each(|section| {
-        let measure = match section {
-            Section::Intake => intake::measure,
-            Section::Latency => issuing::latency,
-            Section::Backlog => issuing::backlog,
-            Section::Pages => pages::measure,
-            Section::Files => files::measure,
+        let measure = || match section {
+            Section::Intake => intake::measure(&mut report, scale),
+            Section::Latency => issuing::latency(&mut report, scale),
+            Section::Backlog => issuing::backlog(&mut report, scale),
+            Section::Pages => pages::measure(&mut report, scale),
+            Section::Files => files::measure(&mut report, scale),
+            Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
         };
-        report::timed(|| measure(&mut report, scale)).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))
+        report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))
     });
     if cfg!(debug_assertions) || scale.0 < 1.0 {
         println!("The targets are for a release build at full scale, which this run is not.\n");

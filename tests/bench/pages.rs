@@ -84,7 +84,7 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
     ensure!(unreached.is_empty(), "no link leads to {unreached:?}: add an address for each to `seeds`");
 
     let csrf = console.csrf_token()?;
-    let old: String = firm.database.query_row("SELECT number FROM documents", [], |row| row.get(0))?;
+    let old: String = firm.database.lock().query_row("SELECT number FROM documents", [], |row| row.get(0))?;
     let searches = [
         ("a Stripe id", &*sales[0].id),
         ("a document number", &old),

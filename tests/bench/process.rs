@@ -2,14 +2,15 @@
 
 use std::io::Read;
 use std::net::{SocketAddr, TcpListener};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use faturista::net::{Http, Request, Response, Service, Transport};
+use faturista::net::Response;
 
 /// Killed when dropped.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Process {
     /// A line of `/proc/PID/status`, in MB.
@@ -41,16 +42,24 @@ pub struct Server {
     pub address: SocketAddr,
     /// From starting the process to its first healthy answer.
     pub start_up: Duration,
-    http: Http,
+    /// Not the product's own client, which refuses a reply as large as an export.
+    agent: ureq::Agent,
     process: Process,
 }
 
 impl Server {
-    pub fn start(mut faturista: Command) -> Result<Self> {
+    pub fn start(mut faturista: Command, cgroup: Option<&Path>) -> Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
         faturista.args(["serve", "--listen", &address.to_string()]).stdout(Stdio::null());
-        let (http, started) = (Http::new(Duration::from_secs(120)), Instant::now());
-        let server = Self { address, start_up: Duration::ZERO, http, process: Process(faturista.spawn()?) };
+        let config = ureq::Agent::config_builder().timeout_global(Some(Duration::from_secs(120)));
+        let agent = config.http_status_as_error(false).max_redirects(0).proxy(None).build().new_agent();
+        let started = Instant::now();
+        let process = Process(faturista.spawn()?);
+        if let Some(cgroup) = cgroup {
+            let joined = std::fs::write(cgroup.join("cgroup.procs"), process.0.id().to_string());
+            joined.with_context(|| format!("cannot put the server in {}", cgroup.display()))?;
+        }
+        let server = Self { address, start_up: Duration::ZERO, agent, process };
         let is_up = || Ok(server.send("GET", "/healthz", &[], "").is_ok());
         wait_until(Duration::from_secs(30), Duration::from_millis(1), is_up).context("the server did not start")?;
         Ok(Self { start_up: started.elapsed(), ..server })
@@ -64,12 +73,28 @@ impl Server {
         headers: &[(&'static str, &str)],
         body: &str,
     ) -> Result<Response> {
-        let request = Request::new(Service::Stripe, method, format!("http://{}{path}", self.address).parse()?);
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(name, *value));
-        let response = self.http.send(Request { body: body.into(), ..request });
-        let response = response.map_err(|failure| anyhow::anyhow!("{method} {path}: {}", failure.detail))?;
+        let response = self.exchange(method, path, headers, body)?;
         ensure!(response.status < 400, "{method} {path} answered {}", response.status);
         Ok(response)
+    }
+
+    pub fn exchange(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Result<Response> {
+        let mut request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        let sent = match method {
+            "GET" => self.agent.run(request.body(())?),
+            _ => self.agent.run(request.body(body)?),
+        };
+        let (head, mut body) = sent.with_context(|| format!("{method} {path}"))?.into_parts();
+        let headers = head.headers.iter().map(|(name, value)| Ok((name.to_string(), value.to_str()?.to_owned())));
+        Ok(Response::new(head.status.as_u16(), headers.collect::<Result<_>>()?, body.with_config().read_to_vec()?))
+    }
+
+    /// Without the executable's own pages, which are many in a debug build.
+    pub fn anonymous_memory(&self) -> Result<f64> {
+        self.process.memory("RssAnon")
     }
 
     pub fn memory(&self) -> Result<f64> {

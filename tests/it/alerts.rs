@@ -1,6 +1,6 @@
 //! Alerts to the firm and notices to buyers, against a real SMTP listener.
 
-use faturista::actions::mail;
+use faturista::actions::{mail, review};
 use faturista::app::Config;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::mail::{Security, Smtp};
@@ -13,8 +13,9 @@ use faturista::words::{self, Language};
 use faturista::work::mailer;
 use serde_json::json;
 
+use crate::browser::Browser;
 use crate::smtp::{MailServer, Mood, Received};
-use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, START, Seller, World, refusal};
+use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, START, Seller, World, refusal, temporary_folder};
 
 const REVIEWER: &str = "rui@example.com";
 const BUYER: &str = "rita@example.com";
@@ -71,18 +72,84 @@ fn four_hundred_failures_make_one_message_with_no_buyers_data_and_then_one_diges
     world.run_for(10 * MINUTE);
     let alert = only(&server, REVIEWER);
     assert!(alert.head.contains("Subject: oficina Exemplo, Lda: VAT without a rule\n"));
-    for expected in ["400 sales", "legal limit 17/03/2027", "https://faturas.example.com/"] {
+    for expected in ["400 sales", "Due today", "https://faturas.example.com/"] {
         assert!(alert.body.contains(expected), "{expected}");
     }
     assert!(!format!("{alert:?}").to_lowercase().contains("rita"));
 
-    sell_unmapped(&world, &seller);
     world.run_for(21 * HOUR);
     silence(&server);
     world.run_for(HOUR);
-    assert!(only(&server, REVIEWER).head.contains("Daily digest: 401 items"));
+    assert!(only(&server, REVIEWER).head.contains("Daily digest: 400 items"));
     world.run_for(12 * HOUR);
     silence(&server);
+}
+
+#[test]
+fn a_second_sale_with_the_same_cause_is_mailed_at_once_when_the_first_was_settled() {
+    let (world, seller, server) = firm(false);
+    for index in 0..2 {
+        sell_unmapped(&world, &seller);
+        world.run_for(10 * MINUTE);
+        assert!(only(&server, REVIEWER).body.contains("1 sale"));
+        review::exclude(&world.app, ACTOR, world.sales(&seller)[index].id, None, "Teste").unwrap();
+    }
+}
+
+#[test]
+fn sales_that_join_a_waiting_one_are_mailed_together_once_an_hour() {
+    let (world, seller, server) = firm(false);
+    sell_unmapped(&world, &seller);
+    world.run_for(10 * MINUTE);
+    only(&server, REVIEWER);
+    for _ in 0..4 {
+        sell_unmapped(&world, &seller);
+        world.run_for(10 * MINUTE);
+    }
+    silence(&server);
+    world.run_for(20 * MINUTE);
+    assert!(only(&server, REVIEWER).body.contains("5 sales"));
+
+    // Neither settling one nor retrying the others is news.
+    review::exclude(&world.app, ACTOR, world.sales(&seller)[4].id, None, "Teste").unwrap();
+    review::retry_all(&world.app, ACTOR, world.company(&seller).id, |_| true).unwrap();
+    world.run_for(8 * HOUR);
+    silence(&server);
+}
+
+#[test]
+fn each_sale_is_mailed_on_its_own_last_legal_day() {
+    let (world, seller, server) = firm(false);
+    for _ in 0..2 {
+        sell_unmapped(&world, &seller);
+        world.run_for(DAY);
+    }
+    for eve in ["2027-03-16T23:00:00Z", "2027-03-17T23:00:00Z"] {
+        world.clock.advance_to(eve.parse().unwrap());
+        world.run_for(30 * MINUTE);
+        server.take();
+        world.run_for(HOUR);
+        assert!(only(&server, REVIEWER).body.contains("This needs you today"));
+    }
+}
+
+#[test]
+fn the_mail_gives_the_deadline_that_the_console_shows() {
+    let (world, seller, server) = firm(false);
+    sell_unmapped(&world, &seller);
+    for (day, deadline) in [
+        ("2027-03-10", "Due today"),
+        ("2027-03-11", "Late · limit 17/03/2027"),
+        ("2027-03-18", "Past the fifth working day"),
+        ("2027-04-01", "Crosses into another month"),
+    ] {
+        world.clock.advance_to(format!("{day}T11:00:00Z").parse().unwrap());
+        world.run_for(10 * MINUTE);
+        let mailed = server.take().into_iter().rfind(|email| email.to == REVIEWER).unwrap().body;
+        assert!(mailed.contains(deadline), "{mailed}");
+        let reader = Browser::signed_in(&world, &format!("{day}@example.com"), Role::Reader, None);
+        assert!(reader.page("/").contains(deadline), "{deadline}");
+    }
 }
 
 #[test]
@@ -103,7 +170,7 @@ fn a_draft_is_urgent_only_on_its_last_legal_day() {
     world.run_for(14 * HOUR);
     assert!(only(&server, REVIEWER).head.contains("Daily digest"));
     world.run_for(2 * HOUR);
-    assert!(only(&server, REVIEWER).body.contains("legal limit 17/03/2027"));
+    assert!(only(&server, REVIEWER).body.contains("limit 17/03/2027"));
 }
 
 #[test]
@@ -192,6 +259,42 @@ fn settings_need_encryption_off_this_machine_and_a_password_stays_with_its_serve
     silence(&server);
     mail::turn_off(&world.app, ACTOR).unwrap();
     assert!(world.read(mailer::settings).is_none());
+}
+
+#[test]
+fn a_message_goes_over_starttls_and_over_tls_but_only_to_a_trusted_certificate() {
+    for security in [Security::Starttls, Security::Tls] {
+        let server = MailServer::with(security);
+        let folder = temporary_folder();
+        let root = folder.path().join("root.pem");
+        let send = |smtp_root, smtp| {
+            let world = World::with(START, Config { smtp_root, ..Config::default() });
+            mail::save(&world.app, ACTOR, smtp).unwrap();
+            mail::send_test(&world.app, ACTOR, Language::En).map_err(|error| error.to_string())
+        };
+        assert!(send(Some(root.clone()), server.settings()).unwrap_err().contains("cannot read the certificate"));
+        std::fs::write(&root, &server.certificate).unwrap();
+        assert!(send(None, server.settings()).unwrap_err().contains("invalid peer certificate"));
+        let other_name = Smtp { host: "localhost".into(), ..server.settings() };
+        assert!(send(Some(root.clone()), other_name).unwrap_err().contains("not valid for name"));
+        silence(&server);
+
+        send(Some(root), server.settings()).unwrap();
+        assert!(only(&server, ACTOR).body.contains("Mail works"));
+    }
+}
+
+#[test]
+fn microsofts_refusal_of_a_password_names_the_cure() {
+    let (world, _, server) = firm(false);
+    for (reply, code) in [
+        ("535 5.7.139 Authentication unsuccessful, basic authentication is disabled", "smtp_microsoft_login"),
+        ("550 5.7.30 Basic authentication is not supported for Client Submission", "smtp_microsoft_login"),
+        ("535 5.7.8 wrong password", "smtp_failed"),
+    ] {
+        server.set(Mood::RefusingLogins(reply));
+        assert_eq!(refusal(mail::send_test(&world.app, ACTOR, Language::En)), code);
+    }
 }
 
 fn subscribe(world: &World, seller: &Seller, buyer: BuyerSpec) -> String {

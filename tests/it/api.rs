@@ -4,7 +4,7 @@ use faturista::actions::tokens;
 use faturista::sandbox::{Effect, Fault, LineSpec, Operation, SaleSpec, Service};
 use serde_json::{Value, json};
 
-use crate::world::{ACTOR, Answer, HOUR, Provider, Seller, World, refusal, request};
+use crate::world::{ACTOR, Answer, HOUR, MINUTE, Provider, Seller, World, refusal, request};
 
 struct Site<'a> {
     world: &'a World,
@@ -189,4 +189,35 @@ fn a_payment_gives_its_documents_and_the_pdf_of_an_issued_one() {
     assert_eq!(site.error("GET", &format!("payments/{}/pdf?number=FR+WEB/99", sale.id), ""), "404 document_not_issued");
     let other_site = Site::new(&world, &drafter, "site", false);
     assert_eq!(other_site.error("GET", &format!("payments/{}/pdf", draft.id), ""), "404 document_not_issued");
+}
+
+#[test]
+fn a_token_over_its_rate_waits_for_the_next_minute_and_holds_up_no_other() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let site = Site::new(&world, &seller, "site", false);
+    for _ in 0..1200 {
+        assert_eq!(site.call("GET", "nothing", "").status, 404);
+    }
+    world.clock.advance(MINUTE / 4);
+    assert_eq!(site.error("GET", "subscriptions", ""), "429 too_many_requests");
+    assert_eq!(site.call("GET", "subscriptions", "").header("retry-after"), Some("45"));
+    assert_eq!(Site::new(&world, &seller, "loja", false).ids(""), (vec![], false));
+    world.clock.advance(MINUTE * 3 / 4);
+    assert_eq!(site.ids(""), (vec![], false));
+}
+
+#[test]
+fn pdfs_cannot_use_up_the_companys_rate_at_the_provider() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let other = world.invoicexpress("atelier");
+    let site = Site::new(&world, &seller, "site", false);
+    let pdf = "payments/in_unknown/pdf";
+    for _ in 0..60 {
+        assert_eq!(site.error("GET", pdf, ""), "404 payment_unknown");
+    }
+    assert_eq!(Site::new(&world, &seller, "loja", false).error("GET", pdf, ""), "429 too_many_requests");
+    assert_eq!(site.ids(""), (vec![], false));
+    assert_eq!(Site::new(&world, &other, "site", false).error("GET", pdf, ""), "404 payment_unknown");
 }

@@ -26,6 +26,6 @@ impl Transport for Bridge {
         let headers = headers.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         let reply = simulator.handle(sandbox::Request::new(method, url.as_str(), headers, body));
         let reply = reply.ok_or_else(|| Failure::new(service, Cause::NoAnswer, "timed out"))?;
-        Ok(Response { status: reply.status, headers: reply.headers, body: reply.body })
+        Ok(Response::new(reply.status, reply.headers, reply.body))
     }
 }

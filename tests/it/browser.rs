@@ -31,14 +31,22 @@ impl<'a> Browser<'a> {
         Self { world, cookie: format!("faturista={token}").into() }
     }
 
+    fn keep_cookie(&self, pair: &str) {
+        let name = pair.split_inclusive('=').next().unwrap();
+        let mut cookies = self.cookie.lock();
+        let mut kept: Vec<&str> = cookies.split_terminator("; ").filter(|other| !other.starts_with(name)).collect();
+        kept.push(pair);
+        *cookies = kept.join("; ");
+    }
+
     #[track_caller]
     fn send(&self, method: &str, path: &str, body: &str) -> Answer {
         let cookie = self.cookie.lock().clone();
         let headers =
             [("cookie", &*cookie), ("accept-language", "en"), ("content-type", "application/x-www-form-urlencoded")];
         let answer = request(method, &self.world.url(path), &headers, body.as_bytes());
-        if let Some(set) = answer.header("set-cookie") {
-            *self.cookie.lock() = set.split(';').next().unwrap().to_owned();
+        for set in answer.headers.get_all("set-cookie") {
+            self.keep_cookie(set.to_str().unwrap().split(';').next().unwrap());
         }
         let text = answer.text();
         let gap = text.find('⟦').or_else(|| text.find("{$")).filter(|_| text.starts_with("<!doctype"));

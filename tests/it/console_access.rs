@@ -117,6 +117,59 @@ fn guessing_is_stopped_for_a_while() {
     assert_eq!(sign_in(&world, PASSWORD, ""), "in");
 }
 
+fn lock_out_strangers(world: &World) {
+    for _ in 0..5 {
+        sign_in(world, "um palpite", "");
+    }
+    assert!(sign_in(world, PASSWORD, "").contains("Too many attempts"));
+}
+
+#[test]
+fn strangers_guesses_do_not_lock_the_owner_out_of_a_browser_used_before() {
+    let world = World::new();
+    with_first_administrator(&world);
+    let browser = Browser::anonymous(&world);
+    let attempt = |password| browser.post("/login", &[("email", ACTOR), ("current", password)]);
+    assert_eq!(attempt(PASSWORD).status, 303);
+
+    lock_out_strangers(&world);
+    let change = [("current", PASSWORD), ("password", PASSWORD), ("repeat", PASSWORD)];
+    assert_eq!(browser.post("/account/password", &change).status, 303);
+    browser.post("/logout", &[]);
+    assert_eq!(attempt(PASSWORD).status, 303);
+
+    // Whoever sits at that browser has a limit too.
+    browser.post("/logout", &[]);
+    for _ in 0..5 {
+        assert!(complaint(&attempt("um palpite").text()).contains("is wrong"));
+    }
+    assert!(complaint(&attempt(PASSWORD).text()).contains("Too many attempts"));
+}
+
+#[test]
+fn a_browser_is_known_only_for_those_who_used_it_and_until_their_password_is_reset() {
+    let world = World::new();
+    let own = with_first_administrator(&world);
+    let accept = |browser: &Browser, token: String| {
+        assert_eq!(browser.post(&welcome_path(&token), &[("password", PASSWORD), ("repeat", PASSWORD)]).status, 303);
+        browser.post("/logout", &[]);
+    };
+    let is_let_in =
+        |browser: &Browser| browser.post("/login", &[("email", ACTOR), ("current", PASSWORD)]).status == 303;
+    let invite = |email| people::add(&world.app, "cli", User::new(email, "Colega", Role::Reader)).unwrap();
+    let colleagues = Browser::anonymous(&world);
+    accept(&colleagues, invite("rui@example.com"));
+    accept(&own, invite("eva@example.com"));
+    lock_out_strangers(&world);
+    assert!(!is_let_in(&colleagues));
+    assert!(is_let_in(&own), "a browser that two people share is known for both");
+
+    let new = Browser::anonymous(&world);
+    accept(&new, people::reset(&world.app, "cli", ACTOR).unwrap());
+    assert!(!is_let_in(&own));
+    assert!(is_let_in(&new));
+}
+
 #[test]
 fn signing_in_leads_back_only_to_our_own_pages() {
     let world = World::new();

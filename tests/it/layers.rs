@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 11] = [
     &["stripe", "provider", "ecb", "mail"],
     &["queue", "store"],
     &["fiscal", "spreadsheet", "sandbox"],
-    &["clock", "net", "refusal", "vault", "words"],
+    &["clock", "limits", "net", "refusal", "vault", "words"],
 ];
 
 pub fn sources(path: &Path) -> Vec<PathBuf> {

@@ -22,6 +22,7 @@ mod intake;
 mod isolation;
 mod keys;
 mod layers;
+mod limits;
 mod operation;
 mod outages;
 mod process;

@@ -47,9 +47,12 @@ fn on_a_full_disk_webhooks_get_503_nothing_is_corrupted_and_work_resumes() {
             world.app.store.write(faturista::queue::recover).ok();
             (0..sales.len()).for_each(|_| drop(world.step()));
         }
-        assert_eq!(world.get("/healthz").status, 200);
+        let health = world.get("/healthz");
+        assert_eq!(health.status, 503);
+        assert!(health.text().contains("disk"));
 
         world.app.store.fill_disk(false).unwrap();
+        assert_eq!(world.get("/healthz").status, 200);
         world.app.store.write(faturista::queue::recover).unwrap();
         world.process(seller, &refused);
         world.run_for(HOUR);

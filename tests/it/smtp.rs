@@ -1,6 +1,6 @@
 //! A small SMTP server on loopback, which keeps what it is sent and can misbehave.
 
-use std::io::{BufRead, BufReader, Result, Write};
+use std::io::{BufRead, BufReader, Read, Result, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 
@@ -8,12 +8,18 @@ use base64::prelude::*;
 use faturista::mail::{Security, Smtp};
 use faturista::vault::Secret;
 use parking_lot::Mutex;
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+const GREETING: &str = "220 mail.example.com";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Mood {
     #[default]
     Willing,
     Down,
+    /// Answers every login with this line.
+    RefusingLogins(&'static str),
     /// Answers a recipient with this code.
     Refusing(u16),
     /// Takes the message and hangs up without saying so.
@@ -30,27 +36,64 @@ pub struct Received {
 #[derive(Clone)]
 pub struct MailServer {
     port: u16,
+    security: Security,
+    tls: Arc<ServerConfig>,
+    /// Its own certificate for 127.0.0.1, in PEM format.
+    pub certificate: String,
     state: Arc<Mutex<(Mood, Vec<Received>)>>,
+}
+
+/// A conversation's connection, encrypted or not.
+struct Wire<S>(BufReader<S>);
+
+impl<S: Read + Write> Wire<S> {
+    fn say(&mut self, reply: &str) -> Result<()> {
+        self.0.get_mut().write_all(format!("{reply}\r\n").as_bytes())?;
+        self.0.get_mut().flush()
+    }
+
+    fn hear(&mut self) -> Option<String> {
+        self.0.by_ref().lines().next()?.ok()
+    }
 }
 
 impl MailServer {
     pub fn start() -> Self {
+        Self::with(Security::None)
+    }
+
+    /// With encryption, it takes no login or message in the clear.
+    pub fn with(security: Security) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { port: listener.local_addr().unwrap().port(), state: Arc::default() };
+        let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let key = PrivatePkcs8KeyDer::from(identity.key_pair.serialize_der());
+        let tls = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+        let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let tls = tls.with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
+        let server = Self {
+            port: listener.local_addr().unwrap().port(),
+            security,
+            tls: Arc::new(tls),
+            certificate: identity.cert.pem(),
+            state: Arc::default(),
+        };
         let serving = server.clone();
-        std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(serving.converse(stream))));
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                serving.greet(stream).ok();
+            }
+        });
         server
     }
 
     pub fn settings(&self) -> Smtp {
-        let (host, username, from) = ("127.0.0.1".into(), "gabinete".into(), "alertas@example.com".into());
         Smtp {
-            host,
+            host: "127.0.0.1".into(),
             port: self.port,
-            security: Security::None,
-            username,
+            security: self.security,
+            username: "gabinete".into(),
             password: Secret::new("palavra-exemplo"),
-            from,
+            from: "alertas@example.com".into(),
         }
     }
 
@@ -63,36 +106,66 @@ impl MailServer {
         std::mem::take(&mut self.state.lock().1)
     }
 
-    fn converse(&self, mut stream: TcpStream) -> Result<()> {
+    fn greet(&self, stream: TcpStream) -> Result<()> {
         let mood = self.state.lock().0;
-        let mut lines = BufReader::new(stream.try_clone()?).lines().map_while(Result::ok);
-        let mut say = |reply: &str| stream.write_all(format!("{reply}\r\n").as_bytes());
+        let mut plain = Wire(BufReader::new(stream));
         if mood == Mood::Down {
-            return say("421 come back later");
+            return plain.say("421 come back later");
         }
-        say("220 mail.example.com")?;
+        match self.security {
+            Security::None => {
+                plain.say(GREETING)?;
+                self.converse(plain, mood)
+            }
+            Security::Tls => {
+                let mut encrypted = self.encrypt(plain);
+                encrypted.say(GREETING)?;
+                self.converse(encrypted, mood)
+            }
+            Security::Starttls => {
+                plain.say(GREETING)?;
+                plain.hear();
+                plain.say("250-mail.example.com\r\n250 STARTTLS")?;
+                if plain.hear().as_deref() != Some("STARTTLS") {
+                    return plain.say("530 say STARTTLS first");
+                }
+                plain.say("220 go on")?;
+                self.converse(self.encrypt(plain), mood)
+            }
+        }
+    }
+
+    fn encrypt(&self, plain: Wire<TcpStream>) -> Wire<StreamOwned<ServerConnection, TcpStream>> {
+        let connection = ServerConnection::new(self.tls.clone()).unwrap();
+        Wire(BufReader::new(StreamOwned::new(connection, plain.0.into_inner())))
+    }
+
+    fn converse(&self, mut wire: Wire<impl Read + Write>, mood: Mood) -> Result<()> {
         let mut to = String::new();
-        while let Some(line) = lines.next() {
+        while let Some(line) = wire.hear() {
             match (&line[..4], mood) {
-                ("EHLO", _) => say("250-mail.example.com\r\n250 AUTH PLAIN")?,
-                ("AUTH", _) if line.ends_with(&BASE64_STANDARD.encode("\0gabinete\0palavra-exemplo")) => say("235 ok")?,
-                ("AUTH", _) => say("535 wrong password")?,
-                ("RCPT", Mood::Refusing(code)) => say(&format!("{code} not for {}", &line[8..]))?,
+                ("EHLO", _) => wire.say("250-mail.example.com\r\n250 AUTH PLAIN")?,
+                ("AUTH", Mood::RefusingLogins(reply)) => wire.say(reply)?,
+                ("AUTH", _) if line.ends_with(&BASE64_STANDARD.encode("\0gabinete\0palavra-exemplo")) => {
+                    wire.say("235 ok")?
+                }
+                ("AUTH", _) => wire.say("535 wrong password")?,
+                ("RCPT", Mood::Refusing(code)) => wire.say(&format!("{code} not for {}", &line[8..]))?,
                 ("RCPT", _) => {
                     to = line[8..].trim_matches(['<', '>']).to_owned();
-                    say("250 ok")?
+                    wire.say("250 ok")?
                 }
                 ("DATA", _) => {
-                    say("354 go on")?;
-                    let text: Vec<String> = lines.by_ref().take_while(|line| line != ".").collect();
+                    wire.say("354 go on")?;
+                    let text: Vec<String> = std::iter::from_fn(|| wire.hear()).take_while(|line| line != ".").collect();
                     self.state.lock().1.push(Received::new(&to, &text.join("\n")));
                     if mood == Mood::LosingReplies {
                         return Ok(());
                     }
-                    say("250 queued")?
+                    wire.say("250 queued")?
                 }
-                ("QUIT", _) => return say("221 bye"),
-                _ => say("250 ok")?,
+                ("QUIT", _) => return wire.say("221 bye"),
+                _ => wire.say("250 ok")?,
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Who may get in, and the record of what they did.
 
 pub mod audit;
+pub mod browsers;
 pub mod tokens;
 pub mod users;

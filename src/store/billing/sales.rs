@@ -164,6 +164,11 @@ pub fn each_of_company(db: &Db, company: CompanyId, mut visit: impl FnMut(SaleRo
     db.each(&sql, [company], |row| visit(from_row(row)?))
 }
 
+/// Oldest first.
+pub fn ids_of_company(db: &Db, company: CompanyId) -> Result<Vec<SaleId>> {
+    db.values("SELECT id FROM sales WHERE company_id = ?1 ORDER BY arose_at, id", [company])
+}
+
 /// A company's sales that are pending, in draft or in review, oldest first.
 pub fn open(db: &Db, company: CompanyId, status: SaleStatus) -> Result<Vec<SaleRow>> {
     let sql = format!(

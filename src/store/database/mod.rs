@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub(super) mod db;
+mod health;
 pub mod keys;
 pub(super) mod location;
 pub(super) mod row;

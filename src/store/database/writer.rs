@@ -2,13 +2,13 @@
 //! whoever finds nobody waiting commits for all. There is no timer, and nobody returns before the sync.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use parking_lot::{Condvar, Mutex};
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
 
 /// Bounds how long the first of a group waits for the others.
 const MAX_GROUP_SIZE: usize = 64;
@@ -18,6 +18,8 @@ type Outcome = Arc<OnceLock<Result<(), String>>>;
 pub struct Writer {
     waiting: AtomicUsize,
     turn: Mutex<Turn>,
+    /// A write has failed for a fault of the disk.
+    has_failed: AtomicBool,
     pub commits: Signal,
 }
 
@@ -39,7 +41,12 @@ impl Writer {
             #[cfg(feature = "test-support")]
             failing: false,
         };
-        Self { waiting: AtomicUsize::new(0), turn: Mutex::new(turn), commits: Signal::default() }
+        Self {
+            waiting: AtomicUsize::new(0),
+            turn: Mutex::new(turn),
+            has_failed: AtomicBool::new(false),
+            commits: Signal::default(),
+        }
     }
 
     pub fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
@@ -63,15 +70,35 @@ impl Writer {
         }
         drop(turn);
 
-        let value = result.unwrap_or_else(|panic| resume_unwind(panic))?;
-        outcome.wait().clone().map_err(|error| anyhow!("the database could not commit: {error}"))?;
+        let result = result.unwrap_or_else(|panic| resume_unwind(panic));
+        if result.as_ref().is_err_and(is_fault_of_the_disk) {
+            self.has_failed.store(true, Ordering::SeqCst);
+        }
+        let value = result?;
+        if let Err(error) = outcome.wait() {
+            self.has_failed.store(true, Ordering::SeqCst);
+            bail!("the database could not commit: {error}");
+        }
         Ok(value)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Ordering::SeqCst)
+    }
+
+    pub fn forget_failure(&self) {
+        self.has_failed.store(false, Ordering::SeqCst);
     }
 
     #[cfg(feature = "test-support")]
     pub fn fail_commits(&self, failing: bool) {
         self.turn.lock().failing = failing;
     }
+}
+
+fn is_fault_of_the_disk(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure | ErrorCode::ReadOnly))
 }
 
 impl Turn {

@@ -14,7 +14,7 @@ use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::fiscal::{Cents, lisbon};
 use crate::store::billing::refunds::{self, CREDIT_IS_OPEN, RefundRow};
 use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
-use crate::store::{CompanyId, Db, Row, json_array};
+use crate::store::{CompanyId, Db, Row, SaleId, json_array};
 use crate::words::{Args, Language};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -160,19 +160,33 @@ fn finding_groups(db: &Db) -> Result<Vec<Group>> {
     db.all(sql, [], |row| group_from_row(row, Topic::Finding(row.parse("kind")?), row.parse("oldest")?))
 }
 
+/// What a `Review` or `Late` group's sales have in common: their status, their cause, and a day that their tax
+/// points are before.
+fn membership<'a>(db: &Db, topic: &'a Topic) -> Option<(SaleStatus, &'a str, Date)> {
+    match topic {
+        Topic::Review(cause) => Some((SaleStatus::Review, cause, Date::MAX)),
+        Topic::Late(status) => Some((*status, "", day_in_lisbon(db.now))),
+        _ => None,
+    }
+}
+
+const IS_MEMBER: &str = "s.company_id = ?1 AND s.status = ?2 AND s.cause = ?3 AND s.tax_point < ?4";
+
 /// The sales of a `Review` or `Late` group, oldest first.
 pub fn sales(db: &Db, company: CompanyId, topic: &Topic, limit: i64) -> Result<Vec<SaleRow>> {
-    let (status, cause, before) = match topic {
-        Topic::Review(cause) => (SaleStatus::Review, cause.as_str(), Date::MAX),
-        Topic::Late(status) => (*status, "", day_in_lisbon(db.now)),
-        _ => return Ok(Vec::new()),
-    };
+    let Some((status, cause, before)) = membership(db, topic) else { return Ok(Vec::new()) };
     let sql = format!(
-        "{} INDEXED BY sales_open WHERE {IS_OPEN} AND s.status = ?2 AND s.cause = ?3
-         AND s.company_id = ?1 AND s.tax_point < ?4 ORDER BY s.tax_point LIMIT ?5",
+        "{} INDEXED BY sales_open WHERE {IS_OPEN} AND {IS_MEMBER} ORDER BY s.tax_point LIMIT ?5",
         sales::SELECT
     );
     db.all(&sql, params![company, status, cause, before.to_string(), limit], sales::from_row)
+}
+
+/// Those of a group's sales whose tax point is before `day`.
+pub fn sale_ids_before(db: &Db, group: &Group, day: Date) -> Result<Vec<SaleId>> {
+    let Some((status, cause, before)) = membership(db, &group.topic) else { return Ok(Vec::new()) };
+    let sql = format!("SELECT id FROM sales s INDEXED BY sales_open WHERE {IS_OPEN} AND {IS_MEMBER}");
+    db.values(&sql, params![group.company_id, status, cause, before.min(day).to_string()])
 }
 
 pub fn refunds(db: &Db, company: CompanyId, credit: CreditStatus, limit: i64) -> Result<Vec<RefundRow>> {

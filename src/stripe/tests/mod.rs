@@ -28,7 +28,7 @@ impl Transport for Replies {
             Some(reply) => (200, reply.to_string()),
             None => (404, json!({"error": {"code": "resource_missing"}}).to_string()),
         };
-        Ok(Response { status, headers: Vec::new(), body: body.into_bytes() })
+        Ok(Response::new(status, Vec::new(), body.into_bytes()))
     }
 }
 

@@ -7,7 +7,7 @@ struct Always(u16, &'static str);
 
 impl Transport for Always {
     fn send(&self, _: Request) -> Result<Response> {
-        Ok(Response { status: self.0, headers: Vec::new(), body: self.1.into() })
+        Ok(Response::new(self.0, Vec::new(), self.1.into()))
     }
 }
 

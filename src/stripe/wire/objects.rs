@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::fields::{or_default, trimmed};
 
@@ -55,12 +55,23 @@ identified!(IdOnly);
 pub struct AnyObject {}
 
 /// An entry of the list of events. It keeps the API version of its own time, so it is read as a webhook is.
-#[derive(Deserialize)]
-pub struct ListedEvent(pub Value);
+pub struct ListedEvent {
+    id: String,
+    /// As text, which takes a fraction of the memory of a `Value`.
+    pub json: Box<RawValue>,
+}
+
+impl<'de> Deserialize<'de> for ListedEvent {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = Box::<RawValue>::deserialize(deserializer)?;
+        let id = serde_json::from_str::<IdOnly>(json.get()).map(|event| event.id);
+        Ok(Self { id: id.unwrap_or_default(), json })
+    }
+}
 
 impl Identified for ListedEvent {
     fn id(&self) -> &str {
-        self.0["id"].as_str().unwrap_or_default()
+        &self.id
     }
 }
 

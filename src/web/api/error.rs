@@ -33,6 +33,8 @@ fn status_of(refusal: &Refusal) -> StatusCode {
         | Refusal::DocumentNotIssued => StatusCode::NOT_FOUND,
         Refusal::MethodWrong { .. } => StatusCode::METHOD_NOT_ALLOWED,
         Refusal::BodyTooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
+        Refusal::TooManyRequests { .. } => StatusCode::TOO_MANY_REQUESTS,
+        Refusal::ServerBusy => StatusCode::SERVICE_UNAVAILABLE,
         Refusal::RequestInvalid { .. }
         | Refusal::JsonInvalid { .. }
         | Refusal::PriceMissing

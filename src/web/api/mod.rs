@@ -1,6 +1,7 @@
 //! `/api/v1`, for a company's own site. The token alone names the company, so no request can reach another.
 
 mod error;
+mod limits;
 mod payments;
 mod subscriptions;
 
@@ -15,18 +16,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::State;
+use super::bodies::{BodyError, BodyLimit};
 use crate::actions::tokens;
-use crate::app::{ActionResult, App, Company};
+use crate::app::{ActionError, ActionResult, App, Company};
 use crate::fiscal::text;
+use crate::limits::KIBIBYTE;
 use crate::refusal::Refusal;
 use crate::store::access::tokens::Token;
+pub(super) use limits::Limits;
 
-const MAX_BODY_BYTES: usize = 16 * 1024;
-const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+const BODY: BodyLimit = BodyLimit { bytes: 16 * KIBIBYTE, time: Duration::from_secs(10) };
 
 /// One authorised request.
 struct Call<'a> {
     app: &'a App,
+    limits: &'a Limits,
     company: Arc<Company>,
     token: Token,
     query: &'a str,
@@ -88,6 +92,7 @@ fn route(call: &Call, method: &Method, path: &str) -> ActionResult<Reply> {
         }
         ["v1", "subscriptions", id, verb] => {
             require_method(method, Method::POST)?;
+            let _place = call.start_outside_call()?;
             subscriptions::command(call, id, verb)
         }
         ["v1", "payments", id] => {
@@ -96,6 +101,8 @@ fn route(call: &Call, method: &Method, path: &str) -> ActionResult<Reply> {
         }
         ["v1", "payments", id, "pdf"] => {
             require_method(method, Method::GET)?;
+            let _place = call.start_outside_call()?;
+            call.count_pdf()?;
             payments::pdf(call, id)
         }
         _ => Err(Refusal::RouteUnknown.into()),
@@ -110,9 +117,13 @@ fn require_method(method: &Method, allowed: Method) -> Result<(), Refusal> {
 }
 
 async fn serve(state: Data<State>, request: HttpRequest, body: Payload) -> HttpResponse {
-    let reply = answer(state.app.clone(), &request, body).await.unwrap_or_else(|error| error::reply(&error));
-    let mut response = HttpResponse::build(reply.status);
-    response.content_type(reply.content_type);
+    let answered = answer(state, &request, body).await;
+    let mut response = HttpResponse::Ok();
+    if let Err(ActionError::Refused(Refusal::TooManyRequests { seconds })) = answered {
+        response.insert_header((header::RETRY_AFTER, seconds));
+    }
+    let reply = answered.unwrap_or_else(|error| error::reply(&error));
+    response.status(reply.status).content_type(reply.content_type);
     response
         .insert_header((header::CACHE_CONTROL, "no-store"))
         .insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"));
@@ -130,20 +141,24 @@ fn bearer(header: &HeaderValue) -> Option<String> {
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim().to_owned())
 }
 
-async fn answer(app: Arc<App>, request: &HttpRequest, body: Payload) -> ActionResult<Reply> {
+async fn answer(state: Data<State>, request: &HttpRequest, body: Payload) -> ActionResult<Reply> {
     let secret = request.headers().get(header::AUTHORIZATION).and_then(bearer);
     let secret = secret.ok_or(Refusal::TokenMissing)?;
-    let body = match tokio::time::timeout(BODY_TIMEOUT, body.to_bytes_limited(MAX_BODY_BYTES)).await {
-        Ok(Ok(Ok(body))) => body,
-        Ok(Err(_)) => return Err(Refusal::BodyTooLarge { limit: MAX_BODY_BYTES / 1024 }.into()),
-        Ok(Ok(Err(_))) | Err(_) => return Err(invalid("the body did not arrive whole").into()),
+    let body = match state.bodies.read(request, body, BODY).await {
+        Ok(body) => body,
+        Err(BodyError::TooLarge) => return Err(Refusal::BodyTooLarge { limit: BODY.bytes / KIBIBYTE }.into()),
+        Err(BodyError::Incomplete) => return Err(invalid("the body did not arrive whole").into()),
+        Err(BodyError::Displaced) => return Err(Refusal::ServerBusy.into()),
     };
     let method = request.method().clone();
     let query = request.query_string().to_owned();
     let path = request.match_info().query("path").to_owned();
     web::block(move || {
-        let token = tokens::recognise(&app, &secret)?.ok_or(Refusal::TokenInvalid)?;
-        let call = Call { company: app.company(token.company_id)?, app: &app, token, query: &query, body: &body };
+        let app = &state.app;
+        let token = tokens::recognise(app, &secret)?.ok_or(Refusal::TokenInvalid)?;
+        let company = app.company(token.company_id)?;
+        let call = Call { app, limits: &state.api_limits, company, token, query: &query, body: &body };
+        call.count_request()?;
         route(&call, &method, &path)
     })
     .await?

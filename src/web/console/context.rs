@@ -74,6 +74,8 @@ pub struct RequestContext {
     pub(super) origin: String,
     /// The cookie's value: a session's token, or before signing in a random one.
     pub(super) token: String,
+    /// The token that this browser was given at its last sign-in.
+    pub(super) browser: Option<String>,
     pub(super) signed_in: Option<(User, Session)>,
     pub(super) company: Option<Arc<Company>>,
     pub(super) complaint: Option<Complaint>,
@@ -189,6 +191,12 @@ impl RequestContext {
     }
 
     pub(crate) fn authenticator(&self) -> Authenticator<'_> {
-        Authenticator { app: &self.app, throttle: &self.state.throttle, address: &self.address }
+        Authenticator {
+            app: &self.app,
+            throttle: &self.state.throttle,
+            address: &self.address,
+            browser: self.browser.as_deref(),
+            session: &self.token,
+        }
     }
 }

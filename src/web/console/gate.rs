@@ -3,14 +3,14 @@
 use std::cell::OnceCell;
 use std::time::Duration;
 
-use actix_web::cookie::{Cookie, SameSite};
+use actix_web::cookie::{self, Cookie, SameSite};
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{self, Data, Path, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
 use subtle::ConstantTimeEq;
 
 use super::context::Complaint;
-use super::{Access, Fields, Reply, RequestContext, Route, Section, layout};
+use super::{Access, Fields, Reply, RequestContext, Route, Section, form, layout};
 use crate::actions::companies::say_failure;
 use crate::app::{ActionError, ActionResult, NotFound};
 use crate::store::access::users;
@@ -18,9 +18,10 @@ use crate::vault::random_token;
 use crate::web::{State, client_address};
 use crate::words::Language;
 
-const COOKIE: &str = "faturista";
-const MAX_FORM_BYTES: usize = 1024 * 1024;
-const FORM_TIMEOUT: Duration = Duration::from_secs(30);
+const SESSION_COOKIE: &str = "faturista";
+const BROWSER_COOKIE: &str = "faturista_browser";
+/// The longest that browsers allow.
+const BROWSER_COOKIE_LIFETIME: cookie::time::Duration = cookie::time::Duration::days(400);
 /// A session's last use is written no more often than this.
 const TOUCH_EVERY: Duration = Duration::from_secs(300);
 
@@ -48,13 +49,12 @@ async fn asset(name: Path<String>) -> HttpResponse {
 }
 
 async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Payload) -> HttpResponse {
-    let form = match tokio::time::timeout(FORM_TIMEOUT, body.to_bytes_limited(MAX_FORM_BYTES)).await {
-        Ok(Ok(Ok(form))) => Fields::decode(&form),
-        Ok(Err(_)) => return HttpResponse::PayloadTooLarge().body("the form is over 1 MiB\n"),
-        _ => return HttpResponse::BadRequest().body("the form did not arrive whole\n"),
-    };
-    let cookie = request.cookie(COOKIE).map(|cookie| cookie.value().to_owned()).filter(|token| token.len() == 64);
+    let cookie = token_in_cookie(&request, SESSION_COOKIE);
     let token = cookie.clone().unwrap_or_else(random_token);
+    let form = match form::receive(&state, &route, &request, &token, body).await {
+        Ok(form) => Fields::decode(&form),
+        Err(error) => return error.response(),
+    };
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let secure = state.app.config.is_https();
     let context = RequestContext {
@@ -70,6 +70,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         address: client_address(&request, &state.app.config.trusted_proxies),
         origin: format!("http://{}", header(header::HOST)),
         token: token.clone(),
+        browser: token_in_cookie(&request, BROWSER_COOKIE),
         signed_in: None,
         company: None,
         complaint: None,
@@ -86,11 +87,22 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
     let mut response = HttpResponse::Ok();
     let first_token = if cookie.is_none() { Some(token) } else { None };
     if let Some(token) = reply.token.clone().or(first_token) {
-        response.cookie(
-            Cookie::build(COOKIE, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish(),
-        );
+        response.cookie(new_cookie(SESSION_COOKIE, token, secure));
+    }
+    if let Some(token) = reply.browser.clone() {
+        let mut cookie = new_cookie(BROWSER_COOKIE, token, secure);
+        cookie.set_max_age(BROWSER_COOKIE_LIFETIME);
+        response.cookie(cookie);
     }
     reply.send(response)
+}
+
+fn token_in_cookie(request: &HttpRequest, name: &str) -> Option<String> {
+    request.cookie(name).map(|cookie| cookie.value().to_owned()).filter(|token| token.len() == 64)
+}
+
+fn new_cookie(name: &'static str, token: String, secure: bool) -> Cookie<'static> {
+    Cookie::build(name, token).path("/").http_only(true).same_site(SameSite::Lax).secure(secure).finish()
 }
 
 fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {

@@ -8,6 +8,9 @@ use actix_web::{HttpResponse, HttpResponseBuilder};
 use anyhow::Result;
 use tokio::sync::mpsc;
 
+use crate::actions::sign_in::SignedIn;
+use crate::limits::Share;
+
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; \
     form-action 'self'";
 
@@ -19,11 +22,13 @@ pub struct Reply {
     body: Body,
     /// The token that the session cookie is to have from now on.
     pub(super) token: Option<String>,
+    /// The same, for the cookie by which a browser is known between sessions.
+    pub(super) browser: Option<String>,
 }
 
 enum Body {
     Whole(Vec<u8>),
-    Streamed(Producer),
+    Streamed(Producer, Share),
 }
 
 impl Reply {
@@ -31,7 +36,7 @@ impl Reply {
     pub const NOTHING_DONE: &str = "nothing";
 
     fn new(status: StatusCode, header: (header::HeaderName, &str), body: Body) -> Self {
-        Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None }
+        Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None, browser: None }
     }
 
     pub(super) fn html(page: String) -> Self {
@@ -68,13 +73,15 @@ impl Reply {
         Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Whole(bytes)).named(name)
     }
 
-    /// A download that is sent as it is written.
+    /// A download that is sent as it is written. It holds its `place` among the downloads until it ends.
     pub fn stream(
         name: &str,
         content_type: &str,
+        place: Share,
         write: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static,
     ) -> Self {
-        Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Streamed(Box::new(write))).named(name)
+        Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Streamed(Box::new(write), place))
+            .named(name)
     }
 
     fn named(mut self, name: &str) -> Self {
@@ -97,6 +104,10 @@ impl Reply {
         Self { token: Some(token), ..self }
     }
 
+    pub fn signed_in(self, tokens: SignedIn) -> Self {
+        Self { browser: Some(tokens.browser), ..self.with_session(tokens.session) }
+    }
+
     pub(super) fn send(self, mut response: HttpResponseBuilder) -> HttpResponse {
         response
             .status(self.status)
@@ -107,12 +118,13 @@ impl Reply {
         for header in self.headers {
             response.insert_header(header);
         }
-        let write = match self.body {
+        let (write, place) = match self.body {
             Body::Whole(bytes) => return response.body(bytes),
-            Body::Streamed(write) => write,
+            Body::Streamed(write, place) => (write, place),
         };
         let (sender, mut receiver) = mpsc::channel(2);
         actix_web::rt::task::spawn_blocking(move || {
+            let _place = place;
             let mut out = BufWriter::with_capacity(64 * 1024, Pipe(sender.clone()));
             // An error breaks the connection, so that half a file is not taken for a whole one.
             if let Err(error) = write_and_flush(write, &mut out) {

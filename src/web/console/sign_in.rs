@@ -35,7 +35,7 @@ fn form(context: &RequestContext) -> ActionResult<Reply> {
 }
 
 fn sign_in(context: &RequestContext) -> ActionResult<Reply> {
-    let token = context.authenticator().sign_in(
+    let tokens = context.authenticator().sign_in(
         context.form.text("email"),
         context.form.raw("current"),
         context.form.text("code"),
@@ -45,7 +45,7 @@ fn sign_in(context: &RequestContext) -> ActionResult<Reply> {
     let is_ours = next.starts_with('/')
         && !next[1..].starts_with(['/', '\\'])
         && next.bytes().all(|byte| byte.is_ascii_graphic());
-    Ok(Reply::redirect(if is_ours { next } else { "/" }).with_session(token))
+    Ok(Reply::redirect(if is_ours { next } else { "/" }).signed_in(tokens))
 }
 
 fn sign_out(context: &RequestContext) -> ActionResult<Reply> {
@@ -81,7 +81,7 @@ fn accept(context: &RequestContext) -> ActionResult<Reply> {
         ..User::new(context.form.text("email"), context.form.text("name"), Role::Administrator)
     };
     let user = people::accept(&context.app, context.params.text("token"), first, new_password(context)?)?;
-    Ok(Reply::redirect("/").with_session(context.authenticator().admit(user)?))
+    Ok(Reply::redirect("/").signed_in(context.authenticator().admit(user)?))
 }
 
 /// The password that a form has twice.

@@ -7,6 +7,7 @@ refusal-token_read_only = This token can only read. Ask the accounting firm for 
 refusal-route_unknown = The API has no such address.
 refusal-method_wrong = This address takes only { $method }.
 refusal-body_too_large = The body is over the limit of { $limit } KiB.
+refusal-too_many_requests = Too many requests. Nothing was done; try again in { $seconds } s.
 refusal-request_invalid = The request cannot be used: { $cause }.
 refusal-payment_unknown = This company has no payment “{ $id }”. Give the id of an invoice (in_…) or a PaymentIntent (pi_…); a new one can take a few minutes to appear.
 refusal-document_not_issued = No such document has been issued for this payment yet.

@@ -37,6 +37,7 @@ refusal-smtp_from_invalid = The sender must be one e-mail address, such as alert
 refusal-smtp_login_incomplete = Give both the user and the password, or neither. A new server or user needs the password typed again.
 refusal-smtp_missing = Save the mail server first.
 refusal-smtp_failed = The message was not sent. Check the server, the port, the encryption and the login. The answer was: { $detail }
+refusal-smtp_microsoft_login = Microsoft 365 refused the login. If the user and the password are right, it has password logins for SMTP turned off, as it does by default. Ask whoever administers your Microsoft 365 to allow them for this mailbox, or use a relay. The answer was: { $detail }
 audit-mail_saved = Saved the mail server
 audit-mail_turned_off = Turned mail off
 mail-test-subject = Faturista: test message
@@ -52,7 +53,7 @@ alert-digest-subject = Daily digest: { $count ->
 alert-sales = { $count ->
     [one] 1 sale, paid on
    *[other] { $count } sales, the oldest paid on
-    } { $since }; legal limit { $deadline }
+    } { $since }. { $deadline }
 alert-since = since { $since }
 alert-items = { $count }, since { $since }
 alert-server = The server
@@ -71,6 +72,7 @@ mail-security-none = None, only for a server on this machine (port 25)
 mail-port = Port
 mail-port-hint = Only if it is not the usual one.
 mail-username = User
+mail-username-hint = Microsoft 365 refuses passwords here until its administrator allows them. A relay may need no user.
 mail-password = Password
 mail-password-hint = Left empty, the saved one is kept.
 mail-from = Sender's address

@@ -77,3 +77,4 @@ refusal-passwords_differ = The two passwords differ. Type them again.
 refusal-password_wrong = The e-mail or the password is wrong.
 refusal-code_wrong = Enter the code that your authenticator app shows now. Each works only once.
 refusal-too_many_guesses = Too many attempts. Wait 15 minutes and try again.
+refusal-server_busy = The server is busy, and did nothing. Try again in a moment.

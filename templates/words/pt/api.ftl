@@ -7,6 +7,7 @@ refusal-token_read_only = Este token só permite ler. Peça ao gabinete de conta
 refusal-route_unknown = A API não tem este endereço.
 refusal-method_wrong = Este endereço só aceita { $method }.
 refusal-body_too_large = O corpo excede o limite de { $limit } KiB.
+refusal-too_many_requests = Demasiados pedidos. Nada foi feito; tente novamente dentro de { $seconds } s.
 refusal-request_invalid = O pedido não pode ser usado: { $cause }.
 refusal-payment_unknown = Esta empresa não tem o pagamento «{ $id }». Indique o identificador de uma invoice (in_…) ou de um PaymentIntent (pi_…); um pagamento novo pode demorar alguns minutos a aparecer.
 refusal-document_not_issued = Ainda não foi emitido esse documento para este pagamento.

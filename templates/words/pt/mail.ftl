@@ -37,6 +37,7 @@ refusal-smtp_from_invalid = O remetente tem de ser um endereço de e-mail, como 
 refusal-smtp_login_incomplete = Indique o utilizador e a palavra-passe, ou nenhum deles. Ao mudar de servidor ou de utilizador, escreva de novo a palavra-passe.
 refusal-smtp_missing = Guarde primeiro o servidor de e-mail.
 refusal-smtp_failed = A mensagem não foi enviada. Confirme o servidor, a porta, a cifra e as credenciais. A resposta foi: { $detail }
+refusal-smtp_microsoft_login = O Microsoft 365 recusou as credenciais. Se o utilizador e a palavra-passe estão certos, o envio por SMTP com palavra-passe está desativado, como acontece por predefinição. Peça a quem administra o seu Microsoft 365 que o ative para esta caixa de correio, ou use um servidor de reencaminhamento (relay). A resposta foi: { $detail }
 audit-mail_saved = Guardou o servidor de e-mail
 audit-mail_turned_off = Desligou o e-mail
 mail-test-subject = Faturista: mensagem de teste
@@ -52,7 +53,7 @@ alert-digest-subject = Resumo diário: { $count ->
 alert-sales = { $count ->
     [one] 1 venda, paga em
    *[other] { $count } vendas, a mais antiga paga em
-    } { $since }; prazo legal { $deadline }
+    } { $since }. { $deadline }
 alert-since = desde { $since }
 alert-items = { $count }, desde { $since }
 alert-server = O servidor
@@ -71,6 +72,7 @@ mail-security-none = Nenhuma, só para um servidor nesta máquina (porta 25)
 mail-port = Porta
 mail-port-hint = Só se não for a habitual.
 mail-username = Utilizador
+mail-username-hint = O Microsoft 365 só aceita aqui a palavra-passe se o administrador o permitir. Um relay pode não pedir utilizador.
 mail-password = Palavra-passe
 mail-password-hint = Se ficar em branco, mantém-se a que está guardada.
 mail-from = Endereço do remetente

@@ -77,3 +77,4 @@ refusal-passwords_differ = As duas palavras-passe são diferentes. Escreva-as de
 refusal-password_wrong = O e-mail ou a palavra-passe estão errados.
 refusal-code_wrong = Introduza o código que a aplicação de autenticação mostra agora. Cada um só serve uma vez.
 refusal-too_many_guesses = Demasiadas tentativas. Aguarde 15 minutos e tente novamente.
+refusal-server_busy = O servidor está ocupado e nada foi feito. Tente novamente dentro de momentos.

@@ -10,6 +10,9 @@ use super::Migration;
 
 pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/alerts.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/browsers.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/health.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     states::convert_rehearsals(migration)?;

@@ -21,14 +21,24 @@ pub fn routes() -> Vec<Route> {
     let close = Section::Close;
     vec![
         close.get("/close", Access::Read, firm),
-        close.get("/companies/{slug}/close/{month}", Access::Read, month::show),
-        close.get("/companies/{slug}/close/{month}/workbook", Access::Read, month::workbook),
-        close.get("/companies/{slug}/close/{month}/csv", Access::Read, month::csv),
-        close.get("/companies/{slug}/close/{month}/sign", Access::Write, month::preview),
-        close.post("/companies/{slug}/close/{month}/sign", Access::Write, sign_off).or_show(month::preview),
+        close.get("/companies/{slug}/close/{month}", Access::Read, in_turn(month::show)),
+        close.get("/companies/{slug}/close/{month}/workbook", Access::Read, in_turn(month::workbook)),
+        close.get("/companies/{slug}/close/{month}/csv", Access::Read, in_turn(month::csv)),
+        close.get("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(month::preview)),
+        close
+            .post("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(sign_off))
+            .or_show(in_turn(month::preview)),
         close.post("/companies/{slug}/close/{month}/reconcile", Access::Write, reconcile),
-        close.post("/companies/{slug}/close/{month}/reopen", Access::Admin, reopen).or_show(month::show),
+        close.post("/companies/{slug}/close/{month}/reopen", Access::Admin, reopen).or_show(in_turn(month::show)),
     ]
+}
+
+/// For a handler that makes the month's report.
+fn in_turn(handler: fn(&RequestContext) -> ActionResult<Reply>) -> impl Fn(&RequestContext) -> ActionResult<Reply> {
+    move |context| {
+        let _turn = context.start_report()?;
+        handler(context)
+    }
 }
 
 /// In the order in which they are listed.

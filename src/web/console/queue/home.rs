@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::app::ActionResult;
 use crate::fiscal::lifecycle::SaleStatus;
-use crate::fiscal::{AtProvider, Reason, calendar};
+use crate::fiscal::{AtProvider, Reason, deadline};
 use crate::store::access::users;
 use crate::store::review::worklist::{self, Group, Topic};
 use crate::store::{Db, SERVER, UserId};
@@ -118,18 +118,11 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
 
     let sum =
         |wanted: fn(&Topic) -> bool| groups.iter().filter(|group| wanted(&group.topic)).map(|group| group.count).sum();
-    let last_in_time = context
-        .today()
-        .series(jiff::Span::new().days(-1))
-        .take_while(|&day| calendar::deadline(day) >= context.today())
-        .last();
+    let oldest_in_time = deadline::oldest_in_time(context.today());
     let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
     let figures = [
         ("figure-to-invoice", sum(Topic::has_deadline)),
-        (
-            "figure-past-deadline",
-            context.read(|db| worklist::count_due_before(db, &ids, last_in_time.unwrap_or(context.today())))?,
-        ),
+        ("figure-past-deadline", context.read(|db| worklist::count_due_before(db, &ids, oldest_in_time))?),
         ("figure-credits", sum(|topic| matches!(topic, Topic::Credit(_)))),
         ("figure-others", sum(|topic| matches!(topic, Topic::Problem(_) | Topic::Finding(_)))),
     ];

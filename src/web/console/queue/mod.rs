@@ -12,7 +12,7 @@ use jiff::civil::Date;
 use super::format::Badge;
 use super::{Access, RequestContext, Route, Section};
 use crate::app::Company;
-use crate::fiscal::calendar::{self, Month};
+use crate::fiscal::deadline::{self, DeadlineNote};
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Queue;
@@ -28,22 +28,17 @@ pub fn routes() -> Vec<Route> {
 }
 
 impl RequestContext {
-    /// How late a sale's document is. It is due on the day itself; the legal limit is the fifth working day.
+    /// How late a sale's document is.
     pub fn deadline(&self, company: &Company, tax_point: impl std::borrow::Borrow<Date>) -> Vec<Badge> {
-        let tax_point = *tax_point.borrow();
-        let today = company.today();
-        let limit = calendar::deadline(tax_point);
-        let lateness = if tax_point >= today {
-            self.badge("info", "deadline-today")
-        } else if today <= limit {
-            Badge { tone: "warn", text: self.t1("deadline-running", "day", self.day(limit)) }
-        } else {
-            self.badge("bad", "deadline-past")
-        };
-        let mut badges = vec![lateness];
-        if Month::of(tax_point) < Month::of(today) {
-            badges.push(self.badge("warn", "deadline-other-month"));
-        }
-        badges
+        let notes = deadline::notes(*tax_point.borrow(), company.today());
+        notes.into_iter().map(|note| Badge { tone: tone_of(note), text: note.say(self.language) }).collect()
+    }
+}
+
+fn tone_of(note: DeadlineNote) -> &'static str {
+    match note {
+        DeadlineNote::DueToday => "info",
+        DeadlineNote::Late { .. } | DeadlineNote::OtherMonth => "warn",
+        DeadlineNote::PastLimit => "bad",
     }
 }

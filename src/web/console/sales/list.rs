@@ -119,7 +119,10 @@ pub(super) fn export(context: &RequestContext) -> ActionResult<Reply> {
     let directory = context.directory.clone();
     let language = context.language;
     let name = format!("{}-{}.csv", context.t("nav-sales").to_lowercase(), context.today());
-    Ok(Reply::stream(&name, "text/csv; charset=utf-8", move |out| write_csv(out, &app, &directory, language, filter)))
+    let place = context.start_stream()?;
+    Ok(Reply::stream(&name, "text/csv; charset=utf-8", place, move |out| {
+        write_csv(out, &app, &directory, language, filter)
+    }))
 }
 
 fn write_csv(

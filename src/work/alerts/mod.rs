@@ -2,14 +2,18 @@
 //!
 //! An e-mail holds only companies' names, causes and counts, so it can hold no buyer's data.
 
+mod news;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
+use jiff::civil::Date;
 
+use self::news::{News, Told};
 use super::mailer;
 use crate::app::{App, Directory};
-use crate::fiscal::{calendar, lisbon};
+use crate::fiscal::{calendar, deadline, lisbon};
 use crate::mail::{DeliveryOutcome, Email, Mailer};
 use crate::queue::Next;
 use crate::store::access::users::{self, Role, User};
@@ -23,7 +27,7 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(5 * 60);
 const RETRY_WAIT: Duration = Duration::from_secs(15 * 60);
 /// A problem that ends sooner than this has held up nothing that matters.
 const MIN_PROBLEM_AGE: Duration = Duration::from_secs(15 * 60);
-/// A cause that comes back within this time is not mailed again.
+/// A problem, or a finding of the server, that comes back within this time is not mailed again.
 const REPEAT_AFTER: Duration = Duration::from_secs(6 * 3600);
 /// In Lisbon.
 const DIGEST_HOUR: i8 = 8;
@@ -35,21 +39,12 @@ struct Inbox {
     groups: Vec<Group>,
 }
 
-/// Why a group is mailed at once, ahead of the digest. The names are stored.
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-enum Urgency {
-    New,
-    /// The legal deadline of its oldest sale has come.
-    Due,
-}
-
 struct Alert {
     recipient: String,
     /// `None` when they know all of it already.
     email: Option<Email>,
     /// What they know once it is sent.
-    topics: Vec<String>,
+    told: Vec<Told>,
 }
 
 struct Undelivered {
@@ -85,6 +80,7 @@ pub(super) fn run(app: &App) -> Result<Next> {
     app.store.write(|db| {
         report_undelivered(db, &server_findings, &undelivered)?;
         mail::forget_before(db, db.now - REPEAT_AFTER)?;
+        mail::forget_settled_sales(db)?;
         let wait = if undelivered.is_empty() { CHECK_INTERVAL } else { RETRY_WAIT };
         Ok(Next::Again(db.now + wait))
     })
@@ -110,8 +106,8 @@ fn send(app: &App, mailer: Option<&Mailer>, alert: &Alert) -> Result<Option<Unde
 
 fn mark_told(app: &App, alert: &Alert) -> Result<()> {
     app.store.write(|db| {
-        for topic in &alert.topics {
-            mail::mark_told(db, &alert.recipient, topic)?;
+        for told in &alert.told {
+            told.record(db, &alert.recipient)?;
         }
         Ok(())
     })
@@ -196,53 +192,26 @@ fn inboxes(db: &Db, directory: &Directory) -> Result<BTreeMap<String, Inbox>> {
     Ok(inboxes)
 }
 
-/// A sale in review is mailed at once, and again on the day of its legal deadline.
-fn urgency(group: &Group, directory: &Directory) -> Option<Urgency> {
-    let Some(company) = directory.by_id(group.company_id) else { return Some(Urgency::New) };
-    if !company.settings.active {
-        return None;
-    }
-    if group.topic.has_deadline() && calendar::deadline(group.oldest) <= company.today() {
-        return Some(Urgency::Due);
-    }
-    match group.topic {
-        Topic::Problem(_) | Topic::Review(_) => Some(Urgency::New),
-        _ => None,
-    }
-}
-
-/// The key under which it is stored that the group was mailed.
-fn topic_key(group: &Group, urgency: Urgency) -> String {
-    format!("{urgency} {} {}", group.company_id, group.topic)
-}
-
 fn alert(db: &Db, app: &App, directory: &Directory, recipient: String, inbox: &Inbox) -> Result<Alert> {
-    let mut topics = Vec::new();
+    let mut told = Vec::new();
     let mut is_digest = false;
     let now = lisbon().to_datetime(db.now);
     if now.hour() >= DIGEST_HOUR {
         let digest = format!("digest {}", now.date());
         is_digest = !mail::was_told(db, &recipient, &digest)?;
-        topics.push(digest);
+        told.push(Told::Topic(digest));
     }
     let mut shown = Vec::new();
     for group in &inbox.groups {
-        let mut is_news = false;
-        if let Some(urgency) = urgency(group, directory) {
-            let key = topic_key(group, urgency);
-            is_news = !mail::was_told(db, &recipient, &key)?;
-            topics.push(key);
-            // A group goes back from due to new when its oldest sale is settled, and must not be mailed for that.
-            if urgency == Urgency::Due {
-                topics.push(topic_key(group, Urgency::New));
-            }
-        }
-        if is_digest || is_news {
+        let news = News::of(db, directory, &recipient, group)?;
+        told.extend(news.still_holds);
+        if is_digest || news.is_urgent {
+            told.extend(news.if_mailed);
             shown.push(group);
         }
     }
     let email = if shown.is_empty() { None } else { Some(email(app, &recipient, inbox.language, &shown, is_digest)) };
-    Ok(Alert { recipient, email, topics })
+    Ok(Alert { recipient, email, told })
 }
 
 /// The groups of each company together, and the most pressing company first.
@@ -254,7 +223,9 @@ fn email(app: &App, to: &str, language: Language, groups: &[&Group], is_digest: 
     sorted.sort_by_cached_key(|group| groups.iter().position(|first| first.company_id == group.company_id));
     for of_company in sorted.chunk_by(|one, other| one.company_id == other.company_id) {
         let name = company_name(&directory, of_company[0].company_id, language);
-        let paragraphs: String = of_company.iter().map(|group| paragraph(group, language)).collect();
+        let company = directory.by_id(of_company[0].company_id);
+        let today = company.map_or_else(|| lisbon().to_datetime(app.now()).date(), |company| company.today());
+        let paragraphs: String = of_company.iter().map(|group| paragraph(group, today, language)).collect();
         parts.push(format!("{name}\n{paragraphs}"));
     }
     if app.config.public_url.is_some() {
@@ -283,9 +254,10 @@ fn company_name(directory: &Directory, id: CompanyId, language: Language) -> Str
     }
 }
 
-fn paragraph(group: &Group, language: Language) -> String {
+fn paragraph(group: &Group, today: Date, language: Language) -> String {
     let since = calendar::portuguese(group.oldest);
-    let deadline = calendar::portuguese(calendar::deadline(group.oldest));
+    let notes: Vec<String> = deadline::notes(group.oldest, today).iter().map(|note| note.say(language)).collect();
+    let deadline = notes.join(". ");
     let key = match &group.topic {
         Topic::Problem(_) => "alert-since",
         topic if topic.has_deadline() => "alert-sales",
