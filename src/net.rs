@@ -1,7 +1,7 @@
 //! Outbound HTTP, and the ways in which a call to an outside service can fail.
 
 use std::fmt;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -12,13 +12,9 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
 use url::Url;
 
-use crate::limits::{Budget, KIBIBYTE, MEBIBYTE, Share};
+use crate::limits::replies::{MAX_REPLY_BYTES, Replies, ReplyError};
+use crate::limits::{MEBIBYTE, Permit};
 
-/// A longer reply needs a share of the budget. A longer error is cut short, since its status and start say all.
-const MAX_SMALL_REPLY_BYTES: usize = 128 * KIBIBYTE;
-const MAX_REPLY_BYTES: usize = 10 * MEBIBYTE;
-/// For all the large replies in memory. Two of the largest fit, so that one slow service does not hold up the rest.
-const LARGE_REPLIES_BUDGET: usize = 2 * MAX_REPLY_BYTES;
 const MAX_DETAIL_CHARS: usize = 1000;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
@@ -120,13 +116,13 @@ pub struct Response {
     pub status: u16,
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
-    /// Of the budget for large replies.
-    share: Option<Share>,
+    /// Its place among the large replies in memory.
+    _permit: Option<Permit>,
 }
 
 impl Response {
     pub fn new(status: u16, headers: Vec<(String, String)>, body: Vec<u8>) -> Self {
-        Self { status, headers, body, share: None }
+        Self { status, headers, body, _permit: None }
     }
 
     pub fn is_success(&self) -> bool {
@@ -158,8 +154,7 @@ pub trait Transport: Send + Sync {
 
 pub struct Http {
     agent: ureq::Agent,
-    timeout: Duration,
-    large_replies: Budget,
+    replies: Replies,
 }
 
 impl Http {
@@ -177,7 +172,7 @@ impl Http {
         let connector = BeforeSending(DefaultConnector::default());
         let resolver = BeforeSending(DefaultResolver::default());
         let agent = ureq::Agent::with_parts(config.build(), connector, resolver);
-        Self { agent, timeout, large_replies: Budget::new(LARGE_REPLIES_BUDGET) }
+        Self { agent, replies: Replies::new(timeout) }
     }
 
     fn exchange(&self, request: Request) -> Result<Response, ureq::Error> {
@@ -194,30 +189,25 @@ impl Http {
             .headers
             .iter()
             .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
-        let mut response = Response::new(head.status.as_u16(), headers.collect(), Vec::new());
-        self.read_body(body, &mut response)?;
-        Ok(response)
+        let status = head.status.as_u16();
+        if !head.status.is_success() {
+            // An error's status and start say all that matters, however long its page is.
+            let start = self.replies.read_start(body.into_reader())?;
+            return Ok(Response::new(status, headers.collect(), start));
+        }
+        let length = body.content_length();
+        let (body, permit) = self.replies.read(body.into_reader(), length)?;
+        Ok(Response { status, headers: headers.collect(), body, _permit: permit })
     }
+}
 
-    fn read_body(&self, body: ureq::Body, response: &mut Response) -> Result<(), ureq::Error> {
-        let too_large = ureq::Error::BodyExceedsLimit(MAX_REPLY_BYTES as u64);
-        let length = body.content_length().unwrap_or(MAX_REPLY_BYTES as u64);
-        let mut reader = body.into_reader();
-        reader.by_ref().take(MAX_SMALL_REPLY_BYTES as u64).read_to_end(&mut response.body)?;
-        if response.body.len() < MAX_SMALL_REPLY_BYTES || !response.is_success() {
-            return Ok(());
+impl From<ReplyError> for ureq::Error {
+    fn from(error: ReplyError) -> Self {
+        match error {
+            ReplyError::TooLarge => Self::BodyExceedsLimit(MAX_REPLY_BYTES as u64),
+            ReplyError::NoRoom => Self::Timeout(ureq::Timeout::RecvBody),
+            ReplyError::Io(error) => error.into(),
         }
-        if length > MAX_REPLY_BYTES as u64 {
-            return Err(too_large);
-        }
-        let share = self.large_replies.take(length as usize, self.timeout);
-        response.share = Some(share.ok_or(ureq::Error::Timeout(ureq::Timeout::RecvBody))?);
-        let one_too_many = MAX_REPLY_BYTES + 1 - response.body.len();
-        reader.take(one_too_many as u64).read_to_end(&mut response.body)?;
-        if response.body.len() > MAX_REPLY_BYTES {
-            return Err(too_large);
-        }
-        Ok(())
     }
 }
 

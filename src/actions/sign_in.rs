@@ -3,10 +3,10 @@
 use anyhow::anyhow;
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
-use parking_lot::Mutex;
 
 use super::throttle::{Guesser, Throttle};
 use crate::app::{ActionResult, App};
+use crate::limits::heavy;
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, User};
 use crate::store::access::{audit, browsers};
@@ -16,21 +16,18 @@ use crate::vault::random_token;
 const MIN_PASSWORD_CHARS: usize = 12;
 const MAX_PASSWORD_CHARS: usize = 256;
 
-/// Each hash takes 19 MiB, so they take turns.
-static HASHING: Mutex<()> = Mutex::new(());
-
 pub(super) fn hash_new_password(password: &str) -> ActionResult<String> {
     if !(MIN_PASSWORD_CHARS..=MAX_PASSWORD_CHARS).contains(&password.chars().count()) {
         return Err(Refusal::PasswordLength { least: MIN_PASSWORD_CHARS, most: MAX_PASSWORD_CHARS }.into());
     }
-    let _turn = HASHING.lock();
+    let _turn = heavy::take_turn();
     let hash = Argon2::default().hash_password(password.as_bytes()).map_err(|error| anyhow!("{error}"))?;
     Ok(hash.to_string())
 }
 
 /// Takes as long for an account that does not exist.
 fn is_password(password: &str, hash: Option<&str>) -> bool {
-    let _turn = HASHING.lock();
+    let _turn = heavy::take_turn();
     match hash.and_then(|hash| PasswordHash::new(hash).ok()) {
         Some(hash) => Argon2::default().verify_password(password.as_bytes(), &hash).is_ok(),
         None => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::limits::{Budget, Counter, Share};
+use crate::limits::{Counter, Permit, Semaphore};
 use crate::refusal::Refusal;
 
 const PERIOD: Duration = Duration::from_secs(15 * 60);
@@ -30,14 +30,14 @@ pub enum Guesser<'a> {
 
 pub struct Throttle {
     guesses: Counter,
-    strangers_waiting: Budget,
+    strangers_waiting: Semaphore,
 }
 
 /// A guess that has been counted, and may now be checked.
 pub struct Guess<'a> {
     throttle: &'a Throttle,
     limits: Vec<(Key, u32)>,
-    _place: Option<Share>,
+    _place: Option<Permit>,
 }
 
 #[derive(Hash)]
@@ -50,7 +50,7 @@ enum Key {
 
 impl Default for Throttle {
     fn default() -> Self {
-        Self { guesses: Counter::new(PERIOD), strangers_waiting: Budget::new(MAX_STRANGERS_WAITING) }
+        Self { guesses: Counter::new(PERIOD), strangers_waiting: Semaphore::new(MAX_STRANGERS_WAITING) }
     }
 }
 
@@ -59,7 +59,7 @@ impl Throttle {
     pub fn admit(&self, email: &str, guesser: Guesser, now: Timestamp) -> Result<Guess<'_>, Refusal> {
         let place = match guesser {
             Guesser::Known { .. } => None,
-            Guesser::Stranger { .. } => Some(self.strangers_waiting.try_take_one().ok_or(Refusal::ServerBusy)?),
+            Guesser::Stranger { .. } => Some(self.strangers_waiting.try_acquire().ok_or(Refusal::ServerBusy)?),
         };
         let limits = limits_of(guesser, email.trim().to_lowercase());
         self.guesses.admit(&limits, now).map_err(|_| Refusal::TooManyGuesses)?;

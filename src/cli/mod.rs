@@ -160,7 +160,7 @@ fn parse() -> Result<Cli> {
 }
 
 pub fn main() -> ExitCode {
-    allocator::return_freed_memory();
+    allocator::configure();
     let message = match run() {
         Ok(()) => return ExitCode::SUCCESS,
         // Whoever reads the output has closed it, as `head` does.

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::net::{TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context as _;
 use rustls_acme::acme::LETS_ENCRYPT_PRODUCTION_DIRECTORY;
@@ -16,6 +17,7 @@ use url::Url;
 use super::Context;
 use crate::actions::{keys, people};
 use crate::app::{ActionResult, App};
+use crate::limits::allocator;
 use crate::store::SERVER;
 use crate::store::review::findings::{self, FindingKind};
 use crate::web::console::welcome_path;
@@ -24,6 +26,7 @@ use crate::work;
 
 /// Every IPv6 and IPv4 address, or on a machine without IPv6 every IPv4 one.
 const HTTPS_ADDRESSES: [&str; 2] = ["[::]:443", "0.0.0.0:443"];
+const TRIM_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -70,6 +73,7 @@ impl Serve {
         }
         sd_notify::notify(&[NotifyState::Ready])?;
         feed_watchdog(server.state.clone().into_inner())?;
+        keep_trimming_memory()?;
         server.wait()?;
         sd_notify::notify(&[NotifyState::Stopping])?;
         tracing::info!("letting the running jobs finish");
@@ -109,6 +113,16 @@ fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
                 tracing::error!(%error, "the watchdog could not be fed");
             }
             std::thread::sleep(timeout / 4);
+        }
+    })?;
+    Ok(())
+}
+
+fn keep_trimming_memory() -> ActionResult<()> {
+    std::thread::Builder::new().name("trim".into()).spawn(|| {
+        loop {
+            std::thread::sleep(TRIM_INTERVAL);
+            allocator::trim();
         }
     })?;
     Ok(())

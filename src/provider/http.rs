@@ -4,11 +4,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::{ProviderDeps, Result, failure, hosts};
-use crate::limits::MEBIBYTE;
+use crate::limits::{MEBIBYTE, heavy};
 use crate::net::{Cause, Request, Response, Service};
 
 /// Room for some 100,000 fields.
 const MAX_PARSED_BYTES: usize = 16 * MEBIBYTE;
+const MAX_PARSED_BYTES_OUT_OF_TURN: usize = MEBIBYTE;
 
 const DATE_WORDS: &[&str] = &["data", "datas", "datado", "date"];
 const DUE_DATE_WORDS: &[&str] = &["vencimento", "due"];
@@ -78,10 +79,7 @@ impl HttpClient {
 
     /// The body of a success, or null when it is not JSON. A failure's detail has none of `secrets` in it.
     pub fn json(&self, method: &str, response: &Response, secrets: &[&str]) -> Result<Value> {
-        if response.is_success() && parsed_bytes(&response.body) > MAX_PARSED_BYTES {
-            return Err(failure::new(Cause::NoAnswer, "the reply is too large to read"));
-        }
-        let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
+        let body = parse(response)?;
         let has_errors = ["errors", "error"].iter().any(|key| !messages(&body[key]).is_empty());
         if response.is_success() && !has_errors {
             return Ok(body);
@@ -122,6 +120,16 @@ impl HttpClient {
             _ => Cause::NoAnswer,
         }
     }
+}
+
+/// Null when the body is not JSON.
+fn parse(response: &Response) -> Result<Value> {
+    let bytes = parsed_bytes(&response.body);
+    if bytes > MAX_PARSED_BYTES && response.is_success() {
+        return Err(failure::new(Cause::NoAnswer, "the reply is too large to read"));
+    }
+    let _turn = if bytes > MAX_PARSED_BYTES_OUT_OF_TURN { Some(heavy::take_turn()) } else { None };
+    Ok(serde_json::from_slice(&response.body).unwrap_or_default())
 }
 
 /// About how much memory this JSON takes as a `Value`, which can be ninety times its length.

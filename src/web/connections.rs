@@ -16,7 +16,7 @@ use actix_web::rt::net::TcpStream as AsyncTcpStream;
 use parking_lot::Mutex;
 
 /// Further ones wait in the system's queue.
-pub const MAX_CONNECTIONS: usize = 256;
+pub const MAX_CONNECTIONS: usize = 160;
 /// Well under the maximum, which also counts the connections that are still in their TLS handshake.
 const CROWDED_FROM: usize = MAX_CONNECTIONS / 2;
 const MAX_WAIT_WHEN_CROWDED: Duration = Duration::from_secs(2);

@@ -20,11 +20,15 @@ use anyhow::Result;
 
 use crate::actions::throttle::Throttle;
 use crate::app::App;
+use crate::limits::Semaphore;
 use crate::queue::Pulse;
 use crate::store::firm::server_settings;
 use bodies::Bodies;
 use inbox::Inbox;
 pub use server::Server;
+
+/// Downloads that are sent as they are written. Each holds a thread and a batch of rows for as long as its reader takes.
+const MAX_STREAMS: usize = 4;
 
 /// What every handler can reach.
 pub struct State {
@@ -35,7 +39,7 @@ pub struct State {
     bodies: Bodies,
     throttle: Throttle,
     api_limits: api::Limits,
-    console_limits: console::Limits,
+    streams: Semaphore,
     deliveries: metrics::Deliveries,
     /// The console's. The demo adds its own.
     pub routes: Vec<console::Route>,
@@ -57,7 +61,7 @@ impl State {
             bodies: Bodies::default(),
             throttle: Throttle::default(),
             api_limits: api::Limits::default(),
-            console_limits: console::Limits::default(),
+            streams: Semaphore::new(MAX_STREAMS),
             deliveries: metrics::Deliveries::default(),
             routes: console::routes(),
         })

@@ -13,15 +13,21 @@ use actix_web::web::{self, Data};
 use actix_web::{HttpMessage, HttpServer};
 use anyhow::{Result, anyhow};
 use futures_util::{StreamExt, TryFutureExt, stream};
+use rustix::net::sockopt;
 
 use super::connections::{Connection, Connections, MAX_CONNECTIONS};
 use super::{State, metrics, routes};
+use crate::limits::KIBIBYTE;
 
 /// Fixed, so that the server's memory does not grow with the machine's cores. The one writer sets the intake's pace.
 const WORKERS: usize = 2;
 /// For pages and API calls, which block. Further ones wait their turn.
-const MAX_THREADS_PER_WORKER: usize = 32;
+const MAX_THREADS_PER_WORKER: usize = 24;
+const MAX_QUEUED_CONNECTIONS: i32 = 2048;
 const MAX_METRICS_CONNECTIONS: usize = 16;
+/// The system would grow these to megabytes, and actix keeps a buffer as large as the most that it has read at once.
+const MAX_RECEIVE_BUFFER_BYTES: usize = 32 * KIBIBYTE;
+const MAX_SEND_BUFFER_BYTES: usize = 128 * KIBIBYTE;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 /// For a request's headers. Each handler limits the wait for its body.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
@@ -81,9 +87,9 @@ impl Server {
             .tls_handshake_timeout(HANDSHAKE_TIMEOUT)
             .client_request_timeout(HEAD_TIMEOUT)
             .keep_alive(KEEP_ALIVE);
-        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(with_send_timeout(listener)?)?;
+        let mut server = server.shutdown_timeout(SHUTDOWN_SECONDS).listen(with_socket_limits(listener)?)?;
         if let Some((listener, tls)) = https {
-            server = server.listen_rustls_0_23(with_send_timeout(listener)?, tls)?;
+            server = server.listen_rustls_0_23(with_socket_limits(listener)?, tls)?;
         }
         Self::spawn(if signals { server } else { server.disable_signals() }.run(), address, shared)
     }
@@ -147,9 +153,14 @@ fn hold_chunked_body(request: &mut ServiceRequest) {
     }
 }
 
-/// Has the system drop a client that stops reading its answers.
-fn with_send_timeout(listener: TcpListener) -> Result<TcpListener> {
+/// Each connection inherits the options from its listener.
+fn with_socket_limits(listener: TcpListener) -> Result<TcpListener> {
+    // The standard library asked for a queue of 128, past which connections are dropped or reset.
+    rustix::net::listen(&listener, MAX_QUEUED_CONNECTIONS)?;
+    sockopt::set_socket_recv_buffer_size(&listener, MAX_RECEIVE_BUFFER_BYTES)?;
+    sockopt::set_socket_send_buffer_size(&listener, MAX_SEND_BUFFER_BYTES)?;
+    // Has the system drop a client that stops reading its answers.
     #[cfg(target_os = "linux")]
-    rustix::net::sockopt::set_tcp_user_timeout(&listener, 60_000)?;
+    sockopt::set_tcp_user_timeout(&listener, 60_000)?;
     Ok(listener)
 }

@@ -33,7 +33,7 @@ pub enum Load {
     Bodies,
     #[strum(to_string = "400 unfinished heads of 120 KiB")]
     Heads,
-    #[strum(to_string = "Replies of 8 MB from Stripe and the provider to 30 companies")]
+    #[strum(to_string = "Replies of up to 8 MB from Stripe and the provider to 30 companies")]
     Replies,
     #[strum(to_string = "20 exports that nobody reads, and 8 workbooks at once")]
     Files,
@@ -56,6 +56,12 @@ fn at_once(count: usize, task: impl Fn(usize) -> Result<()> + Sync) -> Result<()
         }
         Ok(())
     })
+}
+
+/// A reply of about `length` bytes that repeats one entry of a list.
+fn padded(entry: &str, length: usize) -> Effect {
+    let padding = entry.repeat(length / entry.len());
+    Effect::Answer(Reply::new(200, "application/json", format!(r#"{{"padding":[{padding}0]}}"#)))
 }
 
 impl Target<'_> {
@@ -90,7 +96,8 @@ impl Target<'_> {
         at_once(self.scale.of(SIGN_INS), |number| {
             let address = format!("192.0.2.{number}");
             let form = format!("csrf={csrf}&email=pessoa{number}@example.com&current=palavra+errada");
-            self.server.exchange("POST", "/login", &[("Cookie", &cookie), ("X-Forwarded-For", &address)], &form)?;
+            let headers = [("Cookie", &*cookie), ("X-Forwarded-For", &address)];
+            self.server.exchange("POST", "/login", &headers, &form)?;
             Ok(())
         })
     }
@@ -119,22 +126,20 @@ impl Target<'_> {
         at_once(self.scale.of(HEADS), |_| self.stall(head.as_bytes()))
     }
 
-    /// Each company has a payment that Stripe answers for at length, and one that reaches its provider. Half of the
-    /// providers send small records, which take the most to parse, and half as much text as is still parsed.
+    /// Each company has a payment that Stripe answers for at length, and one that reaches its provider. The providers
+    /// send too many small records to parse, or nearly that many, or long texts.
     fn replies(&self) -> Result<()> {
-        let padded = |entry: &str| {
-            let padding = entry.repeat(8_000_000 / entry.len());
-            Effect::Answer(Reply::new(200, "application/json", format!(r#"{{"padding":[{padding}0]}}"#)))
-        };
         let records = r#"{"id":1,"name":"Exemplo","total":12.3},"#;
         let text = format!(r#""{}","#, "x".repeat(200));
+        let providers_replies = [(records, 8_000_000), (records, 550_000), (&text, 8_000_000)];
         let clients = &self.firm.clients[1..=self.scale.of(COMPANIES_WITH_LARGE_REPLIES)];
         at_once(clients.len(), |number| {
             let client = &clients[number];
             let unread = client.shop.invoice(&SaleSpec::new());
             let unissued = client.shop.invoice(&SaleSpec::new());
-            self.firm.stripe.faults().add(Fault::any(padded(records)).containing(&unread.id).times(1));
-            client.books.faults().add(Fault::any(padded(if number % 2 == 0 { records } else { &text })).times(1));
+            self.firm.stripe.faults().add(Fault::any(padded(records, 8_000_000)).containing(&unread.id).times(1));
+            let (entry, length) = providers_replies[number % providers_replies.len()];
+            client.books.faults().add(Fault::any(padded(entry, length)).times(1));
             client.deliver(self.server, [unread.event("invoice.paid"), unissued.event("invoice.paid")])
         })?;
         self.firm.settle()

@@ -23,6 +23,8 @@ const MAX_MB: f64 = 120.0;
 /// The size to which SQLite cuts the log back.
 const MAX_LOG_MB: f64 = 67.2;
 const FLOOD_SECONDS: usize = 10;
+/// Longer than the server takes to give freed memory back.
+const REST_SECONDS: usize = 3;
 const SAMPLE_EVERY: Duration = Duration::from_millis(2);
 const DELIVER_EVERY: Duration = Duration::from_millis(100);
 
@@ -44,7 +46,7 @@ fn under(report: &mut Report, what: &str, loads: &[Load], scale: Scale, cgroup: 
     let firm = dataset::open(scale.tenth())?;
     let mut command = firm.faturista();
     command.env("FATURISTA_TRUSTED_PROXIES", "127.0.0.1").stderr(File::create(workplace()?.join("server.log"))?);
-    let server = Server::start(command, cgroup)?;
+    let server = Server::start(command, cgroup)?.without_keep_alive();
     let console = Console::sign_in(&firm, &server)?;
     let target = &Target { firm: &firm, server: &server, console: &console, scale };
     let before = server.anonymous_memory()?;
@@ -56,6 +58,7 @@ fn under(report: &mut Report, what: &str, loads: &[Load], scale: Scale, cgroup: 
         }
         watched
     })?;
+    thread::sleep(Duration::from_secs(scale.of(REST_SECONDS) as u64));
     let after = server.anonymous_memory()?;
     let resident = server.peak_memory()?;
     let Deliveries { times, refused } = deliveries;

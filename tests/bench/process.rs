@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use faturista::net::Response;
+use ureq::config::ConfigBuilder;
+use ureq::typestate::AgentScope;
 
 /// Killed when dropped.
 pub struct Process(pub Child);
@@ -47,12 +49,16 @@ pub struct Server {
     process: Process,
 }
 
+fn client_config() -> ConfigBuilder<AgentScope> {
+    let config = ureq::Agent::config_builder().timeout_global(Some(Duration::from_secs(120)));
+    config.http_status_as_error(false).max_redirects(0).proxy(None)
+}
+
 impl Server {
     pub fn start(mut faturista: Command, cgroup: Option<&Path>) -> Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
         faturista.args(["serve", "--listen", &address.to_string()]).stdout(Stdio::null());
-        let config = ureq::Agent::config_builder().timeout_global(Some(Duration::from_secs(120)));
-        let agent = config.http_status_as_error(false).max_redirects(0).proxy(None).build().new_agent();
+        let agent = client_config().build().new_agent();
         let started = Instant::now();
         let process = Process(faturista.spawn()?);
         if let Some(cgroup) = cgroup {
@@ -63,6 +69,11 @@ impl Server {
         let is_up = || Ok(server.send("GET", "/healthz", &[], "").is_ok());
         wait_until(Duration::from_secs(30), Duration::from_millis(1), is_up).context("the server did not start")?;
         Ok(Self { start_up: started.elapsed(), ..server })
+    }
+
+    /// From now on each request opens a connection of its own, and so competes for a place.
+    pub fn without_keep_alive(self) -> Self {
+        Self { agent: client_config().max_idle_connections(0).build().new_agent(), ..self }
     }
 
     /// Anything but a success or a redirect is an error.

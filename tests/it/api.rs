@@ -1,5 +1,7 @@
 //! `/api/v1`: its tokens, its walls and its answers.
 
+use std::sync::{Arc, Barrier};
+
 use faturista::actions::tokens;
 use faturista::sandbox::{Effect, Fault, LineSpec, Operation, SaleSpec, Service};
 use serde_json::{Value, json};
@@ -220,4 +222,34 @@ fn pdfs_cannot_use_up_the_companys_rate_at_the_provider() {
     assert_eq!(Site::new(&world, &seller, "loja", false).error("GET", pdf, ""), "429 too_many_requests");
     assert_eq!(site.ids(""), (vec![], false));
     assert_eq!(Site::new(&world, &other, "site", false).error("GET", pdf, ""), "404 payment_unknown");
+}
+
+#[test]
+fn a_slow_provider_holds_only_eight_of_a_companys_requests() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = seller.shop.invoice(&SaleSpec::new());
+    world.process(&seller, &sale.events);
+    let site = Site::new(&world, &seller, "site", false);
+    let pdf = format!("payments/{}/pdf", sale.id);
+    let all_have_arrived = Arc::new(Barrier::new(9));
+    let may_go_on = Arc::new(Barrier::new(9));
+    let barriers = [all_have_arrived.clone(), may_go_on.clone()];
+    let hang = Effect::before(move || {
+        for barrier in &barriers {
+            barrier.wait();
+        }
+    });
+    seller.books.faults().add(Fault::on(Operation::Pdf, hang).times(8));
+    let ninth = std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| site.call("GET", &pdf, ""));
+        }
+        all_have_arrived.wait();
+        let ninth = site.call("GET", &pdf, "").status;
+        may_go_on.wait();
+        ninth
+    });
+    assert_eq!(ninth, 429);
+    assert_eq!(site.call("GET", &pdf, "").status, 200);
 }

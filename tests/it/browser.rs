@@ -31,6 +31,10 @@ impl<'a> Browser<'a> {
         Self { world, cookie: format!("faturista={token}").into() }
     }
 
+    pub fn cookies(&self) -> String {
+        self.cookie.lock().clone()
+    }
+
     fn keep_cookie(&self, pair: &str) {
         let name = pair.split_inclusive('=').next().unwrap();
         let mut cookies = self.cookie.lock();
@@ -41,7 +45,7 @@ impl<'a> Browser<'a> {
 
     #[track_caller]
     fn send(&self, method: &str, path: &str, body: &str) -> Answer {
-        let cookie = self.cookie.lock().clone();
+        let cookie = self.cookies();
         let headers =
             [("cookie", &*cookie), ("accept-language", "en"), ("content-type", "application/x-www-form-urlencoded")];
         let answer = request(method, &self.world.url(path), &headers, body.as_bytes());

@@ -1,21 +1,23 @@
 //! What a flood, a stalled client or an oversized reply may take from the server.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 use std::time::Duration;
 
+use faturista::limits::MEBIBYTE;
 use faturista::net::{Cause, Http, Request, Service, Transport};
 use faturista::sandbox::{self, Ecb, Effect, Fault, Operation, Reply, SaleSpec, Service as _};
 use faturista::store::review::problems::ProblemCode;
+use faturista::web::{Server, State};
 use rusqlite::Connection;
+use rustls::{ClientConnection, StreamOwned};
 use serde_json::Value;
 
-use crate::browser::Browser;
-use crate::process::{Program, Running};
-use crate::world::{MINUTE, World};
-
-const MEBIBYTE: usize = 1024 * 1024;
+use crate::browser::{Browser, hidden_fields};
+use crate::certificate::Certificate;
+use crate::process::{Program, Running, eventually, free_port, serve};
+use crate::world::{MINUTE, World, request};
 
 fn connect(world: &World) -> TcpStream {
     let connection = TcpStream::connect(world.url("").trim_start_matches("http://")).unwrap();
@@ -30,7 +32,7 @@ fn start_post(world: &World, path: &str, length: usize) -> TcpStream {
 }
 
 /// Empty when the server closes the connection without an answer.
-fn status(mut connection: TcpStream) -> String {
+fn status(mut connection: impl Read) -> String {
     let mut start = [0; 12];
     match connection.read_exact(&mut start) {
         Ok(()) => String::from_utf8_lossy(&start[9..]).into_owned(),
@@ -81,9 +83,60 @@ fn unfinished_bodies_give_way_to_a_webhook_of_the_largest_size() {
 fn silent_connections_give_way_to_a_webhook() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");
-    let mut silent: Vec<TcpStream> = (0..300).map(|_| start_post(&world, &seller.webhook_path(), 9)).collect();
+    let mut silent: Vec<TcpStream> = (0..200).map(|_| start_post(&world, &seller.webhook_path(), 9)).collect();
     world.deliver(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
     assert_eq!(status(silent.remove(0)), "", "it is closed, where its time limit would have given a 400");
+}
+
+#[test]
+fn over_https_too_a_crowd_keeps_no_connection_open() {
+    let world = World::new();
+    let certificate = Certificate::generate();
+    let plain = TcpListener::bind("127.0.0.1:0").unwrap();
+    let https = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = https.local_addr().unwrap();
+    let state = State::new(world.app.clone(), None).unwrap();
+    let _server = Server::start_with_https(state, plain, Some((https, certificate.server())), false).unwrap();
+    let send = |text: &str| {
+        let tls = ClientConnection::new(certificate.client(), address.ip().into()).unwrap();
+        let mut connection = StreamOwned::new(tls, TcpStream::connect(address).unwrap());
+        connection.write_all(text.as_bytes()).unwrap();
+        connection
+    };
+    let unfinished = "POST /login HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n";
+    let oldest = send(unfinished);
+    let mut crowd = Vec::new();
+    eventually(|| {
+        crowd.extend((0..100).map(|_| send(unfinished)));
+        let mut answer = [0; 1024];
+        let length = send("GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n").read(&mut answer).unwrap();
+        String::from_utf8_lossy(&answer[..length]).contains("connection: close").then_some(())
+    });
+    assert_eq!(status(oldest), "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_memory_of_password_hashes_is_given_back() {
+    let program = Program::new();
+    let listen = format!("127.0.0.1:{}", free_port());
+    let (server, _) = serve(program.command(&["serve"]).env("FATURISTA_LISTEN", &listen));
+    let url = format!("http://{listen}/login");
+    let cookie = format!("faturista={}", "0".repeat(64));
+    let (_, csrf) = hidden_fields(&request("GET", &url, &[("cookie", &cookie)], b"").text()).remove(0);
+    let guess = |number: usize| {
+        let form = format!("csrf={csrf}&email=pessoa{number}@example.com&current=palavra+errada");
+        assert_eq!(request("POST", &url, &[("cookie", &cookie)], form.as_bytes()).status, 422);
+    };
+    std::thread::scope(|scope| {
+        for number in 0..12 {
+            scope.spawn(move || guess(number));
+        }
+    });
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.0.id())).unwrap();
+    let held = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    let kibibytes: usize = held.trim_end_matches("kB").trim().parse().unwrap();
+    assert!(kibibytes < 19 * 1024, "{kibibytes} KiB is room for a hash");
 }
 
 #[test]
@@ -95,8 +148,8 @@ fn a_reply_over_the_limit_is_no_answer_and_an_error_page_is_cut_short() {
         ecb.faults().add(Fault::any(Effect::Answer(Reply::new(status, "text/html", vec![b'x'; length]))).times(1));
         http.send(Request::new(Service::Ecb, "GET", server.url().parse().unwrap()))
     };
-    // More than the replies' whole budget in all, so each must have given its share back.
-    for _ in 0..4 {
+    // Twice, since the first must give up its place.
+    for _ in 0..2 {
         assert_eq!(answer_with(200, 8 * MEBIBYTE).unwrap().body.len(), 8 * MEBIBYTE);
     }
     let failure = answer_with(200, 11 * MEBIBYTE).err().expect("a failure");
@@ -107,7 +160,15 @@ fn a_reply_over_the_limit_is_no_answer_and_an_error_page_is_cut_short() {
 }
 
 #[test]
-fn a_search_reply_too_large_to_parse_is_never_taken_for_an_empty_one() {
+fn a_file_of_rates_too_large_to_parse_is_a_failure() {
+    let world = World::new();
+    world.ecb.faults().add(Fault::any(Effect::Answer(Reply::new(200, "text/xml", "<a/>".repeat(MEBIBYTE)))));
+    let failure = faturista::ecb::rates(&*world.bridge, &world.app.config.ecb_url).err().expect("a failure");
+    assert_eq!(failure.detail, "the file of rates is over 1 MiB");
+}
+
+#[test]
+fn a_providers_reply_too_large_to_parse_is_never_taken_for_an_empty_one() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");
     let padding = r#"{"a":1},"#.repeat(200_000);
@@ -122,19 +183,54 @@ fn a_search_reply_too_large_to_parse_is_never_taken_for_an_empty_one() {
     assert_eq!(seller.books.faults().calls(Operation::Create), 0);
 }
 
+fn multiply_the_sale(world: &World, count: usize) -> Connection {
+    let database = Connection::open(world.location.database()).unwrap();
+    database.busy_timeout(Duration::from_secs(20)).unwrap();
+    let copies = format!(
+        "CREATE TEMP TABLE copies AS
+            WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
+            SELECT sales.* FROM sales, numbers;
+        UPDATE copies SET id = rowid + 1, stripe_id = printf('in_copy%0200d', rowid);
+        INSERT INTO sales SELECT * FROM copies"
+    );
+    database.execute_batch(&copies).unwrap();
+    database
+}
+
+fn can_empty_the_log(database: &Connection) -> bool {
+    let is_blocked: bool = database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)).unwrap();
+    !is_blocked
+}
+
+#[test]
+fn exports_that_nobody_reads_are_few_and_do_not_keep_the_log_from_being_emptied() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    world.process(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
+    let database = multiply_the_sale(&world, 10_000);
+    let browser = Browser::administrator(&world);
+    let export = || {
+        let mut connection = connect(&world);
+        write!(connection, "GET /sales.csv HTTP/1.1\r\nHost: x\r\nCookie: {}\r\n\r\n", browser.cookies()).unwrap();
+        connection
+    };
+    let stalled: Vec<TcpStream> = (0..4).map(|_| export()).collect();
+    for connection in &stalled {
+        assert_eq!(status(connection), "200");
+    }
+    assert!(browser.get("/sales.csv").text().contains("The server is busy"));
+    world.deliver(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
+    assert!(can_empty_the_log(&database));
+    drop(stalled);
+    eventually(|| (status(export()) == "200").then_some(()));
+}
+
 #[test]
 fn a_listing_that_nobody_reads_does_not_keep_the_log_from_being_emptied() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");
     world.process(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
-    let database = Connection::open(world.location.database()).unwrap();
-    database.busy_timeout(Duration::from_secs(20)).unwrap();
-    let copies = "CREATE TEMP TABLE copies AS
-            WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2000)
-            SELECT sales.* FROM sales, numbers;
-        UPDATE copies SET id = rowid + 1, stripe_id = 'in_copy' || rowid;
-        INSERT INTO sales SELECT * FROM copies";
-    database.execute_batch(copies).unwrap();
+    let database = multiply_the_sale(&world, 2000);
 
     let program = Program::new();
     let mut command = program.command(&["sales", "list", "--company", "oficina", "--json"]);
@@ -145,8 +241,7 @@ fn a_listing_that_nobody_reads_does_not_keep_the_log_from_being_emptied() {
     output.read_exact(&mut printed).unwrap();
 
     world.deliver(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
-    let is_blocked: bool = database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)).unwrap();
-    assert!(!is_blocked);
+    assert!(can_empty_the_log(&database));
     output.read_to_end(&mut printed).unwrap();
     assert_eq!(serde_json::from_slice::<Vec<Value>>(&printed).unwrap().len(), 2000);
 }
@@ -159,6 +254,7 @@ fn the_health_check_fails_while_commits_do() {
     world.app.store.fail_commits(true);
     assert_eq!(world.post_event(&seller, sale.event("invoice.paid").body.as_bytes()), 503);
     assert_eq!(world.get("/healthz").status, 503);
+    assert!(State::new(world.app.clone(), None).unwrap().is_alive(), "a restart would not help");
     world.app.store.fail_commits(false);
     assert_eq!(world.get("/healthz").status, 200);
 }

@@ -6,6 +6,7 @@ mod backup;
 mod bridge;
 mod browser;
 mod catalogue;
+mod certificate;
 mod close;
 mod console_access;
 mod console_companies;

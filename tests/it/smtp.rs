@@ -8,8 +8,9 @@ use base64::prelude::*;
 use faturista::mail::{Security, Smtp};
 use faturista::vault::Secret;
 use parking_lot::Mutex;
-use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use crate::certificate::Certificate;
 
 const GREETING: &str = "220 mail.example.com";
 
@@ -65,16 +66,12 @@ impl MailServer {
     /// With encryption, it takes no login or message in the clear.
     pub fn with(security: Security) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let identity = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-        let key = PrivatePkcs8KeyDer::from(identity.key_pair.serialize_der());
-        let tls = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
-        let tls = tls.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let tls = tls.with_single_cert(vec![identity.cert.der().clone()], key.into()).unwrap();
+        let certificate = Certificate::generate();
         let server = Self {
             port: listener.local_addr().unwrap().port(),
             security,
-            tls: Arc::new(tls),
-            certificate: identity.cert.pem(),
+            tls: Arc::new(certificate.server()),
+            certificate: certificate.pem(),
             state: Arc::default(),
         };
         let serving = server.clone();

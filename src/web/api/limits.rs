@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::Call;
-use crate::limits::{Budget, Counter, Share};
+use crate::limits::{Counter, Permit, Semaphore};
 use crate::refusal::Refusal;
 use crate::store::{CompanyId, TokenId};
 
@@ -19,7 +19,7 @@ const MAX_OUTSIDE_CALLS_PER_COMPANY: usize = 8;
 
 pub struct Limits {
     counter: Counter,
-    outside_calls: Mutex<HashMap<CompanyId, Budget>>,
+    outside_calls: Mutex<HashMap<CompanyId, Semaphore>>,
 }
 
 #[derive(Hash)]
@@ -44,10 +44,11 @@ impl Call<'_> {
     }
 
     /// To be held for as long as the call to Stripe or the provider takes.
-    pub(super) fn start_outside_call(&self) -> Result<Share, Refusal> {
-        let mut budgets = self.limits.outside_calls.lock();
-        let budget = budgets.entry(self.company.id).or_insert_with(|| Budget::new(MAX_OUTSIDE_CALLS_PER_COMPANY));
-        budget.try_take_one().ok_or(Refusal::TooManyRequests { seconds: 1 })
+    pub(super) fn start_outside_call(&self) -> Result<Permit, Refusal> {
+        let mut semaphores = self.limits.outside_calls.lock();
+        let semaphore =
+            semaphores.entry(self.company.id).or_insert_with(|| Semaphore::new(MAX_OUTSIDE_CALLS_PER_COMPANY));
+        semaphore.try_acquire().ok_or(Refusal::TooManyRequests { seconds: 1 })
     }
 
     fn count(&self, key: Key, limit: u32) -> Result<(), Refusal> {

@@ -10,6 +10,8 @@ use sha2::{Digest, Sha256};
 use super::Section;
 use crate::actions::sign_in::Authenticator;
 use crate::app::{ActionResult, App, Company, Directory, NotFound};
+use crate::limits::Permit;
+use crate::refusal::Refusal;
 use crate::store::access::users::{Role, Session, User};
 use crate::store::review::worklist::{self, Group};
 use crate::store::{CompanyId, Db};
@@ -188,6 +190,11 @@ impl RequestContext {
     /// Only a page that was served to this browser can know it.
     pub fn csrf_token(&self) -> String {
         hex::encode(Sha256::digest(format!("csrf {}", self.token)))
+    }
+
+    /// A place for a `Reply::stream`.
+    pub(super) fn start_stream(&self) -> Result<Permit, Refusal> {
+        self.state.streams.try_acquire().ok_or(Refusal::ServerBusy)
     }
 
     pub(crate) fn authenticator(&self) -> Authenticator<'_> {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use tokio::sync::mpsc;
 
 use crate::actions::sign_in::SignedIn;
-use crate::limits::Share;
+use crate::limits::Permit;
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; \
     form-action 'self'";
@@ -28,7 +28,7 @@ pub struct Reply {
 
 enum Body {
     Whole(Vec<u8>),
-    Streamed(Producer, Share),
+    Streamed(Producer, Permit),
 }
 
 impl Reply {
@@ -77,7 +77,7 @@ impl Reply {
     pub fn stream(
         name: &str,
         content_type: &str,
-        place: Share,
+        place: Permit,
         write: impl FnOnce(&mut dyn Write) -> Result<()> + Send + 'static,
     ) -> Self {
         Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Streamed(Box::new(write), place))

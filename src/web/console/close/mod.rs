@@ -13,6 +13,7 @@ use crate::app::{ActionResult, Company, NotFound};
 use crate::close::{self, MonthStatus, MonthVerdict};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
+use crate::limits::heavy;
 use crate::store::closing::closings::{self, Figures};
 
 const MAX_MONTHS_OFFERED: i32 = 24;
@@ -33,10 +34,10 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-/// For a handler that makes the month's report.
+/// For a handler that makes a month's report, which is held in memory whole.
 fn in_turn(handler: fn(&RequestContext) -> ActionResult<Reply>) -> impl Fn(&RequestContext) -> ActionResult<Reply> {
     move |context| {
-        let _turn = context.start_report()?;
+        let _turn = heavy::take_turn();
         handler(context)
     }
 }

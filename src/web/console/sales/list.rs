@@ -21,7 +21,7 @@ use crate::web::console::{Reply, RequestContext};
 use crate::words::{Args, Language};
 
 const PAGE_SIZE: usize = 50;
-const EXPORT_BATCH: usize = 1000;
+const EXPORT_BATCH: usize = 500;
 const EXPORT_COLUMNS: [&str; 11] = [
     "column-company",
     "column-paid-on",
