@@ -13,6 +13,7 @@ cfg_if::cfg_if! {
         pub mod fiscal;
         pub mod job_kind;
         pub mod limits;
+        pub mod machine;
         pub mod mail;
         pub mod net;
         pub mod provider;
@@ -39,6 +40,7 @@ cfg_if::cfg_if! {
         mod fiscal;
         mod job_kind;
         mod limits;
+        mod machine;
         mod mail;
         mod net;
         mod provider;
