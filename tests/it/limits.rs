@@ -174,7 +174,7 @@ fn a_providers_reply_too_large_to_parse_is_never_taken_for_an_empty_one() {
     let padding = r#"{"a":1},"#.repeat(200_000);
     let body = format!(r#"{{"invoices":[],"pagination":{{"total_pages":1}},"padding":[{padding}0]}}"#);
     seller.books.faults().add(Fault::any(Effect::Answer(Reply::new(200, "application/json", body))));
-    let failure = world.company(&seller).catalog_within(Duration::ZERO).err().expect("a failure");
+    let failure = world.company(&seller).catalog_within(Duration::ZERO).expect_err("a failure");
     assert!(failure.detail.contains("too large"), "{}", failure.detail);
 
     world.deliver(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
