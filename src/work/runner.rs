@@ -78,7 +78,7 @@ fn obstacle(app: &App, owner: CompanyId, company: Option<&Company>, kind: JobKin
         // Its settings cannot be read. Its lanes back off until they are saved again.
         return Ok((owner != SERVER).then_some(Setback::Throttled(None)));
     };
-    if kind.lane() != Lane::Provider {
+    if !matches!(kind.lane(), Lane::Provider | Lane::Selftest) {
         return Ok(None);
     }
     // Not even reads: renewing a token here could spend the one that the other server holds.
@@ -119,6 +119,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::CreditNotes => reversals::credit_notes(run?),
         JobKind::Deauthorised => accounts::deauthorised(run?),
         JobKind::Rehearsal => super::rehearsal::run(run?),
+        JobKind::Selftest => super::selftest::run(run?),
         JobKind::RecheckSkipped => super::recheck_skipped::run(run?),
         JobKind::Subscription => super::subscriptions::read(run?),
         JobKind::Subscriptions => super::subscriptions::import(run?),
@@ -199,6 +200,7 @@ fn classify(company: Option<&Company>, error: JobError) -> Setback {
 }
 
 fn classify_failure(company: &Company, failure: Failure) -> Setback {
+    company.traffic.record_last_reply(&failure);
     // An outage and a sale that breaks the service look alike, until something else is asked.
     let may_be_about_one_sale =
         matches!(failure.cause, Cause::NoAnswer | Cause::NotSent | Cause::Refused | Cause::NotFound);

@@ -2,9 +2,11 @@
 
 pub mod companies;
 pub mod erasure;
+pub mod exchanges;
 pub mod export;
 pub mod installation;
 pub mod rehearsals;
+pub mod selftests;
 pub mod server_settings;
 pub mod setup;
 pub mod stored_times;
