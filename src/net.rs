@@ -12,7 +12,9 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
 use url::Url;
 
-const MAX_REPLY_BYTES: u64 = 32 * 1024 * 1024;
+use crate::limits::replies::{MAX_REPLY_BYTES, Replies, ReplyError};
+use crate::limits::{MEBIBYTE, Permit};
+
 const MAX_DETAIL_CHARS: usize = 1000;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
@@ -114,9 +116,15 @@ pub struct Response {
     pub status: u16,
     pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
+    /// Its place among the large replies in memory.
+    _permit: Option<Permit>,
 }
 
 impl Response {
+    pub fn new(status: u16, headers: Vec<(String, String)>, body: Vec<u8>) -> Self {
+        Self { status, headers, body, _permit: None }
+    }
+
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
@@ -154,7 +162,10 @@ pub trait Transport: Send + Sync {
     fn send(&self, request: Request) -> Result<Response, Failure>;
 }
 
-pub struct Http(ureq::Agent);
+pub struct Http {
+    agent: ureq::Agent,
+    replies: Replies,
+}
 
 impl Http {
     pub fn new(timeout: Duration) -> Self {
@@ -170,7 +181,8 @@ impl Http {
             .user_agent(concat!("Faturista/", env!("CARGO_PKG_VERSION")));
         let connector = BeforeSending(DefaultConnector::default());
         let resolver = BeforeSending(DefaultResolver::default());
-        Self(ureq::Agent::with_parts(config.build(), connector, resolver))
+        let agent = ureq::Agent::with_parts(config.build(), connector, resolver);
+        Self { agent, replies: Replies::new(timeout) }
     }
 
     fn exchange(&self, request: Request) -> Result<Response, ureq::Error> {
@@ -179,16 +191,33 @@ impl Http {
             builder = builder.header(name, value);
         }
         let reply = match request.method {
-            "GET" | "DELETE" => self.0.run(builder.body(())?)?,
-            _ => self.0.run(builder.body(request.body)?)?,
+            "GET" | "DELETE" => self.agent.run(builder.body(())?)?,
+            _ => self.agent.run(builder.body(request.body)?)?,
         };
-        let (head, mut body) = reply.into_parts();
+        let (head, body) = reply.into_parts();
         let headers = head
             .headers
             .iter()
             .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
-        let body = body.with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
-        Ok(Response { status: head.status.as_u16(), headers: headers.collect(), body })
+        let status = head.status.as_u16();
+        if !head.status.is_success() {
+            // An error's status and start say all that matters, however long its page is.
+            let start = self.replies.read_start(body.into_reader())?;
+            return Ok(Response::new(status, headers.collect(), start));
+        }
+        let length = body.content_length();
+        let (body, permit) = self.replies.read(body.into_reader(), length)?;
+        Ok(Response { status, headers: headers.collect(), body, _permit: permit })
+    }
+}
+
+impl From<ReplyError> for ureq::Error {
+    fn from(error: ReplyError) -> Self {
+        match error {
+            ReplyError::TooLarge => Self::BodyExceedsLimit(MAX_REPLY_BYTES as u64),
+            ReplyError::NoRoom => Self::Timeout(ureq::Timeout::RecvBody),
+            ReplyError::Io(error) => error.into(),
+        }
     }
 }
 
@@ -223,6 +252,9 @@ fn failure_of(service: Service, is_write: bool, error: &ureq::Error) -> Failure 
             Failure::new(service, Cause::Unreachable, "connection refused")
         }
         Error::Io(error) => Failure::new(service, cause, error.to_string()),
+        Error::BodyExceedsLimit(_) => {
+            Failure::new(service, cause, format!("the reply is over {} MiB", MAX_REPLY_BYTES / MEBIBYTE))
+        }
         Error::Timeout(_) => Failure::new(service, cause, "timed out"),
         _ => Failure::new(service, cause, "the HTTP exchange broke off"),
     }

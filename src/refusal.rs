@@ -175,6 +175,7 @@ pub enum Refusal {
     PasswordWrong,
     CodeWrong,
     TooManyGuesses,
+    ServerBusy,
 
     // The API and its tokens.
     TokenNameInvalid { limit: usize },
@@ -186,6 +187,7 @@ pub enum Refusal {
     RouteUnknown,
     MethodWrong { method: String },
     BodyTooLarge { limit: usize },
+    TooManyRequests { seconds: u64 },
     RequestInvalid { cause: String },
     PaymentUnknown { id: String },
 
@@ -198,6 +200,7 @@ pub enum Refusal {
     SmtpLoginIncomplete,
     SmtpMissing,
     SmtpFailed { detail: String },
+    SmtpMicrosoftLogin { detail: String },
 
     // The master key.
     KeyCopyWrong,

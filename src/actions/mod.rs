@@ -33,6 +33,7 @@ pub mod subscriptions;
 pub mod support;
 pub mod takeover;
 pub mod taxes;
+pub mod throttle;
 pub mod tokens;
 
 use crate::app::{ActionError, ActionResult};

@@ -6,6 +6,7 @@ pub mod calendar;
 mod cents;
 pub mod credit;
 mod credit_split;
+pub mod deadline;
 mod decisions;
 mod description;
 mod document;

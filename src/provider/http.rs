@@ -4,7 +4,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::{ProviderDeps, Result, failure, hosts};
+use crate::limits::{MEBIBYTE, heavy};
 use crate::net::{Cause, Request, Response, Service};
+
+/// Room for some 100,000 fields.
+const MAX_PARSED_BYTES: usize = 16 * MEBIBYTE;
+const MAX_PARSED_BYTES_OUT_OF_TURN: usize = MEBIBYTE;
 
 const DATE_WORDS: &[&str] = &["data", "datas", "datado", "date"];
 const DUE_DATE_WORDS: &[&str] = &["vencimento", "due"];
@@ -80,7 +85,7 @@ impl HttpClient {
 
     /// The body of a success, or null when it is empty. A failure's detail has none of `secrets` in it.
     pub fn json(&self, method: &str, response: &Response, secrets: &[&str]) -> Result<Value> {
-        let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
+        let body = parse(response)?;
         let has_errors = ["errors", "error"].iter().any(|key| !messages(&body[key]).is_empty());
         if response.is_success() && !has_errors && !response.is_web_page() {
             return Ok(body);
@@ -124,6 +129,28 @@ impl HttpClient {
             _ => Cause::NoAnswer,
         }
     }
+}
+
+/// Null when the body is not JSON.
+fn parse(response: &Response) -> Result<Value> {
+    let bytes = parsed_bytes(&response.body);
+    if bytes > MAX_PARSED_BYTES && response.is_success() {
+        return Err(failure::new(Cause::NoAnswer, "the reply is too large to read"));
+    }
+    let _turn = if bytes > MAX_PARSED_BYTES_OUT_OF_TURN { Some(heavy::take_turn()) } else { None };
+    Ok(serde_json::from_slice(&response.body).unwrap_or_default())
+}
+
+/// About how much memory this JSON takes as a `Value`, which can be ninety times its length.
+fn parsed_bytes(json: &[u8]) -> usize {
+    const OBJECT_BYTES: usize = 640;
+    const ENTRY_BYTES: usize = 128;
+    let cost = |byte: &u8| match byte {
+        b'{' => OBJECT_BYTES,
+        b'[' | b',' => ENTRY_BYTES,
+        _ => 1,
+    };
+    json.iter().map(cost).sum()
 }
 
 /// Every string in an error's body, which comes in many shapes.

@@ -10,6 +10,8 @@ use sha2::{Digest, Sha256};
 use super::Section;
 use crate::actions::sign_in::Authenticator;
 use crate::app::{ActionResult, App, Company, Directory, NotFound};
+use crate::limits::Permit;
+use crate::refusal::Refusal;
 use crate::store::access::users::{Role, Session, User};
 use crate::store::review::worklist::{self, Group};
 use crate::store::{CompanyId, Db};
@@ -74,6 +76,8 @@ pub struct RequestContext {
     pub(super) origin: String,
     /// The cookie's value: a session's token, or before signing in a random one.
     pub(super) token: String,
+    /// The token that this browser was given at its last sign-in.
+    pub(super) browser: Option<String>,
     pub(super) signed_in: Option<(User, Session)>,
     pub(super) company: Option<Arc<Company>>,
     pub(super) complaint: Option<Complaint>,
@@ -188,7 +192,18 @@ impl RequestContext {
         hex::encode(Sha256::digest(format!("csrf {}", self.token)))
     }
 
+    /// A place for a `Reply::stream`.
+    pub(super) fn start_stream(&self) -> Result<Permit, Refusal> {
+        self.state.streams.try_acquire().ok_or(Refusal::ServerBusy)
+    }
+
     pub(crate) fn authenticator(&self) -> Authenticator<'_> {
-        Authenticator { app: &self.app, throttle: &self.state.throttle, address: &self.address }
+        Authenticator {
+            app: &self.app,
+            throttle: &self.state.throttle,
+            address: &self.address,
+            browser: self.browser.as_deref(),
+            session: &self.token,
+        }
     }
 }
