@@ -44,11 +44,11 @@ pub enum Refusal {
     ReviewerInvalid,
     ListTooLong { limit: usize },
     StripeIdInvalid { value: String },
-    ExclusionValue,
     ExclusionsFull { limit: usize },
     ExclusionBlank,
     ApplicationInvalid,
-    ProductInvalid,
+    ProductUnknown { value: String },
+    ProductAmbiguous { value: String },
     SeriesUnregistered { series: String, kind: String },
     SeriesNameInvalid { value: String },
     SeriesTwice { value: String },
@@ -57,12 +57,20 @@ pub enum Refusal {
     RehearsalDays,
     RehearsalUnconnected,
     PauseFirst,
+    CompanyArchived,
+    CompanyHasIssued,
+    CompanyBusy,
+    SalesUnissued { count: usize },
+    SlugNotTyped { slug: String },
 
     // Tax rules.
     ProviderTaxUnknown { value: String },
     ExemptTaxMissing,
     ExemptionUnknown { value: String },
     RatesDisagree { charged: String, mapped: String },
+    PlacesDisagree { charged: String, mapped: String },
+    RegionInvalid { value: String },
+    RulesAbsent,
     RulesUnchosen,
     RuleMalformed { number: usize },
     RulesContradict { other: usize, number: usize },
@@ -72,7 +80,9 @@ pub enum Refusal {
 
     // Connections to Stripe and the provider.
     StripeAccountChanged,
+    StripeAccountNeedsReset,
     StripeKeyInvalid,
+    StripeKeyRejected,
     StripeKeyMissing,
     StripeAccountShared,
     ConnectCodeSpent,
@@ -85,9 +95,18 @@ pub enum Refusal {
     WebhookSecretsFull { limit: usize },
     WebhookSecretInvalid,
     WebhookSecretMissing,
+    WebhookSecretUnproven,
     PermissionsMissing { names: String },
     PlatformMissing,
+    PlatformSecretMissing,
+    PlatformLosesCompany { name: String },
     ProviderUrlInvalid,
+    ProviderAccountUnnamed,
+    ProviderAddressWrong { value: String },
+    ProviderAddressUnreachable { value: String },
+    ProviderRejected { setting: String },
+    AuthorisationNeeded,
+    AuthorisationRejected,
     ProviderHostRefused { value: String, domains: String },
     ProviderRateInvalid { value: String },
     ProviderMissing,
@@ -250,12 +269,14 @@ impl Refusal {
             Self::SmtpUnencrypted => "security",
             Self::TaxIdInvalid | Self::CorrectionMissing => "tax_id",
             Self::TaxRateInvalid => "tax_rate_id",
-            Self::ExclusionValue => "value",
+            Self::LiveWithTestAccount => "test_account",
+            Self::SalesUnissued { .. } => "leave_unissued",
             _ => return None,
         })
     }
 
-    fn cause(&self) -> &Self {
+    /// The refusal without its field.
+    pub fn cause(&self) -> &Self {
         match self {
             Self::InField { refusal, .. } => refusal,
             refusal => refusal,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{review, start_date};
+use super::{products, readiness, review, start_date};
 use crate::app::{ActionResult, App, Company, Platform, Settings};
 use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
 use crate::fiscal::{Catalog, Reason, StatedTax, tax_rules};
@@ -17,7 +17,7 @@ use crate::store::access::audit;
 use crate::store::billing::decisions::RequestDetails;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::firm::companies::{self, Accounts};
-use crate::store::firm::{server_settings, setup};
+use crate::store::firm::{removal, server_settings, setup};
 use crate::store::{CompanyId, Db};
 use crate::transitions::{self, Author};
 use crate::words::{Args, Language};
@@ -39,7 +39,9 @@ pub fn apply(app: &App, actor: &str, given: Value) -> ActionResult<Saved> {
             Some(id) => companies::secrets(db, id)?,
             None => Value::Null,
         };
-        Ok(Settings::parse(given, &secrets)?)
+        let settings = Settings::parse(given, &secrets)?;
+        products::check_ids(&settings.policy)?;
+        Ok(settings)
     })
 }
 
@@ -60,15 +62,34 @@ pub fn update(
     action: &str,
     change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
 ) -> ActionResult<Arc<Company>> {
-    let saved = save(app, actor, action, |db| {
-        let stored = companies::get(db, id)?;
-        let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
-        change(&mut settings)?;
-        // Through JSON again, so that what is stored is known to load.
-        let (shown, secrets) = settings.split();
-        Ok(Settings::parse(shown, &secrets)?)
-    })?;
+    let saved = save(app, actor, action, |db| changed(db, id, change))?;
     Ok(saved.company)
+}
+
+/// `update`, as part of a larger change. The caller refreshes the directory afterwards.
+pub(super) fn update_in(
+    db: &Db,
+    app: &App,
+    actor: &str,
+    id: CompanyId,
+    action: &str,
+    change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
+) -> ActionResult<()> {
+    save_in(db, app, actor, action, &changed(db, id, change)?)?;
+    Ok(())
+}
+
+fn changed(
+    db: &Db,
+    id: CompanyId,
+    change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
+) -> ActionResult<Settings> {
+    let stored = companies::get(db, id)?;
+    let mut settings = Settings::parse(stored.settings, &stored.secrets)?;
+    change(&mut settings)?;
+    // Through JSON again, so that what is stored is known to load.
+    let (shown, secrets) = settings.split();
+    Ok(Settings::parse(shown, &secrets)?)
 }
 
 fn save(
@@ -77,34 +98,46 @@ fn save(
     action: &str,
     settings: impl FnOnce(&Db) -> ActionResult<Settings>,
 ) -> ActionResult<Saved> {
-    let directory = app.refresh()?;
-    let platform = directory.platform.as_ref();
-    let (id, skipped) = app.try_write(|db| {
-        let settings = settings(db)?;
-        settings.check(platform, &app.config.extra_provider_hosts)?;
-        let earlier = directory.by_slug(&settings.slug);
-        let mut accounts = Accounts::default();
-        if let Some(earlier) = earlier {
-            change_mode(db, actor, earlier, settings.stripe.access(platform).live())?;
-            accounts = accounts_still_known(db, earlier, &settings)?;
-        }
-        if let Some(refusal) = accounts::clash(db, &directory, &settings, &accounts)? {
-            return Err(refusal.into());
-        }
-        let (shown, secrets) = settings.split();
-        let id = companies::save(db, &settings.slug, &settings.name, &shown, &secrets, actor)?;
-        companies::set_accounts(db, id, &accounts)?;
-        work::define_lanes(db, id, &settings, platform)?;
-        audit::record(db, actor, Some(id), action, &settings.slug)?;
-
-        let Some(earlier) = earlier else { return Ok((id, Vec::new())) };
-        if !earlier.settings.stripe.has_same_access(&settings.stripe) {
-            JobKind::Subscriptions.wake(db, id, "", db.now)?;
-        }
-        let skipped = start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?;
-        Ok((id, skipped))
-    })?;
+    app.refresh()?;
+    let (id, skipped) = app.try_write(|db| save_in(db, app, actor, action, &settings(db)?))?;
     Ok(Saved { company: app.company(id)?, skipped })
+}
+
+/// Returns the company's id, and the sales that its start date now skips.
+fn save_in(
+    db: &Db,
+    app: &App,
+    actor: &str,
+    action: &str,
+    settings: &Settings,
+) -> ActionResult<(CompanyId, Vec<SaleRow>)> {
+    let directory = app.directory();
+    let platform = directory.platform.as_ref();
+    settings.check(platform, &app.config.extra_provider_hosts)?;
+    let earlier = directory.by_slug(&settings.slug);
+    let mut accounts = Accounts::default();
+    if let Some(earlier) = earlier {
+        if removal::archived(db)?.contains(&earlier.id) {
+            return Err(Refusal::CompanyArchived.into());
+        }
+        change_mode(db, actor, earlier, settings.stripe.access(platform).live())?;
+        accounts = accounts_still_known(db, earlier, settings)?;
+    }
+    if let Some(refusal) = accounts::clash(db, &directory, settings, &accounts)? {
+        return Err(refusal.into());
+    }
+    let (shown, secrets) = settings.split();
+    let id = companies::save(db, &settings.slug, &settings.name, &shown, &secrets, actor)?;
+    companies::set_accounts(db, id, &accounts)?;
+    work::define_lanes(db, id, settings, platform)?;
+    audit::record(db, actor, Some(id), action, &settings.slug)?;
+
+    let Some(earlier) = earlier else { return Ok((id, Vec::new())) };
+    if !earlier.settings.stripe.has_same_access(&settings.stripe) {
+        JobKind::Subscriptions.wake(db, id, "", db.now)?;
+    }
+    let skipped = start_date::follow_change(db, actor, id, earlier.policy(), &settings.policy)?;
+    Ok((id, skipped))
 }
 
 /// What the APIs said of an account holds only while its credentials are the same.
@@ -184,7 +217,7 @@ pub fn apply_platform(app: &App, actor: &str, given: Value) -> ActionResult<()> 
     let directory = app.refresh()?;
     let platform = Platform::parse(given, directory.platform.as_ref())?;
     app.try_write(|db| {
-        for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
+        for company in directory.in_use().filter(|company| company.settings.stripe.is_connect()) {
             company.settings.check(Some(&platform), &app.config.extra_provider_hosts)?;
             change_mode(db, actor, company, company.settings.stripe.access(Some(&platform)).live())?;
             work::define_lanes(db, company.id, &company.settings, Some(&platform))?;
@@ -211,15 +244,20 @@ pub struct Checkup {
 pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result<Checkup> {
     let mut checkup = Checkup::default();
     let stripe_answers = check_stripe(company, language, &mut checkup);
+    let connect_fault = readiness::connect_fault(company, app.directory().platform.as_ref());
+    checkup.faults.extend(connect_fault.map(|refusal| refusal.say(language)));
     let catalog = match company.catalog_within(Duration::ZERO) {
         Ok(catalog) => catalog,
         Err(failure) => {
-            checkup.faults.push(say_failure(&failure, language));
+            checkup.faults.push(say_provider_failure(company, &failure, language));
             return Ok(checkup);
         }
     };
     for reason in unusable(company, &catalog) {
         checkup.faults.push(reason.say(language));
+    }
+    for refusal in readiness::tax_faults(company, &catalog) {
+        checkup.faults.push(refusal.say(language));
     }
     if stripe_answers {
         match accounts::confirm(app, company, &catalog) {
@@ -244,15 +282,27 @@ fn check_stripe(company: &Company, language: Language, checkup: &mut Checkup) ->
             return false;
         }
     };
-    match company.stripe.missing_permissions() {
-        Ok(missing) if missing.is_empty() => {}
-        Ok(missing) => {
-            let names: Vec<String> = missing.iter().map(ToString::to_string).collect();
-            checkup.faults.push(Refusal::PermissionsMissing { names: names.join(", ") }.say(language));
-        }
+    match key_faults(company) {
+        Ok(refusals) => checkup.faults.extend(refusals.iter().map(|refusal| refusal.say(language))),
         Err(failure) => checkup.faults.push(say_failure(&failure, language)),
     }
     true
+}
+
+/// The permissions that the key lacks, or else the products in the settings that its account does not have.
+fn key_faults(company: &Company) -> Result<Vec<Refusal>, Failure> {
+    match readiness::lacking(&readiness::permissions(company)?) {
+        Some(refusal) => Ok(vec![refusal]),
+        None => products::unknown(company),
+    }
+}
+
+/// Why the provider's lists could not be read. It asks the provider more, to find the setting at fault.
+pub fn say_provider_failure(company: &Company, failure: &Failure, language: Language) -> String {
+    match readiness::explain(company, failure) {
+        Some(refusal) => refusal.say(language),
+        None => say_failure(failure, language),
+    }
 }
 
 /// A failed call to an outside service, for the person who caused it.

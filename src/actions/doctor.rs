@@ -56,7 +56,8 @@ pub fn examine(opened: Result<Arc<App>>) -> Vec<Check> {
         Check::new("server", server(app)),
         Check::new("public address", public_address(app)),
     ];
-    for batch in app.directory().companies.chunks(MAX_COMPANIES_AT_ONCE) {
+    let companies: Vec<_> = app.directory().in_use().cloned().collect();
+    for batch in companies.chunks(MAX_COMPANIES_AT_ONCE) {
         std::thread::scope(|scope| {
             let running: Vec<_> =
                 batch.iter().map(|company| (company, scope.spawn(|| connections(app, company)))).collect();

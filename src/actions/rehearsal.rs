@@ -17,6 +17,7 @@ pub fn start(app: &App, actor: &str, company: &Company, days: u16) -> ActionResu
     if company.live.is_none() || company.provider().is_err() {
         return Err(Refusal::RehearsalUnconnected.into());
     }
+    company.refuse_if_archived()?;
     company.forget_catalog();
     app.try_write(|db| {
         let earlier = rehearsals::get(db, company.id)?;

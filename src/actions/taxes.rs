@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use super::MAX_QUOTED_CHARS;
 use super::companies::update;
 use crate::app::{ActionResult, App, Company};
-use crate::fiscal::{DefaultTax, StatedTax, TaxRule, money, tax_rules, text};
+use crate::fiscal::{DefaultTax, ProviderTax, StatedTax, TaxRule, money, regions, tax_rules, text};
 use crate::net::Cause;
 use crate::refusal::Refusal;
 
@@ -39,15 +39,36 @@ pub fn remove_rule(app: &App, actor: &str, company: &Company, condition: &TaxRul
     })
 }
 
-/// Refuses an outcome that the provider does not have, or whose rate is not the one that Stripe charges.
+/// Refuses an outcome that the provider does not have, or whose rate or place is not that of Stripe's tax.
 pub fn check_rule(app: &App, company: &Company, rule: &TaxRule) -> ActionResult<()> {
     let mapped = rate_of(app, company, &rule.outcome().ok_or(Refusal::ChoiceMissing)?)?;
     let charged = charged_rate(company, rule)?;
-    if charged == mapped {
-        return Ok(());
+    if charged != mapped {
+        let shown = |rate: Decimal| money::with_comma(rate.normalize());
+        return Err(Refusal::RatesDisagree { charged: shown(charged), mapped: shown(mapped) }.into());
     }
-    let shown = |rate: Decimal| money::with_comma(rate.normalize());
-    Err(Refusal::RatesDisagree { charged: shown(charged), mapped: shown(mapped) }.into())
+    let catalog = company.catalog()?;
+    if let Some(tax) = rule.provider_tax.as_ref().and_then(|id| catalog.tax(id)) {
+        check_place(rule, tax)?;
+    }
+    Ok(())
+}
+
+/// Countries share rates, as Portugal and Ireland do, and the document would report the VAT to the wrong one.
+pub fn check_place(condition: &TaxRule, tax: &ProviderTax) -> Result<(), Refusal> {
+    let (Some(country), Some(region)) = (&condition.country, &tax.region) else { return Ok(()) };
+    let autonomous = if country == "PT" { condition.state.as_deref().and_then(regions::autonomous) } else { None };
+    let agrees = match autonomous {
+        Some(autonomous) => autonomous == region,
+        None => country == regions::country_of(region),
+    };
+    if !agrees {
+        return Err(Refusal::PlacesDisagree {
+            charged: autonomous.unwrap_or(country).to_owned(),
+            mapped: region.clone(),
+        });
+    }
+    Ok(())
 }
 
 /// The rate on the lines that a rule covers. Under a rule on a reason, Stripe charged nothing.

@@ -27,6 +27,8 @@ pub struct Company {
     pub id: CompanyId,
     pub revision: i64,
     pub settings: Settings,
+    /// It does no work, and its settings cannot be changed.
+    pub is_archived: bool,
     /// What its earlier settings left to something else.
     pub former_scopes: Vec<FormerScope>,
     pub stripe: Stripe,
@@ -36,6 +38,8 @@ pub struct Company {
     pub traffic: Arc<Traffic>,
     /// The APIs have confirmed, under these settings, that no other company has the same accounts.
     pub accounts_checked: AtomicBool,
+    /// When its Stripe key was last tried, no permission was missing.
+    pub has_permissions: Arc<AtomicBool>,
     /// Held while its webhook endpoint is being created.
     pub creating_endpoint: Arc<Mutex<()>>,
     /// The key that `stripe` uses. Under Connect it is the platform's, and changes without the company's revision.
@@ -79,6 +83,10 @@ impl Company {
             _ => settings.provider.as_ref().map(|connection| connection.open(deps).into()),
         };
         let stripe_key = settings.stripe.access(platform).key;
+        let has_permissions = match earlier {
+            Some(earlier) if earlier.stripe_key == stripe_key => earlier.has_permissions.clone(),
+            _ => Arc::default(),
+        };
         let stripe = Stripe::new(
             traffic.clone(),
             app.config.stripe_url.clone(),
@@ -92,6 +100,8 @@ impl Company {
             stripe,
             stripe_key,
             provider,
+            is_archived: row.is_archived,
+            has_permissions,
             former_scopes: row.former_scopes,
             settings,
             rate_limiter,
@@ -106,6 +116,7 @@ impl Company {
 
     /// The company as it would be under other settings, which are not saved. For trying credentials.
     pub fn trying(&self, app: &App, settings: Settings) -> ActionResult<Self> {
+        self.refuse_if_archived()?;
         let directory = app.refresh()?;
         let settings = Settings { active: false, ..settings };
         settings.check(directory.platform.as_ref(), &app.config.extra_provider_hosts)?;
@@ -116,9 +127,17 @@ impl Company {
             settings,
             secrets,
             hash_key: self.hash_key.clone(),
+            is_archived: false,
             former_scopes: Vec::new(),
         };
         Ok(Self::load(app, row, directory.platform.as_ref(), None)?)
+    }
+
+    pub fn refuse_if_archived(&self) -> Result<(), Refusal> {
+        if self.is_archived {
+            return Err(Refusal::CompanyArchived);
+        }
+        Ok(())
     }
 
     pub(super) fn is_current(&self, revision: i64, platform: Option<&Platform>) -> bool {

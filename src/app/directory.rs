@@ -69,8 +69,13 @@ impl Directory {
         self.companies.iter().find(|company| company.id == id)
     }
 
+    /// Those that are not archived.
+    pub fn in_use(&self) -> impl Iterator<Item = &Arc<Company>> {
+        self.companies.iter().filter(|company| !company.is_archived)
+    }
+
     pub fn by_connect_account(&self, account: &str) -> Option<&Arc<Company>> {
-        self.companies.iter().find(|company| company.settings.stripe.connect_account.as_deref() == Some(account))
+        self.in_use().find(|company| company.settings.stripe.connect_account.as_deref() == Some(account))
     }
 
     pub fn unreadable_by_slug(&self, slug: &str) -> Option<&UnreadableCompany> {

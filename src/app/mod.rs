@@ -5,6 +5,7 @@ mod config;
 mod directory;
 mod error;
 mod json;
+mod proven_secrets;
 mod recent;
 mod settings;
 mod stored;
@@ -41,6 +42,9 @@ pub struct App {
     pub recent_sales: recent::RecentSales,
     /// When the ECB's file was last read.
     pub rates_read_at: Mutex<Option<Timestamp>>,
+    /// From which day the ECB's history has been read.
+    pub rate_history_from: Mutex<Option<jiff::civil::Date>>,
+    pub proven_secrets: proven_secrets::ProvenSecrets,
     /// Counted here and saved in batches, so that a stranger's requests cannot force a sync each.
     pub ignored_deliveries: Mutex<HashMap<(CompanyId, IgnoredDelivery), i64>>,
     directory: RwLock<Arc<Directory>>,
@@ -60,6 +64,8 @@ impl App {
             transport,
             recent_sales: recent::RecentSales::default(),
             rates_read_at: Mutex::default(),
+            rate_history_from: Mutex::default(),
+            proven_secrets: proven_secrets::ProvenSecrets::default(),
             ignored_deliveries: Mutex::default(),
             directory: RwLock::default(),
         };

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Subcommand;
 
@@ -11,8 +12,9 @@ use super::output::{read_json, table};
 use super::{ACTOR, Context, fail};
 use crate::actions::companies::Saved;
 use crate::actions::companies::{self, Checkup};
-use crate::actions::offboarding;
-use crate::app::ActionResult;
+use crate::actions::{drafts, offboarding, removal};
+use crate::app::{ActionError, ActionResult, App, Company};
+use crate::refusal::Refusal;
 use crate::store::NewFile;
 use crate::words::Language;
 
@@ -42,6 +44,31 @@ pub enum CompanyCommand {
         #[arg(long)]
         yes: bool,
     },
+    /// Delete the drafts made before `document.finalize` was turned on, and issue their documents as final
+    RebuildDrafts { slug: String },
+    /// For a company that has issued nothing: forget its Stripe connection and all that was read from it
+    Reset {
+        slug: String,
+        /// Accept that this cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Delete a company that has issued nothing, and its drafts at the provider
+    Delete {
+        slug: String,
+        /// Accept that this cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Stop all of a company's work, take it out of the queue and free its accounts. Its records are kept
+    Archive {
+        slug: String,
+        /// Accept that some of its sales have no invoice
+        #[arg(long)]
+        leave_unissued: bool,
+    },
+    /// Bring an archived company back, inactive
+    Unarchive { slug: String },
 }
 
 #[derive(Subcommand)]
@@ -58,7 +85,8 @@ impl CompanyCommand {
         match self {
             Self::Apply { file } => {
                 let given = read_json(&file)?;
-                let Saved { company, skipped } = companies::apply(&*context.open_or_create()?, ACTOR, given)?;
+                let app = context.open_or_create()?;
+                let Saved { company, skipped } = companies::apply(&app, ACTOR, given).or_else(with_operators_cure)?;
                 let settings = &company.settings;
                 let state = if settings.active { "active" } else { "inactive" };
                 let path =
@@ -68,7 +96,48 @@ impl CompanyCommand {
                     let ids: Vec<&str> = skipped.iter().map(|sale| sale.stripe_id.as_str()).collect();
                     text.push_str(&format!("\nThe later start date skips these waiting sales: {}", ids.join(", ")));
                 }
+                let drafts = app.store.read(|db| drafts::rebuildable(db, &company))?.len();
+                if drafts > 0 {
+                    let command = format!("faturista company rebuild-drafts {}", settings.slug);
+                    write!(text, "\nEarlier drafts that still wait for a person: {drafts}. To issue them: {command}")?;
+                }
                 context.done(text)
+            }
+            Self::RebuildDrafts { slug } => {
+                let app = context.open()?;
+                let count = drafts::rebuild(&app, ACTOR, &*app.company_by_slug(&slug)?)?;
+                context.done(format!("Drafts queued to be made again as final documents: {count}."))
+            }
+            Self::Reset { slug, yes } => {
+                let app = context.open()?;
+                let company =
+                    confirmed(&app, &slug, yes, "forgets the Stripe connection, the sales and the drafts of")?;
+                removal::reset(&app, ACTOR, &company)?;
+                context.done(format!(
+                    "{} is reset, and inactive. Connect its Stripe account again.",
+                    company.settings.name
+                ))
+            }
+            Self::Delete { slug, yes } => {
+                let app = context.open()?;
+                let company = confirmed(&app, &slug, yes, "deletes the settings, the sales and the drafts of")?;
+                removal::delete(&app, ACTOR, &company)?;
+                context.done(format!(
+                    "{} is deleted. Revoke its keys, and delete its webhook at Stripe.",
+                    company.settings.name
+                ))
+            }
+            Self::Archive { slug, leave_unissued } => {
+                let app = context.open()?;
+                let company = app.company_by_slug(&slug)?;
+                removal::archive(&app, ACTOR, &company, leave_unissued).or_else(with_operators_cure)?;
+                context.done(format!("{} is archived.", company.settings.name))
+            }
+            Self::Unarchive { slug } => {
+                let app = context.open()?;
+                let company = app.company_by_slug(&slug)?;
+                removal::unarchive(&app, ACTOR, &company)?;
+                context.done(format!("{} is no longer archived.", company.settings.name))
             }
             Self::Rehearse(rehearse) => rehearse.run(context),
             Self::Show { slug } => {
@@ -86,13 +155,8 @@ impl CompanyCommand {
             }
             Self::Erase { slug, yes } => {
                 let app = context.open()?;
-                let company = app.company_by_slug(&slug)?;
+                let company = confirmed(&app, &slug, yes, "stops all invoicing for")?;
                 let name = &company.settings.name;
-                if !yes {
-                    return fail(format!(
-                        "this stops all invoicing for {name}, and cannot be undone. To go ahead, repeat it with --yes"
-                    ));
-                }
                 offboarding::erase(&app, ACTOR, company.id)?;
                 context.done(format!(
                     "The credentials, tokens and corrections of {name} are erased, and it is inactive.\n\
@@ -119,6 +183,27 @@ impl ConnectCommand {
         companies::apply_platform(&*context.open_or_create()?, ACTOR, given)?;
         context.done("Saved the platform. Its webhooks go to /webhooks/stripe-connect")
     }
+}
+
+/// The company, for a command that cannot be undone. `effect` is followed by its name.
+fn confirmed(app: &App, slug: &str, yes: bool, effect: &str) -> ActionResult<Arc<Company>> {
+    let company = app.company_by_slug(slug)?;
+    if !yes {
+        let name = &company.settings.name;
+        return fail(format!("this {effect} {name}, and cannot be undone. To go ahead, repeat it with --yes"));
+    }
+    Ok(company)
+}
+
+/// Adds the cure that only someone at the terminal can apply.
+fn with_operators_cure<T>(error: ActionError) -> ActionResult<T> {
+    let ActionError::Refused(refusal) = &error else { return Err(error) };
+    let cure = match refusal.cause() {
+        Refusal::ProviderHostRefused { .. } => "To allow another host, list it in FATURISTA_EXTRA_PROVIDER_HOSTS.",
+        Refusal::SalesUnissued { .. } => "To confirm, repeat it with --leave-unissued.",
+        _ => return Err(error),
+    };
+    fail(format!("{refusal} {cure}"))
 }
 
 fn describe(checkup: &Checkup) -> ActionResult<String> {

@@ -16,6 +16,7 @@ mod plan;
 mod planner;
 mod policy;
 mod reason;
+pub mod regions;
 pub mod rehearsal;
 mod sale;
 pub mod scope;

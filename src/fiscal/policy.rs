@@ -134,6 +134,11 @@ impl Policy {
         self.series.sort_by_key(|choice| choice.year);
     }
 
+    /// Without any, every sale goes to review.
+    pub fn has_any_tax(&self) -> bool {
+        !self.taxes.is_empty() || self.default_exemption.is_some() || !self.standing_taxes.is_empty()
+    }
+
     pub fn has_series(&self, name: &str) -> bool {
         self.series.iter().any(|series| series.name.trim().eq_ignore_ascii_case(name))
     }
@@ -176,7 +181,7 @@ impl Policy {
     fn check_series(&self) -> Result<(), Refusal> {
         for (index, series) in self.series.iter().enumerate() {
             let name = series.name.trim();
-            if name.is_empty() || name.contains([' ', '/']) {
+            if !is_series_name(name) {
                 return Err(Refusal::SeriesNameInvalid { value: name.to_string() });
             }
             if self.series[..index].iter().any(|earlier| earlier.year == series.year) {
@@ -217,6 +222,11 @@ impl Policy {
         }
         Ok(())
     }
+}
+
+/// A document's number has a space before its series and a slash after it, so the series can have neither.
+pub fn is_series_name(name: &str) -> bool {
+    !name.is_empty() && !name.contains([' ', '/'])
 }
 
 /// A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.

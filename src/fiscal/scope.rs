@@ -73,6 +73,16 @@ impl Policy {
     }
 }
 
+impl Exclusion {
+    /// Whether the sale has what this names. One that has other products too is not excluded by that alone.
+    pub fn concerns(&self, sale: &Sale) -> bool {
+        match self {
+            Self::Product(id) => products(sale).any(|product| product == id.trim()),
+            Self::Application(_) | Self::Metadata { .. } => is_excluded(std::slice::from_ref(self), sale),
+        }
+    }
+}
+
 /// A sale is excluded by its products only when all of them are listed. Shipping goes with them.
 fn is_excluded(exclusions: &[Exclusion], sale: &Sale) -> bool {
     let has_products = products(sale).next().is_some();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::policy::{typed_code, typed_text};
 use super::{AmountCheck, Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, StatedTax};
-use super::{exemptions, lines, money, tax_id};
+use super::{exemptions, lines, money, regions, tax_id};
 use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct TaxRule {
     pub rate: Option<Decimal>,
     #[serde(deserialize_with = "typed_code", skip_serializing_if = "Option::is_none")]
     pub country: Option<String>,
-    #[serde(deserialize_with = "typed_code", skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "typed_state", skip_serializing_if = "Option::is_none")]
     pub state: Option<String>,
     #[serde(deserialize_with = "typed_reason", skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -72,7 +72,7 @@ impl TaxRule {
         if tax.rate.is_zero() {
             Self { reason: Some(tax.reason.clone()), country, ..Self::default() }
         } else {
-            Self { rate: Some(tax.rate), country, state: tax.state.clone(), ..Self::default() }
+            Self { rate: Some(tax.rate), country, state: tax.state.as_deref().map(regions::code), ..Self::default() }
         }
     }
 
@@ -252,6 +252,10 @@ pub fn exempt_tax<'a>(policy: &Policy, catalog: &'a Catalog) -> Option<&'a Provi
 
 fn typed_rate<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Decimal>, D::Error> {
     typed_text(deserializer)?.map(|text| money::parse_rate(&text)).transpose().map_err(D::Error::custom)
+}
+
+fn typed_state<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(typed_text(deserializer)?.as_deref().map(regions::code))
 }
 
 fn typed_reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {

@@ -20,6 +20,9 @@ pub(super) trait AccountSettings: Split + Debug + Send + Sync {
     /// Refuses an address that requests may not go to.
     fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal>;
 
+    /// Puts right a slip across several settings that can mean only one thing.
+    fn tidy(&mut self) {}
+
     fn has_credentials(&self) -> bool;
 
     fn account_hint(&self) -> String;

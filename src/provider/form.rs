@@ -43,7 +43,8 @@ pub(super) fn parse_as<S>(fields: Value) -> serde_json::Result<Arc<dyn AccountSe
 where
     S: AccountSettings + DeserializeOwned + 'static,
 {
-    let settings: S = serde_json::from_value(fields)?;
+    let mut settings: S = serde_json::from_value(fields)?;
+    settings.tidy();
     Ok(Arc::new(settings))
 }
 

@@ -65,12 +65,12 @@ fn has_user(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }
 
-fn is_plain_https(url: &Url) -> bool {
+pub fn is_plain_https(url: &Url) -> bool {
     url.scheme() == "https" && url.port().is_none()
 }
 
 /// Even a listed host needs HTTPS, unless it is this machine.
-fn is_listed(url: &Url, extra_hosts: &[String]) -> bool {
+pub fn is_listed(url: &Url, extra_hosts: &[String]) -> bool {
     let Some(host) = url.host() else { return false };
     let Some(port) = url.port_or_known_default() else { return false };
     let host_and_port = format!("{host}:{port}");

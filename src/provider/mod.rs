@@ -4,6 +4,7 @@
 //! module here, list it in `PROVIDER_FORMS`, and add its form's words to `providers.ftl`.
 
 mod connection;
+mod diagnosis;
 mod failure;
 mod form;
 mod hosts;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 pub use connection::Connection;
+pub use diagnosis::Diagnosis;
 pub use form::{Field, ProviderForm};
 pub use rate_limiter::RateLimiter;
 
@@ -94,6 +96,9 @@ pub trait Provider: Send + Sync {
 
     /// `None` while the provider is still rendering it.
     fn pdf(&self, kind: DocumentKind, id: &str) -> Result<Option<Vec<u8>>>;
+
+    /// After `catalog` has failed: which setting is at fault. `None` for an outage, or when that cannot be told.
+    fn diagnose(&self) -> Option<Diagnosis>;
 
     /// Where a person can grant access in a browser, for a provider with `Capabilities::authorisation`.
     fn authorisation_url(&self) -> Option<String> {

@@ -110,6 +110,16 @@ pub fn wake_failing(db: &Db, owner: Owner) -> Result<()> {
     Ok(())
 }
 
+pub fn any_running(db: &Db, owner: Owner) -> Result<bool> {
+    db.exists("SELECT 1 FROM jobs WHERE state <> 'due' AND state = 'running' AND owner = ?1", [owner])
+}
+
+/// None of them may be running: it would end by changing whichever job has its id by then.
+pub fn remove_all(db: &Db, owner: Owner) -> Result<()> {
+    db.execute("DELETE FROM jobs WHERE owner = ?1", [owner])?;
+    Ok(())
+}
+
 pub fn find(db: &Db, owner: Owner, kind: &str, subject: &str) -> Result<Option<Job>> {
     let sql = format!("SELECT {COLUMNS} FROM jobs WHERE subject = ?1 AND owner = ?2 AND kind = ?3");
     db.first(&sql, params![subject, owner, kind], from_row)

@@ -33,6 +33,17 @@ pub fn define(db: &Db, id: LaneId, width: u8, paused: bool) -> Result<()> {
     Ok(())
 }
 
+/// Until each is defined again.
+pub fn pause_all(db: &Db, owner: Owner) -> Result<()> {
+    db.execute("UPDATE lanes SET paused = 1 WHERE owner = ?1", [owner])?;
+    Ok(())
+}
+
+pub fn remove_all(db: &Db, owner: Owner) -> Result<()> {
+    db.execute("DELETE FROM lanes WHERE owner = ?1", [owner])?;
+    Ok(())
+}
+
 /// Starts none of the lane's jobs before `until`.
 pub fn hold(db: &Db, id: LaneId, until: Timestamp) -> Result<()> {
     let sql = "UPDATE lanes SET held_until = max(held_until, ?3) WHERE owner = ?1 AND lane = ?2";

@@ -1,4 +1,4 @@
-//! The ECB's file of the last 90 days' reference rates, with invented rates that change daily.
+//! The ECB's files of reference rates, with invented rates that change daily.
 
 use jiff::civil::{Date, Weekday};
 use jiff::{Timestamp, ToSpan};
@@ -13,7 +13,10 @@ use crate::clock::Clock;
 const BASE_RATES: [(&str, i64); 5] =
     [("USD", 10_800), ("JPY", 1_620_000), ("GBP", 8_500), ("CHF", 9_400), ("BRL", 61_000)];
 
-/// Answers any path with the file.
+const RECENT_DAYS: usize = 90;
+const HISTORY_DAYS: usize = 1000;
+
+/// Answers the history's path with the history, and any other with the file of the last 90 days.
 pub type Ecb = Simulator<Rates>;
 
 pub struct Rates;
@@ -26,12 +29,12 @@ impl Ecb {
     /// The latest rate dated before `day`, in units per euro.
     pub fn rate_before(&self, currency: &str, day: Date) -> Option<Decimal> {
         let (_, base) = BASE_RATES.iter().find(|(code, _)| code.eq_ignore_ascii_case(currency))?;
-        Some(rate(*base, working_days_back(day - 1.day()).next()?))
+        Some(rate(*base, working_days_back(day - 1.day(), RECENT_DAYS).next()?))
     }
 }
 
-fn working_days_back(from: Date) -> impl Iterator<Item = Date> {
-    from.series(-1.day()).take(90).filter(|day| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday))
+fn working_days_back(from: Date, days: usize) -> impl Iterator<Item = Date> {
+    from.series(-1.day()).take(days).filter(|day| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday))
 }
 
 fn rate(base: i64, day: Date) -> Decimal {
@@ -43,7 +46,7 @@ impl Api for Rates {
         Operation::Read
     }
 
-    fn answer(&mut self, _: &Request, now: Timestamp) -> Answer {
+    fn answer(&mut self, request: &Request, now: Timestamp) -> Answer {
         let frankfurt = now.in_tz("Europe/Berlin").expect("the time zones are bundled");
         // A day's rates come out at about 16:00.
         let newest = frankfurt.date() - i64::from(frankfurt.hour() < 16).days();
@@ -52,7 +55,8 @@ impl Api for Rates {
                 BASE_RATES.map(|(code, base)| format!(r#"<Cube currency="{code}" rate="{}"/>"#, rate(base, day)));
             format!(r#"<Cube time="{day}">{}</Cube>"#, rates.concat())
         };
-        let days = working_days_back(newest).map(day).collect::<Vec<_>>().concat();
+        let reach = if request.path.ends_with("/eurofxref-hist.xml") { HISTORY_DAYS } else { RECENT_DAYS };
+        let days = working_days_back(newest, reach).map(day).collect::<Vec<_>>().concat();
         let file = format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
 <gesmes:Envelope xmlns:gesmes="http://www.gesmes.org/xml/2002-08-01" xmlns="http://www.ecb.int/vocabulary/2002-08-01/eurofxref">

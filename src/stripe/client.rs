@@ -10,7 +10,7 @@ use url::Url;
 use super::Result;
 use super::tax::Rate;
 use super::wire::account::Account;
-use super::wire::error::{ApiError, ErrorCode, ErrorReply};
+use super::wire::error::{ApiError, ErrorCode, ErrorReply, OAuthError};
 use super::wire::{self, Identified, List, required};
 use crate::clock::Clock;
 use crate::net::{Cause, Failure, Request, Response, Service, Transport};
@@ -66,11 +66,14 @@ impl Stripe {
         self.access.live()
     }
 
-    /// The account's id and name. `None` when the key may not read them.
+    /// The account's id and name. A key that may not read them is still told the id, in Stripe's refusal.
     pub fn account(&self) -> Result<Option<(String, Option<String>)>> {
         match self.get::<Account>(&["account"], &[]) {
-            Ok(account) => Ok(account.id.get().map(|id| (id, account.business_profile.name.get()))),
-            Err(failure) if failure.cause == Cause::Permission => Ok(None),
+            Ok(account) => Ok(account.id.get().map(|id| (id, account.name()))),
+            Err(failure) if failure.cause == Cause::Permission => {
+                let id = self.access.account.clone().or_else(|| account_named_in(&failure.detail));
+                Ok(id.map(|id| (id, None)))
+            }
             Err(failure) => Err(failure),
         }
     }
@@ -111,10 +114,10 @@ impl Stripe {
     }
 
     fn failure(&self, response: &Response) -> Failure {
-        // A 5xx may not be JSON, and OAuth's errors have another shape.
+        // A 5xx may not be JSON.
         let error = match wire::decode::<ErrorReply>(&response.body) {
             Ok(reply) => reply.error,
-            Err(_) => ApiError::default(),
+            Err(_) => wire::decode::<OAuthError>(&response.body).map(ApiError::from).unwrap_or_default(),
         };
         let cause = match response.status {
             401 => Cause::Credentials,
@@ -177,6 +180,13 @@ pub(super) fn if_allowed<T>(result: Result<T>) -> Result<Option<T>> {
         Err(failure) if matches!(failure.cause, Cause::Permission | Cause::NotFound) => Ok(None),
         Err(failure) => Err(failure),
     }
+}
+
+/// The id in `… on account 'acct_…'`.
+fn account_named_in(message: &str) -> Option<String> {
+    let (_, rest) = message.split_once("on account '")?;
+    let (id, _) = rest.split_once('\'')?;
+    id.starts_with("acct_").then(|| id.to_owned())
 }
 
 /// Stripe's messages can quote part of the key.

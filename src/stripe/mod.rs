@@ -7,10 +7,12 @@ mod invoice;
 pub mod lists;
 mod marks;
 mod payment;
+pub mod permissions;
 mod reversals;
 pub mod setup;
 pub mod signature;
 pub mod subscriptions;
+pub mod survey;
 mod tax;
 #[cfg(test)]
 mod tests;

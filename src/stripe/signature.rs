@@ -31,6 +31,12 @@ pub fn verify(header: &str, body: &[u8], secrets: &[Secret], now: Timestamp) -> 
     Ok(())
 }
 
+/// Those of the secrets that signed a delivery. While one is rolled, Stripe signs with both.
+pub fn signers<'a>(header: &str, body: &[u8], secrets: &'a [Secret]) -> Vec<&'a Secret> {
+    let Some(time) = values(header, "t=").next() else { return Vec::new() };
+    secrets.iter().filter(|secret| is_signed_with(secret, header, time, body)).collect()
+}
+
 /// The header's values that follow a prefix such as `t=`.
 fn values<'a>(header: &'a str, prefix: &'static str) -> impl Iterator<Item = &'a str> {
     header.split(',').filter_map(move |part| part.trim().strip_prefix(prefix))

@@ -27,7 +27,7 @@ fn same_provider(settings: &Settings, account: Option<&str>, theirs: &Settings, 
 
 /// How these settings would collide with another company's, by what the settings show or the APIs have told.
 pub fn clash(db: &Db, directory: &Directory, settings: &Settings, accounts: &Accounts) -> Result<Option<Refusal>> {
-    for other in directory.companies.iter().filter(|other| other.settings.slug != settings.slug) {
+    for other in directory.in_use().filter(|other| other.settings.slug != settings.slug) {
         let theirs = &other.settings;
         let known = companies::accounts(db, other.id)?;
         let own_stripe = settings.stripe.connect_account.as_deref().or(accounts.stripe.as_deref());

@@ -9,6 +9,7 @@ use crate::store::billing::events::{self, EventState, IgnoredDelivery, NewEvent}
 use crate::store::{CompanyId, Db, SERVER};
 use crate::stripe::event::{Event, Topic};
 use crate::stripe::signature::{self, Rejection};
+use crate::vault::Secret;
 
 #[derive(Clone, Copy)]
 pub enum Endpoint<'a> {
@@ -98,6 +99,17 @@ fn count_ignored(app: &App, company: CompanyId, why: IgnoredDelivery) {
     *app.ignored_deliveries.lock().entry((company, why)).or_default() += 1;
 }
 
+/// For a delivery that was verified. A lone secret must have signed it, which saves hashing the body again.
+fn note_signers(app: &App, header: &str, body: &[u8], secrets: &[Secret]) {
+    let signers = match secrets {
+        [only] => vec![only],
+        several => signature::signers(header, body, several),
+    };
+    for secret in signers {
+        app.proven_secrets.note(secret);
+    }
+}
+
 /// Checks the signature on the raw bytes, and only then reads the envelope. Touches no disk.
 pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admission {
     let directory = app.directory();
@@ -123,6 +135,7 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
             return Admission::Refused(why);
         }
     };
+    note_signers(app, header, body, secrets);
     // On a company's own endpoint, an account in the event is one of that company's connected accounts, not itself.
     let company = match (addressee, &event.account) {
         (None, Some(account)) => directory.by_connect_account(account),

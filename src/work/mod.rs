@@ -108,6 +108,7 @@ pub fn start(app: &Arc<App>) -> Result<Dispatcher> {
 pub fn upkeep(app: &App) -> Result<()> {
     report_unreadable(app, &*app.refresh()?)?;
     app.recent_sales.drop_expired(app.now());
+    app.proven_secrets.save(&app.store)?;
     let counts = std::mem::take(&mut *app.ignored_deliveries.lock());
     if counts.is_empty() {
         return Ok(());

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::{JobResult, read_sale};
@@ -18,6 +19,9 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::closing::closings;
 use crate::store::firm::companies;
+
+/// How far back the ECB's recent file reaches.
+const RECENT_RATE_DAYS: i32 = 89;
 
 /// A change of settings looks only at the sales that are skipped or in review by then. So a job that began before
 /// the change must not put a sale in either state.
@@ -70,15 +74,41 @@ pub fn exchange(app: &App, policy: &Policy, currency: &str, day: Date) -> JobRes
     if read_at.is_none_or(|time| time < policy.start_of(day)) {
         let started_at = app.now();
         let published = ecb::rates(&*app.transport, &app.config.ecb_url)?;
-        app.store.write(|db| {
-            for rate in &published {
-                rates::save(db, rate.day, &rate.currency, rate.per_euro)?;
-            }
-            Ok(())
-        })?;
+        save_rates(app, &published)?;
         *app.rates_read_at.lock() = Some(started_at);
     }
-    Ok(app.store.read(|db| rates::before(db, currency, day))?)
+    let history_read = read_rate_history(app, policy, day);
+    let exchange = app.store.read(|db| rates::before(db, currency, day))?;
+    // A rate that was kept from the recent file does not need the history.
+    if exchange.is_none() {
+        history_read?;
+    }
+    Ok(exchange)
+}
+
+/// For a day that the recent file may not reach. The history is large, so it is read once for a whole backlog.
+fn read_rate_history(app: &App, policy: &Policy, day: Date) -> JobResult<()> {
+    let needed_from = day - rates::MAX_PAUSE_DAYS.days();
+    if needed_from > policy.day_of(app.now()) - RECENT_RATE_DAYS.days() {
+        return Ok(());
+    }
+    let mut read_from = app.rate_history_from.lock();
+    if read_from.is_some_and(|from| from <= needed_from) {
+        return Ok(());
+    }
+    let published = ecb::history(&*app.transport, &app.config.ecb_url, needed_from)?;
+    save_rates(app, &published)?;
+    *read_from = Some(needed_from);
+    Ok(())
+}
+
+fn save_rates(app: &App, published: &[ecb::Rate]) -> Result<()> {
+    app.store.write(|db| {
+        for rate in published {
+            rates::save(db, rate.day, &rate.currency, rate.per_euro)?;
+        }
+        Ok(())
+    })
 }
 
 /// Plans a sale under `policy`, which need not be saved yet.

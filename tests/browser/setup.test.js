@@ -26,6 +26,7 @@ async function connectAccounts(page, demo) {
   await press(page, "Connect Stripe");
   await page.getByLabel("Restricted key").fill(await demo.innerText("#stripe_key"));
   await press(page, "Check and save");
+  await press(page, "Yes, connect this account");
   await press(page, "Continue");
 
   await press(page, "Stripe's webhook");
@@ -35,6 +36,7 @@ async function connectAccounts(page, demo) {
   await press(page, "InvoiceXpress");
   for (const field of ["#url", "#api_key"]) await page.fill(field, await demo.innerText(field));
   await press(page, "Check and save");
+  await press(page, "Yes, connect this account");
 }
 
 /** @param {Page} page */

@@ -1,8 +1,14 @@
 //! A company in the console, from being added to issuing, and how its health is shown.
 
 mod connections;
+mod credentials;
+mod drafts;
+mod leaving;
+mod permissions;
+mod products;
 mod rehearsal;
 mod rules;
+mod slips;
 
 use faturista::fiscal::Cents;
 use faturista::fiscal::lifecycle::SaleStatus;
@@ -12,7 +18,7 @@ use faturista::store::views::activity;
 use serde_json::{Value, json};
 
 use crate::browser::{Browser, complaint, hidden_fields};
-use crate::world::{ACTOR, DAY, MINUTE, Provider, Seller, World, request};
+use crate::world::{ACTOR, Answer, DAY, MINUTE, Provider, Seller, World, request};
 
 const DETAILS: [(&str, &str); 4] =
     [("name", " Oficína, Lda "), ("start_date", "10/03/2027"), ("time_zone", "Europe/Lisbon"), ("reviewer", ACTOR)];
@@ -23,6 +29,27 @@ fn submit(ana: &Browser, page: &str, fields: &[(&str, &str)]) -> String {
     let answer = ana.post(&format!("/companies/oficina{page}"), fields);
     assert_eq!(answer.status, 303, "{page}: {}", complaint(&answer.text()));
     ana.follow(answer)
+}
+
+/// Posts a form that asks before it saves, and gives the page with the question.
+#[track_caller]
+fn asked(ana: &Browser, page: &str, fields: &[(&str, &str)]) -> Answer {
+    let answer = ana.post(&format!("/companies/oficina{page}"), fields);
+    assert_eq!(answer.status, 200, "{page}: {}", complaint(&answer.text()));
+    answer
+}
+
+/// Says yes to that question, and gives the page that it leads to.
+#[track_caller]
+fn agree(ana: &Browser, page: &str, question: &Answer) -> String {
+    let answer = ana.confirm(&format!("/companies/oficina{page}"), question);
+    assert_eq!(answer.status, 303, "{page}: {}", complaint(&answer.text()));
+    ana.follow(answer)
+}
+
+#[track_caller]
+fn submit_and_agree(ana: &Browser, page: &str, fields: &[(&str, &str)]) -> String {
+    agree(ana, page, &asked(ana, page, fields))
 }
 
 /// The whole page that refuses it, which must say `why`.
@@ -85,7 +112,7 @@ fn activate(ana: &Browser) -> String {
 fn finish_setting_up(world: &World, ana: &Browser, seller: &Seller) {
     let earlier = seller.shop.invoice(&SaleSpec::new().paid_at(world.clock.now() - 5 * DAY));
     let waiting = seller.shop.invoice(&SaleSpec::new());
-    submit(ana, "/setup/provider", &borrowed(&provider_form(seller, json!({}))));
+    submit_and_agree(ana, "/setup/provider", &borrowed(&provider_form(seller, json!({}))));
     submit(ana, "/setup/documents", &[("type", "FR"), ("finalize", "true")]);
     submit(ana, "/series", &[("year", "2027"), ("series", "web")]);
     submit(ana, "/rehearsal", &[("days", "30")]);
@@ -114,7 +141,8 @@ fn a_new_company_reaches_an_issued_payment_on_either_provider() {
         let world = World::new();
         let (ana, seller) = new_company(&world, provider);
         assert!(
-            submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())]).contains(&seller.shop.account_id())
+            submit_and_agree(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())])
+                .contains(&seller.shop.account_id())
         );
         submit(&ana, "/setup/webhook/create", &[]);
         finish_setting_up(&world, &ana, &seller);
@@ -128,7 +156,9 @@ fn a_new_company_reaches_an_issued_payment_through_connect() {
     let ((ana, seller), platform) = (new_company(&world, Provider::InvoiceXpress), world.stripe.platform_settings());
     let text = |value: &'_ Value| value.as_str().unwrap().to_owned();
     let (key, secret) = (text(&platform["api_key"]), text(&platform["webhook_secrets"][0]));
-    ana.post("/settings/connect", &[("api_key", &key), ("client_id", &text(&platform["client_id"]))]);
+    let question = ana.post("/settings/connect", &[("api_key", &key), ("client_id", &text(&platform["client_id"]))]);
+    assert!(question.text().contains("Gabinete Exemplo") && world.app.directory().platform.is_none());
+    ana.confirm("/settings/connect", &question);
     let page = ana.follow(ana.post("/settings/connect/webhook", &[("webhook_secret", &secret)]));
     assert!(page.contains("1 secret") && !page.contains(&key) && !page.contains(&secret));
 
@@ -137,7 +167,9 @@ fn a_new_company_reaches_an_issued_payment_through_connect() {
     let back = consent(&world, &ana);
     let rui = Browser::signed_in(&world, "rui@example.com", Role::Accountant, None);
     assert!(complaint(&rui.get(&back).text()).contains("another session"));
-    assert!(ana.follow(ana.get(&back)).contains(&seller.shop.account_id()));
+    let question = ana.get(ana.get(&back).header("location").unwrap());
+    assert!(question.text().contains(&seller.shop.account_id()) && world.company(&seller).live.is_none());
+    agree(&ana, "/setup/stripe", &question);
     assert!(complaint(&ana.get(&back).text()).contains("already used"));
     assert_eq!(world.stripe.faults().requests().iter().filter(|(_, it)| it.path == "/oauth/token").count(), 1);
     finish_setting_up(&world, &ana, &seller);
@@ -146,7 +178,7 @@ fn a_new_company_reaches_an_issued_payment_through_connect() {
 #[test]
 fn every_page_opens_with_nothing_connected_and_with_both_services_down() {
     let pages = "/setup /setup/details /setup/stripe /setup/webhook /setup/provider /setup/provider?kind=toconline \
-        /setup/documents /setup/buyers /setup/exclusions /setup/activate /taxes /taxes/new /series /rehearsal \
+        /setup/documents /setup/buyers /setup/exclusions /setup/activate /setup/remove /drafts /taxes /taxes/standing /taxes/new /series /rehearsal \
         /taxes/rule?condition=%7B%22rate%22:%2223%22%7D";
     let world = World::new();
     let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
@@ -250,7 +282,7 @@ fn the_options_for_buyers_are_saved_as_typed() {
     let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
     let fields = [("tax_id_fields", " nipc ; fiscal,, "), ("customer_balance", "paid"), ("buyer_notices", "true")];
     submit(&ana, "/setup/buyers", &fields);
-    refused(&ana, "/setup/exclusions", &[("by", "product"), ("key", "Plano mensal")], "not its name");
+    refused(&ana, "/setup/exclusions", &[("by", "product"), ("product", "Plano mensal")], "has no product");
     let shown = world.company(&seller).settings.split().0;
     assert_eq!(
         [&shown["tax_id_fields"], &shown["customer_balance"], &shown["buyer_notices"], &shown["exclusions"]],

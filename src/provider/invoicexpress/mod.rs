@@ -3,6 +3,7 @@
 mod api;
 mod clients;
 mod countries;
+mod diagnosis;
 mod drafts;
 mod errors;
 mod names;
@@ -18,7 +19,7 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
-use super::{failure, hosts, printed, reply};
+use super::{Diagnosis, failure, hosts, printed, reply};
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Party, Plan};
 use crate::net;
 use api::Api;
@@ -54,6 +55,10 @@ impl Provider for InvoiceXpress {
 
     fn catalog(&self) -> Result<Catalog> {
         Ok(Catalog { account: self.api.settings.account(), owner: None, series: self.series()?, taxes: self.taxes()? })
+    }
+
+    fn diagnose(&self) -> Option<Diagnosis> {
+        self.api.diagnose()
     }
 
     fn probe(&self) -> Result<()> {

@@ -10,7 +10,14 @@ use crate::provider::{Field, Provider, ProviderDeps, ProviderForm, hosts};
 use crate::refusal::Refusal;
 use crate::vault::{Secret, split_by_type};
 
-pub const DOMAINS: &[&str] = &["invoicexpress.com"];
+const DOMAIN: &str = "invoicexpress.com";
+pub const DOMAINS: &[&str] = &[DOMAIN];
+/// What follows an account's name in the host of its API.
+const API_DOMAIN: &str = "app.invoicexpress.com";
+/// What follows it in the addresses that people see. These hosts are not known to serve the API.
+const BROWSER_DOMAINS: &[&str] = &["web.invoicexpress.com", DOMAIN];
+/// The first labels of InvoiceXpress's own hosts, which name no account.
+const SHARED_NAMES: &[&str] = &["www", "web", "app", "api"];
 
 pub const FORM: ProviderForm = ProviderForm {
     key: "invoicexpress",
@@ -45,8 +52,7 @@ impl Settings {
 
 impl AccountSettings for Settings {
     fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal> {
-        hosts::allowed(&self.url, DOMAINS, extra_hosts)?;
-        Ok(())
+        check_address(&self.url, extra_hosts).map_err(|refusal| refusal.in_field("url"))
     }
 
     fn has_credentials(&self) -> bool {
@@ -62,11 +68,46 @@ impl AccountSettings for Settings {
     }
 }
 
-/// Drops the path, because people copy the address from whichever page is open. Another host keeps its path.
+/// The API's address, from the account's name or from whichever of its pages was open. Another host keeps its path.
 fn account_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let address = hosts::deserialize_base(deserializer)?;
-    match Url::parse(&address) {
-        Ok(url) if hosts::domain_of(&url, DOMAINS).is_some() => Ok(url[..Position::BeforePath].to_owned()),
-        _ => Ok(address),
+    let typed = String::deserialize(deserializer)?;
+    if is_account_name(&typed) {
+        return Ok(api_address(&typed.to_lowercase()));
     }
+    let address = hosts::base(&typed);
+    let Ok(url) = Url::parse(&address) else { return Ok(address) };
+    if hosts::domain_of(&url, DOMAINS).is_none() {
+        return Ok(address);
+    }
+    match name_and_domain(&url) {
+        Some((name, domain)) if BROWSER_DOMAINS.contains(&domain) && hosts::is_plain_https(&url) => {
+            Ok(api_address(name))
+        }
+        _ => Ok(url[..Position::BeforePath].to_owned()),
+    }
+}
+
+fn is_account_name(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_')
+}
+
+fn api_address(name: &str) -> String {
+    format!("https://{name}.{API_DOMAIN}")
+}
+
+fn name_and_domain(url: &Url) -> Option<(&str, &str)> {
+    url.domain()?.split_once('.')
+}
+
+fn check_address(address: &str, extra_hosts: &[String]) -> Result<(), Refusal> {
+    if address == format!("https://{DOMAIN}") {
+        return Err(Refusal::ProviderAccountUnnamed);
+    }
+    let url = hosts::allowed(address, DOMAINS, extra_hosts)?;
+    let names_an_account =
+        name_and_domain(&url).is_some_and(|(name, domain)| domain == API_DOMAIN && !SHARED_NAMES.contains(&name));
+    if !names_an_account && !hosts::is_listed(&url, extra_hosts) {
+        return Err(Refusal::ProviderAccountUnnamed);
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! TOConline. Invoices go through its v0 calls, the only ones that have drafts; receipts through v1, in one write.
 
 mod api;
+mod diagnosis;
 mod drafts;
 mod errors;
 mod oauth;
@@ -18,7 +19,7 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::{Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
-use super::{failure, hosts, printed, reply};
+use super::{Diagnosis, failure, hosts, printed, reply};
 use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Series};
 use crate::net::Cause;
 use api::Api;
@@ -129,6 +130,10 @@ impl Provider for TocOnline {
             series: self.series()?,
             taxes: self.taxes()?,
         })
+    }
+
+    fn diagnose(&self) -> Option<Diagnosis> {
+        self.api.diagnose()
     }
 
     fn probe(&self) -> Result<()> {

@@ -172,7 +172,7 @@ fn pasted_code(pasted: &str) -> Option<String> {
 }
 
 /// One value of an address's query. The address may also be just the query.
-fn parameter(address: &str, name: &str) -> Option<String> {
+pub fn parameter(address: &str, name: &str) -> Option<String> {
     let query_and_fragment = match address.split_once('?') {
         Some((_, rest)) => rest,
         None => address,

@@ -56,9 +56,16 @@ impl Settings {
 
 impl AccountSettings for Settings {
     fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal> {
-        hosts::allowed(&self.api_url, DOMAINS, extra_hosts)?;
-        hosts::allowed(&self.oauth_url, DOMAINS, extra_hosts)?;
+        hosts::allowed(&self.api_url, DOMAINS, extra_hosts).map_err(|refusal| refusal.in_field("api_url"))?;
+        hosts::allowed(&self.oauth_url, DOMAINS, extra_hosts).map_err(|refusal| refusal.in_field("oauth_url"))?;
         Ok(())
+    }
+
+    /// The two addresses are easily pasted into each other's field.
+    fn tidy(&mut self) {
+        if self.api_url.ends_with("/oauth") && !self.oauth_url.ends_with("/oauth") {
+            std::mem::swap(&mut self.api_url, &mut self.oauth_url);
+        }
     }
 
     fn has_credentials(&self) -> bool {

@@ -5,6 +5,7 @@ mod api;
 mod checkout;
 mod invoices;
 mod money;
+mod permissions;
 mod shop;
 mod spec;
 mod subscriptions;
@@ -108,18 +109,8 @@ fn error(status: u16, code: &str, message: &str) -> Reply {
     Reply::json(status, &json!({"error": {"type": kind, "code": code, "message": message}}))
 }
 
-/// The permission that a restricted key needs for a resource, without `_read` or `_write`.
-fn permission(resource: &str) -> &str {
-    match resource {
-        "invoice_payments" => "invoice",
-        "checkout" => "checkout_session",
-        "refunds" => "charge",
-        "balance_transactions" => "balance",
-        "prices" => "plan",
-        "tax" => "tax_calculations_and_transactions",
-        "webhook_endpoints" => "webhook",
-        other => other.trim_end_matches('s'),
-    }
+fn is_for_the_platform(request: &Request) -> bool {
+    request.bearer() == Some(PLATFORM_KEY) && request.header("stripe-account").is_none()
 }
 
 impl Stripe {
@@ -137,11 +128,11 @@ impl Stripe {
         }
         let (at, lacking) =
             self.keys.get(key).ok_or_else(|| error(401, "api_key_invalid", "Invalid API Key provided."))?;
-        let needed = format!("{}_{}", permission(resource), if request.method == "GET" { "read" } else { "write" });
-        if lacking.contains(&needed) {
+        if let Some(needed) = permissions::needed(request, resource).iter().find(|needed| lacking.contains(needed)) {
             let message = format!(
-                "The provided key does not have the required permissions for this endpoint. \
-                 Having the 'rak_{needed}' permission would allow this request to continue."
+                "The provided key does not have the required permissions for this endpoint on account '{}'. \
+                 Having the 'rak_{needed}' permission would allow this request to continue.",
+                self.accounts[*at].id
             );
             return Err(error(403, "more_permissions_required", &message));
         }
@@ -188,6 +179,13 @@ impl Api for Stripe {
         let request = &request.with_form();
         match request.segments().as_slice() {
             ["oauth", step] => self.oauth(step, request),
+            ["v1", "account"] if is_for_the_platform(request) => {
+                let profile = json!({"name": "Gabinete Exemplo"});
+                Ok(Reply::json(
+                    200,
+                    &json!({"id": "acct_plataforma", "object": "account", "business_profile": profile}),
+                ))
+            }
             ["v1", path @ ..] if !path.is_empty() => {
                 let at = self.authenticate(request, path[0])?;
                 self.accounts[at].now = now.as_second();

@@ -154,6 +154,12 @@ impl Shop {
         key
     }
 
+    /// The same, with nothing but these permissions.
+    pub fn new_key_with(&self, granted: &[&str]) -> String {
+        let lacking: Vec<&str> = super::permissions::ALL.into_iter().filter(|name| !granted.contains(name)).collect();
+        self.new_key(&lacking)
+    }
+
     pub fn revoke_keys(&self) {
         self.stripe.state().keys.retain(|_, (at, _)| *at != self.at);
     }

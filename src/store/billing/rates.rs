@@ -1,4 +1,4 @@
-//! The ECB's reference rates, kept because its file reaches back only 90 days.
+//! The ECB's reference rates, kept so that its files are seldom read.
 
 use anyhow::Result;
 use jiff::ToSpan;
@@ -10,7 +10,7 @@ use crate::fiscal::money::Exchange;
 use crate::store::Db;
 
 /// The ECB's longest pause, at Easter, is five days. An older rate means that ours have a gap.
-const MAX_PAUSE_DAYS: i32 = 7;
+pub const MAX_PAUSE_DAYS: i32 = 7;
 
 pub fn save(db: &Db, day: Date, currency: &str, per_euro: Decimal) -> Result<()> {
     let sql = "INSERT OR REPLACE INTO exchange_rates (currency, day, per_euro) VALUES (?1, ?2, ?3)";

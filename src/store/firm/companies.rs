@@ -18,6 +18,7 @@ pub struct CompanyRow {
     pub settings: Value,
     pub secrets: Value,
     pub hash_key: HashKey,
+    pub is_archived: bool,
     pub former_scopes: Vec<FormerScope>,
 }
 
@@ -36,7 +37,7 @@ pub struct SettingsChange {
 
 /// Every company's id and revision, by name.
 pub fn revisions(db: &Db) -> Result<Vec<(CompanyId, i64)>> {
-    db.all("SELECT id, revision FROM companies ORDER BY name COLLATE NOCASE, id", [], |row| {
+    db.all("SELECT id, revision FROM companies WHERE NOT deleted ORDER BY name COLLATE NOCASE, id", [], |row| {
         Ok((row.get("id")?, row.get("revision")?))
     })
 }
@@ -59,12 +60,13 @@ pub fn id_of(db: &Db, slug: &str) -> Result<Option<CompanyId>> {
 }
 
 pub fn get(db: &Db, id: CompanyId) -> Result<CompanyRow> {
-    let row = db.first("SELECT revision, settings FROM companies WHERE id = ?1", [id], |row| {
+    let row = db.first("SELECT revision, settings, archived FROM companies WHERE id = ?1", [id], |row| {
         Ok(CompanyRow {
             id,
             revision: row.get("revision")?,
             settings: row.stored("settings")?,
             secrets: secrets(db, id)?,
+            is_archived: row.get("archived")?,
             former_scopes: former_scopes(db, id)?,
             hash_key: db.unseal(COMPANY_HASH_KEY, id)?.context("the company has no key for its hashes")?,
         })

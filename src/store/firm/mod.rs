@@ -4,6 +4,7 @@ pub mod companies;
 pub mod erasure;
 pub mod export;
 pub mod rehearsals;
+pub mod removal;
 pub mod server_settings;
 pub mod setup;
 pub mod tax_usage;

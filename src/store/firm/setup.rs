@@ -5,7 +5,7 @@ use rusqlite::params;
 use sha2::{Digest, Sha256};
 
 use crate::store::billing::refunds::{self, RefundRow};
-use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
 use crate::store::{CompanyId, Db};
 
 pub fn was_ever_active(db: &Db, company: CompanyId) -> Result<bool> {
@@ -45,4 +45,19 @@ pub fn account_name(db: &Db, account: &str) -> Result<Option<String>> {
 /// Whether the code was still unspent.
 pub fn spend_connect_code(db: &Db, code: &str) -> Result<bool> {
     Ok(db.execute("INSERT OR IGNORE INTO connect_codes VALUES (?1)", [&Sha256::digest(code)[..]])? == 1)
+}
+
+pub fn prove_secret(db: &Db, hash: &[u8]) -> Result<()> {
+    db.execute("INSERT OR IGNORE INTO proven_secrets VALUES (?1)", [hash])?;
+    Ok(())
+}
+
+pub fn is_secret_proven(db: &Db, hash: &[u8]) -> Result<bool> {
+    db.exists("SELECT 1 FROM proven_secrets WHERE secret_hash = ?1", [hash])
+}
+
+pub fn has_sale_in_draft(db: &Db, company: CompanyId) -> Result<bool> {
+    let sql =
+        format!("SELECT 1 FROM sales INDEXED BY sales_open WHERE {IS_OPEN} AND status = 'draft' AND company_id = ?1");
+    db.exists(&sql, [company])
 }

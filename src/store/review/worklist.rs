@@ -14,6 +14,7 @@ use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::fiscal::{Cents, lisbon};
 use crate::store::billing::refunds::{self, CREDIT_IS_OPEN, RefundRow};
 use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
+use crate::store::firm::removal;
 use crate::store::{CompanyId, Db, Row, json_array};
 use crate::words::{Args, Language};
 
@@ -100,6 +101,8 @@ pub fn groups(db: &Db) -> Result<Vec<Group>> {
     groups.extend(sale_groups(db)?);
     groups.extend(credit_groups(db)?);
     groups.extend(finding_groups(db)?);
+    let archived = removal::archived(db)?;
+    groups.retain(|group| !archived.contains(&group.company_id));
     groups.sort_by_key(|group| (!matches!(group.topic, Topic::Problem(_)), !group.topic.has_deadline(), group.oldest));
     Ok(groups)
 }

@@ -25,7 +25,8 @@ fn an_error_of_any_shape_keeps_its_cause_and_never_quotes_the_key() {
         (401, r#"{"error": {"message": "Invalid key sk_test_ex**le"}}"#, Cause::Credentials, "HTTP 401: Invalid key"),
         (403, r#"{"error": {"code": "account_invalid"}}"#, Cause::Credentials, "HTTP 403: "),
         (403, r#"{"error": {"code": "novelty", "message": "No."}}"#, Cause::Permission, "HTTP 403: No."),
-        (400, r#"{"error": "invalid_grant"}"#, Cause::Refused, "HTTP 400: "),
+        (400, r#"{"error": "invalid_grant"}"#, Cause::Refused, "HTTP 400: invalid_grant"),
+        (400, r#"{"error": "invalid_grant", "error_description": "Expired."}"#, Cause::Refused, "HTTP 400: Expired."),
         (502, "<html>", Cause::NoAnswer, "HTTP 502: "),
     ];
     for (status, body, cause, detail) in cases {

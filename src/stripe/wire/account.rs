@@ -10,7 +10,26 @@ use super::objects::identified;
 pub struct Account {
     pub id: Text,
     #[serde(default, deserialize_with = "or_default")]
-    pub business_profile: BusinessProfile,
+    business_profile: BusinessProfile,
+    #[serde(default, deserialize_with = "or_default")]
+    settings: AccountSettings,
+}
+
+impl Account {
+    pub fn name(&self) -> Option<String> {
+        self.business_profile.name.get().or_else(|| self.settings.dashboard.display_name.get())
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct AccountSettings {
+    #[serde(default, deserialize_with = "or_default")]
+    dashboard: Dashboard,
+}
+
+#[derive(Default, Deserialize)]
+struct Dashboard {
+    display_name: Text,
 }
 
 #[derive(Default, Deserialize)]

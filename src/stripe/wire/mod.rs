@@ -14,6 +14,7 @@ mod objects;
 pub mod payment;
 pub mod reversal;
 pub mod subscription;
+pub mod survey;
 pub mod tax;
 
 use serde::de::DeserializeOwned;

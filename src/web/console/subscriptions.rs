@@ -6,14 +6,18 @@ use askama::Template;
 
 use super::format::Badge;
 use super::{Access, Reply, RequestContext, Route, Section};
+use crate::actions::companies::say_failure;
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
 use crate::app::{ActionResult, Company, NotFound};
 use crate::fiscal::DocumentState;
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::subscription::{Command, Price, Subscription, Terms};
+use crate::net::{Cause, Failure};
+use crate::refusal::Refusal;
 use crate::store::billing::subscriptions::{self, SubscriptionRow};
 use crate::stripe::dashboard_url;
+use crate::stripe::permissions::Permission;
 use crate::work;
 
 const PAGE_SIZE: u32 = 50;
@@ -227,18 +231,32 @@ struct Preview<'a> {
     verb: &'a str,
     /// Empty when Stripe will not list its prices, and then one has to be typed.
     offers: Vec<(String, String)>,
+    /// Why it will not.
+    unlisted: Option<String>,
+}
+
+fn say_unlisted(context: &RequestContext, failure: &Failure) -> String {
+    if failure.cause == Cause::Permission {
+        return Refusal::PermissionsMissing { names: Permission::Prices.to_string() }.say(context.language);
+    }
+    say_failure(failure, context.language)
 }
 
 fn preview(context: &RequestContext) -> ActionResult<Reply> {
     let subscription = SubscriptionView::chosen(context)?;
     let verb = context.params.text("verb");
     let currency = &subscription.terms().currency;
-    let offers = match named_command(context)? {
+    let listed = match named_command(context)? {
         None => {
             let currency = currency.clone();
-            context.ask_briefly(move |company| Ok(company.stripe.offers(&currency)?)).unwrap_or_default()
+            context.ask_briefly(move |company| Ok(company.stripe.offers(&currency)))
         }
-        Some(_) => Vec::new(),
+        Some(_) => None,
+    };
+    let (offers, unlisted) = match listed {
+        Some(Ok(offers)) => (offers, None),
+        Some(Err(failure)) => (Vec::new(), Some(say_unlisted(context, &failure))),
+        None => (Vec::new(), None),
     };
     let offers = (offers.into_iter())
         .filter(|offer| subscription.terms().items.iter().all(|item| item.price.id != offer.price.id))
@@ -248,7 +266,7 @@ fn preview(context: &RequestContext) -> ActionResult<Reply> {
         .collect();
     context.page(
         &context.name("command", verb),
-        &Preview { context, buyer: buyer(context, &subscription), verb, offers, subscription },
+        &Preview { context, buyer: buyer(context, &subscription), verb, offers, unlisted, subscription },
     )
 }
 

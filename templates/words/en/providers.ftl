@@ -1,10 +1,10 @@
 refusal-provider_url_invalid = The provider's address is not a web address, or has a user name in it. Copy it again, starting with https://.
-refusal-provider_host_refused = { $value } is not the provider's address. Use an https:// address under { $domains }. Whoever runs the server can allow another host with FATURISTA_EXTRA_PROVIDER_HOSTS.
+refusal-provider_host_refused = { $value } is not the provider's address. Use an https:// address under { $domains }.
 refusal-provider_rate_invalid = { $value } cannot be the requests per minute. Use a number above zero, or leave it out.
 
 provider-help-invoicexpress = Sign in to the company's InvoiceXpress account and open the API page of the account's settings, under Integrations. It shows the account's name and its API key.
-provider-field-invoicexpress-url = Account address
-provider-field-invoicexpress-url-hint = The address in the browser once you are signed in, such as https://exemplo.app.invoicexpress.com.
+provider-field-invoicexpress-url = Account's name or address
+provider-field-invoicexpress-url-hint = Its name as the API page shows it, such as exemplo, or the address in the browser, such as https://exemplo.web.invoicexpress.com.
 provider-field-invoicexpress-api_key = API key
 provider-field-invoicexpress-api_key-hint = It is stored encrypted and never shown again.
 provider-field-invoicexpress-requests_per_minute = Requests per minute

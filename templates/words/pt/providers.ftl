@@ -1,10 +1,10 @@
 refusal-provider_url_invalid = O endereço do programa de faturação não é um endereço web, ou inclui um nome de utilizador. Copie-o de novo, a começar por https://.
-refusal-provider_host_refused = { $value } não é o endereço do programa de faturação. Use um endereço https:// de { $domains }. Quem gere o servidor pode permitir outro com FATURISTA_EXTRA_PROVIDER_HOSTS.
+refusal-provider_host_refused = { $value } não é o endereço do programa de faturação. Use um endereço https:// de { $domains }.
 refusal-provider_rate_invalid = { $value } não serve como pedidos por minuto. Use um número acima de zero, ou deixe em branco.
 
 provider-help-invoicexpress = Entre na conta InvoiceXpress da empresa e abra a página API nas configurações da conta, em Integrações. Aí aparecem o nome da conta e a chave da API.
-provider-field-invoicexpress-url = Endereço da conta
-provider-field-invoicexpress-url-hint = O endereço que o navegador mostra depois de entrar, como https://exemplo.app.invoicexpress.com.
+provider-field-invoicexpress-url = Nome ou endereço da conta
+provider-field-invoicexpress-url-hint = O nome que a página API mostra, como exemplo, ou o endereço no navegador, como https://exemplo.web.invoicexpress.com.
 provider-field-invoicexpress-api_key = Chave da API
 provider-field-invoicexpress-api_key-hint = Fica guardada cifrada e não volta a ser mostrada.
 provider-field-invoicexpress-requests_per_minute = Pedidos por minuto

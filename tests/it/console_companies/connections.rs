@@ -8,22 +8,9 @@ use faturista::store::{self};
 use faturista::words::Language;
 use serde_json::json;
 
-use super::{borrowed, link, new_company, open, provider_form, refused, submit};
-use crate::browser::Browser;
+use super::{agree, asked, borrowed, link, new_company, open, provider_form, refused, submit, submit_and_agree};
+use crate::browser::{Browser, hidden_fields};
 use crate::world::{Provider, Seller, World, refusal, request};
-
-#[test]
-fn each_missing_permission_is_shown_and_reported_by_the_check() {
-    let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
-    let faults = || companies::check(&world.app, &world.company(&seller), Language::En).unwrap().faults;
-    assert_eq!(faults(), Vec::<String>::new());
-    let key = seller.shop.new_key(&["dispute_read", "tax_calculations_and_transactions_read", "account_read"]);
-    let page = submit(&ana, "/setup/stripe", &[("api_key", &format!(" {key}\r\n"))]);
-    assert!(page.contains("2 read permissions are missing") && !page.contains(&key));
-    assert!(faults().concat().contains("read: Disputes, Tax Calculations and Transactions."));
-    assert_eq!(world.company(&seller).settings.stripe.webhook_secrets.len(), 1);
-}
 
 #[test]
 fn a_key_that_is_rejected_shared_or_of_another_account_or_mode_changes_nothing() {
@@ -40,7 +27,7 @@ fn a_key_that_is_rejected_shared_or_of_another_account_or_mode_changes_nothing()
 
     world.process(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
     refuse(&test_shop.api_key(), "add a new company");
-    refuse(&world.stripe.shop("outra").new_key(&["account_read"]), "add a new company");
+    refuse(&world.stripe.shop("outra").new_key(&["connected_account_read"]), "add a new company");
     assert_eq!(refusal(world.apply(&seller, json!({"stripe": test_shop.settings()}))), "stripe_account_changed");
     assert_eq!(world.company(&seller).settings.stripe.api_key.expose(), seller.shop.api_key());
 }
@@ -55,20 +42,20 @@ fn an_account_is_free_for_another_company_once_disconnected_or_in_the_other_mode
     world.app.store.write(|db| store::firm::companies::set_accounts(db, test_company, &same_id)).unwrap();
     submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]);
 
-    world.invoicexpress("atelier");
+    world.seller("atelier", Provider::InvoiceXpress, json!({"active": false}));
     let take_over = || ana.post("/companies/atelier/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]).status;
     refused(&ana, "/setup/stripe/disconnect", &[], "needs a Stripe key");
     assert_eq!(take_over(), 422);
     submit(&ana, "/pause", &[]);
     submit(&ana, "/setup/stripe/disconnect", &[]);
-    assert_eq!((world.company(&seller).live, take_over()), (None, 303));
+    assert_eq!((world.company(&seller).live, take_over()), (None, 200));
 }
 
 #[test]
 fn a_double_click_creates_one_endpoint() {
     let world = World::new();
     let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
-    submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&["webhook_write"]))]);
+    submit_and_agree(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&["webhook_write"]))]);
     refused(&ana, "/setup/webhook/create", &[], "may not create webhooks");
     submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]);
     std::thread::scope(|scope| {
@@ -84,7 +71,7 @@ fn a_double_click_creates_one_endpoint() {
 fn an_endpoint_whose_reply_was_lost_is_not_created_again() {
     let world = World::new();
     let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
-    submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())]);
+    submit_and_agree(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())]);
     world.stripe.faults().add(Fault::on(Operation::StripeWrite, Effect::LoseReply).times(1));
     refused(&ana, "/setup/webhook/create", &[], "not answering");
     refused(&ana, "/setup/webhook/create", &[], "reveal its signing secret");
@@ -102,7 +89,9 @@ fn both_secrets_work_while_one_is_rolled() {
     };
     assert!(!refused(&ana, "/setup/webhook", &[("webhook_secret", "we_engano")], "whsec_").contains("we_engano"));
     assert!(!submit(&ana, "/setup/webhook", &[("webhook_secret", "whsec_novo")]).contains("whsec_novo"));
-    assert_eq!([status(&seller.shop.webhook_secret()), status("whsec_novo")], [200, 200]);
+    assert_eq!(status(&seller.shop.webhook_secret()), 200);
+    refused(&ana, "/setup/webhook/drop-old", &[], "No delivery has been signed with the newest");
+    assert_eq!(status("whsec_novo"), 200);
     submit(&ana, "/setup/webhook/drop-old", &[]);
     submit(&ana, "/setup/webhook/drop-old", &[]);
     assert_eq!([status(&seller.shop.webhook_secret()), status("whsec_novo")], [400, 200]);
@@ -132,10 +121,14 @@ fn a_provider_that_wants_a_person_is_authorised_by_hand() {
     let world = World::new();
     let (ana, seller) = new_company(&world, Provider::TocOnline);
     seller.books.set_quirks(Quirks { auth_needs_person: true, ..Quirks::default() });
-    let page = submit(&ana, "/setup/provider", &borrowed(&provider_form(&seller, json!({}))));
+    let page = asked(&ana, "/setup/provider", &borrowed(&provider_form(&seller, json!({})))).text();
+    assert!(world.company(&seller).settings.provider.is_none());
     let consent = seller.books.handle(Request::new("GET", &link(&page, &seller.provider_url), Vec::new(), Vec::new()));
     let landed = link(&String::from_utf8(consent.unwrap().body).unwrap(), "https://");
-    submit(&ana, "/setup/provider/authorise", &[("code", &landed)]);
+    let kept = hidden_fields(page.split_once("<main").unwrap().1);
+    let with_code = |code| [borrowed(&kept), vec![("code", code)]].concat();
+    assert!(refused(&ana, "/setup/provider", &with_code("errado"), "did not accept").contains("Authorise by hand"));
+    submit_and_agree(&ana, "/setup/provider", &with_code(&landed));
     assert!(open(&ana, "/setup/provider").contains("connected and answering"));
     assert!(open(&ana, "/setup").contains("2 of 9 steps done"));
 }
@@ -145,6 +138,8 @@ fn another_provider_account_drops_the_rules_that_named_the_earlier_ones_taxes() 
     let world = World::new();
     let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
     let moved = Seller::new(&world, "nova", Provider::TocOnline, seller.shop.clone());
-    assert!(submit(&ana, "/setup/provider", &borrowed(&provider_form(&moved, json!({})))).contains("were removed"));
+    let question = asked(&ana, "/setup/provider", &borrowed(&provider_form(&moved, json!({}))));
+    assert!(question.text().contains("3 VAT settings") && world.company(&seller).policy().taxes.len() == 4);
+    assert!(agree(&ana, "/setup/provider", &question).contains("were removed"));
     assert_eq!(json!(world.company(&seller).policy().taxes), json!([{"reason": "reverse_charge", "exemption": "M40"}]));
 }

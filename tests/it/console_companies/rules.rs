@@ -55,6 +55,7 @@ fn rules_by_rate_reason_product_and_stripe_id_are_added_changed_and_removed_with
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"taxes": []}));
     let ana = Browser::administrator(&world);
     seller.shop.invoice(&taxed(TaxSpec::new("22", "PT").id("txr_madeira")));
+    seller.shop.invoice(&SaleSpec::of([LineSpec::new("Aula", 1000).product("prod_1")]));
     let id = |rate, region| seller.books.tax_id(rate, region);
     let (normal, madeira) = (format!("tax:{}", id("23", "PT")), format!("tax:{}", id("22", "PT-MA")));
     let by_id = |rate_id, tax| [("by", "id"), ("tax_rate_id", rate_id), ("id_tax", tax)];

@@ -59,6 +59,21 @@ fn only_the_providers_own_hosts_and_the_listed_ones_pass() {
 }
 
 #[test]
+fn an_invoicexpress_account_is_found_from_its_name_or_any_of_its_addresses() {
+    let pasted = "https://Oficina.web.invoicexpress.com/invoices?page=2";
+    for typed in [" Oficina ", pasted, "oficina.invoicexpress.com", "oficina.app.invoicexpress.com/"] {
+        assert_eq!(exposed_json(&invoicexpress(typed))["url"], "https://oficina.app.invoicexpress.com", "{typed}");
+    }
+    let shared = ["https://web.invoicexpress.com/users/api_key", "www.invoicexpress.com", "invoicexpress.com", "api"];
+    for typed in shared {
+        assert_eq!(invoicexpress(typed).check(&[]).unwrap_err().code(), "provider_account_unnamed", "{typed}");
+    }
+    let listed = invoicexpress("https://oficina.testes.invoicexpress.com");
+    assert_eq!(exposed_json(&listed)["url"], "https://oficina.testes.invoicexpress.com");
+    assert!(listed.check(&["oficina.testes.invoicexpress.com:443".to_owned()]).is_ok() && listed.check(&[]).is_err());
+}
+
+#[test]
 fn one_account_has_one_hint() {
     let hint = |url| invoicexpress(url).account_hint();
     assert_eq!(hint("https://oficina.app.invoicexpress.com"), hint("Oficina.app.invoicexpress.com/users/api"));

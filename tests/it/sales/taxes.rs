@@ -146,6 +146,19 @@ fn foreign_and_zero_decimal_currencies_convert_at_the_ecbs_rate_of_the_day_befor
 }
 
 #[test]
+fn a_foreign_sale_older_than_the_ecbs_recent_file_takes_its_rate_from_the_history() {
+    let world = World::new();
+    let seller = world.seller("oficina", crate::world::Provider::InvoiceXpress, json!({"start_date": "2026-01-01"}));
+    for day in ["2026-06-10", "2026-08-12"] {
+        let spec = SaleSpec::new().currency("usd").paid_at(format!("{day}T12:00:00Z").parse().unwrap());
+        let sale = world.sell(&seller, &spec);
+        let rate = world.sale(&seller, &sale.id).exchange.map(|exchange| exchange.per_euro);
+        assert_eq!(rate, world.ecb.rate_before("usd", day.parse().unwrap()));
+    }
+    assert_eq!(world.ecb.faults().total_calls(), 2, "each file is read once");
+}
+
+#[test]
 fn while_the_ecb_is_down_only_foreign_sales_wait() {
     let world = World::new();
     let seller = world.toconline("oficina");

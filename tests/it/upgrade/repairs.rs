@@ -45,3 +45,20 @@ fn a_refund_that_was_credited_on_one_of_two_invoices_is_proposed_for_the_rest() 
     let page = upgraded.administrator().page(&format!("/companies/oficina/refunds/{refund}"));
     assert!(page.contains(r#"value="5.30""#), "the other invoice is proposed in full");
 }
+
+#[test]
+fn documents_stay_in_their_account_when_its_stored_address_was_the_browsers() {
+    let program = with_the_folder();
+    let path = program.location().data_dir.join("faturista.db");
+    let as_copied = "
+        UPDATE companies SET settings = json_set(settings, '$.provider.url', 'https://oficina.web.invoicexpress.com'),
+            provider_account = 'invoicexpress:https://oficina.web.invoicexpress.com' WHERE slug = 'oficina';
+        UPDATE documents SET account = 'invoicexpress:https://oficina.web.invoicexpress.com' WHERE company_id = 1";
+    Connection::open(&path).unwrap().execute_batch(as_copied).unwrap();
+
+    let shown = program.run(&["company", "show", "oficina"]).unwrap();
+    assert!(shown.contains("https://oficina.app.invoicexpress.com"));
+    let sql = "SELECT group_concat(DISTINCT account) FROM documents WHERE company_id = 1";
+    let accounts: String = Connection::open(&path).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
+    assert_eq!(accounts, "invoicexpress:https://oficina.app.invoicexpress.com");
+}

@@ -10,6 +10,7 @@ use super::Migration;
 
 pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/setup.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     states::convert_rehearsals(migration)?;

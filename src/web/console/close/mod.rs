@@ -89,7 +89,8 @@ fn path(company: &Company, month: impl std::borrow::Borrow<Month>) -> String {
 /// Last month unless another is asked for, or no company had started by then.
 fn firm(context: &RequestContext) -> ActionResult<Reply> {
     let current = Month::of(context.today());
-    let companies = context.companies();
+    let mut companies = context.companies();
+    companies.retain(|company| !company.is_archived);
     let has_a_past = companies.iter().any(|company| company.policy().start_date < current.first_day());
     let month = match context.query.given("month") {
         Some(typed) => typed.parse().or(Err(NotFound))?,

@@ -2,11 +2,18 @@
 
 mod activation;
 mod chart;
+mod drafts;
+mod exclusions;
+mod held;
 mod history;
+mod instructions;
 mod overview;
 mod platform;
+mod products;
 mod provider;
+mod question;
 mod rehearsal;
+mod removal;
 mod rules;
 mod seen;
 mod series;
@@ -15,14 +22,15 @@ mod stripe;
 mod tasks;
 mod tax_choices;
 mod taxes;
+mod webhook;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use tax_choices::{choice_of, stated_tax, tax_options};
+pub use tax_choices::{choice_of, rule_options, stated_tax, tax_options};
 
 use super::{Reply, RequestContext, Route};
-use crate::actions::companies::say_failure;
+use crate::actions::companies::{say_failure, say_provider_failure};
 use crate::actions::release;
 use crate::app::{ActionError, ActionResult, Company};
 use crate::fiscal::Catalog;
@@ -37,7 +45,8 @@ pub fn routes() -> Vec<Route> {
     // `/companies/new` has to come before `/companies/{slug}`.
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
-    [setup.concat(), rest.concat(), platform::routes()].concat()
+    let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
+    [setup.concat(), rest.concat(), more.concat(), platform::routes()].concat()
 }
 
 impl RequestContext {
@@ -68,7 +77,11 @@ fn catalog(context: &RequestContext) -> Result<Arc<Catalog>, String> {
         return Err(context.t("provider-unconnected"));
     }
     let age = if context.query.given("fresh").is_some() { Duration::ZERO } else { LISTS_LIFETIME };
-    ask(context, Service::Provider, move |company| company.catalog_within(age))
+    let language = context.language;
+    let read = move |company: &Company| {
+        Ok(company.catalog_within(age).map_err(|failure| say_provider_failure(company, &failure, language)))
+    };
+    ask(context, Service::Provider, read)?
 }
 
 /// How many sales in review the settings now let through, for someone who may release them.

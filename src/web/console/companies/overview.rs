@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::chart::{Chart, Charts};
 use super::{document_summary, series_summary, tasks};
-use crate::actions::{companies, findings, release};
+use crate::actions::{companies, drafts, findings, release};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::calendar::Month;
 use crate::store::billing::events::{self, DeliveryCount};
@@ -34,6 +34,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 enum Health {
+    Archived,
     SettingUp,
     Paused,
     Blocked,
@@ -59,11 +60,13 @@ impl<'a> Summary<'a> {
     ) -> anyhow::Result<Self> {
         let own = || groups.iter().filter(|group| group.company_id == company.id);
         let open = own().map(|group| group.count).sum();
-        let health = if company.settings.active {
+        let health = if company.is_archived {
+            Health::Archived
+        } else if company.settings.active {
             let has_problem = own().any(|group| matches!(group.topic, Topic::Problem(_)));
             if has_problem {
                 Health::Blocked
-            } else if open > 0 {
+            } else if open > 0 || drafts::any_waiting(db, company)? {
                 Health::Attention
             } else {
                 Health::Well
@@ -80,7 +83,7 @@ impl<'a> Summary<'a> {
     fn badge(&self, context: &RequestContext) -> Badge {
         let tone = match self.health {
             Health::SettingUp => "info",
-            Health::Paused => "plain",
+            Health::Paused | Health::Archived => "plain",
             Health::Blocked => "bad",
             Health::Attention => "warn",
             Health::Well => "good",
@@ -110,15 +113,16 @@ impl<'a> Summary<'a> {
 struct List<'a> {
     context: &'a RequestContext,
     rows: Vec<Summary<'a>>,
+    archived: Vec<&'a Arc<Company>>,
 }
 
 fn list(context: &RequestContext) -> ActionResult<Reply> {
     let groups = context.worklist()?;
     let charts = Charts::read(context)?;
-    let rows = context.read(|db| {
-        context.companies().into_iter().map(|company| Summary::read(context, db, company, groups, &charts)).collect()
-    })?;
-    context.page(&context.t("nav-companies"), &List { context, rows })
+    let (archived, in_use): (Vec<_>, Vec<_>) = context.companies().into_iter().partition(|company| company.is_archived);
+    let rows = context
+        .read(|db| in_use.into_iter().map(|company| Summary::read(context, db, company, groups, &charts)).collect())?;
+    context.page(&context.t("nav-companies"), &List { context, rows, archived })
 }
 
 struct ProblemRow {
@@ -144,12 +148,15 @@ impl Owners {
             };
         }
         if let Some(id) = accounts.provider {
-            // The id starts with the provider, which the pages name anyway.
-            let address = id.split_once(':').map_or(id.as_str(), |(_, rest)| rest);
-            owners.provider = Some(setup::account_name(db, &id)?.unwrap_or_else(|| address.to_owned()));
+            owners.provider = Some(setup::account_name(db, &id)?.unwrap_or_else(|| address_of(&id).to_owned()));
         }
         Ok(owners)
     }
+}
+
+/// A provider account's id without its first part, the provider, which the pages name anyway.
+pub(super) fn address_of(account: &str) -> &str {
+    account.split_once(':').map_or(account, |(_, rest)| rest)
 }
 
 #[derive(Template)]
@@ -165,6 +172,9 @@ struct Overview<'a> {
     series: String,
     tasks: Option<tasks::Tasks>,
     last_month: Month,
+    drafts: usize,
+    /// How many of them the settings would now finalise.
+    stranded: usize,
 }
 
 fn show(context: &RequestContext) -> ActionResult<Reply> {
@@ -180,7 +190,10 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
             let detail = problems::detail(db, problem.id)?.unwrap_or_default();
             shown_problems.push(ProblemRow { topic: Topic::Problem(problem.code), since: problem.since, detail });
         }
+        let drafts = drafts::waiting(db, company)?;
         Ok(Overview {
+            drafts: drafts.len(),
+            stranded: drafts.iter().filter(|draft| company.finalises(draft.sale.live)).count(),
             context,
             summary,
             tasks,

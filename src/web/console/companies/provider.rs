@@ -1,24 +1,28 @@
 //! Connecting a company's invoicing program, with the form that the program's `ProviderForm` describes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use askama::Template;
 use serde_json::{Value, json};
 
-use super::in_field;
-use crate::actions::connections::{self, Connected};
+use super::held::{self, HoldingField};
+use super::question::{self, Question};
+use crate::actions::connections::{self, ProviderTrial, Tried};
 use crate::app::ActionResult;
 use crate::fiscal::Catalog;
 use crate::provider::{self, PROVIDER_FORMS, ProviderForm};
 use crate::refusal::Refusal;
-use crate::web::console::{Access, Field, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+
+const PAGE: &str = "/setup/provider";
+const MAX_SERIES_SHOWN: usize = 12;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
     vec![
         section.get("/companies/{slug}/setup/provider", Access::Write, show),
         section.post("/companies/{slug}/setup/provider", Access::Write, save).or_show(show),
-        section.post("/companies/{slug}/setup/provider/authorise", Access::Write, authorise).or_show(show),
     ]
 }
 
@@ -28,10 +32,19 @@ struct Page<'a> {
     context: &'a RequestContext,
     /// The one whose form is shown.
     kind: Option<&'static ProviderForm>,
-    /// How the saved connection answers, when the form is its own.
+    /// How the saved connection answers, when the form is its own and nothing else is being tried.
     catalog: Option<Result<Arc<Catalog>, String>>,
-    authorisation_url: Option<String>,
-    fields: Vec<Field<'a>>,
+    authorisation: Option<Authorisation>,
+    fields: Vec<HoldingField<'a>>,
+}
+
+/// The form that brings back what the provider's own page gave a person.
+struct Authorisation {
+    url: String,
+    /// The credentials that it is for.
+    fields: Vec<(String, String)>,
+    /// Otherwise a setting is more likely to be wrong.
+    is_likely: bool,
 }
 
 fn stored_kind(context: &RequestContext) -> Option<&'static ProviderForm> {
@@ -47,66 +60,139 @@ fn is_stored(context: &RequestContext, kind: &ProviderForm) -> bool {
     stored_kind(context).is_some_and(|stored| stored.key == kind.key)
 }
 
+/// The saved settings without their secrets, if they are of this kind.
+fn stored(context: &RequestContext, kind: &ProviderForm) -> Value {
+    if !is_stored(context, kind) {
+        return Value::Null;
+    }
+    context.company().settings.split().0["provider"].take()
+}
+
 fn field<'a>(
     context: &'a RequestContext,
     kind: &ProviderForm,
     described: &provider::Field,
     stored: &Value,
-) -> Field<'a> {
+) -> HoldingField<'a> {
     let key = format!("provider-field-{}-{}", kind.key, described.name);
+    if described.secret {
+        return held::secret_field(context, described.name, &key, !stored.is_null());
+    }
     let field = context.field(described.name, &key);
-    match &stored[described.name] {
-        _ if described.secret && stored.is_null() => field.kind("password"),
-        _ if described.secret => field.kind("password").label(context.t1("secret-kept", "label", context.t(&key))),
+    let field = match &stored[described.name] {
         value if described.checkbox => field.checkbox(*value == true),
         Value::String(text) => field.value(text),
         Value::Null => field.value(described.default),
         number => field.value(number),
-    }
+    };
+    field.into()
 }
 
 fn show(context: &RequestContext) -> ActionResult<Reply> {
-    let company = context.company();
-    let kind = asked_kind(context);
-    let is_own = kind.is_some_and(|kind| is_stored(context, kind));
-    let stored = if is_own { company.settings.split().0["provider"].take() } else { Value::Null };
-    let fields = kind
-        .iter()
-        .flat_map(|kind| kind.fields.iter().map(|described| field(context, kind, described, &stored)))
-        .collect();
-    let by_hand = company.provider().ok().filter(|provider| is_own && provider.capabilities().authorisation);
-    let authorisation_url = by_hand.and_then(|provider| provider.authorisation_url());
-    let catalog = is_own.then(|| super::catalog(context));
-    context.page(&context.t("step-provider"), &Page { context, kind, catalog, authorisation_url, fields })
+    let mut page = Page { context, kind: asked_kind(context), catalog: None, authorisation: None, fields: Vec::new() };
+    if let Some(kind) = page.kind {
+        let stored = stored(context, kind);
+        page.fields = kind.fields.iter().map(|described| field(context, kind, described, &stored)).collect();
+        if context.is_post {
+            page.authorisation = typed(context, kind).ok().and_then(|given| authorisation(context, kind, given));
+        } else if is_stored(context, kind) {
+            page.catalog = Some(super::catalog(context));
+        }
+        if matches!(page.catalog, Some(Err(_))) {
+            page.authorisation = authorisation(context, kind, stored);
+        }
+    }
+    context.page(&context.t("step-provider"), &page)
 }
 
-fn save(context: &RequestContext) -> ActionResult<Reply> {
-    let kind = asked_kind(context).ok_or(Refusal::ChoiceMissing)?;
+fn authorisation(context: &RequestContext, kind: &ProviderForm, given: Value) -> Option<Authorisation> {
+    let fields = hidden_fields(context, kind, &given);
+    let url = connections::authorisation_url(&context.app, context.company(), given)?;
+    let is_likely = context.complaint.as_ref().is_none_or(|complaint| complaint.field.as_deref() == Some("code"));
+    Some(Authorisation { url, fields, is_likely })
+}
+
+/// The form as the `provider` of a company's settings.
+fn typed(context: &RequestContext, kind: &ProviderForm) -> Result<Value, Refusal> {
     let mut given = json!({"kind": kind.key});
     for field in kind.fields {
-        match context.form.given(field.name) {
-            typed if field.checkbox => given[field.name] = typed.is_some().into(),
-            Some(typed) => given[field.name] = typed.into(),
+        let text = if field.secret {
+            held::secret(context, field.name).map(|secret| secret.expose().to_owned())
+        } else {
+            context.form.given(field.name).map(str::to_owned)
+        };
+        match text {
+            text if field.checkbox => given[field.name] = text.is_some().into(),
+            Some(text) => given[field.name] = text.into(),
             None if field.required && !(field.secret && is_stored(context, kind)) => {
                 let label = context.t(format!("provider-field-{}-{}", kind.key, field.name));
-                return Err(Refusal::FieldBlank { label }.in_field(field.name).into());
+                return Err(Refusal::FieldBlank { label }.in_field(field.name));
             }
             None => {}
         }
     }
-    let connected = connections::save_provider(&context.app, context.actor(), context.company(), given)?;
-    let page = match connected {
-        Connected::Checked => "/setup",
-        Connected::RulesDropped => "/taxes",
-        Connected::AwaitsAuthorisation => "/setup/provider",
-    };
-    Ok(Reply::done(&context.own(page), &format!("provider_{connected}")))
+    Ok(given)
 }
 
-fn authorise(context: &RequestContext) -> ActionResult<Reply> {
-    in_field(
-        "code",
-        connections::authorise_provider(&context.app, context.actor(), context.company(), context.form.text("code")),
-    )?;
+/// The fields from which `typed` gives these settings again.
+fn hidden_fields(context: &RequestContext, kind: &ProviderForm, given: &Value) -> Vec<(String, String)> {
+    let mut fields = vec![("kind".to_owned(), kind.key.to_owned())];
+    for field in kind.fields {
+        match &given[field.name] {
+            Value::Null | Value::Bool(false) => {}
+            Value::String(text) if field.secret => fields.push(held::hold(context, field.name, text)),
+            Value::String(text) => fields.push((field.name.to_owned(), text.clone())),
+            other => fields.push((field.name.to_owned(), other.to_string())),
+        }
+    }
+    fields
+}
+
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let kind = asked_kind(context).ok_or(Refusal::ChoiceMissing)?;
+    let given = typed(context, kind)?;
+    let code = context.form.given("code");
+    let trial = match connections::try_provider(&context.app, context.actor(), context.company(), given.clone(), code)?
+    {
+        Tried::Accepted(trial) => *trial,
+        Tried::NeedsAuthorisation => return show(context),
+    };
+    if !trial.is_same_account && !question::is_confirmed(context) {
+        return whose(context, kind, &given, &trial).ask();
+    }
+    let drops_taxes = trial.taxes_dropped > 0;
+    connections::save_provider(&context.app, context.actor(), trial)?;
+    if drops_taxes {
+        return Ok(Reply::done(&context.own("/taxes"), "provider_rules_dropped"));
+    }
     Ok(Reply::done(&context.own("/setup"), "provider_checked"))
+}
+
+fn whose<'a>(context: &'a RequestContext, kind: &ProviderForm, given: &Value, trial: &ProviderTrial) -> Question<'a> {
+    let catalog = &trial.catalog;
+    let owner = catalog.owner.as_deref().unwrap_or(super::overview::address_of(&catalog.account));
+    let series: BTreeSet<&str> = catalog.series.iter().map(|series| series.name.as_str()).collect();
+    let series: Vec<&str> = series.into_iter().take(MAX_SERIES_SHOWN).collect();
+    let mut warnings = Vec::new();
+    if context.company().settings.provider.is_some() {
+        warnings.push(context.t("whose-provider-changes"));
+    }
+    if trial.taxes_dropped > 0 {
+        warnings.push(context.tn("whose-provider-drops", trial.taxes_dropped));
+    }
+    Question {
+        context,
+        title: context.t1("whose-title", "name", &context.company().settings.name),
+        facts: vec![
+            ("answer-provider", kind.title.to_owned()),
+            ("answer-account", owner.to_owned()),
+            ("tab-series", series.join(", ")),
+        ],
+        warnings,
+        effect: Some(context.t("whose-provider-effect")),
+        yes: context.t("whose-yes"),
+        fields: hidden_fields(context, kind, given),
+        action: context.own(PAGE),
+        back: context.own(format!("{PAGE}?kind={}", kind.key)),
+    }
 }

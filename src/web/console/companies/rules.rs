@@ -3,19 +3,24 @@
 use std::sync::Arc;
 
 use askama::Template;
+use rust_decimal::Decimal;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::tax_choices::{REASONS, choice_of, condition_name, reason_name, suggestion, typed_tax};
-use super::{ask, catalog, in_field, saved, tax_options};
+use super::products::{self, Sold};
+use super::seen::Seen;
+use super::tax_choices::{REASONS, abroad_warning, choice_of, condition_name, reason_name};
+use super::tax_choices::{replacement_warning, suggestion, typed_tax};
+use super::{ask, catalog, in_field, question, rule_options, saved, tax_options};
 use crate::actions::taxes;
 use crate::app::{ActionResult, NotFound};
-use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, text};
+use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, regions, text};
 use crate::net::Service;
 use crate::refusal::Refusal;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const MAX_RULES_AT_ONCE: usize = 200;
+const MAX_QUOTED_CHARS: usize = 60;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -58,14 +63,13 @@ pub(super) fn gaps(
 ) -> Vec<Gap> {
     let gap = |(rule, sales): (TaxRule, i64)| {
         let condition = json!(rule).to_string();
-        let rate = Some(rule.rate.unwrap_or_default());
         Gap {
             field: gap_field(&condition),
             condition,
             name: condition_name(context, &rule),
             sales,
             suggestion: suggestion(context, &rule),
-            options: catalog.as_ref().map(|catalog| tax_options(context, catalog, rate)).unwrap_or_default(),
+            options: catalog.as_ref().map(|catalog| rule_options(context, catalog, &rule)).unwrap_or_default(),
             can_widen: can_widen(&rule),
         }
     };
@@ -75,6 +79,17 @@ pub(super) fn gaps(
 
 fn parse_condition(json: &str) -> Result<TaxRule, NotFound> {
     serde_json::from_str::<TaxRule>(json).map(|rule| rule.condition()).map_err(|_| NotFound)
+}
+
+/// For a rule that is offered as a new one: that it has a twin, or another country's tax.
+fn warnings(context: &RequestContext, rule: &TaxRule) -> ActionResult<Vec<String>> {
+    let catalog = context.company().catalog()?;
+    let Some(chosen) = rule.outcome() else { return Ok(Vec::new()) };
+    let twin = context.company().policy().taxes.iter().find(|earlier| earlier.condition() == rule.condition());
+    let replaces = replacement_warning(context, &catalog, twin.and_then(TaxRule::outcome).as_ref(), &chosen);
+    let abroad = if rule.country.is_none() { abroad_warning(context, &catalog, &chosen) } else { None };
+    let name = condition_name(context, rule);
+    Ok(replaces.into_iter().chain(abroad).map(|warning| format!("{name}: {warning}")).collect())
 }
 
 /// Saves the rows of `gaps` in which something was chosen, and goes back to `page`.
@@ -94,6 +109,13 @@ pub(super) fn fill_gaps(context: &RequestContext, page: &str) -> ActionResult<Re
     let count = rules.len();
     if count == 0 {
         return Err(Refusal::RulesUnchosen.into());
+    }
+    let mut warned = Vec::new();
+    for rule in &rules {
+        warned.extend(warnings(context, rule)?);
+    }
+    if let Some(question) = question::ask_first(context, warned, page)? {
+        return Ok(question);
     }
     taxes::save_rules(&context.app, context.actor(), context.company(), rules)?;
     Ok(Reply::done_for(count, &context.own(page), "rules_saved"))
@@ -119,9 +141,13 @@ fn asked_condition(context: &RequestContext) -> Result<TaxRule, NotFound> {
 fn edit(context: &RequestContext) -> ActionResult<Reply> {
     let condition = asked_condition(context)?;
     let catalog = catalog(context);
-    let rate = match condition.tax_rate_id.clone() {
-        Some(id) => ask(context, Service::Stripe, move |company| company.stripe.percentage_of(&id)).ok(),
-        None => Some(condition.rate.unwrap_or_default()),
+    let options = match (&catalog, condition.tax_rate_id.clone()) {
+        (Err(_), _) => Vec::new(),
+        (Ok(catalog), None) => rule_options(context, catalog, &condition),
+        (Ok(catalog), Some(id)) => {
+            let rate = ask(context, Service::Stripe, move |company| company.stripe.percentage_of(&id));
+            tax_options(context, catalog, rate.ok())
+        }
     };
     let current = context.company().policy().taxes.iter().find(|rule| rule.condition() == condition);
     let page = Edit {
@@ -129,28 +155,32 @@ fn edit(context: &RequestContext) -> ActionResult<Reply> {
         condition: json!(condition).to_string(),
         name: condition_name(context, &condition),
         suggestion: suggestion(context, &condition),
-        options: catalog.as_ref().map(|catalog| tax_options(context, catalog, rate)).unwrap_or_default(),
+        options,
         current: current.and_then(TaxRule::outcome).as_ref().map(choice_of),
         catalog,
     };
     context.page(&context.t("rule-title"), &page)
 }
 
-fn save_one(context: &RequestContext, condition: &TaxRule, field: &str) -> ActionResult<Reply> {
-    in_field(
-        field,
-        taxes::save_rule(
-            &context.app,
-            context.actor(),
-            context.company(),
-            condition.with_outcome(typed_tax(context, field)?),
-        ),
-    )?;
+/// Asks first if there is anything to warn of. `field` is the one that chose the rule's outcome.
+fn save_one(context: &RequestContext, rule: TaxRule, field: &str, warnings: Vec<String>) -> ActionResult<Reply> {
+    in_field(field, taxes::check_rule(&context.app, context.company(), &rule))?;
+    if let Some(question) = question::ask_first(context, warnings, "/taxes")? {
+        return Ok(question);
+    }
+    in_field(field, taxes::save_rule(&context.app, context.actor(), context.company(), rule))?;
     Ok(Reply::done(&context.own("/taxes"), "rules_saved"))
 }
 
+/// The page showed the rule that this replaces.
 fn save(context: &RequestContext) -> ActionResult<Reply> {
-    save_one(context, &asked_condition(context)?, "tax")
+    let condition = asked_condition(context)?;
+    let chosen = typed_tax(context, "tax")?;
+    let mut warnings = Vec::new();
+    if condition.country.is_none() {
+        warnings.extend(abroad_warning(context, &*context.company().catalog()?, &chosen));
+    }
+    save_one(context, condition.with_outcome(chosen), "tax", warnings)
 }
 
 fn remove(context: &RequestContext) -> ActionResult<Reply> {
@@ -163,6 +193,7 @@ fn remove(context: &RequestContext) -> ActionResult<Reply> {
 struct Blank<'a> {
     context: &'a RequestContext,
     catalog: Result<Arc<Catalog>, String>,
+    sold: Sold,
     reasons: Vec<(String, String)>,
     both: Vec<(String, String)>,
     taxes: Vec<(String, String)>,
@@ -177,46 +208,97 @@ fn blank(context: &RequestContext) -> ActionResult<Reply> {
     let exemptions = both.iter().filter(|(value, _)| value.is_empty() || is_exemption(value)).cloned().collect();
     let reasons = REASONS.iter().map(|&reason| (reason.to_owned(), reason_name(context, reason)));
     let reasons = [(String::new(), context.t("choose"))].into_iter().chain(reasons).collect();
-    context.page(&context.t("rule-add"), &Blank { context, catalog, reasons, both, taxes, exemptions })
+    context.page(
+        &context.t("rule-add"),
+        &Blank { context, catalog, sold: Sold::read(context), reasons, both, taxes, exemptions },
+    )
 }
 
-/// A product's id is `prod_…` unless the merchant chose their own, but it is never a phrase.
-pub(super) fn product_id(typed: &str) -> Result<String, Refusal> {
-    let is_id = typed.len() <= 255 && typed.bytes().all(|byte| byte.is_ascii_graphic()) && !typed.starts_with("price_");
-    if !is_id {
-        return Err(Refusal::ProductInvalid);
+fn typed_country(context: &RequestContext, field: &str) -> Result<Option<String>, Refusal> {
+    let Some(typed) = context.form.given(field) else { return Ok(None) };
+    let code = text::fit(&typed.to_uppercase(), MAX_QUOTED_CHARS);
+    if !buyer::is_country_code(&code) {
+        return Err(Refusal::CountryInvalid { value: code }.in_field(field));
     }
-    Ok(typed.to_owned())
+    Ok(Some(code))
+}
+
+fn typed_state(context: &RequestContext) -> Result<Option<String>, Refusal> {
+    let Some(typed) = context.form.given("state") else { return Ok(None) };
+    let code = regions::code(typed);
+    if !regions::is_code(&code) {
+        return Err(Refusal::RegionInvalid { value: text::fit(typed, MAX_QUOTED_CHARS) }.in_field("state"));
+    }
+    Ok(Some(code))
+}
+
+/// The conditions with this rate among the company's sales and its tax rates in Stripe.
+fn known_at_rate(context: &RequestContext, rate: Decimal) -> ActionResult<Vec<TaxRule>> {
+    let seen = Seen::read(context)?.usages.into_iter().map(|usage| usage.condition);
+    let listed = ask(context, Service::Stripe, |company| company.stripe.rate_conditions()).unwrap_or_default();
+    let mut known = Vec::new();
+    for condition in seen.chain(listed) {
+        if condition.rate == Some(rate) && !known.contains(&condition) {
+            known.push(condition);
+        }
+    }
+    Ok(known)
+}
+
+/// The condition, and a warning if Stripe has its rate only with another country or region.
+fn rate_condition(context: &RequestContext) -> ActionResult<(TaxRule, Option<String>)> {
+    let rate = in_field("rate", money::parse_rate(context.form.text("rate")))?;
+    let state = typed_state(context)?;
+    let is_autonomous = state.as_deref().and_then(regions::autonomous).is_some();
+    let mut country = typed_country(context, "country")?;
+    if is_autonomous {
+        country.get_or_insert_with(|| "PT".to_owned());
+    }
+    let typed = TaxRule { rate: Some(rate), country, state, ..TaxRule::default() };
+    let known = known_at_rate(context, rate)?;
+    if known.is_empty() || known.contains(&typed) {
+        return Ok((typed, None));
+    }
+    // A seller's rate for Madeira or the Azores often names only Portugal.
+    let without_state = TaxRule { state: None, ..typed.clone() };
+    if is_autonomous && known.contains(&without_state) {
+        return Ok((without_state, None));
+    }
+    let names: Vec<String> = known.iter().map(|condition| condition_name(context, condition)).collect();
+    let warning = context.t2("rule-unmatched", "name", condition_name(context, &typed), "known", names.join("; "));
+    Ok((typed, Some(warning)))
+}
+
+fn reason_condition(context: &RequestContext) -> ActionResult<TaxRule> {
+    let reason = REASONS.iter().find(|&&reason| reason == context.form.text("reason"));
+    let reason = reason.ok_or_else(|| Refusal::ChoiceMissing.in_field("reason"))?;
+    Ok(TaxRule {
+        reason: Some((*reason).into()),
+        country: typed_country(context, "place")?,
+        product: products::chosen(context)?,
+        ..TaxRule::default()
+    })
+}
+
+fn id_condition(context: &RequestContext) -> ActionResult<TaxRule> {
+    let id = context.form.given("tax_rate_id").filter(|id| id.starts_with("txr_"));
+    let id = id.ok_or(Refusal::TaxRateInvalid)?;
+    let condition = TaxRule { tax_rate_id: Some(id.into()), ..TaxRule::default() };
+    in_field("tax_rate_id", taxes::charged_rate(context.company(), &condition))?;
+    Ok(condition)
 }
 
 fn add(context: &RequestContext) -> ActionResult<Reply> {
-    let code = |field| context.form.given(field).map(|code| text::fit(&code.to_uppercase(), 60));
-    let country = |field| match code(field) {
-        Some(code) if !buyer::is_country_code(&code) => {
-            Err(Refusal::CountryInvalid { value: code.to_string() }.in_field(field))
-        }
-        code => Ok(code),
-    };
     let by = context.form.text("by");
-    let condition = match by {
-        "rate" => {
-            let rate = Some(in_field("rate", money::parse_rate(context.form.text("rate")))?);
-            TaxRule { rate, country: country("country")?, state: code("state"), ..TaxRule::default() }
-        }
-        "reason" => {
-            let reason = REASONS.iter().find(|&&reason| reason == context.form.text("reason"));
-            let reason = reason.ok_or_else(|| Refusal::ChoiceMissing.in_field("reason"))?;
-            let product = in_field("product", context.form.given("product").map(product_id).transpose())?;
-            TaxRule { reason: Some((*reason).into()), country: country("place")?, product, ..TaxRule::default() }
-        }
-        "id" => {
-            let id = context.form.given("tax_rate_id").filter(|id| id.starts_with("txr_"));
-            let id = id.ok_or(Refusal::TaxRateInvalid)?;
-            let condition = TaxRule { tax_rate_id: Some(id.into()), ..TaxRule::default() };
-            in_field("tax_rate_id", taxes::charged_rate(context.company(), &condition))?;
-            condition
-        }
+    let (condition, unmatched) = match by {
+        "rate" => rate_condition(context)?,
+        "reason" => (reason_condition(context)?, None),
+        "id" => (id_condition(context)?, None),
         _ => return Err(NotFound.into()),
     };
-    save_one(context, &condition, &format!("{by}_tax"))
+    let field = format!("{by}_tax");
+    let rule = condition.with_outcome(typed_tax(context, &field)?);
+    let mut warnings = warnings(context, &rule)?;
+    warnings.extend(unmatched);
+    save_one(context, rule, &field, warnings)
 }

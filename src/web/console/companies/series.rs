@@ -6,10 +6,10 @@ use std::sync::Arc;
 use askama::Template;
 
 use super::history::{self, Change};
-use super::{catalog, in_field, releasable, saved};
+use super::{catalog, in_field, question, releasable, saved};
 use crate::actions::series;
-use crate::app::ActionResult;
-use crate::fiscal::{Catalog, DocumentKind, SeriesChoice};
+use crate::app::{ActionResult, Company};
+use crate::fiscal::{Catalog, DocumentKind, SeriesChoice, is_series_name};
 use crate::refusal::Refusal;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
@@ -83,6 +83,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     };
     let usable = names
         .iter()
+        .filter(|name| is_series_name(name))
         .filter(|name| known.is_some_and(|catalog| catalog.usable_series(name, policy.document.kind).is_some()));
     let mut needed = vec![today.year()];
     if today.month() == 12 {
@@ -100,7 +101,10 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
             .into_iter()
             .chain(usable.map(|&name| (name.into(), name.into())))
             .collect(),
-        years: years.map(|year| (year_value(year), year_label(context, year))).to_vec(),
+        years: [(String::new(), context.t("choose"))]
+            .into_iter()
+            .chain(years.map(|year| (year_value(year), year_label(context, year))))
+            .collect(),
         changes: history::changes(context, |policy| policy.series.iter().map(line).collect())?,
         catalog: catalog.clone(),
     };
@@ -117,17 +121,48 @@ fn typed_year(context: &RequestContext) -> Result<Option<i16>, Refusal> {
     }
 }
 
+/// The 2028 in `WEB2028`.
+fn year_in(name: &str) -> Option<i16> {
+    let numbers = name.split(|letter: char| !letter.is_ascii_digit());
+    numbers.filter_map(|digits| digits.parse().ok()).find(|year| (2000..2100).contains(year))
+}
+
+/// The series that documents would stop going into: the year's own, or the one that serves the year under way.
+fn replaced(company: &Company, year: Option<i16>) -> Option<&str> {
+    let policy = company.policy();
+    let this_year = company.today().year();
+    if year == Some(this_year) {
+        return policy.series_name(this_year);
+    }
+    policy.series.iter().find(|series| series.year == year).map(|series| series.name.trim())
+}
+
+fn warnings(context: &RequestContext, year: Option<i16>, name: &str) -> Vec<String> {
+    let chosen = format!("{}: {name}", year_label(context, year));
+    let mut warnings = Vec::new();
+    if let Some(named) = year_in(name)
+        && year != Some(named)
+    {
+        warnings.push(context.t2("series-named-for", "name", name, "year", named));
+    }
+    if let Some(earlier) = replaced(context.company(), year)
+        && !earlier.eq_ignore_ascii_case(name)
+    {
+        warnings.push(context.t1("series-replaces", "name", earlier));
+    }
+    if !warnings.is_empty() {
+        warnings.insert(0, context.t1("series-you-chose", "choice", chosen));
+    }
+    warnings
+}
+
 fn choose(context: &RequestContext) -> ActionResult<Reply> {
-    in_field(
-        "series",
-        series::choose(
-            &context.app,
-            context.actor(),
-            context.company(),
-            typed_year(context)?,
-            context.form.text("series"),
-        ),
-    )?;
+    let year = typed_year(context)?;
+    let name = in_field("series", series::find(&context.app, context.company(), context.form.text("series")))?;
+    if let Some(question) = question::ask_first(context, warnings(context, year, &name), "/series")? {
+        return Ok(question);
+    }
+    in_field("series", series::choose(&context.app, context.actor(), context.company(), year, &name))?;
     saved(context, "/series")
 }
 

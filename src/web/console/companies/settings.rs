@@ -5,10 +5,9 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::{chosen, in_field, saved};
-use crate::actions::companies;
-use crate::actions::start_date;
-use crate::app::{ActionResult, NotFound, Settings};
-use crate::fiscal::{DocumentKind, DocumentPolicy, Exclusion, Policy, calendar, text};
+use crate::actions::{companies, drafts, start_date};
+use crate::app::{ActionResult, Settings};
+use crate::fiscal::{DocumentKind, DocumentPolicy, Policy, calendar, text};
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, Role};
 use crate::store::billing::sales::SaleRow;
@@ -17,7 +16,6 @@ use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 const TIME_ZONES: [&str; 3] = ["Europe/Lisbon", "Atlantic/Madeira", "Atlantic/Azores"];
 const MAX_TEXT_CHARS: usize = 200;
 const MAX_SLUG_CHARS: usize = 40;
-const MAX_EXCLUSIONS: usize = 50;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
@@ -30,13 +28,10 @@ pub fn routes() -> Vec<Route> {
         section.post("/companies/{slug}/setup/documents", Access::Write, save_documents).or_show(documents),
         section.get("/companies/{slug}/setup/buyers", Access::Write, buyers),
         section.post("/companies/{slug}/setup/buyers", Access::Write, save_buyers).or_show(buyers),
-        section.get("/companies/{slug}/setup/exclusions", Access::Write, exclusions),
-        section.post("/companies/{slug}/setup/exclusions", Access::Write, add_exclusion).or_show(exclusions),
-        section.post("/companies/{slug}/setup/exclusions/remove", Access::Write, remove_exclusion),
     ]
 }
 
-fn update(
+pub(super) fn update(
     context: &RequestContext,
     action: &str,
     change: impl FnOnce(&mut Settings) -> Result<(), Refusal>,
@@ -46,7 +41,7 @@ fn update(
 }
 
 /// The field's text, cleaned. `None` when it is blank.
-fn short_text(context: &RequestContext, field: &str) -> Result<Option<String>, Refusal> {
+pub(super) fn short_text(context: &RequestContext, field: &str) -> Result<Option<String>, Refusal> {
     let typed = text::clean(context.form.text(field));
     if typed.chars().count() > MAX_TEXT_CHARS {
         return Err(Refusal::TextTooLong { limit: MAX_TEXT_CHARS }.in_field(field));
@@ -210,7 +205,9 @@ fn save_documents(context: &RequestContext) -> ActionResult<Reply> {
         settings.policy.default_description = description;
         Ok(())
     })?;
-    saved(context, "/setup")
+    let company = context.app.company(context.company().id)?;
+    let stranded = context.read(|db| drafts::rebuildable(db, &company))?;
+    saved(context, if stranded.is_empty() { "/setup" } else { "/drafts" })
 }
 
 #[derive(Template)]
@@ -238,64 +235,4 @@ fn save_buyers(context: &RequestContext) -> ActionResult<Reply> {
         Ok(())
     })?;
     saved(context, "/setup")
-}
-
-#[derive(Template)]
-#[template(path = "companies/exclusions.html")]
-struct Exclusions<'a> {
-    context: &'a RequestContext,
-    /// Each in words, and as JSON.
-    rows: Vec<(String, String)>,
-}
-
-fn exclusions(context: &RequestContext) -> ActionResult<Reply> {
-    let row = |exclusion: &Exclusion| {
-        let words = match exclusion {
-            Exclusion::Application(id) => context.t1("excluded-application", "id", id),
-            Exclusion::Product(id) => context.t1("excluded-product", "id", id),
-            Exclusion::Metadata { key, value: None } => context.t1("excluded-key", "key", key),
-            Exclusion::Metadata { key, value: Some(value) } => context.t2("excluded-value", "key", key, "value", value),
-        };
-        (words, serde_json::json!(exclusion).to_string())
-    };
-    context.page(
-        &context.t("step-exclusions"),
-        &Exclusions { context, rows: context.company().policy().exclusions.iter().map(row).collect() },
-    )
-}
-
-fn add_exclusion(context: &RequestContext) -> ActionResult<Reply> {
-    let by = chosen::<String>(context, "by")?;
-    let key = short_text(context, "key")?.ok_or_else(|| Refusal::ExclusionBlank.in_field("key"))?;
-    let exclusion = match (by.as_str(), short_text(context, "value")?) {
-        ("metadata", value) => Exclusion::Metadata { key, value },
-        ("application" | "product", Some(_)) => {
-            return Err(Refusal::ExclusionValue.into());
-        }
-        ("application", _) if key.to_lowercase().starts_with("ca_") => Exclusion::Application(key),
-        ("application", _) => return Err(Refusal::ApplicationInvalid.in_field("key").into()),
-        ("product", _) => {
-            Exclusion::Product(super::rules::product_id(&key).map_err(|_| Refusal::ProductInvalid.in_field("key"))?)
-        }
-        _ => return Err(Refusal::ChoiceMissing.in_field("by").into()),
-    };
-    update(context, "exclusion_added", |settings| {
-        let exclusions = &mut settings.policy.exclusions;
-        exclusions.retain(|earlier| *earlier != exclusion);
-        exclusions.push(exclusion);
-        if exclusions.len() > MAX_EXCLUSIONS {
-            return Err(Refusal::ExclusionsFull { limit: MAX_EXCLUSIONS });
-        }
-        Ok(())
-    })?;
-    saved(context, "/setup/exclusions")
-}
-
-fn remove_exclusion(context: &RequestContext) -> ActionResult<Reply> {
-    let exclusion: Exclusion = serde_json::from_str(context.form.text("exclusion")).map_err(|_| NotFound)?;
-    update(context, "exclusion_removed", |settings| {
-        settings.policy.exclusions.retain(|kept| *kept != exclusion);
-        Ok(())
-    })?;
-    Ok(Reply::done(&context.own("/setup/exclusions"), "exclusion_removed"))
 }

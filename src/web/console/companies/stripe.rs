@@ -1,42 +1,46 @@
-//! Connecting a company's Stripe account, by a restricted key or through Connect, and its webhook.
+//! Connecting a company's Stripe account, by a restricted key or through Connect.
 
 use askama::Template;
 use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
 use subtle::ConstantTimeEq;
 
+use super::held::{self, HoldingField};
+use super::question::{self, Question};
 use super::{ask, in_field};
-use crate::actions::connections;
+use crate::actions::connections::{self, StripeTrial};
+use crate::actions::readiness;
 use crate::app::{ActionResult, Company, NotFound};
 use crate::net::Service;
 use crate::refusal::Refusal;
-use crate::store::billing::events::{self, DeliveryCount};
-use crate::stripe::event;
-use crate::stripe::setup::{self, Permission};
-use crate::vault::Secret;
+use crate::stripe::permissions::{Grant, Permission, Permissions};
+use crate::stripe::setup;
+use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::{self, Language};
 
 pub(super) const CONNECT_RETURN: &str = "/connect/return";
+const PAGE: &str = "/setup/stripe";
+const KEY: &str = "api_key";
+/// The account whose owner has just agreed to Connect.
+const CONNECTED: &str = "connect_account";
+const MAX_PRODUCTS_SHOWN: usize = 5;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
     vec![
         section.get("/companies/{slug}/setup/stripe", Access::Write, account),
-        section.post("/companies/{slug}/setup/stripe", Access::Write, save_key).or_show(account),
+        section.post("/companies/{slug}/setup/stripe", Access::Write, save).or_show(account),
         section.post("/companies/{slug}/setup/stripe/disconnect", Access::Write, disconnect).or_show(account),
         section.get(CONNECT_RETURN, Access::Write, returned),
-        section.get("/companies/{slug}/setup/webhook", Access::Write, webhook),
-        section.post("/companies/{slug}/setup/webhook", Access::Write, add_secret).or_show(webhook),
-        section.post("/companies/{slug}/setup/webhook/create", Access::Write, create_endpoint).or_show(webhook),
-        section.post("/companies/{slug}/setup/webhook/drop-old", Access::Write, drop_old).or_show(webhook),
+        section.get("/companies/{slug}/setup/stripe/connected", Access::Write, connected).or_show(account),
     ]
 }
 
 struct Probed {
-    /// Its id and name, if the key may read them.
+    /// Its id and name, as far as Stripe tells.
     account: Option<(String, Option<String>)>,
-    missing: Vec<Permission>,
+    permissions: Permissions,
 }
 
 #[derive(Template)]
@@ -45,18 +49,27 @@ struct Account<'a> {
     context: &'a RequestContext,
     /// `None` until there is a key.
     probed: Option<Result<Probed, String>>,
-    permissions: Vec<Permission>,
+    key: HoldingField<'a>,
     /// For the client, in Portuguese and in English.
     letters: [String; 2],
     consent_url: Option<String>,
 }
 
+fn badge(context: &RequestContext, grant: &Grant) -> Badge {
+    let tone = match grant {
+        Grant::Granted => "good",
+        Grant::Missing => "bad",
+        Grant::Untried => "plain",
+    };
+    context.badge(tone, format!("permission-{grant}"))
+}
+
 fn account(context: &RequestContext) -> ActionResult<Reply> {
     let probe = |company: &Company| {
-        Ok(Probed { account: company.stripe.account()?, missing: company.stripe.missing_permissions()? })
+        Ok(Probed { account: company.stripe.account()?, permissions: readiness::permissions(company)? })
     };
     let probed = context.company().live.map(|_| ask(context, Service::Stripe, probe));
-    let names = Permission::iter().map(|permission| permission.to_string()).collect::<Vec<_>>().join(", ");
+    let names = Permission::names(Permission::iter());
     let letters = [Language::Pt, Language::En]
         .map(|language| language.say("key-letter", &words::args([("permissions", &names)])));
     let consent_url =
@@ -64,21 +77,61 @@ fn account(context: &RequestContext) -> ActionResult<Reply> {
             let state = connect_state(context, &context.company().settings.slug);
             setup::consent_url(&context.app.config.stripe_connect_url, client, &context.link(CONNECT_RETURN), &state)
         });
-    context.page(
-        &context.t("step-stripe"),
-        &Account { context, probed, permissions: Permission::iter().collect(), letters, consent_url },
-    )
+    let key = held::secret_field(context, KEY, "field-stripe-key", false);
+    context.page(&context.t("step-stripe"), &Account { context, probed, key, letters, consent_url })
 }
 
-fn save_key(context: &RequestContext) -> ActionResult<Reply> {
-    let key = Secret::new(context.form.text("api_key"));
-    in_field("api_key", connections::save_stripe_key(&context.app, context.actor(), context.company(), key))?;
-    Ok(Reply::done(&context.own("/setup/stripe"), "stripe_connected"))
+fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let trial = match held::held(context, &context.form, CONNECTED) {
+        Some(account) => connections::try_connected_account(&context.app, context.company(), account)?,
+        None => {
+            let key = held::secret(context, KEY).unwrap_or_default();
+            in_field(KEY, connections::try_stripe_key(&context.app, context.company(), key))?
+        }
+    };
+    if !trial.is_same_account && !question::is_confirmed(context) {
+        return whose(context, &trial).ask();
+    }
+    connections::save_stripe(&context.app, context.actor(), trial)?;
+    Ok(Reply::done(&context.own(PAGE), "stripe_connected"))
+}
+
+fn whose<'a>(context: &'a RequestContext, trial: &StripeTrial) -> Question<'a> {
+    let tried = &trial.company;
+    let mut facts = question::stripe_facts(context, trial.account.as_ref(), tried.live);
+    // Products tell an account that has no name, or whose name is a brand.
+    let products = tried.stripe.products().unwrap_or_default().listed;
+    let names: Vec<String> = products.into_iter().take(MAX_PRODUCTS_SHOWN).map(|product| product.name).collect();
+    facts.push(("answer-products", names.join(", ")));
+
+    let mut warnings = Vec::new();
+    if trial.is_another_account {
+        warnings.push(context.t("whose-stripe-changes"));
+    }
+    if !trial.missing.is_empty() {
+        let names = Permission::names(trial.missing.iter().copied());
+        warnings.push(Refusal::PermissionsMissing { names }.say(context.language));
+    }
+    let credentials = match &tried.settings.stripe.connect_account {
+        Some(account) => held::hold(context, CONNECTED, account),
+        None => held::hold(context, KEY, tried.settings.stripe.api_key.expose()),
+    };
+    Question {
+        context,
+        title: context.t1("whose-title", "name", &tried.settings.name),
+        facts,
+        warnings,
+        effect: Some(context.t1("whose-stripe-effect", "day", context.day(tried.policy().start_date))),
+        yes: context.t("whose-yes"),
+        fields: vec![credentials],
+        action: context.own(PAGE),
+        back: context.own(PAGE),
+    }
 }
 
 fn disconnect(context: &RequestContext) -> ActionResult<Reply> {
     connections::disconnect_stripe(&context.app, context.actor(), context.company())?;
-    Ok(Reply::done(&context.own("/setup/stripe"), "stripe_disconnected"))
+    Ok(Reply::done(&context.own(PAGE), "stripe_disconnected"))
 }
 
 /// Only this session can make it, and it holds for one company.
@@ -89,64 +142,19 @@ fn connect_state(context: &RequestContext, slug: &str) -> String {
 fn returned(context: &RequestContext) -> ActionResult<Reply> {
     let state = context.query.text("state");
     let slug = state.split_once('.').ok_or(NotFound)?.0;
-    let company = context.company_by_slug(slug)?;
+    context.company_by_slug(slug)?;
     if !bool::from(state.as_bytes().ct_eq(connect_state(context, slug).as_bytes())) {
         return Err(Refusal::ConnectOtherSession.into());
     }
     let code = context.query.given("code").ok_or(Refusal::ConnectDeclined)?;
-    connections::redeem_connect_code(&context.app, context.actor(), company, code)?;
-    Ok(Reply::done(&format!("/companies/{slug}/setup/stripe"), "stripe_connected"))
+    let account = connections::redeem_connect_code(&context.app, code)?;
+    let (name, value) = held::hold(context, CONNECTED, &account);
+    Ok(Reply::redirect(&format!("/companies/{slug}{PAGE}/connected?{name}={value}")))
 }
 
-#[derive(Template)]
-#[template(path = "companies/webhook.html")]
-struct Webhook<'a> {
-    context: &'a RequestContext,
-    url: String,
-    types: String,
-    secrets: usize,
-    /// Where the forms for secrets post to.
-    action: String,
-    last_delivery: Option<jiff::Timestamp>,
-    deliveries: Vec<DeliveryCount>,
-}
-
-fn endpoint_url(context: &RequestContext) -> String {
-    context.link(&format!("/webhooks/stripe/{}", context.company().settings.slug))
-}
-
-fn webhook(context: &RequestContext) -> ActionResult<Reply> {
-    let company = context.company();
-    let (last_delivery, deliveries) =
-        context.read(|db| Ok((events::last_delivery(db, company.id)?, events::ignored_deliveries(db, company.id)?)))?;
-    let page = Webhook {
-        context,
-        url: endpoint_url(context),
-        types: event::company_types().collect::<Vec<_>>().join("\n"),
-        secrets: company.settings.stripe.webhook_secrets.len(),
-        action: context.own("/setup/webhook"),
-        last_delivery,
-        deliveries,
-    };
-    context.page(&context.t("step-webhook"), &page)
-}
-
-fn create_endpoint(context: &RequestContext) -> ActionResult<Reply> {
-    connections::create_endpoint(&context.app, context.actor(), context.company(), &endpoint_url(context))?;
-    Ok(Reply::done(&context.own("/setup"), "endpoint_ready"))
-}
-
-fn add_secret(context: &RequestContext) -> ActionResult<Reply> {
-    let secret = Secret::new(context.form.text("webhook_secret"));
-    let company = in_field(
-        "webhook_secret",
-        connections::add_webhook_secret(&context.app, context.actor(), context.company(), secret),
-    )?;
-    let is_rolling = company.settings.stripe.webhook_secrets.len() > 1;
-    Ok(Reply::done(&context.own(if is_rolling { "/setup/webhook" } else { "/setup" }), "secret_added"))
-}
-
-fn drop_old(context: &RequestContext) -> ActionResult<Reply> {
-    connections::drop_old_webhook_secrets(&context.app, context.actor(), context.company())?;
-    Ok(Reply::done(&context.own("/setup/webhook"), "secrets_dropped"))
+/// The browser may have been signed in to another client's Stripe account.
+fn connected(context: &RequestContext) -> ActionResult<Reply> {
+    let account = held::held(context, &context.query, CONNECTED).ok_or(Refusal::ConnectOtherSession)?;
+    let trial = connections::try_connected_account(&context.app, context.company(), account)?;
+    whose(context, &trial).ask()
 }

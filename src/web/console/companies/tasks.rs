@@ -1,16 +1,22 @@
-//! A company's set-up as a list of tasks. It asks no outside service, so it always opens.
+//! A company's set-up as a list of tasks. It tries the credentials briefly, and opens without an answer.
+
+use std::time::Duration;
 
 use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
-use super::{document_summary, series_summary};
-use crate::app::ActionResult;
+use super::{LISTS_LIFETIME, document_summary, series_summary};
+use crate::actions::readiness;
+use crate::app::{ActionResult, Company};
 use crate::fiscal::DocumentPolicy;
+use crate::refusal::Refusal;
 use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+
+const MAX_WAIT: Duration = Duration::from_secs(4);
 
 pub fn routes() -> Vec<Route> {
     vec![Section::Companies.get("/companies/{slug}/setup", Access::Write, show)]
@@ -21,6 +27,8 @@ pub fn routes() -> Vec<Route> {
 enum Status {
     Done,
     ToDo,
+    /// It was done, and does not work.
+    Failing,
     /// An earlier task has to be done first.
     Later,
     Optional,
@@ -61,13 +69,41 @@ impl Task {
         Self { key, href: context.own(page), status, summary }
     }
 
+    fn unless(self, context: &RequestContext, fault: Option<Refusal>) -> Self {
+        match fault {
+            Some(fault) => Self { status: Status::Failing, summary: fault.say(context.language), ..self },
+            None => self,
+        }
+    }
+
     fn badge(&self, context: &RequestContext) -> Badge {
         let tone = match self.status {
             Status::Done => "good",
             Status::ToDo => "info",
+            Status::Failing => "bad",
             Status::Later | Status::Optional => "plain",
         };
         context.badge(tone, format!("task-{}", self.status))
+    }
+}
+
+/// What is wrong with the saved credentials.
+#[derive(Default)]
+struct Faults {
+    stripe: Option<Refusal>,
+    provider: Option<Refusal>,
+}
+
+impl Faults {
+    fn of(company: &Company) -> Self {
+        if company.is_archived {
+            return Self::default();
+        }
+        std::thread::scope(|scope| {
+            let stripe = scope.spawn(|| company.live.and_then(|_| readiness::stripe_fault(company)));
+            let provider = company.provider().ok().and_then(|_| readiness::provider_fault(company, LISTS_LIFETIME));
+            Self { stripe: stripe.join().expect("a read does not panic"), provider }
+        })
     }
 }
 
@@ -82,18 +118,21 @@ impl Tasks {
         let has_stripe = company.live.is_some();
         let has_provider = settings.provider.is_some();
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
+        let faults = context.ask_within(MAX_WAIT, Faults::of).unwrap_or_default();
         let mut tasks = Vec::new();
 
         let summary = context.t1("step-details-summary", "day", context.day(policy.start_date));
         tasks.push(Task::new(context, "details", "/setup/details", Status::Done, Some(summary)));
-        tasks.push(Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe));
-        tasks.push(Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None));
+        let stripe = Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe);
+        tasks.push(stripe.unless(context, faults.stripe));
+        let webhook = Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None);
+        tasks.push(webhook.unless(context, readiness::connect_fault(company, context.directory.platform.as_ref())));
 
-        let provider_works = has_provider && (owners.provider.is_some() || settings.active);
         let names: Vec<String> =
             settings.provider.iter().map(|provider| provider.title().to_owned()).chain(owners.provider).collect();
-        let status = Status::required(provider_works, true);
-        tasks.push(Task::new(context, "provider", "/setup/provider", status, Some(names.join(" · "))));
+        let status = Status::required(has_provider, true);
+        let provider = Task::new(context, "provider", "/setup/provider", status, Some(names.join(" · ")));
+        tasks.push(provider.unless(context, faults.provider));
 
         let chose_documents = policy.document != DocumentPolicy::default()
             || settings.active
@@ -137,7 +176,7 @@ impl Tasks {
     }
 
     pub fn next(&self) -> Option<&Task> {
-        self.0.iter().find(|task| task.status == Status::ToDo)
+        self.0.iter().find(|task| matches!(task.status, Status::ToDo | Status::Failing))
     }
 }
 
@@ -160,7 +199,7 @@ fn rehearsal_task(context: &RequestContext, is_possible: bool) -> ActionResult<T
 fn taxes_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
     let policy = context.company().policy();
     let missing = Seen::read(context)?.missing(policy).len();
-    let has_rules = !policy.taxes.is_empty() || policy.default_exemption.is_some() || !policy.standing_taxes.is_empty();
+    let has_rules = policy.has_any_tax();
     let summary = (missing > 0).then(|| context.tn("rules-missing-count", missing));
     Ok(Task::new(context, "taxes", "/taxes", Status::required(has_rules && missing == 0, is_possible), summary))
 }

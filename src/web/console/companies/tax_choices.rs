@@ -2,7 +2,8 @@
 
 use rust_decimal::Decimal;
 
-use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions};
+use crate::actions::taxes;
+use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions, regions};
 use crate::refusal::Refusal;
 use crate::web::console::RequestContext;
 
@@ -32,6 +33,35 @@ pub fn tax_options(context: &RequestContext, catalog: &Catalog, rate: Option<Dec
         }
     }
     options
+}
+
+/// What a rule on this condition can take: `tax_options` without the taxes of other places.
+pub fn rule_options(context: &RequestContext, catalog: &Catalog, condition: &TaxRule) -> Vec<(String, String)> {
+    let taxes = catalog.taxes.iter().filter(|tax| taxes::check_place(condition, tax).is_ok()).cloned().collect();
+    tax_options(context, &Catalog { taxes, ..Catalog::default() }, Some(condition.rate.unwrap_or_default()))
+}
+
+/// For a choice that takes the place of another.
+pub(super) fn replacement_warning(
+    context: &RequestContext,
+    catalog: &Catalog,
+    earlier: Option<&StatedTax>,
+    chosen: &StatedTax,
+) -> Option<String> {
+    let earlier = earlier.filter(|earlier| *earlier != chosen)?;
+    let before = outcome_name(context, Some(catalog), earlier);
+    Some(context.t2("rule-replaces", "before", before, "after", outcome_name(context, Some(catalog), chosen)))
+}
+
+/// For another country's tax, where nothing says that the sale is that country's.
+pub(super) fn abroad_warning(context: &RequestContext, catalog: &Catalog, chosen: &StatedTax) -> Option<String> {
+    let StatedTax::ProviderTax(id) = chosen else { return None };
+    let tax = catalog.tax(id)?;
+    let country = regions::country_of(tax.region.as_ref()?);
+    if country == "PT" {
+        return None;
+    }
+    Some(context.t2("rule-abroad", "name", tax_name(context, tax), "country", country))
 }
 
 /// Reads the value of one of `tax_options`.

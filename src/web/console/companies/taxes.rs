@@ -7,9 +7,10 @@ use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::history::{self, Change};
+use super::products::{Matches, Sold};
 use super::rules::{self, Gap};
 use super::seen::{Seen, TaxUsage};
-use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name, typed_tax};
+use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name};
 use super::{catalog, in_field, releasable, saved, stated_tax, tax_options};
 use crate::actions::taxes;
 use crate::app::ActionResult;
@@ -25,8 +26,6 @@ pub fn routes() -> Vec<Route> {
         post("/companies/{slug}/taxes", |context| rules::fill_gaps(context, "/taxes")),
         post("/companies/{slug}/taxes/default", save_default),
         post("/companies/{slug}/taxes/exempt", save_exempt_tax),
-        post("/companies/{slug}/taxes/standing", add_default_tax),
-        post("/companies/{slug}/taxes/standing/remove", remove_default_tax),
     ]
 }
 
@@ -37,6 +36,7 @@ struct RuleRow {
     is_stale: bool,
     /// As JSON.
     condition: String,
+    matches: Option<Matches>,
 }
 
 struct SeenRow {
@@ -51,6 +51,7 @@ struct DefaultTaxRow<'a> {
     default_tax: &'a DefaultTax,
     name: String,
     outcome: String,
+    matches: Option<Matches>,
 }
 
 #[derive(Template)]
@@ -67,24 +68,25 @@ struct Page<'a> {
     /// The value and the name of the default exemption.
     default: (String, String),
     exemptions: Vec<(String, String)>,
-    any_tax: Vec<(String, String)>,
     /// The provider's 0% taxes, when there is a choice to make.
     zero_taxes: Vec<(String, String)>,
     changes: Vec<Change>,
 }
 
-fn default_tax_name(context: &RequestContext, default_tax: &DefaultTax) -> String {
+fn default_tax_name(context: &RequestContext, sold: &Sold, default_tax: &DefaultTax) -> String {
     default_tax
         .product
         .as_ref()
-        .map_or_else(|| context.t("standing-all"), |product| context.t1("standing-product", "id", product))
+        .map_or_else(|| context.t("standing-all"), |product| context.t1("standing-product", "id", sold.name(product)))
 }
 
-fn describe(context: &RequestContext, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
+fn describe(context: &RequestContext, sold: &Sold, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
     let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(context, catalog, outcome));
     let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(context, rule), &rule.outcome()?)));
-    let default_taxes =
-        policy.standing_taxes.iter().map(|default_tax| line(default_tax_name(context, default_tax), &default_tax.tax));
+    let default_taxes = policy
+        .standing_taxes
+        .iter()
+        .map(|default_tax| line(default_tax_name(context, sold, default_tax), &default_tax.tax));
     let default = policy
         .default_exemption
         .clone()
@@ -125,10 +127,17 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     let catalog = catalog(context);
     let seen = Seen::read(context)?;
     let known = catalog.as_deref().ok();
+    let ruled = policy.taxes.iter().map(|rule| &rule.product);
+    let names_a_product = ruled.chain(policy.standing_taxes.iter().map(|tax| &tax.product)).any(Option::is_some);
+    let sold = if names_a_product { Sold::read(context) } else { Sold::default() };
     let rule_row = |rule: &TaxRule| {
         let listed = known.zip(rule.provider_tax.as_ref()).map(|(catalog, id)| catalog.tax(id));
         Some(RuleRow {
-            name: condition_name(context, rule),
+            name: condition_name(
+                context,
+                &TaxRule { product: rule.product.as_ref().map(|id| sold.name(id)), ..rule.clone() },
+            ),
+            matches: sold.product_matches(context, rule.product.as_ref()),
             outcome: outcome_name(context, known, &rule.outcome()?),
             is_stale: listed.is_some_and(|tax| tax.is_none_or(|tax| rule.rate.is_some_and(|rate| rate != tax.rate))),
             condition: json!(rule.condition()).to_string(),
@@ -136,7 +145,8 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     };
     let default_taxes = policy.standing_taxes.iter().map(|default_tax| DefaultTaxRow {
         default_tax,
-        name: default_tax_name(context, default_tax),
+        name: default_tax_name(context, &sold, default_tax),
+        matches: sold.product_matches(context, default_tax.product.as_ref()),
         outcome: outcome_name(context, known, &default_tax.tax),
     });
     let none = (String::new(), context.t("default-exemption-none"));
@@ -152,9 +162,8 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         default_taxes: default_taxes.collect(),
         default: default.map_or(none.clone(), |code| (choice_of(&code), outcome_name(context, known, &code))),
         exemptions: [none].into_iter().chain(exemptions).collect(),
-        any_tax: known.map(|catalog| tax_options(context, catalog, None)).unwrap_or_default(),
         zero_taxes: known.map(|catalog| zero_taxes(context, catalog)).unwrap_or_default(),
-        changes: history::changes(context, |policy| describe(context, policy, known))?,
+        changes: history::changes(context, |policy| describe(context, &sold, policy, known))?,
         catalog: catalog.clone(),
     };
     context.page(&context.t("tab-taxes"), &page)
@@ -175,23 +184,5 @@ fn save_default(context: &RequestContext) -> ActionResult<Reply> {
 fn save_exempt_tax(context: &RequestContext) -> ActionResult<Reply> {
     let id = context.form.given("exempt_tax").map(str::to_owned);
     in_field("exempt_tax", taxes::set_exempt_tax(&context.app, context.actor(), context.company(), id))?;
-    saved(context, "/taxes")
-}
-
-fn add_default_tax(context: &RequestContext) -> ActionResult<Reply> {
-    let product = in_field("product", context.form.given("product").map(rules::product_id).transpose())?;
-    let tax = Some(typed_tax(context, "standing_tax")?);
-    in_field("standing_tax", taxes::set_default_tax(&context.app, context.actor(), context.company(), product, tax))?;
-    saved(context, "/taxes")
-}
-
-fn remove_default_tax(context: &RequestContext) -> ActionResult<Reply> {
-    taxes::set_default_tax(
-        &context.app,
-        context.actor(),
-        context.company(),
-        context.form.given("product").map(str::to_owned),
-        None,
-    )?;
     saved(context, "/taxes")
 }

@@ -123,7 +123,7 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
         .series(jiff::Span::new().days(-1))
         .take_while(|&day| calendar::deadline(day) >= context.today())
         .last();
-    let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
+    let ids: Vec<_> = companies.iter().filter(|company| !company.is_archived).map(|company| company.id).collect();
     let figures = [
         ("figure-to-invoice", sum(Topic::has_deadline)),
         (

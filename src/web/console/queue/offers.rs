@@ -7,7 +7,7 @@ use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState};
 use crate::fiscal::{Catalog, DocumentKind, Reason, Remedy, SkipReason, TaxRule};
 use crate::store::billing::sales::SaleRow;
 use crate::web::console::RequestContext;
-use crate::web::console::companies::tax_options;
+use crate::web::console::companies::{rule_options, tax_options};
 
 type Options = Vec<(String, String)>;
 
@@ -85,7 +85,7 @@ impl Offers {
     }
 
     pub fn rule_options(&self, context: &RequestContext, condition: &TaxRule) -> Option<Options> {
-        Some(tax_options(context, self.catalog.as_ref()?, Some(condition.rate.unwrap_or_default())))
+        Some(rule_options(context, self.catalog.as_ref()?, condition))
     }
 
     pub fn stated_options(&self, context: &RequestContext) -> Option<Options> {
@@ -99,6 +99,7 @@ impl Offers {
 
     pub fn series_options(&self, context: &RequestContext, kind: &DocumentKind) -> Option<Options> {
         let usable = self.catalog.as_ref()?.series.iter().filter(|series| series.kind == *kind && series.registered);
+        let usable = usable.filter(|series| crate::fiscal::is_series_name(&series.name));
         let mut options = vec![(String::new(), context.t("choose"))];
         options.extend(usable.map(|series| (series.name.clone(), series.name.clone())));
         Some(options)

@@ -1,0 +1,44 @@
+//! Which of an account's settings keeps its provider from answering.
+
+use super::Result;
+use crate::net::{Cause, Response};
+use crate::refusal::Refusal;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Diagnosis {
+    /// Nothing is known to be wrong, but a person has to grant access first.
+    NeedsAuthorisation,
+    /// The refusal is tied to the setting's field.
+    Wrong(Refusal),
+}
+
+impl Diagnosis {
+    pub(super) fn rejected(setting: &str) -> Self {
+        Self::Wrong(Refusal::ProviderRejected { setting: setting.to_owned() }.in_field(setting))
+    }
+
+    pub(super) fn wrong_address(setting: &str, address: &str) -> Self {
+        Self::Wrong(Refusal::ProviderAddressWrong { value: address.to_owned() }.in_field(setting))
+    }
+
+    /// What the answer to a read that every account allows says about its address. An outage says nothing.
+    pub(super) fn of_address(setting: &str, address: &str, answer: &Result<Response>) -> Option<Self> {
+        match answer {
+            Ok(response) if is_from_something_else(response) => Some(Self::wrong_address(setting, address)),
+            Err(failure) if failure.cause == Cause::Unreachable => Some(Self::unreachable(setting, address)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn unreachable(setting: &str, address: &str) -> Self {
+        Self::Wrong(Refusal::ProviderAddressUnreachable { value: address.to_owned() }.in_field(setting))
+    }
+}
+
+fn is_from_something_else(response: &Response) -> bool {
+    match response.status {
+        200..=299 => serde_json::from_slice::<serde_json::Value>(&response.body).is_err(),
+        300..=399 | 404 | 405 | 410 => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,36 @@
+//! The drafts that are open when a company turns finalising on.
+
+use faturista::actions::credits;
+use faturista::sandbox::{HeldState, SaleSpec};
+use serde_json::json;
+
+use super::{open, submit};
+use crate::browser::Browser;
+use crate::world::on_both_providers;
+
+#[test]
+fn open_drafts_are_rebuilt_and_issued_once_on_request() {
+    on_both_providers(json!({}), |world, seller| {
+        let ana = Browser::administrator(world);
+        let refunded = world.sell(seller, &SaleSpec::new());
+        world.apply(seller, json!({"document": {"finalize": false}})).unwrap();
+        let refund = seller.shop.refund(&refunded, 100);
+        world.process(seller, &refund.events);
+        let proposed = world.refund(seller, &refund.id).id;
+        credits::approve(&world.app, "cli", proposed, None, &Default::default()).unwrap();
+        let sales = [(); 2].map(|()| world.sell(seller, &SaleSpec::new()));
+        assert!(!open(&ana, "").contains("Up to date"));
+
+        world.apply(seller, json!({})).unwrap();
+        let offer = submit(&ana, "/setup/documents", &[("type", "FR"), ("finalize", "true")]);
+        assert!(offer.contains("Rebuild and issue 3 drafts") && open(&ana, "").contains("3 drafts"));
+        seller.books.finalise_by_hand(&seller.document(&sales[0].id).id);
+        submit(&ana, "/drafts", &[]);
+        submit(&ana, "/drafts", &[]);
+        world.settle();
+        for reference in [&sales[0].id, &sales[1].id, &refund.id] {
+            assert_eq!(seller.document(reference).state, HeldState::Final);
+        }
+        assert!(open(&ana, "").contains("Up to date"));
+    });
+}

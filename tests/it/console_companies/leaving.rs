@@ -1,0 +1,127 @@
+//! A company that has issued nothing is reset or deleted. Any other is archived.
+
+use faturista::fiscal::lifecycle::SaleStatus;
+use faturista::sandbox::{Effect, Fault, SaleSpec, Service};
+use serde_json::json;
+
+use super::{DETAILS, new_company, open, refused, submit, submit_and_agree};
+use crate::browser::Browser;
+use crate::process::Program;
+use crate::world::{HOUR, Provider, Seller, World, on_both_providers, refusal};
+
+const NAMED: [(&str, &str); 1] = [("short_name", " Oficina ")];
+
+#[test]
+fn a_reset_forgets_the_wrong_accounts_payments_and_lets_the_right_key_in() {
+    let world = World::new();
+    let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
+    let stranger = world.stripe.shop("padaria");
+    let theirs = stranger.invoice(&SaleSpec::new());
+    stranger.refund(&theirs, 100);
+    submit_and_agree(&ana, "/setup/stripe", &[("api_key", &stranger.api_key())]);
+    world.settle();
+    assert_eq!(world.sales(&seller).len(), 1);
+    refused(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())], "can be reset");
+
+    refused(&ana, "/setup/remove/reset", &[("short_name", "padaria")], "Type oficina");
+    submit(&ana, "/setup/remove/reset", &NAMED);
+    assert!(world.sales(&seller).is_empty() && world.company(&seller).live.is_none());
+    let own = seller.shop.invoice(&SaleSpec::new());
+    submit_and_agree(&ana, "/setup/stripe", &[("api_key", &seller.shop.api_key())]);
+    let rightful = world.add(Seller::new(&world, "padaria", Provider::InvoiceXpress, stranger), json!({}));
+    world.settle();
+    assert_eq!(world.sales(&seller).iter().map(|sale| &sale.stripe_id).collect::<Vec<_>>(), [&own.id]);
+    assert_eq!(world.state(&rightful, &theirs.id), SaleStatus::Issued);
+}
+
+#[test]
+fn deleting_removes_the_drafts_and_frees_the_short_name_under_another_id() {
+    on_both_providers(json!({"document": {"finalize": false}}), |world, seller| {
+        let ana = Browser::administrator(world);
+        let id = world.company(seller).id;
+        world.sell(seller, &SaleSpec::new());
+        seller.books.faults().add(Fault::any(Effect::Status(503)));
+        refused(&ana, "/setup/remove/delete", &NAMED, "not answering");
+        assert_eq!(world.sales(seller).len(), 1);
+
+        seller.books.faults().clear();
+        assert!(submit(&ana, "/setup/remove/delete", &NAMED).contains("was deleted"));
+        assert!(seller.books.documents().is_empty() && world.app.directory().companies.is_empty());
+        assert!(ana.page("/settings/audit").contains("Deleted a company"));
+        assert_eq!(ana.post("/companies/new", &DETAILS).status, 303);
+        world.settle();
+        assert!(world.company(seller).id != id && world.sales(seller).is_empty());
+    });
+}
+
+#[test]
+fn a_draft_that_a_person_has_just_finalised_stops_the_deletion() {
+    on_both_providers(json!({"document": {"finalize": false}}), |world, seller| {
+        let ana = Browser::administrator(world);
+        let sale = world.sell(seller, &SaleSpec::new());
+        seller.books.finalise_by_hand(&seller.document(&sale.id).id);
+        refused(&ana, "/setup/remove/delete", &NAMED, "Archive it instead");
+        assert_eq!(world.sales(seller).len(), 1);
+    });
+}
+
+#[test]
+fn a_company_that_has_issued_is_archived_and_comes_back_with_nothing_missing() {
+    let world = World::new();
+    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let issued = world.sell(&seller, &SaleSpec::new());
+    world.sell(&seller, &SaleSpec::new().currency("aoa"));
+    for action in ["reset", "delete"] {
+        refused(&ana, &format!("/setup/remove/{action}"), &NAMED, "Archive it instead");
+    }
+    assert!(world.company(&seller).settings.active);
+    refused(&ana, "/setup/remove/archive", &[], "1 sale has no invoice");
+    assert!(submit(&ana, "/setup/remove/archive", &[("leave_unissued", "on")]).contains("Archived"));
+
+    let calls = world.stripe.faults().total_calls();
+    let later = seller.shop.invoice(&SaleSpec::new());
+    world.deliver(&seller, &later.events);
+    world.run_for(2 * HOUR);
+    assert_eq!(world.stripe.faults().total_calls(), calls);
+    assert!(!ana.page("/").contains("/companies/oficina/queue"));
+    assert!(open(&ana, &format!("/sales/{}", issued.id)).contains("FR WEB/1"));
+    assert_eq!(refusal(world.apply(&seller, json!({}))), "company_archived");
+
+    submit(&ana, "/setup/remove/unarchive", &[]);
+    assert!(ana.page("/").contains("/companies/oficina/queue"));
+    world.apply(&seller, json!({})).unwrap();
+    world.settle();
+    assert_eq!(world.state(&seller, &later.id), SaleStatus::Issued);
+}
+
+#[test]
+fn an_archived_companys_accounts_are_free_and_it_cannot_return_while_another_has_them() {
+    let world = World::new();
+    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let sale = world.sell(&seller, &SaleSpec::new());
+    submit(&ana, "/setup/remove/archive", &[]);
+    let heir = world.add(Seller { slug: "herdeira".into(), ..seller.clone() }, json!({}));
+    world.settle();
+    assert_eq!(world.state(&heir, &sale.id), SaleStatus::Review);
+    assert_eq!(seller.books.documents().len(), 1);
+    refused(&ana, "/setup/remove/unarchive", &[], "Another company");
+}
+
+#[test]
+fn the_commands_reset_archive_and_delete() {
+    let program = Program::new();
+    let file = program.location().data_dir.with_file_name("oficina.json");
+    let settings = json!({"slug": "oficina", "name": "Oficina", "start_date": "2027-01-01",
+        "stripe": {"api_key": "rk_live_exemplo"}});
+    std::fs::write(&file, settings.to_string()).unwrap();
+    program.run(&["company", "apply", file.to_str().unwrap()]).unwrap();
+    for verb in ["reset", "delete"] {
+        assert!(program.run(&["company", verb, "oficina"]).unwrap_err().contains("--yes"));
+    }
+    program.run(&["company", "reset", "oficina", "--yes"]).unwrap();
+    program.run(&["company", "archive", "oficina"]).unwrap();
+    assert!(program.run(&["company", "apply", file.to_str().unwrap()]).unwrap_err().contains("archived"));
+    program.run(&["company", "unarchive", "oficina"]).unwrap();
+    program.run(&["company", "delete", "oficina", "--yes"]).unwrap();
+    assert!(program.run(&["company", "show", "oficina"]).is_err());
+}
