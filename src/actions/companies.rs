@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{products, readiness, review, start_date};
+use super::{products, readiness, review, series, start_date};
 use crate::app::{ActionResult, App, Company, Platform, Settings};
 use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
 use crate::fiscal::{Catalog, Reason, StatedTax, tax_rules};
@@ -320,6 +320,9 @@ pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
         if let Err(reason) = policy.series_for(catalog, kind, company.today()) {
             reasons.push(reason);
         }
+    }
+    if let Some(day) = series::open_day_of_last_year(company) {
+        reasons.extend(policy.series_for(catalog, policy.document.kind, day).err());
     }
     let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
     let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {

@@ -1,7 +1,6 @@
 //! What would keep a company from issuing, beyond what the provider's lists show of its series and taxes.
 
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use super::taxes;
 use crate::app::{Company, Platform};
@@ -43,10 +42,9 @@ fn try_key(company: &Company) -> Result<Option<Refusal>, Failure> {
     Ok(lacking(&permissions(company)?))
 }
 
-/// What is wrong with the saved settings of the provider. An outage is not.
-pub fn provider_fault(company: &Company, max_age: Duration) -> Option<Refusal> {
-    let failure = company.catalog_within(max_age).err()?;
-    match explain(company, &failure) {
+/// What a failure to read the provider's lists shows to be wrong with its saved settings. An outage is not.
+pub fn provider_fault(company: &Company, failure: &Failure) -> Option<Refusal> {
+    match explain(company, failure) {
         None if failure.cause == Cause::Credentials => Some(Refusal::ProviderRejected { setting: String::new() }),
         explained => explained,
     }

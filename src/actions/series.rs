@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use jiff::civil::{Date, date};
+
 use super::MAX_QUOTED_CHARS;
 use super::companies::update;
 use crate::app::{ActionResult, App, Company};
-use crate::fiscal::text;
+use crate::fiscal::{calendar, text};
 use crate::refusal::Refusal;
 
 /// Sets the series of a year, or without one of any year that has none.
@@ -29,6 +31,14 @@ pub fn find(app: &App, company: &Company, typed: &str) -> ActionResult<String> {
         kind: kind.to_string(),
     })?;
     Ok(series.name.clone())
+}
+
+/// Last year's last day, while a sale of that day would still be dated by it and so need last year's series.
+pub fn open_day_of_last_year(company: &Company) -> Option<Date> {
+    let today = company.today();
+    let day = date(today.year() - 1, 12, 31);
+    let is_open = day >= company.policy().start_date && calendar::document_date(day, today, None, false) == day;
+    is_open.then_some(day)
 }
 
 pub fn remove(app: &App, actor: &str, company: &Company, year: Option<i16>) -> ActionResult<Arc<Company>> {

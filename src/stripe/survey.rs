@@ -53,7 +53,7 @@ impl Stripe {
     pub fn product(&self, id: &str) -> Result<Option<Product>> {
         match self.get(&["products", id], &[]) {
             Ok(product) => Ok(Some(Product::of(&product))),
-            Err(failure) if failure.cause == Cause::NotFound => Ok(None),
+            Err(failure) if matches!(failure.cause, Cause::NotFound | Cause::Refused) => Ok(None),
             Err(failure) => Err(failure),
         }
     }

@@ -121,6 +121,7 @@ company-only-drafts = Only today's drafts wait for a person.
 companies-archived = Archived ({ $count })
 health-archived = Archived
 health-archived-about = Its records are kept.
+archived-items = Open items are not listed while the company is archived.
 archived-notice = This company is archived. Nothing is read from Stripe or issued, and its settings cannot be changed.
 removal-title = Reset, delete or archive
 removal-issued = The company has issued documents, so it can only be archived.

@@ -121,6 +121,7 @@ company-only-drafts = Só os rascunhos de hoje esperam por uma pessoa.
 companies-archived = Arquivadas ({ $count })
 health-archived = Arquivada
 health-archived-about = Os seus registos ficam guardados.
+archived-items = Os pendentes não são listados enquanto a empresa estiver arquivada.
 archived-notice = Esta empresa está arquivada. Nada é lido da Stripe nem emitido, e as definições não podem ser alteradas.
 removal-title = Reiniciar, eliminar ou arquivar
 removal-issued = A empresa já emitiu documentos, pelo que só pode ser arquivada.

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{agree, asked, open, refused, submit};
 use crate::browser::Browser;
-use crate::world::{Provider, World};
+use crate::world::{HOUR, Provider, World, request};
 
 #[test]
 fn a_series_that_replaces_another_or_is_named_for_another_year_is_asked_about() {
@@ -21,6 +21,29 @@ fn a_series_that_replaces_another_or_is_named_for_another_year_is_asked_about() 
     submit(&ana, "/series", &[("year", "2028"), ("series", "WEB2028")]);
     agree(&ana, "/series", &asked(&ana, "/series", &[("year", "2028"), ("series", "WEB")]));
     assert_eq!(world.company(&seller).policy().series_name(2028), Some("WEB"));
+}
+
+#[test]
+fn in_the_first_days_of_january_last_years_sales_need_their_series_too() {
+    let world = World::with("2027-01-02T10:00:00Z", Default::default());
+    let changes = json!({"active": false, "start_date": "2026-12-01", "series": [{"name": "WEB", "year": 2027}]});
+    world.seller("oficina", Provider::InvoiceXpress, changes);
+    let ana = Browser::administrator(&world);
+    assert!(open(&ana, "/series").contains("No series is chosen for 2026"));
+    assert!(!open(&ana, "/setup/activate").contains("were checked just now"));
+    submit(&ana, "/series", &[("year", "2026"), ("series", "WEB")]);
+    assert!(open(&ana, "/setup/activate").contains("were checked just now"));
+}
+
+#[test]
+fn steps_are_not_done_with_an_unusable_series_a_stale_rule_or_refused_deliveries() {
+    let world = World::new();
+    let stale = json!([{"rate": "23", "country": "PT", "provider_tax": "999"}]);
+    let seller =
+        world.seller("oficina", Provider::InvoiceXpress, json!({"series": [{"name": "VELHA"}], "taxes": stale}));
+    request("POST", &world.url(&seller.webhook_path()), &[("stripe-signature", "t=1,v1=00")], b"{}");
+    world.run_for(2 * HOUR);
+    assert_eq!(open(&Browser::administrator(&world), "/setup").matches("Not working").count(), 3);
 }
 
 #[test]

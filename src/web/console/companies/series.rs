@@ -86,6 +86,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         .filter(|name| is_series_name(name))
         .filter(|name| known.is_some_and(|catalog| catalog.usable_series(name, policy.document.kind).is_some()));
     let mut needed = vec![today.year()];
+    needed.extend(series::open_day_of_last_year(context.company()).map(|day| day.year()));
     if today.month() == 12 {
         needed.push(today.year() + 1);
     }

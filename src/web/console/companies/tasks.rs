@@ -7,14 +7,16 @@ use askama::Template;
 use super::overview::Owners;
 use super::seen::Seen;
 use super::{LISTS_LIFETIME, document_summary, series_summary};
-use crate::actions::readiness;
+use crate::actions::{companies, readiness};
 use crate::app::{ActionResult, Company};
-use crate::fiscal::DocumentPolicy;
-use crate::refusal::Refusal;
+use crate::fiscal::{DocumentPolicy, Reason};
 use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
+use crate::store::review::findings::FindingKind;
+use crate::store::review::worklist::Topic;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::words::Language;
 
 const MAX_WAIT: Duration = Duration::from_secs(4);
 
@@ -69,10 +71,11 @@ impl Task {
         Self { key, href: context.own(page), status, summary }
     }
 
-    fn unless(self, context: &RequestContext, fault: Option<Refusal>) -> Self {
+    /// A step that was done is not done while it has a fault.
+    fn unless(self, fault: Option<String>) -> Self {
         match fault {
-            Some(fault) => Self { status: Status::Failing, summary: fault.say(context.language), ..self },
-            None => self,
+            Some(summary) if self.status == Status::Done => Self { status: Status::Failing, summary, ..self },
+            _ => self,
         }
     }
 
@@ -87,24 +90,56 @@ impl Task {
     }
 }
 
-/// What is wrong with the saved credentials.
+/// What the outside services show to be wrong with each step, in words.
 #[derive(Default)]
 struct Faults {
-    stripe: Option<Refusal>,
-    provider: Option<Refusal>,
+    stripe: Option<String>,
+    provider: Option<String>,
+    series: Option<String>,
+    taxes: Option<String>,
 }
 
 impl Faults {
-    fn of(company: &Company) -> Self {
+    fn of(company: &Company, language: Language) -> Self {
         if company.is_archived {
             return Self::default();
         }
         std::thread::scope(|scope| {
             let stripe = scope.spawn(|| company.live.and_then(|_| readiness::stripe_fault(company)));
-            let provider = company.provider().ok().and_then(|_| readiness::provider_fault(company, LISTS_LIFETIME));
-            Self { stripe: stripe.join().expect("a read does not panic"), provider }
+            let at_provider = Self::at_provider(company, language);
+            let stripe = stripe.join().expect("a read does not panic");
+            Self { stripe: stripe.map(|refusal| refusal.say(language)), ..at_provider }
         })
     }
+
+    fn at_provider(company: &Company, language: Language) -> Self {
+        let mut faults = Self::default();
+        match company.catalog_within(LISTS_LIFETIME) {
+            Err(failure) => {
+                faults.provider = readiness::provider_fault(company, &failure).map(|refusal| refusal.say(language));
+            }
+            Ok(catalog) => {
+                for reason in companies::unusable(company, &catalog) {
+                    let is_of_series = matches!(reason, Reason::SeriesMissing { .. });
+                    let fault = if is_of_series { &mut faults.series } else { &mut faults.taxes };
+                    fault.get_or_insert_with(|| reason.say(language));
+                }
+            }
+        }
+        faults
+    }
+}
+
+/// The Connect platform lacks a secret, or the sweep has found that deliveries are refused or turned off.
+fn webhook_fault(context: &RequestContext) -> ActionResult<Option<String>> {
+    let company = context.company();
+    if let Some(refusal) = readiness::connect_fault(company, context.directory.platform.as_ref()) {
+        return Ok(Some(refusal.say(context.language)));
+    }
+    let broken = [FindingKind::WebhookRefused, FindingKind::WebhookDisabled].map(Topic::Finding);
+    let found =
+        context.worklist()?.iter().find(|group| group.company_id == company.id && broken.contains(&group.topic));
+    Ok(found.map(|group| group.topic.title(context.language)))
 }
 
 pub(super) struct Tasks(Vec<Task>);
@@ -118,21 +153,22 @@ impl Tasks {
         let has_stripe = company.live.is_some();
         let has_provider = settings.provider.is_some();
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
-        let faults = context.ask_within(MAX_WAIT, Faults::of).unwrap_or_default();
+        let language = context.language;
+        let faults = context.ask_within(MAX_WAIT, move |company| Faults::of(company, language)).unwrap_or_default();
         let mut tasks = Vec::new();
 
         let summary = context.t1("step-details-summary", "day", context.day(policy.start_date));
         tasks.push(Task::new(context, "details", "/setup/details", Status::Done, Some(summary)));
         let stripe = Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe);
-        tasks.push(stripe.unless(context, faults.stripe));
+        tasks.push(stripe.unless(faults.stripe));
         let webhook = Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None);
-        tasks.push(webhook.unless(context, readiness::connect_fault(company, context.directory.platform.as_ref())));
+        tasks.push(webhook.unless(webhook_fault(context)?));
 
         let names: Vec<String> =
             settings.provider.iter().map(|provider| provider.title().to_owned()).chain(owners.provider).collect();
         let status = Status::required(has_provider, true);
         let provider = Task::new(context, "provider", "/setup/provider", status, Some(names.join(" · ")));
-        tasks.push(provider.unless(context, faults.provider));
+        tasks.push(provider.unless(faults.provider));
 
         let chose_documents = policy.document != DocumentPolicy::default()
             || settings.active
@@ -148,7 +184,8 @@ impl Tasks {
 
         let has_series = policy.series_name(company.today().year()).is_some();
         let status = Status::required(has_series, has_provider);
-        tasks.push(Task::new(context, "series", "/series", status, Some(series_summary(company))));
+        tasks
+            .push(Task::new(context, "series", "/series", status, Some(series_summary(company))).unless(faults.series));
 
         let buyers_set =
             settings.buyer_notices || !policy.tax_id_fields.is_empty() || policy.customer_balance.is_some();
@@ -159,7 +196,7 @@ impl Tasks {
         tasks.push(Task::new(context, "exclusions", "/setup/exclusions", Status::optional(exclusions > 0), summary));
 
         tasks.push(rehearsal_task(context, has_stripe && has_provider)?);
-        tasks.push(taxes_task(context, has_provider)?);
+        tasks.push(taxes_task(context, has_provider)?.unless(faults.taxes));
 
         let status = Status::required(settings.active, has_stripe && has_webhook && has_provider);
         tasks.push(Task::new(context, "activate", "/setup/activate", status, None));
