@@ -60,6 +60,7 @@ pub enum Refusal {
     CompanyArchived,
     CompanyHasIssued,
     CompanyBusy,
+    TakeoverFirst,
     SalesUnissued { count: usize },
     SlugNotTyped { slug: String },
 
@@ -133,6 +134,7 @@ pub enum Refusal {
     NoPaymentConflict,
     OriginalNotShown,
     NothingToConfirm,
+    TakeoverNotTicked,
     HolderHasDocument { sale: String },
     CountryInvalid { value: String },
     TaxIdInvalid,

@@ -188,7 +188,7 @@ pub fn try_platform(app: &App, given: Value) -> ActionResult<PlatformTrial> {
     let account = stripe.account().map_err(key_failure)?;
     let is_same_key = directory.platform.as_ref().is_some_and(|saved| saved.api_key == platform.api_key);
     if !is_same_key {
-        for company in directory.companies.iter().filter(|company| company.settings.stripe.is_connect()) {
+        for company in directory.in_use().filter(|company| company.settings.stripe.is_connect()) {
             check_stays_connected(app, company, &platform)?;
         }
     }

@@ -13,6 +13,7 @@ use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::documents::DocumentRow;
 use crate::store::firm::removal;
+use crate::store::review::problems;
 use crate::store::{CompanyId, Db};
 use crate::transitions::document;
 
@@ -44,6 +45,10 @@ pub fn delete(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
 /// Pauses the company and deletes its drafts and its jobs. `finish` runs in the transaction that deletes the jobs.
 fn clear_out(app: &App, actor: &str, company: &Company, finish: impl Fn(&Db) -> ActionResult<()>) -> ActionResult<()> {
     app.try_read(|db| refuse_if_issued(db, company.id))?;
+    // The drafts may be those of a server that is still running.
+    if app.store.read(problems::awaits_takeover)? {
+        return Err(Refusal::TakeoverFirst.into());
+    }
     if company.settings.active {
         companies::pause(app, actor, company)?;
     }

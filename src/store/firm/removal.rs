@@ -76,6 +76,11 @@ pub fn delete(db: &Db, company: CompanyId) -> Result<()> {
     Ok(())
 }
 
+/// As they were before `delete` added the id.
+pub fn deleted_slugs(db: &Db) -> Result<Vec<String>> {
+    db.values("SELECT substr(slug, 1, instr(slug, ' ') - 1) FROM companies WHERE deleted", [])
+}
+
 pub fn set_archived(db: &Db, company: CompanyId, archived: bool) -> Result<()> {
     let revision = server_settings::raise_revision(db)?;
     db.execute(

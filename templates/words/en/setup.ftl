@@ -8,6 +8,7 @@ refusal-product_unknown = The company's Stripe account has no product “{ $valu
 refusal-product_ambiguous = Several products in Stripe are named “{ $value }”. Give the id of the right one.
 refusal-company_archived = The company is archived. An administrator has to bring it back first.
 refusal-company_has_issued = The company has issued documents, so its records have to stay. Archive it instead.
+refusal-takeover_first = This data comes from another server, which may still be issuing for the company. An administrator first has to confirm that it is off.
 refusal-company_busy = The company is paused, but some of its work has not ended. Try again in a minute, with the server running.
 refusal-sales_unissued = { $count ->
     [one] 1 sale has no invoice yet. Settle it, or confirm that it is to be left without one.

@@ -1,13 +1,17 @@
 //! A company that has issued nothing is reset or deleted. Any other is archived.
 
+use std::sync::mpsc;
+
+use faturista::actions::removal;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, SaleSpec, Service};
 use serde_json::json;
 
 use super::{DETAILS, new_company, open, refused, submit, submit_and_agree};
+use crate::backup::{back_up, restore};
 use crate::browser::Browser;
-use crate::process::Program;
-use crate::world::{HOUR, Provider, Seller, World, on_both_providers, refusal};
+use crate::process::{Program, eventually};
+use crate::world::{ACTOR, HOUR, Provider, Seller, World, on_both_providers, refusal, temporary_folder};
 
 const NAMED: [(&str, &str); 1] = [("short_name", " Oficina ")];
 
@@ -105,6 +109,37 @@ fn an_archived_companys_accounts_are_free_and_it_cannot_return_while_another_has
     assert_eq!(world.state(&heir, &sale.id), SaleStatus::Review);
     assert_eq!(seller.books.documents().len(), 1);
     refused(&ana, "/setup/remove/unarchive", &[], "Another company");
+}
+
+#[test]
+fn a_reset_waits_for_a_running_job_and_forgets_what_it_read() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    world.deliver(&seller, &seller.shop.invoice(&SaleSpec::new()).events);
+    let (began, reading) = mpsc::channel();
+    let app = world.app.clone();
+    let until_paused = move || {
+        began.send(()).unwrap();
+        eventually(|| app.directory().companies.iter().find(|company| !company.settings.active).cloned());
+    };
+    world.stripe.faults().add(Fault::any(Effect::before(until_paused)).times(1));
+    std::thread::scope(|scope| {
+        scope.spawn(|| world.step().unwrap());
+        reading.recv().unwrap();
+        removal::reset(&world.app, ACTOR, &world.company(&seller)).unwrap();
+    });
+    world.settle();
+    assert!(world.sales(&seller).is_empty() && world.problems(&seller).is_empty());
+}
+
+#[test]
+fn a_company_deleted_since_a_backup_is_restored_paused() {
+    let (mut world, folder) = (World::new(), temporary_folder());
+    let seller = world.invoicexpress("oficina");
+    let file = back_up(&world, folder.path(), "copy.db");
+    removal::delete(&world.app, ACTOR, &world.company(&seller)).unwrap();
+    restore(&mut world, &file).unwrap();
+    assert!(!world.company(&seller).settings.active);
 }
 
 #[test]

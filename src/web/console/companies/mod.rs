@@ -29,6 +29,7 @@ use std::time::Duration;
 
 pub use tax_choices::{choice_of, rule_options, stated_tax, tax_options};
 
+pub(super) use self::overview::ProblemRow;
 use super::{Reply, RequestContext, Route};
 use crate::actions::companies::{say_failure, say_provider_failure};
 use crate::actions::release;

@@ -13,6 +13,7 @@ use crate::fiscal::{DocumentPolicy, Reason};
 use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
 use crate::store::review::findings::FindingKind;
+use crate::store::review::problems;
 use crate::store::review::worklist::Topic;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
@@ -100,10 +101,16 @@ struct Faults {
 }
 
 impl Faults {
-    fn of(company: &Company, language: Language) -> Self {
-        if company.is_archived {
-            return Self::default();
+    fn read(context: &RequestContext) -> ActionResult<Self> {
+        // Renewing a token here could spend the one that another server holds.
+        if context.company().is_archived || context.read(problems::awaits_takeover)? {
+            return Ok(Self::default());
         }
+        let language = context.language;
+        Ok(context.ask_within(MAX_WAIT, move |company| Self::of(company, language)).unwrap_or_default())
+    }
+
+    fn of(company: &Company, language: Language) -> Self {
         std::thread::scope(|scope| {
             let stripe = scope.spawn(|| company.live.and_then(|_| readiness::stripe_fault(company)));
             let at_provider = Self::at_provider(company, language);
@@ -153,8 +160,7 @@ impl Tasks {
         let has_stripe = company.live.is_some();
         let has_provider = settings.provider.is_some();
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
-        let language = context.language;
-        let faults = context.ask_within(MAX_WAIT, move |company| Faults::of(company, language)).unwrap_or_default();
+        let faults = Faults::read(context)?;
         let mut tasks = Vec::new();
 
         let summary = context.t1("step-details-summary", "day", context.day(policy.start_date));
