@@ -111,7 +111,8 @@ fn activation_does_not_call_a_company_without_any_rule_ready() {
 #[test]
 fn creating_a_webhook_that_exists_does_not_claim_to_save_its_secret() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     world.company(&seller).stripe.create_endpoint(&world.url(&seller.webhook_path())).unwrap();
     let page = submit(&ana, "/setup/webhook/create", &[]);
     assert!(page.contains("no secret was saved") && !page.contains("its secret is saved"));

@@ -18,7 +18,7 @@ fn open_drafts_are_rebuilt_and_issued_once_on_request() {
         world.process(seller, &refund.events);
         let proposed = world.refund(seller, &refund.id).id;
         credits::approve(&world.app, "cli", proposed, None, &Default::default()).unwrap();
-        let sales = [(); 2].map(|()| world.sell(seller, &SaleSpec::new()));
+        let sales = [world.sell(seller, &SaleSpec::new()), world.sell(seller, &SaleSpec::new())];
         assert!(!open(&ana, "").contains("Up to date"));
 
         world.apply(seller, json!({})).unwrap();

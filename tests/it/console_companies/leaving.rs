@@ -72,7 +72,8 @@ fn a_draft_that_a_person_has_just_finalised_stops_the_deletion() {
 #[test]
 fn a_company_that_has_issued_is_archived_and_comes_back_with_nothing_missing() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     let issued = world.sell(&seller, &SaleSpec::new());
     world.sell(&seller, &SaleSpec::new().currency("aoa"));
     for action in ["reset", "delete"] {
@@ -101,7 +102,8 @@ fn a_company_that_has_issued_is_archived_and_comes_back_with_nothing_missing() {
 #[test]
 fn an_archived_companys_accounts_are_free_and_it_cannot_return_while_another_has_them() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     let sale = world.sell(&seller, &SaleSpec::new());
     submit(&ana, "/setup/remove/archive", &[]);
     let heir = world.add(Seller { slug: "herdeira".into(), ..seller.clone() }, json!({}));
@@ -134,7 +136,8 @@ fn a_reset_waits_for_a_running_job_and_forgets_what_it_read() {
 
 #[test]
 fn a_company_deleted_since_a_backup_is_restored_paused() {
-    let (mut world, folder) = (World::new(), temporary_folder());
+    let mut world = World::new();
+    let folder = temporary_folder();
     let seller = world.invoicexpress("oficina");
     let file = back_up(&world, folder.path(), "copy.db");
     removal::delete(&world.app, ACTOR, &world.company(&seller)).unwrap();

@@ -39,7 +39,8 @@ fn faults(world: &World, seller: &Seller) -> String {
 #[test]
 fn a_key_made_from_the_clients_instructions_does_all_the_work() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     let page = open(&ana, "/setup/stripe");
     let asked_for = page.split_once("Give it “Read” on: ").unwrap().1.split_once('.').unwrap().0;
     assert_eq!(asked_for, PERMISSIONS.map(|(name, _)| name).join(", "));
@@ -107,7 +108,8 @@ fn two_keys_of_one_account_are_told_even_when_they_may_not_read_it() {
 #[test]
 fn changing_a_plan_says_when_the_key_may_not_list_prices() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     let sale = seller.shop.subscribe(&SaleSpec::new());
     world.process(&seller, &sale.events);
     seller.shop.new_key(&["plan_read"]);

@@ -25,7 +25,8 @@ fn with_four_sales(world: &World) -> Seller {
 #[test]
 fn products_are_chosen_from_stripes_list_with_their_recent_sales() {
     let world = World::new();
-    let (seller, ana) = (with_four_sales(&world), Browser::administrator(&world));
+    let seller = with_four_sales(&world);
+    let ana = Browser::administrator(&world);
     for page in ["/setup/exclusions", "/taxes/standing", "/taxes/new"] {
         assert!(
             open(&ana, page).contains(r#"<option value="prod_ebook">Ebook (prod_ebook) · 2 recent sales"#),
@@ -46,7 +47,8 @@ fn products_are_chosen_from_stripes_list_with_their_recent_sales() {
 #[test]
 fn an_exclusion_that_matches_no_recent_sale_is_asked_about() {
     let world = World::new();
-    let (seller, ana) = (with_four_sales(&world), Browser::administrator(&world));
+    let seller = with_four_sales(&world);
+    let ana = Browser::administrator(&world);
     let page = submit(&ana, "/setup/exclusions", &[("by", "application"), ("application", "ca_loja")]);
     assert!(page.contains("Matches 1 of the last 4 sales") && page.contains("order_id"));
     let question = asked(&ana, "/setup/exclusions", &[("by", "metadata"), ("key", "orderid")]);

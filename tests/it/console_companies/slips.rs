@@ -11,7 +11,8 @@ use crate::world::{HOUR, Provider, World, request};
 #[test]
 fn a_series_that_replaces_another_or_is_named_for_another_year_is_asked_about() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     seller.books.add_series("WEB2028", true);
     assert!(open(&ana, "/series?fresh=1").contains(r#"name="year"><option value="">"#));
     let question = asked(&ana, "/series", &[("year", "2027"), ("series", "WEB2028")]);
@@ -49,7 +50,8 @@ fn steps_are_not_done_with_an_unusable_series_a_stale_rule_or_refused_deliveries
 #[test]
 fn a_series_with_a_space_is_not_offered() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     seller.books.add_series("LOJA 2", true);
     let page = open(&ana, "/series?fresh=1");
     assert!(!page.contains(r#"<option value="LOJA 2">"#) && page.contains("a space or a slash"));
@@ -58,7 +60,8 @@ fn a_series_with_a_space_is_not_offered() {
 #[test]
 fn a_rule_or_an_instruction_that_replaces_its_twin_is_asked_about() {
     let world = World::new();
-    let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
     let before = world.company(&seller).policy().taxes.clone();
     let twin = [("by", "reason"), ("reason", "reverse_charge"), ("reason_tax", "exemption:M16")];
     let question = asked(&ana, "/taxes/new", &twin);
@@ -91,7 +94,8 @@ fn a_rate_is_not_mapped_to_another_countrys_tax() {
 fn a_region_typed_by_its_name_matches_however_stripe_writes_it() {
     for tax in [TaxSpec::new("22", "PT").state("30"), TaxSpec::new("22", "PT")] {
         let world = World::new();
-        let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+        let seller = world.invoicexpress("oficina");
+        let ana = Browser::administrator(&world);
         let sale = seller.shop.invoice(&SaleSpec::of([LineSpec::new("Livro", 1000).tax(tax)]));
         let madeira = format!("tax:{}", seller.books.tax_id("22", "PT-MA"));
         let rule = |state| [("by", "rate"), ("rate", "22"), ("state", state), ("rate_tax", &madeira)];
