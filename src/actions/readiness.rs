@@ -1,10 +1,10 @@
-//! What would keep a company from issuing, beyond what the provider's lists show of its series and taxes.
+//! What would keep a company from issuing: faults of its credentials, its series and its taxes.
 
 use std::sync::atomic::Ordering;
 
-use super::taxes;
+use super::{series, taxes};
 use crate::app::{Company, Platform};
-use crate::fiscal::Catalog;
+use crate::fiscal::{Catalog, Reason};
 use crate::net::{Cause, Failure};
 use crate::provider::Diagnosis;
 use crate::refusal::Refusal;
@@ -68,6 +68,16 @@ pub fn connect_fault(company: &Company, platform: Option<&Platform>) -> Option<R
         return None;
     }
     Some(Refusal::PlatformSecretMissing)
+}
+
+/// `Company::unusable`, and last year's series for as long as sales are still dated in that year.
+pub fn unusable(company: &Company, catalog: &Catalog) -> Vec<Reason> {
+    let policy = company.policy();
+    let mut reasons = company.unusable(catalog);
+    if let Some(day) = series::open_day_of_last_year(company) {
+        reasons.extend(policy.series_for(catalog, policy.document.kind, day).err());
+    }
+    reasons
 }
 
 pub(super) fn tax_faults(company: &Company, catalog: &Catalog) -> Vec<Refusal> {

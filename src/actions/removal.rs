@@ -12,7 +12,7 @@ use crate::queue::{jobs, lanes};
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::documents::DocumentRow;
-use crate::store::firm::removal;
+use crate::store::firm::{removal, selftests};
 use crate::store::review::problems;
 use crate::store::{CompanyId, Db};
 use crate::transitions::document;
@@ -45,6 +45,7 @@ pub fn delete(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
 /// Pauses the company and deletes its drafts and its jobs. `finish` runs in the transaction that deletes the jobs.
 fn clear_out(app: &App, actor: &str, company: &Company, finish: impl Fn(&Db) -> ActionResult<()>) -> ActionResult<()> {
     app.try_read(|db| refuse_if_issued(db, company.id))?;
+    app.try_read(|db| refuse_during_selftest(db, company.id))?;
     // The drafts may be those of a server that is still running.
     if app.store.read(problems::awaits_takeover)? {
         return Err(Refusal::TakeoverFirst.into());
@@ -97,6 +98,14 @@ fn refuse_if_issued(db: &Db, company: CompanyId) -> ActionResult<()> {
     Ok(())
 }
 
+/// It has drafts of its own at the provider, which only it deletes.
+fn refuse_during_selftest(db: &Db, company: CompanyId) -> ActionResult<()> {
+    if selftests::get(db, company)?.is_some_and(|test| test.is_running()) {
+        return Err(Refusal::SelftestRunning.into());
+    }
+    Ok(())
+}
+
 /// A draft that is left behind could still be finalised by a person. One in an account that was left is out of reach.
 fn delete_draft(app: &App, company: &Company, draft: &DocumentRow) -> ActionResult<()> {
     if let Some(id) = draft.step.provider_id()
@@ -114,6 +123,7 @@ pub fn archive(app: &App, actor: &str, company: &Company, leave_unissued: bool) 
         return Ok(());
     }
     app.try_write(|db| {
+        refuse_during_selftest(db, company.id)?;
         let count = removal::count_unissued(db, company.id)?;
         if count > 0 && !leave_unissued {
             return Err(Refusal::SalesUnissued { count }.into());

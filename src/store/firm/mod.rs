@@ -2,10 +2,12 @@
 
 pub mod companies;
 pub mod erasure;
+pub mod exchanges;
 pub mod export;
 pub mod installation;
 pub mod rehearsals;
 pub mod removal;
+pub mod selftests;
 pub mod server_settings;
 pub mod setup;
 pub mod stored_times;

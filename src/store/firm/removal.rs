@@ -9,7 +9,7 @@ use crate::store::billing::sales::IS_OPEN;
 use crate::store::{CompanyId, Db};
 
 /// What a company keeps when it is emptied: nothing in these was read from Stripe.
-const KEPT_TABLES: [&str; 4] = ["audit", "settings_history", "adapter_cache", "api_tokens"];
+const KEPT_TABLES: [&str; 5] = ["audit", "settings_history", "adapter_cache", "lessons", "api_tokens"];
 
 /// Whether it has any document that is or was final, including those made by hand and linked.
 pub fn has_issued(db: &Db, company: CompanyId) -> Result<bool> {
@@ -67,6 +67,7 @@ pub fn delete(db: &Db, company: CompanyId) -> Result<()> {
     for table in KEPT_TABLES.into_iter().filter(|table| *table != "audit") {
         db.execute(&format!("DELETE FROM {table} WHERE company_id = ?1"), [company])?;
     }
+    db.execute("DELETE FROM selftests WHERE id = ?1", [company])?;
     db.execute(
         "UPDATE companies SET deleted = 1, slug = slug || ' ' || id, settings = '{}', secrets_sealed = NULL,
             hash_key_sealed = NULL, stripe_account = NULL, provider_account = NULL WHERE id = ?1",

@@ -9,6 +9,7 @@ refusal-product_ambiguous = Há vários produtos na Stripe com o nome «{ $value
 refusal-company_archived = A empresa está arquivada. Um administrador tem de a retirar primeiro do arquivo.
 refusal-company_has_issued = A empresa já emitiu documentos, pelo que os seus registos têm de ficar. Em vez disso, arquive-a.
 refusal-takeover_first = Estes dados vêm de outro servidor, que pode ainda estar a emitir para a empresa. Um administrador tem primeiro de confirmar que está desligado.
+refusal-selftest_running = O autoteste da empresa está a decorrer. Tente de novo quando terminar.
 refusal-company_busy = A empresa está em pausa, mas ainda tem trabalho por terminar. Tente de novo dentro de um minuto, com o servidor a funcionar.
 refusal-sales_unissued = { $count ->
     [one] 1 venda ainda não tem fatura. Resolva-a, ou confirme que fica sem fatura.

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use faturista::actions::removal;
+use faturista::actions::{removal, selftest};
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, SaleSpec, Service};
 use serde_json::json;
@@ -132,6 +132,17 @@ fn a_reset_waits_for_a_running_job_and_forgets_what_it_read() {
     });
     world.settle();
     assert!(world.sales(&seller).is_empty() && world.problems(&seller).is_empty());
+}
+
+#[test]
+fn a_company_is_not_removed_under_its_self_test() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    selftest::start(&world.app, ACTOR, &world.company(&seller)).unwrap();
+    assert_eq!(refusal(removal::delete(&world.app, ACTOR, &world.company(&seller))), "selftest_running");
+    world.settle();
+    removal::delete(&world.app, ACTOR, &world.company(&seller)).unwrap();
+    assert!(seller.books.documents().is_empty());
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/installation.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/setup.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/selftests.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     states::convert_rehearsals(migration)?;

@@ -16,6 +16,7 @@ mod rehearsal;
 mod removal;
 mod rules;
 mod seen;
+mod selftest;
 mod series;
 mod settings;
 mod stripe;
@@ -47,7 +48,7 @@ pub fn routes() -> Vec<Route> {
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
     let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
-    [setup.concat(), rest.concat(), more.concat(), platform::routes()].concat()
+    [setup.concat(), rest.concat(), more.concat(), selftest::routes(), platform::routes()].concat()
 }
 
 impl RequestContext {

@@ -36,6 +36,9 @@ struct Page<'a> {
     catalog: Option<Result<Arc<Catalog>, String>>,
     authorisation: Option<Authorisation>,
     fields: Vec<HoldingField<'a>>,
+    /// Folded away, unless one of them has a value.
+    advanced: Vec<HoldingField<'a>>,
+    uses_advanced: bool,
 }
 
 /// The form that brings back what the provider's own page gave a person.
@@ -89,10 +92,26 @@ fn field<'a>(
 }
 
 fn show(context: &RequestContext) -> ActionResult<Reply> {
-    let mut page = Page { context, kind: asked_kind(context), catalog: None, authorisation: None, fields: Vec::new() };
+    let mut page = Page {
+        context,
+        kind: asked_kind(context),
+        catalog: None,
+        authorisation: None,
+        fields: Vec::new(),
+        advanced: Vec::new(),
+        uses_advanced: false,
+    };
     if let Some(kind) = page.kind {
         let stored = stored(context, kind);
-        page.fields = kind.fields.iter().map(|described| field(context, kind, described, &stored)).collect();
+        for described in kind.fields {
+            let field = field(context, kind, described, &stored);
+            if described.is_advanced() {
+                page.uses_advanced |= !stored[described.name].is_null() || context.form.given(described.name).is_some();
+                page.advanced.push(field);
+            } else {
+                page.fields.push(field);
+            }
+        }
         if context.is_post {
             page.authorisation = typed(context, kind).ok().and_then(|given| authorisation(context, kind, given));
         } else if is_stored(context, kind) {
@@ -123,7 +142,10 @@ fn typed(context: &RequestContext, kind: &ProviderForm) -> Result<Value, Refusal
         };
         match text {
             text if field.checkbox => given[field.name] = text.is_some().into(),
-            Some(text) => given[field.name] = text.into(),
+            Some(text) => {
+                field.check(&text)?;
+                given[field.name] = text.into();
+            }
             None if field.required && !(field.secret && is_stored(context, kind)) => {
                 let label = context.t(format!("provider-field-{}-{}", kind.key, field.name));
                 return Err(Refusal::FieldBlank { label }.in_field(field.name));

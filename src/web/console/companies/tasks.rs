@@ -7,7 +7,7 @@ use askama::Template;
 use super::overview::Owners;
 use super::seen::Seen;
 use super::{LISTS_LIFETIME, document_summary, series_summary};
-use crate::actions::{companies, readiness};
+use crate::actions::readiness;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::{DocumentPolicy, Reason};
 use crate::store::firm::rehearsals::{self, Stage};
@@ -18,6 +18,7 @@ use crate::store::review::worklist::Topic;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::Language;
+use crate::work::selftest;
 
 const MAX_WAIT: Duration = Duration::from_secs(4);
 
@@ -126,7 +127,7 @@ impl Faults {
                 faults.provider = readiness::provider_fault(company, &failure).map(|refusal| refusal.say(language));
             }
             Ok(catalog) => {
-                for reason in companies::unusable(company, &catalog) {
+                for reason in readiness::unusable(company, &catalog) {
                     let is_of_series = matches!(reason, Reason::SeriesMissing { .. });
                     let fault = if is_of_series { &mut faults.series } else { &mut faults.taxes };
                     fault.get_or_insert_with(|| reason.say(language));
@@ -203,6 +204,7 @@ impl Tasks {
 
         tasks.push(rehearsal_task(context, has_stripe && has_provider)?);
         tasks.push(taxes_task(context, has_provider)?.unless(faults.taxes));
+        tasks.push(selftest_task(context, has_stripe && has_provider && has_series)?);
 
         let status = Status::required(settings.active, has_stripe && has_webhook && has_provider);
         tasks.push(Task::new(context, "activate", "/setup/activate", status, None));
@@ -237,6 +239,14 @@ fn rehearsal_task(context: &RequestContext, is_possible: bool) -> ActionResult<T
         context.t2("step-rehearsal-summary", "issued", tally.issued.sales, "stopped", tally.stopped.sales)
     });
     Ok(Task::new(context, "rehearsal", "/rehearsal", status, summary))
+}
+
+fn selftest_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
+    let company = context.company();
+    let clearance = context.read(|db| selftest::clearance(db, company.id, &company.settings))?;
+    let status = Status::required(clearance.allows_finalising(), is_possible);
+    let summary = context.t1("step-selftest-summary", "state", <&str>::from(clearance));
+    Ok(Task::new(context, "selftest", "/setup/selftest", status, Some(summary)))
 }
 
 fn taxes_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
