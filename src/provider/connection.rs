@@ -20,6 +20,9 @@ pub(super) trait AccountSettings: Split + Debug + Send + Sync {
     /// Refuses an address that requests may not go to.
     fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal>;
 
+    /// Puts right a slip across several settings that can mean only one thing.
+    fn tidy(&mut self) {}
+
     fn has_credentials(&self) -> bool;
 
     fn account_hint(&self) -> String;
@@ -42,7 +45,7 @@ impl Connection {
         self.account.check_hosts(extra_hosts)?;
         let rate = self.requests_per_minute();
         if rate <= 0.0 {
-            return Err(Refusal::ProviderRateInvalid { value: rate.to_string() });
+            return Err(Refusal::ProviderRateInvalid { value: rate.to_string() }.in_field(REQUESTS_PER_MINUTE));
         }
         Ok(())
     }

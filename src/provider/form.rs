@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::connection::AccountSettings;
+use crate::fiscal::money;
+use crate::refusal::Refusal;
 use crate::vault::Secret;
 
 pub(super) const REQUESTS_PER_MINUTE: &str = "requests_per_minute";
@@ -41,7 +43,8 @@ pub(super) fn parse_as<S>(fields: Value) -> serde_json::Result<Arc<dyn AccountSe
 where
     S: AccountSettings + DeserializeOwned + 'static,
 {
-    let settings: S = serde_json::from_value(fields)?;
+    let mut settings: S = serde_json::from_value(fields)?;
+    settings.tidy();
     Ok(Arc::new(settings))
 }
 
@@ -70,6 +73,14 @@ impl Field {
     /// Few companies need it, so it is kept off the main form.
     pub fn is_advanced(&self) -> bool {
         self.name == REQUESTS_PER_MINUTE
+    }
+
+    /// Refuses text that the field cannot hold, tied to the field.
+    pub fn check(&self, typed: &str) -> Result<(), Refusal> {
+        if self.name == REQUESTS_PER_MINUTE {
+            money::parse_number(typed).map_err(|refusal| refusal.in_field(self.name))?;
+        }
+        Ok(())
     }
 
     /// For `form_field!`. The accessor is never called: it only gives the setting's type.

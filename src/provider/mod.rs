@@ -4,6 +4,7 @@
 //! module here, list it in `PROVIDER_FORMS`, and add its form's words to `providers.ftl`.
 
 mod connection;
+mod diagnosis;
 mod discount;
 mod failure;
 mod form;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 pub use connection::Connection;
+pub use diagnosis::Diagnosis;
 pub use form::{Field, ProviderForm};
 pub use lessons::{Lesson, Observation, Sample};
 pub use rate_limiter::RateLimiter;
@@ -97,6 +99,9 @@ pub trait Provider: Send + Sync {
 
     /// `None` while the provider is still rendering it.
     fn pdf(&self, kind: DocumentKind, id: &str) -> Result<Option<Vec<u8>>>;
+
+    /// After `catalog` has failed: which setting is at fault. `None` for an outage, or when that cannot be told.
+    fn diagnose(&self) -> Option<Diagnosis>;
 
     /// For the self-test: settles what is unknown about this provider alone. Changes no document.
     fn observe(&self, _sample: Sample) -> Result<Vec<Observation>> {

@@ -8,11 +8,13 @@ mod invoice;
 pub mod lists;
 mod marks;
 mod payment;
+pub mod permissions;
 mod reversals;
 pub mod setup;
 mod shipping;
 pub mod signature;
 pub mod subscriptions;
+pub mod survey;
 mod tax;
 #[cfg(test)]
 mod tests;

@@ -71,7 +71,7 @@ pub(super) fn before_job(app: &App, company: &Company, needs_the_date: bool) -> 
 /// The time, for work that goes on under a wrong clock. `None` when Stripe cannot be asked.
 pub(super) fn true_time(app: &App) -> Option<Timestamp> {
     let directory = app.directory();
-    let company = directory.companies.iter().find(|company| company.live.is_some())?;
+    let company = directory.in_use().find(|company| company.live.is_some())?;
     match confirm(app, company) {
         Ok(()) => Some(app.now()),
         Err(_) => app.time.stripe_time(),

@@ -127,6 +127,7 @@ pub fn upkeep(app: &App) -> Result<()> {
     clock_check::follow_jumps(app)?;
     report_unreadable(app, &*app.refresh()?)?;
     app.recent_sales.drop_expired(app.now());
+    app.proven_secrets.save(&app.store)?;
     let counts = std::mem::take(&mut *app.ignored_deliveries.lock());
     if counts.is_empty() {
         return Ok(());

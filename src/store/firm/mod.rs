@@ -6,6 +6,7 @@ pub mod exchanges;
 pub mod export;
 pub mod installation;
 pub mod rehearsals;
+pub mod removal;
 pub mod selftests;
 pub mod server_settings;
 pub mod setup;

@@ -125,7 +125,7 @@ impl<'a> Tester<'a> {
     }
 
     fn check_stripe(&self) -> JobResult<Progress> {
-        let missing = self.run.company.stripe.missing_permissions()?;
+        let missing = self.run.company.stripe.permissions()?.missing();
         if missing.is_empty() {
             return self.done(Verdict::Passed, "selftest-stripe-passed", Args::new());
         }

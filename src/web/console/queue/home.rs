@@ -120,7 +120,7 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
     let sum =
         |wanted: fn(&Topic) -> bool| groups.iter().filter(|group| wanted(&group.topic)).map(|group| group.count).sum();
     let oldest_in_time = deadline::oldest_in_time(context.today());
-    let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
+    let ids: Vec<_> = companies.iter().filter(|company| !company.is_archived).map(|company| company.id).collect();
     let figures = [
         ("figure-to-invoice", sum(Topic::has_deadline)),
         ("figure-past-deadline", context.read(|db| worklist::count_due_before(db, &ids, oldest_in_time))?),
