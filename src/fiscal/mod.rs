@@ -2,6 +2,7 @@
 
 pub mod agreement;
 pub mod buyer;
+mod buyer_kind;
 pub mod calendar;
 mod cents;
 pub mod credit;
@@ -27,9 +28,11 @@ pub mod subscription;
 pub mod tax_id;
 pub mod tax_rules;
 pub mod text;
+mod vat_profile;
 mod writer_mark;
 
 pub use buyer::Party;
+pub use buyer_kind::BuyerKind;
 pub use cents::Cents;
 pub use credit_split::CreditPart;
 pub use decisions::*;
@@ -41,6 +44,7 @@ pub use reason::*;
 pub use sale::*;
 pub use tax_id::TaxId;
 pub use tax_rules::TaxRule;
+pub use vat_profile::*;
 pub use writer_mark::WriterMark;
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{AmountChoice, Catalog, DocumentKind, Reason, Series, StatedTax, TaxRule};
+use super::{ProductProfile, VatPosition};
 use super::{calendar, exemptions, tax_rules};
 use crate::refusal::Refusal;
 
@@ -19,6 +20,13 @@ pub struct Policy {
     pub time_zone: TimeZone,
     #[serde(deserialize_with = "typed_date")]
     pub start_date: Date,
+    /// The company's own NIF.
+    #[serde(default, deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
+    pub tax_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub vat: Vec<VatPosition>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub products: Vec<ProductProfile>,
     #[serde(default)]
     pub document: DocumentPolicy,
     #[serde(default)]
@@ -248,7 +256,7 @@ fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::
     TimeZone::get(name.trim()).map_err(|_| D::Error::custom(Refusal::TimeZoneUnknown { value: name.to_string() }))
 }
 
-fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
+pub(super) fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
     calendar::parse_date(&String::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
