@@ -12,6 +12,7 @@ cfg_if::cfg_if! {
         pub mod ecb;
         pub mod fiscal;
         pub mod job_kind;
+        pub mod limits;
         pub mod machine;
         pub mod mail;
         pub mod net;
@@ -38,6 +39,7 @@ cfg_if::cfg_if! {
         mod ecb;
         mod fiscal;
         mod job_kind;
+        mod limits;
         mod machine;
         mod mail;
         mod net;

@@ -196,6 +196,7 @@ pub enum Refusal {
     PasswordWrong,
     CodeWrong,
     TooManyGuesses,
+    ServerBusy,
 
     // The API and its tokens.
     TokenNameInvalid { limit: usize },
@@ -207,6 +208,7 @@ pub enum Refusal {
     RouteUnknown,
     MethodWrong { method: String },
     BodyTooLarge { limit: usize },
+    TooManyRequests { seconds: u64 },
     RequestInvalid { cause: String },
     PaymentUnknown { id: String },
 
@@ -219,6 +221,7 @@ pub enum Refusal {
     SmtpLoginIncomplete,
     SmtpMissing,
     SmtpFailed { detail: String },
+    SmtpMicrosoftLogin { detail: String },
 
     // The master key.
     KeyCopyWrong,

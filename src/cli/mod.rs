@@ -32,6 +32,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::actions::companies::say_failure;
 use crate::app::{ActionError, ActionResult, App, Config};
+use crate::limits::allocator;
 use crate::refusal::Refusal;
 use crate::store::Location;
 use crate::words::Language;
@@ -168,6 +169,7 @@ fn parse() -> Result<Cli> {
 }
 
 pub fn main() -> ExitCode {
+    allocator::configure();
     let message = match run() {
         Ok(()) => return ExitCode::SUCCESS,
         // Whoever reads the output has closed it, as `head` does.

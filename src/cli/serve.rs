@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::net::{TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context as _;
 use rustls_acme::acme::LETS_ENCRYPT_PRODUCTION_DIRECTORY;
@@ -17,6 +18,7 @@ use super::Context;
 use crate::actions::takeover;
 use crate::actions::{keys, people};
 use crate::app::{ActionResult, App};
+use crate::limits::allocator;
 use crate::machine::Machine;
 use crate::store::SERVER;
 use crate::store::review::findings::{self, FindingKind};
@@ -26,6 +28,7 @@ use crate::work;
 
 /// Every IPv6 and IPv4 address, or on a machine without IPv6 every IPv4 one.
 const HTTPS_ADDRESSES: [&str; 2] = ["[::]:443", "0.0.0.0:443"];
+const TRIM_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -73,6 +76,7 @@ impl Serve {
         }
         sd_notify::notify(&[NotifyState::Ready])?;
         feed_watchdog(server.state.clone().into_inner())?;
+        keep_trimming_memory()?;
         server.wait()?;
         sd_notify::notify(&[NotifyState::Stopping])?;
         tracing::info!("letting the running jobs finish");
@@ -100,17 +104,28 @@ fn listen(addresses: &[&str], setting: &str) -> ActionResult<TcpListener> {
         .with_context(|| format!("cannot listen on {}; free it, or set another {setting}", addresses.join(" or ")))?)
 }
 
-/// systemd restarts a server that stays unhealthy for as long as its unit's `WatchdogSec`.
+/// systemd restarts a server that stays hung for as long as its unit's `WatchdogSec`.
+/// A full disk does not count: the server could not start again, and its console still opens.
 fn feed_watchdog(state: Arc<State>) -> ActionResult<()> {
     let Some(timeout) = sd_notify::watchdog_enabled() else { return Ok(()) };
     std::thread::Builder::new().name("watchdog".into()).spawn(move || {
         loop {
-            if !state.is_healthy() {
+            if !state.is_alive() {
                 tracing::error!("the database or the dispatcher does not answer");
             } else if let Err(error) = sd_notify::notify(&[NotifyState::Watchdog]) {
                 tracing::error!(%error, "the watchdog could not be fed");
             }
             std::thread::sleep(timeout / 4);
+        }
+    })?;
+    Ok(())
+}
+
+fn keep_trimming_memory() -> ActionResult<()> {
+    std::thread::Builder::new().name("trim".into()).spawn(|| {
+        loop {
+            std::thread::sleep(TRIM_INTERVAL);
+            allocator::trim();
         }
     })?;
     Ok(())

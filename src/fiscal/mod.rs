@@ -5,7 +5,10 @@ pub mod buyer;
 pub mod calendar;
 mod cents;
 pub mod credit;
+mod credit_split;
+pub mod deadline;
 mod decisions;
+mod description;
 mod document;
 pub mod exemptions;
 pub mod lifecycle;
@@ -28,6 +31,7 @@ mod writer_mark;
 
 pub use buyer::Party;
 pub use cents::Cents;
+pub use credit_split::CreditPart;
 pub use decisions::*;
 pub use document::*;
 pub use plan::*;

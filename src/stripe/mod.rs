@@ -1,6 +1,7 @@
 //! Stripe's webhooks and API, translated to `fiscal` types. Every read is made afresh, with one pinned version.
 
 mod buyer;
+mod calculation;
 mod client;
 pub mod event;
 mod invoice;
@@ -10,6 +11,7 @@ mod payment;
 pub mod permissions;
 mod reversals;
 pub mod setup;
+mod shipping;
 pub mod signature;
 pub mod subscriptions;
 pub mod survey;
@@ -20,6 +22,7 @@ mod wire;
 
 pub use client::{API_VERSION, Access, Stripe};
 pub use payment::{Owner, Standalone};
+pub use reversals::split_of;
 
 use crate::fiscal::{Sale, Source};
 use crate::net::Failure;

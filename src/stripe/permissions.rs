@@ -144,7 +144,10 @@ impl Stripe {
             Permission::Accounts => self.try_read(&["account"], &[]),
             Permission::Balance => self.try_read(&["balance"], &[]),
             Permission::BalanceTransactionSources => self.try_list("balance_transactions", Some("data.source")),
-            Permission::Charges => self.try_list("refunds", None),
+            Permission::Charges => self.try_read(
+                &["refunds"],
+                &[("limit", "1"), ("expand[]", "data.charge"), ("expand[]", "data.balance_transaction")],
+            ),
             Permission::CheckoutSessions => self.try_checkout_reads(),
             Permission::CreditNotes => self.try_list("credit_notes", None),
             Permission::Customers => self.try_list("customers", None),

@@ -1,6 +1,7 @@
 //! Refunds, disputes and their credit notes.
 
 mod replacing;
+mod splits;
 
 use faturista::actions::credit_links::{self, IfDifferent};
 use faturista::actions::credits::Consent;
@@ -99,6 +100,20 @@ fn a_credit_note_follows_stripes_split_or_a_persons_and_never_takes_more_than_a_
         }
         approve(world, seller, &refund, Some(vec![470, 530])).unwrap();
         assert_eq!(grosses(&credited(world, seller, &refund)), [470, 530]);
+    });
+}
+
+#[test]
+fn a_released_hold_that_is_on_record_as_a_refund_is_not_credited() {
+    on_both_providers(json!({}), |world, seller| {
+        let sale = world.sell(seller, &two_rates());
+        let refund = refunded(world, seller, &sale, 1500);
+        let transaction = seller.shop.object(&refund)["balance_transaction"].take();
+        seller.shop.overwrite(transaction.as_str().unwrap(), json!({"reporting_category": "partial_capture_reversal"}));
+        approve(world, seller, &refund, None).unwrap();
+        world.settle();
+        assert_eq!(world.refund(seller, &refund).credit.status(), CreditStatus::None);
+        assert_eq!((seller.books.documents().len(), world.report(seller, &sale.id).refunded), (1, Cents(0)));
     });
 }
 

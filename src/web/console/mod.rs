@@ -18,6 +18,7 @@ pub mod companies;
 mod context;
 mod events;
 mod field;
+mod form;
 mod format;
 mod gate;
 mod layout;

@@ -62,3 +62,12 @@ fn documents_stay_in_their_account_when_its_stored_address_was_the_browsers() {
     let accounts: String = Connection::open(&path).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
     assert_eq!(accounts, "invoicexpress:https://oficina.app.invoicexpress.com");
 }
+
+#[test]
+fn stripes_credit_note_is_read_again_for_a_refund_that_is_still_proposed() {
+    let name = "refund split by Stripe";
+    let (upgraded, _) = upgrade_after(name, "UPDATE refunds SET stripe_split = '[]' WHERE sale_id = :sale");
+    upgraded.world.run_due();
+    let refund = upgraded.world.refund(upgraded.seller("oficina"), upgraded.id("oficina", name));
+    assert_eq!(refund.stripe_split.iter().map(|part| part.gross.0).collect::<Vec<_>>(), [530]);
+}

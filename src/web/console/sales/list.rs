@@ -21,7 +21,7 @@ use crate::web::console::{Reply, RequestContext};
 use crate::words::{Args, Language};
 
 const PAGE_SIZE: usize = 50;
-const EXPORT_BATCH: usize = 1000;
+const EXPORT_BATCH: usize = 500;
 const EXPORT_COLUMNS: [&str; 11] = [
     "column-company",
     "column-paid-on",
@@ -119,7 +119,10 @@ pub(super) fn export(context: &RequestContext) -> ActionResult<Reply> {
     let directory = context.directory.clone();
     let language = context.language;
     let name = format!("{}-{}.csv", context.t("nav-sales").to_lowercase(), context.today());
-    Ok(Reply::stream(&name, "text/csv; charset=utf-8", move |out| write_csv(out, &app, &directory, language, filter)))
+    let place = context.start_stream()?;
+    Ok(Reply::stream(&name, "text/csv; charset=utf-8", place, move |out| {
+        write_csv(out, &app, &directory, language, filter)
+    }))
 }
 
 fn write_csv(
