@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::fields::{Percentage, or_default};
+use super::fields::{Number, or_default};
 use super::objects::identified;
 use super::{List, Metadata, Reference, Text};
 use crate::fiscal::Cents;
@@ -84,7 +84,7 @@ pub struct LinkedPayment {
 #[derive(Deserialize)]
 pub struct TaxRate {
     pub id: String,
-    pub percentage: Percentage,
+    pub percentage: Number,
     pub country: Text,
     pub state: Text,
 }
