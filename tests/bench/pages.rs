@@ -134,6 +134,7 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
         format!("/companies/c001/close/{month}"),
         "/companies/c001".into(),
         "/".into(),
+        "/server/problems".into(),
         "/server/queue?topic=finding:job_failed".into(),
     ];
     sales.chain(of_company).chain(others).chain(lists).collect()
