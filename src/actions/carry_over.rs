@@ -14,6 +14,7 @@ use crate::store::billing::restore_holds::{self, Hold};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{decisions, refunds};
 use crate::store::firm::companies::{self, CompanyRow};
+use crate::store::firm::removal;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::transitions::{self, Author};
@@ -66,8 +67,23 @@ pub(super) fn run(db: &Db, later: &Db, actor: &str) -> Result<CarriedOver> {
             save(db, actor, &slug, &earlier)?;
         }
     }
+    carried.paused.extend(pause_deleted(db, later, actor)?);
     keep_access_withdrawn(db, later)?;
     Ok(carried)
+}
+
+/// A company that was deleted since the backup must not start issuing again by itself. Returns those now paused.
+fn pause_deleted(db: &Db, later: &Db, actor: &str) -> Result<Vec<String>> {
+    let mut paused = Vec::new();
+    for slug in removal::deleted_slugs(later)? {
+        let Some(id) = companies::id_of(db, &slug)? else { continue };
+        let earlier = companies::get(db, id)?;
+        if earlier.settings["active"] == true && companies::id_of(later, &slug)?.is_none() {
+            pause(db, actor, &slug, earlier)?;
+            paused.push(slug);
+        }
+    }
+    Ok(paused)
 }
 
 impl Copies<'_> {

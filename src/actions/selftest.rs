@@ -77,6 +77,7 @@ pub fn notice(company: &Company, language: Language) -> Result<String, Refusal> 
 /// Queues a self-test, unless one is under way.
 pub fn start(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
     let account = company.settings.provider_account().ok_or(Refusal::SelftestUnconnected)?;
+    company.refuse_if_archived()?;
     if company.live.is_none() {
         return Err(Refusal::SelftestUnconnected.into());
     }

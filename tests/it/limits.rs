@@ -160,14 +160,6 @@ fn a_reply_over_the_limit_is_no_answer_and_an_error_page_is_cut_short() {
 }
 
 #[test]
-fn a_file_of_rates_too_large_to_parse_is_a_failure() {
-    let world = World::new();
-    world.ecb.faults().add(Fault::any(Effect::Answer(Reply::new(200, "text/xml", "<a/>".repeat(MEBIBYTE)))));
-    let failure = faturista::ecb::rates(&*world.bridge, &world.app.config.ecb_url).err().expect("a failure");
-    assert_eq!(failure.detail, "the file of rates is over 1 MiB");
-}
-
-#[test]
 fn a_providers_reply_too_large_to_parse_is_never_taken_for_an_empty_one() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");

@@ -1,11 +1,14 @@
 //! The seller's side of a simulated Stripe account: makes things happen and hands back their events.
 
+mod holds;
+mod reversals;
+
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::account::{Account, Event, as_int, as_str};
+use super::account::{Account, Event, as_str};
 use super::spec::{LineSpec, SaleSpec};
 use super::{PLATFORM_CLIENT_ID, StripeSim};
 
@@ -154,6 +157,12 @@ impl Shop {
         key
     }
 
+    /// The same, with nothing but these permissions.
+    pub fn new_key_with(&self, granted: &[&str]) -> String {
+        let lacking: Vec<&str> = super::permissions::ALL.into_iter().filter(|name| !granted.contains(name)).collect();
+        self.new_key(&lacking)
+    }
+
     pub fn revoke_keys(&self) {
         self.stripe.state().keys.retain(|_, (at, _)| *at != self.at);
     }
@@ -205,6 +214,11 @@ impl Shop {
         self.sell(spec, |account| account.open_invoice(spec, None))
     }
 
+    /// Voids an open invoice, and opens its revision.
+    pub fn revise(&self, invoice: &Sale, spec: &SaleSpec) -> Sale {
+        self.sell(spec, |account| account.revise_invoice(&invoice.id, spec))
+    }
+
     /// Pays what remains of an open invoice, such as a failed renewal.
     pub fn pay(&self, invoice: &Sale) -> Sale {
         self.advance(invoice, |account| account.pay_invoice(&invoice.id, &invoice.spec, None))
@@ -249,7 +263,7 @@ impl Shop {
         self.step(None, |account| {
             // Metadata and custom fields stay on the Session.
             let mut spec = SaleSpec { metadata: Default::default(), ..(*checkout.spec).clone() };
-            spec.buyer.custom_field = None;
+            spec.buyer.custom_fields.clear();
             let invoice = account.finalise_invoice(&spec, None);
             let session = &account.linked("checkout.session", "payment_intent", &checkout.id)[0];
             account.update(as_str(&session["id"]), json!({"invoice": invoice}));
@@ -283,61 +297,6 @@ impl Shop {
     /// A bare PaymentIntent described by its first line, with a Stripe Tax calculation unless every line is untaxed.
     pub fn payment_intent(&self, spec: &SaleSpec) -> Sale {
         self.sell(spec, |account| account.bare_payment(spec))
-    }
-}
-
-/// After the payment. A `split` pairs an invoice line's index with the gross amount to credit.
-impl Shop {
-    pub fn refund(&self, sale: &Sale, amount: i64) -> Recorded {
-        self.record(|account| account.refund(sale.last_payment(), amount, "succeeded"))
-    }
-
-    pub fn pending_refund(&self, sale: &Sale, amount: i64) -> Recorded {
-        self.record(|account| account.refund(sale.last_payment(), amount, "pending"))
-    }
-
-    pub fn settle_refund(&self, id: &str) -> Recorded {
-        self.change(id, |account| {
-            account.update(id, json!({"status": "succeeded"}));
-            account.record("refund.updated", id);
-        })
-    }
-
-    pub fn fail_refund(&self, id: &str) -> Recorded {
-        self.change(id, |account| account.fail_refund(id))
-    }
-
-    /// The id is the refund's.
-    pub fn refund_with_credit_note(&self, invoice: &Sale, split: &[(usize, i64)]) -> Recorded {
-        self.record(|account| {
-            let refund =
-                account.refund(invoice.last_payment(), split.iter().map(|(_, gross)| gross).sum(), "succeeded");
-            account.credit_note(&invoice.id, split, Some(&refund));
-            refund
-        })
-    }
-
-    /// A credit note with no refund. On an open invoice it lowers what is due.
-    pub fn credit_note(&self, invoice: &Sale, split: &[(usize, i64)]) -> Recorded {
-        self.record(|account| account.credit_note(&invoice.id, split, None))
-    }
-
-    /// Disputes the whole of the sale's last payment.
-    pub fn dispute(&self, sale: &Sale) -> Recorded {
-        self.record(|account| account.dispute(sale.last_payment(), as_int(&account.get(sale.last_payment())["amount"])))
-    }
-
-    pub fn win_dispute(&self, id: &str) -> Recorded {
-        self.change(id, |account| account.close_dispute(id, true))
-    }
-
-    pub fn lose_dispute(&self, id: &str) -> Recorded {
-        self.change(id, |account| account.close_dispute(id, false))
-    }
-
-    /// Pays out every transaction since the last payout.
-    pub fn payout(&self) -> Recorded {
-        self.record(Account::pay_out)
     }
 }
 
@@ -387,6 +346,12 @@ impl Shop {
             account.record("customer.subscription.updated", subscription);
             account.invoice_prorations(subscription)
         })
+    }
+
+    /// Stripe Tax gives up on a subscription. Its later invoices show only that it is off.
+    pub fn disable_stripe_tax(&self, subscription: &str) {
+        let state = json!({"enabled": false, "disabled_reason": "requires_location_inputs"});
+        self.overwrite(subscription, json!({"automatic_tax": state}));
     }
 
     pub fn cancel_subscription(&self, id: &str) -> Recorded {

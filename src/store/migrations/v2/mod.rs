@@ -14,9 +14,11 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/browsers.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/health.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/installation.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/setup.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/selftests.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
+    migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;
     states::convert_rehearsals(migration)?;
     states::stop_sales_with_cancelled_invoices(migration)?;
     decisions::convert_decisions(migration)?;

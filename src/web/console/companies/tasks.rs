@@ -1,17 +1,26 @@
-//! A company's set-up as a list of tasks. It asks no outside service, so it always opens.
+//! A company's set-up as a list of tasks. It tries the credentials briefly, and opens without an answer.
+
+use std::time::Duration;
 
 use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
-use super::{document_summary, series_summary};
-use crate::app::ActionResult;
-use crate::fiscal::DocumentPolicy;
+use super::{LISTS_LIFETIME, document_summary, series_summary};
+use crate::actions::readiness;
+use crate::app::{ActionResult, Company};
+use crate::fiscal::{DocumentPolicy, Reason};
 use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
+use crate::store::review::findings::FindingKind;
+use crate::store::review::problems;
+use crate::store::review::worklist::Topic;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::words::Language;
 use crate::work::selftest;
+
+const MAX_WAIT: Duration = Duration::from_secs(4);
 
 pub fn routes() -> Vec<Route> {
     vec![Section::Companies.get("/companies/{slug}/setup", Access::Write, show)]
@@ -22,6 +31,8 @@ pub fn routes() -> Vec<Route> {
 enum Status {
     Done,
     ToDo,
+    /// It was done, and does not work.
+    Failing,
     /// An earlier task has to be done first.
     Later,
     Optional,
@@ -62,14 +73,81 @@ impl Task {
         Self { key, href: context.own(page), status, summary }
     }
 
+    /// A step that was done is not done while it has a fault.
+    fn unless(self, fault: Option<String>) -> Self {
+        match fault {
+            Some(summary) if self.status == Status::Done => Self { status: Status::Failing, summary, ..self },
+            _ => self,
+        }
+    }
+
     fn badge(&self, context: &RequestContext) -> Badge {
         let tone = match self.status {
             Status::Done => "good",
             Status::ToDo => "info",
+            Status::Failing => "bad",
             Status::Later | Status::Optional => "plain",
         };
         context.badge(tone, format!("task-{}", self.status))
     }
+}
+
+/// What the outside services show to be wrong with each step, in words.
+#[derive(Default)]
+struct Faults {
+    stripe: Option<String>,
+    provider: Option<String>,
+    series: Option<String>,
+    taxes: Option<String>,
+}
+
+impl Faults {
+    fn read(context: &RequestContext) -> ActionResult<Self> {
+        // Renewing a token here could spend the one that another server holds.
+        if context.company().is_archived || context.read(problems::awaits_takeover)? {
+            return Ok(Self::default());
+        }
+        let language = context.language;
+        Ok(context.ask_within(MAX_WAIT, move |company| Self::of(company, language)).unwrap_or_default())
+    }
+
+    fn of(company: &Company, language: Language) -> Self {
+        std::thread::scope(|scope| {
+            let stripe = scope.spawn(|| company.live.and_then(|_| readiness::stripe_fault(company)));
+            let at_provider = Self::at_provider(company, language);
+            let stripe = stripe.join().expect("a read does not panic");
+            Self { stripe: stripe.map(|refusal| refusal.say(language)), ..at_provider }
+        })
+    }
+
+    fn at_provider(company: &Company, language: Language) -> Self {
+        let mut faults = Self::default();
+        match company.catalog_within(LISTS_LIFETIME) {
+            Err(failure) => {
+                faults.provider = readiness::provider_fault(company, &failure).map(|refusal| refusal.say(language));
+            }
+            Ok(catalog) => {
+                for reason in readiness::unusable(company, &catalog) {
+                    let is_of_series = matches!(reason, Reason::SeriesMissing { .. });
+                    let fault = if is_of_series { &mut faults.series } else { &mut faults.taxes };
+                    fault.get_or_insert_with(|| reason.say(language));
+                }
+            }
+        }
+        faults
+    }
+}
+
+/// The Connect platform lacks a secret, or the sweep has found that deliveries are refused or turned off.
+fn webhook_fault(context: &RequestContext) -> ActionResult<Option<String>> {
+    let company = context.company();
+    if let Some(refusal) = readiness::connect_fault(company, context.directory.platform.as_ref()) {
+        return Ok(Some(refusal.say(context.language)));
+    }
+    let broken = [FindingKind::WebhookRefused, FindingKind::WebhookDisabled].map(Topic::Finding);
+    let found =
+        context.worklist()?.iter().find(|group| group.company_id == company.id && broken.contains(&group.topic));
+    Ok(found.map(|group| group.topic.title(context.language)))
 }
 
 pub(super) struct Tasks(Vec<Task>);
@@ -83,18 +161,21 @@ impl Tasks {
         let has_stripe = company.live.is_some();
         let has_provider = settings.provider.is_some();
         let has_webhook = settings.stripe.is_connect() || !settings.stripe.webhook_secrets.is_empty();
+        let faults = Faults::read(context)?;
         let mut tasks = Vec::new();
 
         let summary = context.t1("step-details-summary", "day", context.day(policy.start_date));
         tasks.push(Task::new(context, "details", "/setup/details", Status::Done, Some(summary)));
-        tasks.push(Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe));
-        tasks.push(Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None));
+        let stripe = Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe);
+        tasks.push(stripe.unless(faults.stripe));
+        let webhook = Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None);
+        tasks.push(webhook.unless(webhook_fault(context)?));
 
-        let provider_works = has_provider && (owners.provider.is_some() || settings.active);
         let names: Vec<String> =
             settings.provider.iter().map(|provider| provider.title().to_owned()).chain(owners.provider).collect();
-        let status = Status::required(provider_works, true);
-        tasks.push(Task::new(context, "provider", "/setup/provider", status, Some(names.join(" · "))));
+        let status = Status::required(has_provider, true);
+        let provider = Task::new(context, "provider", "/setup/provider", status, Some(names.join(" · ")));
+        tasks.push(provider.unless(faults.provider));
 
         let chose_documents = policy.document != DocumentPolicy::default()
             || settings.active
@@ -110,7 +191,8 @@ impl Tasks {
 
         let has_series = policy.series_name(company.today().year()).is_some();
         let status = Status::required(has_series, has_provider);
-        tasks.push(Task::new(context, "series", "/series", status, Some(series_summary(company))));
+        tasks
+            .push(Task::new(context, "series", "/series", status, Some(series_summary(company))).unless(faults.series));
 
         let buyers_set =
             settings.buyer_notices || !policy.tax_id_fields.is_empty() || policy.customer_balance.is_some();
@@ -121,7 +203,7 @@ impl Tasks {
         tasks.push(Task::new(context, "exclusions", "/setup/exclusions", Status::optional(exclusions > 0), summary));
 
         tasks.push(rehearsal_task(context, has_stripe && has_provider)?);
-        tasks.push(taxes_task(context, has_provider)?);
+        tasks.push(taxes_task(context, has_provider)?.unless(faults.taxes));
         tasks.push(selftest_task(context, has_stripe && has_provider && has_series)?);
 
         let status = Status::required(settings.active, has_stripe && has_webhook && has_provider);
@@ -139,7 +221,7 @@ impl Tasks {
     }
 
     pub fn next(&self) -> Option<&Task> {
-        self.0.iter().find(|task| task.status == Status::ToDo)
+        self.0.iter().find(|task| matches!(task.status, Status::ToDo | Status::Failing))
     }
 }
 
@@ -170,7 +252,7 @@ fn selftest_task(context: &RequestContext, is_possible: bool) -> ActionResult<Ta
 fn taxes_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
     let policy = context.company().policy();
     let missing = Seen::read(context)?.missing(policy).len();
-    let has_rules = !policy.taxes.is_empty() || policy.default_exemption.is_some() || !policy.standing_taxes.is_empty();
+    let has_rules = policy.has_any_tax();
     let summary = (missing > 0).then(|| context.tn("rules-missing-count", missing));
     Ok(Task::new(context, "taxes", "/taxes", Status::required(has_rules && missing == 0, is_possible), summary))
 }

@@ -2,12 +2,13 @@
 
 use rust_decimal::Decimal;
 
-use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions};
+use crate::actions::taxes;
+use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions, regions};
 use crate::refusal::Refusal;
 use crate::web::console::RequestContext;
 
 /// Stripe's usual reasons for charging no tax. Each has the message `untaxed-{reason}`.
-pub(super) const REASONS: [&str; 8] = [
+pub(super) const REASONS: [&str; 9] = [
     "reverse_charge",
     "not_collecting",
     "product_exempt",
@@ -16,6 +17,7 @@ pub(super) const REASONS: [&str; 8] = [
     "customer_exempt",
     "not_available",
     "not_calculated",
+    "tip",
 ];
 
 /// What a line at this rate can take: the provider's taxes of that rate, or at zero the exemptions. Without a rate, both.
@@ -32,6 +34,35 @@ pub fn tax_options(context: &RequestContext, catalog: &Catalog, rate: Option<Dec
         }
     }
     options
+}
+
+/// What a rule on this condition can take: `tax_options` without the taxes of other places.
+pub fn rule_options(context: &RequestContext, catalog: &Catalog, condition: &TaxRule) -> Vec<(String, String)> {
+    let taxes = catalog.taxes.iter().filter(|tax| taxes::check_place(condition, tax).is_ok()).cloned().collect();
+    tax_options(context, &Catalog { taxes, ..Catalog::default() }, Some(condition.rate.unwrap_or_default()))
+}
+
+/// For a choice that takes the place of another.
+pub(super) fn replacement_warning(
+    context: &RequestContext,
+    catalog: &Catalog,
+    earlier: Option<&StatedTax>,
+    chosen: &StatedTax,
+) -> Option<String> {
+    let earlier = earlier.filter(|earlier| *earlier != chosen)?;
+    let before = outcome_name(context, Some(catalog), earlier);
+    Some(context.t2("rule-replaces", "before", before, "after", outcome_name(context, Some(catalog), chosen)))
+}
+
+/// For another country's tax, where nothing says that the sale is that country's.
+pub(super) fn abroad_warning(context: &RequestContext, catalog: &Catalog, chosen: &StatedTax) -> Option<String> {
+    let StatedTax::ProviderTax(id) = chosen else { return None };
+    let tax = catalog.tax(id)?;
+    let country = regions::country_of(tax.region.as_ref()?);
+    if country == "PT" {
+        return None;
+    }
+    Some(context.t2("rule-abroad", "name", tax_name(context, tax), "country", country))
 }
 
 /// Reads the value of one of `tax_options`.
