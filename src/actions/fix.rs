@@ -19,6 +19,7 @@ pub enum Setting {
     DefaultDescription(String),
     DefaultTax(DefaultTax),
     CustomerBalance(AmountChoice),
+    IssueConnectSales,
 }
 
 #[derive(Clone)]
@@ -42,6 +43,7 @@ impl Setting {
             Self::DefaultExemption(code) => policy.default_exemption = Some(code),
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
+            Self::IssueConnectSales => policy.issue_connect_sales = true,
             Self::DefaultTax(default) => policy.set_default_tax(default),
         }
     }

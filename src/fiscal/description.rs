@@ -9,13 +9,13 @@ use super::{Line, Source, money, text};
 const PLACEHOLDERS: [&str; 3] = ["subscription creation", "subscription update", "(created by stripe cli)"];
 /// Words that introduce an order's number.
 const ORDER_WORDS: &str = "order invoice payment purchase charge transaction checkout cart ref reference id \
-    encomenda pedido fatura factura pagamento compra transacao carrinho referencia";
+    encomenda pedido ordem fatura factura pagamento compra transacao carrinho referencia";
 const LINKING_WORDS: &str = "for of the no nr num number de da do para numero";
 
 /// With this many digits, a word is a code unless it also spells something.
 const MIN_CODE_DIGITS: usize = 3;
 const MIN_SPELLED_LETTERS: usize = 4;
-/// A product's name may be a model, such as RTX4090. One with this many digits is taken for an order's number.
+/// A product's name may be a model, such as RTX4090. One that ends in this many digits is taken for an order's number.
 const MIN_ORDER_DIGITS: usize = 5;
 
 /// The line's own description or, where that does not say what was sold, the company's default.
@@ -42,7 +42,8 @@ fn says_what_was_sold(description: &str, source: Source) -> bool {
     if description.split(' ').any(has_meaning) {
         return true;
     }
-    source != Source::PaymentIntent && !has_order_word(description) && digits(description) < MIN_ORDER_DIGITS
+    let after_last_letter = description.rsplit(char::is_alphabetic).next().unwrap_or_default();
+    source != Source::PaymentIntent && !has_order_word(description) && digits(after_last_letter) < MIN_ORDER_DIGITS
 }
 
 /// Whether text without spaces has a word that is neither a code nor a way of saying "order".
@@ -79,11 +80,13 @@ fn digits(text: &str) -> usize {
     text.chars().filter(char::is_ascii_digit).count()
 }
 
-/// Puts the quantity in front, unless the description starts with it.
+/// Puts the quantity in front, unless Stripe has, as in "3 × Plano" or "3 seats × Plano".
 pub(super) fn with_quantity(description: &str, quantity: Decimal) -> String {
     let written = money::with_comma(quantity);
     let first_word = description.split_once(' ').map(|(first, _)| first.replace('.', ","));
-    if first_word.as_ref() == Some(&written) {
+    // A product's own name may start with a whole number, as "3 meses de ginásio" does.
+    let is_a_quantity = description.contains(" × ") || description.contains(" x ") || !quantity.is_integer();
+    if is_a_quantity && first_word.as_ref() == Some(&written) {
         return description.to_owned();
     }
     format!("{written} × {description}")

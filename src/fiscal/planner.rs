@@ -120,7 +120,7 @@ fn check_origin(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) {
     if sale.stripe_is_merchant {
         doubts.push(Doubt::MerchantOfRecord);
     }
-    if sale.is_for_another_account {
+    if sale.is_for_another_account && !policy.issue_connect_sales {
         doubts.push(Doubt::ConnectedAccount);
     }
     if sale.first_issued_at.is_some_and(|time| policy.day_of(time) < policy.start_date) {

@@ -39,6 +39,9 @@ pub struct Policy {
     pub exclusions: Vec<Exclusion>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub standing_taxes: Vec<DefaultTax>,
+    /// The company is the seller of the sales that name a connected account. Without it, they go to review.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub issue_connect_sales: bool,
     /// What to issue when customer balance paid part of a sale. Without it, such sales go to review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer_balance: Option<AmountChoice>,

@@ -80,7 +80,8 @@ fn normalise(typed: &str) -> String {
         .collect::<String>()
         .to_uppercase();
     let label = ["NIPC", "NIF", "VAT", "CONTRIBUINTE"].iter().find_map(|label| text.strip_prefix(label));
-    label.unwrap_or(&text).to_owned()
+    let number = label.unwrap_or(&text);
+    number.strip_prefix("Nº").unwrap_or(number).to_owned()
 }
 
 fn split_eu_prefix(text: &str) -> Option<(&str, &str)> {

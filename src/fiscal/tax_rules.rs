@@ -199,7 +199,7 @@ impl Resolver<'_> {
                 return Err(lines::inconsistent(AmountCheck::PartialTax));
             }
             let mut condition = TaxRule::condition_for(tax);
-            if tax.rate.is_zero() && condition.country.is_none() {
+            if tax.rate.is_zero() && condition.country.is_none() && tax.reason != LineTax::TIP {
                 condition.country = self.buyer_country.map(str::to_owned);
             }
             return Err(Reason::TaxUnmapped { condition: Box::new(condition), lines: Vec::new() });

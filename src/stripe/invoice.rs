@@ -173,7 +173,7 @@ impl Stripe {
             }
             lines.push(Line {
                 id: Some(entry.id.clone()),
-                description: entry.description.get(),
+                description: self.line_description(entry)?,
                 quantity: quantity(entry),
                 gross: gross(entry.amount, &entry.discount_amounts, &entry.pretax_credit_amounts, entry.taxes()),
                 taxes: self.line_taxes(entry.taxes(), exempt)?,
@@ -185,6 +185,13 @@ impl Stripe {
             tax::remove_waived_tax(&mut lines, &waived, invoice.total);
         }
         Ok(lines)
+    }
+
+    fn line_description(&self, line: &InvoiceLine) -> Result<Option<String>> {
+        match (line.description.get(), id_of(&line.pricing.price_details.product)) {
+            (None, Some(product)) => self.product_name(&product),
+            (own, _) => Ok(own),
+        }
     }
 }
 

@@ -148,7 +148,7 @@ impl Stripe {
     }
 
     /// `None` when the key may not read products.
-    fn product_name(&self, id: &str) -> Result<Option<String>> {
+    pub(super) fn product_name(&self, id: &str) -> Result<Option<String>> {
         if let Some(name) = self.product_names.lock().get(id) {
             return Ok(name.clone());
         }

@@ -11,6 +11,7 @@ use crate::store::billing::refunds;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings::{self, LateChange};
+use crate::store::closing::movements;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::stripe::{is_payment_intent, split_of};
@@ -34,9 +35,12 @@ pub(super) fn refund(run: Run) -> JobResult<Next> {
 }
 
 pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()> {
-    // One that is on record already is brought up to date, which ends its proposal.
-    if refund.status == Reversal::RELEASED && refunds::find(db, company, &refund.id)?.is_none() {
-        return Ok(());
+    if refund.status == Reversal::RELEASED {
+        // It is saved only if it is on record as a refund, so that its proposal ends.
+        if refunds::find(db, company, &refund.id)?.is_none() {
+            return Ok(());
+        }
+        movements::mark_released(db, company, &refund.id)?;
     }
     let has_changed = refunds::save(db, company, refund)?;
     if !has_changed {

@@ -7,6 +7,7 @@ use faturista::actions::credit_links::{self, IfDifferent};
 use faturista::actions::credits::Consent;
 use faturista::actions::{credits, findings};
 use faturista::app::ActionResult;
+use faturista::close::Report;
 use faturista::fiscal::lifecycle::CreditStatus;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Cents, ReasonCode};
@@ -16,6 +17,7 @@ use faturista::store::review::findings::FindingKind;
 use serde_json::json;
 
 use crate::recovery::crash;
+use crate::sweep::reconcile;
 use crate::world::{ACTOR, DAY, Seller, World, notes, on_both_providers, on_every_side, refusal};
 
 /// 24.60 at 23% and 10.60 at 6%.
@@ -108,12 +110,16 @@ fn a_released_hold_that_is_on_record_as_a_refund_is_not_credited() {
     on_both_providers(json!({}), |world, seller| {
         let sale = world.sell(seller, &two_rates());
         let refund = refunded(world, seller, &sale, 1500);
+        reconcile(world, seller);
         let transaction = seller.shop.object(&refund)["balance_transaction"].take();
         seller.shop.overwrite(transaction.as_str().unwrap(), json!({"reporting_category": "partial_capture_reversal"}));
         approve(world, seller, &refund, None).unwrap();
         world.settle();
         assert_eq!(world.refund(seller, &refund).credit.status(), CreditStatus::None);
         assert_eq!((seller.books.documents().len(), world.report(seller, &sale.id).refunded), (1, Cents(0)));
+        let company = world.company(seller);
+        let report = world.read(|db| Report::of(db, &company, "2027-03".parse().unwrap()));
+        assert_eq!(json!(report)["clearing"][0]["refunds"], 0);
     });
 }
 

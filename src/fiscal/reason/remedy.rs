@@ -1,6 +1,6 @@
 //! What a person can do about each reason.
 
-use super::{Reason, SkipReason};
+use super::{Doubt, Reason, SkipReason};
 use crate::fiscal::{DocumentKind, LineTax, Settlement, TaxRule};
 
 /// A way out that suits a particular reason. Retrying, linking and excluding suit any, and are not listed.
@@ -18,6 +18,7 @@ pub enum Remedy {
     CorrectBuyer,
     IssueToFinalConsumer,
     IssueAnyway,
+    IssueConnectSales,
     TakePayment,
     Confirm,
     Replace,
@@ -55,6 +56,9 @@ impl Reason {
     pub fn remedies(&self) -> Vec<Remedy> {
         match self {
             Self::PaymentConflict { .. } => vec![Remedy::TakePayment],
+            Self::MaybeInvoicedElsewhere { doubt: Doubt::ConnectedAccount } => {
+                vec![Remedy::IssueAnyway, Remedy::IssueConnectSales]
+            }
             Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
             Self::PaidOutsideStripe => vec![Remedy::ChooseAmount { is_customer_balance: false }],
             Self::PaidDiffers { settlement } => {

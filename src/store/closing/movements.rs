@@ -45,6 +45,14 @@ pub fn save(db: &Db, company: CompanyId, movement: &Movement, payout: Option<&st
     Ok(())
 }
 
+/// For a Refund that was recorded as one, and turns out to have only released a hold.
+pub fn mark_released(db: &Db, company: CompanyId, refund: &str) -> Result<()> {
+    let sql = "UPDATE movements SET category = 'released', unmatched = 0
+               WHERE company_id = ?1 AND source = ?2 AND category = 'refund'";
+    db.execute(sql, params![company, refund])?;
+    Ok(())
+}
+
 /// For when the company turns to another Stripe account.
 pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
     for table in ["movements", "movement_days", "payouts"] {
@@ -80,7 +88,8 @@ pub fn undecided_disputes(db: &Db, company: CompanyId) -> Result<Vec<String>> {
 /// The refunds that have neither succeeded nor failed. Their money moved when they were made, so no later balance
 /// transaction tells of their success.
 pub fn unsettled_refunds(db: &Db, company: CompanyId) -> Result<Vec<String>> {
-    let sql = "SELECT stripe_id FROM refunds WHERE company_id = ?1 AND status NOT IN ('succeeded', 'failed', 'canceled', 'released')";
+    let sql = "SELECT stripe_id FROM refunds
+               WHERE company_id = ?1 AND status NOT IN ('succeeded', 'failed', 'canceled', 'released')";
     db.values(sql, [company])
 }
 

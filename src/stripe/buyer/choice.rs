@@ -3,6 +3,8 @@
 use crate::fiscal::{Address, Buyer, GivenTaxId, Origin, TaxId, tax_id, text};
 
 const WHOLE_ADDRESS_PARTS: usize = 4;
+/// Words that only an organisation's name has. "SA" is not one: it is also the surname Sá on a card.
+const LEGAL_FORMS: [&str; 7] = ["lda", "limitada", "unipessoal", "crl", "associacao", "fundacao", "cooperativa"];
 
 /// What one of Stripe's objects says of the buyer.
 #[derive(Default)]
@@ -40,6 +42,22 @@ impl Mention {
         !self.holds(id) && self.tax_ids.iter().any(|own| has_digit(own) && !is_fragment_of(own, id))
     }
 
+    /// The seller keeps it for the buyer, whoever pays.
+    fn is_customer_record(&self) -> bool {
+        matches!(self.origin, Origin::Invoice | Origin::Customer)
+    }
+
+    fn name_words(&self) -> Vec<String> {
+        text::plain_words(self.name.as_deref().unwrap_or_default())
+    }
+
+    fn has_legal_form(&self) -> bool {
+        let Some(name) = &self.name else { return false };
+        let name = name.to_uppercase();
+        let is_public_company = name.trim_end_matches('.').ends_with(" S.A") || name.ends_with(", SA");
+        is_public_company || self.name_words().iter().any(|word| LEGAL_FORMS.contains(&word.as_str()))
+    }
+
     /// How well it names the holder of a tax id. The lowest is the best.
     fn rank(&self) -> u8 {
         match self.origin {
@@ -62,7 +80,8 @@ pub(super) fn one_party(mentions: &[Mention]) -> Buyer {
     let party = same_party(eligible, named, tax_id);
 
     let mut name = named.and_then(|mention| mention.name.clone());
-    if tax_id.is_none() {
+    // A business may be called by one word of its owner's name.
+    if tax_id.is_none_or(is_persons_nif) {
         name = name.map(|name| full_name(name, &party));
     }
     let mut address = choose_address(&party);
@@ -83,27 +102,46 @@ fn choose_tax_id(mentions: &[Mention]) -> Option<&GivenTaxId> {
 }
 
 /// Those that may describe the holder of the tax id.
-/// Anyone's card can pay for a Customer, so the card says nothing of a tax id that the Customer has.
 fn eligible_for<'a>(id: &GivenTaxId, mentions: &'a [Mention]) -> Vec<&'a Mention> {
-    let customers: Vec<&Mention> = mentions
-        .iter()
-        .filter(|mention| matches!(mention.origin, Origin::Invoice | Origin::Customer) && mention.holds(id))
-        .collect();
-    let is_another_payer = |mention: &Mention| {
-        mention.origin == Origin::Charge
-            && !customers.is_empty()
-            && !customers.iter().any(|customer| have_same_name(customer, mention))
-    };
-    mentions.iter().filter(|mention| !mention.contradicts(id) && !is_another_payer(mention)).collect()
+    let mut eligible: Vec<&Mention> = mentions.iter().filter(|mention| !mention.contradicts(id)).collect();
+    eligible.retain(|mention| mention.origin != Origin::Charge || may_be_holders_card(mention, id, mentions));
+    eligible
+}
+
+/// Anyone's card can pay for a Customer, so the card describes the holder of a Customer's tax id only if it has the
+/// same name, or if the Customer is a person whose name the seller did not keep.
+fn may_be_holders_card(card: &Mention, id: &GivenTaxId, mentions: &[Mention]) -> bool {
+    let holders: Vec<&Mention> =
+        mentions.iter().filter(|mention| mention.is_customer_record() && mention.holds(id)).collect();
+    if holders.is_empty() || holders.iter().any(|holder| have_same_name(holder, card)) {
+        return true;
+    }
+    is_persons_nif(id) && holders.iter().all(|holder| holder.name.is_none())
 }
 
 /// The one whose name the document takes.
 fn choose_named<'a>(eligible: &[&'a Mention], tax_id: Option<&GivenTaxId>) -> Option<&'a Mention> {
-    let named = eligible.iter().copied().filter(|mention| mention.name.is_some());
-    match tax_id {
-        Some(id) => named.min_by_key(|mention| (!mention.holds(id), mention.rank())),
-        None => named.min_by_key(|mention| mention.origin == Origin::Charge),
+    let mut named = eligible.iter().copied().filter(|mention| mention.name.is_some());
+    let Some(id) = tax_id else {
+        return named.min_by_key(|mention| mention.origin == Origin::Charge);
+    };
+    let best = named.clone().min_by_key(|mention| (!mention.holds(id), mention.rank()))?;
+    if best.origin != Origin::Checkout || best.is_business_name || best.has_legal_form() {
+        return Some(best);
     }
+    let record = named.find(|mention| mention.is_customer_record() && names_holder_better(mention, best, id));
+    Some(record.unwrap_or(best))
+}
+
+/// Checkout's name is often the one on the card, and cannot be corrected for a subscription's renewals.
+/// The seller's record is better if it has that name at least as fully, or an organisation's for an organisation's NIF.
+fn names_holder_better(record: &Mention, checkout: &Mention, id: &GivenTaxId) -> bool {
+    if have_same_name(record, checkout) {
+        return record.name_words().len() >= checkout.name_words().len();
+    }
+    // Where Checkout itself collects a tax id, it asks for the holder's name too.
+    let is_organisations_nif = nif(id).is_some() && !is_persons_nif(id);
+    id.origin == Origin::CustomField && is_organisations_nif && record.has_legal_form()
 }
 
 /// Those that name nobody else, in the order in which their addresses count.
@@ -122,9 +160,11 @@ fn same_party<'a>(
 
 /// All the words of one name are in the other, as "RUI SILVA" is in "Rui Sá da Silva".
 fn have_same_name(one: &Mention, other: &Mention) -> bool {
-    let (Some(one), Some(other)) = (&one.name, &other.name) else { return false };
-    let one = text::plain_words(one);
-    let other = text::plain_words(other);
+    if one.name.is_none() || other.name.is_none() {
+        return false;
+    }
+    let one = one.name_words();
+    let other = other.name_words();
     one.iter().all(|word| other.contains(word)) || other.iter().all(|word| one.contains(word))
 }
 
@@ -160,6 +200,16 @@ fn parts(address: &Address) -> usize {
 
 fn key(id: &GivenTaxId) -> String {
     tax_id::search_key(&id.text)
+}
+
+/// `None` unless it is a valid Portuguese one.
+fn nif(id: &GivenTaxId) -> Option<String> {
+    let parsed = TaxId::parse(&id.text, id.issuer.as_deref(), Some("PT")).ok()??;
+    Some(parsed.number)
+}
+
+fn is_persons_nif(id: &GivenTaxId) -> bool {
+    nif(id).is_some_and(|number| number.starts_with(['1', '2', '3']) || number.starts_with("45"))
 }
 
 fn has_digit(id: &GivenTaxId) -> bool {

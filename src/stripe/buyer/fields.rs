@@ -5,26 +5,31 @@
 use crate::fiscal::{tax_id, text};
 
 /// Names that can only mean a tax id.
-const CLEAR_NAMES: &str = "nif,nipc,contribuinte,taxpayer,identificacao fiscal,numero fiscal,n fiscal,no fiscal,\
-    nr fiscal,num fiscal,id fiscal,fiscal number,fiscal id,numero de iva,numero iva,n de iva,vat number,vat no,vat nr,\
-    vat num,vat registration number,tax number,tax no,tax identification";
+const CLEAR_NAMES: &str = "nif,nipc,contribuinte,identificacao fiscal,numero fiscal,n fiscal,no fiscal,nr fiscal,\
+    num fiscal,id fiscal,fiscal number,fiscal id,numero de iva,numero iva,n de iva,vatin,vat number,vat no,vat nr,\
+    vat num,vat reg no,vat registration number,vat identification,tax number,tax no,tax identification,taxpayer id,\
+    taxpayer number,taxpayer identification";
 /// Names that shops also give to an amount, a rate, a switch or a record of their own.
-const AMBIGUOUS_NAMES: &str = "vat,iva,tin,vat id,tax id";
+const AMBIGUOUS_NAMES: &str = "vat,iva,tin,vat id,tax id,taxpayer";
 /// What may stand around one of those names. Any other word, such as "seller" or "amount", makes it something else.
 const QUALIFIERS: &str = "customer,client,buyer,user,billing,invoice,company,business,your,optional,number,id,eu,pt,\
     or,for,cliente,comprador,adquirente,utilizador,empresa,fatura,factura,faturacao,facturacao,opcional,numero,num,nr,\
-    no,n,o,seu,de,do,da,para,ou,nif,nipc,vat,fiscal,contribuinte";
+    no,n,o,seu,de,do,da,para,ou,nif,nipc,vat,fiscal,contribuinte,payer,pagador";
 /// A label with one of these may ask for something else about the taxpayer.
 const OTHER_DETAILS: &str = "nome,name,morada,address,pais,country,email";
 /// What is typed in place of a tax id that is not given, without spaces or punctuation.
-const NO_TAX_ID: &str = "n,na,nd,nao,naotenho,naotem,naoquero,naopretendo,naoaplicavel,naoseaplica,naoobrigado,\
-    naoobrigada,naotenhonif,nenhum,nada,sem,semnif,snif,sn,semcontribuinte,consumidor,consumidorfinal,cf,particular,no,\
-    none,nil,null,undefined,false,notapplicable,notprovided,novat,finalconsumer";
-const CURRENCIES: &str = "eur,euro,euros,usd,gbp,chf,brl";
+const NO_TAX_ID: &str = "n,na,nd,naotenho,nenhum,nada,semnif,snif,sn,consumidor,consumidorfinal,cf,particular,none,\
+    nil,null,undefined,false,notapplicable,notprovided,novat,finalconsumer";
+/// An answer with one of these words, and no digit, declines to give a tax id.
+const NEGATIONS: &str = "nao,sem,no,not,don,dont";
+const CURRENCIES: &str = "eur,euro,euros,usd,gbp,chf,brl,cad,aud,nzd,sek,nok,dkk,kr,pln,czk,huf,ron,jpy,cny,inr,mxn,\
+    aed,aoa,cve,mzn";
 
 /// A plain number with fewer digits is more likely an amount in cents.
 const MIN_PLAIN_DIGITS: usize = 8;
 const MIN_DIGITS_WITH_LETTERS: usize = 6;
+/// Longer text is an address, or the id of a record.
+const MAX_TAX_ID_CHARS: usize = 20;
 const NIF_DIGITS: usize = 9;
 
 pub(super) struct Field {
@@ -66,8 +71,10 @@ impl Field {
 
 pub(super) fn says_none(answer: &str) -> bool {
     let number = tax_id::search_key(answer);
-    let is_filler = number.chars().all(|c| c == '0') || number.chars().all(|c| c == 'X');
-    is_filler || is_listed(NO_TAX_ID, &joined(answer))
+    let is_filler = ['0', '9', 'X'].iter().any(|&filler| number.chars().all(|c| c == filler));
+    let has_negation = text::plain_words(answer).iter().any(|word| is_listed(NEGATIONS, word));
+    let declines = has_negation && digits_of(answer).is_empty();
+    is_filler || declines || is_listed(NO_TAX_ID, &joined(answer))
 }
 
 fn is_listed(list: &str, word: &str) -> bool {
@@ -143,11 +150,19 @@ fn looks_like_tax_id(value: &str) -> bool {
     if has_currency || value.contains(['%', '€', '$', '£', '_', '{', '[']) {
         return false;
     }
-    let digits = value.chars().filter(char::is_ascii_digit).count();
-    if value.contains(char::is_alphabetic) {
-        return digits >= MIN_DIGITS_WITH_LETTERS;
+    let digits = digits_of(value);
+    if tax_id::search_key(value).chars().count() > MAX_TAX_ID_CHARS {
+        // A name and a NIF in one field stop the sale, so that the NIF is not lost.
+        return tax_id::is_nif(&digits);
     }
-    digits >= MIN_PLAIN_DIGITS && !has_decimals(value)
+    if value.contains(char::is_alphabetic) {
+        return digits.len() >= MIN_DIGITS_WITH_LETTERS;
+    }
+    digits.len() >= MIN_PLAIN_DIGITS && !has_decimals(value)
+}
+
+fn digits_of(value: &str) -> String {
+    value.chars().filter(char::is_ascii_digit).collect()
 }
 
 /// As in `230.000000` and `1.234.567,89`, and not in `599.999.993`.

@@ -32,15 +32,45 @@ fn an_order_number_is_no_description() {
     assert_eq!(text_of("Loja Exemplo - Order 12"), "Loja Exemplo - Order 12");
 
     world.apply(&seller, json!({"default_exemption": "M07", "default_description": "Consulta"})).unwrap();
-    for given in
-        ["S00042", "Order #12", "Encomenda n.º 7", "INV-2027-001", "Payment for invoice AB12CD34-0001", "Pagamento"]
-    {
+    for given in [
+        "S00042",
+        "Order #12",
+        "Ordem 55",
+        "Encomenda n.º 7",
+        "INV-2027-001",
+        "Payment for invoice AB12CD34-0001",
+        "Pagamento",
+    ] {
         assert_eq!(text_of(given), "Consulta", "{given}");
     }
     assert_eq!(text_of("Loja Exemplo - Order 12"), "Consulta (Loja Exemplo - Order 12)");
     for given in ["PS5", "Curso-2027", "Quota 2027", "Encomenda de 200 pães"] {
         assert_eq!(text_of(given), given);
     }
-    assert_eq!(invoiced(&world, &seller, &untaxed("RTX4090")).lines[0].text, "RTX4090");
+    for model in ["RTX4090", "WH-1000XM5", "i7-13700K"] {
+        assert_eq!(invoiced(&world, &seller, &untaxed(model)).lines[0].text, model);
+    }
+    assert_eq!(invoiced(&world, &seller, &untaxed("S00042")).lines[0].text, "Consulta");
     assert_eq!(invoiced(&world, &seller, &untaxed("Order 1234")).lines[0].text, "Consulta");
+}
+
+#[test]
+fn a_number_in_a_products_name_is_not_taken_for_its_quantity() {
+    let world = World::new();
+    let seller = world.toconline("oficina");
+    let lines = [
+        LineSpec::new("3 meses de ginásio", 9000).quantity(3).discount(100),
+        LineSpec::new("3 lugares × Plano", 9000).quantity(3).discount(100),
+    ];
+    let lines = invoiced(&world, &seller, &SaleSpec::of(lines)).lines;
+    assert_eq!([&lines[0].text, &lines[1].text], ["3 × 3 meses de ginásio", "3 lugares × Plano"]);
+}
+
+#[test]
+fn an_invoice_line_without_a_description_takes_its_products_name() {
+    let world = World::new();
+    let seller = world.toconline("oficina");
+    let sale = seller.shop.invoice(&SaleSpec::of([LineSpec::new("", 1000).product("prod_caneca")]));
+    seller.shop.overwrite("prod_caneca", json!({"name": "Caneca"}));
+    assert_eq!(issued(&world, &seller, &sale).lines[0].text, "Caneca");
 }

@@ -11,6 +11,7 @@ use crate::world::{Provider, Seller, World, on_both_providers};
 
 const BAKERY: &str = "Padaria Exemplo, Lda";
 const NIF: &str = "599999993";
+const PERSONAL_NIF: &str = "299999998";
 
 fn bakery() -> BuyerSpec {
     BuyerSpec::new(BAKERY).address("PT", "4000-001", "Porto").tax_id("eu_vat", "PT599999993")
@@ -62,10 +63,53 @@ fn the_address_and_the_email_go_with_the_tax_id() {
 }
 
 #[test]
-fn a_cardholder_never_lends_a_name_to_a_customers_tax_id() {
+fn a_cardholder_never_lends_a_name_to_a_companys_tax_id() {
     let (world, seller) = open();
     let sale = paid_with_card_of(&seller, BuyerSpec::anonymous().tax_id("eu_vat", "PT599999993"), rui());
     stopped(&world, &seller, &sale, SaleStatus::Review, &[ReasonCode::NameMissing]);
+}
+
+#[test]
+fn a_customer_with_only_a_persons_nif_is_named_by_the_card() {
+    let (world, seller) = open();
+    for customer in [BuyerSpec::anonymous(), BuyerSpec::new("Rui")] {
+        let sale = paid_with_card_of(&seller, customer.tax_id("eu_vat", &format!("PT{PERSONAL_NIF}")), rui());
+        let named = issued(&world, &seller, &sale).buyer;
+        assert_eq!((&*named.name, named.tax_id.as_deref()), ("Rui Fictício", Some(PERSONAL_NIF)));
+    }
+}
+
+/// The buyer typed a name and a NIF in Checkout, and the seller then renamed the Customer.
+fn buyer_of_renewal(typed_name: &str, nif: &str, customer_name: &str) -> Buyer {
+    let (world, seller) = open();
+    let first = seller
+        .shop
+        .subscribe_through_checkout(&SaleSpec::new().buyer(BuyerSpec::new(typed_name).custom_field("NIF", nif)));
+    let renewal = seller.shop.renew(first.subscription.as_ref().unwrap());
+    let address = json!({"line1": "Rua Inventada 2", "postal_code": "4000-001", "city": "Porto", "country": "PT"});
+    let changes = json!({"customer_name": customer_name, "customer_address": address, "custom_fields": null});
+    seller.shop.overwrite(&renewal.id, changes);
+    buyer_of(&world, &seller, &renewal)
+}
+
+#[test]
+fn a_nif_typed_in_checkout_keeps_the_invoices_name_for_the_same_party() {
+    assert_named(&buyer_of_renewal("Rui Fictício", NIF, BAKERY), BAKERY, Some("Porto"));
+    assert_named(&buyer_of_renewal("RUI FICTICIO", PERSONAL_NIF, "Rui Sá Fictício"), "Rui Sá Fictício", Some("Porto"));
+
+    assert_named(&buyer_of_renewal("Rui Fictício", PERSONAL_NIF, BAKERY), "Rui Fictício", Some("Lisboa"));
+    assert_named(&buyer_of_renewal(BAKERY, NIF, "Outra Exemplo, S.A."), BAKERY, Some("Lisboa"));
+}
+
+#[test]
+fn the_name_that_checkout_collects_with_a_tax_id_is_its_holders() {
+    let (world, seller) = open();
+    let buyer = BuyerSpec::new("Padaria Exemplo").tax_id("eu_vat", "PT599999993");
+    let first = seller.shop.subscribe_through_checkout(&SaleSpec::new().buyer(buyer));
+    let renewal = seller.shop.renew(first.subscription.as_ref().unwrap());
+    seller.shop.overwrite(&renewal.id, json!({"customer_name": "Outra, Lda", "customer_tax_ids": []}));
+    seller.shop.overwrite(renewal.customer.as_ref().unwrap(), json!({"name": "Outra, Lda", "+tax_ids": null}));
+    assert_eq!(buyer_of(&world, &seller, &renewal).name.as_deref(), Some("Padaria Exemplo"));
 }
 
 #[test]

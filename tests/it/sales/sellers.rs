@@ -1,5 +1,6 @@
 //! Whose sale it is, and how much of it was paid: Connect, revised invoices, holds and the cash balance.
 
+use faturista::actions::release;
 use faturista::close::Report;
 use faturista::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use faturista::fiscal::{Cents, PaymentMethod, ReasonCode};
@@ -8,6 +9,7 @@ use faturista::work::planning;
 use serde_json::json;
 
 use super::{issued, stopped, untaxed};
+use crate::desk::Desk;
 use crate::sweep::reconcile;
 use crate::world::{DAY, Provider, Seller, World};
 
@@ -49,6 +51,37 @@ fn a_sale_made_for_a_connected_account_waits_for_a_person() {
     for charge in [ConnectCharge::Direct, ConnectCharge::Separate] {
         assert_eq!(issued(&world, &seller, &shop.checkout(&spec(charge))).total, 1230);
     }
+}
+
+#[test]
+fn a_platform_that_is_the_seller_says_so_once() {
+    let (world, seller) = open();
+    let desk = Desk::new(&world, &seller);
+    let spec = |charge| SaleSpec::new().connect(charge);
+    let waiting = [ConnectCharge::Destination, ConnectCharge::OnBehalfOf].map(|charge| desk.sell(&spec(charge)));
+    desk.fix(&desk.group(), &[("do", "connect_sales")]);
+    assert_eq!(waiting.map(|sale| desk.state(&sale)), [SaleStatus::Issued; 2]);
+    for charge in [ConnectCharge::Destination, ConnectCharge::OnBehalfOf, ConnectCharge::Issuer] {
+        assert_eq!(desk.state(&desk.sell(&spec(charge))), SaleStatus::Issued);
+    }
+    let by_stripe = seller.shop.checkout(&spec(ConnectCharge::Destination).managed_payments());
+    stopped(&world, &seller, &by_stripe, SaleStatus::Review, ELSEWHERE);
+
+    desk.act("/companies/oficina/setup/buyers", &[("buyer_notices", "false"), ("issue_connect_sales", "false")]);
+    let after_second_thoughts = desk.sell(&spec(ConnectCharge::Destination));
+    desk.assert_waits_for(&after_second_thoughts, ReasonCode::MaybeInvoicedElsewhere);
+}
+
+#[test]
+fn saying_in_the_settings_that_the_platform_sells_releases_what_waited() {
+    let (world, seller) = open();
+    let desk = Desk::new(&world, &seller);
+    let sale = desk.sell(&SaleSpec::new().connect(ConnectCharge::Destination));
+    desk.act("/companies/oficina/setup/buyers", &[("buyer_notices", "false"), ("issue_connect_sales", "true")]);
+    let company = world.company(&seller);
+    assert_eq!(release::release(&world.app, "ana", &company).unwrap(), 1);
+    world.settle();
+    assert_eq!(desk.state(&sale), SaleStatus::Issued);
 }
 
 #[test]

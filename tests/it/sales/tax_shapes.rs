@@ -47,6 +47,19 @@ fn a_tip_is_a_line_of_its_own_that_takes_its_own_rule() {
 }
 
 #[test]
+fn the_rule_for_tips_that_the_queue_saves_covers_buyers_from_any_country() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let first = seller.shop.payment_intent(&SaleSpec::new().tip(200));
+    stopped(&world, &seller, &first, SaleStatus::Review, &[TaxUnmapped]);
+    fix(&world, &seller, &first, &[("do", "rule"), ("rule", "exemption:M99")]);
+
+    let tourist = BuyerSpec::new("Sam Example").address("US", "10001", "New York");
+    let second = seller.shop.payment_intent(&SaleSpec::new().buyer(tourist).tip(200));
+    assert_eq!(issued(&world, &seller, &second).total, 1430);
+}
+
+#[test]
 fn shipping_at_a_weighted_rate_is_split_between_the_baskets_rates() {
     on_both_providers(json!({}), |world, seller| {
         let spec = mixed_basket(TaxSpec::new("23", "PT").weighted("14.5"));

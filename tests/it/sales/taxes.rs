@@ -122,7 +122,7 @@ fn a_sale_in_review_has_every_reason_and_the_lines_concerned() {
     let seller = world.invoicexpress("oficina");
     let lines = [
         LineSpec::new("Livro", 100),
-        LineSpec::new("", 200),
+        LineSpec::new("", 200).product("prod_sem_nome"),
         LineSpec::new("Curso", 300).tax(TaxSpec::new("20", "FR")),
     ];
     let sale =

@@ -1,5 +1,6 @@
 //! What the release could record wrongly is mended on the way. Each test first edits a copy of the released folder.
 
+use faturista::fiscal::lifecycle::CreditStatus;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
@@ -53,6 +54,17 @@ fn stripes_credit_note_is_read_again_for_a_refund_that_is_still_proposed() {
     upgraded.world.run_due();
     let refund = upgraded.world.refund(upgraded.seller("oficina"), upgraded.id("oficina", name));
     assert_eq!(refund.stripe_split.iter().map(|part| part.gross.0).collect::<Vec<_>>(), [530]);
+}
+
+#[test]
+fn a_released_hold_that_was_proposed_as_a_refund_is_withdrawn() {
+    let upgraded = Upgraded::start(&with_the_folder());
+    let seller = upgraded.seller("oficina");
+    let refund = upgraded.id("oficina", "refund split by Stripe");
+    let transaction = seller.shop.object(refund)["balance_transaction"].take();
+    seller.shop.overwrite(transaction.as_str().unwrap(), json!({"reporting_category": "partial_capture_reversal"}));
+    upgraded.world.run_due();
+    assert_eq!(upgraded.world.refund(seller, refund).credit.status(), CreditStatus::None);
 }
 
 #[test]

@@ -19,6 +19,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/released_holds.sql"))?;
     states::convert_rehearsals(migration)?;
     states::stop_sales_with_cancelled_invoices(migration)?;
     decisions::convert_decisions(migration)?;

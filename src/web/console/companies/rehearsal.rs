@@ -79,7 +79,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         Remedy::MendRule { .. } => Some("/taxes"),
         Remedy::ChooseSeries { .. } => Some("/series"),
         Remedy::SetDescription => Some("/setup/documents"),
-        Remedy::ChooseAmount { is_customer_balance: true } => Some("/setup/buyers"),
+        Remedy::ChooseAmount { is_customer_balance: true } | Remedy::IssueConnectSales => Some("/setup/buyers"),
         Remedy::ChooseAmount { is_customer_balance: false } => None,
         // The rehearsal's own page takes the missing rules.
         Remedy::SaveRule { .. } => None,

@@ -230,6 +230,7 @@ fn save_buyers(context: &RequestContext) -> ActionResult<Reply> {
     let notices = chosen(context, "buyer_notices")?;
     update(context, "buyer_settings_changed", |settings| {
         settings.policy.tax_id_fields = fields;
+        settings.policy.issue_connect_sales = context.form.parse("issue_connect_sales").unwrap_or(false);
         settings.buyer_notices = notices;
         settings.policy.customer_balance = context.form.parse("customer_balance");
         Ok(())

@@ -194,8 +194,10 @@ impl Tasks {
         tasks
             .push(Task::new(context, "series", "/series", status, Some(series_summary(company))).unless(faults.series));
 
-        let buyers_set =
-            settings.buyer_notices || !policy.tax_id_fields.is_empty() || policy.customer_balance.is_some();
+        let buyers_set = settings.buyer_notices
+            || !policy.tax_id_fields.is_empty()
+            || policy.customer_balance.is_some()
+            || policy.issue_connect_sales;
         tasks.push(Task::new(context, "buyers", "/setup/buyers", Status::optional(buyers_set), None));
 
         let exclusions = policy.exclusions.len();

@@ -24,6 +24,7 @@ pub enum Button {
     Buyer,
     FinalConsumer,
     Anyway,
+    ConnectSales,
     Lines,
     Replace,
     Retry,
@@ -58,6 +59,7 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Description => return read_description(context),
         Button::Stated => return read_stated_tax(context, remedies),
         Button::Amount => return read_amount(context),
+        Button::ConnectSales => return read_connect_sales(remedies),
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
             decide(context, Decisions { exchange_rate: Some(rate), ..Decisions::default() })
@@ -156,6 +158,13 @@ fn read_amount(context: &RequestContext) -> Result<Fix, Refusal> {
     let choice = context.form.parse("amount").ok_or_else(|| Refusal::ChoiceMissing.in_field("amount"))?;
     let setting = if context.form.given("as_policy").is_some() { Some(Setting::CustomerBalance(choice)) } else { None };
     Ok(Fix { setting, step: decide(context, Decisions { amount: Some(choice), ..Decisions::default() }) })
+}
+
+fn read_connect_sales(remedies: Vec<Remedy>) -> Result<Fix, Refusal> {
+    if !remedies.contains(&Remedy::IssueConnectSales) {
+        return Err(Refusal::ChangedMeanwhile);
+    }
+    Ok(save_and_retry(Setting::IssueConnectSales))
 }
 
 /// `None` when every field is blank.
