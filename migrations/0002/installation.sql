@@ -5,6 +5,8 @@ CREATE TABLE installation (
     hardware_id TEXT,
     -- When a person last confirmed that no other server runs on this data.
     taken_over_at INTEGER,
+    -- The latest entry of the databases that restores have replaced, whose decisions this one carries.
+    known_until INTEGER,
     -- The latest time at which a job ran, to the minute.
     latest_time INTEGER NOT NULL,
     -- The latest entry of settings_history that was made before the clock came into doubt.
@@ -17,6 +19,8 @@ SELECT coalesce(max(read_at), 0), (SELECT coalesce(max(id), 0) FROM settings_his
 
 -- What people decided about the sales from before this time may have been lost, or decided on another server.
 ALTER TABLE companies ADD COLUMN records_lost_until INTEGER;
+-- That time came from a clock which has not been compared with Stripe's since.
+ALTER TABLE companies ADD COLUMN hold_unchecked INTEGER NOT NULL DEFAULT 0;
 
 -- The invoices and payments about which a database that a restore replaced knew more.
 CREATE TABLE restore_holds (

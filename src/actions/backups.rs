@@ -11,7 +11,7 @@ use crate::clock::Clock;
 use crate::job_kind::JobKind;
 use crate::store::access::{audit, users};
 use crate::store::database::backup::{self, Replaced};
-use crate::store::firm::{companies, installation};
+use crate::store::firm::{companies, installation, stored_times};
 use crate::store::review::problems;
 use crate::store::{Db, Location, Store};
 
@@ -41,7 +41,7 @@ pub enum Outcome {
     CarriedOver(CarriedOver),
     /// It could not be read, so every earlier sale without a document waits for a person.
     RecordsLost,
-    /// The backup is another installation's, whose server may still be running.
+    /// Another server may be running on the same data, as when the backup is another installation's.
     AwaitsTakeover,
 }
 
@@ -55,6 +55,8 @@ pub fn restore(
 ) -> Result<Restored> {
     let _lock = location.lock()?;
     let (replaced, outcome) = backup::restore(location, file, earlier_key, clock.now(), |db, replaced| {
+        // If the clock is fast, this shows it once it has been corrected.
+        stored_times::note(db, db.now)?;
         let outcome = catch_up(db, replaced, actor)?;
         for (company, _) in companies::revisions(db)? {
             JobKind::wake_periodic(db, company)?;
@@ -68,25 +70,40 @@ pub fn restore(
 }
 
 fn catch_up(db: &Db, replaced: Replaced, actor: &str) -> Result<Outcome> {
-    let later = match replaced {
-        Replaced::Readable(later) => later,
+    let outcome = match replaced {
+        Replaced::Readable(later) => {
+            inherit_takeover(db, later)?;
+            Outcome::CarriedOver(carry_over::run(db, later, actor)?)
+        }
         Replaced::Unreadable => {
             takeover::hold_earlier_sales(db)?;
-            return Ok(Outcome::RecordsLost);
+            Outcome::RecordsLost
         }
-        Replaced::Absent => return await_takeover(db),
+        Replaced::Absent => {
+            takeover::require(db)?;
+            Outcome::AwaitsTakeover
+        }
     };
-    let is_same_installation = is_same_installation(db, later)?;
-    let carried = carry_over::run(db, later, actor)?;
-    if !is_same_installation || problems::awaits_takeover(later)? {
-        return await_takeover(db);
+    // The backup itself may have been made while the server waited.
+    if problems::awaits_takeover(db)? {
+        return Ok(Outcome::AwaitsTakeover);
     }
-    Ok(Outcome::CarriedOver(carried))
+    Ok(outcome)
 }
 
-fn await_takeover(db: &Db) -> Result<Outcome> {
-    takeover::require(db)?;
-    Ok(Outcome::AwaitsTakeover)
+/// A takeover that was confirmed since the backup still counts, and one that is owed still has to be given.
+fn inherit_takeover(db: &Db, later: &Db) -> Result<()> {
+    if !is_same_installation(db, later)? || problems::awaits_takeover(later)? {
+        return takeover::require(db);
+    }
+    if let Some(time) = installation::taken_over_at(later)?
+        && installation::taken_over_at(db)? < Some(time)
+    {
+        // It may have been confirmed under a fast clock.
+        stored_times::note(db, time)?;
+        takeover::record(db, time)?;
+    }
+    Ok(())
 }
 
 /// Whether the two databases have one origin, and the backup is not from a server that took over from this one.

@@ -14,7 +14,7 @@ use crate::store::billing::restore_holds::{self, Hold};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{decisions, refunds};
 use crate::store::firm::companies::{self, CompanyRow};
-use crate::store::firm::removal;
+use crate::store::firm::{installation, removal};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::transitions::{self, Author};
@@ -24,10 +24,12 @@ use crate::words::Args;
 pub struct CarriedOver {
     /// How many sales were issued, linked, excluded or decided since the backup.
     pub settled_sales: usize,
-    /// The companies whose settings have changed since the backup. They are now paused.
+    /// The companies whose settings or credentials have changed since the backup. They are now paused.
     pub paused: Vec<String>,
     /// The companies that were added since.
     pub missing: Vec<String>,
+    /// Those of which the replaced database knew less than the backup, or nothing. All their earlier sales are held.
+    pub held: Vec<String>,
 }
 
 /// One company, in the restored database and in the later one.
@@ -41,6 +43,8 @@ struct Copies<'a> {
 
 pub(super) fn run(db: &Db, later: &Db, actor: &str) -> Result<CarriedOver> {
     let mut carried = CarriedOver::default();
+    // It is not when the disk was rolled back before the restore. It then counts only for what it withholds.
+    let is_really_later = installation::is_as_recent_as(later, db)?;
     // The later database may itself come from a restore.
     restore_holds::each(later, |hold| restore_holds::add(db, &hold))?;
     for (later_id, _) in companies::revisions(later)? {
@@ -51,24 +55,33 @@ pub(super) fn run(db: &Db, later: &Db, actor: &str) -> Result<CarriedOver> {
             carried.missing.push(slug);
             continue;
         };
+        copies.keep_hold(id)?;
         copies.withdraw_changed_approvals(id)?;
         copies.keep_mail_sent(id)?;
-        let earlier = companies::get(db, id)?;
-        let has_same_settings = earlier.settings == companies::get(later, later_id)?.settings;
-        copies.keep_corrections(id, has_same_settings)?;
-        // A provider's token may work only once.
-        companies::copy_adapter_cache(later, later_id, db, id)?;
-        // The sales that settings made since left to something else are doubted through that history.
-        let has_longer_history = companies::copy_history(later, later_id, db, id)?;
-        if !has_same_settings && earlier.settings["active"] == true {
-            pause(db, actor, &slug, earlier)?;
+        tokens::revoke_all_but(db, id, &tokens::digests(later)?)?;
+        if is_really_later {
+            tokens::copy(later, later_id, db, id)?;
+            copies.keep_corrections(id)?;
+            // A provider's token may work only once.
+            companies::copy_adapter_cache(later, later_id, db, id)?;
+        }
+        let was_paused = copies.pause_if_settings_changed(id, actor, &slug)?;
+        if was_paused {
             carried.paused.push(slug);
-        } else if has_longer_history {
-            save(db, actor, &slug, &earlier)?;
         }
     }
     carried.paused.extend(pause_deleted(db, later, actor)?);
-    keep_access_withdrawn(db, later)?;
+    keep_users_disabled(db, later)?;
+    for (id, _) in companies::revisions(db)? {
+        let slug = companies::slug(db, id)?;
+        if !is_really_later || companies::id_of(later, &slug)?.is_none() {
+            takeover::hold_until_now(db, id)?;
+            carried.held.push(slug);
+        }
+    }
+    if is_really_later {
+        installation::record_carry_over(db, later)?;
+    }
     Ok(carried)
 }
 
@@ -77,8 +90,12 @@ fn pause_deleted(db: &Db, later: &Db, actor: &str) -> Result<Vec<String>> {
     let mut paused = Vec::new();
     for slug in removal::deleted_slugs(later)? {
         let Some(id) = companies::id_of(db, &slug)? else { continue };
+        if companies::id_of(later, &slug)?.is_some() {
+            continue;
+        }
+        tokens::revoke_all_but(db, id, &[])?;
         let earlier = companies::get(db, id)?;
-        if earlier.settings["active"] == true && companies::id_of(later, &slug)?.is_none() {
+        if earlier.settings["active"] == true {
             pause(db, actor, &slug, earlier)?;
             paused.push(slug);
         }
@@ -87,17 +104,42 @@ fn pause_deleted(db: &Db, later: &Db, actor: &str) -> Result<Vec<String>> {
 }
 
 impl Copies<'_> {
+    /// Returns whether it paused the company.
+    fn pause_if_settings_changed(&self, id: CompanyId, actor: &str, slug: &str) -> Result<bool> {
+        let earlier = companies::get(self.db, id)?;
+        let later = companies::get(self.later, self.later_id)?;
+        // The sales that settings made since left to something else are doubted through that history.
+        let has_longer_history = companies::copy_history(self.later, self.later_id, self.db, id)?;
+        // Only the key says which Stripe account is read, and in which mode.
+        let has_changed = earlier.settings != later.settings || earlier.secrets != later.secrets;
+        if has_changed && earlier.settings["active"] == true {
+            pause(self.db, actor, slug, earlier)?;
+            return Ok(true);
+        }
+        if has_longer_history {
+            save(self.db, actor, slug, &earlier)?;
+        }
+        Ok(false)
+    }
+
+    /// The hold on all its earlier sales, from a takeover or a restore since the backup.
+    fn keep_hold(&self, id: CompanyId) -> Result<()> {
+        let Some(until) = restore_holds::held_until(self.later, self.later_id)? else { return Ok(()) };
+        if restore_holds::held_until(self.db, id)? < Some(until) {
+            takeover::hold_until(self.db, id, until)?;
+        }
+        if restore_holds::unchecked(self.later)?.contains(&self.later_id) {
+            restore_holds::mark_unchecked(self.db, id)?;
+        }
+        Ok(())
+    }
+
     /// Returns their number.
     fn hold_settled_sales(&self) -> Result<usize> {
-        let mut account = None;
-        if let Some(id) = self.id {
-            account = companies::accounts(self.db, id)?.provider;
-            if let Some(until) = restore_holds::held_until(self.later, self.later_id)?
-                && restore_holds::held_until(self.db, id)? < Some(until)
-            {
-                takeover::hold_until(self.db, id, until)?;
-            }
-        }
+        let account = match self.id {
+            Some(id) => companies::accounts(self.db, id)?.provider,
+            None => None,
+        };
         let mut count = 0;
         sales::each_of_company(self.later, self.later_id, |sale| {
             let Some((doubt, documents)) = self.doubt_about(&sale, account.as_deref())? else { return Ok(()) };
@@ -174,9 +216,11 @@ impl Copies<'_> {
         Ok(())
     }
 
-    /// The corrections kept for customers' later sales. Under other settings, the company may have been erased.
-    fn keep_corrections(&self, id: CompanyId, has_same_settings: bool) -> Result<()> {
-        if has_same_settings {
+    /// The corrections kept for customers' later sales.
+    fn keep_corrections(&self, id: CompanyId) -> Result<()> {
+        // Erasing a company, or resetting the key, takes its corrections with its credentials. A restore undoes that.
+        let was_erased = companies::secrets(self.later, self.later_id)?.is_null();
+        if !was_erased {
             decisions::end_customer_corrections(self.db, id)?;
         }
         for (customer, correction) in decisions::customer_corrections(self.later, self.later_id)? {
@@ -210,14 +254,9 @@ fn save(db: &Db, actor: &str, slug: &str, company: &CompanyRow) -> Result<()> {
     Ok(())
 }
 
-/// A person who was disabled since the backup stays so, and a token that was revoked stays revoked.
-fn keep_access_withdrawn(db: &Db, later: &Db) -> Result<()> {
+fn keep_users_disabled(db: &Db, later: &Db) -> Result<()> {
     for user in users::all(later)?.iter().filter(|user| user.disabled) {
         users::disable(db, &user.email)?;
     }
-    // An installation that has only just been set up has no tokens, and has revoked none.
-    if companies::revisions(later)?.is_empty() {
-        return Ok(());
-    }
-    tokens::revoke_all_but(db, &tokens::digests(later)?)
+    Ok(())
 }

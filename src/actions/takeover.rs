@@ -10,7 +10,7 @@ use crate::machine::Machine;
 use crate::queue::lanes;
 use crate::store::access::audit;
 use crate::store::billing::{refunds, restore_holds};
-use crate::store::firm::{companies, installation};
+use crate::store::firm::{companies, installation, stored_times};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{CompanyId, Db, SERVER};
 use crate::transitions::{self, Author};
@@ -34,10 +34,9 @@ pub fn confirm(app: &App, actor: &str) -> Result<bool> {
         if !problems::awaits_takeover(db)? {
             return Ok(false);
         }
-        for code in ProblemCode::AWAIT_TAKEOVER {
-            problems::clear(db, SERVER, code, "")?;
-        }
-        installation::record_takeover(db)?;
+        // If the clock is fast, this shows it once it has been corrected.
+        stored_times::note(db, db.now)?;
+        record(db, db.now)?;
         hold_earlier_sales(db)?;
         for (company, _) in companies::revisions(db)? {
             lanes::release(db, company.into())?;
@@ -48,14 +47,25 @@ pub fn confirm(app: &App, actor: &str) -> Result<bool> {
     })
 }
 
+/// Ends the wait for a takeover, which was confirmed at that time.
+pub(super) fn record(db: &Db, time: Timestamp) -> Result<()> {
+    for code in ProblemCode::AWAIT_TAKEOVER {
+        problems::clear(db, SERVER, code, "")?;
+    }
+    installation::record_takeover(db, time)
+}
+
 /// For when it is not known what people decided up to now.
 pub(super) fn hold_earlier_sales(db: &Db) -> Result<()> {
-    // Stripe's times are whole seconds, and a payment made just after this must not count as earlier.
-    let until = Timestamp::from_second(db.now.as_second())?;
     for (company, _) in companies::revisions(db)? {
-        hold_until(db, company, until)?;
+        hold_until_now(db, company)?;
     }
     Ok(())
+}
+
+pub(super) fn hold_until_now(db: &Db, company: CompanyId) -> Result<()> {
+    hold_until(db, company, db.now)?;
+    restore_holds::mark_unchecked(db, company)
 }
 
 /// The company's sales from before `until` are adopted or wait for a person, and its credit notes are proposed again.

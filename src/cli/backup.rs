@@ -12,8 +12,8 @@ use crate::app::ActionResult;
 use crate::clock::Clock;
 use crate::machine::Machine;
 
-const AWAITS_TAKEOVER: &str = "The backup is from another installation, so nothing is issued here yet. Once the old \
-    server is off for good, run `faturista takeover`. If you are only trying the backup, do not.";
+const AWAITS_TAKEOVER: &str = "Another server may be running on this data, so nothing is issued here yet. Once it \
+    is off for good, run `faturista takeover`. If you are only trying the backup, do not.";
 const EARLIER_SALES: &str =
     "Each sale paid until now takes its document from the provider, or waits in the console's queue to be confirmed.";
 
@@ -74,9 +74,15 @@ fn describe(carried: &CarriedOver) -> Vec<String> {
     }
     if !carried.paused.is_empty() {
         lines.push(format!(
-            "Paused, because their settings have changed since the backup: {}. Check the settings, then resume each.",
+            "Paused, because their settings or credentials have changed since the backup: {}. Check those, then \
+             resume each.",
             carried.paused.join(", ")
         ));
+    }
+    if !carried.held.is_empty() {
+        let held = carried.held.join(", ");
+        lines
+            .push(format!("That database did not know what has happened since the backup to: {held}. {EARLIER_SALES}"));
     }
     if !carried.missing.is_empty() {
         lines.push(format!("Added since the backup, and to be set up again: {}.", carried.missing.join(", ")));

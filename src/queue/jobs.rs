@@ -200,6 +200,7 @@ pub(super) fn end_waits(db: &Db) -> Result<()> {
 }
 
 pub(super) fn wake_waiting(db: &Db) -> Result<()> {
+    // The first condition lets SQLite use the partial index.
     db.execute("UPDATE jobs SET state = 'due', run_at = ?1 WHERE state <> 'due' AND state = 'waiting'", [db.millis()])?;
     Ok(())
 }

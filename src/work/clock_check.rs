@@ -8,6 +8,7 @@ use super::{JobError, JobResult};
 use crate::app::{App, Company};
 use crate::queue;
 use crate::store::SERVER;
+use crate::store::billing::restore_holds;
 use crate::store::firm::{selftests, stored_times};
 use crate::store::review::problems::{self, ProblemCode};
 
@@ -41,7 +42,7 @@ pub(super) fn confirm(app: &App, company: &Company) -> JobResult<()> {
     Ok(())
 }
 
-/// Such as `+3d 2h`, which both languages read.
+/// Such as `+3 d 2 h 5 min`, which both languages read.
 fn describe(error: SignedDuration) -> String {
     let minutes = error.as_mins().abs();
     let sign = if error.is_negative() { '-' } else { '+' };
@@ -54,8 +55,14 @@ pub(super) fn before_job(app: &App, company: &Company, needs_the_date: bool) -> 
     let was_in_doubt = app.store.read(|db| {
         Ok(stored_times::need_correction(db)? || problems::of_company(db, SERVER)?.contains(&ProblemCode::ClockWrong))
     })?;
-    if needs_the_date || was_in_doubt || app.time.error().is_some() {
+    let has_unchecked_holds = !app.store.read(restore_holds::unchecked)?.is_empty();
+    if needs_the_date || was_in_doubt || has_unchecked_holds || app.time.error().is_some() {
         confirm(app, company)?;
+    }
+    if has_unchecked_holds {
+        // A hold that a slow clock timed would let the latest sales through.
+        let right_since = if was_in_doubt { app.now() } else { app.time.started_at() };
+        app.store.write(|db| restore_holds::correct_unchecked(db, right_since))?;
     }
     if !was_in_doubt {
         return Ok(());

@@ -4,6 +4,7 @@ mod clock;
 mod clones;
 mod outages;
 mod restores;
+mod second_thoughts;
 
 use faturista::sandbox::{HeldDocument, HeldState};
 

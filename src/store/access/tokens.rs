@@ -6,7 +6,7 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 
 use super::users::hash;
-use crate::store::{CompanyId, Db, TokenId};
+use crate::store::{CompanyId, Db, TokenId, json_array};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Token {
@@ -63,13 +63,26 @@ pub fn remove(db: &Db, id: TokenId) -> Result<()> {
     Ok(())
 }
 
+/// Adds the tokens that a company has in one database to those that it has in another. They replace any of their names.
+pub fn copy(source: &Db, source_id: CompanyId, target: &Db, target_id: CompanyId) -> Result<()> {
+    let insert = "INSERT OR REPLACE INTO api_tokens (company_id, name, digest, writes, created_at, used_at)
+                  VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+    for token in of_company(source, source_id)? {
+        let digest: Option<Vec<u8>> = source.value("SELECT digest FROM api_tokens WHERE id = ?1", [token.id])?;
+        let created_at = token.created_at.as_millisecond();
+        let used_at = token.used_at.map(Timestamp::as_millisecond);
+        target.execute(insert, params![target_id, token.name, digest, token.writes, created_at, used_at])?;
+    }
+    Ok(())
+}
+
 /// Of every token, in hexadecimal.
 pub fn digests(db: &Db) -> Result<Vec<String>> {
     db.values("SELECT hex(digest) FROM api_tokens", [])
 }
 
-pub fn revoke_all_but(db: &Db, digests: &[String]) -> Result<()> {
-    let sql = "DELETE FROM api_tokens WHERE hex(digest) NOT IN (SELECT value FROM json_each(?1))";
-    db.execute(sql, [crate::store::json_array(digests)])?;
+pub fn revoke_all_but(db: &Db, company: CompanyId, digests: &[String]) -> Result<()> {
+    let sql = "DELETE FROM api_tokens WHERE company_id = ?1 AND hex(digest) NOT IN (SELECT value FROM json_each(?2))";
+    db.execute(sql, params![company, json_array(digests)])?;
     Ok(())
 }

@@ -96,12 +96,12 @@ pub(in crate::store) fn hash(token: &str) -> [u8; 32] {
     Sha256::digest(token).into()
 }
 
-/// By name.
 pub fn disable(db: &Db, email: &str) -> Result<()> {
     db.execute("UPDATE users SET disabled = 1 WHERE email = ?1", [email])?;
     Ok(())
 }
 
+/// By name.
 pub fn all(db: &Db) -> Result<Vec<User>> {
     db.all(&format!("{SELECT} ORDER BY disabled, name COLLATE NOCASE"), [], from_row)
 }

@@ -47,12 +47,35 @@ pub fn of_sale(db: &Db, sale: &SaleRow) -> Result<Option<Hold>> {
 /// Holds all of the company's sales from before that time.
 pub fn hold_until(db: &Db, company: CompanyId, until: Timestamp) -> Result<()> {
     let sql = "UPDATE companies SET records_lost_until = max(coalesce(records_lost_until, 0), ?2) WHERE id = ?1";
-    db.execute(sql, params![company, until.as_millisecond()])?;
+    db.execute(sql, params![company, whole_second_millis(until)])?;
     let sql = format!("SELECT id FROM sales WHERE {IS_OPEN} AND company_id = ?1 AND decisions_sealed IS NOT NULL");
     for sale in db.values(&sql, [company])? {
         decisions::withdraw_confirmation(db, sale)?;
     }
     Ok(())
+}
+
+/// The company's hold ends at a time from a clock that may be wrong.
+pub fn mark_unchecked(db: &Db, company: CompanyId) -> Result<()> {
+    db.execute("UPDATE companies SET hold_unchecked = 1 WHERE id = ?1", [company])?;
+    Ok(())
+}
+
+pub fn unchecked(db: &Db) -> Result<Vec<CompanyId>> {
+    db.values("SELECT id FROM companies WHERE hold_unchecked", [])
+}
+
+/// Makes the unchecked holds end between `time` and now. The clock must be known to be right.
+pub fn correct_unchecked(db: &Db, time: Timestamp) -> Result<()> {
+    let sql = "UPDATE companies SET records_lost_until = min(max(records_lost_until, ?1), ?2), hold_unchecked = 0
+               WHERE hold_unchecked";
+    db.execute(sql, [whole_second_millis(time), whole_second_millis(db.now)])?;
+    Ok(())
+}
+
+/// Stripe's times are whole seconds, and a payment made just after a hold must not count as earlier.
+fn whole_second_millis(time: Timestamp) -> i64 {
+    time.as_second() * 1000
 }
 
 pub fn held_until(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {

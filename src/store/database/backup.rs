@@ -87,7 +87,7 @@ pub fn verify(store: &Store) -> Result<()> {
 /// The database that a restore is about to replace.
 pub enum Replaced<'a> {
     Readable(&'a Db<'a>),
-    /// It is damaged, or in another format.
+    /// It is damaged, is in another format, or has records that cannot be read.
     Unreadable,
     /// There is none, or it is sealed with another key.
     Absent,
@@ -95,13 +95,13 @@ pub enum Replaced<'a> {
 
 /// Checks `file` and the key, lets `prepare` change a copy of it, and only then puts that in the database's place.
 /// Returns where the replaced one is kept. A backup sealed with an `earlier_key` is sealed again with today's.
-/// The caller holds the folder's lock.
+/// A call of `prepare` that fails is undone, and may be followed by another. The caller holds the folder's lock.
 pub fn restore<T>(
     location: &Location,
     file: &Path,
     earlier_key: Option<&Path>,
     now: Timestamp,
-    prepare: impl FnOnce(&Db, Replaced) -> Result<T>,
+    prepare: impl Fn(&Db, Replaced) -> Result<T>,
 ) -> Result<(Option<PathBuf>, T)> {
     let database = location.database();
     let source = open_checked(file)?;
@@ -121,10 +121,12 @@ pub fn restore<T>(
         Some(earlier) => keys::reseal(copy, earlier, &key),
         None => Ok(()),
     })?;
-    let transaction = copy.transaction()?;
-    let restored = Db::new(&transaction, &key, now);
-    let prepared = with_replaced(&database, &key, now, |replaced| prepare(&restored, replaced))?;
-    transaction.commit()?;
+    let prepared = with_replaced(&database, &key, now, |replaced| {
+        let transaction = copy.transaction()?;
+        let prepared = prepare(&Db::new(&transaction, &key, now), replaced)?;
+        transaction.commit()?;
+        Ok(prepared)
+    })?;
     if earlier.is_some() {
         scrub(&copy)?;
     }
@@ -148,20 +150,21 @@ fn with_replaced<T>(
     database: &Path,
     key: &Vault,
     now: Timestamp,
-    read: impl FnOnce(Replaced) -> Result<T>,
+    mut read: impl FnMut(Replaced) -> Result<T>,
 ) -> Result<T> {
     if !database.try_exists()? {
         return read(Replaced::Absent);
     }
-    // Whatever keeps it from opening is the likely reason for the restore.
+    // Whatever keeps it from being read is the likely reason for the restore, and so must not stop it.
     let Ok(connection) = open_if_whole(database) else { return read(Replaced::Unreadable) };
-    if !keys::fits(&connection, key)? {
+    let Ok(has_same_key) = keys::fits(&connection, key) else { return read(Replaced::Unreadable) };
+    if !has_same_key {
         return read(Replaced::Absent);
     }
     if migrations::format_of(&connection)? != migrations::LATEST_FORMAT {
         return read(Replaced::Unreadable);
     }
-    read(Replaced::Readable(&Db::new(&connection, key, now)))
+    read(Replaced::Readable(&Db::new(&connection, key, now))).or_else(|_| read(Replaced::Unreadable))
 }
 
 fn open_checked(file: &Path) -> Result<Connection> {
@@ -191,9 +194,9 @@ fn damaged(backup: &Path, cause: String) -> anyhow::Error {
 /// Keeps the database under a second name. A hard link, not a rename, so that a crash cannot leave the folder without one.
 fn set_aside(location: &Location, now: Timestamp) -> Result<PathBuf> {
     let database = location.database();
-    // Closing the only connection folds the log into the file. A damaged database is kept as it is, with its log.
+    // Closing the only connection folds the log into the file. One that does not open is kept as it is, with its log.
     if let Err(error) = open_alone(&database)
-        && !is_damage(&error)
+        && matches!(error.downcast_ref(), Some(StorageError::DatabaseInUse { .. }))
     {
         return Err(error);
     }

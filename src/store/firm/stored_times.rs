@@ -12,7 +12,7 @@ use crate::store::Db;
 const PRECISION_MILLIS: i64 = 60_000;
 
 /// Each records something that has happened, and decides a wait or a comparison.
-const PAST_TIMES: [(&str, &str); 13] = [
+const PAST_TIMES: [(&str, &str); 14] = [
     ("jobs", "created_at"),
     ("jobs", "rank"),
     ("problems", "since"),
@@ -21,6 +21,7 @@ const PAST_TIMES: [(&str, &str); 13] = [
     ("settings_history", "at"),
     ("companies", "records_lost_until"),
     ("installation", "taken_over_at"),
+    ("installation", "known_until"),
     ("documents", "created_at"),
     ("subscriptions", "read_at"),
     ("subscription_writes", "created_at"),

@@ -14,8 +14,8 @@ use super::final_documents;
 use crate::browser::Browser;
 use crate::world::{DAY, HOUR, MINUTE, World, on_both_providers};
 
-const FAST: SignedDuration = SignedDuration::from_hours(20 * 24);
-const SLOW: SignedDuration = SignedDuration::from_hours(-3 * 24);
+pub(super) const FAST: SignedDuration = SignedDuration::from_hours(20 * 24);
+pub(super) const SLOW: SignedDuration = SignedDuration::from_hours(-3 * 24);
 
 #[test]
 fn a_wrong_clock_is_one_problem_that_issues_nothing_and_ends_by_itself() {

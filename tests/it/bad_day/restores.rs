@@ -23,12 +23,12 @@ use crate::process::Program;
 use crate::world::{ACTOR, HOUR, MINUTE, Provider, Seller, World, on_every_side, temporary_folder};
 
 /// A sale that is known and not issued, since the provider is down until its faults are cleared.
-fn waiting_sale(world: &World, seller: &Seller) -> Sale {
+pub(super) fn waiting_sale(world: &World, seller: &Seller) -> Sale {
     seller.books.faults().add(Fault::any(Effect::Status(503)));
     world.sell(seller, &SaleSpec::new())
 }
 
-fn exclude(world: &World, seller: &Seller, sale: &Sale) {
+pub(super) fn exclude(world: &World, seller: &Seller, sale: &Sale) {
     review::exclude(&world.app, ACTOR, world.sale(seller, &sale.id).id, None, "Faturada na loja").unwrap();
 }
 
@@ -41,7 +41,7 @@ fn issue_anyway(world: &World, seller: &Seller, sale: &Sale) {
 }
 
 #[track_caller]
-fn assert_held(world: &World, seller: &Seller, sale: &Sale, doubt: Doubt) {
+pub(super) fn assert_held(world: &World, seller: &Seller, sale: &Sale, doubt: Doubt) {
     assert_eq!(world.sale(seller, &sale.id).state.reasons().first(), Some(&Reason::MaybeInvoicedElsewhere { doubt }));
 }
 
@@ -50,7 +50,7 @@ fn history_details(world: &World, seller: &Seller, sale: &Sale) -> Vec<String> {
     world.read(|db| timeline::of_sale(db, id)).into_iter().filter_map(|entry| entry.detail).collect()
 }
 
-fn restore_on_a_new_installation(world: &mut World, file: &Path) -> Outcome {
+pub(super) fn restore_on_a_new_installation(world: &mut World, file: &Path) -> Outcome {
     let clock = world.clock.clone();
     world.while_stopped(|location| {
         fs::remove_file(location.database()).unwrap();
@@ -202,6 +202,7 @@ fn another_installation_calls_no_provider_until_an_administrator_takes_over() {
     let limited = Some(vec![world.company(&seller).id]);
     let accountant = Browser::signed_in(&world, "rui@example.com", Role::Accountant, limited);
     assert!(accountant.page("/").contains("comes from another server"));
+    assert!(accountant.page("/").contains("All companies held up"));
     assert!(accountant.page("/companies/oficina").contains("comes from another server"));
     assert!(accountant.page("/server/problems").contains("Only an administrator"));
     assert_eq!(accountant.post("/server/takeover", &[("is_only_server", "1")]).status, 403);

@@ -31,6 +31,7 @@ impl Entry {
         let Group { company_id, topic, count, oldest, euros } = group;
         let company = context.directory.by_id(*company_id);
         let mut badges = match (topic, company) {
+            _ if group.stops_the_server() => vec![context.badge("bad", "queue-server-stopped")],
             (Topic::Problem(_), _) => vec![context.badge("bad", "queue-stopped")],
             (_, Some(company)) if topic.has_deadline() => context.deadline(company, oldest),
             _ => Vec::new(),
