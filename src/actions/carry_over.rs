@@ -186,7 +186,7 @@ impl Copies<'_> {
     }
 }
 
-fn is_left_to_others(sale: &SaleRow) -> bool {
+pub(super) fn is_left_to_others(sale: &SaleRow) -> bool {
     match sale.state.skip_reason() {
         Some(SkipReason::ExcludedByPerson | SkipReason::ExcludedByRule | SkipReason::BeforeStartDate) => true,
         Some(SkipReason::ZeroTotal | SkipReason::Superseded { .. }) => false,

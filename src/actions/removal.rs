@@ -4,14 +4,18 @@ use std::time::Duration;
 
 use strum::IntoEnumIterator;
 
+use super::carry_over::is_left_to_others;
 use super::companies;
 use crate::app::{ActionResult, App, Company, StripeSettings};
+use crate::fiscal::{Doubt, Reason, Release};
 use crate::job_kind::Lane;
 use crate::provider::Deletion;
 use crate::queue::{jobs, lanes};
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::documents::DocumentRow;
+use crate::store::billing::restore_holds::{self, Hold};
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::firm::{removal, selftests};
 use crate::store::review::problems;
 use crate::store::{CompanyId, Db};
@@ -20,7 +24,7 @@ use crate::transitions::document;
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 const MAX_LOOKS: u32 = 200;
 /// Longer than a look, and short enough for the company's work to go on soon if the wait is given up.
-const HOLD: Duration = Duration::from_secs(5);
+const LANE_HOLD: Duration = Duration::from_secs(5);
 
 /// Forgets the Stripe connection and all that was read through it. The provider, the series and the rules stay.
 pub fn reset(app: &App, actor: &str, company: &Company) -> ActionResult<()> {
@@ -62,6 +66,7 @@ fn clear_out(app: &App, actor: &str, company: &Company, finish: impl Fn(&Db) -> 
         if !removal::open_documents(db, company.id)?.is_empty() {
             return Err(Refusal::ChangedMeanwhile.into());
         }
+        hold_doubtful_sales(db, company.id)?;
         jobs::remove_all(db, company.id.into())?;
         lanes::remove_all(db, company.id.into())?;
         finish(db)
@@ -75,11 +80,12 @@ fn when_idle<T>(app: &App, company: CompanyId, change: impl Fn(&Db) -> ActionRes
     for _ in 0..MAX_LOOKS {
         let changed = app.try_write(|db| {
             refuse_if_issued(db, company)?;
+            refuse_during_selftest(db, company)?;
             if !jobs::any_running(db, company.into())? {
                 return change(db).map(Some);
             }
             for lane in Lane::iter() {
-                lanes::hold(db, lane.of(company), db.now + HOLD)?;
+                lanes::hold(db, lane.of(company), db.now + LANE_HOLD)?;
             }
             Ok(None)
         })?;
@@ -106,15 +112,44 @@ fn refuse_during_selftest(db: &Db, company: CompanyId) -> ActionResult<()> {
     Ok(())
 }
 
-/// A draft that is left behind could still be finalised by a person. One in an account that was left is out of reach.
+/// A draft that is left behind could still be finalised by a person.
 fn delete_draft(app: &App, company: &Company, draft: &DocumentRow) -> ActionResult<()> {
-    if let Some(id) = draft.step.provider_id()
-        && company.catalog()?.account == draft.account
-        && let Deletion::Issued(_) = company.provider()?.delete_draft(draft.kind, id)?
-    {
-        return Err(Refusal::CompanyHasIssued.into());
+    if let Some(id) = draft.step.provider_id() {
+        if company.catalog()?.account != draft.account {
+            // One in an account that was left is out of reach.
+            app.store.write(|db| hold_sale(db, &sales::get(db, draft.sale_id)?))?;
+        } else if let Deletion::Issued(_) = company.provider()?.delete_draft(draft.kind, id)? {
+            return Err(Refusal::CompanyHasIssued.into());
+        }
     }
     Ok(app.store.write(|db| document::forget(db, draft, None, ""))?)
+}
+
+/// The same payments may be read again, by this company or another, and nothing would say that they were left alone.
+fn hold_doubtful_sales(db: &Db, company: CompanyId) -> anyhow::Result<()> {
+    sales::each_of_company(db, company, |sale| {
+        if may_be_invoiced_elsewhere(&sale) {
+            hold_sale(db, &sale)?;
+        }
+        Ok(())
+    })
+}
+
+fn may_be_invoiced_elsewhere(sale: &SaleRow) -> bool {
+    let state = &sale.state;
+    let is_doubted = state.reasons().iter().any(|reason| matches!(reason, Reason::MaybeInvoicedElsewhere { .. }));
+    is_left_to_others(sale) || is_doubted || state.is_stranded() || state.release() != Release::Retry
+}
+
+fn hold_sale(db: &Db, sale: &SaleRow) -> anyhow::Result<()> {
+    // A restore's hold says more: it can name the invoice.
+    if restore_holds::of_sale(db, sale)?.is_some() {
+        return Ok(());
+    }
+    for stripe_id in sale.payments.iter().chain([&sale.stripe_id]).cloned() {
+        restore_holds::add(db, &Hold { stripe_id, doubt: Doubt::LeftByRemovedCompany, documents: String::new() })?;
+    }
+    Ok(())
 }
 
 /// Stops all its work, takes it out of the queue, and frees its accounts for another company. Its records stay.

@@ -23,6 +23,11 @@ pub(super) trait AccountSettings: Split + Debug + Send + Sync {
     /// Puts right a slip across several settings that can mean only one thing.
     fn tidy(&mut self) {}
 
+    /// The requests a minute that the provider documents for this address. A stated pace does not lift it.
+    fn documented_limit(&self) -> Option<f64> {
+        None
+    }
+
     fn has_credentials(&self) -> bool;
 
     fn account_hint(&self) -> String;
@@ -69,7 +74,8 @@ impl Connection {
     /// The ceiling of the company's pace.
     pub fn requests_per_minute(&self) -> f64 {
         let chosen = self.requests_per_minute.as_ref().and_then(Number::as_f64);
-        chosen.unwrap_or(self.form.max_requests_per_minute)
+        let ceiling = chosen.unwrap_or(self.form.max_requests_per_minute);
+        ceiling.min(self.account.documented_limit().unwrap_or(f64::INFINITY))
     }
 
     /// Equal for two companies exactly when their settings alone show that they share a provider account.

@@ -2,6 +2,7 @@
 
 use rust_decimal::Decimal;
 
+use super::client::Query;
 use super::wire::payment::PaymentIntent;
 use super::wire::tax::{Association, CalculatedCustomer, CalculatedLine, Calculation, TaxBehavior};
 use super::wire::{Text, id_of};
@@ -10,6 +11,8 @@ use crate::fiscal::{Cents, Line, LineTax};
 use crate::net::Cause;
 
 const TIP_DESCRIPTION: &str = "Gratificação";
+pub(super) const WITH_SHIPPING_BREAKDOWN: Query = &[("expand[]", "shipping_cost.tax_breakdown")];
+pub(super) const WITH_LINE_BREAKDOWNS: Query = &[("expand[]", "data.tax_breakdown")];
 
 /// What a payment was for.
 #[derive(Default)]
@@ -46,7 +49,7 @@ impl Stripe {
 
     /// `None` once it has expired.
     fn calculation(&self, id: &str) -> Result<Option<Calculation>> {
-        match self.get(&["tax", "calculations", id], &[("expand[]", "shipping_cost.tax_breakdown")]) {
+        match self.get(&["tax", "calculations", id], WITH_SHIPPING_BREAKDOWN) {
             Ok(calculation) => Ok(Some(calculation)),
             Err(failure) if failure.cause == Cause::NotFound => Ok(None),
             Err(failure) => Err(failure),
@@ -55,7 +58,7 @@ impl Stripe {
 
     fn calculated_lines(&self, id: &str, intent: &PaymentIntent) -> Result<Vec<Line>> {
         let entries: Vec<CalculatedLine> =
-            self.list(&["tax", "calculations", id, "line_items"], &[("expand[]", "data.tax_breakdown")])?;
+            self.list(&["tax", "calculations", id, "line_items"], WITH_LINE_BREAKDOWNS)?;
         let mut lines = Vec::new();
         for entry in &entries {
             lines.push(Line {
@@ -75,7 +78,11 @@ impl Stripe {
         if named.is_some() {
             return Ok(named);
         }
-        match self.get::<Association>(&["tax", "associations", "find"], &[("payment_intent", &intent.id)]) {
+        self.associated_calculation(&intent.id)
+    }
+
+    pub(super) fn associated_calculation(&self, payment: &str) -> Result<Option<String>> {
+        match self.get::<Association>(&["tax", "associations", "find"], &[("payment_intent", payment)]) {
             Ok(association) => Ok(id_of(&association.calculation)),
             Err(failure) if matches!(failure.cause, Cause::NotFound | Cause::Refused) => Ok(None),
             Err(failure) => Err(failure),

@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::client::Query;
 use super::wire::{AnyObject, List, Reference, id_of};
-use super::{Result, Stripe};
+use super::{Result, Stripe, calculation, shipping};
 use crate::net::{Cause, Failure};
 
 /// Stripe allows 25 requests a second in test mode.
@@ -166,21 +166,26 @@ impl Stripe {
 
     fn try_checkout_reads(&self) -> Result<()> {
         let Some(session) = self.newest(&["checkout", "sessions"])? else { return Ok(()) };
+        self.try_read(&["checkout", "sessions", &session], shipping::WITH_TAXES)?;
         self.try_read(&["checkout", "sessions", &session, "line_items"], &[("limit", "1"), ("expand[]", "data.taxes")])
     }
 
     fn try_invoice_reads(&self) -> Result<()> {
         let Some(invoice) = self.newest(&["invoices"])? else { return Ok(()) };
+        self.try_read(&["invoices", &invoice], shipping::WITH_TAXES)?;
         let query = [("invoice", invoice.as_str()), ("expand[]", "data.payment.payment_intent.latest_charge")];
         self.try_read(&["invoice_payments"], &query)
     }
 
-    /// Calculations have no list. Without a payment to ask about, an invented id can still show a refusal.
+    /// Calculations have no list. Where the newest payment has none, an invented id can still show a refusal.
     fn try_tax_reads(&self) -> Result<()> {
-        match self.newest(&["payment_intents"])? {
-            Some(payment) => self.try_read(&["tax", "associations", "find"], &[("payment_intent", &payment)]),
-            None => self.try_read(&["tax", "calculations", "taxcalc_none", "line_items"], &[]),
-        }
+        let associated = match self.newest(&["payment_intents"])? {
+            Some(payment) => self.associated_calculation(&payment)?,
+            None => None,
+        };
+        let id = associated.as_deref().unwrap_or("taxcalc_none");
+        self.try_read(&["tax", "calculations", id], calculation::WITH_SHIPPING_BREAKDOWN)?;
+        self.try_read(&["tax", "calculations", id, "line_items"], calculation::WITH_LINE_BREAKDOWNS)
     }
 
     fn newest(&self, path: &[&str]) -> Result<Option<String>> {

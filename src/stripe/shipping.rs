@@ -2,12 +2,14 @@
 
 use rust_decimal::Decimal;
 
+use super::client::Query;
 use super::wire::customer::TaxExempt;
 use super::wire::tax::{ShippingCost, WithShipping};
 use super::{Result, Stripe};
 use crate::fiscal::{Cents, Line, LineTax, money};
 
 const DESCRIPTION: &str = "Portes de envio";
+pub(super) const WITH_TAXES: Query = &[("expand[]", "shipping_cost.taxes")];
 
 /// The goods that have one tax.
 struct Portion {
@@ -29,7 +31,7 @@ impl Stripe {
         if cost.is_none_or(|cost| cost.amount_total.is_zero()) {
             return Ok(None);
         }
-        let WithShipping { shipping_cost } = self.get(path, &[("expand[]", "shipping_cost.taxes")])?;
+        let WithShipping { shipping_cost } = self.get(path, WITH_TAXES)?;
         let taxes = self.line_taxes(&shipping_cost.taxes, exempt)?;
         Ok(Some(line(shipping_cost.amount_total, taxes)))
     }

@@ -159,7 +159,7 @@ fn is_about_the_catalog(reason: &Reason) -> bool {
 
 fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<Doubt>> {
     let mut doubts = Vec::from_iter(restore_holds::doubt(db, row)?);
-    if sales::claimed_earlier_by_another_company(db, row)? {
+    if sales::is_another_companys(db, row)? {
         doubts.push(Doubt::OtherCompany);
     }
     doubts.extend(scope::doubt(&company.former_scopes, company.policy(), sale, row.received_at));

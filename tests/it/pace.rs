@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use faturista::app::Config;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{BuyerSpec, Effect, HeldState, Operation, Quirks, SaleSpec};
 use serde_json::json;
 
 use crate::browser::Browser;
-use crate::world::{MINUTE, Provider, Seller, World};
+use crate::world::{MINUTE, Provider, START, Seller, World};
 
 const PAID_LIMIT: usize = 780;
 const TRIAL_LIMIT: usize = 40;
@@ -99,6 +100,18 @@ fn a_429_on_a_quiet_day_leaves_the_pace_alone() {
     seller.once(Operation::Create, Effect::Throttle(5));
     world.sell(&seller, &SaleSpec::new());
     assert_eq!((finalised(&seller), world.company(&seller).rate_limiter.pace()), (1, 780.0));
+}
+
+#[test]
+fn a_stated_limit_is_a_ceiling_and_does_not_lift_the_documented_one() {
+    let stand_in = "127.0.0.1:9";
+    let config = Config { extra_provider_hosts: vec![stand_in.to_owned()], ..Config::default() };
+    let world = World::with(START, config);
+    let seller = company(&world, None);
+    let pace_with = |provider| world.apply(&seller, json!({ "provider": provider })).unwrap().rate_limiter.pace();
+    assert_eq!(pace_with(json!({"requests_per_minute": 100})), 100.0);
+    assert_eq!(pace_with(json!({"requests_per_minute": 60_000})), 780.0);
+    assert_eq!(pace_with(json!({"requests_per_minute": 60_000, "url": format!("http://{stand_in}")})), 60_000.0);
 }
 
 #[test]

@@ -103,6 +103,8 @@ pub enum Doubt {
     DecidedBeforeRestore,
     /// It is from before a takeover, or a restore that could not read the database it replaced.
     RecordsLost,
+    /// A company that was since reset or deleted had left it to something else, or may have.
+    LeftByRemovedCompany,
 }
 
 impl Doubt {
@@ -111,7 +113,8 @@ impl Doubt {
             Self::InvoicedBeforeRestore
             | Self::ExcludedBeforeRestore
             | Self::DecidedBeforeRestore
-            | Self::RecordsLost => true,
+            | Self::RecordsLost
+            | Self::LeftByRemovedCompany => true,
             Self::OtherCompany
             | Self::PartlyExcluded
             | Self::MerchantOfRecord

@@ -18,6 +18,8 @@ const API_DOMAIN: &str = "app.invoicexpress.com";
 const BROWSER_DOMAINS: &[&str] = &["web.invoicexpress.com", DOMAIN];
 /// The first labels of InvoiceXpress's own hosts, which name no account.
 const SHARED_NAMES: &[&str] = &["www", "web", "app", "api"];
+/// The documented limit of a paid account.
+const MAX_REQUESTS_PER_MINUTE: f64 = 780.0;
 
 pub const FORM: ProviderForm = ProviderForm {
     key: "invoicexpress",
@@ -28,8 +30,7 @@ pub const FORM: ProviderForm = ProviderForm {
         Field::REQUESTS_PER_MINUTE,
         Field::TEST_ACCOUNT,
     ],
-    // The documented limit of a paid account.
-    max_requests_per_minute: 780.0,
+    max_requests_per_minute: MAX_REQUESTS_PER_MINUTE,
     parse: form::parse_as::<Settings>,
 };
 
@@ -54,6 +55,12 @@ impl Settings {
 impl AccountSettings for Settings {
     fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal> {
         check_address(&self.url, extra_hosts).map_err(|refusal| refusal.in_field("url"))
+    }
+
+    /// It says nothing of a host that the operator has listed.
+    fn documented_limit(&self) -> Option<f64> {
+        hosts::domain_of(&Url::parse(&self.url).ok()?, DOMAINS)?;
+        Some(MAX_REQUESTS_PER_MINUTE)
     }
 
     fn has_credentials(&self) -> bool {

@@ -1,4 +1,5 @@
-//! The sales that are not issued after a restore or a takeover, until a person confirms that nothing else invoices them.
+//! The sales that are not issued after a restore, a takeover or a company's removal, until a person confirms that
+//! nothing else invoices them.
 //!
 //! A hold goes by Stripe's ids, since the restored database may not know the sale yet.
 

@@ -248,9 +248,11 @@ pub fn claim(db: &Db, company: CompanyId, stripe_id: &str, sale: SaleId) -> Resu
     Ok(owner_of(db, company, stripe_id)?.filter(|owner| owner.id != sale))
 }
 
-/// Stripe's ids are unique across accounts, so this means that two companies read the same one.
-pub fn claimed_earlier_by_another_company(db: &Db, sale: &SaleRow) -> Result<bool> {
-    let sql = "SELECT 1 FROM claims WHERE stripe_id = ?1 AND company_id <> ?2 AND sale_id < ?3";
+/// Whether another company read the same sale first, has a document for it, or skipped it.
+/// Stripe's ids are unique across accounts. The later reader can be ahead when the earlier one was archived meanwhile.
+pub fn is_another_companys(db: &Db, sale: &SaleRow) -> Result<bool> {
+    let sql = "SELECT 1 FROM claims c JOIN sales s ON s.id = c.sale_id WHERE c.stripe_id = ?1 AND c.company_id <> ?2
+               AND (s.id < ?3 OR s.status = 'skipped' OR EXISTS (SELECT 1 FROM documents WHERE sale_id = s.id))";
     db.exists(sql, params![sale.stripe_id, sale.company_id, sale.id])
 }
 

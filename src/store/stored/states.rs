@@ -77,6 +77,7 @@ stored_enum!(DoubtV2 for Doubt {
     ExcludedBeforeRestore,
     DecidedBeforeRestore,
     RecordsLost,
+    LeftByRemovedCompany,
 });
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{agree, asked, borrowed, new_company, open, provider_form, refused, submit, submit_and_agree};
 use crate::browser::{Browser, complaint, hidden_fields};
-use crate::world::{ACTOR, HOUR, Provider, World, request};
+use crate::world::{ACTOR, HOUR, Provider, Seller, World, request};
 
 #[test]
 fn a_stripe_key_imports_nothing_until_its_account_is_confirmed() {
@@ -158,4 +158,21 @@ fn connect_refuses_an_invented_key_and_its_webhook_needs_a_secret() {
         assert!(open(&ana, page).contains("Connect webhook has no secret"), "{page}");
     }
     assert!(open(&ana, "/setup").contains("7 of 10 steps done"));
+}
+
+#[test]
+fn a_yes_does_not_cover_what_a_colleague_has_set_up_since_the_question() {
+    let world = World::new();
+    let (ana, seller) = new_company(&world, Provider::InvoiceXpress);
+    let stranger = Seller::new(&world, "padaria", Provider::InvoiceXpress, world.stripe.shop("padaria"));
+    let questions = [
+        ("/setup/stripe", asked(&ana, "/setup/stripe", &[("api_key", &stranger.shop.api_key())])),
+        ("/setup/provider", asked(&ana, "/setup/provider", &borrowed(&provider_form(&stranger, json!({}))))),
+    ];
+    let colleagues = world.apply(&seller, json!({"active": false})).unwrap();
+
+    for (page, question) in questions {
+        let again = ana.confirm(&format!("/companies/oficina{page}"), &question);
+        assert_eq!((again.status, world.company(&seller).revision), (200, colleagues.revision), "{page}");
+    }
 }

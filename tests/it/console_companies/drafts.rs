@@ -1,6 +1,7 @@
 //! The drafts that are open when a company turns finalising on.
 
 use faturista::actions::credits;
+use faturista::fiscal::ReasonCode;
 use faturista::sandbox::{HeldState, SaleSpec};
 use serde_json::json;
 
@@ -32,5 +33,18 @@ fn open_drafts_are_rebuilt_and_issued_once_on_request() {
             assert_eq!(seller.document(reference).state, HeldState::Final);
         }
         assert!(open(&ana, "").contains("Up to date"));
+    });
+}
+
+#[test]
+fn a_draft_that_a_person_has_just_deleted_is_not_issued_with_the_rest() {
+    on_both_providers(json!({"document": {"finalize": false}}), |world, seller| {
+        let ana = Browser::administrator(world);
+        let sale = world.sell(seller, &SaleSpec::new());
+        world.apply(seller, json!({})).unwrap();
+        seller.books.delete_by_hand(&seller.document(&sale.id).id);
+        submit(&ana, "/drafts", &[]);
+        world.settle();
+        assert_eq!(world.reasons(seller, &sale.id), [ReasonCode::DraftDeleted]);
     });
 }

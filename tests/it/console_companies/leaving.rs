@@ -2,16 +2,17 @@
 
 use std::sync::mpsc;
 
-use faturista::actions::{removal, selftest};
+use faturista::actions::{decisions, removal, review, selftest};
 use faturista::fiscal::lifecycle::SaleStatus;
-use faturista::sandbox::{Effect, Fault, SaleSpec, Service};
+use faturista::fiscal::{Decisions, ReasonCode};
+use faturista::sandbox::{Effect, Fault, Operation, SaleSpec, Service};
 use serde_json::json;
 
 use super::{DETAILS, new_company, open, refused, submit, submit_and_agree};
 use crate::backup::{back_up, restore};
 use crate::browser::Browser;
 use crate::process::{Program, eventually};
-use crate::world::{ACTOR, HOUR, Provider, Seller, World, on_both_providers, refusal, temporary_folder};
+use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, on_both_providers, refusal, temporary_folder};
 
 const NAMED: [(&str, &str); 1] = [("short_name", " Oficina ")];
 
@@ -111,6 +112,82 @@ fn an_archived_companys_accounts_are_free_and_it_cannot_return_while_another_has
     assert_eq!(world.state(&heir, &sale.id), SaleStatus::Review);
     assert_eq!(seller.books.documents().len(), 1);
     refused(&ana, "/setup/remove/unarchive", &[], "Another company");
+}
+
+/// Active, with a provider account that has none of the earlier company's documents.
+fn successor(world: &World, slug: &str, earlier: &Seller) -> Seller {
+    let elsewhere = Seller::new(world, "sucessora", Provider::InvoiceXpress, earlier.shop.clone());
+    let successor = world.add(Seller { slug: slug.into(), ..elsewhere }, json!({}));
+    world.catch_up(&successor);
+    successor
+}
+
+#[test]
+fn what_a_removed_company_left_to_others_is_not_issued_when_it_is_set_up_again() {
+    for remove in [removal::reset, removal::delete] {
+        let world = World::new();
+        let settings = json!({"document": {"finalize": false}, "exclusions": [{"application": "ca_loja"}]});
+        let seller = world.seller("oficina", Provider::InvoiceXpress, settings);
+        let by_rule = world.sell(&seller, &SaleSpec::new().application("ca_loja"));
+        let [by_person, draft_deleted, owed] = [(); 3].map(|()| world.sell(&seller, &SaleSpec::new()));
+        review::exclude(&world.app, ACTOR, world.sale(&seller, &by_person.id).id, None, "Faturada à mão").unwrap();
+        seller.books.delete_by_hand(&seller.document(&draft_deleted.id).id);
+        world.run_for(DAY);
+        assert_eq!(world.reasons(&seller, &draft_deleted.id), [ReasonCode::DraftDeleted]);
+        remove(&world.app, ACTOR, &world.company(&seller)).unwrap();
+
+        let again = successor(&world, "oficina", &seller);
+        for sale in [by_person, by_rule, draft_deleted] {
+            assert_eq!(world.reasons(&again, &sale.id), [ReasonCode::MaybeInvoicedElsewhere]);
+        }
+        assert_eq!(world.state(&again, &owed.id), SaleStatus::Issued);
+    }
+}
+
+#[test]
+fn a_sale_whose_draft_stayed_in_another_account_is_not_issued_after_a_deletion() {
+    let world = World::new();
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"document": {"finalize": false}}));
+    let sale = world.sell(&seller, &SaleSpec::new());
+    let other = Seller::new(&world, "outra", Provider::InvoiceXpress, seller.shop.clone());
+    world.apply(&seller, json!({"active": false, "provider": other.books.settings(&other.provider_url)})).unwrap();
+    removal::delete(&world.app, ACTOR, &world.company(&seller)).unwrap();
+    seller.books.finalise_by_hand(&seller.document(&sale.id).id);
+
+    let again = successor(&world, "oficina", &seller);
+    assert_eq!(world.reasons(&again, &sale.id), [ReasonCode::MaybeInvoicedElsewhere]);
+}
+
+#[test]
+fn a_company_that_comes_back_does_not_issue_what_its_successor_has() {
+    let world = World::new();
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"active": false}));
+    let sale = world.sell(&seller, &SaleSpec::new());
+    removal::archive(&world.app, ACTOR, &world.company(&seller), true).unwrap();
+    let heir = successor(&world, "herdeira", &seller);
+    let confirmed = Decisions { not_invoiced_elsewhere: true, ..Decisions::default() };
+    decisions::decide(&world.app, ACTOR, world.sale(&heir, &sale.id).id, None, confirmed, false).unwrap();
+    world.settle();
+    assert_eq!(world.state(&heir, &sale.id), SaleStatus::Issued);
+
+    removal::archive(&world.app, ACTOR, &world.company(&heir), false).unwrap();
+    removal::unarchive(&world.app, ACTOR, &world.company(&seller)).unwrap();
+    world.apply(&seller, json!({})).unwrap();
+    world.settle();
+    assert_eq!(world.reasons(&seller, &sale.id), [ReasonCode::MaybeInvoicedElsewhere]);
+    assert!(seller.books.documents().is_empty());
+}
+
+#[test]
+fn a_self_test_that_starts_during_a_reset_stops_the_reset() {
+    let world = World::new();
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"document": {"finalize": false}}));
+    world.sell(&seller, &SaleSpec::new());
+    let app = world.app.clone();
+    let company = world.company(&seller);
+    let colleague_starts = move || selftest::start(&app, ACTOR, &company).unwrap();
+    seller.once(Operation::Delete, Effect::before(colleague_starts));
+    assert_eq!(refusal(removal::reset(&world.app, ACTOR, &world.company(&seller))), "selftest_running");
 }
 
 #[test]

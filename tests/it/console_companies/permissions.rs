@@ -2,7 +2,8 @@
 
 use faturista::actions::companies;
 use faturista::fiscal::lifecycle::SaleStatus;
-use faturista::sandbox::SaleSpec;
+use faturista::sandbox::{Effect, Fault, Reply, SaleSpec, Service};
+use faturista::stripe::permissions::Permission;
 use faturista::words::Language;
 use serde_json::json;
 
@@ -75,6 +76,27 @@ fn the_check_names_each_missing_permission_and_no_other() {
         world.apply(&seller, json!({})).unwrap();
         let said = faults(&world, &seller);
         assert!(said.contains(&format!("read: {name}. ")), "{name}: {said}");
+    }
+}
+
+#[test]
+fn the_check_makes_the_reads_of_shipping_and_of_tax_calculations() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    seller.shop.invoice(&SaleSpec::new());
+    seller.shop.checkout(&SaleSpec::new());
+    let refusing = |text: &str| {
+        world.stripe.faults().clear();
+        let refusal = Reply::json(403, &json!({"error": {"type": "invalid_request_error", "message": "Not allowed."}}));
+        world.stripe.faults().add(Fault::any(Effect::Answer(refusal)).containing(text));
+        Permission::names(world.company(&seller).stripe.permissions().unwrap().missing())
+    };
+    assert_eq!(refusing("shipping_cost.taxes"), "Checkout Sessions, Invoices");
+    assert_eq!(refusing("tax/calculations"), "Tax Calculations and Transactions", "no payment has a calculation");
+
+    seller.shop.payment_intent(&SaleSpec::new());
+    for read in ["tax/associations", "shipping_cost.tax_breakdown", "data.tax_breakdown"] {
+        assert_eq!(refusing(read), "Tax Calculations and Transactions", "{read}");
     }
 }
 

@@ -71,3 +71,26 @@ fn documents_stay_in_their_account_when_its_stored_address_was_the_browsers() {
     let accounts: String = Connection::open(&path).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
     assert_eq!(accounts, "invoicexpress:https://oficina.app.invoicexpress.com");
 }
+
+#[test]
+fn the_pace_that_the_console_filled_in_is_dropped_and_one_that_was_stated_stays() {
+    let program = with_the_folder();
+    let saved_since = "
+        CREATE TEMP TABLE saves (slug, actor, pace);
+        INSERT INTO saves VALUES ('oficina', 'ana@example.com', 36), ('oficina', 'cli', 36),
+            ('florista', 'cli', 36), ('florista', 'ana@example.com', 36),
+            ('antiga', 'ana@example.com', 30), ('padaria', 'ana@example.com', 120);
+        INSERT INTO settings_history (company_id, at, actor, settings)
+        SELECT id, unixepoch() * 1000, actor, json_set(settings, '$.provider.requests_per_minute', pace)
+        FROM saves JOIN companies USING (slug) ORDER BY saves.rowid;
+        UPDATE companies SET settings = json_set(settings, '$.provider.requests_per_minute', pace)
+        FROM saves WHERE saves.slug = companies.slug";
+    Connection::open(program.location().data_dir.join("faturista.db")).unwrap().execute_batch(saved_since).unwrap();
+
+    for (slug, pace) in
+        [("oficina", Value::Null), ("padaria", Value::Null), ("florista", json!(36)), ("antiga", json!(30))]
+    {
+        let shown: Value = serde_json::from_str(&program.run(&["company", "show", slug]).unwrap()).unwrap();
+        assert_eq!(shown["provider"]["requests_per_minute"], pace, "{slug}");
+    }
+}

@@ -7,7 +7,7 @@ use askama::Template;
 use serde_json::{Value, json};
 
 use super::held::{self, HoldingField};
-use super::question::{self, Question};
+use super::question::Question;
 use crate::actions::connections::{self, ProviderTrial, Tried};
 use crate::app::ActionResult;
 use crate::fiscal::Catalog;
@@ -179,8 +179,9 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
         Tried::Accepted(trial) => *trial,
         Tried::NeedsAuthorisation => return show(context),
     };
-    if !trial.is_same_account && !question::is_confirmed(context) {
-        return whose(context, kind, &given, &trial).ask();
+    let question = whose(context, kind, &given, &trial);
+    if !trial.is_same_account && !question.is_agreed() {
+        return question.ask();
     }
     let drops_taxes = trial.taxes_dropped > 0;
     connections::save_provider(&context.app, context.actor(), trial)?;

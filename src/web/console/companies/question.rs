@@ -6,6 +6,8 @@ use crate::app::ActionResult;
 use crate::web::console::{Reply, RequestContext};
 
 const CONFIRMED: &str = "confirmed";
+/// Repeated for each warning that the page showed.
+const WARNED: &str = "warned";
 
 #[derive(Template)]
 #[template(path = "companies/question.html")]
@@ -26,6 +28,12 @@ pub(super) struct Question<'a> {
 }
 
 impl Question<'_> {
+    /// A yes covers only the warnings that were shown. A colleague's change since then can add one.
+    pub fn is_agreed(&self) -> bool {
+        let shown = self.context.form.all(WARNED);
+        is_confirmed(self.context) && self.warnings.iter().all(|warning| shown.contains(&warning.trim()))
+    }
+
     pub fn ask(&self) -> ActionResult<Reply> {
         self.context.page(&self.title, self)
     }
@@ -37,10 +45,10 @@ pub(super) fn is_confirmed(context: &RequestContext) -> bool {
 
 /// For a form without secrets. `None` when there is nothing to warn of, or the person has said yes.
 pub(super) fn ask_first(context: &RequestContext, warnings: Vec<String>, back: &str) -> ActionResult<Option<Reply>> {
-    if warnings.is_empty() || is_confirmed(context) {
+    if warnings.is_empty() {
         return Ok(None);
     }
-    let sent = context.form.pairs().filter(|(name, _)| *name != "csrf");
+    let sent = context.form.pairs().filter(|(name, _)| !["csrf", CONFIRMED, WARNED].contains(name));
     let question = Question {
         context,
         title: context.t("question-title"),
@@ -52,6 +60,9 @@ pub(super) fn ask_first(context: &RequestContext, warnings: Vec<String>, back: &
         action: context.path.clone(),
         back: context.own(back),
     };
+    if question.is_agreed() {
+        return Ok(None);
+    }
     question.ask().map(Some)
 }
 

@@ -89,8 +89,11 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
             in_field(KEY, connections::try_stripe_key(&context.app, context.company(), key))?
         }
     };
-    if !trial.is_same_account && !question::is_confirmed(context) {
-        return whose(context, &trial).ask();
+    if !trial.is_same_account {
+        let question = whose(context, &trial);
+        if !question.is_agreed() {
+            return question.ask();
+        }
     }
     connections::save_stripe(&context.app, context.actor(), trial)?;
     Ok(Reply::done(&context.own(PAGE), "stripe_connected"))
