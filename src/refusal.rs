@@ -80,6 +80,13 @@ pub enum Refusal {
     RuleMalformed { number: usize },
     RulesContradict { other: usize, number: usize },
     ChoicesContradict,
+    DaysReversed { from: String, until: String },
+    BuyerKindUnknown { value: String },
+    BuyersUnchosen,
+    BuyersWithRate,
+    InstructedRatesDiffer { product: String },
+    InstructionsContradict { product: String },
+    RegimeContradicted,
     TaxRateInvalid,
     TaxRateUnknown { value: String },
 

@@ -1,7 +1,10 @@
 //! One decision applied to one sale or to many: perhaps a setting that was missing, then a step for each sale.
 
+use jiff::civil::Date;
+
 use super::{companies, decisions, links, replace, review, series, taxes};
 use crate::app::{ActionResult, App, Company};
+use crate::fiscal::tax_rules::Covering;
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
@@ -11,6 +14,7 @@ pub struct Fix {
     pub step: Step,
 }
 
+/// A rule or an instruction takes only the buyers and days that have none, so earlier sales keep theirs.
 #[derive(Clone)]
 pub enum Setting {
     Rule(TaxRule),
@@ -18,6 +22,7 @@ pub enum Setting {
     DefaultExemption(String),
     DefaultDescription(String),
     DefaultTax(DefaultTax),
+    WhoeverBuys { product: Option<String>, day: Date, decided_by: String },
     CustomerBalance(AmountChoice),
 }
 
@@ -37,18 +42,21 @@ pub enum Step {
 impl Setting {
     fn change(self, policy: &mut Policy) {
         match self {
-            Self::Rule(rule) => policy.set_rule(rule),
+            Self::Rule(rule) => policy.taxes.extend(rule.missing_from(&policy.taxes)),
             Self::Series { year, name } => policy.set_series(Some(year), name),
             Self::DefaultExemption(code) => policy.default_exemption = Some(code),
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
-            Self::DefaultTax(default) => policy.set_default_tax(default),
+            Self::DefaultTax(default) => policy.add_missing_default_tax(&default),
+            Self::WhoeverBuys { product, day, decided_by } => {
+                policy.extend_to_whoever_buys(product.as_deref(), day, &decided_by)
+            }
         }
     }
 
     fn save(self, app: &App, actor: &str, company: &Company) -> ActionResult<()> {
         match self {
-            Self::Rule(rule) => taxes::save_rule(app, actor, company, rule)?,
+            Self::Rule(rule) => taxes::save_rules(app, actor, company, rule.missing_from(&company.policy().taxes))?,
             Self::Series { year, name } => series::choose(app, actor, company, Some(year), &name)?,
             setting => companies::update(app, actor, company.id, "default_saved", |settings| {
                 setting.change(&mut settings.policy);

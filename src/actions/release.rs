@@ -1,9 +1,13 @@
 //! Retrying the sales in review whose every reason a change of settings has since removed.
 
+use jiff::civil::Date;
+
 use super::review;
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::SaleStatus;
-use crate::fiscal::{Catalog, Policy, Reason, Remedy};
+use crate::fiscal::regime::RegimeChange;
+use crate::fiscal::tax_rules::Covering;
+use crate::fiscal::{BuyerKind, Catalog, Policy, Reason, Remedy, TaxSource};
 use crate::store::billing::sales::{self, SaleRow};
 
 /// The settings of today, as far as they bear on reasons for review.
@@ -35,19 +39,33 @@ impl<'a> AppliedRemedies<'a> {
 
     /// Whether every reason that holds the sale has a remedy that is applied.
     fn cover(&self, sale: &SaleRow) -> bool {
-        sale.state.reasons().iter().all(|reason| reason.remedies().iter().any(|remedy| self.is_applied(remedy)))
+        sale.state
+            .reasons()
+            .iter()
+            .all(|reason| reason.remedies().iter().any(|remedy| self.is_applied(remedy, sale.tax_point)))
     }
 
     /// As far as the settings tell. The planner checks again when the sale is retried.
-    fn is_applied(&self, remedy: &Remedy) -> bool {
+    fn is_applied(&self, remedy: &Remedy, tax_point: Date) -> bool {
         let policy = self.policy;
         match remedy {
-            Remedy::SaveRule { condition } => policy.taxes.iter().any(|rule| rule.may_cover(condition)),
+            Remedy::SaveRule { condition } => {
+                policy.taxes.iter().any(|rule| rule.days().contains(tax_point) && rule.may_cover(condition))
+            }
             Remedy::MendRule { .. } => !self.still_needed.contains(remedy),
-            Remedy::StateTax { product } => {
-                let mut defaults = policy.standing_taxes.iter();
-                policy.default_exemption.is_some()
-                    || defaults.any(|tax| tax.product.is_none() || tax.product == *product)
+            Remedy::StateTax { product, buyer } => {
+                policy.instruction_for(product.as_deref(), *buyer, tax_point).is_some()
+                    || policy.default_exemption_for(product.as_deref(), *buyer, tax_point).is_some()
+            }
+            Remedy::AdaptToRegime { regime, source, .. } => {
+                let Some(change) = RegimeChange::on(policy, tax_point) else { return true };
+                let is_from_settings = matches!(source, TaxSource::Rule | TaxSource::Default);
+                change.regime != *regime || (is_from_settings && change.is_settled(policy, self.catalog))
+            }
+            Remedy::WhoeverBuys { is_standing, product } => {
+                let product = product.as_deref();
+                let instruction = policy.instruction_for(product, BuyerKind::Portugal, tax_point);
+                *is_standing && instruction.is_some_and(|own| policy.holds_whoever_buys(product, &own.tax, tax_point))
             }
             Remedy::ChooseSeries { year, kind } => {
                 policy.series_name(*year).is_some_and(|name| self.catalog.usable_series(name, *kind).is_some())
@@ -56,6 +74,7 @@ impl<'a> AppliedRemedies<'a> {
             Remedy::ChooseAmount { is_customer_balance } => *is_customer_balance && policy.customer_balance.is_some(),
             // These are decided sale by sale.
             Remedy::StateTaxOnce
+            | Remedy::ConfirmGoodsLeft
             | Remedy::TypeExchangeRate
             | Remedy::EditLines
             | Remedy::CorrectBuyer

@@ -7,7 +7,7 @@ use jiff::civil::{Date, date};
 use super::MAX_QUOTED_CHARS;
 use super::companies::update;
 use crate::app::{ActionResult, App, Company};
-use crate::fiscal::{calendar, text};
+use crate::fiscal::text;
 use crate::refusal::Refusal;
 
 /// Sets the series of a year, or without one of any year that has none.
@@ -37,7 +37,8 @@ pub fn find(app: &App, company: &Company, typed: &str) -> ActionResult<String> {
 pub fn open_day_of_last_year(company: &Company) -> Option<Date> {
     let today = company.today();
     let day = date(today.year() - 1, 12, 31);
-    let is_open = day >= company.policy().start_date && calendar::document_date(day, today, None, false) == day;
+    let policy = company.policy();
+    let is_open = day >= policy.start_date && policy.document.date.choose(day, today, None, false) == day;
     is_open.then_some(day)
 }
 

@@ -7,20 +7,37 @@ use rust_decimal::Decimal;
 use super::MAX_QUOTED_CHARS;
 use super::companies::update;
 use crate::app::{ActionResult, App, Company};
+use crate::fiscal::regime::{Affected, RegimeChange};
+use crate::fiscal::tax_rules::{Coverage, Covering};
 use crate::fiscal::{DefaultTax, ProviderTax, StatedTax, TaxRule, money, regions, tax_rules, text};
 use crate::net::Cause;
 use crate::refusal::Refusal;
 
-/// Adds the rule, or replaces the one with its condition.
+/// Adds the rule, in place of what earlier ones say for its buyers and days.
 pub fn save_rule(app: &App, actor: &str, company: &Company, rule: TaxRule) -> ActionResult<Arc<Company>> {
     save_rules(app, actor, company, vec![rule])
+}
+
+/// Gives the saved rule with this condition the buyers and the days of `rule`.
+pub fn move_rule(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    condition: &TaxRule,
+    rule: TaxRule,
+) -> ActionResult<Arc<Company>> {
+    update(app, actor, company.id, "tax_rule_saved", |settings| {
+        settings.policy.taxes.retain(|earlier| earlier.condition() != *condition);
+        settings.policy.set_rule(rule);
+        Ok(())
+    })
 }
 
 /// Saves all of them, or none.
 pub fn save_rules(app: &App, actor: &str, company: &Company, rules: Vec<TaxRule>) -> ActionResult<Arc<Company>> {
     for (index, rule) in rules.iter().enumerate() {
         check_rule(app, company, rule)?;
-        if rules[..index].iter().any(|earlier| earlier.condition() == rule.condition() && earlier != rule) {
+        if rules[..index].iter().any(|earlier| earlier.contradicts(rule)) {
             return Err(Refusal::ChoicesContradict.into());
         }
     }
@@ -121,22 +138,64 @@ pub fn set_exempt_tax(app: &App, actor: &str, company: &Company, id: Option<Stri
     })
 }
 
-/// States the tax that prices without tax data include, for a product or for all. `None` withdraws the instruction.
+/// States the tax that prices without tax data include, in place of what was stated for its buyers and days.
 pub fn set_default_tax(
     app: &App,
     actor: &str,
     company: &Company,
-    product: Option<String>,
-    tax: Option<StatedTax>,
+    instruction: DefaultTax,
 ) -> ActionResult<Arc<Company>> {
-    if let Some(tax) = &tax {
-        rate_of(app, company, tax)?;
+    rate_of(app, company, &instruction.tax)?;
+    update(app, actor, company.id, "standing_tax_set", |settings| {
+        settings.policy.set_default_tax(instruction);
+        Ok(())
+    })
+}
+
+pub fn remove_default_tax(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    product: Option<&str>,
+    coverage: &Coverage,
+) -> ActionResult<Arc<Company>> {
+    update(app, actor, company.id, "standing_tax_removed", |settings| {
+        let instructions = &mut settings.policy.standing_taxes;
+        instructions.retain(|saved| saved.product.as_deref() != product || saved.coverage() != *coverage);
+        Ok(())
+    })
+}
+
+/// Refuses an outcome that the setting cannot take, or that the new regime forbids.
+pub fn check_for_regime(
+    app: &App,
+    company: &Company,
+    change: RegimeChange,
+    setting: &Affected,
+    outcome: Option<&StatedTax>,
+) -> ActionResult<()> {
+    let Some(outcome) = outcome else { return Ok(()) };
+    rate_of(app, company, outcome)?;
+    if let Affected::Rule(rule) = setting {
+        check_rule(app, company, &rule.with_outcome(outcome.clone()))?;
     }
-    let action = if tax.is_some() { "standing_tax_set" } else { "standing_tax_removed" };
-    update(app, actor, company.id, action, |settings| {
-        match tax {
-            Some(tax) => settings.policy.set_default_tax(DefaultTax { product, tax, decided_by: actor.to_owned() }),
-            None => settings.policy.standing_taxes.retain(|default_tax| default_tax.product != product),
+    if change.forbids(outcome, &*company.catalog()?) {
+        return Err(Refusal::RegimeContradicted.into());
+    }
+    Ok(())
+}
+
+/// Gives each setting its checked outcome, or none, from the day of the change. Saves all of them, or none.
+pub fn adapt_to_regime(
+    app: &App,
+    actor: &str,
+    company: &Company,
+    change: RegimeChange,
+    choices: Vec<(Affected, Option<StatedTax>)>,
+) -> ActionResult<Arc<Company>> {
+    update(app, actor, company.id, "rules_adapted", |settings| {
+        for (setting, outcome) in choices {
+            change.apply(&mut settings.policy, &setting, outcome, actor)?;
         }
         Ok(())
     })

@@ -208,8 +208,12 @@ impl Company {
                 reasons.push(reason);
             }
         }
-        let ruled = policy.taxes.iter().filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
-        let defaults = policy.standing_taxes.iter().filter_map(|default_tax| match &default_tax.tax {
+        // A tax that only earlier days need may rightly be gone from the provider.
+        let today = self.today();
+        let rules = policy.taxes.iter().filter(|rule| rule.until.is_none_or(|until| until >= today));
+        let instructions = policy.standing_taxes.iter().filter(|tax| tax.until.is_none_or(|until| until >= today));
+        let ruled = rules.filter_map(|rule| Some((rule.provider_tax.as_ref()?, rule.rate)));
+        let defaults = instructions.filter_map(|default_tax| match &default_tax.tax {
             StatedTax::ProviderTax(id) => Some((id, None)),
             StatedTax::Exemption(_) => None,
         });
@@ -225,6 +229,11 @@ impl Company {
             reasons.push(Reason::TaxMappingInvalid { provider_tax: None, lines: Vec::new() });
         }
         reasons
+    }
+
+    /// The day whose rules and regime a rehearsal tries: today, or the start date if that is still to come.
+    pub fn rehearsed_day(&self) -> Date {
+        self.today().max(self.policy().start_date)
     }
 
     pub fn forget_catalog(&self) {

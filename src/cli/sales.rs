@@ -125,6 +125,12 @@ pub struct Choices {
     /// Or its exemption code
     #[arg(long, value_name = "CODE")]
     exemption: Option<String>,
+    /// The stated rate holds although the buyer is a company of another VAT region
+    #[arg(long)]
+    whoever_buys: bool,
+    /// You have proof that the goods left Portugal, although they were shipped to an address in it
+    #[arg(long)]
+    goods_left_portugal: bool,
     /// Foreign units per euro
     #[arg(long, value_name = "RATE", value_parser = money::parse_number)]
     exchange_rate: Option<rust_decimal::Decimal>,
@@ -152,6 +158,8 @@ impl Choices {
                 .provider_tax
                 .map(|id| StatedTax::ProviderTax(id.trim().to_owned()))
                 .or(self.exemption.map(StatedTax::Exemption)),
+            whoever_buys: self.whoever_buys,
+            goods_left_portugal: self.goods_left_portugal,
             exchange_rate: self.exchange_rate,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
             ..Decisions::default()

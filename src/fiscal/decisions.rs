@@ -13,6 +13,10 @@ pub struct Decisions {
     pub lines: Option<Vec<EditedLine>>,
     /// The tax that the price includes, for lines without tax data.
     pub stated_tax: Option<StatedTax>,
+    /// The stated rate holds although the buyer is a company of another VAT region.
+    pub whoever_buys: bool,
+    /// The goods left Portugal although the shipping address is in it.
+    pub goods_left_portugal: bool,
     /// Foreign units per euro.
     pub exchange_rate: Option<Decimal>,
     /// They checked that nobody else invoices this sale.
@@ -44,6 +48,8 @@ impl Decisions {
             amount: later.amount.or(self.amount),
             lines: later.lines.or(self.lines),
             stated_tax: later.stated_tax.or(self.stated_tax),
+            whoever_buys: later.whoever_buys || self.whoever_buys,
+            goods_left_portugal: later.goods_left_portugal || self.goods_left_portugal,
             exchange_rate: later.exchange_rate.or(self.exchange_rate),
             not_invoiced_elsewhere: later.not_invoiced_elsewhere || self.not_invoiced_elsewhere,
             was_asked_for: later.was_asked_for || self.was_asked_for,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver, Treatment};
-use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, description, money, text};
+use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, dating, description, money, text};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
@@ -14,6 +14,13 @@ struct IndexedLine {
     line: PlanLine,
 }
 
+/// A negative line that lowered the others.
+pub(super) struct NettedCredit {
+    description: String,
+    /// Positive, with tax, in the sale's currency.
+    amount: Cents,
+}
+
 pub(super) fn inconsistent(check: AmountCheck) -> Reason {
     Reason::AmountsInconsistent { check, lines: Vec::new() }
 }
@@ -21,6 +28,7 @@ pub(super) fn inconsistent(check: AmountCheck) -> Reason {
 fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>, treatment: Treatment) -> PlanLine {
     PlanLine {
         description,
+        period: None,
         quantity: quantity.max(1),
         gross,
         tax: tax.unwrap_or_else(|| money::included_tax(gross, treatment.tax.rate)),
@@ -31,8 +39,8 @@ fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>,
     }
 }
 
-/// The lines that have a value, in the sale's currency, and the descriptions of the credits netted into them.
-pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons) -> (Vec<PlanLine>, Vec<String>) {
+/// The lines that have a value, in the sale's currency, and the credits netted into them.
+pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons) -> (Vec<PlanLine>, Vec<NettedCredit>) {
     let sum = |part: fn(&Line) -> Cents| sale.lines.iter().map(part).sum::<Cents>();
     if sum(|line| line.gross) != sale.total || sum(Line::tax) != sale.tax {
         reasons.add(inconsistent(AmountCheck::Total));
@@ -50,7 +58,8 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
                 let tax = (!line.taxes.is_empty()).then(|| line.tax());
                 let (description, quantity) = line.in_whole_units(&description.unwrap_or_default());
                 let planned = planned(description, quantity, line.gross, tax, treatment);
-                lines.push(IndexedLine { index, line: PlanLine { stripe_line: line.id.clone(), ..planned } });
+                let period = line.period.map(|period| period.in_days(resolver.policy));
+                lines.push(IndexedLine { index, line: PlanLine { period, stripe_line: line.id.clone(), ..planned } });
             }
             Err(reason) => {
                 all_taxed = false;
@@ -99,21 +108,40 @@ fn check_rate(group: &[&mut IndexedLine], reasons: &mut Reasons) {
 }
 
 /// No document may show a negative line, so credits lower the positive lines of the same tax, pro rata.
-/// Returns the credits' descriptions.
-fn net_credits(group: &mut [&mut IndexedLine], reasons: &mut Reasons) -> Vec<String> {
+fn net_credits(group: &mut [&mut IndexedLine], reasons: &mut Reasons) -> Vec<NettedCredit> {
     let gross: Cents = group.iter().map(|entry| entry.line.gross).sum();
-    let mut descriptions = Vec::new();
+    let mut credits = Vec::new();
     for credit in group.iter().filter(|entry| entry.line.gross.is_negative()) {
-        descriptions.push(credit.line.description.clone());
+        credits.push(NettedCredit { description: credit.line.description.clone(), amount: credit.line.gross.abs() });
         if gross.is_negative() {
             reasons.add(Reason::NegativeAmount { lines: vec![credit.index + 1] });
         }
     }
-    if !descriptions.is_empty() && !gross.is_negative() {
+    if !credits.is_empty() && !gross.is_negative() {
         spread_over_positive_lines(group, gross);
     }
-    descriptions.retain(|description| !description.is_empty());
-    descriptions
+    credits
+}
+
+/// In Portuguese, like the document. The sum comes first, since long notes are cut.
+pub(super) fn credits_note(credits: &[NettedCredit], currency: &str) -> String {
+    let sum = written(credits.iter().map(|credit| credit.amount).sum(), currency);
+    let mut parts = Vec::new();
+    for credit in credits.iter().filter(|credit| !credit.description.is_empty()) {
+        if credits.len() == 1 {
+            parts.push(credit.description.clone());
+        } else {
+            parts.push(format!("{}: {}", credit.description, written(credit.amount, currency)));
+        }
+    }
+    if parts.is_empty() {
+        return format!("Crédito deduzido: {sum}.");
+    }
+    format!("Crédito deduzido: {sum} ({}).", parts.join("; "))
+}
+
+fn written(amount: Cents, currency: &str) -> String {
+    format!("{} {}", money::with_comma(money::major(amount, currency)), currency.to_uppercase())
 }
 
 fn spread_over_positive_lines(group: &mut [&mut IndexedLine], gross: Cents) {
@@ -140,12 +168,14 @@ pub(super) fn from_edits(
     if edits.iter().map(|line| line.gross).sum::<Cents>() != amount {
         reasons.add(inconsistent(AmountCheck::Total));
     }
+    let period = dating::shared_period(resolver.sale, resolver.policy);
     let basis = Basis::Stated(resolver.decisions.taxes_decided_by.clone());
     let mut lines = Vec::new();
     for (index, line) in edits.iter().enumerate() {
         match resolver.stated(&line.tax, basis.clone()) {
             Ok(treatment) => {
-                lines.push(planned(text::clean(&line.description), line.quantity, line.gross, None, treatment))
+                let planned = planned(text::clean(&line.description), line.quantity, line.gross, None, treatment);
+                lines.push(PlanLine { period, ..planned });
             }
             Err(reason) => reasons.add(reason.on_line(index)),
         }

@@ -4,8 +4,8 @@ use jiff::civil::Date;
 
 use super::tax_rules::{self, Basis};
 use super::{
-    Catalog, Cents, Document, DocumentKind, DocumentLine, PaymentMethod, Policy, ProviderTax, Series, VatBand, lines,
-    money, text,
+    Catalog, Cents, Document, DocumentKind, DocumentLine, PaymentMethod, Policy, ProviderTax, Series, ServicePeriod,
+    VatBand, lines, money, text,
 };
 
 pub const MAX_NOTES_CHARS: usize = 400;
@@ -29,6 +29,8 @@ pub struct Plan {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PlanLine {
     pub description: String,
+    /// The description states it too.
+    pub period: Option<ServicePeriod>,
     pub quantity: i64,
     pub gross: Cents,
     pub tax: Cents,

@@ -9,6 +9,7 @@ use super::{
     AmountChoice, Catalog, Cents, Decisions, DocumentKind, Doubt, MAX_NOTES_CHARS, Party, Plan, PlanLine, Policy,
     Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, text,
 };
+use super::{dating, destination, regime};
 
 /// All that a plan depends on, beside the sale.
 pub struct PlanContext<'a> {
@@ -33,7 +34,7 @@ pub enum Verdict {
 }
 
 pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
-    let PlanContext { policy, catalog, decisions, .. } = *context;
+    let PlanContext { policy, decisions, .. } = *context;
     if let Some(reason) = skip_reason(sale, policy, decisions) {
         return Verdict::Skip(reason);
     }
@@ -45,11 +46,13 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     }
 
     let (party, tax_id_valid) = buyer::party(&sale.buyer, decisions.buyer.as_ref());
-    let resolver = Resolver { sale, policy, catalog, decisions, buyer_country: party.address.country.as_deref() };
+    let resolver = Resolver::new(sale, context, &party);
     let (mut lines, netted_credits) = match &decisions.lines {
         Some(edits) => (lines::from_edits(edits, amount, &resolver, &mut reasons), Vec::new()),
         None => lines::from_sale(sale, &resolver, &mut reasons),
     };
+    regime::check(policy, resolver.occasion.day, &lines, &mut reasons);
+    destination::check(&resolver, &party, &lines, &mut reasons);
     let codes = exemption_codes(&lines);
     if codes.len() > 1 {
         reasons.add(Reason::ExemptionsMixed { codes: codes.clone() });
@@ -57,7 +60,8 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     buyer::check(&party, tax_id_valid, &codes, &mut reasons);
 
     let tax_point = policy.day_of(sale.arose_at);
-    let date = calendar::document_date(tax_point, context.today, context.series_last_date, context.month_signed_off);
+    let date =
+        policy.document.date.choose(tax_point, context.today, context.series_last_date, context.month_signed_off);
     let series = choose_series(context, date, &mut reasons);
     let exchange = choose_exchange(sale, context, &mut reasons);
     let series = match series {
@@ -73,6 +77,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
         lines::scale(&mut lines, total);
     }
     lines.iter_mut().for_each(lines::settle_quantity);
+    lines.iter_mut().for_each(dating::state_period);
 
     // In Portuguese, like the document. What the law asks for comes first, so that only the credits can be cut.
     let mut notes = Vec::new();
@@ -84,7 +89,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
         notes.push(exchange_note(amount, &sale.currency, exchange));
     }
     if !netted_credits.is_empty() {
-        notes.push(format!("Crédito deduzido: {}.", netted_credits.join("; ")));
+        notes.push(lines::credits_note(&netted_credits, &sale.currency));
     }
     let notes = text::fit(&notes.join(" "), MAX_NOTES_CHARS);
 

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use super::{AmountChoice, Catalog, DocumentKind, Reason, Series, StatedTax, TaxRule};
+use super::{AmountChoice, Catalog, DateChoice, DefaultTax, DocumentKind, Reason, Series, StatedTax, TaxRule};
 use super::{ProductProfile, VatPosition};
 use super::{calendar, exemptions, tax_rules};
 use crate::refusal::Refusal;
@@ -57,6 +57,7 @@ pub struct Policy {
 pub struct DocumentPolicy {
     #[serde(rename = "type", deserialize_with = "invoice_kind")]
     pub kind: DocumentKind,
+    pub date: DateChoice,
     pub finalize: bool,
     pub receipt: bool,
     pub email: bool,
@@ -65,7 +66,7 @@ pub struct DocumentPolicy {
 impl Default for DocumentPolicy {
     /// Nothing irreversible happens until a person asks for it.
     fn default() -> Self {
-        Self { kind: DocumentKind::FR, finalize: false, receipt: true, email: false }
+        Self { kind: DocumentKind::FR, date: DateChoice::Payment, finalize: false, receipt: true, email: false }
     }
 }
 
@@ -91,16 +92,6 @@ pub enum Exclusion {
     },
 }
 
-/// An accountant's instruction for sales without tax data, of one product or of all.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct DefaultTax {
-    #[serde(default)]
-    pub product: Option<String>,
-    pub tax: StatedTax,
-    pub decided_by: String,
-}
-
 impl Policy {
     /// The types of document that the company's series must be able to issue.
     pub fn kinds_issued(&self) -> impl Iterator<Item = DocumentKind> + use<> {
@@ -122,18 +113,6 @@ impl Policy {
 
     pub fn start_of(&self, day: Date) -> Timestamp {
         self.time_zone.to_timestamp(day.into()).unwrap_or(Timestamp::MAX)
-    }
-
-    /// Adds the rule, in place of any with the same condition.
-    pub fn set_rule(&mut self, rule: TaxRule) {
-        self.taxes.retain(|earlier| earlier.condition() != rule.condition());
-        self.taxes.push(rule);
-    }
-
-    /// Adds the instruction, in place of any for the same product.
-    pub fn set_default_tax(&mut self, default_tax: DefaultTax) {
-        self.standing_taxes.retain(|earlier| earlier.product != default_tax.product);
-        self.standing_taxes.push(default_tax);
     }
 
     pub fn set_series(&mut self, year: Option<i16>, name: String) {
@@ -183,6 +162,7 @@ impl Policy {
             check_stripe_id(id, "txr_")?;
         }
         self.check_exemptions()?;
+        tax_rules::instructions::check(&self.standing_taxes)?;
         tax_rules::check(&self.taxes)
     }
 

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::Cents;
+use super::{BilledPeriod, Cents};
 
 #[derive(Clone, Debug, Default)]
 pub struct Sale {
@@ -23,6 +23,8 @@ pub struct Sale {
     pub declared_tax: Option<Cents>,
     pub lines: Vec<Line>,
     pub buyer: Buyer,
+    /// The country of its shipping address.
+    pub shipped_to: Option<String>,
     /// The money that came through Stripe.
     pub payments: Vec<Payment>,
     pub settlement: Settlement,
@@ -137,6 +139,8 @@ pub struct Line {
     /// Empty means that Stripe has no tax data, which is not 0%.
     pub taxes: Vec<LineTax>,
     pub product: Option<String>,
+    /// Only a subscription's line has one.
+    pub period: Option<BilledPeriod>,
 }
 
 impl Line {

@@ -1,11 +1,20 @@
 //! The mapping, saved by a person, from what Stripe charged to a provider's tax or an exemption.
 
+mod coverage;
+pub(super) mod instructions;
+mod resolver;
+
+use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
+pub use self::coverage::{Coverage, Covering, Days, every_buyer, parse_buyers};
+use self::coverage::{typed_buyers, typed_day};
+pub use self::instructions::{BUYERS_OF_THE_DEFAULT_EXEMPTION, DefaultTax};
+pub(super) use self::resolver::{Resolver, Treatment};
 use super::policy::{typed_code, typed_text};
-use super::{AmountCheck, Catalog, Decisions, Line, LineTax, Policy, ProviderTax, Reason, Sale, StatedTax, TaxStatus};
-use super::{exemptions, lines, money, regions, tax_id};
+use super::{BuyerKind, Catalog, LineTax, Party, Policy, ProviderTax, StatedTax};
+use super::{exemptions, money, regions, tax_id};
 use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +36,29 @@ pub struct TaxRule {
     pub provider_tax: Option<String>,
     #[serde(deserialize_with = "typed_code", skip_serializing_if = "Option::is_none")]
     pub exemption: Option<String>,
+    /// Empty for every buyer.
+    #[serde(deserialize_with = "typed_buyers", skip_serializing_if = "Vec::is_empty")]
+    pub buyers: Vec<BuyerKind>,
+    #[serde(deserialize_with = "typed_day", skip_serializing_if = "Option::is_none")]
+    pub from: Option<Date>,
+    #[serde(deserialize_with = "typed_day", skip_serializing_if = "Option::is_none")]
+    pub until: Option<Date>,
+}
+
+/// To whom and when a line was sold.
+#[derive(Clone, Copy)]
+pub struct Occasion<'a> {
+    pub buyer: BuyerKind,
+    /// The buyer's.
+    pub country: Option<&'a str>,
+    /// The tax point.
+    pub day: Date,
+}
+
+impl<'a> Occasion<'a> {
+    pub fn of(party: &'a Party, day: Date) -> Self {
+        Self { buyer: BuyerKind::of(party), country: party.address.country.as_deref(), day }
+    }
 }
 
 /// Why a line has its tax.
@@ -43,14 +75,7 @@ pub enum Basis {
     Document,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Treatment {
-    pub tax: ProviderTax,
-    pub exemption: Option<String>,
-    pub basis: Basis,
-}
-
-/// What a rule names of a line's tax, from the loosest to the closest. The closest rule applies.
+/// What a rule names of a line's tax, from the loosest to the closest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     RateOrReason,
@@ -60,10 +85,28 @@ enum Fit {
     TaxRateId,
 }
 
+/// The rule of the highest rank applies. The fields count in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    names_tax_rate: bool,
+    names_buyers: bool,
+    fit: Fit,
+}
+
 impl TaxRule {
-    /// The rule without its outcome. Two rules with the same condition contradict or repeat each other.
+    /// The rule without its outcome.
     pub fn condition(&self) -> Self {
         Self { provider_tax: None, exemption: None, ..self.clone() }
+    }
+
+    /// Its condition, whoever buys and on any day.
+    fn subject(&self) -> Self {
+        Self { buyers: Vec::new(), from: None, until: None, ..self.condition() }
+    }
+
+    /// Whether some sale would have two outcomes.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        self.overlaps(other) && self.outcome() != other.outcome()
     }
 
     /// The condition of the plainest rule that would cover this tax.
@@ -83,7 +126,7 @@ impl TaxRule {
         }
     }
 
-    /// Whether it covers the lines that a plain condition describes, given the right product.
+    /// Whether it covers the lines that a plain condition describes, given the right product, buyer and day.
     pub fn may_cover(&self, seen: &Self) -> bool {
         let rate = seen.rate.unwrap_or_default();
         let tax = LineTax {
@@ -94,7 +137,8 @@ impl TaxRule {
             reason: seen.reason.clone().unwrap_or_default(),
             ..LineTax::default()
         };
-        self.fit(&tax, self.product.as_deref(), None).is_some()
+        let mut buyers = seen.coverage().buyers.into_iter();
+        buyers.any(|buyer| self.fit(&tax, self.product.as_deref(), buyer, None).is_some())
     }
 
     pub fn outcome(&self) -> Option<StatedTax> {
@@ -114,21 +158,29 @@ impl TaxRule {
             (None, None, Some(_)) => !narrowed,
             _ => false,
         };
-        shape && country_is_a_code && self.outcome().is_some()
+        // Only an exemption may depend on the buyer.
+        let buyers_suit = self.buyers.is_empty() || self.exemption.is_some();
+        shape && country_is_a_code && buyers_suit && self.outcome().is_some()
     }
 
     /// How closely the rule fits, when it does.
-    fn fit(&self, tax: &LineTax, product: Option<&str>, buyer_country: Option<&str>) -> Option<Fit> {
+    fn fit(&self, tax: &LineTax, product: Option<&str>, buyer: BuyerKind, buyer_country: Option<&str>) -> Option<Fit> {
+        let names_buyer = self.buyers.contains(&buyer);
+        if !self.buyers.is_empty() && !names_buyer {
+            return None;
+        }
         if self.tax_rate_id.is_some() {
             let applied = tax.rate == tax.statutory_rate && tax.reason != "reverse_charge";
             return (self.tax_rate_id == tax.rate_id && applied).then_some(Fit::TaxRateId);
         }
         if !tax.rate.is_zero() {
-            return (self.condition() == Self::condition_for(tax)).then_some(Fit::RateOrReason);
+            return (self.subject() == Self::condition_for(tax)).then_some(Fit::RateOrReason);
         }
         let place = tax.country.as_deref().or(buyer_country);
-        // Inside the EU, "not collecting" usually means that VAT is owed.
+        // Inside the EU, "not collecting" usually means that VAT is owed, unless a business accounts for it.
+        let is_for_eu_business = names_buyer && buyer == BuyerKind::EuBusiness;
         let must_name_country = tax.reason == "not_collecting"
+            && !is_for_eu_business
             && self.exemption.as_deref().is_some_and(exemptions::rests_on_buyer_abroad)
             && [place, buyer_country].into_iter().flatten().any(tax_id::is_eu);
         let fits = self.reason.as_ref() == Some(&tax.reason)
@@ -146,13 +198,37 @@ impl TaxRule {
     }
 }
 
+impl Covering for TaxRule {
+    fn coverage(&self) -> Coverage {
+        let buyers = if self.buyers.is_empty() { every_buyer() } else { self.buyers.clone() };
+        Coverage { buyers, days: Days { from: self.from, until: self.until } }
+    }
+
+    fn with_coverage(&self, Coverage { buyers, days }: Coverage) -> Self {
+        let buyers = if self.buyers.is_empty() { Vec::new() } else { buyers };
+        Self { buyers, from: days.from, until: days.until, ..self.clone() }
+    }
+
+    fn is_peer_of(&self, other: &Self) -> bool {
+        self.buyers.is_empty() == other.buyers.is_empty() && self.subject() == other.subject()
+    }
+}
+
+impl Policy {
+    /// Adds the rule. Earlier ones for the same lines keep only their other buyers and days.
+    pub fn set_rule(&mut self, rule: TaxRule) {
+        rule.withdraw_from(&mut self.taxes);
+        self.taxes.push(rule);
+    }
+}
+
 pub(super) fn check(rules: &[TaxRule]) -> Result<(), Refusal> {
     for (index, rule) in rules.iter().enumerate() {
         if !rule.is_well_formed() {
             return Err(Refusal::RuleMalformed { number: index + 1 });
         }
-        let clash =
-            rules[..index].iter().position(|earlier| earlier.condition() == rule.condition() && earlier != rule);
+        rule.days().check()?;
+        let clash = rules[..index].iter().position(|earlier| earlier.contradicts(rule));
         if let Some(earlier) = clash {
             return Err(Refusal::RulesContradict { number: index + 1, other: earlier + 1 });
         }
@@ -160,96 +236,13 @@ pub(super) fn check(rules: &[TaxRule]) -> Result<(), Refusal> {
     Ok(())
 }
 
-pub fn find<'a>(
-    rules: &'a [TaxRule],
-    tax: &LineTax,
-    product: Option<&str>,
-    buyer_country: Option<&str>,
-) -> Option<&'a TaxRule> {
-    let fitting = rules.iter().filter_map(|rule| Some((rule.fit(tax, product, buyer_country)?, rule)));
-    fitting.max_by_key(|(fit, _)| *fit).map(|(_, rule)| rule)
-}
-
-pub(super) struct Resolver<'a> {
-    pub sale: &'a Sale,
-    pub policy: &'a Policy,
-    pub catalog: &'a Catalog,
-    pub decisions: &'a Decisions,
-    pub buyer_country: Option<&'a str>,
-}
-
-impl Resolver<'_> {
-    pub fn line(&self, line: &Line) -> Result<Treatment, Reason> {
-        if line.taxes.iter().any(|tax| tax.is_levy && !tax.amount.is_zero()) {
-            return Err(lines::inconsistent(AmountCheck::Levy));
-        }
-        let mut charged = line.taxes.iter().filter(|tax| !tax.rate.is_zero());
-        match (charged.next().or(line.taxes.first()), charged.next()) {
-            (None, _) => self.without_tax_data(line),
-            (Some(tax), None) => self.by_rule(tax, line),
-            (Some(_), Some(_)) => Err(lines::inconsistent(AmountCheck::SeveralTaxes)),
-        }
+pub fn find<'a>(rules: &'a [TaxRule], tax: &LineTax, product: Option<&str>, occasion: Occasion) -> Option<&'a TaxRule> {
+    let mut ranked = Vec::new();
+    for rule in rules.iter().filter(|rule| rule.days().contains(occasion.day)) {
+        let Some(fit) = rule.fit(tax, product, occasion.buyer, occasion.country) else { continue };
+        ranked.push((Rank { names_tax_rate: fit == Fit::TaxRateId, names_buyers: !rule.buyers.is_empty(), fit }, rule));
     }
-
-    fn by_rule(&self, tax: &LineTax, line: &Line) -> Result<Treatment, Reason> {
-        let rule = find(&self.policy.taxes, tax, line.product.as_deref(), self.buyer_country);
-        let Some((rule, outcome)) = rule.and_then(|rule| Some((rule, rule.outcome()?))) else {
-            // The provider has no tax at an average rate, so there is no rule to ask for.
-            if tax.is_partial() && !tax.rate.is_zero() {
-                return Err(lines::inconsistent(AmountCheck::PartialTax));
-            }
-            let mut condition = TaxRule::condition_for(tax);
-            if tax.rate.is_zero() && condition.country.is_none() {
-                condition.country = self.buyer_country.map(str::to_owned);
-            }
-            return Err(Reason::TaxUnmapped { condition: Box::new(condition), lines: Vec::new() });
-        };
-        let treatment = self.stated(&outcome, Basis::Rule(Box::new(rule.clone())))?;
-        if treatment.tax.rate != tax.rate {
-            return Err(Reason::TaxMappingInvalid { provider_tax: Some(treatment.tax.id), lines: Vec::new() });
-        }
-        Ok(treatment)
-    }
-
-    fn without_tax_data(&self, line: &Line) -> Result<Treatment, Reason> {
-        if let Some(stated) = &self.decisions.stated_tax {
-            return self.stated(stated, Basis::Stated(self.decisions.taxes_decided_by.clone()));
-        }
-        if self.sale.uses_stripe_tax {
-            let failure = LineTax { reason: LineTax::NOT_CALCULATED.to_owned(), ..LineTax::default() };
-            return match find(&self.policy.taxes, &failure, line.product.as_deref(), self.buyer_country) {
-                Some(_) => self.by_rule(&failure, line),
-                None => Err(Reason::TaxNotCalculated { lines: Vec::new() }),
-            };
-        }
-        let is_abroad = self.buyer_country.is_some_and(|country| country != "PT");
-        let takes_instructions = !is_abroad && self.sale.buyer.tax_status == TaxStatus::Taxable;
-        let instruction_for = |product: &Option<String>| {
-            self.policy.standing_taxes.iter().find(|default_tax| default_tax.product == *product)
-        };
-        match (instruction_for(&line.product).or_else(|| instruction_for(&None)), &self.policy.default_exemption) {
-            (Some(default_tax), _) if takes_instructions => {
-                self.stated(&default_tax.tax, Basis::DefaultTax(default_tax.decided_by.clone()))
-            }
-            (None, Some(code)) => self.stated(&StatedTax::Exemption(code.clone()), Basis::DefaultExemption),
-            _ => Err(Reason::TaxMissing { product: line.product.clone(), lines: Vec::new() }),
-        }
-    }
-
-    pub fn stated(&self, stated: &StatedTax, basis: Basis) -> Result<Treatment, Reason> {
-        match stated {
-            StatedTax::ProviderTax(id) => {
-                let tax = self.catalog.tax(id).filter(|tax| !tax.rate.is_zero());
-                let invalid = || Reason::TaxMappingInvalid { provider_tax: Some(id.clone()), lines: Vec::new() };
-                Ok(Treatment { tax: tax.cloned().ok_or_else(invalid)?, exemption: None, basis })
-            }
-            StatedTax::Exemption(code) => {
-                let tax = exempt_tax(self.policy, self.catalog);
-                let invalid = Reason::TaxMappingInvalid { provider_tax: None, lines: Vec::new() };
-                Ok(Treatment { tax: tax.cloned().ok_or(invalid)?, exemption: Some(code.clone()), basis })
-            }
-        }
-    }
+    ranked.into_iter().max_by_key(|(rank, _)| *rank).map(|(_, rule)| rule)
 }
 
 /// The 0% tax that the company named, else the provider's only one, else mainland Portugal's only one.

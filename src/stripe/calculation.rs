@@ -65,6 +65,7 @@ impl Stripe {
                 gross: calculated_gross(entry.amount, entry.amount_tax, entry.tax_behavior),
                 taxes: tax::calculated_taxes(&entry.tax_breakdown),
                 product: id_of(&entry.product),
+                period: None,
             });
         }
         Ok(lines)

@@ -15,8 +15,8 @@ use super::wire::invoice::{
 use super::wire::payment::PaymentIntent;
 use super::wire::tax::{TaxAmount, WithAutomaticTax};
 use super::wire::{Amount, expanded, id_of, required, unusable};
-use super::{Result, Stripe, shipping, tax};
-use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source};
+use super::{Result, Stripe, destination, shipping, tax};
+use crate::fiscal::{BilledPeriod, Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source};
 use crate::net::Cause;
 
 const MAX_REVISIONS: usize = 20;
@@ -60,6 +60,7 @@ impl Stripe {
             tax: sum(invoice.total_taxes()),
             uses_stripe_tax: self.uses_stripe_tax(&invoice, subscription.as_deref(), &lines)?,
             declared_tax: None,
+            shipped_to: destination::of_invoice(&invoice, session.as_ref(), &intents),
             lines,
             settlement: settlement(&invoice, &links, &payments),
             arose_at: paid_at,
@@ -178,6 +179,7 @@ impl Stripe {
                 gross: gross(entry.amount, &entry.discount_amounts, &entry.pretax_credit_amounts, entry.taxes()),
                 taxes: self.line_taxes(entry.taxes(), exempt)?,
                 product: id_of(&entry.pricing.price_details.product),
+                period: billed_period(entry),
             });
         }
         shipping::add(&mut lines, self.shipping(invoice.shipping_cost.as_ref(), &["invoices", id], exempt)?);
@@ -190,6 +192,11 @@ impl Stripe {
 
 fn revised_invoice(invoice: &wire::Invoice) -> Option<String> {
     id_of(&invoice.from_invoice.as_ref()?.invoice)
+}
+
+fn billed_period(line: &InvoiceLine) -> Option<BilledPeriod> {
+    let period = BilledPeriod { start: line.period.start?, end: line.period.end? };
+    (line.parent.is_subscription() && period.start < period.end).then_some(period)
 }
 
 fn quantity(line: &InvoiceLine) -> Decimal {

@@ -3,6 +3,7 @@
 mod buyer;
 mod calculation;
 mod client;
+mod destination;
 pub mod event;
 mod invoice;
 pub mod lists;

@@ -9,7 +9,7 @@ use super::wire::checkout::{LineItem, Session};
 use super::wire::invoice::{InvoicePayment, InvoicePaymentStatus};
 use super::wire::payment::{Card, Funding, IntentStatus, MethodKind, PaymentIntent};
 use super::wire::{expanded, id_of, required};
-use super::{Result, Stripe, shipping, tax};
+use super::{Result, Stripe, destination, shipping, tax};
 use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, PaymentMethod, Sale, Source, TaxStatus};
 
 pub enum Owner {
@@ -178,6 +178,7 @@ impl Stripe {
             declared_tax: intent.amount_details.tax.total_tax_amount,
             lines,
             buyer,
+            shipped_to: destination::of_payment(intent, session.as_ref(), basket.customer.as_ref()),
             payments: vec![payment],
             arose_at: charged_at,
             paid_at: Some(charged_at),
@@ -216,6 +217,7 @@ impl Stripe {
                 gross: item.amount_total,
                 taxes: self.line_taxes(&item.taxes, exempt)?,
                 product: expanded(&item.price).and_then(|price| id_of(&price.product)),
+                period: None,
             });
         }
         let path = ["checkout", "sessions", &session.id];

@@ -140,7 +140,8 @@ fn read(run: Run, id: &str, at: Timestamp, progress: &mut Progress) -> Result<Op
     }
 }
 
-/// As if the sale were made today, so that neither the start date nor last year's series stops it.
+/// As if the sale were made today, so that today's rules and regime apply, and neither the start date nor last
+/// year's series stops it.
 fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
     let Run { app, company, .. } = run;
     let policy = Policy { start_date: Date::MIN, ..company.policy().clone() };
@@ -157,6 +158,7 @@ fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
         series_last_date: None,
         month_signed_off: true,
     };
-    tally.add(sale, &fiscal::plan(sale, &given));
+    let as_of_today = Sale { arose_at: policy.start_of(company.rehearsed_day()), ..sale.clone() };
+    tally.add(sale, &fiscal::plan(&as_of_today, &given));
     Ok(())
 }

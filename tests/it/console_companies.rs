@@ -9,6 +9,7 @@ mod products;
 mod rehearsal;
 mod rules;
 mod slips;
+mod vat_rules;
 
 use faturista::fiscal::Cents;
 use faturista::fiscal::lifecycle::SaleStatus;

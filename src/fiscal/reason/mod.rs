@@ -6,13 +6,14 @@
 mod remedy;
 mod wording;
 
+use jiff::civil::Date;
 use serde::Serialize;
 use strum::{Display, EnumIter, EnumString};
 
 pub use self::remedy::{AtProvider, Release, Remedy};
 pub use self::wording::untaxed_reason;
 use super::agreement::Mismatch;
-use super::{DocumentKind, Settlement, TaxRule};
+use super::{BuyerKind, DocumentKind, Regime, Settlement, TaxRule, VatRegion};
 
 /// The sale's lines that a reason concerns, counted from 1.
 pub type LineNumbers = Vec<usize>;
@@ -33,12 +34,17 @@ pub enum Reason {
     DescriptionMissing { lines: LineNumbers },
 
     // The settings.
-    TaxMissing { product: Option<String>, lines: LineNumbers },
+    // Format 1 did not record the kind of buyer.
+    TaxMissing { product: Option<String>, buyer: Option<BuyerKind>, lines: LineNumbers },
     TaxNotCalculated { lines: LineNumbers },
     TaxUnmapped { condition: Box<TaxRule>, lines: LineNumbers },
     // Without `provider_tax`, it is about the 0% tax that exempt lines take.
     TaxMappingInvalid { provider_tax: Option<String>, lines: LineNumbers },
     ExemptionsMixed { codes: Vec<String> },
+    RegimeConflict { regime: Regime, since: Date, source: TaxSource },
+    ShippedWithinPortugal { exemption: String },
+    // `region` is the buyer's, and `product` that of the standing instruction.
+    RegionDiffers { region: VatRegion, is_standing: bool, product: Option<String> },
     SeriesMissing { year: i16, kind: DocumentKind, series: Option<String> },
     ExchangeRateMissing { currency: String },
 
@@ -79,6 +85,19 @@ pub enum SkipReason {
     ExcludedByRule,
     ExcludedByPerson,
     Superseded { sale: String },
+}
+
+/// Where a line's tax or exemption came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum TaxSource {
+    /// VAT that Stripe charged.
+    Stripe,
+    /// A rule for lines on which Stripe charged none.
+    Rule,
+    /// A standing instruction, or the default exemption.
+    Default,
+    Person,
 }
 
 /// The sign that something else may have invoiced a sale.
@@ -156,6 +175,8 @@ pub enum ReasonCode {
     TaxUnmapped,
     TaxMappingInvalid,
     ExemptionsMixed,
+    RegimeConflict,
+    DestinationDiffers,
     SeriesMissing,
     ExchangeRateMissing,
     TaxIdInvalid,
@@ -200,6 +221,8 @@ impl Reason {
             Self::TaxUnmapped { .. } => ReasonCode::TaxUnmapped,
             Self::TaxMappingInvalid { .. } => ReasonCode::TaxMappingInvalid,
             Self::ExemptionsMixed { .. } => ReasonCode::ExemptionsMixed,
+            Self::RegimeConflict { .. } => ReasonCode::RegimeConflict,
+            Self::ShippedWithinPortugal { .. } | Self::RegionDiffers { .. } => ReasonCode::DestinationDiffers,
             Self::SeriesMissing { .. } => ReasonCode::SeriesMissing,
             Self::ExchangeRateMissing { .. } => ReasonCode::ExchangeRateMissing,
             Self::TaxIdInvalid => ReasonCode::TaxIdInvalid,
@@ -235,7 +258,15 @@ impl Reason {
             Self::TaxUnmapped { condition, .. } => {
                 let rate = condition.rate.map(|rate| rate.to_string());
                 let parts = [&rate, &condition.country, &condition.state, &condition.reason];
-                format!("{code}:{}", parts.map(|part| part.as_deref().unwrap_or("-")).join(":"))
+                let buyer = condition.buyers.first().map(|buyer| format!(":{buyer}")).unwrap_or_default();
+                format!("{code}:{}{buyer}", parts.map(|part| part.as_deref().unwrap_or("-")).join(":"))
+            }
+            Self::TaxMissing { buyer: Some(buyer), .. } if *buyer != BuyerKind::Portugal => format!("{code}:{buyer}"),
+            Self::RegimeConflict { regime, since, source } => format!("{code}:{regime}:{since}:{source}"),
+            Self::ShippedWithinPortugal { exemption } => format!("{code}:{exemption}"),
+            Self::RegionDiffers { region, is_standing: false, .. } => format!("{code}:{region}"),
+            Self::RegionDiffers { region, product, .. } => {
+                format!("{code}:{region}:{}", product.as_deref().unwrap_or("all"))
             }
             Self::TaxMappingInvalid { provider_tax, .. } => {
                 format!("{code}:{}", provider_tax.as_deref().unwrap_or("exempt"))
@@ -289,6 +320,9 @@ impl Reason {
             | Self::PaidOutsideStripe
             | Self::PaidDiffers { .. }
             | Self::ExemptionsMixed { .. }
+            | Self::RegimeConflict { .. }
+            | Self::ShippedWithinPortugal { .. }
+            | Self::RegionDiffers { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
             | Self::TaxIdInvalid

@@ -1,15 +1,20 @@
 //! What a person can do about each reason.
 
-use super::{Reason, SkipReason};
-use crate::fiscal::{DocumentKind, LineTax, Settlement, TaxRule};
+use jiff::civil::Date;
+
+use super::{Reason, SkipReason, TaxSource};
+use crate::fiscal::{BuyerKind, DocumentKind, LineTax, Regime, Settlement, TaxRule};
 
 /// A way out that suits a particular reason. Retrying, linking and excluding suit any, and are not listed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Remedy {
     SaveRule { condition: Box<TaxRule> },
     MendRule { provider_tax: Option<String> },
-    StateTax { product: Option<String> },
+    StateTax { product: Option<String>, buyer: BuyerKind },
     StateTaxOnce,
+    AdaptToRegime { regime: Regime, since: Date, source: TaxSource },
+    ConfirmGoodsLeft,
+    WhoeverBuys { is_standing: bool, product: Option<String> },
     ChooseSeries { year: i16, kind: DocumentKind },
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
@@ -64,7 +69,20 @@ impl Reason {
                 vec![Remedy::EditLines]
             }
             Self::DescriptionMissing { .. } => vec![Remedy::SetDescription],
-            Self::TaxMissing { product, .. } => vec![Remedy::StateTax { product: product.clone() }],
+            Self::TaxMissing { product, buyer, .. } => {
+                vec![Remedy::StateTax { product: product.clone(), buyer: buyer.unwrap_or(BuyerKind::Portugal) }]
+            }
+            &Self::RegimeConflict { regime, since, source } => {
+                let adapt = Remedy::AdaptToRegime { regime, since, source };
+                match source {
+                    TaxSource::Stripe | TaxSource::Rule => vec![adapt, Remedy::EditLines],
+                    TaxSource::Default | TaxSource::Person => vec![adapt, Remedy::StateTaxOnce],
+                }
+            }
+            Self::ShippedWithinPortugal { .. } => vec![Remedy::EditLines, Remedy::ConfirmGoodsLeft],
+            Self::RegionDiffers { is_standing, product, .. } => {
+                vec![Remedy::StateTaxOnce, Remedy::WhoeverBuys { is_standing: *is_standing, product: product.clone() }]
+            }
             Self::TaxNotCalculated { .. } => vec![Remedy::StateTaxOnce],
             // An earlier version stored a tax that Stripe failed to work out like this. It is no case for a rule.
             Self::TaxUnmapped { condition, .. } if condition.reason.as_deref() == Some(LineTax::NOT_CALCULATED) => {
@@ -114,6 +132,9 @@ impl Reason {
             | Self::TaxUnmapped { .. }
             | Self::TaxMappingInvalid { .. }
             | Self::ExemptionsMixed { .. }
+            | Self::RegimeConflict { .. }
+            | Self::ShippedWithinPortugal { .. }
+            | Self::RegionDiffers { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
             | Self::TaxIdInvalid
@@ -163,6 +184,9 @@ impl Reason {
             | Self::TaxUnmapped { .. }
             | Self::TaxMappingInvalid { .. }
             | Self::ExemptionsMixed { .. }
+            | Self::RegimeConflict { .. }
+            | Self::ShippedWithinPortugal { .. }
+            | Self::RegionDiffers { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
             | Self::TaxIdInvalid

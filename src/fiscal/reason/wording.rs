@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Reason, ReasonCode, SkipReason};
-use crate::fiscal::{TaxRule, money, text};
+use crate::fiscal::{BuyerKind, TaxRule, calendar, money, text};
 use crate::words::{Args, Language, args};
 
 const MAX_LINE_LIST_CHARS: usize = 80;
@@ -54,7 +54,14 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { doubt } => args([("why", doubt)]),
             Self::PaidDiffers { settlement } => args([("settlement", settlement)]),
             Self::AmountsInconsistent { check, .. } => args([("check", check)]),
-            Self::TaxMissing { .. } => args([("why", &"no_data")]),
+            Self::TaxMissing { buyer, .. } => {
+                args([("why", &"no_data"), ("buyer", &buyer.unwrap_or(BuyerKind::Portugal))])
+            }
+            Self::RegimeConflict { regime, since, source } => {
+                args([("regime", regime), ("since", &calendar::portuguese(*since)), ("source", source)])
+            }
+            Self::ShippedWithinPortugal { exemption } => args([("region", &"none"), ("exemption", exemption)]),
+            Self::RegionDiffers { region, .. } => args([("region", region)]),
             Self::TaxNotCalculated { .. } => args([("why", &"stripe_tax")]),
             Self::TaxUnmapped { condition, .. } => condition_values(condition, language),
             Self::TaxMappingInvalid { provider_tax, .. } => {
@@ -96,7 +103,10 @@ fn condition_values(condition: &TaxRule, language: Language) -> Args {
     let places: Vec<&str> = [&condition.country, &condition.state].into_iter().flatten().map(String::as_str).collect();
     let place = if places.is_empty() { "none".to_owned() } else { places.join("-") };
     let Some(rate) = condition.rate else {
-        let reason = untaxed_reason(condition.reason.as_deref().unwrap_or_default(), language);
+        let mut reason = untaxed_reason(condition.reason.as_deref().unwrap_or_default(), language);
+        if let Some(buyer) = condition.buyers.first() {
+            reason = format!("{reason} ({})", language.say(&format!("coverage-buyer-{buyer}"), &Args::new()));
+        }
         return args([("kind", &"untaxed"), ("reason", &reason), ("place", &place)]);
     };
     let rate = match language {

@@ -1,9 +1,10 @@
 //! Which saved rule covers what Stripe charged, and which rules cannot be saved.
 
+use jiff::civil::date;
 use serde_json::{Value, json};
 
-use crate::fiscal::tax_rules::{self, TaxRule};
-use crate::fiscal::{LineTax, exemptions};
+use crate::fiscal::tax_rules::{self, Occasion, TaxRule};
+use crate::fiscal::{Address, LineTax, Party, exemptions};
 
 fn rules(rules: Value) -> Vec<TaxRule> {
     serde_json::from_value(rules).unwrap()
@@ -15,7 +16,9 @@ fn tax(rate: i64, country: &str, reason: &str) -> LineTax {
 }
 
 fn outcome<'a>(rules: &'a [TaxRule], tax: &LineTax, product: Option<&str>, buyer: &str) -> Option<&'a str> {
-    let rule = tax_rules::find(rules, tax, product, Some(buyer))?;
+    let address = Address { country: Some(buyer.to_owned()), ..Address::default() };
+    let party = Party { address, ..Party::default() };
+    let rule = tax_rules::find(rules, tax, product, Occasion::of(&party, date(2027, 3, 10)))?;
     rule.provider_tax.as_deref().or(rule.exemption.as_deref())
 }
 

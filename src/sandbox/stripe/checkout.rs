@@ -57,6 +57,7 @@ impl Account {
             "customer_details": {"name": buyer.name, "email": buyer.email, "address": buyer.address,
                 "tax_ids": buyer.tax_ids, "tax_exempt": buyer.tax_status()},
             "custom_fields": Vec::from_iter(custom_fields), "managed_payments": {"enabled": spec.managed_payments},
+            "collected_information": {"shipping_details": spec.shipping_details()},
             "payment_method_types": [spec.method], "automatic_tax": connect::automatic_tax(spec),
             "shipping_cost": priced.shipping.as_ref().map(|line| self.shipping_cost(line)), "+line_items": list(lines)});
         merge(&mut fields, overrides);

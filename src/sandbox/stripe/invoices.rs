@@ -150,6 +150,7 @@ impl Account {
             "metadata": if billing.is_some() { json!({}) } else { json!(spec.metadata) }, "application": spec.application,
             "billing_reason": billing.map_or("manual", |(_, reason)| reason), "description": null,
             "collection_method": "charge_automatically", "automatic_tax": connect::automatic_tax(spec),
+            "shipping_details": spec.shipping_details(),
             "hosted_invoice_url": format!("https://invoice.example.com/{id}"),
             "shipping_cost": priced.shipping.as_ref().map(|line| self.shipping_cost(line))});
         merge(&mut fields, details);

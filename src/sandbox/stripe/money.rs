@@ -55,7 +55,7 @@ impl Account {
             "status": "requires_payment_method", "latest_charge": null, "description": null, "metadata": {},
             "application": spec.application, "managed_payments": {"enabled": spec.managed_payments},
             "payment_method_types": [spec.method], "last_payment_error": null, "next_action": null, "receipt_email": null,
-            "amount_details": details,
+            "amount_details": details, "shipping": spec.shipping_details(),
             "+billing_details": {"name": buyer.name, "email": buyer.email, "address": buyer.address}});
         merge(&mut fields, connect::payment_fields(spec));
         self.create("pi", "payment_intent", fields)

@@ -241,6 +241,7 @@ pub enum ConnectCharge {
 pub struct SaleSpec {
     pub(super) lines: Vec<LineSpec>,
     pub(super) shipping: Option<LineSpec>,
+    pub(super) shipped_to: Option<String>,
     pub(super) sums_first: bool,
     pub(super) buyer: BuyerSpec,
     pub(super) currency: String,
@@ -275,6 +276,7 @@ impl SaleSpec {
         Self {
             lines: lines.into_iter().collect(),
             shipping: None,
+            shipped_to: None,
             sums_first: false,
             buyer: BuyerSpec::new("Rita Exemplo").email("rita@example.com").tax_id("eu_vat", "PT123456789"),
             currency: "eur".into(),
@@ -295,6 +297,16 @@ impl SaleSpec {
 
     pub fn shipping(self, shipping: LineSpec) -> Self {
         Self { shipping: Some(shipping), ..self }
+    }
+
+    /// Gives it a shipping address in this country.
+    pub fn shipped_to(self, country: &str) -> Self {
+        Self { shipped_to: Some(country.into()), ..self }
+    }
+
+    pub(super) fn shipping_details(&self) -> Value {
+        let Some(country) = &self.shipped_to else { return Value::Null };
+        json!({"name": self.buyer.name, "address": {"line1": "Rua Inventada 2", "country": country}})
     }
 
     /// Rounds once per rate and spreads the cents, instead of rounding each line.

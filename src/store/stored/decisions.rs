@@ -14,6 +14,10 @@ stored_struct!(DecisionsV2 for Decisions {
     amount: Option<AmountChoiceV1>,
     lines: Option<Vec<EditedLineV1>>,
     stated_tax: Option<StatedTaxV1>,
+    #[serde(default)]
+    whoever_buys: bool,
+    #[serde(default)]
+    goods_left_portugal: bool,
     exchange_rate: Option<Decimal>,
     not_invoiced_elsewhere: bool,
     #[serde(default)]

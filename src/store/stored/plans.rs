@@ -7,7 +7,8 @@ use super::{stored_enum, stored_struct};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
 use crate::fiscal::{
-    CreditPart, DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand,
+    BuyerKind, CreditPart, DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, ServicePeriod,
+    TaxRule, VatBand,
 };
 use crate::store::billing::sales::Origins;
 
@@ -24,6 +25,8 @@ stored_struct!(PlanV1 for Plan {
 
 stored_struct!(PlanLineV1 for PlanLine {
     description: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    period: Option<ServicePeriodV2>,
     quantity: i64,
     gross: i64,
     tax: i64,
@@ -32,6 +35,8 @@ stored_struct!(PlanLineV1 for PlanLine {
     basis: BasisV1,
     stripe_line: Option<String>,
 });
+
+stored_struct!(ServicePeriodV2 for ServicePeriod { first_day: Date, last_day: Date });
 
 stored_enum!(DocumentKindV1 for DocumentKind {
     #[serde(rename = "FT")]
@@ -85,7 +90,15 @@ stored_struct!(TaxRuleV1 for TaxRule {
     provider_tax: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     exemption: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    buyers: Vec<BuyerKindV2>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from: Option<Date>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<Date>,
 });
+
+stored_enum!(BuyerKindV2 for BuyerKind { Portugal, EuConsumer, EuBusiness, OtherConsumer, OtherBusiness });
 
 // Format 1 stored `[line, gross]`, which serde reads as the first two fields.
 stored_struct!(CreditPartV1 for CreditPart {

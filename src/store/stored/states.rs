@@ -1,10 +1,12 @@
 //! The stored forms of a sale's state and of the reasons for review. Adding a variant needs no migration.
 
-use super::plans::{DocumentKindV1, TaxRuleV1};
+use jiff::civil::Date;
+
+use super::plans::{BuyerKindV2, DocumentKindV1, TaxRuleV1};
 use super::stored_enum;
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::lifecycle::{Request, SaleState};
-use crate::fiscal::{AmountCheck, Doubt, Reason, Settlement, SkipReason};
+use crate::fiscal::{AmountCheck, Doubt, Reason, Regime, Settlement, SkipReason, TaxSource, VatRegion};
 
 stored_enum!(SaleStateV2 for SaleState {
     Pending,
@@ -28,11 +30,14 @@ stored_enum!(ReasonV2 for Reason {
     NegativeAmount { lines: Vec<usize> },
     AmountsInconsistent { check: AmountCheckV2, lines: Vec<usize> },
     DescriptionMissing { lines: Vec<usize> },
-    TaxMissing { product: Option<String>, lines: Vec<usize> },
+    TaxMissing { product: Option<String>, buyer: Option<BuyerKindV2>, lines: Vec<usize> },
     TaxNotCalculated { lines: Vec<usize> },
     TaxUnmapped { condition: Box<TaxRuleV1>, lines: Vec<usize> },
     TaxMappingInvalid { provider_tax: Option<String>, lines: Vec<usize> },
     ExemptionsMixed { codes: Vec<String> },
+    RegimeConflict { regime: RegimeV2, since: Date, source: TaxSourceV2 },
+    ShippedWithinPortugal { exemption: String },
+    RegionDiffers { region: VatRegionV2, is_standing: bool, product: Option<String> },
     SeriesMissing { year: i16, kind: DocumentKindV1, series: Option<String> },
     ExchangeRateMissing { currency: String },
     TaxIdInvalid,
@@ -80,6 +85,12 @@ stored_enum!(DoubtV2 for Doubt {
 });
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });
+
+stored_enum!(RegimeV2 for Regime { Normal, Art53, Art9 });
+
+stored_enum!(TaxSourceV2 for TaxSource { Stripe, Rule, Default, Person });
+
+stored_enum!(VatRegionV2 for VatRegion { Mainland, Madeira, Azores });
 
 stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes, Levy, PartialTax, DeclaredTax });
 

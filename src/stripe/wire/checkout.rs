@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::customer::{Address, CustomField, TaxExempt, TaxId};
+use super::customer::{Address, CustomField, Shipping, TaxExempt, TaxId};
 use super::fields::{not_blank, or_default};
 use super::objects::identified;
 use super::subscription::Price;
@@ -58,6 +58,8 @@ pub struct CustomerDetails {
 
 #[derive(Default, Deserialize)]
 pub struct CollectedInformation {
+    #[serde(default, deserialize_with = "or_default")]
+    pub shipping_details: Shipping,
     pub business_name: Text,
     pub individual_name: Text,
 }

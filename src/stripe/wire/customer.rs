@@ -34,6 +34,19 @@ pub struct Address {
     pub country: Text,
 }
 
+/// Where something is sent.
+#[derive(Default, Deserialize)]
+pub struct Shipping {
+    #[serde(default, deserialize_with = "or_default")]
+    address: Address,
+}
+
+impl Shipping {
+    pub fn country(&self) -> Option<String> {
+        self.address.country.to_uppercase()
+    }
+}
+
 #[derive(Deserialize)]
 pub struct TaxId {
     /// Such as `eu_vat` or `gb_vat`.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::customer::{Address, CustomField, Customer, TaxExempt, TaxId};
+use super::customer::{Address, CustomField, Customer, Shipping, TaxExempt, TaxId};
 use super::fields::{Number, if_present, not_blank, or_default, seconds};
 use super::objects::identified;
 use super::payment::PaymentIntent;
@@ -57,6 +57,10 @@ pub struct Invoice {
     #[serde(default, deserialize_with = "or_default")]
     pub automatic_tax: AutomaticTax,
     pub shipping_cost: Option<ShippingCost>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub shipping_details: Shipping,
+    #[serde(default, deserialize_with = "or_default")]
+    pub customer_shipping: Shipping,
     pub lines: Option<List<InvoiceLine>>,
 
     pub customer: Option<Expandable<Customer>>,
@@ -159,6 +163,38 @@ pub struct InvoiceLine {
     tax_amounts: Vec<TaxAmount>,
     #[serde(default, deserialize_with = "or_default")]
     pub pricing: Pricing,
+    #[serde(default, deserialize_with = "or_default")]
+    pub parent: LineParent,
+    #[serde(default, deserialize_with = "or_default")]
+    pub period: LinePeriod,
+}
+
+#[derive(Default, Deserialize)]
+pub struct LineParent {
+    subscription_item_details: Option<LineOrigin>,
+    invoice_item_details: Option<LineOrigin>,
+}
+
+#[derive(Deserialize)]
+struct LineOrigin {
+    #[serde(default, deserialize_with = "or_default")]
+    proration: bool,
+}
+
+impl LineParent {
+    /// A proration may come as an invoice item.
+    pub fn is_subscription(&self) -> bool {
+        self.subscription_item_details.is_some()
+            || self.invoice_item_details.as_ref().is_some_and(|item| item.proration)
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub struct LinePeriod {
+    #[serde(default, with = "seconds::optional")]
+    pub start: Option<Timestamp>,
+    #[serde(default, with = "seconds::optional")]
+    pub end: Option<Timestamp>,
 }
 
 impl InvoiceLine {

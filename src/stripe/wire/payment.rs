@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::balance::BalanceTransaction;
-use super::customer::Address;
+use super::customer::{Address, Shipping};
 use super::error::ApiError;
 use super::fields::{not_blank, or_default, seconds};
 use super::objects::identified;
@@ -27,6 +27,8 @@ pub struct PaymentIntent {
     pub amount_details: AmountDetails,
     pub description: Text,
     pub receipt_email: Text,
+    #[serde(default, deserialize_with = "or_default")]
+    pub shipping: Shipping,
     pub customer: Option<Reference>,
     /// In place of `customer`, where an Account stands for the buyer.
     pub customer_account: Option<Reference>,
@@ -115,6 +117,8 @@ pub struct Charge {
     pub balance_transaction: Option<Expandable<BalanceTransaction>>,
     #[serde(default, deserialize_with = "or_default")]
     pub billing_details: BillingDetails,
+    #[serde(default, deserialize_with = "or_default")]
+    pub shipping: Shipping,
     #[serde(default, deserialize_with = "or_default")]
     pub payment_method_details: MethodDetails,
     #[serde(default, deserialize_with = "or_default")]

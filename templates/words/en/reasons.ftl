@@ -44,7 +44,13 @@ reason-amounts_inconsistent = { $check ->
 reason-description_missing = Nothing says what was sold, and the company has no default description.
 reason-tax_missing = { $why ->
     [stripe_tax] Stripe Tax was to work out the VAT and did not, so no default applies. Check Stripe Tax and the customer's address in Stripe.
-   *[no_data] Stripe has no VAT data for it, and no default exemption applies.
+   *[no_data] Stripe has no VAT data for it, and { $buyer ->
+        [eu_business] no instruction covers a business in another EU country. The default exemption never does.
+        [other_business] no instruction covers a business outside the EU. The default exemption never does.
+        [eu_consumer] no instruction or default exemption covers a consumer in another EU country.
+        [other_consumer] no instruction or default exemption covers a consumer outside the EU.
+       *[portugal] no default exemption applies.
+        }
     }
 reason-tax_unmapped = { $kind ->
     [taxed] No rule covers VAT at { $rate }%

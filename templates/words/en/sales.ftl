@@ -110,7 +110,6 @@ fix-mapping-title = Correct the rule
 fix-stated-title = Say what the price includes
 fix-stated = VAT included in the price, or exemption
 fix-keep = Apply to
-fix-keep-hint = A standing VAT rate is never applied to a buyer known to be abroad.
 fix-keep-once = Only these sales
 fix-keep-product = This product, from now on
 fix-keep-company = All the company's sales without VAT data, from now on

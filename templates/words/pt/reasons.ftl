@@ -44,7 +44,13 @@ reason-amounts_inconsistent = { $check ->
 reason-description_missing = Nada diz o que foi vendido, e a empresa não tem descrição por omissão.
 reason-tax_missing = { $why ->
     [stripe_tax] O Stripe Tax devia calcular o IVA e não o fez, pelo que nada se aplica por omissão. Verifique o Stripe Tax e a morada do cliente na Stripe.
-   *[no_data] A Stripe não tem dados de IVA desta venda, e não se aplica nenhuma isenção por omissão.
+   *[no_data] A Stripe não tem dados de IVA desta venda, e { $buyer ->
+        [eu_business] nenhuma instrução abrange uma empresa de outro país da UE. A isenção por omissão nunca a abrange.
+        [other_business] nenhuma instrução abrange uma empresa de fora da UE. A isenção por omissão nunca a abrange.
+        [eu_consumer] nenhuma instrução ou isenção por omissão abrange um particular de outro país da UE.
+        [other_consumer] nenhuma instrução ou isenção por omissão abrange um particular de fora da UE.
+       *[portugal] não se aplica nenhuma isenção por omissão.
+        }
     }
 reason-tax_unmapped = { $kind ->
     [taxed] Nenhuma regra cobre o IVA a { $rate }%

@@ -110,7 +110,6 @@ fix-mapping-title = Corrigir a regra
 fix-stated-title = Indicar o que o preço inclui
 fix-stated = IVA incluído no preço, ou isenção
 fix-keep = Aplicar a
-fix-keep-hint = Uma taxa permanente nunca é aplicada a um cliente que se saiba estar no estrangeiro.
 fix-keep-once = Só estas vendas
 fix-keep-product = Este produto, daqui em diante
 fix-keep-company = Todas as vendas da empresa sem dados de IVA, daqui em diante

@@ -109,7 +109,10 @@ fn a_proration_credit_is_netted_and_named_in_the_notes() {
     on_both_providers(json!({}), |world, seller| {
         let credit = LineSpec::new("Tempo não usado", -400).proration();
         let document = invoiced(world, seller, &SaleSpec::of([credit.clone(), LineSpec::new("Tempo restante", 1400)]));
-        assert_eq!((grosses(&document), notes(&document)), (vec![1230], "Crédito deduzido: Tempo não usado."));
+        assert_eq!(
+            (grosses(&document), notes(&document)),
+            (vec![1230], "Crédito deduzido: 4,92 EUR (Tempo não usado).")
+        );
 
         let at_another_rate = LineSpec::new("Livro", 2000).tax(TaxSpec::new("6", "PT"));
         in_review(world, seller, &SaleSpec::of([credit.clone(), at_another_rate]), &[ReasonCode::NegativeAmount]);

@@ -79,6 +79,7 @@ fn answers(context: &RequestContext) -> ActionResult<Vec<Answer>> {
             "/setup/documents",
         ),
         ("field-finalize", context.name("finalize", document.finalize), "/setup/documents"),
+        ("field-document-date", context.name("dated-on", document.date), "/setup/documents"),
         ("answer-email", context.t(if document.email { "yes" } else { "no" }), "/setup/documents"),
         ("tab-series", series_summary(company), "/series"),
         ("tab-taxes", joined([Some(context.tn("rules-count", policy.taxes.len())), default]), "/taxes"),

@@ -2,6 +2,7 @@
 
 mod activation;
 mod chart;
+mod coverage;
 mod drafts;
 mod exclusions;
 mod held;
@@ -12,6 +13,7 @@ mod platform;
 mod products;
 mod provider;
 mod question;
+mod regime_rules;
 mod rehearsal;
 mod removal;
 mod rules;
@@ -28,7 +30,8 @@ mod webhook;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use tax_choices::{choice_of, rule_options, stated_tax, tax_options};
+pub use coverage::ticked_buyers;
+pub use tax_choices::{choice_of, condition_name, rule_options, stated_tax, tax_options};
 
 pub(super) use self::overview::ProblemRow;
 use super::{Reply, RequestContext, Route};
@@ -48,7 +51,8 @@ pub fn routes() -> Vec<Route> {
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
     let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
-    [setup.concat(), rest.concat(), more.concat(), selftest::routes(), platform::routes()].concat()
+    [setup.concat(), rest.concat(), more.concat(), regime_rules::routes(), selftest::routes(), platform::routes()]
+        .concat()
 }
 
 impl RequestContext {

@@ -76,6 +76,8 @@ impl Page<'_> {
 fn settings_page(remedy: &Remedy) -> Option<&'static str> {
     match remedy {
         Remedy::StateTax { .. } => Some("/taxes#untaxed"),
+        Remedy::WhoeverBuys { .. } => Some("/taxes#untaxed"),
+        Remedy::AdaptToRegime { .. } => Some("/setup/regime-rules"),
         Remedy::MendRule { .. } => Some("/taxes"),
         Remedy::ChooseSeries { .. } => Some("/series"),
         Remedy::SetDescription => Some("/setup/documents"),
@@ -84,6 +86,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         // The rehearsal's own page takes the missing rules.
         Remedy::SaveRule { .. } => None,
         Remedy::StateTaxOnce
+        | Remedy::ConfirmGoodsLeft
         | Remedy::TypeExchangeRate
         | Remedy::EditLines
         | Remedy::CorrectBuyer

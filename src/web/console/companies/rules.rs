@@ -7,6 +7,7 @@ use rust_decimal::Decimal;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::coverage::{self, Fields};
 use super::products::{self, Sold};
 use super::seen::Seen;
 use super::tax_choices::{REASONS, abroad_warning, choice_of, condition_name, reason_name};
@@ -14,6 +15,7 @@ use super::tax_choices::{replacement_warning, suggestion, typed_tax};
 use super::{ask, catalog, in_field, question, rule_options, saved, tax_options};
 use crate::actions::taxes;
 use crate::app::{ActionResult, NotFound};
+use crate::fiscal::tax_rules::{Covering, Days};
 use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, regions, text};
 use crate::net::Service;
 use crate::refusal::Refusal;
@@ -48,7 +50,7 @@ pub(super) struct Gap {
 }
 
 /// From the condition, not its place in the list, so that a page drawn again keeps each choice with its row.
-fn gap_field(condition: &str) -> String {
+pub(super) fn row_field(condition: &str) -> String {
     format!("tax-{}", hex::encode(&Sha256::digest(condition)[..6]))
 }
 
@@ -64,7 +66,7 @@ pub(super) fn gaps(
     let gap = |(rule, sales): (TaxRule, i64)| {
         let condition = json!(rule).to_string();
         Gap {
-            field: gap_field(&condition),
+            field: row_field(&condition),
             condition,
             name: condition_name(context, &rule),
             sales,
@@ -81,22 +83,37 @@ fn parse_condition(json: &str) -> Result<TaxRule, NotFound> {
     serde_json::from_str::<TaxRule>(json).map(|rule| rule.condition()).map_err(|_| NotFound)
 }
 
-/// For a rule that is offered as a new one: that it has a twin, or another country's tax.
-fn warnings(context: &RequestContext, rule: &TaxRule) -> ActionResult<Vec<String>> {
+/// That the rule replaces what a saved one says, other than `shown`, or that it has another country's tax.
+fn warnings(context: &RequestContext, rule: &TaxRule, shown: Option<&TaxRule>) -> ActionResult<Vec<String>> {
     let catalog = context.company().catalog()?;
     let Some(chosen) = rule.outcome() else { return Ok(Vec::new()) };
-    let twin = context.company().policy().taxes.iter().find(|earlier| earlier.condition() == rule.condition());
-    let replaces = replacement_warning(context, &catalog, twin.and_then(TaxRule::outcome).as_ref(), &chosen);
-    let abroad = if rule.country.is_none() { abroad_warning(context, &catalog, &chosen) } else { None };
+    let mut warnings = Vec::new();
+    for earlier in &context.company().policy().taxes {
+        if earlier.overlaps(rule) && Some(earlier) != shown {
+            warnings.extend(replacement_warning(context, &catalog, earlier.outcome().as_ref(), &chosen));
+        }
+    }
+    if rule.country.is_none() {
+        warnings.extend(abroad_warning(context, &catalog, &chosen));
+    }
     let name = condition_name(context, rule);
-    Ok(replaces.into_iter().chain(abroad).map(|warning| format!("{name}: {warning}")).collect())
+    Ok(warnings.into_iter().map(|warning| format!("{name}: {warning}")).collect())
+}
+
+/// The rule, for the buyers and the days that the form gives.
+fn with_typed_coverage(context: &RequestContext, rule: TaxRule, prefix: &str) -> Result<TaxRule, Refusal> {
+    let buyers = coverage::ticked_buyers(context, prefix)?;
+    if !buyers.is_empty() && rule.exemption.is_none() {
+        return Err(Refusal::BuyersWithRate.in_field(&format!("{prefix}buyers")));
+    }
+    Ok(TaxRule { buyers, ..rule }.with_days(coverage::typed_days(context, prefix)?))
 }
 
 /// Saves the rows of `gaps` in which something was chosen, and goes back to `page`.
 pub(super) fn fill_gaps(context: &RequestContext, page: &str) -> ActionResult<Reply> {
     let mut rules = Vec::new();
     for json in context.form.all("condition").into_iter().take(MAX_RULES_AT_ONCE) {
-        let field = gap_field(json);
+        let field = row_field(json);
         let mut condition = parse_condition(json)?;
         let Some(outcome) = super::stated_tax(context.form.text(&field)) else { continue };
         if can_widen(&condition) && context.form.given(&format!("{field}-anywhere")).is_some() {
@@ -104,7 +121,12 @@ pub(super) fn fill_gaps(context: &RequestContext, page: &str) -> ActionResult<Re
         }
         let rule = condition.with_outcome(outcome);
         in_field(&field, taxes::check_rule(&context.app, context.company(), &rule))?;
-        rules.push(rule);
+        // Days that have a rule keep it. Where all do, the person is asked whether to replace it.
+        let missing = rule.missing_from(&context.company().policy().taxes);
+        if missing.is_empty() {
+            rules.push(rule);
+        }
+        rules.extend(missing);
     }
     let count = rules.len();
     if count == 0 {
@@ -112,7 +134,7 @@ pub(super) fn fill_gaps(context: &RequestContext, page: &str) -> ActionResult<Re
     }
     let mut warned = Vec::new();
     for rule in &rules {
-        warned.extend(warnings(context, rule)?);
+        warned.extend(warnings(context, rule, None)?);
     }
     if let Some(question) = question::ask_first(context, warned, page)? {
         return Ok(question);
@@ -132,10 +154,15 @@ struct Edit<'a> {
     options: Vec<(String, String)>,
     /// What the saved rule chooses, if there is one.
     current: Option<String>,
+    coverage: Fields<'a>,
 }
 
 fn asked_condition(context: &RequestContext) -> Result<TaxRule, NotFound> {
     parse_condition(context.form.given("condition").unwrap_or(context.query.text("condition")))
+}
+
+fn saved_rule<'a>(context: &'a RequestContext, condition: &TaxRule) -> Option<&'a TaxRule> {
+    context.company().policy().taxes.iter().find(|rule| rule.condition() == *condition)
 }
 
 fn edit(context: &RequestContext) -> ActionResult<Reply> {
@@ -149,13 +176,18 @@ fn edit(context: &RequestContext) -> ActionResult<Reply> {
             tax_options(context, catalog, rate.ok())
         }
     };
-    let current = context.company().policy().taxes.iter().find(|rule| rule.condition() == condition);
+    let current = saved_rule(context, &condition);
+    let mut coverage = Fields::days(context, "", condition.days());
+    if condition.reason.is_some() || current.is_some_and(|rule| rule.exemption.is_some()) {
+        coverage = coverage.with_buyers("field-rule-buyers", &condition.buyers);
+    }
     let page = Edit {
         context,
         condition: json!(condition).to_string(),
         name: condition_name(context, &condition),
         suggestion: suggestion(context, &condition),
         options,
+        coverage,
         current: current.and_then(TaxRule::outcome).as_ref().map(choice_of),
         catalog,
     };
@@ -172,15 +204,20 @@ fn save_one(context: &RequestContext, rule: TaxRule, field: &str, warnings: Vec<
     Ok(Reply::done(&context.own("/taxes"), "rules_saved"))
 }
 
-/// The page showed the rule that this replaces.
+/// With another outcome, the rule that the page showed keeps the other buyers and days. With the same, it loses them.
 fn save(context: &RequestContext) -> ActionResult<Reply> {
     let condition = asked_condition(context)?;
-    let chosen = typed_tax(context, "tax")?;
-    let mut warnings = Vec::new();
-    if condition.country.is_none() {
-        warnings.extend(abroad_warning(context, &*context.company().catalog()?, &chosen));
+    let shown = saved_rule(context, &condition);
+    let rule = with_typed_coverage(context, condition.with_outcome(typed_tax(context, "tax")?), "")?;
+    let warnings = warnings(context, &rule, shown)?;
+    if shown.is_none_or(|shown| shown.outcome() != rule.outcome()) {
+        return save_one(context, rule, "tax", warnings);
     }
-    save_one(context, condition.with_outcome(chosen), "tax", warnings)
+    if let Some(question) = question::ask_first(context, warnings, "/taxes")? {
+        return Ok(question);
+    }
+    taxes::move_rule(&context.app, context.actor(), context.company(), &condition, rule)?;
+    Ok(Reply::done(&context.own("/taxes"), "rules_saved"))
 }
 
 fn remove(context: &RequestContext) -> ActionResult<Reply> {
@@ -198,6 +235,16 @@ struct Blank<'a> {
     both: Vec<(String, String)>,
     taxes: Vec<(String, String)>,
     exemptions: Vec<(String, String)>,
+}
+
+impl<'a> Blank<'a> {
+    fn days(&self, prefix: &'static str) -> Fields<'a> {
+        Fields::days(self.context, prefix, Days::default())
+    }
+
+    fn buyers_and_days(&self, prefix: &'static str) -> Fields<'a> {
+        self.days(prefix).with_buyers("field-rule-buyers", &[])
+    }
 }
 
 fn blank(context: &RequestContext) -> ActionResult<Reply> {
@@ -297,8 +344,8 @@ fn add(context: &RequestContext) -> ActionResult<Reply> {
         _ => return Err(NotFound.into()),
     };
     let field = format!("{by}_tax");
-    let rule = condition.with_outcome(typed_tax(context, &field)?);
-    let mut warnings = warnings(context, &rule)?;
+    let rule = with_typed_coverage(context, condition.with_outcome(typed_tax(context, &field)?), &format!("{by}_"))?;
+    let mut warnings = warnings(context, &rule, None)?;
     warnings.extend(unmatched);
     save_one(context, rule, &field, warnings)
 }

@@ -1,6 +1,9 @@
 //! The taxes seen in a company's sales and in its last rehearsal, and which of them no rule covers.
 
+use jiff::civil::Date;
+
 use crate::app::ActionResult;
+use crate::fiscal::tax_rules::Covering;
 use crate::fiscal::{Policy, TaxRule};
 use crate::store::firm::{rehearsals, tax_usage};
 use crate::web::console::RequestContext;
@@ -18,20 +21,22 @@ pub(super) struct Seen {
     pub usages: Vec<TaxUsage>,
     /// What the last rehearsal wanted and lacked, with the number of its sales.
     wanted: Vec<(TaxRule, i64)>,
+    rehearsed_day: Date,
 }
 
 impl TaxUsage {
     /// The rules that cover some or all of these sales.
     pub fn rules<'a>(&self, policy: &'a Policy) -> Vec<&'a TaxRule> {
         let Self { condition, rate_id, .. } = self;
-        let by_id = policy.taxes.iter().find(|rule| {
+        let names_rate = |rule: &&TaxRule| {
             let was_applied = rule.exemption.is_some() == condition.rate.is_none();
             rule.tax_rate_id.as_ref() == Some(rate_id)
                 && was_applied
                 && condition.reason.as_deref() != Some("reverse_charge")
-        });
-        if let Some(rule) = by_id {
-            return vec![rule];
+        };
+        let by_id: Vec<&TaxRule> = policy.taxes.iter().filter(names_rate).collect();
+        if !by_id.is_empty() {
+            return by_id;
         }
         // Where Stripe names no country for a zero, the buyer's counts.
         let by_buyer =
@@ -64,12 +69,14 @@ impl Seen {
             }
         }
         usages.sort_by_key(|usage| -usage.sales.max(usage.rehearsed));
-        Ok(Self { usages, wanted })
+        Ok(Self { usages, wanted, rehearsed_day: context.company().rehearsed_day() })
     }
 
     /// What the last rehearsal lacked, and the policy still does.
     pub fn still_wanted(&self, policy: &Policy) -> Vec<(TaxRule, i64)> {
-        self.wanted.iter().filter(|(wanted, _)| !self.is_covered(wanted, policy)).cloned().collect()
+        let mut policy = policy.clone();
+        policy.taxes.retain(|rule| rule.days().contains(self.rehearsed_day));
+        self.wanted.iter().filter(|(wanted, _)| !self.is_covered(wanted, &policy)).cloned().collect()
     }
 
     /// By a rule on its condition, or by a rule on each of the Stripe rates that the rehearsal saw it with.

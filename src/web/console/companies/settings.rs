@@ -195,6 +195,7 @@ fn save_documents(context: &RequestContext) -> ActionResult<Reply> {
     let ticked = |field| context.form.given(field).is_some();
     let document = DocumentPolicy {
         kind,
+        date: context.form.parse("date").unwrap_or(context.company().policy().document.date),
         finalize: chosen(context, "finalize")?,
         receipt: ticked("receipt"),
         email: ticked("email"),

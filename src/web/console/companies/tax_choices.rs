@@ -2,8 +2,11 @@
 
 use rust_decimal::Decimal;
 
+use super::coverage::{buyers_name, days_name};
+use super::products::Sold;
 use crate::actions::taxes;
-use crate::fiscal::{Catalog, ProviderTax, StatedTax, TaxRule, exemptions, regions};
+use crate::fiscal::tax_rules::Covering;
+use crate::fiscal::{Catalog, DefaultTax, ProviderTax, StatedTax, TaxRule, exemptions, regions};
 use crate::refusal::Refusal;
 use crate::web::console::RequestContext;
 
@@ -120,7 +123,7 @@ pub(super) fn reason_name(context: &RequestContext, reason: &str) -> String {
 }
 
 /// Such as `23% · PT`.
-pub(super) fn condition_name(context: &RequestContext, rule: &TaxRule) -> String {
+pub fn condition_name(context: &RequestContext, rule: &TaxRule) -> String {
     let place = match (&rule.country, &rule.state) {
         (Some(country), Some(state)) => Some(format!("{country}, {state}")),
         (None, None) if rule.rate.is_some() => Some(context.t("condition-no-country")),
@@ -132,7 +135,18 @@ pub(super) fn condition_name(context: &RequestContext, rule: &TaxRule) -> String
         rule.tax_rate_id.as_ref().map(|id| context.t1("condition-rate-id", "id", id)),
         place,
         rule.product.as_ref().map(|id| context.t1("condition-product", "id", id)),
+        buyers_name(context, &rule.buyers),
+        days_name(context, rule.days()),
     ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub(super) fn instruction_name(context: &RequestContext, sold: &Sold, instruction: &DefaultTax) -> String {
+    let product = match &instruction.product {
+        Some(product) => context.t1("standing-product", "id", sold.name(product)),
+        None => context.t("standing-all"),
+    };
+    let parts = [Some(product), buyers_name(context, &instruction.buyers), days_name(context, instruction.days())];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 

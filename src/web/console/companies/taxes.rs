@@ -6,14 +6,17 @@ use askama::Template;
 use rust_decimal::Decimal;
 use serde_json::json;
 
+use super::coverage::{buyers_name, days_name};
 use super::history::{self, Change};
 use super::products::{Matches, Sold};
 use super::rules::{self, Gap};
 use super::seen::{Seen, TaxUsage};
-use super::tax_choices::{choice_of, condition_name, outcome_name, tax_name};
+use super::tax_choices::{choice_of, condition_name, instruction_name, outcome_name, tax_name};
 use super::{catalog, in_field, releasable, saved, stated_tax, tax_options};
 use crate::actions::taxes;
 use crate::app::ActionResult;
+use crate::fiscal::regime::RegimeChange;
+use crate::fiscal::tax_rules::Covering;
 use crate::fiscal::{Catalog, DefaultTax, Policy, StatedTax, TaxRule, tax_rules};
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
@@ -61,6 +64,8 @@ struct Page<'a> {
     policy: &'a Policy,
     catalog: Result<Arc<Catalog>, String>,
     releasable: usize,
+    /// A regime that some of the settings contradict.
+    unsettled: Option<RegimeChange>,
     gaps: Vec<Gap>,
     seen: Vec<SeenRow>,
     rules: Vec<RuleRow>,
@@ -73,20 +78,13 @@ struct Page<'a> {
     changes: Vec<Change>,
 }
 
-fn default_tax_name(context: &RequestContext, sold: &Sold, default_tax: &DefaultTax) -> String {
-    default_tax
-        .product
-        .as_ref()
-        .map_or_else(|| context.t("standing-all"), |product| context.t1("standing-product", "id", sold.name(product)))
-}
-
 fn describe(context: &RequestContext, sold: &Sold, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
     let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(context, catalog, outcome));
     let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(context, rule), &rule.outcome()?)));
     let default_taxes = policy
         .standing_taxes
         .iter()
-        .map(|default_tax| line(default_tax_name(context, sold, default_tax), &default_tax.tax));
+        .map(|default_tax| line(instruction_name(context, sold, default_tax), &default_tax.tax));
     let default = policy
         .default_exemption
         .clone()
@@ -99,7 +97,13 @@ fn seen_row(context: &RequestContext, usage: TaxUsage, catalog: Option<&Catalog>
     let outcome = |rule: &TaxRule| {
         let name = outcome_name(context, catalog, &rule.outcome()?);
         let country = if usage.condition.country.is_none() { rule.country.as_ref() } else { None };
-        let only: Vec<&str> = country.into_iter().chain(&rule.product).map(String::as_str).collect();
+        let limits = [
+            country.cloned(),
+            rule.product.clone(),
+            buyers_name(context, &rule.buyers),
+            days_name(context, rule.days()),
+        ];
+        let only: Vec<String> = limits.into_iter().flatten().collect();
         Some(if only.is_empty() { name } else { format!("{}: {name}", only.join(", ")) })
     };
     let has_own = context.can_write() && !usage.rate_id.is_empty() && usage.condition.rate.is_some();
@@ -145,7 +149,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     };
     let default_taxes = policy.standing_taxes.iter().map(|default_tax| DefaultTaxRow {
         default_tax,
-        name: default_tax_name(context, &sold, default_tax),
+        name: instruction_name(context, &sold, default_tax),
         matches: sold.product_matches(context, default_tax.product.as_ref()),
         outcome: outcome_name(context, known, &default_tax.tax),
     });
@@ -156,6 +160,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         context,
         policy,
         releasable: releasable(context, &catalog)?,
+        unsettled: known.and_then(|catalog| RegimeChange::first_unsettled(policy, catalog, context.company().today())),
         gaps: rules::gaps(context, seen.missing(policy), &catalog),
         seen: seen.usages.into_iter().map(|usage| seen_row(context, usage, known)).collect(),
         rules: policy.taxes.iter().filter_map(rule_row).collect(),

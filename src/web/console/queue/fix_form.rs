@@ -3,11 +3,12 @@
 use super::offers::same_buyer;
 use crate::actions::decisions::MAX_LINES;
 use crate::actions::fix::{Fix, Setting, Step};
-use crate::fiscal::{BuyerCorrection, Decisions, DefaultTax, EditedLine, Reason, Remedy, StatedTax, money, text};
+use crate::fiscal::{BuyerCorrection, BuyerKind, Decisions, DefaultTax, EditedLine, Reason, Remedy, StatedTax};
+use crate::fiscal::{money, tax_rules, text};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
 use crate::web::console::RequestContext;
-use crate::web::console::companies::stated_tax;
+use crate::web::console::companies::{stated_tax, ticked_buyers};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
@@ -19,6 +20,8 @@ pub enum Button {
     Series,
     Description,
     Stated,
+    GoodsLeft,
+    WhoeverBuys,
     Amount,
     Exchange,
     Buyer,
@@ -57,6 +60,11 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Series => return read_series(context, remedies),
         Button::Description => return read_description(context),
         Button::Stated => return read_stated_tax(context, remedies),
+        Button::GoodsLeft => decide(context, Decisions { goods_left_portugal: true, ..Decisions::default() }),
+        Button::WhoeverBuys if context.form.given("extend").is_some() => {
+            return read_extension(context, remedies, first);
+        }
+        Button::WhoeverBuys => decide(context, Decisions { whoever_buys: true, ..Decisions::default() }),
         Button::Amount => return read_amount(context),
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
@@ -108,6 +116,9 @@ fn read_rule(context: &RequestContext, remedies: Vec<Remedy>) -> Result<Fix, Ref
         if condition.reason.is_some() && context.form.given("any_country").is_some() {
             condition.country = None;
         }
+        if condition.reason.is_some() {
+            condition.buyers = ticked_buyers(context, "")?;
+        }
         return Ok(save_and_retry(Setting::Rule(condition.with_outcome(chosen_tax(context, "rule")?))));
     }
     Err(Refusal::ChangedMeanwhile)
@@ -130,24 +141,42 @@ fn read_description(context: &RequestContext) -> Result<Fix, Refusal> {
 }
 
 fn read_stated_tax(context: &RequestContext, remedies: Vec<Remedy>) -> Result<Fix, Refusal> {
-    if remedies.contains(&Remedy::StateTaxOnce) {
-        let stated_tax = Some(chosen_tax(context, "stated")?);
-        return Ok(Fix { setting: None, step: decide(context, Decisions { stated_tax, ..Decisions::default() }) });
+    if !remedies.iter().any(|remedy| matches!(remedy, Remedy::StateTax { .. } | Remedy::StateTaxOnce)) {
+        return Err(Refusal::ChangedMeanwhile);
     }
-    for remedy in remedies {
-        let Remedy::StateTax { product } = remedy else { continue };
-        let tax = chosen_tax(context, "stated")?;
-        let decided_by = context.actor().to_owned();
-        let setting = match (context.form.parse("keep").unwrap_or(Keep::Once), tax) {
-            (Keep::Company, StatedTax::Exemption(code)) => Setting::DefaultExemption(code),
-            (Keep::Company, tax) => Setting::DefaultTax(DefaultTax { product: None, tax, decided_by }),
-            (Keep::Product, tax) if product.is_some() => Setting::DefaultTax(DefaultTax { product, tax, decided_by }),
-            (Keep::Once | Keep::Product, tax) => {
-                let step = decide(context, Decisions { stated_tax: Some(tax), ..Decisions::default() });
-                return Ok(Fix { setting: None, step });
-            }
-        };
+    let tax = chosen_tax(context, "stated")?;
+    if let Some(setting) = kept_tax(context, remedies, tax.clone()) {
         return Ok(save_and_retry(setting));
+    }
+    Ok(Fix { setting: None, step: decide(context, Decisions { stated_tax: Some(tax), ..Decisions::default() }) })
+}
+
+/// `None` when the tax is stated only for these sales.
+fn kept_tax(context: &RequestContext, remedies: Vec<Remedy>, tax: StatedTax) -> Option<Setting> {
+    for remedy in remedies {
+        let Remedy::StateTax { product, buyer } = remedy else { continue };
+        let product = match context.form.parse("keep")? {
+            Keep::Once => return None,
+            Keep::Product => Some(product?),
+            Keep::Company => None,
+        };
+        let buyers = if context.form.text("whom") == "everyone" { tax_rules::every_buyer() } else { vec![buyer] };
+        if let StatedTax::Exemption(code) = &tax
+            && product.is_none()
+            && buyers == [BuyerKind::Portugal]
+        {
+            return Some(Setting::DefaultExemption(code.clone()));
+        }
+        return Some(Setting::DefaultTax(DefaultTax { buyers, ..DefaultTax::new(product, tax, context.actor()) }));
+    }
+    None
+}
+
+fn read_extension(context: &RequestContext, remedies: Vec<Remedy>, sale: &SaleRow) -> Result<Fix, Refusal> {
+    for remedy in remedies {
+        let Remedy::WhoeverBuys { is_standing: true, product } = remedy else { continue };
+        let decided_by = context.actor().to_owned();
+        return Ok(save_and_retry(Setting::WhoeverBuys { product, day: sale.tax_point, decided_by }));
     }
     Err(Refusal::ChangedMeanwhile)
 }

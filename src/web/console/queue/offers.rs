@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState};
-use crate::fiscal::{Catalog, DocumentKind, Reason, Remedy, SkipReason, TaxRule};
+use crate::fiscal::{BuyerKind, Catalog, DocumentKind, Reason, Remedy, SkipReason, TaxRule, tax_rules};
 use crate::store::billing::sales::SaleRow;
 use crate::web::console::RequestContext;
 use crate::web::console::companies::{rule_options, tax_options};
@@ -44,6 +44,10 @@ impl Offers {
             if remedies.iter().all(|earlier| discriminant(earlier) != discriminant(&remedy)) {
                 remedies.push(remedy);
             }
+        }
+        // Both ask for the same field, and the first can also state a tax once.
+        if remedies.iter().any(|remedy| matches!(remedy, Remedy::StateTax { .. })) {
+            remedies.retain(|remedy| *remedy != Remedy::StateTaxOnce);
         }
         Self {
             catalog: if remedies.iter().any(needs_catalog) { context.catalog() } else { None },
@@ -95,6 +99,18 @@ impl Offers {
     pub fn keep_options(&self, context: &RequestContext, product: &Option<String>) -> Options {
         let scopes: &[&str] = if product.is_some() { &["once", "product", "company"] } else { &["once", "company"] };
         context.options("fix-keep", scopes.iter().copied())
+    }
+
+    /// Buyers of this kind, or whoever buys.
+    pub fn buyer_options(&self, context: &RequestContext, buyer: &BuyerKind) -> Options {
+        vec![
+            ("alike".to_owned(), context.name("coverage-buyer", buyer)),
+            ("everyone".to_owned(), context.t("coverage-everyone")),
+        ]
+    }
+
+    pub fn kind_options(&self, context: &RequestContext) -> Options {
+        context.options("coverage-buyer", tax_rules::every_buyer())
     }
 
     pub fn series_options(&self, context: &RequestContext, kind: &DocumentKind) -> Option<Options> {

@@ -6,7 +6,7 @@ use super::{chosen, ticked};
 use crate::actions::links::{self, Links};
 use crate::actions::replace::{self, Original};
 use crate::app::ActionResult;
-use crate::fiscal::{EditedLine, Line, StatedTax, tax_rules};
+use crate::fiscal::{EditedLine, Line, StatedTax, buyer, tax_rules};
 use crate::store::billing::decisions;
 use crate::store::billing::sales::SaleRow;
 use crate::transitions::request::Progress;
@@ -46,10 +46,12 @@ pub(super) fn lines(context: &RequestContext) -> ActionResult<Reply> {
         gross: context.typed_amount(gross, &sale.currency),
         tax: tax.as_ref().map(choice_of).unwrap_or_default(),
     };
+    let correction = context.read(|db| decisions::in_force(db, &sale))?.buyer;
+    let (party, _) = buyer::party(&stripe.buyer, correction.as_ref());
+    let occasion = tax_rules::Occasion::of(&party, sale.tax_point);
     let from_stripe = |line: &Line| {
-        let country = stripe.buyer.address.country.as_deref();
         let rule = match &line.taxes[..] {
-            [tax] => tax_rules::find(&company.policy().taxes, tax, line.product.as_deref(), country),
+            [tax] => tax_rules::find(&company.policy().taxes, tax, line.product.as_deref(), occasion),
             _ => None,
         };
         let (description, quantity) = line.in_whole_units(line.description.as_deref().unwrap_or_default());

@@ -21,6 +21,7 @@ use crate::store::billing::timeline::{self, Entry};
 use crate::store::review::findings::{self, Finding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
+use crate::web::console::companies::condition_name;
 use crate::web::console::format::Badge;
 use crate::web::console::queue::fix_form::Button;
 use crate::web::console::queue::offers::Offers;
@@ -166,17 +167,7 @@ impl RequestContext {
     /// Why a document's line has its tax.
     pub fn basis(&self, basis: &Basis) -> String {
         match basis {
-            Basis::Rule(rule) => {
-                let parts = [
-                    &rule.rate.map(|rate| self.rate(rate)),
-                    &rule.reason,
-                    &rule.tax_rate_id,
-                    &rule.country,
-                    &rule.state,
-                    &rule.product,
-                ];
-                self.t1("basis-rule", "rule", parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(" "))
-            }
+            Basis::Rule(rule) => self.t1("basis-rule", "rule", condition_name(self, rule)),
             Basis::DefaultExemption => self.t("basis-default"),
             Basis::Stated(person) => {
                 self.t1("basis-stated", "person", if person.is_empty() { self.actor() } else { person })
