@@ -115,7 +115,7 @@ fn a_sales_page_reads_the_buyer_live_and_still_opens_when_stripe_is_down() {
     let (browser, url) = (Browser::administrator(&world), format!("/companies/oficina/sales/{}", sale.id));
     let page = browser.page(&url);
     assert!(
-        ["Rita Exemplo", "Rule: 23% PT", "FR WEB/1 issued", "dashboard.stripe.com/invoices/"]
+        ["Rita Exemplo", "Rule: 23% · PT", "FR WEB/1 issued", "dashboard.stripe.com/invoices/"]
             .iter()
             .all(|text| page.contains(text))
     );

@@ -58,7 +58,7 @@ fn business(country: &str) -> Buyer {
         "PT" => "599999993",
         "DE" => "DE111111125",
         "ES" => "ESB12345674",
-        _ => "12-3456789",
+        _ => "98-7654321",
     };
     Buyer { tax_id: Some(GivenTaxId { text: number.into(), ..GivenTaxId::default() }), ..consumer(country) }
 }
