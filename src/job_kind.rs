@@ -32,6 +32,8 @@ pub enum JobKind {
     Selftest,
     /// Looks at the skipped sales again, after the settings that skipped them have changed.
     RecheckSkipped,
+    /// Reads who bought the sales from before the upgrade to format 2, for the total of distance sales.
+    ClassifySales,
     Subscription,
     /// Imports a company's subscriptions, and later corrects any copy that is out of date.
     Subscriptions,
@@ -109,6 +111,7 @@ impl JobKind {
             | Self::Deauthorised
             | Self::Rehearsal
             | Self::RecheckSkipped
+            | Self::ClassifySales
             | Self::Subscription
             | Self::Subscriptions
             | Self::SweepEvents
@@ -137,6 +140,7 @@ impl JobKind {
             | Self::Rehearsal
             | Self::Selftest
             | Self::RecheckSkipped
+            | Self::ClassifySales
             | Self::Subscription
             | Self::BuyerNotice
             | Self::Issue

@@ -268,7 +268,9 @@ pub fn check(app: &App, company: &Company, language: Language) -> anyhow::Result
     if stripe_answers {
         match accounts::confirm(app, company, &catalog) {
             Ok(()) => {}
-            Err(JobError::AccountShared(refusal)) => checkup.faults.push(refusal.say(language)),
+            Err(JobError::AccountShared(refusal) | JobError::AnothersAccount(refusal)) => {
+                checkup.faults.push(refusal.say(language))
+            }
             Err(JobError::Upstream(failure)) => checkup.faults.push(say_failure(&failure, language)),
             Err(JobError::StopsServer(code, _)) => anyhow::bail!("the server has stopped: {code}"),
             Err(JobError::Internal(error)) => return Err(error),

@@ -14,6 +14,7 @@ use crate::fiscal::{
 use crate::refusal::Refusal;
 use crate::store::billing::decisions::{self, RequestDetails};
 use crate::store::billing::sales::SaleRow;
+use crate::store::billing::threshold_holds;
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::{Db, SaleId};
 use crate::work::planning;
@@ -46,6 +47,9 @@ pub fn decide(
 pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_customer: bool) -> ActionResult<()> {
     let added = checked(sale, &decisions::in_force(db, sale)?, added)?.made_by(actor);
     let corrects_buyer = added.buyer.is_some();
+    if added.outside_thresholds.is_some() {
+        threshold_holds::end(db, sale.id)?;
+    }
     decisions::add(db, sale.id, added)?;
     if for_customer
         && corrects_buyer
@@ -105,6 +109,9 @@ fn checked(sale: &SaleRow, earlier: &Decisions, mut added: Decisions) -> Result<
     }
     if added.exchange_rate.is_some_and(|rate| !PLAUSIBLE_RATES.contains(&rate)) {
         return Err(Refusal::ExchangeRateInvalid);
+    }
+    if let Some(why) = &mut added.outside_thresholds {
+        *why = super::note(why)?;
     }
     if let Some(lines) = &added.lines {
         check_lines(sale, lines)?;

@@ -27,7 +27,7 @@ pub fn resolve(company: &Company, typed: &str) -> ActionResult<String> {
     }
 }
 
-/// Those that the exclusions, the rules and the instructions name.
+/// Those that the exclusions, the rules, the instructions and the VAT profile name.
 pub fn named_in(policy: &Policy) -> BTreeSet<&str> {
     let excluded = policy.exclusions.iter().filter_map(|exclusion| match exclusion {
         Exclusion::Product(id) => Some(id),
@@ -35,7 +35,8 @@ pub fn named_in(policy: &Policy) -> BTreeSet<&str> {
     });
     let ruled = policy.taxes.iter().filter_map(|rule| rule.product.as_ref());
     let instructed = policy.standing_taxes.iter().filter_map(|default_tax| default_tax.product.as_ref());
-    excluded.chain(ruled).chain(instructed).map(|id| id.trim()).collect()
+    let profiled = policy.products.iter().map(|profile| &profile.product);
+    excluded.chain(ruled).chain(instructed).chain(profiled).map(|id| id.trim()).collect()
 }
 
 /// What can be told without asking Stripe: an id has no spaces.

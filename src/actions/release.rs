@@ -57,6 +57,7 @@ impl<'a> AppliedRemedies<'a> {
             // These are decided sale by sale.
             Remedy::StateTaxOnce
             | Remedy::TypeExchangeRate
+            | Remedy::AnswerThreshold
             | Remedy::EditLines
             | Remedy::CorrectBuyer
             | Remedy::IssueToFinalConsumer

@@ -128,6 +128,9 @@ pub struct Choices {
     /// Foreign units per euro
     #[arg(long, value_name = "RATE", value_parser = money::parse_number)]
     exchange_rate: Option<rust_decimal::Decimal>,
+    /// Why the sale does not count towards the limits of art. 53 and of distance sales
+    #[arg(long, value_name = "REASON")]
+    outside_thresholds: Option<String>,
     /// JSON that replaces the lines: {"lines": [{"description", "quantity", "gross", "tax": {"provider_tax": ID}}]}
     #[arg(long, value_name = "FILE")]
     lines: Option<PathBuf>,
@@ -153,6 +156,7 @@ impl Choices {
                 .map(|id| StatedTax::ProviderTax(id.trim().to_owned()))
                 .or(self.exemption.map(StatedTax::Exemption)),
             exchange_rate: self.exchange_rate,
+            outside_thresholds: self.outside_thresholds,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
             ..Decisions::default()
         })

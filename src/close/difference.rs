@@ -81,6 +81,7 @@ impl DifferenceKind {
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused
             | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | SettingsRestored
             | ReceiptCancelled => None,
+            VatProfileMissing | ThresholdNear | ThresholdPassed => None,
         }
     }
 }

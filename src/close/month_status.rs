@@ -87,7 +87,7 @@ impl MonthStatus {
                     ProblemCode::ClockWrong | ProblemCode::TakeoverUnconfirmed | ProblemCode::AnotherServer => {
                         provider.checked = false
                     }
-                    ProblemCode::ProviderQuota | ProblemCode::AccountShared => {}
+                    ProblemCode::ProviderQuota | ProblemCode::AccountShared | ProblemCode::ProviderNifDiffers => {}
                 }
             }
         }

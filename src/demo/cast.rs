@@ -7,6 +7,9 @@ use crate::sandbox::{BuyerSpec, LineSpec, TaxSpec};
 /// A description, a price in cents and a Portuguese VAT rate.
 type Product = (&'static str, i64, &'static str);
 
+/// In place of a rate, for a product that Stripe has no tax data on.
+const UNTAXED: &str = "";
+
 #[derive(Clone, Copy)]
 pub enum ProviderKind {
     InvoiceXpress,
@@ -42,6 +45,19 @@ pub const OFICINA: Profile = Profile {
         ("Livro «Barro e Fogo»", 2200, "6"),
     ],
     plans: &[("Clube da cerâmica, mensalidade", 2500, "23")],
+};
+
+/// A coach who is exempt under art. 53, and close to its limit.
+pub const TREINO: Profile = Profile {
+    slug: "treino",
+    name: "Sofia Simulada, treino pessoal",
+    products: &[
+        ("Sessão de treino", 4000, UNTAXED),
+        ("Pacote de 3 sessões", 11000, UNTAXED),
+        ("Avaliação física", 2500, UNTAXED),
+    ],
+    plans: &[("Treino semanal, mensalidade", 12000, UNTAXED)],
+    ..OFICINA
 };
 
 /// Software by subscription.
@@ -97,13 +113,17 @@ impl Profile {
     /// `tax` replaces the product's own.
     pub fn line(&self, &(description, price, rate): &Product, quantity: i64, tax: Option<TaxSpec>) -> LineSpec {
         let product = format!("prod_{}{price}", self.slug);
-        let tax = tax.unwrap_or_else(|| self.tax(rate, "PT"));
-        LineSpec::new(description, price * quantity).quantity(quantity).product(&product).tax(tax)
+        let line = LineSpec::new(description, price * quantity).quantity(quantity).product(&product);
+        match tax {
+            Some(tax) => line.tax(tax),
+            None if rate == UNTAXED => line.untaxed(),
+            None => line.tax(self.tax(rate, "PT")),
+        }
     }
 }
 
 /// Eight digits and their check digit.
-fn nif(start: usize) -> String {
+pub fn nif(start: usize) -> String {
     let digits = start.to_string();
     let sum: usize = digits.bytes().zip((2..=9).rev()).map(|(digit, weight)| usize::from(digit - b'0') * weight).sum();
     format!("{digits}{}", if sum % 11 < 2 { 0 } else { 11 - sum % 11 })

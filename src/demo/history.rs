@@ -29,9 +29,10 @@ use Scene::*;
 const POSTPONEMENT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Each company's ordinary sales: how many, and the kinds that they take in turn.
-const TRADE: [(&str, i64, &[Scene]); 4] = [
+const TRADE: [(&str, i64, &[Scene]); 5] = [
     ("oficina", 34, &[Checkout, Checkout, Multibanco, Checkout, Invoice]),
     ("nuvem", 10, &[Invoice, ReverseCharge, Invoice, Dollars]),
+    ("treino", 4, &[Checkout]),
     ("escola", 12, &[Checkout, Multibanco]),
     ("livraria", 12, &[Checkout, Checkout, Multibanco, Invoice]),
 ];

@@ -3,6 +3,7 @@
 mod cast;
 mod history;
 mod page;
+mod positions;
 mod samples;
 mod seller;
 mod stage;

@@ -85,13 +85,15 @@ impl Seller {
     pub fn settings(&self, start_date: Date) -> Value {
         let rule = |rate| json!({"rate": rate, "country": "PT", "provider_tax": self.books().tax_id(rate, "PT")});
         let abroad = json!({"reason": "not_collecting", "country": "US", "exemption": "M40"});
-        json!({
+        let mut settings = json!({
             "slug": self.profile.slug, "name": self.profile.name, "active": true, "reviewer": super::EMAIL,
             "start_date": start_date, "stripe": self.shop.settings(), "provider": self.accounts[0].settings(),
             "document": {"type": self.profile.document, "finalize": self.profile.finalize},
             "series": [{"name": "WEB"}],
             "taxes": [rule("23"), rule("13"), rule("6"), {"reason": "reverse_charge", "exemption": "M40"}, abroad],
-        })
+        });
+        super::positions::add_to(&mut settings, self.profile, start_date);
+        settings
     }
 
     /// Returns the sale concerned. The events wait in the shop.

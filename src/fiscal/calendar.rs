@@ -36,7 +36,12 @@ pub fn is_working_day(day: Date) -> bool {
 
 /// The limit of CIVA art. 36: the fifth working day after the tax point.
 pub fn deadline(tax_point: Date) -> Date {
-    tax_point.series(1.day()).skip(1).filter(|&day| is_working_day(day)).nth(4).unwrap_or(Date::MAX)
+    working_days_after(tax_point, 5)
+}
+
+/// The last of so many working days, counted from the day after `event`.
+pub fn working_days_after(event: Date, count: usize) -> Date {
+    event.series(1.day()).skip(1).filter(|&day| is_working_day(day)).nth(count - 1).unwrap_or(Date::MAX)
 }
 
 /// The tax point while the law, the series and the books all allow it; otherwise today. Never before the tax point.

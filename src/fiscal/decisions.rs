@@ -15,6 +15,8 @@ pub struct Decisions {
     pub stated_tax: Option<StatedTax>,
     /// Foreign units per euro.
     pub exchange_rate: Option<Decimal>,
+    /// Why the sale does not count towards the VAT thresholds.
+    pub outside_thresholds: Option<String>,
     /// They checked that nobody else invoices this sale.
     pub not_invoiced_elsewhere: bool,
     /// They did so before a restore. It has to be confirmed again, and the settings still do not skip it.
@@ -45,6 +47,7 @@ impl Decisions {
             lines: later.lines.or(self.lines),
             stated_tax: later.stated_tax.or(self.stated_tax),
             exchange_rate: later.exchange_rate.or(self.exchange_rate),
+            outside_thresholds: later.outside_thresholds.or(self.outside_thresholds),
             not_invoiced_elsewhere: later.not_invoiced_elsewhere || self.not_invoiced_elsewhere,
             was_asked_for: later.was_asked_for || self.was_asked_for,
             decided_by: latest(self.decided_by, later.decided_by),

@@ -48,6 +48,9 @@ pub struct Catalog {
     pub account: String,
     /// Whose account it is, where the API tells.
     pub owner: Option<String>,
+    /// The owner's NIF, where the API tells.
+    #[serde(skip)]
+    pub owner_tax_id: Option<String>,
     pub taxes: Vec<ProviderTax>,
     pub series: Vec<Series>,
 }

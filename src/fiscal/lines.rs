@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver, Treatment};
-use super::{AmountCheck, Cents, EditedLine, Line, PlanLine, Reason, Sale, description, money, text};
+use super::{AmountCheck, Cents, EditedLine, Item, Line, PlanLine, Reason, Sale, description, money, text};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
@@ -28,7 +28,12 @@ fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>,
         exemption: treatment.exemption,
         basis: treatment.basis,
         stripe_line: None,
+        item: Item::default(),
     }
+}
+
+fn item(resolver: &Resolver, product: Option<&str>) -> Item {
+    resolver.policy.item_for(product, resolver.policy.day_of(resolver.sale.arose_at))
 }
 
 /// The lines that have a value, in the sale's currency, and the descriptions of the credits netted into them.
@@ -50,7 +55,8 @@ pub(super) fn from_sale(sale: &Sale, resolver: &Resolver, reasons: &mut Reasons)
                 let tax = (!line.taxes.is_empty()).then(|| line.tax());
                 let (description, quantity) = line.in_whole_units(&description.unwrap_or_default());
                 let planned = planned(description, quantity, line.gross, tax, treatment);
-                lines.push(IndexedLine { index, line: PlanLine { stripe_line: line.id.clone(), ..planned } });
+                let item = item(resolver, line.product.as_deref());
+                lines.push(IndexedLine { index, line: PlanLine { stripe_line: line.id.clone(), item, ..planned } });
             }
             Err(reason) => {
                 all_taxed = false;
@@ -145,12 +151,19 @@ pub(super) fn from_edits(
     for (index, line) in edits.iter().enumerate() {
         match resolver.stated(&line.tax, basis.clone()) {
             Ok(treatment) => {
-                lines.push(planned(text::clean(&line.description), line.quantity, line.gross, None, treatment))
+                let planned = planned(text::clean(&line.description), line.quantity, line.gross, None, treatment);
+                lines.push(PlanLine { item: item(resolver, only_product(resolver.sale)), ..planned });
             }
             Err(reason) => reasons.add(reason.on_line(index)),
         }
     }
     lines
+}
+
+/// Edited lines name no product. They are still of the sale's, if it has only one.
+fn only_product(sale: &Sale) -> Option<&str> {
+    let first = sale.lines.first()?.product.as_deref()?;
+    sale.lines.iter().all(|line| line.product.as_deref() == Some(first)).then_some(first)
 }
 
 /// Brings the lines to a new total (the amount paid, or the total in euros), each keeping its share and its rate.

@@ -28,6 +28,8 @@ pub mod subscription;
 pub mod tax_id;
 pub mod tax_rules;
 pub mod text;
+pub mod thresholds;
+pub mod turnover;
 mod vat_profile;
 mod writer_mark;
 

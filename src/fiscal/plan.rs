@@ -36,6 +36,15 @@ pub struct PlanLine {
     pub exemption: Option<String>,
     pub basis: Basis,
     pub stripe_line: Option<String>,
+    pub item: Item,
+}
+
+/// What a line is in the provider's list of items.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Item {
+    pub is_goods: bool,
+    /// The provider's own item. Without it, the adapter uses a generic one.
+    pub code: Option<String>,
 }
 
 impl Plan {
@@ -109,6 +118,7 @@ impl PlanLine {
             tax: line.tax,
             provider_tax: tax.cloned().unwrap_or(unlisted),
             exemption,
+            item: policy.item_for(None, document.date),
             ..Self::default()
         }
     }

@@ -6,11 +6,11 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{AmountChoice, Catalog, DocumentKind, Reason, Series, StatedTax, TaxRule};
-use super::{ProductProfile, VatPosition};
+use super::{OtherTurnover, ProductProfile, VatPosition};
 use super::{calendar, exemptions, tax_rules};
 use crate::refusal::Refusal;
 
-const MAX_LIST_ENTRIES: usize = 1000;
+pub(super) const MAX_LIST_ENTRIES: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,10 +21,12 @@ pub struct Policy {
     #[serde(deserialize_with = "typed_date")]
     pub start_date: Date,
     /// The company's own NIF.
-    #[serde(default, deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "super::vat_profile::typed_nif", skip_serializing_if = "Option::is_none")]
     pub tax_id: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub vat: Vec<VatPosition>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_turnover: Vec<OtherTurnover>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub products: Vec<ProductProfile>,
     #[serde(default)]
@@ -177,6 +179,7 @@ impl Policy {
         if lengths.iter().any(|&length| length > MAX_LIST_ENTRIES) {
             return Err(Refusal::ListTooLong { limit: MAX_LIST_ENTRIES });
         }
+        self.check_vat_profile()?;
         self.check_series()?;
         self.check_exclusions()?;
         for id in self.taxes.iter().filter_map(|rule| rule.tax_rate_id.as_ref()) {
@@ -238,7 +241,7 @@ pub fn is_series_name(name: &str) -> bool {
 }
 
 /// A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.
-fn check_stripe_id(id: &str, prefix: &str) -> Result<(), Refusal> {
+pub(super) fn check_stripe_id(id: &str, prefix: &str) -> Result<(), Refusal> {
     let trimmed = id.trim();
     if !trimmed.starts_with(prefix) || trimmed.contains(char::is_whitespace) {
         return Err(Refusal::StripeIdInvalid { value: id.to_owned() });
@@ -261,7 +264,7 @@ pub(super) fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<D
 }
 
 /// A year such as 27 would never match, and its sales would go to the series for any year.
-fn typed_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i16>, D::Error> {
+pub(super) fn typed_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i16>, D::Error> {
     let year = |text: String| {
         let year = text.parse().ok().filter(|year| calendar::PLAUSIBLE_YEARS.contains(year));
         year.ok_or_else(|| D::Error::custom(format!("write “{text}” as four digits, such as 2027")))

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 
+use super::turnover::YearTotals;
 use super::{Cents, Line, Plan, Reason, Sale, SkipReason, TaxRule, VatBand, Verdict, tax_id, text};
 
 const MAX_EXAMPLES: usize = 3;
@@ -48,6 +49,9 @@ pub struct Tally {
     /// By name, the fields that held nine digits and were not read as a tax id.
     #[serde(rename = "unread_nif_fields", serialize_with = "only_nif_fields")]
     pub fields: BTreeMap<String, FieldCount>,
+    /// What the sales so far would add to this year's totals for the thresholds.
+    #[serde(skip)]
+    pub turnover: YearTotals,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -7,6 +7,7 @@ mod credits;
 mod lifecycle;
 mod tax_ids;
 mod tax_rules;
+mod thresholds;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -68,7 +68,8 @@ pub struct HeldLine {
     pub region: String,
     /// In cents. The document's total is rounded once, so these need not add up to it.
     pub gross: i64,
-    pub(super) item: String,
+    /// The code of its item.
+    pub item: String,
     pub(super) unit_price: Decimal,
     pub(super) discount: Decimal,
     pub(super) tax: usize,
@@ -119,6 +120,8 @@ pub enum RepeatedUid {
 /// Each default is the likelier or the kinder side.
 #[derive(Clone, Debug, Default)]
 pub struct Quirks {
+    /// TOConline: the NIF that the account shows as its own.
+    pub owner_nif: Option<String>,
     /// How long a new document stays out of searches and lists.
     pub search_lag: Duration,
     pub search_misses_drafts: bool,

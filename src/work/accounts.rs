@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{JobError, JobResult, Run};
 use crate::app::{App, Company, Directory, Settings};
-use crate::fiscal::{Catalog, Document};
+use crate::fiscal::{Catalog, Document, tax_id};
 use crate::queue::Next;
 use crate::refusal::Refusal;
 use crate::store::Db;
@@ -67,8 +67,26 @@ pub fn is_anothers(app: &App, company: &Company, catalog: &Catalog, document: &D
     })
 }
 
+/// An invoice made in an account with another NIF would be that other taxpayer's.
+pub fn nif_fault(company: &Company, catalog: &Catalog) -> Option<Refusal> {
+    let own = company.policy().tax_id.as_ref()?;
+    let theirs = tax_id::search_key(catalog.owner_tax_id.as_ref()?);
+    if theirs.is_empty() || theirs == *own {
+        return None;
+    }
+    Some(Refusal::ProviderNifDiffers { own: own.clone(), theirs })
+}
+
+pub(super) fn check_nif(company: &Company, catalog: &Catalog) -> JobResult<()> {
+    let Some(refusal) = nif_fault(company, catalog) else { return Ok(()) };
+    // So that `confirm` runs again, and ends the problem, once the account shows the right one.
+    company.accounts_checked.store(false, Ordering::Relaxed);
+    Err(JobError::AnothersAccount(refusal))
+}
+
 /// Asks once under each set of settings. An account stays with the company that had it, else goes to the older one.
 pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> JobResult<()> {
+    check_nif(company, catalog)?;
     if company.accounts_checked.load(Ordering::Relaxed) {
         return Ok(());
     }
@@ -91,6 +109,7 @@ pub fn confirm(app: &App, company: &Company, catalog: &Catalog) -> JobResult<()>
         setup::name_account(db, &catalog.account, catalog.owner.as_deref())?;
         companies::set_accounts(db, company.id, &accounts)?;
         problems::clear(db, company.id, ProblemCode::AccountShared, "")?;
+        problems::clear(db, company.id, ProblemCode::ProviderNifDiffers, "")?;
         Ok(None)
     })?;
     if let Some(refusal) = refusal {

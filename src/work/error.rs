@@ -13,6 +13,8 @@ pub enum JobError {
     Upstream(Failure),
     /// Another company has the same Stripe account or series.
     AccountShared(Refusal),
+    /// The provider's account has a NIF that is not the company's.
+    AnothersAccount(Refusal),
     /// The clock is wrong, or another server is issuing the same sales. The text is the problem's detail.
     StopsServer(ProblemCode, String),
     /// The database failed, or the program has a fault.
@@ -35,7 +37,7 @@ impl From<JobError> for ActionError {
     fn from(error: JobError) -> Self {
         match error {
             JobError::Upstream(failure) => Self::Upstream(failure),
-            JobError::AccountShared(refusal) => Self::Refused(refusal),
+            JobError::AccountShared(refusal) | JobError::AnothersAccount(refusal) => Self::Refused(refusal),
             JobError::StopsServer(code, _) => Self::Internal(anyhow::anyhow!("the server has stopped: {code}")),
             JobError::Internal(error) => Self::Internal(error),
         }

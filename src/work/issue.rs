@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
 use super::runner::{FailedAttempt, MAX_ATTEMPTS};
-use super::{JobError, JobResult, Run, planning, read_sale};
+use super::{JobError, JobResult, Run, planning, read_sale, thresholds};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, Verdict};
@@ -18,7 +18,7 @@ use crate::store::billing::documents::{self, Mail, NewDocument};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::store::billing::{decisions, restore_holds};
+use crate::store::billing::{decisions, restore_holds, threshold_holds};
 use crate::transitions::{self, Author, document};
 
 pub(super) fn run(run: Run) -> JobResult<Next> {
@@ -102,6 +102,7 @@ impl Subject for SaleToIssue {
                 return Ok(Planned::Reload);
             }
         };
+        thresholds::follow_plan(run, &self.row, sale, &party)?;
         let buyer_hash = run.company.buyer_hash(&party);
         if decisions.buyer.is_some() {
             let email_hash = party.email.as_deref().map(|email| run.company.email_hash(email));
@@ -118,6 +119,7 @@ impl Subject for SaleToIssue {
     }
 
     fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()> {
+        threshold_holds::follow(db, &self.row, &reasons)?;
         let mut former_invoices = String::new();
         if reasons.iter().any(Reason::follows_a_restore)
             && let Some(hold) = restore_holds::of_sale(db, &self.row)?

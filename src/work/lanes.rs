@@ -7,6 +7,7 @@ use crate::app::{Platform, Settings};
 use crate::job_kind::{JobKind, Lane};
 use crate::queue::{jobs, lanes};
 use crate::store::review::findings::{self, FindingKind};
+use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{CompanyId, Db, SERVER};
 
 const MAX_STRIPE_READS: u8 = 4;
@@ -18,6 +19,9 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_failing(db, company.into())?;
     super::selftest::remind(db, company, settings)?;
+    super::thresholds::remind(db, company, settings, settings.stripe.access(platform).live())?;
+    // The next job raises it again if the new settings have not cured it.
+    problems::clear(db, company, ProblemCode::ProviderNifDiffers, "")?;
     if settings.active {
         findings::close(db, company, FindingKind::SettingsRestored, "")?;
     }

@@ -24,6 +24,7 @@ mod runner;
 pub mod selftest;
 pub mod subscriptions;
 mod sweep;
+pub mod thresholds;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -109,6 +110,7 @@ pub fn prepare(app: &App) -> Result<()> {
         for company in &directory.companies {
             JobKind::schedule_periodic(db, company.id)?;
             selftest::remind(db, company.id, &company.settings)?;
+            thresholds::remind(db, company.id, &company.settings, company.live)?;
         }
         Ok(())
     })

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::{JobResult, read_sale};
+use super::{JobResult, read_sale, thresholds};
 use crate::app::{App, Company};
 use crate::ecb;
 use crate::fiscal::calendar::Month;
@@ -140,7 +140,7 @@ pub fn verdict(
                 series_last_date: series_dates::get(db, &series)?,
                 month_signed_off: closings::is_signed_off(db, company.id, Month::of(tax_point))?,
             };
-            Ok(fiscal::plan(sale, &context))
+            thresholds::guard(db, policy, row, sale, decisions, fiscal::plan(sale, &context))
         })
     };
     let verdict = plan_with(&*company.catalog()?)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{JobResult, Run, buyer_notices, planning, subscriptions};
+use super::{JobResult, Run, buyer_notices, planning, subscriptions, thresholds};
 use crate::app::Company;
 use crate::fiscal::lifecycle::SaleEvent;
 use crate::fiscal::{Cents, Origin, Reason, Sale};
@@ -203,6 +203,7 @@ fn save(db: &Db, company: &Company, sale: &Sale) -> Result<SaleRow> {
         let description = &format!("paid {}", sale.paid());
         closings::flag(db, company.id, LateChange { at: paid_at, subject: &sale.id, document: None, description })?;
     }
+    thresholds::follow_read(db, &row, sale)?;
     Ok(row)
 }
 

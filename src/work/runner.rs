@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use jiff::tz::TimeZone;
 
+use super::thresholds;
 use super::{JobError, JobResult, Run, accounts, clock_check, credit, issue, read_sale, reversals};
 use crate::app::{App, Company};
 use crate::fiscal::Reason;
@@ -126,10 +127,11 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::SweepEvents => super::sweep::events::run(run?),
         JobKind::SweepMovements => super::sweep::movements::run(run?),
         JobKind::Payout => super::sweep::payouts::run(run?),
-        JobKind::Compare => super::compare::run(run?),
+        JobKind::Compare => thresholds::with_warnings(run?, super::compare::run),
+        JobKind::ClassifySales => thresholds::with_warnings(run?, thresholds::classify_sales),
         JobKind::CheckSeries => super::sweep::series::run(run?),
-        JobKind::Issue => issue::run(run?),
-        JobKind::Credit => credit::run(run?),
+        JobKind::Issue => thresholds::with_warnings(run?, issue::run),
+        JobKind::Credit => thresholds::with_warnings(run?, credit::run),
         JobKind::Alerts => Ok(super::alerts::run(app)?),
         JobKind::BuyerNotice => super::buyer_notices::run(app, job),
         JobKind::Backup => Ok(super::backup::run(app)?),
@@ -179,6 +181,10 @@ fn classify(company: Option<&Company>, error: JobError) -> Setback {
         JobError::AccountShared(refusal) => {
             tracing::warn!(error = %refusal, "failed");
             Setback::Problem(ProblemCode::AccountShared, String::new())
+        }
+        JobError::AnothersAccount(_) => {
+            tracing::warn!("the provider's account has another NIF");
+            Setback::Problem(ProblemCode::ProviderNifDiffers, String::new())
         }
         JobError::StopsServer(code, detail) => {
             tracing::error!(problem = %code, detail, "nothing is being issued");

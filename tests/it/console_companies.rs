@@ -131,7 +131,7 @@ fn finish_setting_up(world: &World, ana: &Browser, seller: &Seller) {
     submit(ana, "/rehearsal/rules", &[("condition", condition), (field, &tax)]);
     submit(ana, "/setup/selftest", &[]);
     world.settle();
-    assert!(open(ana, "/setup").contains("9 of 10 steps done"));
+    assert!(open(ana, "/setup").contains("9 of 11 steps done"));
     assert!(open(ana, "/setup/activate").contains("1 waiting sale (12.30\u{a0}€)"));
     assert!(seller.books.documents().is_empty());
 

@@ -43,4 +43,5 @@ mod subscriptions;
 mod support_bundle;
 mod sweep;
 mod upgrade;
+mod vat_profile;
 mod world;

@@ -7,6 +7,7 @@ mod finished;
 mod printed;
 mod release;
 mod repairs;
+mod turnover;
 
 use faturista::sandbox::{BuyerSpec, HeldType, Quirks, SaleSpec};
 use serde_json::{Value, json};

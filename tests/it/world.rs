@@ -29,6 +29,7 @@ use faturista::refusal::StorageError;
 use faturista::sandbox::{Ecb, Event, HeldDocument, Quirks, StripeSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::firm::selftests::{self, Selftest};
+use faturista::store::review::findings::{self, FindingKind};
 use faturista::store::review::problems::{self, ProblemCode};
 use faturista::store::{Db, Location, Store};
 use faturista::web::{Server, State};
@@ -159,7 +160,17 @@ impl World {
     pub fn apply(&self, seller: &Seller, changes: Value) -> ActionResult<Arc<Company>> {
         let company = companies::apply(&self.app, ACTOR, seller.settings(changes))?.company;
         self.assume_selftest_passed(&company);
+        self.explain_missing_vat_profile(&company);
         Ok(company)
+    }
+
+    /// The usual settings have no VAT profile, so that a test may use any tax. This takes its reminder off the queue.
+    fn explain_missing_vat_profile(&self, company: &Company) {
+        let explain = |db: &Db| match findings::find(db, company.id, FindingKind::VatProfileMissing, "")? {
+            Some(reminder) => findings::explain(db, reminder.id, ACTOR, "Not needed in this test"),
+            None => Ok(()),
+        };
+        self.app.store.write(explain).unwrap();
     }
 
     /// Records a pass without making its drafts, so that the company has no reminder and may turn finalising on.
@@ -291,8 +302,8 @@ impl World {
         self.report(seller, id).reasons
     }
 
-    pub fn server_findings(&self) -> Vec<faturista::store::review::findings::FindingKind> {
-        let open = self.read(|db| faturista::store::review::findings::unexplained(db, faturista::store::SERVER));
+    pub fn server_findings(&self) -> Vec<FindingKind> {
+        let open = self.read(|db| findings::unexplained(db, faturista::store::SERVER));
         open.iter().map(|finding| finding.kind).collect()
     }
 

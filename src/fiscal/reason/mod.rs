@@ -12,7 +12,8 @@ use strum::{Display, EnumIter, EnumString};
 pub use self::remedy::{AtProvider, Release, Remedy};
 pub use self::wording::untaxed_reason;
 use super::agreement::Mismatch;
-use super::{DocumentKind, Settlement, TaxRule};
+use super::thresholds::Threshold;
+use super::{Cents, DocumentKind, Settlement, TaxRule};
 
 /// The sale's lines that a reason concerns, counted from 1.
 pub type LineNumbers = Vec<usize>;
@@ -41,6 +42,8 @@ pub enum Reason {
     ExemptionsMixed { codes: Vec<String> },
     SeriesMissing { year: i16, kind: DocumentKind, series: Option<String> },
     ExchangeRateMissing { currency: String },
+    // `net` is what the sale would add to the total of `year`.
+    ThresholdCrossed { threshold: Threshold, year: i16, since_last_year: bool, net: Cents },
 
     // The buyer.
     TaxIdInvalid,
@@ -158,6 +161,7 @@ pub enum ReasonCode {
     ExemptionsMixed,
     SeriesMissing,
     ExchangeRateMissing,
+    ThresholdCrossed,
     TaxIdInvalid,
     TaxIdMissing,
     CountryMissing,
@@ -202,6 +206,7 @@ impl Reason {
             Self::ExemptionsMixed { .. } => ReasonCode::ExemptionsMixed,
             Self::SeriesMissing { .. } => ReasonCode::SeriesMissing,
             Self::ExchangeRateMissing { .. } => ReasonCode::ExchangeRateMissing,
+            Self::ThresholdCrossed { .. } => ReasonCode::ThresholdCrossed,
             Self::TaxIdInvalid => ReasonCode::TaxIdInvalid,
             Self::TaxIdMissing { .. } => ReasonCode::TaxIdMissing,
             Self::CountryMissing { .. } => ReasonCode::CountryMissing,
@@ -242,6 +247,7 @@ impl Reason {
             }
             Self::SeriesMissing { year, kind, .. } => format!("{code}:{year}:{kind}"),
             Self::ExchangeRateMissing { currency } => format!("{code}:{currency}"),
+            Self::ThresholdCrossed { threshold, year, .. } => format!("{code}:{threshold}:{year}"),
             Self::ReceiptUnknown => format!("{code}:receipt"),
             Self::EmailUnknown => format!("{code}:email"),
             Self::AccountChanged => format!("{code}:account"),
@@ -291,6 +297,7 @@ impl Reason {
             | Self::ExemptionsMixed { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
+            | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }

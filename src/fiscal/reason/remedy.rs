@@ -14,6 +14,7 @@ pub enum Remedy {
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
     TypeExchangeRate,
+    AnswerThreshold,
     EditLines,
     CorrectBuyer,
     IssueToFinalConsumer,
@@ -76,6 +77,7 @@ impl Reason {
             }
             Self::SeriesMissing { year, kind, .. } => vec![Remedy::ChooseSeries { year: *year, kind: *kind }],
             Self::ExchangeRateMissing { .. } => vec![Remedy::TypeExchangeRate],
+            Self::ThresholdCrossed { .. } => vec![Remedy::AnswerThreshold],
             Self::TaxIdInvalid | Self::NameMissing => vec![Remedy::CorrectBuyer, Remedy::IssueToFinalConsumer],
             Self::TaxIdMissing { .. } | Self::CountryMissing { .. } => vec![Remedy::CorrectBuyer],
             Self::IssuedMismatch { .. } | Self::InvoiceCancelled { .. } => vec![Remedy::Replace],
@@ -116,6 +118,7 @@ impl Reason {
             | Self::ExemptionsMixed { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
+            | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
@@ -165,6 +168,7 @@ impl Reason {
             | Self::ExemptionsMixed { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
+            | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }

@@ -65,6 +65,10 @@ impl Reason {
                 args([("year", year), ("kind", kind), ("series", &series.as_deref().unwrap_or("-"))])
             }
             Self::ExchangeRateMissing { currency } => args([("currency", currency)]),
+            Self::ThresholdCrossed { threshold, year, since_last_year, .. } => {
+                let year = if *since_last_year { year - 1 } else { *year };
+                args([("threshold", threshold), ("year", &year), ("ended", since_last_year)])
+            }
             Self::TaxIdMissing { exemption } | Self::CountryMissing { exemption } => args([("exemption", exemption)]),
             Self::DraftMismatch { what } => args([("what", what), ("document", &"draft")]),
             Self::IssuedMismatch { what, document } => args([("what", what), ("document", document)]),

@@ -62,7 +62,12 @@ impl Provider for InvoiceXpress {
     }
 
     fn catalog(&self) -> Result<Catalog> {
-        Ok(Catalog { account: self.api.settings.account(), owner: None, series: self.series()?, taxes: self.taxes()? })
+        Ok(Catalog {
+            account: self.api.settings.account(),
+            series: self.series()?,
+            taxes: self.taxes()?,
+            ..Catalog::default()
+        })
     }
 
     fn diagnose(&self) -> Option<Diagnosis> {

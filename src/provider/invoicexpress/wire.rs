@@ -110,19 +110,30 @@ pub fn draft(plan: &Plan, reference: &str, client: &Value) -> Value {
 }
 
 fn item(line: &PlanLine, price: Price) -> Value {
-    // A line overwrites the catalogue item of its name, so each tax has an item of its own.
-    let name = format!("VENDA-{}", line.provider_tax.name.trim());
     let mut item = json!({
-        "name": text::fit(&name, MAX_ITEM_NAME_CHARS),
+        "name": text::fit(&item_name(line), MAX_ITEM_NAME_CHARS),
         "description": text::fit(&price.describe(line), MAX_DESCRIPTION_CHARS),
         "unit_price": reply::euros(price.unit).to_string(),
         "quantity": price.quantity.to_string(),
         "tax": { "name": line.provider_tax.name },
     });
+    if line.item.is_goods {
+        item["unit"] = json!("product");
+    }
     if let Some(discount) = price.discount_percent() {
         item["discount"] = json!(discount.to_string());
     }
     item
+}
+
+/// A line overwrites the catalogue item of its name, so each tax has an item of its own, and another for goods.
+fn item_name(line: &PlanLine) -> String {
+    let tax = line.provider_tax.name.trim();
+    match &line.item.code {
+        Some(code) => code.clone(),
+        None if line.item.is_goods => format!("BENS-{tax}"),
+        None => format!("VENDA-{tax}"),
+    }
 }
 
 pub fn payment(receipt: &Receipt, mechanism: &str) -> Value {

@@ -1,13 +1,17 @@
 //! Making a draft at TOConline: one write for its header, and one for each line.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::{DOCUMENTS, TocOnline, wire};
-use crate::fiscal::{Document, DocumentState, Plan};
+use crate::fiscal::{Document, DocumentState, Item, Plan};
 use crate::net::Cause;
 use crate::provider::{Addressee, Deletion, Lesson, Order, Provider, Result, failure, reply};
 
 const LINES: &str = "commercial_sales_document_lines";
+
+type ItemIds<'a> = BTreeMap<&'a Item, u64>;
 
 impl TocOnline {
     pub(super) fn create_header(&self, order: &Order) -> Result<Document> {
@@ -28,8 +32,8 @@ impl TocOnline {
         if self.has_learnt(Lesson::SeriesById) {
             relationships = wire::series_relationship(&order.plan.series);
         }
-        // Before the header, so that trouble with the service leaves no empty draft behind.
-        self.service_id().map_err(failure::before_write)?;
+        // Before the header, so that trouble with an item leaves no empty draft behind.
+        self.item_ids(order.plan).map_err(failure::before_write)?;
 
         let header = self.api.post_related(DOCUMENTS, fields, relationships)?;
 
@@ -45,7 +49,8 @@ impl TocOnline {
     }
 
     pub(super) fn add_missing_lines(&self, draft: &Document, plan: &Plan) -> Result<Document> {
-        let lines = wire::new_lines(plan, draft)?;
+        let items = plan.lines.iter().map(|line| &line.item);
+        let lines: Vec<(Value, &Item)> = wire::new_lines(plan, draft)?.into_iter().zip(items).collect();
         let missing = match draft.state {
             DocumentState::Draft => lines.get(draft.lines.len()..).unwrap_or_default(),
             _ => &[],
@@ -53,14 +58,14 @@ impl TocOnline {
         let Some((first, others)) = missing.split_first() else {
             return self.read_back(draft).map_err(failure::before_write);
         };
-        let mut service_id = self.service_id().map_err(failure::before_write)?;
+        let mut item_ids = self.item_ids(plan).map_err(failure::before_write)?;
 
-        self.add_line(first, &mut service_id)?;
+        self.add_line(first, &mut item_ids)?;
         for line in others {
             if let Some(wait) = self.api.http.deps.rate_limiter.wait_to_continue() {
                 return Err(failure::new(Cause::Throttled(Some(wait)), "paused between two lines"));
             }
-            match self.add_line(line, &mut service_id) {
+            match self.add_line(line, &mut item_ids) {
                 Ok(()) => {}
                 // The earlier lines were sent.
                 Err(not_sent) if not_sent.cause == Cause::NotSent => return Err(failure::after_write(not_sent)),
@@ -79,22 +84,33 @@ impl TocOnline {
         Ok(json!(reply::numeric(&exemption.id)?))
     }
 
-    /// Updates `service_id` if the service had to be found or made again.
-    fn add_line(&self, line: &Value, service_id: &mut u64) -> Result<()> {
-        let attempt = self.api.post(LINES, wire::with_service(line, *service_id));
+    fn item_ids<'a>(&self, plan: &'a Plan) -> Result<ItemIds<'a>> {
+        let mut ids = ItemIds::new();
+        for line in &plan.lines {
+            if !ids.contains_key(&line.item) {
+                ids.insert(&line.item, self.item_id(&line.item)?);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Updates `item_ids` if the line's item had to be found or made again.
+    fn add_line<'a>(&self, (line, item): &(Value, &'a Item), item_ids: &mut ItemIds<'a>) -> Result<()> {
+        let known_id = item_ids[item];
+        let attempt = self.api.post(LINES, wire::with_item(line, known_id));
         let refusal = match attempt {
             Ok(_) => return Ok(()),
             Err(failure) if failure.cause == Cause::Refused => failure,
             Err(failure) => return Err(failure),
         };
 
-        // Nothing was written, perhaps because someone deleted the service.
-        let current_id = self.find_or_create_service().map_err(failure::before_write)?;
-        if current_id == *service_id {
+        // Nothing was written, perhaps because someone deleted the item.
+        let current_id = self.find_item(item).map_err(failure::before_write)?;
+        if current_id == known_id {
             return Err(refusal);
         }
-        *service_id = current_id;
-        self.api.post(LINES, wire::with_service(line, current_id))?;
+        item_ids.insert(item, current_id);
+        self.api.post(LINES, wire::with_item(line, current_id))?;
         Ok(())
     }
 

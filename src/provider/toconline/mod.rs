@@ -4,6 +4,7 @@ mod api;
 mod diagnosis;
 mod drafts;
 mod errors;
+mod items;
 mod oauth;
 mod observing;
 mod prices;
@@ -134,6 +135,7 @@ impl Provider for TocOnline {
         Ok(Catalog {
             account: self.api.settings.account(&company_id),
             owner: wire::owner(&company),
+            owner_tax_id: reply::id(&company["tax_registration_number"]),
             series: self.series()?,
             taxes: self.taxes()?,
         })

@@ -1,16 +1,11 @@
 //! The company's lists at TOConline, whose ids differ from one company to the next.
 
 use jiff::tz::TimeZone;
-use serde_json::{Value, json};
 
-use super::{TocOnline, api, wire};
+use super::{TocOnline, wire};
 use crate::fiscal::{ProviderTax, Series};
 use crate::net;
-use crate::provider::{Result, failure, reply};
-
-/// The one service that every line names. Each line has its own text, price and tax.
-const SERVICE_CODE: &str = "STRIPE";
-const SERVICE_CACHE_KEY: &str = "service";
+use crate::provider::{Result, reply};
 
 #[derive(Clone)]
 pub struct Exemption {
@@ -55,37 +50,5 @@ impl TocOnline {
             .collect();
         self.known_exemptions.lock().clone_from(&exemptions);
         Ok(exemptions.into_iter().rfind(wanted))
-    }
-
-    /// The id of the service for every line, from the cache if it is there.
-    pub(super) fn service_id(&self) -> Result<u64> {
-        match self.api.recall(SERVICE_CACHE_KEY).and_then(|id| id.parse().ok()) {
-            Some(id) => Ok(id),
-            None => self.find_or_create_service(),
-        }
-    }
-
-    pub(super) fn find_or_create_service(&self) -> Result<u64> {
-        let listed = self.api.page("services", &[("filter[item_code]", SERVICE_CODE)], 1)?;
-        let service = match listed.into_iter().find(|row| row["item_code"] == SERVICE_CODE) {
-            Some(service) => service,
-            None => self.create_service()?,
-        };
-        let id = reply::id(&service["id"]).ok_or_else(|| failure::unreadable("service"))?;
-        self.api.remember(SERVICE_CACHE_KEY, &id);
-        reply::numeric(&id)
-    }
-
-    fn create_service(&self) -> Result<Value> {
-        let attributes = json!({
-            "type": "Service",
-            "item_code": SERVICE_CODE,
-            "item_description": "Venda online",
-            "sales_price": 0,
-            "tax_code": "NOR",
-        });
-        let body = json!({ "data": [{ "type": "services", "attributes": attributes }] });
-        let answer = self.api.call("POST", "services", &[], Some(&body))?;
-        api::record(answer)
     }
 }

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Number, Value, json};
 
+use super::items::ItemList;
 use super::{api, prices};
 use crate::fiscal::WriterMark;
 use crate::fiscal::tax_id::{self, FINAL_CONSUMER};
@@ -197,7 +198,7 @@ fn new_line(line: &PlanLine, document_id: u64) -> Result<Value> {
     let tax_id: u64 = line.provider_tax.id.parse().map_err(|_| failure::refused("the line has no TOConline tax"))?;
     Ok(json!({
         "document_id": document_id,
-        "item_type": "Service",
+        "item_type": ItemList::of(&line.item).item_type,
         "description": line.description,
         "quantity": line.quantity,
         "unit_price": amount(line.gross / line.quantity),
@@ -214,9 +215,9 @@ fn new_net_line(line: &PlanLine, price: Price, document_id: u64) -> Result<Value
     Ok(fields)
 }
 
-pub fn with_service(line: &Value, service_id: u64) -> Value {
+pub fn with_item(line: &Value, item_id: u64) -> Value {
     let mut line = line.clone();
-    line["item_id"] = json!(service_id);
+    line["item_id"] = json!(item_id);
     line
 }
 

@@ -1,4 +1,4 @@
-//! TOConline's small lists: the company, series, taxes, exemption reasons, services and customers.
+//! TOConline's small lists: the company, series, taxes, exemption reasons, items and customers.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use crate::sandbox::held::HeldCustomer;
 use crate::sandbox::ledger::{EXEMPTIONS, FINAL_CONSUMER, Sequence, TAXES, is_valid_nif, tax_id};
 use crate::sandbox::wire::{Answer, Request, text};
 
-const FIRST_SERVICE_ID: usize = 57;
+const FIRST_ITEM_ID: usize = 56;
 /// A reason's id is not its code's number.
 const FIRST_EXEMPTION_ID: usize = 61;
 
@@ -15,6 +15,12 @@ pub(super) fn resource(kind: &str, id: impl ToString, attributes: Value) -> Valu
     let mut resource = json!({"type": kind, "id": id.to_string()});
     resource["attributes"] = attributes;
     resource
+}
+
+/// Every account starts with one product of its own.
+pub(super) fn first_items() -> Vec<Value> {
+    let attributes = json!({"type": "Product", "item_code": "SAPATO", "item_description": "Sapatos de couro"});
+    vec![resource("products", FIRST_ITEM_ID, attributes)]
 }
 
 pub(super) fn exemptions() -> impl Iterator<Item = (usize, &'static str)> {
@@ -83,14 +89,18 @@ impl TocOnline {
                 let id =
                     self.ledger.account.bytes().fold(0u32, |id, byte| id.wrapping_mul(31).wrapping_add(byte.into()));
                 let name = format!("{} (simulada)", self.ledger.account);
-                return data(resource("current_company", id, json!({"business_name": name})));
+                let nif = &self.ledger.quirks.owner_nif;
+                let attributes = json!({"business_name": name, "tax_registration_number": nif});
+                return data(resource("current_company", id, attributes));
             }
             ["commercial_document_series"] => self.ledger.sequences.iter().map(series).collect(),
             ["taxes"] => taxes(),
             ["tax_exemption_reasons"] => exemptions()
                 .map(|(id, code)| resource(path[0], id, json!({"code": code, "document_text": code})))
                 .collect(),
-            ["services"] => self.services.clone(),
+            [list @ ("services" | "products")] => {
+                self.items.iter().filter(|item| item["type"] == list).cloned().collect()
+            }
             ["customers"] => {
                 match request.param("filter[tax_registration_number]").filter(|id| *id != FINAL_CONSUMER) {
                     Some(id) => {
@@ -117,14 +127,17 @@ impl TocOnline {
 
     pub(super) fn add_to_catalog(&mut self, kind: &str, fields: &Value) -> Answer {
         match kind {
-            "services" if fields["type"] != "Service" => Err(error(400, "23502", "O tipo do artigo é obrigatório.")),
-            "services" if self.has_service(&json!({"item_code": fields["item_code"]})) => {
-                Err(error(400, "23505", "O código já existe na tabela."))
-            }
-            "services" => {
-                let service = resource(kind, FIRST_SERVICE_ID + self.services.len(), fields.clone());
-                self.services.push(service.clone());
-                data(vec![service])
+            "services" | "products" => {
+                let item_type = if kind == "products" { "Product" } else { "Service" };
+                if fields["type"] != item_type {
+                    return Err(error(400, "23502", "O tipo do artigo é obrigatório."));
+                }
+                if self.items.iter().any(|item| item["attributes"]["item_code"] == fields["item_code"]) {
+                    return Err(error(400, "23505", "O código já existe na tabela."));
+                }
+                let item = resource(kind, FIRST_ITEM_ID + self.items.len(), fields.clone());
+                self.items.push(item.clone());
+                data(vec![item])
             }
             "customers" => {
                 let buyer = buyer(
@@ -142,12 +155,13 @@ impl TocOnline {
         }
     }
 
-    /// Whether a line's `item_id` or `item_code` names a service.
-    pub(super) fn has_service(&self, line: &Value) -> bool {
-        let is_named = |service: &Value| {
-            text(&service["id"]) == text(&line["item_id"]) || service["attributes"]["item_code"] == line["item_code"]
-        };
-        self.services.iter().any(is_named)
+    /// The code of the item of the line's `item_type` that its `item_id` or `item_code` names.
+    pub(super) fn item_named_by(&self, line: &Value) -> Option<String> {
+        let list = if line["item_type"] == "Product" { "products" } else { "services" };
+        let item = self.items.iter().filter(|item| item["type"] == list).find(|item| {
+            text(&item["id"]) == text(&line["item_id"]) || item["attributes"]["item_code"] == line["item_code"]
+        })?;
+        text(&item["attributes"]["item_code"])
     }
 
     /// The record with the buyer's tax id, left as it is, or a new one.

@@ -126,7 +126,8 @@ impl TocOnline {
     /// In v0 a line without an item is text with no value, and so is any line without a quantity.
     pub(super) fn line(&self, fields: &Value, priced_without_item: bool) -> Answer<HeldLine> {
         let names_item = !(fields["item_id"].is_null() && fields["item_code"].is_null());
-        if names_item && !self.has_service(fields) {
+        let item = self.item_named_by(fields);
+        if names_item && item.is_none() {
             return Err(invalid("O artigo não existe."));
         }
         let description = text(&fields["description"]).or(names_item.then(|| "Serviço".into()));
@@ -145,7 +146,7 @@ impl TocOnline {
         }
         let tax = tax.ok_or_else(|| invalid("A taxa de IVA não é válida."))?;
         let line = self.ledger.line(description, amount("quantity"), amount("unit_price"), tax);
-        Ok(HeldLine { discount: amount("settlement_expression"), ..line })
+        Ok(HeldLine { discount: amount("settlement_expression"), item: item.unwrap_or_default(), ..line })
     }
 
     pub(super) fn patch(&mut self, sent: &Value, now: Timestamp) -> Answer {

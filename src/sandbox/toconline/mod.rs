@@ -33,7 +33,7 @@ impl TocOnlineSim {
             ledger: Ledger::new(account, totals),
             grants: HashMap::new(),
             grants_given: 0,
-            services: Vec::new(),
+            items: catalog::first_items(),
             customer_by_tax_id: HashMap::new(),
         };
         Self::around(clock, state)
@@ -51,7 +51,8 @@ pub struct TocOnline {
     /// Codes and tokens, with what each is and when it ends.
     grants: HashMap<String, (oauth::Grant, Timestamp)>,
     grants_given: usize,
-    services: Vec<Value>,
+    /// Services and products.
+    items: Vec<Value>,
     customer_by_tax_id: HashMap<String, usize>,
 }
 

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use rusqlite::{named_params, params};
 
 use super::sale_documents::SaleDocuments;
+use super::turnover;
 use crate::fiscal::lifecycle::DocumentStep;
 use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, DocumentState, Plan, VatBand};
 use crate::store::database::sealed::{DOCUMENT_CORRECTION, DOCUMENT_PLAN};
@@ -229,6 +230,17 @@ pub(crate) fn write_step(db: &Db, id: DocumentId, step: &DocumentStep) -> Result
     };
     let sql = "UPDATE documents SET step = ?2, provider_id = ?3, number = ?4, search_not_before = ?5 WHERE id = ?1";
     db.execute(sql, params![id, <&str>::from(step), step.provider_id(), step.number(), search_not_before])?;
+    if !matches!(step, DocumentStep::Drafted { .. } | DocumentStep::Final { .. } | DocumentStep::Cancelled { .. }) {
+        return Ok(());
+    }
+    turnover::recount(db, get(db, id)?.sale_id)
+}
+
+/// Runs a statement that returns the sale of the document that it changed, and counts that sale afresh.
+fn change_and_recount(db: &Db, sql: &str, params: impl rusqlite::Params) -> Result<()> {
+    for sale in db.values(sql, params)? {
+        turnover::recount(db, sale)?;
+    }
     Ok(())
 }
 
@@ -264,21 +276,20 @@ pub fn set_refund(db: &Db, note: DocumentId, refund: Option<RefundId>) -> Result
 
 /// A replaced credit note no longer counts for its refund.
 pub fn set_replaced(db: &Db, id: DocumentId, replaced: bool) -> Result<()> {
-    let sql = "UPDATE documents SET replaced = ?2, refund_id = iif(?2, NULL, refund_id) WHERE id = ?1";
-    db.execute(sql, params![id, replaced])?;
-    Ok(())
+    let sql = "UPDATE documents SET replaced = ?2, refund_id = iif(?2, NULL, refund_id) WHERE id = ?1
+               RETURNING sale_id";
+    change_and_recount(db, sql, params![id, replaced])
 }
 
 /// Forgets an intent of which nothing exists at the provider.
 pub fn discard(db: &Db, id: DocumentId) -> Result<()> {
-    db.execute("DELETE FROM documents WHERE id = ?1 AND step NOT IN ('final', 'cancelled')", [id])?;
-    Ok(())
+    let sql = "DELETE FROM documents WHERE id = ?1 AND step NOT IN ('final', 'cancelled') RETURNING sale_id";
+    change_and_recount(db, sql, [id])
 }
 
 /// Forgets a document that was made by hand. It stays at the provider.
 pub fn unlink(db: &Db, id: DocumentId) -> Result<()> {
-    db.execute("DELETE FROM documents WHERE id = ?1 AND by_hand", [id])?;
-    Ok(())
+    change_and_recount(db, "DELETE FROM documents WHERE id = ?1 AND by_hand RETURNING sale_id", [id])
 }
 
 /// Absent for a receipt, and after the master key was lost.

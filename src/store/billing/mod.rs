@@ -10,4 +10,6 @@ pub mod sale_documents;
 pub mod sales;
 pub mod series_dates;
 pub mod subscriptions;
+pub mod threshold_holds;
 pub mod timeline;
+pub mod turnover;

@@ -70,9 +70,9 @@ pub fn add_item(db: &Db, company: CompanyId, item: &Item) -> Result<()> {
     Ok(())
 }
 
-/// The newest that are not done.
+/// The oldest that are not done, since the thresholds depend on the order.
 pub fn next_items(db: &Db, company: CompanyId, limit: u32) -> Result<Vec<Item>> {
-    let sql = "SELECT stripe_id, at FROM rehearsal_items WHERE company_id = ?1 AND NOT done ORDER BY at DESC LIMIT ?2";
+    let sql = "SELECT stripe_id, at FROM rehearsal_items WHERE company_id = ?1 AND NOT done ORDER BY at LIMIT ?2";
     db.all(sql, params![company, limit], |row| Ok(Item { stripe_id: row.get("stripe_id")?, at: row.time("at")? }))
 }
 

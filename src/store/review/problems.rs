@@ -15,6 +15,7 @@ sql_text_enum! {
         ProviderUnavailable,
         ProviderQuota,
         AccountShared,
+        ProviderNifDiffers,
         ClockWrong,
         TakeoverUnconfirmed,
         AnotherServer,
@@ -38,6 +39,7 @@ impl ProblemCode {
             Self::ProviderUnavailable => Some(Self::ProviderCredentialsRejected),
             Self::ProviderQuota
             | Self::AccountShared
+            | Self::ProviderNifDiffers
             | Self::ClockWrong
             | Self::TakeoverUnconfirmed
             | Self::AnotherServer => None,

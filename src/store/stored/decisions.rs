@@ -15,6 +15,8 @@ stored_struct!(DecisionsV2 for Decisions {
     lines: Option<Vec<EditedLineV1>>,
     stated_tax: Option<StatedTaxV1>,
     exchange_rate: Option<Decimal>,
+    #[serde(default)]
+    outside_thresholds: Option<String>,
     not_invoiced_elsewhere: bool,
     #[serde(default)]
     was_asked_for: bool,

@@ -42,8 +42,9 @@ pub fn from_json<T: Stored>(json: &[u8]) -> Result<T, serde_json::Error> {
 
 /// Declares the stored form of a struct. Both have the same fields, which the compiler checks.
 macro_rules! stored_struct {
-    ($form:ident for $live:ty { $($(#[$attribute:meta])* $field:ident: $kind:ty),* $(,)? }) => {
+    ($(#[$outer:meta])* $form:ident for $live:ty { $($(#[$attribute:meta])* $field:ident: $kind:ty),* $(,)? }) => {
         #[derive(serde::Serialize, serde::Deserialize)]
+        $(#[$outer])*
         pub struct $form { $($(#[$attribute])* $field: $kind),* }
 
         impl $crate::store::Stored for $live {

@@ -6,8 +6,9 @@ use rust_decimal::Decimal;
 use super::{stored_enum, stored_struct};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
+use crate::fiscal::turnover::SoldLine;
 use crate::fiscal::{
-    CreditPart, DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand,
+    CreditPart, DocumentKind, Item, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand,
 };
 use crate::store::billing::sales::Origins;
 
@@ -31,7 +32,13 @@ stored_struct!(PlanLineV1 for PlanLine {
     exemption: Option<String>,
     basis: BasisV1,
     stripe_line: Option<String>,
+    #[serde(default)]
+    item: ItemV2,
 });
+
+stored_struct!(#[derive(Default)] ItemV2 for Item { is_goods: bool, code: Option<String> });
+
+stored_struct!(SoldLineV2 for SoldLine { id: Option<String>, product: Option<String>, gross: i64 });
 
 stored_enum!(DocumentKindV1 for DocumentKind {
     #[serde(rename = "FT")]

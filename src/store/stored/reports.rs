@@ -8,6 +8,7 @@ use super::plans::{TaxRuleV1, VatBandV1};
 use super::states::{ReasonV2, SkipReasonV2};
 use super::{stored_enum, stored_struct};
 use crate::fiscal::rehearsal::{Case, Count, FieldCount, Tally};
+use crate::fiscal::turnover::YearTotals;
 use crate::store::closing::closings::Figures;
 use crate::store::firm::rehearsals::{Rehearsal, Stage};
 
@@ -50,6 +51,16 @@ stored_struct!(TallyV2 for Tally {
     cases: BTreeMap<CaseV1, CountV1>,
     #[serde(default)]
     fields: BTreeMap<String, FieldCountV2>,
+    #[serde(default)]
+    turnover: YearTotalsV2,
+});
+
+stored_struct!(#[derive(Default)] YearTotalsV2 for YearTotals {
+    exempt: i64,
+    taxed: i64,
+    elsewhere: i64,
+    other: i64,
+    distance: i64,
 });
 
 stored_struct!(FieldCountV2 for FieldCount { nifs: CountV1, other_numbers: i64 });

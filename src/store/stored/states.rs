@@ -4,6 +4,7 @@ use super::plans::{DocumentKindV1, TaxRuleV1};
 use super::stored_enum;
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::lifecycle::{Request, SaleState};
+use crate::fiscal::thresholds::Threshold;
 use crate::fiscal::{AmountCheck, Doubt, Reason, Settlement, SkipReason};
 
 stored_enum!(SaleStateV2 for SaleState {
@@ -35,6 +36,7 @@ stored_enum!(ReasonV2 for Reason {
     ExemptionsMixed { codes: Vec<String> },
     SeriesMissing { year: i16, kind: DocumentKindV1, series: Option<String> },
     ExchangeRateMissing { currency: String },
+    ThresholdCrossed { threshold: ThresholdV2, year: i16, since_last_year: bool, net: i64 },
     TaxIdInvalid,
     TaxIdMissing { exemption: String },
     CountryMissing { exemption: String },
@@ -78,6 +80,8 @@ stored_enum!(DoubtV2 for Doubt {
     DecidedBeforeRestore,
     RecordsLost,
 });
+
+stored_enum!(ThresholdV2 for Threshold { Art53, Distance });
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });
 

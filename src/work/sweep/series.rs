@@ -4,8 +4,9 @@ use jiff::civil::date;
 
 use crate::queue::Next;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
+use crate::store::review::problems::{self, ProblemCode};
 use crate::words;
-use crate::work::{JobResult, Run};
+use crate::work::{JobResult, Run, accounts};
 
 const KIND: FindingKind = FindingKind::SeriesUnusable;
 
@@ -16,12 +17,14 @@ pub fn run(run: Run) -> JobResult<Next> {
     let open = run.read(|db| findings::of_kind(db, company.id, KIND))?;
     // A person may just have added the series at the provider.
     let catalog = if open.is_empty() { company.catalog()? } else { company.catalog_within(app.config.retry_wait)? };
+    accounts::check_nif(company, &catalog)?;
     let mut days = vec![today];
     if today.month() == 12 {
         days.push(date(today.year() + 1, 1, 1));
     }
     days.retain(|day| day.year() >= policy.start_date.year());
     run.write(|db| {
+        problems::clear(db, company.id, ProblemCode::ProviderNifDiffers, "")?;
         let mut years_lacking = Vec::new();
         for day in days {
             let unusable = policy.kinds_issued().filter(|&kind| policy.series_for(&catalog, kind, day).is_err());

@@ -130,7 +130,7 @@ fn a_provider_that_wants_a_person_is_authorised_by_hand() {
     assert!(refused(&ana, "/setup/provider", &with_code("errado"), "did not accept").contains("Authorise by hand"));
     submit_and_agree(&ana, "/setup/provider", &with_code(&landed));
     assert!(open(&ana, "/setup/provider").contains("connected and answering"));
-    assert!(open(&ana, "/setup").contains("2 of 10 steps done"));
+    assert!(open(&ana, "/setup").contains("2 of 11 steps done"));
 }
 
 #[test]

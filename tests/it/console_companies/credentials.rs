@@ -93,12 +93,12 @@ fn steps_are_not_done_while_their_credentials_are_rejected() {
     let world = World::new();
     let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"active": false}));
     let ana = Browser::administrator(&world);
-    assert!(open(&ana, "/setup").contains("8 of 10 steps done"));
+    assert!(open(&ana, "/setup").contains("8 of 11 steps done"));
     seller.shop.revoke_keys();
     seller.books.change_credentials();
     world.clock.advance(HOUR);
     let page = open(&ana, "/setup");
-    assert!(page.contains("6 of 10 steps done") && page.matches("rejected the credentials").count() == 2);
+    assert!(page.contains("6 of 11 steps done") && page.matches("rejected the credentials").count() == 2);
 }
 
 #[test]
@@ -157,5 +157,5 @@ fn connect_refuses_an_invented_key_and_its_webhook_needs_a_secret() {
     for page in ["/setup", "/setup/webhook", "/setup/activate"] {
         assert!(open(&ana, page).contains("Connect webhook has no secret"), "{page}");
     }
-    assert!(open(&ana, "/setup").contains("7 of 10 steps done"));
+    assert!(open(&ana, "/setup").contains("7 of 11 steps done"));
 }

@@ -87,10 +87,10 @@ fn a_key_that_lacks_permissions_leaves_its_step_open_and_never_replaces_a_better
     assert!(page.contains("2 read permissions are missing") && !page.contains(&key));
     assert!(page.contains("Not tried"), "no payment has a tax calculation to read");
     let tasks = open(&ana, "/setup");
-    assert!(tasks.contains("1 of 10 steps done") && tasks.contains("Disputes, Prices"));
+    assert!(tasks.contains("1 of 11 steps done") && tasks.contains("Disputes, Prices"));
 
     submit(&ana, "/setup/stripe", &[("api_key", &seller.shop.new_key(&[]))]);
-    assert!(open(&ana, "/setup").contains("2 of 10 steps done"));
+    assert!(open(&ana, "/setup").contains("2 of 11 steps done"));
     refused(&ana, "/setup/stripe", &[("api_key", &key)], "read: Disputes, Prices.");
 }
 

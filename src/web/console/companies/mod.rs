@@ -23,6 +23,8 @@ mod stripe;
 mod tasks;
 mod tax_choices;
 mod taxes;
+mod thresholds;
+mod vat_profile;
 mod webhook;
 
 use std::sync::Arc;
@@ -48,7 +50,8 @@ pub fn routes() -> Vec<Route> {
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
     let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
-    [setup.concat(), rest.concat(), more.concat(), selftest::routes(), platform::routes()].concat()
+    [setup.concat(), vat_profile::routes(), rest.concat(), more.concat(), selftest::routes(), platform::routes()]
+        .concat()
 }
 
 impl RequestContext {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::chart::{Chart, Charts};
+use super::thresholds::Thresholds;
 use super::{document_summary, series_summary, tasks};
 use crate::actions::{companies, drafts, findings, release};
 use crate::app::{ActionResult, Company};
@@ -190,6 +191,7 @@ struct Overview<'a> {
     owners: Owners,
     series: String,
     tasks: Option<tasks::Tasks>,
+    thresholds: Thresholds<'a>,
     last_month: Month,
     drafts: usize,
     /// How many of them the settings would now finalise.
@@ -217,6 +219,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
             deliveries: events::ignored_deliveries(db, company.id)?,
             owners: Owners::read(db, company.id)?,
             series: series_summary(company),
+            thresholds: Thresholds::read(context, db)?,
             last_month: Month::of(company.today()).plus(-1),
         })
     })?;

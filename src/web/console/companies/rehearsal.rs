@@ -78,6 +78,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         Remedy::StateTax { .. } => Some("/taxes#untaxed"),
         Remedy::MendRule { .. } => Some("/taxes"),
         Remedy::ChooseSeries { .. } => Some("/series"),
+        Remedy::AnswerThreshold => Some(super::vat_profile::PAGE),
         Remedy::SetDescription => Some("/setup/documents"),
         Remedy::ChooseAmount { is_customer_balance: true } => Some("/setup/buyers"),
         Remedy::ChooseAmount { is_customer_balance: false } => None,

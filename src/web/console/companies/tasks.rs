@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
-use super::{LISTS_LIFETIME, document_summary, series_summary};
+use super::{LISTS_LIFETIME, document_summary, series_summary, vat_profile};
 use crate::actions::readiness;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::{DocumentPolicy, Reason};
@@ -18,7 +18,7 @@ use crate::store::review::worklist::Topic;
 use crate::web::console::format::Badge;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::Language;
-use crate::work::selftest;
+use crate::work::{accounts, selftest};
 
 const MAX_WAIT: Duration = Duration::from_secs(4);
 
@@ -127,6 +127,7 @@ impl Faults {
                 faults.provider = readiness::provider_fault(company, &failure).map(|refusal| refusal.say(language));
             }
             Ok(catalog) => {
+                faults.provider = accounts::nif_fault(company, &catalog).map(|refusal| refusal.say(language));
                 for reason in readiness::unusable(company, &catalog) {
                     let is_of_series = matches!(reason, Reason::SeriesMissing { .. });
                     let fault = if is_of_series { &mut faults.series } else { &mut faults.taxes };
@@ -166,6 +167,8 @@ impl Tasks {
 
         let summary = context.t1("step-details-summary", "day", context.day(policy.start_date));
         tasks.push(Task::new(context, "details", "/setup/details", Status::Done, Some(summary)));
+        let status = Status::required(policy.has_vat_profile(), true);
+        tasks.push(Task::new(context, "vat", vat_profile::PAGE, status, vat_profile::summary(context)));
         let stripe = Task::new(context, "stripe", "/setup/stripe", Status::required(has_stripe, true), owners.stripe);
         tasks.push(stripe.unless(faults.stripe));
         let webhook = Task::new(context, "webhook", "/setup/webhook", Status::required(has_webhook, has_stripe), None);

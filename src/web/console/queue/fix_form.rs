@@ -21,6 +21,7 @@ pub enum Button {
     Stated,
     Amount,
     Exchange,
+    OutsideThresholds,
     Buyer,
     FinalConsumer,
     Anyway,
@@ -61,6 +62,10 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
             decide(context, Decisions { exchange_rate: Some(rate), ..Decisions::default() })
+        }
+        Button::OutsideThresholds => {
+            let why = context.form.given("uncounted").ok_or_else(|| Refusal::NoteMissing.in_field("uncounted"))?;
+            decide(context, Decisions { outside_thresholds: Some(why.to_owned()), ..Decisions::default() })
         }
         Button::Buyer if !same_buyer(sales) => return Err(Refusal::BuyersDiffer),
         Button::Buyer => {

@@ -53,6 +53,14 @@ impl Page<'_> {
         (finding.kind == FindingKind::SelftestDue).then(|| format!("/companies/{slug}/setup/selftest"))
     }
 
+    fn vat_profile_url(&self) -> Option<String> {
+        use FindingKind::{ThresholdNear, ThresholdPassed, VatProfileMissing};
+        let (finding, ..) = self.findings.first()?;
+        let slug = &self.context.company.as_ref()?.settings.slug;
+        let is_about_vat = matches!(finding.kind, VatProfileMissing | ThresholdNear | ThresholdPassed);
+        is_about_vat.then(|| format!("/companies/{slug}/setup/vat"))
+    }
+
     fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
         !self.context.is_post || self.context.form.all("item").contains(&format!("{id}:{version}").as_str())
     }
