@@ -77,6 +77,7 @@ impl<'a> AppliedRemedies<'a> {
             Remedy::StateTaxOnce
             | Remedy::ConfirmGoodsLeft
             | Remedy::TypeExchangeRate
+            | Remedy::AnswerThreshold
             | Remedy::EditLines
             | Remedy::CorrectBuyer
             | Remedy::IssueToFinalConsumer

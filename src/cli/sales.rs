@@ -134,6 +134,9 @@ pub struct Choices {
     /// Foreign units per euro
     #[arg(long, value_name = "RATE", value_parser = money::parse_number)]
     exchange_rate: Option<rust_decimal::Decimal>,
+    /// Why the sale does not count towards the limits of art. 53 and of distance sales
+    #[arg(long, value_name = "REASON")]
+    outside_thresholds: Option<String>,
     /// JSON that replaces the lines: {"lines": [{"description", "quantity", "gross", "tax": {"provider_tax": ID}}]}
     #[arg(long, value_name = "FILE")]
     lines: Option<PathBuf>,
@@ -161,6 +164,7 @@ impl Choices {
             whoever_buys: self.whoever_buys,
             goods_left_portugal: self.goods_left_portugal,
             exchange_rate: self.exchange_rate,
+            outside_thresholds: self.outside_thresholds,
             not_invoiced_elsewhere: self.not_invoiced_elsewhere,
             ..Decisions::default()
         })

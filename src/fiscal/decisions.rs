@@ -19,6 +19,8 @@ pub struct Decisions {
     pub goods_left_portugal: bool,
     /// Foreign units per euro.
     pub exchange_rate: Option<Decimal>,
+    /// Why the sale does not count towards the VAT thresholds.
+    pub outside_thresholds: Option<String>,
     /// They checked that nobody else invoices this sale.
     pub not_invoiced_elsewhere: bool,
     /// They did so before a restore. It has to be confirmed again, and the settings still do not skip it.
@@ -51,6 +53,7 @@ impl Decisions {
             whoever_buys: later.whoever_buys || self.whoever_buys,
             goods_left_portugal: later.goods_left_portugal || self.goods_left_portugal,
             exchange_rate: later.exchange_rate.or(self.exchange_rate),
+            outside_thresholds: later.outside_thresholds.or(self.outside_thresholds),
             not_invoiced_elsewhere: later.not_invoiced_elsewhere || self.not_invoiced_elsewhere,
             was_asked_for: later.was_asked_for || self.was_asked_for,
             decided_by: latest(self.decided_by, later.decided_by),

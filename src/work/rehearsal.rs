@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Run, planning};
+use super::{Run, planning, thresholds};
 use crate::fiscal::movement::Category;
 use crate::fiscal::rehearsal::{Case, Tally};
 use crate::fiscal::{self, Decisions, PlanContext, Policy, Sale};
@@ -159,6 +159,8 @@ fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
         month_signed_off: true,
     };
     let as_of_today = Sale { arose_at: policy.start_of(company.rehearsed_day()), ..sale.clone() };
-    tally.add(sale, &fiscal::plan(&as_of_today, &given));
+    let planned = fiscal::plan(&as_of_today, &given);
+    let verdict = run.read(|db| thresholds::rehearse(db, company, sale, planned, &mut tally.turnover))?;
+    tally.add(sale, &verdict);
     Ok(())
 }

@@ -44,4 +44,5 @@ mod support_bundle;
 mod sweep;
 mod upgrade;
 mod vat_rules;
+mod vat_profile;
 mod world;

@@ -13,7 +13,8 @@ use strum::{Display, EnumIter, EnumString};
 pub use self::remedy::{AtProvider, Release, Remedy};
 pub use self::wording::untaxed_reason;
 use super::agreement::Mismatch;
-use super::{BuyerKind, DocumentKind, Regime, Settlement, TaxRule, VatRegion};
+use super::thresholds::Threshold;
+use super::{BuyerKind, Cents, DocumentKind, Regime, Settlement, TaxRule, VatRegion};
 
 /// The sale's lines that a reason concerns, counted from 1.
 pub type LineNumbers = Vec<usize>;
@@ -47,6 +48,8 @@ pub enum Reason {
     RegionDiffers { region: VatRegion, is_standing: bool, product: Option<String> },
     SeriesMissing { year: i16, kind: DocumentKind, series: Option<String> },
     ExchangeRateMissing { currency: String },
+    // `net` is what the sale would add to the total of `year`.
+    ThresholdCrossed { threshold: Threshold, year: i16, since_last_year: bool, net: Cents },
 
     // The buyer.
     TaxIdInvalid,
@@ -182,6 +185,7 @@ pub enum ReasonCode {
     DestinationDiffers,
     SeriesMissing,
     ExchangeRateMissing,
+    ThresholdCrossed,
     TaxIdInvalid,
     TaxIdMissing,
     CountryMissing,
@@ -228,6 +232,7 @@ impl Reason {
             Self::ShippedWithinPortugal { .. } | Self::RegionDiffers { .. } => ReasonCode::DestinationDiffers,
             Self::SeriesMissing { .. } => ReasonCode::SeriesMissing,
             Self::ExchangeRateMissing { .. } => ReasonCode::ExchangeRateMissing,
+            Self::ThresholdCrossed { .. } => ReasonCode::ThresholdCrossed,
             Self::TaxIdInvalid => ReasonCode::TaxIdInvalid,
             Self::TaxIdMissing { .. } => ReasonCode::TaxIdMissing,
             Self::CountryMissing { .. } => ReasonCode::CountryMissing,
@@ -276,6 +281,7 @@ impl Reason {
             }
             Self::SeriesMissing { year, kind, .. } => format!("{code}:{year}:{kind}"),
             Self::ExchangeRateMissing { currency } => format!("{code}:{currency}"),
+            Self::ThresholdCrossed { threshold, year, .. } => format!("{code}:{threshold}:{year}"),
             Self::ReceiptUnknown => format!("{code}:receipt"),
             Self::EmailUnknown => format!("{code}:email"),
             Self::AccountChanged => format!("{code}:account"),
@@ -328,6 +334,7 @@ impl Reason {
             | Self::RegionDiffers { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
+            | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }

@@ -19,6 +19,7 @@ pub enum Remedy {
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
     TypeExchangeRate,
+    AnswerThreshold,
     EditLines,
     CorrectBuyer,
     IssueToFinalConsumer,
@@ -98,6 +99,7 @@ impl Reason {
             }
             Self::SeriesMissing { year, kind, .. } => vec![Remedy::ChooseSeries { year: *year, kind: *kind }],
             Self::ExchangeRateMissing { .. } => vec![Remedy::TypeExchangeRate],
+            Self::ThresholdCrossed { .. } => vec![Remedy::AnswerThreshold],
             Self::TaxIdInvalid | Self::NameMissing => vec![Remedy::CorrectBuyer, Remedy::IssueToFinalConsumer],
             Self::TaxIdMissing { .. } | Self::CountryMissing { .. } => vec![Remedy::CorrectBuyer],
             Self::IssuedMismatch { .. } | Self::InvoiceCancelled { .. } => vec![Remedy::Replace],
@@ -141,6 +143,7 @@ impl Reason {
             | Self::RegionDiffers { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
+            | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
@@ -193,6 +196,7 @@ impl Reason {
             | Self::RegionDiffers { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
+            | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }

@@ -19,6 +19,8 @@ stored_struct!(DecisionsV2 for Decisions {
     #[serde(default)]
     goods_left_portugal: bool,
     exchange_rate: Option<Decimal>,
+    #[serde(default)]
+    outside_thresholds: Option<String>,
     not_invoiced_elsewhere: bool,
     #[serde(default)]
     was_asked_for: bool,

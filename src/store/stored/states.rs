@@ -6,6 +6,7 @@ use super::plans::{BuyerKindV2, DocumentKindV1, TaxRuleV1};
 use super::stored_enum;
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::lifecycle::{Request, SaleState};
+use crate::fiscal::thresholds::Threshold;
 use crate::fiscal::{AmountCheck, Doubt, Reason, Regime, Settlement, SkipReason, TaxSource, VatRegion};
 
 stored_enum!(SaleStateV2 for SaleState {
@@ -40,6 +41,7 @@ stored_enum!(ReasonV2 for Reason {
     RegionDiffers { region: VatRegionV2, is_standing: bool, product: Option<String> },
     SeriesMissing { year: i16, kind: DocumentKindV1, series: Option<String> },
     ExchangeRateMissing { currency: String },
+    ThresholdCrossed { threshold: ThresholdV2, year: i16, since_last_year: bool, net: i64 },
     TaxIdInvalid,
     TaxIdMissing { exemption: String },
     CountryMissing { exemption: String },
@@ -84,6 +86,8 @@ stored_enum!(DoubtV2 for Doubt {
     RecordsLost,
     LeftByRemovedCompany,
 });
+
+stored_enum!(ThresholdV2 for Threshold { Art53, Distance });
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });
 

@@ -25,6 +25,8 @@ mod stripe;
 mod tasks;
 mod tax_choices;
 mod taxes;
+mod thresholds;
+mod vat_profile;
 mod webhook;
 
 use std::sync::Arc;
@@ -51,7 +53,7 @@ pub fn routes() -> Vec<Route> {
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
     let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
-    [setup.concat(), rest.concat(), more.concat(), regime_rules::routes(), selftest::routes(), platform::routes()]
+    [setup.concat(), vat_profile::routes(), rest.concat(), more.concat(), regime_rules::routes(), selftest::routes(), platform::routes()]
         .concat()
 }
 
