@@ -45,6 +45,8 @@ pub enum JobKind {
     Credit,
     SweepEvents,
     SweepMovements,
+    /// Reads the open invoices on terms again.
+    SweepInvoices,
     /// Finds out what a payout is made of.
     Payout,
     CheckSeries,
@@ -113,6 +115,7 @@ impl JobKind {
             | Self::Subscriptions
             | Self::SweepEvents
             | Self::SweepMovements
+            | Self::SweepInvoices
             | Self::Payout => Lane::Stripe,
         }
     }
@@ -141,6 +144,7 @@ impl JobKind {
             | Self::BuyerNotice
             | Self::Issue
             | Self::Credit
+            | Self::SweepInvoices
             | Self::Payout => None,
         }
     }

@@ -190,6 +190,7 @@ fn is_left_to_others(sale: &SaleRow) -> bool {
     match sale.state.skip_reason() {
         Some(SkipReason::ExcludedByPerson | SkipReason::ExcludedByRule | SkipReason::BeforeStartDate) => true,
         Some(SkipReason::ZeroTotal | SkipReason::Superseded { .. }) => false,
+        Some(SkipReason::Voided | SkipReason::AwaitsPayment) => false,
         None => sale.state.request() == Some(Request::Exclude),
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{products, readiness, review, start_date};
+use super::{products, readiness, review, start_date, terms};
 use crate::app::{ActionResult, App, Company, Platform, Settings};
 use crate::fiscal::Catalog;
 use crate::fiscal::lifecycle::{CreditEvent, Request, SaleEvent, SaleStatus};
@@ -128,6 +128,7 @@ fn save_in(
         }
         change_mode(db, actor, earlier, settings.stripe.access(platform).live())?;
         accounts = accounts_still_known(db, earlier, settings)?;
+        terms::follow_change(db, earlier.id, earlier.policy(), &settings.policy)?;
     }
     if let Some(refusal) = accounts::clash(db, &directory, settings, &accounts)? {
         return Err(refusal.into());
@@ -193,6 +194,7 @@ fn leave_test_mode(db: &Db, actor: &str, company: CompanyId) -> ActionResult<()>
         }
     }
     setup::close_findings_of_test_sales(db, company)?;
+    terms::forget_open_invoices(db, company)?;
     Ok(())
 }
 

@@ -17,7 +17,7 @@ use crate::transitions::{self, Author};
 use crate::work::crediting::{self, Proposal};
 
 /// The reason printed on a credit note when the person gives none.
-pub const USUAL_REASON: &str = "Reembolso ao cliente";
+pub const USUAL_REASON: &str = credit::REFUND_REASON;
 
 /// What a person says when they approve a refund's credit notes.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use super::{companies, decisions, links, replace, review, series, taxes};
 use crate::app::{ActionResult, App, Company};
-use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
+use crate::fiscal::{AmountChoice, Decisions, DefaultTax, OnTerms, Policy, TaxRule};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
 
@@ -19,6 +19,7 @@ pub enum Setting {
     DefaultDescription(String),
     DefaultTax(DefaultTax),
     CustomerBalance(AmountChoice),
+    OnTerms(OnTerms),
 }
 
 #[derive(Clone)]
@@ -42,6 +43,7 @@ impl Setting {
             Self::DefaultExemption(code) => policy.default_exemption = Some(code),
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
+            Self::OnTerms(choice) => policy.document.on_terms = Some(choice),
             Self::DefaultTax(default) => policy.set_default_tax(default),
         }
     }

@@ -37,6 +37,7 @@ pub mod subscriptions;
 pub mod support;
 pub mod takeover;
 pub mod taxes;
+mod terms;
 pub mod throttle;
 pub mod tokens;
 pub mod webhooks;

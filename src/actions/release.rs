@@ -54,6 +54,7 @@ impl<'a> AppliedRemedies<'a> {
             }
             Remedy::SetDescription => policy.default_description.is_some(),
             Remedy::ChooseAmount { is_customer_balance } => *is_customer_balance && policy.customer_balance.is_some(),
+            Remedy::ChooseTerms => policy.document.on_terms.is_some(),
             // These are decided sale by sale.
             Remedy::StateTaxOnce
             | Remedy::TypeExchangeRate

@@ -134,6 +134,9 @@ pub(super) fn drop_follow_up(db: &Db, sale: &SaleRow) -> ActionResult<()> {
     if !invoice.wants_receipt || sale.state.is_stranded() {
         documents::set_mail(db, invoice.id, Mail::None)?;
     }
+    if invoice.wants_receipt {
+        transitions::terms::waive_receipt(db, invoice)?;
+    }
     documents::set_wants_receipt(db, invoice.id, false)?;
     Ok(())
 }

@@ -81,6 +81,14 @@ pub(super) fn of(topic: Topic) -> Vec<ColumnSpec> {
             plain("outcome"),
             plain("note").minor(),
         ],
+        Topic::Unpaid => vec![
+            plain("tax_point").minor(),
+            plain("document"),
+            plain("sale").minor(),
+            summed("gross").minor(),
+            summed("received").minor(),
+            summed("outstanding"),
+        ],
         Topic::Vat => vec![
             plain("region"),
             number("rate"),
@@ -101,7 +109,7 @@ pub(super) fn of(topic: Topic) -> Vec<ColumnSpec> {
             plain("remarks").minor(),
         ],
         Topic::Late => {
-            vec![plain("document"), plain("date"), plain("paid_on"), summed("net").minor(), summed("tax").minor()]
+            vec![plain("document"), plain("date"), plain("tax_point"), summed("net").minor(), summed("tax").minor()]
         }
         Topic::ReverseCharge => vec![plain("document"), plain("date").minor(), plain("exemption"), summed("net")],
         Topic::Oss => vec![plain("quarter"), plain("country"), number("rate"), summed("net").minor(), summed("tax")],

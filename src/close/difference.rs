@@ -28,6 +28,9 @@ pub enum DifferenceKind {
     DisputeLost,
     RefundFailedAfterCredit,
     StripeCreditWithoutRefund,
+    InvoiceOnTerms,
+    InvoiceWrittenOff,
+    SettledWithoutPayment,
 }
 
 #[derive(Serialize)]
@@ -66,7 +69,9 @@ impl DifferenceKind {
         use FindingKind::*;
         match kind {
             TotalDiffers | DocumentChanged | PaidAfterIssue => Some(Self::TotalDiffers),
-            DocumentWithoutPayment | DocumentDuplicated | CreditWithoutRefund => Some(Self::DocumentWithoutPayment),
+            DocumentWithoutPayment | DocumentDuplicated | PaymentInvoicedTwice | CreditWithoutRefund => {
+                Some(Self::DocumentWithoutPayment)
+            }
             ChargeWithoutSale => Some(Self::PaymentWithoutDocument),
             RefundOfSkippedSale => Some(Self::RefundWithoutCredit),
             DocumentCancelled => Some(Self::DocumentCancelled),
@@ -77,6 +82,10 @@ impl DifferenceKind {
             DisputeLost => Some(Self::DisputeLost),
             RefundFailedAfterCredit => Some(Self::RefundFailedAfterCredit),
             StripeCreditWithoutRefund => Some(Self::StripeCreditWithoutRefund),
+            InvoiceOnTerms => Some(Self::InvoiceOnTerms),
+            InvoiceWrittenOff => Some(Self::InvoiceWrittenOff),
+            SettledWithoutPayment => Some(Self::SettledWithoutPayment),
+            WebhookOutdated => None,
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused
             | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | SettingsRestored

@@ -112,7 +112,7 @@ impl Entry {
         self.documented += document.total;
     }
 
-    fn mark_documented(&mut self) {
+    pub(super) fn mark_documented(&mut self) {
         self.outcome = Outcome::Documented;
         self.euros = Some(self.documented);
     }
@@ -144,7 +144,7 @@ fn decision_note(db: &Db, sale: SaleId, what: &[TimelineEvent], refund: Option<R
     Ok(entry.and_then(|entry| Some(note_with_author(entry.detail, &entry.actor?))))
 }
 
-fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
+pub(super) fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
     let mut entry = Entry::new(&sale.stripe_id, sale.paid_on, sale.paid, &sale.currency).of_sale(db, Some(sale))?;
     for document in documents {
         if !document.stands() {
@@ -164,6 +164,7 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<En
             }
             SkipReason::ExcludedByPerson => entry.note = decision_note(db, sale.id, &[TimelineEvent::Excluded], None)?,
             SkipReason::ZeroTotal | SkipReason::BeforeStartDate | SkipReason::ExcludedByRule => {}
+            SkipReason::Voided | SkipReason::AwaitsPayment => {}
         }
         return Ok(entry);
     }
@@ -264,6 +265,7 @@ impl MonthEntries {
         for sale in months::sales(db, scope)? {
             entries.payments.push(payment(db, &sale, by_sale.get(&sale.id).map_or(&[], Vec::as_slice))?);
         }
+        entries.payments.extend(super::terms::payments(db, scope)?);
         for row in months::refunds(db, scope)? {
             entries.refunds.push(refund(db, company, &row)?);
         }

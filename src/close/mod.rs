@@ -7,6 +7,7 @@ mod entries;
 mod month_status;
 mod rows;
 pub mod tables;
+mod terms;
 mod vat;
 pub mod workbook;
 
@@ -20,6 +21,7 @@ pub use self::clearing::{Account, Payout};
 pub use self::difference::Difference;
 pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{MonthStatus, MonthVerdict, Side};
+pub use self::terms::Unpaid;
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::Cents;
@@ -46,6 +48,8 @@ pub struct Report {
     pub payments: Vec<Entry>,
     pub refunds: Vec<Entry>,
     pub disputes: Vec<Entry>,
+    /// The invoices on terms, of any month, that were still unpaid at this one's end.
+    pub unpaid: Vec<Unpaid>,
     /// The invoices and credit notes dated in the month.
     pub documents: Vec<DocumentLine>,
     /// For the month's whole quarter.
@@ -75,6 +79,7 @@ impl Report {
             payments: entries.payments,
             refunds: entries.refunds,
             disputes: entries.disputes,
+            unpaid: terms::unpaid(db, &scope)?,
         })
     }
 

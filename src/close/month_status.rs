@@ -135,7 +135,9 @@ impl MonthStatus {
 fn sales_without_document(db: &Db, scope: &Scope) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
     for sale in months::sales_without_document(db, scope)? {
-        let without_document = |cause| Difference::new(DifferenceKind::PaymentWithoutDocument, &sale.stripe_id, cause);
+        let kind =
+            if sale.is_on_terms { DifferenceKind::InvoiceOnTerms } else { DifferenceKind::PaymentWithoutDocument };
+        let without_document = |cause| Difference::new(kind, &sale.stripe_id, cause);
         let difference = match sale.state.reasons().first() {
             Some(reason @ Reason::InvoiceCancelled { document }) => {
                 Difference::new(DifferenceKind::DocumentCancelled, document, Cause::Reason(reason.code()))
@@ -144,8 +146,9 @@ fn sales_without_document(db: &Db, scope: &Scope) -> Result<Vec<Difference>> {
             None if sale.state == SaleState::Draft => without_document(Cause::DraftWaiting),
             None => without_document(Cause::SalePending),
         };
-        let amount = if sale.paid.is_zero() { sale.total } else { sale.paid };
-        found.push(difference.about(Some(sale.id), sale.paid_on, amount, &sale.currency));
+        let amount = if sale.is_on_terms || sale.paid.is_zero() { sale.total } else { sale.paid };
+        let day = if sale.is_on_terms { sale.tax_point } else { sale.paid_on };
+        found.push(difference.about(Some(sale.id), day, amount, &sale.currency));
     }
     Ok(found)
 }

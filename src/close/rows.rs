@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::clearing::PayoutLine;
 use super::tables::Value::{self, Day, Empty, Euros, Id, Money, Rate, Text};
 use super::tables::{Row, Topic};
-use super::{Account, Difference, DocumentLine, Entry, OssLine, Outcome, Payout, Report, Side};
+use super::{Account, Difference, DocumentLine, Entry, OssLine, Outcome, Payout, Report, Side, Unpaid};
 use crate::app::Company;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, VatBand};
@@ -47,6 +47,12 @@ fn oss_row(line: &OssLine) -> Row {
     )
 }
 
+fn unpaid_row(invoice: &Unpaid) -> Row {
+    let names = [Day(invoice.tax_point), Id(invoice.documents.join(", ")), Text(invoice.id.clone())];
+    let amounts = [invoice.total, invoice.received, invoice.outstanding].map(Euros);
+    row(Some(invoice.sale_id), [names, amounts].concat())
+}
+
 fn amount_and_currency(difference: &Difference) -> (Value, Value) {
     difference
         .amount
@@ -70,11 +76,12 @@ impl Rows<'_> {
             Topic::Accounted => self.accounted(),
             Topic::Payments => self.entries(),
             Topic::Disputes => disputes.iter().map(|entry| self.dispute(entry)).collect(),
+            Topic::Unpaid => self.report.unpaid.iter().map(unpaid_row).collect(),
             Topic::Vat => figures.vat.iter().map(vat_row).collect(),
             Topic::Documents => documents.iter().map(|line| self.document(line)).collect(),
             Topic::Late => {
                 let late = documents.iter().filter(|line| line.late && !line.cancelled);
-                late.map(|line| named(line, &[Day(line.paid_on), Euros(line.net), Euros(line.tax)])).collect()
+                late.map(|line| named(line, &[Day(line.tax_point), Euros(line.net), Euros(line.tax)])).collect()
             }
             Topic::ReverseCharge => {
                 let lines = documents.iter().filter_map(|line| Some((line, line.reverse_charge.clone()?)));
@@ -120,6 +127,9 @@ impl Rows<'_> {
             ("tax", tax(figures)),
             ("rounding_total", Euros(self.report.rounding_total)),
         ];
+        if !self.report.unpaid.is_empty() {
+            items.push(("outstanding", Euros(self.report.unpaid.iter().map(|invoice| invoice.outstanding).sum())));
+        }
         let unconverted = payments.iter().chain(refunds).filter(|entry| entry.euros.is_none()).count();
         if unconverted > 0 {
             items.push(("unconverted", Text(unconverted.to_string())));
@@ -224,7 +234,7 @@ impl Rows<'_> {
     fn document(&self, line: &DocumentLine) -> Row {
         let remarks = [(line.cancelled, "cancelled"), (line.replaced, "replaced"), (line.by_hand, "by-hand")];
         let remarks: Vec<_> = remarks.iter().filter(|(applies, _)| *applies).map(|(_, name)| self.say(name)).collect();
-        let names = [Day(line.date), Id(line.number.clone()), Text(line.sale.clone()), Day(line.paid_on)];
+        let names = [Day(line.date), Id(line.number.clone()), Text(line.sale.clone()), line.paid_on.map_or(Empty, Day)];
         let amounts = [line.net, line.tax, line.net + line.tax, line.rounding].map(Euros);
         row(Some(line.sale_id), [&names[..], &amounts, &[Text(remarks.join(", "))]].concat())
     }

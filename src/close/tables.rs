@@ -28,6 +28,7 @@ pub enum Topic {
     Accounted,
     Payments,
     Disputes,
+    Unpaid,
     Vat,
     Documents,
     Late,

@@ -21,11 +21,13 @@ pub struct DocumentLine {
     pub sale: String,
     #[serde(skip)]
     pub sale_id: SaleId,
-    pub paid_on: Date,
+    pub tax_point: Date,
+    /// `None` while an invoice on terms is unpaid.
+    pub paid_on: Option<Date>,
     pub cancelled: bool,
     pub replaced: bool,
     pub by_hand: bool,
-    /// An invoice for a payment of an earlier month.
+    /// An invoice whose tax point is in an earlier month.
     pub late: bool,
     pub net: Cents,
     pub tax: Cents,
@@ -60,10 +62,10 @@ fn reverse_charge(bands: Vec<VatBand>, sign: i64) -> Option<(String, Cents)> {
 }
 
 impl DocumentLine {
-    pub(super) fn of(TaxedDocument { document, vat, sale, paid_on, .. }: TaxedDocument) -> Self {
+    pub(super) fn of(TaxedDocument { document, vat, sale, tax_point, paid_on, .. }: TaxedDocument) -> Self {
         let sign = sign(&document);
         Self {
-            late: document.kind.is_invoice() && Month::of(paid_on) < Month::of(document.date),
+            late: document.kind.is_invoice() && Month::of(tax_point) < Month::of(document.date),
             net: (document.total - document.tax) * sign,
             tax: document.tax * sign,
             rounding: document.rounding * sign,
@@ -74,6 +76,7 @@ impl DocumentLine {
             replaced: document.replaced,
             by_hand: document.by_hand,
             sale,
+            tax_point,
             paid_on,
             reverse_charge: reverse_charge(vat, sign),
         }

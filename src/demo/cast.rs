@@ -72,6 +72,20 @@ pub const ESCOLA: Profile = Profile {
     plans: &[("Aulas semanais, mensalidade", 6000, "23")],
 };
 
+/// A consultancy that sends invoices to be paid in 30 days.
+pub const CONSULTORA: Profile = Profile {
+    slug: "consultora",
+    name: "Consultora Suposta, Lda",
+    provider: ProviderKind::InvoiceXpress,
+    products: &[
+        ("Estudo de mercado", 200_000, "23"),
+        ("Dia de consultoria", 65_000, "23"),
+        ("Relatório trimestral", 38_000, "23"),
+    ],
+    plans: &[("Avença mensal", 45_000, "23")],
+    ..NUVEM
+};
+
 /// The client that a visitor can set up, with either provider.
 pub const LIVRARIA: Profile = Profile {
     slug: "livraria",

@@ -29,15 +29,16 @@ use Scene::*;
 const POSTPONEMENT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Each company's ordinary sales: how many, and the kinds that they take in turn.
-const TRADE: [(&str, i64, &[Scene]); 4] = [
+const TRADE: [(&str, i64, &[Scene]); 5] = [
     ("oficina", 34, &[Checkout, Checkout, Multibanco, Checkout, Invoice]),
     ("nuvem", 10, &[Invoice, ReverseCharge, Invoice, Dollars]),
     ("escola", 12, &[Checkout, Multibanco]),
     ("livraria", 12, &[Checkout, Checkout, Multibanco, Invoice]),
+    ("consultora", 10, &[OnTerms, OnTerms, TermsPaid, OnTerms, TermsPartPaid]),
 ];
 
 /// What is still open when the demo starts, and how many hours ago it happened.
-const STILL_OPEN: [(&str, Scene, i64); 11] = [
+const STILL_OPEN: [(&str, Scene, i64); 13] = [
     ("nuvem", PaidOutside, 290),
     ("oficina", SpanishVat, 220),
     ("oficina", Dispute, 170),
@@ -48,6 +49,8 @@ const STILL_OPEN: [(&str, Scene, i64); 11] = [
     ("oficina", SpanishVat, 49),
     ("livraria", SpanishVat, 45),
     ("oficina", WrongNif, 26),
+    ("consultora", OnTerms, 8),
+    ("consultora", TermsVoided, 5),
     ("escola", Checkout, 2),
 ];
 

@@ -13,6 +13,8 @@ use crate::clock::Clock;
 use crate::refusal::Refusal;
 use crate::sandbox::{self, Books, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Shop, StripeSim, TaxSpec, TocOnlineSim};
 
+const DAYS_UNTIL_DUE: i64 = 30;
+
 /// Something that can happen at Stripe. Each has the message `demo-scene-{scene}`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter)]
 #[strum(serialize_all = "snake_case")]
@@ -26,6 +28,10 @@ pub enum Scene {
     WrongNif,
     NoTax,
     PaidOutside,
+    OnTerms,
+    TermsPartPaid,
+    TermsPaid,
+    TermsVoided,
     Subscription,
     Renewal,
     FailedRenewal,
@@ -68,12 +74,14 @@ struct Trade {
     untouched: Vec<Sale>,
     /// The next to renew is first.
     subscriptions: Vec<String>,
+    /// The open invoices on terms. The oldest is first.
+    on_terms: Vec<Sale>,
 }
 
 impl Seller {
     pub fn new(profile: &'static Profile, stripe: &StripeSim, accounts: Vec<Account>) -> Self {
         let rng = Rng::with_seed(profile.slug.bytes().map(u64::from).sum());
-        let trade = Mutex::new(Trade { rng, untouched: Vec::new(), subscriptions: Vec::new() });
+        let trade = Mutex::new(Trade { rng, untouched: Vec::new(), subscriptions: Vec::new(), on_terms: Vec::new() });
         Self { profile, shop: stripe.shop(profile.slug), accounts, trade }
     }
 
@@ -88,7 +96,7 @@ impl Seller {
         json!({
             "slug": self.profile.slug, "name": self.profile.name, "active": true, "reviewer": super::EMAIL,
             "start_date": start_date, "stripe": self.shop.settings(), "provider": self.accounts[0].settings(),
-            "document": {"type": self.profile.document, "finalize": self.profile.finalize},
+            "document": {"type": self.profile.document, "finalize": self.profile.finalize, "on_terms": "at_finalisation"},
             "series": [{"name": "WEB"}],
             "taxes": [rule("23"), rule("13"), rule("6"), {"reason": "reverse_charge", "exemption": "M40"}, abroad],
         })
@@ -123,6 +131,23 @@ impl Seller {
             Scene::PaidOutside => {
                 return Ok(shop.pay_out_of_band(&shop.open_invoice(&self.basket(rng).buyer(cast::firm(rng)))));
             }
+            Scene::OnTerms => {
+                let sale = self.send_invoice(rng);
+                trade.on_terms.push(sale.clone());
+                return Ok(sale);
+            }
+            Scene::TermsPartPaid => {
+                let sale = self.take_open_invoice(trade);
+                let remaining = shop.object(&sale.id)["amount_remaining"].as_i64().unwrap_or_default();
+                trade.on_terms.insert(0, sale.clone());
+                return Ok(shop.pay_part(&sale, (remaining / 2).max(1)));
+            }
+            Scene::TermsPaid => return Ok(shop.pay(&self.take_open_invoice(trade))),
+            Scene::TermsVoided => {
+                let is_unpaid = |sale: &mut Sale| shop.object(&sale.id)["amount_paid"] == 0;
+                let newest = trade.on_terms.pop_if(is_unpaid).unwrap_or_else(|| self.send_invoice(rng));
+                return Ok(shop.void(&newest));
+            }
             Scene::Subscription => {
                 let count = trade.subscriptions.len();
                 let plan = profile.line(&profile.plans[count % profile.plans.len()], 1, None);
@@ -149,6 +174,18 @@ impl Seller {
             trade.untouched.push(sale.clone());
         }
         Ok(sale)
+    }
+
+    fn send_invoice(&self, rng: &mut Rng) -> Sale {
+        self.shop.send_invoice(&self.basket(rng).buyer(cast::firm(rng)).method("customer_balance"), DAYS_UNTIL_DUE)
+    }
+
+    /// The oldest, or else a new one.
+    fn take_open_invoice(&self, trade: &mut Trade) -> Sale {
+        if trade.on_terms.is_empty() {
+            return self.send_invoice(&mut trade.rng);
+        }
+        trade.on_terms.remove(0)
     }
 
     fn next_to_renew(&self, trade: &mut Trade) -> Result<String, Refusal> {

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::cast::{ESCOLA, LIVRARIA, NUVEM, OFICINA, ProviderKind};
+use super::cast::{CONSULTORA, ESCOLA, LIVRARIA, NUVEM, OFICINA, ProviderKind};
 use super::seller::{Account, Scene, Seller};
 use crate::app::{ActionResult, App, Company, Config};
 use crate::clock::Clock;
@@ -41,7 +41,7 @@ impl Stage {
         let stripe = StripeSim::new(clock.clone());
         let mut sellers = Vec::new();
         if !empty {
-            for profile in [&OFICINA, &NUVEM, &ESCOLA] {
+            for profile in [&OFICINA, &NUVEM, &ESCOLA, &CONSULTORA] {
                 let account = Account::open(&clock, profile.slug, profile.provider)?;
                 sellers.push(Seller::new(profile, &stripe, vec![account]));
             }

@@ -62,7 +62,8 @@ pub fn differs(plan: &Plan, document: &Document) -> Option<Mismatch> {
     if document.series.as_ref().is_some_and(|name| *name != plan.series.name) {
         return Some(Mismatch::Series);
     }
-    if document.date != plan.date {
+    let has_other_due_date = plan.due_date.zip(document.due_date).is_some_and(|(planned, found)| planned != found);
+    if document.date != plan.date || has_other_due_date {
         return Some(Mismatch::Date);
     }
     None

@@ -4,9 +4,14 @@
 use jiff::civil::Date;
 
 use super::{
-    Cents, CreditPart, DocumentKind, MAX_NOTES_CHARS, Plan, PlanLine, Series, calendar, credit_split, money, text,
+    Cents, CreditPart, DocumentKind, MAX_NOTES_CHARS, Plan, PlanLine, Reversal, Series, calendar, credit_split, money,
+    text,
 };
 use crate::refusal::Refusal;
+
+/// The reasons that a credit note gives unless a person types another.
+pub const REFUND_REASON: &str = "Reembolso ao cliente";
+pub const VOIDING_REASON: &str = "Anulação da fatura";
 
 /// An invoice, less what its credit notes have taken, whether they are issued or under way.
 #[derive(Clone, Debug)]
@@ -140,10 +145,13 @@ impl Creditable {
             let quantity = if gross == line.gross { line.quantity } else { 1 };
             lines.push(PlanLine { gross, tax, quantity, ..line.clone() });
         }
+        let cause = match grounds.refund_id.strip_prefix(Reversal::VOID_PREFIX) {
+            Some(invoice) => format!("Cobrança {invoice} anulada em"),
+            None => format!("Reembolso {} de", grounds.refund_id),
+        };
         let notes = format!(
-            "Retifica {}. Reembolso {} de {}. Motivo: {}",
+            "Retifica {}. {cause} {}. Motivo: {}",
             grounds.invoice_number,
-            grounds.refund_id,
             calendar::portuguese(grounds.refund_day),
             text::clean(grounds.reason),
         );
@@ -151,6 +159,7 @@ impl Creditable {
             kind: DocumentKind::NC,
             series,
             date,
+            due_date: None,
             lines,
             notes: text::fit(&notes, MAX_NOTES_CHARS),
             method: self.invoice.method,

@@ -99,6 +99,7 @@ pub struct Document {
     /// Such as `FR WEB/12`. A draft has none.
     pub number: Option<String>,
     pub date: Date,
+    pub due_date: Option<Date>,
     pub total: Cents,
     pub tax: Cents,
     /// Lists may leave the lines out; `Provider::read` never does.

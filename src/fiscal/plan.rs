@@ -16,6 +16,8 @@ pub struct Plan {
     pub kind: DocumentKind,
     pub series: Series,
     pub date: Date,
+    /// Only for an invoice that is issued ahead of its payment.
+    pub due_date: Option<Date>,
     /// Each is positive, and its quantity divides both its gross and its net.
     pub lines: Vec<PlanLine>,
     pub notes: String,

@@ -7,7 +7,7 @@ use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver};
 use super::{
     AmountChoice, Catalog, Cents, Decisions, DocumentKind, Doubt, MAX_NOTES_CHARS, Party, Plan, PlanLine, Policy,
-    Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, text,
+    Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, terms, text,
 };
 
 /// All that a plan depends on, beside the sale.
@@ -34,11 +34,14 @@ pub enum Verdict {
 
 pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     let PlanContext { policy, catalog, decisions, .. } = *context;
-    if let Some(reason) = skip_reason(sale, policy, decisions) {
+    if let Some(reason) = skip_reason(sale, policy, decisions).or(terms::skip_reason(sale)) {
         return Verdict::Skip(reason);
     }
     let mut reasons = Reasons::default();
     check_origin(sale, context, &mut reasons);
+    if terms::needs_the_choice(sale, policy) {
+        reasons.add(Reason::TermsUndecided);
+    }
     let amount = amount_to_issue(sale, context, &mut reasons);
     if amount.is_zero() {
         return Verdict::Skip(SkipReason::ZeroTotal);
@@ -58,7 +61,8 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
 
     let tax_point = policy.day_of(sale.arose_at);
     let date = calendar::document_date(tax_point, context.today, context.series_last_date, context.month_signed_off);
-    let series = choose_series(context, date, &mut reasons);
+    let kind = policy.kind_for(sale);
+    let series = choose_series(context, kind, date, &mut reasons);
     let exchange = choose_exchange(sale, context, &mut reasons);
     let series = match series {
         Some(series) if reasons.is_empty() => series,
@@ -91,8 +95,8 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     let is_stated = lines.iter().any(|line| matches!(line.basis, Basis::Stated(_) | Basis::DefaultTax(_)));
     let is_as_stripe = exchange.is_none() && amount == sale.total && !is_stated;
     let stripe_tax = is_as_stripe.then_some(sale.tax);
-    let kind = policy.document.kind;
-    let plan = Plan { kind, series, date, lines, notes, method: sale.method(), amount, stripe_tax };
+    let due_date = terms::due_date(sale, policy, date);
+    let plan = Plan { kind, series, date, due_date, lines, notes, method: sale.method(), amount, stripe_tax };
     Verdict::Issue(Box::new(plan), Box::new(party))
 }
 
@@ -141,9 +145,9 @@ fn amount_to_issue(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) ->
         choice = choice.or(context.policy.customer_balance);
     }
     if choice == Some(AmountChoice::Paid) {
-        return sale.paid();
+        return sale.expected();
     }
-    if choice.is_none() && sale.paid() != sale.total {
+    if choice.is_none() && sale.expected() != sale.total {
         reasons.add(match sale.settlement {
             Settlement::OutsideStripe => Reason::PaidOutsideStripe,
             settlement => Reason::PaidDiffers { settlement },
@@ -160,16 +164,16 @@ fn exemption_codes(lines: &[PlanLine]) -> Vec<String> {
 }
 
 /// An FT is not issued unless its receipt has a series too.
-fn choose_series(context: &PlanContext, date: Date, reasons: &mut Reasons) -> Option<Series> {
+fn choose_series(context: &PlanContext, kind: DocumentKind, date: Date, reasons: &mut Reasons) -> Option<Series> {
     let PlanContext { policy, catalog, .. } = *context;
-    let series = match policy.series_for(catalog, policy.document.kind, date) {
+    let series = match policy.series_for(catalog, kind, date) {
         Ok(series) => series,
         Err(reason) => {
             reasons.add(reason);
             return None;
         }
     };
-    if policy.issues_receipts()
+    if policy.issues_receipts(kind)
         && let Err(reason) = policy.series_for(catalog, DocumentKind::RC, date)
     {
         reasons.add(reason);

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
+use super::terms::{self, OnTerms};
 use super::{AmountChoice, Catalog, DocumentKind, Reason, Series, StatedTax, TaxRule};
 use super::{ProductProfile, VatPosition};
 use super::{calendar, exemptions, tax_rules};
@@ -59,13 +60,16 @@ pub struct DocumentPolicy {
     pub kind: DocumentKind,
     pub finalize: bool,
     pub receipt: bool,
+    /// Without it, an invoice on terms that is open or was paid late waits for a person.
+    #[serde(deserialize_with = "terms::typed_choice", skip_serializing_if = "Option::is_none")]
+    pub on_terms: Option<OnTerms>,
     pub email: bool,
 }
 
 impl Default for DocumentPolicy {
     /// Nothing irreversible happens until a person asks for it.
     fn default() -> Self {
-        Self { kind: DocumentKind::FR, finalize: false, receipt: true, email: false }
+        Self { kind: DocumentKind::FR, finalize: false, receipt: true, on_terms: None, email: false }
     }
 }
 
@@ -104,12 +108,19 @@ pub struct DefaultTax {
 impl Policy {
     /// The types of document that the company's series must be able to issue.
     pub fn kinds_issued(&self) -> impl Iterator<Item = DocumentKind> + use<> {
-        let receipt = self.issues_receipts().then_some(DocumentKind::RC);
-        [self.document.kind, DocumentKind::NC].into_iter().chain(receipt)
+        let mut kinds = vec![self.document.kind, DocumentKind::NC];
+        if self.invoices_at_finalisation() && self.document.kind != DocumentKind::FT {
+            kinds.push(DocumentKind::FT);
+        }
+        if kinds.iter().any(|&kind| self.issues_receipts(kind)) {
+            kinds.push(DocumentKind::RC);
+        }
+        kinds.into_iter()
     }
 
-    pub fn issues_receipts(&self) -> bool {
-        self.document.kind == DocumentKind::FT && self.document.receipt
+    /// Whether a document of this kind gets receipts.
+    pub fn issues_receipts(&self, kind: DocumentKind) -> bool {
+        kind == DocumentKind::FT && self.document.receipt
     }
 
     pub fn starting(start_date: Date) -> Self {

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::Cents;
+use super::{Cents, Terms};
 
 #[derive(Clone, Debug, Default)]
 pub struct Sale {
@@ -35,6 +35,8 @@ pub struct Sale {
     pub finalised_at: Option<Timestamp>,
     /// The earliest date of issue that the invoice, or one that it revises, has shown.
     pub first_issued_at: Option<Timestamp>,
+    /// Only for an invoice that is sent to the buyer, to be paid later.
+    pub terms: Option<Terms>,
     pub subscription: Option<String>,
     /// The Connect application that made the sale.
     pub application: Option<String>,
@@ -111,9 +113,11 @@ pub struct Payment {
     pub attached_later: bool,
     /// When its PaymentIntent was made. No document for it is older.
     pub begun_at: Option<Timestamp>,
+    /// Only for an invoice's payment.
+    pub paid_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum PaymentMethod {
     CreditCard,
@@ -215,7 +219,7 @@ pub struct GivenTaxId {
     pub origin: Origin,
 }
 
-/// A refund or a dispute: money going back against a payment.
+/// A refund or a dispute, which is money going back against a payment, or the voiding of an invoice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reversal {
     pub id: String,
@@ -231,11 +235,23 @@ pub struct Reversal {
 impl Reversal {
     /// Our own status for a Refund that only lets go of a hold. That money never came in.
     pub const RELEASED: &str = "released";
+    /// Our own status for the voiding of an invoice. Its id is this prefix and the invoice's.
+    pub const VOIDED: &str = "voided";
+    pub const VOID_PREFIX: &str = "void_";
     pub const DISPUTE_LOST: &str = "lost";
     /// The statuses of a dispute that ended with the money kept.
     pub const DISPUTE_WON: [&str; 3] = ["won", "warning_closed", "prevented"];
 
     pub fn succeeded(&self) -> bool {
         self.status == "succeeded"
+    }
+
+    pub fn is_voiding(&self) -> bool {
+        self.status == Self::VOIDED
+    }
+
+    /// Whether its sale's invoice, if there is one, has to be corrected.
+    pub fn needs_credit(&self) -> bool {
+        self.succeeded() || self.is_voiding()
     }
 }

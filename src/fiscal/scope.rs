@@ -34,10 +34,10 @@ impl FormerScope {
     }
 }
 
-/// A further payment moves the time at which a sale was settled, so one paid in parts counts from its invoice.
+/// A further payment moves the time at which a sale was settled, so one on terms or paid in parts counts from its invoice.
 fn begun_at(sale: &Sale) -> Timestamp {
     match sale.finalised_at {
-        Some(finalised_at) if sale.payments.len() > 1 => finalised_at.min(sale.settled_at()),
+        Some(finalised_at) if sale.payments.len() > 1 || sale.terms.is_some() => finalised_at.min(sale.settled_at()),
         _ => sale.settled_at(),
     }
 }

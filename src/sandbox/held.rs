@@ -60,6 +60,14 @@ pub struct HeldDocument {
     pub(super) echo: Value,
 }
 
+impl HeldDocument {
+    /// As it was sent, in either provider's format.
+    pub fn due_date(&self) -> Option<Date> {
+        let text = self.echo["due_date"].as_str()?;
+        text.parse().or_else(|_| Date::strptime("%d/%m/%Y", text)).ok()
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct HeldLine {
     pub text: String,

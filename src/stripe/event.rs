@@ -52,6 +52,9 @@ const TYPES: &[(&str, Topic, Field)] = &[
     ("invoice_payment.paid", Topic::Invoice, Field::Invoice),
     ("invoice.payment_failed", Topic::Invoice, Field::Id),
     ("invoice.payment_action_required", Topic::Invoice, Field::Id),
+    ("invoice.finalized", Topic::Invoice, Field::Id),
+    ("invoice.voided", Topic::Invoice, Field::Id),
+    ("invoice.marked_uncollectible", Topic::Invoice, Field::Id),
     ("payment_intent.succeeded", Topic::Payment, Field::Id),
     ("checkout.session.completed", Topic::Checkout, Field::Id),
     ("checkout.session.async_payment_succeeded", Topic::Checkout, Field::Id),
@@ -78,6 +81,9 @@ const TYPES: &[(&str, Topic, Field)] = &[
     ("customer.subscription.pending_update_expired", Topic::Subscription, Field::Id),
     ("account.application.deauthorized", Topic::Deauthorised, Field::Id),
 ];
+
+/// The types that matter only for an invoice on terms. An older endpoint may not send them.
+pub const TERMS_TYPES: [&str; 3] = ["invoice.finalized", "invoice.voided", "invoice.marked_uncollectible"];
 
 /// The types that a company's own endpoint should send.
 pub fn company_types() -> impl Iterator<Item = &'static str> {
@@ -112,6 +118,7 @@ struct Object {
     id: Value,
     charge: Value,
     invoice: Value,
+    collection_method: Value,
 }
 
 impl Event {
@@ -163,6 +170,10 @@ fn topic_and_subject(kind: &str, object: &Object) -> (Option<Topic>, String) {
     let Some(&(_, topic, field)) = TYPES.iter().find(|(known, ..)| *known == kind) else {
         return (None, id_of(&object.id).unwrap_or_default());
     };
+    // This field cannot change once the invoice is finalised. Trusting it saves a read for every card payment.
+    if TERMS_TYPES.contains(&kind) && object.collection_method != "send_invoice" {
+        return (None, id_of(&object.id).unwrap_or_default());
+    }
     let subject = match field {
         Field::Id => &object.id,
         Field::Charge => &object.charge,

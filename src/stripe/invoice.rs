@@ -9,20 +9,20 @@ use super::payment::{SessionOf, method};
 use super::wire::checkout::Session;
 use super::wire::customer::TaxExempt;
 use super::wire::invoice::{
-    self as wire, BillingReason, InvoiceLine, InvoicePayment, InvoicePaymentStatus, InvoiceStatus, PretaxCredit,
-    PretaxCreditKind,
+    self as wire, BillingReason, CollectionMethod, InvoiceLine, InvoicePayment, InvoicePaymentStatus, InvoiceStatus,
+    PretaxCredit, PretaxCreditKind,
 };
 use super::wire::payment::PaymentIntent;
 use super::wire::tax::{TaxAmount, WithAutomaticTax};
 use super::wire::{Amount, expanded, id_of, required, unusable};
 use super::{Result, Stripe, shipping, tax};
-use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source};
+use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source, Terms, TermsStatus};
 use crate::net::Cause;
 
 const MAX_REVISIONS: usize = 20;
 
 pub struct Invoice {
-    /// `None` until something of it is paid.
+    /// `None` until something of it is paid or, for one on terms, until it is finalised.
     pub sale: Option<Sale>,
     pub subscription: Option<String>,
     /// It starts a subscription, and the Checkout Session that it may have come from is not visible yet.
@@ -38,7 +38,8 @@ impl Stripe {
         if matches!(invoice.status, None | Some(InvoiceStatus::Other)) && links.is_empty() {
             return Err(unusable("status"));
         }
-        if invoice.status != Some(InvoiceStatus::Paid) && links.is_empty() {
+        let is_unpaid = invoice.status != Some(InvoiceStatus::Paid) && links.is_empty();
+        if is_unpaid && sent_at(&invoice).is_none() {
             return Ok(Invoice { sale: None, subscription, may_gain_checkout: false });
         }
 
@@ -48,7 +49,7 @@ impl Stripe {
         // Stripe copies neither a session's custom fields nor its metadata to the invoice.
         let session = self.invoice_session(subscription.as_deref(), &payments)?;
         let buyer = self.invoice_buyer(&invoice, session.as_ref(), &intents, tax_id_fields)?;
-        let paid_at = paid_at(&invoice, &links)?;
+        let paid_at = if is_unpaid { None } else { Some(paid_at(&invoice, &links)?) };
         let lines = self.invoice_lines(id, &invoice)?;
         let marks = Marks::of_invoice(&invoice, session.as_ref(), &intents);
         let sale = Sale {
@@ -62,8 +63,9 @@ impl Stripe {
             declared_tax: None,
             lines,
             settlement: settlement(&invoice, &links, &payments),
-            arose_at: paid_at,
-            paid_at: Some(paid_at),
+            terms: terms(&invoice, &links, &payments, paid_at),
+            arose_at: required(paid_at.or(sent_at(&invoice)), "status_transitions.finalized_at")?,
+            paid_at,
             paid_at_origin: Origin::Invoice,
             finalised_at: invoice.status_transitions.finalized_at,
             first_issued_at: self.first_issued_at(&invoice)?,
@@ -232,6 +234,7 @@ fn payments(invoice: &wire::Invoice, links: &[InvoicePayment]) -> Result<Vec<Pay
             method: intent.map(method).unwrap_or_default(),
             attached_later: !was_made_for(invoice, link),
             begun_at: intent.and_then(|intent| intent.created),
+            paid_at: link.status_transitions.paid_at,
         });
     }
     add_overpayment(&mut payments, invoice);
@@ -259,8 +262,13 @@ fn settlement(invoice: &wire::Invoice, links: &[InvoicePayment], payments: &[Pay
     if invoice.status != Some(InvoiceStatus::Paid) {
         return Settlement::Partial;
     }
+    settlement_so_far(invoice, links, payments)
+}
+
+fn settlement_so_far(invoice: &wire::Invoice, links: &[InvoicePayment], payments: &[Payment]) -> Settlement {
+    let is_paid = invoice.status == Some(InvoiceStatus::Paid);
     let has_recorded_payment = links.len() > payments.len();
-    let paid_without_payment = payments.is_empty() && invoice.amount_due.is_positive();
+    let paid_without_payment = is_paid && payments.is_empty() && invoice.amount_due.is_positive();
     let paid_off_stripe = invoice.amount_paid_off_stripe.is_some_and(Cents::is_positive);
     if has_recorded_payment || paid_without_payment || paid_off_stripe {
         return Settlement::OutsideStripe;
@@ -273,4 +281,39 @@ fn settlement(invoice: &wire::Invoice, links: &[InvoicePayment], payments: &[Pay
         return Settlement::CustomerBalance;
     }
     Settlement::Payments
+}
+
+/// When an invoice on terms was finalised. `None` for a draft, and for one that Stripe charges by itself.
+fn sent_at(invoice: &wire::Invoice) -> Option<Timestamp> {
+    if invoice.collection_method != Some(CollectionMethod::SendInvoice) {
+        return None;
+    }
+    invoice.status_transitions.finalized_at
+}
+
+fn terms(
+    invoice: &wire::Invoice,
+    links: &[InvoicePayment],
+    payments: &[Payment],
+    paid_at: Option<Timestamp>,
+) -> Option<Terms> {
+    let finalised_at = sent_at(invoice)?;
+    let (status, ended_at) = match invoice.status {
+        Some(InvoiceStatus::Paid) => (TermsStatus::Paid, paid_at),
+        Some(InvoiceStatus::Void) => (TermsStatus::Void, invoice.status_transitions.voided_at.or(Some(finalised_at))),
+        Some(InvoiceStatus::Uncollectible) => (TermsStatus::WrittenOff, None),
+        _ => (TermsStatus::Open, None),
+    };
+    // The payments are read after the invoice, so they can show one that it does not count yet.
+    let paid: Cents = payments.iter().map(|payment| payment.amount).sum();
+    let remaining = invoice.amount_remaining.min(invoice.amount_due - paid).max(Cents::ZERO);
+    Some(Terms {
+        status,
+        finalised_at,
+        due_at: invoice.due_date,
+        ended_at,
+        outstanding: if ended_at.is_some() { Cents::ZERO } else { remaining },
+        settlement: settlement_so_far(invoice, links, payments),
+        at_finalisation: false,
+    })
 }

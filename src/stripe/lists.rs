@@ -14,7 +14,7 @@ use super::wire::account::{EndpointStatus, WebhookEndpoint};
 use super::wire::balance::{
     self as wire, Balance, BalanceTransaction, ReconciliationStatus, ReportingCategory, SourceKind,
 };
-use super::wire::invoice::ListedInvoice;
+use super::wire::invoice::{CollectionMethod, ListedInvoice};
 use super::wire::{Identified, ListedEvent, expanded, id_of};
 use super::{Result, Stripe};
 use crate::fiscal::Cents;
@@ -44,8 +44,11 @@ pub struct Payout {
 }
 
 pub struct Endpoint {
+    pub id: String,
     pub url: String,
     pub enabled: bool,
+    /// The types that it sends. `*` stands for all.
+    pub events: Vec<String>,
 }
 
 /// How many requests it takes to ask for every type of event that we use.
@@ -82,6 +85,18 @@ impl Stripe {
     pub fn paid_invoices(&self, slice: &Slice) -> Result<Page<(String, Timestamp)>> {
         let page: Page<ListedInvoice> = self.slice("invoices", &[("status", "paid")], slice)?;
         let entries = page.entries.into_iter().map(|invoice| (invoice.id, invoice.created)).collect();
+        Ok(Page { entries, next: page.next })
+    }
+
+    /// Each with the time of its finalisation.
+    pub fn open_invoices_on_terms(&self, after: Option<&str>) -> Result<Page<(String, Timestamp)>> {
+        let page: Page<ListedInvoice> = self.page(&["invoices"], &[("status", "open")], after)?;
+        let mut entries = Vec::new();
+        for invoice in page.entries {
+            if invoice.collection_method == Some(CollectionMethod::SendInvoice) {
+                entries.push((invoice.id, invoice.status_transitions.finalized_at.unwrap_or(invoice.created)));
+            }
+        }
         Ok(Page { entries, next: page.next })
     }
 
@@ -122,7 +137,12 @@ impl Stripe {
 }
 
 fn endpoint(entry: &WebhookEndpoint) -> Endpoint {
-    Endpoint { url: entry.url.get().unwrap_or_default(), enabled: entry.status != Some(EndpointStatus::Disabled) }
+    Endpoint {
+        id: entry.id.clone(),
+        events: entry.enabled_events.clone(),
+        url: entry.url.get().unwrap_or_default(),
+        enabled: entry.status != Some(EndpointStatus::Disabled),
+    }
 }
 
 fn transaction(entry: BalanceTransaction) -> Transaction {

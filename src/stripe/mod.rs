@@ -24,7 +24,7 @@ pub use client::{API_VERSION, Access, Stripe};
 pub use payment::{Owner, Standalone};
 pub use reversals::split_of;
 
-use crate::fiscal::{Sale, Source};
+use crate::fiscal::{Reversal, Sale, Source};
 use crate::net::Failure;
 
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -64,7 +64,7 @@ pub fn is_payment_intent(id: &str) -> bool {
     id.starts_with("pi_")
 }
 
-/// Refunds of payments that are not by card have the second prefix.
+/// Refunds of payments that are not by card have the second prefix. The voiding of an invoice counts as one.
 pub fn is_refund(id: &str) -> bool {
-    id.starts_with("re_") || id.starts_with("pyr_")
+    id.starts_with("re_") || id.starts_with("pyr_") || id.starts_with(Reversal::VOID_PREFIX)
 }

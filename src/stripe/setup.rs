@@ -29,6 +29,14 @@ impl Stripe {
         Ok(Secret::new(secret))
     }
 
+    /// Replaces the types of event that an endpoint sends. Its secret stays the same.
+    pub fn set_endpoint_events(&self, id: &str, events: &[&str]) -> Result<()> {
+        let form: Vec<_> = events.iter().map(|&kind| ("enabled_events[]", kind)).collect();
+        let request = self.request("POST", &["webhook_endpoints", id], &[]).form(&form);
+        self.send::<AnyObject>(request)?;
+        Ok(())
+    }
+
     /// With the platform's key: the account that gave this code. Sending a code again disconnects that account.
     pub fn redeem_connect_code(&self, connect_url: &Url, code: &str) -> Result<String> {
         let form = [("grant_type", "authorization_code"), ("code", code)];

@@ -96,7 +96,11 @@ fn has_successor(db: &Db, row: &DocumentRow) -> Result<bool> {
         return Ok(row.replaced && others.any(|other| other.kind.is_invoice()));
     }
     let is_twin = |other: &DocumentRow| {
-        other.kind == row.kind && other.parent_id == row.parent_id && other.refund_id == row.refund_id
+        let pays_another_part = row.kind == DocumentKind::RC && other.reference != row.reference;
+        !pays_another_part
+            && other.kind == row.kind
+            && other.parent_id == row.parent_id
+            && other.refund_id == row.refund_id
     };
     Ok(!row.by_hand && others.any(|other| is_twin(other) && !other.by_hand))
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{document, refund};
-use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Policy, money};
+use crate::fiscal::{Catalog, Cents, Document, DocumentKind, DocumentState, Plan, Policy, money, receipts};
 use crate::store::billing::documents::{self, DocumentRow, HandMade, Mail, NewDocument};
-use crate::store::billing::sales::SaleRow;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, DocumentId};
 use crate::words::Args;
@@ -143,6 +143,8 @@ pub fn record_receipts(db: &Db, invoice: DocumentId, receipts: &[Document]) -> R
     let known = documents::of_sale(db, invoice.sale_id)?;
     let paid: Cents = known.receipts_of(invoice.id).filter(|row| row.stands()).map(|row| row.total).sum();
     let has_cancelled = known.receipts_of(invoice.id).any(DocumentRow::is_cancelled);
-    let is_missing = invoice.stands() && has_cancelled && paid < invoice.total;
+    let sale = sales::get(db, invoice.sale_id)?;
+    let received = if sale.terms.is_some() { sale.paid } else { invoice.amount };
+    let is_missing = invoice.stands() && has_cancelled && paid < receipts::total(invoice.invoiced(), received);
     findings::set(db, is_missing, &document::finding(&invoice, FindingKind::ReceiptCancelled, Args::new()))
 }

@@ -8,6 +8,7 @@ pub mod hand_made;
 pub mod refund;
 pub mod request;
 pub mod sale;
+pub mod terms;
 
 /// Who caused an event, for its history entry.
 #[derive(Clone, Copy, Default)]

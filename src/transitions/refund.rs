@@ -72,7 +72,7 @@ pub fn reassess(db: &Db, id: SaleId) -> Result<()> {
         apply(db, refund.id, &CreditEvent::Reassessed(coverage(refund, &documents)), Author::MACHINE)?;
 
         let has_note = documents.standing_notes_for(refund.id).next().is_some();
-        let has_failed = has_note && !refund.stripe.succeeded();
+        let has_failed = has_note && !refund.stripe.needs_credit();
         set_finding(db, &sale, FindingKind::RefundFailedAfterCredit, &refund.stripe, has_failed)?;
 
         // Where our own invoice was cancelled, it is known that nothing is left to credit.
@@ -104,7 +104,7 @@ fn coverage(refund: &RefundRow, documents: &SaleDocuments) -> Coverage {
     if !notes.is_empty() && missing <= rounding_allowance(&refund.stripe, &notes) {
         return Coverage::Credited;
     }
-    if refund.stripe.succeeded() && documents.has_standing_invoice() { Coverage::Owed } else { Coverage::NotOwed }
+    if refund.stripe.needs_credit() && documents.has_standing_invoice() { Coverage::Owed } else { Coverage::NotOwed }
 }
 
 /// In another currency, each credit note can fall short by the worth of one euro cent.

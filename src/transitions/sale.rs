@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{Author, document, hand_made, refund};
+use super::{Author, document, hand_made, refund, terms};
 use crate::fiscal::SkipReason;
 use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState, SaleStatus, Transition};
 use crate::job_kind::JobKind;
@@ -36,6 +36,7 @@ pub fn apply(db: &Db, id: SaleId, event: &SaleEvent, author: Author) -> Result<(
     // A request changes nothing for the refunds until it is carried out.
     if next.request().is_none() {
         refund::reassess(db, id)?;
+        terms::reassess(db, &SaleRow { state: next, ..sale })?;
     }
     Ok(())
 }

@@ -127,7 +127,9 @@ impl Subject for RefundToCredit {
         if let Some(until) = issuer.search_reliable_at(None, self.sale.arose_at)? {
             return Ok(Clearance::Wait(until));
         }
-        let at_stripe = run.company.stripe.refund(&self.refund.stripe.id)?;
+        // Stripe never takes a voiding back.
+        let known = &self.refund.stripe;
+        let at_stripe = if known.is_voiding() { known.clone() } else { run.company.stripe.refund(&known.id)? };
         let notes = self.read_credit_notes(issuer, draft)?;
         let clearance = run.write(|db| {
             reversals::save_refund(db, run.company.id, &at_stripe)?;

@@ -55,6 +55,9 @@ impl OpenInvoice {
         reason: &str,
         series: Series,
     ) -> Option<Plan> {
+        // One approval can cover refunds and voidings together, and nothing was refunded for a voiding.
+        let is_misworded = refund.stripe.is_voiding() && reason == credit::REFUND_REASON;
+        let reason = if is_misworded { credit::VOIDING_REASON } else { reason };
         let grounds = Grounds {
             invoice_number: self.row.name(),
             refund_id: &refund.stripe.id,

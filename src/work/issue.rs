@@ -8,10 +8,10 @@ use jiff::Timestamp;
 
 use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
 use super::runner::{FailedAttempt, MAX_ATTEMPTS};
-use super::{JobError, JobResult, Run, planning, read_sale};
+use super::{JobError, JobResult, Run, planning, read_sale, terms};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, Verdict};
+use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, TermsStatus, Verdict};
 use crate::queue::{Job, Next};
 use crate::store::Db;
 use crate::store::billing::documents::{self, Mail, NewDocument};
@@ -79,7 +79,9 @@ impl Subject for SaleToIssue {
     fn plan(&self, issuer: &Issuer) -> JobResult<Planned> {
         let run = issuer.run;
         let sale = self.at_stripe(run)?;
-        if read_sale::has_changed(&self.row, sale) {
+        let follows_the_choice = self.documents.current_invoices().next().is_none();
+        let has_other_choice = follows_the_choice && terms::choice_has_changed(&self.row, sale, run.company.policy());
+        if has_other_choice || read_sale::has_changed(&self.row, sale) {
             run.write(|db| read_sale::record(db, run.company, sale))?;
             return Ok(Planned::Reload);
         }
@@ -129,6 +131,9 @@ impl Subject for SaleToIssue {
 
     fn clear(&self, issuer: &Issuer, draft: &Draft) -> JobResult<Clearance> {
         let run = issuer.run;
+        if self.row.terms == Some(TermsStatus::Void) && self.row.paid_at.is_none() {
+            return Ok(Clearance::Withdraw);
+        }
         if !draft.row.finalise {
             run.write(|db| {
                 transitions::sale::apply(db, self.row.id, &SaleEvent::DraftKept, Author::MACHINE)?;
@@ -179,12 +184,15 @@ impl SaleToIssue {
         if !run.company.finalises(self.row.live) || read_sale::has_changed(&self.row, sale) {
             return Ok(false);
         }
+        if terms::choice_has_changed(&self.row, sale, run.company.policy()) {
+            return Ok(false);
+        }
         let decisions = run.read(|db| decisions::in_force(db, &self.row))?;
         let Verdict::Issue(plan, party) = self.verdict(run, sale, &decisions)? else { return Ok(false) };
         let correction = run.read(|db| documents::correction(db, draft.row.id))?;
         let has_same_buyer = run.company.buyer_hash(&party) == draft.row.buyer_hash && decisions.buyer == correction;
         let policy = run.company.policy();
-        let has_same_follow_up = draft.row.wants_receipt == policy.issues_receipts()
+        let has_same_follow_up = draft.row.wants_receipt == policy.issues_receipts(plan.kind)
             && (draft.row.mail == Mail::Due) == policy.document.email;
         Ok(has_same_buyer && has_same_follow_up && *plan == draft.plan)
     }
@@ -226,6 +234,10 @@ impl SaleToIssue {
     /// which of the two it was issued.
     fn lookup_scope(&self, run: Run, sale: &Sale) -> JobResult<LookupScope> {
         let mut scope = LookupScope::since(self.row.arose_at);
+        // Under another choice, which a rollback may have undone, it was invoiced when it was finalised.
+        if let Some(terms) = &sale.terms {
+            scope.arose_at = scope.arose_at.min(terms.finalised_at);
+        }
         if self.row.source != Source::Invoice && self.row.arose_at <= run.app.started_at() {
             scope.other_sales = run.company.stripe.invoices_of(&self.row.stripe_id)?;
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::{JobResult, read_sale};
+use super::{JobResult, read_sale, terms};
 use crate::app::{App, Company};
 use crate::ecb;
 use crate::fiscal::calendar::Month;
@@ -16,7 +16,7 @@ use crate::net::{Cause, Failure, Service};
 use crate::store::Db;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
-use crate::store::billing::{rates, restore_holds};
+use crate::store::billing::{self, rates, restore_holds};
 use crate::store::closing::closings;
 use crate::store::firm::companies;
 
@@ -33,6 +33,7 @@ pub(super) fn has_current_settings(db: &Db, company: &Company) -> Result<bool> {
 pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale, Failure> {
     let sale = company.stripe.sale(&row.stripe_id, row.source, &company.policy().tax_id_fields)?;
     let sale = sale.ok_or_else(|| Failure::new(Service::Stripe, Cause::NotFound, "the invoice shows no payment"))?;
+    let sale = sale.invoiced_at_finalisation(row.terms.is_some());
     if read_sale::has_changed(row, &sale) {
         return Ok(sale);
     }
@@ -40,6 +41,10 @@ pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale, Failure> {
 }
 
 pub(super) fn with_stored_times(sale: Sale, row: &SaleRow) -> Sale {
+    // Its tax point does not move with its payments, or it had no time of payment to keep.
+    if row.terms.is_some() || row.paid_at.is_none() {
+        return Sale { arose_at: row.arose_at, ..sale };
+    }
     Sale { arose_at: row.arose_at, paid_at: row.paid_at, paid_at_origin: row.origins.date, ..sale }
 }
 
@@ -121,6 +126,7 @@ pub fn verdict(
     decisions: &Decisions,
     exchange: Option<&Exchange>,
 ) -> JobResult<Verdict> {
+    let sale = &*app.store.read(|db| terms::as_chosen(db, company.id, policy, sale))?;
     let tax_point = policy.day_of(sale.arose_at);
     let plan_with = |catalog: &Catalog| {
         app.store.read(|db| {
@@ -128,7 +134,7 @@ pub fn verdict(
                 company: company.id,
                 account: &catalog.account,
                 name: policy.series_name(tax_point.year()).unwrap_or_default(),
-                kind: policy.document.kind,
+                kind: policy.kind_for(sale),
             };
             let context = PlanContext {
                 policy,
@@ -163,5 +169,10 @@ fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<
         doubts.push(Doubt::OtherCompany);
     }
     doubts.extend(scope::doubt(&company.former_scopes, company.policy(), sale, row.received_at));
+    if sale.terms.is_some()
+        && let Some(chosen_at) = billing::terms::chosen_at(db, company.id)?
+    {
+        doubts.extend(fiscal::terms::doubt(sale, chosen_at));
+    }
     Ok(doubts)
 }

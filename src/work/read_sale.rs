@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{JobResult, Run, buyer_notices, planning, subscriptions};
+use super::{JobResult, Run, buyer_notices, planning, subscriptions, terms};
 use crate::app::Company;
 use crate::fiscal::lifecycle::SaleEvent;
 use crate::fiscal::{Cents, Origin, Reason, Sale};
@@ -32,7 +32,7 @@ fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
 
 pub(super) fn invoice(run: Run) -> JobResult<Next> {
     let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
-    let is_unpaid = invoice.sale.is_none();
+    let is_unpaid = invoice.sale.as_ref().is_none_or(|sale| sale.paid_at.is_none());
     let next = match invoice.sale {
         Some(sale) => keep_invoice(run, sale, invoice.may_gain_checkout)?,
         None => Next::Done,
@@ -125,8 +125,15 @@ pub(super) fn checkout(run: Run) -> JobResult<Next> {
 
 fn keep(run: Run, sale: Sale) -> JobResult<Next> {
     let Run { app, company, .. } = run;
-    let known = run.read(|db| sales::find(db, company.id, &sale.id))?;
-    if known.is_some_and(|known| !has_changed(&known, &sale)) {
+    let sale = run.read(|db| terms::as_chosen(db, company.id, company.policy(), &sale))?;
+    let needs_saving = match run.read(|db| sales::find(db, company.id, &sale.id))? {
+        Some(known) => has_changed(&known, &sale),
+        None => is_a_sale(&sale),
+    };
+    if !needs_saving {
+        if sale.terms.is_some() {
+            run.write(|db| terms::record(db, company, &sale))?;
+        }
         return Ok(Next::Done);
     }
     if company.settings.active && company.policy().skips(&sale).is_none() {
@@ -134,6 +141,11 @@ fn keep(run: Run, sale: Sale) -> JobResult<Next> {
     }
     run.write(|db| record(db, company, &sale))?;
     Ok(Next::Done)
+}
+
+/// An unpaid invoice is a sale only where it is invoiced at its finalisation.
+fn is_a_sale(sale: &Sale) -> bool {
+    sale.paid_at.is_some() || sale.terms_in_force().is_some()
 }
 
 /// A repeated event changes nothing: a fiscal question is never retried by the machine.
@@ -144,15 +156,24 @@ pub(super) fn has_changed(known: &SaleRow, sale: &Sale) -> bool {
         .reasons()
         .iter()
         .any(|reason| matches!(reason, Reason::PaidDiffers { settlement } if *settlement != sale.settlement));
-    known.paid != sale.paid() || known.total != sale.total || has_new_payment || is_settled_otherwise
+    let has_other_terms = match sale.terms_in_force() {
+        Some(terms) => known.terms != Some(terms.status) || known.outstanding != terms.outstanding,
+        None => known.terms.is_some(),
+    };
+    // An invoice that is marked as paid gains no payment.
+    let is_newly_paid = known.paid_at.is_none() && sale.paid_at.is_some();
+    let has_other_amounts = known.paid != sale.paid() || known.total != sale.total;
+    has_other_amounts || has_new_payment || is_newly_paid || is_settled_otherwise || has_other_terms
 }
 
 /// Stores a new sale or a change of its payments, and queues it unless it needs no document.
 pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
+    let sale = &*terms::as_chosen(db, company.id, company.policy(), sale)?;
     match sales::find(db, company.id, &sale.id)? {
-        None => record_new(db, company, sale),
-        Some(known) => record_change(db, company, sale, &known),
+        None => record_new(db, company, sale)?,
+        Some(known) => record_change(db, company, sale, &known)?,
     }
+    terms::record(db, company, sale)
 }
 
 fn record_new(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
@@ -165,6 +186,14 @@ fn record_new(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
         && planning::has_current_settings(db, company)?
     {
         return transitions::sale::skip(db, row.id, reason);
+    }
+    if sale.terms_in_force().is_some() && sale.voiding().is_none() {
+        let description = &format!("finalised {}", sale.total);
+        closings::flag(
+            db,
+            company.id,
+            LateChange { at: sale.arose_at, subject: &sale.id, document: None, description },
+        )?;
     }
     tax_usage::count(db, company.id, sale)?;
     JobKind::Issue.wake(db, company.id, &sale.id, row.arose_at)
@@ -199,6 +228,7 @@ fn save(db: &Db, company: &Company, sale: &Sale) -> Result<SaleRow> {
     claim(db, &row)?;
     if let Some(paid_at) = sale.paid_at
         && !sale.total.is_zero()
+        && sale.terms_in_force().is_none()
     {
         let description = &format!("paid {}", sale.paid());
         closings::flag(db, company.id, LateChange { at: paid_at, subject: &sale.id, document: None, description })?;

@@ -105,7 +105,10 @@ fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Jo
     for Item { stripe_id: id, at } in items {
         let is_last_try = rehearsal.failures + 1 >= MAX_FAILURES;
         match read(run, &id, at, progress) {
-            Ok(Some(sale)) => plan(run, &sale, &mut rehearsal.tally)?,
+            Ok(Some(sale)) => {
+                let sale = sale.invoiced_at_finalisation(run.company.policy().invoices_at_finalisation());
+                plan(run, &sale, &mut rehearsal.tally)?
+            }
             Ok(None) => {}
             Err(Failure { cause: Cause::NotFound | Cause::Refused, .. }) => rehearsal.tally.unreadable.add(&id),
             // Stripe answers anything else, so the fault is with this one.

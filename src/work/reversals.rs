@@ -44,9 +44,11 @@ pub fn save_refund(db: &Db, company: CompanyId, refund: &Reversal) -> Result<()>
     }
     let change = LateChange { at: refund.created_at, subject: &refund.id, document: None, description: &refund.status };
     closings::flag(db, company, change)?;
-    let sale = add_to_timeline(db, company, refund, TimelineEvent::Refund)?;
+    let what = if refund.is_voiding() { TimelineEvent::Voided } else { TimelineEvent::Refund };
+    let sale = add_to_timeline(db, company, refund, what)?;
     if let Some(sale) = sale
         && sale.source == Source::Invoice
+        && !refund.is_voiding()
     {
         JobKind::CreditNotes.wake(db, company, &sale.stripe_id, refund.created_at)?;
     }
@@ -85,6 +87,12 @@ fn add_to_timeline(db: &Db, company: CompanyId, reversal: &Reversal, what: Timel
 pub(super) fn credit_notes(run: Run) -> JobResult<Next> {
     let Run { company, job, .. } = run;
     let notes = company.stripe.credit_notes_of(&job.subject)?;
+    // One on an open invoice lowers what is left to pay.
+    if let Some(sale) = run.read(|db| sales::find(db, company.id, &job.subject))?
+        && sale.terms.is_some()
+    {
+        run.write(|db| JobKind::Invoice.wake(db, company.id, &sale.stripe_id, sale.arose_at))?;
+    }
     for note in &notes {
         let mut unknown = Vec::new();
         for (id, _) in &note.refunds {

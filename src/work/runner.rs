@@ -125,6 +125,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::Subscriptions => super::subscriptions::import(run?),
         JobKind::SweepEvents => super::sweep::events::run(run?),
         JobKind::SweepMovements => super::sweep::movements::run(run?),
+        JobKind::SweepInvoices => super::sweep::invoices::run(run?),
         JobKind::Payout => super::sweep::payouts::run(run?),
         JobKind::Compare => super::compare::run(run?),
         JobKind::CheckSeries => super::sweep::series::run(run?),

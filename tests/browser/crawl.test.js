@@ -14,7 +14,7 @@ const MOST_OF_A_KIND = 8;
 
 /** @param {URL} url */
 function kindOf(url) {
-  const pattern = url.pathname.replace(/\/([^/]*\d[^/]*|oficina|nuvem|escola)/g, "/*");
+  const pattern = url.pathname.replace(/\/([^/]*\d[^/]*|oficina|nuvem|escola|consultora)/g, "/*");
   return `${pattern}?${[...url.searchParams.keys()].sort()}`;
 }
 

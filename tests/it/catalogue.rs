@@ -31,7 +31,9 @@ const FILLED_FROM_DATA: [&str; 4] = ["subscription-status", "interval", "month",
 const NOT_KEYS: [&str; 5] = ["never-read", "no-referrer", "no-store", "stripe-signature", "test-support"];
 
 /// `InField` only wraps another refusal, and a skipped sale needs no advice.
-const NOT_NEEDED: [&str; 5] = [
+const NOT_NEEDED: [&str; 7] = [
+    "reason-voided-advice",
+    "reason-awaits_payment-advice",
     "refusal-in_field",
     "reason-zero_total-advice",
     "reason-before_start_date-advice",

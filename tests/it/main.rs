@@ -42,5 +42,6 @@ mod smtp;
 mod subscriptions;
 mod support_bundle;
 mod sweep;
+mod terms;
 mod upgrade;
 mod world;

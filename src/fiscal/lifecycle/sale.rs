@@ -336,6 +336,7 @@ impl SaleState {
 fn is_by_settings(reason: &SkipReason) -> bool {
     match reason {
         SkipReason::ZeroTotal | SkipReason::BeforeStartDate | SkipReason::ExcludedByRule => true,
+        SkipReason::Voided | SkipReason::AwaitsPayment => true,
         SkipReason::ExcludedByPerson | SkipReason::Superseded { .. } => false,
     }
 }

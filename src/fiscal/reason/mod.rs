@@ -26,6 +26,7 @@ pub enum Reason {
     MaybeInvoicedElsewhere { doubt: Doubt },
     PaidOutsideStripe,
     PaidDiffers { settlement: Settlement },
+    TermsUndecided,
 
     // The lines.
     NegativeAmount { lines: LineNumbers },
@@ -78,7 +79,13 @@ pub enum SkipReason {
     BeforeStartDate,
     ExcludedByRule,
     ExcludedByPerson,
-    Superseded { sale: String },
+    Superseded {
+        sale: String,
+    },
+    /// An invoice on terms that was voided before it had a document.
+    Voided,
+    /// An unpaid invoice on terms, in a company that no longer invoices them at finalisation.
+    AwaitsPayment,
 }
 
 /// The sign that something else may have invoiced a sale.
@@ -91,6 +98,8 @@ pub enum Doubt {
     /// A Connect platform made it for one of its accounts.
     ConnectedAccount,
     FinalisedBeforeStart,
+    /// It was open when the company turned to invoicing at finalisation.
+    FinalisedBeforeChoice,
     /// It was paid before an earlier setting's start date.
     StartDateMoved,
     /// It was paid while an exclusion covered it.
@@ -117,6 +126,7 @@ impl Doubt {
             | Self::MerchantOfRecord
             | Self::ConnectedAccount
             | Self::FinalisedBeforeStart
+            | Self::FinalisedBeforeChoice
             | Self::StartDateMoved
             | Self::ExclusionRemoved => false,
         }
@@ -143,12 +153,15 @@ pub enum ReasonCode {
     BeforeStartDate,
     Excluded,
     Superseded,
+    Voided,
+    AwaitsPayment,
 
     PaymentConflict,
     InvoiceMissing,
     MaybeInvoicedElsewhere,
     PaidOutsideStripe,
     PaidDiffers,
+    TermsUndecided,
     NegativeAmount,
     AmountsInconsistent,
     DescriptionMissing,
@@ -181,6 +194,8 @@ impl SkipReason {
             Self::BeforeStartDate => ReasonCode::BeforeStartDate,
             Self::ExcludedByRule | Self::ExcludedByPerson => ReasonCode::Excluded,
             Self::Superseded { .. } => ReasonCode::Superseded,
+            Self::Voided => ReasonCode::Voided,
+            Self::AwaitsPayment => ReasonCode::AwaitsPayment,
         }
     }
 }
@@ -193,6 +208,7 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { .. } => ReasonCode::MaybeInvoicedElsewhere,
             Self::PaidOutsideStripe => ReasonCode::PaidOutsideStripe,
             Self::PaidDiffers { .. } => ReasonCode::PaidDiffers,
+            Self::TermsUndecided => ReasonCode::TermsUndecided,
             Self::NegativeAmount { .. } => ReasonCode::NegativeAmount,
             Self::AmountsInconsistent { .. } => ReasonCode::AmountsInconsistent,
             Self::DescriptionMissing { .. } => ReasonCode::DescriptionMissing,
@@ -249,6 +265,7 @@ impl Reason {
             Self::PaymentConflict { .. }
             | Self::InvoiceMissing
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
@@ -287,6 +304,7 @@ impl Reason {
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::PaidDiffers { .. }
             | Self::ExemptionsMixed { .. }
             | Self::SeriesMissing { .. }

@@ -13,6 +13,7 @@ pub enum Remedy {
     ChooseSeries { year: i16, kind: DocumentKind },
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
+    ChooseTerms,
     TypeExchangeRate,
     EditLines,
     CorrectBuyer,
@@ -46,7 +47,9 @@ impl SkipReason {
     pub fn remedies(&self) -> Vec<Remedy> {
         match self {
             Self::BeforeStartDate | Self::ExcludedByRule => vec![Remedy::IssueAnyway],
-            Self::ZeroTotal | Self::ExcludedByPerson | Self::Superseded { .. } => Vec::new(),
+            Self::ZeroTotal | Self::ExcludedByPerson | Self::Superseded { .. } | Self::Voided | Self::AwaitsPayment => {
+                Vec::new()
+            }
         }
     }
 }
@@ -57,6 +60,7 @@ impl Reason {
             Self::PaymentConflict { .. } => vec![Remedy::TakePayment],
             Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
             Self::PaidOutsideStripe => vec![Remedy::ChooseAmount { is_customer_balance: false }],
+            Self::TermsUndecided => vec![Remedy::ChooseTerms],
             Self::PaidDiffers { settlement } => {
                 vec![Remedy::ChooseAmount { is_customer_balance: *settlement == Settlement::CustomerBalance }]
             }
@@ -105,6 +109,7 @@ impl Reason {
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::PaidDiffers { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
@@ -154,6 +159,7 @@ impl Reason {
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::PaidDiffers { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }

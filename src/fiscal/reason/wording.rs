@@ -26,7 +26,7 @@ impl SkipReason {
 
     fn message_values(&self) -> Args {
         match self {
-            Self::ZeroTotal | Self::BeforeStartDate => Args::new(),
+            Self::ZeroTotal | Self::BeforeStartDate | Self::Voided | Self::AwaitsPayment => Args::new(),
             Self::ExcludedByRule => args([("by", &"rule")]),
             Self::ExcludedByPerson => args([("by", &"person")]),
             Self::Superseded { sale } => args([("sale", sale)]),
@@ -77,6 +77,7 @@ impl Reason {
             Self::DecisionLost => args([("step", &"decision")]),
             Self::InvoiceMissing
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::NegativeAmount { .. }
             | Self::DescriptionMissing { .. }
             | Self::TaxIdInvalid

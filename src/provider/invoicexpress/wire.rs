@@ -96,7 +96,7 @@ pub fn draft(plan: &Plan, reference: &str, client: &Value) -> Value {
     let items: Vec<Value> = plan.lines.iter().zip(prices).map(|(line, price)| item(line, price)).collect();
     let mut fields = json!({
         "date": portuguese(plan.date),
-        "due_date": portuguese(plan.date),
+        "due_date": portuguese(plan.due_date.unwrap_or(plan.date)),
         "sequence_id": plan.series.id,
         "reference": reference,
         "client": client,
@@ -188,6 +188,7 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         series: number.as_deref().and_then(printed::series_of),
         number,
         date: Date::strptime("%d/%m/%Y", date).map_err(|_| failure::unreadable("date"))?,
+        due_date: net::text(&row["due_date"]).and_then(|day| Date::strptime("%d/%m/%Y", day).ok()),
         total: reply::cents(&row["total"]).ok_or_else(|| failure::unreadable("total"))?,
         tax,
         exemption: if has_exempt_line { net::text(&row["tax_exemption"]) } else { None },

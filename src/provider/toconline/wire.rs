@@ -146,7 +146,7 @@ pub fn header(plan: &Plan, reference: &str, buyer: &Value) -> Value {
     let mut fields = buyer.clone();
     fields["document_type"] = json!(plan.kind);
     fields["date"] = json!(plan.date);
-    fields["due_date"] = json!(plan.date);
+    fields["due_date"] = json!(plan.due_date.unwrap_or(plan.date));
     fields["document_series_prefix"] = json!(plan.series.name);
     fields["external_reference"] = json!(reference);
     // With prices that include VAT, the total is what was charged however TOConline splits it.
@@ -262,6 +262,7 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         series: series.or_else(|| reply::id(&row["document_series_prefix"])),
         number,
         date: date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
+        due_date: date(&row["due_date"]),
         total: reply::required_once_issued(euro_amount(row, "gross_total"), state, "total")?,
         tax: reply::required_once_issued(euro_amount(row, "tax_payable"), state, "VAT")?,
         buyer_tax_id: buyer_tax_id(row),

@@ -200,6 +200,11 @@ impl Account {
                 endpoint["secret"] = self.webhook_secret().into();
                 Ok(endpoint)
             }
+            ("POST", ["webhook_endpoints", id]) => {
+                self.retrieve("webhook_endpoint", id)?;
+                self.update(id, json!({"enabled_events": request.params("enabled_events")}));
+                Ok(self.get(id))
+            }
             ("DELETE", ["webhook_endpoints", id]) => {
                 let created = as_int(&self.retrieve("webhook_endpoint", id)?["created"]);
                 self.remove(id, "webhook_endpoint");

@@ -2,6 +2,7 @@
 
 mod holds;
 mod reversals;
+mod terms;
 
 use std::sync::Arc;
 

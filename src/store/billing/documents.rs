@@ -7,6 +7,7 @@ use rusqlite::{named_params, params};
 
 use super::sale_documents::SaleDocuments;
 use crate::fiscal::lifecycle::DocumentStep;
+use crate::fiscal::receipts::Invoiced;
 use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, DocumentState, Plan, VatBand};
 use crate::store::database::sealed::{DOCUMENT_CORRECTION, DOCUMENT_PLAN};
 use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId, sql_text_enum, to_json};
@@ -103,6 +104,10 @@ impl DocumentRow {
     /// Its printed number, or else the provider's id for it.
     pub fn name(&self) -> &str {
         self.step.number().or(self.step.provider_id()).unwrap_or_default()
+    }
+
+    pub fn invoiced(&self) -> Invoiced {
+        Invoiced { total: self.total, amount: self.amount }
     }
 
     pub fn provider_id(&self) -> Result<&str> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::params;
 
-use crate::store::{CompanyId, Db, Row, sql_text_enum};
+use crate::store::{CompanyId, Db, Row, json_array, sql_text_enum};
 
 sql_text_enum! {
     pub enum EventState { Processing, Processed, Ignored, Failed }
@@ -88,11 +88,17 @@ pub fn last_delivery(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
 }
 
 /// The time of the latest payment's event that the sweep found overdue, unless a webhook has brought any since.
-pub fn last_missed_payment(db: &Db, company: CompanyId, grace: std::time::Duration) -> Result<Option<Timestamp>> {
+pub fn last_missed_payment(
+    db: &Db,
+    company: CompanyId,
+    grace: std::time::Duration,
+    optional_types: &[&str],
+) -> Result<Option<Timestamp>> {
     let sql = "SELECT iif(swept, created_at, NULL) FROM events WHERE company_id = ?1 AND (NOT swept
-                   OR (job_kind IN ('invoice', 'payment', 'checkout') AND received_at - created_at > ?2))
+                   OR (job_kind IN ('invoice', 'payment', 'checkout') AND received_at - created_at > ?2
+                       AND type NOT IN (SELECT value FROM json_each(?3))))
                ORDER BY id DESC LIMIT 1";
-    db.time(sql, params![company, grace.as_millis() as i64])
+    db.time(sql, params![company, grace.as_millis() as i64, json_array(optional_types)])
 }
 
 pub fn count_ignored_deliveries(db: &Db, company: CompanyId, outcome: IgnoredDelivery, count: i64) -> Result<()> {

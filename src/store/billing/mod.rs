@@ -10,4 +10,5 @@ pub mod sale_documents;
 pub mod sales;
 pub mod series_dates;
 pub mod subscriptions;
+pub mod terms;
 pub mod timeline;

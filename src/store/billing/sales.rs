@@ -9,7 +9,7 @@ use rusqlite::params;
 
 use crate::fiscal::lifecycle::{SaleState, SaleStatus};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Cents, Origin, Policy, Sale, Source};
+use crate::fiscal::{Cents, Origin, Policy, Sale, Source, TermsStatus};
 use crate::store::{CompanyId, Db, Row, SaleId, to_json};
 use crate::vault::Hash;
 
@@ -44,6 +44,10 @@ pub struct SaleRow {
     /// What came through Stripe.
     pub paid: Cents,
     pub payments: Vec<String>,
+    /// Only for an invoice on terms that is invoiced at its finalisation.
+    pub terms: Option<TermsStatus>,
+    /// What Stripe still asks the buyer of such a sale for.
+    pub outstanding: Cents,
     pub origins: Origins,
     pub customer: Option<String>,
     pub subscription: Option<String>,
@@ -80,7 +84,7 @@ pub(in crate::store) const IS_OPEN: &str = "status IN ('pending', 'draft', 'revi
 pub(in crate::store) const SELECT: &str = "
     SELECT s.id, s.company_id, s.stripe_id, s.source, s.live, s.state, s.version, s.received_at, s.arose_at,
         s.tax_point, s.paid_at, s.paid_on, s.currency, s.total, s.tax, s.paid, s.payments, s.origins, s.customer,
-        s.subscription, s.exchange, s.generation
+        s.subscription, s.exchange, s.generation, s.terms, s.outstanding
     FROM sales s";
 
 pub(in crate::store) fn from_row(row: &Row) -> Result<SaleRow> {
@@ -102,6 +106,8 @@ pub(in crate::store) fn from_row(row: &Row) -> Result<SaleRow> {
         tax: row.get("tax")?,
         paid: row.get("paid")?,
         payments: row.stored("payments")?,
+        terms: row.parse_optional("terms")?,
+        outstanding: row.get("outstanding")?,
         origins: row.stored("origins")?,
         customer: row.get("customer")?,
         subscription: row.get("subscription")?,
@@ -207,13 +213,17 @@ pub fn save(db: &Db, company: CompanyId, sale: &Sale, policy: &Policy) -> Result
     let payments: Vec<String> = sale.payments.iter().map(|payment| payment.id.clone()).collect();
     let tax_id = sale.buyer.tax_id.as_ref().map(|given| given.origin);
     let origins = Origins { date: sale.paid_at_origin, buyer: sale.buyer.origin, tax_id };
+    let terms = sale.terms_in_force();
     let sql = "
         INSERT INTO sales (company_id, stripe_id, source, live, state, status, received_at, arose_at, tax_point,
-            paid_at, paid_on, currency, total, tax, paid, payments, origins, customer, subscription)
+            paid_at, paid_on, currency, total, tax, paid, payments, origins, customer, subscription,
+                           terms, outstanding, ended_on)
         VALUES (:company, :stripe_id, :source, :live, :state, 'pending', :now, :arose_at, :tax_point,
-            :paid_at, :paid_on, :currency, :total, :tax, :paid, :payments, :origins, :customer, :subscription)
+            :paid_at, :paid_on, :currency, :total, :tax, :paid, :payments, :origins, :customer, :subscription,
+                :terms, :outstanding, :ended_on)
         ON CONFLICT DO UPDATE SET arose_at = :arose_at, tax_point = :tax_point, paid_at = :paid_at, paid_on = :paid_on,
             total = :total, tax = :tax, paid = :paid, payments = :payments,
+            terms = :terms, outstanding = :outstanding, ended_on = :ended_on,
             exchange = iif(tax_point = :tax_point, exchange, NULL), version = version + 1
         RETURNING id";
     let values = rusqlite::named_params! {
@@ -232,6 +242,9 @@ pub fn save(db: &Db, company: CompanyId, sale: &Sale, policy: &Policy) -> Result
         ":tax": sale.tax,
         ":paid": sale.paid(),
         ":payments": to_json(&payments),
+        ":terms": terms.map(|terms| <&str>::from(terms.status)),
+        ":outstanding": terms.map_or(Cents::ZERO, |terms| terms.outstanding),
+        ":ended_on": terms.and_then(|terms| terms.ended_at).map(|time| policy.day_of(time).to_string()),
         ":origins": to_json(&origins),
         ":customer": sale.buyer.customer,
         ":subscription": sale.subscription,

@@ -25,6 +25,7 @@ sql_text_enum! {
         Cancelled,
         Emailed,
         Refund,
+        Voided,
         Dispute,
         Retried,
         Decided,

@@ -46,6 +46,7 @@ impl Scope {
     }
 }
 
+#[derive(Clone)]
 pub struct MonthSale {
     pub id: SaleId,
     pub stripe_id: String,
@@ -57,6 +58,8 @@ pub struct MonthSale {
     pub total: Cents,
     pub paid: Cents,
     pub exchange: Option<Exchange>,
+    /// It is invoiced at its finalisation, so each of its payments counts in its own month.
+    pub is_on_terms: bool,
 }
 
 /// An invoice or a credit note that was issued.
@@ -86,7 +89,8 @@ pub struct TaxedDocument {
     pub document: IssuedDocument,
     pub vat: Vec<VatBand>,
     pub sale: String,
-    pub paid_on: Date,
+    pub tax_point: Date,
+    pub paid_on: Option<Date>,
     /// The date of the invoice that a credit note corrects.
     pub corrects: Option<Date>,
 }
@@ -97,8 +101,10 @@ pub struct Dispute {
 }
 
 const SALE: &str = "s.id, s.stripe_id, s.state, s.tax_point, coalesce(s.paid_on, s.tax_point) AS paid_on, s.currency,
-    s.total, s.paid, s.exchange";
+    s.total, s.paid, s.exchange, s.terms IS NOT NULL AS is_on_terms";
 const PAID_IN_MONTH: &str = "s.company_id = ?1 AND s.paid_on BETWEEN ?2 AND ?3 AND s.live = ?4";
+const HAS_PART_IN_MONTH: &str =
+    "s.id IN (SELECT sale_id FROM terms_payments WHERE company_id = ?1 AND paid_on BETWEEN ?2 AND ?3)";
 const ISSUED: &str = "d.sale_id, d.refund_id, d.kind, d.step = 'cancelled' AS cancelled, d.replaced, d.by_hand,
     coalesce(d.number, d.provider_id) AS number, d.date, d.total, d.tax, d.rounding";
 const IS_ISSUED: &str = "d.kind <> 'RC' AND d.step IN ('final', 'cancelled')";
@@ -114,6 +120,7 @@ fn month_sale(row: &Row) -> Result<MonthSale> {
         total: row.get("total")?,
         paid: row.get("paid")?,
         exchange: row.stored("exchange")?,
+        is_on_terms: row.get("is_on_terms")?,
     })
 }
 
@@ -139,16 +146,35 @@ pub fn sale(db: &Db, id: Option<SaleId>) -> Result<Option<MonthSale>> {
     db.first(&format!("SELECT {SALE} FROM sales s WHERE id = ?1"), [id], month_sale)
 }
 
+/// The sales that were paid in the month, without those on terms.
 pub fn sales(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
-    let sql = format!("SELECT {SALE} FROM sales s WHERE {PAID_IN_MONTH} ORDER BY s.paid_on, s.paid_at");
+    let sql =
+        format!("SELECT {SALE} FROM sales s WHERE {PAID_IN_MONTH} AND s.terms IS NULL ORDER BY s.paid_on, s.paid_at");
     db.all(&sql, scope.day_params(), month_sale)
+}
+
+/// The sales on terms that had a payment in the month.
+pub fn sales_on_terms_paid(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
+    let sql = format!("SELECT {SALE} FROM sales s WHERE s.live = ?4 AND s.terms IS NOT NULL AND {HAS_PART_IN_MONTH}");
+    db.all(&sql, scope.day_params(), month_sale)
+}
+
+/// The sales on terms that had arisen by the month's end, and were then neither paid nor void. Oldest first.
+pub fn sales_on_terms_open(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
+    let sql = format!(
+        "SELECT {SALE} FROM sales s INDEXED BY sales_on_terms WHERE s.terms IS NOT NULL AND s.company_id = ?1
+         AND s.tax_point <= ?2 AND s.live = ?3 AND (s.ended_on IS NULL OR s.ended_on > ?2) ORDER BY s.arose_at"
+    );
+    db.all(&sql, params![scope.company, scope.month.last_day().to_string(), scope.live], month_sale)
 }
 
 /// Those still pending, in draft or in review that have no invoice.
 pub fn sales_without_document(db: &Db, scope: &Scope) -> Result<Vec<MonthSale>> {
     let sql = format!(
         "SELECT {SALE} FROM sales s INDEXED BY sales_open WHERE {IS_OPEN}
-         AND {PAID_IN_MONTH} AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.sale_id = s.id
+         AND s.company_id = ?1 AND s.live = ?4
+         AND iif(s.terms IS NULL, s.paid_on BETWEEN ?2 AND ?3, s.tax_point BETWEEN ?2 AND ?3 OR {HAS_PART_IN_MONTH})
+         AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.sale_id = s.id
             AND d.{IS_INVOICE} AND d.step = 'final' AND NOT d.replaced) ORDER BY s.paid_on, s.paid_at"
     );
     db.all(&sql, scope.day_params(), month_sale)
@@ -186,7 +212,7 @@ pub fn documents_with_foreign_vat(db: &Db, scope: &Scope, days: RangeInclusive<D
 
 fn documents_dated(db: &Db, scope: &Scope, days: RangeInclusive<Date>, condition: &str) -> Result<Vec<TaxedDocument>> {
     let sql = format!(
-        "SELECT {ISSUED}, d.vat, s.stripe_id, coalesce(s.paid_on, s.tax_point) AS paid_on,
+        "SELECT {ISSUED}, d.vat, s.stripe_id, s.tax_point, s.paid_on,
             (SELECT date FROM documents WHERE id = d.parent_id) AS corrects
          FROM documents d CROSS JOIN sales s ON s.id = d.sale_id
          WHERE d.company_id = ?1 AND d.date BETWEEN ?2 AND ?3 AND s.live = ?4 AND {IS_ISSUED}
@@ -197,7 +223,8 @@ fn documents_dated(db: &Db, scope: &Scope, days: RangeInclusive<Date>, condition
             document: issued(row)?,
             vat: row.stored("vat")?,
             sale: row.get("stripe_id")?,
-            paid_on: row.parse("paid_on")?,
+            tax_point: row.parse("tax_point")?,
+            paid_on: row.parse_optional("paid_on")?,
             corrects: row.parse_optional("corrects")?,
         })
     })
@@ -206,13 +233,15 @@ fn documents_dated(db: &Db, scope: &Scope, days: RangeInclusive<Date>, condition
 const CREATED_IN_MONTH: &str = "company_id = ?1 AND created_at >= ?2 AND created_at < ?3
     AND NOT EXISTS (SELECT 1 FROM sales WHERE sales.id = sale_id AND live <> ?4)";
 
+/// The voiding of an invoice returns no money, so it is not among them.
 pub fn refunds(db: &Db, scope: &Scope) -> Result<Vec<RefundRow>> {
-    refunds::select(db, &format!("{CREATED_IN_MONTH} ORDER BY created_at"), scope.time_params())
+    refunds::select(db, &format!("{CREATED_IN_MONTH} AND status <> 'voided' ORDER BY created_at"), scope.time_params())
 }
 
-/// Those that succeeded and have neither a credit note nor a person's word that none is wanted.
+/// Those that are owed a credit note, and have neither one nor a person's word that none is wanted.
 pub fn refunds_without_credit(db: &Db, scope: &Scope) -> Result<Vec<RefundRow>> {
-    let condition = "status = 'succeeded' AND credit NOT IN ('issued', 'dismissed')";
+    let condition =
+        "(status = 'succeeded' OR status = 'voided' AND credit <> 'none') AND credit NOT IN ('issued', 'dismissed')";
     let sql = format!("{CREATED_IN_MONTH} AND {condition} ORDER BY created_at");
     refunds::select(db, &sql, scope.time_params())
 }

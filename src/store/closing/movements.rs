@@ -80,7 +80,7 @@ pub fn undecided_disputes(db: &Db, company: CompanyId) -> Result<Vec<String>> {
 /// The refunds that have neither succeeded nor failed. Their money moved when they were made, so no later balance
 /// transaction tells of their success.
 pub fn unsettled_refunds(db: &Db, company: CompanyId) -> Result<Vec<String>> {
-    let sql = "SELECT stripe_id FROM refunds WHERE company_id = ?1 AND status NOT IN ('succeeded', 'failed', 'canceled', 'released')";
+    let sql = "SELECT stripe_id FROM refunds WHERE company_id = ?1 AND status NOT IN ('succeeded', 'failed', 'canceled', 'released', 'voided')";
     db.values(sql, [company])
 }
 

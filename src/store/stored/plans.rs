@@ -15,6 +15,8 @@ stored_struct!(PlanV1 for Plan {
     kind: DocumentKindV1,
     series: SeriesV1,
     date: Date,
+    #[serde(default)]
+    due_date: Option<Date>,
     lines: Vec<PlanLineV1>,
     notes: String,
     method: PaymentMethodV1,

@@ -25,6 +25,7 @@ stored_enum!(ReasonV2 for Reason {
     MaybeInvoicedElsewhere { doubt: DoubtV2 },
     PaidOutsideStripe,
     PaidDiffers { settlement: SettlementV2 },
+    TermsUndecided,
     NegativeAmount { lines: Vec<usize> },
     AmountsInconsistent { check: AmountCheckV2, lines: Vec<usize> },
     DescriptionMissing { lines: Vec<usize> },
@@ -63,6 +64,8 @@ stored_enum!(SkipReasonV2 for SkipReason {
     ExcludedByRule,
     ExcludedByPerson,
     Superseded { sale: String },
+    Voided,
+    AwaitsPayment,
 });
 
 stored_enum!(DoubtV2 for Doubt {
@@ -71,6 +74,7 @@ stored_enum!(DoubtV2 for Doubt {
     MerchantOfRecord,
     ConnectedAccount,
     FinalisedBeforeStart,
+    FinalisedBeforeChoice,
     StartDateMoved,
     ExclusionRemoved,
     InvoicedBeforeRestore,

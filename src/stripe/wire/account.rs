@@ -42,6 +42,8 @@ pub struct WebhookEndpoint {
     pub id: String,
     pub url: Text,
     pub status: Option<EndpointStatus>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub enabled_events: Vec<String>,
     /// Only in the reply that creates it.
     pub secret: Text,
 }

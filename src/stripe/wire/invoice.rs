@@ -27,6 +27,9 @@ pub struct Invoice {
     /// The invoice that this one revises.
     pub from_invoice: Option<FromInvoice>,
     pub billing_reason: Option<BillingReason>,
+    pub collection_method: Option<CollectionMethod>,
+    #[serde(default, with = "seconds::optional")]
+    pub due_date: Option<Timestamp>,
     pub attempt_count: Option<i64>,
     pub hosted_invoice_url: Text,
     #[serde(default, deserialize_with = "or_default")]
@@ -91,6 +94,17 @@ pub struct ListedInvoice {
     pub id: String,
     #[serde(with = "seconds::required")]
     pub created: Timestamp,
+    pub collection_method: Option<CollectionMethod>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub status_transitions: StatusTransitions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CollectionMethod {
+    SendInvoice,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -121,6 +135,8 @@ pub struct StatusTransitions {
     pub finalized_at: Option<Timestamp>,
     #[serde(default, with = "seconds::optional")]
     pub paid_at: Option<Timestamp>,
+    #[serde(default, with = "seconds::optional")]
+    pub voided_at: Option<Timestamp>,
 }
 
 #[derive(Default, Deserialize)]

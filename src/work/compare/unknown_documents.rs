@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::ours;
 use crate::app::Company;
 use crate::fiscal::lifecycle::{CreditState, DocumentStep, SaleStatus};
-use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState};
+use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, SkipReason};
 use crate::job_kind::JobKind;
 use crate::provider::Deletion;
 use crate::queue::jobs;
@@ -66,6 +66,12 @@ fn needs_a_payment(db: &Db, company: &Company, document: &Document) -> Result<bo
     let in_series =
         document.series.as_ref().is_some_and(|name| policy.has_series(name)) && document.date >= policy.start_date;
     let is_for_a_sale = match owner(db, company, document)? {
+        // After a rollback, its invoice can be at the provider although Stripe's now needs none.
+        Owner::Sale(sale)
+            if matches!(sale.state.skip_reason(), Some(SkipReason::Voided | SkipReason::AwaitsPayment)) =>
+        {
+            true
+        }
         // Whatever else invoices a skipped sale may well quote Stripe's id too.
         Owner::Sale(sale) => sale.status() != SaleStatus::Skipped,
         Owner::Refund(refund) => refund.credit != CreditState::NotDue,

@@ -111,6 +111,9 @@ fn turn(run: Run, subject: &impl Subject) -> JobResult<Option<Next>> {
         Task::Resume(row) if matches!(row.step, DocumentStep::Creating { .. }) => issuer.begin(subject, Some(row))?,
         Task::Resume(row) => issuer.resume(row, subject.arose_at())?,
         Task::Withdraw(row) => issuer.withdraw(row, subject.arose_at())?,
+        Task::FollowUp(row) if row.wants_receipt && subject.sale().terms.is_some() => {
+            issuer.issue_payment_receipt(subject.sale(), row)?
+        }
         Task::FollowUp(row) if row.wants_receipt => issuer.issue_receipt(subject.sale(), row)?,
         Task::FollowUp(row) => issuer.send_email(subject.sale(), row)?,
     };

@@ -10,6 +10,7 @@ mod driver;
 mod email;
 mod filling;
 mod look_up;
+mod payment_receipts;
 mod receipt;
 pub(super) mod rivals;
 mod withdrawing;
@@ -95,7 +96,7 @@ impl Issuer<'_> {
             tax: plan.tax(),
             amount: plan.amount,
             finalise: company.finalises(sale.live),
-            wants_receipt: plan.kind.is_invoice() && company.policy().issues_receipts(),
+            wants_receipt: company.policy().issues_receipts(plan.kind),
             mail: if company.policy().document.email { Mail::Due } else { Mail::None },
             by_hand: false,
             buyer_hash: None,

@@ -2,21 +2,32 @@
 //! inconclusive a person is asked.
 
 use anyhow::Result;
+use jiff::civil::Date;
 
 use super::{Flow, Issuer};
-use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, Reason};
+use crate::fiscal::receipts::Invoiced;
+use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, PaymentMethod, Reason, calendar, receipts};
 use crate::net::Cause;
 use crate::provider::Receipt;
 use crate::queue::Next;
 use crate::store::billing::documents::{self, DocumentRow, NewDocument};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::series_dates::{self, SeriesKey};
+use crate::store::billing::terms;
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, DocumentId};
 use crate::transitions::{document, hand_made};
 use crate::words;
 use crate::work::JobResult;
+
+/// A receipt that is to be made.
+pub(super) struct DueReceipt<'a> {
+    pub amount: Cents,
+    pub method: PaymentMethod,
+    /// The one payment that it is for, with its day. `None` when it pays the whole invoice.
+    pub payment: Option<(&'a str, Date)>,
+}
 
 impl Issuer<'_> {
     pub(super) fn issue_receipt(&self, sale: &SaleRow, invoice: &DocumentRow) -> JobResult<Flow> {
@@ -30,16 +41,21 @@ impl Issuer<'_> {
             return Ok(Self::wait_until(until));
         }
         let Some(shown) = self.read_standing(invoice)? else { return Ok(Flow::Continue) };
+        let amount = receipts::total(Invoiced { total: shown.total, amount: invoice.amount }, invoice.amount);
         let mut receipts = self.provider.receipts(&shown)?;
         receipts.retain(|receipt| receipt.state == DocumentState::Final);
 
         let Some(first) = receipts.first() else {
             return match in_doubt {
                 Some(_) => self.stop(invoice, Reason::ReceiptUnknown),
-                None => self.create_receipt(invoice, &shown),
+                None => {
+                    let plan = self.run.read(|db| documents::plan(db, invoice.id))?;
+                    let method = plan.map(|plan| plan.method).unwrap_or_default();
+                    self.create_receipt(invoice, &shown, &DueReceipt { amount, method, payment: None })
+                }
             };
         };
-        if receipts.iter().map(|receipt| receipt.total).sum::<Cents>() != shown.total {
+        if receipts.iter().map(|receipt| receipt.total).sum::<Cents>() != amount {
             let document = first.number.clone().unwrap_or_else(|| first.id.clone());
             return self.stop(invoice, Reason::ReceiptMismatch { document });
         }
@@ -47,13 +63,22 @@ impl Issuer<'_> {
         Ok(Flow::Continue)
     }
 
-    fn create_receipt(&self, invoice: &DocumentRow, shown: &Document) -> JobResult<Flow> {
+    /// A receipt takes its payment's day or its invoice's date, unless its own series has moved past that.
+    fn receipt_date(&self, invoice: &DocumentRow, shown: &Document, due: &DueReceipt) -> Result<Date> {
         let company = self.run.company;
-        // A receipt takes its invoice's date, unless its own series has moved past that.
-        let name = company.policy().series_name(shown.date.year()).unwrap_or_default();
+        let day = due.payment.map_or(shown.date, |(_, paid_on)| paid_on.max(shown.date));
+        let name = company.policy().series_name(day.year()).unwrap_or_default();
         let key = SeriesKey { name, kind: DocumentKind::RC, ..SeriesKey::of(invoice) };
         let reached = self.run.read(|db| series_dates::get(db, &key))?;
-        let date = if reached > Some(shown.date) { company.today() } else { shown.date };
+        if due.payment.is_some() {
+            return Ok(calendar::document_date(day, company.today(), reached, false));
+        }
+        Ok(if reached > Some(day) { company.today() } else { day })
+    }
+
+    pub(super) fn create_receipt(&self, invoice: &DocumentRow, shown: &Document, due: &DueReceipt) -> JobResult<Flow> {
+        let company = self.run.company;
+        let date = self.receipt_date(invoice, shown, due)?;
         let series = match company.policy().series_for(self.catalog, DocumentKind::RC, date) {
             Ok(series) => series,
             Err(reason) => {
@@ -61,15 +86,22 @@ impl Issuer<'_> {
                 return self.stop(invoice, reason);
             }
         };
-        let method = self.run.read(|db| documents::plan(db, invoice.id))?.map(|plan| plan.method).unwrap_or_default();
-        let order = Receipt { reference: &invoice.reference, series: &series, date, amount: shown.total, method };
+        let reference = due.payment.map_or(invoice.reference.as_str(), |(payment, _)| payment);
+        let order = Receipt { reference, series: &series, date, amount: due.amount, method: due.method };
+
         if let Some(until) = self.day_begins_at(date)? {
             return Ok(Self::wait_until(until));
         }
         if self.run.settings_have_changed()? {
             return Ok(Flow::End(Next::Keep));
         }
-        let new = NewDocument { series: series.name.clone(), date, ..hand_made::new_receipt(invoice) };
+        let new = NewDocument {
+            reference: reference.to_owned(),
+            series: series.name.clone(),
+            date,
+            total: due.amount,
+            ..hand_made::new_receipt(invoice)
+        };
         let row = self.run.write(|db| documents::insert(db, &new))?;
 
         // The irreversible call.
@@ -80,7 +112,10 @@ impl Issuer<'_> {
                 self.end_quota_problem(db)?;
                 save_receipt(db, row.id, &receipt, TimelineEvent::Issued)?;
                 report_other_series(db, row.id, &receipt, &series.name)?;
-                documents::set_wants_receipt(db, invoice.id, false)
+                match due.payment {
+                    Some((payment, _)) => terms::set_handled(db, invoice.sale_id, payment, invoice.id),
+                    None => documents::set_wants_receipt(db, invoice.id, false),
+                }
             })?,
             Err(failure) if failure.cause == Cause::NoAnswer => return Err(failure.into()),
             Err(failure) => return self.forget_refused(&row, failure),
@@ -112,7 +147,7 @@ fn adopt_receipts(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>
     documents::set_wants_receipt(db, invoice.id, false)
 }
 
-fn save_receipt(db: &Db, id: DocumentId, receipt: &Document, how: TimelineEvent) -> Result<()> {
+pub(super) fn save_receipt(db: &Db, id: DocumentId, receipt: &Document, how: TimelineEvent) -> Result<()> {
     let row = document::save_issued(db, id, &Document { tax: Cents::ZERO, ..receipt.clone() }, None)?;
     how.entry().with("document", row.name()).add(db, row.sale_id)
 }

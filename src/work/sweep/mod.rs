@@ -4,6 +4,7 @@
 //! narrowed to one day where there is more than a page. A page, its jobs and the place reached are one commit.
 
 pub(super) mod events;
+pub(super) mod invoices;
 pub(super) mod movements;
 pub(super) mod payouts;
 pub(super) mod series;

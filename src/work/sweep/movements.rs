@@ -143,6 +143,7 @@ fn follow_up(db: &Db, company: &Company) -> Result<()> {
     for payout in movements::unsettled_payouts(db, company.id)? {
         JobKind::Payout.wake(db, company.id, &payout, db.now)?;
     }
+    JobKind::SweepInvoices.wake(db, company.id, "", db.now)?;
     let part_paid = Reason::PaidDiffers { settlement: Settlement::Partial };
     for sale in sales::open(db, company.id, SaleStatus::Review)? {
         if sale.state.reasons().contains(&part_paid) {

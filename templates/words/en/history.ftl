@@ -17,6 +17,7 @@ timeline-received = Received from Stripe, as { $source ->
     [payment_intent] a single payment
    *[invoice] an invoice
     }.
+timeline-voided = The invoice was voided in Stripe.
 timeline-refund = Refund { $id }: { $status ->
     [succeeded] made
     [failed] failed

@@ -14,6 +14,7 @@ reason-payment_conflict = Its payment already belongs to the sale { $sale }.
 reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Another company here has received this same payment: the two share a Stripe account.
+    [finalised_before_choice] It was open when the company chose to invoice at finalisation, so it may have been invoiced by hand.
     [start_date_moved] It was paid before the start date that the company had then, so it may have been invoiced by hand.
     [exclusion_removed] An exclusion covered it when it was paid, so something else may have invoiced it.
     [invoiced_before_restore] It had an invoice before a backup was restored, which Faturista does not find in the invoicing program. Link that invoice: its number is in the sale's history.
@@ -98,6 +99,13 @@ reason-superseded-title = Taken over by another sale
 reason-payment_conflict-title = Payment in two sales
 reason-invoice_missing-title = Stripe invoice has not appeared
 reason-maybe_invoiced_elsewhere-title = Perhaps invoiced elsewhere
+reason-terms_undecided-title = Invoice on terms, paid late
+reason-terms_undecided = It was paid more than five working days after Stripe finalised it, and the company has not said when it invoices on terms.
+reason-terms_undecided-advice = Choose when the company invoices on terms. If it was invoiced by hand, link that document.
+reason-voided-title = Voided in Stripe
+reason-voided = It was voided in Stripe before it had a document.
+reason-awaits_payment-title = Awaits payment
+reason-awaits_payment = It is unpaid, and the company no longer invoices at finalisation. It is taken up again when it is paid.
 reason-paid_outside_stripe-title = Paid outside Stripe
 reason-paid_differs-title = Amount paid differs
 reason-negative_amount-title = Negative amount

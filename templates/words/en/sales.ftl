@@ -57,6 +57,7 @@ preview-draft = { $count ->
    *[other] Create { $count } drafts
     }
 refund-status = { $status ->
+    [voided] voided in Stripe
     [succeeded] made
     [failed] failed
     [released] only released a hold
@@ -120,6 +121,7 @@ fix-series-hint = Only those registered with AT are listed. A new one is created
 fix-description-title = Set a default description
 fix-description = Description
 fix-description-hint = Used whenever Stripe has none. Say what is sold: “services” is not enough.
+fix-terms-title = Choose when to invoice
 fix-amount-title = Choose the amount
 fix-amount = Issue for
 fix-amount-total = The sale's total
@@ -167,6 +169,7 @@ preview-saves-rule = The rule is saved, and serves later sales too.
 preview-saves-series = The series is saved for that year.
 preview-saves-default = The choice is saved in the company's settings, and serves later sales too.
 refund-title = Refund
+voiding-title = Voided invoice
 refund-proposal = Proposed credit note for { $number }
 refund-proposal-about = Same buyer, rates and exemption as the invoice. You can change the split, keeping its total.
 refund-left = Left

@@ -17,6 +17,7 @@ timeline-received = Recebida da Stripe, como { $source ->
     [payment_intent] pagamento avulso
    *[invoice] fatura Stripe
     }.
+timeline-voided = A fatura foi anulada na Stripe.
 timeline-refund = Reembolso { $id }: { $status ->
     [succeeded] efetuado
     [failed] falhou

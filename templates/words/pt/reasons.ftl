@@ -14,6 +14,7 @@ reason-payment_conflict = O pagamento já pertence à venda { $sale }.
 reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
+    [finalised_before_choice] Estava em aberto quando a empresa passou a faturar na finalização, pelo que pode ter sido faturada à mão.
     [start_date_moved] Foi paga antes da data de início que a empresa tinha na altura, pelo que pode ter sido faturada à mão.
     [exclusion_removed] Estava abrangida por uma exclusão quando foi paga, pelo que pode ter sido faturada por outro meio.
     [invoiced_before_restore] Antes de ser restaurada uma cópia de segurança tinha uma fatura, que o Faturista não encontra no programa de faturação. Associe essa fatura: o número está no histórico da venda.
@@ -98,6 +99,13 @@ reason-superseded-title = Substituída por outra venda
 reason-payment_conflict-title = Pagamento em duas vendas
 reason-invoice_missing-title = Fatura Stripe por aparecer
 reason-maybe_invoiced_elsewhere-title = Talvez já faturada
+reason-terms_undecided-title = Fatura a prazo, paga mais tarde
+reason-terms_undecided = Foi paga mais de cinco dias úteis depois de finalizada na Stripe, e a empresa ainda não indicou quando fatura as vendas a prazo.
+reason-terms_undecided-advice = Escolha quando a empresa fatura as vendas a prazo. Se já foi faturada à mão, associe o documento.
+reason-voided-title = Anulada na Stripe
+reason-voided = Foi anulada na Stripe antes de ter documento.
+reason-awaits_payment-title = Aguarda pagamento
+reason-awaits_payment = Está por pagar, e a empresa já não fatura na finalização. É retomada quando for paga.
 reason-paid_outside_stripe-title = Paga fora da Stripe
 reason-paid_differs-title = Valor pago diferente
 reason-negative_amount-title = Valor negativo

@@ -57,6 +57,7 @@ preview-draft = { $count ->
    *[other] Criar { $count } rascunhos
     }
 refund-status = { $status ->
+    [voided] anulada na Stripe
     [succeeded] efetuado
     [failed] falhou
     [released] só libertou um valor cativo
@@ -120,6 +121,7 @@ fix-series-hint = Só aparecem as comunicadas à AT. Uma nova cria-se no program
 fix-description-title = Definir a descrição por omissão
 fix-description = Descrição
 fix-description-hint = Usada sempre que a Stripe não tenha nenhuma. Diga o que é vendido: «serviços prestados» não chega.
+fix-terms-title = Escolher quando faturar
 fix-amount-title = Escolher o valor
 fix-amount = Emitir
 fix-amount-total = Pelo total da venda
@@ -167,6 +169,7 @@ preview-saves-rule = A regra fica guardada e serve também para as próximas ven
 preview-saves-series = A série fica guardada para esse ano.
 preview-saves-default = A escolha fica guardada nas definições da empresa e serve também para as próximas vendas.
 refund-title = Reembolso
+voiding-title = Fatura anulada
 refund-proposal = Nota de crédito proposta para { $number }
 refund-proposal-about = Mesmo cliente, taxas e isenção da fatura. Pode alterar a repartição, mantendo o total.
 refund-left = Por creditar

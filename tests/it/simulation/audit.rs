@@ -136,16 +136,28 @@ pub fn nothing_is_missing(stage: &Stage, firm: usize) -> Result<()> {
         let problems = problems::of_company(db, company)?;
         ensure!(problems.is_empty(), "{problems:?} outlived its cause");
         for id in truth.sold.keys() {
+            if is_void_and_unknown(db, firm, &truth, id)? {
+                continue;
+            }
             let sale =
                 sales::find_by_any_id(db, company, id)?.with_context(|| format!("a payment is missing: {id}"))?;
             check_sale(db, stage, &truth, firm, &sale).with_context(|| format!("{sale:?}"))?;
         }
         for (id, refunded) in &truth.refunds {
+            if is_void_and_unknown(db, firm, &truth, &refunded.payment)? {
+                continue;
+            }
             let refund = refunds::find(db, company, id)?.with_context(|| format!("a refund is missing: {id}"))?;
             check_refund(db, &truth, &refund, refunded).with_context(|| format!("{refund:?}"))?;
         }
         Ok(())
     })
+}
+
+/// An invoice that was voided while the company invoiced at payment never becomes a sale.
+fn is_void_and_unknown(db: &Db, firm: usize, truth: &Truth, id: &str) -> Result<bool> {
+    let is_void = truth.sold[id].terms.as_ref().is_some_and(|terms| terms.is_void);
+    Ok(is_void && sales::find(db, Stage::company_id(firm), id)?.is_none())
 }
 
 fn check_sale(db: &Db, stage: &Stage, truth: &Truth, firm: usize, sale: &SaleRow) -> Result<()> {
@@ -183,11 +195,18 @@ fn check_document(db: &Db, truth: &Truth, sale: &SaleRow, row: &DocumentRow) -> 
         && held.parent.as_ref().is_some_and(|invoice| !truth.children(invoice, HeldType::RC).is_empty());
     ensure!(held.state == HeldState::Final || was_exchanged, "a cancelled document is shown as standing: {held:?}");
     let wants_receipt = row.kind == DocumentKind::FT && !row.by_hand && sale.status() == SaleStatus::Issued;
-    if wants_receipt && truth.children(&held.id, HeldType::RC).is_empty() {
+    if wants_receipt && lacks_a_receipt(truth, sale, &held.id) {
         let finding = findings::find(db, sale.company_id, FindingKind::ReceiptCancelled, &held.id)?;
         ensure!(finding.is_some(), "its receipt is missing, and nobody is told");
     }
     Ok(())
+}
+
+fn lacks_a_receipt(truth: &Truth, sale: &SaleRow, invoice: &str) -> bool {
+    let receipts = truth.children(invoice, HeldType::RC);
+    let Some(terms) = &truth.sold[&sale.stripe_id].terms else { return receipts.is_empty() };
+    let receipted: i64 = receipts.iter().map(|receipt| receipt.total).sum();
+    receipted < terms.payments.values().sum::<i64>() && !truth.without_receipt.contains(&sale.stripe_id)
 }
 
 /// An invoice that the product made is on record, or else a person is asked about it.
@@ -214,7 +233,7 @@ fn check_refund(db: &Db, truth: &Truth, refund: &RefundRow, refunded: &Refunded)
     let rows = documents::of_sale(db, refund.sale_id.context("a refund has no sale")?)?;
     let invoice = rows.standing_invoices().find_map(|row| row.step.provider_id());
     match refund.credit {
-        CreditState::NotDue => ensure!(!refund.stripe.succeeded() || invoice.is_none(), "a refund is not proposed"),
+        CreditState::NotDue => ensure!(!refund.stripe.needs_credit() || invoice.is_none(), "a refund is not proposed"),
         CreditState::Approved => {
             ensure!(rows.open_note_for(refund.id).is_some_and(|note| !note.finalise), "an approved refund is stuck");
         }

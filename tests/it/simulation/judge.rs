@@ -35,6 +35,8 @@ pub struct Truth {
     pub meant_for: HashMap<String, String>,
     /// The path and body of each request for a receipt.
     pub receipt_requests: Vec<String>,
+    /// The sales for which a person chose to do without a receipt.
+    pub without_receipt: HashSet<String>,
     drafts: HashMap<String, HeldDocument>,
     /// The invoice that stands for each payment.
     invoiced: HashMap<String, String>,
@@ -50,9 +52,19 @@ pub struct Sold {
     /// Its NIF, when the buyer gave a valid one.
     pub tax_id: Option<&'static str>,
     pub is_from_plug_in: bool,
+    /// For an invoice on terms, the day of its finalisation.
     pub first_paid_on: Date,
     /// How many entries `Truth::sold` had before it.
     pub position: usize,
+    pub terms: Option<SoldOnTerms>,
+}
+
+#[derive(Clone)]
+pub struct SoldOnTerms {
+    pub due_date: Date,
+    /// Each amount, by its payment's id.
+    pub payments: BTreeMap<String, i64>,
+    pub is_void: bool,
 }
 
 pub struct Refunded {
@@ -141,7 +153,7 @@ impl Truth {
     }
 
     fn allow_finalising(&self, draft: &HeldDocument) -> Verdict {
-        self.intentions.rules().allow_finalising(draft)?;
+        self.intentions.rules().allow_finalising(draft, self.sold.get(stripe_id(draft)))?;
         if draft.kind == HeldType::NC {
             let is_approved = self.intentions.approved.contains(stripe_id(draft));
             return require(is_approved, "a credit note that nobody approved, or that was dismissed");
@@ -192,6 +204,18 @@ impl Truth {
 
     fn receipt(&self, receipt: &HeldDocument) -> Verdict {
         let invoice = self.parent(receipt)?;
+        let terms = self.sold.get(stripe_id(invoice)).and_then(|sold| sold.terms.as_ref());
+        if let Some(&amount) = terms.and_then(|terms| terms.payments.get(&receipt.reference)) {
+            let all = self.children(&invoice.id, HeldType::RC);
+            let twins = all.iter().filter(|other| other.reference == receipt.reference);
+            require(twins.count() == 1, "two receipts for one payment")?;
+            require(total(&all) <= invoice.total, "receipts beyond the invoice")?;
+            return require(
+                invoice.kind == HeldType::FT && receipt.total == amount,
+                "a receipt that is not its payment's",
+            );
+        }
+        require(terms.is_none_or(|terms| !terms.payments.is_empty()), "a receipt for an unpaid invoice")?;
         require(self.children(&invoice.id, HeldType::RC).len() == 1, "two receipts for one invoice")?;
         require(invoice.kind == HeldType::FT && receipt.total == invoice.total, "a receipt with the wrong total")
     }

@@ -1,5 +1,6 @@
 //! A company's settings as the simulation chooses them, and what they allow.
 
+use faturista::fiscal::OnTerms;
 use faturista::sandbox::{HeldDocument, HeldType};
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
@@ -22,6 +23,7 @@ pub struct Rules {
     pub excludes_plug_in: bool,
     pub kind: HeldType,
     pub finalize: bool,
+    pub on_terms: Option<OnTerms>,
     pub email: bool,
     pub series: &'static str,
     /// Otherwise only 23% has a rule.
@@ -38,6 +40,7 @@ impl Rules {
             excludes_plug_in: false,
             kind: stage.one_of(&[HeldType::FT, HeldType::FR]),
             finalize: stage.chance(0.9),
+            on_terms: Some(if stage.chance(0.85) { OnTerms::AtFinalisation } else { OnTerms::AtPayment }),
             email: stage.chance(0.3),
             series: stage.one_of(&["WEB", "WEB", "OUTRA"]),
             maps_reduced_rates: true,
@@ -47,7 +50,7 @@ impl Rules {
 
     /// The same with one thing changed, so that no other difference hides a failure to notice it.
     pub fn with_one_change(mut self, stage: &Stage) -> Self {
-        match stage.below(9) {
+        match stage.below(10) {
             0 => self.active = !self.active,
             1 => self.finalize = !self.finalize,
             2 => self.kind = if self.kind == HeldType::FT { HeldType::FR } else { HeldType::FT },
@@ -56,6 +59,7 @@ impl Rules {
             5 => self.exemption = stage.one_of(&[None, Some(EXEMPTIONS[0]), Some(EXEMPTIONS[1])]),
             6 => self.excludes_plug_in = !self.excludes_plug_in,
             7 => self.start_date = stage.one_of(&[stage.today(), stage.today() + 1.day()]),
+            8 => self.on_terms = stage.one_of(&[None, Some(OnTerms::AtFinalisation), Some(OnTerms::AtPayment)]),
             _ => self.start_date = EARLIEST_START,
         }
         self
@@ -70,7 +74,7 @@ impl Rules {
         let mut changes = json!({
             "active": self.active,
             "start_date": self.start_date,
-            "document": {"type": self.kind, "finalize": self.finalize, "email": self.email},
+            "document": {"type": self.kind, "finalize": self.finalize, "email": self.email, "on_terms": self.on_terms},
             "series": [{"name": self.series}],
             "default_exemption": self.exemption,
         });
@@ -87,7 +91,7 @@ impl Rules {
         sold.first_paid_on < self.start_date || (self.excludes_plug_in && sold.is_from_plug_in)
     }
 
-    pub fn allow_finalising(&self, draft: &HeldDocument) -> Verdict {
+    pub fn allow_finalising(&self, draft: &HeldDocument, sold: Option<&Sold>) -> Verdict {
         require(self.active, "finalised for a paused company")?;
         require(self.finalize, "finalised although finalising is off")?;
         require(draft.series == self.series, "finalised in a series that is no longer chosen")?;
@@ -95,7 +99,16 @@ impl Rules {
         if draft.kind == HeldType::NC {
             return Ok(());
         }
-        require(draft.kind == self.kind, "finalised as a type that is no longer chosen")?;
+        let mut kind = self.kind;
+        if let Some(terms) = sold.and_then(|sold| sold.terms.as_ref()) {
+            if self.on_terms == Some(OnTerms::AtFinalisation) {
+                kind = HeldType::FT;
+                require(draft.due_date() == Some(terms.due_date.max(draft.date)), "finalised without its due date")?;
+            } else {
+                require(!terms.payments.is_empty(), "finalised unpaid, although the company has not chosen that")?;
+            }
+        }
+        require(draft.kind == kind, "finalised as a type that is no longer chosen")?;
         for line in &draft.lines {
             if line.rate.is_zero() {
                 require(draft.exemption.as_deref() == self.exemption, "finalised with an outdated exemption")?;

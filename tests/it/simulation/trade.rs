@@ -1,9 +1,10 @@
 //! The buyers: payments of every shape, and what happens to them later. Each is told to the judge.
 
 use faturista::sandbox::{BuyerSpec, Ecb, LineSpec, Sale, SaleSpec, Shop, TaxSpec};
+use jiff::Timestamp;
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use super::judge::{Refunded, Sold};
+use super::judge::{Refunded, Sold, SoldOnTerms};
 use super::rules::PLUG_IN_KEY;
 use super::stage::Stage;
 
@@ -24,6 +25,8 @@ enum Sequel {
     CheckoutInvoice(Sale, Order),
     AttachToInvoice(Sale, Order),
     PayTheRest(Sale, Order),
+    /// An open invoice on terms is paid in part or in full, written off or voided.
+    Collect(Sale, Order),
     SettleRefund(String),
     FailRefund(String),
 }
@@ -48,7 +51,7 @@ impl Trade {
     }
 
     pub fn sell(&mut self, stage: &Stage) {
-        let shape = stage.below(20);
+        let shape = stage.below(25);
         let order = order(stage, shape < 12);
         let shop = self.shop.clone();
         match shape {
@@ -74,6 +77,12 @@ impl Trade {
                 self.paid(stage, sale.clone(), &order);
                 self.sequels.push(Sequel::AttachToInvoice(sale, order));
             }
+            19..=23 => {
+                let sale = shop.send_invoice(&order.spec, 30);
+                stage.note("invoices on terms", &sale.id);
+                self.tell(stage, &sale, &order);
+                self.sequels.push(Sequel::Collect(sale, order));
+            }
             _ => {
                 self.sell_in_two_payments(stage);
             }
@@ -96,6 +105,44 @@ impl Trade {
         stage.note("payments", &sale.id);
         self.sequels.push(Sequel::PayTheRest(sale.clone(), order));
         sale.id
+    }
+
+    fn collect(&mut self, stage: &Stage, sale: Sale, order: Order) {
+        let shop = self.shop.clone();
+        let remaining = shop.object(&sale.id)["amount_remaining"].as_i64().unwrap();
+        let still_open = match stage.below(8) {
+            0 if remaining == sale.total => return self.void(stage, &sale, &order),
+            1 => {
+                stage.note("invoices written off", &sale.id);
+                shop.write_off(&sale)
+            }
+            2..=5 if remaining > 20 => {
+                stage.note("part payments on terms", &sale.id);
+                shop.pay_part(&sale, remaining / stage.one_of(&[2, 3]))
+            }
+            _ => return self.paid(stage, shop.pay(&sale), &order),
+        };
+        self.tell(stage, &still_open, &order);
+        self.sequels.push(Sequel::Collect(still_open, order));
+    }
+
+    fn void(&self, stage: &Stage, sale: &Sale, order: &Order) {
+        stage.note("invoices voided", &sale.id);
+        self.tell(stage, &self.shop.void(sale), order);
+        let voiding =
+            Refunded { payment: sale.id.clone(), amount: sale.total, status: "voided", may_fall_short: false };
+        stage.truth(self.firm).refunds.insert(format!("void_{}", sale.id), voiding);
+    }
+
+    fn terms_of(&self, sale: &Sale) -> Option<SoldOnTerms> {
+        let invoice = self.shop.object(&sale.id);
+        let due_at = Timestamp::from_second(invoice["due_date"].as_i64()?).unwrap();
+        let received = |id: &String| (id.clone(), self.shop.object(id)["amount_received"].as_i64().unwrap_or(0));
+        Some(SoldOnTerms {
+            due_date: due_at.in_tz("Europe/Lisbon").unwrap().date(),
+            payments: sale.payment_intents.iter().map(received).filter(|(_, amount)| *amount > 0).collect(),
+            is_void: invoice["status"] == "void",
+        })
     }
 
     fn paid(&mut self, stage: &Stage, sale: Sale, order: &Order) {
@@ -122,6 +169,7 @@ impl Trade {
             is_from_plug_in: order.is_from_plug_in,
             first_paid_on: earlier.map_or(today, |earlier| earlier.first_paid_on),
             position: earlier.map_or(truth.sold.len(), |earlier| earlier.position),
+            terms: self.terms_of(sale),
         };
         for id in &sold.covers {
             truth.earliest_dates.entry(id.clone()).or_insert(today);
@@ -176,6 +224,7 @@ impl Trade {
         match self.sequels.swap_remove(stage.below(self.sequels.len())) {
             Sequel::Confirm(sale, order) => self.paid(stage, shop.confirm(&sale), &order),
             Sequel::PayTheRest(sale, order) => self.paid(stage, shop.pay(&sale), &order),
+            Sequel::Collect(sale, order) => self.collect(stage, sale, order),
             Sequel::SettleRefund(id) => mark(&shop.settle_refund(&id).id, "succeeded"),
             Sequel::FailRefund(id) => mark(&shop.fail_refund(&id).id, "failed"),
             Sequel::CheckoutInvoice(sale, order) => self.attached(stage, &shop.create_checkout_invoice(&sale), &order),

@@ -10,6 +10,7 @@ use super::Migration;
 
 pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/terms.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/alerts.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/browsers.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/health.sql"))?;

@@ -4,10 +4,9 @@ use askama::Template;
 
 use super::overview::Owners;
 use super::seen::Seen;
-use super::{MAX_WAIT, chosen, series_summary};
+use super::{MAX_WAIT, chosen, series_summary, terms_choice};
 use crate::actions::{companies, selftest};
 use crate::app::{ActionResult, Company, Settings};
-use crate::fiscal::DocumentKind;
 use crate::refusal::Refusal;
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::firm::setup;
@@ -67,7 +66,7 @@ fn answers(context: &RequestContext) -> ActionResult<Vec<Answer>> {
     let joined = |parts: [Option<String>; 2]| parts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let mode = company.live.map(|live| context.t(if live { "live-mode" } else { "test-mode" }));
     let provider = settings.provider.as_ref().map(|connection| connection.title().to_owned());
-    let receipt = policy.kinds_issued().any(|kind| kind == DocumentKind::RC).then(|| context.t("with-receipt"));
+    let receipt = policy.issues_receipts(document.kind).then(|| context.t("with-receipt"));
     let default = policy.default_exemption.as_ref().map(|code| context.t1("default-exemption-is", "code", code));
     Ok(vec![
         ("answer-stripe", joined([owners.stripe, mode]), "/setup/stripe"),
@@ -78,6 +77,7 @@ fn answers(context: &RequestContext) -> ActionResult<Vec<Answer>> {
             joined([Some(context.name("invoice-type", document.kind)), receipt]),
             "/setup/documents",
         ),
+        ("field-on-terms", context.name("on-terms", terms_choice(policy)), "/setup/documents"),
         ("field-finalize", context.name("finalize", document.finalize), "/setup/documents"),
         ("answer-email", context.t(if document.email { "yes" } else { "no" }), "/setup/documents"),
         ("tab-series", series_summary(company), "/series"),

@@ -36,6 +36,7 @@ use crate::actions::companies::{say_failure, say_provider_failure};
 use crate::actions::release;
 use crate::app::{ActionError, ActionResult, Company};
 use crate::fiscal::Catalog;
+use crate::fiscal::Policy;
 use crate::net::{Cause, Failure, Service};
 use crate::refusal::Refusal;
 
@@ -123,4 +124,9 @@ fn series_summary(company: &Company) -> String {
         }
     }
     names.join(", ")
+}
+
+/// As the form names it.
+fn terms_choice(policy: &Policy) -> String {
+    policy.document.on_terms.map_or_else(|| "undecided".to_owned(), |choice| choice.to_string())
 }

@@ -78,7 +78,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         Remedy::StateTax { .. } => Some("/taxes#untaxed"),
         Remedy::MendRule { .. } => Some("/taxes"),
         Remedy::ChooseSeries { .. } => Some("/series"),
-        Remedy::SetDescription => Some("/setup/documents"),
+        Remedy::SetDescription | Remedy::ChooseTerms => Some("/setup/documents"),
         Remedy::ChooseAmount { is_customer_balance: true } => Some("/setup/buyers"),
         Remedy::ChooseAmount { is_customer_balance: false } => None,
         // The rehearsal's own page takes the missing rules.

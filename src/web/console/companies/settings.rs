@@ -197,6 +197,7 @@ fn save_documents(context: &RequestContext) -> ActionResult<Reply> {
         kind,
         finalize: chosen(context, "finalize")?,
         receipt: ticked("receipt"),
+        on_terms: context.form.parse("on_terms"),
         email: ticked("email"),
     };
     let description = short_text(context, "default_description")?;

@@ -20,6 +20,7 @@ pub enum Button {
     Description,
     Stated,
     Amount,
+    Terms,
     Exchange,
     Buyer,
     FinalConsumer,
@@ -58,6 +59,10 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Description => return read_description(context),
         Button::Stated => return read_stated_tax(context, remedies),
         Button::Amount => return read_amount(context),
+        Button::Terms => {
+            let choice = context.form.parse("on_terms").ok_or_else(|| Refusal::ChoiceMissing.in_field("on_terms"))?;
+            return Ok(save_and_retry(Setting::OnTerms(choice)));
+        }
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
             decide(context, Decisions { exchange_rate: Some(rate), ..Decisions::default() })

@@ -53,6 +53,12 @@ impl Page<'_> {
         (finding.kind == FindingKind::SelftestDue).then(|| format!("/companies/{slug}/setup/selftest"))
     }
 
+    fn terms_url(&self) -> Option<String> {
+        let (finding, ..) = self.findings.first()?;
+        let slug = &self.context.company.as_ref()?.settings.slug;
+        (finding.kind == FindingKind::InvoiceOnTerms).then(|| format!("/companies/{slug}/setup/documents"))
+    }
+
     fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
         !self.context.is_post || self.context.form.all("item").contains(&format!("{id}:{version}").as_str())
     }

@@ -8,7 +8,7 @@ use crate::actions::credit_links::{self, IfDifferent};
 use crate::actions::credits::{self, Consent};
 use crate::app::{ActionError, ActionResult, NotFound};
 use crate::fiscal::lifecycle::CreditState;
-use crate::fiscal::{Cents, Plan, PlanLine, money};
+use crate::fiscal::{Cents, Plan, PlanLine, credit, money};
 use crate::refusal::Refusal;
 use crate::store::RefundId;
 use crate::store::billing::documents::{self, DocumentRow};
@@ -62,6 +62,10 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    fn usual_reason(&self) -> &'static str {
+        if self.refund.stripe.is_voiding() { credit::VOIDING_REASON } else { credit::REFUND_REASON }
+    }
+
     fn parts(&self) -> Vec<InvoicePart<'_>> {
         let Some(proposal) = &self.proposal else { return Vec::new() };
         let mut parts = Vec::new();
@@ -109,7 +113,7 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
         }
         Ok(page)
     })?;
-    context.page(&context.t("refund-title"), &page)
+    context.page(&context.refund_title(page.refund.stripe.is_voiding()), &page)
 }
 
 pub fn act(context: &RequestContext) -> ActionResult<Reply> {

@@ -125,7 +125,9 @@ fn preview(context: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> ActionResu
         _ if to_issue.is_empty() => context.t("preview-send-again"),
         0 => context.t("preview-save"),
         count if company.finalises(sales[0].live) => {
-            context.tn(format!("preview-issue-{}", policy.document.kind), count)
+            let planned = samples.iter().find_map(|sample| sample.document.as_ref());
+            let kind = planned.map_or(policy.document.kind, |(plan, _)| plan.kind);
+            context.tn(format!("preview-issue-{kind}"), count)
         }
         count => context.tn("preview-draft", count),
     };

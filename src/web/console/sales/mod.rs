@@ -64,6 +64,10 @@ impl RequestContext {
         self.badge(tone, format!("state-{}", sale.status()))
     }
 
+    pub fn refund_title(&self, is_voiding: bool) -> String {
+        self.t(if is_voiding { "voiding-title" } else { "refund-title" })
+    }
+
     pub fn credit_badge(&self, credit: impl std::borrow::Borrow<CreditStatus>) -> Badge {
         let tone = match credit.borrow() {
             CreditStatus::Issued => "good",

@@ -6,6 +6,7 @@ use faturista::fiscal::{BuyerCorrection, Decisions, Reason, Settlement};
 use faturista::store::billing::sales::SaleRow;
 
 use super::Accountant;
+use crate::simulation::stage::ROLLBACKS;
 use crate::world::ACTOR;
 
 impl Accountant<'_> {
@@ -23,6 +24,12 @@ impl Accountant<'_> {
                 self.decide(sale, Decisions { buyer, ..Decisions::default() });
             }
             Reason::PaymentConflict { .. } => self.take_payment(sale),
+            // After a rollback, an invoice with a part payment's receipt can be adopted as one issued at payment.
+            Reason::ReceiptMismatch { .. } if self.stage.has_happened(ROLLBACKS) => {
+                let skipped = review::skip_follow_up(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
+                self.did("do without a receipt", &sale.stripe_id, skipped);
+                self.truth().without_receipt.insert(sale.stripe_id.clone());
+            }
             Reason::EmailUnknown => {
                 let skipped = review::skip_follow_up(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
                 self.did("do without the e-mail", &sale.stripe_id, skipped);
