@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::{companies, decisions, links, replace, review, series, taxes};
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::tax_rules::Covering;
-use crate::fiscal::{AmountChoice, Decisions, DefaultTax, Policy, TaxRule};
+use crate::fiscal::{AmountChoice, Decisions, DefaultTax, OnTerms, Policy, TaxRule};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
 
@@ -25,6 +25,7 @@ pub enum Setting {
     WhoeverBuys { product: Option<String>, day: Date, decided_by: String },
     CustomerBalance(AmountChoice),
     IssueConnectSales,
+    OnTerms(OnTerms),
 }
 
 #[derive(Clone)]
@@ -49,6 +50,7 @@ impl Setting {
             Self::DefaultDescription(text) => policy.default_description = Some(text),
             Self::CustomerBalance(choice) => policy.customer_balance = Some(choice),
             Self::IssueConnectSales => policy.issue_connect_sales = true,
+            Self::OnTerms(choice) => policy.document.on_terms = Some(choice),
             Self::DefaultTax(default) => policy.add_missing_default_tax(&default),
             Self::WhoeverBuys { product, day, decided_by } => {
                 policy.extend_to_whoever_buys(product.as_deref(), day, &decided_by)

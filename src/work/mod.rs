@@ -25,6 +25,7 @@ pub mod selftest;
 pub mod subscriptions;
 mod sweep;
 pub mod thresholds;
+mod terms;
 
 use std::sync::Arc;
 use std::time::Duration;

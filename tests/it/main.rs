@@ -42,6 +42,7 @@ mod smtp;
 mod subscriptions;
 mod support_bundle;
 mod sweep;
+mod terms;
 mod upgrade;
 mod vat_rules;
 mod vat_profile;

@@ -18,6 +18,7 @@ pub enum Remedy {
     ChooseSeries { year: i16, kind: DocumentKind },
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
+    ChooseTerms,
     TypeExchangeRate,
     AnswerThreshold,
     EditLines,
@@ -53,7 +54,9 @@ impl SkipReason {
     pub fn remedies(&self) -> Vec<Remedy> {
         match self {
             Self::BeforeStartDate | Self::ExcludedByRule => vec![Remedy::IssueAnyway],
-            Self::ZeroTotal | Self::ExcludedByPerson | Self::Superseded { .. } => Vec::new(),
+            Self::ZeroTotal | Self::ExcludedByPerson | Self::Superseded { .. } | Self::Voided | Self::AwaitsPayment => {
+                Vec::new()
+            }
         }
     }
 }
@@ -67,6 +70,7 @@ impl Reason {
             }
             Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
             Self::PaidOutsideStripe => vec![Remedy::ChooseAmount { is_customer_balance: false }],
+            Self::TermsUndecided => vec![Remedy::ChooseTerms],
             Self::PaidDiffers { settlement } => {
                 vec![Remedy::ChooseAmount { is_customer_balance: *settlement == Settlement::CustomerBalance }]
             }
@@ -129,6 +133,7 @@ impl Reason {
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::PaidDiffers { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
@@ -182,6 +187,7 @@ impl Reason {
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
+            | Self::TermsUndecided
             | Self::PaidDiffers { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }

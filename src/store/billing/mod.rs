@@ -11,5 +11,6 @@ pub mod sales;
 pub mod series_dates;
 pub mod subscriptions;
 pub mod threshold_holds;
+pub mod terms;
 pub mod timeline;
 pub mod turnover;

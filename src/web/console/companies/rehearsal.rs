@@ -81,7 +81,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         Remedy::MendRule { .. } => Some("/taxes"),
         Remedy::ChooseSeries { .. } => Some("/series"),
         Remedy::AnswerThreshold => Some(super::vat_profile::PAGE),
-        Remedy::SetDescription => Some("/setup/documents"),
+        Remedy::SetDescription | Remedy::ChooseTerms => Some("/setup/documents"),
         Remedy::ChooseAmount { is_customer_balance: true } | Remedy::IssueConnectSales => Some("/setup/buyers"),
         Remedy::ChooseAmount { is_customer_balance: false } => None,
         // The rehearsal's own page takes the missing rules.

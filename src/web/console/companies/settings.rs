@@ -198,6 +198,7 @@ fn save_documents(context: &RequestContext) -> ActionResult<Reply> {
         date: context.form.parse("date").unwrap_or(context.company().policy().document.date),
         finalize: chosen(context, "finalize")?,
         receipt: ticked("receipt"),
+        on_terms: context.form.parse("on_terms"),
         email: ticked("email"),
     };
     let description = short_text(context, "default_description")?;

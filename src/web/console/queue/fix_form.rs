@@ -23,6 +23,7 @@ pub enum Button {
     GoodsLeft,
     WhoeverBuys,
     Amount,
+    Terms,
     Exchange,
     OutsideThresholds,
     Buyer,
@@ -69,6 +70,10 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::WhoeverBuys => decide(context, Decisions { whoever_buys: true, ..Decisions::default() }),
         Button::Amount => return read_amount(context),
         Button::ConnectSales => return read_connect_sales(remedies),
+        Button::Terms => {
+            let choice = context.form.parse("on_terms").ok_or_else(|| Refusal::ChoiceMissing.in_field("on_terms"))?;
+            return Ok(save_and_retry(Setting::OnTerms(choice)));
+        }
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
             decide(context, Decisions { exchange_rate: Some(rate), ..Decisions::default() })

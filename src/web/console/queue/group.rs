@@ -61,6 +61,12 @@ impl Page<'_> {
         is_about_vat.then(|| format!("/companies/{slug}/setup/vat"))
     }
 
+    fn terms_url(&self) -> Option<String> {
+        let (finding, ..) = self.findings.first()?;
+        let slug = &self.context.company.as_ref()?.settings.slug;
+        (finding.kind == FindingKind::InvoiceOnTerms).then(|| format!("/companies/{slug}/setup/documents"))
+    }
+
     fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
         !self.context.is_post || self.context.form.all("item").contains(&format!("{id}:{version}").as_str())
     }
