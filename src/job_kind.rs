@@ -41,6 +41,8 @@ pub enum JobKind {
     BuyerNotice,
     /// Takes a sale to its document.
     Issue,
+    /// Asks VIES about the buyer of the sale with this row id.
+    VatCheck,
     /// Takes an approved refund to its credit note.
     Credit,
     SweepEvents,
@@ -68,6 +70,8 @@ pub enum Lane {
     Mail = 3,
     /// A company's self-test, which must run while it is inactive or its other lanes back off.
     Selftest = 4,
+    /// The server's questions to VIES, one at a time for all the companies.
+    Vies = 5,
 }
 
 impl From<CompanyId> for Owner {
@@ -88,7 +92,7 @@ impl Lane {
     }
 
     pub fn serves(self, owner: CompanyId) -> bool {
-        matches!(self, Self::Upkeep | Self::Mail) == (owner == SERVER)
+        matches!(self, Self::Upkeep | Self::Mail | Self::Vies) == (owner == SERVER)
     }
 }
 
@@ -99,6 +103,7 @@ impl JobKind {
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
+            Self::VatCheck => Lane::Vies,
             Self::Invoice
             | Self::Payment
             | Self::Checkout
@@ -140,6 +145,7 @@ impl JobKind {
             | Self::Subscription
             | Self::BuyerNotice
             | Self::Issue
+            | Self::VatCheck
             | Self::Credit
             | Self::Payout => None,
         }

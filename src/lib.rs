@@ -25,6 +25,7 @@ cfg_if::cfg_if! {
         pub mod stripe;
         pub mod transitions;
         pub mod vault;
+        pub mod vies;
         pub mod web;
         pub mod words;
         pub mod work;
@@ -55,6 +56,7 @@ cfg_if::cfg_if! {
         mod stripe;
         mod transitions;
         mod vault;
+        mod vies;
         mod web;
         mod words;
         mod work;

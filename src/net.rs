@@ -24,6 +24,7 @@ pub enum Service {
     Stripe,
     Provider,
     Ecb,
+    Vies,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
@@ -89,11 +90,17 @@ pub struct Request {
     pub url: Url,
     pub headers: Vec<(&'static str, String)>,
     pub body: Vec<u8>,
+    /// In place of the transport's own limit.
+    pub timeout: Option<Duration>,
 }
 
 impl Request {
     pub fn new(service: Service, method: &'static str, url: Url) -> Self {
-        Self { service, method, url, headers: Vec::new(), body: Vec::new() }
+        Self { service, method, url, headers: Vec::new(), body: Vec::new(), timeout: None }
+    }
+
+    pub fn within(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
@@ -185,14 +192,25 @@ impl Http {
         Self { agent, replies: Replies::new(timeout) }
     }
 
+    fn run(
+        &self,
+        mut request: ureq::http::Request<impl ureq::AsSendBody>,
+        timeout: Option<Duration>,
+    ) -> Result<ureq::http::Response<ureq::Body>, ureq::Error> {
+        if timeout.is_some() {
+            request = self.agent.configure_request(request).timeout_global(timeout).build();
+        }
+        self.agent.run(request)
+    }
+
     fn exchange(&self, request: Request) -> Result<Response, ureq::Error> {
         let mut builder = ureq::http::Request::builder().method(request.method).uri(request.url.as_str());
         for (name, value) in request.headers {
             builder = builder.header(name, value);
         }
         let reply = match request.method {
-            "GET" | "DELETE" => self.agent.run(builder.body(())?)?,
-            _ => self.agent.run(builder.body(request.body)?)?,
+            "GET" | "DELETE" => self.run(builder.body(())?, request.timeout)?,
+            _ => self.run(builder.body(request.body)?, request.timeout)?,
         };
         let (head, body) = reply.into_parts();
         let headers = head

@@ -51,7 +51,7 @@ pub fn link(
             return Err(Refusal::DraftUnderWay.into());
         }
         let notes = not_yet_counted(notes, &documents, id)?;
-        let total: Cents = notes.iter().map(|note| note.total).sum();
+        let total: Cents = notes.iter().map(Document::payable).sum();
         let outstanding = refund.stripe.amount - documents.credited_for(id);
         let conversion = match documents.standing_invoices().next() {
             Some(invoice) => Conversion::of(invoice),

@@ -25,7 +25,8 @@ const MAX_CODE_CHARS: usize = 60;
 const PLAUSIBLE_RATES: RangeInclusive<Decimal> =
     Decimal::from_parts(1, 0, 0, false, 4)..=Decimal::from_parts(10_000_000, 0, 0, false, 0);
 
-/// Adds decisions about the sale and plans it again. `for_customer` keeps the buyer's correction for their later sales.
+/// Adds decisions about the sale and plans it again. `for_customer` keeps the buyer's correction and the
+/// withholding for their later sales.
 pub fn decide(
     app: &App,
     actor: &str,
@@ -46,6 +47,9 @@ pub fn decide(
 pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_customer: bool) -> ActionResult<()> {
     let added = checked(sale, &decisions::in_force(db, sale)?, added)?.made_by(actor);
     let corrects_buyer = added.buyer.is_some();
+    if for_customer && let Some(withholding) = added.withholding {
+        super::withholding::keep_for_customer(db, sale, withholding)?;
+    }
     decisions::add(db, sale.id, added)?;
     if for_customer
         && corrects_buyer
@@ -105,6 +109,12 @@ fn checked(sale: &SaleRow, earlier: &Decisions, mut added: Decisions) -> Result<
     }
     if added.exchange_rate.is_some_and(|rate| !PLAUSIBLE_RATES.contains(&rate)) {
         return Err(Refusal::ExchangeRateInvalid);
+    }
+    if let Some(withholding) = &added.withholding {
+        withholding.check(sale.total)?;
+    }
+    if let Some(evidence) = &added.vat_id_evidence {
+        added.vat_id_evidence = Some(super::note(evidence).map_err(|refusal| refusal.in_field("vat_id_evidence"))?);
     }
     if let Some(lines) = &added.lines {
         check_lines(sale, lines)?;

@@ -40,6 +40,7 @@ pub mod taxes;
 pub mod throttle;
 pub mod tokens;
 pub mod webhooks;
+pub mod withholding;
 
 use crate::app::{ActionError, ActionResult};
 use crate::fiscal::text;

@@ -60,6 +60,8 @@ impl<'a> AppliedRemedies<'a> {
             | Remedy::EditLines
             | Remedy::CorrectBuyer
             | Remedy::IssueToFinalConsumer
+            | Remedy::VouchForVatId
+            | Remedy::StateWithholding
             | Remedy::IssueAnyway
             | Remedy::TakePayment
             | Remedy::Confirm

@@ -6,11 +6,12 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use crate::fiscal::vat_proof::VatVerdict;
 use crate::fiscal::{Cents, DocumentKind, DocumentState, ReasonCode, Reversal, Source};
 use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
-use crate::store::billing::refunds;
 use crate::store::billing::sales::SaleRow;
+use crate::store::billing::{refunds, vat_checks};
 
 #[derive(Serialize)]
 pub struct SaleReport {
@@ -25,6 +26,9 @@ pub struct SaleReport {
     pub refunded: Cents,
     pub state: SaleStatus,
     pub reasons: Vec<ReasonCode>,
+    /// The verdict on the VAT id of an EU reverse charge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vat_check: Option<VatVerdict>,
     pub documents: Vec<DocumentReport>,
     pub refunds: Vec<ReversalReport>,
     pub disputes: Vec<ReversalReport>,
@@ -40,6 +44,8 @@ pub struct DocumentReport {
     pub date: Date,
     pub total: Cents,
     pub tax: Cents,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<Cents>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub replaced: bool,
 }
@@ -68,6 +74,7 @@ impl SaleReport {
             disputes: disputes.into_iter().map(|dispute| ReversalReport::of(dispute, None)).collect(),
             state: sale.status(),
             reasons: sale.state.reason_codes(),
+            vat_check: vat_checks::of_sale(db, sale.id)?.and_then(|check| check.verdict),
             id: sale.stripe_id,
             source: sale.source,
             payments: sale.payments,
@@ -91,6 +98,7 @@ impl DocumentReport {
             date: row.date,
             total: row.total,
             tax: row.tax,
+            withheld: row.withheld.is_positive().then_some(row.withheld),
             replaced: row.replaced,
         })
     }

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::{ActionResult, App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::scope::FormerScope;
+use crate::fiscal::vat_proof::VatNumber;
 use crate::fiscal::{Catalog, DocumentKind, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{AdapterCache, Connection, Lesson, Provider, ProviderDeps, RateLimiter};
@@ -248,6 +249,11 @@ impl Company {
 
     pub fn buyer_hash(&self, party: &Party) -> Option<Hash> {
         self.tax_id_hash(&party.tax_id.as_ref()?.number)
+    }
+
+    /// Unlike `tax_id_hash`, it tells apart the same digits in two countries.
+    pub fn vat_number_hash(&self, number: &VatNumber) -> Hash {
+        self.hash_key.hash(&format!("vat_number {}", number.as_str()))
     }
 
     /// Of a `client_reference_id`. Letter case counts, as it may in the ids of the company's own site.

@@ -55,6 +55,11 @@ pub struct Config {
     #[arg(default_value = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist-90d.xml")]
     pub ecb_url: Url,
 
+    /// VIES, the EU's register of VAT ids
+    #[arg(long, global = true, env = "FATURISTA_VIES_URL", value_name = "URL")]
+    #[arg(default_value = "https://ec.europa.eu/taxation_customs/vies/rest-api")]
+    pub vies_url: Url,
+
     /// Comma-separated host:port pairs allowed as provider URLs; plain HTTP only on loopback
     #[arg(long, global = true, env = "FATURISTA_EXTRA_PROVIDER_HOSTS", value_name = "HOSTS", value_delimiter = ',')]
     #[arg(value_parser = host)]

@@ -36,12 +36,17 @@ use crate::store::billing::events::IgnoredDelivery;
 use crate::store::firm::server_settings;
 use crate::store::{CompanyId, Db, Location, Store};
 use crate::vault::random_bytes;
+use crate::vies::Vies;
+
+/// After a failure, VIES is left alone for this many times the retry wait.
+const VIES_PAUSE_FACTOR: u32 = 12;
 
 pub struct App {
     pub store: Store,
     pub config: Config,
     pub transport: Arc<dyn Transport>,
     pub time: Arc<Timekeeper>,
+    pub vies: Vies,
     /// Tells this process's documents from those of a copy of the server.
     pub writer: u32,
     pub recent_sales: recent::RecentSales,
@@ -62,7 +67,15 @@ impl App {
     }
 
     pub fn new(store: Store, config: Config, transport: Arc<dyn Transport>) -> Result<Arc<Self>> {
+        let vies_pause = config.retry_wait * VIES_PAUSE_FACTOR;
         let app = Self {
+            vies: Vies::new(
+                transport.clone(),
+                store.clock().clone(),
+                &config.vies_url,
+                config.http_timeout,
+                vies_pause,
+            ),
             time: Arc::new(Timekeeper::new(store.clock().clone())),
             writer: u32::from_le_bytes(random_bytes()),
             store,

@@ -40,7 +40,7 @@ pub struct Traffic {
     store: Store,
     company: CompanyId,
     /// By service, the calls that failed and those that succeeded.
-    counts: [[AtomicU64; 2]; 3],
+    counts: [[AtomicU64; 2]; 4],
     /// The outlines last saved, newest first.
     saved: Mutex<VecDeque<(Timestamp, String)>>,
 }

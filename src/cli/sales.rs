@@ -12,9 +12,10 @@ use super::output::{amount, read_json};
 use super::{ACTOR, Context, fail};
 use crate::actions::report::SaleReport;
 use crate::actions::review::{self, Retried};
-use crate::actions::{decisions, links, replace};
+use crate::actions::{decisions, links, replace, withholding};
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::Release;
+use crate::fiscal::withholding::{IncomeTax, Withholding};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, money};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::{self, SaleRow};
@@ -113,12 +114,24 @@ pub struct Choices {
     /// Issue without a tax id
     #[arg(long, conflicts_with = "tax_id")]
     final_consumer: bool,
-    /// Correct that customer's later sales in the same way
+    /// Keep the buyer's correction, or the withholding rate, for that customer's later sales
     #[arg(long)]
     for_customer: bool,
     /// Issue for the sale's `total`, or for what was `paid`
     #[arg(long, value_name = "total|paid")]
     amount: Option<AmountChoice>,
+    /// The buyer withheld this percentage of the net, such as 23 or 11,5
+    #[arg(long, value_name = "PERCENT", group = "withholding", conflicts_with = "amount")]
+    withholding_rate: Option<String>,
+    /// Or this amount, such as 230,00
+    #[arg(long, value_name = "AMOUNT", group = "withholding", conflicts_with = "amount")]
+    withholding_amount: Option<String>,
+    /// The tax that was withheld [default: irs]
+    #[arg(long, value_name = "irs|irc", requires = "withholding")]
+    withholding_tax: Option<IncomeTax>,
+    /// Keep the reverse charge although the VAT id failed its check, and say what shows that it is good
+    #[arg(long, value_name = "TEXT")]
+    vat_id_evidence: Option<String>,
     /// The provider's tax that a price without tax data includes
     #[arg(long, value_name = "ID", conflicts_with = "exemption")]
     provider_tax: Option<String>,
@@ -137,9 +150,19 @@ pub struct Choices {
 }
 
 impl Choices {
-    fn decisions(self) -> ActionResult<Decisions> {
+    fn withholding(&self, currency: &str) -> Result<Option<Withholding>, Refusal> {
+        let rate = self.withholding_rate.as_deref();
+        let amount = self.withholding_amount.as_deref();
+        if rate.is_none() && amount.is_none() {
+            return Ok(None);
+        }
+        withholding::parse(self.withholding_tax.unwrap_or_default(), rate, amount, currency).map(Some)
+    }
+
+    fn decisions(self, currency: &str) -> ActionResult<Decisions> {
+        let withholding = self.withholding(currency)?;
         let Self { name, tax_id, country, final_consumer, .. } = self;
-        let buyer = BuyerCorrection { name, tax_id, country, final_consumer };
+        let buyer = BuyerCorrection { name, tax_id, country, final_consumer, usual_withholding: None };
         let lines = match &self.lines {
             Some(file) => Some(read_lines(file)?),
             None => None,
@@ -147,6 +170,8 @@ impl Choices {
         Ok(Decisions {
             buyer: Some(buyer).filter(|buyer| *buyer != BuyerCorrection::default()),
             amount: self.amount,
+            withholding,
+            vat_id_evidence: self.vat_id_evidence,
             lines,
             stated_tax: self
                 .provider_tax
@@ -195,11 +220,12 @@ impl SalesCommand {
             }
             Self::Decide { target, choices } => {
                 let for_customer = choices.for_customer;
-                let added = choices.decisions()?;
+                let (_, sale) = target.find(app)?;
+                let added = choices.decisions(&sale.currency)?;
                 if added == Decisions::default() {
                     return fail("nothing was decided; `faturista sales decide --help` lists the choices");
                 }
-                let id = target.sale_id(app)?;
+                let id = sale.id;
                 decisions::decide(app, ACTOR, id, None, added, for_customer)?;
                 if app.store.read(|db| sales::get(db, id))?.state.release() == Release::Confirmation {
                     return context.done("Saved. The sale still waits for `faturista sales confirm`.");
@@ -243,7 +269,7 @@ impl SalesCommand {
             Self::Replace { target, choices } => {
                 let (company, sale) = target.find(app)?;
                 let for_customer = choices.for_customer;
-                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions()?, for_customer)?;
+                replace::replace(app, ACTOR, &company, &sale, None, choices.decisions(&sale.currency)?, for_customer)?;
                 context.done("Queued.")
             }
         }

@@ -77,6 +77,7 @@ impl DifferenceKind {
             DisputeLost => Some(Self::DisputeLost),
             RefundFailedAfterCredit => Some(Self::RefundFailedAfterCredit),
             StripeCreditWithoutRefund => Some(Self::StripeCreditWithoutRefund),
+            VatIdInvalid | VatIdUnchecked | ViesRequesterRefused | ViesBlocked => None,
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused
             | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | SettingsRestored

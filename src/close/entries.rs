@@ -10,7 +10,7 @@ use super::difference::{Cause, Difference, DifferenceKind};
 use crate::app::Company;
 use crate::fiscal::lifecycle::CreditState;
 use crate::fiscal::movement::Category;
-use crate::fiscal::{Cents, DocumentKind, Reason, ReasonCode, Reversal, SkipReason, VatBand};
+use crate::fiscal::{Cents, DocumentKind, Reason, ReasonCode, Reversal, SkipReason, VatBand, withholding};
 use crate::store::billing::rates;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::timeline::{self, TimelineEvent};
@@ -26,6 +26,8 @@ use crate::store::{Db, RefundId, SaleId};
 #[strum(serialize_all = "snake_case")]
 pub enum Outcome {
     Documented,
+    /// Its documents exceed it by the income tax that the buyer withheld.
+    Withheld,
     /// Its documents have another total, by a person's choice or explanation.
     Accepted,
     /// Skipped, excluded, dismissed or explained.
@@ -60,6 +62,9 @@ pub struct Entry {
     pub documents: Vec<String>,
     pub document_date: Option<Date>,
     pub documented: Cents,
+    /// The part of `documented` that the buyer kept back as income tax.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub withheld: Cents,
     /// The documents that were cancelled or replaced on the way, with the credit notes that voided them.
     pub replaced: Vec<String>,
 }
@@ -70,6 +75,10 @@ pub(super) struct MonthEntries {
     pub refunds: Vec<Entry>,
     pub disputes: Vec<Entry>,
     pub credited: Cents,
+}
+
+fn is_zero(amount: &Cents) -> bool {
+    amount.is_zero()
 }
 
 impl Entry {
@@ -88,6 +97,7 @@ impl Entry {
             documents: Vec::new(),
             document_date: None,
             documented: Cents::ZERO,
+            withheld: Cents::ZERO,
             replaced: Vec::new(),
         }
     }
@@ -110,6 +120,12 @@ impl Entry {
         self.documents.push(document.number.clone());
         self.document_date = self.document_date.max(Some(document.date));
         self.documented += document.total;
+        self.withheld += document.withheld;
+    }
+
+    /// The buyer and the provider may each round the withholding by a cent.
+    fn differs_by_withholding(&self) -> bool {
+        self.withheld.is_positive() && (self.gap() + self.withheld).abs() <= withholding::MAX_ROUNDING * 2
     }
 
     fn mark_documented(&mut self) {
@@ -174,6 +190,10 @@ fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<En
         entry.mark_documented();
         return Ok(entry);
     }
+    if entry.differs_by_withholding() {
+        entry.outcome = Outcome::Withheld;
+        return Ok(entry);
+    }
     let mut found = findings::of_sale(db, sale.id)?;
     found.retain(|finding| {
         matches!(finding.kind, FindingKind::DocumentCancelled | FindingKind::TotalDiffers | FindingKind::PaidAfterIssue)
@@ -210,6 +230,7 @@ fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
     let slack = if entry.currency == "eur" { Cents::ZERO } else { Cents(entry.documents.len() as i64) };
     match (&refund.credit, &sale) {
         (CreditState::Issued, _) if entry.gap().abs() <= slack || entry.euros.is_none() => entry.mark_documented(),
+        (CreditState::Issued, _) if entry.differs_by_withholding() => entry.outcome = Outcome::Withheld,
         (CreditState::Issued, _) => entry.outcome = Outcome::Accepted,
         (CreditState::Dismissed, Some(sale)) => {
             entry.outcome = Outcome::NoneNeeded;

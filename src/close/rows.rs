@@ -111,15 +111,21 @@ impl Rows<'_> {
             ("provider", self.side(&status.provider)),
             ("stripe_total", Euros(figures.stripe_total)),
             ("documented_total", Euros(figures.documented_total)),
+        ];
+        items.extend(withheld_item(payments));
+        items.extend([
             ("payments_accounted", gap(payments, &settled)),
             ("payments_open", gap(payments, &open)),
             ("refunded_total", Euros(figures.refunded_total)),
             ("refunds_credited_total", Euros(figures.refunds_credited_total)),
+        ]);
+        items.extend(withheld_item(refunds));
+        items.extend([
             ("refunds_accounted", gap(refunds, &settled)),
             ("refunds_open", gap(refunds, &open)),
             ("tax", tax(figures)),
             ("rounding_total", Euros(self.report.rounding_total)),
-        ];
+        ]);
         let unconverted = payments.iter().chain(refunds).filter(|entry| entry.euros.is_none()).count();
         if unconverted > 0 {
             items.push(("unconverted", Text(unconverted.to_string())));
@@ -300,4 +306,13 @@ fn payout_line_row(payout: &Payout, line: &PayoutLine, category_name: &str) -> R
         money(line.amount - line.fee),
     ];
     row(line.sale_id, values)
+}
+
+/// The summary has this line only in a month with withholding.
+fn withheld_item(entries: &[Entry]) -> Option<(&'static str, Value)> {
+    let gap: Cents = entries.iter().filter(|entry| entry.outcome == Outcome::Withheld).map(Entry::gap).sum();
+    if gap.is_zero() {
+        return None;
+    }
+    Some(("withheld", Euros(gap)))
 }

@@ -14,7 +14,7 @@ use super::seller::{Account, Scene, Seller};
 use crate::app::{ActionResult, App, Company, Config};
 use crate::clock::Clock;
 use crate::net::{Http, Request, Service, Transport};
-use crate::sandbox::{self, Ecb, Event, StripeSim};
+use crate::sandbox::{self, Ecb, Event, StripeSim, ViesSim};
 use crate::store::{Location, Store};
 use crate::vault::random_token;
 use crate::work;
@@ -31,7 +31,7 @@ pub struct Stage {
     /// The sellers whose provider is down.
     pub outages: Mutex<Vec<&'static str>>,
     http: Arc<Http>,
-    _servers: [sandbox::Server; 2],
+    _servers: [sandbox::Server; 3],
 }
 
 impl Stage {
@@ -54,12 +54,14 @@ impl Stage {
 
         let stripe_server = sandbox::serve(stripe.clone())?;
         let ecb_server = sandbox::serve(Ecb::new(clock.clone()))?;
+        let vies_server = sandbox::serve(ViesSim::new(clock.clone()))?;
         let accounts = sellers.iter().flat_map(|seller| &seller.accounts);
         let config = Config {
             listen: address.to_string(),
             stripe_url: stripe_server.url().parse()?,
             stripe_connect_url: stripe_server.url().parse()?,
             ecb_url: ecb_server.url().parse()?,
+            vies_url: vies_server.url().parse()?,
             extra_provider_hosts: accounts.map(|account| account.server.host()).collect(),
             settle_wait: SETTLE_WAIT,
             retry_wait: Duration::from_millis(500),
@@ -76,7 +78,7 @@ impl Stage {
             played: Mutex::default(),
             outages: Mutex::default(),
             http,
-            _servers: [stripe_server, ecb_server],
+            _servers: [stripe_server, ecb_server, vies_server],
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rust_decimal::Decimal;
 
+use super::withholding::Withheld;
 use super::{Cents, Document, DocumentLine, Plan, PlanLine};
 
 /// How a document at the provider differs from the one that was wanted.
@@ -14,7 +15,8 @@ pub enum Mismatch {
     Vat,
     Lines,
     Exemption,
-    /// Something that we never ask for, such as withholding, or another reference.
+    Withholding,
+    /// Something that we never ask for, such as a header discount, or another reference.
     Terms,
     Type,
     Series,
@@ -40,6 +42,9 @@ pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<Mismatch> {
     }
     if document.exemption.as_deref().is_some_and(|code| Some(code) != plan.exemption()) {
         return Some(Mismatch::Exemption);
+    }
+    if !Withheld::agree(plan.withholding, document.withholding) {
+        return Some(Mismatch::Withholding);
     }
     if document.irregularity.is_some() {
         return Some(Mismatch::Terms);

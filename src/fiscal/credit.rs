@@ -113,7 +113,7 @@ impl Creditable {
         Share { amount, split: credit_split::split(&lines, self.to_euros(amount), stripe_split) }
     }
 
-    /// No exchange rate stands between the sale's amounts and the document's.
+    /// No exchange rate or withholding stands between the sale's amounts and the document's.
     fn is_in_euros(&self) -> bool {
         self.invoice.amount == self.invoice.total() && self.amount_left() == self.euros_left()
     }
@@ -151,6 +151,7 @@ impl Creditable {
             kind: DocumentKind::NC,
             series,
             date,
+            withholding: self.invoice.withholding.map(|withheld| withheld.on(&lines)),
             lines,
             notes: text::fit(&notes, MAX_NOTES_CHARS),
             method: self.invoice.method,

@@ -4,11 +4,16 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use super::Cents;
+use super::withholding::Withholding;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Decisions {
     pub buyer: Option<BuyerCorrection>,
     pub amount: Option<AmountChoice>,
+    /// Never together with `amount`: each is another answer to why the payment differs.
+    pub withholding: Option<Withholding>,
+    /// Their evidence that the buyer's VAT id is good, whatever Stripe and VIES say.
+    pub vat_id_evidence: Option<String>,
     /// They replace Stripe's lines, and add up to the amount to be issued.
     pub lines: Option<Vec<EditedLine>>,
     /// The tax that the price includes, for lines without tax data.
@@ -38,10 +43,20 @@ impl Decisions {
     }
 
     /// A later decision changes only what it names.
-    pub fn followed_by(self, later: Self) -> Self {
+    pub fn followed_by(mut self, later: Self) -> Self {
+        if later.amount.is_some() || later.withholding.is_some() {
+            self.amount = None;
+            self.withholding = None;
+        }
+        // The evidence was about the earlier id.
+        if later.buyer.as_ref().is_some_and(BuyerCorrection::settles_tax_id) {
+            self.vat_id_evidence = None;
+        }
         Self {
             buyer: BuyerCorrection::merge(self.buyer, later.buyer),
             amount: later.amount.or(self.amount),
+            withholding: later.withholding.or(self.withholding),
+            vat_id_evidence: later.vat_id_evidence.or(self.vat_id_evidence),
             lines: later.lines.or(self.lines),
             stated_tax: later.stated_tax.or(self.stated_tax),
             exchange_rate: later.exchange_rate.or(self.exchange_rate),
@@ -65,21 +80,32 @@ pub struct BuyerCorrection {
     pub country: Option<String>,
     /// Issue without a tax id, whatever was given.
     pub final_consumer: bool,
+    /// The rate that this customer withholds. It applies only to a payment that it explains.
+    pub usual_withholding: Option<Withholding>,
 }
 
 impl BuyerCorrection {
+    pub fn settles_tax_id(&self) -> bool {
+        self.final_consumer || self.tax_id.is_some()
+    }
+
+    pub fn changes_the_party(&self) -> bool {
+        self.settles_tax_id() || self.name.is_some() || self.country.is_some()
+    }
+
     /// The later correction changes only the fields that it names.
     pub fn merge(earlier: Option<Self>, later: Option<Self>) -> Option<Self> {
         let (earlier, later) = match (earlier, later) {
             (Some(earlier), Some(later)) => (earlier, later),
             (earlier, later) => return earlier.or(later),
         };
-        let settles_tax_id = later.final_consumer || later.tax_id.is_some();
+        let settles_tax_id = later.settles_tax_id();
         Some(Self {
             name: later.name.or(earlier.name),
             country: later.country.or(earlier.country),
             tax_id: if settles_tax_id { later.tax_id } else { earlier.tax_id },
             final_consumer: if settles_tax_id { later.final_consumer } else { earlier.final_consumer },
+            usual_withholding: later.usual_withholding.or(earlier.usual_withholding),
         })
     }
 }

@@ -5,6 +5,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
+use super::withholding::Withheld;
 use super::{Cents, WriterMark};
 
 #[derive(
@@ -101,6 +102,8 @@ pub struct Document {
     pub date: Date,
     pub total: Cents,
     pub tax: Cents,
+    /// `total` includes it.
+    pub withholding: Option<Withheld>,
     /// Lists may leave the lines out; `Provider::read` never does.
     pub lines: Vec<DocumentLine>,
     pub exemption: Option<String>,
@@ -114,8 +117,15 @@ pub struct Document {
     pub is_unpaid: bool,
     /// Its prices are typed without VAT. False where the reply does not tell.
     pub has_net_prices: bool,
-    /// Something that we never ask for, such as withholding, a header discount or another currency.
+    /// Something that we never ask for, such as a header discount or another currency.
     pub irregularity: Option<&'static str>,
+}
+
+impl Document {
+    /// What the buyer pays.
+    pub fn payable(&self) -> Cents {
+        self.total - Withheld::amount_of(self.withholding)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

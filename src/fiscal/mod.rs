@@ -29,6 +29,8 @@ pub mod tax_id;
 pub mod tax_rules;
 pub mod text;
 mod vat_profile;
+pub mod vat_proof;
+pub mod withholding;
 mod writer_mark;
 
 pub use buyer::Party;

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::tax_rules::{self, Basis};
+use super::withholding::Withheld;
 use super::{
     Catalog, Cents, Document, DocumentKind, DocumentLine, PaymentMethod, Policy, ProviderTax, Series, VatBand, lines,
     money, text,
@@ -20,10 +21,11 @@ pub struct Plan {
     pub lines: Vec<PlanLine>,
     pub notes: String,
     pub method: PaymentMethod,
-    /// What the document covers, in the sale's currency.
+    /// What the document covers, in the sale's currency, less any withholding.
     pub amount: Cents,
     /// The VAT that Stripe charged, when the document is of the whole sale, in euros and taxed as Stripe did.
     pub stripe_tax: Option<Cents>,
+    pub withholding: Option<Withheld>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,6 +43,11 @@ pub struct PlanLine {
 impl Plan {
     pub fn total(&self) -> Cents {
         self.lines.iter().map(|line| line.gross).sum()
+    }
+
+    /// What the buyer pays.
+    pub fn payable(&self) -> Cents {
+        self.total() - Withheld::amount_of(self.withholding)
     }
 
     pub fn tax(&self) -> Cents {
@@ -65,7 +72,15 @@ impl Plan {
             lines::scale(&mut lines, document.total);
         }
         let series = Series { name: document.series.clone().unwrap_or_default(), ..Series::default() };
-        Self { kind: document.kind, series, date: document.date, lines, amount: document.total, ..Self::default() }
+        Self {
+            kind: document.kind,
+            series,
+            date: document.date,
+            lines,
+            amount: document.payable(),
+            withholding: document.withholding,
+            ..Self::default()
+        }
     }
 
     /// The VAT by rate. What the provider's rounding made of it, `issued_tax`, is spread over the taxed bands.

@@ -7,7 +7,7 @@ use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver};
 use super::{
     AmountChoice, Catalog, Cents, Decisions, DocumentKind, Doubt, MAX_NOTES_CHARS, Party, Plan, PlanLine, Policy,
-    Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, text,
+    Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, text, withholding,
 };
 
 /// All that a plan depends on, beside the sale.
@@ -55,6 +55,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
         reasons.add(Reason::ExemptionsMixed { codes: codes.clone() });
     }
     buyer::check(&party, tax_id_valid, &codes, &mut reasons);
+    let withholding = withholding::check(sale, decisions, &party, &lines, &mut reasons);
 
     let tax_point = policy.day_of(sale.arose_at);
     let date = calendar::document_date(tax_point, context.today, context.series_last_date, context.month_signed_off);
@@ -92,7 +93,11 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     let is_as_stripe = exchange.is_none() && amount == sale.total && !is_stated;
     let stripe_tax = is_as_stripe.then_some(sale.tax);
     let kind = policy.document.kind;
-    let plan = Plan { kind, series, date, lines, notes, method: sale.method(), amount, stripe_tax };
+    let mut plan =
+        Plan { kind, series, date, lines, notes, method: sale.method(), amount, stripe_tax, withholding: None };
+    if let Some(withholding) = withholding {
+        withholding.add_to(&mut plan);
+    }
     Verdict::Issue(Box::new(plan), Box::new(party))
 }
 
@@ -136,6 +141,9 @@ fn amount_to_issue(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) ->
         reasons.add(Reason::NegativeAmount { lines: Vec::new() });
         return sale.total;
     }
+    if withholding::stated(sale, context.decisions).is_some() {
+        return sale.total;
+    }
     let mut choice = context.decisions.amount;
     if sale.settlement == Settlement::CustomerBalance {
         choice = choice.or(context.policy.customer_balance);
@@ -144,12 +152,16 @@ fn amount_to_issue(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) ->
         return sale.paid();
     }
     if choice.is_none() && sale.paid() != sale.total {
-        reasons.add(match sale.settlement {
-            Settlement::OutsideStripe => Reason::PaidOutsideStripe,
-            settlement => Reason::PaidDiffers { settlement },
-        });
+        reasons.add(paid_differs(sale));
     }
     sale.total
+}
+
+pub(super) fn paid_differs(sale: &Sale) -> Reason {
+    match sale.settlement {
+        Settlement::OutsideStripe => Reason::PaidOutsideStripe,
+        settlement => Reason::PaidDiffers { settlement },
+    }
 }
 
 fn exemption_codes(lines: &[PlanLine]) -> Vec<String> {

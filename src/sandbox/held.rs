@@ -43,6 +43,11 @@ pub struct HeldDocument {
     /// In cents, like `tax`.
     pub total: i64,
     pub tax: i64,
+    /// The percentage of the net that the buyer withholds, and what that comes to. `total` includes it.
+    #[serde(default)]
+    pub retention: Decimal,
+    #[serde(default)]
+    pub withheld: i64,
     pub buyer: HeldCustomer,
     pub lines: Vec<HeldLine>,
     pub exemption: Option<String>,
@@ -131,6 +136,10 @@ pub struct Quirks {
     pub date_checked_at_header: bool,
     /// Further requests within any one minute get a 429, with no `Retry-After`.
     pub requests_per_minute: Option<usize>,
+    /// A withholding that is asked for is dropped without an error.
+    pub retention_ignored: bool,
+    /// InvoiceXpress's `total`, and what either provider shows as unpaid, still include the withholding.
+    pub retention_not_deducted: bool,
     /// InvoiceXpress.
     pub repeated_uid: RepeatedUid,
     /// InvoiceXpress: issued documents are archived, so only `archived=true` lists them.
@@ -178,6 +187,7 @@ impl Quirks {
             ties_to_even: true,
             keeps_price_decimals: true,
             date_checked_at_header: true,
+            retention_not_deducted: true,
             repeated_uid: RepeatedUid::Forgotten,
             archives_issued: true,
             archived_flags_exclusive: true,

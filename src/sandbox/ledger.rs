@@ -184,7 +184,15 @@ impl Ledger {
     }
 
     pub fn unpaid(&self, document: &HeldDocument) -> i64 {
-        if document.kind == HeldType::FR { 0 } else { document.total - self.children_total(document, HeldType::RC) }
+        if document.kind == HeldType::FR {
+            0
+        } else {
+            self.owed(document) - self.children_total(document, HeldType::RC)
+        }
+    }
+
+    pub fn owed(&self, document: &HeldDocument) -> i64 {
+        if self.quirks.retention_not_deducted { document.total } else { document.total - document.withheld }
     }
 
     pub fn line(&self, text: String, quantity: Decimal, price: Decimal, tax: usize) -> HeldLine {
@@ -226,6 +234,11 @@ impl Ledger {
                 line.gross = self.quirks.cents(net + vat);
             }
             (document.total, document.tax) = (self.totals)(document, &self.quirks);
+            if self.quirks.retention_ignored {
+                document.retention = Decimal::ZERO;
+            }
+            let net: Decimal = document.lines.iter().map(|line| line.amounts(document.prices_include_vat).0).sum();
+            document.withheld = self.quirks.cents(net * document.retention / Decimal::ONE_HUNDRED);
         }
         self.by_date.insert((document.date, at));
         if !document.reference.is_empty() {

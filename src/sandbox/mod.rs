@@ -1,4 +1,4 @@
-//! Simulators of Stripe, InvoiceXpress, TOConline and the ECB, for the demo, the tests and the benchmarks.
+//! Simulators of Stripe, InvoiceXpress, TOConline, the ECB and VIES, for the demo, the tests and the benchmarks.
 //!
 //! They share no arithmetic or wire types with the adapters, or they would agree with the adapters' mistakes.
 //!
@@ -10,7 +10,7 @@
 //!   and `subscribe` return ids and events; deliver an event's `body` yourself, with the header from `sign`.
 //! - `save` and `load` turn Stripe and the providers to and from JSON. `tests/released` holds some, so a new field
 //!   needs `#[serde(default)]`.
-//! - [`Ecb`] serves the reference rates.
+//! - [`Ecb`] serves the reference rates, and [`ViesSim`] checks VAT ids.
 
 mod books;
 mod ecb;
@@ -24,6 +24,7 @@ mod stripe;
 #[cfg(test)]
 mod tests;
 mod toconline;
+mod vies;
 pub mod wire;
 
 pub use books::Books;
@@ -37,4 +38,5 @@ pub use stripe::{
     BuyerSpec, ConnectCharge, CreditSpec, Event, LineSpec, Recorded, Sale, SaleSpec, Shop, StripeSim, TaxSpec, sign,
 };
 pub use toconline::TocOnlineSim;
+pub use vies::ViesSim;
 pub use wire::{Reply, Request};

@@ -18,6 +18,7 @@ pub mod survey;
 mod tax;
 #[cfg(test)]
 mod tests;
+mod verification;
 mod wire;
 
 pub use client::{API_VERSION, Access, Stripe};

@@ -169,7 +169,12 @@ pub fn retire(db: &Db, sale: &SaleRow) -> Result<()> {
             documents::set_replaced(db, row.id, true)?;
         }
     }
-    for kind in [FindingKind::DocumentCancelled, FindingKind::TotalDiffers, FindingKind::RequestTooLate] {
+    for kind in [
+        FindingKind::DocumentCancelled,
+        FindingKind::TotalDiffers,
+        FindingKind::RequestTooLate,
+        FindingKind::VatIdInvalid,
+    ] {
         findings::close_of_sale(db, sale.id, kind)?;
     }
     sales::next_generation(db, sale.id)

@@ -21,12 +21,12 @@ impl Conversion {
     pub const EUROS: Self = Self { amount: Cents(1), euros: Cents(1) };
 
     pub fn of(invoice: &DocumentRow) -> Self {
-        Self { amount: invoice.amount, euros: invoice.total }
+        Self { amount: invoice.amount, euros: invoice.payable() }
     }
 }
 
 pub fn describe(shown: &Document, conversion: Conversion, catalog: &Catalog, policy: &Policy) -> HandMade {
-    let amount = money::share(conversion.amount, shown.total, conversion.euros);
+    let amount = money::share(conversion.amount, shown.payable(), conversion.euros);
     HandMade {
         account: catalog.account.clone(),
         provider_id: shown.id.clone(),
@@ -70,6 +70,7 @@ pub fn record(db: &Db, sale: &SaleRow, made: &HandMade, parent_id: Option<Docume
         date: plan.date,
         total: plan.total(),
         tax: made.tax,
+        withholding: plan.withholding,
         ..Document::default()
     };
     let id = documents::insert(db, &new)?.id;
@@ -112,7 +113,7 @@ pub fn new_receipt(invoice: &DocumentRow) -> NewDocument {
         account: invoice.account.clone(),
         series: String::new(),
         date: invoice.date,
-        total: invoice.total,
+        total: invoice.payable(),
         tax: Cents::ZERO,
         amount: invoice.amount,
         finalise: true,
@@ -143,6 +144,6 @@ pub fn record_receipts(db: &Db, invoice: DocumentId, receipts: &[Document]) -> R
     let known = documents::of_sale(db, invoice.sale_id)?;
     let paid: Cents = known.receipts_of(invoice.id).filter(|row| row.stands()).map(|row| row.total).sum();
     let has_cancelled = known.receipts_of(invoice.id).any(DocumentRow::is_cancelled);
-    let is_missing = invoice.stands() && has_cancelled && paid < invoice.total;
+    let is_missing = invoice.stands() && has_cancelled && paid < invoice.payable();
     findings::set(db, is_missing, &document::finding(&invoice, FindingKind::ReceiptCancelled, Args::new()))
 }

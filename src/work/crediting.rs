@@ -96,6 +96,10 @@ impl Proposal {
         })
     }
 
+    pub fn has_withholding(&self) -> bool {
+        self.invoices.iter().any(|invoice| invoice.row.withheld.is_positive())
+    }
+
     pub fn euros(&self) -> Cents {
         self.shares.iter().map(Share::euros).sum()
     }

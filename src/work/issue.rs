@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
 use super::runner::{FailedAttempt, MAX_ATTEMPTS};
+use super::vat_proof::{self, Proof};
 use super::{JobError, JobResult, Run, planning, read_sale};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
@@ -102,6 +103,13 @@ impl Subject for SaleToIssue {
                 return Ok(Planned::Reload);
             }
         };
+        if held_for.is_empty() {
+            match vat_proof::require(run, &self.row, &plan, &party, &decisions)? {
+                Proof::Settled => {}
+                Proof::AwaitedUntil(until) => return Ok(Planned::Wait(until)),
+                Proof::Refused(reason) => return Ok(Planned::Stop(vec![reason])),
+            }
+        }
         let buyer_hash = run.company.buyer_hash(&party);
         if decisions.buyer.is_some() {
             let email_hash = party.email.as_deref().map(|email| run.company.email_hash(email));
@@ -181,6 +189,9 @@ impl SaleToIssue {
         }
         let decisions = run.read(|db| decisions::in_force(db, &self.row))?;
         let Verdict::Issue(plan, party) = self.verdict(run, sale, &decisions)? else { return Ok(false) };
+        if run.read(|db| vat_proof::is_refused(db, self.row.id, &decisions))? {
+            return Ok(false);
+        }
         let correction = run.read(|db| documents::correction(db, draft.row.id))?;
         let has_same_buyer = run.company.buyer_hash(&party) == draft.row.buyer_hash && decisions.buyer == correction;
         let policy = run.company.policy();

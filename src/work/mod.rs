@@ -24,6 +24,7 @@ mod runner;
 pub mod selftest;
 pub mod subscriptions;
 mod sweep;
+mod vat_proof;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Run, planning};
+use super::{Run, planning, vat_proof};
 use crate::fiscal::movement::Category;
 use crate::fiscal::rehearsal::{Case, Tally};
 use crate::fiscal::{self, Decisions, PlanContext, Policy, Sale};
@@ -157,6 +157,7 @@ fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
         series_last_date: None,
         month_signed_off: true,
     };
-    tally.add(sale, &fiscal::plan(sale, &given));
+    let verdict = vat_proof::rehearse(run, fiscal::plan(sale, &given))?;
+    tally.add(sale, &verdict);
     Ok(())
 }

@@ -129,6 +129,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::Compare => super::compare::run(run?),
         JobKind::CheckSeries => super::sweep::series::run(run?),
         JobKind::Issue => issue::run(run?),
+        JobKind::VatCheck => Ok(super::vat_proof::question::run(app, job)?),
         JobKind::Credit => credit::run(run?),
         JobKind::Alerts => Ok(super::alerts::run(app)?),
         JobKind::BuyerNotice => super::buyer_notices::run(app, job),
@@ -143,7 +144,9 @@ fn succeed(db: &Db, job: &Job, kind: JobKind, success: &Success) -> Result<()> {
     for service in &success.reached {
         let cured = match service {
             Service::Provider => [ProblemCode::ProviderCredentialsRejected, ProblemCode::ProviderUnavailable],
-            Service::Stripe | Service::Ecb => [ProblemCode::StripeCredentialsRejected, ProblemCode::StripeUnavailable],
+            Service::Stripe | Service::Ecb | Service::Vies => {
+                [ProblemCode::StripeCredentialsRejected, ProblemCode::StripeUnavailable]
+            }
         };
         for code in cured {
             problems::clear(db, company, code, &job.kind)?;
@@ -212,7 +215,7 @@ fn classify_failure(company: &Company, failure: Failure) -> Setback {
     let is_outage = probe.is_err() || failure.cause == Cause::Unreachable;
     let failure = probe.err().unwrap_or(failure);
     let code = match (failure.service, failure.cause) {
-        (Service::Ecb, _) => return failed_attempt(&failure),
+        (Service::Ecb | Service::Vies, _) => return failed_attempt(&failure),
         (_, Cause::Throttled(wait)) => return Setback::Throttled(wait),
         (Service::Stripe, Cause::Permission) => return Setback::Forbidden(failure.detail),
         (Service::Stripe, Cause::Credentials) => ProblemCode::StripeCredentialsRejected,
@@ -230,7 +233,7 @@ fn failed_attempt(failure: &Failure) -> Setback {
         Service::Provider => Reason::ProviderFailed,
         Service::Stripe => Reason::StripeFailed,
         // The last attempt goes on without a rate, so the ECB never sends a sale to review by failing.
-        Service::Ecb => Reason::InternalError,
+        Service::Ecb | Service::Vies => Reason::InternalError,
     };
     Setback::Attempt(FailedAttempt { reason, detail: format!("{failure}: {}", failure.detail) })
 }

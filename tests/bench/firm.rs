@@ -63,7 +63,7 @@ pub struct Firm {
     pub app: Arc<App>,
     pub database: Mutex<Connection>,
     pub location: Location,
-    _stripe_server: sandbox::Server,
+    _servers: [sandbox::Server; 2],
     _folder: TempDir,
 }
 
@@ -100,15 +100,18 @@ impl Firm {
         };
         let clients: Vec<Client> = (1..=companies).map(client).collect::<Result<_>>()?;
         let stripe_server = sandbox::serve(stripe.clone())?;
+        let vies_server = sandbox::serve(sandbox::ViesSim::new(Clock::system()))?;
         let config = Config {
             stripe_url: stripe_server.url().parse()?,
+            vies_url: vies_server.url().parse()?,
             extra_provider_hosts: clients.iter().map(|client| client.server.host()).collect(),
             ..Config::default()
         };
         let location = Location::within(folder.path());
         let app = App::open(&location, config)?;
         let database = Mutex::new(Connection::open(location.database())?);
-        let firm = Self { clients, stripe, app, database, location, _stripe_server: stripe_server, _folder: folder };
+        let firm =
+            Self { clients, stripe, app, database, location, _servers: [stripe_server, vies_server], _folder: folder };
         firm.connect(None)?;
         Ok(firm)
     }
@@ -149,6 +152,7 @@ impl Firm {
         let mut command = Command::new(env!("CARGO_BIN_EXE_faturista"));
         command.env_clear().env("FATURISTA_DATA_DIR", &self.location.data_dir);
         command.env("FATURISTA_STRIPE_URL", config.stripe_url.as_str());
+        command.env("FATURISTA_VIES_URL", config.vies_url.as_str());
         command.env("FATURISTA_EXTRA_PROVIDER_HOSTS", config.extra_provider_hosts.join(","));
         command.env("FATURISTA_RECOVERY_WAIT", "1ms");
         command

@@ -20,7 +20,7 @@ impl Bridge {
 
 impl Transport for Bridge {
     fn send(&self, request: Request) -> Result<Response, Failure> {
-        let Request { service, method, url, headers, body } = request;
+        let Request { service, method, url, headers, body, .. } = request;
         let simulator = self.0.read().get(&url.origin()).cloned();
         let simulator = simulator.ok_or_else(|| Failure::new(service, Cause::Unreachable, "host not found"))?;
         let headers = headers.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();

@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 11] = [
     &["transitions"],
     &["app"],
     &["job_kind"],
-    &["stripe", "provider", "ecb", "mail"],
+    &["stripe", "provider", "ecb", "vies", "mail"],
     &["queue", "store"],
     &["fiscal", "spreadsheet", "sandbox"],
     &["clock", "limits", "machine", "net", "refusal", "vault", "words"],
@@ -31,7 +31,7 @@ fn may_import(module: &str, other: &str) -> bool {
         ("sandbox", _) => other == "clock",
         (_, "sandbox") => module == "demo",
         ("fiscal", _) => other == "words" || other == "refusal",
-        ("stripe" | "provider" | "ecb" | "mail", "store" | "queue") => false,
+        ("stripe" | "provider" | "ecb" | "vies" | "mail", "store" | "queue") => false,
         _ => layer(module) <= layer(other),
     }
 }

@@ -43,4 +43,6 @@ mod subscriptions;
 mod support_bundle;
 mod sweep;
 mod upgrade;
+mod vat_proof;
+mod withholding;
 mod world;

@@ -39,7 +39,7 @@ impl Program {
         command.args(arguments).current_dir(&self.folder).env_clear().env("FATURISTA_LISTEN", "127.0.0.1:0");
         let nowhere = format!("http://127.0.0.1:{}", free_port());
         command.envs(
-            ["STRIPE_URL", "STRIPE_CONNECT_URL", "ECB_URL", "ACME_DIRECTORY"]
+            ["STRIPE_URL", "STRIPE_CONNECT_URL", "ECB_URL", "VIES_URL", "ACME_DIRECTORY"]
                 .map(|name| (format!("FATURISTA_{name}"), &nowhere)),
         );
         command

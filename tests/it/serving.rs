@@ -19,8 +19,8 @@ use crate::world::{ACTOR, DAY, Seller, on_both_providers, request, temporary_fol
 struct Installation {
     folder: TempDir,
     seller: Seller,
-    /// Stripe, the ECB and the provider.
-    simulators: [sandbox::Server; 3],
+    /// Stripe, the ECB, the provider and VIES.
+    simulators: [sandbox::Server; 4],
 }
 
 struct Serving {
@@ -34,8 +34,12 @@ impl Installation {
     fn new() -> Self {
         let stripe = StripeSim::new(Clock::system());
         let books: Arc<dyn Books> = Arc::new(InvoiceXpressSim::new(Clock::system(), "oficina"));
-        let served =
-            [sandbox::serve(stripe.clone()), sandbox::serve(Ecb::new(Clock::system())), sandbox::serve(books.clone())];
+        let served = [
+            sandbox::serve(stripe.clone()),
+            sandbox::serve(Ecb::new(Clock::system())),
+            sandbox::serve(books.clone()),
+            sandbox::serve(sandbox::ViesSim::new(Clock::system())),
+        ];
         let simulators = served.map(Result::unwrap);
         let seller =
             Seller { slug: "oficina".into(), shop: stripe.shop("oficina"), books, provider_url: simulators[2].url() };
@@ -54,6 +58,7 @@ impl Installation {
         command.env("FATURISTA_DATA_DIR", self.folder.path()).envs([
             ("FATURISTA_STRIPE_URL", &*self.simulators[0].url()),
             ("FATURISTA_ECB_URL", &self.simulators[1].url()),
+            ("FATURISTA_VIES_URL", &self.simulators[3].url()),
             ("FATURISTA_EXTRA_PROVIDER_HOSTS", &self.simulators[2].host()),
             ("FATURISTA_LISTEN", "127.0.0.1:0"),
             ("FATURISTA_LOG", "debug"),

@@ -26,7 +26,7 @@ use faturista::clock::Clock;
 use faturista::fiscal::ReasonCode;
 use faturista::queue;
 use faturista::refusal::StorageError;
-use faturista::sandbox::{Ecb, Event, HeldDocument, Quirks, StripeSim, sign};
+use faturista::sandbox::{Ecb, Event, HeldDocument, Quirks, StripeSim, ViesSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
 use faturista::store::firm::selftests::{self, Selftest};
 use faturista::store::review::problems::{self, ProblemCode};
@@ -58,6 +58,7 @@ pub struct World {
     pub server_clock: Clock,
     pub stripe: StripeSim,
     pub ecb: Ecb,
+    pub vies: ViesSim,
     pub bridge: Arc<Bridge>,
     server: OnceLock<Server>,
     /// Another one after each restart.
@@ -81,21 +82,39 @@ impl World {
         bridge.route(config.stripe_url.as_str(), stripe.clone());
         bridge.route(config.stripe_connect_url.as_str(), stripe.clone());
         bridge.route(config.ecb_url.as_str(), ecb.clone());
-        Self::around(temporary_folder(), clock, stripe, ecb, bridge, config)
+        let vies = ViesSim::new(clock.clone());
+        bridge.route(config.vies_url.as_str(), vies.clone());
+        Self::around(temporary_folder(), clock, stripe, ecb, vies, bridge, config)
     }
 
     /// A second server on a copy of the data folder, between the same simulators.
     pub fn clone_server(&self) -> Self {
         let Snapshot(folder) = self.snapshot();
-        let Self { clock, stripe, ecb, bridge, app, .. } = self;
-        Self::around(folder, clock.clone(), stripe.clone(), ecb.clone(), bridge.clone(), app.config.clone())
+        let Self { clock, stripe, ecb, vies, bridge, app, .. } = self;
+        Self::around(
+            folder,
+            clock.clone(),
+            stripe.clone(),
+            ecb.clone(),
+            vies.clone(),
+            bridge.clone(),
+            app.config.clone(),
+        )
     }
 
-    fn around(folder: TempDir, clock: Clock, stripe: StripeSim, ecb: Ecb, bridge: Arc<Bridge>, config: Config) -> Self {
+    fn around(
+        folder: TempDir,
+        clock: Clock,
+        stripe: StripeSim,
+        ecb: Ecb,
+        vies: ViesSim,
+        bridge: Arc<Bridge>,
+        config: Config,
+    ) -> Self {
         let location = Location::within(folder.path());
         let server_clock = clock.settable();
         let app = open(&location, &server_clock, config, &bridge);
-        Self { clock, server_clock, stripe, ecb, bridge, server: OnceLock::new(), app, location, _folder: folder }
+        Self { clock, server_clock, stripe, ecb, vies, bridge, server: OnceLock::new(), app, location, _folder: folder }
     }
 
     /// As after `kill -9`: only what was committed is left.

@@ -12,6 +12,8 @@ use strum::{Display, EnumIter, EnumString};
 pub use self::remedy::{AtProvider, Release, Remedy};
 pub use self::wording::untaxed_reason;
 use super::agreement::Mismatch;
+use super::vat_proof::Checker;
+use super::withholding::WithholdingCheck;
 use super::{DocumentKind, Settlement, TaxRule};
 
 /// The sale's lines that a reason concerns, counted from 1.
@@ -26,6 +28,7 @@ pub enum Reason {
     MaybeInvoicedElsewhere { doubt: Doubt },
     PaidOutsideStripe,
     PaidDiffers { settlement: Settlement },
+    WithholdingInvalid { check: WithholdingCheck },
 
     // The lines.
     NegativeAmount { lines: LineNumbers },
@@ -44,6 +47,8 @@ pub enum Reason {
 
     // The buyer.
     TaxIdInvalid,
+    VatIdInvalid { checker: Checker },
+    VatIdMalformed,
     TaxIdMissing { exemption: String },
     CountryMissing { exemption: String },
     NameMissing,
@@ -149,6 +154,7 @@ pub enum ReasonCode {
     MaybeInvoicedElsewhere,
     PaidOutsideStripe,
     PaidDiffers,
+    WithholdingInvalid,
     NegativeAmount,
     AmountsInconsistent,
     DescriptionMissing,
@@ -159,6 +165,7 @@ pub enum ReasonCode {
     SeriesMissing,
     ExchangeRateMissing,
     TaxIdInvalid,
+    VatIdInvalid,
     TaxIdMissing,
     CountryMissing,
     NameMissing,
@@ -193,6 +200,7 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { .. } => ReasonCode::MaybeInvoicedElsewhere,
             Self::PaidOutsideStripe => ReasonCode::PaidOutsideStripe,
             Self::PaidDiffers { .. } => ReasonCode::PaidDiffers,
+            Self::WithholdingInvalid { .. } => ReasonCode::WithholdingInvalid,
             Self::NegativeAmount { .. } => ReasonCode::NegativeAmount,
             Self::AmountsInconsistent { .. } => ReasonCode::AmountsInconsistent,
             Self::DescriptionMissing { .. } => ReasonCode::DescriptionMissing,
@@ -203,6 +211,7 @@ impl Reason {
             Self::SeriesMissing { .. } => ReasonCode::SeriesMissing,
             Self::ExchangeRateMissing { .. } => ReasonCode::ExchangeRateMissing,
             Self::TaxIdInvalid => ReasonCode::TaxIdInvalid,
+            Self::VatIdInvalid { .. } | Self::VatIdMalformed => ReasonCode::VatIdInvalid,
             Self::TaxIdMissing { .. } => ReasonCode::TaxIdMissing,
             Self::CountryMissing { .. } => ReasonCode::CountryMissing,
             Self::NameMissing => ReasonCode::NameMissing,
@@ -231,6 +240,7 @@ impl Reason {
         match self {
             Self::MaybeInvoicedElsewhere { doubt } => format!("{code}:{doubt}"),
             Self::PaidDiffers { settlement } => format!("{code}:{settlement}"),
+            Self::WithholdingInvalid { check } => format!("{code}:{check}"),
             Self::TaxNotCalculated { .. } => format!("{code}:stripe_tax"),
             Self::TaxUnmapped { condition, .. } => {
                 let rate = condition.rate.map(|rate| rate.to_string());
@@ -255,6 +265,8 @@ impl Reason {
             | Self::TaxMissing { .. }
             | Self::ExemptionsMixed { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing
@@ -288,10 +300,13 @@ impl Reason {
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
             | Self::PaidDiffers { .. }
+            | Self::WithholdingInvalid { .. }
             | Self::ExemptionsMixed { .. }
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing

@@ -1,6 +1,7 @@
 //! What a person can do about each reason.
 
 use super::{Reason, SkipReason};
+use crate::fiscal::withholding::WithholdingCheck;
 use crate::fiscal::{DocumentKind, LineTax, Settlement, TaxRule};
 
 /// A way out that suits a particular reason. Retrying, linking and excluding suit any, and are not listed.
@@ -13,10 +14,12 @@ pub enum Remedy {
     ChooseSeries { year: i16, kind: DocumentKind },
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
+    StateWithholding,
     TypeExchangeRate,
     EditLines,
     CorrectBuyer,
     IssueToFinalConsumer,
+    VouchForVatId,
     IssueAnyway,
     TakePayment,
     Confirm,
@@ -56,9 +59,18 @@ impl Reason {
         match self {
             Self::PaymentConflict { .. } => vec![Remedy::TakePayment],
             Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
-            Self::PaidOutsideStripe => vec![Remedy::ChooseAmount { is_customer_balance: false }],
+            Self::PaidOutsideStripe => {
+                vec![Remedy::ChooseAmount { is_customer_balance: false }, Remedy::StateWithholding]
+            }
             Self::PaidDiffers { settlement } => {
-                vec![Remedy::ChooseAmount { is_customer_balance: *settlement == Settlement::CustomerBalance }]
+                let is_customer_balance = *settlement == Settlement::CustomerBalance;
+                vec![Remedy::ChooseAmount { is_customer_balance }, Remedy::StateWithholding]
+            }
+            Self::WithholdingInvalid { check: WithholdingCheck::Buyer } => {
+                vec![Remedy::CorrectBuyer, Remedy::ChooseAmount { is_customer_balance: false }]
+            }
+            Self::WithholdingInvalid { .. } => {
+                vec![Remedy::StateWithholding, Remedy::ChooseAmount { is_customer_balance: false }]
             }
             Self::NegativeAmount { .. } | Self::AmountsInconsistent { .. } | Self::ExemptionsMixed { .. } => {
                 vec![Remedy::EditLines]
@@ -77,6 +89,9 @@ impl Reason {
             Self::SeriesMissing { year, kind, .. } => vec![Remedy::ChooseSeries { year: *year, kind: *kind }],
             Self::ExchangeRateMissing { .. } => vec![Remedy::TypeExchangeRate],
             Self::TaxIdInvalid | Self::NameMissing => vec![Remedy::CorrectBuyer, Remedy::IssueToFinalConsumer],
+            Self::VatIdInvalid { .. } | Self::VatIdMalformed => {
+                vec![Remedy::CorrectBuyer, Remedy::EditLines, Remedy::VouchForVatId]
+            }
             Self::TaxIdMissing { .. } | Self::CountryMissing { .. } => vec![Remedy::CorrectBuyer],
             Self::IssuedMismatch { .. } | Self::InvoiceCancelled { .. } => vec![Remedy::Replace],
             Self::DraftDeleted
@@ -106,6 +121,7 @@ impl Reason {
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
             | Self::PaidDiffers { .. }
+            | Self::WithholdingInvalid { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
@@ -117,6 +133,8 @@ impl Reason {
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing
@@ -155,6 +173,7 @@ impl Reason {
             | Self::MaybeInvoicedElsewhere { .. }
             | Self::PaidOutsideStripe
             | Self::PaidDiffers { .. }
+            | Self::WithholdingInvalid { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
@@ -166,6 +185,8 @@ impl Reason {
             | Self::SeriesMissing { .. }
             | Self::ExchangeRateMissing { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing

@@ -11,6 +11,7 @@ mod observing;
 mod prices;
 mod reading;
 mod records;
+mod retention;
 mod settings;
 mod wire;
 
@@ -144,7 +145,7 @@ impl Provider for InvoiceXpress {
         let mut receipts = self.related(invoice, DocumentKind::RC)?;
         // A receipt made by hand can pay several invoices, and only its whole amount is shown.
         for receipt in &mut receipts {
-            receipt.total = receipt.total.min(invoice.total);
+            receipt.total = receipt.total.min(invoice.payable());
         }
         Ok(receipts)
     }

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::{prices, records};
+use super::{prices, records, retention};
 use crate::fiscal::WriterMark;
 use crate::fiscal::calendar::portuguese;
 use crate::fiscal::{
@@ -106,6 +106,9 @@ pub fn draft(plan: &Plan, reference: &str, client: &Value) -> Value {
     if let Some(code) = plan.exemption() {
         fields["tax_exemption"] = json!(code);
     }
+    if let Some(withheld) = plan.withholding {
+        fields["retention"] = json!(withheld.rate.to_string());
+    }
     fields
 }
 
@@ -179,7 +182,7 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
     let has_exempt_line = lines.iter().any(|line| line.rate.is_zero());
     let date = required_text(row, "date")?;
     let client = &row["client"];
-    Ok(Some(Document {
+    let document = Document {
         id: reply::id(&row["id"]).ok_or_else(|| failure::unreadable("id"))?,
         kind,
         state,
@@ -198,7 +201,9 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         has_net_prices: true,
         is_unpaid: kind == DocumentKind::FT && matches!(status.as_str(), "final" | "sent"),
         irregularity: irregularity(row),
-    }))
+        withholding: None,
+    };
+    retention::add_to(document, row).map(Some)
 }
 
 /// Such as `FR WEB/12`. InvoiceXpress gives it as `WEB/12`, or only as `12/WEB`.
@@ -252,9 +257,6 @@ fn rate(item: &Value, taxes: ReadTaxes) -> Result<Decimal> {
 }
 
 fn irregularity(row: &Value) -> Option<&'static str> {
-    if reply::is_nonzero(&row["retention"]) {
-        return Some("withholding");
-    }
     if reply::is_nonzero(&row["global_discount"]["value"]) {
         return Some("discount");
     }

@@ -7,6 +7,7 @@ mod errors;
 mod oauth;
 mod observing;
 mod prices;
+mod retention;
 mod search;
 mod settings;
 mod tables;

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Number, Value, json};
 
-use super::{api, prices};
+use super::{api, prices, retention};
 use crate::fiscal::WriterMark;
 use crate::fiscal::tax_id::{self, FINAL_CONSUMER};
 use crate::fiscal::{
@@ -154,6 +154,7 @@ pub fn header(plan: &Plan, reference: &str, buyer: &Value) -> Value {
     fields["currency_iso_code"] = json!("EUR");
     fields["operation_country"] = json!(common_region(plan).map(tax_region));
     fields["notes"] = json!(text::field(Some(&plan.notes), MAX_NOTES_CHARS));
+    retention::write(&mut fields, plan.withholding);
     if plan.kind == DocumentKind::FR {
         fields["payment_mechanism"] = json!(mechanism(plan.method));
     }
@@ -270,6 +271,7 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         is_unpaid: is_final_ft && reply::is_nonzero(&row["pending_total"]),
         has_net_prices: row["vat_included_prices"] == false,
         irregularity: irregularity(row),
+        withholding: retention::read(row),
         ..Document::default()
     }))
 }
@@ -402,7 +404,7 @@ fn is_foreign(row: &Value) -> bool {
 }
 
 fn irregularity(row: &Value) -> Option<&'static str> {
-    if reply::is_nonzero(&row["retention_value"]) || reply::is_nonzero(&row["other_retentions"]) {
+    if reply::is_nonzero(&row["other_retentions"]) {
         return Some("withholding");
     }
     if reply::is_nonzero(&row["other_taxes_total"]) {

@@ -94,12 +94,17 @@ impl InvoiceXpress {
         if !parent.as_ref().is_none_or(is_issued) {
             return Err(invalid("Owner document must not be in draft"));
         }
+        let retention = decimal(&fields["retention"]).unwrap_or_default();
+        if !(Decimal::ZERO..=Decimal::new(9999, 2)).contains(&retention) {
+            return Err(invalid("Retenção deve estar entre 0 e 99.99"));
+        }
         let draft = HeldDocument {
             kind,
             series,
             lines,
             exemption,
             parent,
+            retention,
             date: day,
             reference: text(&fields["reference"]).unwrap_or_default(),
             notes: text(&fields["observations"]).unwrap_or_default(),

@@ -88,10 +88,11 @@ impl InvoiceXpress {
             "archived": self.is_archived(document), "type": type_name(document.kind), "sequence_number": "rascunho",
             "date": date, "due_date": document.echo["due_date"].as_str().unwrap_or(&date),
             "reference": (!is_receipt).then_some(&document.reference),
-            "observations": if is_receipt { &document.reference } else { &document.notes }, "retention": null,
+            "observations": if is_receipt { &document.reference } else { &document.notes },
+            "retention": (!document.retention.is_zero()).then(|| document.retention.to_string()),
             "permalink": format!("https://documents.example.com/{}", document.id), "currency": "Euro",
             "sum": euros(sum), "discount": euros(sum - net), "before_taxes": euros(net), "taxes": euros(document.tax),
-            "total": euros(document.total), "tax_exemption": "",
+            "total": euros(self.ledger.owed(document)), "tax_exemption": "",
             "client": clients::view(&document.buyer, json!(document.buyer.id.parse::<u64>().unwrap_or(1)))});
         view["items"] = document.lines.iter().map(item).collect();
         if self.ledger.quirks.draft_shows_exemption {

@@ -38,7 +38,7 @@ impl Account {
         let key = json!([buyer.name, buyer.email]).to_string();
         let id = self.customers.get(&key).cloned().unwrap_or_else(|| self.create("cus", "customer", json!({})));
         let fields = json!({"name": buyer.name, "email": buyer.email, "address": buyer.address, "metadata": {},
-            "tax_exempt": buyer.tax_status(), "+tax_ids": list(buyer.tax_ids.clone())});
+            "tax_exempt": buyer.tax_status(), "+tax_ids": list(buyer.checked_tax_ids())});
         self.update(&id, fields);
         self.customers.insert(key, id.clone());
         id

@@ -170,6 +170,8 @@ pub struct BuyerSpec {
     #[serde(default)]
     pub(super) custom_fields: Vec<(String, String)>,
     pub(super) tax_exempt: Option<String>,
+    #[serde(default)]
+    pub(super) verification: Option<(String, Timestamp)>,
 }
 
 impl BuyerSpec {
@@ -199,6 +201,22 @@ impl BuyerSpec {
     pub fn tax_id(mut self, kind: &str, value: &str) -> Self {
         self.tax_ids.push(json!({"type": kind, "value": value}));
         self
+    }
+
+    /// What Stripe's check said when the tax id was added: `verified`, `unverified`, `pending` or `unavailable`.
+    pub fn verification(self, status: &str, added_at: Timestamp) -> Self {
+        Self { verification: Some((status.into(), added_at)), ..self }
+    }
+
+    /// Only a Customer's own tax ids show the check.
+    pub(super) fn checked_tax_ids(&self) -> Vec<Value> {
+        let mut ids = self.tax_ids.clone();
+        let Some((status, added_at)) = &self.verification else { return ids };
+        for id in &mut ids {
+            id["created"] = json!(added_at.as_second());
+            id["verification"] = json!({"status": status, "verified_name": null, "verified_address": null});
+        }
+        ids
     }
 
     /// A custom field of the Checkout Session or the invoice, such as `("nif", "123 456 789")`.

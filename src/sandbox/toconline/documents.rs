@@ -39,6 +39,17 @@ fn mechanism(fields: &Value) -> Answer<Option<String>> {
     }
 }
 
+/// One that is left for the receipt does not show on the document.
+fn retention(fields: &Value) -> Answer<Decimal> {
+    if !matches!(fields["retention_type"].as_str(), None | Some("IRS" | "IRC")) {
+        return Err(invalid("O tipo de retenção não é válido."));
+    }
+    if fields["apply_retention_when_paid"] == true {
+        return Ok(Decimal::ZERO);
+    }
+    Ok(decimal(&fields["retention"]).unwrap_or_default())
+}
+
 fn is_postcode(code: &str) -> bool {
     code.len() == 8
         && code.bytes().enumerate().all(|(at, byte)| if at == 4 { byte == b'-' } else { byte.is_ascii_digit() })
@@ -113,6 +124,7 @@ impl TocOnline {
             reference: text(&fields["external_reference"]).unwrap_or_default(),
             notes: text(&fields["notes"]).unwrap_or_default(),
             prices_include_vat: fields["vat_included_prices"] == true,
+            retention: retention(&fields)?,
             buyer: self.buyer(&fields)?,
             echo: fields,
             ..Default::default()

@@ -101,7 +101,10 @@ impl TocOnline {
             "child_documents_ids": children(HeldType::NC), "receipts_ids": children(HeldType::RC)});
         let money = json!({"tax_payable": euros(document.tax), "pending_total": euros(self.ledger.unpaid(document)),
             "vat_included_prices": document.prices_include_vat, "currency_iso_code": "EUR", "currency_conversion_rate": 1,
-            "retention_value": 0, "settlement_total": 0, "other_taxes_total": 0, "other_retentions": 0});
+            "retention": number(document.retention), "retention_type": document.echo["retention_type"],
+            "retention_value": euros(document.withheld),
+            "retention_aware_gross_total": euros(document.total - document.withheld),
+            "settlement_total": 0, "other_taxes_total": 0, "other_retentions": 0});
         merge(&mut attributes, identity);
         merge(&mut attributes, money);
         if self.ledger.quirks.series_prefix_ignored && !is_issued {

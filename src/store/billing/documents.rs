@@ -61,6 +61,8 @@ pub struct DocumentRow {
     pub total: Cents,
     pub tax: Cents,
     pub amount: Cents,
+    /// The part of `total` that the buyer keeps back as income tax.
+    pub withheld: Cents,
     /// The document's VAT less Stripe's.
     pub rounding: Cents,
     pub vat: Vec<VatBand>,
@@ -100,6 +102,11 @@ impl DocumentRow {
         self.step.state() == Some(DocumentState::Final) && !self.replaced
     }
 
+    /// What the buyer pays.
+    pub fn payable(&self) -> Cents {
+        self.total - self.withheld
+    }
+
     /// Its printed number, or else the provider's id for it.
     pub fn name(&self) -> &str {
         self.step.number().or(self.step.provider_id()).unwrap_or_default()
@@ -116,7 +123,7 @@ pub(in crate::store) const IS_INVOICE: &str = "kind IN ('FT', 'FR')";
 const SELECT: &str = "
     SELECT id, company_id, sale_id, refund_id, parent_id, kind, step, provider_id, number, search_not_before, reference,
         request_key, account, series, date, total, tax, amount, rounding, vat, finalise, wants_receipt, mail, by_hand,
-        replaced, buyer_hash, created_at
+        withheld, replaced, buyer_hash, created_at
     FROM documents";
 
 fn step_from_row(row: &Row) -> Result<DocumentStep> {
@@ -151,6 +158,7 @@ fn from_row(row: &Row) -> Result<DocumentRow> {
         total: row.get("total")?,
         tax: row.get("tax")?,
         amount: row.get("amount")?,
+        withheld: row.get("withheld")?,
         rounding: row.get("rounding")?,
         vat: row.stored("vat")?,
         finalise: row.get("finalise")?,
@@ -235,8 +243,9 @@ pub(crate) fn write_step(db: &Db, id: DocumentId, step: &DocumentStep) -> Result
 /// Copies what the provider shows of it.
 pub fn set_header(db: &Db, id: DocumentId, shown: &Document) -> Result<()> {
     let sql = "UPDATE documents SET kind = ?2, series = coalesce(?3, series), date = ?4, total = ?5, tax = ?6,
-               wants_receipt = wants_receipt AND ?2 = 'FT' WHERE id = ?1";
-    db.execute(sql, params![id, shown.kind, shown.series, shown.date.to_string(), shown.total, shown.tax])?;
+               wants_receipt = wants_receipt AND ?2 = 'FT', withheld = ?7 WHERE id = ?1";
+    let withheld = shown.total - shown.payable();
+    db.execute(sql, params![id, shown.kind, shown.series, shown.date.to_string(), shown.total, shown.tax, withheld])?;
     Ok(())
 }
 

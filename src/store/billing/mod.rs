@@ -11,3 +11,4 @@ pub mod sales;
 pub mod series_dates;
 pub mod subscriptions;
 pub mod timeline;
+pub mod vat_checks;

@@ -18,6 +18,7 @@ sql_text_enum! {
         Skipped,
         SentToReview,
         AttemptFailed,
+        VatIdChecked,
         DraftCreated,
         DraftDeleted,
         Issued,

@@ -70,6 +70,7 @@ pub struct IssuedDocument {
     pub number: String,
     pub date: Date,
     pub total: Cents,
+    pub withheld: Cents,
     pub tax: Cents,
     pub rounding: Cents,
 }
@@ -100,7 +101,7 @@ const SALE: &str = "s.id, s.stripe_id, s.state, s.tax_point, coalesce(s.paid_on,
     s.total, s.paid, s.exchange";
 const PAID_IN_MONTH: &str = "s.company_id = ?1 AND s.paid_on BETWEEN ?2 AND ?3 AND s.live = ?4";
 const ISSUED: &str = "d.sale_id, d.refund_id, d.kind, d.step = 'cancelled' AS cancelled, d.replaced, d.by_hand,
-    coalesce(d.number, d.provider_id) AS number, d.date, d.total, d.tax, d.rounding";
+    coalesce(d.number, d.provider_id) AS number, d.date, d.total, d.tax, d.rounding, d.withheld";
 const IS_ISSUED: &str = "d.kind <> 'RC' AND d.step IN ('final', 'cancelled')";
 
 fn month_sale(row: &Row) -> Result<MonthSale> {
@@ -128,6 +129,7 @@ fn issued(row: &Row) -> Result<IssuedDocument> {
         number: row.get("number")?,
         date: row.parse("date")?,
         total: row.get("total")?,
+        withheld: row.get("withheld")?,
         tax: row.get("tax")?,
         rounding: row.get("rounding")?,
     })

@@ -31,6 +31,7 @@ pub const SALE_DECISIONS: Sealed = Sealed::new("sale decisions", "sales", "decis
 pub const SALE_REQUEST: Sealed = Sealed::new("sale request", "sales", "request_sealed");
 pub const CUSTOMER_CORRECTION: Sealed =
     Sealed::new("buyer_corrections.correction_sealed", "buyer_corrections", "correction_sealed");
+pub const VAT_CHECK_NUMBER: Sealed = Sealed::new("VAT id to check", "vat_checks", "number_sealed");
 pub const REFUND_APPROVAL: Sealed = Sealed::new("refund approval", "refunds", "approval_sealed");
 pub const DOCUMENT_PLAN: Sealed = Sealed::new("documents.plan_sealed", "documents", "plan_sealed");
 pub const DOCUMENT_CORRECTION: Sealed = Sealed::new("document correction", "documents", "correction_sealed");
@@ -43,7 +44,7 @@ pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 19] = [
+pub const ALL: [Sealed; 20] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
@@ -54,6 +55,7 @@ pub const ALL: [Sealed; 19] = [
     SALE_DECISIONS,
     SALE_REQUEST,
     CUSTOMER_CORRECTION,
+    VAT_CHECK_NUMBER,
     REFUND_APPROVAL,
     DOCUMENT_PLAN,
     DOCUMENT_CORRECTION,

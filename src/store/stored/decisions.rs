@@ -2,9 +2,10 @@
 
 use rust_decimal::Decimal;
 
-use super::plans::PlanV1;
+use super::plans::{IncomeTaxV2, PlanV1};
 use super::{stored_enum, stored_struct};
 use crate::fiscal::credit::Share;
+use crate::fiscal::withholding::{Withholding, WithholdingSize};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax};
 use crate::store::billing::decisions::{Approval, RequestDetails};
 use crate::store::billing::documents::HandMade;
@@ -12,6 +13,10 @@ use crate::store::billing::documents::HandMade;
 stored_struct!(DecisionsV2 for Decisions {
     buyer: Option<BuyerCorrectionV1>,
     amount: Option<AmountChoiceV1>,
+    #[serde(default)]
+    withholding: Option<WithholdingV2>,
+    #[serde(default)]
+    vat_id_evidence: Option<String>,
     lines: Option<Vec<EditedLineV1>>,
     stated_tax: Option<StatedTaxV1>,
     exchange_rate: Option<Decimal>,
@@ -27,9 +32,15 @@ stored_struct!(BuyerCorrectionV1 for BuyerCorrection {
     tax_id: Option<String>,
     country: Option<String>,
     final_consumer: bool,
+    #[serde(default)]
+    usual_withholding: Option<WithholdingV2>,
 });
 
 stored_enum!(AmountChoiceV1 for AmountChoice { Total, Paid });
+
+stored_struct!(WithholdingV2 for Withholding { tax: IncomeTaxV2, size: WithholdingSizeV2 });
+
+stored_enum!(WithholdingSizeV2 for WithholdingSize { Rate(rate: Decimal), Amount(amount: i64) });
 
 stored_struct!(EditedLineV1 for EditedLine { description: String, quantity: i64, gross: i64, tax: StatedTaxV1 });
 

@@ -6,6 +6,7 @@ use rust_decimal::Decimal;
 use super::{stored_enum, stored_struct};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
+use crate::fiscal::withholding::{IncomeTax, Withheld};
 use crate::fiscal::{
     CreditPart, DocumentKind, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, TaxRule, VatBand,
 };
@@ -20,6 +21,8 @@ stored_struct!(PlanV1 for Plan {
     method: PaymentMethodV1,
     amount: i64,
     stripe_tax: Option<i64>,
+    #[serde(default)]
+    withholding: Option<WithheldV2>,
 });
 
 stored_struct!(PlanLineV1 for PlanLine {
@@ -43,6 +46,10 @@ stored_enum!(DocumentKindV1 for DocumentKind {
     #[serde(rename = "NC")]
     NC,
 });
+
+stored_struct!(WithheldV2 for Withheld { tax: Option<IncomeTaxV2>, rate: Decimal, amount: i64 });
+
+stored_enum!(IncomeTaxV2 for IncomeTax { Irs, Irc });
 
 stored_struct!(SeriesV1 for Series { id: String, name: String, kind: DocumentKindV1, registered: bool });
 

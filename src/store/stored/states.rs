@@ -4,6 +4,8 @@ use super::plans::{DocumentKindV1, TaxRuleV1};
 use super::stored_enum;
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::lifecycle::{Request, SaleState};
+use crate::fiscal::vat_proof::Checker;
+use crate::fiscal::withholding::WithholdingCheck;
 use crate::fiscal::{AmountCheck, Doubt, Reason, Settlement, SkipReason};
 
 stored_enum!(SaleStateV2 for SaleState {
@@ -25,6 +27,7 @@ stored_enum!(ReasonV2 for Reason {
     MaybeInvoicedElsewhere { doubt: DoubtV2 },
     PaidOutsideStripe,
     PaidDiffers { settlement: SettlementV2 },
+    WithholdingInvalid { check: WithholdingCheckV2 },
     NegativeAmount { lines: Vec<usize> },
     AmountsInconsistent { check: AmountCheckV2, lines: Vec<usize> },
     DescriptionMissing { lines: Vec<usize> },
@@ -36,6 +39,8 @@ stored_enum!(ReasonV2 for Reason {
     SeriesMissing { year: i16, kind: DocumentKindV1, series: Option<String> },
     ExchangeRateMissing { currency: String },
     TaxIdInvalid,
+    VatIdInvalid { checker: CheckerV2 },
+    VatIdMalformed,
     TaxIdMissing { exemption: String },
     CountryMissing { exemption: String },
     NameMissing,
@@ -81,6 +86,10 @@ stored_enum!(DoubtV2 for Doubt {
 
 stored_enum!(SettlementV2 for Settlement { Payments, Partial, CustomerBalance, CreditNote, OutsideStripe });
 
+stored_enum!(CheckerV2 for Checker { Stripe, Vies });
+
+stored_enum!(WithholdingCheckV2 for WithholdingCheck { Paid, Rate, Buyer });
+
 stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes, Levy, PartialTax, DeclaredTax });
 
 stored_enum!(MismatchV2 for Mismatch {
@@ -88,6 +97,7 @@ stored_enum!(MismatchV2 for Mismatch {
     Vat,
     Lines,
     Exemption,
+    Withholding,
     Terms,
     Type,
     Series,

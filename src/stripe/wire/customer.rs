@@ -40,6 +40,16 @@ pub struct TaxId {
     #[serde(rename = "type")]
     pub kind: Text,
     pub value: Text,
+    /// This and `verification` are only on a Customer's own.
+    #[serde(default, deserialize_with = "or_default")]
+    pub created: Option<i64>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub verification: Verification,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Verification {
+    pub status: Text,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]

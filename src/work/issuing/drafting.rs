@@ -29,6 +29,7 @@ impl Issuer<'_> {
         clock_check::confirm(self.run.app, self.run.company)?;
         let intent = match (planned, earlier) {
             (Planned::Issue(intent), _) => intent,
+            (Planned::Wait(until), _) => return Ok(Self::wait_until(until)),
             (Planned::Stop(_) | Planned::Withdraw, Some(earlier)) => return self.withdraw(earlier, subject.arose_at()),
             (Planned::Stop(reasons), None) => {
                 self.run.write(|db| stop_unless_changed(db, self.run.company, subject, reasons))?;

@@ -55,6 +55,8 @@ pub(in crate::work) enum Task<'a> {
 pub(in crate::work) enum Planned {
     Issue(Box<Intent>),
     Stop(Vec<Reason>),
+    /// It waits for an answer from elsewhere, at most until then.
+    Wait(Timestamp),
     /// Planning recorded something, so the subject has to be loaded again.
     Reload,
     /// It needs no document after all, and an earlier intent has to be withdrawn first.

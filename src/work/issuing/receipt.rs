@@ -39,7 +39,7 @@ impl Issuer<'_> {
                 None => self.create_receipt(invoice, &shown),
             };
         };
-        if receipts.iter().map(|receipt| receipt.total).sum::<Cents>() != shown.total {
+        if receipts.iter().map(|receipt| receipt.total).sum::<Cents>() != shown.payable() {
             let document = first.number.clone().unwrap_or_else(|| first.id.clone());
             return self.stop(invoice, Reason::ReceiptMismatch { document });
         }
@@ -62,7 +62,7 @@ impl Issuer<'_> {
             }
         };
         let method = self.run.read(|db| documents::plan(db, invoice.id))?.map(|plan| plan.method).unwrap_or_default();
-        let order = Receipt { reference: &invoice.reference, series: &series, date, amount: shown.total, method };
+        let order = Receipt { reference: &invoice.reference, series: &series, date, amount: shown.payable(), method };
         if let Some(until) = self.day_begins_at(date)? {
             return Ok(Self::wait_until(until));
         }

@@ -72,6 +72,7 @@ reason-provider_mismatch = { $document ->
     [vat] the VAT differs.
     [lines] the lines or their rates differ.
     [exemption] the exemption code differs.
+    [withholding] the withholding differs.
     [buyer] the buyer's tax id differs.
     [series] the series differs.
     [date] the date differs.

@@ -72,6 +72,7 @@ reason-provider_mismatch = { $document ->
     [vat] o IVA é diferente.
     [lines] as linhas ou as taxas são diferentes.
     [exemption] o motivo de isenção é diferente.
+    [withholding] a retenção na fonte é diferente.
     [buyer] o NIF do cliente é diferente.
     [series] a série é diferente.
     [date] a data é diferente.

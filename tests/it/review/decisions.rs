@@ -47,7 +47,7 @@ fn a_missing_name_country_and_vat_id_can_be_supplied() {
         let desk = Desk::new(world, seller, &SaleSpec::of([line]).buyer(BuyerSpec::anonymous()));
         desk.is(Review, &[CountryMissing, TaxIdMissing]);
         let [name, tax_id, country] = ["Ejemplo SL", "B-12345678", " es"].map(|text| Some(text.to_owned()));
-        let buyer = Some(BuyerCorrection { name, tax_id, country, final_consumer: false });
+        let buyer = Some(BuyerCorrection { name, tax_id, country, final_consumer: false, usual_withholding: None });
         desk.decide(Decisions { buyer, ..Default::default() }).unwrap();
         assert_eq!(desk.document().buyer.tax_id.unwrap(), "ESB12345678");
     });

@@ -97,7 +97,9 @@ impl Rules {
         }
         require(draft.kind == self.kind, "finalised as a type that is no longer chosen")?;
         for line in &draft.lines {
-            if line.rate.is_zero() {
+            if draft.exemption.as_deref() == Some("M40") {
+                require(self.maps_reduced_rates, "finalised under a rule that was removed")?;
+            } else if line.rate.is_zero() {
                 require(draft.exemption.as_deref() == self.exemption, "finalised with an outdated exemption")?;
             } else if line.rate != Decimal::from(23) {
                 require(self.maps_reduced_rates, "finalised under a rule that was removed")?;

@@ -100,7 +100,7 @@ impl Run {
 
     fn services(&self) -> Vec<&dyn Service> {
         let providers = self.stage.sellers.iter().map(|seller| &*seller.books as &dyn Service);
-        providers.chain([&self.world.stripe as &dyn Service, &self.world.ecb]).collect()
+        providers.chain([&self.world.stripe as &dyn Service, &self.world.ecb, &self.world.vies]).collect()
     }
 
     fn start_faults(&self, density: f64) {

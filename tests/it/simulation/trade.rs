@@ -8,6 +8,7 @@ use super::rules::PLUG_IN_KEY;
 use super::stage::Stage;
 
 pub const NIFS: [&str; 3] = ["123456789", "599999993", "500000000"];
+pub const GERMAN_VAT_ID: &str = "DE111111125";
 
 pub struct Trade {
     firm: usize,
@@ -55,7 +56,11 @@ impl Trade {
             0 => {
                 self.sell_through_plug_in(stage);
             }
-            1..=4 => self.paid(stage, shop.invoice(&order.spec), &order),
+            1..=3 => self.paid(stage, shop.invoice(&order.spec), &order),
+            4 => {
+                let order = reverse_charged(stage);
+                self.paid(stage, shop.invoice(&order.spec), &order);
+            }
             5..=8 => self.paid(stage, shop.checkout(&order.spec), &order),
             9 => self.paid(stage, shop.subscribe(&order.spec), &order),
             10 | 11 => self.paid(stage, shop.payment_intent(&with_nif_in_metadata(&order)), &order),
@@ -215,6 +220,18 @@ fn order(stage: &Stage, may_be_foreign: bool) -> Order {
         spec: SaleSpec::of(lines).buyer(buyer).currency(if in_dollars { "usd" } else { "eur" }),
         tax_id,
         in_dollars,
+        is_from_plug_in: false,
+    }
+}
+
+/// Its invoice waits for VIES.
+fn reverse_charged(stage: &Stage) -> Order {
+    let buyer = BuyerSpec::new("Beispiel GmbH").address("DE", "10115", "Berlin").tax_id("eu_vat", GERMAN_VAT_ID);
+    let line = line(stage).tax(TaxSpec::new("19", "DE").reason("reverse_charge"));
+    Order {
+        spec: SaleSpec::of([line]).buyer(buyer),
+        tax_id: Some(GERMAN_VAT_ID),
+        in_dollars: false,
         is_from_plug_in: false,
     }
 }

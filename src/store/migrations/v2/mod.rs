@@ -16,6 +16,8 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/installation.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/setup.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/selftests.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/vat_checks.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/withholding.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;

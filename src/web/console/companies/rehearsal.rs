@@ -88,6 +88,8 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         | Remedy::EditLines
         | Remedy::CorrectBuyer
         | Remedy::IssueToFinalConsumer
+        | Remedy::VouchForVatId
+        | Remedy::StateWithholding
         | Remedy::IssueAnyway
         | Remedy::TakePayment
         | Remedy::Confirm

@@ -3,6 +3,7 @@
 use super::offers::same_buyer;
 use crate::actions::decisions::MAX_LINES;
 use crate::actions::fix::{Fix, Setting, Step};
+use crate::actions::withholding;
 use crate::fiscal::{BuyerCorrection, Decisions, DefaultTax, EditedLine, Reason, Remedy, StatedTax, money, text};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
@@ -20,9 +21,11 @@ pub enum Button {
     Description,
     Stated,
     Amount,
+    Withholding,
     Exchange,
     Buyer,
     FinalConsumer,
+    Vouch,
     Anyway,
     Lines,
     Replace,
@@ -58,6 +61,12 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Description => return read_description(context),
         Button::Stated => return read_stated_tax(context, remedies),
         Button::Amount => return read_amount(context),
+        Button::Withholding => read_withholding(context, &first.currency)?,
+        Button::Vouch if !same_buyer(sales) => return Err(Refusal::BuyersDiffer),
+        Button::Vouch => {
+            let vat_id_evidence = Some(context.form.text("vat_id_evidence").to_owned());
+            decide(context, Decisions { vat_id_evidence, ..Decisions::default() })
+        }
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
             decide(context, Decisions { exchange_rate: Some(rate), ..Decisions::default() })
@@ -158,6 +167,18 @@ fn read_amount(context: &RequestContext) -> Result<Fix, Refusal> {
     Ok(Fix { setting, step: decide(context, Decisions { amount: Some(choice), ..Decisions::default() }) })
 }
 
+fn read_withholding(context: &RequestContext, currency: &str) -> Result<Step, Refusal> {
+    let form = &context.form;
+    let tax = form.parse("withholding_tax").unwrap_or_default();
+    let typed = withholding::parse(tax, form.given("withholding_rate"), form.given("withholding_amount"), currency)?;
+    let for_customer = form.given("withholds_always").is_some();
+    if for_customer {
+        withholding::check_for_customer(&typed)?;
+    }
+    let decisions = Box::new(Decisions { withholding: Some(typed), ..Decisions::default() });
+    Ok(Step::Decide { decisions, for_customer })
+}
+
 /// `None` when every field is blank.
 fn typed_buyer(context: &RequestContext) -> Option<BuyerCorrection> {
     let correction = BuyerCorrection {
@@ -165,6 +186,7 @@ fn typed_buyer(context: &RequestContext) -> Option<BuyerCorrection> {
         tax_id: context.form.given("tax_id").map(str::to_owned),
         country: context.form.given("country").map(str::to_owned),
         final_consumer: context.form.given("no_tax_id").is_some(),
+        usual_withholding: None,
     };
     if correction == BuyerCorrection::default() {
         return None;

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState};
-use crate::fiscal::{Catalog, DocumentKind, Reason, Remedy, SkipReason, TaxRule};
+use crate::fiscal::{Catalog, Cents, DocumentKind, Reason, Remedy, SkipReason, TaxRule};
 use crate::store::billing::sales::SaleRow;
 use crate::web::console::RequestContext;
 use crate::web::console::companies::{rule_options, tax_options};
@@ -21,6 +21,8 @@ pub struct Offers {
     /// One buyer's correction makes sense for all of them.
     pub same_buyer: bool,
     pub has_customer: bool,
+    /// What one sale that was paid in part lacks of its total.
+    pub shortfall: Option<Cents>,
     /// The sale's own page, when the offers are for one sale.
     pub sale_url: Option<String>,
 }
@@ -29,7 +31,9 @@ impl Offers {
     pub fn for_sale(context: &RequestContext, sale: &SaleRow) -> Self {
         let mut remedies: Vec<Remedy> = sale.state.reasons().iter().flat_map(Reason::remedies).collect();
         remedies.extend(sale.state.skip_reason().into_iter().flat_map(SkipReason::remedies));
-        Self { sale_url: Some(context.sale_url(sale)), ..Self::new(context, sale, remedies) }
+        let is_part_paid = sale.paid.is_positive() && sale.paid < sale.total;
+        let shortfall = is_part_paid.then_some(sale.total - sale.paid);
+        Self { sale_url: Some(context.sale_url(sale)), shortfall, ..Self::new(context, sale, remedies) }
     }
 
     /// Only for the cause that they share.
@@ -52,6 +56,7 @@ impl Offers {
             currency: sale.currency.clone(),
             same_buyer: true,
             has_customer: sale.customer.is_some(),
+            shortfall: None,
             sale_url: None,
         }
     }

@@ -18,6 +18,7 @@ use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::{self, Entry};
+use crate::store::billing::vat_checks::{self, VatCheck};
 use crate::store::review::findings::{self, Finding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
@@ -39,6 +40,7 @@ struct Page<'a> {
     correction: Option<BuyerCorrection>,
     decisions: Decisions,
     has_customer_correction: bool,
+    vat_check: Option<VatCheck>,
     /// The numbers of the documents whose link waits for a draft's deletion.
     waiting_links: Vec<String>,
     documents: SaleDocuments,
@@ -87,9 +89,10 @@ impl<'a> Page<'a> {
             stripe: None,
             party: None,
             offers: None,
-            correction,
+            correction: correction.filter(BuyerCorrection::changes_the_party),
             decisions: decisions::own(db, sale.id)?,
             has_customer_correction: decisions::customer_correction(db, &sale)?.is_some(),
+            vat_check: vat_checks::of_sale(db, sale.id)?,
             waiting_links: waiting_links.into_iter().map(|made| made.number).collect(),
             refunds: refunds::of_sale(db, sale.id)?,
             disputes: refunds::disputes_of_sale(db, sale.id)?,

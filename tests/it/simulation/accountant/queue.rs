@@ -1,5 +1,6 @@
 //! The way out that a person takes for each sale in the queue.
 
+use crate::simulation::trade::GERMAN_VAT_ID;
 use faturista::actions::review;
 use faturista::fiscal::lifecycle::{DocumentStep, SaleStatus};
 use faturista::fiscal::{BuyerCorrection, Decisions, Reason, Settlement};
@@ -20,6 +21,11 @@ impl Accountant<'_> {
             }
             Reason::TaxIdInvalid => {
                 let buyer = Some(BuyerCorrection { final_consumer: true, ..BuyerCorrection::default() });
+                self.decide(sale, Decisions { buyer, ..Decisions::default() });
+            }
+            Reason::TaxIdMissing { .. } => {
+                let buyer =
+                    Some(BuyerCorrection { tax_id: Some(GERMAN_VAT_ID.to_owned()), ..BuyerCorrection::default() });
                 self.decide(sale, Decisions { buyer, ..Decisions::default() });
             }
             Reason::PaymentConflict { .. } => self.take_payment(sale),

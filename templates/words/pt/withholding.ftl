@@ -1,0 +1,25 @@
+# Income tax that a buyer withholds.
+reason-withholding_invalid-title = Retenção não confere
+reason-withholding_invalid = { $check ->
+    [rate] O valor retido não é uma percentagem da base com até duas casas decimais, que é o que o programa de faturação aceita.
+    [buyer] O cliente não tem NIF, e um consumidor final não faz retenção na fonte.
+   *[paid] O total menos a retenção não é o valor pago.
+    }
+reason-withholding_invalid-advice = Corrija a retenção ou o cliente, ou emita sem retenção.
+fix-withholding-title = O cliente fez retenção na fonte
+fix-withholding-about = A fatura mantém o total e o IVA, e indica a retenção. O recibo é do valor pago. Indique a taxa ou o valor.
+fix-withholding-shortfall = Faltam { $amount } ao pagamento.
+fix-withholding-rate = Taxa sobre a base (%)
+fix-withholding-amount = Ou valor retido
+fix-withholding-tax = Imposto
+fix-withholding-tax-irs = IRS
+fix-withholding-tax-irc = IRC
+fix-withholding-always = Também nos próximos pagamentos deste cliente a que falte esta taxa
+plan-withheld = Retenção na fonte a { $rate }
+plan-payable = Líquido de retenção
+refusal-withholding_missing = Indique a taxa ou o valor da retenção, só um dos dois.
+refusal-withholding_rate_invalid = A taxa de retenção tem de ser superior a 0 e inferior a 100, com até duas casas decimais, como 11,5.
+refusal-withholding_amount_invalid = O valor retido tem de ser superior a zero e inferior ao total da venda.
+refusal-withholding_needs_rate = Para guardar a retenção para as próximas vendas, indique a taxa e não o valor.
+refusal-withholding_needs_customer = Esta venda não tem cliente na Stripe, pelo que a retenção não pode ser guardada para as próximas vendas.
+refund-withholding = A fatura tem retenção na fonte, pelo que a nota de crédito é superior ao reembolso e indica a diferença como retenção.
