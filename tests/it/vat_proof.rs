@@ -152,6 +152,8 @@ fn a_busy_member_state_is_left_alone_while_the_others_are_asked() {
     let world = World::new();
     let seller = oficina(&world);
     world.vies.faults().add(Fault::any(ViesSim::error(200, "MS_MAX_CONCURRENT_REQ")).containing("\"DE\""));
+    // Nothing is issued just after a start.
+    world.run_for(HOUR / 12);
     let specs = [to_german(), to_german(), to_german(), reverse_charged(business("ES", SPANISH))];
     let sales = specs.map(|spec| seller.shop.invoice(&spec));
     world.deliver(&seller, sales.iter().flat_map(|sale| &sale.events));

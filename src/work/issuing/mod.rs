@@ -184,7 +184,7 @@ impl Issuer<'_> {
     /// What a document says that differs from its plan, or whose plan was lost.
     fn plan_as_issued(&self, row: &DocumentRow, planned: Option<&Plan>, shown: &Document) -> Plan {
         Plan {
-            amount: money::share(row.amount, shown.payable(), row.payable()),
+            amount: money::share(row.amount, shown.payable(), planned.map_or(row.payable(), Plan::payable)),
             method: planned.map(|plan| plan.method).unwrap_or_default(),
             ..Plan::describing(shown, self.catalog, self.run.company.policy())
         }

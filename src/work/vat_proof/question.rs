@@ -82,7 +82,7 @@ fn conclude(db: &Db, sale: &SaleRow, check: &VatCheck, answer: Answer, first_int
         }
         Err(cause) if cause == NoVerdict::NumberBlocked || waited >= MAX_ASKING_TIME => {
             // With an earlier "no" the sale is in review, and an excluded or linked one does not rest on the id.
-            let is_to_be_issued = matches!(sales::get(db, sale.id)?.state, SaleState::Pending);
+            let is_to_be_issued = sales::get(db, sale.id)?.state == SaleState::Pending;
             if check.verdict.is_none() && (is_to_be_issued || has_own_invoice(db, sale)?) {
                 report(db, sale, FindingKind::VatIdUnchecked)?;
             }
