@@ -43,6 +43,8 @@ pub enum JobKind {
     BuyerNotice,
     /// Takes a sale to its document.
     Issue,
+    /// Asks VIES about the buyer of the sale with this row id.
+    VatCheck,
     /// Takes an approved refund to its credit note.
     Credit,
     SweepEvents,
@@ -72,6 +74,8 @@ pub enum Lane {
     Mail = 3,
     /// A company's self-test, which must run while it is inactive or its other lanes back off.
     Selftest = 4,
+    /// The server's questions to VIES, one at a time for all the companies.
+    Vies = 5,
 }
 
 impl From<CompanyId> for Owner {
@@ -92,7 +96,7 @@ impl Lane {
     }
 
     pub fn serves(self, owner: CompanyId) -> bool {
-        matches!(self, Self::Upkeep | Self::Mail) == (owner == SERVER)
+        matches!(self, Self::Upkeep | Self::Mail | Self::Vies) == (owner == SERVER)
     }
 }
 
@@ -103,6 +107,7 @@ impl JobKind {
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
+            Self::VatCheck => Lane::Vies,
             Self::Invoice
             | Self::Payment
             | Self::Checkout
@@ -147,6 +152,7 @@ impl JobKind {
             | Self::Subscription
             | Self::BuyerNotice
             | Self::Issue
+            | Self::VatCheck
             | Self::Credit
             | Self::SweepInvoices
             | Self::Payout => None,

@@ -26,7 +26,8 @@ const MAX_CODE_CHARS: usize = 60;
 const PLAUSIBLE_RATES: RangeInclusive<Decimal> =
     Decimal::from_parts(1, 0, 0, false, 4)..=Decimal::from_parts(10_000_000, 0, 0, false, 0);
 
-/// Adds decisions about the sale and plans it again. `for_customer` keeps the buyer's correction for their later sales.
+/// Adds decisions about the sale and plans it again. `for_customer` keeps the buyer's correction and the
+/// withholding for their later sales.
 pub fn decide(
     app: &App,
     actor: &str,
@@ -49,6 +50,9 @@ pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_
     let corrects_buyer = added.buyer.is_some();
     if added.outside_thresholds.is_some() {
         threshold_holds::end(db, sale.id)?;
+    }
+    if for_customer && let Some(withholding) = added.withholding {
+        super::withholding::keep_for_customer(db, sale, withholding)?;
     }
     decisions::add(db, sale.id, added)?;
     if for_customer
@@ -112,6 +116,12 @@ fn checked(sale: &SaleRow, earlier: &Decisions, mut added: Decisions) -> Result<
     }
     if let Some(why) = &mut added.outside_thresholds {
         *why = super::note(why)?;
+    }
+    if let Some(withholding) = &added.withholding {
+        withholding.check(sale.total)?;
+    }
+    if let Some(evidence) = &added.vat_id_evidence {
+        added.vat_id_evidence = Some(super::note(evidence).map_err(|refusal| refusal.in_field("vat_id_evidence"))?);
     }
     if let Some(lines) = &added.lines {
         check_lines(sale, lines)?;

@@ -41,6 +41,7 @@ mod terms;
 pub mod throttle;
 pub mod tokens;
 pub mod webhooks;
+pub mod withholding;
 
 use crate::app::{ActionError, ActionResult};
 use crate::fiscal::text;

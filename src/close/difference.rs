@@ -86,6 +86,7 @@ impl DifferenceKind {
             InvoiceWrittenOff => Some(Self::InvoiceWrittenOff),
             SettledWithoutPayment => Some(Self::SettledWithoutPayment),
             WebhookOutdated => None,
+            VatIdInvalid | VatIdUnchecked | ViesRequesterRefused | ViesBlocked => None,
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused
             | SeriesUnusable | SelftestDue | ReceiptSeriesDiffers | SettingsUnreadable | SettingsRestored

@@ -30,7 +30,7 @@ pub struct Unpaid {
 /// A person may have linked several invoices to one sale.
 fn invoiced(documents: &SaleDocuments) -> Invoiced {
     Invoiced {
-        total: documents.standing_invoices().map(|invoice| invoice.total).sum(),
+        payable: documents.standing_invoices().map(|invoice| invoice.payable()).sum(),
         amount: documents.standing_invoices().map(|invoice| invoice.amount).sum(),
     }
 }

@@ -118,7 +118,7 @@ impl Creditable {
         Share { amount, split: credit_split::split(&lines, self.to_euros(amount), stripe_split) }
     }
 
-    /// No exchange rate stands between the sale's amounts and the document's.
+    /// No exchange rate or withholding stands between the sale's amounts and the document's.
     fn is_in_euros(&self) -> bool {
         self.invoice.amount == self.invoice.total() && self.amount_left() == self.euros_left()
     }
@@ -160,6 +160,7 @@ impl Creditable {
             series,
             date,
             due_date: None,
+            withholding: self.invoice.withholding.map(|withheld| withheld.on(&lines)),
             lines,
             notes: text::fit(&notes, MAX_NOTES_CHARS),
             method: self.invoice.method,

@@ -22,8 +22,8 @@ mod plan;
 mod planner;
 mod policy;
 mod reason;
-pub mod regime;
 pub mod receipts;
+pub mod regime;
 pub mod regions;
 pub mod rehearsal;
 mod sale;
@@ -36,6 +36,8 @@ pub mod text;
 pub mod thresholds;
 pub mod turnover;
 mod vat_profile;
+pub mod vat_proof;
+pub mod withholding;
 mod writer_mark;
 
 pub use buyer::Party;

@@ -7,7 +7,7 @@ use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver};
 use super::{
     AmountChoice, Catalog, Cents, Decisions, DocumentKind, Doubt, MAX_NOTES_CHARS, Party, Plan, PlanLine, Policy,
-    Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, terms, text,
+    Reason, Sale, Series, Settlement, SkipReason, buyer, calendar, lines, terms, text, withholding,
 };
 use super::{dating, destination, regime};
 
@@ -61,6 +61,7 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
         reasons.add(Reason::ExemptionsMixed { codes: codes.clone() });
     }
     buyer::check(&party, tax_id_valid, &codes, &mut reasons);
+    let withholding = withholding::check(sale, decisions, &party, &lines, &mut reasons);
 
     let tax_point = policy.day_of(sale.arose_at);
     let date =
@@ -101,7 +102,21 @@ pub fn plan(sale: &Sale, context: &PlanContext) -> Verdict {
     let is_as_stripe = exchange.is_none() && amount == sale.total && !is_stated;
     let stripe_tax = is_as_stripe.then_some(sale.tax);
     let due_date = terms::due_date(sale, policy, date);
-    let plan = Plan { kind, series, date, due_date, lines, notes, method: sale.method(), amount, stripe_tax };
+    let mut plan = Plan {
+        kind,
+        series,
+        date,
+        due_date,
+        lines,
+        notes,
+        method: sale.method(),
+        amount,
+        stripe_tax,
+        withholding: None,
+    };
+    if let Some(withholding) = withholding {
+        withholding.add_to(&mut plan);
+    }
     Verdict::Issue(Box::new(plan), Box::new(party))
 }
 
@@ -145,6 +160,9 @@ fn amount_to_issue(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) ->
         reasons.add(Reason::NegativeAmount { lines: Vec::new() });
         return sale.total;
     }
+    if withholding::stated(sale, context.decisions).is_some() {
+        return sale.total;
+    }
     let mut choice = context.decisions.amount;
     if sale.settlement == Settlement::CustomerBalance {
         choice = choice.or(context.policy.customer_balance);
@@ -153,12 +171,16 @@ fn amount_to_issue(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) ->
         return sale.expected();
     }
     if choice.is_none() && sale.expected() != sale.total {
-        reasons.add(match sale.settlement {
-            Settlement::OutsideStripe => Reason::PaidOutsideStripe,
-            settlement => Reason::PaidDiffers { settlement },
-        });
+        reasons.add(paid_differs(sale));
     }
     sale.total
+}
+
+pub(super) fn paid_differs(sale: &Sale) -> Reason {
+    match sale.settlement {
+        Settlement::OutsideStripe => Reason::PaidOutsideStripe,
+        settlement => Reason::PaidDiffers { settlement },
+    }
 }
 
 fn exemption_codes(lines: &[PlanLine]) -> Vec<String> {

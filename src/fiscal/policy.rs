@@ -75,7 +75,14 @@ pub struct DocumentPolicy {
 impl Default for DocumentPolicy {
     /// Nothing irreversible happens until a person asks for it.
     fn default() -> Self {
-        Self { kind: DocumentKind::FR, date: DateChoice::Payment, finalize: false, receipt: true, on_terms: None, email: false }
+        Self {
+            kind: DocumentKind::FR,
+            date: DateChoice::Payment,
+            finalize: false,
+            receipt: true,
+            on_terms: None,
+            email: false,
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use super::{Cents, money};
 /// An issued invoice, as far as its receipts depend on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Invoiced {
-    /// In euro cents.
-    pub total: Cents,
+    /// Its total less any withholding, in euro cents.
+    pub payable: Cents,
     /// What that covers, in the sale's currency.
     pub amount: Cents,
 }
@@ -15,13 +15,12 @@ pub struct Invoiced {
 ///
 /// They are worked out on the running total, so the last payment takes the last cent and an overpayment nothing.
 pub fn amounts(invoice: Invoiced, payments: &[Cents]) -> Vec<Cents> {
-    let payable = invoice.total;
     let mut paid = Cents::ZERO;
     let mut receipted = Cents::ZERO;
     let mut amounts = Vec::new();
     for &payment in payments {
         paid += payment;
-        let so_far = money::share(invoice.total, paid.min(invoice.amount), invoice.amount).min(payable);
+        let so_far = money::share(invoice.payable, paid.min(invoice.amount), invoice.amount);
         amounts.push(so_far - receipted);
         receipted = so_far;
     }
@@ -83,9 +82,9 @@ mod tests {
             excess in 1..1000_i64,
         ) {
             let mut payments: Vec<Cents> = parts.into_iter().map(Cents).collect();
-            let invoice = Invoiced { total: Cents(total), amount: payments.iter().sum() };
+            let invoice = Invoiced { payable: Cents(total), amount: payments.iter().sum() };
             let receipts = amounts(invoice, &payments);
-            prop_assert_eq!(receipts.iter().sum::<Cents>(), invoice.total);
+            prop_assert_eq!(receipts.iter().sum::<Cents>(), invoice.payable);
             prop_assert!(receipts.iter().all(|receipt| !receipt.is_negative()));
 
             payments.push(Cents(excess));

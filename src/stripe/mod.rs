@@ -19,6 +19,7 @@ pub mod survey;
 mod tax;
 #[cfg(test)]
 mod tests;
+mod verification;
 mod wire;
 
 pub use client::{API_VERSION, Access, Stripe};

@@ -24,8 +24,9 @@ mod runner;
 pub mod selftest;
 pub mod subscriptions;
 mod sweep;
-pub mod thresholds;
 mod terms;
+pub mod thresholds;
+mod vat_proof;
 
 use std::sync::Arc;
 use std::time::Duration;

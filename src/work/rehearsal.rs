@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 
-use super::{Run, planning, thresholds};
+use super::{Run, planning, thresholds, vat_proof};
 use crate::fiscal::movement::Category;
 use crate::fiscal::rehearsal::{Case, Tally};
 use crate::fiscal::{self, Decisions, PlanContext, Policy, Sale};
@@ -162,7 +162,7 @@ fn plan(run: Run, sale: &Sale, tally: &mut Tally) -> JobResult<()> {
         month_signed_off: true,
     };
     let as_of_today = Sale { arose_at: policy.start_of(company.rehearsed_day()), ..sale.clone() };
-    let planned = fiscal::plan(&as_of_today, &given);
+    let planned = vat_proof::rehearse(run, fiscal::plan(&as_of_today, &given))?;
     let verdict = run.read(|db| thresholds::rehearse(db, company, sale, planned, &mut tally.turnover))?;
     tally.add(sale, &verdict);
     Ok(())

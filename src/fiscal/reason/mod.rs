@@ -14,6 +14,8 @@ pub use self::remedy::{AtProvider, Release, Remedy};
 pub use self::wording::untaxed_reason;
 use super::agreement::Mismatch;
 use super::thresholds::Threshold;
+use super::vat_proof::Checker;
+use super::withholding::WithholdingCheck;
 use super::{BuyerKind, Cents, DocumentKind, Regime, Settlement, TaxRule, VatRegion};
 
 /// The sale's lines that a reason concerns, counted from 1.
@@ -29,6 +31,7 @@ pub enum Reason {
     PaidOutsideStripe,
     PaidDiffers { settlement: Settlement },
     TermsUndecided,
+    WithholdingInvalid { check: WithholdingCheck },
 
     // The lines.
     NegativeAmount { lines: LineNumbers },
@@ -54,6 +57,8 @@ pub enum Reason {
 
     // The buyer.
     TaxIdInvalid,
+    VatIdInvalid { checker: Checker },
+    VatIdMalformed,
     TaxIdMissing { exemption: String },
     CountryMissing { exemption: String },
     NameMissing,
@@ -187,6 +192,7 @@ pub enum ReasonCode {
     PaidOutsideStripe,
     PaidDiffers,
     TermsUndecided,
+    WithholdingInvalid,
     NegativeAmount,
     AmountsInconsistent,
     DescriptionMissing,
@@ -200,6 +206,7 @@ pub enum ReasonCode {
     ExchangeRateMissing,
     ThresholdCrossed,
     TaxIdInvalid,
+    VatIdInvalid,
     TaxIdMissing,
     CountryMissing,
     NameMissing,
@@ -237,6 +244,7 @@ impl Reason {
             Self::PaidOutsideStripe => ReasonCode::PaidOutsideStripe,
             Self::PaidDiffers { .. } => ReasonCode::PaidDiffers,
             Self::TermsUndecided => ReasonCode::TermsUndecided,
+            Self::WithholdingInvalid { .. } => ReasonCode::WithholdingInvalid,
             Self::NegativeAmount { .. } => ReasonCode::NegativeAmount,
             Self::AmountsInconsistent { .. } => ReasonCode::AmountsInconsistent,
             Self::DescriptionMissing { .. } => ReasonCode::DescriptionMissing,
@@ -250,6 +258,7 @@ impl Reason {
             Self::ExchangeRateMissing { .. } => ReasonCode::ExchangeRateMissing,
             Self::ThresholdCrossed { .. } => ReasonCode::ThresholdCrossed,
             Self::TaxIdInvalid => ReasonCode::TaxIdInvalid,
+            Self::VatIdInvalid { .. } | Self::VatIdMalformed => ReasonCode::VatIdInvalid,
             Self::TaxIdMissing { .. } => ReasonCode::TaxIdMissing,
             Self::CountryMissing { .. } => ReasonCode::CountryMissing,
             Self::NameMissing => ReasonCode::NameMissing,
@@ -278,6 +287,7 @@ impl Reason {
         match self {
             Self::MaybeInvoicedElsewhere { doubt } => format!("{code}:{doubt}"),
             Self::PaidDiffers { settlement } => format!("{code}:{settlement}"),
+            Self::WithholdingInvalid { check } => format!("{code}:{check}"),
             Self::TaxNotCalculated { .. } => format!("{code}:stripe_tax"),
             Self::TaxUnmapped { condition, .. } => {
                 let rate = condition.rate.map(|rate| rate.to_string());
@@ -312,6 +322,8 @@ impl Reason {
             | Self::TaxMissing { .. }
             | Self::ExemptionsMixed { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing
@@ -346,6 +358,7 @@ impl Reason {
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }
+            | Self::WithholdingInvalid { .. }
             | Self::ExemptionsMixed { .. }
             | Self::RegimeConflict { .. }
             | Self::ShippedWithinPortugal { .. }
@@ -354,6 +367,8 @@ impl Reason {
             | Self::ExchangeRateMissing { .. }
             | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing

@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Doubt, Reason, SkipReason, TaxSource};
+use crate::fiscal::withholding::WithholdingCheck;
 use crate::fiscal::{BuyerKind, DocumentKind, LineTax, Regime, Settlement, TaxRule};
 
 /// A way out that suits a particular reason. Retrying, linking and excluding suit any, and are not listed.
@@ -19,11 +20,13 @@ pub enum Remedy {
     SetDescription,
     ChooseAmount { is_customer_balance: bool },
     ChooseTerms,
+    StateWithholding,
     TypeExchangeRate,
     AnswerThreshold,
     EditLines,
     CorrectBuyer,
     IssueToFinalConsumer,
+    VouchForVatId,
     IssueAnyway,
     IssueConnectSales,
     TakePayment,
@@ -69,10 +72,19 @@ impl Reason {
                 vec![Remedy::IssueAnyway, Remedy::IssueConnectSales]
             }
             Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
-            Self::PaidOutsideStripe => vec![Remedy::ChooseAmount { is_customer_balance: false }],
+            Self::PaidOutsideStripe => {
+                vec![Remedy::ChooseAmount { is_customer_balance: false }, Remedy::StateWithholding]
+            }
             Self::TermsUndecided => vec![Remedy::ChooseTerms],
             Self::PaidDiffers { settlement } => {
-                vec![Remedy::ChooseAmount { is_customer_balance: *settlement == Settlement::CustomerBalance }]
+                let is_customer_balance = *settlement == Settlement::CustomerBalance;
+                vec![Remedy::ChooseAmount { is_customer_balance }, Remedy::StateWithholding]
+            }
+            Self::WithholdingInvalid { check: WithholdingCheck::Buyer } => {
+                vec![Remedy::CorrectBuyer, Remedy::ChooseAmount { is_customer_balance: false }]
+            }
+            Self::WithholdingInvalid { .. } => {
+                vec![Remedy::StateWithholding, Remedy::ChooseAmount { is_customer_balance: false }]
             }
             Self::NegativeAmount { .. } | Self::AmountsInconsistent { .. } | Self::ExemptionsMixed { .. } => {
                 vec![Remedy::EditLines]
@@ -105,6 +117,9 @@ impl Reason {
             Self::ExchangeRateMissing { .. } => vec![Remedy::TypeExchangeRate],
             Self::ThresholdCrossed { .. } => vec![Remedy::AnswerThreshold],
             Self::TaxIdInvalid | Self::NameMissing => vec![Remedy::CorrectBuyer, Remedy::IssueToFinalConsumer],
+            Self::VatIdInvalid { .. } | Self::VatIdMalformed => {
+                vec![Remedy::CorrectBuyer, Remedy::EditLines, Remedy::VouchForVatId]
+            }
             Self::TaxIdMissing { .. } | Self::CountryMissing { .. } => vec![Remedy::CorrectBuyer],
             Self::IssuedMismatch { .. } | Self::InvoiceCancelled { .. } => vec![Remedy::Replace],
             Self::DraftDeleted
@@ -135,6 +150,7 @@ impl Reason {
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }
+            | Self::WithholdingInvalid { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
@@ -150,6 +166,8 @@ impl Reason {
             | Self::ExchangeRateMissing { .. }
             | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing
@@ -189,6 +207,7 @@ impl Reason {
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }
+            | Self::WithholdingInvalid { .. }
             | Self::NegativeAmount { .. }
             | Self::AmountsInconsistent { .. }
             | Self::DescriptionMissing { .. }
@@ -204,6 +223,8 @@ impl Reason {
             | Self::ExchangeRateMissing { .. }
             | Self::ThresholdCrossed { .. }
             | Self::TaxIdInvalid
+            | Self::VatIdInvalid { .. }
+            | Self::VatIdMalformed
             | Self::TaxIdMissing { .. }
             | Self::CountryMissing { .. }
             | Self::NameMissing

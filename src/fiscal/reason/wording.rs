@@ -53,6 +53,9 @@ impl Reason {
             Self::PaymentConflict { sale } => args([("sale", sale)]),
             Self::MaybeInvoicedElsewhere { doubt } => args([("why", doubt)]),
             Self::PaidDiffers { settlement } => args([("settlement", settlement)]),
+            Self::WithholdingInvalid { check } => args([("check", check)]),
+            Self::VatIdInvalid { checker } => args([("why", checker)]),
+            Self::VatIdMalformed => args([("why", &"malformed")]),
             Self::AmountsInconsistent { check, .. } => args([("check", check)]),
             Self::TaxMissing { buyer, .. } => {
                 args([("why", &"no_data"), ("buyer", &buyer.unwrap_or(BuyerKind::Portugal))])

@@ -8,6 +8,7 @@ mod items;
 mod oauth;
 mod observing;
 mod prices;
+mod retention;
 mod search;
 mod settings;
 mod tables;

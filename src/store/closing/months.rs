@@ -73,6 +73,7 @@ pub struct IssuedDocument {
     pub number: String,
     pub date: Date,
     pub total: Cents,
+    pub withheld: Cents,
     pub tax: Cents,
     pub rounding: Cents,
 }
@@ -106,7 +107,7 @@ const PAID_IN_MONTH: &str = "s.company_id = ?1 AND s.paid_on BETWEEN ?2 AND ?3 A
 const HAS_PART_IN_MONTH: &str =
     "s.id IN (SELECT sale_id FROM terms_payments WHERE company_id = ?1 AND paid_on BETWEEN ?2 AND ?3)";
 const ISSUED: &str = "d.sale_id, d.refund_id, d.kind, d.step = 'cancelled' AS cancelled, d.replaced, d.by_hand,
-    coalesce(d.number, d.provider_id) AS number, d.date, d.total, d.tax, d.rounding";
+    coalesce(d.number, d.provider_id) AS number, d.date, d.total, d.tax, d.rounding, d.withheld";
 const IS_ISSUED: &str = "d.kind <> 'RC' AND d.step IN ('final', 'cancelled')";
 
 fn month_sale(row: &Row) -> Result<MonthSale> {
@@ -135,6 +136,7 @@ fn issued(row: &Row) -> Result<IssuedDocument> {
         number: row.get("number")?,
         date: row.parse("date")?,
         total: row.get("total")?,
+        withheld: row.get("withheld")?,
         tax: row.get("tax")?,
         rounding: row.get("rounding")?,
     })

@@ -7,9 +7,10 @@ use super::{stored_enum, stored_struct};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
 use crate::fiscal::turnover::SoldLine;
+use crate::fiscal::withholding::{IncomeTax, Withheld};
 use crate::fiscal::{
-    BuyerKind, CreditPart, DocumentKind, Item, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series, ServicePeriod,
-    TaxRule, VatBand,
+    BuyerKind, CreditPart, DocumentKind, Item, Origin, PaymentMethod, Plan, PlanLine, ProviderTax, Series,
+    ServicePeriod, TaxRule, VatBand,
 };
 use crate::store::billing::sales::Origins;
 
@@ -24,6 +25,8 @@ stored_struct!(PlanV1 for Plan {
     method: PaymentMethodV1,
     amount: i64,
     stripe_tax: Option<i64>,
+    #[serde(default)]
+    withholding: Option<WithheldV2>,
 });
 
 stored_struct!(PlanLineV1 for PlanLine {
@@ -57,6 +60,10 @@ stored_enum!(DocumentKindV1 for DocumentKind {
     #[serde(rename = "NC")]
     NC,
 });
+
+stored_struct!(WithheldV2 for Withheld { tax: Option<IncomeTaxV2>, rate: Decimal, amount: i64 });
+
+stored_enum!(IncomeTaxV2 for IncomeTax { Irs, Irc });
 
 stored_struct!(SeriesV1 for Series { id: String, name: String, kind: DocumentKindV1, registered: bool });
 

@@ -7,6 +7,8 @@ use super::stored_enum;
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::lifecycle::{Request, SaleState};
 use crate::fiscal::thresholds::Threshold;
+use crate::fiscal::vat_proof::Checker;
+use crate::fiscal::withholding::WithholdingCheck;
 use crate::fiscal::{AmountCheck, Doubt, Reason, Regime, Settlement, SkipReason, TaxSource, VatRegion};
 
 stored_enum!(SaleStateV2 for SaleState {
@@ -29,6 +31,7 @@ stored_enum!(ReasonV2 for Reason {
     PaidOutsideStripe,
     PaidDiffers { settlement: SettlementV2 },
     TermsUndecided,
+    WithholdingInvalid { check: WithholdingCheckV2 },
     NegativeAmount { lines: Vec<usize> },
     AmountsInconsistent { check: AmountCheckV2, lines: Vec<usize> },
     DescriptionMissing { lines: Vec<usize> },
@@ -44,6 +47,8 @@ stored_enum!(ReasonV2 for Reason {
     ExchangeRateMissing { currency: String },
     ThresholdCrossed { threshold: ThresholdV2, year: i16, since_last_year: bool, net: i64 },
     TaxIdInvalid,
+    VatIdInvalid { checker: CheckerV2 },
+    VatIdMalformed,
     TaxIdMissing { exemption: String },
     CountryMissing { exemption: String },
     NameMissing,
@@ -101,6 +106,10 @@ stored_enum!(TaxSourceV2 for TaxSource { Stripe, Rule, Default, Person });
 
 stored_enum!(VatRegionV2 for VatRegion { Mainland, Madeira, Azores });
 
+stored_enum!(CheckerV2 for Checker { Stripe, Vies });
+
+stored_enum!(WithholdingCheckV2 for WithholdingCheck { Paid, Rate, Buyer });
+
 stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes, Levy, PartialTax, DeclaredTax });
 
 stored_enum!(MismatchV2 for Mismatch {
@@ -108,6 +117,7 @@ stored_enum!(MismatchV2 for Mismatch {
     Vat,
     Lines,
     Exemption,
+    Withholding,
     Terms,
     Type,
     Series,

@@ -41,7 +41,7 @@ impl Issuer<'_> {
             return Ok(Self::wait_until(until));
         }
         let Some(shown) = self.read_standing(invoice)? else { return Ok(Flow::Continue) };
-        let amount = receipts::total(Invoiced { total: shown.total, amount: invoice.amount }, invoice.amount);
+        let amount = receipts::total(Invoiced { payable: shown.payable(), amount: invoice.amount }, invoice.amount);
         let mut receipts = self.provider.receipts(&shown)?;
         receipts.retain(|receipt| receipt.state == DocumentState::Final);
 

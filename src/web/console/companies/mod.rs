@@ -54,8 +54,16 @@ pub fn routes() -> Vec<Route> {
     let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
     let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
     let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
-    [setup.concat(), vat_profile::routes(), rest.concat(), more.concat(), regime_rules::routes(), selftest::routes(), platform::routes()]
-        .concat()
+    [
+        setup.concat(),
+        vat_profile::routes(),
+        rest.concat(),
+        more.concat(),
+        regime_rules::routes(),
+        selftest::routes(),
+        platform::routes(),
+    ]
+    .concat()
 }
 
 impl RequestContext {

@@ -3,6 +3,7 @@
 use super::offers::same_buyer;
 use crate::actions::decisions::MAX_LINES;
 use crate::actions::fix::{Fix, Setting, Step};
+use crate::actions::withholding;
 use crate::fiscal::{BuyerCorrection, BuyerKind, Decisions, DefaultTax, EditedLine, Reason, Remedy, StatedTax};
 use crate::fiscal::{money, tax_rules, text};
 use crate::refusal::Refusal;
@@ -24,10 +25,12 @@ pub enum Button {
     WhoeverBuys,
     Amount,
     Terms,
+    Withholding,
     Exchange,
     OutsideThresholds,
     Buyer,
     FinalConsumer,
+    Vouch,
     Anyway,
     ConnectSales,
     Lines,
@@ -73,6 +76,12 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Terms => {
             let choice = context.form.parse("on_terms").ok_or_else(|| Refusal::ChoiceMissing.in_field("on_terms"))?;
             return Ok(save_and_retry(Setting::OnTerms(choice)));
+        }
+        Button::Withholding => read_withholding(context, &first.currency)?,
+        Button::Vouch if !same_buyer(sales) => return Err(Refusal::BuyersDiffer),
+        Button::Vouch => {
+            let vat_id_evidence = Some(context.form.text("vat_id_evidence").to_owned());
+            decide(context, Decisions { vat_id_evidence, ..Decisions::default() })
         }
         Button::Exchange => {
             let rate = money::parse_number(context.form.text("rate")).map_err(|refusal| refusal.in_field("rate"))?;
@@ -206,6 +215,18 @@ fn read_connect_sales(remedies: Vec<Remedy>) -> Result<Fix, Refusal> {
     Ok(save_and_retry(Setting::IssueConnectSales))
 }
 
+fn read_withholding(context: &RequestContext, currency: &str) -> Result<Step, Refusal> {
+    let form = &context.form;
+    let tax = form.parse("withholding_tax").unwrap_or_default();
+    let typed = withholding::parse(tax, form.given("withholding_rate"), form.given("withholding_amount"), currency)?;
+    let for_customer = form.given("withholds_always").is_some();
+    if for_customer {
+        withholding::check_for_customer(&typed)?;
+    }
+    let decisions = Box::new(Decisions { withholding: Some(typed), ..Decisions::default() });
+    Ok(Step::Decide { decisions, for_customer })
+}
+
 /// `None` when every field is blank.
 fn typed_buyer(context: &RequestContext) -> Option<BuyerCorrection> {
     let correction = BuyerCorrection {
@@ -213,6 +234,7 @@ fn typed_buyer(context: &RequestContext) -> Option<BuyerCorrection> {
         tax_id: context.form.given("tax_id").map(str::to_owned),
         country: context.form.given("country").map(str::to_owned),
         final_consumer: context.form.given("no_tax_id").is_some(),
+        usual_withholding: None,
     };
     if correction == BuyerCorrection::default() {
         return None;
