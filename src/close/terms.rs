@@ -21,6 +21,7 @@ pub struct Unpaid {
     pub sale_id: SaleId,
     pub documents: Vec<String>,
     pub tax_point: Date,
+    /// Less any withholding.
     pub total: Cents,
     /// Through Stripe, by the month's end.
     pub received: Cents,
@@ -82,9 +83,9 @@ pub(super) fn unpaid(db: &Db, scope: &Scope) -> Result<Vec<Unpaid>> {
             sale_id: sale.id,
             documents: documents.standing_invoices().map(|invoice| invoice.name().to_owned()).collect(),
             tax_point: sale.tax_point,
-            total: invoiced.total,
+            total: invoiced.payable,
             received,
-            outstanding: invoiced.total - received,
+            outstanding: invoiced.payable - received,
         });
     }
     Ok(found)

@@ -29,7 +29,7 @@ use Scene::*;
 const POSTPONEMENT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// Each company's ordinary sales: how many, and the kinds that they take in turn.
-const TRADE: [(&str, i64, &[Scene]); 5] = [
+const TRADE: [(&str, i64, &[Scene]); 6] = [
     ("oficina", 34, &[Checkout, Checkout, Multibanco, Checkout, Invoice]),
     ("nuvem", 10, &[Invoice, ReverseCharge, Invoice, Dollars]),
     ("treino", 4, &[Checkout]),
