@@ -1,0 +1,15 @@
+//! What each document adds to the VAT returns. Every figure is a sum of such postings, so it opens to its documents.
+
+mod duties;
+mod figure;
+mod form;
+mod listed_buyer;
+mod pairing;
+mod postings;
+
+pub use duties::{MONTHLY_GOODS_LIMIT, ReturnKind, filing_period, payment_day};
+pub use figure::{Amounts, Correction, Figure, Gap, Line, Supply, corrections};
+pub use form::{Field, Form};
+pub use listed_buyer::ListedBuyer;
+pub use pairing::{Certainty, Destination, Pairing, Untaxed};
+pub use postings::{Band, Posting, Record, Reconversion, is_oss, is_portuguese, recapitulative_type, split_by_supply};
