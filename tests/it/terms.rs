@@ -3,6 +3,8 @@
 mod choosing;
 mod closing;
 mod receipts;
+mod replacing;
+mod withholding;
 
 use faturista::actions::credits::{self, Consent};
 use faturista::fiscal::lifecycle::{CreditState, SaleStatus};

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{TOTAL, at_finalisation, send, world_with};
 use crate::world::{ACTOR, DAY, Seller, World};
 
-fn report(world: &World, seller: &Seller, month: &str) -> Report {
+pub(super) fn report(world: &World, seller: &Seller, month: &str) -> Report {
     let company = world.company(seller);
     let month = month.parse().unwrap();
     close::reconcile(&world.app, ACTOR, &company, Some(month)).unwrap();
@@ -16,12 +16,12 @@ fn report(world: &World, seller: &Seller, month: &str) -> Report {
     world.read(|db| Report::of(db, &company, month))
 }
 
-fn differences(report: &Report) -> Vec<String> {
+pub(super) fn differences(report: &Report) -> Vec<String> {
     report.status.differences.iter().map(|difference| difference.kind.to_string()).collect()
 }
 
 /// Paid through Stripe, invoiced of that, VAT, and still to be received.
-fn figures(report: &Report) -> [i64; 4] {
+pub(super) fn figures(report: &Report) -> [i64; 4] {
     let tax: Cents = report.figures.vat.iter().map(|band| band.tax).sum();
     let outstanding: Cents = report.unpaid.iter().map(|invoice| invoice.outstanding).sum();
     [report.figures.stripe_total.0, report.figures.documented_total.0, tax.0, outstanding.0]
