@@ -24,6 +24,15 @@ use crate::world::{ACTOR, Answer, DAY, MINUTE, Provider, Seller, World, request}
 const DETAILS: [(&str, &str); 4] =
     [("name", " Oficína, Lda "), ("start_date", "10/03/2027"), ("time_zone", "Europe/Lisbon"), ("reviewer", ACTOR)];
 
+const VAT_POSITION: [(&str, &str); 6] = [
+    ("tax_id", "599999993"),
+    ("from", "01/01/2027"),
+    ("regime", "normal"),
+    ("period", "quarterly"),
+    ("region", "PT"),
+    ("supplies", "services"),
+];
+
 /// Posts to one of the company's pages, and gives the page that it leads to.
 #[track_caller]
 fn submit(ana: &Browser, page: &str, fields: &[(&str, &str)]) -> String {
@@ -123,6 +132,7 @@ fn finish_setting_up(world: &World, ana: &Browser, seller: &Seller) {
     let waiting = seller.shop.invoice(&SaleSpec::new());
     submit_and_agree(ana, "/setup/provider", &borrowed(&provider_form(seller, json!({}))));
     submit(ana, "/setup/documents", &[("type", "FR"), ("finalize", "true")]);
+    submit(ana, "/setup/vat", &VAT_POSITION);
     submit(ana, "/series", &[("year", "2027"), ("series", "web")]);
     submit(ana, "/rehearsal", &[("days", "30")]);
     world.process(seller, &waiting.events);
@@ -132,7 +142,7 @@ fn finish_setting_up(world: &World, ana: &Browser, seller: &Seller) {
     submit(ana, "/rehearsal/rules", &[("condition", condition), (field, &tax)]);
     submit(ana, "/setup/selftest", &[]);
     world.settle();
-    assert!(open(ana, "/setup").contains("9 of 11 steps done"));
+    assert!(open(ana, "/setup").contains("10 of 11 steps done"));
     assert!(open(ana, "/setup/activate").contains("1 waiting sale (12.30\u{a0}€)"));
     assert!(seller.books.documents().is_empty());
 

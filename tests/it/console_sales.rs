@@ -16,7 +16,14 @@ use crate::world::{Provider, World};
 #[test]
 fn every_code_has_its_wording() {
     let mut keys: Vec<String> = TimelineEvent::iter().map(|what| format!("timeline-{what}")).collect();
-    let skips = [ReasonCode::ZeroTotal, ReasonCode::BeforeStartDate, ReasonCode::Excluded, ReasonCode::Superseded];
+    let skips = [
+        ReasonCode::ZeroTotal,
+        ReasonCode::BeforeStartDate,
+        ReasonCode::Excluded,
+        ReasonCode::Superseded,
+        ReasonCode::Voided,
+        ReasonCode::AwaitsPayment,
+    ];
     for code in ReasonCode::iter() {
         keys.extend(["", "-title"].map(|part| format!("reason-{code}{part}")));
         keys.extend((!skips.contains(&code)).then(|| format!("reason-{code}-advice")));

@@ -3,13 +3,17 @@
 //! Every match on a reason names all the variants, so a new one does not compile until each place handles it.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod cause;
+mod code;
+mod lines;
 mod remedy;
 mod wording;
 
 use jiff::civil::Date;
-use serde::Serialize;
-use strum::{Display, EnumIter, EnumString};
+use strum::Display;
 
+pub use self::code::ReasonCode;
+pub(super) use self::lines::Reasons;
 pub use self::remedy::{AtProvider, Release, Remedy};
 pub use self::wording::untaxed_reason;
 use super::agreement::Mismatch;
@@ -174,238 +178,7 @@ pub enum AmountCheck {
     DeclaredTax,
 }
 
-/// A reason's name in the CLI and the API. Each has the messages `reason-{code}` and `reason-{code}-title`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString, EnumIter)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum ReasonCode {
-    ZeroTotal,
-    BeforeStartDate,
-    Excluded,
-    Superseded,
-    Voided,
-    AwaitsPayment,
-
-    PaymentConflict,
-    InvoiceMissing,
-    MaybeInvoicedElsewhere,
-    PaidOutsideStripe,
-    PaidDiffers,
-    TermsUndecided,
-    WithholdingInvalid,
-    NegativeAmount,
-    AmountsInconsistent,
-    DescriptionMissing,
-    TaxMissing,
-    TaxUnmapped,
-    TaxMappingInvalid,
-    ExemptionsMixed,
-    RegimeConflict,
-    DestinationDiffers,
-    SeriesMissing,
-    ExchangeRateMissing,
-    ThresholdCrossed,
-    TaxIdInvalid,
-    VatIdInvalid,
-    TaxIdMissing,
-    CountryMissing,
-    NameMissing,
-    ProviderMismatch,
-    CreditExceeds,
-    InvoiceCancelled,
-    DraftDeleted,
-    ProviderRefused,
-    ProviderFailed,
-    StripeFailed,
-    InternalError,
-    OutcomeUnknown,
-    LinkUndone,
-}
-
-impl SkipReason {
-    pub fn code(&self) -> ReasonCode {
-        match self {
-            Self::ZeroTotal => ReasonCode::ZeroTotal,
-            Self::BeforeStartDate => ReasonCode::BeforeStartDate,
-            Self::ExcludedByRule | Self::ExcludedByPerson => ReasonCode::Excluded,
-            Self::Superseded { .. } => ReasonCode::Superseded,
-            Self::Voided => ReasonCode::Voided,
-            Self::AwaitsPayment => ReasonCode::AwaitsPayment,
-        }
-    }
-}
-
 impl Reason {
-    pub fn code(&self) -> ReasonCode {
-        match self {
-            Self::PaymentConflict { .. } => ReasonCode::PaymentConflict,
-            Self::InvoiceMissing => ReasonCode::InvoiceMissing,
-            Self::MaybeInvoicedElsewhere { .. } => ReasonCode::MaybeInvoicedElsewhere,
-            Self::PaidOutsideStripe => ReasonCode::PaidOutsideStripe,
-            Self::PaidDiffers { .. } => ReasonCode::PaidDiffers,
-            Self::TermsUndecided => ReasonCode::TermsUndecided,
-            Self::WithholdingInvalid { .. } => ReasonCode::WithholdingInvalid,
-            Self::NegativeAmount { .. } => ReasonCode::NegativeAmount,
-            Self::AmountsInconsistent { .. } => ReasonCode::AmountsInconsistent,
-            Self::DescriptionMissing { .. } => ReasonCode::DescriptionMissing,
-            Self::TaxMissing { .. } | Self::TaxNotCalculated { .. } => ReasonCode::TaxMissing,
-            Self::TaxUnmapped { .. } => ReasonCode::TaxUnmapped,
-            Self::TaxMappingInvalid { .. } => ReasonCode::TaxMappingInvalid,
-            Self::ExemptionsMixed { .. } => ReasonCode::ExemptionsMixed,
-            Self::RegimeConflict { .. } => ReasonCode::RegimeConflict,
-            Self::ShippedWithinPortugal { .. } | Self::RegionDiffers { .. } => ReasonCode::DestinationDiffers,
-            Self::SeriesMissing { .. } => ReasonCode::SeriesMissing,
-            Self::ExchangeRateMissing { .. } => ReasonCode::ExchangeRateMissing,
-            Self::ThresholdCrossed { .. } => ReasonCode::ThresholdCrossed,
-            Self::TaxIdInvalid => ReasonCode::TaxIdInvalid,
-            Self::VatIdInvalid { .. } | Self::VatIdMalformed => ReasonCode::VatIdInvalid,
-            Self::TaxIdMissing { .. } => ReasonCode::TaxIdMissing,
-            Self::CountryMissing { .. } => ReasonCode::CountryMissing,
-            Self::NameMissing => ReasonCode::NameMissing,
-            Self::DraftMismatch { .. }
-            | Self::IssuedMismatch { .. }
-            | Self::ReceiptMismatch { .. }
-            | Self::CreditedByHand { .. } => ReasonCode::ProviderMismatch,
-            Self::CreditExceeds => ReasonCode::CreditExceeds,
-            Self::InvoiceCancelled { .. } => ReasonCode::InvoiceCancelled,
-            Self::DraftDeleted => ReasonCode::DraftDeleted,
-            Self::ProviderRefused => ReasonCode::ProviderRefused,
-            Self::ProviderFailed => ReasonCode::ProviderFailed,
-            Self::StripeFailed => ReasonCode::StripeFailed,
-            Self::InternalError => ReasonCode::InternalError,
-            Self::ReceiptUnknown | Self::EmailUnknown | Self::AccountChanged | Self::DecisionLost => {
-                ReasonCode::OutcomeUnknown
-            }
-            Self::LinkUndone => ReasonCode::LinkUndone,
-        }
-    }
-
-    /// The key that groups the queue: the same for all the sales that one fix would release.
-    /// It is stored and appears in addresses, so an existing reason's key must not change.
-    pub fn cause(&self) -> String {
-        let code = self.code();
-        match self {
-            Self::MaybeInvoicedElsewhere { doubt } => format!("{code}:{doubt}"),
-            Self::PaidDiffers { settlement } => format!("{code}:{settlement}"),
-            Self::WithholdingInvalid { check } => format!("{code}:{check}"),
-            Self::TaxNotCalculated { .. } => format!("{code}:stripe_tax"),
-            Self::TaxUnmapped { condition, .. } => {
-                let rate = condition.rate.map(|rate| rate.to_string());
-                let parts = [&rate, &condition.country, &condition.state, &condition.reason];
-                let buyer = condition.buyers.first().map(|buyer| format!(":{buyer}")).unwrap_or_default();
-                format!("{code}:{}{buyer}", parts.map(|part| part.as_deref().unwrap_or("-")).join(":"))
-            }
-            Self::TaxMissing { buyer: Some(buyer), .. } if *buyer != BuyerKind::Portugal => format!("{code}:{buyer}"),
-            Self::RegimeConflict { regime, since, source } => format!("{code}:{regime}:{since}:{source}"),
-            Self::ShippedWithinPortugal { exemption } => format!("{code}:{exemption}"),
-            Self::RegionDiffers { region, is_standing: false, .. } => format!("{code}:{region}"),
-            Self::RegionDiffers { region, product, .. } => {
-                format!("{code}:{region}:{}", product.as_deref().unwrap_or("all"))
-            }
-            Self::TaxMappingInvalid { provider_tax, .. } => {
-                format!("{code}:{}", provider_tax.as_deref().unwrap_or("exempt"))
-            }
-            Self::SeriesMissing { year, kind, .. } => format!("{code}:{year}:{kind}"),
-            Self::ExchangeRateMissing { currency } => format!("{code}:{currency}"),
-            Self::ThresholdCrossed { threshold, year, .. } => format!("{code}:{threshold}:{year}"),
-            Self::ReceiptUnknown => format!("{code}:receipt"),
-            Self::EmailUnknown => format!("{code}:email"),
-            Self::AccountChanged => format!("{code}:account"),
-            Self::DecisionLost => format!("{code}:decision"),
-            Self::PaymentConflict { .. }
-            | Self::InvoiceMissing
-            | Self::PaidOutsideStripe
-            | Self::TermsUndecided
-            | Self::NegativeAmount { .. }
-            | Self::AmountsInconsistent { .. }
-            | Self::DescriptionMissing { .. }
-            | Self::TaxMissing { .. }
-            | Self::ExemptionsMixed { .. }
-            | Self::TaxIdInvalid
-            | Self::VatIdInvalid { .. }
-            | Self::VatIdMalformed
-            | Self::TaxIdMissing { .. }
-            | Self::CountryMissing { .. }
-            | Self::NameMissing
-            | Self::DraftMismatch { .. }
-            | Self::IssuedMismatch { .. }
-            | Self::ReceiptMismatch { .. }
-            | Self::CreditedByHand { .. }
-            | Self::CreditExceeds
-            | Self::InvoiceCancelled { .. }
-            | Self::DraftDeleted
-            | Self::ProviderRefused
-            | Self::ProviderFailed
-            | Self::StripeFailed
-            | Self::InternalError
-            | Self::LinkUndone => code.to_string(),
-        }
-    }
-
-    /// `None` for a reason that concerns the whole sale.
-    fn lines_mut(&mut self) -> Option<&mut LineNumbers> {
-        match self {
-            Self::NegativeAmount { lines }
-            | Self::AmountsInconsistent { lines, .. }
-            | Self::DescriptionMissing { lines }
-            | Self::TaxMissing { lines, .. }
-            | Self::TaxNotCalculated { lines }
-            | Self::TaxUnmapped { lines, .. }
-            | Self::TaxMappingInvalid { lines, .. } => Some(lines),
-            Self::PaymentConflict { .. }
-            | Self::InvoiceMissing
-            | Self::MaybeInvoicedElsewhere { .. }
-            | Self::PaidOutsideStripe
-            | Self::TermsUndecided
-            | Self::PaidDiffers { .. }
-            | Self::WithholdingInvalid { .. }
-            | Self::ExemptionsMixed { .. }
-            | Self::RegimeConflict { .. }
-            | Self::ShippedWithinPortugal { .. }
-            | Self::RegionDiffers { .. }
-            | Self::SeriesMissing { .. }
-            | Self::ExchangeRateMissing { .. }
-            | Self::ThresholdCrossed { .. }
-            | Self::TaxIdInvalid
-            | Self::VatIdInvalid { .. }
-            | Self::VatIdMalformed
-            | Self::TaxIdMissing { .. }
-            | Self::CountryMissing { .. }
-            | Self::NameMissing
-            | Self::DraftMismatch { .. }
-            | Self::IssuedMismatch { .. }
-            | Self::ReceiptMismatch { .. }
-            | Self::CreditedByHand { .. }
-            | Self::CreditExceeds
-            | Self::InvoiceCancelled { .. }
-            | Self::DraftDeleted
-            | Self::ProviderRefused
-            | Self::ProviderFailed
-            | Self::StripeFailed
-            | Self::InternalError
-            | Self::ReceiptUnknown
-            | Self::EmailUnknown
-            | Self::AccountChanged
-            | Self::DecisionLost
-            | Self::LinkUndone => None,
-        }
-    }
-
-    /// Adds the line at this index, counted from 0.
-    pub(super) fn on_line(mut self, index: usize) -> Self {
-        if let Some(lines) = self.lines_mut() {
-            lines.push(index + 1);
-        }
-        self
-    }
-
-    /// The reason as it applies to any sale, and the lines of this one.
-    pub fn split_lines(&self) -> (Self, LineNumbers) {
-        let mut reason = self.clone();
-        let lines = reason.lines_mut().map(std::mem::take).unwrap_or_default();
-        (reason, lines)
-    }
-
     /// Whether it only says that records are missing. Finding the sale's invoice at the provider answers it.
     pub fn follows_a_restore(&self) -> bool {
         matches!(self, Self::MaybeInvoicedElsewhere { doubt } if doubt.follows_a_restore())
@@ -415,34 +188,5 @@ impl Reason {
     pub fn other_sale(&self) -> Option<&str> {
         let Self::PaymentConflict { sale } = self else { return None };
         Some(sale)
-    }
-}
-
-/// Collects reasons, merging those that differ only in their lines.
-#[derive(Default)]
-pub(super) struct Reasons(Vec<(Reason, LineNumbers)>);
-
-impl Reasons {
-    pub fn add(&mut self, reason: Reason) {
-        let (reason, lines) = reason.split_lines();
-        match self.0.iter_mut().find(|(known, _)| *known == reason) {
-            Some((_, known_lines)) => known_lines.extend(lines),
-            None => self.0.push((reason, lines)),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn into_vec(self) -> Vec<Reason> {
-        let mut reasons = Vec::new();
-        for (mut reason, lines) in self.0 {
-            if let Some(own_lines) = reason.lines_mut() {
-                *own_lines = lines;
-            }
-            reasons.push(reason);
-        }
-        reasons
     }
 }

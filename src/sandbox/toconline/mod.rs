@@ -51,7 +51,8 @@ pub struct TocOnline {
     /// Codes and tokens, with what each is and when it ends.
     grants: HashMap<String, (oauth::Grant, Timestamp)>,
     grants_given: usize,
-    /// Services and products.
+    /// Services and products. Saved accounts have them under this name.
+    #[serde(rename = "services")]
     items: Vec<Value>,
     customer_by_tax_id: HashMap<String, usize>,
 }

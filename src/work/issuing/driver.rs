@@ -112,6 +112,9 @@ fn turn(run: Run, subject: &impl Subject) -> JobResult<Option<Next>> {
         Task::Begin => issuer.begin(subject, None)?,
         Task::Resume(row) if matches!(row.step, DocumentStep::Creating { .. }) => issuer.begin(subject, Some(row))?,
         Task::Resume(row) => issuer.resume(row, subject.arose_at())?,
+        Task::Withdraw(row) if issuer.would_issue_in_place_of(subject.sale(), row) => {
+            issuer.withdraw_unless_deleted(subject.sale(), row)?
+        }
         Task::Withdraw(row) => issuer.withdraw(row, subject.arose_at())?,
         Task::FollowUp(row) if row.wants_receipt && subject.sale().terms.is_some() => {
             issuer.issue_payment_receipt(subject.sale(), row)?

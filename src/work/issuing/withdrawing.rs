@@ -4,11 +4,12 @@ use jiff::Timestamp;
 
 use super::{Flow, Issuer, LookupScope};
 use crate::fiscal::agreement::Mismatch;
-use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
+use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep, Request, SaleEvent};
 use crate::fiscal::{DocumentState, Reason};
 use crate::provider::Deletion;
 use crate::store::billing::documents::DocumentRow;
-use crate::transitions::document;
+use crate::store::billing::sales::{self, SaleRow};
+use crate::transitions::{self, Author, document};
 use crate::work::JobResult;
 
 /// Why no other draft is to be made, with the provider's own words.
@@ -27,6 +28,27 @@ impl Issuer<'_> {
             Some(shown) => self.issued(row, shown),
             None => self.forget(row, None),
         }
+    }
+
+    /// Whether a retry would put a final invoice in place of a draft that was left to a person.
+    pub(super) fn would_issue_in_place_of(&self, sale: &SaleRow, row: &DocumentRow) -> bool {
+        let was_left_to_person = !row.finalise && matches!(row.step, DocumentStep::Drafted { .. });
+        was_left_to_person && sale.state.request() == Some(Request::Retry) && self.run.company.finalises(sale.live)
+    }
+
+    /// Whoever deleted the draft may have invoiced the sale by hand, so a person is asked before it is issued.
+    pub(super) fn withdraw_unless_deleted(&self, sale: &SaleRow, row: &DocumentRow) -> JobResult<Flow> {
+        if self.read_draft(row)?.is_some() {
+            return self.delete(row, None);
+        }
+        self.run.write(|db| {
+            if !sales::is_unchanged(db, sale)? {
+                return Ok(());
+            }
+            document::forget(db, row, None, "")?;
+            transitions::sale::apply(db, sale.id, &SaleEvent::Stopped(vec![Reason::DraftDeleted]), Author::MACHINE)
+        })?;
+        Ok(Flow::Continue)
     }
 
     /// Deletes a draft that disagrees with its plan, and asks a person.

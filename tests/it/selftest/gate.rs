@@ -21,6 +21,10 @@ fn drafting(quirks: Quirks) -> (World, Seller) {
     untested(InvoiceXpress, quirks, json!({"document": {"finalize": false}}))
 }
 
+fn is_reminded(world: &World, seller: &Seller) -> bool {
+    world.finding_kinds(seller).contains(&SelftestDue)
+}
+
 /// The complaint, if any.
 fn turn_finalising_on(user: &Browser) -> String {
     let answer = user.post("/companies/oficina/setup/documents", &[("type", "FR"), ("finalize", "true")]);
@@ -75,7 +79,7 @@ fn after_a_failure_only_an_administrator_can_override_and_that_is_recorded() {
     let page = ana.follow(ana.post(OVERRIDE, &[("note", "Confirmado com o fornecedor")]));
     assert!(page.contains("ana@example.com allowed finalising") && page.contains("Confirmado com o fornecedor"));
     assert!(ana.page("/settings/audit").contains("Allowed finalising without a passed self-test"));
-    assert_eq!(world.finding_kinds(&seller), []);
+    assert!(!is_reminded(&world, &seller));
     assert_eq!(turn_finalising_on(&rui), "");
 }
 
@@ -86,7 +90,7 @@ fn a_pass_holds_only_for_the_account_that_was_tried() {
     let other = Seller::new(&world, "outra", InvoiceXpress, seller.shop.clone());
     let changes = json!({"provider": other.books.settings(&other.provider_url), "document": {"finalize": false}});
     companies::apply(&world.app, ACTOR, seller.settings(changes)).unwrap();
-    assert_eq!(world.finding_kinds(&seller), [SelftestDue]);
+    assert!(is_reminded(&world, &seller));
     let ana = Browser::administrator(&world);
     assert!(!ana.page(SELFTEST).contains("The self-test passed."));
     assert!(turn_finalising_on(&ana).contains(WHY_NOT));
@@ -96,15 +100,15 @@ fn a_pass_holds_only_for_the_account_that_was_tried() {
 fn a_company_that_already_finalises_goes_on_with_a_reminder() {
     let (world, seller) = untested(InvoiceXpress, Quirks::default(), Value::Null);
     let ana = Browser::administrator(&world);
-    assert_eq!(world.finding_kinds(&seller), [SelftestDue]);
+    assert!(is_reminded(&world, &seller));
     assert!(ana.page("/").contains("Self-test to run"));
     assert!(ana.page("/companies/oficina/queue?topic=finding:selftest_due").contains(SELFTEST));
 
     companies::pause(&world.app, ACTOR, &world.company(&seller)).unwrap();
-    assert_eq!(world.finding_kinds(&seller), []);
+    assert!(!is_reminded(&world, &seller));
     assert_eq!(activate(&world, &seller, &ana), "");
     assert_eq!(world.state(&seller, &world.sell(&seller, &SaleSpec::new()).id), SaleStatus::Issued);
-    assert_eq!(world.finding_kinds(&seller), [SelftestDue]);
+    assert!(is_reminded(&world, &seller));
     assert!(run(&world, &seller).passed);
-    assert_eq!(world.finding_kinds(&seller), []);
+    assert!(!is_reminded(&world, &seller));
 }
