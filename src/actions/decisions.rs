@@ -51,6 +51,9 @@ pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_
     if added.outside_thresholds.is_some() {
         threshold_holds::end(db, sale.id)?;
     }
+    if added.withholding.is_some() || added.amount.is_some() {
+        super::withholding::forget_refuted_rate(db, sale)?;
+    }
     if for_customer && let Some(withholding) = added.withholding {
         super::withholding::keep_for_customer(db, sale, withholding)?;
     }
@@ -160,7 +163,7 @@ fn check_lines(sale: &SaleRow, lines: &[EditedLine]) -> Result<(), Refusal> {
         }
     }
     let sum = Cents(lines.iter().fold(0, |sum: i64, line| sum.saturating_add(line.gross.0)));
-    if lines.is_empty() || (sum != sale.total && sum != sale.paid) {
+    if lines.is_empty() || (sum != sale.total && sum != sale.paid + sale.outstanding) {
         let total = money::with_comma(money::major(sale.total, &sale.currency));
         return Err(Refusal::LinesTotal { total, currency: sale.currency.to_uppercase() });
     }

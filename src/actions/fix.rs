@@ -2,9 +2,10 @@
 
 use jiff::civil::Date;
 
-use super::{companies, decisions, links, replace, review, series, taxes};
+use super::{companies, decisions, links, replace, review, series, taxes, withholding};
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::tax_rules::Covering;
+use crate::fiscal::withholding::Withholding;
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, OnTerms, Policy, TaxRule};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
@@ -33,6 +34,7 @@ pub enum Step {
     Retry,
     Decide { decisions: Box<Decisions>, for_customer: bool },
     Replace { decisions: Box<Decisions>, for_customer: bool },
+    KeepWithholding(Withholding),
     UndoDecisions,
     Confirm,
     SkipFollowUp,
@@ -75,7 +77,7 @@ impl Step {
     /// Whether it can lead to a document for this sale, so that a person must see that document first.
     pub fn may_issue(&self, sale: &SaleRow) -> bool {
         match self {
-            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp => false,
+            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp | Self::KeepWithholding(_) => false,
             Self::UndoDecisions => decisions::undoing_plans_again(sale),
             Self::Retry | Self::Confirm => !sale.state.request().is_some_and(|request| request.issues_nothing()),
             Self::Decide { .. } => sale.state.is_released_by_deciding(),
@@ -96,6 +98,7 @@ impl Step {
             Self::Replace { decisions, for_customer } => {
                 replace::replace(app, actor, company, sale, seen, *decisions, for_customer)?
             }
+            Self::KeepWithholding(usual) => withholding::keep(app, actor, id, seen, usual)?,
             Self::UndoDecisions => decisions::undo(app, actor, id, seen)?,
             Self::Confirm => review::confirm(app, actor, id, seen)?,
             Self::SkipFollowUp => review::skip_follow_up(app, actor, id, seen)?,

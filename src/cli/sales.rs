@@ -53,6 +53,16 @@ pub enum SalesCommand {
         #[command(flatten)]
         choices: Choices,
     },
+    /// Have the later sales of this sale's customer carry a withholding. The sale itself stays as it is
+    KeepWithholding {
+        #[command(flatten)]
+        target: Target,
+        /// The percentage of the net, such as 23 or 11,5
+        #[arg(long, value_name = "PERCENT")]
+        rate: String,
+        #[arg(long, value_name = "irs|irc", default_value = "irs")]
+        tax: IncomeTax,
+    },
     /// Issue nothing for a sale. `retry` undoes it
     Exclude {
         #[command(flatten)]
@@ -162,10 +172,7 @@ impl Choices {
     fn withholding(&self, currency: &str) -> Result<Option<Withholding>, Refusal> {
         let rate = self.withholding_rate.as_deref();
         let amount = self.withholding_amount.as_deref();
-        if rate.is_none() && amount.is_none() {
-            return Ok(None);
-        }
-        withholding::parse(self.withholding_tax.unwrap_or_default(), rate, amount, currency).map(Some)
+        withholding::parse(self.withholding_tax.unwrap_or_default(), rate, amount, currency)
     }
 
     fn decisions(self, currency: &str) -> ActionResult<Decisions> {
@@ -243,6 +250,10 @@ impl SalesCommand {
                     return context.done("Saved. The sale still waits for `faturista sales confirm`.");
                 }
                 context.done("Queued.")
+            }
+            Self::KeepWithholding { target, rate, tax } => {
+                withholding::keep(app, ACTOR, target.sale_id(app)?, None, withholding::parse_usual(tax, &rate)?)?;
+                context.done("Saved for that customer's later sales.")
             }
             Self::Exclude { target, reason } => {
                 match review::exclude(app, ACTOR, target.sale_id(app)?, None, &reason)? {

@@ -128,7 +128,7 @@ impl Entry {
         self.withheld.is_positive() && (self.gap() + self.withheld).abs() <= withholding::MAX_ROUNDING * 2
     }
 
-    pub(super) fn mark_documented(&mut self) {
+    fn mark_documented(&mut self) {
         self.outcome = Outcome::Documented;
         self.euros = Some(self.documented);
     }
@@ -160,7 +160,12 @@ fn decision_note(db: &Db, sale: SaleId, what: &[TimelineEvent], refund: Option<R
     Ok(entry.and_then(|entry| Some(note_with_author(entry.detail, &entry.actor?))))
 }
 
-pub(super) fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
+fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
+    let entry = payment_with_documents(db, sale, documents)?;
+    with_outcome(db, entry, sale, documents)
+}
+
+pub(super) fn payment_with_documents(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
     let mut entry = Entry::new(&sale.stripe_id, sale.paid_on, sale.paid, &sale.currency).of_sale(db, Some(sale))?;
     for document in documents {
         if !document.stands() {
@@ -169,6 +174,10 @@ pub(super) fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -
             entry.add(document);
         }
     }
+    Ok(entry)
+}
+
+pub(super) fn with_outcome(db: &Db, mut entry: Entry, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
     entry.reason = sale.state.reason_codes().first().copied();
     if let Some(reason) = sale.state.skip_reason() {
         entry.outcome = Outcome::NoneNeeded;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::entries::{self, Entry, Outcome};
+use super::entries::{self, Entry};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::receipts::{self, Invoiced};
@@ -41,7 +41,10 @@ pub(super) fn payments(db: &Db, scope: &Scope) -> Result<Vec<Entry>> {
     let mut found = Vec::new();
     for sale in months::sales_on_terms_paid(db, scope)? {
         let issued = months::documents_of_sale(db, sale.id)?;
-        let invoiced = invoiced(&documents::of_sale(db, sale.id)?);
+        let documents = documents::of_sale(db, sale.id)?;
+        let invoiced = invoiced(&documents);
+        let total = documents.standing_invoices().map(|invoice| invoice.total).sum();
+        let before_withholding = Invoiced { payable: total, ..invoiced };
         let mut paid = Cents::ZERO;
         for payment in terms::payments(db, sale.id)? {
             let paid_before = paid;
@@ -50,17 +53,17 @@ pub(super) fn payments(db: &Db, scope: &Scope) -> Result<Vec<Entry>> {
                 continue;
             }
             let part = MonthSale { paid: payment.amount, paid_on: payment.paid_on, ..sale.clone() };
-            let mut entry = entries::payment(db, &part, &issued)?;
+            let mut entry = entries::payment_with_documents(db, &part, &issued)?;
             if !entry.documents.is_empty() {
-                entry.documented = receipts::total(invoiced, paid) - receipts::total(invoiced, paid_before);
-                if paid <= invoiced.amount {
-                    entry.mark_documented();
-                    entry.note = None;
-                } else if entry.outcome == Outcome::Documented {
-                    entry.outcome = Outcome::Differs;
+                let share_of = |whole| receipts::total(whole, paid) - receipts::total(whole, paid_before);
+                entry.documented = share_of(before_withholding);
+                entry.withheld = entry.documented - share_of(invoiced);
+                // Converting each payment by itself could round another way than its receipt.
+                if sale.currency != "eur" && paid <= invoiced.amount {
+                    entry.euros = Some(share_of(invoiced));
                 }
             }
-            found.push(entry);
+            found.push(entries::with_outcome(db, entry, &part, &issued)?);
         }
     }
     Ok(found)
@@ -78,6 +81,10 @@ pub(super) fn unpaid(db: &Db, scope: &Scope) -> Result<Vec<Unpaid>> {
         let mut payments = terms::payments(db, sale.id)?;
         payments.retain(|payment| payment.paid_on <= scope.month.last_day());
         let received = receipts::total(invoiced, payments.iter().map(|payment| payment.amount).sum());
+        // Stripe goes on asking for what the buyer withheld.
+        if received == invoiced.payable {
+            continue;
+        }
         found.push(Unpaid {
             id: sale.stripe_id,
             sale_id: sale.id,

@@ -89,7 +89,8 @@ pub struct BuyerCorrection {
     pub country: Option<String>,
     /// Issue without a tax id, whatever was given.
     pub final_consumer: bool,
-    /// The rate that this customer withholds. It applies only to a payment that it explains.
+    /// The rate that this customer withholds. It applies to a payment that it explains, and to an invoice that is
+    /// issued ahead of its payments.
     pub usual_withholding: Option<Withholding>,
 }
 

@@ -121,11 +121,13 @@ impl Accepted {
 }
 
 /// The sale's own or, where it was not paid in full and nobody chose an amount, its customer's usual one.
+/// An invoice that is issued ahead of its payments cannot wait to see what the buyer keeps back.
 pub(super) fn stated(sale: &Sale, decisions: &Decisions) -> Option<Withholding> {
     if decisions.withholding.is_some() {
         return decisions.withholding;
     }
-    if decisions.amount.is_some() || sale.payments.is_empty() || sale.paid() >= sale.total {
+    let may_be_short = !sale.payments.is_empty() || sale.terms_in_force().is_some();
+    if decisions.amount.is_some() || !may_be_short || sale.paid() >= sale.total {
         return None;
     }
     decisions.buyer.as_ref()?.usual_withholding
@@ -166,17 +168,26 @@ fn accept(
         WithholdingSize::Amount(amount) => rate_giving(amount, net).ok_or(WithholdingCheck::Rate)?,
     };
     let mut payable = sale.total - money::tax_on(net, rate);
-    // Only a person can say that the rest came by other means.
-    let rest_came_otherwise = is_own && sale.settlement == Settlement::OutsideStripe && sale.paid() < payable;
     if (sale.paid() - payable).abs() <= MAX_ROUNDING {
         payable = sale.paid();
-    } else if !rest_came_otherwise {
+    } else if sale.paid() > payable || !accounts_for_the_rest(sale, payable, is_own) {
         return Err(WithholdingCheck::Paid);
     }
     if party.tax_id.is_none() {
         return Err(WithholdingCheck::Buyer);
     }
     Ok(Accepted { tax: withholding.tax, rate, payable })
+}
+
+/// Whether what `payable` lacks of Stripe's payments came by other means, or is still to come.
+fn accounts_for_the_rest(sale: &Sale, payable: Cents, is_own: bool) -> bool {
+    if sale.terms_in_force().is_none() {
+        // Only a person can say that the rest came by other means.
+        return is_own && sale.settlement == Settlement::OutsideStripe;
+    }
+    // The seller may have taken the withholding off Stripe's invoice with a credit note.
+    let is_net_of_it = (sale.expected() - payable).abs() <= MAX_ROUNDING;
+    is_net_of_it || sale.expected() == sale.total || (is_own && sale.expected() > payable)
 }
 
 /// The roundest percentage of `net` that comes to `amount`.

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use jiff::tz::TimeZone;
 
-use super::Author;
+use super::{Author, terms};
 use crate::fiscal::lifecycle::{Coverage, CreditEvent, CreditState, SaleStatus, Transition};
 use crate::fiscal::{Cents, Reversal};
 use crate::job_kind::JobKind;
@@ -60,7 +60,7 @@ pub fn note_reference(refund: &RefundRow, sale: &SaleRow, documents: &SaleDocume
 /// Brings each of the sale's refunds, and the findings about them, in line with the records. Safe to repeat.
 pub fn reassess(db: &Db, id: SaleId) -> Result<()> {
     findings::close_settled(db, id)?;
-    let refunds = refunds::of_sale(db, id)?;
+    let mut refunds = refunds::of_sale(db, id)?;
     let disputes = refunds::disputes_of_sale(db, id)?;
     if refunds.is_empty() && disputes.is_empty() {
         return Ok(());
@@ -68,7 +68,8 @@ pub fn reassess(db: &Db, id: SaleId) -> Result<()> {
     let sale = sales::get(db, id)?;
     assign_own_notes(db, &sale, &refunds)?;
     let documents = documents::of_sale(db, id)?;
-    for refund in &refunds {
+    for refund in &mut refunds {
+        fit_voiding(db, &sale, &documents, refund)?;
         apply(db, refund.id, &CreditEvent::Reassessed(coverage(refund, &documents)), Author::MACHINE)?;
 
         let has_note = documents.standing_notes_for(refund.id).next().is_some();
@@ -85,6 +86,15 @@ pub fn reassess(db: &Db, id: SaleId) -> Result<()> {
         set_finding(db, &sale, FindingKind::DisputeLost, dispute, dispute.status == "lost")?;
     }
     Ok(())
+}
+
+/// A voiding cancels what the invoice left to pay, which a withholding or a person's choice makes less than Stripe's.
+fn fit_voiding(db: &Db, sale: &SaleRow, documents: &SaleDocuments, refund: &mut RefundRow) -> Result<()> {
+    if !refund.stripe.is_voiding() || !documents.has_standing_invoice() {
+        return Ok(());
+    }
+    refund.stripe.amount = terms::unpaid(sale, documents);
+    refunds::set_amount(db, refund.id, refund.stripe.amount)
 }
 
 /// After a rollback, a credit note of ours is found at the provider with its refund's reference.
@@ -104,7 +114,8 @@ fn coverage(refund: &RefundRow, documents: &SaleDocuments) -> Coverage {
     if !notes.is_empty() && missing <= rounding_allowance(&refund.stripe, &notes) {
         return Coverage::Credited;
     }
-    if refund.stripe.needs_credit() && documents.has_standing_invoice() { Coverage::Owed } else { Coverage::NotOwed }
+    let is_owed = refund.stripe.needs_credit() && refund.stripe.amount.is_positive();
+    if is_owed && documents.has_standing_invoice() { Coverage::Owed } else { Coverage::NotOwed }
 }
 
 /// In another currency, each credit note can fall short by the worth of one euro cent.

@@ -19,8 +19,9 @@ pub fn reassess(db: &Db, sale: &SaleRow) -> Result<()> {
     let documents = documents::of_sale(db, sale.id)?;
     let is_invoiced = documents.has_standing_invoice();
 
-    let is_written_off = is_invoiced && status == TermsStatus::WrittenOff;
-    set_finding(db, sale, FindingKind::InvoiceWrittenOff, is_written_off, amount_args(sale, sale.outstanding))?;
+    let owed = still_owed(sale, &documents);
+    let is_written_off = status == TermsStatus::WrittenOff && owed.is_positive();
+    set_finding(db, sale, FindingKind::InvoiceWrittenOff, is_written_off, amount_args(sale, owed))?;
 
     let otherwise = settled_otherwise(sale, &documents);
     set_finding(db, sale, FindingKind::SettledWithoutPayment, otherwise.is_positive(), amount_args(sale, otherwise))?;
@@ -47,8 +48,18 @@ pub fn settled_otherwise(sale: &SaleRow, documents: &SaleDocuments) -> Cents {
     if sale.terms == Some(TermsStatus::Void) {
         return Cents::ZERO;
     }
+    unpaid(sale, documents) - sale.outstanding
+}
+
+/// What Stripe still asks for, without any part that the buyer withholds or that was not invoiced.
+pub fn still_owed(sale: &SaleRow, documents: &SaleDocuments) -> Cents {
+    unpaid(sale, documents).min(sale.outstanding)
+}
+
+/// What the standing invoices make payable and has not come through Stripe, in the sale's currency.
+pub(super) fn unpaid(sale: &SaleRow, documents: &SaleDocuments) -> Cents {
     let invoiced: Cents = documents.standing_invoices().map(|invoice| invoice.amount).sum();
-    invoiced.min(sale.total) - sale.paid - sale.outstanding
+    (invoiced.min(sale.total) - sale.paid).max(Cents::ZERO)
 }
 
 /// The payment whose receipt is next goes without one.

@@ -81,7 +81,8 @@ impl Subject for SaleToIssue {
         let run = issuer.run;
         let sale = self.at_stripe(run)?;
         let follows_the_choice = self.documents.current_invoices().next().is_none();
-        let has_other_choice = follows_the_choice && terms::choice_has_changed(&self.row, sale, run.company.policy());
+        let has_other_choice =
+            follows_the_choice && terms::choice_has_changed(&self.row, &self.documents, sale, run.company.policy());
         if has_other_choice || read_sale::has_changed(&self.row, sale) {
             run.write(|db| read_sale::record(db, run.company, sale))?;
             return Ok(Planned::Reload);
@@ -194,7 +195,7 @@ impl SaleToIssue {
         if !run.company.finalises(self.row.live) || read_sale::has_changed(&self.row, sale) {
             return Ok(false);
         }
-        if terms::choice_has_changed(&self.row, sale, run.company.policy()) {
+        if terms::choice_has_changed(&self.row, &self.documents, sale, run.company.policy()) {
             return Ok(false);
         }
         let decisions = run.read(|db| decisions::in_force(db, &self.row))?;

@@ -9,20 +9,22 @@ use crate::app::Company;
 use crate::fiscal::lifecycle::SaleState;
 use crate::fiscal::{self, Policy, Sale, SkipReason};
 use crate::job_kind::JobKind;
+use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
-use crate::store::billing::{documents, terms};
+use crate::store::billing::{documents, refunds, terms};
 use crate::store::closing::closings::{self, LateChange};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::transitions;
 
-/// The sale as the company's choice has it invoiced. One with an invoice, issued or under way, stays as that has it.
+/// The sale as the company's choice has it invoiced. One that has had an invoice, or has one under way,
+/// stays as that has it.
 pub(super) fn as_chosen<'a>(db: &Db, company: CompanyId, policy: &Policy, sale: &'a Sale) -> Result<Cow<'a, Sale>> {
     if sale.terms.is_none() {
         return Ok(Cow::Borrowed(sale));
     }
     let at_finalisation = match sales::find(db, company, &sale.id)? {
-        Some(row) if has_invoice(db, &row)? => row.terms.is_some(),
+        Some(row) if documents::of_sale(db, row.id)?.iter().any(|one| one.kind.is_invoice()) => row.terms.is_some(),
         _ => policy.invoices_at_finalisation(),
     };
     Ok(Cow::Owned(sale.clone().invoiced_at_finalisation(at_finalisation)))
@@ -32,9 +34,10 @@ fn has_invoice(db: &Db, sale: &SaleRow) -> Result<bool> {
     Ok(documents::of_sale(db, sale.id)?.current_invoices().next().is_some())
 }
 
-/// Whether the company has changed its choice since the sale was stored.
-pub(super) fn choice_has_changed(row: &SaleRow, sale: &Sale, policy: &Policy) -> bool {
-    sale.terms.is_some() && row.terms.is_some() != policy.invoices_at_finalisation()
+/// Whether the company has changed its choice since the sale was stored. A replacement follows its original instead.
+pub(super) fn choice_has_changed(row: &SaleRow, documents: &SaleDocuments, sale: &Sale, policy: &Policy) -> bool {
+    let was_issued = documents.iter().any(|one| one.kind.is_invoice() && !one.is_open());
+    sale.terms.is_some() && !was_issued && row.terms.is_some() != policy.invoices_at_finalisation()
 }
 
 /// Brings the records up to date with an invoice on terms, whether or not it is a sale of ours yet. Safe to repeat.
@@ -47,7 +50,10 @@ pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let Some(row) = row else { return Ok(()) };
 
     if let Some(voiding) = sale.voiding() {
-        reversals::save_refund(db, company.id, &voiding)?;
+        // Once it is on record, its amount follows the sale's invoice.
+        if refunds::find(db, company.id, &voiding.id)?.is_none() {
+            reversals::save_refund(db, company.id, &voiding)?;
+        }
         // Its job deletes the draft.
         if row.state == SaleState::Draft {
             JobKind::Issue.wake(db, company.id, &row.stripe_id, row.arose_at)?;

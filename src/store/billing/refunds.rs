@@ -125,6 +125,13 @@ pub(crate) fn write_credit(db: &Db, id: RefundId, credit: &CreditState) -> Resul
     Ok(())
 }
 
+/// Only for the voiding of an invoice, whose amount is ours and not Stripe's.
+pub fn set_amount(db: &Db, id: RefundId, amount: Cents) -> Result<()> {
+    let sql = "UPDATE refunds SET amount = ?2, version = version + 1 WHERE id = ?1 AND amount <> ?2";
+    db.execute(sql, params![id, amount])?;
+    Ok(())
+}
+
 pub fn set_waived(db: &Db, id: RefundId, amount: Cents) -> Result<()> {
     db.execute("UPDATE refunds SET waived = ?2 WHERE id = ?1", params![id, amount])?;
     Ok(())

@@ -59,7 +59,6 @@ fn the_ft_carries_the_usual_rate_each_receipt_is_for_its_payment_and_both_months
         let desk = Desk::new(world, seller);
         always_withholds(&desk);
         world.clock.advance(DAY * 25);
-        let desk = Desk::new(world, seller);
         let sale = send(world, seller);
         pay(&desk, &sale, 50_000);
         world.clock.advance(DAY * 30);
@@ -212,7 +211,7 @@ fn a_mistyped_rate_that_is_corrected_is_not_kept_for_the_customer() {
     desk.fix(&url, &[("do", "withholding"), ("withholding_rate", "32"), ("withholds_always", "on")]);
     desk.assert_waits_for(&earlier, ReasonCode::WithholdingInvalid);
     desk.fix(&url, &[("do", "withholding"), ("withholding_rate", "23")]);
-    assert!(!desk.browser.page(&url).contains("for this customer&#39;s later sales"));
+    assert!(!desk.browser.page(&url).contains("kept for their later sales"));
     assert_eq!(seller.document(&send(&world, &seller).id).withheld, 0);
 }
 

@@ -4,8 +4,9 @@ use super::offers::same_buyer;
 use crate::actions::decisions::MAX_LINES;
 use crate::actions::fix::{Fix, Setting, Step};
 use crate::actions::withholding;
+use crate::fiscal::withholding::Withholding;
+use crate::fiscal::{AmountChoice, money, tax_rules, text};
 use crate::fiscal::{BuyerCorrection, BuyerKind, Decisions, DefaultTax, EditedLine, Reason, Remedy, StatedTax};
-use crate::fiscal::{money, tax_rules, text};
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
 use crate::web::console::RequestContext;
@@ -26,6 +27,7 @@ pub enum Button {
     Amount,
     Terms,
     Withholding,
+    KeepWithholding,
     Exchange,
     OutsideThresholds,
     Buyer,
@@ -78,6 +80,10 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
             return Ok(save_and_retry(Setting::OnTerms(choice)));
         }
         Button::Withholding => read_withholding(context, &first.currency)?,
+        Button::KeepWithholding => {
+            let tax = context.form.parse("withholding_tax").unwrap_or_default();
+            Step::KeepWithholding(withholding::parse_usual(tax, context.form.text("withholding_rate"))?)
+        }
         Button::Vouch if !same_buyer(sales) => return Err(Refusal::BuyersDiffer),
         Button::Vouch => {
             let vat_id_evidence = Some(context.form.text("vat_id_evidence").to_owned());
@@ -104,10 +110,7 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Lines => {
             decide(context, Decisions { lines: Some(typed_lines(context, &first.currency)?), ..Decisions::default() })
         }
-        Button::Replace => {
-            let decisions = Box::new(Decisions { buyer: typed_buyer(context), ..Decisions::default() });
-            Step::Replace { decisions, for_customer: context.form.given("for_customer").is_some() }
-        }
+        Button::Replace => read_replacement(context, &first.currency)?,
         Button::Retry => Step::Retry,
         Button::Undo => Step::UndoDecisions,
         Button::Confirm => Step::Confirm,
@@ -215,11 +218,29 @@ fn read_connect_sales(remedies: Vec<Remedy>) -> Result<Fix, Refusal> {
     Ok(save_and_retry(Setting::IssueConnectSales))
 }
 
-fn read_withholding(context: &RequestContext, currency: &str) -> Result<Step, Refusal> {
+fn read_replacement(context: &RequestContext, currency: &str) -> Result<Step, Refusal> {
+    let withholding = typed_withholding(context, currency)?;
+    let mut amount = None;
+    if context.form.given("no_withholding").is_some() {
+        if withholding.is_some() {
+            return Err(Refusal::WithholdingAndNone);
+        }
+        amount = Some(AmountChoice::Total);
+    }
+    let decisions = Box::new(Decisions { buyer: typed_buyer(context), withholding, amount, ..Decisions::default() });
+    Ok(Step::Replace { decisions, for_customer: context.form.given("for_customer").is_some() })
+}
+
+/// `None` when both the rate and the amount are blank.
+fn typed_withholding(context: &RequestContext, currency: &str) -> Result<Option<Withholding>, Refusal> {
     let form = &context.form;
     let tax = form.parse("withholding_tax").unwrap_or_default();
-    let typed = withholding::parse(tax, form.given("withholding_rate"), form.given("withholding_amount"), currency)?;
-    let for_customer = form.given("withholds_always").is_some();
+    withholding::parse(tax, form.given("withholding_rate"), form.given("withholding_amount"), currency)
+}
+
+fn read_withholding(context: &RequestContext, currency: &str) -> Result<Step, Refusal> {
+    let typed = typed_withholding(context, currency)?.ok_or(Refusal::WithholdingMissing)?;
+    let for_customer = context.form.given("withholds_always").is_some();
     if for_customer {
         withholding::check_for_customer(&typed)?;
     }

@@ -23,6 +23,8 @@ pub struct Offers {
     pub has_customer: bool,
     /// What one sale that was paid in part lacks of its total.
     pub shortfall: Option<Cents>,
+    /// They are for one sale that is invoiced ahead of its payments, so no payment shows that tax is withheld.
+    pub is_invoiced_ahead: bool,
     /// The sale's own page, when the offers are for one sale.
     pub sale_url: Option<String>,
 }
@@ -33,7 +35,13 @@ impl Offers {
         remedies.extend(sale.state.skip_reason().into_iter().flat_map(SkipReason::remedies));
         let is_part_paid = sale.paid.is_positive() && sale.paid < sale.total;
         let shortfall = is_part_paid.then_some(sale.total - sale.paid);
-        Self { sale_url: Some(context.sale_url(sale)), shortfall, ..Self::new(context, sale, remedies) }
+        let is_invoiced_ahead = sale.terms.is_some();
+        Self {
+            sale_url: Some(context.sale_url(sale)),
+            shortfall,
+            is_invoiced_ahead,
+            ..Self::new(context, sale, remedies)
+        }
     }
 
     /// Only for the cause that they share.
@@ -61,6 +69,7 @@ impl Offers {
             same_buyer: true,
             has_customer: sale.customer.is_some(),
             shortfall: None,
+            is_invoiced_ahead: false,
             sale_url: None,
         }
     }

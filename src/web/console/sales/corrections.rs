@@ -109,11 +109,13 @@ struct Replacement<'a> {
     sale: SaleRow,
     originals: Vec<Original>,
     is_void: bool,
+    has_withholding: bool,
 }
 
 pub(super) fn replacement(context: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(context)?;
     let originals = replace::originals(&context.app, context.company(), &sale)?;
     let is_void = !originals.is_empty() && originals.iter().all(Original::is_void);
-    context.page(&context.t("replace-title"), &Replacement { context, sale, originals, is_void })
+    let has_withholding = originals.iter().any(|original| original.invoice.withholding.is_some());
+    context.page(&context.t("replace-title"), &Replacement { context, sale, originals, is_void, has_withholding })
 }

@@ -7,6 +7,7 @@ use crate::actions::{self, links};
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::lifecycle::{Request, SaleState, SaleStatus};
 use crate::fiscal::tax_rules::Basis;
+use crate::fiscal::withholding::WithholdingSize;
 use crate::fiscal::{
     BuyerCorrection, Cents, Decisions, DocumentState, Line, Party, Plan, Remedy, Reversal, Sale, SkipReason, buyer,
     untaxed_reason,
@@ -22,6 +23,7 @@ use crate::store::billing::vat_checks::{self, VatCheck};
 use crate::store::review::findings::{self, Finding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::stripe::dashboard_url;
+use crate::transitions::terms;
 use crate::web::console::companies::condition_name;
 use crate::web::console::format::Badge;
 use crate::web::console::queue::fix_form::Button;
@@ -40,7 +42,7 @@ struct Page<'a> {
     /// The correction that its invoice carries or, without an invoice, that the next one would.
     correction: Option<BuyerCorrection>,
     decisions: Decisions,
-    has_customer_correction: bool,
+    customer_correction: Option<BuyerCorrection>,
     vat_check: Option<VatCheck>,
     /// The numbers of the documents whose link waits for a draft's deletion.
     waiting_links: Vec<String>,
@@ -92,7 +94,7 @@ impl<'a> Page<'a> {
             offers: None,
             correction: correction.filter(BuyerCorrection::changes_the_party),
             decisions: decisions::own(db, sale.id)?,
-            has_customer_correction: decisions::customer_correction(db, &sale)?.is_some(),
+            customer_correction: decisions::customer_correction(db, &sale)?,
             vat_check: vat_checks::of_sale(db, sale.id)?,
             waiting_links: waiting_links.into_iter().map(|made| made.number).collect(),
             refunds: refunds::of_sale(db, sale.id)?,
@@ -135,6 +137,32 @@ impl<'a> Page<'a> {
 
     fn refunded(&self) -> Cents {
         self.refunds.iter().filter(|refund| refund.stripe.succeeded()).map(|refund| refund.stripe.amount).sum()
+    }
+
+    /// Of an invoice that was issued ahead of its payments.
+    fn still_owed(&self) -> Cents {
+        terms::still_owed(&self.sale, &self.documents)
+    }
+
+    /// What is kept for the customer's later sales, in words.
+    fn kept_for_customer(&self) -> Vec<String> {
+        let Some(kept) = &self.customer_correction else { return Vec::new() };
+        let mut sentences = Vec::new();
+        if kept.changes_the_party() {
+            sentences.push(self.context.t("sale-customer-correction"));
+        }
+        if let Some(usual) = kept.usual_withholding
+            && let WithholdingSize::Rate(rate) = usual.size
+        {
+            sentences.push(self.context.t2(
+                "sale-usual-withholding",
+                "rate",
+                self.context.rate(rate),
+                "tax",
+                usual.tax,
+            ));
+        }
+        sentences
     }
 
     fn has_decisions(&self) -> bool {
