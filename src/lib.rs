@@ -19,6 +19,7 @@ cfg_if::cfg_if! {
         pub mod provider;
         pub mod queue;
         pub mod refusal;
+        pub mod saft;
         pub mod sandbox;
         pub mod spreadsheet;
         pub mod store;
@@ -47,6 +48,7 @@ cfg_if::cfg_if! {
         mod provider;
         mod queue;
         mod refusal;
+        mod saft;
         // The demo uses only part of what the simulators offer to the tests.
         #[cfg(feature = "demo")]
         #[allow(dead_code, unused_imports)]

@@ -240,6 +240,31 @@ pub enum Refusal {
     SmtpFailed { detail: String },
     SmtpMicrosoftLogin { detail: String },
 
+    // Uploads and SAF-T files.
+    UploadMissing,
+    UploadIncomplete,
+    UploadTooLarge,
+    UploadTooMany { limit: usize },
+    UploadBusy,
+    UploadNotStored,
+    SaftEmpty,
+    SaftTooLarge,
+    SaftTooManyCustomers,
+    SaftUnreadable { cause: String },
+    SaftNotSaft,
+    SaftNotBilling,
+    SaftNotEuros,
+    SaftOtherCompany { theirs: String, own: String },
+    SaftDoctype,
+    SaftTruncated,
+    SaftDamaged,
+    SaftEncoding,
+    SaftValueInvalid { element: String },
+    SaftDocumentInvalid { element: String, number: String },
+    SaftZipDamaged,
+    SaftZipUnsupported,
+    SaftZipContents { count: usize },
+
     // The master key.
     KeyCopyWrong,
 

@@ -1,6 +1,7 @@
 //! Sealing and keyed hashes: what keeps secrets and buyers' data out of the database in the clear.
 
 mod secret;
+mod spool;
 
 use std::fs::{File, OpenOptions};
 use std::io::Write;
@@ -15,6 +16,7 @@ use sha2::Sha256;
 
 pub use secret::{Halves, Secret, Split, exposed_json};
 pub(crate) use secret::{SealedField, ShownField, split_by_type};
+pub use spool::Spool;
 
 use crate::refusal::StorageError;
 

@@ -12,6 +12,7 @@ mod manual;
 mod output;
 mod refunds;
 mod rehearsal;
+mod saft;
 mod sales;
 mod selftest;
 mod serve;
@@ -100,6 +101,8 @@ enum Command {
     Reconcile(close::Reconcile),
     /// Show whether a month balances, export it, or sign it off
     Close(close::Close),
+    /// Sum up a billing SAF-T, or check it against a company's documents
+    Saft(saft::Saft),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -197,6 +200,7 @@ fn run() -> ActionResult<()> {
         Command::Company(command) => command.run(&context),
         Command::Connect(command) => command.run(&context),
         Command::Close(command) => command.run(&context),
+        Command::Saft(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
         Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),

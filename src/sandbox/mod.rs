@@ -11,6 +11,7 @@
 //! - `save` and `load` turn Stripe and the providers to and from JSON. `tests/released` holds some, so a new field
 //!   needs `#[serde(default)]`.
 //! - [`Ecb`] serves the reference rates, and [`ViesSim`] checks VAT ids.
+//! - [`SaftFile`] writes `documents()`, or any others, as a billing SAF-T.
 
 mod books;
 mod ecb;
@@ -18,6 +19,7 @@ mod faults;
 mod held;
 mod invoicexpress;
 mod ledger;
+mod saft;
 mod server;
 mod service;
 mod stripe;
@@ -32,6 +34,7 @@ pub use ecb::Ecb;
 pub use faults::{Effect, Fault, Faults, Operation};
 pub use held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks, RepeatedUid, SentEmail};
 pub use invoicexpress::InvoiceXpressSim;
+pub use saft::{SaftFile, zip_of};
 pub use server::{Server, serve};
 pub use service::Service;
 pub use stripe::{

@@ -119,6 +119,6 @@ impl Drop for Place<'_> {
     }
 }
 
-fn stated_length(request: &HttpRequest) -> Option<usize> {
+pub fn stated_length(request: &HttpRequest) -> Option<usize> {
     request.headers().get(header::CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
 }

@@ -29,6 +29,8 @@ pub use server::Server;
 
 /// Downloads that are sent as they are written. Each holds a thread and a batch of rows for as long as its reader takes.
 const MAX_STREAMS: usize = 4;
+/// Forms with files. Each can take a gigabyte of disk, and tens of megabytes of memory while it is read.
+const MAX_UPLOADS: usize = 2;
 
 /// What every handler can reach.
 pub struct State {
@@ -40,6 +42,7 @@ pub struct State {
     throttle: Throttle,
     api_limits: api::Limits,
     streams: Semaphore,
+    uploads: Semaphore,
     deliveries: metrics::Deliveries,
     /// The console's. The demo adds its own.
     pub routes: Vec<console::Route>,
@@ -62,6 +65,7 @@ impl State {
             throttle: Throttle::default(),
             api_limits: api::Limits::default(),
             streams: Semaphore::new(MAX_STREAMS),
+            uploads: Semaphore::new(MAX_UPLOADS),
             deliveries: metrics::Deliveries::default(),
             routes: console::routes(),
         })

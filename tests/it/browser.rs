@@ -45,10 +45,14 @@ impl<'a> Browser<'a> {
 
     #[track_caller]
     fn send(&self, method: &str, path: &str, body: &str) -> Answer {
+        self.send_as(method, path, "application/x-www-form-urlencoded", body.as_bytes())
+    }
+
+    #[track_caller]
+    fn send_as(&self, method: &str, path: &str, content_type: &str, body: &[u8]) -> Answer {
         let cookie = self.cookies();
-        let headers =
-            [("cookie", &*cookie), ("accept-language", "en"), ("content-type", "application/x-www-form-urlencoded")];
-        let answer = request(method, &self.world.url(path), &headers, body.as_bytes());
+        let headers = [("cookie", &*cookie), ("accept-language", "en"), ("content-type", content_type)];
+        let answer = request(method, &self.world.url(path), &headers, body);
         for set in answer.headers.get_all("set-cookie") {
             self.keep_cookie(set.to_str().unwrap().split(';').next().unwrap());
         }
@@ -78,9 +82,34 @@ impl<'a> Browser<'a> {
 
     #[track_caller]
     pub fn post(&self, path: &str, fields: &[(&str, &str)]) -> Answer {
+        self.post_without_token(path, &[fields, &[("csrf", &self.csrf_token())]].concat())
+    }
+
+    pub fn csrf_token(&self) -> String {
         let page = self.follow(self.get("/account"));
-        let token = hidden_fields(&page).into_iter().find(|(name, _)| name == "csrf").unwrap().1;
-        self.post_without_token(path, &[fields, &[("csrf", &token)]].concat())
+        hidden_fields(&page).into_iter().find(|(name, _)| name == "csrf").unwrap().1
+    }
+
+    /// Sends a form with files, each a name and its content.
+    #[track_caller]
+    pub fn upload(&self, path: &str, fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Answer {
+        self.upload_without_token(path, &[&[("csrf", &*self.csrf_token())], fields].concat(), files)
+    }
+
+    #[track_caller]
+    pub fn upload_without_token(&self, path: &str, fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Answer {
+        let start = "--limite\r\nContent-Disposition: form-data; name=";
+        let mut body = Vec::new();
+        for (name, value) in fields {
+            body.extend(format!("{start}\"{name}\"\r\n\r\n{value}\r\n").bytes());
+        }
+        for (name, content) in files {
+            body.extend(format!("{start}\"file\"; filename=\"{name}\"\r\n\r\n").bytes());
+            body.extend_from_slice(content);
+            body.extend(b"\r\n");
+        }
+        body.extend(b"--limite--\r\n");
+        self.send_as("POST", path, "multipart/form-data; boundary=limite", &body)
     }
 
     /// The page that an answer leads to, or is.

@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 11] = [
     &["app"],
     &["job_kind"],
     &["stripe", "provider", "ecb", "vies", "mail"],
-    &["queue", "store"],
+    &["queue", "store", "saft"],
     &["fiscal", "spreadsheet", "sandbox"],
     &["clock", "limits", "machine", "net", "refusal", "vault", "words"],
 ];

@@ -8,6 +8,7 @@ use actix_web::web::Data;
 use sha2::{Digest, Sha256};
 
 use super::Section;
+use super::upload::Uploads;
 use crate::actions::sign_in::Authenticator;
 use crate::app::{ActionResult, App, Company, Directory, NotFound};
 use crate::limits::Permit;
@@ -54,6 +55,10 @@ impl Fields {
     }
 }
 
+pub(super) fn csrf_token_of(session_token: &str) -> String {
+    hex::encode(Sha256::digest(format!("csrf {session_token}")))
+}
+
 /// Why the request was refused, in the user's language.
 pub struct Complaint {
     pub field: Option<String>,
@@ -70,6 +75,7 @@ pub struct RequestContext {
     pub form: Fields,
     pub is_post: bool,
     pub(super) state: Data<State>,
+    pub(super) uploads: Uploads,
     pub(super) section: Section,
     pub(super) address: String,
     /// From the request's Host header.
@@ -189,7 +195,7 @@ impl RequestContext {
 
     /// Only a page that was served to this browser can know it.
     pub fn csrf_token(&self) -> String {
-        hex::encode(Sha256::digest(format!("csrf {}", self.token)))
+        csrf_token_of(&self.token)
     }
 
     /// A place for a `Reply::stream`.

@@ -13,7 +13,7 @@ pub struct Field<'a> {
     name: String,
     label: String,
     hint: Option<String>,
-    /// An input's type, or `textarea`, `select`, `radios`, `checkboxes` or `checkbox`.
+    /// An input's type, or `files`, `textarea`, `select`, `radios`, `checkboxes` or `checkbox`.
     kind: &'static str,
     stored: Vec<String>,
     options: Vec<(String, String)>,
@@ -96,6 +96,11 @@ impl Field<'_> {
 
     pub fn checkboxes(self, options: impl AsRef<[(String, String)]>) -> Self {
         self.select(options).kind("checkboxes")
+    }
+
+    /// Picks a SAF-T. `upload` says what its form needs.
+    pub fn file(self) -> Self {
+        self.kind("file")
     }
 
     /// Sends `on` when ticked.

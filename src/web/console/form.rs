@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use actix_web::web::{self, Data, Payload};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 
-use super::{Access, Route};
+use super::upload::{self, Uploads};
+use super::{Access, Fields, Route};
 use crate::limits::{KIBIBYTE, MEBIBYTE};
-use crate::store::access::users;
+use crate::store::access::users::{self, Role};
 use crate::web::State;
 use crate::web::bodies::{BodyError, BodyLimit};
 
@@ -37,39 +38,45 @@ impl FormError {
     }
 }
 
-/// The form, still encoded. It is left unread, and is empty, where the gate will send its sender to sign in.
+/// The form and its files. It is left unread, and is empty, where the gate will send its sender to sign in.
 pub(super) async fn receive(
     state: &Data<State>,
     route: &Route,
     request: &HttpRequest,
     token: &str,
     body: Payload,
-) -> Result<Vec<u8>, FormError> {
+) -> Result<(Fields, Uploads), FormError> {
     let query = request.query_string();
     if request.path().len() + query.len() > MAX_ADDRESS_BYTES || has_too_many_fields(query.as_bytes()) {
         return Err(FormError::AddressTooLong);
     }
     if route.is_post && route.access != Access::Public {
-        if is_stranger(state, token).await {
-            return Ok(Vec::new());
+        let Some(role) = role_of(state, token).await else { return Ok(Default::default()) };
+        if route.takes_files && request.content_type() == "multipart/form-data" {
+            if Some(role) < route.access.least_role() {
+                return Ok(Default::default());
+            }
+            return Ok(upload::receive(state, request, token, body).await);
         }
-        return state.bodies.read(request, body, USERS_FORM).await.map_err(FormError::Body);
+        let form = state.bodies.read(request, body, USERS_FORM).await.map_err(FormError::Body)?;
+        return Ok((Fields::decode(&form), Uploads::default()));
     }
     let form = state.bodies.read(request, body, PUBLIC_FORM).await.map_err(FormError::Body)?;
     if has_too_many_fields(&form) {
         return Err(FormError::Body(BodyError::TooLarge));
     }
-    Ok(form)
+    Ok((Fields::decode(&form), Uploads::default()))
 }
 
 fn has_too_many_fields(encoded: &[u8]) -> bool {
     encoded.split(|byte| *byte == b'&').count() > MAX_PUBLIC_FIELDS
 }
 
-/// Also when the session cannot be read. The gate reads it again, and reports the failure.
-async fn is_stranger(state: &Data<State>, token: &str) -> bool {
+/// `None` for a stranger, and also when the session cannot be read. The gate reads it again, and reports the failure.
+async fn role_of(state: &Data<State>, token: &str) -> Option<Role> {
     let store = state.app.store.clone();
     let token = token.to_owned();
     let session = web::block(move || store.read(|db| users::signed_in(db, &token))).await;
-    !matches!(session, Ok(Ok(Some(_))))
+    let (user, _) = session.ok()?.ok()??;
+    Some(user.role)
 }

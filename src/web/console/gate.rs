@@ -51,8 +51,8 @@ async fn asset(name: Path<String>) -> HttpResponse {
 async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Payload) -> HttpResponse {
     let cookie = token_in_cookie(&request, SESSION_COOKIE);
     let token = cookie.clone().unwrap_or_else(random_token);
-    let form = match form::receive(&state, &route, &request, &token, body).await {
-        Ok(form) => Fields::decode(&form),
+    let (form, uploads) = match form::receive(&state, &route, &request, &token, body).await {
+        Ok(received) => received,
         Err(error) => return error.response(),
     };
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
@@ -65,6 +65,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         params: Fields(request.match_info().iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()),
         query: Fields::decode(request.query_string().as_bytes()),
         form,
+        uploads,
         is_post: route.is_post,
         section: route.section,
         address: client_address(&request, &state.app.config.trusted_proxies),

@@ -11,6 +11,7 @@
 //! - A POST ends in `Reply::done(path, "key")`, which shows the message `done-key`. When it is refused or an outside
 //!   service fails, its route's `or_show` page is drawn again under an error summary; `Refusal::in_field` names the
 //!   field at fault.
+//! - `upload` says how a form sends files.
 
 mod account;
 mod close;
@@ -32,6 +33,7 @@ mod sales;
 mod sign_in;
 mod subscriptions;
 mod tokens;
+mod upload;
 
 pub use context::{Fields, RequestContext};
 pub use field::Field;

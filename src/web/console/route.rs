@@ -55,6 +55,7 @@ pub struct Route {
     pub(super) section: Section,
     pub(super) handler: Handler,
     pub(super) on_refusal: Option<Handler>,
+    pub(super) takes_files: bool,
 }
 
 impl Section {
@@ -64,7 +65,15 @@ impl Section {
         access: Access,
         handler: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static,
     ) -> Route {
-        Route { is_post: false, path, access, section: self, handler: Arc::new(handler), on_refusal: None }
+        Route {
+            is_post: false,
+            path,
+            access,
+            section: self,
+            handler: Arc::new(handler),
+            on_refusal: None,
+            takes_files: false,
+        }
     }
 
     pub fn post(
@@ -78,6 +87,11 @@ impl Section {
 }
 
 impl Route {
+    /// Its form may send files, which the handler finds in `context.uploads()`.
+    pub fn with_files(self) -> Self {
+        Self { takes_files: true, ..self }
+    }
+
     /// The page to draw again, with the error and what was typed, when the request is refused.
     pub fn or_show(self, page: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static) -> Self {
         Self { on_refusal: Some(Arc::new(page)), ..self }
