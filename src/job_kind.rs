@@ -56,6 +56,8 @@ pub enum JobKind {
     CheckSeries,
     /// Compares the provider's documents with ours.
     Compare,
+    /// Reads the buyers' tax ids and the exchange rates that the VAT returns lack.
+    PrepareReturns,
     Backup,
     /// Deletes old events.
     Prune,
@@ -105,6 +107,7 @@ impl JobKind {
         match self {
             Self::Alerts | Self::BuyerNotice => Lane::Mail,
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
+            Self::PrepareReturns => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
             Self::VatCheck => Lane::Vies,
@@ -132,7 +135,7 @@ impl JobKind {
     pub fn period(self) -> Option<Duration> {
         match self {
             Self::SweepEvents | Self::CheckSeries | Self::Compare => Some(Duration::from_secs(3600)),
-            Self::SweepMovements => Some(Duration::from_secs(24 * 3600)),
+            Self::SweepMovements | Self::PrepareReturns => Some(Duration::from_secs(24 * 3600)),
             // Far more often while there is a mail server.
             Self::Alerts => Some(Duration::from_secs(24 * 3600)),
             Self::Subscriptions => Some(Duration::from_secs(7 * 24 * 3600)),

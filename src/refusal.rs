@@ -194,6 +194,18 @@ pub enum Refusal {
     MonthNotOver { month: String },
     MonthNotBalanced { month: String },
 
+    // The VAT returns.
+    PeriodInvalid { value: String },
+    PeriodOutOfRange { period: String, start: String },
+    PeriodNotOver { period: String },
+    ReturnFiled { period: String },
+    ReturnNotFiled { period: String },
+    ReturnOverlaps { period: String },
+    ReturnIncomplete { period: String },
+    OssCorrectedLater { period: String },
+    LaterOssFiled { period: String },
+    ReturnFieldInvalid { value: String },
+
     // Subscriptions.
     SubscriptionUnknown { id: String },
     SubscriptionEnded { id: String },
@@ -312,6 +324,7 @@ impl Refusal {
             Self::SmtpHostInvalid => "host",
             Self::ExclusionsFull { .. } => "key",
             Self::TokenNameInvalid { .. } | Self::TokenNameTaken { .. } => "name",
+            Self::ReturnIncomplete { .. } => "incomplete",
             Self::NoteMissing => "note",
             Self::SmtpLoginIncomplete | Self::PasswordLength { .. } => "password",
             Self::SmtpPortInvalid => "port",

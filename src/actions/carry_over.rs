@@ -15,6 +15,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{decisions, refunds};
 use crate::store::firm::companies::{self, CompanyRow};
 use crate::store::firm::{installation, removal};
+use crate::store::returns::filings;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::transitions::{self, Author};
@@ -62,6 +63,7 @@ pub(super) fn run(db: &Db, later: &Db, actor: &str) -> Result<CarriedOver> {
         if is_really_later {
             tokens::copy(later, later_id, db, id)?;
             copies.keep_corrections(id)?;
+            filings::copy(later, later_id, db, id)?;
             // A provider's token may work only once.
             companies::copy_adapter_cache(later, later_id, db, id)?;
         }

@@ -33,6 +33,7 @@ pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>
         for kind in [JobKind::SweepEvents, JobKind::SweepMovements, JobKind::CheckSeries, JobKind::Compare] {
             kind.wake(db, company.id, "", db.now)?;
         }
+        JobKind::PrepareReturns.wake(db, company.id, "", db.now)?;
         for sale in sales::open(db, company.id, SaleStatus::Draft)? {
             JobKind::Issue.wake(db, company.id, &sale.stripe_id, sale.arose_at)?;
         }

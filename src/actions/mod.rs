@@ -28,6 +28,7 @@ pub mod release;
 pub mod removal;
 pub mod replace;
 pub mod report;
+pub mod returns;
 pub mod review;
 pub mod selftest;
 pub mod series;

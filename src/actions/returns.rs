@@ -1,5 +1,7 @@
 //! Marking a VAT return as filed, withdrawing that mark, and pairing exemption codes with fields.
 
+use jiff::civil::Date;
+
 use super::companies;
 use crate::app::{ActionResult, App, Company};
 use crate::close::returns::calendar::DutyState;
@@ -105,7 +107,7 @@ pub fn withdraw(
             return Err(Refusal::LaterOssFiled { period: last.to_string() }.into());
         }
         filings::remove(db, filing)?;
-        filings::touch_since(db, company.id, jiff::civil::Date::ZERO)?;
+        filings::touch_since(db, company.id, Date::ZERO)?;
         JobKind::PrepareReturns.wake(db, company.id, "", db.now)?;
         audit::record(db, actor, Some(company.id), &format!("unfiled_{kind}"), &period.to_string())?;
         Ok(())

@@ -97,7 +97,7 @@ impl Close {
     }
 }
 
-fn write(path: &Path, bytes: &[u8]) -> ActionResult<()> {
+pub(super) fn write(path: &Path, bytes: &[u8]) -> ActionResult<()> {
     fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(())
 }
@@ -114,19 +114,23 @@ fn overview(report: &Report, company: &Company) -> String {
 }
 
 fn table_text(table: &Table, max_rows: usize) -> String {
+    let more = match table.rows.len().saturating_sub(max_rows) {
+        0 => String::new(),
+        more => format!("{more} more with --table {}\n", table.topic),
+    };
+    aligned_table(table, table.topic != Topic::Summary, max_rows) + &more
+}
+
+pub(super) fn aligned_table<T>(table: &Table<T>, has_heading: bool, max_rows: usize) -> String {
     let mut rows: Vec<Vec<String>> = Vec::new();
-    if table.topic != Topic::Summary {
+    if has_heading {
         rows.push(table.shown(&table.columns).map(|column| column.title.clone()).collect());
     }
     for values in table.rows.iter().take(max_rows).map(|row| &row.values).chain(&table.totals) {
         rows.push(table.shown(values).map(cell_text).collect());
     }
     let right: Vec<bool> = table.shown(&table.columns).map(|column| column.is_number).collect();
-    let more = match table.rows.len().saturating_sub(max_rows) {
-        0 => String::new(),
-        more => format!("{more} more with --table {}\n", table.topic),
-    };
-    format!("{}\n{}{more}", table.title.to_uppercase(), output::aligned(&rows, &right))
+    format!("{}\n{}", table.title.to_uppercase(), output::aligned(&rows, &right))
 }
 
 fn cell_text(value: &Value) -> String {

@@ -12,6 +12,7 @@ mod manual;
 mod output;
 mod refunds;
 mod rehearsal;
+mod returns;
 mod saft;
 mod sales;
 mod selftest;
@@ -101,6 +102,8 @@ enum Command {
     Reconcile(close::Reconcile),
     /// Show whether a month balances, export it, or sign it off
     Close(close::Close),
+    /// Show Stripe's share of a period's VAT returns, export it, or mark a return as filed
+    Returns(returns::ReturnsCommand),
     /// Sum up a billing SAF-T, or check it against a company's documents
     Saft(saft::Saft),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
@@ -201,6 +204,7 @@ fn run() -> ActionResult<()> {
         Command::Connect(command) => command.run(&context),
         Command::Close(command) => command.run(&context),
         Command::Saft(command) => command.run(&context),
+        Command::Returns(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
         Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),

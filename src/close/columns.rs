@@ -11,25 +11,25 @@ pub(super) struct ColumnSpec {
     pub is_for_files: bool,
 }
 
-fn plain(name: &'static str) -> ColumnSpec {
+pub(super) fn plain(name: &'static str) -> ColumnSpec {
     ColumnSpec { name, is_number: false, has_total: false, is_minor: false, is_for_files: false }
 }
 
-fn number(name: &'static str) -> ColumnSpec {
+pub(super) fn number(name: &'static str) -> ColumnSpec {
     ColumnSpec { is_number: true, ..plain(name) }
 }
 
 /// A number with a total.
-fn summed(name: &'static str) -> ColumnSpec {
+pub(super) fn summed(name: &'static str) -> ColumnSpec {
     ColumnSpec { has_total: true, ..number(name) }
 }
 
 impl ColumnSpec {
-    fn minor(self) -> Self {
+    pub fn minor(self) -> Self {
         Self { is_minor: true, ..self }
     }
 
-    fn for_files(self) -> Self {
+    pub fn for_files(self) -> Self {
         Self { is_for_files: true, ..self }
     }
 

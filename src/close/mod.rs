@@ -5,6 +5,7 @@ mod columns;
 mod difference;
 mod entries;
 mod month_status;
+pub mod returns;
 mod rows;
 pub mod tables;
 mod terms;

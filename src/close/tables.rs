@@ -66,8 +66,8 @@ pub struct Row {
     pub sale: Option<SaleId>,
 }
 
-pub struct Table {
-    pub topic: Topic,
+pub struct Table<T = Topic> {
+    pub topic: T,
     pub title: String,
     pub about: String,
     pub columns: Vec<Column>,
@@ -79,6 +79,12 @@ impl Topic {
     /// With a row for every sale, and so left out of an overview.
     pub fn is_long(self) -> bool {
         matches!(self, Self::Payments | Self::Documents | Self::PayoutLines)
+    }
+}
+
+impl Column {
+    pub(super) fn of(spec: &ColumnSpec, title: String) -> Self {
+        Self { title, is_number: spec.is_number, is_minor: spec.is_minor, is_for_files: spec.is_for_files }
     }
 }
 
@@ -102,12 +108,7 @@ impl Table {
             Outcome::iter().map(|outcome| (outcome, say(format!("close-outcome-{outcome}")))).collect();
         let rows = Rows { report, company, language, outcomes }.of(topic);
         let specs = columns::of(topic);
-        let columns = specs.iter().map(|spec| Column {
-            title: say(format!("close-column-{}", spec.name)),
-            is_number: spec.is_number,
-            is_minor: spec.is_minor,
-            is_for_files: spec.is_for_files,
-        });
+        let columns = specs.iter().map(|spec| Column::of(spec, say(format!("close-column-{}", spec.name))));
         Self {
             topic,
             title: say(format!("close-table-{topic}")),
@@ -117,7 +118,9 @@ impl Table {
             rows,
         }
     }
+}
 
+impl<K> Table<K> {
     /// Those of a row's values, or of the columns, that a screen shows.
     pub fn shown<'a, T>(&'a self, row: &'a [T]) -> impl Iterator<Item = &'a T> {
         row.iter().zip(&self.columns).filter(|(_, column)| !column.is_for_files).map(|(item, _)| item)
@@ -135,7 +138,7 @@ impl Table {
 }
 
 /// `None` for a table that has no column with a total, or a single row.
-fn totals(specs: &[ColumnSpec], rows: &[Row], language: Language) -> Option<Vec<Value>> {
+pub(super) fn totals(specs: &[ColumnSpec], rows: &[Row], language: Language) -> Option<Vec<Value>> {
     if rows.len() < 2 || !specs.iter().any(|spec| spec.has_total) {
         return None;
     }

@@ -42,13 +42,23 @@ pub fn of(report: &Report, company: &Company, language: Language) -> Result<Vec<
     for topic in Topic::iter() {
         let table = Table::of(report, company, topic, language);
         let title = format!("{}: {}, {}", table.title, company.settings.name, report.month);
-        fill(workbook.add_worksheet_with_low_memory()?, &table, &title)?;
+        let has_filter = !matches!(topic, Topic::Summary | Topic::Clearing);
+        fill(workbook.add_worksheet_with_low_memory()?, &table, &title, has_filter)?;
+    }
+    Ok(workbook.save_to_buffer()?)
+}
+
+/// `subject` follows each table's title.
+pub(super) fn of_tables<T>(tables: impl Iterator<Item = Table<T>>, subject: &str) -> Result<Vec<u8>> {
+    let mut workbook = Workbook::new();
+    for table in tables {
+        fill(workbook.add_worksheet_with_low_memory()?, &table, &format!("{}: {subject}", table.title), true)?;
     }
     Ok(workbook.save_to_buffer()?)
 }
 
 /// Rows must be written from the top down: each goes to a temporary file when the next begins.
-fn fill(sheet: &mut Worksheet, table: &Table, title: &str) -> Result<()> {
+fn fill<T>(sheet: &mut Worksheet, table: &Table<T>, title: &str, has_filter: bool) -> Result<()> {
     let bold = Format::new().set_bold();
     let last_column = table.columns.len() as u16 - 1;
     let last_row = HEADING_ROW + table.rows.len() as u32;
@@ -73,7 +83,7 @@ fn fill(sheet: &mut Worksheet, table: &Table, title: &str) -> Result<()> {
     if let Some(totals) = &table.totals {
         write_row(sheet, last_row + 2, totals, &Formats::from(bold.set_border_top(FormatBorder::Thin)))?;
     }
-    if !matches!(table.topic, Topic::Summary | Topic::Clearing) {
+    if has_filter {
         sheet.autofilter(HEADING_ROW, 0, last_row, last_column)?;
     }
     sheet.set_freeze_panes(HEADING_ROW + 1, 0)?.set_repeat_rows(HEADING_ROW, HEADING_ROW)?;

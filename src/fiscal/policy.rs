@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
+use super::returns::Pairing;
 use super::terms::{self, OnTerms};
 use super::{AmountChoice, Catalog, DateChoice, DefaultTax, DocumentKind, Reason, Series, StatedTax, TaxRule};
 use super::{OtherTurnover, ProductProfile, VatPosition};
@@ -30,6 +31,9 @@ pub struct Policy {
     pub other_turnover: Vec<OtherTurnover>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub products: Vec<ProductProfile>,
+    /// The fields of the periodic return that the accountant chose for exemption codes.
+    #[serde(default, skip_serializing_if = "Pairing::is_empty")]
+    pub return_fields: Pairing,
     #[serde(default)]
     pub document: DocumentPolicy,
     #[serde(default)]

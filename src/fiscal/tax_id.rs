@@ -49,6 +49,10 @@ pub fn is_eu(country: &str) -> bool {
     EU_SHAPES.iter().any(|(member, _)| *member == country)
 }
 
+pub fn member_states() -> [&'static str; 27] {
+    EU_SHAPES.map(|(member, _)| member)
+}
+
 pub fn is_nif(number: &str) -> bool {
     let digits: Vec<u32> = number.chars().map_while(|character| character.to_digit(10)).collect();
     if number.len() != 9 || digits.len() != 9 || digits[0] == 0 {

@@ -102,7 +102,7 @@ fn may_be_distance_sale(line: &PlanLine) -> bool {
 }
 
 /// Lines that a person wrote name none of Stripe's, so they are shared among all the sale's products.
-fn by_product<'a>(plan: &Plan, line: &PlanLine, eu_lines: &'a [SoldLine]) -> Vec<(Option<&'a str>, Cents)> {
+pub(super) fn by_product<'a>(plan: &Plan, line: &PlanLine, eu_lines: &'a [SoldLine]) -> Vec<(Option<&'a str>, Cents)> {
     let follows_stripe = plan.lines.iter().any(|line| line.stripe_line.is_some());
     let mut sources: Vec<&SoldLine> = eu_lines.iter().filter(|sold| sold.id == line.stripe_line).collect();
     if !follows_stripe || sources.is_empty() {

@@ -53,7 +53,9 @@ pub enum FilingPeriod {
     Quarterly,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, EnumIter)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, EnumIter,
+)]
 pub enum VatRegion {
     #[default]
     #[serde(rename = "PT")]

@@ -7,6 +7,7 @@ pub mod database;
 pub mod firm;
 mod ids;
 mod migrations;
+pub mod returns;
 pub mod review;
 mod stored;
 pub mod views;

@@ -6,13 +6,16 @@ use super::{Author, refund, sale};
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::lifecycle::{CreditEvent, DocumentEvent, SaleEvent};
+use crate::fiscal::returns::ListedBuyer;
 use crate::fiscal::{Document, DocumentKind, DocumentState, Plan, Reason};
+use crate::job_kind::JobKind;
 use crate::store::billing::decisions;
 use crate::store::billing::documents::{self, DocumentRow, Mail};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::closing::closings;
+use crate::store::returns::buyers;
 use crate::store::review::findings::{self, DocumentLabel, FindingKind, NewFinding};
 use crate::store::{Db, DocumentId};
 use crate::words::{Args, args};
@@ -34,6 +37,9 @@ pub fn save_issued(db: &Db, id: DocumentId, shown: &Document, plan: Option<&Plan
     let row = apply(db, id, &DocumentEvent::seen(shown))?;
     series_dates::advance(db, &SeriesKey::of(&row), row.date)?;
     flag_closed_month(db, &row, row.step.name())?;
+    if row.kind.is_invoice() && ListedBuyer::is_needed(row.kind, &row.vat) && !buyers::is_known(db, id)? {
+        JobKind::PrepareReturns.wake(db, row.company_id, "", db.now)?;
+    }
     Ok(row)
 }
 

@@ -19,6 +19,7 @@ mod prune;
 mod read_sale;
 mod recheck_skipped;
 mod rehearsal;
+mod returns;
 mod reversals;
 mod runner;
 pub mod selftest;

@@ -130,6 +130,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::Payout => super::sweep::payouts::run(run?),
         JobKind::Compare => thresholds::with_warnings(run?, super::compare::run),
         JobKind::ClassifySales => thresholds::with_warnings(run?, thresholds::classify_sales),
+        JobKind::PrepareReturns => super::returns::run(run?),
         JobKind::CheckSeries => super::sweep::series::run(run?),
         JobKind::Issue => thresholds::with_warnings(run?, issue::run),
         JobKind::VatCheck => Ok(super::vat_proof::question::run(app, job)?),

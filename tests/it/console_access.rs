@@ -44,7 +44,7 @@ fn every_route_refuses_a_stranger_a_missing_token_a_readers_write_and_another_co
             let fill = |part: &str| match part {
                 "{slug}" => slug.to_owned(),
                 "{id}" => id.clone(),
-                "{month}" => "2027-03".to_owned(),
+                "{month}" | "{period}" => "2027-03".to_owned(),
                 _ if part.starts_with('{') => "1".to_owned(),
                 _ => part.to_owned(),
             };

@@ -46,8 +46,19 @@ impl<'a> Filings<'a> {
     }
 
     /// Nothing has happened that could change its figures, so its documents need not be read.
-    pub fn is_untouched(&self, filing: &Filing) -> bool {
+    fn is_untouched(&self, filing: &Filing) -> bool {
         filing.touches == 0 && filing.basis == self.basis
+    }
+
+    /// Those that had to be compared again, and have nothing to correct.
+    pub fn touched_and_holding(&self) -> Result<Vec<Filing>> {
+        let mut holding = Vec::new();
+        for filing in self.current.iter().filter(|filing| !self.is_untouched(filing)) {
+            if self.corrections(filing)?.is_empty() {
+                holding.push(filing.clone());
+            }
+        }
+        Ok(holding)
     }
 
     pub fn corrections(&self, filing: &Filing) -> Result<Vec<Correction>> {

@@ -1,12 +1,14 @@
 //! The rows of each return. Amounts are euro cents.
 
+use std::collections::BTreeMap;
+
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::Serialize;
 
 use super::tally::{Source, Tally, Total};
 use crate::fiscal::calendar::Month;
-use crate::fiscal::returns::{Amounts, Field, Figure, Form, Gap, Supply};
+use crate::fiscal::returns::{Amounts, Field, Figure, Form, Gap, Supply, TRIANGULAR};
 use crate::fiscal::{Cents, Period, VatRegion, money};
 
 #[derive(Default, Serialize)]
@@ -189,7 +191,7 @@ impl Lines {
     /// The Portuguese VAT of the period's invoices, with any at a rate that no field takes.
     pub fn vat_charged(&self) -> Cents {
         let at_other_rates = self.unassigned.iter().filter(|line| line.why == Gap::RateUnknown);
-        let in_fields = self.sum_of(|field| field.is_vat_charged());
+        let in_fields = self.sum_of(Field::is_vat_charged);
         in_fields + at_other_rates.map(|line| line.amounts.tax).sum::<Cents>()
     }
 
@@ -198,9 +200,9 @@ impl Lines {
         self.sum_of(|field| field == Field::Adjustments)
     }
 
-    /// The statement's rows that field 7 must equal: all but the triangular ones.
-    pub fn recapitulative_in_field_7(&self) -> impl Iterator<Item = &RecapitulativeLine> {
-        self.recapitulative.iter().filter(|line| line.kind != crate::fiscal::returns::TRIANGULAR)
+    /// Unrounded and without triangular operations, which is what field 7 must equal.
+    pub fn recapitulative_total(&self) -> Cents {
+        self.recapitulative.iter().filter(|line| line.kind != TRIANGULAR).map(|line| line.amount).sum()
     }
 
     /// What the quarter's OSS return pays. A country's negative balance is refunded by it, and offsets no other's.
@@ -208,8 +210,8 @@ impl Lines {
         self.oss_by_country().into_values().filter(|tax| tax.is_positive()).sum()
     }
 
-    pub fn oss_by_country(&self) -> std::collections::BTreeMap<&str, Cents> {
-        let mut balances = std::collections::BTreeMap::new();
+    pub fn oss_by_country(&self) -> BTreeMap<&str, Cents> {
+        let mut balances = BTreeMap::new();
         for line in &self.oss {
             *balances.entry(line.country.as_str()).or_default() += line.amounts.tax;
         }

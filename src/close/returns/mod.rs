@@ -19,7 +19,8 @@ pub use self::labels::{figure_label, period_label};
 pub use self::lines::Lines;
 pub use self::tally::{Breakdown, Source, Tally, scope};
 use crate::app::{ActionResult, Company};
-use crate::fiscal::returns::{Correction, Field, Form, Gap, Line, ReturnKind};
+use crate::fiscal::calendar::Month;
+use crate::fiscal::returns::{Correction, Field, Figure, Form, Gap, Line, ReturnKind};
 use crate::fiscal::{Cents, Period, Regime, VatRegion};
 use crate::refusal::Refusal;
 use crate::store::returns::documents;
@@ -69,9 +70,18 @@ pub enum Warning {
 pub struct Standing {
     #[serde(flatten)]
     pub duty: Duty,
-    pub filed_by: Option<String>,
-    pub filed_at: Option<Timestamp>,
+    #[serde(rename = "filed")]
+    pub filing: Option<Mark>,
     pub corrections: Vec<CorrectionLine>,
+}
+
+/// Who marked a return as filed, and when.
+#[derive(Serialize)]
+pub struct Mark {
+    #[serde(skip)]
+    pub id: i64,
+    pub by: String,
+    pub at: Timestamp,
 }
 
 #[derive(Serialize)]
@@ -80,7 +90,7 @@ pub struct CorrectionLine {
     #[serde(rename = "figure")]
     label: String,
     #[serde(skip)]
-    pub figure: crate::fiscal::returns::Figure,
+    pub figure: Figure,
     pub filed: Cents,
     pub now: Cents,
     #[serde(skip)]
@@ -125,13 +135,32 @@ impl Returns {
     }
 }
 
-/// Refuses a period that has none of the company's months.
-pub fn check(db: &Db, company: &Company, period: Period) -> ActionResult<()> {
+impl Warning {
+    pub fn concerns(self, kind: ReturnKind) -> bool {
+        match self {
+            // The return's own state says it.
+            Self::NotEnded => false,
+            Self::StartedWithin | Self::ProfileMissing => true,
+            Self::ExemptRegime | Self::OldNumbering | Self::NegativeField | Self::Unassigned => {
+                kind == ReturnKind::Periodic
+            }
+            Self::BuyersUnknown | Self::RecapitulativeDiffers => kind != ReturnKind::Oss,
+            Self::RateMissing | Self::OssNotRegistered | Self::SuppliesUnstated => kind == ReturnKind::Oss,
+        }
+    }
+}
+
+/// Whether the period has any of the company's months.
+pub fn exists(db: &Db, company: &Company, period: Period) -> Result<bool> {
     let known = super::months(db, company)?;
-    if period.months().any(|month| known.contains(&month)) {
+    Ok(period.months().any(|month| known.contains(&month)))
+}
+
+pub fn check(db: &Db, company: &Company, period: Period) -> ActionResult<()> {
+    if exists(db, company, period)? {
         return Ok(());
     }
-    let start = crate::fiscal::calendar::Month::of(company.policy().start_date);
+    let start = Month::of(company.policy().start_date);
     Err(Refusal::PeriodOutOfRange { period: period.to_string(), start: start.to_string() }.into())
 }
 
@@ -144,15 +173,14 @@ fn standings(db: &Db, company: &Company, period: Period, filings: &Filings, tall
             let has_amendments = kind == ReturnKind::Oss && !tally.lines(kind).is_empty();
             if (owed.contains(&(kind, period)) || has_amendments) && filings.overlapping(kind, period).is_none() {
                 let duty = Duty::new(db, company, kind, period, None)?;
-                standings.push(Standing { duty, filed_by: None, filed_at: None, corrections: Vec::new() });
+                standings.push(Standing { duty, filing: None, corrections: Vec::new() });
             }
             continue;
         };
         let corrections = filings.compare(filing, tally)?;
         standings.push(Standing {
             duty: Duty::new(db, company, kind, period, Some(!corrections.is_empty()))?,
-            filed_by: Some(filing.filed_by.clone()),
-            filed_at: Some(filing.filed_at),
+            filing: Some(Mark { id: filing.id, by: filing.filed_by.clone(), at: filing.filed_at }),
             corrections: corrections.into_iter().map(|found| CorrectionLine::of(found, period, tally)).collect(),
         });
     }
@@ -174,7 +202,6 @@ fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
     let lacks_a_buyer = lines.recapitulative.iter().any(|line| line.vat_number.is_empty())
         || lines.annex_40.iter().any(|line| line.nif.is_none())
         || lines.unassigned.iter().any(|line| line.why == Gap::BuyerUnknown);
-    let recapitulative: Cents = lines.recapitulative_in_field_7().map(|line| line.amount).sum();
     let checks = [
         (Warning::NotEnded, company.today() <= period.last_day()),
         (Warning::StartedWithin, policy.start_date > period.first_day()),
@@ -184,7 +211,7 @@ fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
         (Warning::NegativeField, lines.vat_return.iter().any(|line| line.amount.is_negative())),
         (Warning::Unassigned, lines.unassigned.iter().any(|line| line.why != Gap::NoField)),
         (Warning::BuyersUnknown, lacks_a_buyer),
-        (Warning::RecapitulativeDiffers, recapitulative != lines.sum_of(|field| field == Field::IntraEu)),
+        (Warning::RecapitulativeDiffers, lines.recapitulative_total() != lines.sum_of(|field| field == Field::IntraEu)),
         (Warning::RateMissing, lines.oss_rates.iter().any(|line| line.per_euro.is_none())),
         (Warning::OssNotRegistered, has_oss && for_oss.is_some_and(|position| !position.oss)),
         (Warning::SuppliesUnstated, has_oss && for_oss.is_none_or(|position| position.supplies.is_none())),

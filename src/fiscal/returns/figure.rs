@@ -12,18 +12,44 @@ use crate::fiscal::{Cents, Period, VatRegion};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Figure {
-    Field { region: VatRegion, field: Field },
+    Field {
+        region: VatRegion,
+        field: Field,
+    },
     /// What no field takes.
-    Unassigned { gap: Gap, region: String, rate: Decimal, exemption: Option<String> },
+    Unassigned {
+        gap: Gap,
+        region: String,
+        rate: Decimal,
+        exemption: Option<String>,
+    },
     /// A row of field 40's annex. `nif` is empty for buyers without one, and `None` while it is not known.
-    Annex { month: Month, nif: Option<String> },
+    Annex {
+        month: Month,
+        nif: Option<String>,
+    },
     /// `vat_number` is empty where it is not known.
-    Recapitulative { country: String, vat_number: String, kind: u8 },
-    Oss { country: String, supply: Supply, rate: Decimal },
+    Recapitulative {
+        country: String,
+        vat_number: String,
+        kind: u8,
+    },
+    Oss {
+        country: String,
+        supply: Supply,
+        rate: Decimal,
+    },
     /// Credit notes on sales of an earlier `quarter`.
-    OssCorrection { country: String, quarter: Period },
+    OssCorrection {
+        country: String,
+        quarter: Period,
+    },
     /// What changed in the return of `filed` after it was filed, about the sales of `quarter`.
-    OssAmendment { country: String, quarter: Period, filed: Period },
+    OssAmendment {
+        country: String,
+        quarter: Period,
+        filed: Period,
+    },
 }
 
 /// Why an amount is in no field. Each has the message `returns-gap-{name}`.

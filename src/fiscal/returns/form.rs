@@ -92,7 +92,11 @@ impl Field {
         RATED.iter().position(|(_, tax)| *tax == self).map(|index| rates(region, day)[index])
     }
 
+    pub fn is_vat_charged(self) -> bool {
+        RATED.iter().any(|(_, tax)| *tax == self)
+    }
+
     pub fn holds_tax(self) -> bool {
-        matches!(self, Self::ReducedTax | Self::IntermediateTax | Self::StandardTax | Self::Adjustments)
+        self.is_vat_charged() || self == Self::Adjustments
     }
 }

@@ -1,6 +1,7 @@
 //! What a return needs to know of an invoice's buyer.
 
-use crate::fiscal::{Party, TaxId, tax_id};
+use super::postings::{is_portuguese, recapitulative_type};
+use crate::fiscal::{DocumentKind, Party, TaxId, VatBand, tax_id};
 
 /// Northern Ireland's prefix, which counts for goods only.
 const NORTHERN_IRELAND: &str = "XI";
@@ -14,6 +15,16 @@ pub struct ListedBuyer {
 }
 
 impl ListedBuyer {
+    /// Whether the recapitulative statement or field 40's annex may list this document's buyer.
+    pub fn is_needed(kind: DocumentKind, bands: &[VatBand]) -> bool {
+        bands.iter().any(|band| {
+            if band.rate.is_zero() {
+                return band.exemption.as_deref().and_then(recapitulative_type).is_some();
+            }
+            kind == DocumentKind::NC && is_portuguese(band)
+        })
+    }
+
     pub fn of(party: &Party) -> Self {
         Self::with(party.tax_id.clone(), party.address.country.as_deref())
     }

@@ -12,4 +12,4 @@ pub use figure::{Amounts, Correction, Figure, Gap, Line, Supply, corrections};
 pub use form::{Field, Form};
 pub use listed_buyer::ListedBuyer;
 pub use pairing::{Certainty, Destination, Pairing, Untaxed};
-pub use postings::{Band, Posting, Record, Reconversion, is_oss, is_portuguese, recapitulative_type, split_by_supply};
+pub use postings::{Band, Posting, Reconversion, Record, TRIANGULAR, is_oss, is_portuguese, split_by_supply};

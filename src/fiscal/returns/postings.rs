@@ -9,7 +9,7 @@ use crate::fiscal::turnover::{self, SoldLine};
 use crate::fiscal::{Cents, Period, Plan, Policy, Supplies, VatBand, VatRegion, money, tax_id};
 
 const GOODS: u8 = 1;
-const TRIANGULAR: u8 = 4;
+pub const TRIANGULAR: u8 = 4;
 const SERVICES: u8 = 5;
 
 /// A final invoice or credit note. Its amounts are positive either way.
@@ -72,7 +72,7 @@ pub fn is_oss(band: &VatBand) -> bool {
 }
 
 /// The type that the recapitulative statement gives to sales under this exemption code.
-pub fn recapitulative_type(code: &str) -> Option<u8> {
+pub(super) fn recapitulative_type(code: &str) -> Option<u8> {
     match code {
         "M16" => Some(GOODS),
         "M41" => Some(TRIANGULAR),

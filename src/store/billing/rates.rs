@@ -26,3 +26,15 @@ pub fn before(db: &Db, currency: &str, day: Date) -> Result<Option<Exchange>> {
         |row| Ok(Exchange { per_euro: row.parse("per_euro")?, day: Some(row.parse("day")?) }),
     )
 }
+
+/// The rate of `day`, or else the next one published. Without an earlier rate too, the true next one may be missing.
+pub fn on_or_after(db: &Db, currency: &str, day: Date) -> Result<Option<Exchange>> {
+    if before(db, currency, day + 1.day())?.is_none() {
+        return Ok(None);
+    }
+    db.first(
+        "SELECT per_euro, day FROM exchange_rates WHERE currency = ?1 AND day BETWEEN ?2 AND ?3 ORDER BY day",
+        params![currency, day.to_string(), (day + MAX_PAUSE_DAYS.days()).to_string()],
+        |row| Ok(Exchange { per_euro: row.parse("per_euro")?, day: Some(row.parse("day")?) }),
+    )
+}

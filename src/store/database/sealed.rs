@@ -35,6 +35,8 @@ pub const VAT_CHECK_NUMBER: Sealed = Sealed::new("VAT id to check", "vat_checks"
 pub const REFUND_APPROVAL: Sealed = Sealed::new("refund approval", "refunds", "approval_sealed");
 pub const DOCUMENT_PLAN: Sealed = Sealed::new("documents.plan_sealed", "documents", "plan_sealed");
 pub const DOCUMENT_CORRECTION: Sealed = Sealed::new("document correction", "documents", "correction_sealed");
+pub const LISTED_TAX_ID: Sealed = Sealed::new("listed tax id", "listed_buyers", "tax_id_sealed");
+pub const FILED_FIGURES: Sealed = Sealed::new("filed figures", "filings", "figures_sealed");
 pub const TIMELINE_DETAIL: Sealed = Sealed::new("timeline.detail_sealed", "timeline", "detail_sealed");
 pub const FINDING_NOTE: Sealed = Sealed::new("findings.note_sealed", "findings", "note_sealed");
 pub const CLOSING_NOTE: Sealed = Sealed::new("closings.note_sealed", "closings", "note_sealed");
@@ -44,7 +46,7 @@ pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 20] = [
+pub const ALL: [Sealed; 22] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
@@ -59,6 +61,8 @@ pub const ALL: [Sealed; 20] = [
     REFUND_APPROVAL,
     DOCUMENT_PLAN,
     DOCUMENT_CORRECTION,
+    LISTED_TAX_ID,
+    FILED_FIGURES,
     TIMELINE_DETAIL,
     FINDING_NOTE,
     CLOSING_NOTE,

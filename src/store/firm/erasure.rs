@@ -27,6 +27,8 @@ pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
         "UPDATE documents SET buyer_hash = NULL, correction_sealed = NULL
          WHERE company_id = ?1 AND (buyer_hash IS NOT NULL OR correction_sealed IS NOT NULL)",
         "UPDATE vat_checks SET number_hash = NULL, number_sealed = NULL WHERE company_id = ?1",
+        "UPDATE listed_buyers SET tax_id_sealed = NULL WHERE company_id = ?1",
+        "UPDATE filings SET figures_sealed = NULL WHERE company_id = ?1",
         "UPDATE subscriptions SET private_sealed = NULL WHERE company_id = ?1",
     ] {
         db.execute(sql, params![company])?;

@@ -10,6 +10,7 @@ pub enum Section {
     /// Which sale each payment belongs to.
     Claims,
     Closings,
+    Filings,
     SettingsHistory,
     Audit,
 }
@@ -26,6 +27,11 @@ pub fn each(db: &Db, company: CompanyId, section: Section, mut visit: impl FnMut
         Section::Closings => format!(
             "SELECT json_object('month', month, 'signed_by', signed_by, 'signed_at', {signed_at}, 'figures', json(figures))
              FROM closings WHERE company_id = ?1 ORDER BY month"
+        ),
+        Section::Filings => format!(
+            "SELECT json_object('kind', kind, 'period', period, 'filed_by', filed_by, 'filed_at', {}, 'figures', json(figures))
+             FROM filings WHERE company_id = ?1 ORDER BY id",
+            time("filed_at")
         ),
         Section::SettingsHistory => format!(
             "SELECT json_object('at', {at}, 'actor', actor, 'settings', json(settings))

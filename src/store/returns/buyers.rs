@@ -20,7 +20,8 @@ pub fn is_known(db: &Db, invoice: DocumentId) -> Result<bool> {
 
 /// Does nothing for a document that has been unlinked meanwhile. A known country is not replaced by an unknown one.
 pub fn set(db: &Db, invoice: DocumentId, buyer: &ListedBuyer) -> Result<()> {
-    let sql = "INSERT INTO listed_buyers (id, company_id, country) SELECT id, company_id, ?2 FROM documents WHERE id = ?1
+    let sql =
+        "INSERT INTO listed_buyers (id, company_id, country) SELECT id, company_id, ?2 FROM documents WHERE id = ?1
                ON CONFLICT DO UPDATE SET country = coalesce(excluded.country, country)";
     db.execute(sql, params![invoice, buyer.country])?;
     db.seal(LISTED_TAX_ID, invoice, &buyer.tax_id.clone().unwrap_or_default())

@@ -1,9 +1,9 @@
 //! The final documents that count in a period: invoices at their sale's tax point, and credit notes on their own date.
 
 use anyhow::Result;
+use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::ToSpan;
 use rusqlite::{Params, params};
 
 use super::{HAS_FOREIGN_REGION, IS_INTRA_EU_GOODS, IS_RECAPITULATIVE};
@@ -44,7 +44,8 @@ pub struct CountedDocument {
     pub payable: Cents,
 }
 
-const COLUMNS: &str = "d.id, coalesce(d.parent_id, d.id) AS invoice, d.kind, coalesce(d.number, d.provider_id) AS number,
+const COLUMNS: &str =
+    "d.id, coalesce(d.parent_id, d.id) AS invoice, d.kind, coalesce(d.number, d.provider_id) AS number,
     d.date, d.sale_id, s.tax_point, d.vat, s.currency, d.amount, d.total - d.withheld AS payable";
 const COUNTS_ON: &str = "iif(d.kind = 'NC', d.date, s.tax_point)";
 
@@ -160,7 +161,8 @@ pub fn foreign_currencies(db: &Db, company: CompanyId) -> Result<Vec<(String, Pe
          WHERE d.company_id = ?1 AND {HAS_FOREIGN_REGION} AND d.step = 'final' AND d.tax <> 0 AND s.currency <> 'eur'
          ORDER BY 1, 2"
     );
-    let mut found = db.all(&sql, [company], |row| Ok((row.get("currency")?, row.parse::<Period>("month")?.quarter())))?;
+    let mut found =
+        db.all(&sql, [company], |row| Ok((row.get("currency")?, row.parse::<Period>("month")?.quarter())))?;
     found.dedup();
     Ok(found)
 }

@@ -33,7 +33,8 @@ pub struct FiledFigures {
 
 /// Every filing, replaced ones included, oldest first.
 pub fn all(db: &Db, company: CompanyId) -> Result<Vec<Filing>> {
-    let sql = "SELECT id, kind, period, filed_by, filed_at, basis, touches FROM filings WHERE company_id = ?1 ORDER BY id";
+    let sql =
+        "SELECT id, kind, period, filed_by, filed_at, basis, touches FROM filings WHERE company_id = ?1 ORDER BY id";
     db.all(sql, [company], |row| {
         Ok(Filing {
             id: row.get("id")?,

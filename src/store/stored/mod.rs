@@ -6,6 +6,7 @@
 mod decisions;
 mod plans;
 mod reports;
+mod returns;
 mod selftests;
 mod states;
 mod subscriptions;
@@ -20,8 +21,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{CompanyId, DocumentId, SaleId};
-use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
+use crate::fiscal::{Cents, Period};
 use crate::vault::{HashKey, Secret};
 
 /// A live type that can be stored as JSON.
@@ -115,7 +116,7 @@ macro_rules! stored_as_is {
 
 pub(crate) use {stored_enum, stored_struct};
 
-stored_as_is!(bool, u8, i16, i32, i64, u16, u32, usize, String, Decimal, Date, Timestamp, Month);
+stored_as_is!(bool, u8, i16, i32, i64, u16, u32, usize, String, Decimal, Date, Timestamp, Month, Period);
 
 // A company's settings and secrets, in the documented form that `company apply` takes.
 stored_as_is!(serde_json::Value);

@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use super::RequestContext;
+use crate::close::tables::Value;
 use crate::fiscal::calendar::{self, Month};
 use crate::fiscal::{Cents, lisbon, money};
 use crate::words::{self, Args, Language};
@@ -112,6 +113,18 @@ impl RequestContext {
     pub fn time(&self, time: impl Borrow<Timestamp>) -> String {
         let zone = self.company.as_ref().map_or_else(lisbon, |company| company.policy().time_zone.clone());
         zone.to_datetime(*time.borrow()).strftime("%d/%m/%Y %H:%M").to_string()
+    }
+
+    /// A table's cell.
+    pub fn value(&self, value: &Value) -> String {
+        match value {
+            Value::Text(text) | Value::Id(text) => text.clone(),
+            Value::Euros(cents) => self.euros(cents),
+            Value::Money(amount, currency) => self.money(amount, currency),
+            Value::Rate(rate) => self.rate(rate),
+            Value::Day(day) => self.day(day),
+            Value::Empty => String::new(),
+        }
     }
 
     /// In Lisbon.

@@ -9,11 +9,12 @@ use super::gate::Assets;
 use super::{Access, Reply, RequestContext, Section};
 use crate::app::ActionResult;
 
-const MENU: [(Section, &str); 8] = [
+const MENU: [(Section, &str); 9] = [
     (Section::Queue, "/"),
     (Section::Sales, "/sales"),
     (Section::Subscriptions, "/subscriptions"),
     (Section::Close, "/close"),
+    (Section::Returns, "/returns"),
     (Section::Companies, "/companies"),
     (Section::Events, "/events"),
     (Section::Settings, "/settings/people"),

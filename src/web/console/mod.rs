@@ -28,6 +28,7 @@ mod outside;
 mod people;
 mod queue;
 mod reply;
+mod returns;
 mod route;
 mod sales;
 mod sign_in;
@@ -55,6 +56,7 @@ pub fn routes() -> Vec<Route> {
         tokens::routes(),
         mail::routes(),
         close::routes(),
+        returns::routes(),
     ]
     .concat()
 }

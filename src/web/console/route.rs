@@ -38,6 +38,7 @@ pub enum Section {
     Sales,
     Subscriptions,
     Close,
+    Returns,
     /// With a `{slug}`, its pages get the company's tabs.
     Companies,
     Events,

@@ -7,6 +7,7 @@ use super::look_up::Found;
 use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject, rivals};
 use crate::app::Company;
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
+use crate::fiscal::returns::ListedBuyer;
 use crate::fiscal::{Document, DocumentState, Plan, Reason};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{Addressee, Order};
@@ -14,6 +15,7 @@ use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::returns::buyers;
 use crate::transitions::document;
 use crate::work::{JobResult, clock_check, planning};
 
@@ -230,7 +232,23 @@ impl Intent {
         if let Some(correction) = &self.correction {
             documents::set_correction(db, row.id, correction)?;
         }
+        self.list_buyer(db, row)?;
         documents::set_plan(db, row.id, &self.plan)
+    }
+
+    /// Keeps the buyer's tax id only where a return must list it.
+    fn list_buyer(&self, db: &Db, row: &DocumentRow) -> Result<()> {
+        let invoice = row.parent_id.unwrap_or(row.id);
+        if !ListedBuyer::is_needed(row.kind, &self.plan.vat(self.plan.tax())) || buyers::is_known(db, invoice)? {
+            return Ok(());
+        }
+        let buyer = match &self.recipient {
+            Recipient::Buyer(party) => Some(ListedBuyer::of(party)),
+            // With an exemption the country may matter too, and a job finds that out.
+            Recipient::BuyerOf(shown) if shown.exemption.is_some() => None,
+            Recipient::BuyerOf(shown) => shown.buyer_tax_id.as_deref().map(|id| ListedBuyer::as_printed(id, None)),
+        };
+        buyer.map_or(Ok(()), |buyer| buyers::set(db, invoice, &buyer))
     }
 }
 

@@ -32,6 +32,7 @@ use crate::queue::Next;
 use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::returns::buyers;
 use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{Db, DocumentId};
 use crate::transitions::{document, hand_made};
@@ -176,6 +177,10 @@ impl Issuer<'_> {
         if mismatch.is_some() {
             documents::set_wants_receipt(db, row.id, false)?;
             documents::set_mail(db, row.id, Mail::None)?;
+        }
+        // A person may have changed its buyer.
+        if mismatch.is_some() {
+            buyers::forget(db, row.id)?;
         }
         let row = document::save_issued(db, row.id, shown, Some(&plan))?;
         document::set_mismatch(db, &row, mismatch)?;

@@ -35,7 +35,9 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// For a handler that makes a month's report, which is held in memory whole.
-fn in_turn(handler: fn(&RequestContext) -> ActionResult<Reply>) -> impl Fn(&RequestContext) -> ActionResult<Reply> {
+pub(super) fn in_turn(
+    handler: fn(&RequestContext) -> ActionResult<Reply>,
+) -> impl Fn(&RequestContext) -> ActionResult<Reply> {
     move |context| {
         let _turn = heavy::take_turn();
         handler(context)

@@ -80,14 +80,7 @@ impl<'a> Sheet<'a> {
         let context = self.context;
         let table = &self.table;
         let cell = |(value, column): (&Value, &Column)| {
-            let text = match value {
-                Value::Text(text) | Value::Id(text) => text.clone(),
-                Value::Euros(cents) => context.euros(cents),
-                Value::Money(amount, currency) => context.money(amount, currency),
-                Value::Rate(rate) => context.rate(rate),
-                Value::Day(day) => context.day(day),
-                Value::Empty => String::new(),
-            };
+            let text = context.value(value);
             let is_id = matches!(value, Value::Id(_));
             let is_stripe_id = text.contains('_') && !text.contains(' ');
             let is_short = matches!(value, Value::Day(_)) || (is_id && !is_stripe_id);
