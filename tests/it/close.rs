@@ -1,7 +1,9 @@
 //! Proving a month: its verdict, its figures and its sign-off.
 
+mod amounts;
 mod balances;
 mod comparison;
+mod month_page;
 mod pages;
 
 use faturista::actions::credits::Consent;

@@ -1,0 +1,136 @@
+//! Each figure that the close shows is current, and says what it is.
+
+use faturista::actions::{links, review};
+use faturista::close::tables::{Table, Topic, Value};
+use faturista::fiscal::Cents;
+use faturista::sandbox::{HeldType, LineSpec, Sale, SaleSpec};
+use faturista::store::review::findings::FindingKind;
+use faturista::words::Language;
+use jiff::civil::date;
+use serde_json::json;
+
+use super::{approve, explain, jump, priced, report, sell, sign_off};
+use crate::browser::Browser;
+use crate::sweep::reconcile;
+use crate::world::{ACTOR, Seller, World};
+
+/// Links a document made by hand on 10 March, whatever its total.
+fn link_by_hand(world: &World, seller: &Seller, sale: &Sale, total: i64) {
+    let made = seller.books.issue_by_hand(HeldType::FR, date(2027, 3, 10), "", total, None);
+    let row = world.sale(seller, &sale.id);
+    let found = links::read(&world.app, &world.company(seller), &row, &made.number.unwrap()).unwrap();
+    links::link(&world.app, ACTOR, row.id, None, found, true).unwrap();
+    world.settle();
+}
+
+fn untaxed(amount: i64) -> SaleSpec {
+    SaleSpec::of([LineSpec::new("Curso", amount).untaxed()])
+}
+
+fn include_23_percent(world: &World, seller: &Seller) {
+    let tax = json!({"provider_tax": seller.books.tax_id("23", "PT")});
+    world.apply(seller, json!({"standing_taxes": [{"tax": tax, "decided_by": ACTOR}]})).unwrap();
+}
+
+fn amounts(world: &World, seller: &Seller, topic: Topic) -> Vec<i64> {
+    let table = Table::of(&report(world, seller, "2027-03"), &world.company(seller), topic, Language::En);
+    let column = table.columns.iter().position(|column| column.title == "Amount").unwrap();
+    let amount = |value: &Value| match value {
+        Value::Money(Cents(amount), _) => *amount,
+        _ => 0,
+    };
+    let mut amounts: Vec<_> = table.rows.iter().map(|row| amount(&row.values[column])).collect();
+    amounts.sort_unstable();
+    amounts
+}
+
+#[test]
+fn the_firms_page_follows_a_sale_that_is_resolved_after_the_last_comparison() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    sell(&world, &seller, &priced(10_000));
+    let stuck = sell(&world, &seller, &untaxed(123_000));
+    jump(&world, "2027-04-01T10:00:00Z");
+    reconcile(&world, &seller);
+    let browser = Browser::administrator(&world);
+    assert!(browser.page("/close").contains("23.00"));
+
+    include_23_percent(&world, &seller);
+    review::retry(&world.app, ACTOR, world.sale(&seller, &stuck.id).id, None).unwrap();
+    world.settle();
+    assert!(browser.page("/close").contains("253.00"), "before it is signed off");
+    sign_off(&world, &seller, "2027-03", "").unwrap();
+    assert!(browser.page("/close").contains("253.00"), "beside the signature");
+}
+
+#[test]
+fn the_sales_csv_tells_stripes_figures_from_the_documents() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    include_23_percent(&world, &seller);
+    let refund = seller.shop.refund(&sell(&world, &seller, &untaxed(4000)), 1230);
+    world.process(&seller, &refund.events);
+    approve(&world, &seller, &refund.id);
+
+    let csv = Browser::administrator(&world).page("/sales.csv");
+    let lines: Vec<Vec<&str>> = csv.lines().map(|line| line.split(';').collect()).collect();
+    let cell = |title: &str| lines[0].iter().position(|it| *it == title).map(|column| lines[1][column]);
+    let titles = ["Total in Stripe", "VAT in Stripe", "Refunded in Stripe"];
+    assert_eq!(titles.map(cell), ["40,00", "0,00", "12,30"].map(Some), "{csv}");
+    let titles = ["Invoiced (EUR)", "VAT invoiced (EUR)", "Credited (EUR)", "VAT credited (EUR)"];
+    assert_eq!(titles.map(cell), ["40,00", "7,48", "12,30", "2,30"].map(Some), "{csv}");
+}
+
+#[test]
+fn a_finding_has_its_amount_before_and_after_it_is_explained() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let dispute = seller.shop.dispute(&sell(&world, &seller, &priced(4000)));
+    world.process(&seller, &seller.shop.lose_dispute(&dispute.id).events);
+    let cancelled = sell(&world, &seller, &priced(2000));
+    seller.books.cancel_by_hand(&seller.document(&cancelled.id).id);
+    seller.books.issue_by_hand(HeldType::FR, date(2027, 3, 10), "", 123_456, None);
+    reconcile(&world, &seller);
+    assert_eq!(amounts(&world, &seller, Topic::Differences), [2460, 4920, 123_456]);
+
+    explain(&world, &seller, FindingKind::DisputeLost, "Crédito incobrável");
+    explain(&world, &seller, FindingKind::DocumentWithoutPayment, "Pago por transferência");
+    assert_eq!(amounts(&world, &seller, Topic::Accounted), [4920, 123_456]);
+}
+
+#[test]
+fn an_accepted_difference_is_listed_as_the_difference() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = sell(&world, &seller, &untaxed(1845));
+    link_by_hand(&world, &seller, &sale, 123);
+    assert_eq!(amounts(&world, &seller, Topic::Accounted), [1722]);
+}
+
+#[test]
+fn reopening_asks_first_and_keeps_the_note_that_the_month_was_signed_with() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    sell(&world, &seller, &untaxed(1845));
+    jump(&world, "2027-04-01T10:00:00Z");
+    reconcile(&world, &seller);
+    sign_off(&world, &seller, "2027-03", "Falta a resposta do cliente").unwrap();
+    let is_signed = || report(&world, &seller, "2027-03").status.sign_off.is_some();
+    let browser = Browser::administrator(&world);
+    let reopen = "/companies/oficina/close/2027-03/reopen";
+
+    browser.post(reopen, &[]);
+    assert!(is_signed(), "one click is not enough");
+    let question = browser.get(reopen);
+    assert!(question.text().contains("Falta a resposta do cliente"));
+    let page = browser.follow(browser.confirm(reopen, &question));
+    assert!(!is_signed() && page.contains("Falta a resposta do cliente"), "{page}");
+    assert!(!world.holds_in_the_clear("Falta a resposta"));
+
+    jump(&world, "2027-04-01T10:05:00Z");
+    sign_off(&world, &seller, "2027-03", "O cliente não respondeu").unwrap();
+    assert_eq!(browser.confirm(reopen, &question).status, 422);
+    assert!(is_signed(), "the question was about another sign-off");
+    let earlier = &json!(report(&world, &seller, "2027-03"))["earlier_sign_offs"];
+    assert_eq!(earlier[0]["note"], "Falta a resposta do cliente");
+}
