@@ -1,5 +1,7 @@
 //! A company's VAT profile: its page, its reminder, the account's NIF, and goods at the provider.
 
+mod routine;
+mod slips;
 mod thresholds;
 
 use faturista::actions::companies;

@@ -47,8 +47,8 @@ fn an_order_number_is_no_description() {
     for given in ["PS5", "Curso-2027", "Quota 2027", "Encomenda de 200 pães"] {
         assert_eq!(text_of(given), given);
     }
-    for model in ["RTX4090", "WH-1000XM5", "i7-13700K"] {
-        assert_eq!(invoiced(&world, &seller, &untaxed(model)).lines[0].text, model);
+    for name in ["RTX4090", "WH-1000XM5", "i7-13700K", "Encomenda"] {
+        assert_eq!(invoiced(&world, &seller, &untaxed(name)).lines[0].text, name);
     }
     assert_eq!(invoiced(&world, &seller, &untaxed("S00042")).lines[0].text, "Consulta");
     assert_eq!(invoiced(&world, &seller, &untaxed("Order 1234")).lines[0].text, "Consulta");

@@ -253,3 +253,14 @@ fn in_any_order_of_sales_and_refunds_the_total_is_the_books_and_stays_inside() {
         }
     }
 }
+
+#[test]
+fn where_goods_are_shipped_decides_whether_they_are_a_distance_sale() {
+    let world = World::new();
+    let mut settings = profile("normal", "goods");
+    settings["other_turnover"] = json!([{"year": 2027, "eu_consumers": 1_000_000}]);
+    let seller = world.seller("oficina", Provider::InvoiceXpress, settings);
+    issues(&world, &seller, &to_france([LineSpec::new("Sapatos", 1000)]).shipped_to("PT"));
+    assert_eq!(totals(&world, &seller, 2027).distance, Cents(1_000_000));
+    stops(&world, &seller, &SaleSpec::new().buyer(BuyerSpec::new("Rui Exemplo")).shipped_to("FR"));
+}
