@@ -50,6 +50,7 @@ pub enum Refusal {
     ProductUnknown { value: String },
     ProductAmbiguous { value: String },
     OwnNifInvalid,
+    BuyerIsSeller,
     ListedTwice { list: String, value: String },
     TurnoverInvalid { year: i16 },
     ItemCodeInvalid { limit: usize },

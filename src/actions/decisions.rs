@@ -13,7 +13,7 @@ use crate::fiscal::{
 };
 use crate::refusal::Refusal;
 use crate::store::billing::decisions::{self, RequestDetails};
-use crate::store::billing::sales::SaleRow;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::threshold_holds;
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::{Db, SaleId};
@@ -36,6 +36,8 @@ pub fn decide(
     added: Decisions,
     for_customer: bool,
 ) -> ActionResult<()> {
+    let company = app.company(app.store.read(|db| sales::get(db, id))?.company_id)?;
+    check_not_the_seller(company.policy(), &added)?;
     act(app, actor, id, seen, "sale_decided", |db, sale| {
         sale.state.permits(&SaleEvent::Requested(Request::Decide))?;
         store(db, actor, sale, added, for_customer)?;
@@ -97,6 +99,7 @@ pub fn preview(
 ) -> ActionResult<Verdict> {
     let mut all = Decisions::default();
     if let Some(added) = added {
+        check_not_the_seller(policy, &added)?;
         let earlier = app.store.read(|db| decisions::for_next_invoice(db, row))?;
         let added = checked(row, &earlier, added)?;
         all = earlier.followed_by(added);
@@ -131,6 +134,14 @@ fn checked(sale: &SaleRow, earlier: &Decisions, mut added: Decisions) -> Result<
         check_stated_tax(stated)?;
     }
     Ok(added)
+}
+
+pub(super) fn check_not_the_seller(policy: &Policy, added: &Decisions) -> Result<(), Refusal> {
+    let Some(BuyerCorrection { tax_id: Some(typed), final_consumer: false, .. }) = &added.buyer else { return Ok(()) };
+    if policy.is_own_nif(typed) {
+        return Err(Refusal::BuyerIsSeller.in_field("tax_id"));
+    }
+    Ok(())
 }
 
 fn check_correction(correction: &mut BuyerCorrection, earlier: Option<&BuyerCorrection>) -> Result<(), Refusal> {

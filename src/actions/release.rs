@@ -7,7 +7,8 @@ use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::regime::RegimeChange;
 use crate::fiscal::tax_rules::Covering;
-use crate::fiscal::{BuyerKind, Catalog, Policy, Reason, Remedy, TaxSource};
+use crate::fiscal::thresholds::Threshold;
+use crate::fiscal::{BuyerKind, Catalog, Policy, Reason, Regime, Remedy, TaxSource, turnover};
 use crate::store::billing::sales::{self, SaleRow};
 
 /// The settings of today, as far as they bear on reasons for review.
@@ -62,6 +63,12 @@ impl<'a> AppliedRemedies<'a> {
                 let is_from_settings = matches!(source, TaxSource::Rule | TaxSource::Default);
                 change.regime != *regime || (is_from_settings && change.is_settled(policy, self.catalog))
             }
+            Remedy::AnswerThreshold { threshold: Threshold::Art53 } => RegimeChange::on(policy, tax_point)
+                .is_some_and(|change| change.regime != Regime::Art53 && change.is_settled(policy, self.catalog)),
+            Remedy::AnswerThreshold { threshold: Threshold::Distance } => {
+                let products = policy.products.iter().map(|profile| Some(profile.product.as_str()));
+                !products.chain([None]).any(|product| turnover::is_distance_sale(policy, product, tax_point))
+            }
             Remedy::WhoeverBuys { is_standing, product } => {
                 let product = product.as_deref();
                 let instruction = policy.instruction_for(product, BuyerKind::Portugal, tax_point);
@@ -78,7 +85,6 @@ impl<'a> AppliedRemedies<'a> {
             Remedy::StateTaxOnce
             | Remedy::ConfirmGoodsLeft
             | Remedy::TypeExchangeRate
-            | Remedy::AnswerThreshold
             | Remedy::EditLines
             | Remedy::CorrectBuyer
             | Remedy::IssueToFinalConsumer

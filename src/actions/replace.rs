@@ -75,6 +75,7 @@ pub fn replace(
     added: Decisions,
     for_customer: bool,
 ) -> ActionResult<()> {
+    decisions::check_not_the_seller(company.policy(), &added)?;
     let catalog = company.catalog()?;
     let originals = originals(app, company, sale)?;
     if originals.is_empty() {

@@ -42,8 +42,10 @@ fn says_what_was_sold(description: &str, source: Source) -> bool {
     if description.split(' ').any(has_meaning) {
         return true;
     }
+    // On an invoice or in Checkout it is the seller's name for the product, unless it gives an order's number.
     let after_last_letter = description.rsplit(char::is_alphabetic).next().unwrap_or_default();
-    source != Source::PaymentIntent && !has_order_word(description) && digits(after_last_letter) < MIN_ORDER_DIGITS
+    let numbers_an_order = has_order_word(description) && digits(description) > 0;
+    source != Source::PaymentIntent && !numbers_an_order && digits(after_last_letter) < MIN_ORDER_DIGITS
 }
 
 /// Whether text without spaces has a word that is neither a code nor a way of saying "order".

@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use strum::{EnumString, IntoStaticStr};
 
 use super::calendar::Month;
-use super::{BuyerKind, Cents, Party, Plan, PlanLine, Policy, Sale, Supplies, VatBand, money};
+use super::{BuyerKind, Cents, Party, Plan, PlanLine, Policy, Sale, Supplies, VatBand, money, tax_id};
 
 /// The exemption of art. 53.
 pub const SMALL_BUSINESS_CODE: &str = "M10";
@@ -46,9 +46,18 @@ pub struct SoldLine {
     pub gross: Cents,
 }
 
-/// Empty for any other kind of buyer.
+/// A shipping address comes before the buyer's own: a present sent to Porto from Paris never leaves Portugal.
+fn is_to_eu_consumer(sale: &Sale, party: &Party) -> bool {
+    match (BuyerKind::of(party), sale.shipped_to.as_deref()) {
+        (BuyerKind::EuBusiness | BuyerKind::OtherBusiness, _) => false,
+        (_, Some(country)) => country != "PT" && tax_id::is_eu(country),
+        (kind, None) => kind == BuyerKind::EuConsumer,
+    }
+}
+
+/// Empty for any other sale than one to a consumer in another member state.
 pub fn eu_consumer_lines(sale: &Sale, party: &Party) -> Vec<SoldLine> {
-    if BuyerKind::of(party) != BuyerKind::EuConsumer {
+    if !is_to_eu_consumer(sale, party) {
         return Vec::new();
     }
     let priced = sale.lines.iter().filter(|line| line.gross.is_positive());

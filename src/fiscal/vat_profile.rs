@@ -145,6 +145,11 @@ impl Policy {
         stated.copied().unwrap_or(OtherTurnover { year, ..OtherTurnover::default() })
     }
 
+    /// However it was typed.
+    pub fn is_own_nif(&self, typed: &str) -> bool {
+        self.tax_id.is_some() && parse_own_nif(typed).ok() == self.tax_id
+    }
+
     pub fn has_vat_profile(&self) -> bool {
         self.tax_id.is_some() && !self.vat.is_empty()
     }

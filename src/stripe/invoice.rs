@@ -16,7 +16,9 @@ use super::wire::payment::PaymentIntent;
 use super::wire::tax::{TaxAmount, WithAutomaticTax};
 use super::wire::{Amount, expanded, id_of, required, unusable};
 use super::{Result, Stripe, destination, shipping, tax};
-use crate::fiscal::{BilledPeriod, Buyer, Cents, Line, Origin, Payment, Sale, Settlement, Source, Terms, TermsStatus};
+use crate::fiscal::{
+    BilledPeriod, Buyer, Cents, Line, Origin, Payment, Policy, Sale, Settlement, Source, Terms, TermsStatus,
+};
 use crate::net::Cause;
 
 const MAX_REVISIONS: usize = 20;
@@ -30,7 +32,7 @@ pub struct Invoice {
 }
 
 impl Stripe {
-    pub fn invoice(&self, id: &str, tax_id_fields: &[String]) -> Result<Invoice> {
+    pub fn invoice(&self, id: &str, policy: &Policy) -> Result<Invoice> {
         let invoice: wire::Invoice = self.get(&["invoices", id], &[])?;
         let subscription = id_of(&invoice.parent.subscription_details.subscription);
         let links = self.paid_links(id)?;
@@ -48,7 +50,7 @@ impl Stripe {
             links.iter().filter_map(|link| expanded(&link.payment.payment_intent)).collect();
         // Stripe copies neither a session's custom fields nor its metadata to the invoice.
         let session = self.invoice_session(subscription.as_deref(), &payments)?;
-        let buyer = self.invoice_buyer(&invoice, session.as_ref(), &intents, tax_id_fields)?;
+        let buyer = self.invoice_buyer(&invoice, session.as_ref(), &intents, policy)?;
         let paid_at = if is_unpaid { None } else { Some(paid_at(&invoice, &links)?) };
         let lines = self.invoice_lines(id, &invoice)?;
         let marks = Marks::of_invoice(&invoice, session.as_ref(), &intents);
@@ -143,10 +145,10 @@ impl Stripe {
         invoice: &wire::Invoice,
         session: Option<&Session>,
         intents: &[&PaymentIntent],
-        tax_id_fields: &[String],
+        policy: &Policy,
     ) -> Result<Buyer> {
         let customer = id_of(&invoice.customer).or_else(|| id_of(&invoice.customer_account));
-        let mut buyer = BuyerBuilder::new(customer, tax_id_fields);
+        let mut buyer = BuyerBuilder::new(customer, policy);
         buyer.add_invoice(invoice);
         if let Some(session) = session {
             buyer.add_checkout(session);

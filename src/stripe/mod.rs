@@ -26,20 +26,20 @@ pub use client::{API_VERSION, Access, Stripe};
 pub use payment::{Owner, Standalone};
 pub use reversals::split_of;
 
-use crate::fiscal::{Reversal, Sale, Source};
+use crate::fiscal::{Policy, Reversal, Sale, Source};
 use crate::net::Failure;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Stripe {
     /// Reads a known sale again. `None` when an invoice no longer has any payment.
-    /// `tax_id_fields` are the company's own names for a buyer's tax id.
-    pub fn sale(&self, id: &str, source: Source, tax_id_fields: &[String]) -> Result<Option<Sale>> {
+    /// `policy` gives the company's own NIF, and its own names for a buyer's tax id.
+    pub fn sale(&self, id: &str, source: Source, policy: &Policy) -> Result<Option<Sale>> {
         match source {
-            Source::Invoice => Ok(self.invoice(id, tax_id_fields)?.sale),
+            Source::Invoice => Ok(self.invoice(id, policy)?.sale),
             Source::Checkout | Source::PaymentIntent => {
                 let standalone = self.standalone(id)?;
-                self.standalone_sale(&standalone, tax_id_fields).map(Some)
+                self.standalone_sale(&standalone, policy).map(Some)
             }
         }
     }

@@ -10,7 +10,7 @@ use super::wire::invoice::{InvoicePayment, InvoicePaymentStatus};
 use super::wire::payment::{Card, Funding, IntentStatus, MethodKind, PaymentIntent};
 use super::wire::{expanded, id_of, required};
 use super::{Result, Stripe, destination, shipping, tax};
-use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, PaymentMethod, Sale, Source, TaxStatus};
+use crate::fiscal::{Buyer, Cents, Line, Origin, Payment, PaymentMethod, Policy, Sale, Source, TaxStatus};
 
 pub enum Owner {
     /// The money has not come.
@@ -145,14 +145,14 @@ impl Stripe {
         })
     }
 
-    pub fn standalone_sale(&self, standalone: &Standalone, tax_id_fields: &[String]) -> Result<Sale> {
+    pub fn standalone_sale(&self, standalone: &Standalone, policy: &Policy) -> Result<Sale> {
         let Standalone { intent, session } = standalone;
         let total = standalone.total()?;
         let basket = match session {
             Some(session) => self.checkout_basket(session)?,
             None => self.bare_payment_basket(intent)?,
         };
-        let buyer = self.standalone_buyer(standalone, &basket, tax_id_fields)?;
+        let buyer = self.standalone_buyer(standalone, &basket, policy)?;
         let mut lines = basket.lines;
         if buyer.tax_status == TaxStatus::ReverseCharge && !basket.uses_stripe_tax {
             for line in lines.iter_mut().filter(|line| line.taxes.is_empty()) {
@@ -192,8 +192,8 @@ impl Stripe {
         })
     }
 
-    fn standalone_buyer(&self, standalone: &Standalone, basket: &Basket, tax_id_fields: &[String]) -> Result<Buyer> {
-        let mut buyer = BuyerBuilder::new(standalone.customer(), tax_id_fields);
+    fn standalone_buyer(&self, standalone: &Standalone, basket: &Basket, policy: &Policy) -> Result<Buyer> {
+        let mut buyer = BuyerBuilder::new(standalone.customer(), policy);
         if let Some(session) = &standalone.session {
             buyer.add_checkout(session);
         }

@@ -31,7 +31,7 @@ pub(super) fn has_current_settings(db: &Db, company: &Company) -> Result<bool> {
 
 /// The sale as Stripe has it now. Unless its payments have changed, it keeps the times that were stored for it.
 pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale, Failure> {
-    let sale = company.stripe.sale(&row.stripe_id, row.source, &company.policy().tax_id_fields)?;
+    let sale = company.stripe.sale(&row.stripe_id, row.source, company.policy())?;
     let sale = sale.ok_or_else(|| Failure::new(Service::Stripe, Cause::NotFound, "the invoice shows no payment"))?;
     let sale = sale.invoiced_at_finalisation(row.terms.is_some());
     if read_sale::has_changed(row, &sale) {

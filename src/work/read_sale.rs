@@ -31,7 +31,7 @@ fn settled_at(run: Run, paid_at: Timestamp, wait: Duration) -> Timestamp {
 }
 
 pub(super) fn invoice(run: Run) -> JobResult<Next> {
-    let invoice = run.company.stripe.invoice(&run.job.subject, &run.company.policy().tax_id_fields)?;
+    let invoice = run.company.stripe.invoice(&run.job.subject, run.company.policy())?;
     let is_unpaid = invoice.sale.as_ref().is_none_or(|sale| sale.paid_at.is_none());
     let next = match invoice.sale {
         Some(sale) => keep_invoice(run, sale, invoice.may_gain_checkout)?,
@@ -83,7 +83,7 @@ pub(super) fn payment(run: Run) -> JobResult<Next> {
         let next_look = if standalone.awaits_invoice() { run.next_look(job.created_at) } else { settled_at };
         return Ok(Next::Wait(next_look.min(settled_at)));
     }
-    let mut sale = company.stripe.standalone_sale(&standalone, &company.policy().tax_id_fields)?;
+    let mut sale = company.stripe.standalone_sale(&standalone, company.policy())?;
     if let Some(succeeded_at) = job.hint {
         sale.arose_at = succeeded_at;
         sale.paid_at = Some(succeeded_at);

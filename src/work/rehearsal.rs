@@ -128,11 +128,11 @@ fn plan_some(run: Run, rehearsal: &mut Rehearsal, progress: &mut Progress) -> Jo
 /// `None` for a payment that is its invoice's, or has not succeeded.
 fn read(run: Run, id: &str, at: Timestamp, progress: &mut Progress) -> Result<Option<Sale>, Failure> {
     let stripe = &run.company.stripe;
-    let tax_id_fields = &run.company.policy().tax_id_fields;
+    let policy = run.company.policy();
     match id.split('_').next() {
-        Some("in") => Ok(stripe.invoice(id, tax_id_fields)?.sale),
+        Some("in") => Ok(stripe.invoice(id, policy)?.sale),
         Some("pi") => match stripe.owner_of(id)? {
-            Owner::Itself(standalone) => stripe.standalone_sale(&standalone, tax_id_fields).map(Some),
+            Owner::Itself(standalone) => stripe.standalone_sale(&standalone, policy).map(Some),
             Owner::Invoices(invoices) => {
                 progress.found.extend(invoices.into_iter().map(|stripe_id| Item { stripe_id, at }));
                 Ok(None)

@@ -51,7 +51,7 @@ pub(super) fn guard(
     Ok(verdict)
 }
 
-/// The same for a rehearsal, as if the sale were made today. `rehearsed` adds up the sales that came before it.
+/// The same for a rehearsal, as if the sale were made on the rehearsed day. `rehearsed` adds up the sales that came before it.
 pub(super) fn rehearse(
     db: &Db,
     company: &Company,
@@ -66,7 +66,7 @@ pub(super) fn rehearse(
         return Ok(verdict);
     }
     let policy = company.policy();
-    let today = company.today();
+    let today = company.rehearsed_day();
     let eu_lines = eu_consumer_lines(sale, party);
     let mut years = turnover::years(db, &scope(company), today.year(), None)?;
     years.current.add(rehearsed);

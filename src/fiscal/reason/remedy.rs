@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use super::{Doubt, Reason, SkipReason, TaxSource};
+use crate::fiscal::thresholds::Threshold;
 use crate::fiscal::withholding::WithholdingCheck;
 use crate::fiscal::{BuyerKind, DocumentKind, LineTax, Regime, Settlement, TaxRule};
 
@@ -22,7 +23,7 @@ pub enum Remedy {
     ChooseTerms,
     StateWithholding,
     TypeExchangeRate,
-    AnswerThreshold,
+    AnswerThreshold { threshold: Threshold },
     EditLines,
     CorrectBuyer,
     IssueToFinalConsumer,
@@ -115,7 +116,7 @@ impl Reason {
             }
             Self::SeriesMissing { year, kind, .. } => vec![Remedy::ChooseSeries { year: *year, kind: *kind }],
             Self::ExchangeRateMissing { .. } => vec![Remedy::TypeExchangeRate],
-            Self::ThresholdCrossed { .. } => vec![Remedy::AnswerThreshold],
+            &Self::ThresholdCrossed { threshold, .. } => vec![Remedy::AnswerThreshold { threshold }],
             Self::TaxIdInvalid | Self::NameMissing => vec![Remedy::CorrectBuyer, Remedy::IssueToFinalConsumer],
             Self::VatIdInvalid { .. } | Self::VatIdMalformed => {
                 vec![Remedy::CorrectBuyer, Remedy::EditLines, Remedy::VouchForVatId]

@@ -10,7 +10,7 @@ use super::sales::{self, SaleRow};
 use super::{decisions, threshold_holds};
 use crate::fiscal::calendar::Month;
 use crate::fiscal::thresholds::Years;
-use crate::fiscal::turnover::{self, Entry, SoldLine, YearTotals};
+use crate::fiscal::turnover::{self, Entry, Measure, SoldLine, YearTotals};
 use crate::fiscal::{DocumentKind, Policy};
 use crate::store::{CompanyId, Db, Row, SaleId, json_array, to_json};
 
@@ -56,6 +56,16 @@ fn of_year(db: &Db, scope: &Scope, year: i16, except: Option<SaleId>) -> Result<
         entries.extend(own.map(negated));
     }
     Ok(YearTotals::of(scope.policy, &entries).with_other_turnover(scope.policy, year))
+}
+
+/// How many sales with a tax point between the two days, neither included, add to this measure.
+pub fn sales_between(db: &Db, scope: &Scope, measure: Measure, after: Date, before: Date) -> Result<i64> {
+    let sql = "SELECT count(*) FROM sales s CROSS JOIN turnover_entries e ON e.sale_id = s.id
+               WHERE s.company_id = ?1 AND s.live = ?2 AND s.arose_at >= ?3 AND s.arose_at < ?4
+                   AND e.product = '' AND e.measure = ?5 AND e.net > 0";
+    let from = scope.policy.start_of(after.tomorrow()?).as_millisecond();
+    let until = scope.policy.start_of(before).as_millisecond();
+    Ok(db.value(sql, params![scope.company, scope.live, from, until, <&str>::from(measure)])?.unwrap_or_default())
 }
 
 fn negated(entry: Entry) -> Entry {

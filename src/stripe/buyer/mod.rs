@@ -12,22 +12,21 @@ use super::wire::payment::PaymentIntent;
 use super::wire::tax::{AddressSource, CalculatedCustomer};
 use super::wire::{Metadata, Text, expanded};
 use super::{Result, Stripe};
-use crate::fiscal::{Address, Buyer, GivenTaxId, Origin, TaxStatus};
+use crate::fiscal::{Address, Buyer, GivenTaxId, Origin, Policy, TaxStatus};
 use crate::net::Cause;
 
 /// Objects are added in the order in which their tax ids count.
 pub(super) struct BuyerBuilder<'a> {
     customer: Option<String>,
-    /// The company's own names for a buyer's tax id.
-    tax_id_fields: &'a [String],
+    policy: &'a Policy,
     mentions: Vec<Mention>,
     tax_status: Option<TaxStatus>,
     unread_numbers: Vec<(String, String)>,
 }
 
 impl<'a> BuyerBuilder<'a> {
-    pub fn new(customer: Option<String>, tax_id_fields: &'a [String]) -> Self {
-        Self { customer, tax_id_fields, mentions: Vec::new(), tax_status: None, unread_numbers: Vec::new() }
+    pub fn new(customer: Option<String>, policy: &'a Policy) -> Self {
+        Self { customer, policy, mentions: Vec::new(), tax_status: None, unread_numbers: Vec::new() }
     }
 
     pub fn add_invoice(&mut self, invoice: &Invoice) {
@@ -154,7 +153,11 @@ impl<'a> BuyerBuilder<'a> {
     }
 
     fn read_field(&mut self, mention: &mut Mention, field: Field, origin: Origin) {
-        if field.gives_tax_id(self.tax_id_fields) {
+        // Sellers have Stripe print their own NIF in a field of every invoice.
+        if self.policy.is_own_nif(&field.value) {
+            return;
+        }
+        if field.gives_tax_id(&self.policy.tax_id_fields) {
             add_tax_id(mention, GivenTaxId { text: field.value, issuer: None, origin });
         } else if let Some(number) = field.nine_digits() {
             self.unread_numbers.push((field.label.unwrap_or(field.name), number));

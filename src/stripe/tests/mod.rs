@@ -7,12 +7,13 @@ mod tolerance;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use jiff::civil::date;
 use serde_json::{Value, json};
 
 use super::lists::Slice;
 use super::{Access, Result, Stripe};
 use crate::clock::Clock;
-use crate::fiscal::{Sale, Source};
+use crate::fiscal::{Policy, Sale, Source};
 use crate::net::{Cause, Request, Response, Transport};
 use crate::vault::Secret;
 
@@ -42,11 +43,11 @@ fn stripe(replies: &Value) -> Stripe {
 }
 
 fn invoice_sale(stripe: &Stripe) -> Result<Sale> {
-    Ok(stripe.sale("in_1", Source::Invoice, &[])?.unwrap())
+    Ok(stripe.sale("in_1", Source::Invoice, &Policy::starting(date(2026, 1, 1)))?.unwrap())
 }
 
 fn payment_sale(stripe: &Stripe) -> Result<Sale> {
-    Ok(stripe.sale("pi_1", Source::PaymentIntent, &[])?.unwrap())
+    Ok(stripe.sale("pi_1", Source::PaymentIntent, &Policy::starting(date(2026, 1, 1)))?.unwrap())
 }
 
 /// The detail of a call that must fail for want of a usable answer.

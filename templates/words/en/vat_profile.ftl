@@ -35,9 +35,19 @@ profile-kind-goods = Goods
 profile-oss = It is registered in the One-Stop Shop (OSS)
 profile-in-oss = OSS
 profile-save = Save the position
+profile-replaces = This replaces “{ $regime }”, which is saved from { $day }.
+profile-unstated-before = The company would have no regime before { $day }, so today's sales would not be checked against one. Give the day on which today's regime began.
+profile-contradicts-exempt = { $count ->
+    [one] 1 sale since then already has a document under M10
+   *[other] { $count } sales since then already have documents under M10
+}, which this regime does not allow. Check the day. If it is right, make the correction in the invoicing program.
+profile-contradicts-taxed = { $count ->
+    [one] 1 sale since then already has a document with Portuguese VAT
+   *[other] { $count } sales since then already have documents with Portuguese VAT
+}, which art. 53 does not allow. Check the day. If it is right, make the correction in the invoicing program.
+profile-leaves-waiting = Sales past the limit of art. 53 have been waiting since { $day }. Those from before the new regime go on waiting, so it usually starts on that day.
 profile-turnover = Turnover made elsewhere
 profile-turnover-about = What Faturista has neither issued nor linked, including sales before the start date. In euros, net of VAT and of credit notes.
-profile-year = Year
 profile-domestic = In Portugal
 profile-eu-consumers = Distance sales in the EU
 profile-save-turnover = Save the turnover
@@ -52,6 +62,7 @@ profile-item-named = Item { $code }
 profile-save-product = Save the product
 
 refusal-own_nif_invalid = That is not a valid Portuguese NIF. Check its nine digits.
+refusal-buyer_is_seller = That is the company's own NIF. Give the buyer's.
 refusal-listed_twice = “{ $list }” has two entries for { $value }. Keep one.
 refusal-turnover_invalid = The other turnover of { $year } is negative or implausibly large.
 refusal-item_code_invalid = An item's code is one line of up to { $limit } characters.
@@ -79,7 +90,7 @@ finding-threshold_passed = { $threshold ->
     }
    *[distance] Distance sales in { $year } have passed 10,000 €. From the sale that passed it, and through the next year, they take the VAT of the buyer's country.
 }
-finding-threshold_passed-advice = File the declaration of changes, or register for the OSS, and then record the new VAT position.
+finding-threshold_passed-advice = For art. 53, file the declaration of changes. For distance sales, register for the OSS. Then record the new VAT position.
 
 reason-threshold_crossed-title = Past a VAT limit
 reason-threshold_crossed = { $threshold ->
@@ -94,7 +105,10 @@ reason-threshold_crossed = { $threshold ->
 }
 reason-threshold_crossed-advice = Update the company's VAT position and the tax that applies, or record why the sale does not count.
 fix-position-title = Update the VAT position
-fix-position-about = Record the new regime, or correct the kind of supply or the turnover made elsewhere, and then try these sales again. A sale on which Stripe charged Portuguese VAT takes another country's by editing its lines.
+fix-position-about = { $threshold ->
+    [art53] Record the new regime from the day of the first sale that waits, and choose the VAT that applies. Or correct the turnover made elsewhere, and try these sales again.
+   *[distance] If what the company sells or the turnover made elsewhere is wrong, correct it and try these sales again. Otherwise edit each sale's lines to give it the VAT of the buyer's country, and have Stripe charge that VAT from now on.
+}
 fix-uncounted-title = It does not count towards the limit
 fix-uncounted = Why
 fix-uncounted-hint = Such as the sale of a fixed asset. It is issued as planned and left out of the totals.

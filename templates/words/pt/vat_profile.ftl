@@ -35,9 +35,19 @@ profile-kind-goods = Bens
 profile-oss = Está registada no Balcão Único (OSS)
 profile-in-oss = OSS
 profile-save = Guardar o enquadramento
+profile-replaces = Substitui «{ $regime }», que está registado desde { $day }.
+profile-unstated-before = A empresa ficaria sem regime antes de { $day }, e as vendas de hoje não seriam conferidas com nenhum. Indique o dia em que começou o regime atual.
+profile-contradicts-exempt = { $count ->
+    [one] 1 venda posterior já tem documento com M10
+   *[other] { $count } vendas posteriores já têm documento com M10
+}, o que este regime não permite. Confirme a data. Se estiver certa, a correção faz-se no programa de faturação.
+profile-contradicts-taxed = { $count ->
+    [one] 1 venda posterior já tem documento com IVA português
+   *[other] { $count } vendas posteriores já têm documento com IVA português
+}, o que o art. 53.º não permite. Confirme a data. Se estiver certa, a correção faz-se no programa de faturação.
+profile-leaves-waiting = Há vendas acima do limite do art. 53.º à espera desde { $day }. As anteriores ao novo regime continuam à espera, pelo que este começa normalmente nesse dia.
 profile-turnover = Volume de negócios feito por fora
 profile-turnover-about = O que o Faturista não emitiu nem associou, incluindo as vendas anteriores à data de início. Em euros, sem IVA e líquido de notas de crédito.
-profile-year = Ano
 profile-domestic = Em território nacional
 profile-eu-consumers = Vendas à distância na UE
 profile-save-turnover = Guardar o volume de negócios
@@ -52,6 +62,7 @@ profile-item-named = Artigo { $code }
 profile-save-product = Guardar o produto
 
 refusal-own_nif_invalid = Não é um NIF português válido. Confira os nove algarismos.
+refusal-buyer_is_seller = Esse é o NIF da própria empresa. Indique o do cliente.
 refusal-listed_twice = «{ $list }» tem dois registos para { $value }. Deixe só um.
 refusal-turnover_invalid = O volume de negócios feito por fora em { $year } é negativo ou demasiado alto.
 refusal-item_code_invalid = O código de um artigo é uma só linha, até { $limit } caracteres.
@@ -79,7 +90,7 @@ finding-threshold_passed = { $threshold ->
     }
    *[distance] As vendas à distância de { $year } passaram os 10 000 €. Desde a venda que passou o limite, e durante o ano seguinte, levam o IVA do país do cliente.
 }
-finding-threshold_passed-advice = Entregue a declaração de alterações, ou faça o registo no OSS, e depois registe o novo enquadramento.
+finding-threshold_passed-advice = No art. 53.º, entregue a declaração de alterações. Nas vendas à distância, faça o registo no OSS. Depois, registe o novo enquadramento.
 
 reason-threshold_crossed-title = Acima de um limite de IVA
 reason-threshold_crossed = { $threshold ->
@@ -94,7 +105,10 @@ reason-threshold_crossed = { $threshold ->
 }
 reason-threshold_crossed-advice = Atualize o enquadramento da empresa e o IVA a aplicar, ou registe porque é que a venda não conta.
 fix-position-title = Atualizar o enquadramento
-fix-position-about = Registe o novo regime, ou corrija o que a empresa vende ou o volume de negócios feito por fora, e depois tente de novo estas vendas. Se a Stripe cobrou IVA português, edite as linhas da venda para aplicar o de outro país.
+fix-position-about = { $threshold ->
+    [art53] Registe o novo regime desde o dia da primeira venda à espera, e escolha o IVA a aplicar. Ou corrija o volume de negócios feito por fora, e tente de novo estas vendas.
+   *[distance] Se o que a empresa vende ou o volume de negócios feito por fora estiver errado, corrija-o e tente de novo estas vendas. Caso contrário, edite as linhas de cada venda para aplicar o IVA do país do cliente, e ponha a Stripe a cobrá-lo daqui em diante.
+}
 fix-uncounted-title = Não conta para o limite
 fix-uncounted = Motivo
 fix-uncounted-hint = Por exemplo, a venda de um ativo fixo. É emitida como previsto e fica fora dos totais.

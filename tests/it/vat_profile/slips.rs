@@ -130,7 +130,7 @@ fn the_rehearsal_reports_what_each_guard_would_stop() {
     let page = Browser::administrator(&world).page("/companies/oficina/rehearsal");
     for (code, words) in [
         (ReasonCode::RegimeConflict, "has not been under art. 53"),
-        (ReasonCode::TaxMissing, "tax data"),
+        (ReasonCode::TaxMissing, "no VAT data"),
         (ReasonCode::DestinationDiffers, "shipping address is in Portugal"),
         (ReasonCode::VatIdInvalid, "VIES"),
         (ReasonCode::ThresholdCrossed, "Distance sales in 2026"),

@@ -10,6 +10,7 @@ mod history;
 mod instructions;
 mod overview;
 mod platform;
+mod position_warnings;
 mod products;
 mod provider;
 mod question;

@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::products::Sold;
-use super::rules::row_field;
+use super::rules::{ROW_PREFIX, row_field};
 use super::tax_choices::{condition_name, instruction_name, outcome_name, typed_tax};
 use super::{catalog, in_field, stated_tax, tax_options};
 use crate::actions::taxes;
@@ -124,8 +124,14 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
 fn save(context: &RequestContext) -> ActionResult<Reply> {
     let company = context.company();
     let change = asked_change(context)?.ok_or(Refusal::ChangedMeanwhile)?;
+    let settings = change.affected(company.policy(), &*company.catalog()?);
+    let fields: Vec<String> = settings.iter().map(field_of).collect();
+    let mut chosen = context.form.pairs().filter(|(name, value)| name.starts_with(ROW_PREFIX) && !value.is_empty());
+    if chosen.any(|(name, _)| !fields.iter().any(|field| field == name)) {
+        return Err(Refusal::ChangedMeanwhile.into());
+    }
     let mut choices = Vec::new();
-    for setting in change.affected(company.policy(), &*company.catalog()?) {
+    for setting in settings {
         let field = field_of(&setting);
         let outcome = match context.form.given(&field) {
             None => continue,

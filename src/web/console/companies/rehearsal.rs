@@ -80,7 +80,7 @@ fn settings_page(remedy: &Remedy) -> Option<&'static str> {
         Remedy::AdaptToRegime { .. } => Some("/setup/regime-rules"),
         Remedy::MendRule { .. } => Some("/taxes"),
         Remedy::ChooseSeries { .. } => Some("/series"),
-        Remedy::AnswerThreshold => Some(super::vat_profile::PAGE),
+        Remedy::AnswerThreshold { .. } => Some(super::vat_profile::PAGE),
         Remedy::SetDescription | Remedy::ChooseTerms => Some("/setup/documents"),
         Remedy::ChooseAmount { is_customer_balance: true } | Remedy::IssueConnectSales => Some("/setup/buyers"),
         Remedy::ChooseAmount { is_customer_balance: false } => None,

@@ -21,6 +21,7 @@ use crate::net::Service;
 use crate::refusal::Refusal;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
+pub(super) const ROW_PREFIX: &str = "tax-";
 const MAX_RULES_AT_ONCE: usize = 200;
 const MAX_QUOTED_CHARS: usize = 60;
 
@@ -51,7 +52,7 @@ pub(super) struct Gap {
 
 /// From the condition, not its place in the list, so that a page drawn again keeps each choice with its row.
 pub(super) fn row_field(condition: &str) -> String {
-    format!("tax-{}", hex::encode(&Sha256::digest(condition)[..6]))
+    format!("{ROW_PREFIX}{}", hex::encode(&Sha256::digest(condition)[..6]))
 }
 
 fn can_widen(condition: &TaxRule) -> bool {

@@ -6,7 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::products::{self, Sold};
 use super::settings::{short_text, update};
-use super::{chosen, in_field, saved};
+use super::{chosen, in_field, position_warnings, question, saved};
 use crate::app::ActionResult;
 use crate::fiscal::{
     Cents, FilingPeriod, OtherTurnover, Policy, ProductProfile, Regime, Supplies, VatPosition, VatRegion, calendar,
@@ -156,10 +156,8 @@ fn save_nif(context: &RequestContext) -> ActionResult<Reply> {
 
 /// The form asks for the NIF too, until the company has one.
 fn save_position(context: &RequestContext) -> ActionResult<Reply> {
-    let nif = match &context.company().policy().tax_id {
-        Some(_) => None,
-        None => Some(typed_nif(context)?),
-    };
+    let is_asked = context.company().policy().tax_id.is_none() || context.form.given("tax_id").is_some();
+    let nif = is_asked.then(|| typed_nif(context)).transpose()?;
     let from = in_field("from", calendar::parse_date(context.form.text("from")))?;
     let position = VatPosition {
         from,
@@ -169,11 +167,18 @@ fn save_position(context: &RequestContext) -> ActionResult<Reply> {
         oss: context.form.given("oss").is_some(),
         supplies: Some(chosen(context, "supplies")?),
     };
+    let warnings = context.read(|db| position_warnings::of(context, db, &position))?;
+    if let Some(question) = question::ask_first(context, warnings, PAGE)? {
+        return Ok(question);
+    }
     update(context, "vat_profile_changed", |settings| {
-        settings.policy.set_vat_position(position);
-        if nif.is_some() {
-            settings.policy.tax_id = nif;
+        // A colleague may have given another since the form was opened.
+        if let Some(nif) = nif
+            && *settings.policy.tax_id.get_or_insert_with(|| nif.clone()) != nif
+        {
+            return Err(Refusal::ChangedMeanwhile);
         }
+        settings.policy.set_vat_position(position);
         Ok(())
     })?;
     after_change_on(context, from)
