@@ -6,7 +6,8 @@ use rust_decimal::prelude::ToPrimitive;
 use super::{Line, Source, money, text};
 
 /// Stripe's own labels for a payment, which say nothing of what was sold.
-const PLACEHOLDERS: [&str; 3] = ["subscription creation", "subscription update", "(created by stripe cli)"];
+const PLACEHOLDERS: [&str; 4] =
+    ["payment for invoice", "subscription creation", "subscription update", "(created by stripe cli)"];
 /// Words that introduce an order's number.
 const ORDER_WORDS: &str = "order invoice payment purchase charge transaction checkout cart ref reference id \
     encomenda pedido ordem fatura factura pagamento compra transacao carrinho referencia";

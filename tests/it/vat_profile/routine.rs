@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::profile;
 use crate::world::{ACTOR, MINUTE, Provider, Seller, World};
 
-/// `FATURISTA_TEST_SALES` asks for more.
+/// `FATURISTA_TEST_SALES` asks for more. `vat_rules::routine` takes a thousand through the planner alone.
 const SALES: usize = 60;
 const POSTCODES: [&str; 4] = ["1000-001", "4000-001", "9000-018", "9500-150"];
 const EVERYONE: [&str; 5] = ["portugal", "eu_consumer", "eu_business", "other_consumer", "other_business"];

@@ -53,7 +53,7 @@ fn a_buyer_cannot_be_corrected_to_the_companys_own_nif() {
     let buyer = Some(BuyerCorrection { tax_id: Some(NIF.to_owned()), ..BuyerCorrection::default() });
     let added = Decisions { buyer, ..Decisions::default() };
     let id = world.sale(&seller, &sale.id).id;
-    assert!(refusal(decisions::decide(&world.app, ACTOR, id, None, added, false)).contains("own NIF"));
+    assert_eq!(refusal(decisions::decide(&world.app, ACTOR, id, None, added, false)), "buyer_is_seller");
 }
 
 #[test]
