@@ -13,7 +13,7 @@ use crate::fiscal::{
 };
 use crate::refusal::Refusal;
 use crate::store::billing::decisions::{self, RequestDetails};
-use crate::store::billing::sales::SaleRow;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::threshold_holds;
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::{Db, SaleId};
@@ -36,6 +36,8 @@ pub fn decide(
     added: Decisions,
     for_customer: bool,
 ) -> ActionResult<()> {
+    let company = app.company(app.store.read(|db| sales::get(db, id))?.company_id)?;
+    check_not_the_seller(company.policy(), &added)?;
     act(app, actor, id, seen, "sale_decided", |db, sale| {
         sale.state.permits(&SaleEvent::Requested(Request::Decide))?;
         store(db, actor, sale, added, for_customer)?;
@@ -50,6 +52,9 @@ pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_
     let corrects_buyer = added.buyer.is_some();
     if added.outside_thresholds.is_some() {
         threshold_holds::end(db, sale.id)?;
+    }
+    if added.withholding.is_some() || added.amount.is_some() {
+        super::withholding::forget_refuted_rate(db, sale)?;
     }
     if for_customer && let Some(withholding) = added.withholding {
         super::withholding::keep_for_customer(db, sale, withholding)?;
@@ -97,6 +102,7 @@ pub fn preview(
 ) -> ActionResult<Verdict> {
     let mut all = Decisions::default();
     if let Some(added) = added {
+        check_not_the_seller(policy, &added)?;
         let earlier = app.store.read(|db| decisions::for_next_invoice(db, row))?;
         let added = checked(row, &earlier, added)?;
         all = earlier.followed_by(added);
@@ -133,6 +139,14 @@ fn checked(sale: &SaleRow, earlier: &Decisions, mut added: Decisions) -> Result<
     Ok(added)
 }
 
+pub(super) fn check_not_the_seller(policy: &Policy, added: &Decisions) -> Result<(), Refusal> {
+    let Some(BuyerCorrection { tax_id: Some(typed), final_consumer: false, .. }) = &added.buyer else { return Ok(()) };
+    if policy.is_own_nif(typed) {
+        return Err(Refusal::BuyerIsSeller.in_field("tax_id"));
+    }
+    Ok(())
+}
+
 fn check_correction(correction: &mut BuyerCorrection, earlier: Option<&BuyerCorrection>) -> Result<(), Refusal> {
     correction.name = text::field(correction.name.as_deref(), MAX_NAME_CHARS);
     correction.tax_id = text::field(correction.tax_id.as_deref(), MAX_CODE_CHARS);
@@ -160,7 +174,7 @@ fn check_lines(sale: &SaleRow, lines: &[EditedLine]) -> Result<(), Refusal> {
         }
     }
     let sum = Cents(lines.iter().fold(0, |sum: i64, line| sum.saturating_add(line.gross.0)));
-    if lines.is_empty() || (sum != sale.total && sum != sale.paid) {
+    if lines.is_empty() || (sum != sale.total && sum != sale.paid + sale.outstanding) {
         let total = money::with_comma(money::major(sale.total, &sale.currency));
         return Err(Refusal::LinesTotal { total, currency: sale.currency.to_uppercase() });
     }
