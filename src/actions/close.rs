@@ -14,6 +14,7 @@ use crate::store::access::audit;
 use crate::store::billing::refunds;
 use crate::store::billing::sales;
 use crate::store::closing::closings::{self, Figures, SignOff};
+use crate::store::closing::reopenings;
 use crate::store::closing::sync_cursors::{self, List};
 
 /// Queues every check now. Without a month, it is about this one and the last.
@@ -92,13 +93,14 @@ pub fn sign_off(
     })
 }
 
-/// For an administrator. The audit trail keeps the totals that had been signed.
+/// For an administrator. The withdrawn sign-off stays on record, with its figures and its note.
 pub fn reopen(app: &App, actor: &str, company: &Company, month: Month) -> ActionResult<()> {
     app.try_write(|db| {
-        let was_signed_off = closings::reopen(db, company.id, month)?;
-        if !was_signed_off {
+        let Some(signed) = closings::get(db, company.id, month)? else {
             return Err(Refusal::MonthNotSignedOff { month: month.to_string() }.into());
-        }
+        };
+        reopenings::add(db, company.id, month, &signed, actor)?;
+        closings::reopen(db, company.id, month)?;
         audit::record(db, actor, Some(company.id), "month_reopened", &month.to_string())?;
         Ok(())
     })

@@ -4,8 +4,10 @@ use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
+use super::finding_amount;
 use crate::fiscal::lifecycle::CreditStatus;
 use crate::fiscal::{Cents, ReasonCode};
+use crate::store::closing::clearing::MovementRow;
 use crate::store::review::findings::{self, Finding, FindingKind};
 use crate::store::{Db, SaleId};
 use crate::words::{Args, Language};
@@ -106,7 +108,7 @@ impl Difference {
     }
 
     /// `None` for a finding that has no bearing on a month's figures.
-    pub(super) fn of_finding(db: &Db, finding: Finding) -> Result<Option<Self>> {
+    pub(super) fn of_finding(db: &Db, finding: Finding, unmatched: &[MovementRow]) -> Result<Option<Self>> {
         let Some(kind) = DifferenceKind::of_finding(finding.kind) else { return Ok(None) };
         let note = match finding.explained_by {
             Some(_) => findings::note(db, finding.id)?,
@@ -116,12 +118,23 @@ impl Difference {
             kind,
             id: finding.document_number.as_ref().unwrap_or(&finding.subject).clone(),
             day: Some(finding.day),
-            amount: None,
+            amount: finding_amount::of(db, &finding, unmatched)?,
             explained_by: finding.explained_by.clone(),
             note,
             sale_id: finding.sale_id,
             cause: Cause::Finding(Box::new(finding)),
         }))
+    }
+
+    /// Whether it goes away without a person, once the jobs get to it.
+    pub fn is_on_its_way(&self) -> bool {
+        matches!(
+            self.cause,
+            Cause::SalePending
+                | Cause::MovementNotRead
+                | Cause::SaleNotInvoiced
+                | Cause::Credit(CreditStatus::Approved)
+        )
     }
 
     pub fn title(&self, language: Language) -> String {

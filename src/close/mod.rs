@@ -4,7 +4,9 @@ mod clearing;
 mod columns;
 mod difference;
 mod entries;
+mod finding_amount;
 mod month_status;
+mod obstacle;
 mod rows;
 pub mod tables;
 mod terms;
@@ -16,11 +18,14 @@ use std::ops::Range;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 pub use self::clearing::{Account, Payout};
-pub use self::difference::Difference;
+pub use self::difference::{Cause, Difference, DifferenceKind};
 pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{MonthStatus, MonthVerdict, Side};
+pub use self::obstacle::Obstacle;
+use self::tables::Topic;
 pub use self::terms::Unpaid;
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::{ActionResult, Company};
@@ -30,6 +35,7 @@ use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::closing::closings::Figures;
 use crate::store::closing::months::{Scope, documents_of_month};
+use crate::store::closing::reopenings::{self, Reopening};
 use crate::store::closing::sync_cursors::{self, List};
 
 /// Amounts are euro cents, except where a row names its currency.
@@ -56,15 +62,24 @@ pub struct Report {
     pub oss: Vec<OssLine>,
     pub clearing: Vec<Account>,
     pub payouts: Vec<Payout>,
+    /// Those that were withdrawn, latest first.
+    pub earlier_sign_offs: Vec<Reopening>,
 }
 
 impl Report {
     pub fn of(db: &Db, company: &Company, month: Month) -> Result<Self> {
+        Self::for_topics(db, company, month, &Topic::iter().collect::<Vec<_>>())
+    }
+
+    /// The verdict and the totals are always whole. A list that none of these tables draws from is left empty.
+    pub fn for_topics(db: &Db, company: &Company, month: Month, topics: &[Topic]) -> Result<Self> {
         let scope = scope(company, month);
         let mut status = MonthStatus::of(db, company, month)?;
         let entries = entries::MonthEntries::read(db, company, &scope)?;
         status.add(entries.gaps());
         let documents = documents_of_month(db, &scope)?;
+        let wants = |users: &[Topic]| users.iter().any(|topic| topics.contains(topic));
+        let wants_payouts = wants(&[Topic::Payouts, Topic::PayoutLines]);
         Ok(Self {
             company: company.settings.slug.clone(),
             month,
@@ -72,14 +87,15 @@ impl Report {
             figures: entries.figures(vat::bands(&documents)),
             credited_total: entries.credited,
             rounding_total: vat::rounding(&documents),
-            oss: vat::oss(db, &scope)?,
+            oss: if wants(&[Topic::Oss]) { vat::oss(db, &scope)? } else { Vec::new() },
             documents: documents.into_iter().map(DocumentLine::of).collect(),
-            clearing: clearing::accounts(db, &scope)?,
-            payouts: clearing::payouts(db, company, &scope)?,
+            clearing: if wants(&[Topic::Clearing]) { clearing::accounts(db, &scope)? } else { Vec::new() },
+            payouts: if wants_payouts { clearing::payouts(db, company, &scope)? } else { Vec::new() },
             payments: entries.payments,
             refunds: entries.refunds,
             disputes: entries.disputes,
-            unpaid: terms::unpaid(db, &scope)?,
+            unpaid: if wants(&[Topic::Unpaid, Topic::Summary]) { terms::unpaid(db, &scope)? } else { Vec::new() },
+            earlier_sign_offs: reopenings::of_month(db, company.id, month)?,
         })
     }
 

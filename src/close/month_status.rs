@@ -14,7 +14,7 @@ use crate::fiscal::lifecycle::{CreditState, SaleState};
 use crate::fiscal::movement::Category;
 use crate::store::Db;
 use crate::store::billing::refunds::RefundRow;
-use crate::store::closing::clearing;
+use crate::store::closing::clearing::{self, MovementRow};
 use crate::store::closing::closings::{self, SignOff};
 use crate::store::closing::months::{self, Scope};
 use crate::store::closing::sync_cursors::{self, List, SyncCursor};
@@ -100,10 +100,11 @@ impl MonthStatus {
             all.push(Difference::new(DifferenceKind::NotChecked, "provider", Cause::ProviderNotRead));
         }
         all.extend(sales_without_document(db, &scope)?);
-        all.extend(unread_movements(db, company, &scope)?);
+        let unmatched = clearing::unmatched(db, &scope)?;
+        all.extend(unread_movements(db, company, &unmatched)?);
         all.extend(refunds_without_credit(db, company, &scope)?);
         for finding in months::findings(db, &scope)? {
-            all.extend(Difference::of_finding(db, finding)?);
+            all.extend(Difference::of_finding(db, finding, &unmatched)?);
         }
         let (differences, explained): (Vec<_>, _) =
             all.into_iter().partition(|difference| difference.explained_by.is_none());
@@ -154,9 +155,9 @@ fn sales_without_document(db: &Db, scope: &Scope) -> Result<Vec<Difference>> {
 }
 
 /// Charges and refunds that have neither a record of ours nor a finding.
-fn unread_movements(db: &Db, company: &Company, scope: &Scope) -> Result<Vec<Difference>> {
+fn unread_movements(db: &Db, company: &Company, unmatched: &[MovementRow]) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
-    for movement in clearing::unmatched(db, scope)? {
+    for movement in unmatched {
         let (kind, finding) = match movement.category {
             Category::Charge => (DifferenceKind::PaymentWithoutDocument, FindingKind::ChargeWithoutSale),
             _ => (DifferenceKind::RefundWithoutCredit, FindingKind::RefundOfSkippedSale),

@@ -153,6 +153,11 @@ impl Rows<'_> {
                 ("signed_tax", tax(signed)),
             ]);
         }
+        for earlier in &self.report.earlier_sign_offs {
+            let signed = &earlier.signed;
+            items.push(("earlier", Text(format!("{}, {}", signed.signed_by, self.time(signed.signed_at)))));
+            items.extend(signed.note.clone().map(|note| ("signed_note", Text(note))));
+        }
         items.into_iter().map(|(name, value)| row(None, [Text(self.say(&format!("item-{name}"))), value])).collect()
     }
 
@@ -181,10 +186,16 @@ impl Rows<'_> {
             .filter(|entry| matches!(entry.outcome, Outcome::NoneNeeded | Outcome::Accepted) && !entry.is_explained);
         let entries = entries.map(|entry| {
             let id = Id(entry.id.clone());
-            let amount = Money(entry.amount, entry.currency.clone());
+            let (amount, currency) = match entry.outcome {
+                Outcome::Accepted => (entry.gap(), "eur"),
+                _ => (entry.amount, entry.currency.as_str()),
+            };
             let why = self.outcome(entry);
             let note = text(entry.note.as_ref());
-            row(entry.sale_id, [id, Day(entry.day), amount, currency_code(&entry.currency), why, note])
+            row(
+                entry.sale_id,
+                [id, Day(entry.day), Money(amount, currency.to_owned()), currency_code(currency), why, note],
+            )
         });
         let explained = status.explained.iter().map(|difference| {
             let (amount, currency) = amount_and_currency(difference);

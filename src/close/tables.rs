@@ -134,7 +134,7 @@ impl Table {
     }
 }
 
-/// `None` for a table that has no column with a total, or a single row.
+/// `None` for a table that has no column with a total, a single row, or several currencies to add up.
 fn totals(specs: &[ColumnSpec], rows: &[Row], language: Language) -> Option<Vec<Value>> {
     if rows.len() < 2 || !specs.iter().any(|spec| spec.has_total) {
         return None;
@@ -142,7 +142,7 @@ fn totals(specs: &[ColumnSpec], rows: &[Row], language: Language) -> Option<Vec<
     let mut totals = vec![Value::Empty; specs.len()];
     for (index, spec) in specs.iter().enumerate() {
         if spec.has_total {
-            totals[index] = Value::Euros(sum_of_column(rows, index));
+            totals[index] = sum_of_column(rows, index)?;
         }
     }
     let label = specs.iter().position(ColumnSpec::can_label_totals).unwrap_or(0);
@@ -150,12 +150,20 @@ fn totals(specs: &[ColumnSpec], rows: &[Row], language: Language) -> Option<Vec<
     Some(totals)
 }
 
-fn sum_of_column(rows: &[Row], index: usize) -> Cents {
+fn sum_of_column(rows: &[Row], index: usize) -> Option<Value> {
     let mut sum = Cents::ZERO;
+    let mut unit = None;
     for row in rows {
-        if let Value::Euros(cents) = row.values[index] {
-            sum += cents;
+        match &row.values[index] {
+            Value::Euros(cents) => sum += *cents,
+            Value::Money(amount, currency) => {
+                if *unit.get_or_insert(currency) != currency {
+                    return None;
+                }
+                sum += *amount;
+            }
+            _ => {}
         }
     }
-    sum
+    Some(unit.map_or(Value::Euros(sum), |currency| Value::Money(sum, currency.clone())))
 }

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use faturista::actions::close::sign_off;
 use faturista::close::Report;
 use faturista::fiscal::calendar::Month;
 use faturista::store::Location;
@@ -54,7 +55,15 @@ pub fn open(scale: Scale) -> Result<Firm> {
             closings::save_figures(db, company.id, last_month(), &Report::figures_of(db, company, last_month())?)
         })
     })?;
+    let largest = firm.app.directory().by_slug("c001").context("the largest company")?.clone();
+    sign_off(&firm.app, "bench", &largest, signed_month(), None, "Never compared")
+        .map_err(|error| anyhow::anyhow!("{error}"))?;
     Ok(firm)
+}
+
+/// The one month that the largest company has signed off.
+pub fn signed_month() -> Month {
+    last_month().plus(-6)
 }
 
 /// Synced, so that writing it out does not slow down what is measured next.

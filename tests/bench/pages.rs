@@ -132,6 +132,7 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
         ["/", "/sales", "/subscriptions", "/events", "/settings/audit"].map(|page| format!("{page}?company=c001"));
     let others = [
         format!("/companies/c001/close/{month}"),
+        format!("/companies/c001/close/{}/reopen", dataset::signed_month()),
         "/companies/c001".into(),
         "/".into(),
         "/server/problems".into(),

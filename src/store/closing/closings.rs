@@ -11,7 +11,7 @@ use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, VatBand};
 use crate::store::database::sealed::CLOSING_NOTE;
 use crate::store::review::findings::{self, DocumentLabel, Finding, FindingKind, NewFinding};
-use crate::store::{CompanyId, Db, to_json};
+use crate::store::{CompanyId, Db, Row, to_json};
 use crate::words;
 
 /// What a sign-off keeps, in euro cents.
@@ -47,13 +47,17 @@ pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>>
     let sql = "SELECT signed_by, signed_at, figures, balanced, id FROM closings WHERE company_id = ?1 AND month = ?2";
     db.first(sql, params![company, month.to_string()], |row| {
         let note = db.unseal(CLOSING_NOTE, row.get::<i64>("id")?)?;
-        Ok(SignOff {
-            signed_by: row.get("signed_by")?,
-            signed_at: row.time("signed_at")?,
-            figures: row.stored("figures")?,
-            balanced: row.get("balanced")?,
-            note,
-        })
+        sign_off_from(row, note)
+    })
+}
+
+pub(super) fn sign_off_from(row: &Row, note: Option<String>) -> Result<SignOff> {
+    Ok(SignOff {
+        signed_by: row.get("signed_by")?,
+        signed_at: row.time("signed_at")?,
+        figures: row.stored("figures")?,
+        balanced: row.get("balanced")?,
+        note,
     })
 }
 
@@ -70,14 +74,12 @@ pub fn sign(db: &Db, company: CompanyId, month: Month, span: Range<Timestamp>, s
     }
 }
 
-/// Whether it had been signed off.
-pub fn reopen(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
+pub fn reopen(db: &Db, company: CompanyId, month: Month) -> Result<()> {
     for flag in flags(db, company, month)? {
         findings::close(db, company, flag.kind, &flag.subject)?;
     }
-    let deleted =
-        db.execute("DELETE FROM closings WHERE company_id = ?1 AND month = ?2", params![company, month.to_string()])?;
-    Ok(deleted > 0)
+    db.execute("DELETE FROM closings WHERE company_id = ?1 AND month = ?2", params![company, month.to_string()])?;
+    Ok(())
 }
 
 /// Something that changed in a month after it was signed off.
@@ -125,7 +127,15 @@ pub fn save_figures(db: &Db, company: CompanyId, month: Month, figures: &Figures
 }
 
 /// As of the month's last comparison with the provider.
-pub fn last_figures(db: &Db, company: CompanyId, month: Month) -> Result<Option<Figures>> {
-    let sql = "SELECT figures FROM month_figures WHERE company_id = ?1 AND month = ?2";
-    db.first(sql, params![company, month.to_string()], |row| row.stored("figures"))
+pub struct SavedFigures {
+    pub figures: Figures,
+    /// One of the month's payments or documents has changed since. Triggers set this.
+    pub is_outdated: bool,
+}
+
+pub fn last_figures(db: &Db, company: CompanyId, month: Month) -> Result<Option<SavedFigures>> {
+    let sql = "SELECT figures, outdated FROM month_figures WHERE company_id = ?1 AND month = ?2";
+    db.first(sql, params![company, month.to_string()], |row| {
+        Ok(SavedFigures { figures: row.stored("figures")?, is_outdated: row.get("outdated")? })
+    })
 }

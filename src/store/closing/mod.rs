@@ -5,4 +5,5 @@ pub mod closings;
 pub mod compared;
 pub mod months;
 pub mod movements;
+pub mod reopenings;
 pub mod sync_cursors;

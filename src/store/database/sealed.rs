@@ -38,13 +38,14 @@ pub const DOCUMENT_CORRECTION: Sealed = Sealed::new("document correction", "docu
 pub const TIMELINE_DETAIL: Sealed = Sealed::new("timeline.detail_sealed", "timeline", "detail_sealed");
 pub const FINDING_NOTE: Sealed = Sealed::new("findings.note_sealed", "findings", "note_sealed");
 pub const CLOSING_NOTE: Sealed = Sealed::new("closings.note_sealed", "closings", "note_sealed");
+pub const REOPENED_NOTE: Sealed = Sealed::new("withdrawn sign-off note", "reopenings", "note_sealed");
 pub const USER_TOTP: Sealed = Sealed::new("users.totp_sealed", "users", "totp_sealed");
 pub const SUBSCRIPTION_PRIVATE: Sealed = Sealed::new("subscriptions.private_sealed", "subscriptions", "private_sealed");
 pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 20] = [
+pub const ALL: [Sealed; 21] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
@@ -62,6 +63,7 @@ pub const ALL: [Sealed; 20] = [
     TIMELINE_DETAIL,
     FINDING_NOTE,
     CLOSING_NOTE,
+    REOPENED_NOTE,
     USER_TOTP,
     SUBSCRIPTION_PRIVATE,
     CLIENT_REFERENCE,

@@ -146,7 +146,12 @@ fn run_handler(context: &mut RequestContext, route: &Route) -> ActionResult<Repl
     if let Some(slug) = context.params.given("slug") {
         context.company = Some(context.company_by_slug(slug)?.clone());
     }
-    (route.handler)(context)
+    let reply = (route.handler)(context)?;
+    // A fix that was begun at a month's close ends there.
+    Ok(match context.close_url() {
+        Some(close) => reply.done_at(&close),
+        None => reply,
+    })
 }
 
 fn show_error(mut context: RequestContext, route: &Route, error: ActionError) -> ActionResult<Reply> {

@@ -69,6 +69,15 @@ impl Reply {
         Self::done(to, Self::NOTHING_DONE)
     }
 
+    /// Sends a reply made by `done` to another page, with the same message. Any other reply stays as it is.
+    pub(super) fn done_at(self, to: &str) -> Self {
+        let location = self.headers.iter().find(|(name, _)| name == header::LOCATION);
+        match location.and_then(|(_, location)| location.split_once("done=")) {
+            Some((_, message)) => Self::done(to, message),
+            None => self,
+        }
+    }
+
     pub fn file(name: &str, content_type: &str, bytes: Vec<u8>) -> Self {
         Self::new(StatusCode::OK, (header::CONTENT_TYPE, content_type), Body::Whole(bytes)).named(name)
     }

@@ -84,7 +84,11 @@ fn the_first_page_has_the_headlines_and_leaves_the_tables_to_its_tabs() {
 
     let tabs = between(&page, r#"class="tabs""#, "</nav>");
     let pages: Vec<String> = tabs.split("<a ").skip(1).map(|tab| browser.page(&first_link(tab))).collect();
-    assert!(pages.iter().all(|page| !page.contains('⟦') && between(page, r#"class="tabs""#, "</nav>").contains("aria-current")));
+    assert!(
+        pages
+            .iter()
+            .all(|page| !page.contains('⟦') && between(page, r#"class="tabs""#, "</nav>").contains("aria-current"))
+    );
     for text in ["FR WEB/1", "Closing balance", "23%", "left to invoice"] {
         assert!(pages.iter().any(|page| page.contains(text)), "no tab has {text}");
     }

@@ -36,7 +36,8 @@ fn a_month_is_reconciled_previewed_signed_off_and_reopened() {
     assert_eq!(browser.confirm(&sign, &stale).status / 100, 4);
     assert!(browser.follow(browser.confirm(&sign, &browser.get(&sign))).contains("Signed off by ana@example.com"));
     assert!(browser.page("/settings/audit").contains("Stripe 18,45"));
-    assert!(!browser.follow(browser.post(&format!("{MARCH}/reopen"), &[])).contains("Signed off by"));
+    let reopen = format!("{MARCH}/reopen");
+    assert!(browser.follow(browser.confirm(&reopen, &browser.get(&reopen))).contains("Reopened by ana@example.com"));
     for month in ["2026-12", "2027-05", "soon"] {
         assert_eq!(browser.get(&format!("/companies/oficina/close/{month}")).status, 404);
     }
@@ -55,7 +56,7 @@ fn every_table_opens_and_downloads_and_typed_text_stays_text() {
     review::exclude(&world.app, ACTOR, world.sale(&seller, &untaxed.id).id, None, "=1+1 & 2").unwrap();
 
     let (browser, march) = (Browser::administrator(&world), report(&world, &seller, "2027-03"));
-    assert!(browser.page(MARCH).contains("=1+1 &#38; 2"));
+    assert!(browser.page(&format!("{MARCH}/summary")).contains("=1+1 &#38; 2"));
     assert!(browser.get(&format!("{MARCH}/workbook")).text().starts_with("PK"));
     for topic in Topic::iter() {
         browser.page(&format!("{MARCH}?table={topic}&page=99"));

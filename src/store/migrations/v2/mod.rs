@@ -32,5 +32,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     decisions::convert_approvals(migration)?;
     decisions::record_foreign_amounts(migration)?;
     migration.run(include_str!("../../../../migrations/0002/repairs.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/reopenings.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/month_figures.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/turnover.sql"))
 }

@@ -1,37 +1,53 @@
 //! The month-end close: every company in one table, and what can be done about one company's month.
 
-mod month;
+mod files;
+mod fixing;
+mod frame;
+mod overview;
 mod sheet;
+mod signing;
+mod tabs;
 
 use std::sync::Arc;
 
 use askama::Template;
+use jiff::Timestamp;
 
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::actions;
 use crate::app::{ActionResult, Company, NotFound};
-use crate::close::{self, MonthStatus, MonthVerdict};
+use crate::close::tables::Topic;
+use crate::close::{self, MonthStatus, MonthVerdict, Report};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::limits::heavy;
+use crate::store::Db;
 use crate::store::closing::closings::{self, Figures};
 
 const MAX_MONTHS_OFFERED: i32 = 24;
 
 pub fn routes() -> Vec<Route> {
     let close = Section::Close;
-    vec![
+    let mut routes = vec![
         close.get("/close", Access::Read, firm),
-        close.get("/companies/{slug}/close/{month}", Access::Read, in_turn(month::show)),
-        close.get("/companies/{slug}/close/{month}/workbook", Access::Read, in_turn(month::workbook)),
-        close.get("/companies/{slug}/close/{month}/csv", Access::Read, in_turn(month::csv)),
-        close.get("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(month::preview)),
+        close.get("/companies/{slug}/close/{month}", Access::Read, in_turn(overview::show)),
+        close.get("/companies/{slug}/close/{month}/payouts/{id}", Access::Read, in_turn(tabs::payout)),
+        close.get("/companies/{slug}/close/{month}/workbook", Access::Read, in_turn(files::workbook)),
+        close.get("/companies/{slug}/close/{month}/csv", Access::Read, in_turn(files::csv)),
+        close.get("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(signing::preview)),
         close
-            .post("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(sign_off))
-            .or_show(in_turn(month::preview)),
+            .post("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(signing::sign_off))
+            .or_show(in_turn(signing::preview)),
         close.post("/companies/{slug}/close/{month}/reconcile", Access::Write, reconcile),
-        close.post("/companies/{slug}/close/{month}/reopen", Access::Admin, reopen).or_show(in_turn(month::show)),
-    ]
+        close.get("/companies/{slug}/close/{month}/reopen", Access::Admin, signing::ask_to_reopen),
+        close
+            .post("/companies/{slug}/close/{month}/reopen", Access::Admin, signing::reopen)
+            .or_show(signing::ask_to_reopen),
+    ];
+    for tab in frame::TABS.iter().filter(|tab| !tab.topics.is_empty()) {
+        routes.push(close.get(tab.route, Access::Read, in_turn(tabs::show)));
+    }
+    routes
 }
 
 /// For a handler that makes a month's report, which is held in memory whole.
@@ -54,6 +70,8 @@ struct CompanyMonth<'a> {
     company: &'a Arc<Company>,
     status: MonthStatus,
     figures: Option<Figures>,
+    /// When the figures were worked out, if they may have changed since.
+    as_of: Option<Timestamp>,
 }
 
 #[derive(Template)]
@@ -72,7 +90,24 @@ impl FirmPage<'_> {
     }
 }
 
-impl CompanyMonth<'_> {
+impl<'a> CompanyMonth<'a> {
+    /// Working out every company's figures would be slow, so saved ones are used while they hold.
+    /// Those of the month under way never hold for long, and are shown with their time.
+    fn of(db: &Db, company: &'a Arc<Company>, month: Month) -> anyhow::Result<Self> {
+        let status = MonthStatus::of(db, company, month)?;
+        let mut as_of = None;
+        let figures = match (&status.sign_off, closings::last_figures(db, company.id, month)?) {
+            (Some(signed), _) => Some(signed.figures.clone()),
+            (None, Some(saved)) if !status.ended => {
+                as_of = status.provider.read_at;
+                Some(saved.figures)
+            }
+            (None, Some(saved)) if saved.is_outdated => Some(Report::figures_of(db, company, month)?),
+            (None, saved) => saved.map(|saved| saved.figures),
+        };
+        Ok(Self { company, status, figures, as_of })
+    }
+
     fn stage(&self) -> Stage {
         if !self.status.balanced {
             return Stage::NeedsWork;
@@ -112,8 +147,7 @@ fn firm(context: &RequestContext) -> ActionResult<Reply> {
     context.read(|db| {
         for company in companies {
             if close::months(db, company)?.contains(&month) {
-                let figures = closings::last_figures(db, company.id, month)?;
-                rows.push(CompanyMonth { company, status: MonthStatus::of(db, company, month)?, figures });
+                rows.push(CompanyMonth::of(db, company, month)?);
             }
         }
         Ok(())
@@ -133,27 +167,14 @@ fn chosen_month(context: &RequestContext) -> ActionResult<Month> {
     Ok(context.params.parse("month").filter(|month| months.contains(month)).ok_or(NotFound)?)
 }
 
+/// That month's report, with only what these tables need.
+fn report_for(context: &RequestContext, topics: &[Topic]) -> ActionResult<Report> {
+    let month = chosen_month(context)?;
+    context.read(|db| Report::for_topics(db, context.company(), month, topics))
+}
+
 fn reconcile(context: &RequestContext) -> ActionResult<Reply> {
     let month = chosen_month(context)?;
     actions::close::reconcile(&context.app, context.actor(), context.company(), Some(month))?;
-    Ok(Reply::done(&path(context.company(), month), "reconciling"))
-}
-
-fn sign_off(context: &RequestContext) -> ActionResult<Reply> {
-    let month = chosen_month(context)?;
-    actions::close::sign_off(
-        &context.app,
-        context.actor(),
-        context.company(),
-        month,
-        Some(context.form.text("seen")),
-        context.form.text("note"),
-    )?;
-    Ok(Reply::done(&path(context.company(), month), "month_signed_off"))
-}
-
-fn reopen(context: &RequestContext) -> ActionResult<Reply> {
-    let month = chosen_month(context)?;
-    actions::close::reopen(&context.app, context.actor(), context.company(), month)?;
-    Ok(Reply::done(&path(context.company(), month), "month_reopened"))
+    Ok(Reply::redirect(&format!("{}?{}=on", path(context.company(), month), overview::READING)))
 }

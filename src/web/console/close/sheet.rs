@@ -5,12 +5,13 @@ use std::ops::Range;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use super::fixing;
 use crate::app::ActionResult;
 use crate::close::Report;
 use crate::close::tables::{Column, Row, Table, Topic, Value};
-use crate::store::billing::sales;
-use crate::stripe;
 use crate::web::console::RequestContext;
+
+const PAGE_SIZE: usize = 100;
 
 #[derive(Template)]
 #[template(path = "close/sheet.html")]
@@ -21,6 +22,8 @@ pub struct Sheet<'a> {
     home: String,
     rows: Vec<Vec<Cell>>,
     totals: Option<Vec<Cell>>,
+    /// This page's number and how many there are, for a table that is shown on its own.
+    paging: Option<(usize, usize)>,
 }
 
 impl HtmlSafe for Sheet<'_> {}
@@ -44,11 +47,24 @@ fn class(column: &Column) -> String {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(context: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> ActionResult<Self> {
+    pub fn first_rows(context: &'a RequestContext, report: &Report, table: Table, count: usize) -> ActionResult<Self> {
+        Self::new(context, report, table, 0..count)
+    }
+
+    /// The page that `?page=` asks for.
+    pub fn paged(context: &'a RequestContext, report: &Report, topic: Topic) -> ActionResult<Self> {
+        let table = Table::of(report, context.company(), topic, context.language);
+        let pages = table.rows.len().div_ceil(PAGE_SIZE).max(1);
+        let page = context.query.parse("page").unwrap_or(1).clamp(1, pages);
+        let sheet = Self::new(context, report, table, (page - 1) * PAGE_SIZE..page * PAGE_SIZE)?;
+        Ok(Self { paging: Some((page, pages)), ..sheet })
+    }
+
+    fn new(context: &'a RequestContext, report: &Report, table: Table, range: Range<usize>) -> ActionResult<Self> {
         let home = super::path(context.company(), report.month);
-        let mut sheet = Self { context, table, home, rows: Vec::new(), totals: None };
-        for row in sheet.table.rows.iter().take(range.end).skip(range.start) {
-            let cells = sheet.cells(&row.values, sheet.link(row)?);
+        let mut sheet = Self { context, table, home, rows: Vec::new(), totals: None, paging: None };
+        for (index, row) in sheet.table.rows.iter().enumerate().take(range.end).skip(range.start) {
+            let cells = sheet.cells(&row.values, sheet.link(report, index, row)?);
             sheet.rows.push(cells);
         }
         sheet.totals = sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None));
@@ -59,20 +75,13 @@ impl<'a> Sheet<'a> {
         [self, other].iter().all(|sheet| sheet.table.shown(&sheet.table.columns).count() == 2)
     }
 
-    fn link(&self, row: &Row) -> ActionResult<Option<String>> {
-        let slug = &self.context.company().settings.slug;
-        Ok(match (row.sale, self.table.topic, &row.values[..]) {
-            (Some(_), Topic::Differences, [_, Value::Id(id), ..]) if stripe::is_refund(id) => {
-                Some(format!("/companies/{slug}/refunds/{id}"))
-            }
-            (Some(sale), ..) => {
-                Some(format!("/companies/{slug}/sales/{}", self.context.read(|db| sales::get(db, sale))?.stripe_id))
-            }
-            (None, Topic::Payouts, [Value::Id(id), ..]) => {
-                Some(format!("{}?table=payout-lines&payout={id}", self.home))
-            }
-            (None, Topic::Differences, _) => Some(format!("/?company={slug}")),
-            _ => None,
+    fn link(&self, report: &Report, index: usize, row: &Row) -> ActionResult<Option<String>> {
+        let context = self.context;
+        Ok(match (self.table.topic, row.sale) {
+            (Topic::Differences, _) => Some(fixing::fix_url(context, report.month, &report.status.differences[index])?),
+            (Topic::Payouts, _) => Some(format!("{}/payouts/{}", self.home, report.payouts[index].id)),
+            (_, Some(sale)) => Some(fixing::sale_url(context, report.month, sale)?),
+            (_, None) => None,
         })
     }
 

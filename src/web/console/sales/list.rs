@@ -8,10 +8,10 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use strum::IntoEnumIterator;
 
-use crate::actions::report::SaleReport;
+use crate::actions::report::{DocumentReport, SaleReport};
 use crate::app::{ActionResult, App, Company, Directory};
 use crate::fiscal::lifecycle::SaleStatus;
-use crate::fiscal::{DocumentState, calendar, lisbon};
+use crate::fiscal::{Cents, DocumentKind, DocumentState, calendar, lisbon};
 use crate::spreadsheet::{Cell, Csv};
 use crate::store::billing::documents;
 use crate::store::billing::sales::SaleRow;
@@ -22,18 +22,22 @@ use crate::words::{Args, Language};
 
 const PAGE_SIZE: usize = 50;
 const EXPORT_BATCH: usize = 500;
-const EXPORT_COLUMNS: [&str; 11] = [
+const EXPORT_COLUMNS: [&str; 15] = [
     "column-company",
     "column-paid-on",
     "column-sale",
     "column-state",
     "column-currency",
-    "column-total",
-    "column-vat",
-    "column-refunded",
+    "column-stripe-total",
+    "column-stripe-vat",
+    "column-stripe-refunded",
     "column-documents",
     "column-document-date",
     "column-reasons",
+    "column-invoiced-total",
+    "column-invoiced-vat",
+    "column-credited-total",
+    "column-credited-vat",
 ];
 
 /// A sale as a line of the table.
@@ -152,13 +156,15 @@ fn write_csv(
     }
 }
 
-fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> anyhow::Result<[Cell; 11]> {
+fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> anyhow::Result<[Cell; 15]> {
     let company = directory.by_id(row.company_id).map_or("", |company| &company.settings.name);
     let paid_on = row.paid_on;
     let reasons = titles(language, &row).join("; ");
     let mut sale = SaleReport::of(db, row)?;
     sale.documents.retain(|document| document.state == DocumentState::Final && !document.replaced);
     let numbers: Vec<&str> = sale.documents.iter().filter_map(|document| document.number.as_deref()).collect();
+    let [invoiced, invoiced_vat] = total_and_vat(&sale.documents, |kind| kind.is_invoice());
+    let [credited, credited_vat] = total_and_vat(&sale.documents, |kind| kind == DocumentKind::NC);
     Ok([
         Cell::text(company),
         paid_on.map_or(Cell::Empty, Cell::Day),
@@ -171,5 +177,20 @@ fn cells(db: &Db, directory: &Directory, language: Language, row: SaleRow) -> an
         Cell::text(numbers.join(", ")),
         sale.documents.first().map_or(Cell::Empty, |document| Cell::Day(document.date)),
         Cell::text(reasons),
+        invoiced,
+        invoiced_vat,
+        credited,
+        credited_vat,
     ])
+}
+
+/// Of the documents of some kinds. Both are empty when there is none.
+fn total_and_vat(documents: &[DocumentReport], is_wanted: fn(DocumentKind) -> bool) -> [Cell; 2] {
+    let wanted: Vec<_> = documents.iter().filter(|document| is_wanted(document.kind)).collect();
+    if wanted.is_empty() {
+        return [Cell::Empty, Cell::Empty];
+    }
+    let total: Cents = wanted.iter().map(|document| document.total).sum();
+    let tax: Cents = wanted.iter().map(|document| document.tax).sum();
+    [Cell::amount(total, "eur"), Cell::amount(tax, "eur")]
 }
