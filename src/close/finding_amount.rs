@@ -76,7 +76,7 @@ fn invoiced(db: &Db, finding: &Finding) -> Result<Option<Cents>> {
 /// What was paid less what was invoiced. On terms, that is only what is still owed.
 fn gap(db: &Db, finding: &Finding) -> Result<Option<Cents>> {
     let Some(sale) = months::sale(db, finding.sale_id)? else { return Ok(None) };
-    let entry = entries::payment(db, &sale, &months::documents_of_sale(db, sale.id)?)?;
+    let entry = entries::payment_with_documents(db, &sale, &months::documents_of_sale(db, sale.id)?)?;
     if sale.is_on_terms || entry.documents.is_empty() {
         return Ok(None);
     }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use faturista::actions::close::sign_off;
 use faturista::close::Report;
 use faturista::fiscal::calendar::Month;
