@@ -4,6 +4,7 @@ use faturista::actions::{links, review};
 use faturista::close::tables::{Table, Topic, Value};
 use faturista::fiscal::Cents;
 use faturista::sandbox::{HeldType, LineSpec, Sale, SaleSpec};
+use faturista::store::closing::closings;
 use faturista::store::review::findings::FindingKind;
 use faturista::words::Language;
 use jiff::civil::date;
@@ -48,6 +49,7 @@ fn amounts(world: &World, seller: &Seller, topic: Topic) -> Vec<i64> {
 fn the_firms_page_follows_a_sale_that_is_resolved_after_the_last_comparison() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");
+    jump(&world, "2027-03-31T10:00:00Z");
     sell(&world, &seller, &priced(10_000));
     let stuck = sell(&world, &seller, &untaxed(123_000));
     jump(&world, "2027-04-01T10:00:00Z");
@@ -58,6 +60,9 @@ fn the_firms_page_follows_a_sale_that_is_resolved_after_the_last_comparison() {
     include_23_percent(&world, &seller);
     review::retry(&world.app, ACTOR, world.sale(&seller, &stuck.id).id, None).unwrap();
     world.settle();
+    let company = world.company(&seller).id;
+    let saved = world.read(|db| closings::last_figures(db, company, "2027-03".parse().unwrap())).unwrap();
+    assert_eq!(saved.figures.vat[0].tax, Cents(2300), "no comparison has run since");
     assert!(browser.page("/close").contains("253.00"), "before it is signed off");
     sign_off(&world, &seller, "2027-03", "").unwrap();
     assert!(browser.page("/close").contains("253.00"), "beside the signature");
