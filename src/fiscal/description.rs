@@ -6,7 +6,8 @@ use rust_decimal::prelude::ToPrimitive;
 use super::{Line, Source, money, text};
 
 /// Stripe's own labels for a payment, which say nothing of what was sold.
-const PLACEHOLDERS: [&str; 3] = ["subscription creation", "subscription update", "(created by stripe cli)"];
+const PLACEHOLDERS: [&str; 4] =
+    ["payment for invoice", "subscription creation", "subscription update", "(created by stripe cli)"];
 /// Words that introduce an order's number.
 const ORDER_WORDS: &str = "order invoice payment purchase charge transaction checkout cart ref reference id \
     encomenda pedido ordem fatura factura pagamento compra transacao carrinho referencia";
@@ -42,8 +43,10 @@ fn says_what_was_sold(description: &str, source: Source) -> bool {
     if description.split(' ').any(has_meaning) {
         return true;
     }
+    // On an invoice or in Checkout it is the seller's name for the product, unless it gives an order's number.
     let after_last_letter = description.rsplit(char::is_alphabetic).next().unwrap_or_default();
-    source != Source::PaymentIntent && !has_order_word(description) && digits(after_last_letter) < MIN_ORDER_DIGITS
+    let numbers_an_order = has_order_word(description) && digits(description) > 0;
+    source != Source::PaymentIntent && !numbers_an_order && digits(after_last_letter) < MIN_ORDER_DIGITS
 }
 
 /// Whether text without spaces has a word that is neither a code nor a way of saying "order".
