@@ -63,7 +63,12 @@ pub fn rebuildable(db: &Db, company: &Company) -> Result<Vec<Draft>> {
 
 /// Has each deleted, planned again and issued. One that a person has finalised meanwhile stands. Returns how many.
 pub fn rebuild(app: &App, actor: &str, company: &Company) -> ActionResult<usize> {
-    let drafts = app.store.read(|db| rebuildable(db, company))?;
+    let mut drafts = Vec::new();
+    for draft in app.store.read(|db| rebuildable(db, company))? {
+        if !is_deleted_note(company, &draft)? {
+            drafts.push(draft);
+        }
+    }
     let mut count = 0;
     for batch in drafts.chunks(MAX_REBUILDS_PER_COMMIT) {
         app.try_write(|db| {
@@ -77,6 +82,12 @@ pub fn rebuild(app: &App, actor: &str, company: &Company) -> ActionResult<usize>
         })?;
     }
     Ok(count)
+}
+
+/// Its job would take a person's deletion for its own, and issue the note. An invoice's job can tell the two apart.
+fn is_deleted_note(company: &Company, draft: &Draft) -> ActionResult<bool> {
+    let Some((_, note)) = &draft.credit else { return Ok(false) };
+    Ok(company.provider()?.read(note.kind, note.provider_id()?)?.is_none())
 }
 
 fn is_unchanged(db: &Db, draft: &Draft) -> Result<bool> {

@@ -63,6 +63,7 @@ fn cause(error: &PathError, taken: &[&str]) -> String {
 fn plainly(expected: &str) -> &str {
     match expected {
         "a boolean" => "true or false, without quotes",
+        "i64" => "a whole number without quotes, in cents if it is money",
         "a string" => "text in double quotes",
         "a sequence" => "a list in [ ]",
         _ if expected == "a map" || expected.starts_with("struct ") => "an object in { }",

@@ -1,9 +1,10 @@
 //! What an accountant has decided about one sale.
 
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::Cents;
+use super::policy::{typed_code, typed_text};
 use super::withholding::Withholding;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -132,8 +133,16 @@ pub enum AmountChoice {
 #[serde(rename_all = "snake_case")]
 pub enum StatedTax {
     /// The id in the provider's list.
-    ProviderTax(String),
-    Exemption(String),
+    ProviderTax(#[serde(deserialize_with = "typed_tax_id")] String),
+    Exemption(#[serde(deserialize_with = "typed_exemption")] String),
+}
+
+fn typed_tax_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    typed_text(deserializer)?.ok_or_else(|| D::Error::custom("give the id of the provider's tax"))
+}
+
+fn typed_exemption<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    typed_code(deserializer)?.ok_or_else(|| D::Error::custom("give an exemption code, such as M07"))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

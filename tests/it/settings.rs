@@ -16,6 +16,7 @@ fn promise_6_a_secret_in_the_wrong_place_is_not_quoted_back() {
         (json!({"stripe": {"webhook_secrets": "whsec_segredo"}}), "a list"),
         (json!({"active": "segredo"}), "true or false"),
         (json!({"activ": "segredo"}), "`active`"),
+        (json!({"other_turnover": [{"year": 2027, "domestic": "segredo"}]}), "in cents"),
     ] {
         let said = world.apply(&seller, changes).err().unwrap().to_string();
         assert!(said.contains(cure) && !said.contains("segredo"), "{said}");

@@ -48,3 +48,20 @@ fn a_draft_that_a_person_has_just_deleted_is_not_issued_with_the_rest() {
         assert_eq!(world.reasons(seller, &sale.id), [ReasonCode::DraftDeleted]);
     });
 }
+
+#[test]
+fn a_credit_notes_draft_that_a_person_has_just_deleted_is_not_issued_either() {
+    on_both_providers(json!({}), |world, seller| {
+        let sale = world.sell(seller, &SaleSpec::new());
+        world.apply(seller, json!({"document": {"finalize": false}})).unwrap();
+        let refund = seller.shop.refund(&sale, 100);
+        world.process(seller, &refund.events);
+        credits::approve(&world.app, "cli", world.refund(seller, &refund.id).id, None, &Default::default()).unwrap();
+        world.settle();
+        world.apply(seller, json!({})).unwrap();
+        seller.books.delete_by_hand(&seller.document(&refund.id).id);
+        submit(&Browser::administrator(world), "/drafts", &[]);
+        world.settle();
+        assert!(seller.books.documents_for(&refund.id).is_empty());
+    });
+}

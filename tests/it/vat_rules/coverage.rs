@@ -140,3 +140,11 @@ fn a_new_instruction_changes_only_its_own_buyers_and_days() {
         }
     }
 }
+
+#[test]
+fn an_instructions_tax_is_read_as_people_type_it() {
+    let tax_of =
+        |tax| policy(json!({"standing_taxes": [{"tax": tax, "decided_by": "ana"}]})).standing_taxes.remove(0).tax;
+    assert_eq!(tax_of(json!({"exemption": " m40 "})), tax_of(json!({"exemption": "M40"})));
+    assert_eq!(tax_of(json!({"provider_tax": 13})), tax_of(json!({"provider_tax": "13"})));
+}
