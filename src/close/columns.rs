@@ -92,7 +92,7 @@ pub(super) fn of(topic: Topic) -> Vec<ColumnSpec> {
         Topic::Vat => vec![
             plain("region"),
             number("rate"),
-            plain("exemption"),
+            plain("exemption").minor(),
             summed("net"),
             summed("tax"),
             summed("gross").minor(),

@@ -15,19 +15,27 @@ pub enum Obstacle {
     Problem(ProblemCode),
     /// A paused company's provider is not read.
     Paused,
+    NoStripeKey,
     /// The last attempt failed although the service answers.
     StripeReadFailed,
     ProviderReadFailed,
 }
 
 impl Obstacle {
+    /// Whether the jobs go on trying meanwhile.
+    pub fn is_retried(self) -> bool {
+        !matches!(self, Self::Paused | Self::NoStripeKey)
+    }
+
     /// Empty when both sides are read, or nothing is known to stop the reading.
     pub fn all(db: &Db, company: &Company, status: &MonthStatus) -> Result<Vec<Self>> {
         let problems = problems::of_company(db, company.id)?;
         let (of_stripe, of_provider): (Vec<_>, Vec<_>) = problems.into_iter().partition(|&code| stops_stripe(code));
         let mut found = Vec::new();
         if !status.stripe.checked {
-            if of_stripe.is_empty() && has_failed(db, company, JobKind::SweepMovements)? {
+            if company.live.is_none() {
+                found.push(Self::NoStripeKey);
+            } else if of_stripe.is_empty() && has_failed(db, company, JobKind::SweepMovements)? {
                 found.push(Self::StripeReadFailed);
             }
             found.extend(of_stripe.into_iter().map(Self::Problem));

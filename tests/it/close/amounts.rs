@@ -69,6 +69,33 @@ fn the_firms_page_follows_a_sale_that_is_resolved_after_the_last_comparison() {
 }
 
 #[test]
+fn a_charge_without_a_sale_has_its_amount() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = seller.shop.payment_intent(&priced(1000));
+    let charge = seller.shop.object(&sale.id)["latest_charge"].as_str().unwrap().to_owned();
+    seller.shop.overwrite(&charge, json!({"payment_intent": null}));
+    seller.shop.overwrite(&sale.id, json!({"status": "canceled"}));
+    reconcile(&world, &seller);
+    assert_eq!(amounts(&world, &seller, Topic::Differences), [sale.total]);
+}
+
+#[test]
+fn one_cancelled_invoice_of_two_has_its_own_amount() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = sell(&world, &seller, &untaxed(3000));
+    let parts = [1000, 2000].map(|total| seller.books.issue_by_hand(HeldType::FR, date(2027, 3, 10), "", total, None));
+    let numbers = parts.each_ref().map(|part| part.number.clone().unwrap()).join(", ");
+    let row = world.sale(&seller, &sale.id);
+    let found = links::read(&world.app, &world.company(&seller), &row, &numbers).unwrap();
+    links::link(&world.app, ACTOR, row.id, None, found, false).unwrap();
+    seller.books.cancel_by_hand(&parts[0].id);
+    reconcile(&world, &seller);
+    assert_eq!(amounts(&world, &seller, Topic::Differences), [1000]);
+}
+
+#[test]
 fn the_sales_csv_tells_stripes_figures_from_the_documents() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");

@@ -96,7 +96,7 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
     let reply = frame::page(context, report.month, &page)?;
     Ok(match step {
         Step::Reading => reply.refreshing(REFRESH_SECONDS),
-        Step::Failed if obstacles != [Obstacle::Paused] => reply.refreshing(REFRESH_SECONDS_AFTER_FAILURE),
+        Step::Failed if obstacles.iter().all(|it| it.is_retried()) => reply.refreshing(REFRESH_SECONDS_AFTER_FAILURE),
         Step::Wait if context.query.given("done").is_some() && is_issuing(context)? => {
             reply.refreshing(REFRESH_SECONDS)
         }
@@ -159,6 +159,7 @@ fn trouble(context: &RequestContext, obstacle: Obstacle) -> ActionResult<Trouble
             topic.message()
         }
         Obstacle::Paused => obstacle_message("paused"),
+        Obstacle::NoStripeKey => obstacle_message("no_key"),
         Obstacle::StripeReadFailed => obstacle_message("stripe"),
         Obstacle::ProviderReadFailed => obstacle_message("provider"),
     };

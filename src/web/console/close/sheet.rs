@@ -71,8 +71,12 @@ impl<'a> Sheet<'a> {
         Ok(sheet)
     }
 
+    pub fn is_slim(&self) -> bool {
+        self.table.shown(&self.table.columns).count() == 2
+    }
+
     pub fn pairs_with(&self, other: &Self) -> bool {
-        [self, other].iter().all(|sheet| sheet.table.shown(&sheet.table.columns).count() == 2)
+        self.is_slim() && other.is_slim()
     }
 
     fn link(&self, report: &Report, index: usize, row: &Row) -> ActionResult<Option<String>> {
