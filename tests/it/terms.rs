@@ -2,6 +2,7 @@
 
 mod choosing;
 mod closing;
+mod pages;
 mod receipts;
 mod replacing;
 mod withholding;

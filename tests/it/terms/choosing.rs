@@ -1,11 +1,11 @@
 //! Before a company has chosen, and when it changes its choice with invoices open.
 
 use faturista::actions::fix::{Fix, Setting, Step};
-use faturista::actions::{decisions, review};
+use faturista::actions::{decisions, findings, review};
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Decisions, OnTerms, ReasonCode};
 use faturista::sandbox::HeldType;
-use faturista::store::review::findings::FindingKind;
+use faturista::store::review::findings::{FindingKind, unexplained};
 use jiff::civil::date;
 use serde_json::{Value, json};
 
@@ -44,6 +44,30 @@ fn undecided_an_open_one_is_in_the_queue_until_it_is_paid_or_voided_and_the_fift
     assert_eq!(held(&seller), [(HeldType::FR, TOTAL)]);
     assert_eq!(world.reasons(&seller, &late.id), [ReasonCode::TermsUndecided]);
     assert_eq!(world.finding_kinds(&seller), []);
+}
+
+#[test]
+fn promise_2_one_that_a_person_accounted_for_while_it_was_open_is_not_issued_unasked_when_it_is_paid() {
+    for later in [Value::Null, choice("at_payment"), at_finalisation()] {
+        let (world, seller) = world_with(Value::Null);
+        let sale = send(&world, &seller);
+        let company = world.company(&seller).id;
+        let open = world.read(|db| unexplained(db, company));
+        let finding = open.iter().find(|finding| finding.kind == FindingKind::InvoiceOnTerms).unwrap();
+        findings::explain(&world.app, ACTOR, finding.id, "Faturada à mão").unwrap();
+        world.apply(&seller, later).unwrap();
+        world.settle();
+
+        seller.shop.pay(&sale);
+        world.catch_up(&seller);
+        assert_eq!(held(&seller), []);
+        assert_eq!(world.reasons(&seller, &sale.id), [ReasonCode::MaybeInvoicedElsewhere]);
+
+        let asked = Decisions { not_invoiced_elsewhere: true, ..Decisions::default() };
+        decisions::decide(&world.app, ACTOR, world.sale(&seller, &sale.id).id, None, asked, false).unwrap();
+        world.settle();
+        assert_eq!(world.state(&seller, &sale.id), SaleStatus::Issued);
+    }
 }
 
 #[test]
