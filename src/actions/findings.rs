@@ -6,7 +6,7 @@ use crate::queue::jobs;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::events;
-use crate::store::review::findings;
+use crate::store::review::findings::{self, FindingKind};
 use crate::store::{CompanyId, FindingId, SERVER};
 
 pub fn explain(app: &App, actor: &str, id: FindingId, note: &str) -> ActionResult<()> {
@@ -14,6 +14,9 @@ pub fn explain(app: &App, actor: &str, id: FindingId, note: &str) -> ActionResul
     app.try_write(|db| {
         let finding = findings::get(db, id)?.ok_or(Refusal::ChangedMeanwhile)?;
         findings::explain(db, id, actor, &note)?;
+        if finding.kind == FindingKind::InvoiceOnTerms {
+            super::terms::hold_explained(db, &finding.subject)?;
+        }
         let company = unless_server(finding.company_id);
         audit::record(db, actor, company, "finding_explained", &format!("{} {}", finding.kind, finding.subject))?;
         Ok(())

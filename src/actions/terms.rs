@@ -1,9 +1,10 @@
-//! What a change of a company's choice about invoices on terms does to those that are open.
+//! What a person's choices do to the invoices on terms that are open.
 
 use anyhow::Result;
 
-use crate::fiscal::Policy;
+use crate::fiscal::{Doubt, Policy};
 use crate::job_kind::JobKind;
+use crate::store::billing::restore_holds::{self, Hold};
 use crate::store::billing::terms;
 use crate::store::firm::setup;
 use crate::store::review::findings::{self, FindingKind};
@@ -19,6 +20,15 @@ pub(super) fn follow_change(db: &Db, company: CompanyId, before: &Policy, after:
         terms::set_chosen_now(db, company)?;
     }
     JobKind::SweepInvoices.wake(db, company, "", db.now)
+}
+
+/// The usual explanation of an open invoice is that it was invoiced by hand, and there is no sale to link that to yet.
+pub(super) fn hold_explained(db: &Db, invoice: &str) -> Result<()> {
+    if restore_holds::is_held(db, invoice)? {
+        return Ok(());
+    }
+    let hold = Hold { stripe_id: invoice.to_owned(), doubt: Doubt::ExplainedWhileOpen, documents: String::new() };
+    restore_holds::add(db, &hold)
 }
 
 /// For when the company's key can no longer read them.

@@ -169,7 +169,9 @@ fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<
         doubts.push(Doubt::OtherCompany);
     }
     doubts.extend(scope::doubt(&company.former_scopes, company.policy(), sale, row.received_at));
+    // This one would only repeat a hold's question.
     if sale.terms.is_some()
+        && !doubts.contains(&Doubt::ExplainedWhileOpen)
         && let Some(chosen_at) = billing::terms::chosen_at(db, company.id)?
     {
         doubts.extend(fiscal::terms::doubt(sale, chosen_at));

@@ -131,6 +131,8 @@ pub enum Doubt {
     FinalisedBeforeStart,
     /// It was open when the company turned to invoicing at finalisation.
     FinalisedBeforeChoice,
+    /// A person accounted for it while it was an open invoice on terms without a document.
+    ExplainedWhileOpen,
     /// It was paid before an earlier setting's start date.
     StartDateMoved,
     /// It was paid while an exclusion covered it.
@@ -161,6 +163,7 @@ impl Doubt {
             | Self::ConnectedAccount
             | Self::FinalisedBeforeStart
             | Self::FinalisedBeforeChoice
+            | Self::ExplainedWhileOpen
             | Self::StartDateMoved
             | Self::ExclusionRemoved => false,
         }

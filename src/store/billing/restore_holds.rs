@@ -1,5 +1,5 @@
 //! The sales that are not issued after a restore, a takeover or a company's removal, until a person confirms that
-//! nothing else invoices them.
+//! nothing else invoices them. So too an open invoice on terms that a person has accounted for.
 //!
 //! A hold goes by Stripe's ids, since the restored database may not know the sale yet.
 
@@ -32,6 +32,10 @@ pub fn add(db: &Db, hold: &Hold) -> Result<()> {
         decisions::withdraw_confirmation(db, sale)?;
     }
     Ok(())
+}
+
+pub fn is_held(db: &Db, stripe_id: &str) -> Result<bool> {
+    db.exists("SELECT 1 FROM restore_holds WHERE stripe_id = ?1", [stripe_id])
 }
 
 pub fn each(db: &Db, mut visit: impl FnMut(Hold) -> Result<()>) -> Result<()> {

@@ -87,6 +87,7 @@ stored_enum!(DoubtV2 for Doubt {
     ConnectedAccount,
     FinalisedBeforeStart,
     FinalisedBeforeChoice,
+    ExplainedWhileOpen,
     StartDateMoved,
     ExclusionRemoved,
     InvoicedBeforeRestore,

@@ -14,6 +14,7 @@ reason-payment_conflict = Its payment already belongs to the sale { $sale }.
 reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Another company here has received this same payment: the two share a Stripe account.
+    [explained_while_open] Someone accounted for it while it was open, so it may have been invoiced by hand.
     [finalised_before_choice] It was open when the company chose to invoice at finalisation, so it may have been invoiced by hand.
     [start_date_moved] It was paid before the start date that the company had then, so it may have been invoiced by hand.
     [exclusion_removed] An exclusion covered it when it was paid, so something else may have invoiced it.

@@ -14,6 +14,7 @@ reason-payment_conflict = O pagamento já pertence à venda { $sale }.
 reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
+    [explained_while_open] Foi justificada enquanto estava em aberto, pelo que pode ter sido faturada à mão.
     [finalised_before_choice] Estava em aberto quando a empresa passou a faturar na finalização, pelo que pode ter sido faturada à mão.
     [start_date_moved] Foi paga antes da data de início que a empresa tinha na altura, pelo que pode ter sido faturada à mão.
     [exclusion_removed] Estava abrangida por uma exclusão quando foi paga, pelo que pode ter sido faturada por outro meio.

@@ -7,7 +7,7 @@ use jiff::civil::{Date, date};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::judge::{Sold, Verdict, require};
+use super::judge::{Sold, Verdict, require, stripe_id};
 use super::stage::Stage;
 use crate::world::Seller;
 
@@ -101,7 +101,11 @@ impl Rules {
         }
         let mut kind = self.kind;
         if let Some(terms) = sold.and_then(|sold| sold.terms.as_ref()) {
-            if self.on_terms == Some(OnTerms::AtFinalisation) {
+            // A replacement goes by its original's choice, and only an FT at finalisation can be due later.
+            let is_replacement = draft.reference != stripe_id(draft);
+            let was_ahead = draft.kind == HeldType::FT && draft.due_date() == Some(terms.due_date.max(draft.date));
+            let is_ahead = if is_replacement { was_ahead } else { self.on_terms == Some(OnTerms::AtFinalisation) };
+            if is_ahead {
                 kind = HeldType::FT;
                 require(draft.due_date() == Some(terms.due_date.max(draft.date)), "finalised without its due date")?;
             } else {

@@ -21,7 +21,7 @@ fn one_that_is_paid_in_part_voided_or_written_off_is_called_neither_paid_nor_sti
     world.catch_up(&seller);
 
     let list = desk.browser.page("/sales");
-    for (sale, words) in [(part_paid, "Paid in part"), (voided, "Voided"), (written_off, "Written off")] {
+    for (sale, words) in [(part_paid, "Paid in part"), (voided, "Voided in Stripe"), (written_off, "Written off")] {
         let page = desk.browser.page(&desk.url(&sale));
         assert!(page.contains(&format!("<small>{words} ·")) && list.contains(words), "{words}");
         assert!(!page.contains("Not paid yet") && !list.contains("Not paid yet"));

@@ -10,6 +10,7 @@ use super::queue::group::ticked;
 use super::queue::review;
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::app::{ActionResult, NotFound};
+use crate::fiscal::TermsStatus;
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::store::billing::sales::{self, SaleRow};
 
@@ -62,6 +63,18 @@ impl RequestContext {
             SaleStatus::Skipped => "plain",
         };
         self.badge(tone, format!("state-{}", sale.status()))
+    }
+
+    /// What is said in place of the day of payment. `None` for a sale that is paid.
+    pub fn unpaid_state(&self, sale: &SaleRow) -> Option<String> {
+        let key = match sale.terms {
+            Some(TermsStatus::Void) => "sale-voided",
+            Some(TermsStatus::WrittenOff) => "sale-written-off",
+            _ if sale.paid_at.is_none() => "sale-unpaid",
+            Some(TermsStatus::Open) => "sale-part-paid",
+            Some(TermsStatus::Paid) | None => return None,
+        };
+        Some(self.t(key))
     }
 
     pub fn refund_title(&self, is_voiding: bool) -> String {
