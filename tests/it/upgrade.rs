@@ -36,7 +36,7 @@ fn call_api(upgraded: &Upgraded, token: &str, method: &str, path: &str) -> Answe
 fn assert_pages_show_what_was_stored(upgraded: &Upgraded) {
     let browser = upgraded.administrator();
     for (path, text) in &upgraded.contents.shown {
-        assert!(browser.page(path).contains(text), "{path} lacks {text}");
+        assert!(browser.page(&changes::expected_page(path)).contains(text), "{path} lacks {text}");
     }
 }
 

@@ -117,10 +117,15 @@ fn a_payouts_page_names_it_and_adds_up() {
     assert_eq!(browser.get(&format!("{MARCH}/payouts/po_unknown")).status, 404);
 }
 
+fn disconnect_stripe(world: &World, seller: &Seller) {
+    world.apply(seller, json!({"active": false, "stripe": {"api_key": ""}})).unwrap();
+}
+
 #[test]
 fn reconciling_says_when_it_failed_and_why_and_then_that_it_worked() {
     type Trouble = fn(&World, &Seller);
-    let troubles: [(Trouble, &str); 5] = [
+    let troubles: [(Trouble, &str); 6] = [
+        (disconnect_stripe, "Stripe is not connected"),
         (|_, seller| seller.books.faults().add(Fault::any(Effect::Status(500))), "is not answering"),
         (|_, seller| seller.books.faults().add(Fault::any(Effect::Status(401))), "rejects the credentials"),
         (|world, _| world.stripe.faults().add(Fault::any(Effect::Status(401))), "Stripe rejects the key"),

@@ -27,11 +27,13 @@ fn has_only_a_cancelled_invoice(sale: &Value) -> bool {
     sale["state"] == "issued" && documents.iter().all(|document| document["state"] == "cancelled")
 }
 
-/// The same for a month's report, where a cancelled invoice is now its sale's reason and carries an amount.
+/// The same for a month's report, where a cancelled invoice is now its sale's reason, and findings carry amounts.
 pub fn expected_close(report: &mut Value) {
-    let differences = report["differences"].as_array_mut().unwrap();
-    for difference in differences.iter_mut().filter(|difference| difference["kind"] == "document_cancelled") {
-        difference.as_object_mut().unwrap().remove("amount");
+    for list in ["differences", "explained"] {
+        let differences = report[list].as_array_mut().unwrap();
+        for difference in differences.iter_mut().filter(|difference| difference["amount"].is_null()) {
+            difference.as_object_mut().unwrap().remove("amount");
+        }
     }
     for payment in report["payments"].as_array_mut().unwrap() {
         let was_cancelled = payment["replaced"] != json!([]) && payment["documents"] == json!([]);
@@ -41,7 +43,12 @@ pub fn expected_close(report: &mut Value) {
     }
 }
 
-/// The same for a line of `finished.json`.
+/// Where a text of `contents.json` is shown now. A month's explanations are under its summary.
+pub fn expected_page(path: &str) -> String {
+    if path.contains("/close/") { format!("{path}/summary") } else { path.to_owned() }
+}
+
+/// Turns a line of `finished.json` into what is expected now.
 pub fn expected_outcome(line: &str) -> String {
     // Its tax id is only in its Stripe Tax calculation.
     if line.contains("payment still settling") {
