@@ -1,6 +1,7 @@
 //! The first page of a company's month: the verdict, the headline figures and the next thing to do.
 
 use askama::Template;
+use jiff::Timestamp;
 
 use super::fixing::fix_url;
 use super::{frame, path, report_for, tabs, tone};
@@ -54,8 +55,7 @@ struct Task<'a> {
 struct Trouble {
     title: String,
     advice: String,
-    /// Since when, and the service's own words.
-    problem: Option<ProblemRow>,
+    since: Option<Timestamp>,
 }
 
 #[derive(Template)]
@@ -150,12 +150,12 @@ fn headlines(report: &Report) -> Vec<Headline> {
 }
 
 fn trouble(context: &RequestContext, obstacle: Obstacle) -> ActionResult<Trouble> {
-    let mut problem = None;
+    let mut since = None;
     let message = match obstacle {
         Obstacle::Problem(code) => {
             let topic = Topic::Problem(code);
             let rows = context.read(|db| ProblemRow::of(db, context.company().id))?;
-            problem = rows.into_iter().find(|row| row.topic == topic);
+            since = rows.iter().find(|row| row.topic == topic).map(|row| row.since);
             topic.message()
         }
         Obstacle::Paused => obstacle_message("paused"),
@@ -163,11 +163,7 @@ fn trouble(context: &RequestContext, obstacle: Obstacle) -> ActionResult<Trouble
         Obstacle::StripeReadFailed => obstacle_message("stripe"),
         Obstacle::ProviderReadFailed => obstacle_message("provider"),
     };
-    Ok(Trouble {
-        title: context.t(format!("{message}-title")),
-        advice: context.t(format!("{message}-advice")),
-        problem,
-    })
+    Ok(Trouble { title: context.t(format!("{message}-title")), advice: context.t(format!("{message}-advice")), since })
 }
 
 fn obstacle_message(name: &str) -> String {
