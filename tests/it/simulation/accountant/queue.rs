@@ -1,6 +1,5 @@
 //! The way out that a person takes for each sale in the queue.
 
-use crate::simulation::trade::GERMAN_VAT_ID;
 use faturista::actions::review;
 use faturista::fiscal::lifecycle::{DocumentStep, SaleStatus};
 use faturista::fiscal::{BuyerCorrection, Decisions, Reason, Settlement};
@@ -8,6 +7,7 @@ use faturista::store::billing::sales::SaleRow;
 
 use super::Accountant;
 use crate::simulation::stage::ROLLBACKS;
+use crate::simulation::trade::GERMAN_VAT_ID;
 use crate::world::ACTOR;
 
 impl Accountant<'_> {
@@ -28,6 +28,11 @@ impl Accountant<'_> {
                 let buyer =
                     Some(BuyerCorrection { tax_id: Some(GERMAN_VAT_ID.to_owned()), ..BuyerCorrection::default() });
                 self.decide(sale, Decisions { buyer, ..Decisions::default() });
+            }
+            // A company with no profile and the exemption of art. 53 is guarded as being under it.
+            Reason::ThresholdCrossed { .. } => {
+                let outside_thresholds = Some("Não conta para o limite".to_owned());
+                self.decide(sale, Decisions { outside_thresholds, ..Decisions::default() });
             }
             Reason::PaymentConflict { .. } => self.take_payment(sale),
             // After a rollback, an invoice with a part payment's receipt can be adopted as one issued at payment.
