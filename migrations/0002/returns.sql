@@ -56,3 +56,11 @@ INSERT OR IGNORE INTO jobs (owner, lane, kind, subject, rank, state, run_at, cre
 SELECT company_id, 1, 'prepare_returns', '', 4102444800000, 'due', max(created_at), max(created_at) FROM documents
 WHERE step = 'final' AND (kind = 'NC' OR instr(vat, '"M16"') + instr(vat, '"M40"') + instr(vat, '"M41"') > 0)
 GROUP BY company_id;
+
+-- A month's figures have its VAT by tax point, which an invoice of another date changes.
+CREATE TRIGGER invoice_outdates_figures_of_tax_point AFTER UPDATE OF step, vat ON documents BEGIN
+    UPDATE month_figures SET outdated = 1 WHERE company_id = new.company_id AND NOT outdated
+        AND month = (SELECT substr(tax_point, 1, 7) FROM sales WHERE id = new.sale_id);
+END;
+
+UPDATE month_figures SET outdated = 1;

@@ -111,6 +111,6 @@ fn describe(month: Month, figures: &Figures) -> String {
     let stripe = money::in_euros(figures.stripe_total);
     let invoices = money::in_euros(figures.documented_total);
     let notes = money::in_euros(figures.refunds_credited_total);
-    let vat = money::in_euros(figures.vat.iter().map(|band| band.tax).sum());
+    let vat = money::in_euros(figures.vat_in_portugal());
     format!("{month}: Stripe {stripe}; FT/FR {invoices}; NC {notes}; IVA {vat}")
 }

@@ -108,11 +108,27 @@ pub(super) fn of(topic: Topic) -> Vec<ColumnSpec> {
             summed("rounding").minor(),
             plain("remarks").minor(),
         ],
-        Topic::Late => {
-            vec![plain("document"), plain("date"), plain("tax_point"), summed("net").minor(), summed("tax").minor()]
+        Topic::Bridge => vec![plain("item"), number("vat_portugal"), number("vat_abroad")],
+        Topic::Late | Topic::DatedElsewhere => {
+            vec![plain("document"), plain("date"), plain("tax_point"), summed("net").minor(), summed("tax")]
         }
-        Topic::ReverseCharge => vec![plain("document"), plain("date").minor(), plain("exemption"), summed("net")],
-        Topic::Oss => vec![plain("quarter"), plain("country"), number("rate"), summed("net").minor(), summed("tax")],
+        // No total, since its groups go in different fields.
+        Topic::ReverseCharge => vec![
+            plain("document"),
+            plain("date").minor(),
+            plain("exemption").minor(),
+            plain("buyer_place"),
+            plain("buyer_vat_number"),
+            number("net"),
+        ],
+        Topic::Oss => vec![
+            plain("quarter").minor(),
+            plain("country"),
+            number("rate"),
+            number("net").minor(),
+            number("tax"),
+            plain("remarks"),
+        ],
         Topic::Clearing => vec![plain("item"), plain("currency").for_files(), number("amount")],
         Topic::Payouts => vec![
             plain("id"),

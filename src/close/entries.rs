@@ -320,10 +320,11 @@ impl MonthEntries {
         Ok(entries)
     }
 
-    pub fn figures(&self, vat: Vec<VatBand>) -> Figures {
+    pub fn figures(&self, vat: Vec<VatBand>, portuguese_vat: Cents) -> Figures {
         let euros = |entries: &[Entry]| entries.iter().filter_map(|entry| entry.euros).sum();
         let documented = |entries: &[Entry]| entries.iter().map(|entry| entry.documented).sum();
         Figures {
+            portuguese_vat: Some(portuguese_vat),
             stripe_total: euros(&self.payments),
             documented_total: documented(&self.payments),
             refunded_total: euros(&self.refunds),

@@ -12,6 +12,7 @@ mod rows;
 pub mod tables;
 mod terms;
 mod vat;
+mod vat_rows;
 pub mod workbook;
 
 use std::ops::Range;
@@ -28,14 +29,14 @@ pub use self::month_status::{MonthStatus, MonthVerdict, Side};
 pub use self::obstacle::Obstacle;
 use self::tables::Topic;
 pub use self::terms::Unpaid;
-pub use self::vat::{DocumentLine, OssLine};
+pub use self::vat::{Bridge, DocumentLine, OssLine};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::Cents;
 use crate::fiscal::calendar::Month;
 use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::closing::closings::Figures;
-use crate::store::closing::months::{Scope, documents_of_month};
+use crate::store::closing::months::{Scope, documents_of_month, invoices_dated_elsewhere};
 use crate::store::closing::reopenings::{self, Reopening};
 use crate::store::closing::sync_cursors::{self, List};
 
@@ -59,7 +60,10 @@ pub struct Report {
     pub unpaid: Vec<Unpaid>,
     /// The invoices and credit notes dated in the month.
     pub documents: Vec<DocumentLine>,
-    /// For the month's whole quarter.
+    /// The invoices whose tax point is in the month and whose date is not.
+    pub dated_elsewhere: Vec<DocumentLine>,
+    pub bridge: Bridge,
+    /// For the month's whole quarter, by tax point and in the documents' euros.
     pub oss: Vec<OssLine>,
     pub clearing: Vec<Account>,
     pub payouts: Vec<Payout>,
@@ -81,15 +85,25 @@ impl Report {
         let documents = documents_of_month(db, &scope)?;
         let wants = |users: &[Topic]| users.iter().any(|topic| topics.contains(topic));
         let wants_payouts = wants(&[Topic::Payouts, Topic::PayoutLines]);
+        let elsewhere = invoices_dated_elsewhere(db, &scope)?;
+        let bridge = Bridge::of(&documents, &elsewhere);
+        let figures = entries.figures(vat::bands(&documents), bridge.by_tax_point.portugal);
+        let rounding_total = vat::rounding(&documents);
+        let mut documents: Vec<_> = documents.into_iter().map(DocumentLine::of).collect();
+        if wants(&[Topic::ReverseCharge]) {
+            vat::add_buyers(db, &mut documents)?;
+        }
         Ok(Self {
             company: company.settings.slug.clone(),
             month,
             status,
-            figures: entries.figures(vat::bands(&documents)),
+            figures,
             credited_total: entries.credited,
-            rounding_total: vat::rounding(&documents),
+            rounding_total,
             oss: if wants(&[Topic::Oss]) { vat::oss(db, &scope)? } else { Vec::new() },
-            documents: documents.into_iter().map(DocumentLine::of).collect(),
+            documents,
+            dated_elsewhere: elsewhere.into_iter().map(DocumentLine::of).collect(),
+            bridge,
             clearing: if wants(&[Topic::Clearing]) { clearing::accounts(db, &scope)? } else { Vec::new() },
             payouts: if wants_payouts { clearing::payouts(db, company, &scope)? } else { Vec::new() },
             payments: entries.payments,
@@ -103,12 +117,14 @@ impl Report {
     pub fn figures_of(db: &Db, company: &Company, month: Month) -> Result<Figures> {
         let scope = scope(company, month);
         let documents = documents_of_month(db, &scope)?;
-        Ok(entries::MonthEntries::read(db, company, &scope)?.figures(vat::bands(&documents)))
+        let bridge = Bridge::of(&documents, &invoices_dated_elsewhere(db, &scope)?);
+        Ok(entries::MonthEntries::read(db, company, &scope)?
+            .figures(vat::bands(&documents), bridge.by_tax_point.portugal))
     }
 
     /// The figures that were signed off, when today's are others.
     pub fn signed_otherwise(&self) -> Option<&Figures> {
-        self.status.sign_off.as_ref().map(|signed| &signed.figures).filter(|&signed| *signed != self.figures)
+        self.status.sign_off.as_ref().map(|signed| &signed.figures).filter(|signed| signed.differ_from(&self.figures))
     }
 }
 

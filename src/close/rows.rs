@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::clearing::PayoutLine;
 use super::tables::Value::{self, Day, Empty, Euros, Id, Money, Rate, Text};
 use super::tables::{Row, Topic};
-use super::{Account, Difference, DocumentLine, Entry, OssLine, Outcome, Payout, Report, Side, Unpaid};
+use super::{Account, Difference, DocumentLine, Entry, Outcome, Payout, Report, Side, Unpaid};
 use crate::app::Company;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, VatBand};
@@ -20,7 +20,7 @@ pub(super) struct Rows<'a> {
     pub outcomes: HashMap<Outcome, String>,
 }
 
-fn row(sale: Option<SaleId>, values: impl Into<Vec<Value>>) -> Row {
+pub(super) fn row(sale: Option<SaleId>, values: impl Into<Vec<Value>>) -> Row {
     Row { values: values.into(), sale }
 }
 
@@ -40,13 +40,6 @@ fn vat_row(band: &VatBand) -> Row {
     )
 }
 
-fn oss_row(line: &OssLine) -> Row {
-    row(
-        None,
-        [Text(line.quarter.clone()), Text(line.country.clone()), Rate(line.rate), Euros(line.net), Euros(line.tax)],
-    )
-}
-
 fn unpaid_row(invoice: &Unpaid) -> Row {
     let names = [Day(invoice.tax_point), Id(invoice.documents.join(", ")), Text(invoice.id.clone())];
     let amounts = [invoice.total, invoice.received, invoice.outstanding].map(Euros);
@@ -61,15 +54,12 @@ fn amount_and_currency(difference: &Difference) -> (Value, Value) {
 }
 
 impl Rows<'_> {
-    fn say(&self, name: &str) -> String {
+    pub fn say(&self, name: &str) -> String {
         self.language.say(&format!("close-{name}"), &Args::new())
     }
 
     pub fn of(&self, topic: Topic) -> Vec<Row> {
-        let Report { status, figures, disputes, documents, oss, clearing, payouts, .. } = self.report;
-        let named = |line: &DocumentLine, rest: &[Value]| {
-            row(Some(line.sale_id), [&[Id(line.number.clone()), Day(line.date)], rest].concat())
-        };
+        let Report { status, figures, disputes, documents, clearing, payouts, .. } = self.report;
         match topic {
             Topic::Summary => self.summary(),
             Topic::Differences => status.differences.iter().map(|difference| self.difference(difference)).collect(),
@@ -79,15 +69,11 @@ impl Rows<'_> {
             Topic::Unpaid => self.report.unpaid.iter().map(unpaid_row).collect(),
             Topic::Vat => figures.vat.iter().map(vat_row).collect(),
             Topic::Documents => documents.iter().map(|line| self.document(line)).collect(),
-            Topic::Late => {
-                let late = documents.iter().filter(|line| line.late && !line.cancelled);
-                late.map(|line| named(line, &[Day(line.tax_point), Euros(line.net), Euros(line.tax)])).collect()
-            }
-            Topic::ReverseCharge => {
-                let lines = documents.iter().filter_map(|line| Some((line, line.reverse_charge.clone()?)));
-                lines.map(|(line, (code, net))| named(line, &[Text(code), Euros(net)])).collect()
-            }
-            Topic::Oss => oss.iter().map(oss_row).collect(),
+            Topic::Bridge => self.bridge(),
+            Topic::Late => self.shifted(documents),
+            Topic::DatedElsewhere => self.shifted(&self.report.dated_elsewhere),
+            Topic::ReverseCharge => self.reverse_charges(),
+            Topic::Oss => self.oss(),
             Topic::Clearing => clearing.iter().flat_map(|account| self.account(account)).collect(),
             Topic::Payouts => payouts.iter().map(|payout| self.payout(payout)).collect(),
             Topic::PayoutLines => payouts.iter().flat_map(|payout| self.payout_lines(payout)).collect(),
@@ -111,7 +97,7 @@ impl Rows<'_> {
         };
         let settled = [Outcome::NoneNeeded, Outcome::Accepted, Outcome::NotPaid];
         let open = [Outcome::Open, Outcome::Differs];
-        let tax = |figures: &Figures| Euros(figures.vat.iter().map(|band| band.tax).sum());
+        let tax = |figures: &Figures| Euros(figures.vat_in_portugal());
         let mut items = vec![
             ("verdict", Text(self.say(status.verdict().into()))),
             ("stripe", self.side(&status.stripe)),
@@ -131,6 +117,7 @@ impl Rows<'_> {
             ("refunds_accounted", gap(refunds, &settled)),
             ("refunds_open", gap(refunds, &open)),
             ("tax", tax(figures)),
+            ("foreign_tax", Euros(self.report.bridge.by_tax_point.abroad)),
             ("rounding_total", Euros(self.report.rounding_total)),
         ]);
         if !self.report.unpaid.is_empty() {

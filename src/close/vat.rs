@@ -1,4 +1,4 @@
-//! A month's documents as the VAT returns see them: by their own date, and net of credit notes.
+//! A month's VAT by document date, as the SAF-T has it, and the bridge from there to the returns, which go by tax point.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,9 +9,32 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 
 use crate::fiscal::calendar::Month;
-use crate::fiscal::{Cents, DocumentKind, VatBand, exemptions, tax_id};
-use crate::store::closing::months::{self, IssuedDocument, Scope, TaxedDocument};
-use crate::store::{Db, SaleId};
+use crate::fiscal::returns::{ListedBuyer, is_oss, is_portuguese};
+use crate::fiscal::{Cents, DocumentKind, Period, VatBand, exemptions};
+use crate::store::closing::months::{IssuedDocument, Scope, TaxedDocument};
+use crate::store::returns::buyers;
+use crate::store::returns::documents::{self, Selection};
+use crate::store::{Db, DocumentId, SaleId};
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Vat {
+    pub portugal: Cents,
+    pub abroad: Cents,
+}
+
+/// `by_date` − `for_other_months` + `dated_elsewhere` = `by_tax_point` = `charged` − `credited`.
+#[derive(Default, Serialize)]
+pub struct Bridge {
+    /// Of the documents dated in the month, net of credit notes.
+    pub by_date: Vat,
+    /// Of the invoices dated in the month whose tax point is not.
+    pub for_other_months: Vat,
+    /// Of the invoices whose tax point is in the month and whose date is not.
+    pub dated_elsewhere: Vat,
+    pub by_tax_point: Vat,
+    pub charged: Vat,
+    pub credited: Vat,
+}
 
 /// A credit note's amounts are negative, and a cancelled document's are zero.
 #[derive(Serialize)]
@@ -34,12 +57,20 @@ pub struct DocumentLine {
     pub rounding: Cents,
     /// The exemption code under which the buyer accounts for the VAT, and the net amount under it.
     pub reverse_charge: Option<(String, Cents)>,
+    /// An invoice whose tax point is in another month, earlier or later.
+    #[serde(skip)]
+    pub is_for_another_month: bool,
+    #[serde(skip)]
+    invoice: DocumentId,
+    /// Only after `add_buyers`.
+    #[serde(skip)]
+    pub buyer: Option<ListedBuyer>,
 }
 
 #[derive(Serialize)]
 pub struct OssLine {
-    /// Such as `2027-Q1`: the report's own, or the earlier one that credit notes correct.
-    pub quarter: String,
+    /// The report's own, or the earlier one that its credit notes correct.
+    pub quarter: Period,
     pub country: String,
     pub rate: Decimal,
     pub net: Cents,
@@ -62,10 +93,13 @@ fn reverse_charge(bands: Vec<VatBand>, sign: i64) -> Option<(String, Cents)> {
 }
 
 impl DocumentLine {
-    pub(super) fn of(TaxedDocument { document, vat, sale, tax_point, paid_on, .. }: TaxedDocument) -> Self {
+    pub(super) fn of(TaxedDocument { document, vat, sale, tax_point, paid_on, invoice }: TaxedDocument) -> Self {
         let sign = sign(&document);
         Self {
             late: document.kind.is_invoice() && Month::of(tax_point) < Month::of(document.date),
+            is_for_another_month: document.kind.is_invoice() && Month::of(tax_point) != Month::of(document.date),
+            invoice,
+            buyer: None,
             net: (document.total - document.tax) * sign,
             tax: document.tax * sign,
             rounding: document.rounding * sign,
@@ -115,36 +149,63 @@ pub(super) fn rounding(documents: &[TaxedDocument]) -> Cents {
     documents.iter().map(|taxed| taxed.document.rounding * sign(&taxed.document)).sum()
 }
 
-/// From 1 to 4.
-fn quarter_of(day: Date) -> i8 {
-    (day.month() + 2) / 3
+impl Bridge {
+    pub(super) fn of(dated: &[TaxedDocument], elsewhere: &[TaxedDocument]) -> Self {
+        let mut bridge = Self::default();
+        for taxed in dated {
+            bridge.by_date.add(taxed, 1);
+            if taxed.document.kind == DocumentKind::NC {
+                bridge.credited.add(taxed, -1);
+                bridge.by_tax_point.add(taxed, 1);
+            } else if Month::of(taxed.tax_point) == Month::of(taxed.document.date) {
+                bridge.charged.add(taxed, 1);
+                bridge.by_tax_point.add(taxed, 1);
+            } else {
+                bridge.for_other_months.add(taxed, 1);
+            }
+        }
+        for taxed in elsewhere {
+            bridge.dated_elsewhere.add(taxed, 1);
+            bridge.charged.add(taxed, 1);
+            bridge.by_tax_point.add(taxed, 1);
+        }
+        bridge
+    }
 }
 
-fn is_oss(band: &VatBand) -> bool {
-    band.region != "PT" && tax_id::is_eu(&band.region) && !band.rate.is_zero()
-}
-
-/// For the month's whole quarter, by quarter, country and rate.
-pub(super) fn oss(db: &Db, scope: &Scope) -> Result<Vec<OssLine>> {
-    let months_into_quarter = (scope.month.first_day().month() - 1) % 3;
-    let first_month = scope.month.plus(-i32::from(months_into_quarter));
-    let days = first_month.first_day()..=first_month.plus(2).last_day();
-    let mut lines = BTreeMap::new();
-    for taxed in months::documents_with_foreign_vat(db, scope, days)? {
-        let day = taxed.corrects.unwrap_or(taxed.document.date);
-        let quarter = format!("{}-Q{}", day.year(), quarter_of(day));
-        for band in signed_bands(&taxed).into_iter().filter(is_oss) {
-            let key = (quarter.clone(), band.region.clone(), band.rate);
-            let line = lines.entry(key).or_insert(OssLine {
-                quarter: quarter.clone(),
-                country: band.region,
-                rate: band.rate,
-                net: Cents::ZERO,
-                tax: Cents::ZERO,
-            });
-            line.net += band.net;
-            line.tax += band.tax;
+impl Vat {
+    /// `factor` is 1, or -1 to show a credit note as positive.
+    fn add(&mut self, taxed: &TaxedDocument, factor: i64) {
+        for band in &taxed.vat {
+            let sum = if is_portuguese(band) { &mut self.portugal } else { &mut self.abroad };
+            *sum += band.tax * sign(&taxed.document) * factor;
         }
     }
+}
+
+/// For the month's whole quarter: its own sales first, and then the corrections of earlier ones.
+pub(super) fn oss(db: &Db, scope: &Scope) -> Result<Vec<OssLine>> {
+    let own = Period::month(scope.month).quarter();
+    let mut lines = BTreeMap::new();
+    documents::each(db, &scope.of_returns(own), Selection::Foreign, |document| {
+        let quarter = Period::quarter_of(document.tax_point).min(own);
+        let sign = if document.kind == DocumentKind::NC { -1 } else { 1 };
+        for band in document.vat.into_iter().filter(is_oss) {
+            let rate = band.rate.normalize();
+            let empty = OssLine { quarter, country: band.region.clone(), rate, net: Cents::ZERO, tax: Cents::ZERO };
+            let line = lines.entry((Reverse(quarter), band.region, rate)).or_insert(empty);
+            line.net += band.net * sign;
+            line.tax += band.tax * sign;
+        }
+        Ok(())
+    })?;
     Ok(lines.into_values().collect())
+}
+
+/// Adds the buyer to each document with a reverse charge.
+pub(super) fn add_buyers(db: &Db, lines: &mut [DocumentLine]) -> Result<()> {
+    for line in lines.iter_mut().filter(|line| line.reverse_charge.is_some()) {
+        line.buyer = buyers::get(db, line.invoice)?;
+    }
+    Ok(())
 }

@@ -32,6 +32,7 @@ mod process;
 mod provider_contract;
 mod races;
 mod recovery;
+mod returns;
 mod review;
 mod sales;
 mod selftest;

@@ -95,6 +95,8 @@ pub struct OssCorrectionLine {
     pub tax: Cents,
     /// The part of `tax` that comes from changes to a return already filed, not from this quarter's credit notes.
     pub changed_after_filing: Cents,
+    /// The VAT of this quarter's credit notes as they have it, each at its own invoice's exchange rate.
+    pub documented_tax: Cents,
     #[serde(skip)]
     pub source: Option<Source>,
 }
@@ -159,6 +161,7 @@ impl Lines {
             Figure::OssCorrection { country, quarter } => {
                 let line = self.oss_correction(country, quarter);
                 line.tax += amount;
+                line.documented_tax = documented_tax;
                 line.source = source;
             }
             Figure::OssAmendment { country, quarter, .. } => {
@@ -175,8 +178,11 @@ impl Lines {
         let index = match lines.binary_search_by(|line| (&line.country, line.period).cmp(&(&country, period))) {
             Ok(index) => index,
             Err(index) => {
-                let (tax, changed_after_filing) = (Cents::ZERO, Cents::ZERO);
-                lines.insert(index, OssCorrectionLine { country, period, tax, changed_after_filing, source: None });
+                let [tax, changed_after_filing, documented_tax] = [Cents::ZERO; 3];
+                lines.insert(
+                    index,
+                    OssCorrectionLine { country, period, tax, changed_after_filing, documented_tax, source: None },
+                );
                 index
             }
         };

@@ -8,6 +8,7 @@ use rusqlite::params;
 use serde::Serialize;
 
 use crate::fiscal::calendar::Month;
+use crate::fiscal::returns::is_portuguese;
 use crate::fiscal::{Cents, VatBand};
 use crate::store::database::sealed::CLOSING_NOTE;
 use crate::store::review::findings::{self, DocumentLabel, Finding, FindingKind, NewFinding};
@@ -27,6 +28,22 @@ pub struct Figures {
     pub refunds_credited_total: Cents,
     /// By document date, net of credit notes.
     pub vat: Vec<VatBand>,
+    /// By tax point, net of credit notes. `None` in the figures that format 1 kept.
+    pub portuguese_vat: Option<Cents>,
+}
+
+impl Figures {
+    /// Figures of format 1 give it by document date.
+    pub fn vat_in_portugal(&self) -> Cents {
+        let by_date = || self.vat.iter().filter(|band| is_portuguese(band)).map(|band| band.tax).sum();
+        self.portuguese_vat.unwrap_or_else(by_date)
+    }
+
+    /// Whether today's figures differ in anything that these kept.
+    pub fn differ_from(&self, today: &Self) -> bool {
+        let portuguese_vat = self.portuguese_vat.and(today.portuguese_vat);
+        *self != Self { portuguese_vat, ..today.clone() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,6 +1,6 @@
 //! The rows that a month's report is made of.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -10,12 +10,13 @@ use rusqlite::{Params, params};
 use crate::fiscal::calendar::Month;
 use crate::fiscal::lifecycle::SaleState;
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Cents, DocumentKind, Release, Reversal, VatBand};
+use crate::fiscal::{Cents, DocumentKind, Period, Release, Reversal, VatBand};
 use crate::store::billing::documents::IS_INVOICE;
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::IS_OPEN;
+use crate::store::returns::documents::{self as counted, INVOICES_BY_TAX_POINT};
 use crate::store::review::findings::{self, Finding};
-use crate::store::{CompanyId, Db, RefundId, Row, SaleId};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId};
 
 /// One company's month.
 pub struct Scope {
@@ -27,6 +28,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn of_returns(&self, period: Period) -> counted::Scope {
+        counted::Scope { company: self.company, period, live: self.live }
+    }
+
     pub(in crate::store) fn start_millis(&self) -> i64 {
         self.span.start.as_millisecond()
     }
@@ -92,8 +97,8 @@ pub struct TaxedDocument {
     pub sale: String,
     pub tax_point: Date,
     pub paid_on: Option<Date>,
-    /// The date of the invoice that a credit note corrects.
-    pub corrects: Option<Date>,
+    /// Its own id, or that of the invoice that it corrects.
+    pub invoice: DocumentId,
 }
 
 pub struct Dispute {
@@ -108,6 +113,7 @@ const HAS_PART_IN_MONTH: &str =
     "s.id IN (SELECT sale_id FROM terms_payments WHERE company_id = ?1 AND paid_on BETWEEN ?2 AND ?3)";
 const ISSUED: &str = "d.sale_id, d.refund_id, d.kind, d.step = 'cancelled' AS cancelled, d.replaced, d.by_hand,
     coalesce(d.number, d.provider_id) AS number, d.date, d.total, d.tax, d.rounding, d.withheld";
+const TAXED: &str = "d.vat, s.stripe_id, s.tax_point, s.paid_on, coalesce(d.parent_id, d.id) AS invoice";
 const IS_ISSUED: &str = "d.kind <> 'RC' AND d.step IN ('final', 'cancelled')";
 
 fn month_sale(row: &Row) -> Result<MonthSale> {
@@ -203,32 +209,29 @@ pub fn has_only_cancelled_invoices(db: &Db, sale: &MonthSale) -> Result<bool> {
 
 /// The documents dated in the month.
 pub fn documents_of_month(db: &Db, scope: &Scope) -> Result<Vec<TaxedDocument>> {
-    documents_dated(db, scope, scope.month.first_day()..=scope.month.last_day(), "TRUE")
-}
-
-/// The documents dated within these days that have another country's VAT.
-pub fn documents_with_foreign_vat(db: &Db, scope: &Scope, days: RangeInclusive<Date>) -> Result<Vec<TaxedDocument>> {
-    // Some region is left in the JSON once the Portuguese ones are taken out.
-    documents_dated(db, scope, days, r#"replace(d.vat, '"region":"PT', '') LIKE '%"region"%'"#)
-}
-
-fn documents_dated(db: &Db, scope: &Scope, days: RangeInclusive<Date>, condition: &str) -> Result<Vec<TaxedDocument>> {
     let sql = format!(
-        "SELECT {ISSUED}, d.vat, s.stripe_id, s.tax_point, s.paid_on,
-            (SELECT date FROM documents WHERE id = d.parent_id) AS corrects
-         FROM documents d CROSS JOIN sales s ON s.id = d.sale_id
-         WHERE d.company_id = ?1 AND d.date BETWEEN ?2 AND ?3 AND s.live = ?4 AND {IS_ISSUED}
-            AND {condition} ORDER BY d.date"
+        "SELECT {ISSUED}, {TAXED} FROM documents d CROSS JOIN sales s ON s.id = d.sale_id
+         WHERE d.company_id = ?1 AND d.date BETWEEN ?2 AND ?3 AND s.live = ?4 AND {IS_ISSUED} ORDER BY d.date"
     );
-    db.all(&sql, params![scope.company, days.start().to_string(), days.end().to_string(), scope.live], |row| {
-        Ok(TaxedDocument {
-            document: issued(row)?,
-            vat: row.stored("vat")?,
-            sale: row.get("stripe_id")?,
-            tax_point: row.parse("tax_point")?,
-            paid_on: row.parse_optional("paid_on")?,
-            corrects: row.parse_optional("corrects")?,
-        })
+    db.all(&sql, scope.day_params(), taxed)
+}
+
+/// The final invoices whose tax point is in the month and whose date is not.
+pub fn invoices_dated_elsewhere(db: &Db, scope: &Scope) -> Result<Vec<TaxedDocument>> {
+    let sql = format!(
+        "SELECT {ISSUED}, {TAXED} FROM {INVOICES_BY_TAX_POINT} AND d.date NOT BETWEEN ?2 AND ?3 ORDER BY d.date"
+    );
+    db.all(&sql, scope.of_returns(Period::month(scope.month)).params_by_tax_point()?, taxed)
+}
+
+fn taxed(row: &Row) -> Result<TaxedDocument> {
+    Ok(TaxedDocument {
+        document: issued(row)?,
+        vat: row.stored("vat")?,
+        sale: row.get("stripe_id")?,
+        tax_point: row.parse("tax_point")?,
+        paid_on: row.parse_optional("paid_on")?,
+        invoice: row.get("invoice")?,
     })
 }
 

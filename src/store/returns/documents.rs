@@ -8,7 +8,6 @@ use rusqlite::{Params, params};
 
 use super::{HAS_FOREIGN_REGION, IS_INTRA_EU_GOODS, IS_RECAPITULATIVE};
 use crate::fiscal::{Cents, DocumentKind, Period, VatBand, tax_id};
-use crate::store::billing::documents::IS_INVOICE;
 use crate::store::billing::sales::IS_OPEN;
 use crate::store::{CompanyId, Db, DocumentId, Row, SaleId, json_array};
 
@@ -47,11 +46,23 @@ pub struct CountedDocument {
 const COLUMNS: &str =
     "d.id, coalesce(d.parent_id, d.id) AS invoice, d.kind, coalesce(d.number, d.provider_id) AS number,
     d.date, d.sale_id, s.tax_point, d.vat, s.currency, d.amount, d.total - d.withheld AS payable";
+pub(in crate::store) const INVOICES_BY_TAX_POINT: &str = "
+    sales s INDEXED BY sales_of_company CROSS JOIN documents d ON d.sale_id = s.id
+    WHERE s.company_id = ?1 AND s.arose_at BETWEEN ?5 AND ?6 AND s.tax_point BETWEEN ?2 AND ?3 AND s.live = ?4
+        AND d.kind NOT IN ('RC', 'NC') AND d.step = 'final'";
 const COUNTS_ON: &str = "iif(d.kind = 'NC', d.date, s.tax_point)";
 
 impl Scope {
     fn days(&self) -> (String, String) {
         (self.period.first_day().to_string(), self.period.last_day().to_string())
+    }
+
+    /// Those of `INVOICES_BY_TAX_POINT`. Its index is by time, with a day's margin for any time zone.
+    pub(in crate::store) fn params_by_tax_point(&self) -> Result<impl Params + use<>> {
+        let from = TimeZone::UTC.to_timestamp((self.period.first_day() - 1.day()).into())?;
+        let to = TimeZone::UTC.to_timestamp((self.period.last_day() + 2.days()).into())?;
+        let (first, last) = self.days();
+        Ok((self.company, first, last, self.live, from.as_millisecond(), to.as_millisecond()))
     }
 
     fn params(&self) -> impl Params {
@@ -84,16 +95,8 @@ pub fn each(
     mut visit: impl FnMut(CountedDocument) -> Result<()>,
 ) -> Result<()> {
     let condition = if selection == Selection::Foreign { HAS_FOREIGN_REGION } else { "TRUE" };
-    let invoices = format!(
-        "SELECT {COLUMNS} FROM sales s INDEXED BY sales_of_company CROSS JOIN documents d ON d.sale_id = s.id
-         WHERE s.company_id = ?1 AND s.arose_at BETWEEN ?5 AND ?6 AND s.tax_point BETWEEN ?2 AND ?3 AND s.live = ?4
-            AND d.{IS_INVOICE} AND d.step = 'final' AND {condition} ORDER BY s.arose_at"
-    );
-    // The index is by time. A day's margin covers any time zone that the company has had.
-    let from = TimeZone::UTC.to_timestamp((scope.period.first_day() - 1.day()).into())?.as_millisecond();
-    let to = TimeZone::UTC.to_timestamp((scope.period.last_day() + 2.days()).into())?.as_millisecond();
-    let (first, last) = scope.days();
-    db.each(&invoices, params![scope.company, first, last, scope.live, from, to], |row| visit(counted(row)?))?;
+    let invoices = format!("SELECT {COLUMNS} FROM {INVOICES_BY_TAX_POINT} AND {condition} ORDER BY s.arose_at");
+    db.each(&invoices, scope.params_by_tax_point()?, |row| visit(counted(row)?))?;
 
     let credit_notes = format!(
         "SELECT {COLUMNS} FROM documents d INDEXED BY documents_credit_notes CROSS JOIN sales s ON s.id = d.sale_id

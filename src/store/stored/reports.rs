@@ -18,6 +18,8 @@ stored_struct!(FiguresV1 for Figures {
     refunded_total: i64,
     refunds_credited_total: i64,
     vat: Vec<VatBandV1>,
+    #[serde(default)]
+    portuguese_vat: Option<i64>,
 });
 
 stored_struct!(RehearsalV2 for Rehearsal {

@@ -2,10 +2,11 @@
 
 use rust_decimal::Decimal;
 
+use super::states::VatRegionV2;
 use super::{stored_enum, stored_struct};
+use crate::fiscal::Period;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::returns::{Amounts, Field, Figure, Gap, Supply};
-use crate::fiscal::{Period, VatRegion};
 
 stored_struct!(AmountsV2 for Amounts { net: i64, tax: i64 });
 
@@ -18,8 +19,6 @@ stored_enum!(FigureV2 for Figure {
     OssCorrection { country: String, quarter: Period },
     OssAmendment { country: String, quarter: Period, filed: Period },
 });
-
-stored_enum!(VatRegionV2 for VatRegion { Mainland, Madeira, Azores });
 
 stored_enum!(FieldV2 for Field {
     ReducedBase,

@@ -192,7 +192,8 @@ fn finish(run: Run, pass: &Pass) -> Result<()> {
         sync_cursors::complete(db, company.id, List::Documents(month), pass.started_at)?;
         closings::save_figures(db, company.id, month, &figures)?;
         // Fallback: flag a signed-off month whose figures changed unnoticed.
-        let is_changed = closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures != figures);
+        let is_changed =
+            closings::get(db, company.id, month)?.is_some_and(|signed| signed.figures.differ_from(&figures));
         if is_changed && closings::flags(db, company.id, month)?.is_empty() {
             let at = close::span(company, month).start;
             closings::flag(db, company.id, LateChange { at, subject: &name, document: None, description: "figures" })?;

@@ -30,7 +30,10 @@ fn promise_6_the_statement_lists_eu_buyers_alone_and_their_numbers_stay_sealed()
     file(&world, &seller, ReturnKind::Recapitulative, "2027-Q1").unwrap();
 
     let quarter = returns(&world, &seller, "2027-Q1");
-    assert_eq!((recapitulative(&quarter), fields(&quarter)), (ROWS.map(String::from).into(), vec!["PT 7 110110".into(), "PT 8 40000".into()]));
+    assert_eq!(
+        (recapitulative(&quarter), fields(&quarter)),
+        (ROWS.map(String::from).into(), vec!["PT 7 110110".into(), "PT 8 40000".into()])
+    );
     let rounded: Vec<_> = quarter.lines.recapitulative.iter().map(|line| line.whole_euros()).collect();
     assert_eq!((rounded, quarter.warnings), (vec![Cents(80100), Cents(30100)], vec![]));
     for number in ["111111125", "123456783"] {

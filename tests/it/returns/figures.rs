@@ -64,7 +64,8 @@ fn a_late_invoice_counts_at_its_tax_point_and_both_months_show_the_bridge() {
 fn each_region_has_its_fields_and_the_rest_goes_under_the_seat() {
     let world = World::new();
     let seller = filer_at(&world, Provider::TocOnline, json!({"region": "PT-MA"}));
-    let with_nif = BuyerSpec::new("Padaria Exemplo").address("PT", "1000-001", "Lisboa").tax_id("eu_vat", "PT500000000");
+    let with_nif =
+        BuyerSpec::new("Padaria Exemplo").address("PT", "1000-001", "Lisboa").tax_id("eu_vat", "PT500000000");
     let lisbon = sell(&world, &seller, &domestic(20000, "13").buyer(with_nif));
     let funchal = sell(&world, &seller, &in_madeira(10000));
     sell(&world, &seller, &exempt(4000));
@@ -93,7 +94,10 @@ fn an_unpaired_code_is_listed_until_it_has_a_field_and_a_negative_field_is_flagg
     let sale = sell(&world, &seller, &exempt(4000));
     sell(&world, &seller, &to_spain(1000));
     let march = returns(&world, &seller, "2027-03");
-    assert_eq!((json!(march.lines.unassigned)[0]["why"].clone(), march.lines.unassigned[0].amounts.net), (json!("unpaired"), Cents(4000)));
+    assert_eq!(
+        (json!(march.lines.unassigned)[0]["why"].clone(), march.lines.unassigned[0].amounts.net),
+        (json!("unpaired"), Cents(4000))
+    );
     assert!(march.warnings.contains(&Warning::Unassigned) && march.lines.vat_return[0].unconfirmed);
 
     for wrong in [json!({"M19": 3}), json!({"M98": 8}), json!({"M19": 8, "m19": 9})] {
@@ -120,12 +124,14 @@ fn one_invoice_of_goods_and_services_is_shared_between_them_and_so_is_its_credit
     let mut changes = settings(&seller, Value::Null);
     changes["products"] = json!([{"product": "prod_livro", "supplies": "goods"}]);
     world.apply(&seller, changes).unwrap();
-    let line = |name: &str, net| LineSpec::new(name, net).product(&format!("prod_{name}")).tax(TaxSpec::new("21", "ES"));
+    let line =
+        |name: &str, net| LineSpec::new(name, net).product(&format!("prod_{name}")).tax(TaxSpec::new("21", "ES"));
     let spec = SaleSpec::of([line("livro", 3000), line("curso", 7000)]).buyer(spaniard()).shipped_to("ES");
     credit(&world, &seller, &sell(&world, &seller, &spec), 1210);
 
     let lines = returns(&world, &seller, "2027-02").lines.oss;
-    let rows: Vec<_> = lines.iter().map(|it| format!("{} {} {}", it.supplies, it.amounts.net, it.amounts.tax)).collect();
+    let rows: Vec<_> =
+        lines.iter().map(|it| format!("{} {} {}", it.supplies, it.amounts.net, it.amounts.tax)).collect();
     assert_eq!(rows, ["goods 2700 567", "services 6300 1323"]);
 }
 
@@ -143,12 +149,21 @@ fn oss_takes_the_next_rate_after_a_weekend_and_a_correction_keeps_its_quarters()
     jump(&world, "2028-10-03");
     world.run_for(DAY);
     let rate = world.ecb.rate_before("usd", date(2028, 10, 3)).unwrap();
-    let euros = |cents: i64| (Decimal::from(cents) / rate).round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero).to_i64().unwrap();
+    let euros = |cents: i64| {
+        (Decimal::from(cents) / rate)
+            .round_dp_with_strategy(0, RoundingStrategy::MidpointAwayFromZero)
+            .to_i64()
+            .unwrap()
+    };
     let ended = returns(&world, &seller, "2028-Q3");
     let line = &ended.lines.oss[0];
     assert_eq!((ended.lines.oss_rates[0].day, line.documented_tax), (Some(date(2028, 10, 2)), on_document));
     // The document's VAT was rounded once already.
-    assert!((line.amounts.tax.0 - euros(210_000)).abs() <= 1 && line.amounts.tax != on_document, "{}", line.amounts.tax);
+    assert!(
+        (line.amounts.tax.0 - euros(210_000)).abs() <= 1 && line.amounts.tax != on_document,
+        "{}",
+        line.amounts.tax
+    );
 
     credit(&world, &seller, &sale, 1_210_000);
     let next = returns(&world, &seller, "2028-Q4");

@@ -115,7 +115,8 @@ fn the_statement_is_owed_only_with_eu_sales_and_monthly_above_fifty_thousand_of_
     changes["taxes"].as_array_mut().unwrap().push(rule);
     world.apply(&seller, changes).unwrap();
     let goods = |net| {
-        let line = LineSpec::new("Forno", net).product("prod_forno").tax(TaxSpec::new("19", "DE").reason("reverse_charge"));
+        let line =
+            LineSpec::new("Forno", net).product("prod_forno").tax(TaxSpec::new("19", "DE").reason("reverse_charge"));
         let buyer = BuyerSpec::new("Beispiel GmbH").address("DE", "10115", "Berlin").tax_id("eu_vat", GERMAN);
         SaleSpec::of([line]).buyer(buyer).shipped_to("DE")
     };

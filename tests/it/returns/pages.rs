@@ -55,7 +55,7 @@ fn every_figure_opens_to_its_documents_and_no_address_holds_a_tax_id() {
     let month = browser.page("/companies/oficina/close/2027-03");
     assert!(month.contains("Portuguese VAT") && month.contains("25.10"), "{month}");
     let vat = browser.page("/companies/oficina/close/2027-03/vat");
-    assert!(vat.contains(GERMAN) && vat.contains("Outside the EU") && vat.contains("/returns/2027-03"), "{vat}");
+    assert!(vat.contains(GERMAN) && vat.contains("Outside the EU") && vat.contains("/returns/2027-Q1"), "{vat}");
 }
 
 #[test]
@@ -115,7 +115,8 @@ fn the_command_reports_exports_and_marks_a_return() {
         let output = command.args(more).output().unwrap();
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
-    let found: Value = serde_json::from_str(&run("1t 2025", &["--json", "--csv", "a.csv", "--xlsx", "a.xlsx"])).unwrap();
+    let found: Value =
+        serde_json::from_str(&run("1t 2025", &["--json", "--csv", "a.csv", "--xlsx", "a.xlsx"])).unwrap();
     assert_eq!((&found["period"], &found["complete"]), (&json!("2025-Q1"), &json!(true)));
     assert_eq!((&found["vat_return"][1]["field"], &found["vat_return"][1]["amount"]), (&json!("4"), &json!(230)));
     assert!(fs::read_to_string(folder.join("a.csv")).unwrap().contains("Rosto;4;Imposto à taxa normal;2,30;"));

@@ -73,7 +73,8 @@ fn listed(world: &World, seller: &Seller, periods: &[Period]) -> BTreeMap<String
         assert!(lines.unassigned.is_empty(), "{period}");
         for line in lines.vat_return.iter().filter(|line| !["1", "3", "5"].contains(&line.field)) {
             let parts = world.read(|db| Breakdown::of(db, &company, period, line.source.unwrap())).unwrap().parts;
-            let opened = parts.iter().map(|part| if line.meaning.holds_tax() { part.amounts.tax } else { part.amounts.net });
+            let opened =
+                parts.iter().map(|part| if line.meaning.holds_tax() { part.amounts.tax } else { part.amounts.net });
             assert_eq!(opened.sum::<Cents>(), line.amount, "{period}, field {}", line.field);
             for part in parts {
                 let tax = if line.field == "40" { -part.amounts.tax } else { part.amounts.tax };
@@ -121,7 +122,11 @@ fn check_year(seed: u64, provider: Provider) {
     jump(&world, "2028-01-05");
     world.settle();
     let issued = issued(&seller, &tax_points);
-    assert!(issued.iter().any(|it| it.held.kind == HeldType::NC && it.held.date > Period::quarter_of(it.tax_point).last_day()));
+    assert!(
+        issued
+            .iter()
+            .any(|it| it.held.kind == HeldType::NC && it.held.date > Period::quarter_of(it.tax_point).last_day())
+    );
     assert!(issued.iter().any(|it| it.counts_on().month() != it.held.date.month()));
 
     let quarters: Vec<Period> = (0..4).map(|offset| Period::quarter_of(FIRST_DAY).plus(offset)).collect();
@@ -144,7 +149,8 @@ fn check_year(seed: u64, provider: Provider) {
     for &quarter in &quarters {
         let lines = returns(&world, &seller, &quarter.to_string()).lines;
         assert!(lines.oss_rates.iter().all(|line| line.per_euro.is_some()), "seed {seed}, {quarter}");
-        let corrects = |it: &&Issued| it.tax_point < quarter.first_day() && Period::quarter_of(it.counts_on()) == quarter;
+        let corrects =
+            |it: &&Issued| it.tax_point < quarter.first_day() && Period::quarter_of(it.counts_on()) == quarter;
         let corrected: i64 = issued.iter().filter(corrects).map(|it| it.tax_in("ES")).sum();
         let own: Cents = lines.oss.iter().map(|line| line.documented_tax).sum();
         assert_eq!(own.0, sum_in(quarter, "ES") - corrected, "seed {seed}, {quarter}");

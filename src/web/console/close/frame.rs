@@ -31,7 +31,7 @@ pub const TABS: &[Tab] = &[
     Tab {
         name: "vat",
         route: "/companies/{slug}/close/{month}/vat",
-        topics: &[Topic::Vat, Topic::Late, Topic::ReverseCharge, Topic::Oss],
+        topics: &[Topic::Vat, Topic::Bridge, Topic::Late, Topic::DatedElsewhere, Topic::ReverseCharge, Topic::Oss],
     },
     Tab { name: "stripe", route: "/companies/{slug}/close/{month}/stripe", topics: &[Topic::Clearing, Topic::Payouts] },
 ];

@@ -118,7 +118,7 @@ impl<'a> CompanyMonth<'a> {
     }
 
     fn tax(&self) -> Option<Cents> {
-        self.figures.as_ref().map(|figures| figures.vat.iter().map(|band| band.tax).sum())
+        self.figures.as_ref().map(Figures::vat_in_portugal)
     }
 }
 

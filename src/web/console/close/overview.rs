@@ -139,7 +139,7 @@ fn next_step(status: &MonthStatus, left: &[&Difference], has_asked: bool, has_ob
 
 fn headlines(report: &Report) -> Vec<Headline> {
     let figures = &report.figures;
-    let tax = figures.vat.iter().map(|band| band.tax).sum();
+    let tax = figures.vat_in_portugal();
     vec![
         Headline { label: "close-headline-received", amount: figures.stripe_total, tab: "payments" },
         Headline { label: "close-headline-invoiced", amount: figures.documented_total, tab: "summary" },

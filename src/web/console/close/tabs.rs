@@ -9,6 +9,7 @@ use crate::app::{ActionResult, NotFound};
 use crate::close::tables::{Table, Topic};
 use crate::close::{Payout, Report};
 use crate::fiscal::Cents;
+use crate::fiscal::returns::filing_period;
 use crate::web::console::{Reply, RequestContext};
 
 const MAX_ROWS_AMONG_OTHERS: usize = 12;
@@ -18,6 +19,8 @@ const MAX_ROWS_AMONG_OTHERS: usize = 12;
 struct TabPage<'a> {
     context: &'a RequestContext,
     sheets: Vec<Sheet<'a>>,
+    /// On the VAT tab: the month's returns.
+    returns: Option<String>,
 }
 
 #[derive(Template)]
@@ -75,7 +78,9 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
         return table(context, *only);
     }
     let report = report_for(context, topics)?;
-    frame::page(context, report.month, &TabPage { context, sheets: sheets(context, &report, topics)? })
+    let period = filing_period(context.company().policy(), report.month.first_day());
+    let returns = topics.contains(&Topic::Vat).then(|| format!("/companies/{}/returns/{period}", report.company));
+    frame::page(context, report.month, &TabPage { context, sheets: sheets(context, &report, topics)?, returns })
 }
 
 pub fn table(context: &RequestContext, topic: Topic) -> ActionResult<Reply> {

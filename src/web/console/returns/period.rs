@@ -24,6 +24,7 @@ struct PeriodPage<'a> {
     report: &'a Returns,
     home: String,
     kind: ReturnKind,
+    kinds: Vec<ReturnKind>,
     /// The neighbouring quarters, and this one with its months.
     periods: Vec<Period>,
     standing: Option<&'a Standing>,
@@ -43,10 +44,6 @@ struct TablePage<'a> {
 }
 
 impl PeriodPage<'_> {
-    fn kinds(&self) -> Vec<ReturnKind> {
-        ReturnKind::iter().collect()
-    }
-
     fn tab(&self, kind: &ReturnKind) -> String {
         tab_path(self.context.company(), self.report.period, *kind)
     }
@@ -101,8 +98,9 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
         }
     }
     let home = path(context.company(), period);
+    let kinds = ReturnKind::iter().collect();
     let sheets = sheets(context, report, kind)?;
-    let page = PeriodPage { context, report, home, kind, periods, standing: report.standing(kind), sheets };
+    let page = PeriodPage { context, report, home, kind, kinds, periods, standing: report.standing(kind), sheets };
     context.page(&title(context, period), &page)
 }
 
