@@ -54,6 +54,8 @@ pub enum JobKind {
     /// Finds out what a payout is made of.
     Payout,
     CheckSeries,
+    /// Uses a provider's access daily, where it would lapse otherwise.
+    KeepAccess,
     /// Compares the provider's documents with ours.
     Compare,
     Backup,
@@ -76,6 +78,8 @@ pub enum Lane {
     Selftest = 4,
     /// The server's questions to VIES, one at a time for all the companies.
     Vies = 5,
+    /// Keeping a company's access to its provider, which must go on while it is inactive.
+    Access = 9,
 }
 
 impl From<CompanyId> for Owner {
@@ -108,6 +112,7 @@ impl JobKind {
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
             Self::VatCheck => Lane::Vies,
+            Self::KeepAccess => Lane::Access,
             Self::Invoice
             | Self::Payment
             | Self::Checkout
@@ -153,6 +158,7 @@ impl JobKind {
             | Self::BuyerNotice
             | Self::Issue
             | Self::VatCheck
+            | Self::KeepAccess
             | Self::Credit
             | Self::SweepInvoices
             | Self::Payout => None,

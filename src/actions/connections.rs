@@ -11,7 +11,7 @@ use super::companies::{apply_platform, update, update_in};
 use crate::app::{ActionError, ActionResult, App, Company, Platform, Settings, StripeSettings};
 use crate::fiscal::{Catalog, Policy, StatedTax};
 use crate::net::{Cause, Failure};
-use crate::provider::{Connection, Diagnosis};
+use crate::provider::{Choice, Connection, Diagnosis};
 use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::access::audit;
@@ -224,6 +224,8 @@ pub enum Tried {
     Accepted(Box<ProviderTrial>),
     /// A person has to grant access at `authorisation_url`, and bring back what it gives.
     NeedsAuthorisation,
+    /// A person has to pick one of `choices`.
+    NeedsChoice,
 }
 
 /// `given` is the `provider` of the settings' JSON. An omitted secret keeps its stored value.
@@ -249,6 +251,7 @@ pub fn try_provider(
         Ok(catalog) => catalog,
         Err(failure) => match provider.diagnose() {
             Some(Diagnosis::NeedsAuthorisation) => return Ok(Tried::NeedsAuthorisation),
+            Some(Diagnosis::NeedsChoice) => return Ok(Tried::NeedsChoice),
             Some(Diagnosis::Wrong(refusal)) => return Err(refusal.into()),
             None => return Err(failure.into()),
         },
@@ -279,6 +282,12 @@ pub fn authorisation_url(app: &App, company: &Company, given: Value) -> Option<S
         return None;
     }
     provider.authorisation_url()
+}
+
+/// What these credentials offer for the form's chosen field. None while they give no access.
+pub fn choices(app: &App, company: &Company, given: Value) -> Vec<Choice> {
+    let Ok(trial) = with_provider(app, company, given) else { return Vec::new() };
+    trial.provider().and_then(|provider| provider.choices()).unwrap_or_default()
 }
 
 fn authorisation_failure(failure: Failure) -> ActionError {

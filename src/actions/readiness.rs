@@ -58,6 +58,7 @@ pub fn explain(company: &Company, failure: &Failure) -> Option<Refusal> {
     match company.provider().ok()?.diagnose()? {
         Diagnosis::Wrong(refusal) => Some(refusal),
         Diagnosis::NeedsAuthorisation => Some(Refusal::AuthorisationNeeded),
+        Diagnosis::NeedsChoice => Some(Refusal::ProviderCompanyUnchosen),
     }
 }
 

@@ -8,17 +8,17 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use parking_lot::Mutex;
 
+use super::adapter_cache::StoredAdapterCache;
 use super::{ActionResult, App, Platform, Settings, Traffic};
 use crate::clock::Clock;
 use crate::fiscal::scope::FormerScope;
 use crate::fiscal::vat_proof::VatNumber;
 use crate::fiscal::{Catalog, DocumentKind, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
 use crate::net::{Cause, Failure, Service};
-use crate::provider::{AdapterCache, Connection, Lesson, Provider, ProviderDeps, RateLimiter};
+use crate::provider::{Connection, Provider, ProviderDeps, RateLimiter};
 use crate::refusal::Refusal;
+use crate::store::CompanyId;
 use crate::store::firm::companies::{self, CompanyRow};
-use crate::store::firm::selftests;
-use crate::store::{CompanyId, Store};
 use crate::stripe::Stripe;
 use crate::vault::Secret;
 use crate::vault::{Hash, HashKey};
@@ -281,34 +281,4 @@ fn max_pace(settings: &Settings) -> f64 {
 
 fn has_same_pace(earlier: &Settings, settings: &Settings) -> bool {
     max_pace(earlier) == max_pace(settings) && earlier.provider_account() == settings.provider_account()
-}
-
-struct StoredAdapterCache {
-    store: Store,
-    company: CompanyId,
-    account: String,
-    key: HashKey,
-}
-
-impl AdapterCache for StoredAdapterCache {
-    fn recall(&self, name: &str) -> Option<String> {
-        let recalled = self.store.read(|db| companies::recall(db, self.company, self.key.hash(name)));
-        recalled.inspect_err(|error| tracing::warn!(%error, "a provider's note could not be read")).ok().flatten()
-    }
-
-    fn remember(&self, name: &str, value: &str) {
-        if let Err(error) = self.store.write(|db| companies::remember(db, self.company, self.key.hash(name), value)) {
-            tracing::warn!(%error, "a provider's note could not be saved");
-        }
-    }
-
-    fn has_learnt(&self, lesson: Lesson) -> bool {
-        match self.store.read(|db| selftests::lessons(db, self.company, &self.account)) {
-            Ok(learnt) => learnt.contains(&lesson.to_string()),
-            Err(error) => {
-                tracing::warn!(%error, "what the self-test learnt could not be read");
-                false
-            }
-        }
-    }
 }

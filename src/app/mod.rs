@@ -1,5 +1,6 @@
 //! What jobs, actions and handlers share: the database, the server's settings and the companies, ready to use.
 
+mod adapter_cache;
 mod company;
 mod config;
 mod directory;

@@ -55,7 +55,7 @@ impl Sent {
     }
 
     fn outline(&self) -> Value {
-        let path: Vec<&str> = self.path.split('/').map(segment).collect();
+        let path: Vec<&str> = self.path.split('/').map(|text| segment(self.service, text)).collect();
         json!({
             "service": self.service.to_string(),
             "method": self.method,
@@ -86,10 +86,11 @@ impl Body {
     }
 }
 
-/// Ids have digits or capitals, which the words of a route do not.
-fn segment(text: &str) -> &str {
+/// Ids have digits or capitals, which the words of a route do not. A provider's ids all have digits.
+fn segment(service: Service, text: &str) -> &str {
+    let is_camel_case = service == Service::Provider && text.chars().all(|letter| letter.is_ascii_alphabetic());
     let is_word = text.chars().all(|letter| letter.is_ascii_lowercase() || "_-.".contains(letter));
-    if is_word || text == "v1" { text } else { HIDDEN }
+    if is_word || is_camel_case || text == "v1" { text } else { HIDDEN }
 }
 
 /// The value with each leaf replaced by its type, and each list by its first item.

@@ -231,6 +231,9 @@ impl Settings {
         if !self.provider.as_ref().is_some_and(Connection::has_credentials) {
             return Err(Refusal::ProviderMissing);
         }
+        if self.provider.as_ref().is_some_and(Connection::lacks_choice) {
+            return Err(Refusal::ProviderCompanyUnchosen);
+        }
         Ok(())
     }
 }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 
 use super::withholding::Withheld;
-use super::{Cents, Document, DocumentLine, Plan, PlanLine};
+use super::{Cents, Document, DocumentLine, DocumentState, Plan, PlanLine};
 
 /// How a document at the provider differs from the one that was wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum Mismatch {
     Total,
+    /// A draft's total is a cent off, which the account's way of rounding explains.
+    Rounding,
     Vat,
     Lines,
     Exemption,
@@ -32,7 +34,10 @@ pub fn amounts_differ(plan: &Plan, document: &Document) -> Option<Mismatch> {
     // The provider's arithmetic cannot always reach Stripe's VAT; up to a cent a line is rounding.
     let slack = Cents(plan.lines.len() as i64);
     if document.total != plan.total() {
-        return Some(Mismatch::Total);
+        let is_draft_a_cent_off =
+            document.state == DocumentState::Draft && (document.total - plan.total()).abs() == Cents(1);
+        let is_rounding = is_draft_a_cent_off && document.has_rounding_setting;
+        return Some(if is_rounding { Mismatch::Rounding } else { Mismatch::Total });
     }
     if (document.tax - plan.tax()).abs() > slack {
         return Some(Mismatch::Vat);

@@ -68,6 +68,14 @@ impl Creditable {
 
     fn deduct(&mut self, credit: &PlanLine) {
         let mut to_place = credit.gross;
+        // Lines can share their text and their tax, so only its place tells which one a credit took from.
+        if let Some(index) = credit.credited_line
+            && self.invoice.lines.get(index).is_some_and(|own| own.provider_tax == credit.provider_tax)
+        {
+            let taken = to_place.min(self.left[index]);
+            self.left[index] -= taken;
+            to_place -= taken;
+        }
         for is_match in LINE_MATCHES {
             for (own, left) in self.invoice.lines.iter().zip(&mut self.left) {
                 if is_match(credit, own) {
@@ -135,7 +143,7 @@ impl Creditable {
             return None;
         }
         let mut lines = Vec::new();
-        for ((line, left), &gross) in self.lines().zip(&share.split) {
+        for (index, ((line, left), &gross)) in self.lines().zip(&share.split).enumerate() {
             if gross.is_zero() {
                 continue;
             }
@@ -143,7 +151,7 @@ impl Creditable {
             let credited_before = line.gross - left;
             let tax = tax_up_to(credited_before + gross) - tax_up_to(credited_before);
             let quantity = if gross == line.gross { line.quantity } else { 1 };
-            lines.push(PlanLine { gross, tax, quantity, ..line.clone() });
+            lines.push(PlanLine { gross, tax, quantity, credited_line: Some(index), ..line.clone() });
         }
         let cause = match grounds.refund_id.strip_prefix(Reversal::VOID_PREFIX) {
             Some(invoice) => format!("Cobrança {invoice} anulada em"),

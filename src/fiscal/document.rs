@@ -121,6 +121,10 @@ pub struct Document {
     pub is_unpaid: bool,
     /// Its prices are typed without VAT. False where the reply does not tell.
     pub has_net_prices: bool,
+    /// Its account has a setting for how totals are rounded, under which a few amounts can be out of reach.
+    pub has_rounding_setting: bool,
+    /// A person has made it a draft again. It still has its number, so it counts as final and is left alone.
+    pub is_reopened: bool,
     /// Something that we never ask for, such as a header discount or another currency.
     pub irregularity: Option<&'static str>,
 }

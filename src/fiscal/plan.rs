@@ -43,6 +43,8 @@ pub struct PlanLine {
     pub basis: Basis,
     pub stripe_line: Option<String>,
     pub item: Item,
+    /// For a credit note, the place of the invoice's line that it credits.
+    pub credited_line: Option<usize>,
 }
 
 /// What a line is in the provider's list of items.

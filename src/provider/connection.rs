@@ -20,6 +20,11 @@ pub(super) trait AccountSettings: Split + Debug + Send + Sync {
     /// Refuses an address that requests may not go to.
     fn check_hosts(&self, extra_hosts: &[String]) -> Result<(), Refusal>;
 
+    /// Refuses any other value that can never be right.
+    fn check_values(&self) -> Result<(), Refusal> {
+        Ok(())
+    }
+
     /// Puts right a slip across several settings that can mean only one thing.
     fn tidy(&mut self) {}
 
@@ -29,6 +34,11 @@ pub(super) trait AccountSettings: Split + Debug + Send + Sync {
     }
 
     fn has_credentials(&self) -> bool;
+
+    /// Whether the form's chosen field is still empty.
+    fn lacks_choice(&self) -> bool {
+        false
+    }
 
     fn account_hint(&self) -> String;
 
@@ -48,6 +58,7 @@ impl Connection {
     /// Refuses what can be seen to be wrong without asking the provider.
     pub fn check(&self, extra_hosts: &[String]) -> Result<(), Refusal> {
         self.account.check_hosts(extra_hosts)?;
+        self.account.check_values()?;
         let rate = self.requests_per_minute();
         if rate <= 0.0 {
             return Err(Refusal::ProviderRateInvalid { value: rate.to_string() }.in_field(REQUESTS_PER_MINUTE));
@@ -57,6 +68,11 @@ impl Connection {
 
     pub fn has_credentials(&self) -> bool {
         self.account.has_credentials()
+    }
+
+    /// A person has yet to pick one of `Provider::choices`.
+    pub fn lacks_choice(&self) -> bool {
+        self.account.lacks_choice()
     }
 
     pub fn kind(&self) -> &'static ProviderForm {

@@ -8,6 +8,8 @@ use crate::refusal::Refusal;
 pub enum Diagnosis {
     /// Nothing is known to be wrong, but a person has to grant access first.
     NeedsAuthorisation,
+    /// Access works, and a person has to pick one of `Provider::choices`.
+    NeedsChoice,
     /// The refusal is tied to the setting's field.
     Wrong(Refusal),
 }

@@ -23,6 +23,8 @@ pub struct ProviderForm {
     pub fields: &'static [Field],
     /// The fastest pace, for a company that states none.
     pub(super) max_requests_per_minute: f64,
+    /// Access ends unless it is used every few days, and only a person can then grant it again.
+    pub access_lapses_when_idle: bool,
     /// Reads the provider's own settings. Always `parse_as::<ItsSettings>`.
     pub(super) parse: fn(Value) -> serde_json::Result<Arc<dyn AccountSettings>>,
 }
@@ -59,6 +61,10 @@ pub struct Field {
     /// Empty when there is none.
     pub default: &'static str,
     pub required: bool,
+    /// Few companies need it, so it is kept off the main form.
+    pub is_advanced: bool,
+    /// It is not typed, but picked from `Provider::choices` once there is access. A form has at most one such field.
+    pub is_chosen: bool,
     /// Stops other modules from setting `secret` by hand.
     _private: (),
 }
@@ -68,12 +74,7 @@ impl Field {
     pub(super) const TEST_ACCOUNT: Self = Self::new::<bool>(TEST_ACCOUNT).optional("");
 
     /// Every form has this field, which `Connection` reads.
-    pub(super) const REQUESTS_PER_MINUTE: Self = Self::new::<String>(REQUESTS_PER_MINUTE).optional("");
-
-    /// Few companies need it, so it is kept off the main form.
-    pub fn is_advanced(&self) -> bool {
-        self.name == REQUESTS_PER_MINUTE
-    }
+    pub(super) const REQUESTS_PER_MINUTE: Self = Self::new::<String>(REQUESTS_PER_MINUTE).optional("").advanced();
 
     /// Refuses text that the field cannot hold, tied to the field.
     pub fn check(&self, typed: &str) -> Result<(), Refusal> {
@@ -92,8 +93,25 @@ impl Field {
         Self { default, required: false, ..self }
     }
 
+    pub(super) const fn advanced(self) -> Self {
+        Self { is_advanced: true, ..self }
+    }
+
+    pub(super) const fn chosen(self) -> Self {
+        Self { is_chosen: true, required: false, ..self }
+    }
+
     const fn new<T: FieldType>(name: &'static str) -> Self {
-        Self { name, secret: T::IS_SECRET, checkbox: T::IS_CHECKBOX, default: "", required: true, _private: () }
+        Self {
+            name,
+            secret: T::IS_SECRET,
+            checkbox: T::IS_CHECKBOX,
+            default: "",
+            required: true,
+            is_advanced: false,
+            is_chosen: false,
+            _private: (),
+        }
     }
 }
 
@@ -104,6 +122,8 @@ pub(super) trait FieldType {
 }
 
 impl FieldType for String {}
+
+impl FieldType for Option<u64> {}
 
 impl FieldType for bool {
     const IS_CHECKBOX: bool = true;

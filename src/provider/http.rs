@@ -171,7 +171,7 @@ fn field_messages(key: &str, value: &Value) -> Vec<String> {
     messages(value)
 }
 
-fn redact(mut text: String, secrets: &[&str]) -> String {
+pub fn redact(mut text: String, secrets: &[&str]) -> String {
     for secret in secrets.iter().filter(|secret| !secret.is_empty()) {
         let url_encoded: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
         for form in [secret, url_encoded.as_str(), &url_encoded.replace('+', "%20")] {

@@ -11,11 +11,13 @@ mod form;
 mod hosts;
 mod http;
 mod lessons;
+mod pasted;
 mod printed;
 mod rate_limiter;
 mod reply;
 
 mod invoicexpress;
+mod moloni;
 mod toconline;
 
 use std::sync::Arc;
@@ -35,7 +37,7 @@ use crate::net::{Failure, Transport};
 pub type Result<T> = std::result::Result<T, Failure>;
 
 /// The registry of providers, in the order in which the console offers them.
-pub const PROVIDER_FORMS: &[ProviderForm] = &[invoicexpress::FORM, toconline::FORM];
+pub const PROVIDER_FORMS: &[ProviderForm] = &[invoicexpress::FORM, toconline::FORM, moloni::FORM];
 
 /// One company's account at a provider.
 ///
@@ -83,6 +85,11 @@ pub trait Provider: Send + Sync {
     /// The one irreversible call for an invoice or a credit note. Returns the issued document, with its lines.
     fn finalise(&self, draft: &Document) -> Result<Document>;
 
+    /// The same, for a provider with `Capabilities::emails_on_finalising`. A bad address does not stop the document.
+    fn finalise_and_email(&self, draft: &Document, _address: &str) -> Result<Finalised> {
+        Ok(Finalised { document: self.finalise(draft)?, was_emailed: false })
+    }
+
     /// Succeeds only once the provider confirms what became of the draft. It never cancels anything.
     fn delete_draft(&self, kind: DocumentKind, id: &str) -> Result<Deletion>;
 
@@ -102,6 +109,11 @@ pub trait Provider: Send + Sync {
 
     /// After `catalog` has failed: which setting is at fault. `None` for an outage, or when that cannot be told.
     fn diagnose(&self) -> Option<Diagnosis>;
+
+    /// What the form's chosen field can hold, such as the companies that the granted access opens.
+    fn choices(&self) -> Result<Vec<Choice>> {
+        Ok(Vec::new())
+    }
 
     /// For the self-test: settles what is unknown about this provider alone. Changes no document.
     fn observe(&self, _sample: Sample) -> Result<Vec<Observation>> {
@@ -127,6 +139,10 @@ pub struct Capabilities {
     pub authorisation: bool,
     /// `create_draft` sends the order's key.
     pub request_keys: bool,
+    /// A document is e-mailed only through `finalise_and_email`, and `email` is refused.
+    pub emails_on_finalising: bool,
+    /// An account has a setting for how totals are rounded, under which a few amounts can be out of reach.
+    pub rounding_setting: bool,
     /// What the self-test may try when a draft comes out wrong.
     pub workarounds: &'static [Lesson],
 }
@@ -168,6 +184,16 @@ pub struct Receipt<'a> {
     pub method: PaymentMethod,
 }
 
+pub struct Finalised {
+    pub document: Document,
+    pub was_emailed: bool,
+}
+
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+}
+
 pub enum Deletion {
     Gone,
     /// Someone finalised it first. It has its lines, and may since have been cancelled.
@@ -175,14 +201,35 @@ pub enum Deletion {
 }
 
 /// What an adapter keeps between runs, such as tokens and customer ids. Names are hashed and values sealed.
-/// Losing what was remembered must cost no more than extra calls.
 pub trait AdapterCache: Send + Sync {
-    fn recall(&self, name: &str) -> Option<String>;
-    /// The value is on disk when this returns, unless the disk fails.
-    fn remember(&self, name: &str, value: &str);
+    fn load(&self, name: &str) -> anyhow::Result<Option<String>>;
+
+    /// The value is on disk when this succeeds.
+    fn save(&self, name: &str, value: &str) -> anyhow::Result<()>;
+
+    /// Waits until no other thread or process holds this company's lock, and holds it while the result lives.
+    fn lock(&self) -> anyhow::Result<Box<dyn Guard + '_>>;
+
+    /// `load`, for what costs no more than extra calls when it is lost.
+    fn recall(&self, name: &str) -> Option<String> {
+        self.load(name).inspect_err(|error| tracing::warn!(%error, "a provider's note could not be read")).ok()?
+    }
+
+    /// `save`, for the same.
+    fn remember(&self, name: &str, value: &str) {
+        if let Err(error) = self.save(name, value) {
+            tracing::warn!(%error, "a provider's note could not be saved");
+        }
+    }
+
     /// Whether the self-test has learnt this of the account.
     fn has_learnt(&self, lesson: Lesson) -> bool;
 }
+
+/// Whatever holds a lock until it is dropped.
+pub trait Guard {}
+
+impl<T> Guard for T {}
 
 /// What an adapter is given, since it knows neither the database nor the server's settings.
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! Reading what a provider answered: outcomes, ids and amounts.
 
+use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -83,6 +84,11 @@ pub fn id(value: &Value) -> Option<String> {
 /// An id for a path or a body, where ids are whole numbers. Anything else names no record.
 pub fn numeric(id: &str) -> Result<u64> {
     id.parse().map_err(|_| failure::new(Cause::NotFound, "the id is not a number"))
+}
+
+/// The day as written, whatever time and zone follow it.
+pub fn date(value: &Value) -> Option<Date> {
+    value.as_str()?.get(..10)?.parse().ok()
 }
 
 pub fn cents(value: &Value) -> Option<Cents> {

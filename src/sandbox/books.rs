@@ -51,6 +51,8 @@ pub trait Books: Service {
     fn edit_draft_by_hand(&self, id: &str) -> bool;
     fn delete_by_hand(&self, id: &str) -> bool;
     fn cancel_by_hand(&self, id: &str) -> bool;
+    /// Makes an issued document a draft again, as Moloni allows.
+    fn reopen_by_hand(&self, id: &str) -> bool;
 }
 
 pub trait Provider: Api + Serialize + DeserializeOwned {
@@ -199,6 +201,16 @@ impl<P: Provider> Books for Simulator<P> {
 
     fn delete_by_hand(&self, id: &str) -> bool {
         self.by_hand(id, |ledger, at| ledger.change_state(at, HeldState::Draft, HeldState::Deleted))
+    }
+
+    fn reopen_by_hand(&self, id: &str) -> bool {
+        self.by_hand(id, |ledger, at| {
+            let allowed = ledger.change_state(at, HeldState::Final, HeldState::Draft);
+            if allowed && !ledger.quirks.reopened_keeps_number {
+                ledger.edit(at, |draft| draft.number = None);
+            }
+            allowed
+        })
     }
 
     fn cancel_by_hand(&self, id: &str) -> bool {

@@ -130,10 +130,30 @@ pub enum RepeatedUid {
     Forgotten,
 }
 
+/// How Moloni gets a total from its lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rounding {
+    /// The sum of the bases and the sum of the VAT are rounded, and then added.
+    #[default]
+    PerDocument,
+    /// The other way that "per document" may work: the total is rounded by itself.
+    TotalOnce,
+    PerLine,
+}
+
+/// What Moloni answers for an id that names no document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Missing {
+    #[default]
+    EmptyList,
+    Null,
+    Refused,
+}
+
 /// Each default is the likelier or the kinder side.
 #[derive(Clone, Debug, Default)]
 pub struct Quirks {
-    /// TOConline: the NIF that the account shows as its own.
+    /// TOConline and Moloni: the NIF that the account shows as its own.
     pub owner_nif: Option<String>,
     /// How long a new document stays out of searches and lists.
     pub search_lag: Duration,
@@ -167,11 +187,11 @@ pub struct Quirks {
     pub deleted_draft_readable: bool,
     /// TOConline: a VAT-inclusive total is rebuilt from each band's rounded net and VAT.
     pub rebuilds_gross: bool,
-    /// TOConline: `filter[external_reference]` answers JA011.
+    /// TOConline: `filter[external_reference]` answers JA011. Moloni: the filter is ignored.
     pub reference_filter_refused: bool,
-    /// TOConline: a filter by a range of dates answers JA011.
+    /// TOConline: a filter by a range of dates answers JA011. Moloni: the filter is ignored.
     pub date_filter_refused: bool,
-    /// TOConline: a document's lines come last first.
+    /// TOConline and Moloni: a document's lines come last first.
     pub lines_reversed: bool,
     /// TOConline: `document_series_prefix` is only repeated, and the default series is used.
     pub series_prefix_ignored: bool,
@@ -187,6 +207,28 @@ pub struct Quirks {
     pub rotates_refresh_token: bool,
     /// TOConline: `/auth` shows a page whose link a person follows, instead of redirecting.
     pub auth_needs_person: bool,
+    /// Moloni.
+    pub rounding: Rounding,
+    /// Moloni.
+    pub missing: Missing,
+    /// Moloni: a price keeps four decimals instead of five.
+    pub keeps_four_decimals: bool,
+    /// Moloni: a unit that was credited at a lower price cannot be credited again.
+    pub credit_uses_up_units: bool,
+    /// Moloni: an expired token is a 401 instead of a 400.
+    pub stale_token_is_401: bool,
+    /// Moloni.
+    pub lists_oldest_first: bool,
+    /// Moloni: a bad e-mail address is refused, but the document is closed all the same.
+    pub closes_despite_bad_email: bool,
+    /// Moloni: an FR has no payments once it is closed.
+    pub closing_drops_payments: bool,
+    /// Moloni: a receipt may pay more than is left of its invoice.
+    pub receipt_can_overpay: bool,
+    /// Moloni: a PDF is served only with the cookie from its page.
+    pub pdf_needs_its_page: bool,
+    /// Moloni: a document that is made a draft again still has its number.
+    pub reopened_keeps_number: bool,
 }
 
 impl Quirks {
@@ -207,6 +249,15 @@ impl Quirks {
             reference_filter_refused: true,
             lines_reversed: true,
             rotates_refresh_token: true,
+            rounding: Rounding::PerLine,
+            missing: Missing::Refused,
+            keeps_four_decimals: true,
+            stale_token_is_401: true,
+            lists_oldest_first: true,
+            closes_despite_bad_email: true,
+            receipt_can_overpay: true,
+            pdf_needs_its_page: true,
+            reopened_keeps_number: true,
             ..Self::default()
         }
     }

@@ -1,4 +1,4 @@
-//! The bookkeeping that both simulated providers share: series, taxes, documents and their indexes.
+//! The bookkeeping that the simulated providers share: series, taxes, documents and their indexes.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
@@ -72,6 +72,9 @@ pub struct Ledger {
     pub quirks: Quirks,
     pub credentials_changed: usize,
     pub quota_exhausted: bool,
+    /// What a receipt's number starts with, where that is not `RC`.
+    #[serde(default)]
+    pub receipt_code: Option<String>,
     /// The default series comes first.
     pub sequences: Vec<Sequence>,
     pub documents: Vec<HeldDocument>,
@@ -102,6 +105,7 @@ impl Ledger {
             quirks: Quirks::default(),
             credentials_changed: 0,
             quota_exhausted: false,
+            receipt_code: None,
             sequences: Vec::new(),
             documents: Vec::new(),
             customers: Vec::new(),
@@ -295,7 +299,9 @@ impl Ledger {
         sequence.issued += 1;
         sequence.last_date = sequence.last_date.max(document.date);
         let position = sequence.issued;
-        let number = format!("{} {}/{}", document.kind, sequence.name, sequence.issued);
+        let own_code = self.receipt_code.clone().filter(|_| document.kind == HeldType::RC);
+        let code = own_code.unwrap_or_else(|| document.kind.to_string());
+        let number = format!("{code} {}/{position}", sequence.name);
         self.by_number.insert(number.clone(), at);
         self.edit(at, |issued| {
             issued.state = HeldState::Final;

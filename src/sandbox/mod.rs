@@ -1,10 +1,10 @@
-//! Simulators of Stripe, InvoiceXpress, TOConline, the ECB and VIES, for the demo, the tests and the benchmarks.
+//! Simulators of Stripe, InvoiceXpress, TOConline, Moloni, the ECB and VIES, for the demo, the tests and the benchmarks.
 //!
 //! They share no arithmetic or wire types with the adapters, or they would agree with the adapters' mistakes.
 //!
 //! - Each is a cloneable [`Service`]: call `handle` in-process, or [`serve`] it on loopback.
 //! - `faults().add(Fault::on(Operation::Create, Effect::LoseReply).times(1))` breaks it; [`Faults`] also counts calls.
-//! - `InvoiceXpressSim::new(clock, "oficina")` and `TocOnlineSim::new(..)` are [`Books`]: `settings(url)`,
+//! - `InvoiceXpressSim::new(clock, "oficina")`, `TocOnlineSim` and `MoloniSim` are [`Books`]: `settings(url)`,
 //!   `documents()`, `set_quirks(..)` and what a person does by hand.
 //! - `StripeSim::new(clock).shop("oficina")` is an account. `shop.invoice(&SaleSpec::new())`, `checkout`, `refund`
 //!   and `subscribe` return ids and events; deliver an event's `body` yourself, with the header from `sign`.
@@ -19,6 +19,7 @@ mod faults;
 mod held;
 mod invoicexpress;
 mod ledger;
+mod moloni;
 mod saft;
 mod server;
 mod service;
@@ -32,8 +33,11 @@ pub mod wire;
 pub use books::Books;
 pub use ecb::Ecb;
 pub use faults::{Effect, Fault, Faults, Operation};
-pub use held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks, RepeatedUid, SentEmail};
+pub use held::{
+    HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Missing, Quirks, RepeatedUid, Rounding, SentEmail,
+};
 pub use invoicexpress::InvoiceXpressSim;
+pub use moloni::MoloniSim;
 pub use saft::{SaftFile, zip_of};
 pub use server::{Server, serve};
 pub use service::Service;

@@ -207,7 +207,7 @@ impl SaleToIssue {
         let has_same_buyer = run.company.buyer_hash(&party) == draft.row.buyer_hash && decisions.buyer == correction;
         let policy = run.company.policy();
         let has_same_follow_up = draft.row.wants_receipt == policy.issues_receipts(plan.kind)
-            && (draft.row.mail == Mail::Due) == policy.document.email;
+            && (draft.row.mail != Mail::None) == policy.document.email;
         Ok(has_same_buyer && has_same_follow_up && *plan == draft.plan)
     }
 

@@ -18,6 +18,7 @@ pub fn define_lanes(db: &Db, company: CompanyId, settings: &Settings, platform: 
     lanes::define(db, Lane::Stripe.of(company), MAX_STRIPE_READS, has_no_key)?;
     lanes::define(db, Lane::Provider.of(company), 1, !settings.active)?;
     jobs::wake_failing(db, company.into())?;
+    super::keep_access::schedule(db, company, settings)?;
     super::selftest::remind(db, company, settings)?;
     super::thresholds::remind(db, company, settings, settings.stripe.access(platform).live())?;
     // The next job raises it again if the new settings have not cured it.

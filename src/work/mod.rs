@@ -12,6 +12,7 @@ mod error;
 pub mod intake;
 mod issue;
 mod issuing;
+mod keep_access;
 mod lanes;
 pub mod mailer;
 pub mod planning;

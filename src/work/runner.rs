@@ -79,7 +79,7 @@ fn obstacle(app: &App, owner: CompanyId, company: Option<&Company>, kind: JobKin
         // Its settings cannot be read. Its lanes back off until they are saved again.
         return Ok((owner != SERVER).then_some(Setback::Throttled(None)));
     };
-    if !matches!(kind.lane(), Lane::Provider | Lane::Selftest) {
+    if !matches!(kind.lane(), Lane::Provider | Lane::Access | Lane::Selftest) {
         return Ok(None);
     }
     // Not even reads: renewing a token here could spend the one that the other server holds.
@@ -130,6 +130,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::Payout => super::sweep::payouts::run(run?),
         JobKind::Compare => thresholds::with_warnings(run?, super::compare::run),
         JobKind::ClassifySales => thresholds::with_warnings(run?, thresholds::classify_sales),
+        JobKind::KeepAccess => super::keep_access::run(run?),
         JobKind::CheckSeries => super::sweep::series::run(run?),
         JobKind::Issue => thresholds::with_warnings(run?, issue::run),
         JobKind::VatCheck => Ok(super::vat_proof::question::run(app, job)?),

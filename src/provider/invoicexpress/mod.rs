@@ -59,7 +59,14 @@ impl InvoiceXpress {
 
 impl Provider for InvoiceXpress {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { drafts_in_one_write: true, authorisation: false, request_keys: true, workarounds: &[] }
+        Capabilities {
+            drafts_in_one_write: true,
+            authorisation: false,
+            request_keys: true,
+            emails_on_finalising: false,
+            rounding_setting: false,
+            workarounds: &[],
+        }
     }
 
     fn catalog(&self) -> Result<Catalog> {

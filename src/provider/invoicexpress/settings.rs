@@ -31,6 +31,7 @@ pub const FORM: ProviderForm = ProviderForm {
         Field::TEST_ACCOUNT,
     ],
     max_requests_per_minute: MAX_REQUESTS_PER_MINUTE,
+    access_lapses_when_idle: false,
     parse: form::parse_as::<Settings>,
 };
 

@@ -1,9 +1,9 @@
 //! Finds the step of signing in that fails, and so the setting that is wrong.
 
 use super::api::Api;
-use super::oauth::parameter;
 use crate::net::Cause;
 use crate::provider::Diagnosis;
+use crate::provider::pasted::parameter;
 
 impl Api {
     pub fn diagnose(&self) -> Option<Diagnosis> {

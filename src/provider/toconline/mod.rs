@@ -126,6 +126,8 @@ impl Provider for TocOnline {
             drafts_in_one_write: false,
             authorisation: true,
             request_keys: false,
+            emails_on_finalising: false,
+            rounding_setting: false,
             workarounds: &[Lesson::NetPrices, Lesson::SeriesById, Lesson::BareVatIds],
         }
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::api::Api;
 use super::settings::Settings;
 use crate::net::{self, Cause, Failure, Request};
+use crate::provider::pasted::{self, parameter};
 use crate::provider::{Result, failure};
 
 const SCOPE: (&str, &str) = ("scope", "commercial");
@@ -77,13 +78,11 @@ impl Api {
         self.http.request("GET", &format!("{oauth_url}/auth"), &query)
     }
 
-    pub fn authorise(&self, pasted: &str) -> Result<()> {
+    pub fn authorise(&self, text: &str) -> Result<()> {
         if self.settings.client_secret.is_empty() {
             return Err(failure::no_credentials());
         }
-        let Some(code) = pasted_code(pasted.trim()) else {
-            return Err(failure::new(Cause::Credentials, "what was pasted holds no code"));
-        };
+        let code = pasted::code(text)?;
         let mut held = self.tokens.lock();
         let tokens = self.trade(Grant::Code(&code)).map_err(token_failure)?;
         *held = Some(tokens);
@@ -172,25 +171,4 @@ fn token_failure(failure: Failure) -> Failure {
         other => other,
     };
     Failure { cause, ..failure }
-}
-
-/// The code from an address, or the code alone.
-fn pasted_code(pasted: &str) -> Option<String> {
-    if let Some(code) = parameter(pasted, "code") {
-        return Some(code);
-    }
-    let is_bare_code = !pasted.is_empty() && !pasted.contains(['?', ' ']);
-    is_bare_code.then(|| pasted.to_owned())
-}
-
-/// One value of an address's query. The address may also be just the query.
-pub fn parameter(address: &str, name: &str) -> Option<String> {
-    let query_and_fragment = match address.split_once('?') {
-        Some((_, rest)) => rest,
-        None => address,
-    };
-    let query = query_and_fragment.split('#').next()?;
-    let mut pairs = url::form_urlencoded::parse(query.as_bytes());
-    let (_, value) = pairs.find(|(key, value)| key == name && !value.is_empty())?;
-    Some(value.into_owned())
 }

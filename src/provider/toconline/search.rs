@@ -152,7 +152,7 @@ fn add_new(found: &mut Vec<Value>, header: Value) {
 }
 
 fn day_of(header: &Value) -> Option<Date> {
-    wire::date(&header["date"])
+    reply::date(&header["date"])
 }
 
 fn is_final_with_reference(header: &Value) -> bool {

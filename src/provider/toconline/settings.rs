@@ -28,6 +28,7 @@ pub const FORM: ProviderForm = ProviderForm {
     ],
     // No limit is documented, nor whether exceeding one gives a 429 or a ban.
     max_requests_per_minute: 120.0,
+    access_lapses_when_idle: false,
     parse: form::parse_as::<Settings>,
 };
 

@@ -19,7 +19,7 @@ impl TocOnline {
     pub(super) fn taxes(&self) -> Result<Vec<ProviderTax>> {
         let today = TimeZone::UTC.to_datetime(self.api.http.deps.clock.now()).date();
         let mut rows = self.api.all("taxes")?;
-        rows.retain(|row| wire::date(&row["tax_expiration_date"]).is_none_or(|last_day| last_day >= today));
+        rows.retain(|row| reply::date(&row["tax_expiration_date"]).is_none_or(|last_day| last_day >= today));
         Ok(rows.iter().filter_map(wire::tax).collect())
     }
 

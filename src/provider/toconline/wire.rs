@@ -1,6 +1,5 @@
 //! TOConline's attributes for documents, lines and receipts, to and from ours.
 
-use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Number, Value, json};
 
@@ -46,10 +45,6 @@ pub fn family(kind: DocumentKind) -> &'static str {
 
 fn amount(cents: Cents) -> Number {
     reply::euros(cents).to_string().parse().expect("a decimal is a JSON number")
-}
-
-pub fn date(value: &Value) -> Option<Date> {
-    value.as_str()?.get(..10)?.parse().ok()
 }
 
 /// The company's name and tax id, as far as the reply has them.
@@ -263,8 +258,8 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         writer: row["notes"].as_str().and_then(WriterMark::find_in),
         series: series.or_else(|| reply::id(&row["document_series_prefix"])),
         number,
-        date: date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
-        due_date: date(&row["due_date"]),
+        date: reply::date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
+        due_date: reply::date(&row["due_date"]),
         total: reply::required_once_issued(euro_amount(row, "gross_total"), state, "total")?,
         tax: reply::required_once_issued(euro_amount(row, "tax_payable"), state, "VAT")?,
         buyer_tax_id: buyer_tax_id(row),
@@ -381,7 +376,7 @@ pub fn receipt(row: &Value, invoice: &Document) -> Result<Document> {
         reference: net::text(&row["observations"]).unwrap_or_default(),
         series: number.as_deref().and_then(printed::series_of),
         number,
-        date: date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
+        date: reply::date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?,
         total: amount_paid(row, invoice).ok_or_else(|| failure::unreadable("total"))?,
         ..Document::default()
     })

@@ -72,6 +72,17 @@ impl Location {
         }
     }
 
+    /// Waits for the lock of this name, and holds it while the result lives. A process that dies lets go of it.
+    pub fn wait_for_lock(&self, name: &str) -> Result<File> {
+        let locks = self.data_dir.join("locks");
+        let path = locks.join(name);
+        self.create_private(&locks)?;
+        self.create_private(&path)?;
+        let folder = File::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
+        folder.lock().with_context(|| format!("cannot lock {}", path.display()))?;
+        Ok(folder)
+    }
+
     /// A restore holds the lock, so whoever gets it can only find the files of one that was killed.
     fn remove_unfinished_restores(&self) -> Result<()> {
         for entry in self.data_dir.read_dir()? {

@@ -46,6 +46,7 @@ pub enum Step {
     Draft,
     Search,
     Price,
+    Rounding,
     Taxes,
     Exemption,
     ForeignConsumer,

@@ -42,6 +42,8 @@ stored_struct!(PlanLineV1 for PlanLine {
     stripe_line: Option<String>,
     #[serde(default)]
     item: ItemV2,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    credited_line: Option<usize>,
 });
 
 stored_struct!(ServicePeriodV2 for ServicePeriod { first_day: Date, last_day: Date });

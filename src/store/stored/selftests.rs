@@ -30,6 +30,7 @@ stored_enum!(StepV2 for Step {
     Draft,
     Search,
     Price,
+    Rounding,
     Taxes,
     Exemption,
     ForeignConsumer,

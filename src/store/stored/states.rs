@@ -115,6 +115,7 @@ stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes, Levy, Pa
 
 stored_enum!(MismatchV2 for Mismatch {
     Total,
+    Rounding,
     Vat,
     Lines,
     Exemption,

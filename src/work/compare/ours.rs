@@ -35,7 +35,8 @@ fn agrees(row: &DocumentRow, shown: &Document) -> bool {
     let is_same_document = row.kind == shown.kind && row.step.number() == shown.number.as_deref();
     // A draft's date and VAT may still change.
     let has_same_details = row.is_open() || (row.date == shown.date && row.tax == shown.tax);
-    is_same_document && row.step.state() == Some(shown.state) && row.total == shown.total && has_same_details
+    let has_same_state = row.step.state() == Some(shown.state) && !shown.is_reopened;
+    is_same_document && has_same_state && row.total == shown.total && has_same_details
 }
 
 /// For a document that the list did not confirm.
@@ -72,14 +73,21 @@ pub(super) fn update_findings(db: &Db, id: DocumentId, shown: Option<&Document>)
     let missing = document::finding(&row, FindingKind::DocumentMissing, Args::new());
     findings::set(db, row.stands() && shown.is_none(), &missing)?;
     let differing = shown.filter(|shown| !agrees(&row, shown));
-    let changed =
-        document::finding(&row, FindingKind::DocumentChanged, differing.map(finding_args).unwrap_or_default());
+    let changed = document::finding(&row, FindingKind::DocumentChanged, differing.map(change_args).unwrap_or_default());
     findings::set(db, row.stands() && differing.is_some(), &changed)?;
     if row.kind == DocumentKind::NC {
         let unassigned = document::finding(&row, FindingKind::CreditWithoutRefund, Args::new());
         findings::set(db, row.stands() && row.refund_id.is_none(), &unassigned)?;
     }
     Ok(())
+}
+
+fn change_args(shown: &Document) -> Args {
+    let mut args = finding_args(shown);
+    if shown.is_reopened || shown.state == DocumentState::Draft {
+        args.insert("number".to_owned(), "draft".to_owned());
+    }
+    args
 }
 
 /// What the provider shows, as a finding's arguments.

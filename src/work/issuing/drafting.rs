@@ -4,12 +4,12 @@ use anyhow::Result;
 use jiff::{Timestamp, ToSpan};
 
 use super::look_up::Found;
-use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject, rivals};
+use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject, email, rivals};
 use crate::app::Company;
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentState, Plan, Reason};
 use crate::net::{Cause, Failure, Service};
-use crate::provider::{Addressee, Order};
+use crate::provider::{Addressee, Finalised, Order};
 use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
@@ -167,12 +167,16 @@ impl Issuer<'_> {
         self.look_again(row)
     }
 
-    pub(super) fn finalise(&self, draft: &Draft) -> JobResult<Flow> {
+    /// With an `address`, the provider e-mails the document in the same call.
+    pub(super) fn finalise(&self, draft: &Draft, address: Option<&str>) -> JobResult<Flow> {
         // The irreversible call.
-        let answer = self.provider.finalise(&draft.shown);
+        let answer = match address {
+            Some(address) => self.finalise_and_email(draft, address)?,
+            None => self.provider.finalise(&draft.shown).map(|document| Finalised { document, was_emailed: false }),
+        };
 
-        let shown = match answer {
-            Ok(shown) => shown,
+        let Finalised { document: shown, was_emailed } = match answer {
+            Ok(finalised) => finalised,
             Err(failure) => return self.delete_refused(&draft.row, failure),
         };
         if shown.state == DocumentState::Draft {
@@ -180,7 +184,11 @@ impl Issuer<'_> {
         }
         self.run.write(|db| {
             self.end_quota_problem(db)?;
-            self.record_issued(db, &draft.row, &shown)
+            self.record_issued(db, &draft.row, &shown)?;
+            if address.is_some() {
+                email::record(db, &documents::get(db, draft.row.id)?, was_emailed)?;
+            }
+            Ok(())
         })?;
         Ok(Flow::Continue)
     }

@@ -145,11 +145,12 @@ fn conclude(issuer: &Issuer, subject: &impl Subject, draft: &Draft) -> JobResult
     if let Some(until) = issuer.day_begins_at(draft.row.date)? {
         return Ok(Issuer::wait_until(until));
     }
+    let address = issuer.address_for_finalising(subject.sale(), &draft.row)?;
     if run.settings_have_changed()? {
         return Ok(Flow::End(Next::Keep));
     }
     if !run.read(|db| subject.is_unchanged(db))? {
         return Ok(Flow::Continue);
     }
-    issuer.finalise(draft)
+    issuer.finalise(draft, address.as_deref())
 }

@@ -107,7 +107,7 @@ impl Issuer<'_> {
     pub fn read_standing(&self, row: &DocumentRow) -> JobResult<Option<Document>> {
         let shown = self.provider.read(row.kind, row.provider_id()?)?;
         match shown {
-            Some(shown) if shown.state == DocumentState::Final => Ok(Some(shown)),
+            Some(shown) if shown.state == DocumentState::Final && !shown.is_reopened => Ok(Some(shown)),
             Some(shown) if shown.state == DocumentState::Cancelled => {
                 let receipts = receipts_to_compare(self.run, row, &shown)?;
                 self.run.write(|db| {

@@ -13,6 +13,8 @@ use crate::work::JobResult;
 
 const MAX_AGE_DAYS: i32 = 365;
 const MAX_PAGES: u32 = 3;
+/// A provider that lists day by day has an empty page for each day without documents.
+const MAX_PAGES_WITH_EMPTY_ONES: u32 = 21;
 
 impl Tester<'_> {
     /// The reads that linking, a restore, a receipt and a credit note depend on.
@@ -63,8 +65,11 @@ impl Tester<'_> {
 
     pub(super) fn check_credit_note(&mut self) -> JobResult<Progress> {
         let Some(invoice) = self.invoice()? else { return self.skipped("selftest-no-invoice") };
-        let plan = self.small_plan(DocumentKind::NC, invoice.total)?;
+        let plan = self.credit_plan(&invoice)?;
         let trial = self.try_draft(&plan, Addressee::BuyerOf(&invoice))?;
+        if matches!(trial, Trial::Refused(_)) && !self.provider()?.credit_notes(&invoice)?.is_empty() {
+            return self.done(Verdict::Skipped, "selftest-credit-already", number_of(&invoice));
+        }
         Ok(Progress::Done(self.judge(trial, "selftest-credit-passed", number_of(&invoice))))
     }
 
@@ -73,10 +78,12 @@ impl Tester<'_> {
         let company = self.run.company;
         let today = company.today();
         let mut invoices = Vec::new();
-        for number in 1..=MAX_PAGES {
+        let mut pages_read = 0;
+        for number in 1..=MAX_PAGES_WITH_EMPTY_ONES {
             let page = self.provider()?.list(today - MAX_AGE_DAYS.days(), today, number)?;
+            pages_read += u32::from(!page.documents.is_empty());
             invoices.extend(page.documents.into_iter().filter(can_be_credited));
-            if !page.more || !invoices.is_empty() {
+            if !page.more || !invoices.is_empty() || pages_read == MAX_PAGES {
                 break;
             }
         }

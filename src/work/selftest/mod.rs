@@ -110,6 +110,7 @@ impl<'a> Tester<'a> {
             Step::Draft => self.check_draft(),
             Step::Search => self.check_search(),
             Step::Price => self.check_price(),
+            Step::Rounding => self.check_rounding(),
             Step::Taxes => self.check_taxes(),
             Step::Exemption => self.check_exemption(),
             Step::ForeignConsumer => self.check_foreign_consumer(),

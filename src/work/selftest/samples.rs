@@ -4,9 +4,10 @@ use rust_decimal::Decimal;
 
 use super::drafts::Trial;
 use super::{Progress, Tester};
+use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::{
-    Address, Catalog, Cents, DocumentKind, Party, Plan, PlanLine, Policy, ProviderTax, StatedTax, TaxId, TaxRule,
-    money, tax_rules,
+    Address, Catalog, Cents, Document, DocumentKind, Party, Plan, PlanLine, Policy, ProviderTax, StatedTax, TaxId,
+    TaxRule, money, tax_rules,
 };
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{Addressee, Lesson, Observation, Sample};
@@ -19,6 +20,8 @@ const DESCRIPTION: &str = "Autoteste do Faturista: rascunho de teste, não final
 const PLAIN_NET: Cents = Cents(1000);
 /// No net in cents gives it at 23%.
 const AWKWARD_GROSS: Cents = Cents(1500);
+/// At 20% it is 8.325 plus 1.665.
+const TIED_GROSS: Cents = Cents(999);
 const MAX_PRICES_SEARCHED: i64 = 100;
 const STANDARD_RATE: i64 = 23;
 /// For a company that has no exemption of its own yet.
@@ -42,6 +45,29 @@ impl Tester<'_> {
         let plan = self.plan(self.invoice_kind(), line(gross, tax))?;
         let trial = self.try_both_ways(Lesson::NetPrices, &plan, Addressee::Buyer(&Party::default()))?;
         self.noting_lesson(Lesson::NetPrices, self.judge(trial, "selftest-price-passed", values))
+    }
+
+    /// Tries an amount that only some ways of rounding reach, if possible at one of the company's own rates.
+    pub(super) fn check_rounding(&mut self) -> JobResult<Progress> {
+        if !self.provider()?.capabilities().rounding_setting {
+            return Ok(Progress::Silent);
+        }
+        let company = self.run.company;
+        let catalog = company.catalog()?;
+        let mut taxes = own_taxes(company.policy(), &catalog).into_iter().chain(catalog.taxes.iter().cloned());
+        let Some((gross, tax)) = taxes.find_map(|tax| Some((tied_gross(tax.rate)?, tax))) else {
+            return self.done(Verdict::Passed, "selftest-rounding-unaffected", Args::new());
+        };
+        let values = args([("price", &money::in_euros(gross)), ("rate", &money::with_comma(tax.rate))]);
+        let plan = self.plan(self.invoice_kind(), line(gross, tax))?;
+        match self.try_draft(&plan, Addressee::Buyer(&Party::default()))? {
+            Trial::Differed { what: Mismatch::Rounding, .. } => {
+                self.done(Verdict::Noted, "selftest-rounding-missed", values)
+            }
+            // The check of the company's taxes reports one that does not work.
+            Trial::Refused(_) => self.skipped("selftest-rounding-refused"),
+            trial => Ok(Progress::Done(self.judge(trial, "selftest-rounding-passed", values))),
+        }
     }
 
     /// One tax in each run.
@@ -153,11 +179,19 @@ impl Tester<'_> {
         self.plan(kind, line.ok_or_else(|| lacks("tax"))?)
     }
 
-    /// The same, but for no more than `limit`.
-    pub(super) fn small_plan(&self, kind: DocumentKind, limit: Cents) -> JobResult<Plan> {
-        let plain = self.plain_plan(kind)?.lines.remove(0);
-        let gross = plain.gross.min(limit);
-        self.plan(kind, PlanLine { exemption: plain.exemption, ..line(gross, plain.provider_tax) })
+    /// A small credit note. A provider may hold it to a line of the invoice, so it takes the largest line's tax.
+    pub(super) fn credit_plan(&self, invoice: &Document) -> JobResult<Plan> {
+        let company = self.run.company;
+        let catalog = company.catalog()?;
+        let mut lines = Plan::describing(invoice, &catalog, company.policy()).lines;
+        lines.retain(|line| catalog.tax(&line.provider_tax.id).is_some());
+        lines.retain(|line| !line.provider_tax.rate.is_zero() || line.exemption.is_some());
+        let credited = match lines.into_iter().max_by_key(|line| line.gross) {
+            Some(largest) => largest,
+            None => self.plain_plan(DocumentKind::NC)?.lines.remove(0),
+        };
+        let gross = with_vat(PLAIN_NET, credited.provider_tax.rate).min(credited.gross).min(invoice.total);
+        self.plan(DocumentKind::NC, PlanLine { exemption: credited.exemption, ..line(gross, credited.provider_tax) })
     }
 
     pub(super) fn invoice_kind(&self) -> DocumentKind {
@@ -228,8 +262,17 @@ fn with_vat(net: Cents, rate: Decimal) -> Cents {
 /// The first price from 15.00 on that changes when it is rebuilt from its rounded net.
 fn awkward_gross(rate: Decimal) -> Cents {
     let mut prices = (0..MAX_PRICES_SEARCHED).map(|cents| AWKWARD_GROSS + Cents(cents));
-    let awkward = prices.find(|&gross| with_vat(gross - money::included_tax(gross, rate), rate) != gross);
-    awkward.unwrap_or(AWKWARD_GROSS)
+    let is_awkward = |gross: Cents| with_vat(gross - money::included_tax(gross, rate), rate) != gross;
+    prices.find(|&gross| is_awkward(gross) && !is_tied(gross, rate)).unwrap_or(AWKWARD_GROSS)
+}
+
+fn tied_gross(rate: Decimal) -> Option<Cents> {
+    (0..MAX_PRICES_SEARCHED).map(|cents| TIED_GROSS + Cents(cents)).find(|&gross| is_tied(gross, rate))
+}
+
+/// Whether its net and its VAT are both on half a cent, so that rounded apart they never add up to it.
+fn is_tied(gross: Cents, rate: Decimal) -> bool {
+    (Decimal::from(gross.0 * 100) / (Decimal::ONE_HUNDRED + rate)).fract() == Decimal::new(5, 1)
 }
 
 /// Such as `23% PT`.

@@ -18,7 +18,10 @@ finding-series_unusable = There is no series registered with AT for { $kinds } i
 finding-series_unusable-advice = Create and register the series in the invoicing program, then choose it in the company's settings.
 audit-reconciled = Asked for a reconciliation
 finding-document_changed-title = Document changed
-finding-document_changed = The invoicing program now shows { $document } as { $number }, of { $date }, for { $total } € with { $tax } € of VAT, which is not what was issued.
+finding-document_changed = { $number ->
+    [draft] The invoicing program shows { $document } as a draft again, although it was issued. Faturista will not finalise it, delete it or issue another: close it again there.
+   *[other] The invoicing program now shows { $document } as { $number }, of { $date }, for { $total } € with { $tax } € of VAT, which is not what was issued.
+    }
 finding-document_changed-advice = Ask the invoicing program's support what happened; then replace the document or explain the difference.
 finding-document_missing-title = Document not found
 finding-document_missing = { $document } was issued, and the invoicing program no longer shows it.

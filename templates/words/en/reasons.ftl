@@ -78,6 +78,7 @@ reason-provider_mismatch = { $document ->
    *[other] The invoicing program already holds { $document }:
     } { $what ->
     [total] the total differs.
+    [rounding] the total is a cent off, because the program rounds the net and the VAT apart. { rounding-cure }
     [vat] the VAT differs.
     [lines] the lines or their rates differ.
     [exemption] the exemption code differs.

@@ -88,6 +88,7 @@ selftest-account-changed = Another invoicing account was connected during the se
 selftest-interrupted = The self-test stopped, because one of its drafts was finalised.
 selftest-differs = The draft did not come out as it was sent: { $what ->
     [total] its total is { $found } €, not { $wanted } €.
+    [rounding] its total is { $found } €, not { $wanted } €. { rounding-cure }
     [vat] the VAT differs.
     [lines] the line or its rate differs.
     [exemption] the exemption code differs.

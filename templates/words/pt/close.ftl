@@ -18,7 +18,10 @@ finding-series_unusable = Não há série comunicada à AT para { $kinds } em { 
 finding-series_unusable-advice = Crie e comunique a série no programa de faturação e depois escolha-a nas definições da empresa.
 audit-reconciled = Pediu uma reconciliação
 finding-document_changed-title = Documento alterado
-finding-document_changed = O programa de faturação mostra agora { $document } como { $number }, de { $date }, no valor de { $total } € com { $tax } € de IVA, o que não é o que foi emitido.
+finding-document_changed = { $number ->
+    [draft] O programa de faturação volta a mostrar { $document } como rascunho, apesar de ter sido emitido. O Faturista não o finaliza, não o elimina nem emite outro: volte a fechá-lo lá.
+   *[other] O programa de faturação mostra agora { $document } como { $number }, de { $date }, no valor de { $total } € com { $tax } € de IVA, o que não é o que foi emitido.
+    }
 finding-document_changed-advice = Pergunte ao apoio do programa de faturação o que aconteceu; depois substitua o documento ou justifique a diferença.
 finding-document_missing-title = Documento não encontrado
 finding-document_missing = O documento { $document } foi emitido e o programa de faturação já não o mostra.

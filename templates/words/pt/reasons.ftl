@@ -78,6 +78,7 @@ reason-provider_mismatch = { $document ->
    *[other] O programa de faturação já tem { $document }:
     } { $what ->
     [total] o total é diferente.
+    [rounding] o total difere em um cêntimo, porque o programa arredonda a base e o IVA em separado. { rounding-cure }
     [vat] o IVA é diferente.
     [lines] as linhas ou as taxas são diferentes.
     [exemption] o motivo de isenção é diferente.

@@ -88,6 +88,7 @@ selftest-account-changed = Foi ligada outra conta de faturação durante o autot
 selftest-interrupted = O autoteste parou, porque um dos seus rascunhos foi finalizado.
 selftest-differs = O rascunho não ficou como foi enviado: { $what ->
     [total] o total é { $found } €, e não { $wanted } €.
+    [rounding] o total é { $found } €, e não { $wanted } €. { rounding-cure }
     [vat] o IVA difere.
     [lines] a linha ou a sua taxa difere.
     [exemption] o código de isenção difere.

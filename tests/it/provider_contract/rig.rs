@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use faturista::clock::Clock;
@@ -10,7 +11,8 @@ use faturista::fiscal::{
 };
 use faturista::net::Cause;
 use faturista::provider::{
-    AdapterCache, Addressee, Connection, Lesson, Order, Provider, ProviderDeps, RateLimiter, Receipt, Result, Search,
+    AdapterCache, Addressee, Connection, Guard, Lesson, Order, Provider, ProviderDeps, RateLimiter, Receipt, Result,
+    Search,
 };
 use faturista::sandbox::{Books, Effect, Fault, HeldDocument, InvoiceXpressSim, Operation, Quirks, RepeatedUid};
 use faturista::sandbox::{Reply, Request, TocOnlineSim};
@@ -25,19 +27,30 @@ pub const NIF: &str = "123456789";
 pub const OTHER_NIF: &str = "234567899";
 
 #[derive(Default)]
-struct MemoryCache(Mutex<HashMap<String, String>>, Vec<Lesson>);
+pub struct MemoryCache {
+    values: Mutex<HashMap<String, String>>,
+    lessons: Vec<Lesson>,
+    lock: Mutex<()>,
+    pub is_full: AtomicBool,
+}
 
 impl AdapterCache for MemoryCache {
-    fn recall(&self, name: &str) -> Option<String> {
-        self.0.lock().get(name).cloned()
+    fn load(&self, name: &str) -> anyhow::Result<Option<String>> {
+        Ok(self.values.lock().get(name).cloned())
     }
 
-    fn remember(&self, name: &str, value: &str) {
-        self.0.lock().insert(name.to_owned(), value.to_owned());
+    fn save(&self, name: &str, value: &str) -> anyhow::Result<()> {
+        anyhow::ensure!(!self.is_full.load(Ordering::Relaxed), "the disk is full");
+        self.values.lock().insert(name.to_owned(), value.to_owned());
+        Ok(())
+    }
+
+    fn lock(&self) -> anyhow::Result<Box<dyn Guard + '_>> {
+        Ok(Box::new(self.lock.lock()))
     }
 
     fn has_learnt(&self, lesson: Lesson) -> bool {
-        self.1.contains(&lesson)
+        self.lessons.contains(&lesson)
     }
 }
 
@@ -96,7 +109,7 @@ impl Rig {
 
     /// As after a self-test that learnt this.
     pub fn having_learnt(mut self, lesson: Lesson) -> Self {
-        self.deps.cache = Arc::new(MemoryCache(Mutex::default(), vec![lesson]));
+        self.deps.cache = Arc::new(MemoryCache { lessons: vec![lesson], ..MemoryCache::default() });
         self.reopen();
         self
     }

@@ -13,7 +13,7 @@ use crate::app::ActionResult;
 use crate::fiscal::Catalog;
 use crate::provider::{self, PROVIDER_FORMS, ProviderForm};
 use crate::refusal::Refusal;
-use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Field, Reply, RequestContext, Route, Section};
 
 const PAGE: &str = "/setup/provider";
 const MAX_SERIES_SHOWN: usize = 12;
@@ -35,10 +35,18 @@ struct Page<'a> {
     /// How the saved connection answers, when the form is its own and nothing else is being tried.
     catalog: Option<Result<Arc<Catalog>, String>>,
     authorisation: Option<Authorisation>,
+    choice: Option<Chosen<'a>>,
     fields: Vec<HoldingField<'a>>,
     /// Folded away, unless one of them has a value.
     advanced: Vec<HoldingField<'a>>,
     uses_advanced: bool,
+}
+
+/// The field that is picked from a list of the provider's.
+enum Chosen<'a> {
+    Offered(Box<Field<'a>>),
+    /// Its name and its value, which the form keeps while there is no list.
+    Kept(&'static str, String),
 }
 
 /// The form that brings back what the provider's own page gave a person.
@@ -91,27 +99,53 @@ fn field<'a>(
     field.into()
 }
 
+/// Whether it holds something other than its default.
+fn is_set(context: &RequestContext, described: &provider::Field, stored: &Value) -> bool {
+    let saved = &stored[described.name];
+    let is_typed = context.form.given(described.name).is_some_and(|typed| typed != described.default);
+    is_typed || (!saved.is_null() && *saved != described.default)
+}
+
+fn choice<'a>(context: &'a RequestContext, kind: &ProviderForm, stored: &Value) -> Option<Chosen<'a>> {
+    let name = kind.fields.iter().find(|described| described.is_chosen)?.name;
+    let given = if context.is_post { typed(context, kind).unwrap_or_default() } else { stored.clone() };
+    let value = match (context.form.given(name), &stored[name]) {
+        (Some(typed), _) => typed.to_owned(),
+        (None, Value::Null) => String::new(),
+        (None, saved) => saved.to_string(),
+    };
+    let choices = connections::choices(&context.app, context.company(), given);
+    if choices.is_empty() {
+        return Some(Chosen::Kept(name, value));
+    }
+    let options: Vec<(String, String)> = choices.into_iter().map(|choice| (choice.value, choice.label)).collect();
+    let field = context.field(name, format!("provider-field-{}-{name}", kind.key));
+    Some(Chosen::Offered(Box::new(field.radios(options).value(value))))
+}
+
 fn show(context: &RequestContext) -> ActionResult<Reply> {
     let mut page = Page {
         context,
         kind: asked_kind(context),
         catalog: None,
         authorisation: None,
+        choice: None,
         fields: Vec::new(),
         advanced: Vec::new(),
         uses_advanced: false,
     };
     if let Some(kind) = page.kind {
         let stored = stored(context, kind);
-        for described in kind.fields {
+        for described in kind.fields.iter().filter(|described| !described.is_chosen) {
             let field = field(context, kind, described, &stored);
-            if described.is_advanced() {
-                page.uses_advanced |= !stored[described.name].is_null() || context.form.given(described.name).is_some();
+            if described.is_advanced {
+                page.uses_advanced |= is_set(context, described, &stored);
                 page.advanced.push(field);
             } else {
                 page.fields.push(field);
             }
         }
+        page.choice = choice(context, kind, &stored);
         if context.is_post {
             page.authorisation = typed(context, kind).ok().and_then(|given| authorisation(context, kind, given));
         } else if is_stored(context, kind) {
@@ -119,6 +153,10 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         }
         if matches!(page.catalog, Some(Err(_))) {
             page.authorisation = authorisation(context, kind, stored);
+        }
+        // There is something to choose from only once access has been granted.
+        if let (Some(authorisation), Some(Chosen::Offered(_))) = (&mut page.authorisation, &page.choice) {
+            authorisation.is_likely = false;
         }
     }
     context.page(&context.t("step-provider"), &page)
@@ -177,7 +215,7 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
     let trial = match connections::try_provider(&context.app, context.actor(), context.company(), given.clone(), code)?
     {
         Tried::Accepted(trial) => *trial,
-        Tried::NeedsAuthorisation => return show(context),
+        Tried::NeedsAuthorisation | Tried::NeedsChoice => return show(context),
     };
     let question = whose(context, kind, &given, &trial);
     if !trial.is_same_account && !question.is_agreed() {

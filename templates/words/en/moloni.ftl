@@ -1,0 +1,37 @@
+refusal-provider_company_unchosen = The company has not been chosen yet in the invoicing program. Choose it on the company's page for the invoicing program, or give its company_id in the settings.
+refusal-provider_company_out_of_reach = The person who authorised access cannot open this company in the invoicing program. Choose another, or authorise again as someone who can open it.
+refusal-provider_company_is_demonstration = That is the invoicing program's demonstration company, whose documents have no fiscal value. Choose the client's own company.
+
+provider-help-moloni = In Moloni, turn on the API in the developer's area of the company's account, and save a Callback URI there. Copy the three values here. You then authorise access and choose the company.
+provider-field-moloni-company_id = Company in Moloni
+provider-field-moloni-company_id-hint = Access has been granted. Choose the company in which the documents are to be issued.
+provider-field-moloni-client_id = Developer ID
+provider-field-moloni-client_id-hint = As Moloni shows it.
+provider-field-moloni-client_secret = Client Secret
+provider-field-moloni-client_secret-hint = It is stored encrypted and never shown again.
+provider-field-moloni-redirect_uri = Callback URI
+provider-field-moloni-redirect_uri-hint = Exactly as it is saved in Moloni. The address of the firm's own website will do: after authorising, you only copy the address that the browser ends on.
+provider-field-moloni-api_url = API address
+provider-field-moloni-api_url-hint = Change it only if Moloni says so.
+provider-field-moloni-refresh_token = Refresh token
+provider-field-moloni-refresh_token-hint = Only instead of authorising here. It works once, so no other program may use it.
+provider-field-moloni-requests_per_minute = Most requests per minute
+provider-field-moloni-requests_per_minute-hint = Moloni publishes no limit. Left blank, it is 60. Faturista slows down by itself if Moloni asks.
+provider-field-moloni-test_account = This is a test company
+provider-field-moloni-test_account-hint = Only then are Stripe's test payments issued as final documents. Never tick it for a real company.
+provider-traces-moloni = Moloni keeps two customers named “Teste Faturista”, and what sales would create anyway: the customer “Consumidor Final”, the item STRIPE in the category “Vendas online”, and a payment method.
+
+rounding-cure = In Moloni's settings for the company, set the calculation method (Método de cálculo) to per document, and try again. If it is already per document, try per line. If neither gives the total, make the document by hand and link it.
+selftest-check-rounding = Rounding
+selftest-cure-rounding = { rounding-cure }
+selftest-rounding-passed = { $price } € at { $rate }%, whose net and VAT both end in half a cent, came out exact.
+selftest-rounding-unaffected = None of the account's rates has amounts that rounding puts out of reach.
+selftest-rounding-missed = { $price } € at { $rate }% came out a cent off, because the account rounds the net and the VAT apart. This affects a few amounts at rates such as 4%, 12% and 20%, and none at 6%, 13% or 23%. Such a sale waits in review. { rounding-cure }
+selftest-rounding-refused = The draft for this check was refused.
+selftest-credit-already = { $number } has already been credited, so no other credit note could be tried on it.
+selftest-check-day_filter = Filter by day
+selftest-day_filter-usual = The filter by day is applied.
+selftest-day_filter-other = The filter by day is ignored. Faturista pages back through the year instead, which takes more requests.
+selftest-check-rotation = Renewing access
+selftest-rotation-usual = Access was renewed with a new refresh token, which Faturista keeps. It renews access every day, even while the company is paused.
+selftest-rotation-other = Access was renewed, but the refresh token stayed the same. If it expires, a person has to authorise again, and the queue says so.

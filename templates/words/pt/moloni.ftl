@@ -1,0 +1,37 @@
+refusal-provider_company_unchosen = Falta escolher a empresa no programa de faturação. Escolha-a na página do programa de faturação da empresa, ou indique o company_id nas definições.
+refusal-provider_company_out_of_reach = Quem autorizou o acesso não consegue abrir esta empresa no programa de faturação. Escolha outra, ou volte a autorizar com um utilizador que a consiga abrir.
+refusal-provider_company_is_demonstration = Essa é a empresa de demonstração do programa de faturação, cujos documentos não têm valor fiscal. Escolha a empresa do próprio cliente.
+
+provider-help-moloni = No Moloni, ative a API na área de programador da conta da empresa e guarde lá um URI de resposta (Callback). Copie para aqui os três valores. Depois autoriza o acesso e escolhe a empresa.
+provider-field-moloni-company_id = Empresa no Moloni
+provider-field-moloni-company_id-hint = O acesso foi concedido. Escolha a empresa em que os documentos vão ser emitidos.
+provider-field-moloni-client_id = Developer ID
+provider-field-moloni-client_id-hint = Tal como o Moloni o mostra.
+provider-field-moloni-client_secret = Client Secret
+provider-field-moloni-client_secret-hint = Fica guardado cifrado e não volta a ser mostrado.
+provider-field-moloni-redirect_uri = URI de resposta (Callback)
+provider-field-moloni-redirect_uri-hint = Tal como está guardado no Moloni. Serve o endereço do sítio do próprio gabinete: depois de autorizar, só tem de copiar o endereço em que o navegador fica.
+provider-field-moloni-api_url = Endereço da API
+provider-field-moloni-api_url-hint = Só o altere se o Moloni o indicar.
+provider-field-moloni-refresh_token = Código de renovação (refresh token)
+provider-field-moloni-refresh_token-hint = Só em vez de autorizar aqui. Serve uma única vez, pelo que nenhum outro programa o pode usar.
+provider-field-moloni-requests_per_minute = Máximo de pedidos por minuto
+provider-field-moloni-requests_per_minute-hint = O Moloni não publica nenhum limite. Em branco, são 60. O Faturista abranda sozinho se o Moloni o pedir.
+provider-field-moloni-test_account = É uma empresa de testes
+provider-field-moloni-test_account-hint = Só assim os pagamentos de teste do Stripe dão origem a documentos finais. Nunca o assinale numa empresa real.
+provider-traces-moloni = O Moloni fica com dois clientes chamados «Teste Faturista» e com o que as vendas criariam de qualquer modo: o cliente «Consumidor Final», o artigo STRIPE na categoria «Vendas online» e um método de pagamento.
+
+rounding-cure = Nas configurações da empresa no Moloni, mude o Método de cálculo para «por documento» e tente de novo. Se já estiver por documento, experimente «por linha». Se nenhum der o total, faça o documento à mão e associe-o.
+selftest-check-rounding = Arredondamento
+selftest-cure-rounding = { rounding-cure }
+selftest-rounding-passed = { $price } € a { $rate }%, em que a base e o IVA acabam ambos em meio cêntimo, ficou exato.
+selftest-rounding-unaffected = Nenhuma taxa da conta tem valores que o arredondamento torne impossíveis.
+selftest-rounding-missed = { $price } € a { $rate }% ficou com um cêntimo de diferença, porque a conta arredonda a base e o IVA em separado. Isto afeta alguns valores a taxas como 4%, 12% e 20%, e nenhum a 6%, 13% ou 23%. Uma venda assim fica em revisão. { rounding-cure }
+selftest-rounding-refused = O rascunho desta verificação foi recusado.
+selftest-credit-already = { $number } já foi creditada, pelo que não foi possível experimentar nela outra nota de crédito.
+selftest-check-day_filter = Filtro por dia
+selftest-day_filter-usual = O filtro por dia é aplicado.
+selftest-day_filter-other = O filtro por dia é ignorado. O Faturista percorre antes o ano, o que exige mais pedidos.
+selftest-check-rotation = Renovação do acesso
+selftest-rotation-usual = O acesso foi renovado com um novo código de renovação, que o Faturista guarda. A renovação é diária, mesmo com a empresa em pausa.
+selftest-rotation-other = O acesso foi renovado, mas o código de renovação ficou igual. Se expirar, uma pessoa tem de voltar a autorizar, e a fila avisa.
