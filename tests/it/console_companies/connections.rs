@@ -127,7 +127,7 @@ fn a_provider_that_wants_a_person_is_authorised_by_hand() {
     let landed = link(&String::from_utf8(consent.unwrap().body).unwrap(), "https://");
     let kept = hidden_fields(page.split_once("<main").unwrap().1);
     let with_code = |code| [borrowed(&kept), vec![("code", code)]].concat();
-    assert!(refused(&ana, "/setup/provider", &with_code("errado"), "did not accept").contains("Authorise by hand"));
+    assert!(refused(&ana, "/setup/provider", &with_code("errado"), "did not accept").contains("Authorise access"));
     submit_and_agree(&ana, "/setup/provider", &with_code(&landed));
     assert!(open(&ana, "/setup/provider").contains("connected and answering"));
     assert!(open(&ana, "/setup").contains("2 of 11 steps done"));
