@@ -18,7 +18,7 @@ use crate::net::{Cause, Failure, Service};
 use crate::provider::{Connection, Provider, ProviderDeps, RateLimiter};
 use crate::refusal::Refusal;
 use crate::store::CompanyId;
-use crate::store::firm::companies::{self, CompanyRow};
+use crate::store::firm::companies::CompanyRow;
 use crate::stripe::Stripe;
 use crate::vault::Secret;
 use crate::vault::{Hash, HashKey};

@@ -37,6 +37,7 @@ fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>,
         basis: treatment.basis,
         stripe_line: None,
         item: Item::default(),
+        credited_line: None,
     }
 }
 

@@ -211,6 +211,8 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         buyer_record: json!({ "id": records::id_of(client) }),
         parent_number: None,
         has_net_prices: true,
+        has_rounding_setting: false,
+        is_reopened: false,
         is_unpaid: kind == DocumentKind::FT && matches!(status.as_str(), "final" | "sent"),
         irregularity: irregularity(row),
         withholding: None,

@@ -92,7 +92,7 @@ fn every_form_has_its_words_and_makes_settings() {
         let mut keys = vec![format!("provider-help-{}", kind.key), format!("provider-traces-{}", kind.key)];
         for field in kind.fields {
             let typed = if field.required { "example.com" } else { field.default };
-            let typed = if field.is_advanced { "60" } else { typed };
+            let typed = if field.name == "requests_per_minute" { "60" } else { typed };
             form[field.name] = if field.checkbox { Value::Bool(true) } else { typed.into() };
             keys.extend(["", "-hint"].map(|end| format!("provider-field-{}-{}{end}", kind.key, field.name)));
         }
