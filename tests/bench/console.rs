@@ -67,12 +67,12 @@ impl<'a> Console<'a> {
     }
 
     /// Follows links from `seeds`, which all count, and gives the addresses found for each of `routes`.
-    /// Those that start with `shunned` are left out.
+    /// Those that start with one of `shunned` are left out.
     pub fn walk(
         &self,
         routes: &[&'static str],
         seeds: &[String],
-        shunned: &str,
+        shunned: &[&str],
     ) -> Result<BTreeMap<&'static str, Vec<String>>> {
         let mut found: BTreeMap<_, Vec<String>> = routes.iter().map(|route| (*route, Vec::new())).collect();
         let (mut waiting, mut seen, mut shapes) = (VecDeque::from(seeds.to_vec()), HashSet::new(), BTreeMap::new());
@@ -85,7 +85,8 @@ impl<'a> Console<'a> {
             let names: Vec<_> = query.split('&').map(name).collect();
             let count: &mut usize = shapes.entry((route, names)).or_default();
             let is_wanted = routes.contains(&route) && (*count < ADDRESSES_KEPT || seeds.contains(&address));
-            if is_wanted && !address.starts_with(shunned) && seen.insert(address.clone()) {
+            let is_shunned = shunned.iter().any(|start| address.starts_with(start));
+            if is_wanted && !is_shunned && seen.insert(address.clone()) {
                 *count += 1;
                 let page = self.get(&address)?;
                 let page = String::from_utf8_lossy(&page.body);

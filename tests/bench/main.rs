@@ -14,6 +14,7 @@ mod memory;
 mod pages;
 mod process;
 mod report;
+mod returns;
 
 use std::path::PathBuf;
 
@@ -52,6 +53,8 @@ enum Section {
     Pages,
     /// The month's close and workbook, and the exports
     Files,
+    /// The VAT returns of a quarter of 30,000 sales
+    Returns,
     /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
     Memory,
 }
@@ -87,6 +90,7 @@ fn main() -> Result<()> {
             Section::Backlog => issuing::backlog(&mut report, scale),
             Section::Pages => pages::measure(&mut report, scale),
             Section::Files => files::measure(&mut report, scale),
+            Section::Returns => returns::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
         };
         report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use faturista::actions::tokens;
+use faturista::fiscal::Period;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::Sale;
 use strum::IntoEnumIterator;
@@ -69,12 +70,13 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
         anyhow::Ok(())
     };
 
+    let is_file = |route: &&str| DOWNLOADS.contains(route) || crate::returns::DOWNLOADS.contains(route);
     let routes: Vec<_> =
-        page_routes().into_iter().filter(|route| !DOWNLOADS.contains(route) && *route != CONNECT_RETURN).collect();
-    // It has a target of its own.
+        page_routes().into_iter().filter(|route| !is_file(route) && *route != CONNECT_RETURN).collect();
+    // It has a target of its own, as have that company's returns.
     let busy_month = format!("/companies/c001/close/{}", last_month());
     let mut unreached = Vec::new();
-    for (route, addresses) in console.walk(&routes, &seeds(&sales), &busy_month)? {
+    for (route, addresses) in console.walk(&routes, &seeds(&sales), &[&busy_month, "/companies/c001/returns/"])? {
         if addresses.is_empty() {
             unreached.push(route);
         }
@@ -133,6 +135,7 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
     let others = [
         format!("/companies/c001/close/{month}"),
         format!("/companies/c001/close/{}/reopen", dataset::signed_month()),
+        format!("/companies/c002/returns/{}", Period::quarter_of(last_month().plus(-3).first_day())),
         "/companies/c001".into(),
         "/".into(),
         "/server/problems".into(),

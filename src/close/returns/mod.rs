@@ -50,6 +50,8 @@ pub struct Returns {
 #[strum(serialize_all = "snake_case")]
 pub enum Warning {
     NotEnded,
+    /// One of its months has a difference, or has not been read, so a sale or a document may be missing.
+    NotBalanced,
     /// The company started in Faturista after the period began.
     StartedWithin,
     ProfileMissing,
@@ -113,7 +115,7 @@ impl Returns {
             complete: unresolved == 0,
             unresolved,
             seat,
-            warnings: warnings(company, period, &lines),
+            warnings: warnings(company, period, &lines, is_balanced(db, company, period)?),
             filings: standings(db, company, period, &filings, &tally)?,
             lines,
             tally,
@@ -140,7 +142,7 @@ impl Warning {
         match self {
             // The return's own state says it.
             Self::NotEnded => false,
-            Self::StartedWithin | Self::ProfileMissing => true,
+            Self::NotBalanced | Self::StartedWithin | Self::ProfileMissing => true,
             Self::ExemptRegime | Self::OldNumbering | Self::NegativeField | Self::Unassigned => {
                 kind == ReturnKind::Periodic
             }
@@ -194,7 +196,18 @@ impl CorrectionLine {
     }
 }
 
-fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
+/// Whether each of its months that has ended balances.
+fn is_balanced(db: &Db, company: &Company, period: Period) -> Result<bool> {
+    let known = super::months(db, company)?;
+    for month in period.months().filter(|month| known.contains(month) && month.last_day() < company.today()) {
+        if !super::MonthStatus::of(db, company, month)?.balanced {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn warnings(company: &Company, period: Period, lines: &Lines, is_balanced: bool) -> Vec<Warning> {
     let policy = company.policy();
     let position = policy.vat_on(period.last_day());
     let for_oss = policy.vat_on(period.quarter().last_day());
@@ -204,6 +217,7 @@ fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
         || lines.unassigned.iter().any(|line| line.why == Gap::BuyerUnknown);
     let checks = [
         (Warning::NotEnded, company.today() <= period.last_day()),
+        (Warning::NotBalanced, !is_balanced),
         (Warning::StartedWithin, policy.start_date > period.first_day()),
         (Warning::ProfileMissing, position.is_none()),
         (Warning::ExemptRegime, position.is_some_and(|position| position.regime != Regime::Normal)),

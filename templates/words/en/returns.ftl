@@ -66,6 +66,7 @@ returns-withdraw = Marked by mistake?
 returns-withdraw-about = This discards the figures that the latest mark kept. If it was a replacement, the earlier mark counts again.
 returns-withdraw-confirm = Withdraw the mark
 returns-warning-not_ended = The period has not ended.
+returns-warning-not_balanced = A month of this period does not balance or has not been checked, so a sale or a document may be missing. See its month-end close.
 returns-warning-started_within = The company's start date is within this period, so earlier sales are not counted.
 returns-warning-profile_missing = The company has no VAT profile for this period. It is taken to file quarterly, with its seat on the mainland.
 returns-warning-exempt_regime = The company is exempt in this period, and normally files no periodic return for its sales.

@@ -66,6 +66,7 @@ returns-withdraw = Marcada por engano?
 returns-withdraw-about = Os valores guardados com a última marca são apagados. Se era uma substituição, volta a contar a marca anterior.
 returns-withdraw-confirm = Retirar a marca
 returns-warning-not_ended = O período ainda não terminou.
+returns-warning-not_balanced = Um mês deste período não confere ou está por verificar, pelo que pode faltar uma venda ou um documento. Veja o fecho desse mês.
 returns-warning-started_within = A data de início da empresa cai neste período, pelo que as vendas anteriores não estão contadas.
 returns-warning-profile_missing = A empresa não tem enquadramento de IVA neste período. Assume-se o regime trimestral, com sede no Continente.
 returns-warning-exempt_regime = A empresa está isenta neste período e, em regra, não entrega declaração periódica pelas suas vendas.

@@ -27,6 +27,8 @@ fn promise_6_the_statement_lists_eu_buyers_alone_and_their_numbers_stay_sealed()
     let seller = filer(&world);
     trade_abroad(&world, &seller);
     jump(&world, "2027-04-07");
+    assert_eq!(returns(&world, &seller, "2027-Q1").warnings, [Warning::NotBalanced]);
+    world.run_for(DAY);
     file(&world, &seller, ReturnKind::Recapitulative, "2027-Q1").unwrap();
 
     let quarter = returns(&world, &seller, "2027-Q1");
