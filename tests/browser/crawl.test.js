@@ -22,7 +22,7 @@ function kindOf(url) {
 function read(page) {
   return page.evaluate(() => ({
     language: document.documentElement.lang,
-    gaps: document.documentElement.outerHTML.match(/⟦[^⟧]*⟧|\{\$\w+\}|<script/g) ?? [],
+    gaps: document.documentElement.outerHTML.match(/⟦[^⟧]*⟧|\{\$\w+\}|<script(?! type="module" src="\/static\/console\.js)/g) ?? [],
     links: Array.from(document.links, (link) => link.href),
     markup: Array.from(document.querySelectorAll("body *"), (it) => `${it.tagName}.${it.getAttribute("class")}`),
   }));
@@ -65,7 +65,7 @@ async function faultsOfLayout(page, withAxe) {
 
 for (const locale of ["pt-PT", "en-GB"]) {
   test(`every page is whole, fits and meets WCAG AA in ${locale}`, async (t) => {
-    // axe needs timers, which run only with JavaScript on. The pages are checked to have no script of their own.
+    // axe needs timers, which run only with JavaScript on. The pages are checked to have no script but the console's.
     const { page, address } = await openDemo(t, { locale, javaScriptEnabled: true });
     /** @type {string[]} */
     const faults = [];

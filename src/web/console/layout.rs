@@ -35,9 +35,12 @@ const SETTINGS_TABS: &[(&str, &str)] = &[
     ("tab-audit", "/settings/audit"),
 ];
 
-static STYLE_VERSION: LazyLock<String> = LazyLock::new(|| {
-    Assets::get("console.css").map(|file| hex::encode(&file.metadata.sha256_hash()[..6])).unwrap_or_default()
-});
+static STYLE_VERSION: LazyLock<String> = LazyLock::new(|| version_of("console.css"));
+static SCRIPT_VERSION: LazyLock<String> = LazyLock::new(|| version_of("console.js"));
+
+fn version_of(asset: &str) -> String {
+    Assets::get(asset).map(|file| hex::encode(&file.metadata.sha256_hash()[..6])).unwrap_or_default()
+}
 
 struct Link {
     text: String,
@@ -58,6 +61,7 @@ struct Layout<'a> {
     /// The form applied to nothing, so its message must not look like a success.
     did_nothing: bool,
     style_version: &'a str,
+    script_version: &'a str,
 }
 
 #[derive(Template)]
@@ -83,6 +87,7 @@ impl RequestContext {
             done,
             did_nothing: self.query.text("done") == Reply::NOTHING_DONE,
             style_version: &STYLE_VERSION,
+            script_version: &SCRIPT_VERSION,
         };
         Ok(Reply::html(layout.render()?))
     }

@@ -1,4 +1,4 @@
-//! The console: server-rendered pages, with no script and nothing loaded from elsewhere.
+//! The console: server-rendered pages, which load nothing from elsewhere and work without `static/console.js`.
 //!
 //! A page is a file here with a `routes()` listed in [`routes`], a handler for each route, and a template that holds
 //! `context: &RequestContext`. A handler is a `fn(&RequestContext) -> ActionResult<Reply>`. It runs off the HTTP

@@ -11,8 +11,8 @@ use tokio::sync::mpsc;
 use crate::actions::sign_in::SignedIn;
 use crate::limits::Permit;
 
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; \
-    form-action 'self'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; \
+    base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
 
 type Producer = Box<dyn FnOnce(&mut dyn Write) -> Result<()> + Send>;
 
