@@ -22,7 +22,10 @@ function kindOf(url) {
 function read(page) {
   return page.evaluate(() => ({
     language: document.documentElement.lang,
-    gaps: document.documentElement.outerHTML.match(/⟦[^⟧]*⟧|\{\$\w+\}|<script(?! type="module" src="\/static\/console\.js)/g) ?? [],
+    gaps:
+      document.documentElement.outerHTML.match(
+        /⟦[^⟧]*⟧|\{\$\w+\}|<script(?! type="module" src="\/static\/console\.js)/g,
+      ) ?? [],
     links: Array.from(document.links, (link) => link.href),
     markup: Array.from(document.querySelectorAll("body *"), (it) => `${it.tagName}.${it.getAttribute("class")}`),
   }));
