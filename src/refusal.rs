@@ -165,6 +165,7 @@ pub enum Refusal {
     WithholdingNeedsRate,
     WithholdingNeedsCustomer,
     WithholdingAndNone,
+    WithholdingRateLow,
     LineInvalid { line: usize, limit: usize },
     LinesTotal { total: String, currency: String },
     OtherAccount,
@@ -324,7 +325,10 @@ impl Refusal {
             Self::LastAdministrator => "role",
             Self::SmtpUnencrypted => "security",
             Self::TaxIdInvalid | Self::CorrectionMissing => "tax_id",
-            Self::WithholdingMissing | Self::WithholdingRateInvalid | Self::WithholdingNeedsRate => "withholding_rate",
+            Self::WithholdingMissing
+            | Self::WithholdingRateInvalid
+            | Self::WithholdingRateLow
+            | Self::WithholdingNeedsRate => "withholding_rate",
             Self::WithholdingAmountInvalid => "withholding_amount",
             Self::WithholdingAndNone => "no_withholding",
             Self::TaxRateInvalid => "tax_rate_id",

@@ -1,5 +1,7 @@
 //! A withholding as a person types it, and keeping it for a customer's later sales.
 
+use rust_decimal::Decimal;
+
 use super::review::act;
 use crate::app::{ActionResult, App};
 use crate::fiscal::withholding::{IncomeTax, Withholding, WithholdingCheck, WithholdingSize};
@@ -46,6 +48,8 @@ pub fn keep(app: &App, actor: &str, id: SaleId, seen: Option<i64>, withholding: 
 /// Refuses a withholding that could not serve the customer's later sales.
 pub fn check_for_customer(withholding: &Withholding) -> Result<(), Refusal> {
     match withholding.size {
+        // It goes on invoices that nobody previews, so 0,23 must not pass for 23%.
+        WithholdingSize::Rate(rate) if rate < Decimal::ONE => Err(Refusal::WithholdingRateLow),
         WithholdingSize::Rate(_) => Ok(()),
         WithholdingSize::Amount(_) => Err(Refusal::WithholdingNeedsRate),
     }

@@ -31,3 +31,4 @@ refusal-withholding_amount_invalid = The amount withheld must be above zero and 
 refusal-withholding_needs_rate = To keep the withholding for later sales, give its rate and not its amount.
 refusal-withholding_needs_customer = This sale has no Stripe customer, so the withholding cannot be kept for later sales.
 refund-withholding = The invoice has withholding, so the credit note is larger than this amount and shows the difference as withheld.
+refusal-withholding_rate_low = A rate that is kept for later sales must be at least 1. Give it as a percentage: 23, and not 0,23.

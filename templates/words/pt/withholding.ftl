@@ -31,3 +31,4 @@ refusal-withholding_amount_invalid = O valor retido tem de ser superior a zero e
 refusal-withholding_needs_rate = Para guardar a retenção para as próximas vendas, indique a taxa e não o valor.
 refusal-withholding_needs_customer = Esta venda não tem cliente na Stripe, pelo que a retenção não pode ser guardada para as próximas vendas.
 refund-withholding = A fatura tem retenção na fonte, pelo que a nota de crédito é superior a este valor e indica a diferença como retenção.
+refusal-withholding_rate_low = Uma taxa a guardar para as próximas vendas tem de ser pelo menos 1. Indique-a em percentagem: 23, e não 0,23.

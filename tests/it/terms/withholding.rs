@@ -172,7 +172,7 @@ fn an_issued_fts_page_keeps_a_rate_for_the_customers_next_invoices_and_withdraws
     let desk = Desk::new(&world, &seller);
     let first = send(&world, &seller);
     let url = desk.url(&first);
-    for rate in ["", "100", "muito"] {
+    for rate in ["", "100", "muito", "0,23"] {
         let refused = desk.send(&url, &[("do", "keep_withholding"), ("withholding_rate", rate)]);
         assert!(complaint(&refused.text()).contains("#withholding_rate"), "{rate}");
     }
