@@ -1,15 +1,16 @@
 //! Marking returns as filed, the corrections that follow, and the calendar.
 
-use faturista::actions::returns as actions;
-use faturista::close::returns::Filings;
+use faturista::actions::{keys, returns as actions};
 use faturista::close::returns::calendar::duties;
+use faturista::close::returns::{Filings, Warning};
 use faturista::fiscal::returns::ReturnKind::{Oss, Periodic, Recapitulative};
 use faturista::sandbox::{LineSpec, SaleSpec, TaxSpec};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::backup::{back_up, restore};
 use crate::sweep::reconcile;
-use crate::world::refusal;
+use crate::world::{refusal, temporary_folder};
 
 fn calendar(world: &World, seller: &Seller) -> Vec<String> {
     let company = world.company(seller);
@@ -135,4 +136,25 @@ fn the_statement_is_owed_only_with_eu_sales_and_monthly_above_fifty_thousand_of_
     jump(&world, "2027-05-04");
     sell(&world, &seller, &to_business(GERMAN, 1000));
     assert_eq!(statements(), ["recapitulative 2027-03 overdue", "recapitulative 2027-05 under_way"]);
+}
+
+#[test]
+fn a_mark_and_its_vat_numbers_outlast_a_restore_and_a_change_of_key() {
+    let mut world = World::new();
+    let seller = filer_at(&world, Provider::InvoiceXpress, json!({"oss": false}));
+    sell(&world, &seller, &to_business(GERMAN, 50000));
+    let folder = temporary_folder();
+    let copy = back_up(&world, folder.path(), "copy.db");
+    jump(&world, "2027-04-07");
+    file(&world, &seller, Recapitulative, "2027-Q1").unwrap();
+
+    restore(&mut world, &copy).unwrap();
+    let clock = world.clock.clone();
+    world.while_stopped(|location| keys::rotate(location, &clock, ACTOR).unwrap());
+    assert_eq!(calendar(&world, &seller)[0], "recapitulative 2027-Q1 filed");
+    let choice = [("M40".parse().unwrap(), "8".parse().ok())];
+    actions::pair(&world.app, ACTOR, &world.company(&seller), &choice).unwrap();
+    let quarter = returns(&world, &seller, "2027-Q1");
+    assert_eq!(recapitulative(&quarter), ["DE 111111125 5 50000"]);
+    assert!(quarter.warnings.contains(&Warning::RecapitulativeDiffers));
 }
