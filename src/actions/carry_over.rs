@@ -13,6 +13,7 @@ use crate::store::billing::documents::{self, Mail};
 use crate::store::billing::restore_holds::{self, Hold};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{decisions, refunds};
+use crate::store::closing::summaries;
 use crate::store::firm::companies::{self, CompanyRow};
 use crate::store::firm::{installation, removal};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
@@ -58,6 +59,7 @@ pub(super) fn run(db: &Db, later: &Db, actor: &str) -> Result<CarriedOver> {
         copies.keep_hold(id)?;
         copies.withdraw_changed_approvals(id)?;
         copies.keep_mail_sent(id)?;
+        summaries::copy_sent(later, later_id, db, id)?;
         tokens::revoke_all_but(db, id, &tokens::digests(later)?)?;
         if is_really_later {
             tokens::copy(later, later_id, db, id)?;

@@ -214,6 +214,9 @@ impl Settings {
         if self.reviewer.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()) {
             return Err(Refusal::ReviewerInvalid);
         }
+        if self.policy.books.owner_email.as_deref().is_some_and(|email| email.parse::<lettre::Address>().is_err()) {
+            return Err(Refusal::OwnerEmailInvalid.in_field("owner_email"));
+        }
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The pure core: from a sale and a company's policy to a plan, or to every reason for review. No I/O and no clock.
 
 pub mod agreement;
+pub mod books;
 pub mod buyer;
 mod buyer_kind;
 pub mod calendar;

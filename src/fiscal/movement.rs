@@ -24,6 +24,13 @@ pub enum Category {
     Other,
 }
 
+impl Category {
+    /// Whether it brings a payment in, or takes back what never came.
+    pub fn is_of_payment(self) -> bool {
+        matches!(self, Self::Charge | Self::FailedCharge | Self::Released)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Movement {
     pub id: String,
@@ -41,4 +48,8 @@ pub struct Movement {
     pub currency: String,
     pub amount: Cents,
     pub fee: Cents,
+    /// The part of `fee` that is VAT which Stripe added.
+    pub fee_tax: Cents,
+    /// The part that Stripe collected for a platform or a payment method, and does not invoice.
+    pub fee_for_others: Cents,
 }

@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
+use super::books::Bookkeeping;
 use super::terms::{self, OnTerms};
 use super::{AmountChoice, Catalog, DateChoice, DefaultTax, DocumentKind, Reason, Series, StatedTax, TaxRule};
 use super::{OtherTurnover, ProductProfile, VatPosition};
@@ -56,6 +57,8 @@ pub struct Policy {
     /// What to issue when customer balance paid part of a sale. Without it, such sales go to review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub customer_balance: Option<AmountChoice>,
+    #[serde(default, skip_serializing_if = "Bookkeeping::is_default")]
+    pub books: Bookkeeping,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -181,6 +184,7 @@ impl Policy {
         }
         self.check_vat_profile()?;
         self.check_series()?;
+        self.books.check()?;
         self.check_exclusions()?;
         for id in self.taxes.iter().filter_map(|rule| rule.tax_rate_id.as_ref()) {
             check_stripe_id(id, "txr_")?;

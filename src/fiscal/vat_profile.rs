@@ -31,7 +31,7 @@ pub struct VatPosition {
     pub region: VatRegion,
     #[serde(default)]
     pub oss: bool,
-    #[serde(default, deserialize_with = "typed_supplies", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "typed_optional_choice", skip_serializing_if = "Option::is_none")]
     pub supplies: Option<Supplies>,
 }
 
@@ -83,7 +83,7 @@ pub enum Supplies {
 pub struct ProductProfile {
     #[serde(deserialize_with = "typed_product")]
     pub product: String,
-    #[serde(default, deserialize_with = "typed_supplies", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "typed_optional_choice", skip_serializing_if = "Option::is_none")]
     pub supplies: Option<Supplies>,
     /// The code of the provider's own item, for its lines to name.
     #[serde(default, deserialize_with = "typed_text", skip_serializing_if = "Option::is_none")]
@@ -214,11 +214,15 @@ fn required_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i16, D::E
     typed_year(deserializer)?.ok_or_else(|| D::Error::custom("give the year as four digits, such as 2027"))
 }
 
-fn typed_choice<'de, D: Deserializer<'de>, T: IntoEnumIterator + Display>(deserializer: D) -> Result<T, D::Error> {
+pub(super) fn typed_choice<'de, D: Deserializer<'de>, T: IntoEnumIterator + Display>(deserializer: D) -> Result<T, D::Error> {
     choice(&typed_text(deserializer)?.unwrap_or_default()).map_err(D::Error::custom)
 }
 
-fn typed_supplies<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Supplies>, D::Error> {
+pub(super) fn typed_optional_choice<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: IntoEnumIterator + Display,
+{
     let Some(typed) = typed_text(deserializer)? else { return Ok(None) };
     choice(&typed).map(Some).map_err(D::Error::custom)
 }

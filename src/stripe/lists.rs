@@ -12,7 +12,7 @@ use super::client::{Query, if_allowed};
 use super::event::{self, Event};
 use super::wire::account::{EndpointStatus, WebhookEndpoint};
 use super::wire::balance::{
-    self as wire, Balance, BalanceTransaction, ReconciliationStatus, ReportingCategory, SourceKind,
+    self as wire, Balance, BalanceTransaction, FeeKind, ReconciliationStatus, ReportingCategory, SourceKind,
 };
 use super::wire::invoice::{CollectionMethod, ListedInvoice};
 use super::wire::{Identified, ListedEvent, expanded, id_of};
@@ -156,6 +156,8 @@ fn transaction(entry: BalanceTransaction) -> Transaction {
     let intent = source.and_then(|source| id_of(&source.payment_intent));
     let status = source.and_then(|source| source.status.get());
     let movement = Movement {
+        fee_tax: entry.fees_of(FeeKind::Tax),
+        fee_for_others: entry.fees_of(FeeKind::Other),
         id: entry.id,
         created_at: entry.created,
         category,

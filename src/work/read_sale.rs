@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::{JobResult, Run, buyer_notices, planning, subscriptions, terms, thresholds};
 use crate::app::Company;
+use crate::fiscal::books::deferral;
 use crate::fiscal::lifecycle::SaleEvent;
 use crate::fiscal::{Cents, Origin, Reason, Sale};
 use crate::job_kind::JobKind;
@@ -14,7 +15,7 @@ use crate::queue::{NewJob, Next, jobs};
 use crate::store::Db;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::store::billing::{documents, refunds};
+use crate::store::billing::{documents, refunds, service_periods};
 use crate::store::closing::closings::{self, LateChange};
 use crate::store::firm::tax_usage;
 use crate::store::review::findings::{self, FindingKind, NewFinding};
@@ -233,6 +234,7 @@ fn save(db: &Db, company: &Company, sale: &Sale) -> Result<SaleRow> {
         let description = &format!("paid {}", sale.paid());
         closings::flag(db, company.id, LateChange { at: paid_at, subject: &sale.id, document: None, description })?;
     }
+    service_periods::set(db, &row, deferral::served_lines(sale, company.policy()))?;
     thresholds::follow_read(db, &row, sale)?;
     Ok(row)
 }

@@ -6,6 +6,7 @@ use strum::IntoEnumIterator;
 
 use super::{JobResult, Run, planning};
 use crate::app::{Company, Settings};
+use crate::fiscal::books::deferral;
 use crate::fiscal::thresholds::{self, Level, Threshold, Waiting, Warning, Years};
 use crate::fiscal::turnover::{YearTotals, eu_consumer_lines, of_plan};
 use crate::fiscal::{Decisions, Party, Policy, Sale, Verdict, buyer, calendar};
@@ -13,7 +14,7 @@ use crate::net::{Cause, Failure};
 use crate::queue::Next;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::turnover::{self, Scope};
-use crate::store::billing::{decisions, documents, threshold_holds};
+use crate::store::billing::{decisions, documents, service_periods, threshold_holds};
 use crate::store::review::findings::{self, Finding, FindingKind, NewFinding};
 use crate::store::{CompanyId, Db};
 use crate::words::{Args, args};
@@ -102,12 +103,15 @@ pub(super) fn follow_plan(run: Run, row: &SaleRow, sale: &Sale, party: &Party) -
     run.write(|db| turnover::set_eu_consumer_lines(db, row, lines))
 }
 
-/// The job that reads from Stripe who bought the sales of format 1, a few at a time.
+/// The job that reads from Stripe who bought the sales of format 1, and their service periods, a few at a time.
 pub(super) fn classify_sales(run: Run) -> JobResult<Next> {
     let rows = run.read(|db| turnover::unclassified(db, run.company.id, MAX_SALES_PER_RUN))?;
     for row in &rows {
         match planning::read_sale(run.company, row) {
-            Ok(sale) => run.write(|db| classify(db, row, &sale))?,
+            Ok(sale) => run.write(|db| {
+                service_periods::set(db, row, deferral::served_lines(&sale, run.company.policy()))?;
+                classify(db, row, &sale)
+            })?,
             // Such as a sale of the test mode, under a live key.
             Err(Failure { cause: Cause::NotFound | Cause::Refused, .. }) => {
                 run.write(|db| turnover::end_unclassified(db, row))?

@@ -9,6 +9,7 @@ pub mod restore_holds;
 pub mod sale_documents;
 pub mod sales;
 pub mod series_dates;
+pub mod service_periods;
 pub mod subscriptions;
 pub mod terms;
 pub mod threshold_holds;

@@ -103,7 +103,11 @@ pub fn save(db: &Db, company: CompanyId, refund: &Reversal) -> Result<bool> {
 }
 
 pub fn save_dispute(db: &Db, company: CompanyId, dispute: &Reversal) -> Result<bool> {
-    upsert(db, "disputes", company, dispute)
+    let has_changed = upsert(db, "disputes", company, dispute)?;
+    let sql = "UPDATE disputes SET lost_at = iif(status = ?3, coalesce(lost_at, ?4), NULL)
+               WHERE stripe_id = ?1 AND company_id = ?2";
+    db.execute(sql, params![dispute.id, company, Reversal::DISPUTE_LOST, db.millis()])?;
+    Ok(has_changed)
 }
 
 /// Gives a sale the refunds and disputes of its payment that arrived before it.

@@ -3,6 +3,8 @@
 pub mod clearing;
 pub mod closings;
 pub mod compared;
+pub mod ledger;
 pub mod months;
 pub mod movements;
+pub mod summaries;
 pub mod sync_cursors;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rusqlite::params;
+use rusqlite::{named_params, params};
 
 use crate::fiscal::movement::Movement;
 use crate::fiscal::{Cents, Reversal};
@@ -32,16 +32,30 @@ pub fn is_known(db: &Db, company: CompanyId, movement: &Movement) -> Result<bool
 
 /// One that only a payout brought may be from before the start date, so no sale is expected of it.
 pub fn save(db: &Db, company: CompanyId, movement: &Movement, payout: Option<&str>) -> Result<()> {
-    let Movement { id, created_at, category, kind, source, payment, pending, currency, amount, fee } = movement;
-    let created_at = created_at.as_millisecond();
-    let category = <&str>::from(category);
-    db.execute(
-        "INSERT INTO movements (company_id, created_at, stripe_id, category, type, source, payment, pending, currency,
-            amount, fee, payout, unmatched)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?12 IS NULL AND ?4 IN ('charge', 'refund'))
-         ON CONFLICT DO UPDATE SET pending = ?8, payout = coalesce(?12, payout), unmatched = unmatched OR excluded.unmatched",
-        params![company, created_at, id, category, kind, source, payment, pending, currency, amount, fee, payout],
-    )?;
+    let sql = "
+        INSERT INTO movements (company_id, created_at, stripe_id, category, type, source, payment, pending, currency,
+            amount, fee, fee_tax, fee_for_others, payout, unmatched)
+        VALUES (:company, :created_at, :id, :category, :type, :source, :payment, :pending, :currency,
+            :amount, :fee, :fee_tax, :fee_for_others, :payout, :payout IS NULL AND :category IN ('charge', 'refund'))
+        ON CONFLICT DO UPDATE SET pending = :pending, fee_tax = :fee_tax, fee_for_others = :fee_for_others,
+            payout = coalesce(:payout, payout), unmatched = unmatched OR excluded.unmatched";
+    let values = named_params! {
+        ":company": company,
+        ":created_at": movement.created_at.as_millisecond(),
+        ":id": movement.id,
+        ":category": <&str>::from(movement.category),
+        ":type": movement.kind,
+        ":source": movement.source,
+        ":payment": movement.payment,
+        ":pending": movement.pending,
+        ":currency": movement.currency,
+        ":amount": movement.amount,
+        ":fee": movement.fee,
+        ":fee_tax": movement.fee_tax,
+        ":fee_for_others": movement.fee_for_others,
+        ":payout": payout,
+    };
+    db.execute(sql, values)?;
     Ok(())
 }
 

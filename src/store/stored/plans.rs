@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use super::{stored_enum, stored_struct};
+use crate::fiscal::books::deferral::ServedLine;
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
 use crate::fiscal::turnover::SoldLine;
@@ -151,3 +152,5 @@ mod tests {
         assert_eq!(to_json(&Basis::DefaultTax("Ana Exemplo".to_owned())), r#"{"standing":"Ana Exemplo"}"#);
     }
 }
+
+stored_struct!(ServedLineV2 for ServedLine { id: Option<String>, net: i64, period: Option<ServicePeriodV2> });

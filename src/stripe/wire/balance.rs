@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::fields::{not_blank, seconds};
+use super::fields::{not_blank, or_default, seconds};
 use super::objects::identified;
 use super::{Expandable, Reference, Text};
 use crate::fiscal::Cents;
@@ -35,7 +35,32 @@ pub struct BalanceTransaction {
     pub currency: String,
     pub amount: Cents,
     pub fee: Cents,
+    #[serde(default, deserialize_with = "or_default")]
+    pub fee_details: Vec<FeeDetail>,
     pub source: Option<Expandable<TransactionSource>>,
+}
+
+#[derive(Deserialize)]
+pub struct FeeDetail {
+    #[serde(rename = "type")]
+    pub kind: FeeKind,
+    pub amount: Cents,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FeeKind {
+    StripeFee,
+    Tax,
+    /// A platform's or a payment method's fee, or tax that was withheld.
+    #[serde(other)]
+    Other,
+}
+
+impl BalanceTransaction {
+    pub fn fees_of(&self, kind: FeeKind) -> Cents {
+        self.fee_details.iter().filter(|detail| detail.kind == kind).map(|detail| detail.amount).sum()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -16,15 +16,15 @@ use crate::job_kind::JobKind;
 use crate::net::Failure;
 use crate::queue::Next;
 use crate::store::Db;
-use crate::store::billing::refunds;
-use crate::store::billing::sales;
+use crate::store::billing::{rates, refunds, sales};
+use crate::store::closing::ledger;
 use crate::store::closing::movements::{self, Balances};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::stripe::is_payment_intent;
 use crate::stripe::lists::{Page, Slice, Transaction};
 use crate::words;
-use crate::work::{JobResult, Run};
+use crate::work::{JobResult, Run, planning};
 
 /// Stripe can take up to an hour to make a payment's balance transaction.
 const AFTER_MONTH_END: Duration = Duration::from_secs(3600);
@@ -101,6 +101,7 @@ pub fn run(run: Run) -> JobResult<Next> {
     }
     run.write(|db| follow_up(db, run.company))?;
     derive_opening_balances(run)?;
+    read_exchange_rates(run)?;
     webhooks::check_endpoint(run)?;
     // A month cannot be closed before it is read to its end, so that does not wait for the next daily turn.
     let month_end = close::span(run.company, Month::of(run.company.today())).end + AFTER_MONTH_END;
@@ -153,6 +154,22 @@ fn follow_up(db: &Db, company: &Company) -> Result<()> {
     for finding in findings::of_kind(db, company.id, FindingKind::ChargeWithoutSale)? {
         if sales::owner_of(db, company.id, &finding.subject)?.is_some() {
             findings::close(db, company.id, finding.kind, &finding.subject)?;
+        }
+    }
+    Ok(())
+}
+
+/// The journal is in euros, so a balance in another currency needs a rate for each of its days.
+fn read_exchange_rates(run: Run) -> JobResult<()> {
+    let Run { app, company, .. } = run;
+    for (currency, since) in run.read(|db| ledger::foreign_currencies(db, company.id))? {
+        let first_day = company.policy().day_of(since);
+        let has_first = run.read(|db| rates::before(db, &currency, first_day))?.is_some();
+        for day in [company.today()].into_iter().chain((!has_first).then_some(first_day)) {
+            // The journal names what it could not convert, and the next sweep asks again.
+            if planning::exchange(app, company.policy(), &currency, day).is_err() {
+                tracing::warn!(currency, "the exchange rates could not be read");
+            }
         }
     }
     Ok(())

@@ -23,6 +23,8 @@ fn any_span_sums_exactly_its_own_movements_however_often_they_were_read() {
         currency: "eur".into(),
         amount: Cents((1 << step) + 7),
         fee: Cents(7),
+        fee_tax: Cents::ZERO,
+        fee_for_others: Cents::ZERO,
     };
     for payout in [None, Some("po_1")] {
         world
