@@ -135,6 +135,8 @@ stored_struct!(OriginsV1 for Origins { date: OriginV1, buyer: OriginV1, tax_id: 
 
 stored_enum!(OriginV1 for Origin { Invoice, Checkout, CustomField, Metadata, Charge, Calculation, Customer, Event, Accountant });
 
+stored_struct!(ServedLineV2 for ServedLine { id: Option<String>, net: i64, period: Option<ServicePeriodV2> });
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -152,5 +154,3 @@ mod tests {
         assert_eq!(to_json(&Basis::DefaultTax("Ana Exemplo".to_owned())), r#"{"standing":"Ana Exemplo"}"#);
     }
 }
-
-stored_struct!(ServedLineV2 for ServedLine { id: Option<String>, net: i64, period: Option<ServicePeriodV2> });
