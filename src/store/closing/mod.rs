@@ -6,5 +6,6 @@ pub mod compared;
 pub mod ledger;
 pub mod months;
 pub mod movements;
+pub mod reopenings;
 pub mod summaries;
 pub mod sync_cursors;
