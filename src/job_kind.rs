@@ -41,6 +41,8 @@ pub enum JobKind {
     Alerts,
     /// Tells a buyer of an unpaid renewal.
     BuyerNotice,
+    /// Mails a month's summary to a company's owner.
+    OwnerSummary,
     /// Takes a sale to its document.
     Issue,
     /// Asks VIES about the buyer of the sale with this row id.
@@ -103,7 +105,7 @@ impl Lane {
 impl JobKind {
     pub fn lane(self) -> Lane {
         match self {
-            Self::Alerts | Self::BuyerNotice => Lane::Mail,
+            Self::Alerts | Self::BuyerNotice | Self::OwnerSummary => Lane::Mail,
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
@@ -151,6 +153,7 @@ impl JobKind {
             | Self::ClassifySales
             | Self::Subscription
             | Self::BuyerNotice
+            | Self::OwnerSummary
             | Self::Issue
             | Self::VatCheck
             | Self::Credit

@@ -16,6 +16,7 @@ use crate::store::billing::sales;
 use crate::store::closing::closings::{self, Figures, SignOff};
 use crate::store::closing::reopenings;
 use crate::store::closing::sync_cursors::{self, List};
+use crate::work::owner_summary;
 
 /// Queues every check now. Without a month, it is about this one and the last.
 pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>) -> ActionResult<()> {
@@ -88,6 +89,7 @@ pub fn sign_off(
         let signed =
             SignOff { signed_by: actor.to_owned(), signed_at: db.now, figures, balanced: status.balanced, note };
         closings::sign(db, company.id, month, close::span(company, month), &signed)?;
+        owner_summary::follow_sign_off(db, company, month)?;
         audit::record(db, actor, Some(company.id), "month_signed_off", &describe(month, &signed.figures))?;
         Ok(())
     })

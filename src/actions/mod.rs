@@ -4,6 +4,7 @@
 //! A request that cannot be granted fails with `ActionError::Refused`.
 
 pub mod backups;
+pub mod books;
 pub mod carry_over;
 pub mod close;
 pub mod companies;

@@ -6,6 +6,7 @@ mod company;
 #[cfg(feature = "demo")]
 mod demo;
 mod doctor;
+mod download;
 mod installed;
 mod key;
 mod manual;
@@ -16,6 +17,7 @@ mod saft;
 mod sales;
 mod selftest;
 mod serve;
+mod statement;
 mod status;
 mod subscriptions;
 mod support;
@@ -103,6 +105,10 @@ enum Command {
     Close(close::Close),
     /// Sum up a billing SAF-T, or check it against a company's documents
     Saft(saft::Saft),
+    /// Show a month's Stripe statement, journal, fees and deferred revenue, or export them
+    Statement(statement::Statement),
+    /// Write every company's returns and books for a period to one zip
+    Download(download::Download),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -202,6 +208,8 @@ fn run() -> ActionResult<()> {
         Command::Close(command) => command.run(&context),
         Command::Saft(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
+        Command::Statement(command) => command.run(&context),
+        Command::Download(command) => command.run(&context),
         Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),
         Command::Sales(command) => command.run(&context),

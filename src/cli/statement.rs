@@ -6,16 +6,16 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::civil::Date;
 use strum::VariantNames;
 
-use super::close::{cell_text, write};
-use super::{Context, output};
+use super::Context;
+use super::close::{aligned_table, write};
 use crate::app::{ActionResult, Company};
 use crate::close;
 use crate::close::books::sheets::{Sheet, Topic};
-use crate::close::books::{self, Books, Scope, journal};
+use crate::close::books::{self, Books, Scope};
 use crate::fiscal::calendar::{self, Month};
 use crate::refusal::Refusal;
 use crate::store::Db;
-use crate::words::{self, Args, Language};
+use crate::words::Language;
 
 /// Of each table in the overview. `--table` shows one whole.
 const MAX_OVERVIEW_ROWS: usize = 40;
@@ -78,11 +78,10 @@ impl Statement {
         let deferred_at = self.deferred_at.unwrap_or(month.last_day());
         let topic = self.table.unwrap_or(Topic::Statement);
         let chosen = |language| Sheet { scope, topic, language, account, deferred_at };
-        let all = |language| Sheet::all(scope, language).into_iter().map(|sheet| Sheet { deferred_at, ..sheet });
 
         let mut files = Vec::new();
         if let Some(path) = &self.xlsx {
-            files.push((path.clone(), books::workbook(db, all(self.language))?));
+            files.push((path.clone(), books::workbook(db, scope, self.language, deferred_at)?));
         }
         if let Some(path) = &self.csv {
             let mut bytes = Vec::new();
@@ -94,46 +93,23 @@ impl Statement {
         }
 
         let mut texts = vec![format!("{}, {month}\n", company.settings.name)];
-        texts.extend(warnings(db, scope)?);
+        texts.extend(scope.warnings(db, Language::En)?.into_iter().map(|warning| warning + "\n"));
         if self.table.is_some() {
             texts.push(table_text(db, chosen(Language::En), usize::MAX)?);
         } else {
-            for sheet in all(Language::En).filter(|sheet| sheet.topic != Topic::Journal) {
-                texts.push(table_text(db, sheet, MAX_OVERVIEW_ROWS)?);
+            for sheet in Sheet::all(scope, Language::En).into_iter().filter(|sheet| sheet.topic != Topic::Journal) {
+                texts.push(table_text(db, Sheet { deferred_at, ..sheet }, MAX_OVERVIEW_ROWS)?);
             }
         }
         Ok(Output { files, books: None, text: texts.join("\n") })
     }
 }
 
-fn warnings(db: &Db, scope: &Scope) -> anyhow::Result<Vec<String>> {
-    let mut warnings = Vec::new();
-    if !scope.is_read {
-        warnings.push(Language::En.say("books-not-read", &Args::new()) + "\n");
-    }
-    let unconverted = journal::each_line(db, scope, |_| Ok(()))?.unconverted;
-    if unconverted > 0 {
-        warnings.push(Language::En.say("books-unconverted", &words::args([("count", &unconverted)])) + "\n");
-    }
-    Ok(warnings)
-}
-
-/// A table that is cut short keeps its last row, which in a statement is the closing balance.
 fn table_text(db: &Db, sheet: Sheet, max_rows: usize) -> anyhow::Result<String> {
-    let columns = sheet.columns();
-    let is_shown = |index: usize| !columns[index].is_for_files;
-    let mut rows = sheet.rows(db)?;
-    let more = rows.len().saturating_sub(max_rows);
-    if more > 0 {
-        rows.drain(max_rows - 1..rows.len() - 1);
-    }
-    let shown = || columns.iter().filter(|column| !column.is_for_files);
-    let mut lines: Vec<Vec<String>> = vec![shown().map(|column| column.title.clone()).collect()];
-    for row in &rows {
-        let values = row.iter().enumerate().filter(|(index, _)| is_shown(*index));
-        lines.push(values.map(|(_, value)| cell_text(value)).collect());
-    }
-    let right: Vec<bool> = shown().map(|column| column.is_number).collect();
-    let more = if more == 0 { String::new() } else { format!("{more} more with --table {}\n", sheet.topic) };
-    Ok(format!("{}\n{}{more}", sheet.title().to_uppercase(), output::aligned(&lines, &right)))
+    let table = sheet.table(db)?;
+    let more = match table.rows.len().saturating_sub(max_rows) {
+        0 => String::new(),
+        more => format!("{more} more with --table {}\n", table.topic),
+    };
+    Ok(aligned_table(&table, true, max_rows) + &more)
 }

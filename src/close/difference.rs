@@ -87,7 +87,7 @@ impl DifferenceKind {
             InvoiceOnTerms => Some(Self::InvoiceOnTerms),
             InvoiceWrittenOff => Some(Self::InvoiceWrittenOff),
             SettledWithoutPayment => Some(Self::SettledWithoutPayment),
-            WebhookOutdated => None,
+            WebhookOutdated | SummaryUndelivered => None,
             VatIdInvalid | VatIdUnchecked | ViesRequesterRefused | ViesBlocked => None,
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached
             | BackupFailed | CertificateFailed | KeyNotSaved | WebhookDisabled | WebhookSilent | WebhookRefused

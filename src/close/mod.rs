@@ -1,5 +1,6 @@
 //! A company's month, worked out from stored data alone: what is left to do, the figures, and their tables.
 
+pub mod books;
 mod clearing;
 mod columns;
 mod difference;

@@ -219,7 +219,9 @@ fn required_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i16, D::E
     typed_year(deserializer)?.ok_or_else(|| D::Error::custom("give the year as four digits, such as 2027"))
 }
 
-pub(super) fn typed_choice<'de, D: Deserializer<'de>, T: IntoEnumIterator + Display>(deserializer: D) -> Result<T, D::Error> {
+pub(super) fn typed_choice<'de, D: Deserializer<'de>, T: IntoEnumIterator + Display>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     choice(&typed_text(deserializer)?.unwrap_or_default()).map_err(D::Error::custom)
 }
 

@@ -14,6 +14,7 @@ mod issue;
 mod issuing;
 mod lanes;
 pub mod mailer;
+pub mod owner_summary;
 pub mod planning;
 mod prune;
 mod read_sale;

@@ -136,6 +136,7 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::Credit => thresholds::with_warnings(run?, credit::run),
         JobKind::Alerts => Ok(super::alerts::run(app)?),
         JobKind::BuyerNotice => super::buyer_notices::run(app, job),
+        JobKind::OwnerSummary => Ok(super::owner_summary::run(app, job)?),
         JobKind::Backup => Ok(super::backup::run(app)?),
         JobKind::Prune => Ok(super::prune::run(app, job)?),
     }

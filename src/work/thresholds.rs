@@ -154,6 +154,15 @@ pub struct Standing {
     pub warning: Option<Warning>,
 }
 
+impl Standing {
+    /// A company without distance sales has no use for that threshold.
+    pub fn is_worth_showing(&self) -> bool {
+        let has_distance_sales =
+            self.years.current.distance.is_positive() || self.years.previous.distance.is_positive();
+        self.threshold == Threshold::Art53 || has_distance_sales || self.warning.is_some()
+    }
+}
+
 /// For the thresholds that concern the company today.
 pub fn standings(db: &Db, scope: &Scope) -> Result<Vec<Standing>> {
     let today = scope.policy.day_of(db.now);

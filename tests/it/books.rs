@@ -1,9 +1,11 @@
 //! The Stripe side of the books: the statement, the journal, the fees and deferred revenue.
 
 mod deferred;
+mod download;
 mod fees;
 mod invariants;
 mod pages;
+mod summary;
 
 use faturista::actions::credits::{self, Consent};
 use faturista::actions::{close, companies};
@@ -68,7 +70,8 @@ fn the_statement_lists_every_movement_and_follows_on() {
     approve(&world, &seller, &refund.id);
 
     let march = books(&world, &seller, "2027-03");
-    let rows: Vec<_> = march.accounts[0].rows.iter().map(|row| (row.kind, row.amount.0, row.balance.unwrap().0)).collect();
+    let rows: Vec<_> =
+        march.accounts[0].rows.iter().map(|row| (row.kind, row.amount.0, row.balance.unwrap().0)).collect();
     let expected = [
         (RowKind::Charge, 12_300, 12_300),
         (RowKind::Fee, -210, 12_090),
@@ -155,7 +158,8 @@ fn a_dispute_waits_in_its_account_until_it_is_won_or_lost() {
 #[test]
 fn money_held_in_another_currency_has_its_own_statement_and_account() {
     let world = World::new();
-    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"books": {"currency_accounts": {"USD": 1292}}}));
+    let seller =
+        world.seller("oficina", Provider::InvoiceXpress, json!({"books": {"currency_accounts": {"USD": 1292}}}));
     let company = world.company(&seller).id;
     for currency in ["usd", "xaf"] {
         let fee = Movement {

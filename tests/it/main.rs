@@ -4,6 +4,7 @@ mod alerts;
 mod api;
 mod backup;
 mod bad_day;
+mod books;
 mod bridge;
 mod browser;
 mod catalogue;

@@ -67,6 +67,11 @@ impl FeeMonth {
             modelo_30_due: fees::modelo_30_due(month),
         })
     }
+
+    /// All that was taken in the company's own month.
+    pub fn in_statement(&self) -> Cents {
+        self.totals.total() + self.time_zone_shift
+    }
 }
 
 fn utc_midnight(day: Date) -> Result<Timestamp> {

@@ -239,9 +239,10 @@ impl<V: FnMut(JournalLine) -> Result<()>> Walk<'_, V> {
         if currency == "eur" {
             self.totals.left_out += postings.left_out;
         }
-        let lines = postings.lines.iter().map(|posting| {
-            ((posting.role, self.settings.account(posting.role, currency)), Sides::of(posting.amount))
-        });
+        let lines = postings
+            .lines
+            .iter()
+            .map(|posting| ((posting.role, self.settings.account(posting.role, currency)), Sides::of(posting.amount)));
         let lines: Vec<_> = lines.collect();
         let is_payout = matches!(subject.event, Event::Payout | Event::PayoutReturned);
         if self.settings.detail != Detail::Movement && !is_payout {

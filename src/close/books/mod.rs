@@ -3,10 +3,12 @@
 //! Rows are streamed to a visitor, so a page or a file of any month takes little memory.
 
 pub mod deferred;
+pub mod download;
 pub mod fees;
 pub mod journal;
 pub mod sheets;
 pub mod statement;
+pub mod summary;
 mod valuing;
 
 use std::ops::Range;
@@ -19,6 +21,7 @@ use serde::Serialize;
 use self::deferred::DeferredSale;
 use self::fees::FeeMonth;
 use self::journal::{JournalLine, JournalTotals};
+use self::sheets::Sheet;
 use self::statement::StatementRow;
 use super::{Account, MonthStatus, clearing};
 use crate::app::Company;
@@ -27,6 +30,7 @@ use crate::fiscal::calendar::Month;
 use crate::store::Db;
 use crate::store::billing::turnover;
 use crate::store::closing::sync_cursors::{self, List};
+use crate::words::{self, Args, Language};
 
 /// One company's month.
 pub struct Scope<'a> {
@@ -61,6 +65,22 @@ impl<'a> Scope<'a> {
         let wanted = currency.unwrap_or("eur").trim();
         let named = self.accounts.iter().find(|account| account.currency.eq_ignore_ascii_case(wanted));
         if currency.is_some() { named } else { named.or(self.accounts.first()) }
+    }
+
+    /// What may be missing from the month's tables, in words.
+    pub fn warnings(&self, db: &Db, language: Language) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        if !self.is_read {
+            warnings.push(language.say("books-not-read", &Args::new()));
+        }
+        if self.accounts.iter().all(|account| account.currency == "eur") {
+            return Ok(warnings);
+        }
+        let unconverted = journal::each_line(db, self, |_| Ok(()))?.unconverted;
+        if unconverted > 0 {
+            warnings.push(language.say("books-unconverted", &words::args([("count", &unconverted)])));
+        }
+        Ok(warnings)
     }
 }
 
@@ -117,9 +137,26 @@ impl Books {
             journal,
             journal_totals,
             fees: FeeMonth::of(db, company, month)?,
-            deferred_revenue: DeferredRevenue { date: deferred_at, complete: has_all_periods(db, company)?, total, sales },
+            deferred_revenue: DeferredRevenue {
+                date: deferred_at,
+                complete: has_all_periods(db, company)?,
+                total,
+                sales,
+            },
         })
     }
+}
+
+/// Its rows are held in memory. Each sheet opens with the month's warnings.
+pub fn workbook(db: &Db, scope: &Scope, language: Language, deferred_at: Date) -> Result<Vec<u8>> {
+    let warnings = scope.warnings(db, language)?;
+    let mut tables = Vec::new();
+    for sheet in Sheet::all(scope, language) {
+        let mut table = Sheet { deferred_at, ..sheet }.table(db)?;
+        table.about = [&warnings[..], &[table.about]].concat().join(" ");
+        tables.push(table);
+    }
+    super::workbook::of_tables(tables.into_iter(), &format!("{}, {}", scope.company.settings.name, scope.month))
 }
 
 /// Format 1 kept no service periods. The job that classifies its sales reads those too.

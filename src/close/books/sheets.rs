@@ -11,9 +11,10 @@ use super::fees::FeeMonth;
 use super::statement::Event;
 use super::{Scope, deferred, journal, statement};
 use crate::close::Account;
-use crate::close::tables::Column;
+use crate::close::columns::{ColumnSpec, number, plain, summed};
 use crate::close::tables::Value::{self, Day, Empty, Euros, Id, Money, Rate, Text};
-use crate::fiscal::Cents;
+use crate::close::tables::{self, Column, Row, Table};
+use crate::fiscal::{Cents, calendar};
 use crate::spreadsheet::{Cell, Csv};
 use crate::store::Db;
 use crate::words::{self, Args, Language};
@@ -44,11 +45,49 @@ pub struct Sheet<'a> {
 
 type Visit<'a> = &'a mut dyn FnMut(Vec<Value>) -> Result<()>;
 
-const NUMBERS: [&str; 7] = ["movement", "balance", "debit", "credit", "value", "net", "deferred"];
+impl Topic {
+    /// Each has the message `books-column-{name}`.
+    fn columns(self) -> Vec<ColumnSpec> {
+        match self {
+            // The first four are those of the usual templates for a bank's statement.
+            Self::Statement => vec![
+                plain("moved_on"),
+                plain("value_date").for_files(),
+                plain("description"),
+                number("movement"),
+                number("balance"),
+                plain("document").for_files(),
+                plain("id").for_files(),
+            ],
+            Self::Journal => vec![
+                plain("entry"),
+                plain("date"),
+                plain("document"),
+                plain("account"),
+                plain("description"),
+                summed("debit"),
+                summed("credit"),
+            ],
+            Self::Accounts => {
+                vec![plain("account"), plain("description"), summed("debit"), summed("credit"), number("balance")]
+            }
+            Self::Fees => vec![plain("description"), number("value")],
+            Self::Deferred => vec![
+                plain("document"),
+                plain("date"),
+                plain("id"),
+                plain("first_day"),
+                plain("last_day"),
+                summed("net"),
+                summed("deferred"),
+            ],
+        }
+    }
+}
 
 impl<'a> Sheet<'a> {
     /// With the euro's statement, and the revenue deferred at the month's end.
-    pub fn new(scope: &'a Scope<'a>, topic: Topic, language: Language) -> Self {
+    fn new(scope: &'a Scope<'a>, topic: Topic, language: Language) -> Self {
         Self { scope, topic, language, account: scope.account(None), deferred_at: scope.month.last_day() }
     }
 
@@ -64,7 +103,7 @@ impl<'a> Sheet<'a> {
         self.language.say(key.as_ref(), &Args::new())
     }
 
-    pub fn title(&self) -> String {
+    fn title(&self) -> String {
         let title = self.say(format!("books-table-{}", self.topic));
         match (self.topic, self.account) {
             (Topic::Statement, Some(account)) => format!("{title} {}", account.currency.to_uppercase()),
@@ -72,8 +111,8 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    pub fn about(&self) -> String {
-        let day = crate::fiscal::calendar::portuguese(self.deferred_at);
+    fn about(&self) -> String {
+        let day = calendar::portuguese(self.deferred_at);
         self.language.say(&format!("books-about-{}", self.topic), &words::args([("day", &day)]))
     }
 
@@ -89,25 +128,12 @@ impl<'a> Sheet<'a> {
         }
     }
 
-    pub fn columns(&self) -> Vec<Column> {
-        let names: &[&str] = match self.topic {
-            // The first four are those of the usual templates for a bank's statement.
-            Topic::Statement => &["moved_on", "value_date", "description", "movement", "balance", "document", "id"],
-            Topic::Journal => &["entry", "date", "document", "account", "description", "debit", "credit"],
-            Topic::Accounts => &["account", "description", "debit", "credit", "balance"],
-            Topic::Fees => &["description", "value"],
-            Topic::Deferred => &["document", "date", "id", "first_day", "last_day", "net", "deferred"],
-        };
-        let column = |name: &&str| Column {
-            title: self.say(format!("books-column-{name}")),
-            is_number: NUMBERS.contains(name),
-            is_minor: false,
-            is_for_files: *name == "value_date",
-        };
-        names.iter().map(column).collect()
+    fn columns(&self) -> Vec<Column> {
+        let column = |spec: &ColumnSpec| Column::of(spec, self.say(format!("books-column-{}", spec.name)));
+        self.topic.columns().iter().map(column).collect()
     }
 
-    pub fn each_row(&self, db: &Db, visit: Visit) -> Result<()> {
+    fn each_row(&self, db: &Db, visit: Visit) -> Result<()> {
         match self.topic {
             Topic::Statement => self.statement(db, visit),
             Topic::Journal => self.journal(db, visit),
@@ -126,7 +152,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// For a person to read: a statement has its opening and closing balances around its rows.
-    pub fn rows(&self, db: &Db) -> Result<Vec<Vec<Value>>> {
+    pub fn table(&self, db: &Db) -> Result<Table<Topic>> {
         let mut rows = Vec::new();
         self.each_row(db, &mut super::keep_in(&mut rows))?;
         if let (Topic::Statement, Some(account)) = (self.topic, self.account) {
@@ -138,7 +164,9 @@ impl<'a> Sheet<'a> {
             rows.insert(0, end("close-column-opening", account.opening));
             rows.push(end("close-column-closing", account.closing));
         }
-        Ok(rows)
+        let rows: Vec<Row> = rows.into_iter().map(|values| Row { values, sale: None }).collect();
+        let totals = tables::totals(&self.topic.columns(), &rows, self.language);
+        Ok(Table { topic: self.topic, title: self.title(), about: self.about(), columns: self.columns(), rows, totals })
     }
 
     fn event_names(&self) -> BTreeMap<Event, String> {
@@ -222,8 +250,9 @@ pub fn fee_items(fees: &FeeMonth) -> Vec<(&'static str, Value)> {
     ];
     let others =
         [("tax_charged", totals.tax_charged), ("for_others", totals.for_others), ("shift", fees.time_zone_shift)];
-    items.extend(others.into_iter().filter(|(_, amount)| !amount.is_zero()).map(|(name, amount)| (name, Euros(amount))));
-    items.push(("in_statement", Euros(totals.total() + fees.time_zone_shift)));
+    items
+        .extend(others.into_iter().filter(|(_, amount)| !amount.is_zero()).map(|(name, amount)| (name, Euros(amount))));
+    items.push(("in_statement", Euros(fees.in_statement())));
     items.extend(fees.unconverted.iter().map(|(currency, amount)| ("unconverted", Money(*amount, currency.clone()))));
     if let Some(charge) = fees.reverse_charge {
         items.extend([

@@ -98,7 +98,8 @@ impl Valuer<'_> {
 
     /// Money in another currency comes back at another rate than it left at.
     fn dispute_cover(&self, movement: &LedgerMovement) -> Result<Option<Cover>> {
-        let is_foreign = movement.currency != "eur" || movement.sale.as_ref().is_some_and(|sale| sale.currency != "eur");
+        let is_foreign =
+            movement.currency != "eur" || movement.sale.as_ref().is_some_and(|sale| sale.currency != "eur");
         let (Some(payment), Some(dispute)) = (&movement.payment, &movement.source) else { return Ok(None) };
         if !is_foreign || !movement.amount.is_positive() {
             return Ok(None);

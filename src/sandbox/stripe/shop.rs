@@ -1,5 +1,6 @@
 //! The seller's side of a simulated Stripe account: makes things happen and hands back their events.
 
+mod funds;
 mod holds;
 mod reversals;
 mod terms;

@@ -37,7 +37,8 @@ pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<Mailing>>
 }
 
 pub fn ask(db: &Db, company: CompanyId, month: Month) -> Result<()> {
-    let sql = "INSERT INTO owner_summaries (company_id, month, state, requests, changed_at) VALUES (?1, ?2, 'due', 1, ?3)
+    let sql =
+        "INSERT INTO owner_summaries (company_id, month, state, requests, changed_at) VALUES (?1, ?2, 'due', 1, ?3)
                ON CONFLICT DO UPDATE SET state = 'due', requests = requests + 1, changed_at = ?3";
     db.execute(sql, params![company, month.to_string(), db.millis()])?;
     Ok(())

@@ -36,6 +36,7 @@ sql_text_enum! {
         MailNotSetUp,
         AlertUndelivered,
         BuyerNotReached,
+        SummaryUndelivered,
         DocumentChanged,
         DocumentMissing,
         DocumentsOutOfReach,

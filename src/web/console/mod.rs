@@ -14,6 +14,7 @@
 //! - `upload` says how a form sends files.
 
 mod account;
+mod books;
 mod close;
 pub mod companies;
 mod context;
@@ -55,6 +56,7 @@ pub fn routes() -> Vec<Route> {
         tokens::routes(),
         mail::routes(),
         close::routes(),
+        books::routes(),
     ]
     .concat()
 }

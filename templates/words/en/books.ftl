@@ -138,3 +138,80 @@ books-detail-day = Each day
 books-detail-month = The whole month
 books-chart = Accounts
 books-chart-about = The numbers offered follow the SNC and are only a suggestion. A blank field goes back to its suggestion.
+download-all = Everything for { $period }
+download-about = One file with every company's returns, statements, journals, fees and deferred revenue.
+download-index = companies
+download-column-company = Company
+download-column-nif = NIF
+download-column-month = Month
+download-column-verdict = Close
+download-column-signed_by = Signed off by
+download-column-currency = Currency
+download-column-opening = Opening balance
+download-column-closing = Closing balance
+download-column-remarks = Remarks
+audit-summary_asked = Asked for the owner's summary to be sent
+done-summary_queued = The summary is waiting to be sent.
+refusal-owner_email_missing = The company has no address for its owner. Save one first.
+refusal-summary_needs_mail = No mail server is set up, so no summary can be sent. An administrator sets one up under Settings.
+refusal-summary_needs_sign_off = Sign the month off first, so that the owner gets figures that a person has checked.
+finding-summary_undelivered-title = The owner's summary may not have arrived
+finding-summary_undelivered = { $fate ->
+    [refused] The mail server refused the summary of { $month }.
+   *[unknown] The connection broke while the summary of { $month } was being sent, so it may or may not have arrived.
+}
+finding-summary_undelivered-advice = Check the owner's address, and send it again from the month's books.
+summary-about = With an address, the owner is mailed this once, when the month is signed off. It holds totals only.
+summary-off = It is off: nobody is mailed.
+summary-goes-to = Summaries go to { $address }.
+summary-not-signed = This month is not signed off yet.
+summary-send = Send it now
+summary-send-again = Send it again
+summary-email = Owner's e-mail address
+summary-email-hint = Leave it blank to send nothing.
+summary-language = Language of the summary
+summary-state-due = Waiting to be sent since { $time }.
+summary-state-sent = The mail server took it on { $time }.
+summary-state-refused = The mail server refused it on { $time }.
+summary-state-unknown = Sending began on { $time }, and it is not known whether it arrived.
+summary-subject = { $company }: Stripe in { $month }
+summary-opening = These are the Stripe figures of { $company } for { $month }.
+summary-sales = Sales invoiced, less credit notes and without VAT: { $amount }
+summary-received = Received from customers: { $amount }
+summary-refunded = Refunded: { $amount }
+summary-fees = Fees: { $amount }
+summary-disputes = Disputes: { $amount }
+summary-payouts = Paid out to the bank: { $amount }
+summary-balance = At Stripe at the end of the month: { $amount }
+summary-vat = VAT to set aside for { $period }{ $state ->
+    [running] {" "}so far
+   *[ended] {""}
+}: { $amount }, to be paid by { $day }. The VAT of your purchases is still to be deducted.
+summary-vat-exempt = VAT to set aside although the company is exempt: { $amount }. Ask your accountant when it is due.
+summary-oss = VAT of other EU countries (OSS) to set aside for { $period }{ $state ->
+    [running] {" "}so far
+   *[ended] {""}
+}: { $amount }, to be paid by { $day }.
+summary-incomplete = { $count ->
+    [one] One sale is not settled yet, so the VAT may rise.
+   *[other] { $count } sales are not settled yet, so the VAT may rise.
+}
+summary-limit = { $title }: { $total } so far, { $left } short of { $limit }.
+summary-limit-ending = { $title }: { $total } so far. The exemption ends with the year, or at once after another { $left }.
+summary-limit-passed = { $title }: { $total } so far, which is past { $limit }.
+summary-limit-last-year = { $title }: it was already passed last year.
+summary-closing = Only what went through Stripe is counted here. Your accountant has the final figures.
+returns-field-fee_base = Services bought in the EU: Stripe's fees
+returns-field-fee_tax = VAT due on Stripe's fees
+returns-field-fee_deduction = Deductible VAT on Stripe's fees
+returns-table-fees = Stripe's fees
+returns-about-fees = By the months of Stripe's own invoice, which run in UTC.
+returns-column-processing = Processing
+returns-column-product = Stripe's products
+returns-column-invoiced = Stripe's invoice
+returns-column-reverse_charged = Reverse-charged
+returns-warning-fee_vat_unchosen = Stripe's fees are in no field until their VAT treatment is chosen, in the settings of the company's books.
+returns-warning-fees_partial = Stripe's fees are not known for the whole period, so Stripe's invoices may differ.
+returns-warning-fee_vat_owed = An exempt company owes the VAT on Stripe's fees, deducts none, and files a return for it. That return is not in the calendar.
+returns-fees-of = Fees of { $month }
+close-tab-books = Books

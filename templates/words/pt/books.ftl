@@ -138,3 +138,80 @@ books-detail-day = Dia
 books-detail-month = Mês
 books-chart = Contas
 books-chart-about = Os números propostos seguem o SNC e são só uma sugestão. Um campo em branco volta à sugestão.
+download-all = Tudo de { $period }
+download-about = Um só ficheiro com as declarações, os extratos, os diários, as comissões e os diferimentos de todas as empresas.
+download-index = empresas
+download-column-company = Empresa
+download-column-nif = NIF
+download-column-month = Mês
+download-column-verdict = Fecho
+download-column-signed_by = Fechado por
+download-column-currency = Moeda
+download-column-opening = Saldo inicial
+download-column-closing = Saldo final
+download-column-remarks = Observações
+audit-summary_asked = Pediu o envio do resumo para o gerente
+done-summary_queued = O resumo aguarda envio.
+refusal-owner_email_missing = A empresa não tem o endereço do gerente. Guarde-o primeiro.
+refusal-summary_needs_mail = Não há servidor de e-mail configurado, pelo que nenhum resumo pode ser enviado. Um administrador configura-o em Definições.
+refusal-summary_needs_sign_off = Feche primeiro o mês, para que o gerente receba valores conferidos por uma pessoa.
+finding-summary_undelivered-title = O resumo para o gerente pode não ter chegado
+finding-summary_undelivered = { $fate ->
+    [refused] O servidor de e-mail recusou o resumo de { $month }.
+   *[unknown] A ligação caiu durante o envio do resumo de { $month }, que pode ou não ter chegado.
+}
+finding-summary_undelivered-advice = Confirme o endereço do gerente e volte a enviá-lo a partir da contabilidade do mês.
+summary-about = Havendo um endereço, o gerente recebe isto uma vez, quando o mês é fechado. Só tem totais.
+summary-off = Está desligado: ninguém o recebe.
+summary-goes-to = Os resumos vão para { $address }.
+summary-not-signed = Este mês ainda não está fechado.
+summary-send = Enviar agora
+summary-send-again = Enviar de novo
+summary-email = E-mail do gerente
+summary-email-hint = Deixe em branco para não enviar nada.
+summary-language = Língua do resumo
+summary-state-due = Aguarda envio desde { $time }.
+summary-state-sent = O servidor de e-mail aceitou-o em { $time }.
+summary-state-refused = O servidor de e-mail recusou-o em { $time }.
+summary-state-unknown = O envio começou em { $time }, e não se sabe se chegou.
+summary-subject = { $company }: Stripe em { $month }
+summary-opening = Estes são os valores da Stripe de { $company } em { $month }.
+summary-sales = Vendas faturadas, menos notas de crédito e sem IVA: { $amount }
+summary-received = Recebido de clientes: { $amount }
+summary-refunded = Reembolsado: { $amount }
+summary-fees = Comissões: { $amount }
+summary-disputes = Contestações: { $amount }
+summary-payouts = Transferido para o banco: { $amount }
+summary-balance = Na Stripe no fim do mês: { $amount }
+summary-vat = IVA a pôr de parte ({ $period }{ $state ->
+    [running] , até agora
+   *[ended] {""}
+}): { $amount }, a pagar até { $day }. Falta deduzir o IVA das suas compras.
+summary-vat-exempt = IVA a pôr de parte, apesar de a empresa estar isenta: { $amount }. Pergunte o prazo ao seu contabilista.
+summary-oss = IVA de outros países da UE (OSS) a pôr de parte ({ $period }{ $state ->
+    [running] , até agora
+   *[ended] {""}
+}): { $amount }, a pagar até { $day }.
+summary-incomplete = { $count ->
+    [one] Há uma venda por resolver, pelo que o IVA pode subir.
+   *[other] Há { $count } vendas por resolver, pelo que o IVA pode subir.
+}
+summary-limit = { $title }: { $total } até agora; faltam { $left } para { $limit }.
+summary-limit-ending = { $title }: { $total } até agora. A isenção acaba no fim do ano, ou logo que venda mais { $left }.
+summary-limit-passed = { $title }: { $total } até agora, acima de { $limit }.
+summary-limit-last-year = { $title }: já foi ultrapassado no ano passado.
+summary-closing = Aqui só conta o que passou pela Stripe. Os valores finais são os do seu contabilista.
+returns-field-fee_base = Serviços adquiridos na UE: comissões da Stripe
+returns-field-fee_tax = Imposto liquidado nas comissões da Stripe
+returns-field-fee_deduction = Imposto dedutível nas comissões da Stripe
+returns-table-fees = Comissões da Stripe
+returns-about-fees = Pelos meses da fatura da própria Stripe, que correm em UTC.
+returns-column-processing = Processamento
+returns-column-product = Produtos Stripe
+returns-column-invoiced = Fatura da Stripe
+returns-column-reverse_charged = Com autoliquidação
+returns-warning-fee_vat_unchosen = As comissões da Stripe não entram em nenhum campo até ser escolhido o seu tratamento em IVA, nas definições da contabilidade da empresa.
+returns-warning-fees_partial = As comissões da Stripe não são conhecidas para todo o período, pelo que as faturas da Stripe podem ser diferentes.
+returns-warning-fee_vat_owed = Uma empresa isenta deve o IVA das comissões da Stripe, não o deduz e entrega uma declaração por ele. Essa declaração não está no calendário.
+returns-fees-of = Comissões de { $month }
+close-tab-books = Contabilidade

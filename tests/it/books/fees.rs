@@ -1,13 +1,15 @@
 //! Stripe's fees, by the months of its own invoice.
 
 use faturista::app::Config;
+use faturista::close::returns::Returns;
 use faturista::fiscal::Cents;
 use faturista::fiscal::books::Role;
 use faturista::fiscal::books::fees::FeeTotals;
 use jiff::civil::date;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{balance, books, jump, priced};
+use crate::browser::Browser;
 use crate::sweep::reconcile;
 use crate::world::{Provider, Seller, World};
 
@@ -55,4 +57,30 @@ fn the_reverse_charge_follows_the_treatment_the_seat_and_the_regime() {
         let charge = books(&world, &seller, "2027-06").fees.reverse_charge;
         assert_eq!(charge.map(|charge| (charge.base.0, charge.tax.0, charge.deductible.0)), expected, "{treatment}");
     }
+}
+
+#[test]
+fn the_return_lists_the_fees_and_takes_their_reverse_charge() {
+    let (world, seller) = june();
+    let returns = |books| {
+        let vat = json!([{"from": "2027-01-01", "regime": "normal"}]);
+        let company = world.apply(&seller, json!({"start_date": "2027-06-01", "vat": vat, "books": books})).unwrap();
+        json!(world.read(|db| Returns::of(db, &company, "2027-Q2".parse().unwrap())))
+    };
+    let fields = |returns: &Value| -> Vec<(String, i64)> {
+        let lines = returns["vat_return"].as_array().unwrap().iter();
+        let lines = lines.map(|line| (line["field"].as_str().unwrap().to_owned(), line["amount"].as_i64().unwrap()));
+        lines.filter(|(field, _)| ["16", "17", "24"].contains(&field.as_str())).collect()
+    };
+
+    let unchosen = returns(json!({}));
+    assert_eq!(unchosen["fees"], json!([{"kind": "processing", "amount": 253}, {"kind": "product", "amount": 1500}]));
+    assert!(
+        fields(&unchosen).is_empty() && unchosen["warnings"].as_array().unwrap().contains(&json!("fee_vat_unchosen"))
+    );
+
+    let chosen = returns(json!({"fee_vat": "reverse_charge"}));
+    assert_eq!(fields(&chosen), [("16".to_owned(), 1753), ("17".to_owned(), 403), ("24".to_owned(), 403)]);
+    let page = Browser::administrator(&world).page("/companies/oficina/returns/2027-Q2");
+    assert!(page.contains("17.53") && page.contains("/books/2027-06/fees"), "{page}");
 }

@@ -49,7 +49,10 @@ fn every_page_opens_and_every_table_downloads() {
         assert!(!csv.contains('⟦') && widths.len() > 1 && widths.iter().all(|width| *width == widths[0]), "{csv}");
     }
     let csv = browser.page(&format!("{MARCH}/csv?table=statement"));
-    assert!(csv.contains("10/03/2027;10/03/2027;Payment FR WEB/1 pi_") && csv.contains(";38,13;38,13;FR WEB/1;"), "{csv}");
+    assert!(
+        csv.contains("10/03/2027;10/03/2027;Payment FR WEB/1 pi_") && csv.contains(";38,13;38,13;FR WEB/1;"),
+        "{csv}"
+    );
 }
 
 #[test]
@@ -89,7 +92,15 @@ fn the_command_prints_and_exports_a_month() {
     let folder = &world.location.data_dir;
     let statement = |more: &[&str]| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_faturista"));
-        command.current_dir(folder).args(["statement", "--data-dir", ".", "--company", "Oficina", "--month", "03/2025"]);
+        command.current_dir(folder).args([
+            "statement",
+            "--data-dir",
+            ".",
+            "--company",
+            "Oficina",
+            "--month",
+            "03/2025",
+        ]);
         let output = command.args(more).output().unwrap();
         String::from_utf8(if output.status.success() { output.stdout } else { output.stderr }).unwrap()
     };

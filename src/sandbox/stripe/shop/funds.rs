@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Recorded, Sale, Shop};
-use crate::sandbox::stripe::account::{Account, as_int, as_str};
+use crate::sandbox::stripe::account::{as_int, as_str};
 
 impl Shop {
     /// For Billing, as a balance transaction of its own.
@@ -28,7 +28,8 @@ impl Shop {
             let mut details = transaction["fee_details"].as_array().cloned().unwrap_or_default();
             details.push(json!({"amount": amount, "currency": "eur", "type": kind}));
             let fee = as_int(&transaction["fee"]) + amount;
-            account.update(&id, json!({"fee": fee, "net": as_int(&transaction["amount"]) - fee, "fee_details": details}));
+            account
+                .update(&id, json!({"fee": fee, "net": as_int(&transaction["amount"]) - fee, "fee_details": details}));
             account.balance -= amount;
             id
         })
@@ -36,7 +37,7 @@ impl Shop {
 
     /// Stripe does not say what a manual payout is made of.
     pub fn manual_payout(&self, amount: i64) -> Recorded {
-        self.record(|account: &mut Account| {
+        self.record(|account| {
             let fields = json!({"amount": amount, "currency": "eur", "status": "paid", "automatic": false,
                 "arrival_date": account.now, "reconciliation_status": "not_applicable", "description": "STRIPE PAYOUT"});
             let id = account.create("po", "payout", fields);

@@ -3,8 +3,10 @@
 use super::{Head, Tab, pages};
 use crate::app::{ActionResult, NotFound};
 use crate::close::books::sheets::Sheet;
-use crate::close::books::{self, Scope};
+use crate::close::books::{self, Scope, download};
 use crate::close::workbook::CONTENT_TYPE;
+use crate::fiscal::Period;
+use crate::fiscal::calendar::Month;
 use crate::limits::heavy;
 use crate::web::console::{Reply, RequestContext};
 
@@ -31,7 +33,25 @@ pub fn workbook(context: &RequestContext) -> ActionResult<Reply> {
     let month = Head::read(context, Tab::Statement)?.month;
     let company = context.company();
     let _turn = heavy::take_turn();
-    let bytes = context.read(|db| books::workbook(db, Sheet::all(&Scope::of(db, company, month)?, context.language)))?;
+    let bytes =
+        context.read(|db| books::workbook(db, &Scope::of(db, company, month)?, context.language, month.last_day()))?;
     let name = format!("{}-{month}-{}.xlsx", company.settings.slug, context.t("books-title").to_lowercase());
     Ok(Reply::file(&name, CONTENT_TYPE, bytes))
+}
+
+/// Of the user's companies, for the period in `?period=` or else last month.
+pub fn firm(context: &RequestContext) -> ActionResult<Reply> {
+    let period = match context.query.given("period") {
+        Some(typed) => typed.parse()?,
+        None => Period::month(Month::of(context.today()).plus(-1)),
+    };
+    let in_use = context.chosen_companies()?.into_iter().filter(|company| !company.is_archived);
+    let companies: Vec<_> = in_use.cloned().collect();
+    let app = context.app.clone();
+    let language = context.language;
+    let place = context.start_stream()?;
+    Ok(Reply::stream(&download::file_name(period), "application/zip", place, move |out| {
+        download::write(&app, &companies, period, language, out)?;
+        Ok(())
+    }))
 }

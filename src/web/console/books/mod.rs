@@ -22,7 +22,9 @@ pub fn routes() -> Vec<Route> {
         close.get("/companies/{slug}/books/{month}", Access::Read, pages::statement),
         close.get("/companies/{slug}/books/{month}/journal", Access::Read, pages::journal),
         close.get("/companies/{slug}/books/{month}/fees", Access::Read, pages::fees),
-        close.get("/companies/{slug}/books/{month}/deferred", Access::Read, pages::deferred).or_show(pages::day_refused),
+        close
+            .get("/companies/{slug}/books/{month}/deferred", Access::Read, pages::deferred)
+            .or_show(pages::day_refused),
         close.get("/companies/{slug}/books/{month}/summary", Access::Read, summary::show),
         close.post("/companies/{slug}/books/{month}/summary", Access::Write, summary::send).or_show(summary::show),
         close.post("/companies/{slug}/books/{month}/owner", Access::Write, summary::save).or_show(summary::show),
@@ -70,7 +72,12 @@ impl<'a> Head<'a> {
 
     fn title(&self) -> String {
         let context = self.context;
-        format!("{} · {} · {}", context.name("books-tab", self.tab), context.month(self.month), context.company().settings.name)
+        format!(
+            "{} · {} · {}",
+            context.name("books-tab", self.tab),
+            context.month(self.month),
+            context.company().settings.name
+        )
     }
 
     fn path(&self, month: Month, tab: Tab) -> String {
@@ -94,7 +101,8 @@ impl<'a> Head<'a> {
 
     /// Each with its address, its name, and whether it is this page's.
     fn tabs(&self) -> Vec<(String, String, bool)> {
-        let open = <Tab as strum::IntoEnumIterator>::iter().filter(|tab| *tab != Tab::Settings || self.context.can_write());
+        let open =
+            <Tab as strum::IntoEnumIterator>::iter().filter(|tab| *tab != Tab::Settings || self.context.can_write());
         open.map(|tab| (self.path(self.month, tab), self.context.name("books-tab", tab), tab == self.tab)).collect()
     }
 

@@ -13,10 +13,9 @@ use crate::close::books::journal::{self as entries, JournalLine, JournalTotals};
 use crate::close::books::sheets::fee_items;
 use crate::close::books::statement::{self as rows, StatementRow};
 use crate::close::books::{self, Scope};
-use crate::close::tables::Value;
+use crate::fiscal::Cents;
 use crate::fiscal::books::{Bookkeeping, Role};
 use crate::fiscal::calendar::{self, Month};
-use crate::fiscal::Cents;
 use crate::web::console::{Reply, RequestContext};
 
 #[derive(Template)]
@@ -144,16 +143,7 @@ struct FeesPage<'a> {
 
 impl FeesPage<'_> {
     fn items(&self) -> Vec<(&'static str, String)> {
-        let context = self.context;
-        let text = |value| match value {
-            Value::Euros(cents) => context.euros(cents),
-            Value::Money(amount, currency) => context.money(amount, currency),
-            Value::Rate(rate) => context.rate(rate),
-            Value::Day(day) => context.day(day),
-            Value::Text(text) | Value::Id(text) => text,
-            Value::Empty => String::new(),
-        };
-        fee_items(&self.fees).into_iter().map(|(name, value)| (name, text(value))).collect()
+        fee_items(&self.fees).into_iter().map(|(name, value)| (name, self.context.value(&value))).collect()
     }
 
     fn lacks_vat_position(&self) -> bool {

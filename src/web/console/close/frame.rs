@@ -34,6 +34,7 @@ pub const TABS: &[Tab] = &[
         topics: &[Topic::Vat, Topic::Late, Topic::ReverseCharge, Topic::Oss],
     },
     Tab { name: "stripe", route: "/companies/{slug}/close/{month}/stripe", topics: &[Topic::Clearing, Topic::Payouts] },
+    Tab { name: "books", route: "/companies/{slug}/books/{month}", topics: &[] },
 ];
 
 impl Tab {

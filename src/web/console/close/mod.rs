@@ -19,6 +19,7 @@ use crate::app::{ActionResult, Company, NotFound};
 use crate::close::tables::Topic;
 use crate::close::{self, MonthStatus, MonthVerdict, Report};
 use crate::fiscal::Cents;
+use crate::fiscal::Period;
 use crate::fiscal::calendar::Month;
 use crate::limits::heavy;
 use crate::store::Db;
@@ -85,6 +86,14 @@ struct FirmPage<'a> {
 }
 
 impl FirmPage<'_> {
+    fn downloads(&self) -> [Period; 2] {
+        [Period::month(self.month), Period::quarter_of(self.month.first_day())]
+    }
+
+    fn download_label(&self, period: Period) -> String {
+        self.context.t1("download-all", "period", close::returns::period_label(period, self.context.language))
+    }
+
     fn count(&self, stage: Stage) -> usize {
         self.rows.iter().filter(|row| row.stage() == stage).count()
     }

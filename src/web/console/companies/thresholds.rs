@@ -25,7 +25,7 @@ impl<'a> Thresholds<'a> {
     pub fn read(context: &'a RequestContext, db: &Db) -> anyhow::Result<Self> {
         let company = context.company();
         let mut standings = thresholds::standings(db, &thresholds::scope(company))?;
-        standings.retain(is_worth_showing);
+        standings.retain(Standing::is_worth_showing);
         let is_catching_up = !turnover::unclassified(db, company.id, 1)?.is_empty();
         Ok(Self { context, year: company.today().year(), standings, is_catching_up })
     }
@@ -38,11 +38,4 @@ impl<'a> Thresholds<'a> {
     fn tone(&self, warning: &Warning) -> &'static str {
         if warning.level == Level::Crossed { "bad" } else { "warn" }
     }
-}
-
-/// A company without distance sales has no use for that card.
-fn is_worth_showing(standing: &Standing) -> bool {
-    let Standing { threshold, years, warning } = standing;
-    let has_distance_sales = years.current.distance.is_positive() || years.previous.distance.is_positive();
-    *threshold == Threshold::Art53 || has_distance_sales || warning.is_some()
 }
