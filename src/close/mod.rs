@@ -8,6 +8,7 @@ mod entries;
 mod finding_amount;
 mod month_status;
 mod obstacle;
+pub mod returns;
 mod rows;
 pub mod tables;
 mod terms;

@@ -29,6 +29,7 @@ mod outside;
 mod people;
 mod queue;
 mod reply;
+mod returns;
 mod route;
 mod sales;
 mod sign_in;
@@ -57,6 +58,7 @@ pub fn routes() -> Vec<Route> {
         mail::routes(),
         close::routes(),
         books::routes(),
+        returns::routes(),
     ]
     .concat()
 }
