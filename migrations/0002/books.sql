@@ -36,3 +36,15 @@ CREATE TABLE owner_summaries (
     changed_at INTEGER NOT NULL,
     PRIMARY KEY (company_id, month)
 ) STRICT, WITHOUT ROWID;
+
+-- A fee changes the reverse charge of the return that has its day in UTC.
+CREATE TRIGGER filings_follow_new_fees AFTER INSERT ON movements WHEN new.fee <> 0 OR new.category = 'fee' BEGIN
+    UPDATE filings SET touches = touches + 1 WHERE company_id = new.company_id AND kind = 'periodic'
+        AND date(new.created_at / 1000, 'unixepoch') BETWEEN first_day AND last_day;
+END;
+
+CREATE TRIGGER filings_follow_split_fees AFTER UPDATE OF fee_tax, fee_for_others ON movements
+WHEN new.fee_tax + new.fee_for_others <> old.fee_tax + coalesce(old.fee_for_others, 0) BEGIN
+    UPDATE filings SET touches = touches + 1 WHERE company_id = new.company_id AND kind = 'periodic'
+        AND date(new.created_at / 1000, 'unixepoch') BETWEEN first_day AND last_day;
+END;

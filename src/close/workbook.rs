@@ -11,6 +11,7 @@ use crate::app::Company;
 use crate::spreadsheet::Cell;
 use crate::words::Language;
 
+pub const CONTENT_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 /// Above it are the title, the table's explanation and a blank row.
 const HEADING_ROW: u32 = 3;
 const MAX_COLUMN_WIDTH: usize = 70;

@@ -60,8 +60,9 @@ impl FeeMonth {
             month,
             time_zone_shift: local.totals.total() - invoiced.totals.total(),
             complete: is_read && !invoiced.has_unsplit && invoiced.unconverted.is_empty(),
-            reverse_charge: chosen
-                .and_then(|(treatment, position)| ReverseCharge::of(&invoiced.totals, treatment, position)),
+            reverse_charge: chosen.and_then(|(treatment, position)| {
+                ReverseCharge::of(&invoiced.totals, treatment, position, month.last_day())
+            }),
             totals: invoiced.totals,
             unconverted: invoiced.unconverted,
             modelo_30_due: fees::modelo_30_due(month),

@@ -86,7 +86,7 @@ impl Writer<'_> {
         let policy = self.company.policy();
         let period = returns::filing_period(policy, self.month.last_day());
         let report = Returns::of(self.db, self.company, period)?;
-        let due = report.lines.vat_charged() - report.lines.vat_credited() + report.fee_vat_payable();
+        let due = report.lines.vat_charged() - report.lines.vat_credited() + report.lines.fee_vat_payable();
         let is_exempt = policy.vat_on(period.last_day()).is_some_and(|position| position.regime != Regime::Normal);
 
         let mut lines = Vec::new();

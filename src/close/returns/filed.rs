@@ -22,8 +22,8 @@ pub struct Filings<'a> {
 impl<'a> Filings<'a> {
     pub fn of(db: &'a Db<'a>, company: &'a Company) -> Result<Self> {
         let policy = company.policy();
-        let settings = serde_json::to_vec(&(&policy.vat, &policy.products, &policy.return_fields, company.live))?;
-        let basis = hex::encode(&Sha256::digest(settings)[..12]);
+        let settings = (&policy.vat, &policy.products, &policy.return_fields, policy.books.fee_vat, company.live);
+        let basis = hex::encode(&Sha256::digest(serde_json::to_vec(&settings)?)[..12]);
         Ok(Self { db, company, current: filings::current(db, company.id)?, basis })
     }
 

@@ -201,6 +201,11 @@ impl Lines {
         in_fields + at_other_rates.map(|line| line.amounts.tax).sum::<Cents>()
     }
 
+    /// The VAT on Stripe's fees that cannot be deducted.
+    pub fn fee_vat_payable(&self) -> Cents {
+        self.sum_of(|field| field == Field::FeeTax) - self.sum_of(|field| field == Field::FeeDeduction)
+    }
+
     /// The Portuguese VAT of the period's credit notes.
     pub fn vat_credited(&self) -> Cents {
         self.sum_of(|field| field == Field::Adjustments)

@@ -1,6 +1,7 @@
 //! A company's VAT returns for a month or a quarter: Stripe's share of each figure, by tax point.
 
 pub mod calendar;
+mod fees;
 mod filed;
 mod labels;
 mod lines;
@@ -14,11 +15,13 @@ use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
 
 use self::calendar::Duty;
+use self::fees::FeeLine;
 pub use self::filed::Filings;
 pub use self::labels::{figure_label, period_label};
 pub use self::lines::Lines;
 pub use self::tally::{Breakdown, Source, Tally, scope};
 use crate::app::{ActionResult, Company};
+use crate::close::books::fees::FeeMonth;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::returns::{Correction, Field, Figure, Form, Gap, Line, ReturnKind};
 use crate::fiscal::{Cents, Period, Regime, VatRegion};
@@ -37,6 +40,8 @@ pub struct Returns {
     pub seat: VatRegion,
     #[serde(flatten)]
     pub lines: Lines,
+    pub fees: Vec<FeeLine>,
+    pub fee_months: Vec<FeeMonth>,
     pub warnings: Vec<Warning>,
     /// The returns that are owed for this very period or were filed for it, and its quarter's OSS return.
     pub filings: Vec<Standing>,
@@ -64,6 +69,10 @@ pub enum Warning {
     OssNotRegistered,
     /// The kind of supply is not stated, so OSS counts it as services.
     SuppliesUnstated,
+    FeeVatUnchosen,
+    FeesPartial,
+    /// An exempt company owes the VAT on its fees.
+    FeeVatOwed,
 }
 
 #[derive(Serialize)]
@@ -104,6 +113,7 @@ impl Returns {
         for (figure, amounts) in filings.amendments_in(period.quarter())? {
             tally.totals.entry(figure).or_default().amounts += amounts;
         }
+        let fee_months = std::mem::take(&mut tally.fees);
         let seat = tally::seat(company, period);
         let lines = Lines::of(&tally, period, seat);
         let unresolved = documents::count_unresolved(db, &scope(company, period))?;
@@ -113,7 +123,9 @@ impl Returns {
             complete: unresolved == 0,
             unresolved,
             seat,
-            warnings: warnings(company, period, &lines),
+            warnings: warnings(company, period, &lines, &fee_months),
+            fees: fees::by_kind(&fee_months),
+            fee_months,
             filings: standings(db, company, period, &filings, &tally)?,
             lines,
             tally,
@@ -144,6 +156,7 @@ impl Warning {
             Self::ExemptRegime | Self::OldNumbering | Self::NegativeField | Self::Unassigned => {
                 kind == ReturnKind::Periodic
             }
+            Self::FeeVatUnchosen | Self::FeesPartial | Self::FeeVatOwed => kind == ReturnKind::Periodic,
             Self::BuyersUnknown | Self::RecapitulativeDiffers => kind != ReturnKind::Oss,
             Self::RateMissing | Self::OssNotRegistered | Self::SuppliesUnstated => kind == ReturnKind::Oss,
         }
@@ -194,7 +207,7 @@ impl CorrectionLine {
     }
 }
 
-fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
+fn warnings(company: &Company, period: Period, lines: &Lines, fees: &[FeeMonth]) -> Vec<Warning> {
     let policy = company.policy();
     let position = policy.vat_on(period.last_day());
     let for_oss = policy.vat_on(period.quarter().last_day());
@@ -202,8 +215,10 @@ fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
     let lacks_a_buyer = lines.recapitulative.iter().any(|line| line.vat_number.is_empty())
         || lines.annex_40.iter().any(|line| line.nif.is_none())
         || lines.unassigned.iter().any(|line| line.why == Gap::BuyerUnknown);
+    let has_fees = fees.iter().any(|month| !month.totals.invoiced().is_zero());
+    let has_ended = company.today() > period.last_day();
     let checks = [
-        (Warning::NotEnded, company.today() <= period.last_day()),
+        (Warning::NotEnded, !has_ended),
         (Warning::StartedWithin, policy.start_date > period.first_day()),
         (Warning::ProfileMissing, position.is_none()),
         (Warning::ExemptRegime, position.is_some_and(|position| position.regime != Regime::Normal)),
@@ -215,6 +230,9 @@ fn warnings(company: &Company, period: Period, lines: &Lines) -> Vec<Warning> {
         (Warning::RateMissing, lines.oss_rates.iter().any(|line| line.per_euro.is_none())),
         (Warning::OssNotRegistered, has_oss && for_oss.is_some_and(|position| !position.oss)),
         (Warning::SuppliesUnstated, has_oss && for_oss.is_none_or(|position| position.supplies.is_none())),
+        (Warning::FeeVatUnchosen, has_fees && policy.books.fee_vat.is_none()),
+        (Warning::FeesPartial, has_ended && fees.iter().any(|month| !month.complete)),
+        (Warning::FeeVatOwed, lines.fee_vat_payable().is_positive()),
     ];
     checks.into_iter().filter(|(_, applies)| *applies).map(|(warning, _)| warning).collect()
 }

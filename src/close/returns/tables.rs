@@ -26,6 +26,7 @@ pub enum Topic {
     Fields,
     Unassigned,
     Annex,
+    Fees,
     Recapitulative,
     Oss,
     OssCorrections,
@@ -44,7 +45,7 @@ type SourcedRow = (Option<Source>, Vec<Value>);
 impl Topic {
     pub fn of_kind(kind: ReturnKind) -> &'static [Self] {
         match kind {
-            ReturnKind::Periodic => &[Self::Fields, Self::Unassigned, Self::Annex],
+            ReturnKind::Periodic => &[Self::Fields, Self::Unassigned, Self::Annex, Self::Fees],
             ReturnKind::Recapitulative => &[Self::Recapitulative],
             ReturnKind::Oss => &[Self::Oss, Self::OssCorrections, Self::OssBalances, Self::OssRates],
         }
@@ -76,6 +77,14 @@ impl Topic {
                 summed("tax").minor(),
             ],
             Self::Annex => vec![plain("month"), plain("nif"), summed("net").minor(), summed("tax")],
+            Self::Fees => vec![
+                plain("month"),
+                summed("processing").minor(),
+                summed("product").minor(),
+                summed("invoiced"),
+                summed("reverse_charged").minor(),
+                summed("tax"),
+            ],
             Self::Recapitulative => vec![
                 plain("country"),
                 plain("vat_number"),
@@ -173,6 +182,7 @@ impl Rows<'_> {
             Topic::Fields => self.fields(),
             Topic::Unassigned => self.unassigned(),
             Topic::Annex => self.annex(),
+            Topic::Fees => self.fees(),
             Topic::Recapitulative => self.recapitulative(),
             Topic::Oss => self.oss(),
             Topic::OssCorrections => self.oss_corrections(),
@@ -261,6 +271,17 @@ impl Rows<'_> {
             let month = self.period(Period::month(line.month));
             let nif = Text(nif_label(line.nif.as_deref(), self.language));
             rows.push((line.source, vec![month, nif, Euros(line.amounts.net), Euros(line.amounts.tax)]));
+        }
+        rows
+    }
+
+    fn fees(&self) -> Vec<SourcedRow> {
+        let mut rows = Vec::new();
+        for line in self.returns.fee_months.iter().filter(|line| !line.totals.invoiced().is_zero()) {
+            let mut values = vec![self.period(Period::month(line.month))];
+            values.extend([line.totals.processing, line.totals.product, line.totals.invoiced()].map(Euros));
+            values.extend(line.reverse_charge.map_or([Empty, Empty], |charge| [charge.base, charge.tax].map(Euros)));
+            rows.push((None, values));
         }
         rows
     }

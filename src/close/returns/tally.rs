@@ -7,7 +7,9 @@ use std::str::FromStr;
 use anyhow::Result;
 use jiff::civil::Date;
 
+use super::fees;
 use crate::app::Company;
+use crate::close::books::fees::FeeMonth;
 use crate::fiscal::money::{self, Exchange};
 use crate::fiscal::returns::{
     self, Amounts, Band, Figure, Line, ListedBuyer, Posting, Reconversion, Record, ReturnKind, Supply,
@@ -42,6 +44,7 @@ pub type QuarterRates = BTreeMap<(String, Period), Option<Exchange>>;
 pub struct Tally {
     pub totals: BTreeMap<Figure, Total>,
     pub rates: QuarterRates,
+    pub fees: Vec<FeeMonth>,
 }
 
 /// A figure with the documents behind it.
@@ -87,7 +90,12 @@ impl Tally {
     pub fn of(db: &Db, company: &Company, period: Period) -> Result<Self> {
         let mut tally = Self::default();
         let rates = each_posting(db, company, period, |_, source, posting| tally.add(source, posting))?;
-        Ok(Self { rates, ..tally })
+        let fees = fees::months(db, company, period)?;
+        let region = seat(company, period);
+        for (field, amounts) in fees.iter().flat_map(fees::fields) {
+            tally.totals.entry(Figure::Field { region, field }).or_default().amounts += amounts;
+        }
+        Ok(Self { rates, fees, ..tally })
     }
 
     /// The OSS figures alone, which takes less reading.

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::FeeVat;
 use crate::fiscal::calendar::Month;
-use crate::fiscal::{Cents, Regime, VatPosition, VatRegion, money};
+use crate::fiscal::returns::Field;
+use crate::fiscal::{Cents, Regime, VatPosition, money};
 
 /// What was charged is positive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -62,26 +63,18 @@ pub struct ReverseCharge {
 }
 
 impl ReverseCharge {
-    /// Of one month's invoice. `None` where the accountant wants only the totals.
-    pub fn of(fees: &FeeTotals, treatment: FeeVat, position: &VatPosition) -> Option<Self> {
+    /// Of the invoice for the month that ends on `day`. `None` where the accountant wants only the totals.
+    pub fn of(fees: &FeeTotals, treatment: FeeVat, position: &VatPosition, day: Date) -> Option<Self> {
         let base = match treatment {
             FeeVat::ReverseCharge => fees.invoiced(),
             FeeVat::ProcessingExempt => fees.product,
             FeeVat::TotalsOnly => return None,
         };
-        let rate = standard_rate(position.region);
+        let rate = Field::standard_rate(position.region, day);
         let tax = money::tax_on(base, rate);
         let deductible = if position.regime == Regime::Normal { tax } else { Cents::ZERO };
         Some(Self { base, rate, tax, deductible })
     }
-}
-
-fn standard_rate(seat: VatRegion) -> Decimal {
-    Decimal::from(match seat {
-        VatRegion::Mainland => 23,
-        VatRegion::Madeira => 22,
-        VatRegion::Azores => 16,
-    })
 }
 
 /// Income paid to a non-resident is reported by the end of the second month after.

@@ -21,6 +21,10 @@ pub enum Field {
     IntraEu,
     WithDeduction,
     WithoutDeduction,
+    /// Services bought from another member state, which here are Stripe's fees.
+    FeeBase,
+    FeeTax,
+    FeeDeduction,
     /// Adjustments in the company's favour: the VAT of its credit notes.
     Adjustments,
 }
@@ -60,6 +64,9 @@ fn number_in_2017(field: Field) -> &'static str {
         Field::IntraEu => "7",
         Field::WithDeduction => "8",
         Field::WithoutDeduction => "9",
+        Field::FeeBase => "16",
+        Field::FeeTax => "17",
+        Field::FeeDeduction => "24",
         Field::Adjustments => "40",
     }
 }
@@ -97,6 +104,11 @@ impl Field {
     }
 
     pub fn holds_tax(self) -> bool {
-        self.is_vat_charged() || self == Self::Adjustments
+        self.is_vat_charged() || matches!(self, Self::FeeTax | Self::FeeDeduction | Self::Adjustments)
+    }
+
+    pub fn standard_rate(region: VatRegion, day: Date) -> Decimal {
+        let [.., standard] = rates(region, day);
+        standard
     }
 }

@@ -30,6 +30,9 @@ stored_enum!(FieldV2 for Field {
     IntraEu,
     WithDeduction,
     WithoutDeduction,
+    FeeBase,
+    FeeTax,
+    FeeDeduction,
     Adjustments,
 });
 

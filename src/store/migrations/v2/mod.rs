@@ -20,7 +20,6 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/pace.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/vat_checks.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/withholding.sql"))?;
-    migration.run(include_str!("../../../../migrations/0002/books.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;
@@ -36,5 +35,6 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/reopenings.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/month_figures.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/returns.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/books.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/turnover.sql"))
 }

@@ -6,13 +6,15 @@ use crate::close::tables::Table;
 use crate::close::{self, Report};
 use crate::web::console::{Reply, RequestContext};
 
-const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
-
 pub fn workbook(context: &RequestContext) -> ActionResult<Reply> {
     let month = chosen_month(context)?;
     let report = context.read(|db| Report::of(db, context.company(), month))?;
     let name = format!("{}-{}.xlsx", report.company, report.month);
-    Ok(Reply::file(&name, XLSX, close::workbook::of(&report, context.company(), context.language)?))
+    Ok(Reply::file(
+        &name,
+        close::workbook::CONTENT_TYPE,
+        close::workbook::of(&report, context.company(), context.language)?,
+    ))
 }
 
 /// With `?payout=`, narrowed to that payout.

@@ -9,13 +9,13 @@ use crate::app::{ActionResult, NotFound};
 use crate::close::returns::calendar::DutyState;
 use crate::close::returns::tables::{self, ReturnTable, Topic};
 use crate::close::returns::{self, Breakdown, Returns, Standing, Warning};
+use crate::close::workbook::CONTENT_TYPE;
 use crate::fiscal::Period;
 use crate::fiscal::returns::{ReturnKind, filing_period};
 use crate::web::console::{Reply, RequestContext};
 
 const MAX_OVERVIEW_ROWS: usize = 30;
 const PAGE_SIZE: usize = 100;
-const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 #[derive(Template)]
 #[template(path = "returns/period.html")]
@@ -130,7 +130,7 @@ pub fn table(context: &RequestContext) -> ActionResult<Reply> {
 pub fn workbook(context: &RequestContext) -> ActionResult<Reply> {
     let report = report(context, chosen_period(context)?)?;
     let name = format!("{}-{}-iva.xlsx", report.company, report.period);
-    Ok(Reply::file(&name, XLSX, tables::workbook(&report, context.company(), context.language)?))
+    Ok(Reply::file(&name, CONTENT_TYPE, tables::workbook(&report, context.company(), context.language)?))
 }
 
 pub fn csv(context: &RequestContext) -> ActionResult<Reply> {
