@@ -6,6 +6,7 @@ mod company;
 #[cfg(feature = "demo")]
 mod demo;
 mod doctor;
+mod download;
 mod installed;
 mod key;
 mod manual;
@@ -17,6 +18,7 @@ mod saft;
 mod sales;
 mod selftest;
 mod serve;
+mod statement;
 mod status;
 mod subscriptions;
 mod support;
@@ -106,6 +108,10 @@ enum Command {
     Returns(returns::ReturnsCommand),
     /// Sum up a billing SAF-T, or check it against a company's documents
     Saft(saft::Saft),
+    /// Show a month's Stripe statement, journal, fees and deferred revenue, or export them
+    Statement(statement::Statement),
+    /// Write every company's returns and books for a period to one zip
+    Download(download::Download),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -206,6 +212,8 @@ fn run() -> ActionResult<()> {
         Command::Saft(command) => command.run(&context),
         Command::Returns(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
+        Command::Statement(command) => command.run(&context),
+        Command::Download(command) => command.run(&context),
         Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),
         Command::Sales(command) => command.run(&context),

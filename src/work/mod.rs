@@ -15,6 +15,7 @@ mod issuing;
 mod keep_access;
 mod lanes;
 pub mod mailer;
+pub mod owner_summary;
 pub mod planning;
 mod prune;
 mod read_sale;

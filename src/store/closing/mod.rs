@@ -3,7 +3,9 @@
 pub mod clearing;
 pub mod closings;
 pub mod compared;
+pub mod ledger;
 pub mod months;
 pub mod movements;
 pub mod reopenings;
+pub mod summaries;
 pub mod sync_cursors;

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use super::{stored_enum, stored_struct};
+use crate::fiscal::books::deferral::ServedLine;
 use crate::fiscal::money::Exchange;
 use crate::fiscal::tax_rules::Basis;
 use crate::fiscal::turnover::SoldLine;
@@ -135,6 +136,8 @@ stored_struct!(ExchangeV1 for Exchange { per_euro: Decimal, day: Option<Date> })
 stored_struct!(OriginsV1 for Origins { date: OriginV1, buyer: OriginV1, tax_id: Option<OriginV1> });
 
 stored_enum!(OriginV1 for Origin { Invoice, Checkout, CustomField, Metadata, Charge, Calculation, Customer, Event, Accountant });
+
+stored_struct!(ServedLineV2 for ServedLine { id: Option<String>, net: i64, period: Option<ServicePeriodV2> });
 
 #[cfg(test)]
 mod tests {

@@ -14,6 +14,7 @@
 //! - `upload` says how a form sends files.
 
 mod account;
+mod books;
 mod close;
 pub mod companies;
 mod context;
@@ -56,6 +57,7 @@ pub fn routes() -> Vec<Route> {
         tokens::routes(),
         mail::routes(),
         close::routes(),
+        books::routes(),
         returns::routes(),
     ]
     .concat()
