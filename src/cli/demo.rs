@@ -26,7 +26,7 @@ impl DemoCommand {
         // Of the server's settings, only the port counts here.
         let port = context.config.listen.trim().rsplit(':').next().and_then(|port| port.parse().ok());
         if !context.json {
-            eprintln!("Starting the demo. Stripe, InvoiceXpress and TOConline are simulated on this computer.\n");
+            eprintln!("Starting the demo. Stripe and the invoicing programs are simulated on this computer.\n");
         }
         // Port 0 is any free one.
         let port = if self.once { 0 } else { port.unwrap_or(0) };

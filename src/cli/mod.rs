@@ -41,7 +41,7 @@ use crate::words::Language;
 /// Who the audit trail names for what is done from a terminal.
 const ACTOR: &str = "cli";
 
-/// Issues one Portuguese fiscal document per Stripe payment, in InvoiceXpress or TOConline
+/// Issues one Portuguese fiscal document per Stripe payment, in InvoiceXpress, TOConline or Moloni
 #[derive(Parser)]
 #[command(name = "faturista", version, max_term_width = 110)]
 pub struct Cli {

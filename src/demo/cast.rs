@@ -14,6 +14,7 @@ const UNTAXED: &str = "";
 pub enum ProviderKind {
     InvoiceXpress,
     TocOnline,
+    Moloni,
 }
 
 pub struct Profile {
@@ -51,6 +52,7 @@ pub const OFICINA: Profile = Profile {
 pub const TREINO: Profile = Profile {
     slug: "treino",
     name: "Sofia Simulada, treino pessoal",
+    provider: ProviderKind::Moloni,
     products: &[
         ("Sessão de treino", 4000, UNTAXED),
         ("Pacote de 3 sessões", 11000, UNTAXED),
@@ -80,7 +82,7 @@ pub const NUVEM: Profile = Profile {
 pub const ESCOLA: Profile = Profile {
     slug: "escola",
     name: "Escola Modelo, Unipessoal Lda",
-    provider: ProviderKind::InvoiceXpress,
+    provider: ProviderKind::Moloni,
     document: "FR",
     finalize: false,
     prices_include_vat: true,
@@ -102,7 +104,7 @@ pub const CONSULTORA: Profile = Profile {
     ..NUVEM
 };
 
-/// The client that a visitor can set up, with either provider.
+/// The client that a visitor can set up, with any provider.
 pub const LIVRARIA: Profile = Profile {
     slug: "livraria",
     name: "Livraria Inventada, Lda",

@@ -57,6 +57,9 @@ struct Played {
     sale: Option<(SaleRow, Vec<String>)>,
 }
 
+/// A service, and the keys and values of its settings.
+type Credentials = (&'static str, Vec<(&'static str, String)>);
+
 #[derive(Template)]
 #[template(path = "demo.html")]
 struct Page<'a> {
@@ -66,11 +69,10 @@ struct Page<'a> {
     played: Vec<Played>,
     outages: Vec<&'static str>,
     newcomer: &'a Seller,
-    /// For each service, the keys and values of its settings.
-    credentials: Vec<(&'static str, Vec<(&'static str, String)>)>,
+    credentials: Vec<Credentials>,
 }
 
-fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)>)> {
+fn credentials(seller: &Seller) -> Vec<Credentials> {
     let of = |account: &Account, keys: &[&'static str]| {
         let settings = account.settings();
         keys.iter().map(|&key| (key, settings[key].as_str().unwrap_or_default().to_owned())).collect()
@@ -79,6 +81,7 @@ fn credentials(seller: &Seller) -> Vec<(&'static str, Vec<(&'static str, String)
         ("Stripe", vec![("stripe_key", seller.shop.api_key()), ("webhook_secret", seller.shop.webhook_secret())]),
         ("InvoiceXpress", of(&seller.accounts[0], &["url", "api_key"])),
         ("TOConline", of(&seller.accounts[1], &["api_url", "oauth_url", "client_id", "client_secret", "redirect_uri"])),
+        ("Moloni", of(&seller.accounts[2], &["client_id", "client_secret", "redirect_uri", "api_url"])),
     ]
 }
 

@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use super::cast::{self, Profile, ProviderKind};
 use crate::clock::Clock;
 use crate::refusal::Refusal;
-use crate::sandbox::{self, Books, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Shop, StripeSim, TaxSpec, TocOnlineSim};
+use crate::sandbox::{
+    self, Books, InvoiceXpressSim, LineSpec, MoloniSim, Sale, SaleSpec, Shop, StripeSim, TaxSpec, TocOnlineSim,
+};
 
 const DAYS_UNTIL_DUE: i64 = 30;
 
@@ -49,6 +51,7 @@ pub struct Account {
 impl Account {
     pub fn open(clock: &Clock, name: &str, provider: ProviderKind) -> Result<Self> {
         let books: Arc<dyn Books> = match provider {
+            ProviderKind::Moloni => Arc::new(MoloniSim::new(clock.clone(), name)),
             ProviderKind::TocOnline => Arc::new(TocOnlineSim::new(clock.clone(), name)),
             ProviderKind::InvoiceXpress => Arc::new(InvoiceXpressSim::new(clock.clone(), name)),
         };

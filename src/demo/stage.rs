@@ -49,6 +49,7 @@ impl Stage {
         let newcomer_accounts = vec![
             Account::open(&clock, LIVRARIA.slug, ProviderKind::InvoiceXpress)?,
             Account::open(&clock, LIVRARIA.slug, ProviderKind::TocOnline)?,
+            Account::open(&clock, LIVRARIA.slug, ProviderKind::Moloni)?,
         ];
         sellers.push(Seller::new(&LIVRARIA, &stripe, newcomer_accounts));
 

@@ -13,7 +13,7 @@ use faturista::app::{App, Config};
 use faturista::clock::Clock;
 use faturista::job_kind::JobKind;
 use faturista::sandbox::{self, Books, BuyerSpec, Event, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Service, Shop};
-use faturista::sandbox::{StripeSim, TaxSpec, TocOnlineSim};
+use faturista::sandbox::{MoloniSim, StripeSim, TaxSpec, TocOnlineSim};
 use faturista::store::Location;
 use faturista::store::billing::refunds;
 use faturista::work::{self};
@@ -35,6 +35,7 @@ pub const REQUESTS_PER_MINUTE: usize = 600;
 pub enum Provider {
     InvoiceXpress,
     TocOnline,
+    Moloni,
 }
 
 /// On the same disk as the build, since `/tmp` may be in memory, where a sync costs nothing.
@@ -92,6 +93,7 @@ impl Firm {
             let slug = format!("c{number:03}");
             let books: Arc<dyn Books> = match provider {
                 Provider::InvoiceXpress => Arc::new(InvoiceXpressSim::new(Clock::system(), &slug)),
+                Provider::Moloni => Arc::new(MoloniSim::new(Clock::system(), &slug)),
                 Provider::TocOnline => Arc::new(TocOnlineSim::new(Clock::system(), &slug)),
             };
             // Its own, since its simulator may get the port that another company had when the folder was made.

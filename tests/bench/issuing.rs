@@ -28,7 +28,7 @@ fn issue_one(server: &Server, client: &Client) -> Result<Duration> {
 }
 
 pub fn latency(report: &mut Report, scale: Scale) -> Result<()> {
-    for (provider, most_calls) in [(Provider::InvoiceXpress, 4), (Provider::TocOnline, 6)] {
+    for (provider, most_calls) in [(Provider::InvoiceXpress, 4), (Provider::TocOnline, 6), (Provider::Moloni, 6)] {
         let firm = Firm::new(1, provider)?;
         let (server, client, payments) = (firm.serve()?, &firm.clients[0], scale.of(SINGLE_PAYMENTS));
         let issue = |_| issue_one(&server, client).and_then(|time| firm.settle().map(|()| time));

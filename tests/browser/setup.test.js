@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { choose, openDemo, press, reloadUntil } from "./demo.js";
 
+/** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
 
 const PASSWORD = "uma frase fácil de lembrar";
@@ -24,7 +25,7 @@ async function createAdministrator(page) {
  */
 async function connectAccounts(page, demo) {
   await press(page, "Connect Stripe");
-  await page.getByLabel("Restricted key").fill(await demo.innerText("#stripe_key"));
+  await page.getByLabel("Restricted key").fill(await demo.innerText("#stripe-stripe_key"));
   await press(page, "Check and save");
   await press(page, "Yes, connect this account");
   await press(page, "Continue");
@@ -33,10 +34,37 @@ async function connectAccounts(page, demo) {
   await press(page, "Create the webhook");
 
   await press(page, "Invoicing program");
+}
+
+/**
+ * @param {Page} page
+ * @param {Page} demo
+ */
+async function connectInvoiceXpress(page, demo) {
   await press(page, "InvoiceXpress");
-  for (const field of ["#url", "#api_key"]) await page.fill(field, await demo.innerText(field));
+  for (const field of ["url", "api_key"]) await page.fill(`#${field}`, await demo.innerText(`#invoicexpress-${field}`));
   await press(page, "Check and save");
-  await press(page, "Yes, connect this account");
+}
+
+/**
+ * @param {Page} page
+ * @param {Page} demo
+ */
+async function connectMoloni(page, demo) {
+  await press(page, "Moloni");
+  await page.getByText("Advanced").click();
+  for (const field of ["client_id", "client_secret", "redirect_uri", "api_url"]) {
+    await page.fill(`#${field}`, await demo.innerText(`#moloni-${field}`));
+  }
+  await press(page, "Check and save");
+
+  const [consent] = await Promise.all([page.context().waitForEvent("page"), page.getByText("Open Moloni").click()]);
+  await Promise.all([consent.waitForURL(/code=/), consent.getByText("Autorizar").click()]);
+  await page.getByLabel("That address, or its code").fill(consent.url());
+  await press(page, /^Authorise$/);
+
+  await page.getByLabel("livraria Exemplo, Lda").check();
+  await press(page, "Check and save");
 }
 
 /** @param {Page} page */
@@ -61,7 +89,11 @@ async function rehearsed(page) {
   return { issued, stopped };
 }
 
-test("a new installation takes a new client to its first invoice", async (t) => {
+/**
+ * @param {TestContext} t
+ * @param {(page: Page, demo: Page) => Promise<void>} connectProvider
+ */
+async function setUpAClient(t, connectProvider) {
   const { page, link } = await openDemo(t, { flags: ["--empty"] });
   await createAdministrator(page);
   const demo = await page.context().newPage();
@@ -73,6 +105,8 @@ test("a new installation takes a new client to its first invoice", async (t) => 
   await page.getByLabel("Company's name").fill("Livraria Inventada, Lda");
   await press(page, "Add a company");
   await connectAccounts(page, demo);
+  await connectProvider(page, demo);
+  await press(page, "Yes, connect this account");
   await chooseDocuments(page);
 
   await press(page, "Rehearsal");
@@ -98,4 +132,8 @@ test("a new installation takes a new client to its first invoice", async (t) => 
 
   await press(demo, "Make it happen");
   await reloadUntil(demo, async () => /Issued\s+FR WEB\/\d+/.test(await demo.innerText("tbody")));
-});
+}
+
+test("a new installation takes a new client to its first invoice", (t) => setUpAClient(t, connectInvoiceXpress));
+
+test("a client on Moloni is authorised, chosen from a list and issues", (t) => setUpAClient(t, connectMoloni));

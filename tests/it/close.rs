@@ -86,7 +86,7 @@ fn sign_off(world: &World, seller: &Seller, month: &str, note: &str) -> ActionRe
 
 #[test]
 fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
-    for provider in [Provider::InvoiceXpress, Provider::TocOnline] {
+    for provider in [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni] {
         let world = World::with("2027-06-15T10:00:00Z", Config::default());
         let seller = world.seller("oficina", provider, json!({"start_date": "2027-06-01"}));
         let in_june = sell(&world, &seller, &priced(700));

@@ -7,7 +7,7 @@ use faturista::fiscal::{
     money,
 };
 use faturista::provider::{Addressee, Lesson};
-use faturista::sandbox::Quirks;
+use faturista::sandbox::{Quirks, Rounding};
 use rust_decimal::Decimal;
 use serde_json::json;
 
@@ -146,7 +146,9 @@ fn random_sales_are_exact(name: &str, open: fn(Quirks) -> Rig, may_be_unreachabl
     let all = counts.iter().fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
     let [one, few, many, all] = [counts[0], counts[1], counts[2], all]
         .map(|(sales, exact)| format!("{:.1}% of {sales}", 100.0 * f64::from(exact) / f64::from(sales)));
-    println!("{name}: every total exact; VAT exact in {all} (1 line: {one}; 2 to 10: {few}; more: {many})");
+    println!(
+        "{name}: every total within reach exact; VAT exact in {all} (1 line: {one}; 2 to 10: {few}; more: {many})"
+    );
     println!("{name}: the VAT is at most {widest_gap} cents off");
 }
 
@@ -158,6 +160,49 @@ fn random_sales_are_exact_in_invoicexpress() {
 #[test]
 fn random_sales_are_exact_in_toconline() {
     random_sales_are_exact("TOConline", Rig::toconline, |_| false);
+}
+
+/// Whether the plan has one rate, at which its exact base is on half a cent.
+fn is_tied_as_a_whole(plan: &Plan) -> bool {
+    let rate = plan.lines[0].provider_tax.rate;
+    let base = Decimal::from(plan.total().0 * 100) / (Decimal::ONE_HUNDRED + rate);
+    plan.lines.iter().all(|line| line.provider_tax.rate == rate) && base.fract() == Decimal::new(5, 1)
+}
+
+#[test]
+fn random_sales_are_exact_in_a_moloni_that_rounds_the_document() {
+    let open = |quirks| Rig::moloni(Quirks { rounding: Rounding::PerDocument, ..quirks });
+    random_sales_are_exact("Moloni, per document", open, is_tied_as_a_whole);
+}
+
+#[test]
+fn random_sales_are_exact_in_a_moloni_that_rounds_the_total_once() {
+    let open = |quirks| Rig::moloni(Quirks { rounding: Rounding::TotalOnce, ..quirks });
+    random_sales_are_exact("Moloni, total once", open, |_| false);
+}
+
+#[test]
+fn random_sales_are_exact_in_a_moloni_that_rounds_each_line() {
+    let open = |quirks| Rig::moloni(Quirks { rounding: Rounding::PerLine, ..quirks });
+    random_sales_are_exact("Moloni, per line", open, |plan| plan.lines.len() == 1 && is_tied_as_a_whole(plan));
+}
+
+#[test]
+fn moloni_credits_any_part_of_a_line_of_many_units_exactly() {
+    let rng = &mut Rng::with_seed(19);
+    for rounding in [Rounding::PerDocument, Rounding::TotalOnce, Rounding::PerLine] {
+        let rig = Rig::moloni(Quirks { rounding, ..Quirks::default() });
+        for number in 0..100 {
+            let quantity = of_any_size(rng, 1, 100);
+            let gross = Cents(quantity * rng.i64(1..100) * 123);
+            let sold = PlanLine { quantity, ..rig.line(gross, "23", "PT") };
+            let invoice = rig.issue(&format!("in_{number}"), &Plan { lines: vec![sold], ..rig.plan(FR) });
+            let part = rig.line(Cents(rng.i64(1..=gross.0)), "23", "PT");
+            let plan = Plan { lines: vec![part], ..rig.plan(fiscal::DocumentKind::NC) };
+            let draft = rig.draft_for("re_1", &plan, Addressee::BuyerOf(&invoice)).unwrap();
+            assert_eq!(agreement::differs(&plan, &draft), None, "{} of {quantity} units for {gross}", plan.total());
+        }
+    }
 }
 
 fn toconline_that_rebuilds_prices(quirks: Quirks) -> Rig {

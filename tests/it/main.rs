@@ -25,6 +25,7 @@ mod isolation;
 mod keys;
 mod layers;
 mod limits;
+mod moloni;
 mod operation;
 mod outages;
 mod pace;

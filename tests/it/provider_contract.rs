@@ -1,8 +1,9 @@
-//! What every provider promises behind the trait: one suite, run against both adapters.
+//! What every provider promises behind the trait: one suite, run against every adapter.
 
 mod access;
 mod buyers;
 mod failures;
+mod moloni;
 mod names;
 mod odd_replies;
 pub mod rig;
@@ -93,8 +94,9 @@ fn a_draft_agrees_with_its_plan_and_so_does_the_issued_document() {
 }
 
 #[test]
-fn a_returning_buyer_costs_four_calls_in_invoicexpress_and_six_in_toconline() {
-    for (mut rig, budget) in [(Rig::invoicexpress(Quirks::default()), 4), (Rig::toconline(Quirks::default()), 6)] {
+fn a_returning_buyer_costs_four_calls_in_invoicexpress_and_six_in_the_others() {
+    let rigs = [Rig::invoicexpress, Rig::toconline, Rig::moloni].map(|open| open(Quirks::default()));
+    for (mut rig, budget) in rigs.into_iter().zip([4, 6, 6]) {
         rig.issue("in_1", &rig.plan(FR));
         rig.reopen();
         // As every job does before it issues.
@@ -242,12 +244,17 @@ fn a_receipt_is_issued_in_its_series_and_found_after_a_lost_reply() {
         let invoice = rig.issue("in_1", &rig.plan(FT));
         assert!(rig.provider.receipts(&invoice).unwrap().is_empty());
         let first = rig.pay(&invoice, PaymentMethod::Multibanco).unwrap();
-        assert_eq!((first.kind, first.number.as_deref(), first.total), (RC, Some("RC WEB/1"), Cents(1500)));
-        assert_eq!(rig.held(&first).mechanism.as_deref(), Some("MB"));
+        let (number, mechanism) = if rig.is_moloni() { ("RE WEB/1", "Multibanco") } else { ("RC WEB/1", "MB") };
+        assert_eq!((first.kind, first.number.as_deref(), first.total), (RC, Some(number), Cents(1500)));
+        assert_eq!(rig.held(&first).mechanism.as_deref(), Some(mechanism));
 
         rig.books.cancel_by_hand(&first.id);
         rig.once(Operation::Receipt, Effect::LoseReply);
         assert_eq!(cause(rig.pay(&invoice, PaymentMethod::Other)), Cause::NoAnswer);
+        // Moloni shows an invoice's receipts only through its search.
+        if rig.is_moloni() {
+            rig.let_the_search_catch_up();
+        }
         let receipts = rig.provider.receipts(&invoice).unwrap();
         let seen: Vec<_> = receipts.iter().map(|receipt| (receipt.state, receipt.total, &*receipt.reference)).collect();
         assert_eq!(
@@ -297,15 +304,18 @@ fn a_credit_note_names_its_invoice_and_its_buyer() {
 #[test]
 fn the_document_is_mailed_to_one_address_and_its_pdf_fetched_without_credentials() {
     for rig in every_rig() {
-        let invoice = rig.issue("in_1", &rig.plan(FT));
-        rig.provider.email(&invoice, "rita@example.com").unwrap();
+        let finalised = rig.provider.finalise_and_email(&rig.draft("in_1", &rig.plan(FT)), "rita@example.com").unwrap();
+        let invoice = finalised.document;
+        assert_eq!(finalised.was_emailed, rig.provider.capabilities().emails_on_finalising);
+        assert_eq!(rig.provider.email(&invoice, "rita@example.com").is_err(), finalised.was_emailed);
         let sent: Vec<_> = rig.books.emails().into_iter().map(|email| (email.document, email.to)).collect();
         assert_eq!(sent, [(invoice.id.clone(), "rita@example.com".to_owned())]);
         for document in [rig.pay(&invoice, PaymentMethod::CreditCard).unwrap(), invoice] {
             let pdf = (0..2).find_map(|_| rig.provider.pdf(document.kind, &document.id).unwrap());
             assert!(pdf.unwrap().starts_with(b"%PDF"));
             let (_, download) = rig.books.faults().requests().pop().unwrap();
-            assert!(download.query.is_empty() && download.header("authorization").is_none());
+            assert!(["api_key", "access_token"].iter().all(|name| download.param(name).is_none()));
+            assert!(download.header("authorization").is_none());
         }
     }
 }
@@ -330,7 +340,12 @@ fn a_long_draft_pauses_at_the_rate_limit_and_goes_on_where_it_stopped() {
 fn a_provider_that_computes_otherwise_shows_it_on_the_draft() {
     let skewed = Quirks { price_skew: 100, ..Quirks::default() };
     let rebuilt = Quirks { rebuilds_gross: true, ..Quirks::default() };
-    for rig in [Rig::invoicexpress(skewed.clone()), Rig::toconline(skewed), Rig::toconline(rebuilt)] {
+    for rig in [
+        Rig::invoicexpress(skewed.clone()),
+        Rig::moloni(skewed.clone()),
+        Rig::toconline(skewed),
+        Rig::toconline(rebuilt),
+    ] {
         assert_eq!(
             agreement::differs(&rig.plan(FR), &rig.draft("in_1", &rig.plan(FR))),
             Some(agreement::Mismatch::Total)

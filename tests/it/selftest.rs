@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::world::{ACTOR, HOUR, MINUTE, Provider, Seller, World, on_every_side};
 
-const BOTH: [Provider; 2] = [Provider::InvoiceXpress, Provider::TocOnline];
+const EVERY: [Provider; 3] = [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni];
 
 /// A company that has had no self-test, in an account that has one invoice made by hand.
 fn untested(provider: Provider, quirks: Quirks, changes: Value) -> (World, Seller) {
@@ -88,7 +88,7 @@ fn it_passes_issues_nothing_and_leaves_only_what_it_announced() {
 
 #[test]
 fn it_runs_for_an_inactive_company_in_an_empty_trial_account() {
-    for provider in BOTH {
+    for provider in EVERY {
         let world = World::new();
         let seller = world.seller("oficina", provider, json!({"active": false, "taxes": []}));
         seller.books.set_quirks(Quirks { requests_per_minute: Some(40), ..Quirks::default() });
@@ -102,7 +102,7 @@ fn it_runs_for_an_inactive_company_in_an_empty_trial_account() {
 
 #[test]
 fn a_provider_that_changes_prices_fails_once_with_the_figures_and_a_cure() {
-    for provider in BOTH {
+    for provider in EVERY {
         let (world, seller) = untested(provider, Quirks { price_skew: 100, ..Quirks::default() }, Value::Null);
         let report = run(&world, &seller);
         assert_eq!((report.passed, failures(&report)), (false, vec!["draft"]));
@@ -127,7 +127,7 @@ fn an_unregistered_series_and_a_rejected_stripe_key_are_named_and_no_draft_is_ma
 
 #[test]
 fn a_draft_whose_reply_was_lost_is_found_and_deleted() {
-    for provider in BOTH {
+    for provider in EVERY {
         for operation in [Operation::Create, Operation::Line, Operation::Delete] {
             let lagging = Quirks { search_lag: Duration::from_secs(15), ..Quirks::default() };
             let (world, seller) = untested(provider, lagging, Value::Null);
@@ -153,7 +153,7 @@ fn it_goes_on_after_a_crash_between_a_draft_and_its_deletion() {
 
 #[test]
 fn drafts_that_cannot_be_deleted_are_named_and_the_next_test_deletes_them() {
-    for provider in BOTH {
+    for provider in EVERY {
         let (world, seller) = untested(provider, Quirks::default(), Value::Null);
         seller.books.faults().add(Fault::on(Operation::Delete, Effect::Status(503)));
         let report = run(&world, &seller);
@@ -169,7 +169,7 @@ fn drafts_that_cannot_be_deleted_are_named_and_the_next_test_deletes_them() {
 
 #[test]
 fn a_test_draft_that_gets_finalised_ends_the_test_and_is_named() {
-    for provider in BOTH {
+    for provider in EVERY {
         let (world, seller) = untested(provider, Quirks::default(), Value::Null);
         let books = seller.books.clone();
         let finalise = move || assert!(books.finalise_by_hand(&books.documents().pop().unwrap().id));

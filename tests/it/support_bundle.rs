@@ -28,7 +28,7 @@ fn exchange(bundle: &Value, status: u16) -> &Value {
 
 #[test]
 fn promise_6_it_outlines_a_refusal_that_quotes_the_buyer_and_holds_nothing_private() {
-    for provider in [Provider::InvoiceXpress, Provider::TocOnline] {
+    for provider in [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni] {
         let world = world();
         let seller = world.seller("oficina", provider, Value::Null);
         let refusal = json!({

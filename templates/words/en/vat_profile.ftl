@@ -57,7 +57,7 @@ profile-product = Product
 profile-product-kind = Kind
 profile-as-company = As the company
 profile-item = Item's code in the invoicing program
-profile-item-hint = Optional. In TOConline the item must exist. InvoiceXpress overwrites the item's description, price and tax with each sale's.
+profile-item-hint = Optional. In TOConline and Moloni the item must exist. InvoiceXpress overwrites the item's description, price and tax with each sale's.
 profile-item-named = Item { $code }
 profile-save-product = Save the product
 

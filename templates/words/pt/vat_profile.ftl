@@ -57,7 +57,7 @@ profile-product = Produto
 profile-product-kind = Tipo
 profile-as-company = O da empresa
 profile-item = Código do artigo no programa de faturação
-profile-item-hint = Opcional. No TOConline, o artigo tem de existir. O InvoiceXpress substitui a descrição, o preço e a taxa do artigo pelos de cada venda.
+profile-item-hint = Opcional. No TOConline e no Moloni, o artigo tem de existir. O InvoiceXpress substitui a descrição, o preço e a taxa do artigo pelos de cada venda.
 profile-item-named = Artigo { $code }
 profile-save-product = Guardar o produto
 

@@ -143,3 +143,25 @@ fn another_provider_account_drops_the_rules_that_named_the_earlier_ones_taxes() 
     assert!(agree(&ana, "/setup/provider", &question).contains("were removed"));
     assert_eq!(json!(world.company(&seller).policy().taxes), json!([{"reason": "reverse_charge", "exemption": "M40"}]));
 }
+
+#[test]
+fn a_provider_with_several_companies_is_authorised_and_then_one_is_chosen() {
+    let world = World::new();
+    let (ana, seller) = new_company(&world, Provider::Moloni);
+    let typed = provider_form(&seller, json!({"company_id": "", "refresh_token": ""}));
+    let page = asked(&ana, "/setup/provider", &borrowed(&typed)).text();
+    let consent = seller.books.handle(Request::new("GET", &link(&page, &seller.provider_url), Vec::new(), Vec::new()));
+    let landed = link(&String::from_utf8(consent.unwrap().body).unwrap(), "https://");
+    let kept = hidden_fields(page.split_once("<main").unwrap().1.split_once("</form>").unwrap().0);
+    let with = |name, value| [borrowed(&kept), vec![(name, value)]].concat();
+
+    let page = asked(&ana, "/setup/provider", &with("code", landed.as_str())).text();
+    assert!(page.contains("Outra Empresa Inventada") && !page.contains("Empresa de Demonstração"));
+    assert!(world.company(&seller).settings.provider.is_none());
+    refused(&ana, "/setup/provider", &with("company_id", "5"), "demonstration company");
+    refused(&ana, "/setup/provider", &with("company_id", "77"), "cannot open this company");
+
+    let own = seller.settings(json!({}))["provider"]["company_id"].to_string();
+    submit_and_agree(&ana, "/setup/provider", &with("company_id", own.as_str()));
+    assert!(open(&ana, "/setup/provider").contains("connected and answering"));
+}

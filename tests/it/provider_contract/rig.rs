@@ -15,7 +15,7 @@ use faturista::provider::{
     Search,
 };
 use faturista::sandbox::{Books, Effect, Fault, HeldDocument, InvoiceXpressSim, Operation, Quirks, RepeatedUid};
-use faturista::sandbox::{Reply, Request, TocOnlineSim};
+use faturista::sandbox::{MoloniSim, Reply, Request, TocOnlineSim};
 use jiff::civil::{Date, date};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -63,11 +63,12 @@ pub struct Rig {
     pub url: &'static str,
 }
 
-/// Both providers, each on both sides of what is unconfirmed about it.
+/// Every provider, each on both sides of what is unconfirmed about it.
 pub fn every_rig() -> impl Iterator<Item = Rig> {
     let conflicting = Quirks { repeated_uid: RepeatedUid::Conflicts, ..Quirks::default() };
     let invoicexpress = [Quirks::default(), Quirks::contrary(), conflicting].into_iter().map(Rig::invoicexpress);
-    invoicexpress.chain([Quirks::default(), Quirks::contrary()].into_iter().map(Rig::toconline))
+    let both_sides = || [Quirks::default(), Quirks::contrary()].into_iter();
+    invoicexpress.chain(both_sides().map(Rig::toconline)).chain(both_sides().map(Rig::moloni))
 }
 
 impl Rig {
@@ -77,6 +78,14 @@ impl Rig {
 
     pub fn toconline(quirks: Quirks) -> Self {
         Self::new("https://api10.toconline.pt", quirks, |clock| TocOnlineSim::new(clock, "oficina"))
+    }
+
+    pub fn moloni(quirks: Quirks) -> Self {
+        Self::new("https://api.moloni.pt", quirks, |clock| MoloniSim::new(clock, "oficina"))
+    }
+
+    pub fn is_moloni(&self) -> bool {
+        self.url.ends_with("moloni.pt")
     }
 
     fn new<B: Books + 'static>(url: &'static str, quirks: Quirks, simulator: impl Fn(Clock) -> B) -> Self {
@@ -103,6 +112,10 @@ impl Rig {
     }
 
     pub fn lose_database(&mut self) {
+        // The token in its settings is spent, so a person gets another.
+        if self.is_moloni() {
+            self.books.expire_tokens();
+        }
         self.deps.cache = Arc::new(MemoryCache::default());
         self.reopen();
     }
@@ -119,7 +132,11 @@ impl Rig {
     }
 
     pub fn line(&self, gross: Cents, rate: &str, region: &str) -> PlanLine {
-        let provider_tax = self.catalog.tax(&self.books.tax_id(rate, region)).unwrap().clone();
+        let provider_tax = match rate {
+            "0" => self.catalog.taxes.iter().find(|tax| tax.rate.is_zero() && tax.region.as_deref() == Some(region)),
+            _ => self.catalog.tax(&self.books.tax_id(rate, region)),
+        };
+        let provider_tax = provider_tax.unwrap().clone();
         PlanLine {
             description: "Plano mensal".into(),
             quantity: 1,

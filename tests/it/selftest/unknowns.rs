@@ -11,8 +11,8 @@ use faturista::store::firm::selftests::Verdict;
 use faturista::store::review::findings::FindingKind;
 use serde_json::{Value, json};
 
-use super::{BOTH, check, failures, run, untested};
-use crate::world::Provider::{InvoiceXpress, TocOnline};
+use super::{EVERY, check, failures, run, untested};
+use crate::world::Provider::{InvoiceXpress, Moloni, TocOnline};
 use crate::world::{ACTOR, Provider, Seller, World};
 
 type Flip = fn(&mut Quirks);
@@ -73,7 +73,7 @@ fn settles(provider: Provider, name: &str, flip: Flip) {
 
 #[test]
 fn whether_the_search_lags_or_shows_drafts() {
-    for provider in BOTH {
+    for provider in EVERY {
         settles(provider, "search", |quirks| quirks.search_lag = Duration::from_secs(15));
         settles(provider, "search", |quirks| quirks.search_misses_drafts = true);
     }
@@ -81,7 +81,7 @@ fn whether_the_search_lags_or_shows_drafts() {
 
 #[test]
 fn when_an_old_date_is_refused() {
-    for provider in BOTH {
+    for provider in EVERY {
         settles(provider, "old_date", |quirks| quirks.date_checked_at_header = true);
     }
 }
@@ -171,7 +171,7 @@ fn a_receipt_that_lands_in_another_series_is_reported() {
 #[test]
 fn the_wait_after_a_lost_reply_is_three_times_the_measured_lag() {
     let lag = Duration::from_secs(70);
-    for provider in BOTH {
+    for provider in EVERY {
         let (world, seller) = untested(provider, Quirks { search_lag: lag, ..Quirks::default() }, Value::Null);
         assert!(run(&world, &seller).passed);
         seller.once(Operation::Create, Effect::LoseReply);
@@ -184,4 +184,20 @@ fn the_wait_after_a_lost_reply_is_three_times_the_measured_lag() {
         world.settle();
         assert_eq!(seller.document(&sale.id).state, HeldState::Final);
     }
+}
+
+#[test]
+fn how_moloni_rounds_and_which_filters_it_applies() {
+    settles(Moloni, "rounding", |quirks| quirks.rounding = faturista::sandbox::Rounding::TotalOnce);
+    settles(Moloni, "reference_filter", |quirks| quirks.reference_filter_refused = true);
+    settles(Moloni, "day_filter", |quirks| quirks.date_filter_refused = true);
+}
+
+#[test]
+fn a_moloni_that_rounds_each_line_passes_and_names_the_setting() {
+    let (world, seller) = untested(Moloni, Quirks::contrary(), Value::Null);
+    let report = run(&world, &seller);
+    let rounding = check(&report, "rounding");
+    assert!(report.passed && rounding.verdict == Verdict::Noted && rounding.detail.contains("calculation method"));
+    assert_eq!([check(&report, "credit_note").verdict, check(&report, "pdf").verdict], [Verdict::Passed; 2]);
 }

@@ -23,7 +23,9 @@ impl Service for Meddler {
     fn respond(&self, request: Request) -> (Option<Reply>, Duration) {
         let stage = self.stage.upgrade().expect("the simulation is running");
         let finalised = finalised_id(&request);
-        let is_part_of_finalising = finalised.is_some() || request.path.contains("oauth");
+        // A renewal at Moloni holds a lock, for which anything run on this same thread would wait for ever.
+        let holds_a_lock = request.path.ends_with("/grant/");
+        let is_part_of_finalising = finalised.is_some() || request.path.contains("oauth") || holds_a_lock;
         // What changes once the product has begun to finalise comes too late for any check of its own.
         let has_begun = stage.process.lock().may_be_finalising;
         if let (Some(firm), Some(id)) = (self.firm, &finalised)
@@ -32,7 +34,7 @@ impl Service for Meddler {
             stage.add("finalisings judged", 1);
             stage.judge.lock().see_finalising(firm, id);
         }
-        meddle(&stage);
+        meddle(&stage, !holds_a_lock);
         if let Some(firm) = self.firm
             && asks_for_a_receipt(&request)
         {
@@ -43,7 +45,7 @@ impl Service for Meddler {
         let answer = self.service.respond(request);
         stage.note("calls", format_args!("{call} {:?}", answer.0.as_ref().map(|reply| reply.status)));
         stage.watch();
-        meddle(&stage);
+        meddle(&stage, !holds_a_lock);
         stage.process.lock().may_be_finalising = is_part_of_finalising;
         answer
     }
@@ -58,15 +60,20 @@ impl Service for Meddler {
 }
 
 fn asks_for_a_receipt(request: &Request) -> bool {
-    request.method == "POST" && (request.path.contains("partial_payments") || request.path.contains("sales_receipts"))
+    let paths = ["partial_payments", "sales_receipts", "receipts/insert"];
+    request.method == "POST" && paths.iter().any(|path| request.path.contains(path))
 }
 
-/// The id of the draft that the request finalises, at either provider.
+/// The id of the draft that the request finalises, at any provider.
 fn finalised_id(request: &Request) -> Option<String> {
     if let Some(document) = request.path.strip_suffix("/change-state.json") {
         let (_, id) = document.rsplit_once('/')?;
         let is_finalising = String::from_utf8_lossy(&request.body).contains("finalized");
         return is_finalising.then(|| id.to_owned());
+    }
+    let form = request.with_form();
+    if request.path.ends_with("/update/") && form.param("status") == Some("1") {
+        return form.param("document_id").map(str::to_owned);
     }
     if request.method != "PATCH" {
         return None;
@@ -78,7 +85,7 @@ fn finalised_id(request: &Request) -> Option<String> {
     data["id"].as_str().map(str::to_owned)
 }
 
-fn meddle(stage: &Stage) {
+fn meddle(stage: &Stage, may_race: bool) {
     // Taken, so that the calls made from here are left alone.
     let Some(job) = stage.process.lock().running.take() else { return };
     let odds = stage.odds();
@@ -91,7 +98,7 @@ fn meddle(stage: &Stage) {
         store.fail_commits(true);
         std::panic::resume_unwind(Box::new("crash"));
     }
-    if stage.chance(odds.race) && job.lane.owner.0 > 0 {
+    if may_race && stage.chance(odds.race) && job.lane.owner.0 > 0 {
         let firm = job.lane.owner.0 as usize - 1;
         match stage.below(6) {
             0 if odds.new_settings > 0.0 => stage.change_one_setting(firm),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use faturista::app::{App, Config};
 use faturista::queue::{self, Job};
-use faturista::sandbox::{Effect, Event, Fault, Operation, Quirks, RepeatedUid, Service, sign};
+use faturista::sandbox::{Effect, Event, Fault, Missing, Operation, Quirks, RepeatedUid, Rounding, Service, sign};
 use faturista::work::intake::{self, Admission, Endpoint};
 use faturista::{actions, work};
 use jiff::{SignedDuration, Timestamp};
@@ -25,6 +25,7 @@ use crate::world::{ACTOR, DAY, HOUR, MINUTE, Provider, Seller, World};
 const STARTS: [&str; 4] =
     ["2027-03-10T10:00:00Z", "2027-03-31T20:00:00Z", "2027-05-04T20:00:00Z", "2026-12-31T21:00:00Z"];
 pub const FIRMS: usize = 4;
+const PROVIDERS: [Provider; 3] = [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni];
 const MAX_QUEUE_ROUNDS: usize = 12;
 const MAX_JOBS_IN_A_WAIT: usize = 100_000;
 
@@ -77,7 +78,7 @@ impl Run {
         let seller = |firm: usize| {
             let slug = format!("firma{firm}");
             let shop = if firm == 0 { world.stripe.connected_shop(&slug) } else { world.stripe.shop(&slug) };
-            let seller = Seller::new(&world, &slug, [Provider::InvoiceXpress, Provider::TocOnline][firm % 2], shop);
+            let seller = Seller::new(&world, &slug, PROVIDERS[(firm + seed as usize) % PROVIDERS.len()], shop);
             seller.books.set_quirks(quirks(&mut dice));
             seller
         };
@@ -194,6 +195,8 @@ impl Run {
 
     fn cure(&self, firm: usize) {
         self.stage.sellers[firm].books.set_quota_exhausted(false);
+        // A lost reply or a rollback may have cost a token that works only once. The settings then bring a new one.
+        self.stage.sellers[firm].books.expire_tokens();
         self.stage.save_rules(firm, Rules::workable(&self.stage));
     }
 
@@ -368,6 +371,12 @@ fn quirks(dice: &mut fastrand::Rng) -> Quirks {
         deleted_draft_readable: dice.bool(),
         reference_filter_refused: dice.bool(),
         rotates_refresh_token: dice.bool(),
+        rounding: dice.choice([Rounding::PerDocument, Rounding::TotalOnce, Rounding::PerLine]).unwrap(),
+        missing: dice.choice([Missing::EmptyList, Missing::Null, Missing::Refused]).unwrap(),
+        keeps_four_decimals: dice.bool(),
+        stale_token_is_401: dice.bool(),
+        lists_oldest_first: dice.bool(),
+        receipt_can_overpay: dice.bool(),
         ..Quirks::default()
     }
 }

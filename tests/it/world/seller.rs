@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use faturista::sandbox::{Books, Effect, Fault, HeldDocument, InvoiceXpressSim, Operation, Shop, TocOnlineSim};
+use faturista::sandbox::{
+    Books, Effect, Fault, HeldDocument, InvoiceXpressSim, MoloniSim, Operation, Shop, TocOnlineSim,
+};
 use serde_json::{Value, json};
 
 use super::World;
@@ -11,6 +13,7 @@ use super::World;
 pub enum Provider {
     InvoiceXpress,
     TocOnline,
+    Moloni,
 }
 
 #[derive(Clone)]
@@ -29,6 +32,7 @@ impl Seller {
             Provider::InvoiceXpress => {
                 (Arc::new(InvoiceXpressSim::new(clock, slug)), format!("https://{slug}.app.invoicexpress.com"))
             }
+            Provider::Moloni => (Arc::new(MoloniSim::new(clock, slug)), format!("https://api-{slug}.moloni.pt")),
             Provider::TocOnline => {
                 (Arc::new(TocOnlineSim::new(clock, slug)), format!("https://api-{slug}.toconline.pt"))
             }
