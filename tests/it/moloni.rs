@@ -76,8 +76,7 @@ fn an_amount_out_of_reach_names_the_setting_and_is_issued_once_that_changes() {
     assert_eq!(seller.books.documents().len(), 1);
 
     seller.books.set_quirks(Quirks { rounding: Rounding::TotalOnce, ..Quirks::default() });
-    desk.act(&desk.url(&alone), &[("do", "retry")]);
-    world.settle();
+    desk.fix(&desk.url(&alone), &[("do", "retry")]);
     assert_eq!(seller.document(&alone.id).total, 999);
 }
 

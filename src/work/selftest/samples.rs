@@ -54,8 +54,10 @@ impl Tester<'_> {
         }
         let company = self.run.company;
         let catalog = company.catalog()?;
-        let mut taxes = own_taxes(company.policy(), &catalog).into_iter().chain(catalog.taxes.iter().cloned());
-        let Some((gross, tax)) = taxes.find_map(|tax| Some((tied_gross(tax.rate)?, tax))) else {
+        let taxes = own_taxes(company.policy(), &catalog).into_iter().chain(catalog.taxes.iter().cloned());
+        let tied = taxes.filter_map(|tax| Some((tied_gross(tax.rate)?, tax)));
+        // An even amount would come out exact by luck where halves round to even.
+        let Some((gross, tax)) = tied.min_by_key(|(gross, _)| gross.0 % 2 == 0) else {
             return self.done(Verdict::Passed, "selftest-rounding-unaffected", Args::new());
         };
         let values = args([("price", &money::in_euros(gross)), ("rate", &money::with_comma(tax.rate))]);

@@ -19,15 +19,16 @@ fn one_404_does_not_make_a_finalised_draft_gone() {
     for rig in every_rig() {
         let draft = rig.draft("in_1", &rig.plan(FR));
         rig.books.finalise_by_hand(&draft.id);
+        let absent = if rig.is_moloni() { answer(200, json!([])) } else { Effect::Status(404) };
 
-        rig.once(Operation::Read, Effect::Status(404));
+        rig.once(Operation::Read, absent.clone());
         assert!(matches!(rig.provider.delete_draft(FR, &draft.id), Ok(Deletion::Issued(_))));
 
         rig.once(Operation::Delete, Effect::Status(404));
-        rig.once(Operation::Read, Effect::Status(404));
+        rig.once(Operation::Read, absent.clone());
         assert!(matches!(rig.provider.delete_draft(FR, &draft.id), Ok(Deletion::Issued(_))));
 
-        rig.once(Operation::Read, Effect::Status(404));
+        rig.once(Operation::Read, absent.clone());
         let read = rig.provider.read(FR, &draft.id).unwrap().expect("it exists");
         assert_eq!((read.state, read.lines.len()), (DocumentState::Final, 1));
     }

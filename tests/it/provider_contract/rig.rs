@@ -133,7 +133,7 @@ impl Rig {
 
     pub fn line(&self, gross: Cents, rate: &str, region: &str) -> PlanLine {
         let provider_tax = match rate {
-            "0" => self.catalog.taxes.iter().find(|tax| tax.rate.is_zero() && tax.region.as_deref() == Some(region)),
+            "0" if self.is_moloni() => self.catalog.taxes.iter().find(|tax| tax.rate.is_zero()),
             _ => self.catalog.tax(&self.books.tax_id(rate, region)),
         };
         let provider_tax = provider_tax.unwrap().clone();

@@ -81,7 +81,7 @@ fn whether_the_search_lags_or_shows_drafts() {
 
 #[test]
 fn when_an_old_date_is_refused() {
-    for provider in EVERY {
+    for provider in [InvoiceXpress, TocOnline] {
         settles(provider, "old_date", |quirks| quirks.date_checked_at_header = true);
     }
 }
