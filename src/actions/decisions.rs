@@ -8,7 +8,7 @@ use super::review::{act, submit};
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::{Request, SaleEvent};
 use crate::fiscal::{
-    BuyerCorrection, Cents, Decisions, EditedLine, Policy, Release, StatedTax, TaxId, Verdict, buyer, exemptions,
+    BuyerCorrection, Cents, Decisions, EditedLine, Policy, Reason, Release, StatedTax, TaxId, Verdict, buyer, exemptions,
     money, text,
 };
 use crate::refusal::Refusal;
@@ -48,6 +48,11 @@ pub fn decide(
 pub(super) fn store(db: &Db, actor: &str, sale: &SaleRow, added: Decisions, for_customer: bool) -> ActionResult<()> {
     let added = checked(sale, &decisions::in_force(db, sale)?, added)?.made_by(actor);
     let corrects_buyer = added.buyer.is_some();
+    if added.not_invoiced_elsewhere {
+        for number in sale.state.reasons().iter().flat_map(Reason::lookalikes) {
+            TimelineEvent::LookalikeDismissed.entry().by(Some(actor)).with("document", number).add(db, sale.id)?;
+        }
+    }
     if added.outside_thresholds.is_some() {
         threshold_holds::end(db, sale.id)?;
     }

@@ -8,8 +8,9 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use parking_lot::Mutex;
 
-use super::{ActionResult, App, Platform, Settings, Traffic};
+use super::{ActionResult, App, Platform, Settings, Traffic, UnlinkedListing};
 use crate::clock::Clock;
+use crate::fiscal::matching::Fingerprint;
 use crate::fiscal::scope::FormerScope;
 use crate::fiscal::vat_proof::VatNumber;
 use crate::fiscal::{Catalog, DocumentKind, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
@@ -45,6 +46,7 @@ pub struct Company {
     /// Held while its webhook endpoint is being created.
     pub creating_endpoint: Arc<Mutex<()>>,
     pub rival_watch: Mutex<RivalWatch>,
+    pub unlinked: Mutex<Option<UnlinkedListing>>,
     /// The key that `stripe` uses. Under Connect it is the platform's, and changes without the company's revision.
     stripe_key: Secret,
     provider: Option<Arc<dyn Provider>>,
@@ -125,6 +127,7 @@ impl Company {
             accounts_checked: AtomicBool::new(false),
             creating_endpoint: earlier.map(|earlier| earlier.creating_endpoint.clone()).unwrap_or_default(),
             rival_watch: Mutex::default(),
+            unlinked: Mutex::default(),
             catalog: Mutex::default(),
             hash_key: row.hash_key,
             clock,
@@ -268,6 +271,12 @@ impl Company {
     /// Of a `client_reference_id`. Letter case counts, as it may in the ids of the company's own site.
     pub fn reference_hash(&self, reference: &str) -> Hash {
         self.hash_key.hash(&format!("client_reference {}", reference.trim()))
+    }
+
+    /// A short hash, for matching payments with documents.
+    pub fn fingerprint(&self, text: &str) -> Fingerprint {
+        let hash = self.hash_key.hash(&format!("matching {text}"));
+        Fingerprint::from_le_bytes(*hash.first_chunk().expect("a hash has 16 bytes"))
     }
 
     pub fn email_hash(&self, email: &str) -> Hash {

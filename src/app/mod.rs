@@ -12,6 +12,7 @@ mod settings;
 mod stored;
 mod timekeeper;
 mod traffic;
+mod unlinked;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ pub use json::parse_json;
 pub use settings::{Platform, Settings, StripeSettings};
 pub use timekeeper::{MAX_CLOCK_ERROR, Timekeeper};
 pub use traffic::Traffic;
+pub use unlinked::{Unlinked, UnlinkedListing};
 
 use crate::clock::Clock;
 use crate::net::{Http, Transport};

@@ -113,6 +113,12 @@ pub struct Document {
     pub exemption: Option<String>,
     /// The buyer's tax id as the provider writes it; empty for a consumidor final.
     pub buyer_tax_id: Option<String>,
+    /// Only for matching. Never stored.
+    pub buyer_name: Option<String>,
+    /// Its free text. Never stored.
+    pub notes: String,
+    /// A simplified invoice (FS), which only `Provider::list_sales` gives. Its `kind` is FR, and it cannot be read by id.
+    pub is_simplified: bool,
     /// The provider's own means of naming this buyer again, on a credit note or a receipt. Never stored.
     pub buyer_record: serde_json::Value,
     /// For a credit note, the number of the invoice that it corrects.

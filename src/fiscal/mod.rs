@@ -16,6 +16,7 @@ mod document;
 pub mod exemptions;
 pub mod lifecycle;
 mod lines;
+pub mod matching;
 pub mod money;
 pub mod movement;
 mod plan;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
+use super::issuing::{self, Clearance, Draft, Guard, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
 use super::runner::{FailedAttempt, MAX_ATTEMPTS};
 use super::vat_proof::{self, Proof};
-use super::{JobError, JobResult, Run, planning, read_sale, terms, thresholds};
+use super::{JobError, JobResult, Run, late_guard, planning, read_sale, terms, thresholds};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, TermsStatus, Verdict};
@@ -128,6 +128,16 @@ impl Subject for SaleToIssue {
         })))
     }
 
+    fn guard(&self, issuer: &Issuer) -> JobResult<Guard> {
+        let run = issuer.run;
+        let decisions = run.read(|db| decisions::in_force(db, &self.row))?;
+        if !late_guard::applies(run, &self.row, &decisions) {
+            return Ok(Guard::Clear);
+        }
+        let exchange = self.exchange(run, &decisions)?;
+        late_guard::check(issuer, &self.row, self.at_stripe(run)?, &decisions, exchange.as_ref())
+    }
+
     fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()> {
         threshold_holds::follow(db, &self.row, &reasons)?;
         let mut former_invoices = String::new();
@@ -162,7 +172,14 @@ impl Subject for SaleToIssue {
         if !self.would_be_planned_today(run, draft)? {
             return Ok(Clearance::Withdraw);
         }
-        Ok(Clearance::Finalise)
+        if !late_guard::has_waited(run, draft.row.created_at) {
+            return Ok(Clearance::Finalise);
+        }
+        Ok(match self.guard(issuer)? {
+            Guard::Clear => Clearance::Finalise,
+            Guard::Wait(until) => Clearance::Wait(until),
+            Guard::Hold(_) => Clearance::Withdraw,
+        })
     }
 }
 

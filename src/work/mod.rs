@@ -13,6 +13,7 @@ pub mod intake;
 mod issue;
 mod issuing;
 mod lanes;
+mod late_guard;
 pub mod mailer;
 pub mod planning;
 mod prune;

@@ -10,6 +10,7 @@ impl Reason {
         let code = self.code();
         match self {
             Self::MaybeInvoicedElsewhere { doubt } => format!("{code}:{doubt}"),
+            Self::Lookalike { .. } => format!("{code}:lookalike"),
             Self::PaidDiffers { settlement } => format!("{code}:{settlement}"),
             Self::WithholdingInvalid { check } => format!("{code}:{check}"),
             Self::TaxNotCalculated { .. } => format!("{code}:stripe_tax"),

@@ -71,7 +71,7 @@ impl Reason {
         match self {
             Self::PaymentConflict { .. } => ReasonCode::PaymentConflict,
             Self::InvoiceMissing => ReasonCode::InvoiceMissing,
-            Self::MaybeInvoicedElsewhere { .. } => ReasonCode::MaybeInvoicedElsewhere,
+            Self::MaybeInvoicedElsewhere { .. } | Self::Lookalike { .. } => ReasonCode::MaybeInvoicedElsewhere,
             Self::PaidOutsideStripe => ReasonCode::PaidOutsideStripe,
             Self::PaidDiffers { .. } => ReasonCode::PaidDiffers,
             Self::TermsUndecided => ReasonCode::TermsUndecided,

@@ -16,6 +16,7 @@ impl Reason {
             Self::PaymentConflict { .. }
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
+            | Self::Lookalike { .. }
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }

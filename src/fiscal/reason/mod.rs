@@ -32,6 +32,8 @@ pub enum Reason {
     PaymentConflict { sale: String },
     InvoiceMissing,
     MaybeInvoicedElsewhere { doubt: Doubt },
+    // The printed numbers of unlinked documents that may be its invoice.
+    Lookalike { documents: Vec<String> },
     PaidOutsideStripe,
     PaidDiffers { settlement: Settlement },
     TermsUndecided,
@@ -182,6 +184,12 @@ impl Reason {
     /// Whether it only says that records are missing. Finding the sale's invoice at the provider answers it.
     pub fn follows_a_restore(&self) -> bool {
         matches!(self, Self::MaybeInvoicedElsewhere { doubt } if doubt.follows_a_restore())
+    }
+
+    /// The numbers of the unlinked documents that it names.
+    pub fn lookalikes(&self) -> &[String] {
+        let Self::Lookalike { documents } = self else { return &[] };
+        documents
     }
 
     /// The id of the other sale that it names.

@@ -71,7 +71,7 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { doubt: Doubt::ConnectedAccount } => {
                 vec![Remedy::IssueAnyway, Remedy::IssueConnectSales]
             }
-            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
+            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } | Self::Lookalike { .. } => vec![Remedy::IssueAnyway],
             Self::PaidOutsideStripe => {
                 vec![Remedy::ChooseAmount { is_customer_balance: false }, Remedy::StateWithholding]
             }
@@ -147,6 +147,7 @@ impl Reason {
             Self::PaymentConflict { .. }
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
+            | Self::Lookalike { .. }
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }
@@ -204,6 +205,7 @@ impl Reason {
             Self::PaymentConflict { .. }
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
+            | Self::Lookalike { .. }
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }

@@ -52,6 +52,7 @@ impl Reason {
         match self {
             Self::PaymentConflict { sale } => args([("sale", sale)]),
             Self::MaybeInvoicedElsewhere { doubt } => args([("why", doubt)]),
+            Self::Lookalike { documents } => args([("why", &"lookalike"), ("documents", &documents.join(", "))]),
             Self::PaidDiffers { settlement } => args([("settlement", settlement)]),
             Self::WithholdingInvalid { check } => args([("check", check)]),
             Self::VatIdInvalid { checker } => args([("why", checker)]),

@@ -101,7 +101,11 @@ impl Provider for InvoiceXpress {
     }
 
     fn list(&self, from: Date, to: Date, page: u32) -> Result<Page> {
-        self.dated(from, to, page)
+        self.dated(from, to, |filters| self.page(reading::INVOICES_AND_CREDIT_NOTES, filters, page))
+    }
+
+    fn list_sales(&self, from: Date, to: Date, page: u32) -> Result<Page> {
+        self.dated(from, to, |filters| self.page_of_sales(filters, page))
     }
 
     fn read(&self, kind: DocumentKind, id: &str) -> Result<Option<Document>> {

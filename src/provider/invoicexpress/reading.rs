@@ -15,7 +15,7 @@ use crate::provider::{Lesson, Page, Provider, Result, failure, reply};
 
 type Filters<'a> = &'a [(&'a str, &'a str)];
 
-const INVOICES_AND_CREDIT_NOTES: &[DocumentKind] = &[DocumentKind::FT, DocumentKind::FR, DocumentKind::NC];
+pub(super) const INVOICES_AND_CREDIT_NOTES: &[DocumentKind] = &[DocumentKind::FT, DocumentKind::FR, DocumentKind::NC];
 const UNDELETED_STATUSES: &[&str] = &["draft", "sent", "settled", "canceled", "second_copy"];
 const NOT_ARCHIVED: Filters = &[("non_archived", "true")];
 const ARCHIVED: Filters = &[("non_archived", "false"), ("archived", "true")];
@@ -126,13 +126,13 @@ impl InvoiceXpress {
         Ok([current, archived])
     }
 
-    /// One page of the invoices and credit notes of these days, archived or not.
-    pub(super) fn dated(&self, from: Date, to: Date, number: u32) -> Result<Page> {
+    /// One page of the documents of these days, archived or not.
+    pub(super) fn dated(&self, from: Date, to: Date, read_page: impl Fn(Filters) -> Result<Page>) -> Result<Page> {
         let first_day = portuguese(from);
         let last_day = portuguese(to);
         let days = [("date[from]", first_day.as_str()), ("date[to]", last_day.as_str())];
         let [mut whole, archived] =
-            self.current_and_archived(&days, |filters| self.page(INVOICES_AND_CREDIT_NOTES, filters, number))?;
+            self.current_and_archived(&days, read_page)?;
         reply::add_new(&mut whole.documents, archived.documents);
         whole.more |= archived.more;
         whole.documents.retain(|document| (from..=to).contains(&document.date));
@@ -168,7 +168,18 @@ impl InvoiceXpress {
         Err(failure::new(Cause::NoAnswer, "the search matches too many documents"))
     }
 
-    fn page(&self, kinds: &[DocumentKind], filters: Filters, number: u32) -> Result<Page> {
+    /// It asks for every type, since no filter for simplified invoices is documented.
+    pub(super) fn page_of_sales(&self, filters: Filters, number: u32) -> Result<Page> {
+        let Rows { mut rows, more } = self.rows(&[], UNDELETED_STATUSES, filters, number)?;
+        rows.retain(|row| row["type"] != wire::type_name(DocumentKind::RC));
+        let mut documents = self.documents(&rows)?;
+        for row in &rows {
+            documents.extend(wire::simplified(row, &|| self.taxes())?);
+        }
+        Ok(Page { documents, more })
+    }
+
+    pub(super) fn page(&self, kinds: &[DocumentKind], filters: Filters, number: u32) -> Result<Page> {
         let Rows { rows, more } = self.rows(kinds, UNDELETED_STATUSES, filters, number)?;
         let mut documents = self.documents(&rows)?;
         documents.retain(|document| kinds.contains(&document.kind));

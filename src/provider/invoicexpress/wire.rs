@@ -209,6 +209,9 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         lines,
         buyer_tax_id: client.get("fiscal_id").is_some().then(|| records::tax_id_of(client)),
         buyer_record: json!({ "id": records::id_of(client) }),
+        buyer_name: net::text(&client["name"]),
+        notes: net::text(&row["observations"]).unwrap_or_default(),
+        is_simplified: false,
         parent_number: None,
         has_net_prices: true,
         is_unpaid: kind == DocumentKind::FT && matches!(status.as_str(), "final" | "sent"),
@@ -216,6 +219,18 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         withholding: None,
     };
     retention::add_to(document, row).map(Some)
+}
+
+/// `None` for any other type. It has the fields of an FR.
+pub fn simplified(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
+    if row["type"] != "SimplifiedInvoice" {
+        return Ok(None);
+    }
+    let mut row = row.clone();
+    row["type"] = json!(type_name(DocumentKind::FR));
+    let Some(document) = document(&row, taxes)? else { return Ok(None) };
+    let number = document.number.as_ref().map(|number| number.replacen("FR", "FS", 1));
+    Ok(Some(Document { number, is_simplified: true, ..document }))
 }
 
 /// Such as `FR WEB/12`. InvoiceXpress gives it as `WEB/12`, or only as `12/WEB`.

@@ -175,6 +175,15 @@ impl Provider for TocOnline {
         Ok(Page { documents, more: listed.more })
     }
 
+    fn list_sales(&self, from: Date, to: Date, page: u32) -> Result<Page> {
+        let listed = self.dated(from, Some(to), page)?;
+        let mut documents = Vec::new();
+        for header in &listed.headers {
+            documents.extend(wire::document(header)?.or(wire::simplified(header)?));
+        }
+        Ok(Page { documents, more: listed.more })
+    }
+
     fn read(&self, _kind: DocumentKind, id: &str) -> Result<Option<Document>> {
         let Some(header) = self.header_if_any(id)? else { return Ok(None) };
         let document = self.with_lines(&header)?.ok_or_else(|| failure::unreadable("type"))?;

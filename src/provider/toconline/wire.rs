@@ -269,6 +269,8 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         tax: reply::required_once_issued(euro_amount(row, "tax_payable"), state, "VAT")?,
         buyer_tax_id: buyer_tax_id(row),
         buyer_record: BUYER_FIELDS.iter().map(|&name| (name, json!(reply::id(&row[name])))).collect(),
+        buyer_name: net::text(&row["customer_business_name"]),
+        notes: net::text(&row["notes"]).unwrap_or_default(),
         parent_number: net::text(&row["parent_document_reference"]),
         is_unpaid: is_final_ft && reply::is_nonzero(&row["pending_total"]),
         has_net_prices: row["vat_included_prices"] == false,
@@ -276,6 +278,16 @@ pub fn document(row: &Value) -> Result<Option<Document>> {
         withholding: retention::read(row),
         ..Document::default()
     }))
+}
+
+/// `None` for any other type. It has the fields of an FR.
+pub fn simplified(row: &Value) -> Result<Option<Document>> {
+    if row["document_type"] != "FS" {
+        return Ok(None);
+    }
+    let mut row = row.clone();
+    row["document_type"] = json!(DocumentKind::FR);
+    Ok(document(&row)?.map(|document| Document { is_simplified: true, ..document }))
 }
 
 /// The statuses are 0 draft, 1 final, 2 overdue, 3 paid and 4 voided.

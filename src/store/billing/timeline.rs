@@ -37,6 +37,7 @@ sql_text_enum! {
         Requested,
         TooLate,
         Unlinked,
+        LookalikeDismissed,
         Restored,
         CreditApproved,
         CreditDismissed,
@@ -129,4 +130,15 @@ pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<Entry>> {
             detail: db.unseal(TIMELINE_DETAIL, row.get::<i64>("id")?)?,
         })
     })
+}
+
+/// It grows with every entry, so it tells what came first without a clock.
+pub fn latest_id(db: &Db) -> Result<i64> {
+    Ok(db.value("SELECT max(id) FROM timeline", [])?.unwrap_or(0))
+}
+
+/// Whether a person or a further payment has touched the sale since that entry.
+pub fn was_touched_after(db: &Db, sale: SaleId, id: i64) -> Result<bool> {
+    let sql = "SELECT 1 FROM timeline WHERE sale_id = ?1 AND id > ?2 AND (actor IS NOT NULL OR code = ?3)";
+    db.exists(sql, params![sale, id, TimelineEvent::Updated])
 }

@@ -28,6 +28,7 @@ stored_enum!(ReasonV2 for Reason {
     PaymentConflict { sale: String },
     InvoiceMissing,
     MaybeInvoicedElsewhere { doubt: DoubtV2 },
+    Lookalike { documents: Vec<String> },
     PaidOutsideStripe,
     PaidDiffers { settlement: SettlementV2 },
     TermsUndecided,

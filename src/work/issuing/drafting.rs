@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::{Timestamp, ToSpan};
 
 use super::look_up::Found;
-use super::{Draft, Flow, Intent, Issuer, Planned, Recipient, Subject, rivals};
+use super::{Draft, Flow, Guard, Intent, Issuer, Planned, Recipient, Subject, rivals};
 use crate::app::Company;
 use crate::fiscal::lifecycle::{DocumentEvent, DocumentStep};
 use crate::fiscal::{Document, DocumentState, Plan, Reason};
@@ -27,7 +27,7 @@ impl Issuer<'_> {
         let planned = subject.plan(self)?;
         // A reason for review can rest on today's date too.
         clock_check::confirm(self.run.app, self.run.company)?;
-        let intent = match (planned, earlier) {
+        let mut intent = match (planned, earlier) {
             (Planned::Issue(intent), _) => intent,
             (Planned::Wait(until), _) => return Ok(Self::wait_until(until)),
             (Planned::Stop(_) | Planned::Withdraw, Some(earlier)) => return self.withdraw(earlier, subject.arose_at()),
@@ -47,6 +47,13 @@ impl Issuer<'_> {
         let mut found = self.look_up(document.kind, &document.reference, &intent.scope, earlier)?;
         if let Recipient::BuyerOf(invoice) = &intent.recipient {
             found.corrects_another_invoice = self.any_corrects_another(&found.issued, invoice)?;
+        }
+        if found.issued.is_empty() && intent.held_for.is_empty() {
+            match subject.guard(self)? {
+                Guard::Clear => {}
+                Guard::Wait(until) => return Ok(Self::wait_until(until)),
+                Guard::Hold(reason) => intent.held_for.push(reason),
+            }
         }
         match self.run.write(|db| self.store_intent(db, subject, &intent, earlier, &found))? {
             Some(row) => self.create_draft(row, *intent),

@@ -35,6 +35,11 @@ pub(in crate::work) trait Subject: Sized {
     /// Plans its next document under today's settings.
     fn plan(&self, issuer: &Issuer) -> JobResult<Planned>;
 
+    /// Looks for a document that may be its own although it lacks our reference.
+    fn guard(&self, _issuer: &Issuer) -> JobResult<Guard> {
+        Ok(Guard::Clear)
+    }
+
     /// Records why it cannot be issued.
     fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()>;
 
@@ -61,6 +66,13 @@ pub(in crate::work) enum Planned {
     Reload,
     /// It needs no document after all, and an earlier intent has to be withdrawn first.
     Withdraw,
+}
+
+pub(in crate::work) enum Guard {
+    Clear,
+    /// The provider's documents are still being listed.
+    Wait(Timestamp),
+    Hold(Reason),
 }
 
 pub(in crate::work) enum Clearance {

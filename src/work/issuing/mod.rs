@@ -19,7 +19,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-pub(super) use self::driver::{Clearance, Planned, Subject, Task, drive};
+pub(super) use self::driver::{Clearance, Guard, Planned, Subject, Task, drive};
 pub(super) use self::look_up::LookupScope;
 use super::{JobResult, Run, clock_check};
 use crate::app::Company;

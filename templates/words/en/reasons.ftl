@@ -22,6 +22,7 @@ reason-maybe_invoiced_elsewhere = { $why ->
     [decided_before_restore] Someone had corrected it or decided about it before a backup was restored, and that was lost.
     [records_lost] It was paid before the data was restored or moved to this server, and someone may have excluded it or invoiced it by hand meanwhile.
     [left_by_removed_company] A company that was since reset or deleted had excluded it or left it unresolved, so it may have been invoiced elsewhere.
+    [lookalike] The invoicing program has a document that resembles it and belongs to no sale ({ $documents }), so it may have been invoiced by hand.
     [partly_excluded] Only some of its products are excluded, so something else may invoice all or part of it.
     [merchant_of_record] Stripe is the merchant of record, so the company may not be the seller.
     [connected_account] It was made through Stripe Connect for another account, so the company may not be the seller.

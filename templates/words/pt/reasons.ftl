@@ -22,6 +22,7 @@ reason-maybe_invoiced_elsewhere = { $why ->
     [decided_before_restore] Alguém a tinha corrigido ou decidido antes de ser restaurada uma cópia de segurança, e isso perdeu-se.
     [records_lost] Foi paga antes de os dados serem restaurados ou mudados para este servidor, e entretanto alguém a pode ter excluído ou faturado à mão.
     [left_by_removed_company] Uma empresa entretanto reiniciada ou eliminada tinha-a excluído ou deixado por resolver, pelo que pode ter sido faturada por outro meio.
+    [lookalike] O programa de faturação tem um documento parecido que não pertence a nenhuma venda ({ $documents }), pelo que pode ter sido faturada à mão.
     [partly_excluded] Só alguns dos produtos estão excluídos, pelo que pode ser faturada por outro meio, no todo ou em parte.
     [merchant_of_record] A Stripe é a vendedora registada, pelo que a empresa pode não ter de faturar.
     [connected_account] Foi feita pelo Stripe Connect para outra conta, pelo que a empresa pode não ser a vendedora.
