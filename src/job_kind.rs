@@ -28,6 +28,10 @@ pub enum JobKind {
     CreditNotes,
     Deauthorised,
     Rehearsal,
+    /// Audits the company's past.
+    History,
+    /// Links or issues what a person chose from that audit.
+    HistoryRequests,
     /// Tries the company's accounts with reads and drafts.
     Selftest,
     /// Looks at the skipped sales again, after the settings that skipped them have changed.
@@ -76,6 +80,8 @@ pub enum Lane {
     Selftest = 4,
     /// The server's questions to VIES, one at a time for all the companies.
     Vies = 5,
+    /// A company's audit of its past, which also runs while it is inactive.
+    History = 6,
 }
 
 impl From<CompanyId> for Owner {
@@ -107,6 +113,7 @@ impl JobKind {
             Self::Issue | Self::Credit | Self::CheckSeries | Self::Compare => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
+            Self::History | Self::HistoryRequests => Lane::History,
             Self::VatCheck => Lane::Vies,
             Self::Invoice
             | Self::Payment
@@ -147,6 +154,8 @@ impl JobKind {
             | Self::Deauthorised
             | Self::Rehearsal
             | Self::Selftest
+            | Self::History
+            | Self::HistoryRequests
             | Self::RecheckSkipped
             | Self::ClassifySales
             | Self::Subscription

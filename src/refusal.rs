@@ -74,6 +74,16 @@ pub enum Refusal {
     SalesUnissued { count: usize },
     SlugNotTyped { slug: String },
 
+    // The audit of a company's past.
+    PastPeriodEmpty,
+    PastPeriodTooLong { limit: i32 },
+    PastWithoutStripe,
+    PastWithoutProvider,
+    PastBusy,
+    PastTooManyDocuments { limit: usize },
+    PastDayUncovered { day: String },
+    InFile { name: String, refusal: Box<Refusal> },
+
     // Tax rules.
     ProviderTaxUnknown { value: String },
     ExemptTaxMissing,
@@ -285,7 +295,16 @@ impl Refusal {
     }
 
     pub fn say(&self, language: Language) -> String {
-        language.say(&format!("refusal-{}", self.code()), &fields_as_args(self.cause()))
+        let mut args = fields_as_args(self.cause());
+        if let Self::InFile { refusal, .. } = self.cause() {
+            args.insert("cause".to_owned(), refusal.say(language));
+        }
+        language.say(&format!("refusal-{}", self.code()), &args)
+    }
+
+    /// Says which of several files is at fault.
+    pub fn in_file(self, name: &str) -> Self {
+        Self::InFile { name: name.to_owned(), refusal: Box::new(self) }.in_field("file")
     }
 
     /// Blames this field of a form, in place of any other.

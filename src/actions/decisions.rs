@@ -8,8 +8,8 @@ use super::review::{act, submit};
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::{Request, SaleEvent};
 use crate::fiscal::{
-    BuyerCorrection, Cents, Decisions, EditedLine, Policy, Reason, Release, StatedTax, TaxId, Verdict, buyer, exemptions,
-    money, text,
+    BuyerCorrection, Cents, Decisions, EditedLine, Policy, Reason, Release, StatedTax, TaxId, Verdict, buyer,
+    exemptions, money, text,
 };
 use crate::refusal::Refusal;
 use crate::store::billing::decisions::{self, RequestDetails};

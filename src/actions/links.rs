@@ -78,10 +78,9 @@ fn read_by_number(app: &App, company: &Company, typed: &str, kinds: &[DocumentKi
 pub fn read(app: &App, company: &Company, sale: &SaleRow, numbers: &str) -> ActionResult<Links> {
     let found = read_by_numbers(app, company, numbers, DocumentKind::INVOICES)?;
     let catalog = company.catalog()?;
-    let mut conversion = Conversion::EUROS;
+    let conversion = Conversion::of_links(sale, found.iter().map(|document| document.total).sum());
     let mut sale_total = Some(sale.total);
     if sale.currency != "eur" {
-        conversion = Conversion { amount: sale.total, euros: found.iter().map(|document| document.total).sum() };
         let exchange = match &sale.exchange {
             Some(stored) => Some(stored.clone()),
             None => planning::ecb_exchange(app, company, sale)?,

@@ -16,6 +16,7 @@ pub mod documents;
 pub mod drafts;
 pub mod findings;
 pub mod fix;
+pub mod history;
 pub mod keys;
 pub mod links;
 pub mod mail;

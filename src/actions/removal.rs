@@ -137,7 +137,10 @@ fn hold_doubtful_sales(db: &Db, company: CompanyId) -> anyhow::Result<()> {
 
 fn may_be_invoiced_elsewhere(sale: &SaleRow) -> bool {
     let state = &sale.state;
-    let is_doubted = state.reasons().iter().any(|reason| matches!(reason, Reason::MaybeInvoicedElsewhere { .. } | Reason::Lookalike { .. }));
+    let is_doubted = state
+        .reasons()
+        .iter()
+        .any(|reason| matches!(reason, Reason::MaybeInvoicedElsewhere { .. } | Reason::Lookalike { .. }));
     is_left_to_others(sale) || is_doubted || state.is_stranded() || state.release() != Release::Retry
 }
 

@@ -1,6 +1,7 @@
 //! The provider's documents that belong to no sale, listed once for a whole backlog. See `work::late_guard`.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -9,10 +10,9 @@ use crate::fiscal::DocumentKind;
 use crate::fiscal::matching::Issued;
 
 pub struct UnlinkedListing {
-    /// By the steady clock, like `expires_at`.
+    /// By the steady clock.
     pub started_at: Timestamp,
-    /// Every page that is read puts it off.
-    pub expires_at: Timestamp,
+    pub lifetime: Duration,
     /// The latest entry in any sale's timeline when it started.
     pub after_entry: i64,
     /// The days that are being listed, or were last. Every later day is done.

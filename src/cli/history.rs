@@ -15,12 +15,10 @@ use crate::actions::history::requests::{self, Choice};
 use crate::actions::history::{self as action, Period};
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::calendar::parse_date;
-use crate::job_kind::JobKind;
-use crate::queue::jobs;
 use crate::store::history::entries::Topic;
 use crate::store::history::{self, History, Stage, inputs};
-use crate::store::review::findings::{self, FindingKind};
 use crate::words::{Args, Language};
+use crate::work;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 const POLLS_BETWEEN_LOOKS: u32 = 20;
@@ -127,12 +125,7 @@ fn refuse_if_stalled(app: &App, company: &Company) -> ActionResult<()> {
     if !app.store.location().is_served()? {
         return fail("the server has stopped; the audit goes on when it starts, and --show prints the result");
     }
-    let has_failed = app.store.read(|db| {
-        let job = jobs::find(db, company.id.into(), JobKind::History.into(), "")?;
-        let finding = findings::find(db, company.id, FindingKind::JobFailed, &format!("{} ", JobKind::History))?;
-        Ok(finding.is_some() && job.is_none_or(|job| job.attempts > 0))
-    })?;
-    if has_failed {
+    if app.store.read(|db| work::history::has_given_up(db, company.id))? {
         return fail("the audit's job has failed; see the server's log");
     }
     Ok(())
@@ -152,7 +145,12 @@ fn describe(history: &History, report: &Report) -> String {
     let title = |topic: Topic| Language::En.say(&format!("past-topic-{topic}"), &Args::new());
     let mut sums = vec![["RESULT", "COUNT", "TOTAL", "VAT AT STAKE"].map(str::to_owned).to_vec()];
     for sum in &report.summary {
-        sums.push(vec![title(sum.topic), sum.count.to_string(), amount(sum.total, "eur"), amount(sum.vat_at_stake, "eur")]);
+        sums.push(vec![
+            title(sum.topic),
+            sum.count.to_string(),
+            amount(sum.total, "eur"),
+            amount(sum.vat_at_stake, "eur"),
+        ]);
     }
     let mut parts = vec![format!("Payments from {} to {}.\n", report.from, report.to)];
     parts.push(aligned(&sums, &[false, true, true, true]));
@@ -163,7 +161,14 @@ fn describe(history: &History, report: &Report) -> String {
         let uncredited = payment.refunded_without_credit.is_positive().then_some(Topic::Uncredited);
         for topic in [payment.verdict].into_iter().chain(uncredited).filter(|topic| *topic != Topic::Matched) {
             let (total, why) = (amount(payment.total, "eur"), report::say_why(&payment.why, Language::En));
-            rows.push([payment.date.to_string(), payment.id.clone(), total, title(topic), payment.documents.join(", "), why]);
+            rows.push([
+                payment.date.to_string(),
+                payment.id.clone(),
+                total,
+                title(topic),
+                payment.documents.join(", "),
+                why,
+            ]);
         }
     }
     if !rows.is_empty() {

@@ -6,6 +6,7 @@ mod company;
 #[cfg(feature = "demo")]
 mod demo;
 mod doctor;
+mod history;
 mod installed;
 mod key;
 mod manual;
@@ -103,6 +104,8 @@ enum Command {
     Close(close::Close),
     /// Sum up a billing SAF-T, or check it against a company's documents
     Saft(saft::Saft),
+    /// Audit a company's past: which payments were invoiced once, twice or never. It issues nothing
+    History(history::HistoryCommand),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -201,6 +204,7 @@ fn run() -> ActionResult<()> {
         Command::Connect(command) => command.run(&context),
         Command::Close(command) => command.run(&context),
         Command::Saft(command) => command.run(&context),
+        Command::History(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
         Command::User(command) => command.run(&context),
         Command::Status => status::run(&context),

@@ -47,6 +47,15 @@ pub fn of(report: &Report, company: &Company, language: Language) -> Result<Vec<
     Ok(workbook.save_to_buffer()?)
 }
 
+/// A sheet for each table, headed by its title and `subject`.
+pub fn of_tables(tables: impl IntoIterator<Item = Table>, subject: &str) -> Result<Vec<u8>> {
+    let mut workbook = Workbook::new();
+    for table in tables {
+        fill(workbook.add_worksheet_with_low_memory()?, &table, &format!("{}: {subject}", table.title))?;
+    }
+    Ok(workbook.save_to_buffer()?)
+}
+
 /// Rows must be written from the top down: each goes to a temporary file when the next begins.
 fn fill(sheet: &mut Worksheet, table: &Table, title: &str) -> Result<()> {
     let bold = Format::new().set_bold();

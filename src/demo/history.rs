@@ -8,9 +8,9 @@ use jiff::civil::{Date, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
-use super::EMAIL;
 use super::seller::{Scene, Seller};
 use super::stage::{SETTLE_WAIT, Stage};
+use super::{EMAIL, past};
 use crate::actions::credits::Consent;
 use crate::actions::{close, companies, credits, selftest};
 use crate::app::ActionResult;
@@ -34,7 +34,8 @@ const TRADE: [(&str, i64, &[Scene]); 6] = [
     ("nuvem", 10, &[Invoice, ReverseCharge, Invoice, Dollars]),
     ("treino", 4, &[Checkout]),
     ("escola", 12, &[Checkout, Multibanco]),
-    ("livraria", 12, &[Checkout, Checkout, Multibanco, Invoice]),
+    // Its sales are in `past`.
+    ("livraria", 0, &[]),
     ("consultora", 10, &[OnTerms, OnTerms, TermsPaid, OnTerms, TermsPartPaid]),
 ];
 
@@ -58,6 +59,8 @@ const STILL_OPEN: [(&str, Scene, i64); 13] = [
 #[derive(Clone, Copy)]
 enum Step {
     Play(Scene),
+    /// One of the newcomer's sales, with whatever somebody typed for it.
+    ByHand(usize),
     /// A refund whose credit note the accountant approves.
     CreditedRefund,
     Payout,
@@ -97,6 +100,10 @@ fn script(now: Timestamp) -> Vec<(Timestamp, &'static str, Step)> {
             steps.push((during(first + (month as i64).months() + day.days()), slug, Step::Play(scene)));
         }
     }
+    for number in 0..past::SALES {
+        let day = first + (number as i64 * (days - 4) / past::SALES as i64).days();
+        steps.push((at(day, 11), "livraria", Step::ByHand(number)));
+    }
     steps.push((during(first + 15.days()), "oficina", Step::CreditedRefund));
     let mondays = first.series(1.day()).take_while(|day| *day < today).filter(|day| day.weekday() == Weekday::Monday);
     for monday in mondays.skip(1).step_by(2) {
@@ -125,6 +132,7 @@ pub fn play(stage: &Stage, now: Timestamp) -> ActionResult<()> {
             Step::Play(scene) => {
                 seller.play(scene)?;
             }
+            Step::ByHand(number) => past::play(seller, number, lisbon().to_datetime(time).date()),
             Step::Payout => {
                 seller.shop.payout();
             }

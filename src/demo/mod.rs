@@ -3,6 +3,7 @@
 mod cast;
 mod history;
 mod page;
+mod past;
 mod positions;
 mod samples;
 mod seller;

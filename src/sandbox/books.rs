@@ -10,6 +10,23 @@ use super::held::{HeldCustomer, HeldDocument, HeldState, HeldType, Quirks, SentE
 use super::ledger::{self, Ledger, TAXES};
 use super::service::{Api, Service, Simulator};
 
+/// A one-line document as a person types it.
+#[derive(Clone, Copy, Default)]
+pub struct Typed<'a> {
+    pub kind: HeldType,
+    pub date: Date,
+    pub series: &'a str,
+    pub reference: &'a str,
+    pub notes: &'a str,
+    pub total: i64,
+    /// One of mainland Portugal's.
+    pub rate: i64,
+    pub name: Option<&'a str>,
+    pub tax_id: Option<&'a str>,
+    /// A document's id.
+    pub parent: Option<&'a str>,
+}
+
 /// The `_by_hand` methods act as a person in the provider's own site. They panic on an unknown id,
 /// and answer whether the provider allowed it.
 pub trait Books: Service {
@@ -46,6 +63,8 @@ pub trait Books: Service {
         total: i64,
         parent: Option<&str>,
     ) -> HeldDocument;
+    /// The same, with more to choose.
+    fn type_in(&self, typed: &Typed) -> HeldDocument;
     fn finalise_by_hand(&self, id: &str) -> bool;
     /// Raises the price of the draft's first line by one euro.
     fn edit_draft_by_hand(&self, id: &str) -> bool;
@@ -151,12 +170,23 @@ impl<P: Provider> Books for Simulator<P> {
         total: i64,
         parent: Option<&str>,
     ) -> HeldDocument {
+        self.type_in(&Typed { kind, date, series: "WEB", reference, total, rate: 23, parent, ..Typed::default() })
+    }
+
+    fn type_in(&self, typed: &Typed) -> HeldDocument {
+        let Typed { kind, date, reference, total, rate, parent, .. } = *typed;
+        let tax = TAXES.iter().position(|tax| (tax.0, tax.1) == ("PT", rate)).expect("the provider has this tax");
         let mut state = self.state();
         let ledger = state.ledger();
-        let mut line = ledger.line("Venda registada à mão".into(), Decimal::ONE, Decimal::ZERO, 0);
-        let divisor = if P::PRICES_INCLUDE_VAT { Decimal::ONE } else { Decimal::new(123, 2) };
+        let mut line = ledger.line("Venda registada à mão".into(), Decimal::ONE, Decimal::ZERO, tax);
+        let divisor = if P::PRICES_INCLUDE_VAT { Decimal::ONE } else { Decimal::new(100 + rate, 2) };
         line.unit_price = (Decimal::new(total, 2) / divisor).round_dp(6);
-        let anyone = HeldCustomer { name: "Consumidor Final".into(), country: Some("PT".into()), ..Default::default() };
+        let anyone = HeldCustomer {
+            name: typed.name.unwrap_or("Consumidor Final").into(),
+            tax_id: typed.tax_id.map(Into::into),
+            country: Some("PT".into()),
+            ..Default::default()
+        };
         let buyer = match parent {
             Some(id) => ledger.documents[ledger.find(id).expect("the provider holds the parent")].buyer.clone(),
             None => {
@@ -169,7 +199,8 @@ impl<P: Provider> Books for Simulator<P> {
             date,
             total,
             reference: reference.into(),
-            series: "WEB".into(),
+            notes: typed.notes.into(),
+            series: typed.series.into(),
             buyer,
             lines: if kind == HeldType::RC { Vec::new() } else { vec![line] },
             parent: parent.map(Into::into),

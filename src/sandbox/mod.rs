@@ -29,7 +29,7 @@ mod toconline;
 mod vies;
 pub mod wire;
 
-pub use books::Books;
+pub use books::{Books, Typed};
 pub use ecb::Ecb;
 pub use faults::{Effect, Fault, Faults, Operation};
 pub use held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks, RepeatedUid, SentEmail};

@@ -5,6 +5,7 @@ pub mod billing;
 pub mod closing;
 pub mod database;
 pub mod firm;
+pub mod history;
 mod ids;
 mod migrations;
 pub mod review;

@@ -20,6 +20,11 @@ pub struct Conversion {
 impl Conversion {
     pub const EUROS: Self = Self { amount: Cents(1), euros: Cents(1) };
 
+    /// For invoices that come to `euros`, and are to cover the whole sale.
+    pub fn of_links(sale: &SaleRow, euros: Cents) -> Self {
+        if sale.currency == "eur" { Self::EUROS } else { Self { amount: sale.total, euros } }
+    }
+
     pub fn of(invoice: &DocumentRow) -> Self {
         Self { amount: invoice.amount, euros: invoice.payable() }
     }

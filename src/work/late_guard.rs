@@ -17,16 +17,16 @@ use crate::fiscal::matching::{Identity, Issued, Paid};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Cents, Decisions, Document, DocumentState, Reason, Sale};
 use crate::store::Db;
+use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::{self, TimelineEvent};
-use crate::store::billing::documents;
 use crate::store::history::entries;
 
 /// A sale that is paid just before midnight is still prompt.
 const PROMPT: Duration = Duration::from_secs(15 * 60);
 const LISTING_LIFETIME: Duration = Duration::from_secs(15 * 60);
-/// A listing that took long is kept this many times as long, so that listing never outweighs issuing.
-const LIFETIME_FACTOR: u32 = 10;
+/// A long listing is kept for longer, so that listing never outweighs issuing.
+const LIFETIME_PER_PAGE: Duration = Duration::from_secs(30);
 /// So many nameless documents of one amount are counter sales at a usual price.
 const USUAL_PRICE_COUNT: usize = 3;
 const MAX_NAMED: usize = 5;
@@ -63,7 +63,8 @@ pub(super) fn check(
 
     let past = run.read(|db| Past::of(db, row, decisions))?;
     let alike = |wanted: Likeness| -> Vec<(&String, &Unlinked)> {
-        let is_alike = |document: &Issued| readings.iter().any(|sale| lookalike::likeness(sale, document) == Some(wanted));
+        let is_alike =
+            |document: &Issued| readings.iter().any(|sale| lookalike::likeness(sale, document) == Some(wanted));
         let found = listing.documents.iter().filter(|(_, document)| is_alike(&document.issued));
         let mut found: Vec<_> = found.filter(|(_, document)| !past.rules_out(&document.issued.number)).collect();
         found.sort_by_key(|(_, document)| document.issued.day);
@@ -99,7 +100,7 @@ fn readings(run: Run, sale: &Sale, decisions: &Decisions, exchange: Option<&Exch
 
 /// A sale that was stuck can have been invoiced right up to its release, so it needs a listing made since.
 fn serves(run: Run, listing: &UnlinkedListing, row: &SaleRow) -> Result<bool> {
-    let is_fresh = steady_now(run) < listing.expires_at;
+    let is_fresh = steady_now(run) < listing.started_at + listing.lifetime;
     Ok(is_fresh && !run.read(|db| timeline::was_touched_after(db, row.id, listing.after_entry))?)
 }
 
@@ -110,7 +111,7 @@ fn steady_now(run: Run) -> Timestamp {
 fn new_listing(run: Run, from: Date) -> Result<UnlinkedListing> {
     Ok(UnlinkedListing {
         started_at: steady_now(run),
-        expires_at: steady_now(run) + LISTING_LIFETIME,
+        lifetime: LISTING_LIFETIME,
         after_entry: run.read(timeline::latest_id)?,
         from,
         to: run.company.today(),
@@ -129,17 +130,16 @@ fn complete(issuer: &Issuer, listing: &mut UnlinkedListing, from: Date) -> JobRe
             listing.next_page = Some(1);
         }
         let Some(number) = listing.next_page else { return Ok(None) };
-        if let Some(wait) = run.company.rate_limiter.wait_to_continue() {
-            return Ok(Some(run.app.now() + wait));
-        }
         let page = issuer.provider.list_sales(listing.from, listing.to, number)?;
         for document in &page.documents {
             keep_if_unlinked(issuer, listing, document)?;
         }
         listing.next_page = page.more.then_some(number + 1);
-        let taken = steady_now(run).duration_since(listing.started_at).unsigned_abs();
-        if number > 1 {
-            listing.expires_at = steady_now(run) + LISTING_LIFETIME + (taken * LIFETIME_FACTOR).min(LISTING_LIFETIME * 8);
+        listing.lifetime += LIFETIME_PER_PAGE;
+        if page.more
+            && let Some(wait) = run.company.rate_limiter.wait_to_continue()
+        {
+            return Ok(Some(run.app.now() + wait));
         }
     }
 }
@@ -177,7 +177,8 @@ fn confirmed(
         }
         let number = &document.issued.number;
         let owner = issuer.run.read(|db| entries::sure_owner(db, row.company_id, number))?;
-        if owner.is_none_or(|owner| owner == row.stripe_id) && !is_linked(issuer, id)? && stands(issuer, id, document)? {
+        if owner.is_none_or(|owner| owner == row.stripe_id) && !is_linked(issuer, id)? && stands(issuer, id, document)?
+        {
             numbers.push(number.clone());
         }
     }

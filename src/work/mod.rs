@@ -9,6 +9,7 @@ mod compare;
 mod credit;
 pub mod crediting;
 mod error;
+pub mod history;
 pub mod intake;
 mod issue;
 mod issuing;

@@ -79,7 +79,7 @@ fn obstacle(app: &App, owner: CompanyId, company: Option<&Company>, kind: JobKin
         // Its settings cannot be read. Its lanes back off until they are saved again.
         return Ok((owner != SERVER).then_some(Setback::Throttled(None)));
     };
-    if !matches!(kind.lane(), Lane::Provider | Lane::Selftest) {
+    if !matches!(kind.lane(), Lane::Provider | Lane::Selftest | Lane::History) {
         return Ok(None);
     }
     // Not even reads: renewing a token here could spend the one that the other server holds.
@@ -120,6 +120,8 @@ fn perform(app: &App, company: Option<&Company>, job: &Job, kind: JobKind) -> Jo
         JobKind::CreditNotes => reversals::credit_notes(run?),
         JobKind::Deauthorised => accounts::deauthorised(run?),
         JobKind::Rehearsal => super::rehearsal::run(run?),
+        JobKind::History => super::history::run(run?),
+        JobKind::HistoryRequests => thresholds::with_warnings(run?, super::history::requests::run),
         JobKind::Selftest => super::selftest::run(run?),
         JobKind::RecheckSkipped => super::recheck_skipped::run(run?),
         JobKind::Subscription => super::subscriptions::read(run?),

@@ -10,7 +10,7 @@ use crate::app::{ActionResult, App, Company};
 use crate::fiscal::matching::{Identity, Issued, MAX_DAYS_LATE, Quotes};
 use crate::fiscal::{Cents, calendar};
 use crate::refusal::Refusal;
-use crate::saft::{self, Header, Invoice, Status};
+use crate::saft::{self, Header, Invoice, Status, Summary};
 use crate::store::history::inputs::{self, PastDocument};
 use crate::store::history::{self, History, Stage};
 
@@ -31,14 +31,16 @@ pub fn start_with_files(
     app.try_read(|db| refuse_if_busy(db, company))?;
     let mut documents = Vec::new();
     let mut headers: Vec<Header> = Vec::new();
+    let mut files_in_doubt = 0;
     for (name, file) in files {
         // Where the company's NIF is not known, the files must at least agree.
         let own = company.policy().tax_id.as_deref().or(headers.first().map(|first| first.tax_id.as_str()));
-        let header = read(company, own, period, file, &mut documents).map_err(|refusal| in_file(&name, &refusal))?;
+        let summary = read(company, own, period, file, &mut documents).map_err(|refusal| refusal.in_file(&name))?;
         if documents.len() > MAX_DOCUMENTS {
             return Err(Refusal::PastTooManyDocuments { limit: MAX_DOCUMENTS }.into());
         }
-        headers.push(header);
+        files_in_doubt += u32::from(!summary.control_totals_agree);
+        headers.push(summary.header);
     }
     let files_until = Some(covered_until(&mut headers, period)?);
 
@@ -54,12 +56,8 @@ pub fn start_with_files(
     }
     app.try_write(|db| {
         refuse_if_replaced(db)?;
-        go_on(db, company, History { files_until, stage: Stage::ListingInvoices(None), ..new.clone() })
+        go_on(db, company, History { files_until, files_in_doubt, stage: Stage::ListingInvoices(None), ..new.clone() })
     })
-}
-
-fn in_file(name: &str, refusal: &Refusal) -> Refusal {
-    Refusal::InFile { name: name.to_owned(), refusal: Box::new(refusal.clone()) }
 }
 
 fn read(
@@ -68,19 +66,14 @@ fn read(
     period: Period,
     file: impl Read + Seek,
     documents: &mut Vec<PastDocument>,
-) -> Result<Header, Refusal> {
+) -> Result<Summary, Refusal> {
     let earliest = period.from - MAX_DAYS_LATE.days();
     let keep = |invoice: Invoice| {
         if invoice.date >= earliest && documents.len() <= MAX_DOCUMENTS {
             documents.push(describe(company, invoice));
         }
     };
-    let summary = saft::read(file, |header| header.require_company(own_tax_id), keep)?;
-    // A file that lacks documents would make their payments look never invoiced.
-    if !summary.control_totals_agree {
-        return Err(Refusal::PastControlTotals);
-    }
-    Ok(summary.header)
+    saft::read(file, |header| header.require_company(own_tax_id), keep)
 }
 
 fn describe(company: &Company, invoice: Invoice) -> PastDocument {

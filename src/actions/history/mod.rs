@@ -120,6 +120,7 @@ fn begin(db: &Db, actor: &str, company: &Company, period: Period) -> ActionResul
         started_at: db.now,
         started_by: actor.to_owned(),
         files_until: None,
+        files_in_doubt: 0,
         account: String::new(),
         stage: Stage::Receiving,
         failures: 0,

@@ -86,6 +86,9 @@ pub fn caveats(history: &History, sums: &[Sum], language: Language) -> Vec<Strin
     if without_vat_data > 0 {
         caveats.push(language.say("past-without-vat-data", &args([("count", &without_vat_data)])));
     }
+    if history.files_in_doubt > 0 {
+        caveats.push(language.say("past-control-totals", &args([("count", &history.files_in_doubt)])));
+    }
     if let Some(day) = history.files_until {
         caveats.push(language.say("past-files-until", &args([("day", &calendar::portuguese(day))])));
     }
@@ -123,7 +126,13 @@ fn summary_table(history: &History, sums: &[Sum], language: Language) -> Table {
     let of_sum = |sum: &Sum| {
         let title = Value::Text(say(language, &format!("past-topic-{}", sum.topic)));
         let about = Value::Text(say(language, &format!("past-about-{}", sum.topic)));
-        row(vec![title, Value::Count(sum.count), Value::Euros(sum.total), Value::Euros(sum.vat_at_stake), about])
+        row(vec![
+            title,
+            Value::Text(sum.count.to_string()),
+            Value::Euros(sum.total),
+            Value::Euros(sum.vat_at_stake),
+            about,
+        ])
     };
     let of_caveat = |text| row(vec![Value::Empty, Value::Empty, Value::Empty, Value::Empty, Value::Text(text)]);
     let specs = [
@@ -146,7 +155,12 @@ fn summary_table(history: &History, sums: &[Sum], language: Language) -> Table {
 fn list_table<'a>(topic: Topic, entries: impl Iterator<Item = &'a Entry>, language: Language) -> Table {
     let euros = |amount: Option<Cents>| amount.map_or(Value::Empty, Value::Euros);
     let of_document = |entry: &Entry| {
-        row(vec![Value::Day(entry.day), Value::Id(entry.numbers().concat()), Value::Euros(entry.total), euros(entry.tax)])
+        row(vec![
+            Value::Day(entry.day),
+            Value::Id(entry.numbers().concat()),
+            Value::Euros(entry.total),
+            euros(entry.tax),
+        ])
     };
     let of_payment = |entry: &Entry| {
         let documents = &entry.documents;
@@ -164,7 +178,8 @@ fn list_table<'a>(topic: Topic, entries: impl Iterator<Item = &'a Entry>, langua
             Value::Text(say_why(&entry.why, language)),
         ])
     };
-    let document_specs = [("column-date", false), ("column-document", false), ("column-total", true), ("column-vat", true)];
+    let document_specs =
+        [("column-date", false), ("column-document", false), ("column-total", true), ("column-vat", true)];
     let payment_specs = [
         ("column-paid-on", false),
         ("past-column-payment", false),

@@ -8,8 +8,23 @@ pub type Hasher<'a> = &'a dyn Fn(&str) -> Fingerprint;
 
 /// Words that tell no two buyers apart.
 const EMPTY_WORDS: [&str; 17] = [
-    "consumidor", "final", "cliente", "desconhecido", "indiferenciado", "lda", "limitada", "unipessoal", "sa", "de",
-    "da", "do", "das", "dos", "sr", "sra", "dr",
+    "consumidor",
+    "final",
+    "cliente",
+    "desconhecido",
+    "indiferenciado",
+    "lda",
+    "limitada",
+    "unipessoal",
+    "sa",
+    "de",
+    "da",
+    "do",
+    "das",
+    "dos",
+    "sr",
+    "sra",
+    "dr",
 ];
 const MAX_WORDS: usize = 8;
 

@@ -88,7 +88,7 @@ pub enum Clue {
     SameTaxId,
     SameName,
     SimilarName,
-    /// The same buyer, for an amount that is only near.
+    /// The same buyer, for an amount that is only near, or months later.
     SameBuyer,
     /// One side or the other names no buyer.
     AmountOnly,

@@ -1,6 +1,7 @@
 //! Gives each document to at most one payment: by what it quotes, and then in rounds of weaker and weaker likeness.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use super::credits::Credits;
 use super::day_index::{DayIndex, Key};
@@ -9,6 +10,7 @@ use crate::fiscal::Cents;
 
 /// Of one day's documents with one key. It bounds the work on a crowd that has only a first name in common.
 const MAX_TRIED: usize = 32;
+const CATCHING_UP_DAYS: i32 = 366;
 /// Covers VAT that was added on top, or left out.
 const NEAR_PERCENT: i64 = 30;
 
@@ -18,6 +20,8 @@ enum Round {
     Name,
     /// The same name under another tax id, which is often a typing mistake.
     NameAlone,
+    /// The same buyer and amount, invoiced in catching up.
+    MonthsLater,
     TwoWords,
     NearAmount,
     OneWord,
@@ -31,6 +35,7 @@ impl Round {
         match self {
             Self::TaxId => Clue::SameTaxId,
             Self::Name | Self::NameAlone => Clue::SameName,
+            Self::MonthsLater => Clue::SameBuyer,
             Self::TwoWords | Self::OneWord => Clue::SimilarName,
             Self::NearAmount => Clue::SameBuyer,
             Self::NamelessDocument | Self::NamelessPayment => Clue::AmountOnly,
@@ -44,6 +49,7 @@ impl Round {
         match self {
             Self::TaxId => buyer.tax_id.into_iter().map(with_amount).collect(),
             Self::Name | Self::NameAlone => buyer.name().into_iter().map(with_amount).collect(),
+            Self::MonthsLater => Key::of_purchase(amount, buyer).collect(),
             Self::TwoWords | Self::OneWord => buyer.words.iter().copied().map(with_amount).collect(),
             Self::NearAmount => [buyer.tax_id, buyer.name()].into_iter().flatten().map(Key::Buyer).collect(),
             Self::NamelessDocument | Self::NamelessPayment | Self::OtherName => vec![Key::Amount(amount)],
@@ -64,10 +70,18 @@ impl Round {
         }
     }
 
-    /// The days from a payment to its document, the likeliest first.
+    /// The days from a payment to its document.
+    fn reach(self) -> RangeInclusive<i32> {
+        match self {
+            Self::NearAmount | Self::OneWord | Self::OtherName => -MAX_DAYS_EARLY..=PROMPT_DAYS,
+            Self::MonthsLater => MAX_DAYS_LATE + 1..=CATCHING_UP_DAYS,
+            _ => -MAX_DAYS_EARLY..=MAX_DAYS_LATE,
+        }
+    }
+
+    /// Those days, the likeliest first.
     fn lags(self) -> Vec<i32> {
-        let is_weak = matches!(self, Self::NearAmount | Self::OneWord | Self::OtherName);
-        let mut lags: Vec<i32> = (-MAX_DAYS_EARLY..=if is_weak { PROMPT_DAYS } else { MAX_DAYS_LATE }).collect();
+        let mut lags: Vec<i32> = self.reach().collect();
         // In a crowd, an early document is nearly always an earlier payment's.
         let cost_of_an_early_day = if self.clue() == Clue::AmountOnly { MAX_DAYS_LATE + 1 } else { 3 };
         lags.sort_by_key(|&lag| if lag < 0 { -lag * cost_of_an_early_day } else { lag });
@@ -116,7 +130,7 @@ impl<'a> Pairing<'a> {
         }
         // Before the weak rounds, which would hand a buyer's second document to a stranger.
         pairing.attach_extras();
-        for round in [Round::TwoWords, Round::NearAmount, Round::OneWord] {
+        for round in [Round::TwoWords, Round::NearAmount, Round::MonthsLater, Round::OneWord] {
             pairing.play(round);
         }
         for round in [Round::NamelessDocument, Round::NamelessPayment, Round::OtherName] {
@@ -194,9 +208,16 @@ impl<'a> Pairing<'a> {
     fn pair(&mut self, round: Round, pool: &[usize], may_take: impl Fn(&Paid) -> bool) {
         let (payments, documents) = (self.payments, self.documents);
         let keys_of = |document: usize| round.keys(documents[document].total, &documents[document].buyer);
+        let last_day = payments.iter().map(|payment| payment.day).max();
         let mut index = DayIndex::default();
         for &document in pool {
-            if round != Round::NamelessDocument || documents[document].buyer.is_nameless() {
+            let is_left_out = match round {
+                Round::NamelessDocument => !documents[document].buyer.is_nameless(),
+                // A later one may be for a payment that was not read.
+                Round::MonthsLater => Some(documents[document].day) > last_day,
+                _ => false,
+            };
+            if !is_left_out {
                 for key in keys_of(document) {
                     index.add(key, self.document_days[document], document);
                 }
@@ -224,6 +245,7 @@ impl<'a> Pairing<'a> {
 
     /// The unpaired payments, with each key and day under which the index has something within reach.
     fn seekers(&self, round: Round, index: &DayIndex, may_take: impl Fn(&Paid) -> bool) -> Vec<(usize, Key, i32)> {
+        let (earliest, latest) = round.reach().into_inner();
         let mut seekers = Vec::new();
         for (position, payment) in self.payments.iter().enumerate() {
             let is_left_out = round == Round::NamelessPayment && !payment.buyer.is_nameless();
@@ -231,7 +253,7 @@ impl<'a> Pairing<'a> {
                 continue;
             }
             for key in round.keys(payment.total, &payment.buyer) {
-                let days = payment.days().filter(|day| index.has_any(key, day - MAX_DAYS_EARLY..=day + MAX_DAYS_LATE));
+                let days = payment.days().filter(|day| index.has_any(key, day + earliest..=day + latest));
                 seekers.extend(days.map(|day| (position, key, day)));
             }
         }

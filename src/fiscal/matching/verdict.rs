@@ -210,7 +210,8 @@ fn explain_gaps(pairing: &Pairing, outcomes: &mut [Outcome]) {
         }
         let reaches = || payment.days().map(|day| day - MAX_DAYS_EARLY..=day + MAX_DAYS_LATE);
         let keys = || Key::of_purchase(payment.total, &payment.buyer).chain([Key::Amount(payment.total)]);
-        let first_in = |index: &DayIndex| keys().find_map(|key| reaches().find_map(|days| index.within(key, days).next()));
+        let first_in =
+            |index: &DayIndex| keys().find_map(|key| reaches().find_map(|days| index.within(key, days).next()));
         if outcome.why.is_empty() {
             outcome.why.extend(first_in(&void).map(|(_, document)| void_clue(pairing, document)));
         }

@@ -72,7 +72,9 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { doubt: Doubt::ConnectedAccount } => {
                 vec![Remedy::IssueAnyway, Remedy::IssueConnectSales]
             }
-            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } | Self::Lookalike { .. } => vec![Remedy::IssueAnyway],
+            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } | Self::Lookalike { .. } => {
+                vec![Remedy::IssueAnyway]
+            }
             Self::PaidOutsideStripe => {
                 vec![Remedy::ChooseAmount { is_customer_balance: false }, Remedy::StateWithholding]
             }

@@ -131,8 +131,7 @@ impl InvoiceXpress {
         let first_day = portuguese(from);
         let last_day = portuguese(to);
         let days = [("date[from]", first_day.as_str()), ("date[to]", last_day.as_str())];
-        let [mut whole, archived] =
-            self.current_and_archived(&days, read_page)?;
+        let [mut whole, archived] = self.current_and_archived(&days, read_page)?;
         reply::add_new(&mut whole.documents, archived.documents);
         whole.more |= archived.more;
         whole.documents.retain(|document| (from..=to).contains(&document.date));

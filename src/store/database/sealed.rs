@@ -39,13 +39,15 @@ pub const TIMELINE_DETAIL: Sealed = Sealed::new("timeline.detail_sealed", "timel
 pub const FINDING_NOTE: Sealed = Sealed::new("findings.note_sealed", "findings", "note_sealed");
 pub const CLOSING_NOTE: Sealed = Sealed::new("closings.note_sealed", "closings", "note_sealed");
 pub const REOPENED_NOTE: Sealed = Sealed::new("withdrawn sign-off note", "reopenings", "note_sealed");
+pub const HISTORY_SALE: Sealed = Sealed::new("audited sale", "history_payments", "sale_sealed");
+pub const HISTORY_DOCUMENT: Sealed = Sealed::new("audited document", "history_documents", "document_sealed");
 pub const USER_TOTP: Sealed = Sealed::new("users.totp_sealed", "users", "totp_sealed");
 pub const SUBSCRIPTION_PRIVATE: Sealed = Sealed::new("subscriptions.private_sealed", "subscriptions", "private_sealed");
 pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 21] = [
+pub const ALL: [Sealed; 23] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
@@ -64,6 +66,8 @@ pub const ALL: [Sealed; 21] = [
     FINDING_NOTE,
     CLOSING_NOTE,
     REOPENED_NOTE,
+    HISTORY_SALE,
+    HISTORY_DOCUMENT,
     USER_TOTP,
     SUBSCRIPTION_PRIVATE,
     CLIENT_REFERENCE,

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::companies;
-use crate::store::{CompanyId, Db, SaleId};
+use crate::store::{CompanyId, Db, SaleId, history};
 
 /// The sales not yet issued that rest on something sealed: a person's request, decision or correction of the buyer.
 pub fn decided_sales(db: &Db, company: CompanyId) -> Result<Vec<SaleId>> {
@@ -31,5 +31,7 @@ pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
     ] {
         db.execute(sql, params![company])?;
     }
+    history::stop_unfinished(db, company)?;
+    history::entries::withdraw_requests(db, company)?;
     companies::renew_hash_key(db, company)
 }

@@ -150,7 +150,8 @@ pub fn clear(db: &Db, company: CompanyId) -> Result<()> {
 /// They are listed in the order in which they are added.
 pub fn add(db: &Db, company: CompanyId, entry: &Entry) -> Result<()> {
     let sale = entry.sale.as_ref().map(|sale| &sale.id);
-    let sql = "INSERT INTO history_entries (company_id, stripe_id, topic, total, vat, uncredited, uncredited_vat, entry)
+    let sql =
+        "INSERT INTO history_entries (company_id, stripe_id, topic, total, vat, uncredited, uncredited_vat, entry)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
     let Entry { topic, total, vat_at_stake, uncredited, uncredited_vat, .. } = entry;
     db.execute(sql, params![company, sale, topic, total, vat_at_stake, uncredited, uncredited_vat, to_json(entry)])?;
@@ -174,7 +175,8 @@ pub fn recorded_owners(db: &Db, company: CompanyId) -> Result<HashMap<(String, D
         "SELECT d.number, d.date, s.stripe_id FROM documents d JOIN sales s ON s.id = d.sale_id
          WHERE d.company_id = ?1 AND d.{IS_INVOICE} AND d.number IS NOT NULL"
     );
-    let owners = db.all(&sql, [company], |row| Ok(((row.get("number")?, row.parse("date")?), row.get("stripe_id")?)))?;
+    let owners =
+        db.all(&sql, [company], |row| Ok(((row.get("number")?, row.parse("date")?), row.get("stripe_id")?)))?;
     Ok(owners.into_iter().collect())
 }
 
@@ -196,7 +198,8 @@ pub fn sums(db: &Db, company: CompanyId) -> Result<Vec<Sum>> {
     let mut sums = Vec::new();
     for topic in Topic::iter() {
         // VAT that was paid and not taken back is VAT in excess.
-        let (total, vat) = if topic == Topic::Uncredited { ("uncredited", "-uncredited_vat") } else { ("total", "vat") };
+        let (total, vat) =
+            if topic == Topic::Uncredited { ("uncredited", "-uncredited_vat") } else { ("total", "vat") };
         let sql = format!(
             "SELECT count(*) AS count, coalesce(sum({total}), 0) AS total, coalesce(sum({vat}), 0) AS vat,
                 count(*) - count({vat}) AS unknown

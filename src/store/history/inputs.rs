@@ -69,7 +69,10 @@ pub fn next_to_read(db: &Db, company: CompanyId, limit: u32) -> Result<Vec<Strin
     if !invoices.is_empty() {
         return Ok(invoices);
     }
-    db.values("SELECT stripe_id FROM history_payments WHERE company_id = ?1 AND NOT done LIMIT ?2", params![company, limit])
+    db.values(
+        "SELECT stripe_id FROM history_payments WHERE company_id = ?1 AND NOT done LIMIT ?2",
+        params![company, limit],
+    )
 }
 
 pub fn mark_read(db: &Db, company: CompanyId, stripe_id: &str, sale: Option<&PastSale>) -> Result<()> {

@@ -22,6 +22,8 @@ pub struct History {
     pub started_by: String,
     /// The last day that its SAF-T files cover. `None` when it reads the provider.
     pub files_until: Option<Date>,
+    /// How many of them have control totals that do not agree.
+    pub files_in_doubt: u32,
     /// The provider account that it read.
     pub account: String,
     pub stage: Stage,

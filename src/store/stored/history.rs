@@ -21,6 +21,7 @@ stored_struct!(HistoryV2 for History {
     started_at: Timestamp,
     started_by: String,
     files_until: Option<Date>,
+    files_in_doubt: u32,
     account: String,
     stage: HistoryStageV2,
     failures: u32,

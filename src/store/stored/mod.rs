@@ -4,6 +4,7 @@
 //! `#[serde(default)]`. Any other change takes a new form and a migration.
 
 mod decisions;
+mod history;
 mod plans;
 mod reports;
 mod selftests;

@@ -26,6 +26,7 @@ const COMPANY_TABS: &[(&str, &str)] = &[
     ("tab-taxes", "/companies/{slug}/taxes"),
     ("tab-series", "/companies/{slug}/series"),
     ("tab-rehearsal", "/companies/{slug}/rehearsal"),
+    ("tab-past", "/companies/{slug}/history"),
     ("tab-tokens", "/companies/{slug}/tokens"),
 ];
 const SETTINGS_TABS: &[(&str, &str)] = &[

@@ -13,12 +13,14 @@ use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::runner::MAX_ATTEMPTS;
 use super::{JobError, JobResult, Run};
 use crate::fiscal::matching::MAX_DAYS_LATE;
+use crate::job_kind::JobKind;
 use crate::net::{Cause, Failure};
-use crate::queue::{self, Next};
-use crate::store::Db;
+use crate::queue::{self, Next, jobs};
 use crate::store::history::{self, History, Stage};
+use crate::store::{CompanyId, Db};
 use crate::words;
 
 const MAX_FAILURES: u32 = 6;
@@ -26,6 +28,12 @@ const MAX_FAILURES: u32 = 6;
 /// The days whose payments are read. Those beside the period explain the documents at its edges.
 pub fn days_read(history: &History) -> RangeInclusive<Date> {
     history.from - MAX_DAYS_LATE.days()..=history.to + MAX_DAYS_LATE.days()
+}
+
+/// Whether its job has used up its attempts on a fault of the server's own.
+pub fn has_given_up(db: &Db, company: CompanyId) -> Result<bool> {
+    let job = jobs::find(db, company.into(), JobKind::History.into(), "")?;
+    Ok(job.is_some_and(|job| job.attempts >= MAX_ATTEMPTS))
 }
 
 /// A service's failure is recorded in the audit. Raised as the company's problem, it would alarm its reviewer.
@@ -50,9 +58,11 @@ pub(super) fn run(run: Run) -> JobResult<Next> {
         Cause::NoAnswer | Cause::Unreachable if history.failures < MAX_FAILURES => {}
         _ => history.failure = Some(words::args([("service", &service), ("cause", &<&str>::from(cause))])),
     }
-    run.write(|db| match history::is_current(db, company.id, &history)? {
-        true => history::save(db, company.id, &history),
-        false => Ok(()),
+    run.write(|db| {
+        if !history::is_current(db, company.id, &history)? {
+            return Ok(());
+        }
+        history::save(db, company.id, &history)
     })?;
     Ok(Next::Again(app.now() + wait))
 }

@@ -14,6 +14,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/alerts.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/browsers.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/health.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/history.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/installation.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/setup.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/selftests.sql"))?;

@@ -9,6 +9,8 @@ mod held;
 mod history;
 mod instructions;
 mod overview;
+mod past;
+mod past_requests;
 mod platform;
 mod position_warnings;
 mod products;
@@ -62,6 +64,7 @@ pub fn routes() -> Vec<Route> {
         more.concat(),
         regime_rules::routes(),
         selftest::routes(),
+        past::routes(),
         platform::routes(),
     ]
     .concat()

@@ -12,6 +12,7 @@ use crate::app::{ActionResult, Company};
 use crate::fiscal::{DocumentPolicy, Reason};
 use crate::store::firm::rehearsals::{self, Stage};
 use crate::store::firm::setup;
+use crate::store::history::{self, entries};
 use crate::store::review::findings::FindingKind;
 use crate::store::review::problems;
 use crate::store::review::worklist::Topic;
@@ -207,6 +208,7 @@ impl Tasks {
         let summary = (exclusions > 0).then(|| context.tn("exclusions-count", exclusions));
         tasks.push(Task::new(context, "exclusions", "/setup/exclusions", Status::optional(exclusions > 0), summary));
 
+        tasks.push(past_task(context)?);
         tasks.push(rehearsal_task(context, has_stripe && has_provider)?);
         tasks.push(taxes_task(context, has_provider)?.unless(faults.taxes));
         tasks.push(selftest_task(context, has_stripe && has_provider && has_series)?);
@@ -228,6 +230,16 @@ impl Tasks {
     pub fn next(&self) -> Option<&Task> {
         self.0.iter().find(|task| matches!(task.status, Status::ToDo | Status::Failing))
     }
+}
+
+fn past_task(context: &RequestContext) -> ActionResult<Task> {
+    let company = context.company().id;
+    let (latest, sums) = context.read(|db| Ok((history::get(db, company)?, entries::sums(db, company)?)))?;
+    let is_done = latest.is_some_and(|history| history.is_finished());
+    let count = |topic| sums.iter().find(|sum| sum.topic == topic).map_or(0, |sum| sum.count);
+    let (missing, twice) = (count(entries::Topic::Missing), count(entries::Topic::Duplicated));
+    let summary = is_done.then(|| context.t2("step-past-summary", "missing", missing, "twice", twice));
+    Ok(Task::new(context, "past", super::past::PAGE, Status::optional(is_done), summary))
 }
 
 fn rehearsal_task(context: &RequestContext, is_possible: bool) -> ActionResult<Task> {
