@@ -10,6 +10,7 @@ mod flood;
 mod intake;
 mod issuing;
 mod loads;
+mod matching;
 mod memory;
 mod pages;
 mod process;
@@ -52,6 +53,8 @@ enum Section {
     Pages,
     /// The month's close and workbook, and the exports
     Files,
+    /// The matcher on generated years of 100,000 payments, and how right it is
+    Matching,
     /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
     Memory,
 }
@@ -87,6 +90,7 @@ fn main() -> Result<()> {
             Section::Backlog => issuing::backlog(&mut report, scale),
             Section::Pages => pages::measure(&mut report, scale),
             Section::Files => files::measure(&mut report, scale),
+            Section::Matching => matching::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
         };
         report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))

@@ -19,6 +19,7 @@ mod decisions;
 mod demo;
 mod desk;
 mod exact_totals;
+mod history;
 mod https;
 mod intake;
 mod isolation;

@@ -11,6 +11,7 @@ use crate::fiscal::matching::{Identity, Issued, MAX_DAYS_LATE, Quotes};
 use crate::fiscal::{Cents, calendar};
 use crate::refusal::Refusal;
 use crate::saft::{self, Header, Invoice, Status, Summary};
+use crate::store::Db;
 use crate::store::history::inputs::{self, PastDocument};
 use crate::store::history::{self, History, Stage};
 
@@ -45,7 +46,7 @@ pub fn start_with_files(
     let files_until = Some(covered_until(&mut headers, period)?);
 
     let new = app.try_write(|db| begin(db, actor, company, period))?;
-    let refuse_if_replaced = |db: &_| -> ActionResult<()> {
+    let refuse_if_replaced = |db: &Db| -> ActionResult<()> {
         if history::is_current(db, company.id, &new)? { Ok(()) } else { Err(Refusal::PastBusy.into()) }
     };
     for batch in documents.chunks(DOCUMENTS_PER_COMMIT) {

@@ -66,7 +66,7 @@ pub fn submit(app: &App, actor: &str, company: &Company, choice: &Choice) -> Act
 /// What today's settings make of a missing sale. It records nothing.
 pub fn preview(app: &App, company: &Company, facts: &SaleFacts) -> ActionResult<Verdict> {
     let policy = company.policy();
-    let sale = company.stripe.sale(&facts.id, facts.source, &policy.tax_id_fields)?;
+    let sale = company.stripe.sale(&facts.id, facts.source, policy)?;
     let sale = sale.ok_or_else(|| Failure::new(Service::Stripe, Cause::NotFound, "the invoice shows no payment"))?;
     let sale = sale.invoiced_at_finalisation(policy.invoices_at_finalisation());
     let exchange = planning::exchange(app, policy, &sale.currency, policy.day_of(sale.arose_at))?;

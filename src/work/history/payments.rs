@@ -125,10 +125,10 @@ fn try_to_read(run: Run, history: &History, id: &str) -> JobResult<Reading> {
     let client = &run.company.stripe;
     let policy = run.company.policy();
     let sale = if stripe::is_invoice(id) {
-        client.invoice(id, &policy.tax_id_fields)?.sale
+        client.invoice(id, policy)?.sale
     } else if stripe::is_payment_intent(id) {
         match client.owner_of(id)? {
-            Owner::Itself(standalone) => Some(client.standalone_sale(&standalone, &policy.tax_id_fields)?),
+            Owner::Itself(standalone) => Some(client.standalone_sale(&standalone, policy)?),
             Owner::Invoices(invoices) => return Ok(Reading::PaymentOf(invoices)),
             Owner::Nobody => None,
         }

@@ -72,7 +72,7 @@ fn read(run: Run, catalog: &Catalog, entry: &Entry) -> JobResult<Result<Fresh, O
         let notes = company.provider()?.credit_notes(&invoice)?;
         invoices.push((invoice, notes));
     }
-    let Some(sale) = company.stripe.sale(&facts.id, facts.source, &company.policy().tax_id_fields)? else {
+    let Some(sale) = company.stripe.sale(&facts.id, facts.source, company.policy())? else {
         return Ok(Err(Obstacle::NotReadable));
     };
     let refunds = facts.refunds.iter().map(|id| company.stripe.refund(id)).collect::<Result<_, _>>()?;
