@@ -58,6 +58,8 @@ pub enum JobKind {
     /// Finds out what a payout is made of.
     Payout,
     CheckSeries,
+    /// Uses a provider's access daily, where it would lapse otherwise.
+    KeepAccess,
     /// Compares the provider's documents with ours.
     Compare,
     Backup,
@@ -82,6 +84,8 @@ pub enum Lane {
     Vies = 5,
     /// A company's audit of its past, which also runs while it is inactive.
     History = 6,
+    /// Keeping a company's access to its provider, which must go on while it is inactive.
+    Access = 9,
 }
 
 impl From<CompanyId> for Owner {
@@ -115,6 +119,7 @@ impl JobKind {
             Self::Selftest => Lane::Selftest,
             Self::History | Self::HistoryRequests => Lane::History,
             Self::VatCheck => Lane::Vies,
+            Self::KeepAccess => Lane::Access,
             Self::Invoice
             | Self::Payment
             | Self::Checkout
@@ -162,6 +167,7 @@ impl JobKind {
             | Self::BuyerNotice
             | Self::Issue
             | Self::VatCheck
+            | Self::KeepAccess
             | Self::Credit
             | Self::SweepInvoices
             | Self::Payout => None,

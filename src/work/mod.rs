@@ -13,6 +13,7 @@ pub mod history;
 pub mod intake;
 mod issue;
 mod issuing;
+mod keep_access;
 mod lanes;
 mod late_guard;
 pub mod mailer;

@@ -88,6 +88,7 @@ stored_enum!(DoubtV2 for Doubt {
     ConnectedAccount,
     FinalisedBeforeStart,
     FinalisedBeforeChoice,
+    ExplainedWhileOpen,
     StartDateMoved,
     ExclusionRemoved,
     InvoicedBeforeRestore,
@@ -115,6 +116,7 @@ stored_enum!(AmountCheckV2 for AmountCheck { Total, Rate, SeveralTaxes, Levy, Pa
 
 stored_enum!(MismatchV2 for Mismatch {
     Total,
+    Rounding,
     Vat,
     Lines,
     Exemption,
