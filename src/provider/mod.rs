@@ -67,9 +67,7 @@ pub trait Provider: Send + Sync {
     fn list(&self, from: Date, to: Date, page: u32) -> Result<Page>;
 
     /// The same, with the simplified invoices that people make by hand. Each has its buyer's name and its notes.
-    fn list_sales(&self, from: Date, to: Date, page: u32) -> Result<Page> {
-        self.list(from, to, page)
-    }
+    fn list_sales(&self, from: Date, to: Date, page: u32) -> Result<Page>;
 
     /// With its lines. `None` when it was deleted or never existed, which one 404 does not prove. Not for receipts.
     fn read(&self, kind: DocumentKind, id: &str) -> Result<Option<Document>>;

@@ -16,6 +16,12 @@ pub fn series_of(number: &str) -> Option<String> {
     }
 }
 
+/// For a simplified invoice that was read as if it were an FR.
+pub fn as_simplified(document: Document) -> Document {
+    let number = document.number.as_ref().map(|number| number.replacen("FR ", "FS ", 1));
+    Document { number, is_simplified: true, ..document }
+}
+
 /// The one issued document that a typed number names. `fetch` is given each series and count that it could mean.
 pub fn find_number(
     typed: &str,

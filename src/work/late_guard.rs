@@ -26,7 +26,7 @@ use crate::store::history::entries;
 const PROMPT: Duration = Duration::from_secs(15 * 60);
 const LISTING_LIFETIME: Duration = Duration::from_secs(15 * 60);
 /// A long listing is kept for longer, so that listing never outweighs issuing.
-const LIFETIME_PER_PAGE: Duration = Duration::from_secs(30);
+const LIFETIME_PER_PAGE: Duration = Duration::from_secs(10);
 /// So many nameless documents of one amount are counter sales at a usual price.
 const USUAL_PRICE_COUNT: usize = 3;
 const MAX_NAMED: usize = 5;

@@ -230,9 +230,7 @@ pub fn simplified(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
     }
     let mut row = row.clone();
     row["type"] = json!(type_name(DocumentKind::FR));
-    let Some(document) = document(&row, taxes)? else { return Ok(None) };
-    let number = document.number.as_ref().map(|number| number.replacen("FR", "FS", 1));
-    Ok(Some(Document { number, is_simplified: true, ..document }))
+    Ok(document(&row, taxes)?.map(printed::as_simplified))
 }
 
 /// Such as `FR WEB/12`. InvoiceXpress gives it as `WEB/12`, or only as `12/WEB`.

@@ -129,7 +129,11 @@ impl Provider for Moloni {
     }
 
     fn list(&self, from: Date, to: Date, page: u32) -> Result<Page> {
-        self.dated(from, to, page)
+        self.dated(from, to, page, wire::header)
+    }
+
+    fn list_sales(&self, from: Date, to: Date, page: u32) -> Result<Page> {
+        self.dated(from, to, page, wire::header_of_any_sale)
     }
 
     fn read(&self, _kind: DocumentKind, id: &str) -> Result<Option<Document>> {

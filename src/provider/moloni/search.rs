@@ -10,6 +10,8 @@ use super::{Moloni, wire};
 use crate::fiscal::{Document, DocumentKind, DocumentState, Series};
 use crate::provider::{Observation, Page, Provider, Result, Search, failure, reply};
 
+type ReadRow = fn(&Value) -> Result<Option<Document>>;
+
 const ALL: &str = "documents/getAll";
 /// In the cache once the reference filter has found a final document in this company.
 const FILTER_PROVEN: &str = "reference filter";
@@ -94,18 +96,18 @@ impl Moloni {
     }
 
     /// A page is one day, from the last back. An account whose documents fit one reply needs only that.
-    pub(super) fn dated(&self, from: Date, to: Date, page: u32) -> Result<Page> {
+    pub(super) fn dated(&self, from: Date, to: Date, page: u32, read_row: ReadRow) -> Result<Page> {
         let is_listed = |header: &Document| header.kind != DocumentKind::RC && (from..=to).contains(&header.date);
         if page == 1 {
             let rows = self.api.page(ALL, &json!({}), 0)?;
             if rows.len() < PAGE_SIZE {
-                let headers: Vec<Option<Document>> = rows.iter().map(wire::header).collect::<Result<_>>()?;
+                let headers: Vec<Option<Document>> = rows.iter().map(read_row).collect::<Result<_>>()?;
                 return Ok(Page { documents: headers.into_iter().flatten().filter(is_listed).collect(), more: false });
             }
         }
         let day = to.saturating_sub(i64::from(page.saturating_sub(1)).days());
         let filters = json!({ "date": day, "year": day.year() });
-        let documents = self.headers(ALL, &filters, day, |header, _| header.date == day && is_listed(header))?;
+        let documents = self.rows(ALL, &filters, day, read_row, |header, _| header.date == day && is_listed(header))?;
         Ok(Page { documents, more: day > from })
     }
 
@@ -145,6 +147,17 @@ impl Moloni {
         name: &str,
         filters: &Value,
         since: Date,
+        wanted: impl FnMut(&Document, &Value) -> bool,
+    ) -> Result<Vec<Document>> {
+        self.rows(name, filters, since, wire::header, wanted)
+    }
+
+    fn rows(
+        &self,
+        name: &str,
+        filters: &Value,
+        since: Date,
+        read_row: ReadRow,
         mut wanted: impl FnMut(&Document, &Value) -> bool,
     ) -> Result<Vec<Document>> {
         let mut found = Vec::new();
@@ -152,7 +165,7 @@ impl Moloni {
         self.api.each_page(name, DOCUMENT_ID, filters, |rows| {
             for row in &rows {
                 descent.note(reply::date(&row["date"]).ok_or_else(|| failure::unreadable("date"))?);
-                found.extend(wire::header(row)?.filter(|header| wanted(header, row)));
+                found.extend(read_row(row)?.filter(|header| wanted(header, row)));
             }
             Ok(!descent.has_passed(since))
         })?;

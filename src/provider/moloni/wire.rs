@@ -9,8 +9,12 @@ use crate::fiscal::{
     Cents, Document, DocumentKind, DocumentLine, DocumentState, ProviderTax, Series, WriterMark, money, tax_id,
 };
 use crate::net;
+use crate::provider::printed;
 use crate::provider::{Result, failure, reply};
 
+const INVOICE_RECEIPT: i64 = 27;
+/// Unconfirmed.
+const SIMPLIFIED_INVOICE: i64 = 20;
 pub const DOCUMENT_ID: &str = "document_id";
 const KINDS: [DocumentKind; 4] = [DocumentKind::FT, DocumentKind::FR, DocumentKind::RC, DocumentKind::NC];
 const DISCOUNTS: [&str; 3] = ["financial_discount", "special_discount", "comercial_discount_value"];
@@ -30,7 +34,7 @@ fn kind_of(type_id: i64) -> Option<DocumentKind> {
         1 => Some(DocumentKind::FT),
         2 => Some(DocumentKind::RC),
         3 => Some(DocumentKind::NC),
-        27 => Some(DocumentKind::FR),
+        INVOICE_RECEIPT => Some(DocumentKind::FR),
         _ => None,
     }
 }
@@ -114,6 +118,8 @@ pub fn header(row: &Value) -> Result<Option<Document>> {
         total: reply::required_once_issued(reply::cents(&row["net_value"]), state, "total")?,
         buyer_tax_id: buyer_tax_id(row),
         buyer_record: json!({ "customer_id": row["customer_id"], "name": row["entity_name"] }),
+        buyer_name: net::text(&row["entity_name"]),
+        notes: net::text(&row["notes"]).unwrap_or_default(),
         has_net_prices: true,
         has_rounding_setting: true,
         is_reopened,
@@ -127,6 +133,16 @@ pub fn header(row: &Value) -> Result<Option<Document>> {
     let is_final_ft = kind == DocumentKind::FT && state == DocumentState::Final;
     document.is_unpaid = is_final_ft && unsettled(&document, row).is_some_and(Cents::is_positive);
     Ok(Some(document))
+}
+
+/// The same as `header`, but also for a simplified invoice, which has the fields of an FR.
+pub fn header_of_any_sale(row: &Value) -> Result<Option<Document>> {
+    if integer(&row["document_type_id"]) != Some(SIMPLIFIED_INVOICE) {
+        return header(row);
+    }
+    let mut row = row.clone();
+    row["document_type_id"] = json!(INVOICE_RECEIPT);
+    Ok(header(&row)?.map(printed::as_simplified))
 }
 
 /// What receipts and credit notes have left to settle of an invoice.

@@ -282,7 +282,7 @@ pub fn simplified(row: &Value) -> Result<Option<Document>> {
     }
     let mut row = row.clone();
     row["document_type"] = json!(DocumentKind::FR);
-    Ok(document(&row)?.map(|document| Document { is_simplified: true, ..document }))
+    Ok(document(&row)?.map(printed::as_simplified))
 }
 
 /// The statuses are 0 draft, 1 final, 2 overdue, 3 paid and 4 voided.

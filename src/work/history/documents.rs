@@ -4,13 +4,12 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::commit;
-use crate::fiscal::Document;
 use crate::fiscal::matching::Issued;
 use crate::store::history::inputs::{self, PastDocument};
 use crate::store::history::{History, Stage};
 use crate::work::{JobResult, Run, accounts};
 
-/// Each costs a call. A credit note that is for none of them is left to the matcher's guess.
+/// Each costs two calls. A credit note that is for none of them is left to the matcher's guess.
 const MAX_INVOICES_ASKED: u32 = 6;
 
 /// A month at a time, so that no listing is deep, and up to today, since a credit note can come much later.
@@ -45,12 +44,17 @@ pub(super) fn seek_an_invoice(run: Run, history: History) -> JobResult<()> {
     let Some(note) = run.read(|db| inputs::next_note_without_invoice(db, company.id))? else {
         return commit(run, History { stage: Stage::ListingInvoices(None), ..history }, |_| Ok(()));
     };
+    let provider = company.provider()?;
+    if let Some((kind, id)) = &note.at_provider
+        && let Some(invoice) = provider.read(*kind, id)?.and_then(|whole| whole.parent_number)
+    {
+        return commit(run, history, |db| inputs::end_search(db, company.id, &note.issued.number, Some(&invoice)));
+    }
     let candidates = run.read(|db| inputs::likeliest_invoices(db, company.id, &note.issued, MAX_INVOICES_ASKED))?;
     for PastDocument { issued, at_provider, .. } in candidates {
         let Some((kind, id)) = at_provider else { continue };
-        let invoice =
-            Document { id, kind, number: Some(issued.number.clone()), date: issued.day, ..Document::default() };
-        let notes = company.provider()?.credit_notes(&invoice)?;
+        let Some(invoice) = provider.read(kind, &id)? else { continue };
+        let notes = provider.credit_notes(&invoice)?;
         let numbers: Vec<String> = notes.into_iter().filter_map(|note| note.number).collect();
         commit(run, history.clone(), |db| {
             inputs::mark_asked(db, company.id, &issued.number)?;
