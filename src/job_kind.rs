@@ -28,6 +28,10 @@ pub enum JobKind {
     CreditNotes,
     Deauthorised,
     Rehearsal,
+    /// Audits the company's past.
+    History,
+    /// Links or issues what a person chose from that audit.
+    HistoryRequests,
     /// Tries the company's accounts with reads and drafts.
     Selftest,
     /// Looks at the skipped sales again, after the settings that skipped them have changed.
@@ -82,6 +86,8 @@ pub enum Lane {
     Selftest = 4,
     /// The server's questions to VIES, one at a time for all the companies.
     Vies = 5,
+    /// A company's audit of its past, which also runs while it is inactive.
+    History = 6,
     /// Keeping a company's access to its provider, which must go on while it is inactive.
     Access = 9,
 }
@@ -116,6 +122,7 @@ impl JobKind {
             Self::PrepareReturns => Lane::Provider,
             Self::Backup | Self::Prune => Lane::Upkeep,
             Self::Selftest => Lane::Selftest,
+            Self::History | Self::HistoryRequests => Lane::History,
             Self::VatCheck => Lane::Vies,
             Self::KeepAccess => Lane::Access,
             Self::Invoice
@@ -157,6 +164,8 @@ impl JobKind {
             | Self::Deauthorised
             | Self::Rehearsal
             | Self::Selftest
+            | Self::History
+            | Self::HistoryRequests
             | Self::RecheckSkipped
             | Self::ClassifySales
             | Self::Subscription

@@ -7,6 +7,7 @@ mod company;
 mod demo;
 mod doctor;
 mod download;
+mod history;
 mod installed;
 mod key;
 mod manual;
@@ -112,6 +113,8 @@ enum Command {
     Statement(statement::Statement),
     /// Write every company's returns and books for a period to one zip
     Download(download::Download),
+    /// Audit a company's past: which payments were invoiced once, twice or never. It issues nothing
+    History(history::HistoryCommand),
     /// List subscriptions, and pause, resume, cancel or change one at Stripe
     #[command(subcommand)]
     Subscriptions(subscriptions::SubscriptionsCommand),
@@ -211,6 +214,7 @@ fn run() -> ActionResult<()> {
         Command::Close(command) => command.run(&context),
         Command::Saft(command) => command.run(&context),
         Command::Returns(command) => command.run(&context),
+        Command::History(command) => command.run(&context),
         Command::Reconcile(command) => command.run(&context),
         Command::Statement(command) => command.run(&context),
         Command::Download(command) => command.run(&context),

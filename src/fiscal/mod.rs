@@ -17,6 +17,7 @@ mod document;
 pub mod exemptions;
 pub mod lifecycle;
 mod lines;
+pub mod matching;
 pub mod money;
 pub mod movement;
 mod period;

@@ -10,6 +10,7 @@ mod flood;
 mod intake;
 mod issuing;
 mod loads;
+mod matching;
 mod memory;
 mod pages;
 mod process;
@@ -55,6 +56,8 @@ enum Section {
     Files,
     /// The VAT returns of a quarter of 30,000 sales
     Returns,
+    /// The matcher on generated years of 100,000 payments, and how right it is
+    Matching,
     /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
     Memory,
 }
@@ -91,6 +94,7 @@ fn main() -> Result<()> {
             Section::Pages => pages::measure(&mut report, scale),
             Section::Files => files::measure(&mut report, scale),
             Section::Returns => returns::measure(&mut report, scale),
+            Section::Matching => matching::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
         };
         report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))

@@ -72,7 +72,9 @@ impl Reason {
             Self::MaybeInvoicedElsewhere { doubt: Doubt::ConnectedAccount } => {
                 vec![Remedy::IssueAnyway, Remedy::IssueConnectSales]
             }
-            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } => vec![Remedy::IssueAnyway],
+            Self::InvoiceMissing | Self::MaybeInvoicedElsewhere { .. } | Self::Lookalike { .. } => {
+                vec![Remedy::IssueAnyway]
+            }
             Self::PaidOutsideStripe => {
                 vec![Remedy::ChooseAmount { is_customer_balance: false }, Remedy::StateWithholding]
             }
@@ -148,6 +150,7 @@ impl Reason {
             Self::PaymentConflict { .. }
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
+            | Self::Lookalike { .. }
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }
@@ -205,6 +208,7 @@ impl Reason {
             Self::PaymentConflict { .. }
             | Self::InvoiceMissing
             | Self::MaybeInvoicedElsewhere { .. }
+            | Self::Lookalike { .. }
             | Self::PaidOutsideStripe
             | Self::TermsUndecided
             | Self::PaidDiffers { .. }

@@ -209,6 +209,9 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         lines,
         buyer_tax_id: client.get("fiscal_id").is_some().then(|| records::tax_id_of(client)),
         buyer_record: json!({ "id": records::id_of(client) }),
+        buyer_name: net::text(&client["name"]),
+        notes: net::text(&row["observations"]).unwrap_or_default(),
+        is_simplified: false,
         parent_number: None,
         has_net_prices: true,
         has_rounding_setting: false,
@@ -218,6 +221,16 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         withholding: None,
     };
     retention::add_to(document, row).map(Some)
+}
+
+/// `None` for any other type. It has the fields of an FR.
+pub fn simplified(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
+    if row["type"] != "SimplifiedInvoice" {
+        return Ok(None);
+    }
+    let mut row = row.clone();
+    row["type"] = json!(type_name(DocumentKind::FR));
+    Ok(document(&row, taxes)?.map(printed::as_simplified))
 }
 
 /// Such as `FR WEB/12`. InvoiceXpress gives it as `WEB/12`, or only as `12/WEB`.
