@@ -266,6 +266,10 @@ pub enum Refusal {
     SaftZipDamaged,
     SaftZipUnsupported,
     SaftZipContents { count: usize },
+    SaftOtherPeriod { from: String, to: String, month: String },
+    SaftNotOffered,
+    SaftDeclined,
+    SaftNotReady,
 
     // The master key.
     KeyCopyWrong,

@@ -70,7 +70,9 @@ pub fn sign_off(
     note: &str,
 ) -> ActionResult<()> {
     // Read apart from the write, which would hold up webhooks. A change in between is flagged at the next comparison.
-    let Report { status, figures, .. } = report(app, company, month)?;
+    let report = report(app, company, month)?;
+    let saft = report.saft_to_sign().cloned();
+    let Report { status, figures, .. } = report;
     app.try_write(|db| {
         if closings::is_signed_off(db, company.id, month)? {
             return Err(Refusal::MonthSignedOff { month: month.to_string() }.into());
@@ -86,7 +88,7 @@ pub fn sign_off(
             return Err(Refusal::MonthNotBalanced { month: month.to_string() }.into());
         }
         let signed =
-            SignOff { signed_by: actor.to_owned(), signed_at: db.now, figures, balanced: status.balanced, note };
+            SignOff { signed_by: actor.to_owned(), signed_at: db.now, figures, balanced: status.balanced, note, saft };
         closings::sign(db, company.id, month, close::span(company, month), &signed)?;
         audit::record(db, actor, Some(company.id), "month_signed_off", &describe(month, &signed.figures))?;
         Ok(())

@@ -29,6 +29,7 @@ pub mod removal;
 pub mod replace;
 pub mod report;
 pub mod review;
+pub mod saft;
 pub mod selftest;
 pub mod series;
 pub mod sign_in;

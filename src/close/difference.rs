@@ -33,6 +33,13 @@ pub enum DifferenceKind {
     InvoiceOnTerms,
     InvoiceWrittenOff,
     SettledWithoutPayment,
+    MissingFromSaft,
+    SaftDiffers,
+    UnknownDocument,
+    NumberGap,
+    NumberRepeated,
+    SaftControlTotals,
+    SaftMoreDifferences,
 }
 
 #[derive(Serialize)]
@@ -66,6 +73,11 @@ pub enum Cause {
 }
 
 impl DifferenceKind {
+    pub fn is_about_saft(self) -> bool {
+        use DifferenceKind::*;
+        matches!(self, MissingFromSaft | SaftDiffers | UnknownDocument | NumberGap | NumberRepeated | SaftControlTotals | SaftMoreDifferences)
+    }
+
     /// `None` for a finding that has no bearing on a month's figures.
     fn of_finding(kind: FindingKind) -> Option<Self> {
         use FindingKind::*;
@@ -87,6 +99,13 @@ impl DifferenceKind {
             InvoiceOnTerms => Some(Self::InvoiceOnTerms),
             InvoiceWrittenOff => Some(Self::InvoiceWrittenOff),
             SettledWithoutPayment => Some(Self::SettledWithoutPayment),
+            MissingFromSaft => Some(Self::MissingFromSaft),
+            SaftDiffers => Some(Self::SaftDiffers),
+            UnknownDocument => Some(Self::UnknownDocument),
+            NumberGap => Some(Self::NumberGap),
+            NumberRepeated => Some(Self::NumberRepeated),
+            SaftControlTotals => Some(Self::SaftControlTotals),
+            SaftMoreDifferences => Some(Self::SaftMoreDifferences),
             WebhookOutdated => None,
             VatIdInvalid | VatIdUnchecked | ViesRequesterRefused | ViesBlocked => None,
             EmailRefused | JobFailed | MailFailed | MailNotSetUp | AlertUndelivered | BuyerNotReached

@@ -8,6 +8,7 @@ mod finding_amount;
 mod month_status;
 mod obstacle;
 mod rows;
+pub mod saft;
 pub mod tables;
 mod terms;
 mod vat;
@@ -26,6 +27,7 @@ pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{MonthStatus, MonthVerdict, Side};
 pub use self::obstacle::Obstacle;
 use self::tables::Topic;
+use self::saft::SaftStatus;
 pub use self::terms::Unpaid;
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::{ActionResult, Company};
@@ -36,6 +38,7 @@ use crate::store::Db;
 use crate::store::closing::closings::Figures;
 use crate::store::closing::months::{Scope, documents_of_month};
 use crate::store::closing::reopenings::{self, Reopening};
+use crate::store::closing::saft_checks::CheckedFile;
 use crate::store::closing::sync_cursors::{self, List};
 
 /// Amounts are euro cents, except where a row names its currency.
@@ -62,6 +65,8 @@ pub struct Report {
     pub oss: Vec<OssLine>,
     pub clearing: Vec<Account>,
     pub payouts: Vec<Payout>,
+    /// The latest check against a SAF-T.
+    pub saft: Option<SaftStatus>,
     /// Those that were withdrawn, latest first.
     pub earlier_sign_offs: Vec<Reopening>,
 }
@@ -103,6 +108,10 @@ impl Report {
         let scope = scope(company, month);
         let documents = documents_of_month(db, &scope)?;
         Ok(entries::MonthEntries::read(db, company, &scope)?.figures(vat::bands(&documents)))
+    }
+
+    pub fn saft_to_sign(&self) -> Option<&CheckedFile> {
+        self.saft.as_ref()?.file_to_sign()
     }
 
     /// The figures that were signed off, when today's are others.

@@ -98,17 +98,21 @@ fn signed_bands(taxed: &TaxedDocument) -> Vec<VatBand> {
     bands.collect()
 }
 
-/// Portugal's first, and within a region the highest rate first.
 pub(super) fn bands(documents: &[TaxedDocument]) -> Vec<VatBand> {
     let mut bands = Vec::new();
     for band in documents.iter().flat_map(signed_bands) {
         band.add_to(&mut bands);
     }
+    sort(&mut bands);
+    bands
+}
+
+/// Portugal's first, and within a region the highest rate first.
+pub(super) fn sort(bands: &mut [VatBand]) {
     bands.sort_by_key(|band| {
         let is_abroad = !band.region.starts_with("PT");
         (is_abroad, band.region.clone(), Reverse(band.rate), band.exemption.clone())
     });
-    bands
 }
 
 pub(super) fn rounding(documents: &[TaxedDocument]) -> Cents {

@@ -1,5 +1,6 @@
 //! The demo's past: two months and more of trade, played through the real intake and jobs on a manual clock.
 
+use std::io::Cursor;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -12,12 +13,12 @@ use super::EMAIL;
 use super::seller::{Scene, Seller};
 use super::stage::{SETTLE_WAIT, Stage};
 use crate::actions::credits::Consent;
-use crate::actions::{close, companies, credits, selftest};
+use crate::actions::{close, companies, credits, saft, selftest};
 use crate::app::ActionResult;
 use crate::fiscal::calendar::Month;
 use crate::job_kind::JobKind;
 use crate::queue::{self, Next, jobs};
-use crate::sandbox::HeldState;
+use crate::sandbox::{HeldState, SaftFile, account_nif};
 use crate::store::SERVER;
 use crate::store::billing::{refunds, sales};
 use crate::work::intake::{self, Admission, Endpoint};
@@ -207,6 +208,10 @@ fn sign_off(stage: &Stage, seller: &Seller, month: Month) -> ActionResult<()> {
     let Some(company) = stage.company(seller) else { return Ok(()) };
     close::reconcile(&stage.app, EMAIL, &company, Some(month))?;
     run_jobs(stage, true)?;
+    let tax_id = account_nif(&company.settings.slug);
+    let file = SaftFile::new(&tax_id, month.first_day(), month.last_day(), seller.books().documents());
+    let name = format!("SAFT_{tax_id}_{month}.xml");
+    saft::check_month(&stage.app, EMAIL, &company, month, Some(&name), Cursor::new(file.bytes()))?;
     close::sign_off(&stage.app, EMAIL, &company, month, None, "")
 }
 

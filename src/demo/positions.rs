@@ -29,5 +29,5 @@ pub fn add_to(settings: &mut Value, profile: &Profile, start_date: Date) {
         settings["other_turnover"] = json!([{"year": this_year, "domestic": EXEMPT_SELLERS_OTHER_TURNOVER}]);
     }
     settings["vat"] = json!([position]);
-    settings["tax_id"] = json!(cast::nif(59_998_000 + profile.slug.bytes().map(usize::from).sum::<usize>()));
+    settings["tax_id"] = json!(account_nif(profile.slug));
 }

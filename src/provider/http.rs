@@ -98,13 +98,21 @@ impl HttpClient {
     }
 
     /// Sends no credentials, because the link's host is not the API's. `None` is a link that may not be followed.
-    pub fn download_pdf(&self, link: Option<Url>) -> Result<Vec<u8>> {
-        let link = link.ok_or_else(|| failure::refused("the PDF's link leads to a host that is not allowed"))?;
+    pub fn download(&self, link: Option<Url>, what: &str) -> Result<Vec<u8>> {
+        let link = link.ok_or_else(|| failure::refused(format!("the {what}'s link leads to a host that is not allowed")))?;
         let response = self.send(Request::new(Service::Provider, "GET", link))?;
-        if !response.is_success() || !response.body.starts_with(b"%PDF") {
-            return Err(failure::unreadable("PDF"));
+        if !response.is_success() {
+            return Err(failure::unreadable(what));
         }
         Ok(response.body)
+    }
+
+    pub fn download_pdf(&self, link: Option<Url>) -> Result<Vec<u8>> {
+        let bytes = self.download(link, "PDF")?;
+        if !bytes.starts_with(b"%PDF") {
+            return Err(failure::unreadable("PDF"));
+        }
+        Ok(bytes)
     }
 
     fn cause(&self, method: &str, response: &Response, message: &str) -> Cause {

@@ -29,6 +29,7 @@ pub use lessons::{Lesson, Observation, Sample};
 pub use rate_limiter::RateLimiter;
 
 use crate::clock::Clock;
+use crate::fiscal::calendar::Month;
 use crate::fiscal::{Catalog, Cents, Document, DocumentKind, Party, PaymentMethod, Plan, Series};
 use crate::net::{Failure, Transport};
 
@@ -100,6 +101,16 @@ pub trait Provider: Send + Sync {
     /// `None` while the provider is still rendering it.
     fn pdf(&self, kind: DocumentKind, id: &str) -> Result<Option<Vec<u8>>>;
 
+    /// Whether its API offers `saft`.
+    fn exports_saft(&self) -> bool {
+        false
+    }
+
+    /// The month's billing SAF-T. Asking again for the same month is harmless.
+    fn saft(&self, _month: Month) -> Result<SaftExport> {
+        Ok(SaftExport::Declined)
+    }
+
     /// After `catalog` has failed: which setting is at fault. `None` for an outage, or when that cannot be told.
     fn diagnose(&self) -> Option<Diagnosis>;
 
@@ -166,6 +177,14 @@ pub struct Receipt<'a> {
     pub date: Date,
     pub amount: Cents,
     pub method: PaymentMethod,
+}
+
+pub enum SaftExport {
+    /// Plain or zipped. It names every buyer, so it is never stored.
+    Ready(Vec<u8>),
+    Preparing,
+    /// As for a month without documents, or a trial account.
+    Declined,
 }
 
 pub enum Deletion {

@@ -13,7 +13,7 @@ const END: char = '\0';
 /// All in one string, since a string for each field would take several times the memory.
 #[derive(Default)]
 pub struct Customers {
-    /// Each customer's id, tax id and name.
+    /// Each customer's id, tax id, name and country.
     records: String,
     /// Where each record starts, in the order of their ids.
     starts: Vec<u32>,
@@ -33,23 +33,25 @@ impl Customers {
     }
 
     fn read_customer(&mut self, xml: &mut Xml) -> Result<()> {
-        let (mut id, mut tax_id, mut name) = (String::new(), String::new(), String::new());
+        let mut id = String::new();
+        let Buyer { mut tax_id, mut name, mut country } = Buyer::default();
         while let Some(tag) = xml.child()? {
             match tag {
-                Tag::CustomerID => id.push_str(xml.text()?),
-                Tag::CustomerTaxID => tax_id.push_str(xml.text()?),
-                Tag::CompanyName => name.push_str(xml.text()?),
+                Tag::CustomerID => xml.text()?.clone_into(&mut id),
+ Tag::CustomerTaxID => xml.text()?.clone_into(&mut tax_id),
+ Tag::CompanyName => xml.text()?.clone_into(&mut name),
+ Tag::BillingAddress => country = read_country(xml)?,
                 _ => xml.skip()?,
             }
-            if self.records.len() + id.len() + tax_id.len() + name.len() > MAX_BYTES {
-                return Err(Refusal::SaftTooManyCustomers);
-            }
+        }
+        if self.records.len() > MAX_BYTES {
+            return Err(Refusal::SaftTooManyCustomers);
         }
         if id.is_empty() {
             return Ok(());
         }
         self.starts.push(self.records.len() as u32);
-        for field in [id, tax_id, name] {
+        for field in [id, tax_id, name, country] {
             self.records.extend(field.split(END));
             self.records.push(END);
         }
@@ -62,8 +64,20 @@ impl Customers {
         if fields.next()? != id {
             return None;
         }
-        Some(Buyer { tax_id: fields.next()?.to_owned(), name: fields.next()?.to_owned() })
+        let mut field = || fields.next().map(str::to_owned);
+        Some(Buyer { tax_id: field()?, name: field()?, country: field()? })
     }
+}
+
+fn read_country(xml: &mut Xml) -> Result<String> {
+    let mut country = String::new();
+    while let Some(tag) = xml.child()? {
+        match tag {
+            Tag::Country => xml.text()?.clone_into(&mut country),
+            _ => xml.skip()?,
+        }
+    }
+    Ok(country)
 }
 
 fn id_at(records: &str, start: u32) -> &str {

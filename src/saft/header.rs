@@ -19,7 +19,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// It is the root's first child.
     pub(super) fn read(xml: &mut Xml) -> Result<Self> {
+        if xml.child()? != Some(Tag::Header) {
+            return Err(Refusal::SaftNotSaft);
+        }
         let (mut tax_id, mut from, mut to) = (None, None, None);
         while let Some(tag) = xml.child()? {
             match tag {

@@ -62,6 +62,8 @@ pub struct Buyer {
     /// As the file has it: usually without the country, and 999999990 for none. Compare by `tax_id::search_key`.
     pub tax_id: String,
     pub name: String,
+    /// An ISO code, or `Desconhecido`.
+    pub country: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumString)]
@@ -104,15 +106,17 @@ pub fn read(
     archive::with_xml(file, |bytes| read_xml(bytes, &accept, &mut each))
 }
 
+/// Whose file it is and which days it covers, without reading on.
+pub fn read_header(file: impl Read + Seek) -> Result<Header> {
+    archive::with_xml(file, |bytes| Header::read(&mut Xml::open(bytes)?))
+}
+
 fn read_xml(
     bytes: &mut dyn Read,
     accept: &dyn Fn(&Header) -> Result<()>,
     each: &mut dyn FnMut(Invoice),
 ) -> Result<Summary> {
     let mut xml = Xml::open(bytes)?;
-    if xml.child()? != Some(Tag::Header) {
-        return Err(Refusal::SaftNotSaft);
-    }
     let header = Header::read(&mut xml)?;
     accept(&header)?;
 

@@ -28,7 +28,7 @@ const MAX_SKIPPED_DEPTH: usize = 32;
 pub enum Tag {
     AuditFile, Header, MasterFiles, SourceDocuments,
     TaxRegistrationNumber, TaxAccountingBasis, StartDate, EndDate, CurrencyCode,
-    Customer, CustomerID, CustomerTaxID, CompanyName,
+    Customer, CustomerID, CustomerTaxID, CompanyName, BillingAddress, Country,
     SalesInvoices, Payments, NumberOfEntries, TotalDebit, TotalCredit,
     Invoice, InvoiceNo, InvoiceStatus, InvoiceDate, InvoiceType, DocumentStatus,
     Payment, PaymentRefNo, PaymentStatus, TransactionDate, PaymentType,

@@ -32,13 +32,14 @@ pub enum Operation {
     Receipt,
     Email,
     Pdf,
+    Saft,
     StripeWrite,
 }
 
 impl Operation {
     pub fn is_write(self) -> bool {
         use Operation::*;
-        !matches!(self, Token | Catalog | Search | List | Read | FindCustomer | Pdf)
+        !matches!(self, Token | Catalog | Search | List | Read | FindCustomer | Pdf | Saft)
     }
 }
 

@@ -34,7 +34,7 @@ pub use ecb::Ecb;
 pub use faults::{Effect, Fault, Faults, Operation};
 pub use held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType, Quirks, RepeatedUid, SentEmail};
 pub use invoicexpress::InvoiceXpressSim;
-pub use saft::{SaftFile, zip_of};
+pub use saft::{SaftFile, account_nif, zip_of};
 pub use server::{Server, serve};
 pub use service::Service;
 pub use stripe::{

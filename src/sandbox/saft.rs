@@ -11,7 +11,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::held::{HeldCustomer, HeldDocument, HeldLine, HeldState, HeldType};
-use super::ledger::{FINAL_CONSUMER, TAXES};
+use super::ledger::{FINAL_CONSUMER, TAXES, is_valid_nif};
 
 const UNKNOWN: &str = "Desconhecido";
 
@@ -116,6 +116,12 @@ impl SaftFile {
         out.field("ProductID", "Simulador/Exemplo");
         out.field("ProductVersion", 1);
     }
+}
+
+/// The invented NIF that a simulated account's own SAF-T has.
+pub fn account_nif(account: &str) -> String {
+    let start = 59_998_000 + account.bytes().map(usize::from).sum::<usize>();
+    (0..10).map(|digit| format!("{start}{digit}")).find(|nif| is_valid_nif(nif)).expect("one check digit fits")
 }
 
 /// Each entry is a name and its content.

@@ -33,6 +33,7 @@ pub fn save_issued(db: &Db, id: DocumentId, shown: &Document, plan: Option<&Plan
     }
     let row = apply(db, id, &DocumentEvent::seen(shown))?;
     series_dates::advance(db, &SeriesKey::of(&row), row.date)?;
+    findings::close_about_number(db, row.company_id, FindingKind::UnknownDocument, row.name())?;
     flag_closed_month(db, &row, row.step.name())?;
     Ok(row)
 }

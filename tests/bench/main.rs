@@ -14,6 +14,7 @@ mod memory;
 mod pages;
 mod process;
 mod report;
+mod saft;
 
 use std::path::PathBuf;
 
@@ -54,6 +55,8 @@ enum Section {
     Files,
     /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
     Memory,
+    /// Reading a 200 MB SAF-T, against `xmllint`
+    Saft,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +91,7 @@ fn main() -> Result<()> {
             Section::Pages => pages::measure(&mut report, scale),
             Section::Files => files::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
+            Section::Saft => saft::measure(&mut report, scale),
         };
         report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))
     });

@@ -123,6 +123,20 @@ pub struct Output {
     pub peak_memory: f64,
 }
 
+/// Runs a command that must succeed, and gives its peak memory in MB, as last seen while it ran.
+pub fn peak_memory_of(command: &mut Command) -> Result<f64> {
+    let mut process = Process(command.stdout(Stdio::null()).spawn()?);
+    let mut peak = 0.0;
+    loop {
+        peak = process.memory("VmHWM").unwrap_or(peak);
+        if let Some(status) = process.0.try_wait()? {
+            ensure!(status.success(), "{command:?} failed");
+            return Ok(peak);
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
 /// Runs a command that must succeed, and discards what it prints.
 pub fn run(mut faturista: Command, arguments: &[&str]) -> Result<Output> {
     let mut process = Process(faturista.args(arguments).stdout(Stdio::piped()).spawn()?);

@@ -33,6 +33,7 @@ mod provider_contract;
 mod races;
 mod recovery;
 mod review;
+mod saft;
 mod sales;
 mod selftest;
 mod serving;

@@ -12,6 +12,7 @@ mod prices;
 mod reading;
 mod records;
 mod retention;
+mod saft;
 mod settings;
 mod wire;
 
@@ -23,7 +24,8 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::{Addressee, Capabilities, Deletion, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
-use super::{Diagnosis, Observation, Sample, failure, hosts, printed, reply};
+use super::{Diagnosis, Observation, SaftExport, Sample, failure, hosts, printed, reply};
+use crate::fiscal::calendar::Month;
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Party, Plan};
 use crate::net;
 use api::Api;
@@ -193,6 +195,14 @@ impl Provider for InvoiceXpress {
         let http = &self.api.http;
         let pdf = http.download_pdf(hosts::public(&link, &http.deps.extra_hosts))?;
         Ok(Some(pdf))
+    }
+
+    fn exports_saft(&self) -> bool {
+        true
+    }
+
+    fn saft(&self, month: Month) -> Result<SaftExport> {
+        self.api.saft(month)
     }
 
     fn observe(&self, sample: Sample) -> Result<Vec<Observation>> {

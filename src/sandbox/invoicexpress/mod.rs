@@ -2,11 +2,13 @@
 
 mod clients;
 mod documents;
+mod saft;
 mod views;
 
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -30,6 +32,7 @@ impl InvoiceXpressSim {
             client_by_name: HashMap::new(),
             by_uid: HashMap::new(),
             rendered: HashSet::new(),
+            exported: HashSet::new(),
         };
         Self::around(clock, state)
     }
@@ -42,6 +45,9 @@ pub struct InvoiceXpress {
     client_by_name: HashMap<String, usize>,
     by_uid: HashMap<String, usize>,
     rendered: HashSet<usize>,
+    /// The first days of the months whose SAF-T has been asked for.
+    #[serde(skip)]
+    exported: HashSet<Date>,
 }
 
 /// One rounding for the whole document, none per line.
@@ -109,6 +115,7 @@ impl Api for InvoiceXpress {
     fn classify(request: &Request) -> Operation {
         match (request.method.as_str(), request.segments().as_slice()) {
             (_, ["sequences" | "taxes", ..]) => Operation::Catalog,
+            (_, ["api", "export_saft"] | ["files", "saft", _]) => Operation::Saft,
             (_, ["api", "pdf", _] | ["files", _]) => Operation::Pdf,
             ("GET", ["clients", ..]) => Operation::FindCustomer,
             (_, ["clients", ..]) => Operation::Customer,
@@ -130,6 +137,9 @@ impl Api for InvoiceXpress {
         if let ["files", file] = segments[..] {
             return Ok(ledger::pdf(&self.ledger.documents[self.any_document(file.trim_end_matches(".pdf"))?]));
         }
+        if let ["files", "saft", name] = segments[..] {
+            return self.download_saft(name, request);
+        }
         if request.param("api_key") != Some(&self.ledger.secret()) {
             return Err(Reply::json(401, &json!({"errors": {"error": "Invalid API key"}})));
         }
@@ -141,6 +151,7 @@ impl Api for InvoiceXpress {
             ("GET", ["sequences"]) => ok(json!({"sequences": self.sequences()})),
             ("GET", ["taxes"]) => ok(json!({"taxes": views::taxes()})),
             (method, ["clients", rest @ ..]) => self.clients(method, rest, request, &body["client"]),
+            ("GET", ["api", "export_saft"]) => self.export_saft(request),
             ("GET", ["api", "pdf", id]) => {
                 let at = self.any_document(id)?;
                 if self.rendered.insert(at) {

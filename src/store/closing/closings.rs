@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 use serde::Serialize;
 
+use super::saft_checks::CheckedFile;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::{Cents, VatBand};
 use crate::store::database::sealed::CLOSING_NOTE;
@@ -37,6 +38,8 @@ pub struct SignOff {
     pub balanced: bool,
     /// Why a month that did not balance was signed off.
     pub note: Option<String>,
+    /// The SAF-T that the month had been checked against.
+    pub saft: Option<CheckedFile>,
 }
 
 pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> {
@@ -44,7 +47,7 @@ pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> 
 }
 
 pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>> {
-    let sql = "SELECT signed_by, signed_at, figures, balanced, id FROM closings WHERE company_id = ?1 AND month = ?2";
+    let sql = "SELECT signed_by, signed_at, figures, balanced, saft_file, id FROM closings WHERE company_id = ?1 AND month = ?2";
     db.first(sql, params![company, month.to_string()], |row| {
         let note = db.unseal(CLOSING_NOTE, row.get::<i64>("id")?)?;
         sign_off_from(row, note)
@@ -63,10 +66,11 @@ pub(super) fn sign_off_from(row: &Row, note: Option<String>) -> Result<SignOff> 
 
 pub fn sign(db: &Db, company: CompanyId, month: Month, span: Range<Timestamp>, signed: &SignOff) -> Result<()> {
     let [from, to, at] = [span.start, span.end, signed.signed_at].map(|time| time.as_millisecond());
+    let (figures, saft) = (to_json(&signed.figures), signed.saft.as_ref().map(to_json));
     let id = db.insert(
-        "INSERT INTO closings (company_id, month, starts_at, ends_at, signed_by, signed_at, figures, balanced)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-        params![company, month.to_string(), from, to, signed.signed_by, at, to_json(&signed.figures), signed.balanced],
+        "INSERT INTO closings (company_id, month, starts_at, ends_at, signed_by, signed_at, figures, balanced, saft_file)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        params![company, month.to_string(), from, to, signed.signed_by, at, figures, signed.balanced, saft],
     )?;
     match &signed.note {
         Some(note) => db.seal(CLOSING_NOTE, id, note),

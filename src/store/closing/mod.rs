@@ -6,4 +6,5 @@ pub mod compared;
 pub mod months;
 pub mod movements;
 pub mod reopenings;
+pub mod saft_checks;
 pub mod sync_cursors;

@@ -24,7 +24,8 @@ pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
         "DELETE FROM problems WHERE company_id = ?1",
         "UPDATE sales SET tax_id_hash = NULL, email_hash = NULL, decisions_sealed = NULL, request_sealed = NULL
          WHERE company_id = ?1",
-        "UPDATE documents SET buyer_hash = NULL, correction_sealed = NULL
+        "UPDATE documents SET buyer_hash = NULL, correction_sealed = NULL,
+            buyer_forgotten = buyer_forgotten OR buyer_hash IS NOT NULL
          WHERE company_id = ?1 AND (buyer_hash IS NOT NULL OR correction_sealed IS NOT NULL)",
         "UPDATE vat_checks SET number_hash = NULL, number_sealed = NULL WHERE company_id = ?1",
         "UPDATE subscriptions SET private_sealed = NULL WHERE company_id = ?1",

@@ -24,7 +24,8 @@ pub fn each(db: &Db, company: CompanyId, section: Section, mut visit: impl FnMut
             FROM claims c CROSS JOIN sales s ON s.id = c.sale_id WHERE c.company_id = ?1"
             .to_owned(),
         Section::Closings => format!(
-            "SELECT json_object('month', month, 'signed_by', signed_by, 'signed_at', {signed_at}, 'figures', json(figures))
+            "SELECT json_object('month', month, 'signed_by', signed_by, 'signed_at', {signed_at}, 'figures', json(figures),
+                'saft', json(saft_file))
              FROM closings WHERE company_id = ?1 ORDER BY month"
         ),
         Section::SettingsHistory => format!(

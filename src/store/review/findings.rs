@@ -59,6 +59,13 @@ sql_text_enum! {
         RequestTooLate,
         ReceiptCancelled,
         DocumentDuplicated,
+        MissingFromSaft,
+        SaftDiffers,
+        UnknownDocument,
+        NumberGap,
+        NumberRepeated,
+        SaftControlTotals,
+        SaftMoreDifferences,
     }
 }
 
@@ -166,6 +173,12 @@ pub fn close_of_sale(db: &Db, sale: SaleId, kind: FindingKind) -> Result<()> {
 /// Closes every finding about the sale's document with this id at the provider.
 pub fn close_about_document(db: &Db, sale: SaleId, provider_id: &str) -> Result<()> {
     db.execute("DELETE FROM findings WHERE sale_id = ?1 AND subject = ?2", params![sale, provider_id])?;
+    Ok(())
+}
+
+pub fn close_about_number(db: &Db, company: CompanyId, kind: FindingKind, number: &str) -> Result<()> {
+    let sql = "DELETE FROM findings WHERE company_id = ?1 AND kind = ?2 AND document_number = ?3";
+    db.execute(sql, params![company, kind, number])?;
     Ok(())
 }
 

@@ -6,6 +6,7 @@
 mod decisions;
 mod plans;
 mod reports;
+mod saft_checks;
 mod selftests;
 mod states;
 mod subscriptions;

@@ -20,6 +20,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/pace.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/vat_checks.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/withholding.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/saft.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;
