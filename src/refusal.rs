@@ -246,7 +246,7 @@ pub enum Refusal {
     UploadMissing,
     UploadIncomplete,
     UploadTooLarge,
-    UploadTooMany { limit: usize },
+    UploadTooMany { count: usize },
     UploadBusy,
     UploadNotStored,
     SaftEmpty,

@@ -8,6 +8,7 @@ CREATE TABLE saft_checks (
 
 -- The file that the month had been checked against when it was signed off.
 ALTER TABLE closings ADD COLUMN saft_file TEXT;
+ALTER TABLE reopenings ADD COLUMN saft_file TEXT;
 
 -- Its buyer's hash went with the key that made it, so a missing hash no longer means a consumidor final.
 ALTER TABLE documents ADD COLUMN buyer_forgotten INTEGER NOT NULL DEFAULT 0;

@@ -54,7 +54,8 @@ fn open(path: &Path) -> anyhow::Result<File> {
 }
 
 fn comparison_text(Compared { differences, tie_out, .. }: &Compared) -> String {
-    let mut lines = vec![format!("Documents of ours in the file: {}. Differences: {}.", tie_out.found, differences.len())];
+    let mut lines =
+        vec![format!("Documents of ours in the file: {}. Differences: {}.", tie_out.found, differences.len())];
     if tie_out.buyers_unchecked > 0 {
         lines.push(format!("Buyers that could not be compared: {}.", tie_out.buyers_unchecked));
     }

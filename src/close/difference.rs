@@ -75,7 +75,16 @@ pub enum Cause {
 impl DifferenceKind {
     pub fn is_about_saft(self) -> bool {
         use DifferenceKind::*;
-        matches!(self, MissingFromSaft | SaftDiffers | UnknownDocument | NumberGap | NumberRepeated | SaftControlTotals | SaftMoreDifferences)
+        matches!(
+            self,
+            MissingFromSaft
+                | SaftDiffers
+                | UnknownDocument
+                | NumberGap
+                | NumberRepeated
+                | SaftControlTotals
+                | SaftMoreDifferences
+        )
     }
 
     /// `None` for a finding that has no bearing on a month's figures.

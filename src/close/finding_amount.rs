@@ -25,7 +25,7 @@ pub(super) fn of(db: &Db, finding: &Finding, unmatched: &[MovementRow]) -> Resul
             return Ok(amount.or_else(|| movement(finding, unmatched)));
         }
         InvoiceOnTerms | InvoiceWrittenOff | SettledWithoutPayment => return Ok(stated_amount(finding)),
-        DocumentWithoutPayment => total_at_provider(finding),
+        DocumentWithoutPayment | UnknownDocument | MissingFromSaft => total_at_provider(finding),
         DocumentCancelled | DocumentDuplicated | DocumentMissing | CreditWithoutRefund => recorded_total(db, finding)?,
         DocumentChanged => {
             let totals = recorded_total(db, finding)?.zip(total_at_provider(finding));

@@ -26,8 +26,8 @@ pub use self::difference::{Cause, Difference, DifferenceKind};
 pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{MonthStatus, MonthVerdict, Side};
 pub use self::obstacle::Obstacle;
-use self::tables::Topic;
 use self::saft::SaftStatus;
+use self::tables::Topic;
 pub use self::terms::Unpaid;
 pub use self::vat::{DocumentLine, OssLine};
 use crate::app::{ActionResult, Company};
@@ -100,6 +100,7 @@ impl Report {
             refunds: entries.refunds,
             disputes: entries.disputes,
             unpaid: if wants(&[Topic::Unpaid, Topic::Summary]) { terms::unpaid(db, &scope)? } else { Vec::new() },
+            saft: if wants(&[Topic::Summary]) { SaftStatus::of(db, company, month)? } else { None },
             earlier_sign_offs: reopenings::of_month(db, company.id, month)?,
         })
     }

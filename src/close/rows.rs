@@ -143,6 +143,10 @@ impl Rows<'_> {
         if let Some(signed) = &status.sign_off {
             items.push(("signed", Text(format!("{}, {}", signed.signed_by, self.time(signed.signed_at)))));
             items.extend(signed.note.clone().map(|note| ("signed_note", Text(note))));
+            if let Some(file) = &signed.saft {
+                items.push(("signed_saft", Text(file.describe(self.language))));
+                items.push(("signed_saft_hash", Text(file.sha256.clone())));
+            }
         }
         if let Some(signed) = self.report.signed_otherwise() {
             items.extend([

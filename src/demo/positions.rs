@@ -3,8 +3,9 @@
 use jiff::civil::{Date, date};
 use serde_json::{Value, json};
 
-use super::cast::{self, ESCOLA, NUVEM, OFICINA, Profile, TREINO};
+use super::cast::{ESCOLA, NUVEM, OFICINA, Profile, TREINO};
 use crate::fiscal::calendar::Month;
+use crate::sandbox::account_nif;
 
 /// With the history's own sales, it leaves the exempt seller above 15,000 and a few sales short of 18,750.
 const EXEMPT_SELLERS_OTHER_TURNOVER: i64 = 1_790_000;

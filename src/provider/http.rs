@@ -99,7 +99,8 @@ impl HttpClient {
 
     /// Sends no credentials, because the link's host is not the API's. `None` is a link that may not be followed.
     pub fn download(&self, link: Option<Url>, what: &str) -> Result<Vec<u8>> {
-        let link = link.ok_or_else(|| failure::refused(format!("the {what}'s link leads to a host that is not allowed")))?;
+        let link =
+            link.ok_or_else(|| failure::refused(format!("the {what}'s link leads to a host that is not allowed")))?;
         let response = self.send(Request::new(Service::Provider, "GET", link))?;
         if !response.is_success() {
             return Err(failure::unreadable(what));

@@ -38,9 +38,9 @@ impl Customers {
         while let Some(tag) = xml.child()? {
             match tag {
                 Tag::CustomerID => xml.text()?.clone_into(&mut id),
- Tag::CustomerTaxID => xml.text()?.clone_into(&mut tax_id),
- Tag::CompanyName => xml.text()?.clone_into(&mut name),
- Tag::BillingAddress => country = read_country(xml)?,
+                Tag::CustomerTaxID => xml.text()?.clone_into(&mut tax_id),
+                Tag::CompanyName => xml.text()?.clone_into(&mut name),
+                Tag::BillingAddress => country = read_country(xml)?,
                 _ => xml.skip()?,
             }
         }

@@ -30,7 +30,8 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
 
     let ours = Times::of(RUNS, || read(&plain, count))?.percentile(50);
     let xmllint = Times::of(RUNS, || parse_with_xmllint(&plain))?.percentile(50);
-    let measured = format!("{ours:.0} ms; `xmllint --stream --noout` {xmllint:.0} ms, {:.1} times as long", xmllint / ours);
+    let measured =
+        format!("{ours:.0} ms; `xmllint --stream --noout` {xmllint:.0} ms, {:.1} times as long", xmllint / ours);
     report.target(&format!("Reading {what}"), measured, "Twice as fast as `xmllint`", ours * 2.0 <= xmllint);
     let peak = peak_memory_of(&mut faturista(&plain))?;
     report.target("Its peak memory", format!("{peak:.1} MB"), "Under 60 MB", peak < 60.0);

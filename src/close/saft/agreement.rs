@@ -117,7 +117,8 @@ pub fn has_same_buyer(company: &Company, own: &OwnDocument, shown: &Invoice) -> 
         KnownBuyer::FinalConsumer => Some(company.tax_id_hash(tax_id).is_none()),
         // The file leaves a country's prefix out.
         KnownBuyer::TaxId(hash) => Some(
-            company.tax_id_hash(tax_id) == Some(hash) || company.tax_id_hash(&format!("{country}{tax_id}")) == Some(hash),
+            company.tax_id_hash(tax_id) == Some(hash)
+                || company.tax_id_hash(&format!("{country}{tax_id}")) == Some(hash),
         ),
     }
 }

@@ -11,7 +11,9 @@ impl Api {
         // The documentation says `years`, and working clients send `year`.
         let query = [("month", &*number), ("year", &*year), ("years", &*year)];
         let answer = match self.send("GET", "/api/export_saft.json", &query, None) {
-            Err(failure) if matches!(failure.cause, Cause::Refused | Cause::NotFound) => return Ok(SaftExport::Declined),
+            Err(failure) if matches!(failure.cause, Cause::Refused | Cause::NotFound) => {
+                return Ok(SaftExport::Declined);
+            }
             answer => answer?,
         };
         if answer.status == 202 {

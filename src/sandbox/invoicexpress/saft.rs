@@ -4,8 +4,8 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use super::{InvoiceXpress, invalid, not_found};
-use crate::sandbox::{SaftFile, account_nif};
 use crate::sandbox::wire::{Answer, Reply, Request};
+use crate::sandbox::{SaftFile, account_nif};
 
 impl InvoiceXpress {
     pub(super) fn export_saft(&mut self, request: &Request) -> Answer {
@@ -24,7 +24,12 @@ impl InvoiceXpress {
     /// Its host is not the API's, and must not be sent the key.
     pub(super) fn download_saft(&self, name: &str, request: &Request) -> Answer {
         let first = name.parse::<Date>().ok().filter(|_| request.param("api_key").is_none()).ok_or_else(not_found)?;
-        let file = SaftFile::new(&account_nif(&self.ledger.account), first, first.last_of_month(), self.ledger.documents.clone());
+        let file = SaftFile::new(
+            &account_nif(&self.ledger.account),
+            first,
+            first.last_of_month(),
+            self.ledger.documents.clone(),
+        );
         Ok(Reply::new(200, "application/zip", file.zipped()))
     }
 }

@@ -47,7 +47,8 @@ pub fn is_signed_off(db: &Db, company: CompanyId, month: Month) -> Result<bool> 
 }
 
 pub fn get(db: &Db, company: CompanyId, month: Month) -> Result<Option<SignOff>> {
-    let sql = "SELECT signed_by, signed_at, figures, balanced, saft_file, id FROM closings WHERE company_id = ?1 AND month = ?2";
+    let sql = "SELECT signed_by, signed_at, figures, balanced, saft_file, id FROM closings
+        WHERE company_id = ?1 AND month = ?2";
     db.first(sql, params![company, month.to_string()], |row| {
         let note = db.unseal(CLOSING_NOTE, row.get::<i64>("id")?)?;
         sign_off_from(row, note)
@@ -61,6 +62,7 @@ pub(super) fn sign_off_from(row: &Row, note: Option<String>) -> Result<SignOff> 
         figures: row.stored("figures")?,
         balanced: row.get("balanced")?,
         note,
+        saft: row.stored("saft_file")?,
     })
 }
 

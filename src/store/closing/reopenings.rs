@@ -19,9 +19,9 @@ pub struct Reopening {
 }
 
 pub fn add(db: &Db, company: CompanyId, month: Month, signed: &SignOff, actor: &str) -> Result<()> {
-    let sql =
-        "INSERT INTO reopenings (company_id, month, signed_by, signed_at, figures, balanced, reopened_by, reopened_at)
-        VALUES (:company, :month, :signed_by, :signed_at, :figures, :balanced, :actor, :now)";
+    let sql = "INSERT INTO reopenings (company_id, month, signed_by, signed_at, figures, balanced, saft_file,
+            reopened_by, reopened_at)
+        VALUES (:company, :month, :signed_by, :signed_at, :figures, :balanced, :saft, :actor, :now)";
     let values = rusqlite::named_params! {
         ":company": company,
         ":month": month.to_string(),
@@ -29,6 +29,7 @@ pub fn add(db: &Db, company: CompanyId, month: Month, signed: &SignOff, actor: &
         ":signed_at": signed.signed_at.as_millisecond(),
         ":figures": to_json(&signed.figures),
         ":balanced": signed.balanced,
+        ":saft": signed.saft.as_ref().map(to_json),
         ":actor": actor,
         ":now": db.millis(),
     };
@@ -41,7 +42,7 @@ pub fn add(db: &Db, company: CompanyId, month: Month, signed: &SignOff, actor: &
 
 /// Latest first.
 pub fn of_month(db: &Db, company: CompanyId, month: Month) -> Result<Vec<Reopening>> {
-    let sql = "SELECT id, signed_by, signed_at, figures, balanced, reopened_by, reopened_at FROM reopenings
+    let sql = "SELECT id, signed_by, signed_at, figures, balanced, saft_file, reopened_by, reopened_at FROM reopenings
         WHERE company_id = ?1 AND month = ?2 ORDER BY id DESC";
     db.all(sql, params![company, month.to_string()], |row| {
         let note = db.unseal(REOPENED_NOTE, row.get::<i64>("id")?)?;

@@ -150,7 +150,7 @@ impl Receiver<'_> {
             return Err(Refusal::UploadTooLarge);
         }
         if self.uploads.files.len() == MAX_FILES {
-            return Err(Refusal::UploadTooMany { limit: MAX_FILES });
+            return Err(Refusal::UploadTooMany { count: MAX_FILES });
         }
         if self.uploads.place.is_none() {
             self.uploads.place = Some(self.state.uploads.try_acquire().ok_or(Refusal::UploadBusy)?);

@@ -2,7 +2,11 @@
 refusal-upload_missing = Choose a file.
 refusal-upload_incomplete = The file did not arrive whole. Send it again.
 refusal-upload_too_large = That is over the limit of 1 GB at a time. Zip the file, or export a shorter period.
-refusal-upload_too_many = Send at most { $limit } files at a time.
+refusal-upload_too_many =
+    { $count ->
+        [one] Send one file at a time.
+       *[other] Send at most { $count } files at a time.
+    }
 refusal-upload_busy = The server is receiving other files. Send yours again in a minute.
 refusal-upload_not_stored = The server could not keep the file, perhaps for lack of disk space. Zip it, or tell whoever looks after the server.
 
@@ -36,7 +40,9 @@ refusal-saft_declined = The invoicing program did not export this month’s SAF-
 refusal-saft_not_ready = The invoicing program is still preparing the SAF-T. Ask for it again in a minute.
 audit-saft_checked = Checked a month against its SAF-T
 done-saft_checked = The SAF-T was read and compared. The file was not kept.
-saft-tab = SAF-T
+close-tab-saft = SAF-T
+close-item-signed_saft = Checked against the SAF-T
+close-item-signed_saft_hash = That file’s fingerprint (SHA-256)
 saft-about = The SAF-T is the file that AT receives. Faturista looks in it for each of the month’s documents, and compares the status, date, totals, VAT by rate and buyer’s tax number.
 saft-verdict-unchecked = Not checked against a SAF-T
 saft-verdict-agrees = The SAF-T agrees with Faturista’s documents
@@ -57,7 +63,6 @@ saft-outdated = The month’s documents have changed since this check. Check a n
 saft-partial = This check was made before the month ended. Check again before signing it off.
 saft-differences = Differences
 saft-explained-by = Explained by { $name }
-saft-deal-with = Deal with it
 saft-rates = VAT in the file
 saft-rates-about = The month’s documents in the SAF-T, less credit notes and without cancelled ones. Faturista’s part should be the month’s VAT table, give or take each rate’s rounding.
 saft-net-own = Faturista: net

@@ -2,7 +2,11 @@
 refusal-upload_missing = Escolha um ficheiro.
 refusal-upload_incomplete = O ficheiro não chegou inteiro. Envie-o de novo.
 refusal-upload_too_large = Ultrapassa o limite de 1 GB de cada vez. Comprima o ficheiro em zip, ou exporte um período mais curto.
-refusal-upload_too_many = Envie no máximo { $limit } ficheiros de cada vez.
+refusal-upload_too_many =
+    { $count ->
+        [one] Envie um ficheiro de cada vez.
+       *[other] Envie no máximo { $count } ficheiros de cada vez.
+    }
 refusal-upload_busy = O servidor está a receber outros ficheiros. Envie o seu de novo daqui a um minuto.
 refusal-upload_not_stored = O servidor não conseguiu guardar o ficheiro, talvez por falta de espaço em disco. Comprima-o em zip, ou avise quem trata do servidor.
 
@@ -36,7 +40,9 @@ refusal-saft_declined = O programa de faturação não exportou o SAF-T deste m�
 refusal-saft_not_ready = O programa de faturação ainda está a preparar o SAF-T. Peça-o de novo daqui a um minuto.
 audit-saft_checked = Conferiu um mês com o SAF-T
 done-saft_checked = O SAF-T foi lido e comparado. O ficheiro não foi guardado.
-saft-tab = SAF-T
+close-tab-saft = SAF-T
+close-item-signed_saft = Conferido com o SAF-T
+close-item-signed_saft_hash = Impressão digital desse ficheiro (SHA-256)
 saft-about = O SAF-T é o ficheiro que a AT recebe. O Faturista procura nele cada documento do mês, e compara o estado, a data, os totais, o IVA por taxa e o NIF do comprador.
 saft-verdict-unchecked = Por conferir com o SAF-T
 saft-verdict-agrees = O SAF-T confere com os documentos do Faturista
@@ -57,7 +63,6 @@ saft-outdated = Os documentos do mês mudaram depois desta conferência. Confira
 saft-partial = Esta conferência foi feita antes de o mês terminar. Confira de novo antes de o fechar.
 saft-differences = Diferenças
 saft-explained-by = Justificada por { $name }
-saft-deal-with = Resolver
 saft-rates = IVA no ficheiro
 saft-rates-about = Os documentos do mês no SAF-T, deduzidas as notas de crédito e sem os anulados. A parte do Faturista deve ser o quadro de IVA do mês, salvo o arredondamento de cada taxa.
 saft-net-own = Faturista: base

@@ -20,7 +20,6 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/pace.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/vat_checks.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/withholding.sql"))?;
-    migration.run(include_str!("../../../../migrations/0002/saft.sql"))?;
     states::convert_sales(migration)?;
     states::convert_refunds(migration)?;
     migration.run(include_str!("../../../../migrations/0002/credit_splits.sql"))?;
@@ -34,6 +33,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     decisions::record_foreign_amounts(migration)?;
     migration.run(include_str!("../../../../migrations/0002/repairs.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/reopenings.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/saft.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/month_figures.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/turnover.sql"))
 }

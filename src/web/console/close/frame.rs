@@ -33,6 +33,7 @@ pub const TABS: &[Tab] = &[
         route: "/companies/{slug}/close/{month}/vat",
         topics: &[Topic::Vat, Topic::Late, Topic::ReverseCharge, Topic::Oss],
     },
+    Tab { name: "saft", route: "/companies/{slug}/close/{month}/saft", topics: &[] },
     Tab { name: "stripe", route: "/companies/{slug}/close/{month}/stripe", topics: &[Topic::Clearing, Topic::Payouts] },
 ];
 

@@ -40,8 +40,13 @@ pub fn routes() -> Vec<Route> {
             .post("/companies/{slug}/close/{month}/sign", Access::Write, in_turn(signing::sign_off))
             .or_show(in_turn(signing::preview)),
         close.get("/companies/{slug}/close/{month}/saft", Access::Read, in_turn(saft::show)),
-        close.post("/companies/{slug}/close/{month}/saft", Access::Write, saft::upload).with_files().or_show(in_turn(saft::show)),
-        close.post("/companies/{slug}/close/{month}/saft/fetch", Access::Write, saft::fetch).or_show(in_turn(saft::show)),
+        close
+            .post("/companies/{slug}/close/{month}/saft", Access::Write, saft::upload)
+            .with_files()
+            .or_show(in_turn(saft::show)),
+        close
+            .post("/companies/{slug}/close/{month}/saft/fetch", Access::Write, saft::fetch)
+            .or_show(in_turn(saft::show)),
         close.post("/companies/{slug}/close/{month}/reconcile", Access::Write, reconcile),
         close.get("/companies/{slug}/close/{month}/reopen", Access::Admin, signing::ask_to_reopen),
         close

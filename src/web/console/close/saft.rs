@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{chosen_month, path};
+use super::{chosen_month, fixing, frame, path};
 use crate::actions::saft;
 use crate::app::ActionResult;
 use crate::close::saft::SaftStatus;
@@ -17,9 +17,9 @@ use crate::web::console::{Reply, RequestContext};
 #[template(path = "close/saft.html")]
 struct SaftPage<'a> {
     context: &'a RequestContext,
-    month: Month,
     home: String,
-    status: MonthStatus,
+    /// The open ones first, each with where it is dealt with.
+    differences: Vec<(Difference, String)>,
     saft: Option<SaftStatus>,
     rates: Vec<RateRow>,
     can_fetch: bool,
@@ -33,22 +33,14 @@ struct RateRow {
 }
 
 impl SaftPage<'_> {
-    fn open(&self) -> Vec<&Difference> {
-        self.status.differences.iter().filter(|difference| difference.kind.is_about_saft()).collect()
-    }
-
-    fn explained(&self) -> Vec<&Difference> {
-        self.status.explained.iter().filter(|difference| difference.kind.is_about_saft()).collect()
-    }
-
     /// The tone and the message of the verdict.
     fn verdict(&self, saft: &SaftStatus) -> (&'static str, String) {
-        let open = self.open().len();
+        let open = self.differences.iter().filter(|(difference, _)| difference.explained_by.is_none()).count();
         if open > 0 {
             return ("bad", self.context.tn("saft-verdict-open", open));
         }
         let tone = if saft.file_to_sign().is_some() { "good" } else { "warn" };
-        if saft.check.differences > 0 || !self.explained().is_empty() {
+        if saft.check.differences > 0 || !self.differences.is_empty() {
             return ("warn", self.context.t("saft-verdict-elsewhere"));
         }
         (tone, self.context.t("saft-verdict-agrees"))
@@ -83,17 +75,31 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
         context.read(|db| Ok((MonthStatus::of(db, company, month)?, SaftStatus::of(db, company, month)?)))?;
     let rates = saft.as_ref().map(|saft| rate_rows(&saft.check.tie_out)).unwrap_or_default();
     let home = path(company, month);
-    let page = SaftPage { context, month, home, status, saft, rates, can_fetch: saft::can_fetch(company) };
-    context.page(&format!("{} · {} · {}", context.t("saft-tab"), context.month(month), company.settings.name), &page)
+    let mut differences = Vec::new();
+    for difference in status.differences.into_iter().chain(status.explained) {
+        if difference.kind.is_about_saft() {
+            let url = fixing::fix_url(context, month, &difference)?;
+            differences.push((difference, url));
+        }
+    }
+    let can_fetch = saft::can_fetch(company);
+    frame::page(context, month, &SaftPage { context, home, differences, saft, rates, can_fetch })
 }
 
 pub fn upload(context: &RequestContext) -> ActionResult<Reply> {
     let month = chosen_month(context)?;
     let in_field = |refusal: Refusal| refusal.in_field("file");
     let [file] = context.uploads().map_err(in_field)? else {
-        return Err(in_field(Refusal::UploadTooMany { limit: 1 }).into());
+        return Err(in_field(Refusal::UploadTooMany { count: 1 }).into());
     };
-    saft::check_month(&context.app, context.actor(), context.company(), month, Some(&file.name), file.content.reader())?;
+    saft::check_month(
+        &context.app,
+        context.actor(),
+        context.company(),
+        month,
+        Some(&file.name),
+        file.content.reader(),
+    )?;
     Ok(done(context, month))
 }
 
