@@ -279,7 +279,7 @@ pub enum Refusal {
     UploadMissing,
     UploadIncomplete,
     UploadTooLarge,
-    UploadTooMany { limit: usize },
+    UploadTooMany { count: usize },
     UploadBusy,
     UploadNotStored,
     SaftEmpty,
@@ -299,6 +299,10 @@ pub enum Refusal {
     SaftZipDamaged,
     SaftZipUnsupported,
     SaftZipContents { count: usize },
+    SaftOtherPeriod { from: String, to: String, month: String },
+    SaftNotOffered,
+    SaftDeclined,
+    SaftNotReady,
 
     // The master key.
     KeyCopyWrong,

@@ -32,6 +32,7 @@ pub mod replace;
 pub mod report;
 pub mod returns;
 pub mod review;
+pub mod saft;
 pub mod selftest;
 pub mod series;
 pub mod sign_in;

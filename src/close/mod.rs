@@ -10,6 +10,7 @@ mod month_status;
 mod obstacle;
 pub mod returns;
 mod rows;
+pub mod saft;
 pub mod tables;
 mod terms;
 mod vat;
@@ -28,6 +29,7 @@ pub use self::difference::{Cause, Difference, DifferenceKind};
 pub use self::entries::{Entry, Outcome};
 pub use self::month_status::{MonthStatus, MonthVerdict, Side};
 pub use self::obstacle::Obstacle;
+use self::saft::SaftStatus;
 use self::tables::Topic;
 pub use self::terms::Unpaid;
 pub use self::vat::{Bridge, DocumentLine, OssLine};
@@ -39,6 +41,7 @@ use crate::store::Db;
 use crate::store::closing::closings::Figures;
 use crate::store::closing::months::{Scope, documents_of_month, invoices_dated_elsewhere};
 use crate::store::closing::reopenings::{self, Reopening};
+use crate::store::closing::saft_checks::CheckedFile;
 use crate::store::closing::sync_cursors::{self, List};
 
 /// Amounts are euro cents, except where a row names its currency.
@@ -68,6 +71,8 @@ pub struct Report {
     pub oss: Vec<OssLine>,
     pub clearing: Vec<Account>,
     pub payouts: Vec<Payout>,
+    /// The latest check against a SAF-T.
+    pub saft: Option<SaftStatus>,
     /// Those that were withdrawn, latest first.
     pub earlier_sign_offs: Vec<Reopening>,
 }
@@ -111,6 +116,7 @@ impl Report {
             refunds: entries.refunds,
             disputes: entries.disputes,
             unpaid: if wants(&[Topic::Unpaid, Topic::Summary]) { terms::unpaid(db, &scope)? } else { Vec::new() },
+            saft: if wants(&[Topic::Summary]) { SaftStatus::of(db, company, month)? } else { None },
             earlier_sign_offs: reopenings::of_month(db, company.id, month)?,
         })
     }
@@ -121,6 +127,10 @@ impl Report {
         let bridge = Bridge::of(&documents, &invoices_dated_elsewhere(db, &scope)?);
         Ok(entries::MonthEntries::read(db, company, &scope)?
             .figures(vat::bands(&documents), bridge.by_tax_point.portugal))
+    }
+
+    pub fn saft_to_sign(&self) -> Option<&CheckedFile> {
+        self.saft.as_ref()?.file_to_sign()
     }
 
     /// The figures that were signed off, when today's are others.

@@ -3,8 +3,9 @@
 use jiff::civil::{Date, date};
 use serde_json::{Value, json};
 
-use super::cast::{self, ESCOLA, NUVEM, OFICINA, Profile, TREINO};
+use super::cast::{ESCOLA, NUVEM, OFICINA, Profile, TREINO};
 use crate::fiscal::calendar::Month;
+use crate::sandbox::account_nif;
 
 /// With the history's own sales, it leaves the exempt seller above 15,000 and a few sales short of 18,750.
 const EXEMPT_SELLERS_OTHER_TURNOVER: i64 = 1_790_000;
@@ -29,5 +30,5 @@ pub fn add_to(settings: &mut Value, profile: &Profile, start_date: Date) {
         settings["other_turnover"] = json!([{"year": this_year, "domestic": EXEMPT_SELLERS_OTHER_TURNOVER}]);
     }
     settings["vat"] = json!([position]);
-    settings["tax_id"] = json!(cast::nif(59_998_000 + profile.slug.bytes().map(usize::from).sum::<usize>()));
+    settings["tax_id"] = json!(account_nif(profile.slug));
 }

@@ -38,7 +38,7 @@ pub use held::{
 };
 pub use invoicexpress::InvoiceXpressSim;
 pub use moloni::MoloniSim;
-pub use saft::{SaftFile, zip_of};
+pub use saft::{SaftFile, account_nif, zip_of};
 pub use server::{Server, serve};
 pub use service::Service;
 pub use stripe::{

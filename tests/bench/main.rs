@@ -16,6 +16,7 @@ mod pages;
 mod process;
 mod report;
 mod returns;
+mod saft;
 
 use std::path::PathBuf;
 
@@ -60,6 +61,8 @@ enum Section {
     Matching,
     /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
     Memory,
+    /// Reading a 200 MB SAF-T, against `xmllint`
+    Saft,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +99,7 @@ fn main() -> Result<()> {
             Section::Returns => returns::measure(&mut report, scale),
             Section::Matching => matching::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
+            Section::Saft => saft::measure(&mut report, scale),
         };
         report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))
     });

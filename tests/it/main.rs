@@ -37,6 +37,7 @@ mod races;
 mod recovery;
 mod returns;
 mod review;
+mod saft;
 mod sales;
 mod selftest;
 mod serving;

@@ -7,5 +7,6 @@ pub mod ledger;
 pub mod months;
 pub mod movements;
 pub mod reopenings;
+pub mod saft_checks;
 pub mod summaries;
 pub mod sync_cursors;

@@ -8,6 +8,7 @@ mod history;
 mod plans;
 mod reports;
 mod returns;
+mod saft_checks;
 mod selftests;
 mod states;
 mod subscriptions;

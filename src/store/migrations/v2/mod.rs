@@ -34,6 +34,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     decisions::record_foreign_amounts(migration)?;
     migration.run(include_str!("../../../../migrations/0002/repairs.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/reopenings.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/saft.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/month_figures.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/returns.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/books.sql"))?;
