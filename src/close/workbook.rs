@@ -49,20 +49,11 @@ pub fn of(report: &Report, company: &Company, language: Language) -> Result<Vec<
     Ok(workbook.save_to_buffer()?)
 }
 
-/// `subject` follows each table's title.
-pub(super) fn of_tables<T>(tables: impl Iterator<Item = Table<T>>, subject: &str) -> Result<Vec<u8>> {
+/// A sheet for each table, headed by its title and `subject`.
+pub fn of_tables<T>(tables: impl IntoIterator<Item = Table<T>>, subject: &str) -> Result<Vec<u8>> {
     let mut workbook = Workbook::new();
     for table in tables {
         fill(workbook.add_worksheet_with_low_memory()?, &table, &format!("{}: {subject}", table.title), true)?;
-    }
-    Ok(workbook.save_to_buffer()?)
-}
-
-/// A sheet for each table, headed by its title and `subject`.
-pub fn of_tables(tables: impl IntoIterator<Item = Table>, subject: &str) -> Result<Vec<u8>> {
-    let mut workbook = Workbook::new();
-    for table in tables {
-        fill(workbook.add_worksheet_with_low_memory()?, &table, &format!("{}: {subject}", table.title))?;
     }
     Ok(workbook.save_to_buffer()?)
 }

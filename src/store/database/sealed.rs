@@ -49,7 +49,7 @@ pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 23] = [
+pub const ALL: [Sealed; 25] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
