@@ -11,6 +11,8 @@ use super::{BilledPeriod, Cents, Terms};
 pub struct Sale {
     /// The invoice's id, else the PaymentIntent's.
     pub id: String,
+    /// What else a document may quote it by: the invoice's number, its charges and its Checkout Session.
+    pub other_ids: Vec<String>,
     pub source: Source,
     pub live: bool,
     /// In lower case, as Stripe writes it.

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 
 use super::buyer::BuyerBuilder;
 use super::marks::Marks;
-use super::payment::{SessionOf, method};
+use super::payment::{SessionOf, charge_id, method};
 use super::wire::checkout::Session;
 use super::wire::customer::TaxExempt;
 use super::wire::invoice::{
@@ -56,6 +56,7 @@ impl Stripe {
         let marks = Marks::of_invoice(&invoice, session.as_ref(), &intents);
         let sale = Sale {
             id: id.to_owned(),
+            other_ids: intents.iter().filter_map(|intent| charge_id(intent)).chain(invoice.number.get()).collect(),
             source: Source::Invoice,
             live: invoice.livemode,
             currency: invoice.currency.clone(),

@@ -169,6 +169,7 @@ impl Stripe {
         };
         Ok(Sale {
             id: intent.id.clone(),
+            other_ids: session.iter().map(|session| session.id.clone()).chain(charge_id(intent)).collect(),
             source: standalone.source(),
             live: intent.livemode,
             currency: intent.currency.clone(),
@@ -224,6 +225,11 @@ impl Stripe {
         shipping::add(&mut lines, self.shipping(session.shipping_cost.as_ref(), &path, exempt)?);
         Ok(Basket { lines, uses_stripe_tax: session.automatic_tax.was_wanted(), customer: None })
     }
+}
+
+/// Of a PaymentIntent with its latest charge expanded.
+pub(super) fn charge_id(intent: &PaymentIntent) -> Option<String> {
+    expanded(&intent.latest_charge)?.id.get()
 }
 
 /// Of a PaymentIntent with its latest charge expanded.

@@ -14,6 +14,7 @@ use crate::fiscal::Cents;
 #[derive(Deserialize)]
 pub struct Invoice {
     pub id: String,
+    pub number: Text,
     #[serde(default, deserialize_with = "or_default")]
     pub livemode: bool,
     #[serde(default, with = "seconds::optional")]

@@ -111,6 +111,7 @@ pub struct TaxHook {
 
 #[derive(Deserialize)]
 pub struct Charge {
+    pub id: Text,
     #[serde(default, with = "seconds::optional")]
     pub created: Option<Timestamp>,
     /// Can be null just after the charge succeeds.

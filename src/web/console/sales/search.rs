@@ -1,69 +1,123 @@
-//! The one search box. It is a POST, so that a NIF or an e-mail address never stands in a URL.
+//! The one search box, which finds sales and companies.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use askama::Template;
 
 use super::list::Row;
-use crate::app::ActionResult;
+use crate::app::{ActionResult, Company};
 use crate::store::billing::events;
-use crate::store::billing::sales;
+use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::search_keys::{self, Index};
 use crate::store::views::listing;
 use crate::store::{Db, SaleId};
+use crate::web::console::sought::Sought;
 use crate::web::console::{Reply, RequestContext};
 
 const MAX_RESULTS: usize = 100;
-const MAX_QUERY_CHARS: usize = 300;
+/// One more shows that the list is cut.
+const LIMIT: usize = MAX_RESULTS + 1;
 
 #[derive(Template)]
 #[template(path = "sales/search.html")]
 struct Page<'a> {
     context: &'a RequestContext,
+    companies: Vec<&'a Arc<Company>>,
     rows: Vec<Row>,
     is_cut: bool,
 }
 
-pub(super) fn find(context: &RequestContext) -> ActionResult<Reply> {
-    let typed: String = context.form.text("q").chars().take(MAX_QUERY_CHARS).collect();
-    let mut rows: Vec<Row> = context.app.try_read(|db| {
-        let mut found = matches(context, db, &typed)?
-            .into_iter()
-            .map(|id| sales::get(db, id))
-            .collect::<anyhow::Result<Vec<_>>>()?;
-        found.retain(|sale| context.user().sees(sale.company_id));
-        found.sort_by_key(|sale| Reverse(listing::place(sale)));
-        found.dedup_by_key(|sale| sale.id);
-        found.into_iter().take(MAX_RESULTS + 1).map(|sale| Row::of(context, db, sale)).collect()
-    })?;
-    if let [only] = &rows[..] {
-        return Ok(Reply::redirect(&context.sale_url(&only.sale)));
-    }
-    let is_cut = rows.len() > MAX_RESULTS;
-    rows.truncate(MAX_RESULTS);
-    context.page(&context.t("search-title"), &Page { context, rows, is_cut })
+pub(super) fn submit(context: &RequestContext) -> ActionResult<Reply> {
+    context.redirect_to_results("/search", &[])
 }
 
-/// Of any company. The text is tried as each thing that it could be.
-fn matches(context: &RequestContext, db: &Db, typed: &str) -> anyhow::Result<Vec<SaleId>> {
-    // An address pasted from Stripe's dashboard ends in the id.
-    let mut id = typed.split('?').next().and_then(|path| path.rsplit('/').next()).unwrap_or_default().to_owned();
-    let mut buyers = Vec::new();
-    for company in context.companies() {
+pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let (mut found, companies) = match context.sought() {
+        Some(sought) => (context.read(|db| find(context, db, &sought))?, context.sought_companies()),
+        None => Default::default(),
+    };
+    if let ([only], []) = (&found[..], &companies[..]) {
+        return Ok(Reply::redirect(&context.sale_url(only)));
+    }
+    let is_cut = found.len() > MAX_RESULTS;
+    found.truncate(MAX_RESULTS);
+    let glances = context.named_glances(&found)?;
+    let rows = context.app.try_read(|db| {
+        found.into_iter().zip(glances).map(|(sale, glance)| Row::new(context, db, sale, glance)).collect()
+    })?;
+    context.page(&context.t("search-title"), &Page { context, companies, rows, is_cut })
+}
+
+/// Newest first. The text is tried as each thing that it could be.
+fn find(context: &RequestContext, db: &Db, sought: &Sought) -> anyhow::Result<Vec<SaleRow>> {
+    let companies = context.companies();
+    let mut ids = by_tax_id_or_email(db, &companies, sought)?;
+    // In `Name <address>` the address decides. The name is for a buyer who paid under another one.
+    if ids.is_empty() {
+        ids = by_name(db, &companies, sought)?;
+    }
+    ids.extend(by_stripe_id(db, &companies, sought)?);
+    ids.extend(by_document_number(db, &sought.text)?);
+    ids.sort_unstable();
+    ids.dedup();
+
+    let mut found = ids.into_iter().map(|id| sales::get(db, id)).collect::<anyhow::Result<Vec<_>>>()?;
+    found.retain(|sale| context.user().sees(sale.company_id));
+    found.sort_by_key(|sale| Reverse(listing::place(sale)));
+    Ok(found)
+}
+
+fn by_tax_id_or_email(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<SaleId>> {
+    let mut places = Vec::new();
+    for company in companies {
+        let hash = match sought.email() {
+            Some(email) => Some(company.email_hash(email)),
+            None => company.tax_id_hash(&sought.text),
+        };
+        if let Some(hash) = hash {
+            places.extend(listing::by_buyer(db, hash, LIMIT)?);
+        }
+    }
+    places.sort_unstable_by_key(|&place| Reverse(place));
+    Ok(places.into_iter().take(LIMIT).map(|(_, id)| id).collect())
+}
+
+/// The last that were received. Once there are enough, the other companies are searched only for later ones.
+fn by_name(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<SaleId>> {
+    let mut ids: Vec<i64> = Vec::new();
+    for company in companies {
+        let floor = ids.get(LIMIT - 1).copied().unwrap_or(0);
+        ids.extend(search_keys::with_all(db, Index::Sales, &sought.name_hashes(company), floor, LIMIT)?);
+        ids.sort_unstable_by_key(|&id| Reverse(id));
+        ids.truncate(LIMIT);
+    }
+    Ok(ids.into_iter().map(SaleId).collect())
+}
+
+fn by_stripe_id(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<SaleId>> {
+    let mut id = sought.id().to_owned();
+    let mut found = Vec::new();
+    for company in companies {
         if id.starts_with("evt_")
             && let Some(event) = events::find(db, company.id, &id)?
         {
             id = event.subject;
         }
-        let hash = if typed.contains('@') { Some(company.email_hash(typed)) } else { company.tax_id_hash(typed) };
-        if let Some(hash) = hash {
-            buyers.extend(listing::by_buyer(db, hash, MAX_RESULTS + 1)?);
-        }
     }
-    buyers.sort_unstable_by_key(|&place| Reverse(place));
-    let mut found: Vec<SaleId> = buyers.into_iter().take(MAX_RESULTS + 1).map(|(_, id)| id).collect();
-    found.extend(listing::by_stripe_id(db, &id, MAX_RESULTS + 1)?);
+    // Stripe prints an invoice's number after a `#`.
+    let id = if id.is_empty() { sought.text.trim_start_matches('#') } else { &id };
+    for company in companies {
+        let hashes = [company.stripe_id_hash(id)];
+        found.extend(search_keys::with_all(db, Index::Sales, &hashes, 0, LIMIT)?.into_iter().map(SaleId));
+    }
+    found.extend(listing::by_stripe_id(db, id, LIMIT)?);
+    Ok(found)
+}
 
+fn by_document_number(db: &Db, typed: &str) -> anyhow::Result<Vec<SaleId>> {
     let number = typed.split_whitespace().collect::<String>().to_uppercase();
+    let mut found = Vec::new();
     if !number.contains('/') {
         return Ok(found);
     }

@@ -1,0 +1,75 @@
+//! The firm's subscriptions: found by customer, filtered and paged.
+
+use std::sync::Arc;
+
+use askama::Template;
+use strum::IntoEnumIterator;
+
+use super::glance::BuyerName;
+use super::sought::Sought;
+use super::subscriptions::SubscriptionView;
+use super::{Reply, RequestContext};
+use crate::app::{ActionResult, Company};
+use crate::store::Db;
+use crate::store::billing::search_keys::{self, Index};
+use crate::store::billing::subscriptions::{self, ListFilter, Standing};
+
+const PAGE_SIZE: u32 = 50;
+/// In one company, for one name or address.
+const MAX_FOUND: usize = 1000;
+
+#[derive(Template)]
+#[template(path = "subscriptions/list.html")]
+struct Page<'a> {
+    context: &'a RequestContext,
+    rows: Vec<(SubscriptionView, BuyerName)>,
+    standings: Vec<(String, String)>,
+    is_narrowed: bool,
+    older: Option<String>,
+}
+
+pub(super) fn search(context: &RequestContext) -> ActionResult<Reply> {
+    context.redirect_to_results("/subscriptions", &["company", "state"])
+}
+
+pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
+    let companies = context.chosen_companies()?;
+    let skip = context.query.parse::<u32>("before").unwrap_or(0);
+    let filter = ListFilter {
+        standing: context.query.parse("state"),
+        among: context.sought().map(|sought| context.read(|db| find(db, &companies, &sought))).transpose()?,
+    };
+    let ids: Vec<_> = companies.iter().map(|company| company.id).collect();
+    let mut rows = context.read(|db| subscriptions::list(db, &ids, &filter, skip, PAGE_SIZE + 1))?;
+    let older = context.next_page(&mut rows, PAGE_SIZE as usize, |_| skip.saturating_add(PAGE_SIZE));
+
+    let views = rows.into_iter().map(|row| SubscriptionView::new(context, row)).collect::<ActionResult<Vec<_>>>()?;
+    let customers = views.iter().map(|view| (view.company.clone(), view.terms().customer.clone())).collect();
+    let rows = views.into_iter().zip(context.customer_names(customers)).collect();
+    let any = (String::new(), context.t("all-states"));
+    let standings = [vec![any], context.options("subscriptions-standing", Standing::iter())].concat();
+    let is_narrowed = filter.standing.is_some() || filter.among.is_some();
+    context.page(&context.t("nav-subscriptions"), &Page { context, rows, standings, is_narrowed, older })
+}
+
+/// Their row ids. The text is tried as each thing that it could be.
+fn find(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<i64>> {
+    let mut found = Vec::new();
+    for company in companies {
+        found.extend(subscriptions::search(db, company.id, sought.id(), company.reference_hash(&sought.text))?);
+        if let Some(email) = sought.email() {
+            let hashes = [company.email_hash(email)];
+            found.extend(search_keys::with_all(db, Index::Subscriptions, &hashes, 0, MAX_FOUND)?);
+            found.extend(subscriptions::paid_by(db, company.id, hashes[0])?);
+        } else if let Some(hash) = company.tax_id_hash(&sought.text) {
+            found.extend(subscriptions::paid_by(db, company.id, hash)?);
+        }
+    }
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    for company in companies {
+        found.extend(search_keys::with_all(db, Index::Subscriptions, &sought.name_hashes(company), 0, MAX_FOUND)?);
+    }
+    Ok(found)
+}
