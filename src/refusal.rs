@@ -165,6 +165,7 @@ pub enum Refusal {
     WithholdingNeedsRate,
     WithholdingNeedsCustomer,
     WithholdingAndNone,
+    WithholdingRateLow,
     LineInvalid { line: usize, limit: usize },
     LinesTotal { total: String, currency: String },
     OtherAccount,
@@ -197,6 +198,18 @@ pub enum Refusal {
     MonthNotSignedOff { month: String },
     MonthNotOver { month: String },
     MonthNotBalanced { month: String },
+
+    // The VAT returns.
+    PeriodInvalid { value: String },
+    PeriodOutOfRange { period: String, start: String },
+    PeriodNotOver { period: String },
+    ReturnFiled { period: String },
+    ReturnNotFiled { period: String },
+    ReturnOverlaps { period: String },
+    ReturnIncomplete { period: String },
+    OssCorrectedLater { period: String },
+    LaterOssFiled { period: String },
+    ReturnFieldInvalid { value: String },
 
     // Subscriptions.
     SubscriptionUnknown { id: String },
@@ -316,6 +329,7 @@ impl Refusal {
             Self::SmtpHostInvalid => "host",
             Self::ExclusionsFull { .. } => "key",
             Self::TokenNameInvalid { .. } | Self::TokenNameTaken { .. } => "name",
+            Self::ReturnIncomplete { .. } => "incomplete",
             Self::NoteMissing => "note",
             Self::SmtpLoginIncomplete | Self::PasswordLength { .. } => "password",
             Self::SmtpPortInvalid => "port",
@@ -324,7 +338,10 @@ impl Refusal {
             Self::LastAdministrator => "role",
             Self::SmtpUnencrypted => "security",
             Self::TaxIdInvalid | Self::CorrectionMissing => "tax_id",
-            Self::WithholdingMissing | Self::WithholdingRateInvalid | Self::WithholdingNeedsRate => "withholding_rate",
+            Self::WithholdingMissing
+            | Self::WithholdingRateInvalid
+            | Self::WithholdingRateLow
+            | Self::WithholdingNeedsRate => "withholding_rate",
             Self::WithholdingAmountInvalid => "withholding_amount",
             Self::WithholdingAndNone => "no_withholding",
             Self::TaxRateInvalid => "tax_rate_id",

@@ -34,6 +34,7 @@ pub fn reconcile(app: &App, actor: &str, company: &Company, month: Option<Month>
         for kind in [JobKind::SweepEvents, JobKind::SweepMovements, JobKind::CheckSeries, JobKind::Compare] {
             kind.wake(db, company.id, "", db.now)?;
         }
+        JobKind::PrepareReturns.wake(db, company.id, "", db.now)?;
         for sale in sales::open(db, company.id, SaleStatus::Draft)? {
             JobKind::Issue.wake(db, company.id, &sale.stripe_id, sale.arose_at)?;
         }
@@ -110,6 +111,6 @@ fn describe(month: Month, figures: &Figures) -> String {
     let stripe = money::in_euros(figures.stripe_total);
     let invoices = money::in_euros(figures.documented_total);
     let notes = money::in_euros(figures.refunds_credited_total);
-    let vat = money::in_euros(figures.vat.iter().map(|band| band.tax).sum());
+    let vat = money::in_euros(figures.vat_in_portugal());
     format!("{month}: Stripe {stripe}; FT/FR {invoices}; NC {notes}; IVA {vat}")
 }

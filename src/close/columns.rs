@@ -11,25 +11,25 @@ pub(super) struct ColumnSpec {
     pub is_for_files: bool,
 }
 
-fn plain(name: &'static str) -> ColumnSpec {
+pub(super) fn plain(name: &'static str) -> ColumnSpec {
     ColumnSpec { name, is_number: false, has_total: false, is_minor: false, is_for_files: false }
 }
 
-fn number(name: &'static str) -> ColumnSpec {
+pub(super) fn number(name: &'static str) -> ColumnSpec {
     ColumnSpec { is_number: true, ..plain(name) }
 }
 
 /// A number with a total.
-fn summed(name: &'static str) -> ColumnSpec {
+pub(super) fn summed(name: &'static str) -> ColumnSpec {
     ColumnSpec { has_total: true, ..number(name) }
 }
 
 impl ColumnSpec {
-    fn minor(self) -> Self {
+    pub fn minor(self) -> Self {
         Self { is_minor: true, ..self }
     }
 
-    fn for_files(self) -> Self {
+    pub fn for_files(self) -> Self {
         Self { is_for_files: true, ..self }
     }
 
@@ -108,11 +108,27 @@ pub(super) fn of(topic: Topic) -> Vec<ColumnSpec> {
             summed("rounding").minor(),
             plain("remarks").minor(),
         ],
-        Topic::Late => {
-            vec![plain("document"), plain("date"), plain("tax_point"), summed("net").minor(), summed("tax").minor()]
+        Topic::Bridge => vec![plain("item"), number("vat_portugal"), number("vat_abroad")],
+        Topic::Late | Topic::DatedElsewhere => {
+            vec![plain("document"), plain("date"), plain("tax_point"), summed("net").minor(), summed("tax")]
         }
-        Topic::ReverseCharge => vec![plain("document"), plain("date").minor(), plain("exemption"), summed("net")],
-        Topic::Oss => vec![plain("quarter"), plain("country"), number("rate"), summed("net").minor(), summed("tax")],
+        // No total, since its groups go in different fields.
+        Topic::ReverseCharge => vec![
+            plain("document"),
+            plain("date").minor(),
+            plain("exemption").minor(),
+            plain("buyer_place"),
+            plain("buyer_vat_number"),
+            number("net"),
+        ],
+        Topic::Oss => vec![
+            plain("quarter").minor(),
+            plain("country"),
+            number("rate"),
+            number("net").minor(),
+            number("tax"),
+            plain("remarks"),
+        ],
         Topic::Clearing => vec![plain("item"), plain("currency").for_files(), number("amount")],
         Topic::Payouts => vec![
             plain("id"),

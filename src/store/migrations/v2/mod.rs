@@ -34,5 +34,6 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/repairs.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/reopenings.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/month_figures.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/returns.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/turnover.sql"))
 }

@@ -51,7 +51,9 @@ pub fn routes() -> Vec<Route> {
 }
 
 /// For a handler that makes a month's report, which is held in memory whole.
-fn in_turn(handler: fn(&RequestContext) -> ActionResult<Reply>) -> impl Fn(&RequestContext) -> ActionResult<Reply> {
+pub(super) fn in_turn(
+    handler: fn(&RequestContext) -> ActionResult<Reply>,
+) -> impl Fn(&RequestContext) -> ActionResult<Reply> {
     move |context| {
         let _turn = heavy::take_turn();
         handler(context)
@@ -116,7 +118,7 @@ impl<'a> CompanyMonth<'a> {
     }
 
     fn tax(&self) -> Option<Cents> {
-        self.figures.as_ref().map(|figures| figures.vat.iter().map(|band| band.tax).sum())
+        self.figures.as_ref().map(Figures::vat_in_portugal)
     }
 }
 
