@@ -1,36 +1,41 @@
 // Conveniences for the console. Every page works without them.
 
 const FILL_PAUSE_MS = 1000;
-const MAX_FILLS = 15;
+const MAX_FILLS = 30;
+
+/** @type {Set<Element>} */
+const typedIn = new Set();
 
 /**
  * Makes a link with `data-tick` tick all its form's items, or none, without loading the page again.
- * @param {HTMLElement} link
+ * @param {Element} link
  */
 function tickInPlace(link) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    const ticksAll = link.dataset.tick === "all";
-    for (const box of link.closest("form")?.querySelectorAll("input") ?? []) {
-      if (box.type !== "checkbox") continue;
-      if (box.name === "item") box.checked = ticksAll;
-      if (box.name === "all") box.checked = false;
-    }
-  });
+  const ticksAll = link.getAttribute("data-tick") === "all";
+  for (const box of link.closest("form")?.querySelectorAll("input") ?? []) {
+    if (box.type !== "checkbox") continue;
+    if (box.name === "item") box.checked = ticksAll;
+    if (box.name === "all") box.checked = false;
+  }
 }
 
 /**
- * "Also those that are not listed" holds only while every listed item is ticked.
- * @param {HTMLInputElement} all
+ * In a form with several cards, the button of the card that holds the field.
+ * @param {HTMLInputElement} field
  */
-function followItems(all) {
-  const items = [...(all.form?.querySelectorAll("input") ?? [])].filter((box) => box.name === "item");
-  all.form?.addEventListener("change", (event) => {
-    if (event.target !== all) {
-      all.checked &&= items.every((item) => item.checked);
-    } else if (all.checked) {
-      for (const item of items) item.checked = true;
-    }
+function buttonOfCard(field) {
+  if (!field.form?.querySelector('button[value="enter"]')) return null;
+  return field.closest("details, section")?.querySelector("button") ?? null;
+}
+
+/**
+ * Whether sending this form would lose what was typed into another.
+ * @param {HTMLFormElement} form
+ */
+function wouldLoseTyping(form) {
+  return [...typedIn].some((field) => {
+    const other = field.closest('main form[method="post"]:not(.filters)');
+    return field.isConnected && other && other !== form;
   });
 }
 
@@ -42,15 +47,37 @@ async function fillAwaited() {
     const later = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const awaited of document.querySelectorAll("[data-awaited]")) {
       const arrived = later.getElementById(awaited.id);
-      if (arrived) awaited.replaceWith(arrived);
+      const isInUse = [...typedIn, document.activeElement].some((element) => awaited.contains(element));
+      if (arrived && !isInUse && arrived.textContent !== awaited.textContent) awaited.replaceWith(arrived);
     }
   }
 }
 
-for (const link of document.querySelectorAll("a")) {
-  if (link.dataset.tick) tickInPlace(link);
-}
-for (const box of document.querySelectorAll("input")) {
-  if (box.type === "checkbox" && box.name === "all") followItems(box);
+document.addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a[data-tick]");
+  if (!link) return;
+  event.preventDefault();
+  tickInPlace(link);
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target instanceof Element) typedIn.add(target);
+});
+
+document.addEventListener("keydown", (event) => {
+  const button = event.key === "Enter" && event.target instanceof HTMLInputElement && buttonOfCard(event.target);
+  if (!button) return;
+  event.preventDefault();
+  button.click();
+});
+
+document.addEventListener("submit", (event) => {
+  if (!(event.target instanceof HTMLFormElement) || !wouldLoseTyping(event.target)) return;
+  if (!confirm(document.body.dataset.unsaved)) event.preventDefault();
+});
+
+// A long list of sales is planned over several requests.
+for (const form of document.forms) {
+  if (form.hasAttribute("data-continues")) form.requestSubmit();
 }
 fillAwaited();

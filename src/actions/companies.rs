@@ -318,7 +318,12 @@ pub fn say_provider_failure(company: &Company, failure: &Failure, language: Lang
 
 /// A failed call to an outside service, for the person who caused it.
 pub fn say_failure(failure: &Failure, language: Language) -> String {
-    let args = crate::words::args([("service", &failure.service), ("cause", &<&str>::from(failure.cause))]);
-    let text = language.say("failure", &args);
+    let text = say_cause(failure, language);
     if failure.detail.is_empty() { text } else { format!("{text} ({})", failure.detail) }
+}
+
+/// The same, without the service's own words.
+pub fn say_cause(failure: &Failure, language: Language) -> String {
+    let args = crate::words::args([("service", &failure.service), ("cause", &<&str>::from(failure.cause))]);
+    language.say("failure", &args)
 }

@@ -6,6 +6,7 @@ use crate::app::{ActionResult, App, Company};
 use crate::fiscal::credit::{self, Share};
 use crate::fiscal::lifecycle::CreditEvent;
 use crate::fiscal::{Cents, Plan, Reason, Series, money};
+use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::decisions::{self, Approval};
@@ -81,12 +82,25 @@ fn is_same_number(one: &str, other: &str) -> bool {
     compact(one) == compact(other)
 }
 
-/// The credit notes as they would be issued today. Writes nothing.
-pub fn preview(db: &Db, company: &Company, refund: &RefundRow, consent: &Consent) -> ActionResult<Vec<Plan>> {
+/// The credit notes as they would be issued today, each after the invoice that it corrects. Writes nothing.
+pub fn preview(db: &Db, company: &Company, refund: &RefundRow, consent: &Consent) -> ActionResult<Vec<(DocumentRow, Plan)>> {
     refund.credit.permits(&CreditEvent::Approved)?;
     let Accepted { proposal, shares, reason } = accept(db, refund, consent)?;
-    let parts = proposal.invoices.iter().zip(&shares);
-    Ok(parts.filter_map(|(invoice, share)| invoice.plan(company, refund, share, &reason, Series::default())).collect())
+    let name = company.policy().series_name(company.today().year()).unwrap_or_default().to_owned();
+    let series = Series { name, ..Series::default() };
+    let notes = proposal.invoices.iter().zip(&shares).filter_map(|(invoice, share)| {
+        Some((invoice.row.clone(), invoice.plan(company, refund, share, &reason, series.clone())?))
+    });
+    Ok(notes.collect())
+}
+
+/// Has an approved credit note's draft read now, in case a person has finalised it.
+pub fn check_draft(app: &App, actor: &str, id: RefundId) -> ActionResult<()> {
+    app.try_write(|db| {
+        let refund = refunds::get(db, id)?;
+        JobKind::Credit.wake(db, refund.company_id, &refund.stripe.id, refund.stripe.created_at)?;
+        Ok(audit::record(db, actor, Some(refund.company_id), "draft_checked", &refund.stripe.id)?)
+    })
 }
 
 /// Loads the refund, checks its version, acts on it and records who did.

@@ -99,14 +99,16 @@ fn is_unchanged(db: &Db, draft: &Draft) -> Result<bool> {
 
 fn withdraw(db: &Db, actor: &str, draft: &Draft) -> ActionResult<()> {
     let company = draft.sale.company_id;
-    match &draft.credit {
+    let subject = match &draft.credit {
         None => {
             review::submit(db, &draft.sale, Request::Retry, &RequestDetails::by(actor))?;
+            &draft.sale.stripe_id
         }
         Some((refund, note)) => {
             document::apply(db, note.id, &DocumentEvent::DeletionStarted)?;
             JobKind::Credit.wake(db, company, &refund.stripe.id, refund.stripe.created_at)?;
+            &refund.stripe.id
         }
-    }
-    Ok(audit::record(db, actor, Some(company), "draft_rebuilt", &draft.sale.stripe_id)?)
+    };
+    Ok(audit::record(db, actor, Some(company), "draft_rebuilt", subject)?)
 }

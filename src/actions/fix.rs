@@ -6,7 +6,8 @@ use super::{companies, decisions, links, replace, review, series, taxes, withhol
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::tax_rules::Covering;
 use crate::fiscal::withholding::Withholding;
-use crate::fiscal::{AmountChoice, Decisions, DefaultTax, OnTerms, Policy, TaxRule};
+use crate::fiscal::{AmountChoice, Decisions, DefaultTax, OnTerms, Policy, TaxRule, Verdict};
+use crate::work::planning;
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
 
@@ -41,6 +42,7 @@ pub enum Step {
     TakePayment,
     Exclude { note: String },
     Unlink,
+    CheckDraft,
 }
 
 impl Setting {
@@ -77,7 +79,7 @@ impl Step {
     /// Whether it can lead to a document for this sale, so that a person must see that document first.
     pub fn may_issue(&self, sale: &SaleRow) -> bool {
         match self {
-            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp | Self::KeepWithholding(_) => false,
+            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp | Self::KeepWithholding(_) | Self::CheckDraft => false,
             Self::UndoDecisions => decisions::undoing_plans_again(sale),
             Self::Retry | Self::Confirm => !sale.state.request().is_some_and(|request| request.issues_nothing()),
             Self::Decide { .. } => sale.state.is_released_by_deciding(),
@@ -106,6 +108,7 @@ impl Step {
             Self::Exclude { note } => {
                 review::exclude(app, actor, id, seen, &note)?;
             }
+            Self::CheckDraft => review::check_draft(app, actor, id)?,
             Self::Unlink => links::unlink(app, actor, id, seen)?,
         }
         Ok(())
@@ -123,8 +126,17 @@ impl Fix {
         Ok(policy)
     }
 
+    /// What the sale would become. `policy` is the one that `Fix::policy` gives.
+    pub fn verdict(&self, app: &App, company: &Company, policy: &Policy, sale: &SaleRow) -> ActionResult<Verdict> {
+        let verdict = decisions::preview(app, company, policy, sale, self.added_decisions())?;
+        if matches!(self.step, Step::TakePayment) {
+            return Ok(verdict);
+        }
+        Ok(app.store.read(|db| planning::with_conflicts(db, sale, verdict))?)
+    }
+
     /// What it adds to a sale's decisions. `None` when it withdraws them all.
-    pub fn added_decisions(&self) -> Option<Decisions> {
+    fn added_decisions(&self) -> Option<Decisions> {
         match &self.step {
             Step::Decide { decisions, .. } | Step::Replace { decisions, .. } => Some((**decisions).clone()),
             Step::UndoDecisions => None,
@@ -133,8 +145,8 @@ impl Fix {
     }
 
     /// Each sale is as the person saw it. Those that have changed since are left alone, so a repeat does nothing.
-    /// Returns how many were acted on; if none could be, the first refusal.
-    pub fn apply(self, app: &App, actor: &str, company: &Company, sales: &[SaleRow]) -> ActionResult<usize> {
+    /// Returns those that were left alone; if all were refused, the first refusal.
+    pub fn apply<'a>(self, app: &App, actor: &str, company: &Company, sales: &'a [SaleRow]) -> ActionResult<Vec<&'a SaleRow>> {
         if let Some(setting) = self.setting {
             setting.save(app, actor, company)?;
         }

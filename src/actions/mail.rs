@@ -50,8 +50,9 @@ pub fn send_test(app: &App, to: &str, language: Language) -> ActionResult<()> {
         subject: say("mail-test-subject"),
         body: say("mail-test-body"),
     };
-    let sent = mailer::connect(app, &smtp).and_then(|mailer| mailer.send(&email));
-    sent.map_err(refusal_of)?;
+    let opened = mailer::connect(app, &smtp);
+    app.store.write(|db| mailer::record_login(db, opened.as_ref().err()))?;
+    opened.and_then(|mailer| mailer.send(&email)).map_err(refusal_of)?;
     // Whatever was waiting for the server can go now.
     Ok(app.store.write(|db| JobKind::Alerts.wake(db, SERVER, "", db.now))?)
 }

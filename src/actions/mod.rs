@@ -17,6 +17,8 @@ pub mod documents;
 pub mod drafts;
 pub mod findings;
 pub mod fix;
+pub mod forecast;
+pub mod second_factor;
 pub mod history;
 pub mod keys;
 pub mod links;
@@ -55,22 +57,23 @@ use crate::refusal::Refusal;
 const MAX_QUOTED_CHARS: usize = 60;
 const MAX_NOTE_CHARS: usize = 500;
 
-/// Acts on each item, passing over those that are refused, and returns how many were not.
-/// If all were, the first refusal is the answer, unless they had only changed meanwhile, as after a double click.
-pub fn for_each<T>(items: impl IntoIterator<Item = T>, act: impl Fn(T) -> ActionResult<()>) -> ActionResult<usize> {
-    let mut done = 0;
+/// Acts on each item, and returns those that were refused.
+/// If all were, the first refusal is the answer, unless they had only changed meanwhile.
+pub fn for_each<T>(items: &[T], act: impl Fn(&T) -> ActionResult<()>) -> ActionResult<Vec<&T>> {
+    let mut passed_over = Vec::new();
     let mut first_refusal = None;
     for item in items {
         match act(item) {
-            Ok(()) => done += 1,
+            Ok(()) => continue,
             Err(ActionError::Refused(Refusal::ChangedMeanwhile)) => {}
             Err(ActionError::Refused(refusal)) => first_refusal = first_refusal.or(Some(refusal)),
             Err(error) => return Err(error),
         }
+        passed_over.push(item);
     }
     match first_refusal {
-        Some(refusal) if done == 0 => Err(refusal.into()),
-        _ => Ok(done),
+        Some(refusal) if passed_over.len() == items.len() => Err(refusal.into()),
+        _ => Ok(passed_over),
     }
 }
 

@@ -1,14 +1,13 @@
-//! Retrying the sales in review whose every reason a change of settings has since removed.
+//! The sales in review whose every reason a change of settings has since removed.
 
 use jiff::civil::Date;
 
-use super::review;
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::fiscal::regime::RegimeChange;
 use crate::fiscal::tax_rules::Covering;
 use crate::fiscal::thresholds::Threshold;
-use crate::fiscal::{BuyerKind, Catalog, Policy, Reason, Regime, Remedy, TaxSource, turnover};
+use crate::fiscal::{BuyerKind, Catalog, Policy, Reason, Regime, Release, Remedy, TaxSource, turnover};
 use crate::store::billing::sales::{self, SaleRow};
 
 /// The settings of today, as far as they bear on reasons for review.
@@ -19,17 +18,12 @@ struct AppliedRemedies<'a> {
     still_needed: Vec<Remedy>,
 }
 
-pub fn count(app: &App, company: &Company, catalog: &Catalog) -> ActionResult<usize> {
+/// Oldest first.
+pub fn releasable(app: &App, company: &Company, catalog: &Catalog) -> ActionResult<Vec<SaleRow>> {
     let applied = AppliedRemedies::of(company, catalog);
-    let stuck = app.store.read(|db| sales::open(db, company.id, SaleStatus::Review))?;
-    Ok(stuck.iter().filter(|sale| applied.cover(sale)).count())
-}
-
-/// Returns how many.
-pub fn release(app: &App, actor: &str, company: &Company) -> ActionResult<usize> {
-    let catalog = company.catalog()?;
-    let applied = AppliedRemedies::of(company, &catalog);
-    review::retry_all(app, actor, company.id, |sale| applied.cover(sale))
+    let mut stuck = app.store.read(|db| sales::open(db, company.id, SaleStatus::Review))?;
+    stuck.retain(|sale| sale.state.release() == Release::Retry && applied.cover(sale));
+    Ok(stuck)
 }
 
 impl<'a> AppliedRemedies<'a> {

@@ -4,6 +4,7 @@ use super::check_version;
 use crate::app::{ActionResult, App};
 use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState, SaleStatus};
 use crate::fiscal::{Reason, Release};
+use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::decisions::RequestDetails;
@@ -76,6 +77,13 @@ pub fn retry_all(app: &App, actor: &str, company: CompanyId, wanted: impl Fn(&Sa
         })?;
     }
     Ok(count)
+}
+
+/// Has the sale's draft read now, in case a person has finalised it.
+pub fn check_draft(app: &App, actor: &str, id: SaleId) -> ActionResult<()> {
+    act(app, actor, id, None, "draft_checked", |db, sale| {
+        Ok(JobKind::Issue.wake(db, sale.company_id, &sale.stripe_id, sale.arose_at)?)
+    })
 }
 
 /// Reversible with `retry`.

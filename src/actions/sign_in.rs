@@ -4,8 +4,9 @@ use anyhow::anyhow;
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 
-use super::throttle::{Guesser, Throttle};
-use crate::app::{ActionResult, App};
+use super::second_factor;
+use super::throttle::{Guess, Guesser, Throttle};
+use crate::app::{ActionError, ActionResult, App};
 use crate::limits::heavy;
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, User};
@@ -70,39 +71,73 @@ impl<'a> Authenticator<'a> {
         Ok(stranger)
     }
 
-    /// `then` runs in the transaction that spends the one-time code. A `code` of `None` is not asked for.
-    fn verify<T>(
+    /// `then` runs in the transaction that finds the password still right, and may ask for more.
+    pub(super) fn verify<T>(
         self,
         email: &str,
         password: &str,
-        code: Option<&str>,
         then: impl FnOnce(&Db, &User) -> ActionResult<T>,
     ) -> ActionResult<T> {
-        let guesser = self.app.store.read(|db| self.guesser(db, email))?;
-        let guess = self.throttle.admit(email, guesser, self.app.now())?;
-        let checked_hash = self.app.store.read(|db| credentials(db, email))?.map(|(_, hash)| hash);
-        if !is_password(password, checked_hash.as_deref()) {
-            return Err(Refusal::PasswordWrong.into());
+        let (outcome, guess) = self.guess(email, password, then)?;
+        if outcome.is_ok() {
+            guess.take_back();
         }
-        let result = self.app.try_write(|db| {
+        outcome
+    }
+
+    /// Fails by itself only when the guess is not even checked.
+    fn guess<T>(
+        self,
+        email: &str,
+        password: &str,
+        then: impl FnOnce(&Db, &User) -> ActionResult<T>,
+    ) -> ActionResult<(ActionResult<T>, Guess<'a>)> {
+        let guesser = self.app.store.read(|db| self.guesser(db, email))?;
+        let checked_hash = self.app.store.read(|db| credentials(db, email))?.map(|(_, hash)| hash);
+        let guess = self.throttle.admit(email, checked_hash.as_deref(), guesser, self.app.now())?;
+        if !is_password(password, checked_hash.as_deref()) {
+            return Ok((Err(Refusal::PasswordWrong.into()), guess));
+        }
+        let outcome = self.app.try_write(|db| {
             // Checking takes a while, in which the account may have been reset or disabled.
             let (user, hash) = credentials(db, email)?.ok_or(Refusal::PasswordWrong)?;
             if Some(hash) != checked_hash {
                 return Err(Refusal::PasswordWrong.into());
             }
-            if let Some(code) = code
-                && let Some(secret) = users::totp_secret(db, user.id)?
-            {
-                spend_code(db, &user, &secret, code)?;
-            }
             then(db, &user)
-        })?;
-        guess.was_right();
-        Ok(result)
+        });
+        Ok((outcome, guess))
     }
 
+    /// With two-step sign-in and no `code`, a right password is refused as `CodeNeeded`.
     pub fn sign_in(self, email: &str, password: &str, code: &str) -> ActionResult<SignedIn> {
-        self.verify(email, password, Some(code), |db, user| self.start_session(db, user.id, &user.email))
+        let (outcome, guess) = self.guess(email, password, |db, user| {
+            second_factor::check(db, user, code)?;
+            self.start_session(db, user.id, &user.email)
+        })?;
+        match &outcome {
+            Ok(_) => guess.clear_earlier(),
+            // Clearing here would let someone who has the password guess codes without end.
+            Err(ActionError::Refused(Refusal::CodeNeeded)) => guess.take_back(),
+            Err(ActionError::Refused(_)) => self.record_failure(email),
+            Err(_) => {}
+        }
+        outcome
+    }
+
+    /// A full disk must not change the answer.
+    fn record_failure(self, email: &str) {
+        let recorded = self.app.store.write(|db| {
+            let actor = match users::by_email(db, email)? {
+                Some(user) => user.email,
+                None if self.throttle.may_record_stranger(db.now) => audit::STRANGER.to_owned(),
+                None => return Ok(()),
+            };
+            audit::record(db, &actor, None, "sign_in_failed", self.address)
+        });
+        if let Err(error) = recorded {
+            tracing::warn!(%error, "a failed sign-in could not be recorded");
+        }
     }
 
     /// For someone who has just proved themselves with a one-use link.
@@ -128,28 +163,9 @@ impl<'a> Authenticator<'a> {
     /// Ends every session but `keep`.
     pub fn change_password(self, user: &User, current: &str, new: &str, keep: i64) -> ActionResult<()> {
         let hash = hash_new_password(new)?;
-        self.verify(&user.email, current, None, |db, user| {
+        self.verify(&user.email, current, |db, user| {
             users::set_password_hash(db, user.id, Some(&hash), Some(keep))?;
             audit::record(db, &user.email, None, "password_set", &user.email)?;
-            Ok(())
-        })
-    }
-
-    /// Turns the second factor on with a secret and a code made from it, or off with neither.
-    pub fn set_second_factor(
-        self,
-        user: &User,
-        password: &str,
-        secret_and_code: Option<(&[u8], &str)>,
-    ) -> ActionResult<()> {
-        self.verify(&user.email, password, None, |db, user| {
-            let mut action = "totp_off";
-            if let Some((secret, code)) = secret_and_code {
-                spend_code(db, user, secret, code)?;
-                action = "totp_on";
-            }
-            users::set_totp_secret(db, user.id, secret_and_code.map(|(secret, _)| secret))?;
-            audit::record(db, &user.email, None, action, &user.email)?;
             Ok(())
         })
     }
@@ -163,18 +179,4 @@ fn credentials(db: &Db, email: &str) -> anyhow::Result<Option<(User, String)>> {
     }
     let hash = users::password_hash(db, user.id)?;
     Ok(hash.map(|hash| (user, hash)))
-}
-
-pub fn totp(secret: &[u8]) -> ActionResult<totp_rs::Totp> {
-    Ok(totp_rs::Builder::new().with_secret(secret.to_vec()).build()?)
-}
-
-fn spend_code(db: &Db, user: &User, secret: &[u8], code: &str) -> ActionResult<()> {
-    let digits: String = code.split_whitespace().collect();
-    let step = totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()).ok_or(Refusal::CodeWrong)?;
-    let was_unused = users::spend_totp_step(db, user.id, step.try_into()?)?;
-    if !was_unused {
-        return Err(Refusal::CodeWrong.into());
-    }
-    Ok(())
 }

@@ -14,6 +14,7 @@ const MAX_GUESSES_PER_BROWSER: u32 = 5;
 const MAX_GUESSES_PER_PAIR: u32 = 5;
 const MAX_GUESSES_PER_ADDRESS: u32 = 30;
 const MAX_GUESSES_PER_ACCOUNT: u32 = 50;
+const MAX_STRANGERS_RECORDED: u32 = 30;
 /// Each holds a thread until it is its turn to be hashed.
 const MAX_STRANGERS_WAITING: usize = 16;
 
@@ -42,10 +43,11 @@ pub struct Guess<'a> {
 
 #[derive(Hash)]
 enum Key {
-    Browser { token: String, email: String },
-    Pair { network: String, email: String },
+    Browser { token: String, account: String },
+    Pair { network: String, account: String },
     Network(String),
     Account(String),
+    Recorded,
 }
 
 impl Default for Throttle {
@@ -56,31 +58,45 @@ impl Default for Throttle {
 
 impl Throttle {
     /// Counts a guess before it is checked, so that many at once gain nothing.
-    pub fn admit(&self, email: &str, guesser: Guesser, now: Timestamp) -> Result<Guess<'_>, Refusal> {
+    /// Guesses count against one password, by its hash, so a reset clears them even when another process makes it.
+    pub fn admit(&self, email: &str, hash: Option<&str>, guesser: Guesser, now: Timestamp) -> Result<Guess<'_>, Refusal> {
         let place = match guesser {
             Guesser::Known { .. } => None,
             Guesser::Stranger { .. } => Some(self.strangers_waiting.try_acquire().ok_or(Refusal::ServerBusy)?),
         };
-        let limits = limits_of(guesser, email.trim().to_lowercase());
+        let limits = limits_of(guesser, format!("{} {}", email.trim().to_lowercase(), hash.unwrap_or_default()));
         self.guesses.admit(&limits, now).map_err(|_| Refusal::TooManyGuesses)?;
         Ok(Guess { throttle: self, limits, _place: place })
+    }
+
+    /// The audit trail cannot be pruned, and addresses that belong to nobody have no account's limit.
+    pub fn may_record_stranger(&self, now: Timestamp) -> bool {
+        self.guesses.admit(&[(Key::Recorded, MAX_STRANGERS_RECORDED)], now).is_ok()
     }
 }
 
 impl Guess<'_> {
     /// A guess that was right does not count towards the limits.
-    pub fn was_right(self) {
+    pub fn take_back(self) {
         self.throttle.guesses.uncount(&self.limits);
+    }
+
+    /// After a sign-in. The address keeps its count, or an account of one's own would clear the guesses at others.
+    pub fn clear_earlier(self) {
+        self.throttle.guesses.uncount(&self.limits);
+        for (key, _) in self.limits.iter().filter(|(key, _)| !matches!(key, Key::Network(_))) {
+            self.throttle.guesses.clear(key);
+        }
     }
 }
 
-fn limits_of(guesser: Guesser, email: String) -> Vec<(Key, u32)> {
+fn limits_of(guesser: Guesser, account: String) -> Vec<(Key, u32)> {
     match guesser {
-        Guesser::Known { token } => vec![(Key::Browser { token: token.to_owned(), email }, MAX_GUESSES_PER_BROWSER)],
+        Guesser::Known { token } => vec![(Key::Browser { token: token.to_owned(), account }, MAX_GUESSES_PER_BROWSER)],
         Guesser::Stranger { address } => vec![
-            (Key::Pair { network: network_of(address), email: email.clone() }, MAX_GUESSES_PER_PAIR),
+            (Key::Pair { network: network_of(address), account: account.clone() }, MAX_GUESSES_PER_PAIR),
             (Key::Network(network_of(address)), MAX_GUESSES_PER_ADDRESS),
-            (Key::Account(email), MAX_GUESSES_PER_ACCOUNT),
+            (Key::Account(account), MAX_GUESSES_PER_ACCOUNT),
         ],
     }
 }
@@ -102,7 +118,7 @@ mod tests {
     const KNOWN: Guesser = Guesser::Known { token: "example" };
 
     fn refusal(throttle: &Throttle, address: &str) -> Option<Refusal> {
-        throttle.admit(OWNER, Guesser::Stranger { address }, NOW).err()
+        throttle.admit(OWNER, None, Guesser::Stranger { address }, NOW).err()
     }
 
     #[test]
@@ -112,7 +128,7 @@ mod tests {
             assert_eq!(refusal(&throttle, &format!("192.0.2.{host}")), None);
         }
         assert_eq!(refusal(&throttle, "198.51.100.1"), Some(Refusal::TooManyGuesses));
-        assert!(throttle.admit(OWNER, KNOWN, NOW).is_ok());
+        assert!(throttle.admit(OWNER, None, KNOWN, NOW).is_ok());
     }
 
     #[test]
@@ -131,12 +147,12 @@ mod tests {
         let mut waiting = Vec::new();
         for number in 0..MAX_STRANGERS_WAITING {
             let stranger = Guesser::Stranger { address: "192.0.2.1" };
-            waiting.push(throttle.admit(&format!("{number}@example.com"), stranger, NOW).unwrap());
+            waiting.push(throttle.admit(&format!("{number}@example.com"), None, stranger, NOW).unwrap());
         }
         for _ in 0..MAX_GUESSES_PER_PAIR {
             assert_eq!(refusal(&throttle, "192.0.2.2"), Some(Refusal::ServerBusy));
         }
-        assert!(throttle.admit(OWNER, KNOWN, NOW).is_ok());
+        assert!(throttle.admit(OWNER, None, KNOWN, NOW).is_ok());
         waiting.pop();
         assert_eq!(refusal(&throttle, "192.0.2.2"), None);
     }

@@ -14,7 +14,7 @@ use crate::clock::Clock;
 use crate::fiscal::matching::Fingerprint;
 use crate::fiscal::scope::FormerScope;
 use crate::fiscal::vat_proof::VatNumber;
-use crate::fiscal::{Catalog, DocumentKind, Party, Policy, Reason, StatedTax, buyer, tax_id, tax_rules};
+use crate::fiscal::{Catalog, DocumentKind, Party, Policy, Reason, StatedTax, buyer, summary, tax_id, tax_rules};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{Connection, Provider, ProviderDeps, RateLimiter};
 use crate::refusal::Refusal;
@@ -277,6 +277,16 @@ impl Company {
     pub fn fingerprint(&self, text: &str) -> Fingerprint {
         let hash = self.hash_key.hash(&format!("matching {text}"));
         Fingerprint::from_le_bytes(*hash.first_chunk().expect("a hash has 16 bytes"))
+    }
+
+    /// One for each word by which the name is found.
+    pub fn name_hashes(&self, name: &str) -> Vec<Hash> {
+        summary::name_words(name).iter().map(|word| self.hash_key.hash(&format!("name {word}"))).collect()
+    }
+
+    /// Of a charge's or a session's id, or an invoice's number, whatever its letter case.
+    pub fn stripe_id_hash(&self, id: &str) -> Hash {
+        self.hash_key.hash(&format!("stripe_id {}", id.to_lowercase()))
     }
 
     pub fn email_hash(&self, email: &str) -> Hash {

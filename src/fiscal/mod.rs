@@ -33,6 +33,7 @@ pub mod returns;
 mod sale;
 pub mod scope;
 pub mod subscription;
+pub mod summary;
 pub mod tax_id;
 pub mod tax_rules;
 pub mod terms;

@@ -59,6 +59,10 @@ impl Counter {
         }
     }
 
+    pub fn clear(&self, key: &impl Hash) {
+        self.counts.lock().remove(&self.hasher.hash_one(key));
+    }
+
     /// A count from over a period ahead was made by a clock that has been corrected since.
     fn is_current(&self, count: &Count, now: Timestamp) -> bool {
         now.duration_since(count.since).unsigned_abs() < self.period

@@ -44,6 +44,7 @@ pub struct State {
     streams: Semaphore,
     uploads: Semaphore,
     deliveries: metrics::Deliveries,
+    console: console::Memory,
     /// The console's. The demo adds its own.
     pub routes: Vec<console::Route>,
 }
@@ -59,6 +60,7 @@ impl State {
     pub fn new(app: Arc<App>, pulse: Option<Pulse>) -> Result<Self> {
         Ok(Self {
             inbox: Inbox::open(app.store.clone())?,
+            console: console::Memory::new(app.store.clock()),
             app,
             pulse,
             bodies: Bodies::default(),

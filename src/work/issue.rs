@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::issuing::{self, Clearance, Draft, Guard, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
 use super::runner::{FailedAttempt, MAX_ATTEMPTS};
 use super::vat_proof::{self, Proof};
-use super::{JobError, JobResult, Run, late_guard, planning, read_sale, terms, thresholds};
+use super::{JobError, JobResult, Run, late_guard, planning, read_sale, summaries, terms, thresholds};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, TermsStatus, Verdict};
@@ -107,6 +107,7 @@ impl Subject for SaleToIssue {
             }
         };
         thresholds::follow_plan(run, &self.row, sale, &party)?;
+        summaries::follow_plan(run, &self.row, sale, &party)?;
         if held_for.is_empty() {
             match vat_proof::require(run, &self.row, &plan, &party, &decisions)? {
                 Proof::Settled => {}
@@ -233,14 +234,7 @@ impl SaleToIssue {
         let Run { app, company, .. } = run;
         let exchange = self.exchange(run, decisions)?;
         let verdict = planning::verdict(app, company, company.policy(), &self.row, sale, decisions, exchange.as_ref())?;
-        let rivals = run.read(|db| sales::rivals(db, &self.row))?;
-        let conflicts: Vec<Reason> =
-            rivals.into_iter().map(|rival| Reason::PaymentConflict { sale: rival.stripe_id }).collect();
-        Ok(match verdict {
-            Verdict::Review(reasons) => Verdict::Review([conflicts, reasons].concat()),
-            Verdict::Issue(..) if !conflicts.is_empty() => Verdict::Review(conflicts),
-            verdict => verdict,
-        })
+        Ok(run.read(|db| planning::with_conflicts(db, &self.row, verdict))?)
     }
 
     /// The rate that a person typed, or else the ECB's. It is stored with the sale.

@@ -22,14 +22,15 @@ pub(super) fn open(app: &App) -> Result<Option<Mailer>> {
     let opened = app.store.read(settings)?.map(|smtp| connect(app, &smtp));
     app.store.write(|db| {
         findings::set_for_server(db, opened.is_none(), FindingKind::MailNotSetUp, Args::new())?;
-        match &opened {
-            // No recipient has been named yet, so the server's words cannot quote one.
-            Some(Err(failure)) => {
-                let args = words::args([("detail", &failure.detail)]);
-                findings::open(db, &NewFinding::of_server(db, FindingKind::MailFailed, "", args))
-            }
-            _ => findings::close(db, SERVER, FindingKind::MailFailed, ""),
-        }
+        record_login(db, opened.as_ref().and_then(|opened| opened.as_ref().err()))
     })?;
     Ok(opened.and_then(Result::ok))
+}
+
+/// Opens or closes the finding that says that the mail server cannot be used.
+pub fn record_login(db: &Db, failure: Option<&Undelivered>) -> Result<()> {
+    let Some(failure) = failure else { return findings::close(db, SERVER, FindingKind::MailFailed, "") };
+    // No recipient has been named yet, so the server's words cannot quote one.
+    let args = words::args([("detail", &failure.detail)]);
+    findings::open(db, &NewFinding::of_server(db, FindingKind::MailFailed, "", args))
 }

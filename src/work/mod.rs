@@ -29,6 +29,7 @@ mod runner;
 pub mod selftest;
 pub mod subscriptions;
 mod sweep;
+mod summaries;
 mod terms;
 pub mod thresholds;
 mod vat_proof;

@@ -159,6 +159,18 @@ pub fn verdict(
     }
 }
 
+/// Adds the reason that only the claims can show: another sale holds one of this one's payments.
+pub fn with_conflicts(db: &Db, row: &SaleRow, verdict: Verdict) -> Result<Verdict> {
+    let rivals = sales::rivals(db, row)?;
+    let conflicts: Vec<Reason> =
+        rivals.into_iter().map(|rival| Reason::PaymentConflict { sale: rival.stripe_id }).collect();
+    Ok(match verdict {
+        Verdict::Review(reasons) => Verdict::Review([conflicts, reasons].concat()),
+        Verdict::Issue(..) if !conflicts.is_empty() => Verdict::Review(conflicts),
+        verdict => verdict,
+    })
+}
+
 fn is_about_the_catalog(reason: &Reason) -> bool {
     matches!(reason, Reason::SeriesMissing { .. } | Reason::TaxMappingInvalid { .. })
 }

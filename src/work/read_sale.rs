@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{JobResult, Run, buyer_notices, planning, subscriptions, terms, thresholds};
+use super::{JobResult, Run, buyer_notices, planning, subscriptions, summaries, terms, thresholds};
 use crate::app::Company;
 use crate::fiscal::books::deferral;
 use crate::fiscal::lifecycle::SaleEvent;
@@ -236,6 +236,7 @@ fn save(db: &Db, company: &Company, sale: &Sale) -> Result<SaleRow> {
     }
     service_periods::set(db, &row, deferral::served_lines(sale, company.policy()))?;
     thresholds::follow_read(db, &row, sale)?;
+    summaries::follow_read(db, company, &row, sale)?;
     Ok(row)
 }
 

@@ -7,9 +7,8 @@ use crate::app::Company;
 use crate::fiscal::summary::Summary;
 use crate::fiscal::{Party, Sale, buyer};
 use crate::store::Db;
-use crate::store::billing::decisions;
-use crate::store::billing::sales::{self, SaleRow};
-use crate::store::billing::search_keys::{self, Index};
+use crate::store::billing::sales::SaleRow;
+use crate::store::billing::{decisions, search_keys, summaries};
 
 /// Follows a fresh read of the sale.
 pub(super) fn follow_read(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<()> {
@@ -21,19 +20,19 @@ pub(super) fn follow_read(db: &Db, company: &Company, row: &SaleRow, sale: &Sale
 /// Follows the buyer that an invoice is about to name. It writes only where a person has changed them.
 pub(super) fn follow_plan(run: Run, row: &SaleRow, sale: &Sale, party: &Party) -> Result<()> {
     let has_stripes_name = party.name == buyer::party(&sale.buyer, None).0.name;
-    if has_stripes_name && run.read(|db| sales::summary(db, row.id))? == Some(Summary::of(sale, party)) {
+    if has_stripes_name && run.read(|db| summaries::get(db, row.id))? == Some(Summary::of(sale, party)) {
         return Ok(());
     }
     run.write(|db| record(db, run.company, row, sale, party))
 }
 
 fn record(db: &Db, company: &Company, row: &SaleRow, sale: &Sale, party: &Party) -> Result<()> {
-    sales::set_summary(db, row.id, &Summary::of(sale, party))?;
+    summaries::set(db, row, &Summary::of(sale, party))?;
     let mut hashes: Vec<_> = sale.other_ids.iter().map(|id| company.stripe_id_hash(id)).collect();
     let mut names = Vec::from_iter([&sale.buyer.name, &party.name].into_iter().flatten());
     names.dedup();
     for name in names {
         hashes.extend(company.name_hashes(name));
     }
-    search_keys::add(db, Index::Sales, company.id, row.id, &hashes)
+    search_keys::add(db, company.id, row.id, &hashes)
 }

@@ -25,7 +25,7 @@ const ENUMS: [(&str, &[&str]); 9] = [
 ];
 
 /// What follows these comes from Stripe or the calendar, and need not be in the source.
-const FILLED_FROM_DATA: [&str; 4] = ["subscription-status", "interval", "month", "zone"];
+const FILLED_FROM_DATA: [&str; 6] = ["country", "stripe-event", "subscription-status", "interval", "month", "zone"];
 
 /// Strings that only look like keys.
 const NOT_KEYS: [&str; 5] = ["never-read", "no-referrer", "no-store", "stripe-signature", "test-support"];

@@ -4,3 +4,4 @@ pub mod audit;
 pub mod browsers;
 pub mod tokens;
 pub mod users;
+pub mod recovery_codes;

@@ -148,7 +148,9 @@ pub fn totp_secret(db: &Db, id: UserId) -> Result<Option<Vec<u8>>> {
     db.unseal(USER_TOTP, id)
 }
 
+/// Also ends their recovery codes.
 pub fn set_totp_secret(db: &Db, id: UserId, secret: Option<&[u8]>) -> Result<()> {
+    super::recovery_codes::replace(db, id, &[])?;
     match secret {
         Some(secret) => db.seal(USER_TOTP, id, &secret.to_vec()),
         None => db.clear_sealed(USER_TOTP, id),

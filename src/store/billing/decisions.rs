@@ -59,6 +59,14 @@ pub fn for_next_invoice(db: &Db, sale: &SaleRow) -> Result<Decisions> {
     Ok(implied.followed_by(own_with_carried(db, sale.id)?))
 }
 
+/// The correction that its invoice carries or, without an invoice, that the next one would.
+pub fn shown_correction(db: &Db, sale: &SaleRow) -> Result<Option<BuyerCorrection>> {
+    match documents::of_sale(db, sale.id)?.standing_invoices().next() {
+        Some(invoice) => documents::correction(db, invoice.id),
+        None => Ok(for_next_invoice(db, sale)?.buyer),
+    }
+}
+
 /// Makes the correction that the sale's issued invoice carries one of its own, before that invoice is replaced.
 pub fn keep_carried_correction(db: &Db, sale: SaleId) -> Result<()> {
     let decisions = own_with_carried(db, sale)?;

@@ -16,3 +16,5 @@ pub mod threshold_holds;
 pub mod timeline;
 pub mod turnover;
 pub mod vat_checks;
+pub mod search_keys;
+pub mod summaries;

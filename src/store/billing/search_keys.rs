@@ -1,19 +1,10 @@
-//! Keyed hashes by which sales and subscriptions are found, without keeping what they were made from.
+//! Keyed hashes by which sales are found, without keeping what they were made from.
 
 use anyhow::Result;
 use rusqlite::params;
 
-use crate::store::{CompanyId, Db};
+use crate::store::{CompanyId, Db, SaleId};
 use crate::vault::Hash;
-
-/// Its name is its table's.
-#[derive(Clone, Copy, strum::Display)]
-pub enum Index {
-    #[strum(serialize = "sale_keys")]
-    Sales,
-    #[strum(serialize = "subscription_keys")]
-    Subscriptions,
-}
 
 /// As an integer it takes half the room, and two words of a million still agree by chance only once in 10¹³.
 fn key_of(hash: &Hash) -> i64 {
@@ -21,11 +12,10 @@ fn key_of(hash: &Hash) -> i64 {
 }
 
 /// Keys are only ever added, so a buyer whose name was corrected is found by both names.
-pub fn add(db: &Db, index: Index, company: CompanyId, id: impl Into<i64>, hashes: &[Hash]) -> Result<()> {
-    let id = id.into();
-    let sql = format!("INSERT OR IGNORE INTO {index} (key, id, company_id) VALUES (?1, ?2, ?3)");
+pub fn add(db: &Db, company: CompanyId, id: SaleId, hashes: &[Hash]) -> Result<()> {
+    let sql = "INSERT OR IGNORE INTO sale_keys (key, id, company_id) VALUES (?1, ?2, ?3)";
     for hash in hashes {
-        db.execute(&sql, params![key_of(hash), id, company])?;
+        db.execute(sql, params![key_of(hash), id, company])?;
     }
     Ok(())
 }
@@ -33,17 +23,17 @@ pub fn add(db: &Db, index: Index, company: CompanyId, id: impl Into<i64>, hashes
 /// The highest ids above `floor` that have every one of the hashes, highest first.
 ///
 /// It leaps from each word's next id to the other's, so a common word beside a rare one costs no more than the rare one.
-pub fn with_all(db: &Db, index: Index, hashes: &[Hash], floor: i64, limit: usize) -> Result<Vec<i64>> {
-    let sql = format!("SELECT id FROM {index} WHERE key = ?1 AND id > ?2 AND id <= ?3 ORDER BY id DESC LIMIT 1");
+pub fn with_all(db: &Db, hashes: &[Hash], floor: SaleId, limit: usize) -> Result<Vec<SaleId>> {
+    let sql = "SELECT id FROM sale_keys WHERE key = ?1 AND id > ?2 AND id <= ?3 ORDER BY id DESC LIMIT 1";
     let mut found = Vec::new();
     let mut candidate = i64::MAX;
     let mut agreeing = 0;
     for hash in hashes.iter().cycle() {
-        let Some(id) = db.value(&sql, [key_of(hash), floor, candidate])? else { break };
+        let Some(id) = db.value(sql, [key_of(hash), floor.0, candidate])? else { break };
         agreeing = if id == candidate { agreeing + 1 } else { 1 };
         candidate = id;
         if agreeing == hashes.len() {
-            found.push(id);
+            found.push(SaleId(id));
             candidate -= 1;
             agreeing = 0;
         }

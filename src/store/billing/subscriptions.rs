@@ -9,7 +9,7 @@ use rusqlite::{Params, params};
 use super::sales::{self, SaleRow};
 use crate::fiscal::subscription::Subscription;
 use crate::store::database::sealed::{CLIENT_REFERENCE, SUBSCRIPTION_PRIVATE};
-use crate::store::{CompanyId, Db, Row, json_array, to_json};
+use crate::store::{CompanyId, Db, Row, SaleId, json_array, to_json};
 use crate::vault::Hash;
 
 const MAX_SEARCH_RESULTS: u32 = 1000;
@@ -30,6 +30,22 @@ pub struct Filter<'a> {
     pub reference: Option<Hash>,
     /// The last of the page before.
     pub after: Option<&'a SubscriptionRow>,
+}
+
+/// The column `standing`, by which the list is sorted.
+#[derive(Clone, Copy, strum::Display, strum::EnumString, strum::EnumIter)]
+#[strum(serialize_all = "snake_case")]
+pub enum Standing {
+    Chased = 0,
+    Running = 1,
+    Ended = 2,
+}
+
+#[derive(Default)]
+pub struct ListFilter {
+    pub standing: Option<Standing>,
+    /// Row ids, as a search found them.
+    pub among: Option<Vec<i64>>,
 }
 
 fn select(db: &Db, condition: &str, params: impl Params) -> Result<Vec<SubscriptionRow>> {
@@ -94,13 +110,25 @@ pub fn search(db: &Db, company: CompanyId, text: &str, reference: Hash) -> Resul
 }
 
 /// Those whose payment is being chased come first and those that ended last; within each, the newest.
-pub fn dunning_first(db: &Db, companies: &[CompanyId], skip: u32, limit: u32) -> Result<Vec<SubscriptionRow>> {
-    let narrowing = match companies {
-        [_] => "WHERE company_id = ?1 ->> 0",
-        _ => "INDEXED BY subscriptions_in_order WHERE +company_id IN (SELECT value FROM json_each(?1))",
+pub fn list(db: &Db, companies: &[CompanyId], filter: &ListFilter, skip: u32, limit: u32) -> Result<Vec<SubscriptionRow>> {
+    let of_companies = "+company_id IN (SELECT value FROM json_each(?1))";
+    let narrowing = match (companies, &filter.among) {
+        (_, Some(_)) => format!("WHERE s.id IN (SELECT value FROM json_each(?2)) AND {of_companies}"),
+        ([_], None) => "WHERE company_id = ?1 ->> 0 AND ?2 IS NULL".to_owned(),
+        (_, None) => format!("INDEXED BY subscriptions_in_order WHERE {of_companies} AND ?2 IS NULL"),
     };
-    let condition = format!("{narrowing} ORDER BY standing, created_at DESC, s.id LIMIT ?2 OFFSET ?3");
-    select(db, &condition, params![json_array(companies), limit, skip])
+    let of_standing = if filter.standing.is_some() { "standing = ?3" } else { "?3 IS NULL" };
+    let condition = format!("{narrowing} AND {of_standing} ORDER BY standing, created_at DESC, s.id LIMIT ?4 OFFSET ?5");
+    let among = filter.among.as_deref().map(json_array);
+    let standing = filter.standing.map(|standing| standing as i64);
+    select(db, &condition, params![json_array(companies), among, standing, limit, skip])
+}
+
+/// The row ids of those that these sales' customers have.
+pub fn of_buyers(db: &Db, sales: &[SaleId]) -> Result<Vec<i64>> {
+    let sql = "SELECT DISTINCT o.id FROM sales s CROSS JOIN subscriptions o
+               ON o.company_id = s.company_id AND o.customer = s.customer WHERE s.id IN (SELECT value FROM json_each(?1))";
+    db.values(sql, [json_array(sales)])
 }
 
 /// Its latest sales, newest first.
@@ -113,20 +141,19 @@ pub fn sales(db: &Db, row: &SubscriptionRow, limit: u32) -> Result<Vec<SaleRow>>
     db.all(&sql, params![row.stripe.terms.id, row.company_id, limit], sales::from_row)
 }
 
-/// The column `standing`, by which `dunning_first` sorts.
-fn list_rank(subscription: &Subscription) -> i64 {
+fn standing_of(subscription: &Subscription) -> Standing {
     if subscription.terms.has_ended() {
-        return 2;
+        return Standing::Ended;
     }
     if subscription.attention.is_some() || subscription.terms.is_owing() {
-        return 0;
+        return Standing::Chased;
     }
-    1
+    Standing::Running
 }
 
 pub fn save(db: &Db, company: CompanyId, subscription: &Subscription) -> Result<()> {
     let Subscription { terms, attention, plan, link } = subscription;
-    let rank = list_rank(subscription);
+    let rank = standing_of(subscription) as i64;
     let created_at = terms.created_at.as_millisecond();
     let attention = attention.map(<&str>::from);
     // Once the terms have changed, Stripe would answer an earlier idempotency key with its earlier reply.

@@ -28,6 +28,7 @@ pub const PROBLEM_DETAIL: Sealed = Sealed::new("problems.detail_sealed", "proble
 pub const SELFTEST_REPORT: Sealed = Sealed::new("self-test report", "selftests", "report_sealed");
 pub const OVERRIDE_NOTE: Sealed = Sealed::new("self-test override", "selftests", "override_note_sealed");
 pub const SALE_DECISIONS: Sealed = Sealed::new("sale decisions", "sales", "decisions_sealed");
+pub const SALE_SUMMARY: Sealed = Sealed::new("sale summary", "sale_summaries", "summary_sealed");
 pub const SALE_REQUEST: Sealed = Sealed::new("sale request", "sales", "request_sealed");
 pub const CUSTOMER_CORRECTION: Sealed =
     Sealed::new("buyer_corrections.correction_sealed", "buyer_corrections", "correction_sealed");
@@ -49,7 +50,7 @@ pub const CLIENT_REFERENCE: Sealed =
     Sealed::new("client_references.reference_sealed", "client_references", "reference_sealed");
 
 /// What a change of key goes through.
-pub const ALL: [Sealed; 25] = [
+pub const ALL: [Sealed; 26] = [
     SERVER_SETTING,
     COMPANY_SECRETS,
     COMPANY_HASH_KEY,
@@ -58,6 +59,7 @@ pub const ALL: [Sealed; 25] = [
     SELFTEST_REPORT,
     OVERRIDE_NOTE,
     SALE_DECISIONS,
+    SALE_SUMMARY,
     SALE_REQUEST,
     CUSTOMER_CORRECTION,
     VAT_CHECK_NUMBER,

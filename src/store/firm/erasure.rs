@@ -21,6 +21,8 @@ pub fn forget(db: &Db, company: CompanyId) -> Result<()> {
         "DELETE FROM buyer_corrections WHERE company_id = ?1",
         "UPDATE client_references SET reference_hash = NULL, reference_sealed = NULL WHERE company_id = ?1",
         "UPDATE selftests SET report_sealed = NULL, override_note_sealed = NULL WHERE id = ?1",
+        "DELETE FROM sale_keys WHERE company_id = ?1",
+        "DELETE FROM sale_summaries WHERE company_id = ?1",
         "DELETE FROM problems WHERE company_id = ?1",
         "UPDATE sales SET tax_id_hash = NULL, email_hash = NULL, decisions_sealed = NULL, request_sealed = NULL
          WHERE company_id = ?1",

@@ -12,6 +12,7 @@ mod saft_checks;
 mod selftests;
 mod states;
 mod subscriptions;
+mod summaries;
 
 use std::collections::BTreeMap;
 

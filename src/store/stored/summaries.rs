@@ -1,7 +1,7 @@
 //! What a list says of a sale.
 
-use super::{Stored, stored_enum, stored_struct};
-use crate::fiscal::BuyerKind;
+use super::plans::BuyerKindV2;
+use super::stored_struct;
 use crate::fiscal::summary::{Sold, Summary};
 
 stored_struct!(SummaryV2 for Summary { sold: SoldV2, country: Option<String>, kind: BuyerKindV2, has_tax_id: bool });

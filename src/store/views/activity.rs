@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rusqlite::params;
 
 use crate::fiscal::Cents;
 use crate::store::billing::sales::IS_OPEN;
-use crate::store::{CompanyId, Db, Row};
+use crate::store::{CompanyId, Db, Row, json_array};
 
 /// Sales that were not skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +16,12 @@ pub struct Volume {
     pub sales: i64,
     /// The sum of the amounts that are in euros.
     pub euros: Cents,
+}
+
+impl std::iter::Sum for Volume {
+    fn sum<I: Iterator<Item = Self>>(volumes: I) -> Self {
+        volumes.fold(Self::default(), |sum, next| Self { sales: sum.sales + next.sales, euros: sum.euros + next.euros })
+    }
 }
 
 fn volume_from_row(row: &Row) -> Result<Volume> {
@@ -37,14 +42,14 @@ pub fn by_day<const DAYS: usize>(db: &Db, first: Date) -> Result<HashMap<Company
     Ok(companies)
 }
 
-/// The pending sales that were paid on or after `since`.
-pub fn waiting(db: &Db, company: CompanyId, since: Date) -> Result<Volume> {
+/// The pending sales of each of these companies that has any.
+pub fn pending(db: &Db, companies: &[CompanyId]) -> Result<Vec<(CompanyId, Volume)>> {
     let sql = format!(
-        "SELECT count(*) AS sales, coalesce(sum(iif(currency = 'eur', total, 0)), 0) AS euros
+        "SELECT company_id, count(*) AS sales, sum(iif(currency = 'eur', total, 0)) AS euros
          FROM sales INDEXED BY sales_open
-         WHERE {IS_OPEN} AND status = 'pending' AND cause = '' AND company_id = ?1 AND tax_point >= ?2"
+         WHERE {IS_OPEN} AND status = 'pending' AND +company_id IN (SELECT value FROM json_each(?1)) GROUP BY company_id"
     );
-    Ok(db.first(&sql, params![company, since.to_string()], volume_from_row)?.unwrap_or_default())
+    db.all(&sql, [json_array(companies)], |row| Ok((row.get("company_id")?, volume_from_row(row)?)))
 }
 
 /// When an event last came, by webhook or by the sweep.

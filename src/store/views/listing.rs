@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{ToSql, params};
 
 use crate::fiscal::lifecycle::SaleStatus;
-use crate::store::billing::events::{self, EventRow};
+use crate::store::billing::events::{self, EventRow, EventState};
 use crate::store::billing::sales::{self, IS_OPEN, SaleRow};
 use crate::store::{CompanyId, Db, Row, SaleId, json_array};
 use crate::vault::Hash;
@@ -61,12 +61,14 @@ pub fn sales(db: &Db, filter: &SaleFilter, limit: usize) -> Result<Vec<SaleRow>>
     places.iter().take(limit).map(|&(_, id)| sales::get(db, id)).collect()
 }
 
-/// The sales, of any company, that a Stripe id names: their own, a payment's, a refund's, a dispute's or a subscription's.
+/// The sales, of any company, that a Stripe id names: their own, a payment's, a refund's, a dispute's,
+/// a customer's or a subscription's.
 pub fn by_stripe_id(db: &Db, id: &str, limit: usize) -> Result<Vec<SaleId>> {
     let sql = "SELECT id FROM sales WHERE stripe_id = ?1
         UNION SELECT sale_id FROM claims WHERE stripe_id = ?1
         UNION SELECT sale_id FROM refunds WHERE stripe_id = ?1 AND sale_id IS NOT NULL
         UNION SELECT sale_id FROM disputes WHERE stripe_id = ?1 AND sale_id IS NOT NULL
+        UNION SELECT id FROM sales WHERE customer = ?1
         UNION SELECT id FROM sales WHERE subscription = ?1 ORDER BY 1 DESC LIMIT ?2";
     db.values(sql, params![id, limit as i64])
 }
@@ -86,17 +88,37 @@ pub fn by_buyer(db: &Db, hash: Hash, limit: usize) -> Result<Vec<Place>> {
     Ok(places)
 }
 
-/// Newest first. `companies` is `None` for every company.
-pub fn events(db: &Db, companies: Option<&[CompanyId]>, before: i64, limit: usize) -> Result<Vec<EventRow>> {
-    let mut ids: Vec<i64> = Vec::new();
-    match companies {
-        None => {
-            ids = db.values("SELECT id FROM events WHERE id < ?1 ORDER BY id DESC LIMIT ?2", [before, limit as i64])?
-        }
+pub struct EventFilter {
+    /// `None` for every company.
+    pub companies: Option<Vec<CompanyId>>,
+    /// As Stripe names it.
+    pub kind: Option<String>,
+    pub state: Option<EventState>,
+    /// An event's id.
+    pub before: i64,
+}
+
+/// Newest first.
+pub fn events(db: &Db, filter: &EventFilter, limit: usize) -> Result<Vec<EventRow>> {
+    // Few events have a job, so this spares looking up each one's.
+    let has_job = match filter.state {
+        Some(EventState::Failed | EventState::Processing) => "subject IN (SELECT subject FROM jobs)",
+        _ => "1",
+    };
+    let newest = |of_company: &str, company: Option<&CompanyId>| {
+        let sql = format!(
+            "SELECT id FROM ({}) WHERE {of_company} AND id < ?2 AND (?3 IS NULL OR type = ?3) AND {has_job}
+                AND (?4 IS NULL OR state = ?4) ORDER BY id DESC LIMIT ?5",
+            events::SELECT
+        );
+        db.values::<i64>(&sql, params![company, filter.before, filter.kind, filter.state, limit as i64])
+    };
+    let mut ids = Vec::new();
+    match &filter.companies {
+        None => ids = newest("?1 IS NULL", None)?,
         Some(companies) => {
-            let sql = "SELECT id FROM events WHERE company_id = ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3";
             for company in companies {
-                ids.extend(db.values::<i64>(sql, params![company, before, limit as i64])?);
+                ids.extend(newest("company_id = ?1", Some(company))?);
             }
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use actix_web::web::Data;
 use sha2::{Digest, Sha256};
 
-use super::Section;
+use super::{Section, notice};
 use super::upload::Uploads;
 use crate::actions::sign_in::Authenticator;
 use crate::app::{ActionResult, App, Company, Directory, NotFound};
@@ -55,14 +55,25 @@ impl Fields {
     }
 }
 
+fn encode<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+}
+
 pub(super) fn csrf_token_of(session_token: &str) -> String {
     hex::encode(Sha256::digest(format!("csrf {session_token}")))
 }
 
 /// Why the request was refused, in the user's language.
+#[derive(Default)]
 pub struct Complaint {
     pub field: Option<String>,
     pub text: String,
+    /// What others did meanwhile.
+    pub changes: Vec<String>,
+    /// A service's own words.
+    pub detail: String,
+    /// A choice in a group of radio buttons cannot be taken back in any other way.
+    pub offers_blank_form: bool,
 }
 
 pub struct RequestContext {
@@ -85,6 +96,8 @@ pub struct RequestContext {
     /// The token that this browser was given at its last sign-in.
     pub(super) browser: Option<String>,
     pub(super) signed_in: Option<(User, Session)>,
+    /// The id of the audit trail's last entry before this request did anything.
+    pub(super) last_act: i64,
     pub(super) company: Option<Arc<Company>>,
     pub(super) complaint: Option<Complaint>,
     pub(super) worklist: OnceCell<Vec<Group>>,
@@ -164,9 +177,15 @@ impl RequestContext {
         if let Some(groups) = self.worklist.get() {
             return Ok(groups);
         }
+        let groups = self.read_worklist()?;
+        Ok(self.worklist.get_or_init(|| groups))
+    }
+
+    /// The same, afresh.
+    pub(super) fn read_worklist(&self) -> ActionResult<Vec<Group>> {
         let mut groups = self.read(worklist::groups)?;
         groups.retain(|group| self.user().sees(group.company_id) || group.stops_the_server());
-        Ok(self.worklist.get_or_init(|| groups))
+        Ok(groups)
     }
 
     /// An absolute address for a path of ours, to give to Stripe or to a person.
@@ -177,9 +196,19 @@ impl RequestContext {
     /// This page's address with one query parameter set, or removed by an empty value.
     pub fn url_with(&self, name: &str, value: impl ToString) -> String {
         let value = value.to_string();
-        let kept = self.query.pairs().filter(|(key, _)| ![name, "done", "count"].contains(key));
+        let kept = self.query.pairs().filter(|(key, _)| *key != name && !notice::PARAMETERS.contains(key));
         let pairs = kept.chain([(name, value.as_str())]).filter(|(_, value)| !value.is_empty());
-        format!("{}?{}", self.path, url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+        format!("{}?{}", self.path, encode(pairs))
+    }
+
+    /// This page's address, with its notice.
+    pub(super) fn address(&self) -> String {
+        format!("{}?{}", self.path, encode(self.query.pairs()))
+    }
+
+    /// The part of this page's query that has these parameters.
+    pub fn query_of(&self, names: &[&str]) -> String {
+        encode(self.query.pairs().filter(|(name, value)| names.contains(name) && !value.is_empty()))
     }
 
     /// For a list read with one row more than a page holds: cuts it to size, and gives the address of the page

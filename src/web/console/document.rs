@@ -34,7 +34,7 @@ impl HtmlSafe for DocumentPreview<'_> {}
 
 impl RequestContext {
     /// On one line.
-    pub fn address(&self, party: &Party) -> String {
+    pub fn postal_address(&self, party: &Party) -> String {
         let address = party.address.clone();
         let parts = [address.street, address.postcode, address.city, address.country.map(|code| self.country(code))];
         let parts: Vec<String> = parts.into_iter().flatten().collect();

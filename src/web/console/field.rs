@@ -1,9 +1,14 @@
 //! A form's field, with its label, its hint, its error and whatever was typed into it.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::RequestContext;
+
+/// Starts the name of the hidden field that holds what a field was drawn with.
+const WAS: &str = "was.";
 
 /// Made by `context.field(name, key)`. The label is the message `key`, and the hint `{key}-hint` if there is one.
 #[derive(Template)]
@@ -17,25 +22,34 @@ pub struct Field<'a> {
     kind: &'static str,
     stored: Vec<String>,
     options: Vec<(String, String)>,
+    /// Empty by default, since with `off` a browser forgets on Back what was typed.
     autocomplete: &'static str,
+    is_filter: bool,
+    is_focused: bool,
     class: &'static str,
     label_hidden: bool,
 }
 
 impl HtmlSafe for Field<'_> {}
 
-/// The hidden field that every POST needs.
-#[derive(Template)]
-#[template(source = r#"<input type="hidden" name="csrf" value="{{ token }}">"#, ext = "html")]
-pub struct Csrf {
-    token: String,
-}
-
-impl HtmlSafe for Csrf {}
-
 impl RequestContext {
-    pub fn csrf(&self) -> Csrf {
-        Csrf { token: self.csrf_token() }
+    /// The fields of the posted form that a person changed.
+    pub fn typed_fields(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.form.pairs().map(|(name, _)| name.trim_start_matches(WAS)).collect();
+        names.sort_unstable();
+        names.dedup();
+        names.retain(|name| self.is_typed(name));
+        names
+    }
+
+    pub fn is_any_typed(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.is_typed(name))
+    }
+
+    /// Whether the posted form has another value in this field than it was drawn with.
+    pub fn is_typed(&self, name: &str) -> bool {
+        let values = |name: &str| self.form.all(name).into_iter().filter(|value| !value.is_empty()).collect::<BTreeSet<_>>();
+        values(name) != values(&format!("{WAS}{name}"))
     }
 
     pub fn field(&self, name: impl ToString, key: impl AsRef<str>) -> Field<'_> {
@@ -48,7 +62,9 @@ impl RequestContext {
             kind: "text",
             stored: Vec::new(),
             options: Vec::new(),
-            autocomplete: "off",
+            autocomplete: "",
+            is_filter: false,
+            is_focused: false,
             class: "",
             label_hidden: false,
         }
@@ -77,7 +93,7 @@ impl Field<'_> {
     /// For a filter: it shows what the query has.
     pub fn filter(self) -> Self {
         let value = self.context.query.text(&self.name).to_owned();
-        self.value(value)
+        Self { is_filter: true, ..self.value(value) }
     }
 
     /// `email`, `date`, `search`, `textarea` and so on. A `password` never shows what was typed.
@@ -112,6 +128,10 @@ impl Field<'_> {
         Self { autocomplete, ..self }
     }
 
+    pub fn focused(self) -> Self {
+        Self { is_focused: true, ..self }
+    }
+
     /// As wide as a code, a date or an amount.
     pub fn short(self) -> Self {
         Self { class: "short", ..self }
@@ -126,15 +146,31 @@ impl Field<'_> {
         Self { label_hidden: true, hint: None, ..self }
     }
 
-    /// A refused form shows what was sent. Another form on the same page sent none of its names, and shows what is stored.
+    /// A form that is drawn again keeps what was typed. Its other fields show what is stored, which a colleague may
+    /// have changed meanwhile.
     fn shown(&self) -> Vec<&str> {
-        let was_sent =
-            self.context.form.pairs().any(|(name, value)| name == self.name || (name == "shown" && value == self.name));
         match self.kind {
             "password" => Vec::new(),
-            _ if was_sent => self.context.form.all(&self.name),
+            _ if self.context.is_typed(&self.name) => self.context.form.all(&self.name),
             _ => self.stored.iter().map(String::as_str).collect(),
         }
+    }
+
+    /// What the browser sends when nobody touches it.
+    fn untouched(&self) -> Vec<&str> {
+        let mut values: Vec<&str> = self.stored.iter().map(String::as_str).collect();
+        if !self.options.is_empty() {
+            values.retain(|value| self.options.iter().any(|(option, _)| option == value));
+        }
+        if self.kind == "select" && values.is_empty() {
+            values.extend(self.options.first().map(|(value, _)| value.as_str()));
+        }
+        values.retain(|value| !value.is_empty() && !self.is_filter && self.kind != "password");
+        values
+    }
+
+    fn completion(&self) -> &str {
+        if self.kind == "password" && self.autocomplete.is_empty() { "off" } else { self.autocomplete }
     }
 
     fn text(&self) -> &str {

@@ -1,4 +1,5 @@
-//! What every request passes before its handler: the session, the CSRF token, the role and access to the company.
+//! What every request passes before its handler: the session, the CSRF token, the role, access to the company,
+//! and that its form is neither a repeat nor stale.
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -10,10 +11,13 @@ use actix_web::{HttpRequest, HttpResponse};
 use subtle::ConstantTimeEq;
 
 use super::context::Complaint;
-use super::{Access, Fields, Reply, RequestContext, Route, Section, form, layout};
-use crate::actions::companies::say_failure;
+use super::{Access, Fields, Reply, RequestContext, Route, Section, form, layout, repeats};
+use super::question::Question;
+use super::stamp::{CSRF, EDIT};
+use crate::refusal::Refusal;
+use crate::actions::companies::say_cause;
 use crate::app::{ActionError, ActionResult, NotFound};
-use crate::store::access::users;
+use crate::store::access::{audit, users};
 use crate::vault::random_token;
 use crate::web::{State, client_address};
 use crate::words::Language;
@@ -73,12 +77,14 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         token: token.clone(),
         browser: token_in_cookie(&request, BROWSER_COOKIE),
         signed_in: None,
+        last_act: 0,
         company: None,
         complaint: None,
         worklist: OnceCell::new(),
         state,
     };
-    let reply = match web::block(move || answer(context, &route)).await.map_err(ActionError::from).flatten() {
+    let answering = move || repeats::answer_once(context, |context| answer(context, &route));
+    let reply = match web::block(answering).await.map_err(ActionError::from).flatten() {
         Ok(reply) => reply,
         Err(error) => {
             tracing::error!(%error, route = request.match_pattern(), "a page could not be drawn");
@@ -107,7 +113,7 @@ fn new_cookie(name: &'static str, token: String, secure: bool) -> Cookie<'static
 }
 
 fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
-    context.directory = context.app.refresh()?;
+    context.catch_up()?;
     context.signed_in = context.read(|db| users::signed_in(db, &context.token))?;
     if let Some((user, session)) = &context.signed_in {
         context.language = user.language;
@@ -120,7 +126,7 @@ fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
     if role.is_none() && route.access != Access::Public {
         return Ok(redirect_to_sign_in(&context, route));
     }
-    if route.is_post && !bool::from(context.form.raw("csrf").as_bytes().ct_eq(context.csrf_token().as_bytes())) {
+    if route.is_post && !bool::from(context.form.raw(CSRF).as_bytes().ct_eq(context.csrf_token().as_bytes())) {
         return layout::error(&context, StatusCode::FORBIDDEN, "error-expired");
     }
     if role < route.access.least_role() {
@@ -143,25 +149,51 @@ fn redirect_to_sign_in(context: &RequestContext, route: &Route) -> Reply {
 }
 
 fn run_handler(context: &mut RequestContext, route: &Route) -> ActionResult<Reply> {
-    if let Some(slug) = context.params.given("slug") {
-        context.company = Some(context.company_by_slug(slug)?.clone());
+    context.find_company()?;
+    if context.form.given(EDIT).is_some() {
+        return route.on_refusal.as_ref().ok_or(NotFound)?(context);
     }
-    let reply = (route.handler)(context)?;
-    // A fix that was begun at a month's close ends there.
-    Ok(match context.close_url() {
-        Some(close) => reply.done_at(&close),
-        None => reply,
-    })
+    let turn = route.rests_on.applies(context).then(|| context.state.console.turns.of(context));
+    let _turn = turn.as_ref().map(|turn| turn.lock());
+    if turn.is_some() {
+        context.catch_up()?;
+        context.find_company()?;
+        route.rests_on.check(context)?;
+    }
+    if let Some(key) = route.question
+        && !context.is_confirmed()
+    {
+        return Question::before(context, key).ask();
+    }
+    let mut reply = (route.handler)(context)?;
+    if reply.did_nothing() && reply.names_nobody() {
+        reply = reply.overtaken_by(&route.rests_on.acts_meanwhile(context)?);
+    }
+    context.go_back(reply)
+}
+
+impl RequestContext {
+    /// The audit trail is read first, so that a change in between counts as made after the page was drawn.
+    fn catch_up(&mut self) -> ActionResult<()> {
+        self.last_act = self.read(audit::latest_id)?;
+        self.directory = self.app.refresh()?;
+        Ok(())
+    }
+
+    fn find_company(&mut self) -> Result<(), NotFound> {
+        if let Some(slug) = self.params.given("slug") {
+            self.company = Some(self.company_by_slug(slug)?.clone());
+        }
+        Ok(())
+    }
 }
 
 fn show_error(mut context: RequestContext, route: &Route, error: ActionError) -> ActionResult<Reply> {
     let (status, complaint) = match error {
-        ActionError::Refused(refusal) => {
-            let field = refusal.field().map(str::to_owned);
-            (StatusCode::UNPROCESSABLE_ENTITY, Complaint { field, text: refusal.say(context.language) })
-        }
+        ActionError::Refused(refusal) => (StatusCode::UNPROCESSABLE_ENTITY, complaint_of(&context, route, &refusal)?),
         ActionError::Upstream(failure) => {
-            (StatusCode::BAD_GATEWAY, Complaint { field: None, text: say_failure(&failure, context.language) })
+            let text = say_cause(&failure, context.language);
+            (StatusCode::BAD_GATEWAY, Complaint { text, detail: failure.detail, ..Complaint::default() })
         }
         ActionError::NotFound => return layout::error(&context, StatusCode::NOT_FOUND, "error-missing"),
         ActionError::Internal(error) => {
@@ -174,4 +206,15 @@ fn show_error(mut context: RequestContext, route: &Route, error: ActionError) ->
         Some(Ok(reply)) if reply.status.is_success() => Ok(reply.with_status(status)),
         _ => layout::error(&context, status, "error-refused"),
     }
+}
+
+fn complaint_of(context: &RequestContext, route: &Route, refusal: &Refusal) -> ActionResult<Complaint> {
+    let is_overtaken = *refusal.cause() == Refusal::ChangedMeanwhile;
+    Ok(Complaint {
+        field: refusal.field().map(str::to_owned),
+        text: refusal.say(context.language),
+        changes: if is_overtaken { route.rests_on.say_changes(context)? } else { Vec::new() },
+        detail: String::new(),
+        offers_blank_form: *refusal.cause() == Refusal::TypedElsewhere,
+    })
 }

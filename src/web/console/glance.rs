@@ -9,11 +9,12 @@ use super::RequestContext;
 use super::names::{Name, Subject, Wanted};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::summary::{Sold, Summary};
-use crate::fiscal::{BuyerKind, Reason, Source};
+use crate::fiscal::{BuyerKind, Reason, Source, regions};
 use crate::store::Db;
+use crate::store::review::problems;
 use crate::store::billing::documents::{self, DocumentRow};
-use crate::store::billing::sales::{self, SaleRow};
-use crate::store::billing::decisions;
+use crate::store::billing::sales::SaleRow;
+use crate::store::billing::{decisions, summaries};
 
 /// A buyer's name, or why there is none. The script replaces one that is still awaited.
 #[derive(Template)]
@@ -26,6 +27,13 @@ pub struct BuyerName {
 }
 
 impl HtmlSafe for BuyerName {}
+
+impl BuyerName {
+    /// For a second place on the same page.
+    pub fn again(&self) -> Self {
+        Self { id: format!("{}_again", self.id), text: self.text.clone(), ..*self }
+    }
+}
 
 pub struct Glance {
     /// Such as `Plano mensal +2 lines`.
@@ -49,6 +57,16 @@ impl RequestContext {
         if self.language.knows(&key) { self.t(key) } else { code.as_ref().to_owned() }
     }
 
+    /// Stripe gives Madeira and the Azores as states of Portugal.
+    pub fn place(&self, country: Option<&str>, state: Option<&str>) -> Option<String> {
+        let Some(state) = state else { return country.map(|code| self.country(code)) };
+        let Some(country) = country else { return Some(state.to_owned()) };
+        match regions::autonomous(&regions::code(state)) {
+            Some(region) if country == "PT" => Some(self.country(region)),
+            _ => Some(format!("{}, {state}", self.country(country))),
+        }
+    }
+
     /// Both amounts, for a sale that waits because they differ.
     pub fn paid_differs(&self, sale: &SaleRow) -> Option<String> {
         let differs = sale.state.reasons().iter().any(|reason| matches!(reason, Reason::PaidDiffers { .. }));
@@ -58,7 +76,7 @@ impl RequestContext {
 
     /// From the database alone.
     pub fn glance(&self, db: &Db, sale: &SaleRow) -> anyhow::Result<Glance> {
-        let (sold, buyer) = match sales::summary(db, sale.id)? {
+        let (sold, buyer) = match summaries::get(db, sale.id)? {
             Some(summary) => (summary.sold.clone(), self.describe_buyer(&summary)),
             None => (invoiced(db, sale)?, String::new()),
         };
@@ -77,7 +95,7 @@ impl RequestContext {
             let subject = Subject::Sale { id: sale.stripe_id.clone(), is_invoice: sale.source == Source::Invoice };
             wanted.push((self.company_by_id(sale.company_id)?.clone(), subject));
         }
-        let names = self.state.names.get(&wanted);
+        let names = self.state.console.names.get(&wanted);
         self.read(|db| {
             let mut glances = Vec::new();
             for (sale, name) in sales.iter().zip(names) {
@@ -96,18 +114,22 @@ impl RequestContext {
     pub fn customer_names(&self, customers: Vec<(Arc<Company>, String)>) -> Vec<BuyerName> {
         let ids: Vec<String> = customers.iter().map(|(company, id)| format!("buyer_{}_{id}", company.id)).collect();
         let wanted: Vec<Wanted> = customers.into_iter().map(|(company, id)| (company, Subject::Customer { id })).collect();
-        ids.into_iter().zip(self.state.names.get(&wanted)).map(|(id, name)| self.buyer_name(id, name)).collect()
+        ids.into_iter().zip(self.state.console.names.get(&wanted)).map(|(id, name)| self.buyer_name(id, name)).collect()
     }
 
     /// Read from the provider, since the buyer can have changed at Stripe after the document was issued.
     pub fn printed_buyers(&self, documents: &[&DocumentRow]) -> ActionResult<Vec<PrintedBuyer>> {
+        // A read can renew a token, and so spend the one that another server holds.
+        if self.company().is_archived || self.read(problems::awaits_takeover)? {
+            return Ok(documents.iter().map(|document| self.printed_buyer(document, Name::Unavailable)).collect());
+        }
         let mut wanted = Vec::new();
         for document in documents {
             let id = document.provider_id()?.to_owned();
             let subject = Subject::Document { account: document.account.clone(), kind: document.kind, id };
             wanted.push((self.company().clone(), subject));
         }
-        let names = documents.iter().zip(self.state.names.get(&wanted));
+        let names = documents.iter().zip(self.state.console.names.get(&wanted));
         Ok(names.map(|(document, name)| self.printed_buyer(document, name)).collect())
     }
 

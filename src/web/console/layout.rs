@@ -6,6 +6,7 @@ use actix_web::http::StatusCode;
 use askama::Template;
 
 use super::gate::Assets;
+use super::notice::Notice;
 use super::{Access, Reply, RequestContext, Section};
 use crate::app::ActionResult;
 
@@ -28,6 +29,7 @@ const COMPANY_TABS: &[(&str, &str)] = &[
     ("tab-series", "/companies/{slug}/series"),
     ("tab-rehearsal", "/companies/{slug}/rehearsal"),
     ("tab-past", "/companies/{slug}/history"),
+    ("tab-changes", "/companies/{slug}/changes"),
     ("tab-tokens", "/companies/{slug}/tokens"),
 ];
 const SETTINGS_TABS: &[(&str, &str)] = &[
@@ -59,9 +61,7 @@ struct Layout<'a> {
     content: String,
     menu: Vec<Link>,
     tabs: Vec<Link>,
-    done: Option<String>,
-    /// The form applied to nothing, so its message must not look like a success.
-    did_nothing: bool,
+    notice: Option<Notice>,
     style_version: &'a str,
     script_version: &'a str,
 }
@@ -76,9 +76,6 @@ struct ErrorPage<'a> {
 impl RequestContext {
     /// The template brings its own `<h1>`; `title` is for the browser's tab.
     pub fn page(&self, title: &str, content: &impl Template) -> ActionResult<Reply> {
-        let key = format!("done-{}", self.query.text("done"));
-        let count = self.query.parse::<u32>("count").unwrap_or(1);
-        let done = (!self.is_post && self.language.knows(&key)).then(|| self.tn(&key, count));
         let (menu, tabs) = if self.signed_in.is_some() { (self.menu()?, self.tabs()) } else { Default::default() };
         let layout = Layout {
             context: self,
@@ -86,8 +83,7 @@ impl RequestContext {
             content: content.render()?,
             menu,
             tabs,
-            done,
-            did_nothing: self.query.text("done") == Reply::NOTHING_DONE,
+            notice: Notice::of(self)?,
             style_version: &STYLE_VERSION,
             script_version: &SCRIPT_VERSION,
         };

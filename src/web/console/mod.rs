@@ -11,10 +11,30 @@
 //! - A POST ends in `Reply::done(path, "key")`, which shows the message `done-key`. When it is refused or an outside
 //!   service fails, its route's `or_show` page is drawn again under an error summary; `Refusal::in_field` names the
 //!   field at fault.
-//! - `upload` says how a form sends files.
+//! - After acting on sales or refunds it ends in `context.report(path)` instead, and `outcome` says how they stand.
+//! - A posted form holds `context.csrf()`. With it `repeats` answers a double click, and `stale` refuses a form that a
+//!   colleague has overtaken, given the route's `rests_on`. `Route::asks` puts a question before what is hard to undo.
+//! - `cards` is for a form with several buttons, and `upload` says how a form sends files.
 
 mod account;
 mod books;
+mod forecasts;
+mod second_factor;
+mod way_back;
+mod subscription_list;
+mod stamp;
+mod stale;
+mod sought;
+mod repeats;
+mod question;
+mod outcome;
+mod notice;
+mod names;
+mod held;
+mod glance;
+mod document;
+mod cards;
+mod audit;
 mod close;
 pub mod companies;
 mod context;
@@ -37,18 +57,43 @@ mod subscriptions;
 mod tokens;
 mod upload;
 
+use std::sync::Arc;
+
+use crate::clock::Clock;
 pub use context::{Fields, RequestContext};
 pub use field::Field;
 pub(super) use gate::configure;
 pub use reply::Reply;
+pub use stale::RestsOn;
 pub use route::{Access, Route, Section};
 pub use sign_in::welcome_path;
+
+/// What the console keeps in memory between requests.
+pub(super) struct Memory {
+    repeats: repeats::Repeats,
+    turns: stale::Turns,
+    names: Arc<names::Names>,
+    forecasts: forecasts::Unfinished,
+}
+
+impl Memory {
+    pub fn new(clock: &Clock) -> Self {
+        Self {
+            repeats: repeats::Repeats::default(),
+            turns: stale::Turns::default(),
+            names: names::Names::new(clock),
+            forecasts: forecasts::Unfinished::default(),
+        }
+    }
+}
 
 pub fn routes() -> Vec<Route> {
     [
         sign_in::routes(),
         account::routes(),
+        second_factor::routes(),
         people::routes(),
+        audit::routes(),
         queue::routes(),
         sales::routes(),
         events::routes(),

@@ -1,4 +1,4 @@
-//! Asking Stripe or the provider for a page, which opens without their answer if that is slow.
+//! Asking an outside service for a page, which opens without its answer if that is slow.
 
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -8,6 +8,13 @@ use crate::app::{ActionResult, Company};
 use crate::fiscal::Catalog;
 
 const MAX_WAIT: Duration = Duration::from_secs(3);
+
+/// `None` when the answer takes longer.
+pub(super) fn within<T: Send + 'static>(max_wait: Duration, ask: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, answer) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || sender.send(ask()).ok()).ok()?;
+    answer.recv_timeout(max_wait).ok()
+}
 
 impl RequestContext {
     /// Asks one of the company's outside services. `None` when it fails or is slow, so that the page still opens.
@@ -25,9 +32,7 @@ impl RequestContext {
         ask: impl FnOnce(&Company) -> T + Send + 'static,
     ) -> Option<T> {
         let company = self.company().clone();
-        let (sender, answer) = mpsc::channel();
-        std::thread::Builder::new().spawn(move || sender.send(ask(&company)).ok()).ok()?;
-        answer.recv_timeout(max_wait).ok()
+        within(max_wait, move || ask(&company))
     }
 
     /// The provider's taxes and series, recent enough to show one that was just added there.

@@ -1,18 +1,16 @@
-//! For administrators: who can sign in, what each may do, and the audit trail.
+//! For administrators: who can sign in, and what each may do.
 
 use askama::Template;
 use strum::IntoEnumIterator;
 
-use super::{Access, Reply, RequestContext, Route, Section, welcome_path};
+use super::{Access, Reply, RequestContext, RestsOn, Route, Section, welcome_path};
 use crate::actions::people;
 use crate::app::{ActionResult, NotFound};
 use crate::refusal::Refusal;
-use crate::store::UserId;
-use crate::store::access::audit::{self, AuditEntry};
+use crate::store::{CompanyId, UserId};
 use crate::store::access::users::{self, Role, User};
 
 const LIST: &str = "/settings/people";
-const AUDIT_PAGE_SIZE: usize = 100;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Settings;
@@ -21,10 +19,9 @@ pub fn routes() -> Vec<Route> {
         section.get("/settings/people/new", Access::Admin, form),
         section.post("/settings/people/new", Access::Admin, add).or_show(form),
         section.get("/settings/people/{id}", Access::Admin, form),
-        section.post("/settings/people/{id}", Access::Admin, save).or_show(form),
-        section.post("/settings/people/{id}/reset", Access::Admin, reset),
+        section.post("/settings/people/{id}", Access::Admin, save).or_show(form).rests_on(RestsOn::Person),
+        section.post("/settings/people/{id}/reset", Access::Admin, reset).or_show(form).asks("reset").rests_on(RestsOn::Person),
         section.post("/settings/people/{id}/sessions", Access::Admin, end_sessions),
-        section.get("/settings/audit", Access::Admin, trail),
     ]
 }
 
@@ -53,6 +50,13 @@ struct Form<'a> {
     companies: Vec<(String, String)>,
 }
 
+impl Form<'_> {
+    /// Nothing is chosen for a new person.
+    fn reach(&self) -> Option<&'static str> {
+        (self.user.id != UserId(0)).then_some(if self.user.companies.is_some() { "ticked" } else { "all" })
+    }
+}
+
 fn form(context: &RequestContext) -> ActionResult<Reply> {
     let user =
         if context.params.given("id").is_some() { chosen(context)? } else { User::new("", "", Role::Accountant) };
@@ -63,14 +67,25 @@ fn form(context: &RequestContext) -> ActionResult<Reply> {
 }
 
 fn as_typed(context: &RequestContext, user: User) -> Result<User, Refusal> {
-    let companies: Vec<_> = context.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
+    let role = context.form.parse("role").ok_or_else(|| Refusal::ChoiceMissing.in_field("role"))?;
     Ok(User {
         name: context.form.text("name").to_owned(),
-        role: context.form.parse("role").ok_or_else(|| Refusal::ChoiceMissing.in_field("role"))?,
-        companies: Some(companies).filter(|companies| !companies.is_empty()),
+        role,
+        companies: if role == Role::Administrator { None } else { typed_companies(context)? },
         disabled: context.form.given("disabled").is_some(),
         ..user
     })
+}
+
+/// `None` for all of them.
+fn typed_companies(context: &RequestContext) -> Result<Option<Vec<CompanyId>>, Refusal> {
+    let ticked: Vec<_> = context.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
+    match context.form.text("reach") {
+        "ticked" => Ok(Some(ticked)),
+        "all" if !ticked.is_empty() && context.is_typed("companies") => Err(Refusal::AllAndSomeCompanies.in_field("reach")),
+        "all" => Ok(None),
+        _ => Err(Refusal::ChoiceMissing.in_field("reach")),
+    }
 }
 
 #[derive(Template)]
@@ -82,7 +97,8 @@ struct Link<'a> {
 }
 
 fn show_link(context: &RequestContext, email: &str, token: &str) -> ActionResult<Reply> {
-    context.page(&context.t("people-link"), &Link { context, email, link: context.link(&welcome_path(token)) })
+    let link = context.link(&welcome_path(token));
+    Ok(context.page(&context.t("people-link"), &Link { context, email, link })?.one_time())
 }
 
 fn add(context: &RequestContext) -> ActionResult<Reply> {
@@ -99,6 +115,10 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
 
 fn reset(context: &RequestContext) -> ActionResult<Reply> {
     let user = chosen(context)?;
+    // Were the link lost, the only administrator would be locked out.
+    if user.id == context.user().id {
+        return Err(Refusal::ResetOfSelf.into());
+    }
     let token = people::reset(&context.app, context.actor(), &user.email)?;
     show_link(context, &user.email, &token)
 }
@@ -106,23 +126,4 @@ fn reset(context: &RequestContext) -> ActionResult<Reply> {
 fn end_sessions(context: &RequestContext) -> ActionResult<Reply> {
     people::end_sessions(&context.app, context.actor(), &chosen(context)?, Some(context.session_id()))?;
     Ok(Reply::done(LIST, "sessions_ended"))
-}
-
-#[derive(Template)]
-#[template(path = "people/audit.html")]
-struct Trail<'a> {
-    context: &'a RequestContext,
-    entries: Vec<AuditEntry>,
-    older: Option<String>,
-}
-
-fn trail(context: &RequestContext) -> ActionResult<Reply> {
-    let company = match context.query.given("company") {
-        Some(slug) => Some(context.company_by_slug(slug)?.id),
-        None => None,
-    };
-    let mut entries =
-        context.read(|db| audit::latest(db, company, context.query.parse("before"), AUDIT_PAGE_SIZE + 1))?;
-    let older = context.next_page(&mut entries, AUDIT_PAGE_SIZE, |entry| entry.id);
-    context.page(&context.t("tab-audit"), &Trail { context, entries, older })
 }

@@ -24,6 +24,8 @@ pub struct Reply {
     pub(super) token: Option<String>,
     /// The same, for the cookie by which a browser is known between sessions.
     pub(super) browser: Option<String>,
+    /// The page shows something that cannot be shown again, such as a new token.
+    is_one_time: bool,
 }
 
 enum Body {
@@ -36,7 +38,7 @@ impl Reply {
     pub const NOTHING_DONE: &str = "nothing";
 
     fn new(status: StatusCode, header: (header::HeaderName, &str), body: Body) -> Self {
-        Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None, browser: None }
+        Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None, browser: None, is_one_time: false }
     }
 
     pub(super) fn html(page: String) -> Self {
@@ -69,13 +71,53 @@ impl Reply {
         Self::done(to, Self::NOTHING_DONE)
     }
 
+    /// Empty for a page.
+    pub(super) fn location(&self) -> &str {
+        self.headers.iter().find(|(name, _)| name == header::LOCATION).map_or("", |(_, location)| location)
+    }
+
+    /// What follows `done=` in a reply made by `done`.
+    fn message(&self) -> Option<&str> {
+        Some(self.location().split_once("done=")?.1)
+    }
+
+    pub(super) fn did_nothing(&self) -> bool {
+        self.message().is_some_and(|message| message.split('&').next() == Some(Self::NOTHING_DONE))
+    }
+
+    /// Whether it reports that a form had an effect.
+    pub(super) fn is_done(&self) -> bool {
+        self.message().is_some() && !self.did_nothing()
+    }
+
+    /// Adds a parameter for the notice to a reply made by `done`.
+    pub(super) fn telling(self, name: &str, value: &str) -> Self {
+        Self::redirect(&format!("{}&{name}={value}", self.location()))
+    }
+
     /// Sends a reply made by `done` to another page, with the same message. Any other reply stays as it is.
     pub(super) fn done_at(self, to: &str) -> Self {
-        let location = self.headers.iter().find(|(name, _)| name == header::LOCATION);
-        match location.and_then(|(_, location)| location.split_once("done=")) {
-            Some((_, message)) => Self::done(to, message),
+        match self.message() {
+            Some(message) => Self::done(to, message),
             None => self,
         }
+    }
+
+    /// For a page that shows a secret which is not stored.
+    pub fn one_time(self) -> Self {
+        Self { is_one_time: true, ..self }
+    }
+
+    /// A copy for the same form sent again. `None` for a preview or a refusal, which are worked out afresh.
+    pub(super) fn for_a_repeat(&self) -> Option<Self> {
+        let Body::Whole(bytes) = &self.body else { return None };
+        (self.is_one_time || self.status.is_redirection()).then(|| Self {
+            headers: self.headers.clone(),
+            body: Body::Whole(bytes.clone()),
+            token: self.token.clone(),
+            browser: self.browser.clone(),
+            ..*self
+        })
     }
 
     pub fn file(name: &str, content_type: &str, bytes: Vec<u8>) -> Self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Reply, RequestContext};
+use super::{Reply, RequestContext, RestsOn};
 use crate::app::ActionResult;
 use crate::store::access::users::Role;
 
@@ -57,6 +57,8 @@ pub struct Route {
     pub(super) handler: Handler,
     pub(super) on_refusal: Option<Handler>,
     pub(super) takes_files: bool,
+    pub rests_on: RestsOn,
+    pub(super) question: Option<&'static str>,
 }
 
 impl Section {
@@ -74,6 +76,8 @@ impl Section {
             handler: Arc::new(handler),
             on_refusal: None,
             takes_files: false,
+            rests_on: RestsOn::Nothing,
+            question: None,
         }
     }
 
@@ -93,7 +97,18 @@ impl Route {
         Self { takes_files: true, ..self }
     }
 
+    /// A form that was drawn before this changed is refused. A route that only shows a page stays as it is.
+    pub fn rests_on(self, rests_on: RestsOn) -> Self {
+        if self.is_post { Self { rests_on, ..self } } else { self }
+    }
+
+    /// Its handler runs only after a yes to `Question::before(key)`. It needs an `or_show` page for a no.
+    pub fn asks(self, key: &'static str) -> Self {
+        Self { question: Some(key), ..self }
+    }
+
     /// The page to draw again, with the error and what was typed, when the request is refused.
+    /// Going back from a preview or a question draws it too.
     pub fn or_show(self, page: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static) -> Self {
         Self { on_refusal: Some(Arc::new(page)), ..self }
     }

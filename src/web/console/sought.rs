@@ -3,6 +3,10 @@
 //! A search is posted, and answered with a redirect to a page whose address holds the text sealed under the browser's
 //! session. So Back and Reload work, and neither a log nor the browser's history holds a name, a NIF or an e-mail address.
 
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use anyhow::Result;
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use sha2::{Digest, Sha256};
@@ -10,6 +14,9 @@ use sha2::{Digest, Sha256};
 use super::{Reply, RequestContext};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::text;
+use crate::store::billing::search_keys;
+use crate::store::views::listing;
+use crate::store::{Db, SaleId};
 use crate::vault::{Hash, Vault};
 
 const MAX_CHARS: usize = 300;
@@ -27,14 +34,46 @@ impl Sought {
     }
 
     /// Also out of `Name <address>`, as mail programs copy it.
-    pub fn email(&self) -> Option<&str> {
+    fn email(&self) -> Option<&str> {
         let words = self.text.split(|letter: char| letter.is_whitespace() || "<>\"(),;:[]".contains(letter));
         let address = words.rev().find(|word| word.contains('@'))?;
         Some(address.trim_matches(['\'', '.']))
     }
 
+    /// The latest sales to a buyer with this tax id or e-mail address, or else with this name.
+    pub fn sales_of_buyer(&self, db: &Db, companies: &[&Arc<Company>], limit: usize) -> Result<Vec<SaleId>> {
+        let mut places = Vec::new();
+        for company in companies {
+            let hash = match self.email() {
+                Some(email) => Some(company.email_hash(email)),
+                None => company.tax_id_hash(&self.text),
+            };
+            if let Some(hash) = hash {
+                places.extend(listing::by_buyer(db, hash, limit)?);
+            }
+        }
+        // In `Name <address>` the address decides. The name is for a buyer who paid under another one.
+        if places.is_empty() {
+            return self.sales_by_name(db, companies, limit);
+        }
+        places.sort_unstable_by_key(|&place| Reverse(place));
+        Ok(places.into_iter().take(limit).map(|(_, id)| id).collect())
+    }
+
+    /// Once there are enough, the other companies are searched only for later ones.
+    fn sales_by_name(&self, db: &Db, companies: &[&Arc<Company>], limit: usize) -> Result<Vec<SaleId>> {
+        let mut ids: Vec<SaleId> = Vec::new();
+        for company in companies {
+            let floor = ids.get(limit - 1).copied().unwrap_or(SaleId(0));
+            ids.extend(search_keys::with_all(db, &self.name_hashes(company), floor, limit)?);
+            ids.sort_unstable_by_key(|&id| Reverse(id));
+            ids.truncate(limit);
+        }
+        Ok(ids)
+    }
+
     /// The hashes of the words that come before any address.
-    pub fn name_hashes(&self, company: &Company) -> Vec<Hash> {
+    fn name_hashes(&self, company: &Company) -> Vec<Hash> {
         let Some(email) = self.email() else { return company.name_hashes(&self.text) };
         company.name_hashes(self.text.split(email).next().unwrap_or_default())
     }

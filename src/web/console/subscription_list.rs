@@ -11,12 +11,11 @@ use super::subscriptions::SubscriptionView;
 use super::{Reply, RequestContext};
 use crate::app::{ActionResult, Company};
 use crate::store::Db;
-use crate::store::billing::search_keys::{self, Index};
 use crate::store::billing::subscriptions::{self, ListFilter, Standing};
 
 const PAGE_SIZE: u32 = 50;
-/// In one company, for one name or address.
-const MAX_FOUND: usize = 1000;
+/// A customer is found by name, NIF or address through this many of the latest sales that have it.
+const MAX_SALES: usize = 2000;
 
 #[derive(Template)]
 #[template(path = "subscriptions/list.html")]
@@ -56,20 +55,9 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
 fn find(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<i64>> {
     let mut found = Vec::new();
     for company in companies {
-        found.extend(subscriptions::search(db, company.id, sought.id(), company.reference_hash(&sought.text))?);
-        if let Some(email) = sought.email() {
-            let hashes = [company.email_hash(email)];
-            found.extend(search_keys::with_all(db, Index::Subscriptions, &hashes, 0, MAX_FOUND)?);
-            found.extend(subscriptions::paid_by(db, company.id, hashes[0])?);
-        } else if let Some(hash) = company.tax_id_hash(&sought.text) {
-            found.extend(subscriptions::paid_by(db, company.id, hash)?);
-        }
+        let named = subscriptions::search(db, company.id, sought.id(), company.reference_hash(&sought.text))?;
+        found.extend(named.iter().map(|row| row.id));
     }
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    for company in companies {
-        found.extend(search_keys::with_all(db, Index::Subscriptions, &sought.name_hashes(company), 0, MAX_FOUND)?);
-    }
+    found.extend(subscriptions::of_buyers(db, &sought.sales_of_buyer(db, companies, MAX_SALES)?)?);
     Ok(found)
 }

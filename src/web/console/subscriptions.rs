@@ -1,11 +1,11 @@
-//! The firm's subscriptions, one subscription with its payments, and the commands on it, each explained first.
+//! One subscription with its payments, and the commands on it, each explained first.
 
 use std::sync::Arc;
 
 use askama::Template;
 
 use super::format::Badge;
-use super::{Access, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, Route, Section, subscription_list};
 use crate::actions::companies::say_failure;
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
@@ -20,14 +20,13 @@ use crate::stripe::dashboard_url;
 use crate::stripe::permissions::Permission;
 use crate::work;
 
-const PAGE_SIZE: u32 = 50;
 const MAX_SALES: u32 = 120;
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Subscriptions;
     vec![
-        section.get("/subscriptions", Access::Read, list),
-        section.post("/search/subscriptions", Access::Read, search),
+        section.get("/subscriptions", Access::Read, subscription_list::show),
+        section.post("/search/subscriptions", Access::Read, subscription_list::search),
         section.get("/subscriptions/{slug}/{id}", Access::Read, detail),
         section.get("/subscriptions/{slug}/{id}/{verb}", Access::Write, preview),
         section.post("/subscriptions/{slug}/{id}/{verb}", Access::Write, send).or_show(preview),
@@ -86,18 +85,18 @@ fn items(context: &RequestContext, terms: &Terms) -> Vec<(String, String)> {
 }
 
 /// A subscription, ready to show.
-struct SubscriptionView {
-    company: Arc<Company>,
-    row: SubscriptionRow,
-    href: String,
-    name: String,
-    badges: Vec<Badge>,
-    items: Vec<(String, String)>,
-    period_end: String,
+pub(super) struct SubscriptionView {
+    pub company: Arc<Company>,
+    pub row: SubscriptionRow,
+    pub href: String,
+    pub name: String,
+    pub badges: Vec<Badge>,
+    pub items: Vec<(String, String)>,
+    pub period_end: String,
 }
 
 impl SubscriptionView {
-    fn new(context: &RequestContext, row: SubscriptionRow) -> ActionResult<Self> {
+    pub fn new(context: &RequestContext, row: SubscriptionRow) -> ActionResult<Self> {
         let company = context.company_by_id(row.company_id)?.clone();
         let terms = &row.stripe.terms;
         let period_end = terms.ended_at.or(terms.current_period_end);
@@ -121,40 +120,9 @@ impl SubscriptionView {
         )
     }
 
-    fn terms(&self) -> &Terms {
+    pub fn terms(&self) -> &Terms {
         &self.row.stripe.terms
     }
-}
-
-#[derive(Template)]
-#[template(path = "subscriptions/list.html")]
-struct List<'a> {
-    context: &'a RequestContext,
-    rows: Vec<SubscriptionView>,
-    older: Option<String>,
-}
-
-fn list(context: &RequestContext) -> ActionResult<Reply> {
-    let ids: Vec<_> = context.chosen_companies()?.iter().map(|company| company.id).collect();
-    let skip = context.query.parse::<u32>("before").unwrap_or(0);
-    let mut rows = context.read(|db| subscriptions::dunning_first(db, &ids, skip, PAGE_SIZE + 1))?;
-    let older = context.next_page(&mut rows, PAGE_SIZE as usize, |_| skip.saturating_add(PAGE_SIZE));
-    show_list(context, rows, older)
-}
-
-/// A POST, because a site's reference can be an e-mail address.
-fn search(context: &RequestContext) -> ActionResult<Reply> {
-    let Some(text) = context.form.given("q") else { return Ok(Reply::redirect("/subscriptions")) };
-    let found: Vec<_> = context.read(|db| {
-        let of = |company: &Arc<Company>| subscriptions::search(db, company.id, text, company.reference_hash(text));
-        context.companies().into_iter().map(of).collect()
-    })?;
-    show_list(context, found.into_iter().flatten().collect(), None)
-}
-
-fn show_list(context: &RequestContext, rows: Vec<SubscriptionRow>, older: Option<String>) -> ActionResult<Reply> {
-    let rows = rows.into_iter().map(|row| SubscriptionView::new(context, row)).collect::<ActionResult<_>>()?;
-    context.page(&context.t("nav-subscriptions"), &List { context, rows, older })
 }
 
 #[derive(Template)]

@@ -41,7 +41,7 @@ fn create(context: &RequestContext) -> ActionResult<Reply> {
     let name = context.form.text("name");
     let writes = context.form.text("access") == "write";
     let token = actions::tokens::create(&context.app, context.actor(), context.company().id, name, writes)?;
-    page(context, Some(token))
+    Ok(page(context, Some(token))?.one_time())
 }
 
 fn revoke(context: &RequestContext) -> ActionResult<Reply> {

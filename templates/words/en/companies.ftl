@@ -57,11 +57,6 @@ done-provider_rules_dropped = Connected. It is another account, so the rules tha
 done-exclusion_removed = Removed. The sales that it excluded go to the queue, where you confirm that nothing else invoiced them.
 done-activated = The company is active.
 done-paused = The company is paused.
-done-sales_released = { $count ->
-    [0] No sale was left to release.
-    [one] 1 sale was released.
-   *[other] { $count } sales were released.
-    }
 done-rules_saved = { $count ->
     [one] The rule was saved.
    *[other] { $count } rules were saved.
@@ -309,11 +304,6 @@ activation-faults = This would keep sales from being issued
 activation-unchecked = Stripe or the invoicing program did not answer in time, so nothing was checked.
 activation-active = The company is active
 activation-next = What happens next
-activation-waiting = { $count ->
-    [0] No sale is waiting to be issued.
-    [one] 1 waiting sale ({ $total }) will be issued straight away, unless it needs review.
-   *[other] { $count } waiting sales ({ $total }) will be issued straight away, except any that need review.
-    }
 activation-reading = Stripe's payments since the start date are still being read, so there may be more.
 activation-final = Documents are finalised without asking, and cannot be deleted.
 activation-drafts = Documents stay as drafts until a person finalises them in the invoicing program.
@@ -332,8 +322,8 @@ release-title = { $count ->
 release-final = Once released, they are issued as final documents under these settings.
 release-drafts = Once released, they become drafts under these settings.
 release-submit = { $count ->
-    [one] Release 1 sale
-   *[other] Release { $count } sales
+    [one] Preview 1 sale
+   *[other] Preview { $count } sales
     }
 changes-title = History of changes
 changes-removed = Before:

@@ -41,3 +41,5 @@ companies-none-found = No company has that name or NIF.
 subscriptions-standing-chased = Payment outstanding
 subscriptions-standing-running = Running
 subscriptions-standing-ended = Ended
+sale-held = It is waiting.
+column-base = Base

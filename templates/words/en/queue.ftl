@@ -48,3 +48,35 @@ reason-invoice_cancelled-advice = Replace it, link the one that was made in its 
 reason-stripe_failed-advice = Open the sale in Stripe to see that it is still there, and try again.
 reason-internal_error-advice = Try again. If it fails again, tell whoever looks after the server.
 reason-link_undone-advice = Link the right document. If there is none, confirm that it should be issued, or exclude the sale.
+queue-how-many = How many
+count-waiting = { $count ->
+    [one] 1 sale waiting
+   *[other] { $count } sales waiting
+    }
+check-draft-title = Already finalised?
+check-draft-about = Faturista looks at drafts from time to time. This has it look now.
+check-draft = Check now
+forecast-documents = { $count ->
+    [0] No document would be made.
+    [one] 1 sale gets its document, of { $total }.
+   *[other] { $count } sales get their documents, of { $total } in all.
+    }
+forecast-held = { $count ->
+    [one] 1 gets none:
+   *[other] { $count } get none:
+    }
+forecast-progress = { $planned } of { $total } sales are checked so far. Nothing is issued yet.
+preview-follow-ups = { $count ->
+    [one] 1 sale has its receipt or its e-mail sent again.
+   *[other] { $count } sales have their receipts or e-mails sent again.
+    }
+preview-may-stop-again = { $count ->
+    [one] 1 was stopped by what the invoicing program or VIES answered, and may be stopped again.
+   *[other] { $count } were stopped by what the invoicing program or VIES answered, and may be stopped again.
+    }
+preview-issue-documents = Issue { $count } documents
+activation-none-waiting = No sale is waiting to be issued.
+activation-unplanned = { $count ->
+    [one] 1 sale is waiting. It could not be checked just now.
+   *[other] { $count } sales are waiting. They could not be checked just now.
+    }

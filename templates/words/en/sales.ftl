@@ -10,35 +10,10 @@ count-cases = { $count ->
     [one] 1 case
    *[other] { $count } cases
     }
-done-nothing = Nothing was done this time: it had been dealt with already, or changed meanwhile. Check how it stands now, and repeat if needed.
-done-queued = { $count ->
-    [one] The sale is on its way. If anything else stops it, it comes back to the queue.
-   *[other] { $count } sales are on their way. Any that something else stops come back to the queue.
-    }
-done-excluded = { $count ->
-    [one] The sale was excluded. You can undo this on its page.
-   *[other] { $count } sales were excluded. You can undo this on each one's page.
-    }
-done-approved = { $count ->
-    [one] The credit note was approved.
-   *[other] { $count } credit notes were approved.
-    }
-done-dismissed = { $count ->
-    [one] The credit note was dismissed.
-   *[other] { $count } credit notes were dismissed.
-    }
+done-nothing = Your change was not applied: this had been dealt with already, or changed meanwhile. Check how it stands now, and repeat if needed.
 done-explained = { $count ->
     [one] The explanation was recorded.
    *[other] The explanation was recorded for { $count } cases.
-    }
-preview-released = { $count ->
-    [0] This releases no sale yet.
-    [one] This releases 1 sale.
-   *[other] This releases { $count } sales.
-    }
-preview-held-back = { $count ->
-    [one] 1 has another reason, and stays in the queue.
-   *[other] { $count } have another reason, and stay in the queue.
     }
 preview-issue-FR = { $count ->
     [one] Issue the invoice-receipt
@@ -71,7 +46,6 @@ all-states = All states
 queue-stopped = Company held up
 queue-since = since { $day }
 queue-server = This server
-queue-resolve = Resolve
 queue-see = See
 queue-empty = Nothing to do
 queue-empty-help = No sale, refund or company is waiting for a person.
@@ -94,7 +68,6 @@ group-tick = Select
 group-deadline = Deadline
 group-other-reasons = Has other reasons too
 group-open-sale = Open the sale
-group-all = Act on all { $total }, not only the { $listed } listed
 finding-explain = Explain
 finding-note = What you checked or did
 finding-note-hint = It leaves the queue, and your note stays on record.
@@ -232,7 +205,7 @@ sales-empty = No sales
 sales-empty-help = None matches these filters. Payments appear here seconds after Stripe reports them.
 search-title = Search
 search-empty = Nothing found
-search-empty-help = Use a whole document number (FR WEB/12), NIF, e-mail address or Stripe id. Names cannot be searched, because they are not kept here.
+search-empty-help = Use whole words of a name, or a whole document number (FR WEB/12), NIF, e-mail address, Stripe id or Stripe invoice number.
 search-cut = Only the latest { $count } are shown.
 sale-paid-at = Paid on { $time }
 sale-in-stripe = Open in Stripe
@@ -343,7 +316,6 @@ sale-unlink-about = The document stays in the invoicing program. The sale goes b
 sale-unlink = Undo the link
 documents-issued = The invoice itself is issued.
 done-unlinked = The link was undone.
-done-awaits_deletion = Accepted. It takes effect once the invoicing program has deleted the draft.
 refund-by-hand-title = This refund may be credited already
 refund-by-hand = { $number }, of { $total }, was made by hand for this sale and belongs to no refund.
 refund-by-hand-advice = If it is for this refund, link it. Approving would credit the buyer twice.

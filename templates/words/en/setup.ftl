@@ -42,10 +42,6 @@ done-company_reset = The company was reset. Connect its Stripe account.
 done-company_deleted = The company was deleted. Ask the client to revoke its keys, and to delete the webhook in Stripe.
 done-company_archived = The company is archived.
 done-company_unarchived = The company is back, and paused.
-done-drafts_rebuilt = { $count ->
-    [one] 1 draft will be made again and issued.
-   *[other] { $count } drafts will be made again and issued.
-    }
 task-failing = Not working
 secret-held = { $label } (leave blank to use what you typed)
 secrets-drop-newest = Remove the secret added last

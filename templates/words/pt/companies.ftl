@@ -57,11 +57,6 @@ done-provider_rules_dropped = Ligado. É outra conta, pelo que as regras com imp
 done-exclusion_removed = Removida. As vendas que excluía passam para os Pendentes, onde confirma que não foram faturadas por outro meio.
 done-activated = A empresa está ativa.
 done-paused = A empresa está em pausa.
-done-sales_released = { $count ->
-    [0] Já não havia vendas por libertar.
-    [one] Foi libertada 1 venda.
-   *[other] Foram libertadas { $count } vendas.
-    }
 done-rules_saved = { $count ->
     [one] A regra foi guardada.
    *[other] Foram guardadas { $count } regras.
@@ -309,11 +304,6 @@ activation-faults = Isto impediria a emissão de vendas
 activation-unchecked = A Stripe ou o programa de faturação não respondeu a tempo, pelo que nada foi verificado.
 activation-active = A empresa está ativa
 activation-next = O que acontece a seguir
-activation-waiting = { $count ->
-    [0] Não há vendas à espera de emissão.
-    [one] 1 venda em espera ({ $total }) será emitida de imediato, a menos que precise de revisão.
-   *[other] { $count } vendas em espera ({ $total }) serão emitidas de imediato, exceto as que precisem de revisão.
-    }
 activation-reading = Os pagamentos da Stripe desde a data de início ainda estão a ser lidos, pelo que pode haver mais.
 activation-final = Os documentos são finalizados sem confirmação, e não podem ser eliminados.
 activation-drafts = Os documentos ficam em rascunho até uma pessoa os finalizar no programa de faturação.
@@ -332,8 +322,8 @@ release-title = { $count ->
 release-final = Depois de libertadas, são emitidas como documentos finais com estas definições.
 release-drafts = Depois de libertadas, passam a rascunhos com estas definições.
 release-submit = { $count ->
-    [one] Libertar 1 venda
-   *[other] Libertar { $count } vendas
+    [one] Pré-visualizar 1 venda
+   *[other] Pré-visualizar { $count } vendas
     }
 changes-title = Histórico de alterações
 changes-removed = Antes:

@@ -41,3 +41,5 @@ companies-none-found = Nenhuma empresa tem esse nome ou NIF.
 subscriptions-standing-chased = Com pagamento em falta
 subscriptions-standing-running = Em curso
 subscriptions-standing-ended = Terminadas
+sale-held = Está à espera.
+column-base = Base

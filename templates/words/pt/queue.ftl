@@ -48,3 +48,35 @@ reason-invoice_cancelled-advice = Substitua-a, associe a que foi feita no lugar 
 reason-stripe_failed-advice = Abra a venda na Stripe para ver se ainda existe e tente de novo.
 reason-internal_error-advice = Tente de novo. Se voltar a falhar, avise quem trata do servidor.
 reason-link_undone-advice = Associe o documento certo. Se não existir, confirme que deve ser emitido, ou exclua a venda.
+queue-how-many = Quantos
+count-waiting = { $count ->
+    [one] 1 venda à espera
+   *[other] { $count } vendas à espera
+    }
+check-draft-title = Já foi finalizado?
+check-draft-about = O Faturista verifica os rascunhos de tempos a tempos. Assim verifica já.
+check-draft = Verificar agora
+forecast-documents = { $count ->
+    [0] Não seria criado nenhum documento.
+    [one] 1 venda recebe o seu documento, de { $total }.
+   *[other] { $count } vendas recebem o seu documento, no total de { $total }.
+    }
+forecast-held = { $count ->
+    [one] 1 fica sem documento:
+   *[other] { $count } ficam sem documento:
+    }
+forecast-progress = Já foram verificadas { $planned } de { $total } vendas. Ainda nada foi emitido.
+preview-follow-ups = { $count ->
+    [one] O recibo ou o e-mail de 1 venda é enviado de novo.
+   *[other] Os recibos ou os e-mails de { $count } vendas são enviados de novo.
+    }
+preview-may-stop-again = { $count ->
+    [one] 1 parou pela resposta do programa de faturação ou do VIES, e pode voltar a parar.
+   *[other] { $count } pararam pela resposta do programa de faturação ou do VIES, e podem voltar a parar.
+    }
+preview-issue-documents = Emitir { $count } documentos
+activation-none-waiting = Não há vendas à espera de serem emitidas.
+activation-unplanned = { $count ->
+    [one] Há 1 venda à espera. Não foi possível verificá-la agora.
+   *[other] Há { $count } vendas à espera. Não foi possível verificá-las agora.
+    }

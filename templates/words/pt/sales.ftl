@@ -10,35 +10,10 @@ count-cases = { $count ->
     [one] 1 caso
    *[other] { $count } casos
     }
-done-nothing = Nada foi feito agora: já estava tratado, ou mudou entretanto. Confira o estado atual e repita se for preciso.
-done-queued = { $count ->
-    [one] A venda seguiu. Se outra coisa a impedir, volta aos pendentes.
-   *[other] { $count } vendas seguiram. As que outra coisa impedir voltam aos pendentes.
-    }
-done-excluded = { $count ->
-    [one] A venda foi excluída. Pode reverter na página dela.
-   *[other] { $count } vendas foram excluídas. Pode reverter na página de cada uma.
-    }
-done-approved = { $count ->
-    [one] A nota de crédito foi aprovada.
-   *[other] { $count } notas de crédito foram aprovadas.
-    }
-done-dismissed = { $count ->
-    [one] A nota de crédito foi dispensada.
-   *[other] { $count } notas de crédito foram dispensadas.
-    }
+done-nothing = A sua alteração não foi aplicada: isto já tinha sido tratado, ou mudou entretanto. Veja como está agora e repita se for preciso.
 done-explained = { $count ->
     [one] A justificação ficou registada.
    *[other] A justificação ficou registada em { $count } casos.
-    }
-preview-released = { $count ->
-    [0] Isto ainda não liberta nenhuma venda.
-    [one] Isto liberta 1 venda.
-   *[other] Isto liberta { $count } vendas.
-    }
-preview-held-back = { $count ->
-    [one] 1 tem outro motivo e continua nos pendentes.
-   *[other] { $count } têm outro motivo e continuam nos pendentes.
     }
 preview-issue-FR = { $count ->
     [one] Emitir fatura-recibo
@@ -71,7 +46,6 @@ all-states = Todos os estados
 queue-stopped = Empresa parada
 queue-since = desde { $day }
 queue-server = Este servidor
-queue-resolve = Resolver
 queue-see = Ver
 queue-empty = Nada pendente
 queue-empty-help = Nenhuma venda, reembolso ou empresa aguarda uma pessoa.
@@ -94,7 +68,6 @@ group-tick = Selecionar
 group-deadline = Prazo
 group-other-reasons = Tem também outros motivos
 group-open-sale = Abrir a venda
-group-all = Aplicar a todos os { $total }, e não só aos { $listed } listados
 finding-explain = Justificar
 finding-note = O que verificou ou fez
 finding-note-hint = Sai dos pendentes, e a sua nota fica registada.
@@ -232,7 +205,7 @@ sales-empty = Sem vendas
 sales-empty-help = Nenhuma corresponde a estes filtros. Os pagamentos aparecem aqui segundos depois de a Stripe os comunicar.
 search-title = Pesquisa
 search-empty = Nada encontrado
-search-empty-help = Use um número de documento (FR WEB/12), NIF, e-mail ou identificador Stripe completo. Não é possível procurar por nome, porque os nomes não são guardados aqui.
+search-empty-help = Use palavras inteiras de um nome, ou um número de documento (FR WEB/12), NIF, e-mail, identificador ou número de fatura da Stripe completo.
 search-cut = São mostradas apenas as { $count } mais recentes.
 sale-paid-at = Paga em { $time }
 sale-in-stripe = Abrir na Stripe
@@ -343,7 +316,6 @@ sale-unlink-about = O documento continua no programa de faturação. A venda vol
 sale-unlink = Desfazer a associação
 documents-issued = A fatura já está emitida.
 done-unlinked = A associação foi desfeita.
-done-awaits_deletion = Pedido aceite. Produz efeito quando o programa de faturação eliminar o rascunho.
 refund-by-hand-title = Este reembolso pode já estar creditado
 refund-by-hand = A nota { $number }, de { $total }, foi feita à mão para esta venda e não pertence a nenhum reembolso.
 refund-by-hand-advice = Se for deste reembolso, associe-a. Aprovar creditaria o cliente duas vezes.

@@ -42,10 +42,6 @@ done-company_reset = A empresa foi reiniciada. Ligue a sua conta Stripe.
 done-company_deleted = A empresa foi eliminada. Peça ao cliente que revogue as chaves e elimine o webhook na Stripe.
 done-company_archived = A empresa está arquivada.
 done-company_unarchived = A empresa saiu do arquivo e está em pausa.
-done-drafts_rebuilt = { $count ->
-    [one] 1 rascunho vai ser refeito e emitido.
-   *[other] { $count } rascunhos vão ser refeitos e emitidos.
-    }
 task-failing = Com falha
 secret-held = { $label } (deixe em branco para usar o que escreveu)
 secrets-drop-newest = Remover o último segredo adicionado

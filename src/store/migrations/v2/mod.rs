@@ -38,5 +38,6 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/month_figures.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/returns.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/books.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/console.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/turnover.sql"))
 }

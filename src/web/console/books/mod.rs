@@ -9,7 +9,7 @@ use anyhow::Result;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::{Access, RequestContext, Route, Section};
+use super::{Access, RequestContext, RestsOn, Route, Section};
 use crate::app::{ActionResult, NotFound};
 use crate::close;
 use crate::fiscal::calendar::Month;
@@ -27,9 +27,9 @@ pub fn routes() -> Vec<Route> {
             .or_show(pages::day_refused),
         close.get("/companies/{slug}/books/{month}/summary", Access::Read, summary::show),
         close.post("/companies/{slug}/books/{month}/summary", Access::Write, summary::send).or_show(summary::show),
-        close.post("/companies/{slug}/books/{month}/owner", Access::Write, summary::save).or_show(summary::show),
+        close.post("/companies/{slug}/books/{month}/owner", Access::Write, summary::save).or_show(summary::show).rests_on(RestsOn::CompanySettings),
         close.get("/companies/{slug}/books/{month}/settings", Access::Write, settings::show),
-        close.post("/companies/{slug}/books/{month}/settings", Access::Write, settings::save).or_show(settings::show),
+        close.post("/companies/{slug}/books/{month}/settings", Access::Write, settings::save).or_show(settings::show).rests_on(RestsOn::CompanySettings),
         close.get("/companies/{slug}/books/{month}/csv", Access::Read, files::csv),
         close.get("/companies/{slug}/books/{month}/workbook", Access::Read, files::workbook),
         close.get("/close/download", Access::Read, files::firm),

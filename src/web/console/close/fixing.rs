@@ -1,7 +1,4 @@
-//! Leaving the close to fix something, and coming back to it.
-//!
-//! The month travels in the address as `?close=2027-03`. A form posts to its own address, so it is kept through a
-//! preview or a refusal; a link to a further page adds `close_query`.
+//! Where a difference of the close can be fixed. `way_back` brings a person back from there.
 
 use super::path;
 use crate::app::ActionResult;
@@ -24,11 +21,6 @@ impl RequestContext {
     /// That month's page.
     pub fn close_url(&self) -> Option<String> {
         self.close_month().map(|month| path(self.company(), month))
-    }
-
-    /// What to add to a link so that its page returns to the close too. `separator` is `?` or `&`.
-    pub fn close_query(&self, separator: &str) -> String {
-        self.close_month().map(|month| format!("{separator}{PARAMETER}={month}")).unwrap_or_default()
     }
 }
 

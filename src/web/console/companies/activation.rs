@@ -6,11 +6,15 @@ use super::overview::Owners;
 use super::seen::Seen;
 use super::{MAX_WAIT, chosen, series_summary, terms_choice};
 use crate::actions::{companies, selftest};
-use crate::app::{ActionResult, Company, Settings};
+use crate::app::{ActionError, ActionResult, Company, Settings};
 use crate::refusal::Refusal;
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::firm::setup;
-use crate::store::views::activity::{self, Volume};
+use crate::actions::fix::{Fix, Step};
+use crate::actions::forecast::Forecast;
+use crate::fiscal::lifecycle::SaleStatus;
+use crate::store::billing::sales;
+use crate::web::console::forecasts::Progress;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub fn routes() -> Vec<Route> {
@@ -35,12 +39,34 @@ struct Page<'a> {
     /// What would keep sales from being issued.
     faults: Vec<String>,
     answers: Vec<Answer>,
-    waiting: Volume,
+    waiting: Waiting,
     /// Stripe's past payments have not all been read yet, so more may be waiting.
     is_reading: bool,
     finalises: bool,
     /// It is set to finalise, which has to wait for a self-test.
     needs_selftest: bool,
+}
+
+/// The sales that activation would let go.
+enum Waiting {
+    Planned(Forecast),
+    /// So many of so many are planned. The page's next load goes on.
+    Planning(usize, usize),
+    /// A service did not answer.
+    Unplanned(usize),
+}
+
+fn waiting(context: &RequestContext) -> ActionResult<Waiting> {
+    let (app, company) = (&*context.app, &**context.company());
+    let pending = context.read(|db| sales::open(db, company.id, SaleStatus::Pending))?;
+    let named: Vec<_> = pending.iter().map(|sale| (sale.stripe_id.as_str(), sale)).collect();
+    let retry = Fix { setting: None, step: Step::Retry };
+    match context.forecast(&named, |sale| retry.verdict(app, company, company.policy(), sale)) {
+        Ok(Progress::Finished(forecast)) => Ok(Waiting::Planned(forecast)),
+        Ok(Progress::Unfinished(planned)) => Ok(Waiting::Planning(planned, pending.len())),
+        Err(ActionError::Upstream(_)) => Ok(Waiting::Unplanned(pending.len())),
+        Err(error) => Err(error),
+    }
 }
 
 fn faults(context: &RequestContext) -> ActionResult<Vec<String>> {
@@ -93,9 +119,10 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     let active = Settings { active: true, ..company.settings.clone() };
     let obstacle = active.check(context.directory.platform.as_ref(), &context.app.config.extra_provider_hosts).err();
     let faults = if obstacle.is_none() { faults(context)? } else { Vec::new() };
-    let (waiting, cursor, was_active) = context.read(|db| {
-        let waiting = activity::waiting(db, company.id, company.policy().start_date)?;
-        Ok((waiting, sync_cursors::get(db, company.id, List::Movements)?, setup::was_ever_active(db, company.id)?))
+    let can_start = obstacle.is_none() && !company.settings.active;
+    let waiting = if can_start { waiting(context)? } else { Waiting::Planned(Forecast::default()) };
+    let (cursor, was_active) = context.read(|db| {
+        Ok((sync_cursors::get(db, company.id, List::Movements)?, setup::was_ever_active(db, company.id)?))
     })?;
     let start = company.policy().start_of(company.policy().start_date);
     let title = context.t(if was_active && !company.settings.active { "company-resume" } else { "step-activate" });

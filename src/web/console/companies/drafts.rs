@@ -30,5 +30,8 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
 
 fn rebuild(context: &RequestContext) -> ActionResult<Reply> {
     let count = drafts::rebuild(&context.app, context.actor(), context.company())?;
-    Ok(Reply::acted_on(count, &context.own(""), "drafts_rebuilt"))
+    if count == 0 {
+        return Ok(Reply::nothing_done(&context.own("")));
+    }
+    context.report(&context.own(""))
 }

@@ -4,7 +4,8 @@ use askama::Template;
 
 use super::products::{self, Matches, Sold};
 use super::settings::{short_text, update};
-use super::{question, saved};
+use super::{saved};
+use crate::web::console::question;
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::Exclusion;
 use crate::refusal::Refusal;
@@ -18,7 +19,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         section.get("/companies/{slug}/setup/exclusions", Access::Write, show),
         section.post("/companies/{slug}/setup/exclusions", Access::Write, add).or_show(show),
-        section.post("/companies/{slug}/setup/exclusions/remove", Access::Write, remove),
+        section.post("/companies/{slug}/setup/exclusions/remove", Access::Write, remove).or_show(show).asks("end_exclusion"),
     ]
 }
 
@@ -36,7 +37,7 @@ struct Page<'a> {
     sold: Sold,
 }
 
-fn words(context: &RequestContext, sold: &Sold, exclusion: &Exclusion) -> String {
+pub(super) fn words(context: &RequestContext, sold: &Sold, exclusion: &Exclusion) -> String {
     match exclusion {
         Exclusion::Application(id) => context.t1("excluded-application", "id", id),
         Exclusion::Product(id) => context.t1("excluded-product", "id", sold.name(id)),
@@ -86,7 +87,7 @@ fn warnings(context: &RequestContext, exclusion: &Exclusion) -> Vec<String> {
 
 fn add(context: &RequestContext) -> ActionResult<Reply> {
     let exclusion = typed(context)?;
-    if let Some(question) = question::ask_first(context, warnings(context, &exclusion), PAGE)? {
+    if let Some(question) = question::ask_first(context, warnings(context, &exclusion))? {
         return Ok(question);
     }
     update(context, "exclusion_added", |settings| {

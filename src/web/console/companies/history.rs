@@ -1,13 +1,20 @@
 //! Who changed a part of a company's settings, and from what to what.
 
+use askama::Template;
 use jiff::Timestamp;
 
+use super::described::Describer;
+use super::products::Sold;
 use crate::app::{ActionResult, Settings};
-use crate::fiscal::Policy;
 use crate::store::firm::companies;
-use crate::web::console::RequestContext;
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const MAX_VERSIONS: usize = 200;
+const MAX_LINES_SAID: usize = 12;
+
+pub fn routes() -> Vec<Route> {
+    vec![Section::Companies.get("/companies/{slug}/changes", Access::Read, show)]
+}
 
 pub struct Change {
     pub at: Timestamp,
@@ -16,15 +23,43 @@ pub struct Change {
     pub removed: Vec<String>,
 }
 
-/// The latest changes in the lines that `describe` makes of the policy, newest first.
-pub fn changes(context: &RequestContext, describe: impl Fn(&Policy) -> Vec<String>) -> ActionResult<Vec<Change>> {
+#[derive(Template)]
+#[template(path = "companies/changes.html")]
+struct Page<'a> {
+    context: &'a RequestContext,
+    changes: Vec<Change>,
+}
+
+fn show(context: &RequestContext) -> ActionResult<Reply> {
+    context.page(&context.t("tab-changes"), &Page { context, changes: of_every_setting(context)? })
+}
+
+fn of_every_setting(context: &RequestContext) -> ActionResult<Vec<Change>> {
+    let catalog = context.catalog();
+    let describer = Describer { context, sold: &Sold::default(), catalog: catalog.as_deref() };
+    changes(context, |settings| describer.settings(settings))
+}
+
+/// Each setting that has changed since then, before and after.
+pub fn say_changes_since(context: &RequestContext, time: Timestamp) -> ActionResult<Vec<String>> {
+    let mut lines = Vec::new();
+    for change in of_every_setting(context)?.iter().take_while(|change| change.at >= time) {
+        lines.extend(change.removed.iter().map(|line| context.t1("changes-before", "setting", line)));
+        lines.extend(change.added.iter().map(|line| context.t1("changes-after", "setting", line)));
+    }
+    lines.truncate(MAX_LINES_SAID);
+    Ok(lines)
+}
+
+/// The latest changes in the lines that `describe` makes of the settings, newest first.
+pub fn changes(context: &RequestContext, describe: impl Fn(&Settings) -> Vec<String>) -> ActionResult<Vec<Change>> {
     let versions = context.read(|db| companies::history(db, context.company().id, MAX_VERSIONS as u32 + 1))?;
     let mut readable = Vec::new();
     let mut descriptions = Vec::new();
     for version in versions {
         // What an unreadable version changed shows with the next one.
         let Ok(settings) = Settings::parse(version.settings.clone(), &serde_json::Value::Null) else { continue };
-        descriptions.push(describe(&settings.policy));
+        descriptions.push(describe(&settings));
         readable.push(version);
     }
     // The first version is compared with nothing.

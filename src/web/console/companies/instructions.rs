@@ -7,7 +7,8 @@ use askama::Template;
 use super::coverage::{self, Fields};
 use super::products::{self, Sold};
 use super::tax_choices::{abroad_warning, replacement_warning, typed_tax};
-use super::{catalog, in_field, question, saved, tax_options};
+use super::{catalog, in_field, saved, tax_options};
+use crate::web::console::question;
 use crate::actions::taxes;
 use crate::app::ActionResult;
 use crate::fiscal::tax_rules::{Coverage, Covering, Days};
@@ -56,7 +57,7 @@ fn warnings(context: &RequestContext, instruction: &DefaultTax) -> ActionResult<
 fn typed_coverage(context: &RequestContext) -> Result<Coverage, Refusal> {
     let mut buyers = coverage::ticked_buyers(context, "")?;
     if buyers.is_empty() {
-        if context.form.all("shown").contains(&"buyers") {
+        if context.is_typed("buyers") {
             return Err(Refusal::BuyersUnchosen.in_field("buyers"));
         }
         buyers.push(BuyerKind::Portugal);
@@ -71,7 +72,7 @@ fn add(context: &RequestContext) -> ActionResult<Reply> {
     let mut policy = context.company().policy().clone();
     policy.set_default_tax(instruction.clone());
     in_field("standing_tax", policy.check())?;
-    if let Some(question) = question::ask_first(context, warnings(context, &instruction)?, "/taxes")? {
+    if let Some(question) = question::ask_first(context, warnings(context, &instruction)?)? {
         return Ok(question);
     }
     let set = taxes::set_default_tax(&context.app, context.actor(), context.company(), instruction);

@@ -5,7 +5,8 @@ mod chart;
 mod coverage;
 mod drafts;
 mod exclusions;
-mod held;
+mod described;
+mod search;
 mod history;
 mod instructions;
 mod overview;
@@ -15,7 +16,6 @@ mod platform;
 mod position_warnings;
 mod products;
 mod provider;
-mod question;
 mod regime_rules;
 mod rehearsal;
 mod removal;
@@ -39,8 +39,9 @@ pub use coverage::ticked_buyers;
 pub use tax_choices::{choice_of, condition_name, rule_options, stated_tax, tax_options};
 
 pub(super) use self::overview::ProblemRow;
-use super::{Reply, RequestContext, Route};
-use crate::actions::companies::{say_failure, say_provider_failure};
+use super::{Reply, RequestContext, RestsOn, Route};
+pub(super) use self::history::say_changes_since;
+use crate::actions::companies::{say_cause, say_provider_failure};
 use crate::actions::release;
 use crate::app::{ActionError, ActionResult, Company};
 use crate::fiscal::Catalog;
@@ -54,20 +55,33 @@ const LISTS_LIFETIME: Duration = Duration::from_secs(60);
 
 pub fn routes() -> Vec<Route> {
     // `/companies/new` has to come before `/companies/{slug}`.
-    let setup = [settings::routes(), tasks::routes(), stripe::routes(), provider::routes(), activation::routes()];
-    let rest = [overview::routes(), taxes::routes(), rules::routes(), series::routes(), rehearsal::routes()];
-    let more = [webhook::routes(), exclusions::routes(), instructions::routes(), drafts::routes(), removal::routes()];
-    [
-        setup.concat(),
+    let of_settings = [
+        settings::routes(),
+        stripe::routes(),
+        provider::routes(),
+        activation::routes(),
         vat_profile::routes(),
-        rest.concat(),
-        more.concat(),
+        taxes::routes(),
+        rules::routes(),
+        series::routes(),
+        webhook::routes(),
+        exclusions::routes(),
+        instructions::routes(),
+        drafts::routes(),
+        removal::routes(),
         regime_rules::routes(),
+    ];
+    let others = [
+        tasks::routes(),
+        overview::routes(),
+        history::routes(),
+        rehearsal::routes(),
         selftest::routes(),
         past::routes(),
         platform::routes(),
-    ]
-    .concat()
+    ];
+    let versioned = of_settings.concat().into_iter().map(|route| route.rests_on(RestsOn::CompanySettings));
+    versioned.chain(others.concat()).collect()
 }
 
 impl RequestContext {
@@ -89,7 +103,7 @@ fn ask<T: Send + 'static>(
 ) -> Result<T, String> {
     let answer =
         context.ask_within(MAX_WAIT, question).unwrap_or_else(|| Err(Failure::new(service, Cause::NoAnswer, "")));
-    answer.map_err(|failure| say_failure(&failure, context.language))
+    answer.map_err(|failure| say_cause(&failure, context.language))
 }
 
 /// The provider's taxes and series. `?fresh` is for someone who has just changed them there.
@@ -108,7 +122,7 @@ fn catalog(context: &RequestContext) -> Result<Arc<Catalog>, String> {
 /// How many sales in review the settings now let through, for someone who may release them.
 fn releasable(context: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> ActionResult<usize> {
     match catalog {
-        Ok(catalog) if context.can_write() => release::count(&context.app, context.company(), catalog),
+        Ok(catalog) if context.can_write() => Ok(release::releasable(&context.app, context.company(), catalog)?.len()),
         _ => Ok(0),
     }
 }

@@ -19,16 +19,20 @@ use crate::store::review::worklist::{Group, Topic};
 use crate::store::views::activity;
 use crate::store::{self, CompanyId, Db, SERVER};
 use crate::web::console::format::Badge;
-use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::actions::fix::{Fix, Step};
+use crate::web::console::queue::group::{MAX_AT_ONCE, ticked};
+use crate::web::console::queue::review;
+use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Companies;
     vec![
         section.get("/companies", Access::Read, list),
+        section.post("/search/companies", Access::Read, |context| context.redirect_to_results("/companies", &[])),
         section.get("/companies/{slug}", Access::Read, show),
         section.post("/companies/{slug}/pause", Access::Write, pause).or_show(show),
         section.post("/companies/{slug}/try-now", Access::Write, try_now).or_show(show),
-        section.post("/companies/{slug}/release", Access::Write, release).or_show(show),
+        section.post("/companies/{slug}/release", Access::Write, release).or_show(show).rests_on(RestsOn::Preview),
     ]
 }
 
@@ -121,7 +125,7 @@ struct List<'a> {
 fn list(context: &RequestContext) -> ActionResult<Reply> {
     let groups = context.worklist()?;
     let charts = Charts::read(context)?;
-    let (archived, in_use): (Vec<_>, Vec<_>) = context.companies().into_iter().partition(|company| company.is_archived);
+    let (archived, in_use): (Vec<_>, Vec<_>) = context.sought_companies().into_iter().partition(|company| company.is_archived);
     let rows = context
         .read(|db| in_use.into_iter().map(|company| Summary::read(context, db, company, groups, &charts)).collect())?;
     context.page(&context.t("nav-companies"), &List { context, rows, archived })
@@ -237,6 +241,11 @@ fn try_now(context: &RequestContext) -> ActionResult<Reply> {
 }
 
 fn release(context: &RequestContext) -> ActionResult<Reply> {
-    let count = release::release(&context.app, context.actor(), context.company())?;
-    Ok(Reply::done_for(count, &context.own(""), "sales_released"))
+    let items = if context.is_confirmed() {
+        ticked(context)?
+    } else {
+        let sales = release::releasable(&context.app, context.company(), &*context.company().catalog()?)?;
+        sales.iter().take(MAX_AT_ONCE as usize).map(|sale| (sale.id, sale.version)).collect()
+    };
+    review::submit_fix(context, &items, &context.own(""), |_| Ok(Fix { setting: None, step: Step::Retry }))
 }

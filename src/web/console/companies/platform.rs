@@ -3,9 +3,10 @@
 use askama::Template;
 use serde_json::json;
 
-use super::held::{self, HoldingField};
+use crate::web::console::held::{self, HoldingField};
 use super::in_field;
-use super::question::{self, Question};
+use super::stripe::stripe_facts;
+use crate::web::console::question::Question;
 use super::stripe::CONNECT_RETURN;
 use crate::actions::companies;
 use crate::actions::connections::{self, PlatformTrial};
@@ -16,19 +17,20 @@ use crate::store::SERVER;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::vault::Secret;
-use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
 
 const PAGE: &str = "/settings/connect";
 
 pub fn routes() -> Vec<Route> {
     let section = Section::Settings;
-    vec![
+    let routes = [
         section.get(PAGE, Access::Admin, show),
         section.post(PAGE, Access::Admin, save).or_show(show),
         section.post("/settings/connect/webhook", Access::Admin, add_secret).or_show(show),
-        section.post("/settings/connect/webhook/drop-old", Access::Admin, drop_old).or_show(show),
-        section.post("/settings/connect/webhook/drop-newest", Access::Admin, drop_newest).or_show(show),
-    ]
+        section.post("/settings/connect/webhook/drop-old", Access::Admin, drop_old).or_show(show).asks("drop_old"),
+        section.post("/settings/connect/webhook/drop-newest", Access::Admin, drop_newest).or_show(show).asks("drop_newest"),
+    ];
+    routes.map(|route| route.rests_on(RestsOn::ServerSettings(&["platform_applied"]))).into()
 }
 
 #[derive(Template)]
@@ -74,7 +76,7 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
     let key = held::secret(context, "api_key").unwrap_or_default();
     let given = json!({"api_key": key.expose(), "client_id": client_id});
     let trial = in_field("api_key", connections::try_platform(&context.app, given))?;
-    if !trial.is_same_key && !question::is_confirmed(context) {
+    if !trial.is_same_key && !context.is_confirmed() {
         return whose(context, &trial, &key).ask();
     }
     in_field("api_key", connections::save_platform(&context.app, context.actor(), trial))?;
@@ -86,13 +88,12 @@ fn whose<'a>(context: &'a RequestContext, trial: &PlatformTrial, key: &Secret) -
     Question {
         context,
         title: context.t("whose-platform"),
-        facts: question::stripe_facts(context, trial.account.as_ref(), trial.live),
+        facts: stripe_facts(context, trial.account.as_ref(), trial.live),
         warnings: Vec::new(),
         effect: None,
         yes: context.t("whose-yes"),
         fields: vec![held::hold(context, "api_key", key.expose()), client_id],
         action: PAGE.to_owned(),
-        back: PAGE.to_owned(),
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use askama::Template;
 use serde_json::{Value, json};
 
-use super::held::{self, HoldingField};
-use super::question::Question;
+use crate::web::console::held::{self, HoldingField};
+use crate::web::console::question::Question;
 use crate::actions::connections::{self, ProviderTrial, Tried};
 use crate::app::ActionResult;
 use crate::fiscal::Catalog;
@@ -254,6 +254,5 @@ fn whose<'a>(context: &'a RequestContext, kind: &ProviderForm, given: &Value, tr
         yes: context.t("whose-yes"),
         fields: hidden_fields(context, kind, given),
         action: context.own(PAGE),
-        back: context.own(format!("{PAGE}?kind={}", kind.key)),
     }
 }

@@ -14,7 +14,7 @@ use crate::fiscal::rehearsal::{Case, Count};
 use crate::fiscal::{Catalog, Reason, Remedy, TaxRule};
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::dashboard_url;
-use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
 
 const REFRESH_SECONDS: u32 = 2;
 
@@ -26,7 +26,7 @@ pub fn routes() -> Vec<Route> {
         section.post("/companies/{slug}/rehearsal/stop", Access::Write, stop),
         section
             .post("/companies/{slug}/rehearsal/rules", Access::Write, |context| rules::fill_gaps(context, "/rehearsal"))
-            .or_show(show),
+            .or_show(show).rests_on(RestsOn::CompanySettings),
     ]
 }
 

@@ -12,7 +12,8 @@ use super::products::{self, Sold};
 use super::seen::Seen;
 use super::tax_choices::{REASONS, abroad_warning, choice_of, condition_name, reason_name};
 use super::tax_choices::{replacement_warning, suggestion, typed_tax};
-use super::{ask, catalog, in_field, question, rule_options, saved, tax_options};
+use super::{ask, catalog, in_field, rule_options, saved, tax_options};
+use crate::web::console::question;
 use crate::actions::taxes;
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::tax_rules::{Covering, Days};
@@ -137,7 +138,7 @@ pub(super) fn fill_gaps(context: &RequestContext, page: &str) -> ActionResult<Re
     for rule in &rules {
         warned.extend(warnings(context, rule, None)?);
     }
-    if let Some(question) = question::ask_first(context, warned, page)? {
+    if let Some(question) = question::ask_first(context, warned)? {
         return Ok(question);
     }
     taxes::save_rules(&context.app, context.actor(), context.company(), rules)?;
@@ -198,7 +199,7 @@ fn edit(context: &RequestContext) -> ActionResult<Reply> {
 /// Asks first if there is anything to warn of. `field` is the one that chose the rule's outcome.
 fn save_one(context: &RequestContext, rule: TaxRule, field: &str, warnings: Vec<String>) -> ActionResult<Reply> {
     in_field(field, taxes::check_rule(&context.app, context.company(), &rule))?;
-    if let Some(question) = question::ask_first(context, warnings, "/taxes")? {
+    if let Some(question) = question::ask_first(context, warnings)? {
         return Ok(question);
     }
     in_field(field, taxes::save_rule(&context.app, context.actor(), context.company(), rule))?;
@@ -214,7 +215,7 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
     if shown.is_none_or(|shown| shown.outcome() != rule.outcome()) {
         return save_one(context, rule, "tax", warnings);
     }
-    if let Some(question) = question::ask_first(context, warnings, "/taxes")? {
+    if let Some(question) = question::ask_first(context, warnings)? {
         return Ok(question);
     }
     taxes::move_rule(&context.app, context.actor(), context.company(), &condition, rule)?;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use askama::Template;
 
 use super::history::{self, Change};
-use super::{catalog, in_field, question, releasable, saved};
+use super::{catalog, in_field, releasable, saved};
+use crate::web::console::question;
 use crate::actions::series;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice, is_series_name};
@@ -91,7 +92,6 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         needed.push(today.year() + 1);
     }
     let years = [Some(today.year()), Some(today.year() + 1), Some(today.year() - 1), None];
-    let line = |series: &SeriesChoice| format!("{}: {}", year_label(context, series.year), series.name);
     let page = Page {
         context,
         releasable: releasable(context, &catalog)?,
@@ -106,10 +106,15 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
             .into_iter()
             .chain(years.map(|year| (year_value(year), year_label(context, year))))
             .collect(),
-        changes: history::changes(context, |policy| policy.series.iter().map(line).collect())?,
+        changes: history::changes(context, |settings| {
+ settings.policy.series.iter().map(|choice| describe(context, choice)).collect() })?,
         catalog: catalog.clone(),
     };
     context.page(&context.t("tab-series"), &page)
+}
+
+pub(super) fn describe(context: &RequestContext, choice: &SeriesChoice) -> String {
+    format!("{}: {}", year_label(context, choice.year), choice.name)
 }
 
 fn typed_year(context: &RequestContext) -> Result<Option<i16>, Refusal> {
@@ -160,7 +165,7 @@ fn warnings(context: &RequestContext, year: Option<i16>, name: &str) -> Vec<Stri
 fn choose(context: &RequestContext) -> ActionResult<Reply> {
     let year = typed_year(context)?;
     let name = in_field("series", series::find(&context.app, context.company(), context.form.text("series")))?;
-    if let Some(question) = question::ask_first(context, warnings(context, year, &name), "/series")? {
+    if let Some(question) = question::ask_first(context, warnings(context, year, &name))? {
         return Ok(question);
     }
     in_field("series", series::choose(&context.app, context.actor(), context.company(), year, &name))?;

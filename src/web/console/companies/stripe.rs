@@ -5,8 +5,8 @@ use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
 use subtle::ConstantTimeEq;
 
-use super::held::{self, HoldingField};
-use super::question::{self, Question};
+use crate::web::console::held::{self, HoldingField};
+use crate::web::console::question::Question;
 use super::{ask, in_field};
 use crate::actions::connections::{self, StripeTrial};
 use crate::actions::readiness;
@@ -101,7 +101,7 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
 
 fn whose<'a>(context: &'a RequestContext, trial: &StripeTrial) -> Question<'a> {
     let tried = &trial.company;
-    let mut facts = question::stripe_facts(context, trial.account.as_ref(), tried.live);
+    let mut facts = stripe_facts(context, trial.account.as_ref(), tried.live);
     // Products tell an account that has no name, or whose name is a brand.
     let products = tried.stripe.products().unwrap_or_default().listed;
     let names: Vec<String> = products.into_iter().take(MAX_PRODUCTS_SHOWN).map(|product| product.name).collect();
@@ -128,7 +128,6 @@ fn whose<'a>(context: &'a RequestContext, trial: &StripeTrial) -> Question<'a> {
         yes: context.t("whose-yes"),
         fields: vec![credentials],
         action: context.own(PAGE),
-        back: context.own(PAGE),
     }
 }
 
@@ -160,4 +159,19 @@ fn connected(context: &RequestContext) -> ActionResult<Reply> {
     let account = held::held(context, &context.query, CONNECTED).ok_or(Refusal::ConnectOtherSession)?;
     let trial = connections::try_connected_account(&context.app, context.company(), account)?;
     whose(context, &trial).ask()
+}
+
+/// Such as `Oficina Exemplo (acct_exemplo)`, and its mode.
+pub(super) fn stripe_facts(
+    context: &RequestContext,
+    account: Option<&(String, Option<String>)>,
+    live: Option<bool>,
+) -> Vec<(&'static str, String)> {
+    let name = match account {
+        Some((id, Some(name))) => format!("{name} ({id})"),
+        Some((id, None)) => id.clone(),
+        None => context.t("account-unknown"),
+    };
+    let mode = context.t(if live == Some(true) { "live-mode" } else { "test-mode" });
+    vec![("answer-stripe", name), ("answer-mode", mode)]
 }

@@ -65,7 +65,7 @@ pub(super) fn abroad_warning(context: &RequestContext, catalog: &Catalog, chosen
     if country == "PT" {
         return None;
     }
-    Some(context.t2("rule-abroad", "name", tax_name(context, tax), "country", country))
+    Some(context.t2("rule-abroad", "name", tax_name(context, tax), "country", context.country(country)))
 }
 
 /// Reads the value of one of `tax_options`.
@@ -78,7 +78,7 @@ pub fn stated_tax(text: &str) -> Option<StatedTax> {
 }
 
 pub(super) fn tax_name(context: &RequestContext, tax: &ProviderTax) -> String {
-    let region = tax.region.as_ref().map(|region| format!(", {region}")).unwrap_or_default();
+    let region = tax.region.as_ref().map(|region| format!(", {}", context.country(region))).unwrap_or_default();
     format!("{} ({}{region})", tax.name, context.rate(tax.rate))
 }
 
@@ -115,20 +115,15 @@ pub(super) fn outcome_name(context: &RequestContext, catalog: Option<&Catalog>, 
 }
 
 pub(super) fn reason_name(context: &RequestContext, reason: &str) -> String {
-    if REASONS.contains(&reason) {
-        format!("{} ({reason})", context.name("untaxed", reason))
-    } else {
-        reason.to_owned()
-    }
+    if REASONS.contains(&reason) { context.name("untaxed", reason) } else { reason.replace('_', " ") }
 }
 
-/// Such as `23% · PT`.
+/// Such as `23% · Portugal`.
 pub fn condition_name(context: &RequestContext, rule: &TaxRule) -> String {
-    let place = match (&rule.country, &rule.state) {
-        (Some(country), Some(state)) => Some(format!("{country}, {state}")),
-        (None, None) if rule.rate.is_some() => Some(context.t("condition-no-country")),
-        (country, state) => country.clone().or(state.clone()),
-    };
+    let mut place = context.place(rule.country.as_deref(), rule.state.as_deref());
+    if place.is_none() && rule.rate.is_some() {
+        place = Some(context.t("condition-no-country"));
+    }
     let parts = [
         rule.rate.map(|rate| context.rate(rate)),
         rule.reason.as_ref().map(|reason| reason_name(context, reason)),

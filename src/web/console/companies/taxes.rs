@@ -7,6 +7,7 @@ use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::coverage::{buyers_name, days_name};
+use super::described::Describer;
 use super::history::{self, Change};
 use super::products::{Matches, Sold};
 use super::rules::{self, Gap};
@@ -78,27 +79,12 @@ struct Page<'a> {
     changes: Vec<Change>,
 }
 
-fn describe(context: &RequestContext, sold: &Sold, policy: &Policy, catalog: Option<&Catalog>) -> Vec<String> {
-    let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(context, catalog, outcome));
-    let rules = policy.taxes.iter().filter_map(|rule| Some(line(condition_name(context, rule), &rule.outcome()?)));
-    let default_taxes = policy
-        .standing_taxes
-        .iter()
-        .map(|default_tax| line(instruction_name(context, sold, default_tax), &default_tax.tax));
-    let default = policy
-        .default_exemption
-        .clone()
-        .map(|code| line(context.t("field-default-exemption"), &StatedTax::Exemption(code)));
-    let exempt = policy.exempt_tax.clone().map(|id| line(context.t("field-exempt-tax"), &StatedTax::ProviderTax(id)));
-    rules.chain(default_taxes).chain(default).chain(exempt).collect()
-}
-
 fn seen_row(context: &RequestContext, usage: TaxUsage, catalog: Option<&Catalog>) -> SeenRow {
     let outcome = |rule: &TaxRule| {
         let name = outcome_name(context, catalog, &rule.outcome()?);
         let country = if usage.condition.country.is_none() { rule.country.as_ref() } else { None };
         let limits = [
-            country.cloned(),
+            country.map(|code| context.country(code)),
             rule.product.clone(),
             buyers_name(context, &rule.buyers),
             days_name(context, rule.days()),
@@ -156,6 +142,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     let none = (String::new(), context.t("default-exemption-none"));
     let default = policy.default_exemption.clone().map(StatedTax::Exemption);
     let exemptions = tax_options(context, &Catalog::default(), Some(Decimal::ZERO)).into_iter().skip(1);
+    let describer = Describer { context, sold: &sold, catalog: known };
     let page = Page {
         context,
         policy,
@@ -168,7 +155,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         default: default.map_or(none.clone(), |code| (choice_of(&code), outcome_name(context, known, &code))),
         exemptions: [none].into_iter().chain(exemptions).collect(),
         zero_taxes: known.map(|catalog| zero_taxes(context, catalog)).unwrap_or_default(),
-        changes: history::changes(context, |policy| describe(context, &sold, policy, known))?,
+        changes: history::changes(context, |settings| describer.taxes(&settings.policy))?,
         catalog: catalog.clone(),
     };
     context.page(&context.t("tab-taxes"), &page)

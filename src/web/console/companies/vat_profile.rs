@@ -6,7 +6,8 @@ use strum::IntoEnumIterator;
 
 use super::products::{self, Sold};
 use super::settings::{short_text, update};
-use super::{chosen, in_field, position_warnings, question, saved};
+use super::{chosen, in_field, position_warnings, saved};
+use crate::web::console::question;
 use crate::app::ActionResult;
 use crate::fiscal::{
     Cents, FilingPeriod, OtherTurnover, Policy, ProductProfile, Regime, Supplies, VatPosition, VatRegion, calendar,
@@ -44,12 +45,12 @@ struct Page<'a> {
 
 impl Page<'_> {
     /// Blank once there is an entry, so that a change is not saved over the past by accident.
-    fn first_day(&self) -> Option<String> {
+    fn first_day(&self) -> Option<Date> {
         if self.latest.is_some() {
             return None;
         }
         let year = self.policy.start_date.year().min(self.context.company().today().year());
-        Some(self.context.day(date(year, 1, 1)))
+        Some(date(year, 1, 1))
     }
 
     /// Newest first.
@@ -57,23 +58,6 @@ impl Page<'_> {
         let mut positions: Vec<&VatPosition> = self.policy.vat.iter().collect();
         positions.sort_by_key(|position| std::cmp::Reverse(position.from));
         positions
-    }
-
-    fn details(&self, position: &VatPosition) -> String {
-        let context = self.context;
-        let mut parts =
-            vec![context.name("profile-period", position.period), context.name("profile-region", position.region)];
-        parts.extend(position.supplies.map(|supplies| context.name("profile-kind", supplies)));
-        if position.oss {
-            parts.push(context.t("profile-in-oss"));
-        }
-        parts.join(" · ")
-    }
-
-    fn product_details(&self, profile: &ProductProfile) -> String {
-        let kind = profile.supplies.map(|supplies| self.context.name("profile-kind", supplies));
-        let item = profile.item.as_ref().map(|code| self.context.t1("profile-item-named", "code", code));
-        kind.into_iter().chain(item).collect::<Vec<_>>().join(" · ")
     }
 
     fn regimes(&self) -> Options {
@@ -123,6 +107,25 @@ impl Page<'_> {
     }
 }
 
+pub(super) fn position_title(context: &RequestContext, position: &VatPosition) -> String {
+    context.t2("profile-since", "regime", context.name("profile-regime", position.regime), "day", context.day(position.from))
+}
+
+pub(super) fn position_details(context: &RequestContext, position: &VatPosition) -> String {
+    let mut parts = vec![context.name("profile-period", position.period), context.name("profile-region", position.region)];
+    parts.extend(position.supplies.map(|supplies| context.name("profile-kind", supplies)));
+    if position.oss {
+        parts.push(context.t("profile-in-oss"));
+    }
+    parts.join(" · ")
+}
+
+pub(super) fn product_details(context: &RequestContext, profile: &ProductProfile) -> String {
+    let kind = profile.supplies.map(|supplies| context.name("profile-kind", supplies));
+    let item = profile.item.as_ref().map(|code| context.t1("profile-item-named", "code", code));
+    kind.into_iter().chain(item).collect::<Vec<_>>().join(" · ")
+}
+
 fn years_asked(context: &RequestContext) -> [i16; 2] {
     let year = context.company().today().year();
     [year, year - 1]
@@ -168,7 +171,7 @@ fn save_position(context: &RequestContext) -> ActionResult<Reply> {
         supplies: Some(chosen(context, "supplies")?),
     };
     let warnings = context.read(|db| position_warnings::of(context, db, &position))?;
-    if let Some(question) = question::ask_first(context, warnings, PAGE)? {
+    if let Some(question) = question::ask_first(context, warnings)? {
         return Ok(question);
     }
     update(context, "vat_profile_changed", |settings| {

@@ -19,8 +19,8 @@ pub fn routes() -> Vec<Route> {
         section.get("/companies/{slug}/setup/webhook", Access::Write, show),
         section.post("/companies/{slug}/setup/webhook", Access::Write, add_secret).or_show(show),
         section.post("/companies/{slug}/setup/webhook/create", Access::Write, create_endpoint).or_show(show),
-        section.post("/companies/{slug}/setup/webhook/drop-old", Access::Write, drop_old).or_show(show),
-        section.post("/companies/{slug}/setup/webhook/drop-newest", Access::Write, drop_newest).or_show(show),
+        section.post("/companies/{slug}/setup/webhook/drop-old", Access::Write, drop_old).or_show(show).asks("drop_old"),
+        section.post("/companies/{slug}/setup/webhook/drop-newest", Access::Write, drop_newest).or_show(show).asks("drop_newest"),
     ]
 }
 

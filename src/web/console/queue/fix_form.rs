@@ -1,5 +1,6 @@
 //! Reads the fix that a form asks for.
 
+use super::buttons::Button;
 use super::offers::same_buyer;
 use crate::actions::decisions::MAX_LINES;
 use crate::actions::fix::{Fix, Setting, Step};
@@ -14,38 +15,6 @@ use crate::web::console::companies::{stated_tax, ticked_buyers};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
-/// The value of the button that was pressed.
-#[derive(Clone, Copy, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Button {
-    Rule,
-    Series,
-    Description,
-    Stated,
-    GoodsLeft,
-    WhoeverBuys,
-    Amount,
-    Terms,
-    Withholding,
-    KeepWithholding,
-    Exchange,
-    OutsideThresholds,
-    Buyer,
-    FinalConsumer,
-    Vouch,
-    Anyway,
-    ConnectSales,
-    Lines,
-    Replace,
-    Retry,
-    Undo,
-    Confirm,
-    SkipFollowUp,
-    TakePayment,
-    Exclude,
-    Unlink,
-}
-
 /// For how long a stated tax is kept.
 #[derive(Clone, Copy, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -57,9 +26,26 @@ enum Keep {
 
 /// `sales` is not empty, and the remedies are those of the first.
 pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, Refusal> {
+    let button = context.pressed()?;
+    let mut fix = read_card(context, button, sales)?;
+    if button.takes_the_buyer()
+        && let Some(buyer) = typed_buyer(context)
+    {
+        if !same_buyer(sales) {
+            return Err(Refusal::BuyersDiffer);
+        }
+        let decided = match fix.step {
+            Step::Decide { decisions, .. } => *decisions,
+            _ => Decisions::default(),
+        };
+        fix.step = decide(context, Decisions { buyer: Some(buyer), ..decided });
+    }
+    Ok(fix)
+}
+
+fn read_card(context: &RequestContext, button: Button, sales: &[SaleRow]) -> Result<Fix, Refusal> {
     let first = &sales[0];
     let remedies: Vec<Remedy> = first.state.reasons().iter().flat_map(Reason::remedies).collect();
-    let button = context.form.parse("do").ok_or(Refusal::ChoiceMissing)?;
     if matches!(button, Button::Lines | Button::Replace | Button::Unlink) && sales.len() > 1 {
         return Err(Refusal::ChoiceMissing);
     }
@@ -67,7 +53,7 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::Rule => return read_rule(context, remedies),
         Button::Series => return read_series(context, remedies),
         Button::Description => return read_description(context),
-        Button::Stated => return read_stated_tax(context, remedies),
+        Button::Stated => return read_stated_tax(context, remedies, sales),
         Button::GoodsLeft => decide(context, Decisions { goods_left_portugal: true, ..Decisions::default() }),
         Button::WhoeverBuys if context.form.given("extend").is_some() => {
             return read_extension(context, remedies, first);
@@ -103,7 +89,7 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
             decide(context, Decisions { buyer: Some(buyer), ..Decisions::default() })
         }
         Button::FinalConsumer => {
-            let buyer = BuyerCorrection { final_consumer: true, ..BuyerCorrection::default() };
+            let buyer = BuyerCorrection { final_consumer: true, ..typed_buyer(context).unwrap_or_default() };
             decide(context, Decisions { buyer: Some(buyer), ..Decisions::default() })
         }
         Button::Anyway => decide(context, Decisions { not_invoiced_elsewhere: true, ..Decisions::default() }),
@@ -118,6 +104,7 @@ pub(super) fn read(context: &RequestContext, sales: &[SaleRow]) -> Result<Fix, R
         Button::TakePayment => Step::TakePayment,
         Button::Exclude => Step::Exclude { note: context.form.text("note").to_owned() },
         Button::Unlink => Step::Unlink,
+        Button::CheckDraft => Step::CheckDraft,
     };
     Ok(Fix { setting: None, step })
 }
@@ -164,15 +151,26 @@ fn read_description(context: &RequestContext) -> Result<Fix, Refusal> {
     }
 }
 
-fn read_stated_tax(context: &RequestContext, remedies: Vec<Remedy>) -> Result<Fix, Refusal> {
+fn read_stated_tax(context: &RequestContext, remedies: Vec<Remedy>, sales: &[SaleRow]) -> Result<Fix, Refusal> {
     if !remedies.iter().any(|remedy| matches!(remedy, Remedy::StateTax { .. } | Remedy::StateTaxOnce)) {
         return Err(Refusal::ChangedMeanwhile);
     }
     let tax = chosen_tax(context, "stated")?;
+    let is_for_a_product = matches!(context.form.parse("keep"), Some(Keep::Product));
+    if is_for_a_product && sales.iter().any(|sale| untaxed_product(sale) != untaxed_product(&sales[0])) {
+        return Err(Refusal::ProductsDiffer.in_field("keep"));
+    }
     if let Some(setting) = kept_tax(context, remedies, tax.clone()) {
         return Ok(save_and_retry(setting));
     }
     Ok(Fix { setting: None, step: decide(context, Decisions { stated_tax: Some(tax), ..Decisions::default() }) })
+}
+
+fn untaxed_product(sale: &SaleRow) -> Option<String> {
+    sale.state.reasons().iter().flat_map(Reason::remedies).find_map(|remedy| match remedy {
+        Remedy::StateTax { product, .. } => product,
+        _ => None,
+    })
 }
 
 /// `None` when the tax is stated only for these sales.

@@ -5,25 +5,26 @@ use std::str::FromStr;
 
 use askama::Template;
 
-use super::fix_form::Button;
-use super::home::Entry;
+use super::entry::Entry;
+use super::buttons::Button;
 use super::offers::Offers;
-use super::{refund, review};
+use super::{credits, review, rows};
 use crate::actions::{self, findings};
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::Remedy;
-use crate::fiscal::lifecycle::Request;
+use crate::fiscal::lifecycle::{CreditStatus, Request};
 use crate::refusal::Refusal;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::review::findings::{Finding, FindingKind};
 use crate::store::review::worklist::{self, Topic};
-use crate::store::{CompanyId, FindingId, SERVER};
-use crate::web::console::{Reply, RequestContext};
+use crate::store::{CompanyId, SERVER};
+use crate::web::console::glance::Glance;
+use crate::web::console::{Reply, RequestContext, cards};
 
 const MAX_LISTED: i64 = 100;
 /// The most that one click acts on. What is left stays in the queue.
-pub(super) const MAX_AT_ONCE: i64 = 5000;
+pub const MAX_AT_ONCE: i64 = 5000;
 
 fn owner(context: &RequestContext) -> CompanyId {
     context.company.as_ref().map_or(SERVER, |company| company.id)
@@ -33,81 +34,109 @@ fn owner(context: &RequestContext) -> CompanyId {
 #[template(path = "queue/group.html")]
 struct Page<'a> {
     context: &'a RequestContext,
+    topic: Topic,
     entry: Entry,
+    /// What happened, and whether a document exists.
+    story: String,
     count: i64,
-    sales: Vec<SaleRow>,
+    sales: Vec<(SaleRow, Glance)>,
+    /// One tax is asked for, and the sales may need different ones.
+    is_mixed: bool,
     offers: Option<Offers>,
-    refunds: Vec<RefundRow>,
+    refunds: Vec<(RefundRow, Option<Glance>)>,
     /// Each with its words, and its sale's Stripe id.
     findings: Vec<(Finding, String, Option<String>)>,
 }
 
 impl Page<'_> {
-    fn listed(&self) -> i64 {
-        (self.sales.len() + self.refunds.len() + self.findings.len()) as i64
+    fn listed_ids(&self) -> Vec<String> {
+        let sales = self.sales.iter().map(|(sale, _)| sale.id.to_string());
+        let refunds = self.refunds.iter().map(|(refund, _)| refund.id.to_string());
+        sales.chain(refunds).chain(self.findings.iter().map(|(finding, ..)| finding.id.to_string())).collect()
     }
 
-    fn selftest_url(&self) -> Option<String> {
-        let (finding, ..) = self.findings.first()?;
-        let slug = &self.context.company.as_ref()?.settings.slug;
-        (finding.kind == FindingKind::SelftestDue).then(|| format!("/companies/{slug}/setup/selftest"))
+    fn unlisted(&self) -> i64 {
+        self.count - self.listed_ids().len() as i64
     }
 
-    fn vat_profile_url(&self) -> Option<String> {
-        use FindingKind::{ThresholdNear, ThresholdPassed, VatProfileMissing};
-        let (finding, ..) = self.findings.first()?;
-        let slug = &self.context.company.as_ref()?.settings.slug;
-        let is_about_vat = matches!(finding.kind, VatProfileMissing | ThresholdNear | ThresholdPassed);
-        is_about_vat.then(|| format!("/companies/{slug}/setup/vat"))
+    /// The page of the set-up that settles these findings, and the message that names it.
+    fn setup_step(&self) -> Option<(String, &'static str)> {
+        use FindingKind::{InvoiceOnTerms, SelftestDue, ThresholdNear, ThresholdPassed, VatProfileMissing};
+        let (step, key) = match self.topic {
+            Topic::Finding(SelftestDue) => ("selftest", "selftest-open"),
+            Topic::Finding(VatProfileMissing | ThresholdNear | ThresholdPassed) => ("vat", "step-vat"),
+            Topic::Finding(InvoiceOnTerms) => ("documents", "fix-terms-title"),
+            _ => return None,
+        };
+        Some((format!("/companies/{}/setup/{step}", self.context.company.as_ref()?.settings.slug), key))
     }
 
-    fn terms_url(&self) -> Option<String> {
-        let (finding, ..) = self.findings.first()?;
-        let slug = &self.context.company.as_ref()?.settings.slug;
-        (finding.kind == FindingKind::InvoiceOnTerms).then(|| format!("/companies/{slug}/setup/documents"))
+    fn note(&self, sale: &SaleRow) -> String {
+        let has_others = sale.state.reasons().len() > 1;
+        let notes = [self.context.paid_differs(sale), has_others.then(|| self.context.t("group-other-reasons"))];
+        notes.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    fn refund_note(&self, refund: &RefundRow) -> String {
+        refund.credit.reason().map(|reason| reason.say(self.context.language)).unwrap_or_default()
     }
 
     fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
-        !self.context.is_post || self.context.form.all("item").contains(&format!("{id}:{version}").as_str())
+        if self.context.is_post {
+            return self.context.form.all("item").contains(&format!("{id}:{version}").as_str());
+        }
+        self.context.query.given("tick").map_or(!self.is_mixed, |which| which == "all")
     }
 }
 
 pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
     let topic: Topic = context.query.parse("topic").ok_or(NotFound)?;
-    let Some(group) =
-        context.worklist()?.iter().find(|group| group.company_id == owner(context) && group.topic == topic)
-    else {
-        return Ok(Reply::done("/", "nothing_left"));
+    let owner = owner(context);
+    let Some(group) = context.worklist()?.iter().find(|group| group.company_id == owner && group.topic == topic) else {
+        return Ok(Reply::done(&super::home_url(context), "nothing_left"));
     };
-    let mut page = context.read(|db| {
+    let mut page = Page {
+        context,
+        topic: topic.clone(),
+        entry: Entry::of(context, group, None),
+        story: context.read(|db| super::entry::story(context, db, group))?,
+        count: group.count,
+        sales: Vec::new(),
+        is_mixed: false,
+        offers: None,
+        refunds: Vec::new(),
+        findings: Vec::new(),
+    };
+    match topic {
+        Topic::Credit(credit) => {
+            let refunds = context.read(|db| worklist::refunds(db, owner, credit, MAX_LISTED))?;
+            let glances = rows::refund_glances(context, &refunds)?;
+            page.refunds = refunds.into_iter().zip(glances).collect();
+        }
+        Topic::Finding(kind) => page.findings = told_findings(context, kind)?,
+        _ => {
+            let sales = context.read(|db| worklist::sales(db, owner, &topic, MAX_LISTED))?;
+            let glances = context.named_glances(&sales)?;
+            if let Some(first) = sales.first().filter(|_| context.can_write()) {
+                let offers = Offers::for_group(context, first, &sales);
+                page.is_mixed = rows::may_need_different_taxes(&offers.remedies, &glances);
+                page.offers = Some(offers);
+            }
+            page.sales = sales.into_iter().zip(glances).collect();
+        }
+    }
+    context.page(&page.entry.title, &page)
+}
+
+fn told_findings(context: &RequestContext, kind: FindingKind) -> ActionResult<Vec<(Finding, String, Option<String>)>> {
+    context.read(|db| {
         let told = |finding: Finding| {
-            let text = context.language.say(&format!("finding-{}", finding.kind), &finding.args);
+            let text = context.language.say(&format!("finding-{kind}"), &finding.args);
             let sale = finding.sale_id.map(|id| sales::get(db, id)).transpose()?;
             Ok((finding, text, sale.map(|sale| sale.stripe_id)))
         };
-        let (refunds, findings) = match topic {
-            Topic::Credit(credit) => (worklist::refunds(db, owner(context), credit, MAX_LISTED)?, Vec::new()),
-            Topic::Finding(kind) => (Vec::new(), worklist::findings(db, owner(context), kind, MAX_LISTED)?),
-            _ => Default::default(),
-        };
-        let findings = findings.into_iter().map(told).collect::<anyhow::Result<_>>()?;
-        let sales = worklist::sales(db, owner(context), &topic, MAX_LISTED)?;
-        Ok(Page {
-            context,
-            entry: Entry::of(context, db, group)?,
-            count: group.count,
-            sales,
-            offers: None,
-            refunds,
-            findings,
-        })
-    })?;
-    if context.can_write()
-        && let Some(first) = page.sales.first()
-    {
-        page.offers = Some(Offers::for_group(context, first, &page.sales));
-    }
-    context.page(&page.entry.title, &page)
+        worklist::findings(db, owner(context), kind, MAX_LISTED)?.into_iter().map(told).collect()
+    })
 }
 
 /// The ticked items, each as its id and the version that was on the page.
@@ -127,42 +156,54 @@ fn parse_item<Id: FromStr>(item: &str) -> Option<(Id, i64)> {
 
 pub(super) fn act(context: &RequestContext) -> ActionResult<Reply> {
     let topic: Topic = context.query.parse("topic").ok_or(NotFound)?;
-    // A preview names each item, so that what is confirmed is exactly what was shown.
-    let everything = context.form.given("all").is_some();
+    let owner = owner(context);
+    let back = super::home_url(context);
     match topic {
         Topic::Review(_) | Topic::Late(_) if context.company.is_some() => {
-            let items = if everything {
-                let sales = context.read(|db| worklist::sales(db, owner(context), &topic, MAX_AT_ONCE))?;
-                sales.iter().map(|sale| (sale.id, sale.version)).collect()
-            } else {
-                ticked(context)?
-            };
-            review::submit(context, &items, "/")
+            let items = rows::chosen(context, || {
+                let sales = context.read(|db| worklist::sales(db, owner, &topic, MAX_AT_ONCE))?;
+                Ok(sales.iter().map(|sale| (sale.id, sale.version)).collect())
+            })?;
+            review::submit(context, &items, &back)
         }
         Topic::Credit(credit) if context.company.is_some() => {
-            let items = if everything {
-                let refunds = context.read(|db| worklist::refunds(db, owner(context), credit, MAX_AT_ONCE))?;
-                refunds.iter().map(|refund| (refund.id, refund.version)).collect()
-            } else {
-                ticked(context)?
-            };
-            refund::submit(context, &items, "/")
-        }
-        Topic::Finding(_) if context.form.text("do") == "retry" => {
-            findings::try_now(&context.app, context.actor(), owner(context))?;
-            Ok(Reply::done("/", "trying_again"))
-        }
-        Topic::Finding(kind) => {
-            let mut open = context.read(|db| worklist::findings(db, owner(context), kind, MAX_AT_ONCE))?;
-            if !everything {
-                let items = ticked::<FindingId>(context)?;
-                open.retain(|finding| items.iter().any(|(id, _)| *id == finding.id));
-            }
-            let count = actions::for_each(open, |finding| {
-                findings::explain(&context.app, context.actor(), finding.id, context.form.text("note"))
+            let items = rows::chosen(context, || {
+                let refunds = context.read(|db| worklist::refunds(db, owner, credit, MAX_AT_ONCE))?;
+                Ok(refunds.iter().map(|refund| (refund.id, refund.version)).collect())
             })?;
-            Ok(Reply::acted_on(count, "/", "explained"))
+            credits::submit(context, &items, &back)
         }
+        Topic::Finding(kind) => act_on_findings(context, kind, &back),
         _ => Err(NotFound.into()),
     }
+}
+
+#[derive(Clone, Copy, strum::EnumString, strum::EnumIter)]
+#[strum(serialize_all = "snake_case")]
+enum FindingButton {
+    Explain,
+    Retry,
+}
+
+impl cards::Button for FindingButton {
+    fn fields(self) -> &'static [&'static str] {
+        match self {
+            Self::Explain => &["note"],
+            Self::Retry => &[],
+        }
+    }
+}
+
+fn act_on_findings(context: &RequestContext, kind: FindingKind, back: &str) -> ActionResult<Reply> {
+    let (app, actor) = (&context.app, context.actor());
+    if let FindingButton::Retry = context.pressed()? {
+        findings::try_now(app, actor, owner(context))?;
+        return Ok(Reply::done(back, "trying_again"));
+    }
+    let mut open = context.read(|db| worklist::findings(db, owner(context), kind, MAX_AT_ONCE))?;
+    let items = rows::chosen(context, || Ok(open.iter().map(|finding| (finding.id, 0)).collect()))?;
+    open.retain(|finding| items.iter().any(|(id, _)| *id == finding.id));
+    let note = context.form.text("note");
+    let passed_over = actions::for_each(&open, |finding| findings::explain(app, actor, finding.id, note))?;
+    Ok(Reply::acted_on(open.len() - passed_over.len(), back, "explained"))
 }

@@ -32,7 +32,8 @@ pub(super) fn chosen<Id: FromStr + Display>(
     context: &RequestContext,
     whole_group: impl FnOnce() -> ActionResult<Vec<(Id, i64)>>,
 ) -> ActionResult<Vec<(Id, i64)>> {
-    if context.form.given("all").is_none() {
+    // A preview names each item, so that what is confirmed is exactly what was shown.
+    if context.form.given("all").is_none() || context.is_confirmed() {
         return Ok(ticked(context)?);
     }
     let mut items: Vec<(Id, i64)> = ticked(context).unwrap_or_default();

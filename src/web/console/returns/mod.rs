@@ -7,7 +7,7 @@ mod period;
 mod sheet;
 
 use super::close::in_turn;
-use super::{Access, RequestContext, Route, Section};
+use super::{Access, RequestContext, RestsOn, Route, Section};
 use crate::app::{ActionResult, Company, NotFound};
 use crate::close::returns::calendar::DutyState;
 use crate::close::returns::{self, Returns, period_label};
@@ -30,7 +30,7 @@ pub fn routes() -> Vec<Route> {
             .post("/companies/{slug}/returns/{period}/withdraw", Access::Write, filing::withdraw)
             .or_show(in_turn(period::show)),
         section.get("/companies/{slug}/return-fields", Access::Read, pairing::show),
-        section.post("/companies/{slug}/return-fields", Access::Write, pairing::save).or_show(pairing::show),
+        section.post("/companies/{slug}/return-fields", Access::Write, pairing::save).or_show(pairing::show).rests_on(RestsOn::CompanySettings),
     ]
 }
 

@@ -60,6 +60,14 @@ impl Pair {
     }
 }
 
+impl RequestContext {
+    /// Such as `M07 (its article) → field 9`.
+    pub fn say_pairing(&self, sales: Untaxed, destination: Destination) -> String {
+        let pair = Pair::of(self, sales);
+        format!("{} ({}) → {}", pair.code, pair.wording, label(self, destination))
+    }
+}
+
 fn label(context: &RequestContext, destination: Destination) -> String {
     if destination == Destination::NoField {
         return context.t("returns-pair-none");

@@ -9,7 +9,6 @@ use crate::app::ActionResult;
 use crate::fiscal::{EditedLine, Line, StatedTax, buyer, tax_rules};
 use crate::store::billing::decisions;
 use crate::store::billing::sales::SaleRow;
-use crate::transitions::request::Progress;
 use crate::web::console::companies::{choice_of, tax_options};
 use crate::web::console::{Reply, RequestContext};
 use crate::work::planning;
@@ -86,20 +85,16 @@ pub(super) fn link_form(context: &RequestContext) -> ActionResult<Reply> {
 pub(super) fn link(context: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(context)?;
     if ticked(context)? != [(sale.id, sale.version)] {
-        return Ok(Reply::nothing_done(&context.sale_url(&sale)));
+        return context.with_overtaken(Reply::nothing_done(&context.sale_url(&sale)), &[sale.stripe_id]);
     }
     let found = links::read(&context.app, context.company(), &sale, context.form.text("numbers"))?;
-    if context.form.given("confirmed").is_none() {
+    if !context.is_confirmed() {
         context.app.try_read(|db| links::check(db, &sale, &found))?;
         return context.page(&context.t("link-title"), &Link { context, sale, found: Some(found) });
     }
     let accept_difference = context.form.given("accept_difference").is_some();
-    let progress = links::link(&context.app, context.actor(), sale.id, Some(sale.version), found, accept_difference)?;
-    let outcome = match progress {
-        Progress::Done => "linked",
-        Progress::AwaitsDeletion => "awaits_deletion",
-    };
-    Ok(Reply::done(&context.sale_url(&sale), outcome))
+    links::link(&context.app, context.actor(), sale.id, Some(sale.version), found, accept_difference)?;
+    context.report(&context.sale_url(&sale))
 }
 
 #[derive(Template)]

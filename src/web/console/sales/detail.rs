@@ -26,9 +26,10 @@ use crate::stripe::dashboard_url;
 use crate::transitions::terms;
 use crate::web::console::companies::condition_name;
 use crate::web::console::format::Badge;
-use crate::web::console::queue::fix_form::Button;
+use crate::web::console::queue::buttons::Button;
 use crate::web::console::queue::offers::Offers;
-use crate::web::console::{Reply, RequestContext};
+use crate::web::console::glance::{Glance, PrintedBuyer};
+use crate::web::console::{Reply, RequestContext, outcome};
 use crate::work::planning;
 
 #[derive(Template)]
@@ -55,6 +56,11 @@ struct Page<'a> {
     findings: Vec<(Finding, Option<String>)>,
     history: Vec<Entry>,
     offers: Option<Offers>,
+    glance: Glance,
+    /// As its first standing invoice names them.
+    printed_buyer: Option<PrintedBuyer>,
+    /// What holds up the whole company, in words.
+    why_it_waits: Option<String>,
 }
 
 pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
@@ -67,16 +73,15 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
         page.stripe = context.ask_briefly(move |company| Ok(planning::read_sale(company, &sale)?));
     }
     page.party = page.stripe.as_ref().map(|stripe| buyer::party(&stripe.buyer, page.correction.as_ref()).0);
-    context.page(&page.sale.stripe_id, &page)
+    let invoices: Vec<&DocumentRow> = page.documents.standing_invoices().take(1).collect();
+    page.printed_buyer = context.printed_buyers(&invoices)?.pop();
+    context.page(&format!("{} · {}", page.glance.sold, context.money(page.sale.total, &page.sale.currency)), &page)
 }
 
 impl<'a> Page<'a> {
     fn read(context: &'a RequestContext, db: &Db, sale: SaleRow) -> anyhow::Result<Self> {
         let documents = documents::of_sale(db, sale.id)?;
-        let correction = match documents.standing_invoices().next() {
-            Some(invoice) => documents::correction(db, invoice.id)?,
-            None => decisions::for_next_invoice(db, &sale)?.buyer,
-        };
+        let correction = decisions::shown_correction(db, &sale)?;
         let mut plans = Vec::new();
         for invoice in documents.current_invoices().filter(|row| row.step.state().is_some() && !row.is_cancelled()) {
             plans.extend(documents::plan(db, invoice.id)?);
@@ -92,6 +97,9 @@ impl<'a> Page<'a> {
             stripe: None,
             party: None,
             offers: None,
+            printed_buyer: None,
+            glance: context.glance(db, &sale)?,
+            why_it_waits: outcome::why_it_waits(context, db, context.company())?,
             correction: correction.filter(BuyerCorrection::changes_the_party),
             decisions: decisions::own(db, sale.id)?,
             customer_correction: decisions::customer_correction(db, &sale)?,
@@ -114,6 +122,12 @@ impl<'a> Page<'a> {
 
     fn invoice_numbers(&self) -> String {
         self.documents.standing_invoices().map(DocumentRow::name).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A form has just sent it on its way, so the script draws the page again when it arrives.
+    fn is_awaited(&self) -> bool {
+        let is_on_its_way = matches!(self.sale.state, SaleState::Pending | SaleState::Withdrawing(_));
+        is_on_its_way && self.why_it_waits.is_none() && self.context.query.given("done").is_some()
     }
 
     fn can_unlink(&self) -> bool {
@@ -181,7 +195,7 @@ impl<'a> Page<'a> {
     /// The tax that Stripe applied to a line.
     fn stripe_tax(&self, line: &Line) -> String {
         let described = line.taxes.iter().map(|tax| {
-            let place = [&tax.country, &tax.state].into_iter().flatten().cloned().collect::<Vec<_>>().join("-");
+            let place = self.context.place(tax.country.as_deref(), tax.state.as_deref()).unwrap_or_default();
             let reason =
                 if tax.rate.is_zero() { untaxed_reason(&tax.reason, self.context.language) } else { String::new() };
             format!("{} {place} {reason}", self.context.rate(tax.rate)).trim_end().to_owned()

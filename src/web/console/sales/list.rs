@@ -17,6 +17,7 @@ use crate::store::billing::documents;
 use crate::store::billing::sales::SaleRow;
 use crate::store::views::listing::{self, SaleFilter};
 use crate::store::{Db, SaleId};
+use crate::web::console::glance::Glance;
 use crate::web::console::{Reply, RequestContext};
 use crate::words::{Args, Language};
 
@@ -44,16 +45,23 @@ const EXPORT_COLUMNS: [&str; 15] = [
 pub(super) struct Row {
     pub sale: SaleRow,
     pub company: Arc<Company>,
-    /// Its documents' numbers, or else why it has none.
-    pub outcome: String,
+    pub glance: Glance,
+    /// Of its documents that stand.
+    pub numbers: Vec<String>,
+    /// Why it has none, in words.
+    pub reasons: String,
 }
 
 impl Row {
-    pub fn of(context: &RequestContext, db: &Db, sale: SaleRow) -> ActionResult<Self> {
+    pub fn new(context: &RequestContext, db: &Db, sale: SaleRow, glance: Glance) -> ActionResult<Self> {
         let documents = documents::of_sale(db, sale.id)?;
-        let numbers = documents.iter().filter(|row| row.stands()).map(|row| row.name().to_owned());
-        let outcome = numbers.chain(titles(context.language, &sale)).collect::<Vec<_>>().join(", ");
-        Ok(Self { company: context.company_by_id(sale.company_id)?.clone(), sale, outcome })
+        Ok(Self {
+            company: context.company_by_id(sale.company_id)?.clone(),
+            numbers: documents.iter().filter(|row| row.stands()).map(|row| row.name().to_owned()).collect(),
+            reasons: titles(context.language, &sale).join(", "),
+            sale,
+            glance,
+        })
     }
 }
 
@@ -106,7 +114,11 @@ struct Page<'a> {
 pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
     let filter = filter(context)?;
     let mut rows: Vec<Row> = context.app.try_read(|db| {
-        listing::sales(db, &filter, PAGE_SIZE + 1)?.into_iter().map(|sale| Row::of(context, db, sale)).collect()
+        let row = |sale| {
+            let glance = context.glance(db, &sale)?;
+            Row::new(context, db, sale, glance)
+        };
+        listing::sales(db, &filter, PAGE_SIZE + 1)?.into_iter().map(row).collect()
     })?;
     let older =
         context.next_page(&mut rows, PAGE_SIZE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));

@@ -8,10 +8,11 @@ mod search;
 use super::format::Badge;
 use super::queue::group::ticked;
 use super::queue::review;
-use super::{Access, Reply, RequestContext, Route, Section};
+use super::{Access, Reply, RequestContext, RestsOn, Route, Section};
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::TermsStatus;
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
+use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::{self, SaleRow};
 
 pub fn routes() -> Vec<Route> {
@@ -19,14 +20,15 @@ pub fn routes() -> Vec<Route> {
     vec![
         section.get("/sales", Access::Read, list::show),
         section.get("/sales.csv", Access::Read, list::export),
-        section.post("/search", Access::Read, search::find),
+        section.get("/search", Access::Read, search::show),
+        section.post("/search", Access::Read, search::submit),
         section.get("/companies/{slug}/sales/{id}", Access::Read, detail::show),
-        section.post("/companies/{slug}/sales/{id}", Access::Write, fix).or_show(detail::show),
+        section.post("/companies/{slug}/sales/{id}", Access::Write, fix).or_show(detail::show).rests_on(RestsOn::Preview),
         section.get("/companies/{slug}/sales/{id}/pdf/{document}", Access::Read, detail::pdf),
         section.get("/companies/{slug}/sales/{id}/lines", Access::Write, corrections::lines),
-        section.post("/companies/{slug}/sales/{id}/lines", Access::Write, fix).or_show(corrections::lines),
+        section.post("/companies/{slug}/sales/{id}/lines", Access::Write, fix).or_show(corrections::lines).rests_on(RestsOn::Preview),
         section.get("/companies/{slug}/sales/{id}/replace", Access::Write, corrections::replacement),
-        section.post("/companies/{slug}/sales/{id}/replace", Access::Write, fix).or_show(corrections::replacement),
+        section.post("/companies/{slug}/sales/{id}/replace", Access::Write, fix).or_show(corrections::replacement).rests_on(RestsOn::Preview),
         section.get("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link_form),
         section
             .post("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link)
@@ -53,6 +55,12 @@ impl RequestContext {
             "/companies/{slug}/sales/{}",
             url::form_urlencoded::byte_serialize(sale.stripe_id.as_bytes()).collect::<String>()
         )
+    }
+
+    pub fn refund_url(&self, refund: &RefundRow) -> String {
+        let slug = self.directory.by_id(refund.company_id).map_or("", |company| &company.settings.slug);
+        let id: String = url::form_urlencoded::byte_serialize(refund.stripe.id.as_bytes()).collect();
+        format!("/companies/{slug}/refunds/{id}")
     }
 
     pub fn sale_badge(&self, sale: &SaleRow) -> Badge {

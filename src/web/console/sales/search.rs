@@ -9,7 +9,7 @@ use super::list::Row;
 use crate::app::{ActionResult, Company};
 use crate::store::billing::events;
 use crate::store::billing::sales::{self, SaleRow};
-use crate::store::billing::search_keys::{self, Index};
+use crate::store::billing::search_keys;
 use crate::store::views::listing;
 use crate::store::{Db, SaleId};
 use crate::web::console::sought::Sought;
@@ -52,11 +52,7 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
 /// Newest first. The text is tried as each thing that it could be.
 fn find(context: &RequestContext, db: &Db, sought: &Sought) -> anyhow::Result<Vec<SaleRow>> {
     let companies = context.companies();
-    let mut ids = by_tax_id_or_email(db, &companies, sought)?;
-    // In `Name <address>` the address decides. The name is for a buyer who paid under another one.
-    if ids.is_empty() {
-        ids = by_name(db, &companies, sought)?;
-    }
+    let mut ids = sought.sales_of_buyer(db, &companies, LIMIT)?;
     ids.extend(by_stripe_id(db, &companies, sought)?);
     ids.extend(by_document_number(db, &sought.text)?);
     ids.sort_unstable();
@@ -66,33 +62,6 @@ fn find(context: &RequestContext, db: &Db, sought: &Sought) -> anyhow::Result<Ve
     found.retain(|sale| context.user().sees(sale.company_id));
     found.sort_by_key(|sale| Reverse(listing::place(sale)));
     Ok(found)
-}
-
-fn by_tax_id_or_email(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<SaleId>> {
-    let mut places = Vec::new();
-    for company in companies {
-        let hash = match sought.email() {
-            Some(email) => Some(company.email_hash(email)),
-            None => company.tax_id_hash(&sought.text),
-        };
-        if let Some(hash) = hash {
-            places.extend(listing::by_buyer(db, hash, LIMIT)?);
-        }
-    }
-    places.sort_unstable_by_key(|&place| Reverse(place));
-    Ok(places.into_iter().take(LIMIT).map(|(_, id)| id).collect())
-}
-
-/// The last that were received. Once there are enough, the other companies are searched only for later ones.
-fn by_name(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<SaleId>> {
-    let mut ids: Vec<i64> = Vec::new();
-    for company in companies {
-        let floor = ids.get(LIMIT - 1).copied().unwrap_or(0);
-        ids.extend(search_keys::with_all(db, Index::Sales, &sought.name_hashes(company), floor, LIMIT)?);
-        ids.sort_unstable_by_key(|&id| Reverse(id));
-        ids.truncate(LIMIT);
-    }
-    Ok(ids.into_iter().map(SaleId).collect())
 }
 
 fn by_stripe_id(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow::Result<Vec<SaleId>> {
@@ -109,7 +78,7 @@ fn by_stripe_id(db: &Db, companies: &[&Arc<Company>], sought: &Sought) -> anyhow
     let id = if id.is_empty() { sought.text.trim_start_matches('#') } else { &id };
     for company in companies {
         let hashes = [company.stripe_id_hash(id)];
-        found.extend(search_keys::with_all(db, Index::Sales, &hashes, 0, LIMIT)?.into_iter().map(SaleId));
+        found.extend(search_keys::with_all(db, &hashes, SaleId(0), LIMIT)?);
     }
     found.extend(listing::by_stripe_id(db, id, LIMIT)?);
     Ok(found)

@@ -8,11 +8,11 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use crate::vault::{Secret, Vault, random_token};
-use crate::web::console::{Field, Fields, RequestContext};
+use super::{Field, Fields, RequestContext};
 
 static KEY: LazyLock<Vault> = LazyLock::new(|| Vault::parse(random_token().as_bytes()).expect("a token is a key"));
 
-fn hidden_name(name: &str) -> String {
+pub(super) fn hidden_name(name: &str) -> String {
     format!("{name}_held")
 }
 
