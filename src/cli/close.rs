@@ -97,9 +97,8 @@ impl Close {
     }
 }
 
-pub(super) fn write(path: &Path, bytes: &[u8]) -> ActionResult<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(())
+pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn overview(report: &Report, company: &Company) -> String {

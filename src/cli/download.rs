@@ -39,7 +39,7 @@ impl Download {
         if count == 0 {
             return fail(format!("no company has a month in {}", self.period));
         }
-        file.persist(&path).with_context(cannot_write)?;
+        file.persist(&path).map_err(|failed| failed.error).with_context(cannot_write)?;
         let companies = if count == 1 { "company" } else { "companies" };
         context.done(format!("Wrote the returns and the books of {count} {companies} to {}.", path.display()))
     }

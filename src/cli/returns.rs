@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context as _;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::{IntoEnumIterator, VariantNames};
 
@@ -63,16 +64,25 @@ impl ReturnsCommand {
             returns::withdraw(&app, ACTOR, &company, kind, period, None)?;
         }
         let report = returns::report(&app, &company, period)?;
+        let mut written = self.write_files(&report, &company);
+        if self.mark_filed.or(self.withdraw).is_some() {
+            written = written.context("the return's mark was changed, but a file was not written");
+        }
+        written?;
+        let text = if context.json { String::new() } else { overview(&report, &company, self.table) };
+        context.print(&report, text)
+    }
+
+    fn write_files(&self, report: &Returns, company: &Company) -> anyhow::Result<()> {
         if let Some(path) = &self.xlsx {
-            write(path, &tables::workbook(&report, &company, self.language)?)?;
+            write(path, &tables::workbook(report, company, self.language)?)?;
         }
         if let Some(path) = &self.csv {
             let mut bytes = Vec::new();
-            ReturnTable::of(&report, self.table.unwrap_or(Topic::Fields), self.language).table.write_csv(&mut bytes)?;
+            ReturnTable::of(report, self.table.unwrap_or(Topic::Fields), self.language).table.write_csv(&mut bytes)?;
             write(path, &bytes)?;
         }
-        let text = if context.json { String::new() } else { overview(&report, &company, self.table) };
-        context.print(&report, text)
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! A month's report as one Excel workbook: a sheet for each table, with real numbers and dates and no formula.
+//! Tables as one Excel workbook: a sheet for each table, with real numbers and dates and no formula.
 
 use anyhow::Result;
 use rust_decimal::prelude::ToPrimitive;
@@ -15,6 +15,11 @@ pub const CONTENT_TYPE: &str = "application/vnd.openxmlformats-officedocument.sp
 /// Above it are the title, the table's explanation and a blank row.
 const HEADING_ROW: u32 = 3;
 const MAX_COLUMN_WIDTH: usize = 70;
+/// Fewer than fit in the widest column, since a line breaks between words.
+const CHARS_PER_LINE: usize = 66;
+/// In points.
+const LINE_HEIGHT: f64 = 15.0;
+const MAX_ROW_HEIGHT: f64 = 409.0;
 const A4: u8 = 9;
 
 struct Formats {
@@ -100,6 +105,12 @@ fn width(value: &Value) -> usize {
 }
 
 fn write_row(sheet: &mut Worksheet, row: u32, values: &[Value], formats: &Formats) -> Result<()> {
+    // LibreOffice does not make room for wrapped text, and prints it over the next row.
+    let longest = values.iter().map(width).max().unwrap_or(0);
+    if longest > CHARS_PER_LINE {
+        let lines = longest.div_ceil(CHARS_PER_LINE);
+        sheet.set_row_height(row, (lines as f64 * LINE_HEIGHT).min(MAX_ROW_HEIGHT))?;
+    }
     for (column, value) in (0..).zip(values) {
         match value.cell() {
             Cell::Text(text) => sheet.write_string_with_format(row, column, text, &formats.text)?,

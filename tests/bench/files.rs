@@ -16,7 +16,7 @@ const WORKBOOK: &str = "/companies/{slug}/close/{month}/workbook";
 const EXPORT: &str = "/sales.csv";
 const RUNS: usize = 5;
 /// SQLite's page cache and the buffers fill up; a list that was held in memory would take ten times as much.
-const FLAT_WITHIN_MB: f64 = 5.0;
+pub const FLAT_WITHIN_MB: f64 = 5.0;
 
 struct Export {
     what: &'static str,

@@ -55,7 +55,7 @@ enum Section {
     Pages,
     /// The month's close and workbook, and the exports
     Files,
-    /// The VAT returns of a quarter of 30,000 sales
+    /// The VAT returns of a quarter of 30,000 sales, and the whole firm's download
     Returns,
     /// The matcher on generated years of 100,000 payments, and how right it is
     Matching,

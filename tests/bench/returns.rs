@@ -1,4 +1,6 @@
-//! The VAT returns of a busy quarter.
+//! The VAT returns of a busy quarter, and the whole firm's download.
+
+use std::io::{BufRead, BufReader, Cursor};
 
 use anyhow::{Context, Result, ensure};
 use faturista::close::returns::Returns;
@@ -7,21 +9,71 @@ use faturista::fiscal::returns::ListedBuyer;
 use faturista::store::DocumentId;
 use faturista::store::returns::buyers;
 use rusqlite::params;
+use zip::ZipArchive;
 
 use crate::console::{Console, values_after};
+use crate::dataset::last_month;
+use crate::files::FLAT_WITHIN_MB;
 use crate::firm::{Firm, today};
 use crate::process::run;
-use crate::report::{Report, Times};
+use crate::report::{Report, Times, timed};
 use crate::{Scale, dataset};
 
-/// The routes of the returns that answer with a file.
-pub const DOWNLOADS: [&str; 2] =
-    ["/companies/{slug}/returns/{period}/workbook", "/companies/{slug}/returns/{period}/csv"];
+/// The routes of the returns and the books that answer with a file.
+pub const DOWNLOADS: [&str; 5] = [
+    "/companies/{slug}/returns/{period}/workbook",
+    "/companies/{slug}/returns/{period}/csv",
+    "/companies/{slug}/books/{month}/workbook",
+    "/companies/{slug}/books/{month}/csv",
+    FIRM_DOWNLOAD,
+];
+const FIRM_DOWNLOAD: &str = "/close/download";
 const QUARTER_SALES: usize = 30_000;
 const EU_BUYERS: i64 = 500;
 const RUNS: usize = 5;
 
+struct Download {
+    sales: usize,
+    megabytes: f64,
+    seconds: f64,
+    peak_memory: f64,
+}
+
 pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
+    busy_quarter(report, scale)?;
+    let (full, tenth) = (download(scale)?, download(scale.tenth())?);
+    report.target(
+        &format!("The download of {} companies for a quarter of {} sales", dataset::COMPANIES, full.sales),
+        format!(
+            "{:.1} MB in {:.1} s, peak {:.1} MB; {:.1} MB for a tenth",
+            full.megabytes, full.seconds, full.peak_memory, tenth.peak_memory
+        ),
+        "Streamed; memory flat",
+        full.peak_memory - tenth.peak_memory < FLAT_WITHIN_MB,
+    );
+    Ok(())
+}
+
+/// From a server that has done nothing else, so that its peak is the download's.
+fn download(scale: Scale) -> Result<Download> {
+    let firm = dataset::open(scale)?;
+    let quarter = Period::quarter_of(last_month().last_day());
+    let (first, last) = (quarter.first_day(), quarter.last_day());
+    let sales = firm.count(&format!("SELECT count(*) FROM sales WHERE tax_point BETWEEN '{first}' AND '{last}'"))?;
+    let server = firm.serve()?;
+    let console = Console::sign_in(&firm, &server)?;
+    let (time, answer) = timed(|| console.get(&format!("{FIRM_DOWNLOAD}?period={quarter}")))?;
+    let peak_memory = server.peak_memory()?;
+
+    let mut zip = ZipArchive::new(Cursor::new(&answer.body))?;
+    let workbooks = zip.file_names().filter(|name| name.ends_with(".xlsx")).count();
+    ensure!(workbooks >= dataset::COMPANIES, "the download lacks companies");
+    let statement = zip.by_name(&format!("c001/c001-{}-extrato-eur.csv", last_month()))?;
+    ensure!(BufReader::new(statement).lines().count() > scale.of(dataset::MONTH_SALES), "a statement lacks movements");
+    Ok(Download { sales, megabytes: answer.body.len() as f64 / 1e6, seconds: time.as_secs_f64(), peak_memory })
+}
+
+fn busy_quarter(report: &mut Report, scale: Scale) -> Result<()> {
     let firm = dataset::open(scale)?;
     let quarter = Period::quarter_of(today()).plus(-1);
     let sales = fill(&firm, quarter, scale.of(QUARTER_SALES))?;

@@ -87,7 +87,7 @@ fn sign_off(world: &World, seller: &Seller, month: &str, note: &str) -> ActionRe
 #[test]
 fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
     for provider in [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni] {
-        let world = World::with("2027-06-15T10:00:00Z", Config::default());
+        let world = World::with("2027-06-20T10:00:00Z", Config::default());
         let seller = world.seller("oficina", provider, json!({"start_date": "2027-06-01"}));
         let in_june = sell(&world, &seller, &priced(700));
         // Half past midnight in Lisbon, on 1 July and then on 1 August.
@@ -101,6 +101,9 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         let original = seller.document(&cancelled.id);
         seller.books.cancel_by_hand(&original.id);
         let stray = seller.books.issue_by_hand(HeldType::FR, date(2027, 7, 5), "", 999, None);
+        // Moloni ends access that no job uses for 14 days.
+        jump(&world, "2027-07-18T10:00:00Z");
+        world.run_due();
         jump(&world, "2027-07-30T10:00:00Z");
         let lost = seller.shop.invoice(&priced(5000));
         jump(&world, "2027-07-31T23:30:00Z");

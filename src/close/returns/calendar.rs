@@ -77,7 +77,7 @@ pub fn duties(db: &Db, company: &Company) -> Result<Vec<Duty>> {
         }
     }
     for quarter in (0..=QUARTERS_BACK).map(|offset| first.plus(offset)) {
-        for (kind, period) in owed_in(db, company, quarter)? {
+        for (kind, period) in owed_in(db, company, &filings, quarter)? {
             let is_filed = filings.find(kind, period).or(filings.overlapping(kind, period)).is_some();
             if !is_filed && period.first_day() <= today {
                 duties.push(Duty::new(db, company, kind, period, None)?);
@@ -89,7 +89,12 @@ pub fn duties(db: &Db, company: &Company) -> Result<Vec<Duty>> {
 }
 
 /// The returns that the quarter and its months call for, as far as the company's settings and Stripe's sales tell.
-pub(super) fn owed_in(db: &Db, company: &Company, quarter: Period) -> Result<Vec<(ReturnKind, Period)>> {
+pub(super) fn owed_in(
+    db: &Db,
+    company: &Company,
+    filings: &Filings,
+    quarter: Period,
+) -> Result<Vec<(ReturnKind, Period)>> {
     let policy = company.policy();
     let mut owed = Vec::new();
     if quarter.last_day() < policy.start_date {
@@ -98,14 +103,19 @@ pub(super) fn owed_in(db: &Db, company: &Company, quarter: Period) -> Result<Vec
     let months: Vec<Period> =
         quarter.months().filter(|month| *month >= Month::of(policy.start_date)).map(Period::month).collect();
     let is_monthly = !returns::filing_period(policy, quarter.last_day()).is_quarter();
-    let periods = |is_monthly| if is_monthly { months.clone() } else { vec![quarter] };
-    for period in periods(is_monthly) {
+    let periods = |kind, is_monthly| {
+        // Once one month is filed the quarter cannot be, so its other months are owed one by one.
+        let has_filed_month = filings.overlapping(kind, quarter).is_some();
+        if is_monthly || has_filed_month { months.clone() } else { vec![quarter] }
+    };
+    for period in periods(ReturnKind::Periodic, is_monthly) {
         if policy.vat_on(period.last_day()).is_none_or(|position| position.regime == Regime::Normal) {
             owed.push((ReturnKind::Periodic, period));
         }
     }
     if documents::has_recapitulative(db, &scope(company, quarter))? {
-        for period in periods(is_monthly || has_passed_goods_limit(db, company, quarter)?) {
+        let is_monthly = is_monthly || has_passed_goods_limit(db, company, quarter)?;
+        for period in periods(ReturnKind::Recapitulative, is_monthly) {
             if documents::has_recapitulative(db, &scope(company, period))? {
                 owed.push((ReturnKind::Recapitulative, period));
             }

@@ -180,7 +180,7 @@ pub fn check(db: &Db, company: &Company, period: Period) -> ActionResult<()> {
 }
 
 fn standings(db: &Db, company: &Company, period: Period, filings: &Filings, tally: &Tally) -> Result<Vec<Standing>> {
-    let owed = calendar::owed_in(db, company, period.quarter())?;
+    let owed = calendar::owed_in(db, company, filings, period.quarter())?;
     let mut standings = Vec::new();
     for kind in ReturnKind::iter() {
         let period = kind.period_within(period);

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::priced;
-use crate::browser::{Browser, complaint};
+use crate::browser::{Browser, complaint, hidden_fields};
 use crate::sweep::reconcile;
 use crate::world::{Provider, World};
 
@@ -80,6 +80,29 @@ fn the_accounts_are_edited_and_a_slip_loses_nothing() {
     );
     assert!(browser.page(&format!("{MARCH}/journal")).contains("Left to other imports"));
     assert!(browser.page("/settings/audit").contains("Changed the settings of the books"));
+}
+
+#[test]
+fn a_page_that_was_left_open_undoes_nothing_that_a_colleague_saved_meanwhile() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let browser = Browser::administrator(&world);
+    let settings = format!("{MARCH}/settings");
+    let left_open = hidden_fields(browser.page(&settings).split_once("<main").unwrap().1);
+    let colleagues = json!({"receipts": false, "detail": "month", "accounts": {"stripe": "27801"}});
+    world.apply(&seller, json!({"books": colleagues})).unwrap();
+
+    let save = |hidden: &[(String, String)], bank: &str| {
+        let mut form =
+            vec![("stripe", "1291"), ("bank", bank), ("receipts", "on"), ("payouts", "on"), ("detail", "movement")];
+        form.extend(hidden.iter().map(|(name, value)| (&**name, &**value)));
+        browser.post_without_token(&settings, &form)
+    };
+    let refused = save(&left_open, "caixa").text();
+    assert_eq!(save(&hidden_fields(refused.split_once("<main").unwrap().1), "1202").status, 303);
+    let books = json!(world.company(&seller).policy().books);
+    assert_eq!((&books["receipts"], &books["detail"]), (&json!(false), &json!("month")));
+    assert_eq!(books["accounts"], json!({"stripe": "27801", "bank": "1202"}));
 }
 
 #[test]

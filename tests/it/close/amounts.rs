@@ -1,6 +1,6 @@
 //! Each figure that the close shows is current, and says what it is.
 
-use faturista::actions::{links, review};
+use faturista::actions::{links, offboarding, review};
 use faturista::close::tables::{Table, Topic, Value};
 use faturista::fiscal::Cents;
 use faturista::sandbox::{HeldType, LineSpec, Sale, SaleSpec};
@@ -165,4 +165,13 @@ fn reopening_asks_first_and_keeps_the_note_that_the_month_was_signed_with() {
     assert!(is_signed(), "the question was about another sign-off");
     let earlier = &json!(report(&world, &seller, "2027-03"))["earlier_sign_offs"];
     assert_eq!(earlier[0]["note"], "Falta a resposta do cliente");
+
+    let mut bytes = Vec::new();
+    offboarding::export(&world.app, ACTOR, &world.company(&seller), &mut bytes).unwrap();
+    let export: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
+    let (standing, withdrawn) = (&export["closings"][0], &export["reopenings"][0]);
+    assert_eq!((&standing["note"], &standing["balanced"]), (&json!("O cliente não respondeu"), &json!(false)));
+    assert_eq!((&withdrawn["month"], &withdrawn["note"]), (&json!("2027-03"), &json!("Falta a resposta do cliente")));
+    assert_eq!(withdrawn["reopened_at"], "2027-04-01T10:00:00.000Z");
+    assert_eq!(withdrawn["figures"], standing["figures"]);
 }

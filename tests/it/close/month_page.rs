@@ -153,3 +153,64 @@ fn reconciling_says_when_it_failed_and_why_and_then_that_it_worked() {
         assert!(browser.follow(browser.get(&progress)).contains("were read again"), "{why}");
     }
 }
+
+/// Where each form of the page's main part posts to. One without an address posts to the page's own.
+fn form_addresses(browser: &Browser, address: &str) -> Vec<String> {
+    let page = browser.page(address);
+    let main = between(&page, "<main", "</main>");
+    let tags = main.split("<form").skip(1).map(|form| form.split_once('>').unwrap().0);
+    let own = tags.filter(|tag| !tag.contains("action=")).map(|_| address.to_owned());
+    let given = main.split("action=\"").skip(1).map(|rest| rest.split_once('"').unwrap().0.replace("&#38;", "&"));
+    own.chain(given).collect()
+}
+
+#[test]
+fn the_settings_pages_that_a_fix_leads_to_return_to_the_close() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let vat = json!([{"from": "2027-01-01", "regime": "normal"}, {"from": "2027-03-01", "regime": "art53"}]);
+    world.apply(&seller, json!({"tax_id": "599999993", "vat": vat})).unwrap();
+    let browser = Browser::administrator(&world);
+    let at = |page: &str| format!("/companies/oficina/{page}");
+
+    let mut pages = ["taxes", "setup/vat", "setup/selftest"].map(|page| at(&format!("{page}?close=2027-03"))).to_vec();
+    let taxes = browser.page(&pages[0]);
+    for further in ["taxes/new", "taxes/standing", "taxes/rule"] {
+        let start = taxes.find(&format!(r#"href="{}"#, at(further))).unwrap_or_else(|| panic!("no link to {further}"));
+        pages.push(first_link(&taxes[start..]));
+    }
+    pages.push(at("setup/regime-rules?from=2027-03-01&close=2027-03"));
+    for page in pages {
+        let addresses = form_addresses(&browser, &page);
+        assert!(!addresses.is_empty(), "{page}");
+        assert!(addresses.iter().all(|address| address.contains("close=2027-03")), "{page}: {addresses:?}");
+    }
+
+    let saved = browser.post(&at("taxes/default?close=2027-03"), &[("default_exemption", "M10")]);
+    assert_eq!(saved.header("location"), Some(&*format!("{MARCH}?done=saved")));
+    let started = browser.post(&at("setup/selftest?close=2027-03"), &[]);
+    assert_eq!(started.header("location"), Some(&*at("setup/selftest?close=2027-03")));
+}
+
+#[test]
+fn the_way_back_outlasts_a_question_and_the_rules_of_a_new_regime() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    sell(&world, &seller, &priced(1000));
+    let browser = Browser::administrator(&world);
+    let form = [
+        ("tax_id", "599999993"),
+        ("from", "01/03/2027"),
+        ("regime", "art53"),
+        ("period", "quarterly"),
+        ("region", "PT"),
+        ("supplies", "services"),
+    ];
+    let address = "/companies/oficina/setup/vat?close=2027-03";
+    let question = browser.post(address, &form);
+    assert_eq!(between(between(&question.text(), "<main", "</main>"), r#"action=""#, "\""), address);
+    assert_eq!(
+        browser.confirm(address, &question).header("location"),
+        Some("/companies/oficina/setup/regime-rules?from=2027-03-01&close=2027-03")
+    );
+}

@@ -27,7 +27,7 @@ fn promise_6_the_statement_lists_eu_buyers_alone_and_their_numbers_stay_sealed()
     let seller = filer(&world);
     trade_abroad(&world, &seller);
     jump(&world, "2027-04-07");
-    assert_eq!(returns(&world, &seller, "2027-Q1").warnings, [Warning::NotBalanced]);
+    assert_eq!(returns(&world, &seller, "2027-Q1").warnings, [Warning::NotBalanced, Warning::FeesPartial]);
     world.run_for(DAY);
     file(&world, &seller, ReturnKind::Recapitulative, "2027-Q1").unwrap();
 
@@ -37,7 +37,7 @@ fn promise_6_the_statement_lists_eu_buyers_alone_and_their_numbers_stay_sealed()
         (ROWS.map(String::from).into(), vec!["PT 7 110110".into(), "PT 8 40000".into()])
     );
     let rounded: Vec<_> = quarter.lines.recapitulative.iter().map(|line| line.whole_euros()).collect();
-    assert_eq!((rounded, quarter.warnings), (vec![Cents(80100), Cents(30100)], vec![]));
+    assert_eq!((rounded, quarter.warnings), (vec![Cents(80100), Cents(30100)], vec![Warning::FeeVatUnchosen]));
     for number in ["111111125", "123456783"] {
         assert!(!world.holds_in_the_clear(number));
     }

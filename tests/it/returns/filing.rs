@@ -158,3 +158,16 @@ fn a_mark_and_its_vat_numbers_outlast_a_restore_and_a_change_of_key() {
     assert_eq!(recapitulative(&quarter), ["DE 111111125 5 50000"]);
     assert!(quarter.warnings.contains(&Warning::RecapitulativeDiffers));
 }
+
+#[test]
+fn filing_one_month_of_a_quarter_leaves_its_other_months_in_the_calendar() {
+    let world = World::new();
+    let seller = filer_at(&world, Provider::InvoiceXpress, json!({"oss": false}));
+    world.apply(&seller, json!({"start_date": "2027-02-01"})).unwrap();
+    sell(&world, &seller, &domestic(10000, "23"));
+    jump(&world, "2027-04-07");
+    file(&world, &seller, Periodic, "2027-02").unwrap();
+    let listed = calendar(&world, &seller);
+    assert_eq!(listed, ["periodic 2027-02 filed", "periodic 2027-03 ready", "periodic 2027-Q2 under_way"]);
+    assert!(returns(&world, &seller, "2027-03").standing(Periodic).is_some());
+}

@@ -120,7 +120,14 @@ fn the_command_reports_exports_and_marks_a_return() {
     assert_eq!((&found["period"], &found["complete"]), (&json!("2025-Q1"), &json!(true)));
     assert_eq!((&found["vat_return"][1]["field"], &found["vat_return"][1]["amount"]), (&json!("4"), &json!(230)));
     assert!(fs::read_to_string(folder.join("a.csv")).unwrap().contains("Rosto;4;Imposto à taxa normal;2,30;"));
-    assert!(fs::read(folder.join("a.xlsx")).unwrap().starts_with(b"PK"));
+    let mut workbook = zip::ZipArchive::new(fs::File::open(folder.join("a.xlsx")).unwrap()).unwrap();
+    let summary = std::io::read_to_string(workbook.by_name("xl/worksheets/sheet1.xml").unwrap()).unwrap();
+    let (_, last_warning) = summary.rsplit_once("<row ").unwrap();
+    assert!(last_warning.contains("customHeight"), "a wrapped row needs its height: {last_warning}");
+
+    let unwritten = run("2025-Q1", &["--mark-filed", "periodic", "--csv", "missing/a.csv"]);
+    assert!(unwritten.contains("mark was changed") && unwritten.contains("missing/a.csv"), "{unwritten}");
+    run("2025-Q1", &["--withdraw", "periodic"]);
     assert!(run("2025-Q1", &["--mark-filed", "periodic"]).contains("Filed. Due by 20/05/2025."));
     assert!(run("2025-Q1", &["--withdraw", "periodic"]).contains("Past its deadline"));
     assert!(run("2024-Q4", &[]).contains("Choose a period from 2025-01"));

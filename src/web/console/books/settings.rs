@@ -13,6 +13,8 @@ use crate::refusal::Refusal;
 use crate::store::closing::ledger;
 use crate::web::console::{Field, Reply, RequestContext};
 
+type Accounts<K> = BTreeMap<K, AccountCode>;
+
 #[derive(Template)]
 #[template(path = "books/settings.html")]
 struct SettingsPage<'a> {
@@ -23,6 +25,10 @@ struct SettingsPage<'a> {
 }
 
 impl SettingsPage<'_> {
+    fn drawn(&self) -> String {
+        serde_json::json!(as_drawn(self.context)).to_string()
+    }
+
     fn account_fields(&self) -> Vec<Field<'_>> {
         let context = self.context;
         let mut fields = Vec::new();
@@ -73,8 +79,13 @@ fn typed_account(context: &RequestContext, field: &str) -> Result<Option<Account
     typed.transpose().map_err(|refusal| refusal.in_field(field))
 }
 
-pub fn save(context: &RequestContext) -> ActionResult<Reply> {
-    let head = Head::read(context, Tab::Settings)?;
+/// The settings that the form was first drawn with, which a refused form keeps.
+fn as_drawn(context: &RequestContext) -> Bookkeeping {
+    let sent = context.form.given("drawn").and_then(|json| serde_json::from_str(json).ok());
+    sent.unwrap_or_else(|| context.company().policy().books.clone())
+}
+
+fn typed_settings(context: &RequestContext, drawn: &Bookkeeping) -> ActionResult<Bookkeeping> {
     let form = &context.form;
     let mut accounts = BTreeMap::new();
     for role in Role::iter() {
@@ -85,13 +96,44 @@ pub fn save(context: &RequestContext) -> ActionResult<Reply> {
     for currency in currencies(context)? {
         currency_accounts.extend(typed_account(context, &currency_field(&currency))?.map(|code| (currency, code)));
     }
+    Ok(Bookkeeping {
+        fee_vat: form.parse("fee_vat").or(drawn.fee_vat),
+        receipts: form.given("receipts").is_some(),
+        payouts: form.given("payouts").is_some(),
+        detail: form.parse("detail").unwrap_or(drawn.detail),
+        accounts,
+        currency_accounts,
+        ..drawn.clone()
+    })
+}
+
+/// Saves only what was changed on the page, so that a colleague's other changes stay.
+pub fn save(context: &RequestContext) -> ActionResult<Reply> {
+    let head = Head::read(context, Tab::Settings)?;
+    let drawn = as_drawn(context);
+    let typed = typed_settings(context, &drawn)?;
     books::change_settings(&context.app, context.actor(), context.company(), |settings| {
-        settings.fee_vat = form.parse("fee_vat").or(settings.fee_vat);
-        settings.receipts = form.given("receipts").is_some();
-        settings.payouts = form.given("payouts").is_some();
-        settings.detail = form.parse("detail").unwrap_or(settings.detail);
-        settings.accounts = accounts;
-        settings.currency_accounts = currency_accounts;
+        take_if_changed(&mut settings.fee_vat, drawn.fee_vat, typed.fee_vat);
+        take_if_changed(&mut settings.receipts, drawn.receipts, typed.receipts);
+        take_if_changed(&mut settings.payouts, drawn.payouts, typed.payouts);
+        take_if_changed(&mut settings.detail, drawn.detail, typed.detail);
+        take_changed_accounts(&mut settings.accounts, &drawn.accounts, &typed.accounts);
+        take_changed_accounts(&mut settings.currency_accounts, &drawn.currency_accounts, &typed.currency_accounts);
     })?;
     Ok(Reply::done(&head.here(), "saved"))
+}
+
+fn take_if_changed<T: PartialEq>(saved: &mut T, drawn: T, typed: T) {
+    if typed != drawn {
+        *saved = typed;
+    }
+}
+
+fn take_changed_accounts<K: Ord + Clone>(saved: &mut Accounts<K>, drawn: &Accounts<K>, typed: &Accounts<K>) {
+    for key in drawn.keys().chain(typed.keys()).filter(|key| typed.get(key) != drawn.get(key)) {
+        match typed.get(key) {
+            Some(account) => saved.insert(key.clone(), account.clone()),
+            None => saved.remove(key),
+        };
+    }
 }

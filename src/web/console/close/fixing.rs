@@ -30,6 +30,12 @@ impl RequestContext {
     pub fn close_query(&self, separator: &str) -> String {
         self.close_month().map(|month| format!("{separator}{PARAMETER}={month}")).unwrap_or_default()
     }
+
+    /// An address that is not known to be without a query, with `close_query` added.
+    pub fn keeping_close(&self, address: &str) -> String {
+        let separator = if address.contains('?') { "&" } else { "?" };
+        format!("{address}{}", self.close_query(separator))
+    }
 }
 
 pub fn sale_url(context: &RequestContext, month: Month, sale: SaleId) -> ActionResult<String> {

@@ -75,6 +75,16 @@ impl RequestContext {
     fn own(&self, page: impl AsRef<str>) -> String {
         format!("/companies/{}{}", self.company().settings.slug, page.as_ref())
     }
+
+    /// The same, for the next step of what this page does. It keeps the way back to a month's close.
+    fn onward(&self, page: impl AsRef<str>) -> String {
+        self.keeping_close(&self.own(page))
+    }
+
+    /// Where a person goes on to after a step of the set-up.
+    fn leaving_setup(&self) -> String {
+        self.close_url().unwrap_or_else(|| self.own("/setup"))
+    }
 }
 
 fn saved(context: &RequestContext, page: &str) -> ActionResult<Reply> {

@@ -57,8 +57,8 @@ pub(super) fn ask_first(context: &RequestContext, warnings: Vec<String>, back: &
         effect: None,
         yes: context.t("question-yes"),
         fields: sent.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
-        action: context.path.clone(),
-        back: context.own(back),
+        action: context.keeping_close(&context.path),
+        back: context.onward(back),
     };
     if question.is_agreed() {
         return Ok(None);

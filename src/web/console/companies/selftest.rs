@@ -80,7 +80,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
 
 fn start(context: &RequestContext) -> ActionResult<Reply> {
     selftest::start(&context.app, context.actor(), context.company())?;
-    Ok(Reply::redirect(&context.own("/setup/selftest")))
+    Ok(Reply::redirect(&context.onward("/setup/selftest")))
 }
 
 fn override_test(context: &RequestContext) -> ActionResult<Reply> {

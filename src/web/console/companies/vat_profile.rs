@@ -203,7 +203,7 @@ fn after_change_on(context: &RequestContext, day: Date) -> ActionResult<Reply> {
     if after.is_none() || after == before || is_first_answer_without_rules {
         return saved(context, PAGE);
     }
-    Ok(Reply::redirect(&context.own(format!("/setup/regime-rules?from={day}"))))
+    Ok(Reply::redirect(&context.onward(format!("/setup/regime-rules?from={day}"))))
 }
 
 /// Blank is zero.
