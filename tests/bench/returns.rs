@@ -66,7 +66,7 @@ fn download(scale: Scale) -> Result<Download> {
     let peak_memory = server.peak_memory()?;
 
     let mut zip = ZipArchive::new(Cursor::new(&answer.body))?;
-    let workbooks = zip.file_names().filter(|name| name.ends_with(".xlsx")).count();
+    let workbooks = zip.file_names().flatten().filter(|name| name.ends_with(".xlsx")).count();
     ensure!(workbooks >= dataset::COMPANIES, "the download lacks companies");
     let statement = zip.by_name(&format!("c001/c001-{}-extrato-eur.csv", last_month()))?;
     ensure!(BufReader::new(statement).lines().count() > scale.of(dataset::MONTH_SALES), "a statement lacks movements");
