@@ -290,6 +290,7 @@ pub enum Refusal {
     SaftNotBilling,
     SaftNotEuros,
     SaftOtherCompany { theirs: String, own: String },
+    SaftAnotherClients { theirs: String },
     SaftDoctype,
     SaftTruncated,
     SaftDamaged,

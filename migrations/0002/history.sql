@@ -60,6 +60,7 @@ CREATE INDEX history_entries_requested ON history_entries (company_id) WHERE req
 CREATE TABLE history_owners (
     company_id INTEGER NOT NULL REFERENCES companies ON DELETE CASCADE,
     number TEXT NOT NULL,
+    day TEXT NOT NULL,
     stripe_id TEXT NOT NULL,
-    PRIMARY KEY (company_id, number)
+    PRIMARY KEY (company_id, number, day)
 ) STRICT, WITHOUT ROWID;

@@ -10,6 +10,7 @@ use crate::store::billing::documents::{self, DocumentRow, HandMade};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::history::entries;
 use crate::store::review::findings;
 use crate::store::{Db, SaleId};
 use crate::transitions::hand_made::{self, Conversion};
@@ -143,6 +144,7 @@ pub fn unlink(app: &App, actor: &str, id: SaleId, seen: Option<i64>) -> ActionRe
         if numbers.is_empty() || documents.standing_invoices().any(|invoice| !invoice.by_hand) {
             return Err(Refusal::NothingLinked.into());
         }
+        entries::disown(db, sale.company_id, &sale.stripe_id)?;
         TimelineEvent::Unlinked.entry().by(Some(actor)).with("document", numbers.join(", ")).add(db, id)?;
         transitions::sale::apply(db, id, &SaleEvent::Unlinked, Author::person(actor))?;
         Ok(())

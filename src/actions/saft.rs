@@ -37,7 +37,7 @@ pub struct Compared {
 
 /// Over all the days that the file covers. It records nothing.
 pub fn compare(app: &App, company: &Company, mut file: impl Read + Seek) -> ActionResult<Compared> {
-    let header = company_header(company, &mut file)?;
+    let header = company_header(app, company, &mut file)?;
     let days = header.from..=header.to;
     let own = own_documents(app, company, &days)?;
     compare_days(company, days, &own, file)
@@ -54,7 +54,7 @@ pub fn check_month(
     mut file: impl Read + Seek,
 ) -> ActionResult<Compared> {
     app.try_read(|db| close::check(db, company, month))?;
-    let header = company_header(company, &mut file)?;
+    let header = company_header(app, company, &mut file)?;
     let days = days_covered(company, month, &header)?;
     let _turn = heavy::take_turn();
     let own = own_documents(app, company, &days)?;
@@ -104,10 +104,21 @@ pub fn fetch_month(app: &App, actor: &str, company: &Company, month: Month) -> A
     Err(Refusal::SaftNotReady.into())
 }
 
-fn company_header(company: &Company, file: impl Read + Seek) -> Result<Header, Refusal> {
+fn company_header(app: &App, company: &Company, file: impl Read + Seek) -> Result<Header, Refusal> {
     let header = saft::read_header(file)?;
-    header.require_company(company.policy().tax_id.as_deref())?;
+    require_own(app, company, &header)?;
     Ok(header)
+}
+
+/// A company that has not stated its NIF is at least not given another client's file.
+pub(super) fn require_own(app: &App, company: &Company, header: &Header) -> Result<(), Refusal> {
+    if let Some(own) = &company.policy().tax_id {
+        return header.require_company(own);
+    }
+    if app.directory().companies.iter().any(|other| other.policy().tax_id.as_ref() == Some(&header.tax_id)) {
+        return Err(Refusal::SaftAnotherClients { theirs: header.tax_id.clone() });
+    }
+    Ok(())
 }
 
 /// The file must cover the month from the company's start. Only while the month lasts may it stop early.

@@ -27,7 +27,7 @@ const POLLS_BETWEEN_LOOKS: u32 = 20;
 pub struct HistoryCommand {
     #[arg(long, value_name = "SLUG")]
     company: String,
-    /// The first day of payments [default: twelve months before the start date]
+    /// The first day of payments [default: twelve months before the last]
     #[arg(long, value_name = "DATE", value_parser = parse_date)]
     from: Option<Date>,
     /// The last, at most 24 months later [default: the day before the start date]
@@ -79,8 +79,8 @@ impl HistoryCommand {
         if !app.store.location().is_served()? {
             return fail("the server runs the audit, and it is not running; start it, and repeat this");
         }
-        let usual = Period::usual(company);
-        let period = Period { from: self.from.unwrap_or(usual.from), to: self.to.unwrap_or(usual.to) };
+        let usual = self.to.map_or(Period::usual(company), |to| Period::year_until(to.min(company.today())));
+        let period = Period { from: self.from.unwrap_or(usual.from), ..usual };
         if self.saft.is_empty() {
             return action::start(app, ACTOR, company, period);
         }

@@ -41,14 +41,12 @@ impl Header {
         Ok(Self { tax_id: tax_id.ok_or_else(|| invalid(Tag::TaxRegistrationNumber))?, from, to })
     }
 
-    /// Refuses another company's file. Any file passes while the company's NIF is not known.
-    pub fn require_company(&self, own_tax_id: Option<&str>) -> Result<()> {
-        match own_tax_id {
-            Some(own) if tax_id::search_key(own) != self.tax_id => {
-                Err(Refusal::SaftOtherCompany { theirs: self.tax_id.clone(), own: own.to_owned() })
-            }
-            _ => Ok(()),
+    /// Refuses another company's file.
+    pub fn require_company(&self, own_tax_id: &str) -> Result<()> {
+        if tax_id::search_key(own_tax_id) != self.tax_id {
+            return Err(Refusal::SaftOtherCompany { theirs: self.tax_id.clone(), own: own_tax_id.to_owned() });
         }
+        Ok(())
     }
 }
 

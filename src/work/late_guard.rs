@@ -17,9 +17,9 @@ use crate::fiscal::matching::{Identity, Issued, Paid};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Cents, Decisions, Document, DocumentState, Reason, Sale};
 use crate::store::Db;
-use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::{self, TimelineEvent};
+use crate::store::billing::{documents, restore_holds};
 use crate::store::history::entries;
 
 /// A sale that is paid just before midnight is still prompt.
@@ -30,6 +30,8 @@ const LIFETIME_PER_PAGE: Duration = Duration::from_secs(10);
 /// So many nameless documents of one amount are counter sales at a usual price.
 const USUAL_PRICE_COUNT: usize = 3;
 const MAX_NAMED: usize = 5;
+/// For one sale. What is read serves the rest of the backlog too.
+const MAX_BUYERS_READ: usize = 10;
 
 pub(super) fn has_waited(run: Run, since: Timestamp) -> bool {
     run.app.now() > since + PROMPT
@@ -60,6 +62,8 @@ pub(super) fn check(
     if let Some(until) = complete(issuer, listing, from)? {
         return Ok(Guard::Wait(until));
     }
+
+    read_tax_ids(issuer, listing, &readings)?;
 
     let past = run.read(|db| Past::of(db, row, decisions))?;
     let alike = |wanted: Likeness| -> Vec<(&String, &Unlinked)> {
@@ -154,7 +158,25 @@ fn keep_if_unlinked(issuer: &Issuer, listing: &mut UnlinkedListing, document: &D
     }
     if let Some(issued) = Issued::of(document, &|text| company.fingerprint(text)) {
         let kind = (!document.is_simplified).then_some(document.kind);
-        listing.documents.insert(document.id.clone(), Unlinked { kind, issued });
+        let is_tax_id_unread = document.buyer_tax_id.is_none();
+        listing.documents.insert(document.id.clone(), Unlinked { kind, issued, is_tax_id_unread });
+    }
+    Ok(())
+}
+
+/// A list may leave tax ids out, and the buyer's record may bear another name than Stripe has.
+fn read_tax_ids(issuer: &Issuer, listing: &mut UnlinkedListing, readings: &[Paid]) -> JobResult<()> {
+    let hangs_on_it = |document: &Unlinked| {
+        document.is_tax_id_unread && readings.iter().any(|sale| lookalike::hangs_on_tax_id(sale, &document.issued))
+    };
+    let mut unread: Vec<_> = listing.documents.iter_mut().filter(|(_, document)| hangs_on_it(document)).collect();
+    unread.sort_by_key(|(_, document)| document.issued.day);
+    for (id, document) in unread.into_iter().take(MAX_BUYERS_READ) {
+        let Some(kind) = document.kind else { continue };
+        let shown = issuer.provider.read(kind, id)?;
+        let whole = shown.and_then(|shown| Issued::of(&shown, &|text| issuer.run.company.fingerprint(text)));
+        document.issued.buyer.tax_id = whole.and_then(|whole| whole.buyer.tax_id);
+        document.is_tax_id_unread = false;
     }
     Ok(())
 }
@@ -176,7 +198,7 @@ fn confirmed(
             break;
         }
         let number = &document.issued.number;
-        let owner = issuer.run.read(|db| entries::sure_owner(db, row.company_id, number))?;
+        let owner = issuer.run.read(|db| entries::sure_owner(db, row.company_id, number, document.issued.day))?;
         if owner.is_none_or(|owner| owner == row.stripe_id) && !is_linked(issuer, id)? && stands(issuer, id, document)?
         {
             numbers.push(number.clone());
@@ -197,11 +219,16 @@ fn stands(issuer: &Issuer, id: &str, document: &Unlinked) -> JobResult<bool> {
     Ok(credited < shown.total)
 }
 
-/// The documents that other sales of the company already wait on.
+/// The documents that other sales of the company already wait on, or had before a restore.
 fn named_in_review(db: &Db, row: &SaleRow) -> Result<Vec<String>> {
-    let in_review = sales::open(db, row.company_id, SaleStatus::Review)?;
-    let reasons = in_review.iter().flat_map(|sale| sale.state.reasons());
-    Ok(reasons.flat_map(Reason::lookalikes).cloned().collect())
+    let mut numbers = Vec::new();
+    for sale in sales::open(db, row.company_id, SaleStatus::Review)? {
+        numbers.extend(sale.state.reasons().iter().flat_map(Reason::lookalikes).cloned());
+        if let Some(hold) = restore_holds::of_sale(db, &sale)? {
+            numbers.extend(hold.documents.split(", ").map(str::to_owned));
+        }
+    }
+    Ok(numbers)
 }
 
 /// What the sale's timeline tells.
@@ -219,11 +246,10 @@ impl Past {
         // A person's word lapses when they withdraw their decisions, and after a restore.
         let is_confirmed = decisions.not_invoiced_elsewhere;
         for entry in timeline::of_sale(db, row.id)? {
-            let numbers = entry.args.get("document").into_iter().flat_map(|numbers| numbers.split(", "));
             match entry.what {
                 TimelineEvent::SentToReview => past.was_in_review = true,
-                TimelineEvent::LookalikeDismissed if is_confirmed => past.dismissed.extend(numbers.map(str::to_owned)),
-                TimelineEvent::Unlinked => past.unlinked.extend(numbers.map(str::to_owned)),
+                TimelineEvent::LookalikeDismissed if is_confirmed => past.dismissed.extend(entry.documents()),
+                TimelineEvent::Unlinked => past.unlinked.extend(entry.documents()),
                 _ => {}
             }
         }

@@ -20,7 +20,7 @@ use jiff::civil::date;
 use serde_json::json;
 
 use crate::sweep::{open_findings, reconcile};
-use crate::world::{ACTOR, HOUR, Provider, Seller, World, refusal};
+use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, refusal};
 
 fn report(world: &World, seller: &Seller, month: &str) -> Report {
     let company = world.company(seller);
@@ -44,6 +44,15 @@ fn vat(report: &Report) -> Vec<String> {
 /// Moves the clock with no job running on the way.
 fn jump(world: &World, to: &str) {
     world.clock.advance_to(to.parse().unwrap());
+}
+
+/// By way of every tenth day, since Moloni ends access that is not used for 14.
+fn keep_running_until(world: &World, to: &str) {
+    while world.clock.now() + 10 * DAY < to.parse().unwrap() {
+        world.clock.advance(10 * DAY);
+        world.run_due();
+    }
+    jump(world, to);
 }
 
 fn sell(world: &World, seller: &Seller, spec: &SaleSpec) -> Sale {
@@ -91,7 +100,7 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         let seller = world.seller("oficina", provider, json!({"start_date": "2027-06-01"}));
         let in_june = sell(&world, &seller, &priced(700));
         // Half past midnight in Lisbon, on 1 July and then on 1 August.
-        jump(&world, "2027-06-30T23:30:00Z");
+        keep_running_until(&world, "2027-06-30T23:30:00Z");
         let first = sell(&world, &seller, &priced(1000));
         jump(&world, "2027-07-05T10:00:00Z");
         let payout = seller.shop.payout();
@@ -101,7 +110,7 @@ fn a_troubled_month_reports_each_trouble_and_then_balances_to_the_cent() {
         let original = seller.document(&cancelled.id);
         seller.books.cancel_by_hand(&original.id);
         let stray = seller.books.issue_by_hand(HeldType::FR, date(2027, 7, 5), "", 999, None);
-        jump(&world, "2027-07-30T10:00:00Z");
+        keep_running_until(&world, "2027-07-30T10:00:00Z");
         let lost = seller.shop.invoice(&priced(5000));
         jump(&world, "2027-07-31T23:30:00Z");
         let in_august = sell(&world, &seller, &priced(6000));

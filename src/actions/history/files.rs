@@ -6,6 +6,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::{Period, begin, go_on, refuse_if_busy};
+use crate::actions::saft::require_own;
 use crate::app::{ActionResult, App, Company};
 use crate::fiscal::matching::{Identity, Issued, MAX_DAYS_LATE, Quotes};
 use crate::fiscal::{Cents, calendar};
@@ -34,9 +35,12 @@ pub fn start_with_files(
     let mut headers: Vec<Header> = Vec::new();
     let mut files_in_doubt = 0;
     for (name, file) in files {
-        // Where the company's NIF is not known, the files must at least agree.
-        let own = company.policy().tax_id.as_deref().or(headers.first().map(|first| first.tax_id.as_str()));
-        let summary = read(company, own, period, file, &mut documents).map_err(|refusal| refusal.in_file(&name))?;
+        let accept = |header: &Header| {
+            require_own(app, company, header)?;
+            // Where the company's NIF is not known, the files must at least agree.
+            headers.first().map_or(Ok(()), |first| header.require_company(&first.tax_id))
+        };
+        let summary = read(company, accept, period, file, &mut documents).map_err(|refusal| refusal.in_file(&name))?;
         if documents.len() > MAX_DOCUMENTS {
             return Err(Refusal::PastTooManyDocuments { limit: MAX_DOCUMENTS }.into());
         }
@@ -63,7 +67,7 @@ pub fn start_with_files(
 
 fn read(
     company: &Company,
-    own_tax_id: Option<&str>,
+    accept: impl Fn(&Header) -> Result<(), Refusal>,
     period: Period,
     file: impl Read + Seek,
     documents: &mut Vec<PastDocument>,
@@ -74,7 +78,7 @@ fn read(
             documents.push(describe(company, invoice));
         }
     };
-    saft::read(file, |header| header.require_company(own_tax_id), keep)
+    saft::read(file, accept, keep)
 }
 
 fn describe(company: &Company, invoice: Invoice) -> PastDocument {

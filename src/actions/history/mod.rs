@@ -31,7 +31,11 @@ pub struct Period {
 impl Period {
     /// The twelve whole months before the start date, and its own month up to the day before.
     pub fn usual(company: &Company) -> Self {
-        let to = company.policy().start_date.min(company.today()) - 1.day();
+        Self::year_until(company.policy().start_date.min(company.today()) - 1.day())
+    }
+
+    /// The twelve whole months before that day's, and its own up to it.
+    pub fn year_until(to: Date) -> Self {
         Self { from: Month::of(to).plus(-12).first_day(), to }
     }
 

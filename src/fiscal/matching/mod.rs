@@ -107,6 +107,8 @@ pub enum Clue {
     Split,
     /// A credit note may be for this document, and does not say.
     CreditUnsure,
+    /// The document is credited in full, and another may have been made in its place.
+    MaybeReplaced,
 
     // About a payment that has no document.
     Cancelled,
@@ -209,6 +211,11 @@ impl Issued {
             quotes: Quotes::in_texts(lines.chain([document.reference.as_str(), document.notes.as_str()]), hash),
             buyer: Identity::new(document.buyer_tax_id.as_deref(), document.buyer_name.as_deref(), hash),
         })
+    }
+
+    /// Sorts in the order of issue, as far as days and numbers tell.
+    fn place_in_time(&self) -> (Date, usize, &str) {
+        (self.day, self.number.len(), &self.number)
     }
 }
 

@@ -1,16 +1,25 @@
 //! Judges each pair. Whatever another reading of the same records could overturn is only probable.
 
 use super::day_index::{DayIndex, Key};
-use super::pairing::Pairing;
+use super::pairing::{Pairing, Share};
 use super::{Clue, MAX_DAYS_EARLY, MAX_DAYS_LATE, Outcome, PROMPT_DAYS, Verdict};
 use crate::fiscal::{Cents, money};
 
 /// A like payment this recent could own the document even if it has one already, as its double.
 const RIVAL_DAYS: i32 = 21;
 
+/// Late invoices can shift a subscriber's pairs by a month each. So many earlier pairs are searched for such a shift.
+const EARLIER_PAIRS: u32 = 2;
+
 /// Any of these keeps a pair that rests on likeness from being sure.
-const DOUBTS: [Clue; 5] =
-    [Clue::OtherTaxId, Clue::FarApart, Clue::Rivals, Clue::NamesAnotherPayment, Clue::CreditUnsure];
+const DOUBTS: [Clue; 6] = [
+    Clue::OtherTaxId,
+    Clue::FarApart,
+    Clue::Rivals,
+    Clue::NamesAnotherPayment,
+    Clue::CreditUnsure,
+    Clue::MaybeReplaced,
+];
 
 /// What some documents come to.
 #[derive(Default)]
@@ -22,8 +31,9 @@ struct Sums {
 }
 
 pub(super) fn outcomes(pairing: &Pairing) -> Vec<Outcome> {
+    let loose = loose_documents(pairing);
     let judge = |payment: usize| match pairing.shares[payment].clue {
-        Some(clue) => paired(pairing, payment, clue),
+        Some(clue) => paired(pairing, &loose, payment, clue),
         None => unpaired(pairing, payment),
     };
     let mut outcomes: Vec<Outcome> = (0..pairing.payments.len()).map(judge).collect();
@@ -58,7 +68,7 @@ fn void_clue(pairing: &Pairing, document: usize) -> Clue {
     if pairing.documents[document].is_cancelled { Clue::Cancelled } else { Clue::Credited }
 }
 
-fn paired(pairing: &Pairing, position: usize, clue: Clue) -> Outcome {
+fn paired(pairing: &Pairing, loose: &DayIndex, position: usize, clue: Clue) -> Outcome {
     let payment = &pairing.payments[position];
     let share = &pairing.shares[position];
     let mut documents = [&share.documents[..], &share.extras].concat();
@@ -66,6 +76,7 @@ fn paired(pairing: &Pairing, position: usize, clue: Clue) -> Outcome {
     if documents.iter().any(|&document| pairing.stands(document)) {
         documents.retain(|&document| pairing.stands(document));
     } else {
+        documents.sort_by_key(|&document| pairing.documents[document].place_in_time());
         documents.drain(..documents.len() - 1);
     }
     let mut outcome = Outcome {
@@ -96,7 +107,7 @@ fn paired(pairing: &Pairing, position: usize, clue: Clue) -> Outcome {
     if difference.is_none() && outcome.documents.len() > 1 {
         outcome.why.push(Clue::Split);
     }
-    add_doubts(pairing, position, clue, &mut outcome);
+    add_doubts(pairing, loose, position, clue, &mut outcome);
 
     let has_firm_ground = matches!(clue, Clue::Quoted | Clue::SameTaxId | Clue::SameName);
     if has_firm_ground && !outcome.why.iter().any(|clue| DOUBTS.contains(clue)) {
@@ -130,7 +141,7 @@ fn sums(pairing: &Pairing, documents: &[usize]) -> Sums {
     sums
 }
 
-fn add_doubts(pairing: &Pairing, position: usize, clue: Clue, outcome: &mut Outcome) {
+fn add_doubts(pairing: &Pairing, loose: &DayIndex, position: usize, clue: Clue, outcome: &mut Outcome) {
     let share = &pairing.shares[position];
     let payment = &pairing.payments[position];
     let mut doubts = Vec::new();
@@ -148,7 +159,8 @@ fn add_doubts(pairing: &Pairing, position: usize, clue: Clue, outcome: &mut Outc
         let checks = [
             (payment.buyer.has_other_tax_id_than(&document.buyer), Clue::OtherTaxId),
             (!is_prompt(pairing, position, at), Clue::FarApart),
-            (has_rivals(pairing, position, at), Clue::Rivals),
+            (has_rivals(pairing, position, at, EARLIER_PAIRS), Clue::Rivals),
+            (may_be_replaced(pairing, loose, at), Clue::MaybeReplaced),
             (document.quotes.names_a_sale, Clue::NamesAnotherPayment),
         ];
         doubts.extend(checks.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt));
@@ -162,7 +174,7 @@ fn is_prompt(pairing: &Pairing, payment: usize, document: usize) -> bool {
 }
 
 /// Only a tax id tells buyers apart for sure. Without it, any payment of the amount is a rival.
-fn has_rivals(pairing: &Pairing, payment: usize, position: usize) -> bool {
+fn has_rivals(pairing: &Pairing, payment: usize, position: usize, earlier_pairs: u32) -> bool {
     let document = &pairing.documents[position];
     let key = match document.buyer.tax_id {
         Some(tax_id) if pairing.payments[payment].buyer.has_tax_id_of(&document.buyer) => {
@@ -172,17 +184,40 @@ fn has_rivals(pairing: &Pairing, payment: usize, position: usize) -> bool {
     };
     let day = pairing.document_days[position];
     let mut others = pairing.payments_by_day.within(key, day - MAX_DAYS_LATE..=day + MAX_DAYS_EARLY).rev();
-    others.any(|(paid_on, other)| other != payment && (paid_on >= day - RIVAL_DAYS || !is_provided_for(pairing, other)))
+    let is_rival = |paid_on, other| paid_on >= day - RIVAL_DAYS || !is_provided_for(pairing, other, earlier_pairs);
+    others.any(|(paid_on, other)| other != payment && is_rival(paid_on, other))
 }
 
 /// Whether the payment has a good document of its own.
-fn is_provided_for(pairing: &Pairing, payment: usize) -> bool {
+fn is_provided_for(pairing: &Pairing, payment: usize, earlier_pairs: u32) -> bool {
     let share = &pairing.shares[payment];
     match share.clue {
         Some(Clue::Quoted) => true,
-        Some(Clue::SameTaxId | Clue::SameName) => is_prompt(pairing, payment, share.documents[0]),
+        Some(Clue::SameTaxId | Clue::SameName) => {
+            let document = share.documents[0];
+            let is_contested = earlier_pairs > 0 && has_rivals(pairing, payment, document, earlier_pairs - 1);
+            is_prompt(pairing, payment, document) && !is_contested
+        }
         _ => false,
     }
+}
+
+/// The invoices that neither a quote nor a tax id ties to a payment, by amount.
+fn loose_documents(pairing: &Pairing) -> DayIndex {
+    let is_tied = |share: &&Share| matches!(share.clue, Some(Clue::Quoted | Clue::SameTaxId));
+    let weakly_paired = pairing.shares.iter().filter(|share| !is_tied(share)).flat_map(|share| &share.documents);
+    let mut loose = DayIndex::default();
+    for at in pairing.free().chain(weakly_paired.copied()).filter(|&at| !pairing.documents[at].is_cancelled) {
+        loose.add(Key::Amount(pairing.documents[at].total), pairing.document_days[at], at);
+    }
+    loose
+}
+
+/// An invoice may have been credited for a mistake and made again, and not for its payment's refund.
+fn may_be_replaced(pairing: &Pairing, loose: &DayIndex, position: usize) -> bool {
+    let day = pairing.document_days[position];
+    let amount = Key::Amount(pairing.documents[position].total);
+    pairing.is_credited_in_full(position) && loose.within(amount, day..=day + PROMPT_DAYS).any(|(_, at)| at != position)
 }
 
 /// Says of a payment without a document whether it had a void one, or lost one to a like payment.

@@ -59,6 +59,11 @@ pub struct Entry {
 
 impl Entry {
     /// What happened, in plain words, without the actor or the detail.
+    /// The numbers of the documents that it is about.
+    pub fn documents(&self) -> Vec<String> {
+        self.args.get("document").into_iter().flat_map(|numbers| numbers.split(", ")).map(str::to_owned).collect()
+    }
+
     pub fn say(&self, language: Language) -> String {
         let mut args = self.args.clone();
         if let Some(codes) = args.get_mut("reasons") {

@@ -34,6 +34,7 @@ sql_text_enum! {
         DocumentNotFound,
         DocumentChanged,
         DocumentTaken,
+        LinkUndone,
         SaleSettled,
         NotReadable,
     }
@@ -157,16 +158,24 @@ pub fn add(db: &Db, company: CompanyId, entry: &Entry) -> Result<()> {
     db.execute(sql, params![company, sale, topic, total, vat_at_stake, uncredited, uncredited_vat, to_json(entry)])?;
     if matches!(topic, Topic::Matched | Topic::Differs) {
         for document in &entry.documents {
-            let sql = "INSERT OR IGNORE INTO history_owners (company_id, number, stripe_id) VALUES (?1, ?2, ?3)";
-            db.execute(sql, params![company, document.number, sale])?;
+            let sql =
+                "INSERT OR IGNORE INTO history_owners (company_id, number, day, stripe_id) VALUES (?1, ?2, ?3, ?4)";
+            db.execute(sql, params![company, document.number, document.day.to_string(), sale])?;
         }
     }
     Ok(())
 }
 
-/// The sale that the document surely belongs to, linked or not.
-pub fn sure_owner(db: &Db, company: CompanyId, number: &str) -> Result<Option<String>> {
-    db.value("SELECT stripe_id FROM history_owners WHERE company_id = ?1 AND number = ?2", params![company, number])
+/// The sale that the document surely belongs to, linked or not. Another program's may have the same number.
+pub fn sure_owner(db: &Db, company: CompanyId, number: &str, day: Date) -> Result<Option<String>> {
+    let sql = "SELECT stripe_id FROM history_owners WHERE company_id = ?1 AND number = ?2 AND day = ?3";
+    db.value(sql, params![company, number, day.to_string()])
+}
+
+/// A person's word that a document is not the sale's outweighs the audit's.
+pub fn disown(db: &Db, company: CompanyId, stripe_id: &str) -> Result<()> {
+    db.execute("DELETE FROM history_owners WHERE company_id = ?1 AND stripe_id = ?2", params![company, stripe_id])?;
+    Ok(())
 }
 
 /// The sale of each invoice that the company has issued or linked, by the invoice's number and day.

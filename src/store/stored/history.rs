@@ -129,6 +129,7 @@ stored_enum!(ClueV2 for Clue {
     SecondDocument,
     Split,
     CreditUnsure,
+    MaybeReplaced,
     Cancelled,
     Credited,
     Contested,

@@ -12,6 +12,7 @@ use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::billing::decisions::{self, RequestDetails};
 use crate::store::billing::sales::{self, SaleRow};
+use crate::store::billing::timeline::{self, TimelineEvent};
 use crate::store::billing::{documents, refunds};
 use crate::store::history;
 use crate::store::history::entries::{self, Entry, EntryDocument, Obstacle, Topic};
@@ -130,6 +131,9 @@ fn link(db: &Db, run: Run, actor: &str, catalog: &Catalog, fresh: &Fresh) -> Res
     if row.state.permits(&SaleEvent::Requested(Request::Link)).is_err() {
         return Ok(Some(Obstacle::SaleSettled));
     }
+    if was_undone(db, &row, fresh)? {
+        return Ok(Some(Obstacle::LinkUndone));
+    }
     let conversion = Conversion::of_links(&row, fresh.invoices.iter().map(|(invoice, _)| invoice.total).sum());
     let links = fresh.invoices.iter().map(|(invoice, _)| hand_made::describe(invoice, conversion, catalog, policy));
     request::submit(db, &row, Request::Link, &RequestDetails { links: links.collect(), ..RequestDetails::by(actor) })?;
@@ -143,6 +147,14 @@ fn link(db: &Db, run: Run, actor: &str, catalog: &Catalog, fresh: &Fresh) -> Res
     save_refunds(db, run, fresh)?;
     give_notes_to_refunds(db, &row)?;
     Ok(None)
+}
+
+/// Linking a whole list must not bring back a link that a person found wrong.
+fn was_undone(db: &Db, sale: &SaleRow, fresh: &Fresh) -> Result<bool> {
+    let timeline = timeline::of_sale(db, sale.id)?;
+    let undoings = timeline.iter().filter(|entry| entry.what == TimelineEvent::Unlinked);
+    let unlinked: Vec<String> = undoings.flat_map(timeline::Entry::documents).collect();
+    Ok(fresh.invoices.iter().filter_map(|(invoice, _)| invoice.number.as_ref()).any(|number| unlinked.contains(number)))
 }
 
 /// A refund that was credited by hand, for exactly its amount, is not proposed again.

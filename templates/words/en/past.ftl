@@ -84,6 +84,7 @@ past-clue-names_another_payment = The document quotes a payment that is not this
 past-clue-second_document = It has more than one invoice.
 past-clue-split = Its documents add up to it.
 past-clue-credit_unsure = A credit note that names no invoice may be for this one.
+past-clue-maybe_replaced = It is credited in full, and another invoice may have been made in its place.
 past-clue-cancelled = Its invoice was cancelled.
 past-clue-credited = Its invoice was credited in full, and the money was not all refunded.
 past-clue-contested = There are fewer documents than like payments, so the one without a document may be another of them.
@@ -95,6 +96,7 @@ past-link-ticked = Link the ticked ones
 past-link-whole = Link the whole list
 past-issue-ticked = Preview the ticked ones
 past-issue-whole = Preview the whole list
+past-link-title = Check before linking
 past-will-link = { $count ->
     [one] 1 payment, of { $total }, will be linked to its document.
    *[other] { $count } payments, { $total } in all, will be linked to their documents.
@@ -154,6 +156,7 @@ past-obstacles = { $count ->
 past-obstacle-document_not_found = Not linked: the invoicing program does not have this document.
 past-obstacle-document_changed = Not linked: the document was cancelled, or is not as the audit saw it. Audit again.
 past-obstacle-document_taken = Not linked: the document already belongs to a sale.
+past-obstacle-link_undone = Not linked: a person undid this link. If it was right after all, link it on the sale's page.
 past-obstacle-sale_settled = Not done: the sale had been dealt with meanwhile. See its page.
 past-obstacle-not_readable = Not done: the payment or its document could not be read. Try again.
 audit-history_started = Started an audit of the past

@@ -19,6 +19,7 @@ refusal-saft_not_saft = This is not a SAF-T (PT). Choose the XML or zip file tha
 refusal-saft_not_billing = This SAF-T holds only accounts, receipts or transport documents. Export the billing SAF-T from the invoicing program.
 refusal-saft_not_euros = This SAF-T is not in euros, so it is not a Portuguese one.
 refusal-saft_other_company = This SAF-T belongs to NIF { $theirs }, and the company’s NIF is { $own }. Choose this company’s file.
+refusal-saft_another_clients = This SAF-T belongs to NIF { $theirs }, which is another company’s here. Choose this company’s file or, if the NIF is its own too, save that NIF in its VAT position.
 refusal-saft_doctype = The file has a DOCTYPE, which no SAF-T has. Export it again, and do not edit it.
 refusal-saft_truncated = The SAF-T is cut short: it ends in the middle. Download or export it again.
 refusal-saft_damaged = The SAF-T is damaged: its XML is not well formed. Export it again, and do not edit it.

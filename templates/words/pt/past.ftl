@@ -84,6 +84,7 @@ past-clue-names_another_payment = O documento refere um pagamento que não é es
 past-clue-second_document = Tem mais de uma fatura.
 past-clue-split = Os documentos somam o valor pago.
 past-clue-credit_unsure = Uma nota de crédito que não indica a fatura pode ser desta.
+past-clue-maybe_replaced = Está creditada na totalidade, e pode ter sido feita outra fatura no lugar dela.
 past-clue-cancelled = A fatura foi anulada.
 past-clue-credited = A fatura foi totalmente creditada, e o dinheiro não foi todo reembolsado.
 past-clue-contested = Há menos documentos do que pagamentos iguais, pelo que o que ficou por faturar pode ser outro deles.
@@ -95,6 +96,7 @@ past-link-ticked = Associar os assinalados
 past-link-whole = Associar toda a lista
 past-issue-ticked = Pré-visualizar os assinalados
 past-issue-whole = Pré-visualizar toda a lista
+past-link-title = Conferir antes de associar
 past-will-link = { $count ->
     [one] 1 pagamento, de { $total }, vai ser associado ao seu documento.
    *[other] { $count } pagamentos, num total de { $total }, vão ser associados aos seus documentos.
@@ -154,6 +156,7 @@ past-obstacles = { $count ->
 past-obstacle-document_not_found = Não associado: o programa de faturação não tem este documento.
 past-obstacle-document_changed = Não associado: o documento foi anulado, ou não está como a auditoria o viu. Audite de novo.
 past-obstacle-document_taken = Não associado: o documento já pertence a uma venda.
+past-obstacle-link_undone = Não associado: alguém desfez esta associação. Se afinal estava certa, associe na página da venda.
 past-obstacle-sale_settled = Não foi feito: a venda já tinha sido tratada. Veja a página dela.
 past-obstacle-not_readable = Não foi feito: não foi possível ler o pagamento ou o documento. Tente de novo.
 audit-history_started = Iniciou uma auditoria do passado

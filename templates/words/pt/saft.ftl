@@ -19,6 +19,7 @@ refusal-saft_not_saft = Isto não é um SAF-T (PT). Escolha o ficheiro XML ou zi
 refusal-saft_not_billing = Este SAF-T só tem contabilidade, recibos ou documentos de transporte. Exporte o SAF-T de faturação no programa de faturação.
 refusal-saft_not_euros = Este SAF-T não está em euros, pelo que não é português.
 refusal-saft_other_company = Este SAF-T é do NIF { $theirs }, e o NIF da empresa é { $own }. Escolha o ficheiro desta empresa.
+refusal-saft_another_clients = Este SAF-T é do NIF { $theirs }, que é de outra empresa do gabinete. Escolha o ficheiro desta empresa ou, se o NIF também for o dela, guarde-o no enquadramento de IVA.
 refusal-saft_doctype = O ficheiro tem um DOCTYPE, que nenhum SAF-T tem. Exporte-o de novo, e não o edite.
 refusal-saft_truncated = O SAF-T está incompleto: acaba a meio. Descarregue-o ou exporte-o de novo.
 refusal-saft_damaged = O SAF-T está danificado: o XML está mal formado. Exporte-o de novo, e não o edite.

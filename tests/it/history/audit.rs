@@ -2,10 +2,11 @@
 
 use faturista::actions::history::report::Report;
 use faturista::actions::history::{self as action, Period};
+use faturista::actions::links;
 use faturista::fiscal::Cents;
 use faturista::fiscal::lifecycle::{CreditState, SaleStatus};
 use faturista::sandbox::{Effect, Fault, HeldDocument, HeldType, Operation, SaftFile, Sale, Typed};
-use faturista::store::history::entries::Topic;
+use faturista::store::history::entries::{self, Topic};
 use faturista::store::history::{self, History};
 use jiff::civil::{Date, date};
 use serde_json::{Value, json};
@@ -221,4 +222,39 @@ fn a_period_that_is_backwards_or_too_long_is_refused() {
     assert!(start(date(2025, 1, 1), date(2027, 1, 1)).is_err());
     start(date(2025, 1, 1), date(2026, 12, 31)).unwrap();
     assert!(start(PERIOD.from, PERIOD.to).is_err(), "another is under way");
+}
+
+#[test]
+fn a_link_that_a_person_undid_is_not_made_again_and_its_document_is_nobodys() {
+    let world = World::new();
+    let oficina = newcomer(&world, Provider::InvoiceXpress, true);
+    let sale = paid(&oficina, october(3), 2460, ANA);
+    let invoice = number(&by_hand(&oficina, typed(october(3), 2460, Some(ANA))));
+    start(&world, &oficina);
+    world.settle();
+    let browser = Browser::administrator(&world);
+    assert!(act(&world, &browser, "matched").contains("Check before linking"));
+    let company = world.company(&oficina).id;
+    let owner = |day| world.read(|db| entries::sure_owner(db, company, &invoice, day));
+    assert_eq!((owner(october(3)), owner(october(4))), (Some(sale.id.clone()), None));
+
+    links::unlink(&world.app, ACTOR, world.sale(&oficina, &sale.id).id, None).unwrap();
+    assert_eq!(owner(october(3)), None);
+    act(&world, &browser, "matched");
+    assert_eq!(world.state(&oficina, &sale.id), SaleStatus::Review);
+    assert!(browser.page(&format!("{PAGE}/list?topic=matched")).contains("a person undid this link"));
+}
+
+#[test]
+fn a_company_without_a_nif_is_not_given_another_clients_file() {
+    let world = World::new();
+    world.seller("escola", Provider::TocOnline, json!({"tax_id": "599999993"}));
+    world.seller("oficina", Provider::InvoiceXpress, json!({"tax_id": Value::Null}));
+    let file = SaftFile::new("599999993", PERIOD.from, date(2027, 3, 31), Vec::new()).bytes();
+    let browser = Browser::administrator(&world);
+    let fields = [("from", "2026-10-01"), ("to", "2026-11-30"), ("source", "files")];
+    for path in [PAGE, "/companies/oficina/close/2027-03/saft"] {
+        let refused = browser.upload(path, &fields, &[("escola.xml", &file)]).text();
+        assert!(complaint(&refused).contains("which is another company"), "{}", complaint(&refused));
+    }
 }

@@ -121,3 +121,16 @@ fn a_persons_word_covers_only_the_documents_that_they_were_shown() {
     confirm(&world, &oficina, &sale);
     assert_eq!(world.state(&oficina, &sale.id), SaleStatus::Issued);
 }
+
+#[test]
+fn an_invoice_under_another_name_is_known_by_its_tax_id() {
+    for provider in PROVIDERS {
+        let world = World::new();
+        let oficina = world.seller("oficina", provider, Value::Null);
+        let manual = by_hand(&oficina, typed(LAST_WEEK, 4500, Some(("Padaria Imaginária, Lda", ANA.1))));
+        let [hers, his] = [ANA, RUI].map(|buyer| paid(&oficina, LAST_WEEK, 4500, buyer));
+        world.catch_up(&oficina);
+        assert_eq!(lookalikes(&world, &oficina, &hers), [number(&manual)], "{provider:?}");
+        assert_eq!(world.state(&oficina, &his.id), SaleStatus::Issued);
+    }
+}

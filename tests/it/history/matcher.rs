@@ -135,3 +135,19 @@ fn an_invoice_on_terms_another_currency_and_catching_up_are_found() {
     let late = matching::match_up(&payments, &[invoice("FR A/1", 150, 1230, "", ana())]).outcomes.remove(0);
     assert_eq!((late.verdict, late.why), (Verdict::Probable, vec![Clue::SameBuyer, Clue::FarApart]));
 }
+
+#[test]
+fn late_invoices_that_shift_a_subscribers_pairs_leave_none_of_them_sure() {
+    let payments = [0, 31, 61].map(|day| paid(&format!("in_{day}"), day, 990, ana()));
+    let at_month_end = [30, 60].map(|day| invoice(&format!("A/{day}"), day, 990, "", ana()));
+    let found = matching::match_up(&payments, &at_month_end).outcomes;
+    assert!(found.iter().all(|found| found.verdict != Verdict::Matched), "{found:?}");
+}
+
+#[test]
+fn a_credited_invoice_that_may_have_been_made_again_is_only_probable() {
+    let refunded = Paid { refunded: Cents(1230), ..paid("pi_1", 0, 1230, ana()) };
+    let again = invoice("FR A/2", 1, 1230, "", Identity::default());
+    let found = outcome(refunded, &[invoice("FR A/1", 0, 1230, "", ana()), note(1, 1230, Some("FR A/1")), again]);
+    assert_eq!((found.verdict, found.why), (Verdict::Probable, vec![Clue::SameTaxId, Clue::MaybeReplaced]));
+}

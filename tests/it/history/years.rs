@@ -121,9 +121,11 @@ impl Year {
         let text = if self.chance(self.trade.quoting) { format!("Stripe {id}") } else { String::new() };
         let mut issued_on = self.issue_day(day);
         let mut own = Vec::new();
+        let mut credited = None;
         if self.chance(3) {
             let mistake = self.issue(issued_on, total, buyer, &text);
             self.undo(mistake);
+            credited = Some(mistake).filter(|&mistake| !self.documents[mistake].is_cancelled);
             issued_on += self.rng.i32(0..3).days();
         }
         if !self.chance(3) {
@@ -134,6 +136,9 @@ impl Year {
                 let again_on = issued_on + self.rng.i32(0..6).days();
                 own.push(self.issue(again_on, total, buyer, ""));
             }
+        } else if is_refunded {
+            // Invoiced once, credited and refunded: nothing is missing, whatever the credit note was meant for.
+            own.extend(credited);
         }
         self.truth.push(own);
     }

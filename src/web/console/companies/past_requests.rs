@@ -18,6 +18,7 @@ const MAX_SAMPLES: usize = 6;
 #[template(path = "history/confirm.html")]
 struct Confirmation<'a> {
     context: &'a RequestContext,
+    title: &'a str,
     issues: bool,
     count: usize,
     total: Cents,
@@ -45,15 +46,17 @@ pub(super) fn submit(context: &RequestContext) -> ActionResult<Reply> {
         return Ok(Reply::nothing_done(&context.own(PAGE)));
     }
     let sampled = rows.iter().take(if issues { MAX_SAMPLES } else { 0 });
+    let title = context.t(if issues { "preview-title" } else { "past-link-title" });
     let page = Confirmation {
         context,
+        title: &title,
         issues,
         count: rows.len(),
         total: rows.iter().map(|row| row.entry.total).sum(),
         warnings: warnings(&rows),
         samples: sampled.filter_map(|row| sample(context, &row.entry).transpose()).collect::<ActionResult<_>>()?,
     };
-    context.page(&context.t("preview-title"), &page)
+    context.page(&title, &page)
 }
 
 fn choice(context: &RequestContext) -> ActionResult<Choice> {
