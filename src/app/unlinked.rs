@@ -29,6 +29,4 @@ pub struct Unlinked {
     /// `None` for one that cannot be read by its id.
     pub kind: Option<DocumentKind>,
     pub issued: Issued,
-    /// The list did not say whether its buyer has a tax id.
-    pub is_tax_id_unread: bool,
 }

@@ -30,8 +30,6 @@ const LIFETIME_PER_PAGE: Duration = Duration::from_secs(10);
 /// So many nameless documents of one amount are counter sales at a usual price.
 const USUAL_PRICE_COUNT: usize = 3;
 const MAX_NAMED: usize = 5;
-/// For one sale. What is read serves the rest of the backlog too.
-const MAX_BUYERS_READ: usize = 10;
 
 pub(super) fn has_waited(run: Run, since: Timestamp) -> bool {
     run.app.now() > since + PROMPT
@@ -62,8 +60,6 @@ pub(super) fn check(
     if let Some(until) = complete(issuer, listing, from)? {
         return Ok(Guard::Wait(until));
     }
-
-    read_tax_ids(issuer, listing, &readings)?;
 
     let past = run.read(|db| Past::of(db, row, decisions))?;
     let alike = |wanted: Likeness| -> Vec<(&String, &Unlinked)> {
@@ -158,25 +154,7 @@ fn keep_if_unlinked(issuer: &Issuer, listing: &mut UnlinkedListing, document: &D
     }
     if let Some(issued) = Issued::of(document, &|text| company.fingerprint(text)) {
         let kind = (!document.is_simplified).then_some(document.kind);
-        let is_tax_id_unread = document.buyer_tax_id.is_none();
-        listing.documents.insert(document.id.clone(), Unlinked { kind, issued, is_tax_id_unread });
-    }
-    Ok(())
-}
-
-/// A list may leave tax ids out, and the buyer's record may bear another name than Stripe has.
-fn read_tax_ids(issuer: &Issuer, listing: &mut UnlinkedListing, readings: &[Paid]) -> JobResult<()> {
-    let hangs_on_it = |document: &Unlinked| {
-        document.is_tax_id_unread && readings.iter().any(|sale| lookalike::hangs_on_tax_id(sale, &document.issued))
-    };
-    let mut unread: Vec<_> = listing.documents.iter_mut().filter(|(_, document)| hangs_on_it(document)).collect();
-    unread.sort_by_key(|(_, document)| document.issued.day);
-    for (id, document) in unread.into_iter().take(MAX_BUYERS_READ) {
-        let Some(kind) = document.kind else { continue };
-        let shown = issuer.provider.read(kind, id)?;
-        let whole = shown.and_then(|shown| Issued::of(&shown, &|text| issuer.run.company.fingerprint(text)));
-        document.issued.buyer.tax_id = whole.and_then(|whole| whole.buyer.tax_id);
-        document.is_tax_id_unread = false;
+        listing.documents.insert(document.id.clone(), Unlinked { kind, issued });
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 
 use crate::world::{Provider, Seller};
 
-const PROVIDERS: [Provider; 2] = [Provider::InvoiceXpress, Provider::TocOnline];
+const PROVIDERS: [Provider; 3] = [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni];
 
 /// A name and a NIF.
 type Buyer = (&'static str, &'static str);

@@ -45,14 +45,6 @@ pub fn likeness(sale: &Paid, document: &Issued) -> Option<Likeness> {
     (is_nameless && is_since && is_near(document.total)).then_some(Likeness::AmountOnly)
 }
 
-/// Whether a document under another name would be a strong likeness if it had the sale's tax id.
-pub fn hangs_on_tax_id(sale: &Paid, document: &Issued) -> bool {
-    if sale.buyer.tax_id.is_none() || document.buyer.is_nameless() || likeness(sale, document).is_some() {
-        return false;
-    }
-    likeness(sale, &Issued { buyer: sale.buyer.clone(), ..document.clone() }).is_some()
-}
-
 /// A wrong tax id is a common reason for a sale to be stuck, so the name can outweigh it.
 fn is_same_buyer(sale: &Paid, document: &Issued) -> bool {
     let (one, other) = (&sale.buyer, &document.buyer);

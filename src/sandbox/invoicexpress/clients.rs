@@ -52,6 +52,10 @@ fn validated(mut fields: Value) -> Answer<HeldCustomer> {
 
 pub(super) fn view(client: &HeldCustomer, id: Value) -> Value {
     let mut view = client.echo.clone();
+    // One that was typed in has no request to echo.
+    if let (Value::Null, Some(tax_id)) = (&view, &client.tax_id) {
+        view = json!({"fiscal_id": tax_id});
+    }
     merge(&mut view, json!({"id": id, "name": client.name}));
     view
 }

@@ -59,8 +59,10 @@ fn a_backlog_shares_one_listing_and_prompt_sales_need_none() {
             by_hand(&oficina, typed(LAST_WEEK, 1230, None));
         }
         by_hand(&oficina, typed(TODAY, 990, Some(ANA)));
-        let warm_up = paid(&oficina, TODAY, 500, RUI);
-        world.process(&oficina, &warm_up.events);
+        // TOConline's look-up lists too, until a document of ours has proved its filter.
+        for total in [500, 600] {
+            world.process(&oficina, &paid(&oficina, TODAY, total, RUI).events);
+        }
         let before = listings(&oficina);
         let prompt = paid(&oficina, TODAY, 990, ANA);
         world.process(&oficina, &prompt.events);
