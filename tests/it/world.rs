@@ -350,7 +350,7 @@ pub fn on_every_side(changes: Value, test: impl Fn(&mut World, &Seller)) {
 }
 
 fn with_quirks(quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Seller)) {
-    for provider in [Provider::InvoiceXpress, Provider::TocOnline] {
+    for provider in [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni] {
         // Shown only when the test fails.
         println!("{provider:?}, search lag {:?}", quirks.search_lag);
         let mut world = World::new();
