@@ -142,6 +142,8 @@ pub enum Refusal {
     ProviderRejected { setting: String },
     AuthorisationNeeded,
     AuthorisationRejected,
+    AuthorisationWithoutCode,
+    ProviderCallbackInvalid,
     ProviderCompanyUnchosen,
     ProviderCompanyOutOfReach,
     ProviderCompanyIsDemonstration,

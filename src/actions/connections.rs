@@ -250,6 +250,10 @@ pub fn try_provider(
     let catalog = match trial.catalog() {
         Ok(catalog) => catalog,
         Err(failure) => match provider.diagnose() {
+            // A code that was traded before, for access that has ended or for other credentials.
+            Some(Diagnosis::NeedsAuthorisation) if authorisation.is_some() => {
+                return Err(Refusal::AuthorisationRejected.in_field("code").into());
+            }
             Some(Diagnosis::NeedsAuthorisation) => return Ok(Tried::NeedsAuthorisation),
             Some(Diagnosis::NeedsChoice) => return Ok(Tried::NeedsChoice),
             Some(Diagnosis::Wrong(refusal)) => return Err(refusal.into()),
@@ -291,9 +295,9 @@ pub fn choices(app: &App, company: &Company, given: Value) -> Vec<Choice> {
 }
 
 fn authorisation_failure(failure: Failure) -> ActionError {
-    match failure.cause {
-        Cause::Credentials => Refusal::AuthorisationRejected.in_field("code").into(),
-        _ => failure.into(),
+    match Diagnosis::of_authorisation(&failure) {
+        Some(refusal) => refusal.into(),
+        None => failure.into(),
     }
 }
 

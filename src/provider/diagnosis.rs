@@ -1,8 +1,11 @@
 //! Which of an account's settings keeps its provider from answering.
 
-use super::Result;
-use crate::net::{Cause, Response};
+use super::{Result, pasted};
+use crate::net::{Cause, Failure, Response};
 use crate::refusal::Refusal;
+
+/// OAuth's error for a client's id or secret.
+pub(super) const WRONG_CLIENT: &str = "invalid_client";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Diagnosis {
@@ -15,8 +18,22 @@ pub enum Diagnosis {
 }
 
 impl Diagnosis {
+    /// Why `Provider::authorise` failed, tied to the field. `None` for an outage.
+    pub fn of_authorisation(failure: &Failure) -> Option<Refusal> {
+        if failure.cause != Cause::Credentials {
+            return None;
+        }
+        Some(if failure.detail.contains(WRONG_CLIENT) {
+            rejection("client_secret")
+        } else if failure.detail == pasted::NO_CODE {
+            Refusal::AuthorisationWithoutCode.in_field("code")
+        } else {
+            Refusal::AuthorisationRejected.in_field("code")
+        })
+    }
+
     pub(super) fn rejected(setting: &str) -> Self {
-        Self::Wrong(Refusal::ProviderRejected { setting: setting.to_owned() }.in_field(setting))
+        Self::Wrong(rejection(setting))
     }
 
     pub(super) fn wrong_address(setting: &str, address: &str) -> Self {
@@ -43,4 +60,8 @@ fn is_from_something_else(response: &Response) -> bool {
         300..=399 | 404 | 405 | 410 => true,
         _ => false,
     }
+}
+
+fn rejection(setting: &str) -> Refusal {
+    Refusal::ProviderRejected { setting: setting.to_owned() }.in_field(setting)
 }

@@ -39,3 +39,8 @@ pub fn must_exist(failure: Failure) -> Failure {
         _ => failure,
     }
 }
+
+pub fn token_storage(error: anyhow::Error) -> Failure {
+    tracing::error!(%error, "the provider's tokens could not be read or stored");
+    new(Cause::NoAnswer, "the access tokens could not be read or stored on this server")
+}

@@ -1,16 +1,32 @@
 //! What a person brings back from a provider's consent page.
 
-use super::{Result, failure};
+use super::{AdapterCache, Result, failure, reply};
 use crate::net::Cause;
 
+pub const NO_CODE: &str = "what was pasted holds no code";
+const LAST_CODE: &str = "last authorisation code";
+
+/// Has `trade` get tokens for the code, under the company's lock. A form that is sent twice trades its code once.
+pub fn redeem(pasted: &str, cache: &dyn AdapterCache, trade: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+    let code = code(pasted)?;
+    let digest = reply::digest(&[&code]);
+    let _trading = cache.lock().map_err(failure::token_storage)?;
+    if cache.recall(LAST_CODE).as_ref() == Some(&digest) {
+        return Ok(());
+    }
+    trade(&code)?;
+    cache.remember(LAST_CODE, &digest);
+    Ok(())
+}
+
 /// The code from an address, or the code alone.
-pub fn code(pasted: &str) -> Result<String> {
+fn code(pasted: &str) -> Result<String> {
     let pasted = pasted.trim();
     if let Some(code) = parameter(pasted, "code") {
         return Ok(code);
     }
-    if pasted.is_empty() || pasted.contains(['?', ' ']) {
-        return Err(failure::new(Cause::Credentials, "what was pasted holds no code"));
+    if pasted.is_empty() || pasted.contains(['?', ' ']) || pasted.contains("://") {
+        return Err(failure::new(Cause::Credentials, NO_CODE));
     }
     Ok(pasted.to_owned())
 }

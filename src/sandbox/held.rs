@@ -215,6 +215,8 @@ pub struct Quirks {
     pub keeps_four_decimals: bool,
     /// Moloni: a unit that was credited at a lower price cannot be credited again.
     pub credit_uses_up_units: bool,
+    /// Moloni, unlike the real one: a refresh token works again and at any age, so a rollback costs no access.
+    pub refresh_tokens_last: bool,
     /// Moloni: an expired token is a 401 instead of a 400.
     pub stale_token_is_401: bool,
     /// Moloni.

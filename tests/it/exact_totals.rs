@@ -101,7 +101,8 @@ fn policy(rig: &Rig) -> Policy {
 /// Drafts the plan, checks it, and gives its VAT.
 fn exact_draft(rig: &Rig, reference: &str, plan: &Plan) -> Cents {
     let draft = rig.draft_for(reference, plan, Addressee::Buyer(&Default::default())).unwrap();
-    assert_eq!((draft.total, agreement::differs(plan, &draft)), (plan.total(), None), "{reference}");
+    let lines: Vec<_> = plan.lines.iter().map(|line| (line.quantity, line.gross, line.provider_tax.rate)).collect();
+    assert_eq!((draft.total, agreement::differs(plan, &draft)), (plan.total(), None), "{reference}: {lines:?}");
     for (planned, found) in plan.lines.iter().zip(&draft.lines) {
         assert!((planned.gross - found.gross).abs() <= Cents(1), "a line of {reference} strays from its gross");
     }
@@ -185,6 +186,25 @@ fn random_sales_are_exact_in_a_moloni_that_rounds_the_total_once() {
 fn random_sales_are_exact_in_a_moloni_that_rounds_each_line() {
     let open = |quirks| Rig::moloni(Quirks { rounding: Rounding::PerLine, ..quirks });
     random_sales_are_exact("Moloni, per line", open, |plan| plan.lines.len() == 1 && is_tied_as_a_whole(plan));
+}
+
+#[test]
+fn a_moloni_that_rounds_each_line_reaches_any_two_lines_though_one_is_out_of_reach() {
+    let rig = Rig::moloni(Quirks { rounding: Rounding::PerLine, ..Quirks::default() });
+    for (rate, region, out_of_reach) in [("20", "FR", 999), ("4", "PT-AC", 1001)] {
+        for other in 990..1020 {
+            let lines = [out_of_reach, other].map(|gross| rig.line(Cents(gross), rate, region));
+            exact_draft(&rig, &format!("{other}-{rate}"), &Plan { lines: lines.to_vec(), ..rig.plan(FR) });
+        }
+    }
+}
+
+#[test]
+fn moloni_keeps_a_line_whose_cent_stripe_calls_vat() {
+    let rig = Rig::moloni(Quirks::default());
+    let all_vat = PlanLine { tax: Cents(1), ..rig.line(Cents(1), "23", "PT") };
+    let no_vat = PlanLine { tax: Cents(0), ..rig.line(Cents(4), "23", "PT") };
+    exact_draft(&rig, "in_1", &Plan { lines: vec![all_vat, no_vat], ..rig.plan(FR) });
 }
 
 #[test]

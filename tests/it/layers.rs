@@ -68,3 +68,14 @@ fn each_state_is_written_in_one_place() {
         assert_eq!(callers, [root.join("transitions").join(file)]);
     }
 }
+
+/// The demo names it only to start its simulator.
+#[test]
+fn only_the_adapters_and_the_simulators_know_of_moloni() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut files = sources(&root);
+    files.retain(|file| !["provider", "sandbox", "demo"].iter().any(|module| file.starts_with(root.join(module))));
+    let names_it = |line: &str| !line.trim_start().starts_with("//") && line.to_lowercase().contains("moloni");
+    files.retain(|file| fs::read_to_string(file).unwrap().lines().any(names_it));
+    assert_eq!(files, Vec::<PathBuf>::new());
+}

@@ -338,19 +338,23 @@ impl World {
     }
 }
 
-/// Runs a test in a new world on each provider, with `changes` to the usual settings.
+/// Runs a test in a new world on InvoiceXpress and on TOConline, with `changes` to the usual settings.
 pub fn on_both_providers(changes: Value, test: impl Fn(&mut World, &Seller)) {
-    with_quirks(&Quirks::default(), &changes, &test);
+    with_quirks(&[Provider::InvoiceXpress, Provider::TocOnline], &Quirks::default(), &changes, &test);
 }
 
-/// The same, and again on the other side of what is unconfirmed about the providers.
+/// The same on every provider, and on both sides of what is unconfirmed about them.
+///
+/// Moloni's access outlasts rollbacks and leaps of the clock here. `moloni::access` tests its loss.
 pub fn on_every_side(changes: Value, test: impl Fn(&mut World, &Seller)) {
-    with_quirks(&Quirks::default(), &changes, &test);
-    with_quirks(&Quirks::contrary(), &changes, &test);
+    let providers = [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni];
+    for quirks in [Quirks::default(), Quirks::contrary()] {
+        with_quirks(&providers, &Quirks { refresh_tokens_last: true, ..quirks }, &changes, &test);
+    }
 }
 
-fn with_quirks(quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Seller)) {
-    for provider in [Provider::InvoiceXpress, Provider::TocOnline, Provider::Moloni] {
+fn with_quirks(providers: &[Provider], quirks: &Quirks, changes: &Value, test: &dyn Fn(&mut World, &Seller)) {
+    for &provider in providers {
         // Shown only when the test fails.
         println!("{provider:?}, search lag {:?}", quirks.search_lag);
         let mut world = World::new();

@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::connection::AccountSettings;
+use super::diagnosis::WRONG_CLIENT;
 use super::{Capabilities, Choice, Deletion, Finalised, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
 use super::{Diagnosis, Observation, Sample, failure, printed, reply};
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan};
@@ -46,6 +47,11 @@ impl Moloni {
 
     fn is_chosen(&self, company: &Company) -> bool {
         Some(company.id) == self.api.settings.company_id
+    }
+
+    /// A company can be listed, and still refuse every call.
+    fn is_shut_out(&self) -> bool {
+        self.series().is_err_and(|failure| matches!(failure.cause, Cause::Credentials | Cause::Refused))
     }
 
     fn receipt_fields(&self, invoice: &Document, receipt: &Receipt, ids: Ids) -> Result<Value> {
@@ -100,12 +106,12 @@ impl Provider for Moloni {
     fn diagnose(&self) -> Option<Diagnosis> {
         let address = &self.api.settings.api_url;
         match self.companies() {
-            Ok(companies) if companies.iter().any(|company| self.is_chosen(company)) => None,
+            Ok(companies) if companies.iter().any(|company| self.is_chosen(company)) && !self.is_shut_out() => None,
             Ok(companies) if companies.is_empty() => Some(Diagnosis::Wrong(Refusal::ProviderCompanyOutOfReach)),
             Ok(_) if self.api.settings.lacks_choice() => Some(Diagnosis::NeedsChoice),
             Ok(_) => Some(Diagnosis::Wrong(Refusal::ProviderCompanyOutOfReach.in_field(COMPANY_ID))),
             Err(failure) => match failure.cause {
-                Cause::Credentials if failure.detail.contains(oauth::WRONG_CLIENT) => {
+                Cause::Credentials if failure.detail.contains(WRONG_CLIENT) => {
                     Some(Diagnosis::rejected("client_secret"))
                 }
                 Cause::Credentials => Some(Diagnosis::NeedsAuthorisation),

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::api::Api;
 use super::wire;
 use crate::net::{self, Cause, Failure};
+use crate::provider::diagnosis::WRONG_CLIENT;
 use crate::provider::{Result, failure, pasted, reply};
 
-pub const WRONG_CLIENT: &str = "invalid_client";
 /// For a reply that does not say how long its token lasts.
 const ASSUMED_LIFE_SECONDS: i64 = 3600;
 /// A token is renewed this long before it expires.
@@ -44,7 +44,7 @@ impl Api {
             return Ok(token);
         }
 
-        let _renewing = self.http.deps.cache.lock().map_err(storage_failure)?;
+        let _renewing = self.http.deps.cache.lock().map_err(failure::token_storage)?;
         let unsaved = self.unsaved.lock().take();
         if let Some(tokens) = unsaved {
             self.keep(tokens)?;
@@ -80,11 +80,11 @@ impl Api {
     }
 
     pub fn authorise(&self, text: &str) -> Result<()> {
-        let code = pasted::code(text)?;
-        let _renewing = self.http.deps.cache.lock().map_err(storage_failure)?;
-        let tokens = self.trade(Grant::Code(&code), self.stored()?.as_ref())?;
-        self.unsaved.lock().take();
-        self.keep(tokens)
+        pasted::redeem(text, self.http.deps.cache.as_ref(), |code| {
+            let tokens = self.trade(Grant::Code(code), self.stored()?.as_ref())?;
+            self.unsaved.lock().take();
+            self.keep(tokens)
+        })
     }
 
     fn usable_token(&self, tokens: Option<&Tokens>, rejected: Option<&str>) -> Option<String> {
@@ -147,12 +147,12 @@ impl Api {
     }
 
     fn stored(&self) -> Result<Option<Tokens>> {
-        let text = self.http.deps.cache.load(&self.tokens_name()).map_err(storage_failure)?;
+        let text = self.http.deps.cache.load(&self.tokens_name()).map_err(failure::token_storage)?;
         Ok(text.and_then(|text| serde_json::from_str(&text).ok()))
     }
 
     fn store(&self, tokens: &Tokens) -> Result<()> {
-        self.http.deps.cache.save(&self.tokens_name(), &json!(tokens).to_string()).map_err(storage_failure)
+        self.http.deps.cache.save(&self.tokens_name(), &json!(tokens).to_string()).map_err(failure::token_storage)
     }
 
     /// Stores new tokens, or else holds them for the next call to store.
@@ -181,9 +181,4 @@ fn grant_failure(failure: &Failure, status: u16) -> Failure {
     };
     let what = if failure.detail.contains(WRONG_CLIENT) { WRONG_CLIENT } else { "access was not granted" };
     failure::new(cause, format!("HTTP {status}: {what}"))
-}
-
-fn storage_failure(error: anyhow::Error) -> Failure {
-    tracing::error!(%error, "the provider's tokens could not be read or stored");
-    failure::new(Cause::NoAnswer, "the access tokens could not be read or stored on this server")
 }

@@ -7,6 +7,7 @@
 //! Amounts here are in cents. A price has two decimals of a cent, which Moloni keeps whether it keeps four or five of a euro.
 
 use rust_decimal::Decimal;
+use rust_decimal::prelude::Signed;
 
 use crate::fiscal::{Cents, PlanLine};
 
@@ -111,6 +112,12 @@ impl Wanted {
         Price { quantity, unit: self.capped((self.exact_base(self.gross) / quantity).round_dp(decimals)) }
     }
 
+    /// Whether the line keeps a value, close to its own. Errors in several lines can cancel out in the total.
+    fn is_shown_by(&self, price: Price) -> bool {
+        let sums = self.sums(price);
+        sums.base > HALF && (sums.base + sums.vat - self.gross).abs() < Decimal::TWO
+    }
+
     fn sums(&self, price: Price) -> Sums {
         let base = price.unit * price.quantity;
         Sums { base, vat: base * self.rate }
@@ -183,6 +190,9 @@ pub fn for_lines(lines: &[Wanted], total: Cents) -> Vec<Price> {
 }
 
 fn methods_giving(lines: &[Wanted], prices: &[Price], total: Decimal) -> usize {
+    if !lines.iter().zip(prices).all(|(line, price)| line.is_shown_by(*price)) {
+        return 0;
+    }
     let by_line: Option<Decimal> =
         lines.iter().zip(prices).map(|(line, price)| line.sums(*price).rounded_apart()).sum();
     usize::from(by_line == Some(total)) + Sums::of(lines, prices).methods_giving(total)
@@ -197,7 +207,9 @@ fn search(lines: &[Wanted], total: Decimal, as_one: usize) -> Option<Vec<Price>>
     for &index in finest_first.iter().take(as_one) {
         is_one[index] = true;
     }
-    let rooms = rooms(lines, &is_one, &finest_first)?;
+    // Making up for a cent in one direction can put the other line out of reach.
+    let directions = [Decimal::ONE, Decimal::NEGATIVE_ONE];
+    let rooms = directions.into_iter().find_map(|first_move| rooms(lines, &is_one, &finest_first, first_move))?;
 
     let mut prices: Vec<Price> = lines.iter().map(|line| line.usual).collect();
     let mut drift = Decimal::ZERO;
@@ -213,13 +225,13 @@ fn search(lines: &[Wanted], total: Decimal, as_one: usize) -> Option<Vec<Price>>
 }
 
 /// A line whose own total is out of reach gains or loses a cent, and another line makes up for it.
-fn rooms(lines: &[Wanted], is_one: &[bool], finest_first: &[usize]) -> Option<Vec<Room>> {
+fn rooms(lines: &[Wanted], is_one: &[bool], finest_first: &[usize], first_move: Decimal) -> Option<Vec<Room>> {
     let room = |index: usize, change: Decimal| lines[index].room(lines[index].gross + change, is_one[index]);
     let mut rooms = Vec::new();
     let mut excess = Decimal::ZERO;
     let mut moved_rate = None;
     for (index, line) in lines.iter().enumerate() {
-        let cent = if excess > Decimal::ZERO { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
+        let cent = if excess.is_zero() { first_move } else { -excess.signum() };
         let found = [Decimal::ZERO, cent, -cent].into_iter().find_map(|change| room(index, change))?;
         if found.total != line.gross {
             excess += found.total - line.gross;
@@ -235,7 +247,7 @@ fn rooms(lines: &[Wanted], is_one: &[bool], finest_first: &[usize]) -> Option<Ve
         if excess.is_zero() {
             break;
         }
-        let change = if excess > Decimal::ZERO { Decimal::NEGATIVE_ONE } else { Decimal::ONE };
+        let change = -excess.signum();
         if rooms[index].total == lines[index].gross
             && let Some(changed) = room(index, change)
         {

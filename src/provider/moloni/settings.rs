@@ -79,6 +79,9 @@ impl AccountSettings for Settings {
         if self.company_id == Some(DEMONSTRATION_COMPANY) {
             return Err(Refusal::ProviderCompanyIsDemonstration.in_field(COMPANY_ID));
         }
+        if !self.redirect_uri.is_empty() && !Url::parse(&self.redirect_uri).is_ok_and(|url| url.has_host()) {
+            return Err(Refusal::ProviderCallbackInvalid.in_field("redirect_uri"));
+        }
         Ok(())
     }
 

@@ -82,11 +82,11 @@ impl Api {
         if self.settings.client_secret.is_empty() {
             return Err(failure::no_credentials());
         }
-        let code = pasted::code(text)?;
-        let mut held = self.tokens.lock();
-        let tokens = self.trade(Grant::Code(&code)).map_err(token_failure)?;
-        *held = Some(tokens);
-        Ok(())
+        pasted::redeem(text, self.http.deps.cache.as_ref(), |code| {
+            let mut held = self.tokens.lock();
+            *held = Some(self.trade(Grant::Code(code)).map_err(token_failure)?);
+            Ok(())
+        })
     }
 
     fn usable_token(&self, tokens: Option<&Tokens>, rejected: Option<&str>) -> Option<String> {

@@ -91,6 +91,18 @@ impl Moloni {
         Ok(web_page(&format!(r#"<a href="{}/{CALLBACK}?code={code}">Autorizar</a>"#, request.origin)))
     }
 
+    /// Spends a code or a refresh token, and says whether it was good.
+    fn redeem(&mut self, offered: &str, grant: Grant, now: Timestamp) -> bool {
+        let is_first = offered == self.first_token();
+        if grant == Grant::Refresh && self.ledger.quirks.refresh_tokens_last {
+            return is_first || self.access.grants.contains_key(offered);
+        }
+        if is_first {
+            return !std::mem::replace(&mut self.access.is_first_token_spent, true);
+        }
+        self.access.is_valid(offered, grant, now) && self.access.grants.remove(offered).is_some()
+    }
+
     /// Only the query counts: parameters in a body are not seen.
     pub(super) fn grant(&mut self, request: &Request, now: Timestamp) -> Answer {
         let has_secret = request.param("client_secret") == Some(&self.ledger.secret());
@@ -105,11 +117,7 @@ impl Moloni {
             Some("refresh_token") => (request.param("refresh_token").unwrap_or_default(), Grant::Refresh),
             _ => return Err(denied(400, "unsupported_grant_type")),
         };
-        if offered == self.first_token() && !self.access.is_first_token_spent {
-            self.access.is_first_token_spent = true;
-        } else if self.access.is_valid(offered, grant, now) {
-            self.access.grants.remove(offered);
-        } else {
+        if !self.redeem(offered, grant, now) {
             return Err(denied(400, "invalid_grant"));
         }
         let (access, refresh) = (self.give(Grant::Access, now), self.give(Grant::Refresh, now));

@@ -35,6 +35,8 @@ refusal-provider_rejected = The invoicing program rejected the credentials. { $s
    *[other] Check them and save them again.
     }
 refusal-authorisation_needed = The invoicing program rejected the credentials until a person authorises access, on the company's page for the invoicing program.
+refusal-provider_callback_invalid = The callback must be a whole web address, such as https://example.com/. Copy it exactly as it is saved in the invoicing program.
+refusal-authorisation_without_code = That address has no code in it. Approve access on the invoicing program's page, and copy the address that the browser ends on afterwards. It contains “code=”.
 refusal-authorisation_rejected = The invoicing program did not accept that. The address works only once and for a few minutes, so approve again. If it still fails, check the secret.
 done-endpoint_found = Stripe already has this webhook, so nothing was created and no secret was saved. If its deliveries are refused, reveal its secret in Stripe and add it here.
 done-secret_withdrawn = The secret that was added last is removed.

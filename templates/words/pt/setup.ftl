@@ -35,6 +35,8 @@ refusal-provider_rejected = O programa de faturação rejeitou as credenciais. {
    *[other] Confira-as e guarde-as de novo.
     }
 refusal-authorisation_needed = O programa de faturação rejeita as credenciais até uma pessoa autorizar o acesso, na página do programa de faturação da empresa.
+refusal-provider_callback_invalid = O URI de resposta tem de ser um endereço web completo, como https://example.com/. Copie-o tal como está guardado no programa de faturação.
+refusal-authorisation_without_code = Esse endereço não traz nenhum código. Aprove o acesso na página do programa de faturação e copie o endereço em que o navegador fica depois. Contém «code=».
 refusal-authorisation_rejected = O programa de faturação não o aceitou. O endereço só serve uma vez e por poucos minutos, pelo que deve aprovar de novo. Se continuar a falhar, confira o segredo.
 done-endpoint_found = A Stripe já tem este webhook, pelo que nada foi criado e nenhum segredo foi guardado. Se as entregas forem recusadas, revele o segredo na Stripe e adicione-o aqui.
 done-secret_withdrawn = O último segredo adicionado foi removido.

@@ -8,7 +8,7 @@ use faturista::actions::{credits, decisions, review, takeover, tokens};
 use faturista::fiscal::lifecycle::{CreditState, SaleStatus};
 use faturista::fiscal::{BuyerCorrection, Decisions, Doubt, Reason};
 use faturista::machine::Machine;
-use faturista::sandbox::{Effect, Fault, HeldType, Sale, SaleSpec};
+use faturista::sandbox::{Effect, Fault, HeldType, LineSpec, Sale, SaleSpec};
 use faturista::store::access::{self, users::Role};
 use faturista::store::billing::timeline;
 use faturista::store::review::findings::FindingKind;
@@ -64,7 +64,9 @@ fn promise_8_sales_linked_excluded_or_corrected_since_the_backup_are_held() {
         let folder = temporary_folder();
         let excluded = waiting_sale(world, seller);
         let file = back_up(world, folder.path(), "copy.db");
-        let [linked, corrected, issued] = [(); 3].map(|()| waiting_sale(world, seller));
+        // Of its own amount, or its invoice by hand would look like one for the others.
+        let linked = world.sell(seller, &SaleSpec::of([LineSpec::new("Livro", 4100)]));
+        let [corrected, issued] = [(); 2].map(|()| waiting_sale(world, seller));
         seller.books.faults().clear();
         exclude(world, seller, &excluded);
         let desk = Desk::new(world, seller);

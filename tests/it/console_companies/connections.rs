@@ -128,6 +128,8 @@ fn a_provider_that_wants_a_person_is_authorised_by_hand() {
     let kept = hidden_fields(page.split_once("<main").unwrap().1);
     let with_code = |code| [borrowed(&kept), vec![("code", code)]].concat();
     assert!(refused(&ana, "/setup/provider", &with_code("errado"), "did not accept").contains("Authorise access"));
+    // The form is sent twice.
+    asked(&ana, "/setup/provider", &with_code(&landed));
     submit_and_agree(&ana, "/setup/provider", &with_code(&landed));
     assert!(open(&ana, "/setup/provider").contains("connected and answering"));
     assert!(open(&ana, "/setup").contains("2 of 11 steps done"));
@@ -155,11 +157,28 @@ fn a_provider_with_several_companies_is_authorised_and_then_one_is_chosen() {
     let kept = hidden_fields(page.split_once("<main").unwrap().1.split_once("</form>").unwrap().0);
     let with = |name, value| [borrowed(&kept), vec![(name, value)]].concat();
 
-    let page = asked(&ana, "/setup/provider", &with("code", landed.as_str())).text();
-    assert!(page.contains("Outra Empresa Inventada") && !page.contains("Empresa de Demonstração"));
+    refused(&ana, "/setup/provider", &with("code", " "), "Fill in");
+    refused(&ana, "/setup/provider", &with("code", "https://example.com/"), "has no code in it");
+    let mistyped =
+        |name: &str, value: &str| provider_form(&seller, json!({"company_id": "", "refresh_token": "", name: value}));
+    refused(&ana, "/setup/provider", &borrowed(&mistyped("redirect_uri", "o meu site")), "whole web address");
+    let wrong_secret = mistyped("client_secret", "errado");
+    let with_wrong_secret = [borrowed(&wrong_secret), vec![("code", landed.as_str())]].concat();
+    refused(&ana, "/setup/provider", &with_wrong_secret, "href=\"#client_secret\"");
+
+    // The form is sent twice.
+    for _ in 0..2 {
+        let page = asked(&ana, "/setup/provider", &with("code", landed.as_str())).text();
+        assert!(page.contains("Outra Empresa Inventada") && !page.contains("Empresa de Demonstração"));
+    }
+    refused(&ana, "/setup/provider", &with_wrong_secret, "did not accept");
+    refused(&ana, "/setup/provider", &borrowed(&kept), "Choose one of the options");
+    let page = refused(&ana, "/setup/provider", &with("company_id", "77"), "cannot open this company");
+    let (before_the_other, _) = page.split_once("Outra Empresa Inventada").unwrap();
+    let other = before_the_other.rsplit_once("value=\"").unwrap().1.split_once('"').unwrap().0;
+    refused(&ana, "/setup/provider", &with("company_id", other), "cannot open this company");
     assert!(world.company(&seller).settings.provider.is_none());
     refused(&ana, "/setup/provider", &with("company_id", "5"), "demonstration company");
-    refused(&ana, "/setup/provider", &with("company_id", "77"), "cannot open this company");
 
     let own = seller.settings(json!({}))["provider"]["company_id"].to_string();
     submit_and_agree(&ana, "/setup/provider", &with("company_id", own.as_str()));

@@ -106,8 +106,12 @@ fn is_set(context: &RequestContext, described: &provider::Field, stored: &Value)
     is_typed || (!saved.is_null() && *saved != described.default)
 }
 
+fn chosen_field(kind: &ProviderForm) -> Option<&'static str> {
+    kind.fields.iter().find(|described| described.is_chosen).map(|described| described.name)
+}
+
 fn choice<'a>(context: &'a RequestContext, kind: &ProviderForm, stored: &Value) -> Option<Chosen<'a>> {
-    let name = kind.fields.iter().find(|described| described.is_chosen)?.name;
+    let name = chosen_field(kind)?;
     let given = if context.is_post { typed(context, kind).unwrap_or_default() } else { stored.clone() };
     let value = match (context.form.given(name), &stored[name]) {
         (Some(typed), _) => typed.to_owned(),
@@ -156,7 +160,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         }
         // There is something to choose from only once access has been granted.
         if let (Some(authorisation), Some(Chosen::Offered(_))) = (&mut page.authorisation, &page.choice) {
-            authorisation.is_likely = false;
+            authorisation.is_likely &= context.complaint.is_some();
         }
     }
     context.page(&context.t("step-provider"), &page)
@@ -212,9 +216,13 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
     let kind = asked_kind(context).ok_or(Refusal::ChoiceMissing)?;
     let given = typed(context, kind)?;
     let code = context.form.given("code");
+    if code.is_none() && was_sent(context, "code") {
+        return Err(Refusal::FieldBlank { label: context.t("field-authorisation") }.in_field("code").into());
+    }
     let trial = match connections::try_provider(&context.app, context.actor(), context.company(), given.clone(), code)?
     {
         Tried::Accepted(trial) => *trial,
+        Tried::NeedsChoice if code.is_none() => return choose_first(context, kind),
         Tried::NeedsAuthorisation | Tried::NeedsChoice => return show(context),
     };
     let question = whose(context, kind, &given, &trial);
@@ -227,6 +235,18 @@ fn save(context: &RequestContext) -> ActionResult<Reply> {
         return Ok(Reply::done(&context.own("/taxes"), "provider_rules_dropped"));
     }
     Ok(Reply::done(&context.own("/setup"), "provider_checked"))
+}
+
+fn was_sent(context: &RequestContext, name: &str) -> bool {
+    context.form.pairs().any(|(sent, _)| sent == name)
+}
+
+/// A form that had no list yet sends the field blank. One with a list and nothing picked leaves it out.
+fn choose_first(context: &RequestContext, kind: &ProviderForm) -> ActionResult<Reply> {
+    match chosen_field(kind) {
+        Some(name) if !was_sent(context, name) => Err(Refusal::ChoiceMissing.in_field(name).into()),
+        _ => show(context),
+    }
 }
 
 fn whose<'a>(context: &'a RequestContext, kind: &ProviderForm, given: &Value, trial: &ProviderTrial) -> Question<'a> {
