@@ -56,6 +56,8 @@ async function connectMoloni(page, demo) {
   for (const field of ["client_id", "client_secret", "redirect_uri", "api_url"]) {
     await page.fill(`#${field}`, await demo.innerText(`#moloni-${field}`));
   }
+  // At Moloni's usual pace the self-test takes minutes.
+  await page.fill("#requests_per_minute", "10000");
   await press(page, "Check and save");
 
   const [consent] = await Promise.all([page.context().waitForEvent("page"), page.getByText("Open Moloni").click()]);

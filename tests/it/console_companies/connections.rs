@@ -182,5 +182,7 @@ fn a_provider_with_several_companies_is_authorised_and_then_one_is_chosen() {
 
     let own = seller.settings(json!({}))["provider"]["company_id"].to_string();
     submit_and_agree(&ana, "/setup/provider", &with("company_id", own.as_str()));
-    assert!(open(&ana, "/setup/provider").contains("connected and answering"));
+    let page = open(&ana, "/setup/provider");
+    assert!(page.contains("connected and answering"));
+    assert!(page.contains("Client Secret (leave blank") && !page.contains("Refresh token (leave blank"));
 }

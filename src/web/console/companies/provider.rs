@@ -87,7 +87,9 @@ fn field<'a>(
 ) -> HoldingField<'a> {
     let key = format!("provider-field-{}-{}", kind.key, described.name);
     if described.secret {
-        return held::secret_field(context, described.name, &key, !stored.is_null());
+        let (_, secrets) = context.company().settings.split();
+        let has_value = secrets["provider"][described.name].as_str().is_some_and(|secret| !secret.is_empty());
+        return held::secret_field(context, described.name, &key, is_stored(context, kind) && has_value);
     }
     let field = context.field(described.name, &key);
     let field = match &stored[described.name] {
