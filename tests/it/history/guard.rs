@@ -59,8 +59,10 @@ fn a_backlog_shares_one_listing_and_prompt_sales_need_none() {
             by_hand(&oficina, typed(LAST_WEEK, 1230, None));
         }
         by_hand(&oficina, typed(TODAY, 990, Some(ANA)));
-        let warm_up = paid(&oficina, TODAY, 500, RUI);
-        world.process(&oficina, &warm_up.events);
+        // TOConline's look-up lists too, until a document of ours has proved its filter.
+        for total in [500, 600] {
+            world.process(&oficina, &paid(&oficina, TODAY, total, RUI).events);
+        }
         let before = listings(&oficina);
         let prompt = paid(&oficina, TODAY, 990, ANA);
         world.process(&oficina, &prompt.events);
@@ -120,4 +122,17 @@ fn a_persons_word_covers_only_the_documents_that_they_were_shown() {
     assert_eq!(lookalikes(&world, &oficina, &sale), [number(&second)]);
     confirm(&world, &oficina, &sale);
     assert_eq!(world.state(&oficina, &sale.id), SaleStatus::Issued);
+}
+
+#[test]
+fn an_invoice_under_another_name_is_known_by_its_tax_id() {
+    for provider in PROVIDERS {
+        let world = World::new();
+        let oficina = world.seller("oficina", provider, Value::Null);
+        let manual = by_hand(&oficina, typed(LAST_WEEK, 4500, Some(("Padaria Imaginária, Lda", ANA.1))));
+        let [hers, his] = [ANA, RUI].map(|buyer| paid(&oficina, LAST_WEEK, 4500, buyer));
+        world.catch_up(&oficina);
+        assert_eq!(lookalikes(&world, &oficina, &hers), [number(&manual)], "{provider:?}");
+        assert_eq!(world.state(&oficina, &his.id), SaleStatus::Issued);
+    }
 }
