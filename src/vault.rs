@@ -49,7 +49,11 @@ impl Vault {
         let digits: String = text.split_whitespace().collect();
         let mut key = [0; 32];
         hex::decode_to_slice(digits, &mut key).ok()?;
-        Some(Self(XChaCha20Poly1305::new(&key.into())))
+        Some(Self::with_key(key))
+    }
+
+    pub fn with_key(key: [u8; 32]) -> Self {
+        Self(XChaCha20Poly1305::new(&key.into()))
     }
 
     /// Writes a new key to a file that must not exist yet.

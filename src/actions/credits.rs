@@ -83,7 +83,12 @@ fn is_same_number(one: &str, other: &str) -> bool {
 }
 
 /// The credit notes as they would be issued today, each after the invoice that it corrects. Writes nothing.
-pub fn preview(db: &Db, company: &Company, refund: &RefundRow, consent: &Consent) -> ActionResult<Vec<(DocumentRow, Plan)>> {
+pub fn preview(
+    db: &Db,
+    company: &Company,
+    refund: &RefundRow,
+    consent: &Consent,
+) -> ActionResult<Vec<(DocumentRow, Plan)>> {
     refund.credit.permits(&CreditEvent::Approved)?;
     let Accepted { proposal, shares, reason } = accept(db, refund, consent)?;
     let name = company.policy().series_name(company.today().year()).unwrap_or_default().to_owned();

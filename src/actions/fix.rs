@@ -7,9 +7,9 @@ use crate::app::{ActionResult, App, Company};
 use crate::fiscal::tax_rules::Covering;
 use crate::fiscal::withholding::Withholding;
 use crate::fiscal::{AmountChoice, Decisions, DefaultTax, OnTerms, Policy, TaxRule, Verdict};
-use crate::work::planning;
 use crate::refusal::Refusal;
 use crate::store::billing::sales::SaleRow;
+use crate::work::planning;
 
 pub struct Fix {
     pub setting: Option<Setting>,
@@ -79,7 +79,9 @@ impl Step {
     /// Whether it can lead to a document for this sale, so that a person must see that document first.
     pub fn may_issue(&self, sale: &SaleRow) -> bool {
         match self {
-            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp | Self::KeepWithholding(_) | Self::CheckDraft => false,
+            Self::Exclude { .. } | Self::Unlink | Self::SkipFollowUp | Self::KeepWithholding(_) | Self::CheckDraft => {
+                false
+            }
             Self::UndoDecisions => decisions::undoing_plans_again(sale),
             Self::Retry | Self::Confirm => !sale.state.request().is_some_and(|request| request.issues_nothing()),
             Self::Decide { .. } => sale.state.is_released_by_deciding(),
@@ -146,7 +148,13 @@ impl Fix {
 
     /// Each sale is as the person saw it. Those that have changed since are left alone, so a repeat does nothing.
     /// Returns those that were left alone; if all were refused, the first refusal.
-    pub fn apply<'a>(self, app: &App, actor: &str, company: &Company, sales: &'a [SaleRow]) -> ActionResult<Vec<&'a SaleRow>> {
+    pub fn apply<'a>(
+        self,
+        app: &App,
+        actor: &str,
+        company: &Company,
+        sales: &'a [SaleRow],
+    ) -> ActionResult<Vec<&'a SaleRow>> {
         if let Some(setting) = self.setting {
             setting.save(app, actor, company)?;
         }

@@ -59,7 +59,13 @@ impl Default for Throttle {
 impl Throttle {
     /// Counts a guess before it is checked, so that many at once gain nothing.
     /// Guesses count against one password, by its hash, so a reset clears them even when another process makes it.
-    pub fn admit(&self, email: &str, hash: Option<&str>, guesser: Guesser, now: Timestamp) -> Result<Guess<'_>, Refusal> {
+    pub fn admit(
+        &self,
+        email: &str,
+        hash: Option<&str>,
+        guesser: Guesser,
+        now: Timestamp,
+    ) -> Result<Guess<'_>, Refusal> {
         let place = match guesser {
             Guesser::Known { .. } => None,
             Guesser::Stranger { .. } => Some(self.strangers_waiting.try_acquire().ok_or(Refusal::ServerBusy)?),

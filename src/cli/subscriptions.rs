@@ -7,7 +7,7 @@ use super::{ACTOR, Context};
 use crate::actions::subscriptions::{self as actions, SubscriptionReport};
 use crate::app::ActionResult;
 use crate::fiscal::subscription::Command;
-use crate::store::billing::subscriptions;
+use crate::store::billing::subscriptions::{self, ListFilter};
 
 #[derive(Subcommand)]
 pub enum SubscriptionsCommand {
@@ -75,7 +75,7 @@ impl SubscriptionsCommand {
 fn list(context: &Context, slug: &str) -> ActionResult<()> {
     let app = context.open()?;
     let company = app.company_by_slug(slug)?;
-    let rows = app.store.read(|db| subscriptions::dunning_first(db, &[company.id], 0, u32::MAX))?;
+    let rows = app.store.read(|db| subscriptions::list(db, &[company.id], &ListFilter::default(), 0, u32::MAX))?;
     let reports: Vec<SubscriptionReport> = rows.into_iter().map(Into::into).collect();
     let day = |time| company.policy().day_of(time).to_string();
     let line = |report: &SubscriptionReport| {

@@ -17,9 +17,9 @@ use crate::fiscal::matching::{Identity, Issued, Paid};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Cents, Decisions, Document, DocumentState, Reason, Sale};
 use crate::store::Db;
-use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::{self, TimelineEvent};
+use crate::store::billing::{documents, restore_holds};
 use crate::store::history::entries;
 
 /// A sale that is paid just before midnight is still prompt.
@@ -176,7 +176,7 @@ fn confirmed(
             break;
         }
         let number = &document.issued.number;
-        let owner = issuer.run.read(|db| entries::sure_owner(db, row.company_id, number))?;
+        let owner = issuer.run.read(|db| entries::sure_owner(db, row.company_id, number, document.issued.day))?;
         if owner.is_none_or(|owner| owner == row.stripe_id) && !is_linked(issuer, id)? && stands(issuer, id, document)?
         {
             numbers.push(number.clone());
@@ -197,11 +197,16 @@ fn stands(issuer: &Issuer, id: &str, document: &Unlinked) -> JobResult<bool> {
     Ok(credited < shown.total)
 }
 
-/// The documents that other sales of the company already wait on.
+/// The documents that other sales of the company already wait on, or had before a restore.
 fn named_in_review(db: &Db, row: &SaleRow) -> Result<Vec<String>> {
-    let in_review = sales::open(db, row.company_id, SaleStatus::Review)?;
-    let reasons = in_review.iter().flat_map(|sale| sale.state.reasons());
-    Ok(reasons.flat_map(Reason::lookalikes).cloned().collect())
+    let mut numbers = Vec::new();
+    for sale in sales::open(db, row.company_id, SaleStatus::Review)? {
+        numbers.extend(sale.state.reasons().iter().flat_map(Reason::lookalikes).cloned());
+        if let Some(hold) = restore_holds::of_sale(db, &sale)? {
+            numbers.extend(hold.documents.split(", ").map(str::to_owned));
+        }
+    }
+    Ok(numbers)
 }
 
 /// What the sale's timeline tells.
@@ -219,11 +224,10 @@ impl Past {
         // A person's word lapses when they withdraw their decisions, and after a restore.
         let is_confirmed = decisions.not_invoiced_elsewhere;
         for entry in timeline::of_sale(db, row.id)? {
-            let numbers = entry.args.get("document").into_iter().flat_map(|numbers| numbers.split(", "));
             match entry.what {
                 TimelineEvent::SentToReview => past.was_in_review = true,
-                TimelineEvent::LookalikeDismissed if is_confirmed => past.dismissed.extend(numbers.map(str::to_owned)),
-                TimelineEvent::Unlinked => past.unlinked.extend(numbers.map(str::to_owned)),
+                TimelineEvent::LookalikeDismissed if is_confirmed => past.dismissed.extend(entry.documents()),
+                TimelineEvent::Unlinked => past.unlinked.extend(entry.documents()),
                 _ => {}
             }
         }

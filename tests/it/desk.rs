@@ -31,7 +31,7 @@ impl<'a> Desk<'a> {
     pub fn group(&self) -> String {
         let home = self.browser.page("/");
         let rest = home.split_once("/companies/oficina/queue").expect("a group").1;
-        format!("/companies/oficina/queue{}", rest.split('"').next().unwrap())
+        format!("/companies/oficina/queue{}", rest.split(['"', '&']).next().unwrap())
     }
 
     /// Sends the page's form with all its items, and these fields.
@@ -63,7 +63,7 @@ impl<'a> Desk<'a> {
         let first = self.browser.confirm(path, &preview);
         assert_eq!(first.status, 303, "{}", complaint(&first.text()));
         let second = self.browser.confirm(path, &preview);
-        assert!(self.browser.follow(second).contains("Nothing was done this time"));
+        assert_eq!(second.header("location"), first.header("location"));
         self.world.settle();
         preview.text()
     }

@@ -2,6 +2,6 @@
 
 pub mod audit;
 pub mod browsers;
+pub mod recovery_codes;
 pub mod tokens;
 pub mod users;
-pub mod recovery_codes;

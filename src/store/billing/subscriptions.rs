@@ -110,7 +110,13 @@ pub fn search(db: &Db, company: CompanyId, text: &str, reference: Hash) -> Resul
 }
 
 /// Those whose payment is being chased come first and those that ended last; within each, the newest.
-pub fn list(db: &Db, companies: &[CompanyId], filter: &ListFilter, skip: u32, limit: u32) -> Result<Vec<SubscriptionRow>> {
+pub fn list(
+    db: &Db,
+    companies: &[CompanyId],
+    filter: &ListFilter,
+    skip: u32,
+    limit: u32,
+) -> Result<Vec<SubscriptionRow>> {
     let of_companies = "+company_id IN (SELECT value FROM json_each(?1))";
     let narrowing = match (companies, &filter.among) {
         (_, Some(_)) => format!("WHERE s.id IN (SELECT value FROM json_each(?2)) AND {of_companies}"),
@@ -118,7 +124,8 @@ pub fn list(db: &Db, companies: &[CompanyId], filter: &ListFilter, skip: u32, li
         (_, None) => format!("INDEXED BY subscriptions_in_order WHERE {of_companies} AND ?2 IS NULL"),
     };
     let of_standing = if filter.standing.is_some() { "standing = ?3" } else { "?3 IS NULL" };
-    let condition = format!("{narrowing} AND {of_standing} ORDER BY standing, created_at DESC, s.id LIMIT ?4 OFFSET ?5");
+    let condition =
+        format!("{narrowing} AND {of_standing} ORDER BY standing, created_at DESC, s.id LIMIT ?4 OFFSET ?5");
     let among = filter.among.as_deref().map(json_array);
     let standing = filter.standing.map(|standing| standing as i64);
     select(db, &condition, params![json_array(companies), among, standing, limit, skip])

@@ -23,7 +23,10 @@ pub fn routes() -> Vec<Route> {
 /// What an entry is about.
 enum Subject {
     Words(String),
-    Link { text: String, href: String },
+    Link {
+        text: String,
+        href: String,
+    },
     /// As it was recorded, for whoever opens the details.
     Recorded(String),
     None,

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use actix_web::web::Data;
 use sha2::{Digest, Sha256};
 
-use super::{Section, notice};
 use super::upload::Uploads;
+use super::{Section, notice};
 use crate::actions::sign_in::Authenticator;
 use crate::app::{ActionResult, App, Company, Directory, NotFound};
 use crate::limits::Permit;

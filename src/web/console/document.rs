@@ -17,9 +17,15 @@ pub enum PrintedName {
 }
 
 pub enum Addressee {
-    Buyer { party: Box<Party>, printed_name: PrintedName },
+    Buyer {
+        party: Box<Party>,
+        printed_name: PrintedName,
+    },
     /// A credit note takes the buyer of the invoice that it corrects.
-    BuyerOf { invoice: String, buyer: PrintedBuyer },
+    BuyerOf {
+        invoice: String,
+        buyer: PrintedBuyer,
+    },
 }
 
 #[derive(Template)]

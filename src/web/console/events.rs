@@ -67,10 +67,7 @@ fn list(context: &RequestContext) -> ActionResult<Reply> {
                 event,
             })
         };
-        listing::events(db, &filter, PAGE_SIZE + 1)?
-            .into_iter()
-            .map(row)
-            .collect()
+        listing::events(db, &filter, PAGE_SIZE + 1)?.into_iter().map(row).collect()
     })?;
     let older = context.next_page(&mut rows, PAGE_SIZE, |row| row.event.id);
     let mut kinds = vec![(String::new(), context.t("audit-anything"))];

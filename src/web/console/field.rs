@@ -48,7 +48,8 @@ impl RequestContext {
 
     /// Whether the posted form has another value in this field than it was drawn with.
     pub fn is_typed(&self, name: &str) -> bool {
-        let values = |name: &str| self.form.all(name).into_iter().filter(|value| !value.is_empty()).collect::<BTreeSet<_>>();
+        let values =
+            |name: &str| self.form.all(name).into_iter().filter(|value| !value.is_empty()).collect::<BTreeSet<_>>();
         values(name) != values(&format!("{WAS}{name}"))
     }
 

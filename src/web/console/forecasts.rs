@@ -67,7 +67,8 @@ impl RequestContext {
         plan: impl Fn(&T) -> ActionResult<Verdict> + Sync,
     ) -> ActionResult<Progress> {
         let ids: Vec<&str> = sales.iter().map(|(id, _)| *id).collect();
-        let request = serde_json::json!([self.token, self.path, self.company().revision, self.sent_fields().fields, ids]);
+        let request =
+            serde_json::json!([self.token, self.path, self.company().revision, self.sent_fields().fields, ids]);
         let key = Sha256::digest(request.to_string()).into();
         let now = self.app.store.clock().steady().now();
         let unfinished = &self.state.console.forecasts;

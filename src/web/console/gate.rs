@@ -11,12 +11,12 @@ use actix_web::{HttpRequest, HttpResponse};
 use subtle::ConstantTimeEq;
 
 use super::context::Complaint;
-use super::{Access, Fields, Reply, RequestContext, Route, Section, form, layout, repeats};
 use super::question::Question;
 use super::stamp::{CSRF, EDIT};
-use crate::refusal::Refusal;
+use super::{Access, Fields, Reply, RequestContext, Route, Section, form, layout, repeats};
 use crate::actions::companies::say_cause;
 use crate::app::{ActionError, ActionResult, NotFound};
+use crate::refusal::Refusal;
 use crate::store::access::{audit, users};
 use crate::vault::random_token;
 use crate::web::{State, client_address};

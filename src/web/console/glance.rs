@@ -11,10 +11,10 @@ use crate::app::{ActionResult, Company};
 use crate::fiscal::summary::{Sold, Summary};
 use crate::fiscal::{BuyerKind, Reason, Source, regions};
 use crate::store::Db;
-use crate::store::review::problems;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::{decisions, summaries};
+use crate::store::review::problems;
 
 /// A buyer's name, or why there is none. The script replaces one that is still awaited.
 #[derive(Template)]
@@ -113,7 +113,8 @@ impl RequestContext {
     /// Each is a company and the id of one of its customers at Stripe.
     pub fn customer_names(&self, customers: Vec<(Arc<Company>, String)>) -> Vec<BuyerName> {
         let ids: Vec<String> = customers.iter().map(|(company, id)| format!("buyer_{}_{id}", company.id)).collect();
-        let wanted: Vec<Wanted> = customers.into_iter().map(|(company, id)| (company, Subject::Customer { id })).collect();
+        let wanted: Vec<Wanted> =
+            customers.into_iter().map(|(company, id)| (company, Subject::Customer { id })).collect();
         ids.into_iter().zip(self.state.console.names.get(&wanted)).map(|(id, name)| self.buyer_name(id, name)).collect()
     }
 

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use crate::vault::{Secret, Vault, random_token};
 use super::{Field, Fields, RequestContext};
+use crate::vault::{Secret, Vault, random_bytes};
 
-static KEY: LazyLock<Vault> = LazyLock::new(|| Vault::parse(random_token().as_bytes()).expect("a token is a key"));
+static KEY: LazyLock<Vault> = LazyLock::new(|| Vault::with_key(random_bytes()));
 
 pub(super) fn hidden_name(name: &str) -> String {
     format!("{name}_held")

@@ -12,50 +12,50 @@
 //!   service fails, its route's `or_show` page is drawn again under an error summary; `Refusal::in_field` names the
 //!   field at fault.
 //! - After acting on sales or refunds it ends in `context.report(path)` instead, and `outcome` says how they stand.
-//! - A posted form holds `context.csrf()`. With it `repeats` answers a double click, and `stale` refuses a form that a
+//! - A posted form holds `context.stamp()`. With it `repeats` answers a double click, and `stale` refuses a form that a
 //!   colleague has overtaken, given the route's `rests_on`. `Route::asks` puts a question before what is hard to undo.
 //! - `cards` is for a form with several buttons, and `upload` says how a form sends files.
 
 mod account;
-mod books;
-mod forecasts;
-mod second_factor;
-mod way_back;
-mod subscription_list;
-mod stamp;
-mod stale;
-mod sought;
-mod repeats;
-mod question;
-mod outcome;
-mod notice;
-mod names;
-mod held;
-mod glance;
-mod document;
-mod cards;
 mod audit;
+mod books;
+mod cards;
 mod close;
 pub mod companies;
 mod context;
+mod document;
 mod events;
 mod field;
+mod forecasts;
 mod form;
 mod format;
 mod gate;
+mod glance;
+mod held;
 mod layout;
 mod mail;
+mod names;
+mod notice;
+mod outcome;
 mod outside;
 mod people;
+mod question;
 mod queue;
+mod repeats;
 mod reply;
 mod returns;
 mod route;
 mod sales;
+mod second_factor;
 mod sign_in;
+mod sought;
+mod stale;
+mod stamp;
+mod subscription_list;
 mod subscriptions;
 mod tokens;
 mod upload;
+mod way_back;
 
 use std::sync::Arc;
 
@@ -64,9 +64,9 @@ pub use context::{Fields, RequestContext};
 pub use field::Field;
 pub(super) use gate::configure;
 pub use reply::Reply;
-pub use stale::RestsOn;
 pub use route::{Access, Route, Section};
 pub use sign_in::welcome_path;
+pub use stale::RestsOn;
 
 /// What the console keeps in memory between requests.
 pub(super) struct Memory {

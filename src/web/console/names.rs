@@ -36,7 +36,10 @@ pub enum Name {
     Awaited,
     Unavailable,
     /// Only a document gives its tax id, which is empty for a final consumer.
-    Known { name: Option<String>, tax_id: Option<String> },
+    Known {
+        name: Option<String>,
+        tax_id: Option<String>,
+    },
 }
 
 pub type Wanted = (Arc<Company>, Subject);

@@ -95,7 +95,8 @@ fn of_act(context: &RequestContext, db: &Db, act: &AuditEntry) -> Result<Option<
 
 fn of_sale(context: &RequestContext, db: &Db, sale: &SaleRow, action: &str) -> Result<(Outcome, String)> {
     let titles: Vec<String> = sale.state.reason_codes().iter().map(|code| code.title(context.language)).collect();
-    let has_job = || anyhow::Ok(jobs::find(db, sale.company_id.into(), JobKind::Issue.into(), &sale.stripe_id)?.is_some());
+    let has_job =
+        || anyhow::Ok(jobs::find(db, sale.company_id.into(), JobKind::Issue.into(), &sale.stripe_id)?.is_some());
     let outcome = match &sale.state {
         SaleState::Issued => return of_issued(db, sale, action),
         SaleState::Withdrawing(request) if request.issues_nothing() => Outcome::AwaitsDeletion,

@@ -7,8 +7,8 @@ use super::{Access, Reply, RequestContext, RestsOn, Route, Section, welcome_path
 use crate::actions::people;
 use crate::app::{ActionResult, NotFound};
 use crate::refusal::Refusal;
-use crate::store::{CompanyId, UserId};
 use crate::store::access::users::{self, Role, User};
+use crate::store::{CompanyId, UserId};
 
 const LIST: &str = "/settings/people";
 
@@ -20,7 +20,11 @@ pub fn routes() -> Vec<Route> {
         section.post("/settings/people/new", Access::Admin, add).or_show(form),
         section.get("/settings/people/{id}", Access::Admin, form),
         section.post("/settings/people/{id}", Access::Admin, save).or_show(form).rests_on(RestsOn::Person),
-        section.post("/settings/people/{id}/reset", Access::Admin, reset).or_show(form).asks("reset").rests_on(RestsOn::Person),
+        section
+            .post("/settings/people/{id}/reset", Access::Admin, reset)
+            .or_show(form)
+            .asks("reset")
+            .rests_on(RestsOn::Person),
         section.post("/settings/people/{id}/sessions", Access::Admin, end_sessions),
     ]
 }
@@ -82,7 +86,9 @@ fn typed_companies(context: &RequestContext) -> Result<Option<Vec<CompanyId>>, R
     let ticked: Vec<_> = context.form.all("companies").iter().filter_map(|id| id.parse().ok()).collect();
     match context.form.text("reach") {
         "ticked" => Ok(Some(ticked)),
-        "all" if !ticked.is_empty() && context.is_typed("companies") => Err(Refusal::AllAndSomeCompanies.in_field("reach")),
+        "all" if !ticked.is_empty() && context.is_typed("companies") => {
+            Err(Refusal::AllAndSomeCompanies.in_field("reach"))
+        }
         "all" => Ok(None),
         _ => Err(Refusal::ChoiceMissing.in_field("reach")),
     }

@@ -44,7 +44,11 @@ impl<'a> Question<'a> {
     /// Before something that is hard to undo. It has the messages `ask-{key}`, `ask-{key}-effect` and `ask-{key}-yes`.
     pub fn before(context: &'a RequestContext, key: &str) -> Self {
         let effect = context.t(format!("ask-{key}-effect"));
-        Self { title: context.name("ask", key), yes: context.t(format!("ask-{key}-yes")), ..Self::new(context, vec![effect]) }
+        Self {
+            title: context.name("ask", key),
+            yes: context.t(format!("ask-{key}-yes")),
+            ..Self::new(context, vec![effect])
+        }
     }
 
     /// A yes covers only the warnings that were shown. A colleague's change since then can add one.

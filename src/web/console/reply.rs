@@ -38,7 +38,14 @@ impl Reply {
     pub const NOTHING_DONE: &str = "nothing";
 
     fn new(status: StatusCode, header: (header::HeaderName, &str), body: Body) -> Self {
-        Self { status, headers: vec![(header.0, header.1.to_owned())], body, token: None, browser: None, is_one_time: false }
+        Self {
+            status,
+            headers: vec![(header.0, header.1.to_owned())],
+            body,
+            token: None,
+            browser: None,
+            is_one_time: false,
+        }
     }
 
     pub(super) fn html(page: String) -> Self {

@@ -70,7 +70,8 @@ fn sign_in(context: &RequestContext) -> ActionResult<Reply> {
         return Err(Refusal::SignInExpired.into());
     }
     let password = held_password(context).unwrap_or_else(|| context.form.raw("current").to_owned());
-    let tokens = match context.authenticator().sign_in(context.form.text("email"), &password, context.form.text("code")) {
+    let tokens = match context.authenticator().sign_in(context.form.text("email"), &password, context.form.text("code"))
+    {
         Err(ActionError::Refused(Refusal::CodeNeeded)) if held_password(context).is_none() => {
             let until = context.app.now() + SECOND_STEP_TIME;
             return ask_for_code(context, &format!("{until} {password}"));

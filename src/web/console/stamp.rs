@@ -30,7 +30,7 @@ pub struct HiddenFields {
 impl HtmlSafe for HiddenFields {}
 
 impl RequestContext {
-    pub fn csrf(&self) -> HiddenFields {
+    pub fn stamp(&self) -> HiddenFields {
         let mut fields = vec![(CSRF, self.csrf_token()), (SUBMISSION, random_token())];
         if self.signed_in.is_some() {
             fields.push((DRAWN, self.last_act.to_string()));

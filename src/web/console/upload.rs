@@ -1,6 +1,6 @@
 //! Receiving a form with files. Each goes to an encrypted spool as it arrives, and is gone when the request ends.
 //!
-//! The route is marked `with_files`. Its form has `enctype="multipart/form-data"`, and `context.csrf()` before
+//! The route is marked `with_files`. Its form has `enctype="multipart/form-data"`, and `context.stamp()` before
 //! `context.field(..).file()`, or `.kind("files")` for several. The handler calls `context.uploads()`.
 
 use std::io::{self, Write};

@@ -27,9 +27,15 @@ pub fn routes() -> Vec<Route> {
             .or_show(pages::day_refused),
         close.get("/companies/{slug}/books/{month}/summary", Access::Read, summary::show),
         close.post("/companies/{slug}/books/{month}/summary", Access::Write, summary::send).or_show(summary::show),
-        close.post("/companies/{slug}/books/{month}/owner", Access::Write, summary::save).or_show(summary::show).rests_on(RestsOn::CompanySettings),
+        close
+            .post("/companies/{slug}/books/{month}/owner", Access::Write, summary::save)
+            .or_show(summary::show)
+            .rests_on(RestsOn::CompanySettings),
         close.get("/companies/{slug}/books/{month}/settings", Access::Write, settings::show),
-        close.post("/companies/{slug}/books/{month}/settings", Access::Write, settings::save).or_show(settings::show).rests_on(RestsOn::CompanySettings),
+        close
+            .post("/companies/{slug}/books/{month}/settings", Access::Write, settings::save)
+            .or_show(settings::show)
+            .rests_on(RestsOn::CompanySettings),
         close.get("/companies/{slug}/books/{month}/csv", Access::Read, files::csv),
         close.get("/companies/{slug}/books/{month}/workbook", Access::Read, files::workbook),
         close.get("/close/download", Access::Read, files::firm),

@@ -66,7 +66,10 @@ impl Describer<'_> {
         let balance = customer_balance.map_or_else(|| "review".to_owned(), |choice| choice.to_string());
         let mut lines = vec![
             self.line("field-start-date", context.day(start_date)),
-            self.line("field-time-zone", if context.language.knows(&zone_key) { context.t(zone_key) } else { zone.into() }),
+            self.line(
+                "field-time-zone",
+                if context.language.knows(&zone_key) { context.t(zone_key) } else { zone.into() },
+            ),
             self.line("field-customer-balance", context.name("balance-policy", balance)),
             self.line("field-connect-sales", context.name("connect-sales", issue_connect_sales)),
         ];
@@ -109,17 +112,24 @@ impl Describer<'_> {
         }
         for stated in &policy.other_turnover {
             let amounts = [("profile-domestic", stated.domestic), ("profile-eu-consumers", stated.eu_consumers)];
-            lines.extend(amounts.map(|(key, euros)| format!("{}, {}: {}", context.t(key), stated.year, context.euros(euros))));
+            lines.extend(
+                amounts.map(|(key, euros)| format!("{}, {}: {}", context.t(key), stated.year, context.euros(euros))),
+            );
         }
         for profile in &policy.products {
-            lines.push(format!("{}: {}", self.sold.name(&profile.product), vat_profile::product_details(context, profile)));
+            lines.push(format!(
+                "{}: {}",
+                self.sold.name(&profile.product),
+                vat_profile::product_details(context, profile)
+            ));
         }
         lines
     }
 
     pub fn taxes(&self, policy: &Policy) -> Vec<String> {
         let context = self.context;
-        let line = |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(context, self.catalog, outcome));
+        let line =
+            |name: String, outcome: &StatedTax| format!("{name} → {}", outcome_name(context, self.catalog, outcome));
         let mut lines = Vec::new();
         for rule in &policy.taxes {
             lines.extend(rule.outcome().map(|outcome| line(condition_name(context, rule), &outcome)));
@@ -138,8 +148,16 @@ impl Describer<'_> {
 
     fn books(&self, books: &Bookkeeping) -> Vec<String> {
         let context = self.context;
-        let Bookkeeping { fee_vat, receipts, payouts, detail, accounts: _, currency_accounts, owner_email, owner_language } =
-            books;
+        let Bookkeeping {
+            fee_vat,
+            receipts,
+            payouts,
+            detail,
+            accounts: _,
+            currency_accounts,
+            owner_email,
+            owner_language,
+        } = books;
         let mut lines = vec![
             self.line("books-with-receipts", self.yes_or_no(*receipts)),
             self.line("books-with-payouts", self.yes_or_no(*payouts)),
@@ -151,7 +169,10 @@ impl Describer<'_> {
         }
         for currency in currency_accounts.keys() {
             let account = books.account(Role::Stripe, currency);
-            lines.push(format!("{}: {account}", context.t1("books-currency-account", "currency", currency.to_uppercase())));
+            lines.push(format!(
+                "{}: {account}",
+                context.t1("books-currency-account", "currency", currency.to_uppercase())
+            ));
         }
         if let Some(address) = owner_email {
             lines.push(self.line("changes-owner", format!("{address} ({})", context.name("language", owner_language))));

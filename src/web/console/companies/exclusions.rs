@@ -3,12 +3,12 @@
 use askama::Template;
 
 use super::products::{self, Matches, Sold};
+use super::saved;
 use super::settings::{short_text, update};
-use super::{saved};
-use crate::web::console::question;
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::Exclusion;
 use crate::refusal::Refusal;
+use crate::web::console::question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const PAGE: &str = "/setup/exclusions";
@@ -19,7 +19,10 @@ pub fn routes() -> Vec<Route> {
     vec![
         section.get("/companies/{slug}/setup/exclusions", Access::Write, show),
         section.post("/companies/{slug}/setup/exclusions", Access::Write, add).or_show(show),
-        section.post("/companies/{slug}/setup/exclusions/remove", Access::Write, remove).or_show(show).asks("end_exclusion"),
+        section
+            .post("/companies/{slug}/setup/exclusions/remove", Access::Write, remove)
+            .or_show(show)
+            .asks("end_exclusion"),
     ]
 }
 

@@ -8,12 +8,12 @@ use super::coverage::{self, Fields};
 use super::products::{self, Sold};
 use super::tax_choices::{abroad_warning, replacement_warning, typed_tax};
 use super::{catalog, in_field, saved, tax_options};
-use crate::web::console::question;
 use crate::actions::taxes;
 use crate::app::ActionResult;
 use crate::fiscal::tax_rules::{Coverage, Covering, Days};
 use crate::fiscal::{BuyerKind, Catalog, DefaultTax};
 use crate::refusal::Refusal;
+use crate::web::console::question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub fn routes() -> Vec<Route> {

@@ -3,10 +3,9 @@
 mod activation;
 mod chart;
 mod coverage;
+mod described;
 mod drafts;
 mod exclusions;
-mod described;
-mod search;
 mod history;
 mod instructions;
 mod overview;
@@ -20,6 +19,7 @@ mod regime_rules;
 mod rehearsal;
 mod removal;
 mod rules;
+mod search;
 mod seen;
 mod selftest;
 mod series;
@@ -38,9 +38,9 @@ use std::time::Duration;
 pub use coverage::ticked_buyers;
 pub use tax_choices::{choice_of, condition_name, rule_options, stated_tax, tax_options};
 
+pub(super) use self::history::say_changes_since;
 pub(super) use self::overview::ProblemRow;
 use super::{Reply, RequestContext, RestsOn, Route};
-pub(super) use self::history::say_changes_since;
 use crate::actions::companies::{say_cause, say_provider_failure};
 use crate::actions::release;
 use crate::app::{ActionError, ActionResult, Company};
@@ -88,6 +88,16 @@ impl RequestContext {
     /// The address of one of this company's pages.
     fn own(&self, page: impl AsRef<str>) -> String {
         format!("/companies/{}{}", self.company().settings.slug, page.as_ref())
+    }
+
+    /// The same, for the next step of what this page does. It keeps the way back to a month's close.
+    fn onward(&self, page: impl AsRef<str>) -> String {
+        self.with_way_back(&self.own(page))
+    }
+
+    /// Where a person goes on to after a step of the set-up.
+    fn leaving_setup(&self) -> String {
+        self.close_url().unwrap_or_else(|| self.own("/setup"))
     }
 }
 

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use super::chart::{Chart, Charts};
 use super::thresholds::Thresholds;
 use super::{document_summary, series_summary, tasks};
+use crate::actions::fix::{Fix, Step};
 use crate::actions::{companies, drafts, findings, release};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::calendar::Month;
@@ -19,7 +20,6 @@ use crate::store::review::worklist::{Group, Topic};
 use crate::store::views::activity;
 use crate::store::{self, CompanyId, Db, SERVER};
 use crate::web::console::format::Badge;
-use crate::actions::fix::{Fix, Step};
 use crate::web::console::queue::group::{MAX_AT_ONCE, ticked};
 use crate::web::console::queue::review;
 use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
@@ -125,7 +125,8 @@ struct List<'a> {
 fn list(context: &RequestContext) -> ActionResult<Reply> {
     let groups = context.worklist()?;
     let charts = Charts::read(context)?;
-    let (archived, in_use): (Vec<_>, Vec<_>) = context.sought_companies().into_iter().partition(|company| company.is_archived);
+    let (archived, in_use): (Vec<_>, Vec<_>) =
+        context.sought_companies().into_iter().partition(|company| company.is_archived);
     let rows = context
         .read(|db| in_use.into_iter().map(|company| Summary::read(context, db, company, groups, &charts)).collect())?;
     context.page(&context.t("nav-companies"), &List { context, rows, archived })

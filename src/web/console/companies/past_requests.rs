@@ -3,40 +3,36 @@
 use askama::Template;
 
 use super::past::{PAGE, topic};
+use crate::actions::forecast::Forecast;
 use crate::actions::history::requests::{self, Choice};
 use crate::app::ActionResult;
+use crate::fiscal::Cents;
 use crate::fiscal::matching::Clue;
-use crate::fiscal::{Cents, Party, Plan, Verdict};
 use crate::refusal::Refusal;
 use crate::store::history::entries::{Entry, EntryRow, Topic};
+use crate::web::console::forecasts::{Progress, Sample};
 use crate::web::console::{Reply, RequestContext};
-
-/// Each costs several reads of Stripe.
-const MAX_SAMPLES: usize = 6;
 
 #[derive(Template)]
 #[template(path = "history/confirm.html")]
 struct Confirmation<'a> {
     context: &'a RequestContext,
+    title: &'a str,
     issues: bool,
     count: usize,
     total: Cents,
     /// Each is a message that takes `$count`, with that count.
     warnings: Vec<(&'static str, usize)>,
-    samples: Vec<Sample>,
-}
-
-struct Sample {
-    entry: Entry,
-    document: Option<(Box<Plan>, Box<Party>)>,
-    reasons: Vec<String>,
+    /// Of the sales to issue.
+    forecast: &'a Forecast,
+    samples: Vec<Sample<'a>>,
 }
 
 pub(super) fn submit(context: &RequestContext) -> ActionResult<Reply> {
     let (app, company) = (&context.app, context.company());
     let choice = choice(context)?;
     let issues = choice.topic == Topic::Missing;
-    if context.form.given("confirmed").is_some() {
+    if context.is_confirmed() {
         let count = requests::submit(app, context.actor(), company, &choice)?;
         return Ok(Reply::acted_on(count, &context.own(PAGE), if issues { "past_issues" } else { "past_links" }));
     }
@@ -44,16 +40,24 @@ pub(super) fn submit(context: &RequestContext) -> ActionResult<Reply> {
     if rows.is_empty() {
         return Ok(Reply::nothing_done(&context.own(PAGE)));
     }
-    let sampled = rows.iter().take(if issues { MAX_SAMPLES } else { 0 });
+    let to_issue = rows.iter().filter(|_| issues).filter_map(|row| row.entry.sale.as_ref());
+    let to_issue: Vec<_> = to_issue.map(|facts| (facts.id.as_str(), facts)).collect();
+    let forecast = match context.forecast(&to_issue, |facts| requests::preview(app, company, facts))? {
+        Progress::Finished(forecast) => forecast,
+        Progress::Unfinished(planned) => return context.planning_page(planned, to_issue.len()),
+    };
+    let title = context.t(if issues { "preview-title" } else { "past-link-title" });
     let page = Confirmation {
         context,
+        title: &title,
         issues,
         count: rows.len(),
         total: rows.iter().map(|row| row.entry.total).sum(),
         warnings: warnings(&rows),
-        samples: sampled.filter_map(|row| sample(context, &row.entry).transpose()).collect::<ActionResult<_>>()?,
+        forecast: &forecast,
+        samples: samples(context, &rows, &forecast)?,
     };
-    context.page(&context.t("preview-title"), &page)
+    context.page(&title, &page)
 }
 
 fn choice(context: &RequestContext) -> ActionResult<Choice> {
@@ -83,13 +87,12 @@ fn warnings(rows: &[EntryRow]) -> Vec<(&'static str, usize)> {
     warnings
 }
 
-fn sample(context: &RequestContext, entry: &Entry) -> ActionResult<Option<Sample>> {
-    let Some(facts) = &entry.sale else { return Ok(None) };
-    let mut sample = Sample { entry: entry.clone(), document: None, reasons: Vec::new() };
-    match requests::preview(&context.app, context.company(), facts)? {
-        Verdict::Issue(plan, party) => sample.document = Some((plan, party)),
-        Verdict::Review(reasons) => sample.reasons.extend(reasons.iter().map(|reason| reason.say(context.language))),
-        Verdict::Skip(reason) => sample.reasons.push(reason.say(context.language)),
+fn samples<'a>(context: &'a RequestContext, rows: &[EntryRow], forecast: &Forecast) -> ActionResult<Vec<Sample<'a>>> {
+    let mut samples = Vec::new();
+    for EntryRow { entry, .. } in rows {
+        let is_its = |id: &String| entry.sale.as_ref().is_some_and(|facts| facts.id == *id);
+        let Some((_, verdict)) = forecast.samples.iter().find(|(id, _)| is_its(id)) else { continue };
+        samples.push(context.sample(format!("{} · {}", context.euros(entry.total), context.day(entry.day)), verdict)?);
     }
-    Ok(Some(sample))
+    Ok(samples)
 }

@@ -3,11 +3,9 @@
 use askama::Template;
 use serde_json::json;
 
-use crate::web::console::held::{self, HoldingField};
 use super::in_field;
-use super::stripe::stripe_facts;
-use crate::web::console::question::Question;
 use super::stripe::CONNECT_RETURN;
+use super::stripe::stripe_facts;
 use crate::actions::companies;
 use crate::actions::connections::{self, PlatformTrial};
 use crate::actions::webhooks::{self, SecretChange};
@@ -17,6 +15,8 @@ use crate::store::SERVER;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::stripe::event;
 use crate::vault::Secret;
+use crate::web::console::held::{self, HoldingField};
+use crate::web::console::question::Question;
 use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
 
 const PAGE: &str = "/settings/connect";
@@ -28,7 +28,10 @@ pub fn routes() -> Vec<Route> {
         section.post(PAGE, Access::Admin, save).or_show(show),
         section.post("/settings/connect/webhook", Access::Admin, add_secret).or_show(show),
         section.post("/settings/connect/webhook/drop-old", Access::Admin, drop_old).or_show(show).asks("drop_old"),
-        section.post("/settings/connect/webhook/drop-newest", Access::Admin, drop_newest).or_show(show).asks("drop_newest"),
+        section
+            .post("/settings/connect/webhook/drop-newest", Access::Admin, drop_newest)
+            .or_show(show)
+            .asks("drop_newest"),
     ];
     routes.map(|route| route.rests_on(RestsOn::ServerSettings(&["platform_applied"]))).into()
 }

@@ -26,7 +26,8 @@ pub fn routes() -> Vec<Route> {
         section.post("/companies/{slug}/rehearsal/stop", Access::Write, stop),
         section
             .post("/companies/{slug}/rehearsal/rules", Access::Write, |context| rules::fill_gaps(context, "/rehearsal"))
-            .or_show(show).rests_on(RestsOn::CompanySettings),
+            .or_show(show)
+            .rests_on(RestsOn::CompanySettings),
     ]
 }
 

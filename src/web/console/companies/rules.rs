@@ -13,13 +13,13 @@ use super::seen::Seen;
 use super::tax_choices::{REASONS, abroad_warning, choice_of, condition_name, reason_name};
 use super::tax_choices::{replacement_warning, suggestion, typed_tax};
 use super::{ask, catalog, in_field, rule_options, saved, tax_options};
-use crate::web::console::question;
 use crate::actions::taxes;
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::tax_rules::{Covering, Days};
 use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, regions, text};
 use crate::net::Service;
 use crate::refusal::Refusal;
+use crate::web::console::question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub(super) const ROW_PREFIX: &str = "tax-";

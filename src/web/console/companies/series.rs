@@ -7,12 +7,12 @@ use askama::Template;
 
 use super::history::{self, Change};
 use super::{catalog, in_field, releasable, saved};
-use crate::web::console::question;
 use crate::actions::series;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice, is_series_name};
 use crate::refusal::Refusal;
 use crate::web::console::format::Badge;
+use crate::web::console::question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const KINDS: [DocumentKind; 4] = [DocumentKind::FT, DocumentKind::FR, DocumentKind::RC, DocumentKind::NC];
@@ -107,7 +107,8 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
             .chain(years.map(|year| (year_value(year), year_label(context, year))))
             .collect(),
         changes: history::changes(context, |settings| {
- settings.policy.series.iter().map(|choice| describe(context, choice)).collect() })?,
+            settings.policy.series.iter().map(|choice| describe(context, choice)).collect()
+        })?,
         catalog: catalog.clone(),
     };
     context.page(&context.t("tab-series"), &page)

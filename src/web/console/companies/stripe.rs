@@ -5,8 +5,6 @@ use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
 use subtle::ConstantTimeEq;
 
-use crate::web::console::held::{self, HoldingField};
-use crate::web::console::question::Question;
 use super::{ask, in_field};
 use crate::actions::connections::{self, StripeTrial};
 use crate::actions::readiness;
@@ -16,6 +14,8 @@ use crate::refusal::Refusal;
 use crate::stripe::permissions::{Grant, Permission, Permissions};
 use crate::stripe::setup;
 use crate::web::console::format::Badge;
+use crate::web::console::held::{self, HoldingField};
+use crate::web::console::question::Question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 use crate::words::{self, Language};
 

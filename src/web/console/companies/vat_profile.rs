@@ -7,13 +7,13 @@ use strum::IntoEnumIterator;
 use super::products::{self, Sold};
 use super::settings::{short_text, update};
 use super::{chosen, in_field, position_warnings, saved};
-use crate::web::console::question;
 use crate::app::ActionResult;
 use crate::fiscal::{
     Cents, FilingPeriod, OtherTurnover, Policy, ProductProfile, Regime, Supplies, VatPosition, VatRegion, calendar,
     money, parse_own_nif,
 };
 use crate::refusal::Refusal;
+use crate::web::console::question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 pub(super) const PAGE: &str = "/setup/vat";
@@ -108,11 +108,18 @@ impl Page<'_> {
 }
 
 pub(super) fn position_title(context: &RequestContext, position: &VatPosition) -> String {
-    context.t2("profile-since", "regime", context.name("profile-regime", position.regime), "day", context.day(position.from))
+    context.t2(
+        "profile-since",
+        "regime",
+        context.name("profile-regime", position.regime),
+        "day",
+        context.day(position.from),
+    )
 }
 
 pub(super) fn position_details(context: &RequestContext, position: &VatPosition) -> String {
-    let mut parts = vec![context.name("profile-period", position.period), context.name("profile-region", position.region)];
+    let mut parts =
+        vec![context.name("profile-period", position.period), context.name("profile-region", position.region)];
     parts.extend(position.supplies.map(|supplies| context.name("profile-kind", supplies)));
     if position.oss {
         parts.push(context.t("profile-in-oss"));
@@ -206,7 +213,7 @@ fn after_change_on(context: &RequestContext, day: Date) -> ActionResult<Reply> {
     if after.is_none() || after == before || is_first_answer_without_rules {
         return saved(context, PAGE);
     }
-    Ok(Reply::redirect(&context.own(format!("/setup/regime-rules?from={day}"))))
+    Ok(Reply::redirect(&context.onward(format!("/setup/regime-rules?from={day}"))))
 }
 
 /// Blank is zero.

@@ -81,7 +81,10 @@ pub(super) fn submit(context: &RequestContext, items: &[(RefundId, i64)], back: 
 }
 
 /// The refunds that nobody has changed since the page was drawn, and the Stripe ids of the others.
-fn split_by_version(context: &RequestContext, items: &[(RefundId, i64)]) -> ActionResult<(Vec<RefundRow>, Vec<String>)> {
+fn split_by_version(
+    context: &RequestContext,
+    items: &[(RefundId, i64)],
+) -> ActionResult<(Vec<RefundRow>, Vec<String>)> {
     context.app.try_read(|db| {
         let mut unchanged = Vec::new();
         let mut changed = Vec::new();

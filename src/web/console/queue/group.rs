@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use askama::Template;
 
-use super::entry::Entry;
 use super::buttons::Button;
+use super::entry::Entry;
 use super::offers::Offers;
 use super::{credits, review, rows};
 use crate::actions::{self, findings};

@@ -1,22 +1,22 @@
 //! Pendentes: everything that waits for a person, across the firm, and the ways out.
 
+pub(super) mod buttons;
 mod credits;
 mod entry;
-mod preview;
-mod rows;
-pub(super) mod buttons;
 mod fix_form;
 pub(super) mod group;
 mod home;
 pub(super) mod offers;
+mod preview;
 pub(super) mod refund;
 pub(super) mod review;
+mod rows;
 mod server;
 
 use jiff::civil::Date;
 
-use super::format::Badge;
 pub(super) use self::home::next_url;
+use super::format::Badge;
 use super::{Access, RequestContext, RestsOn, Route, Section};
 use crate::app::Company;
 use crate::fiscal::deadline::{self, DeadlineNote};
@@ -30,13 +30,19 @@ pub fn routes() -> Vec<Route> {
     vec![
         section.get("/", Access::Read, home::show),
         section.get("/companies/{slug}/queue", Access::Read, group::show),
-        section.post("/companies/{slug}/queue", Access::Write, group::act).or_show(group::show).rests_on(RestsOn::Preview),
+        section
+            .post("/companies/{slug}/queue", Access::Write, group::act)
+            .or_show(group::show)
+            .rests_on(RestsOn::Preview),
         section.get(server::PAGE, Access::Read, server::show),
         section.post("/server/takeover", Access::Admin, server::take_over).or_show(server::show),
         section.get("/server/queue", Access::Admin, group::show),
         section.post("/server/queue", Access::Admin, group::act).or_show(group::show),
         section.get("/companies/{slug}/refunds/{id}", Access::Read, refund::show),
-        section.post("/companies/{slug}/refunds/{id}", Access::Write, refund::act).or_show(refund::show).rests_on(RestsOn::Preview),
+        section
+            .post("/companies/{slug}/refunds/{id}", Access::Write, refund::act)
+            .or_show(refund::show)
+            .rests_on(RestsOn::Preview),
     ]
 }
 

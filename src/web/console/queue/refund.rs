@@ -3,10 +3,9 @@
 use askama::Template;
 use strum::VariantArray;
 
-use crate::actions::credit_links::{self, IfDifferent};
 use super::credits::{Button, submit};
+use crate::actions::credit_links::{self, IfDifferent};
 use crate::actions::credits;
-use crate::web::console::glance::Glance;
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::lifecycle::{CreditState, CreditStatus};
 use crate::fiscal::{Cents, PlanLine, credit};
@@ -14,6 +13,7 @@ use crate::store::RefundId;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
+use crate::web::console::glance::Glance;
 use crate::web::console::{Reply, RequestContext};
 use crate::work::crediting::{self, Proposal};
 
@@ -90,7 +90,8 @@ impl Page<'_> {
 pub fn show(context: &RequestContext) -> ActionResult<Reply> {
     let refund = chosen(context)?;
     let mut page = context.read(|db| {
-        let mut page = Page { context, refund: refund.clone(), sale: None, glance: None, notes: Vec::new(), proposal: None };
+        let mut page =
+            Page { context, refund: refund.clone(), sale: None, glance: None, notes: Vec::new(), proposal: None };
         if let Some(sale) = refund.sale_id {
             page.sale = Some(sales::get(db, sale)?);
             page.notes = documents::of_sale(db, sale)?.standing_notes_for(refund.id).cloned().collect();

@@ -38,7 +38,9 @@ pub fn submit_fix(
     let reply = match step {
         _ if passed_over.len() == sales.len() => Reply::nothing_done(back),
         Step::Unlink => Reply::done(back, "unlinked"),
-        Step::Decide { .. } | Step::UndoDecisions | Step::KeepWithholding(_) if !may_issue => Reply::done(back, "saved"),
+        Step::Decide { .. } | Step::UndoDecisions | Step::KeepWithholding(_) if !may_issue => {
+            Reply::done(back, "saved")
+        }
         _ => context.report(back)?,
     };
     overtaken.extend(passed_over.iter().map(|sale| sale.stripe_id.clone()));

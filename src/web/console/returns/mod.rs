@@ -30,7 +30,10 @@ pub fn routes() -> Vec<Route> {
             .post("/companies/{slug}/returns/{period}/withdraw", Access::Write, filing::withdraw)
             .or_show(in_turn(period::show)),
         section.get("/companies/{slug}/return-fields", Access::Read, pairing::show),
-        section.post("/companies/{slug}/return-fields", Access::Write, pairing::save).or_show(pairing::show).rests_on(RestsOn::CompanySettings),
+        section
+            .post("/companies/{slug}/return-fields", Access::Write, pairing::save)
+            .or_show(pairing::show)
+            .rests_on(RestsOn::CompanySettings),
     ]
 }
 

@@ -26,9 +26,9 @@ use crate::stripe::dashboard_url;
 use crate::transitions::terms;
 use crate::web::console::companies::condition_name;
 use crate::web::console::format::Badge;
+use crate::web::console::glance::{Glance, PrintedBuyer};
 use crate::web::console::queue::buttons::Button;
 use crate::web::console::queue::offers::Offers;
-use crate::web::console::glance::{Glance, PrintedBuyer};
 use crate::web::console::{Reply, RequestContext, outcome};
 use crate::work::planning;
 

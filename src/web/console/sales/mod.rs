@@ -23,12 +23,21 @@ pub fn routes() -> Vec<Route> {
         section.get("/search", Access::Read, search::show),
         section.post("/search", Access::Read, search::submit),
         section.get("/companies/{slug}/sales/{id}", Access::Read, detail::show),
-        section.post("/companies/{slug}/sales/{id}", Access::Write, fix).or_show(detail::show).rests_on(RestsOn::Preview),
+        section
+            .post("/companies/{slug}/sales/{id}", Access::Write, fix)
+            .or_show(detail::show)
+            .rests_on(RestsOn::Preview),
         section.get("/companies/{slug}/sales/{id}/pdf/{document}", Access::Read, detail::pdf),
         section.get("/companies/{slug}/sales/{id}/lines", Access::Write, corrections::lines),
-        section.post("/companies/{slug}/sales/{id}/lines", Access::Write, fix).or_show(corrections::lines).rests_on(RestsOn::Preview),
+        section
+            .post("/companies/{slug}/sales/{id}/lines", Access::Write, fix)
+            .or_show(corrections::lines)
+            .rests_on(RestsOn::Preview),
         section.get("/companies/{slug}/sales/{id}/replace", Access::Write, corrections::replacement),
-        section.post("/companies/{slug}/sales/{id}/replace", Access::Write, fix).or_show(corrections::replacement).rests_on(RestsOn::Preview),
+        section
+            .post("/companies/{slug}/sales/{id}/replace", Access::Write, fix)
+            .or_show(corrections::replacement)
+            .rests_on(RestsOn::Preview),
         section.get("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link_form),
         section
             .post("/companies/{slug}/sales/{id}/link", Access::Write, corrections::link)
