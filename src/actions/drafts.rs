@@ -47,7 +47,8 @@ pub fn any_waiting(db: &Db, company: &Company) -> Result<bool> {
     setup::has_sale_in_draft(db, company.id)
 }
 
-fn held_note(db: &Db, refund: &RefundRow) -> Result<Option<DocumentRow>> {
+/// The refund's credit note, if it is a draft that waits for a person.
+pub fn held_note(db: &Db, refund: &RefundRow) -> Result<Option<DocumentRow>> {
     let Some(sale) = refund.sale_id else { return Ok(None) };
     let documents = documents::of_sale(db, sale)?;
     let open = documents.open_note_for(refund.id);

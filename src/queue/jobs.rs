@@ -225,6 +225,12 @@ pub(super) fn release_all_but(db: &Db, running: &[i64]) -> Result<()> {
     Ok(())
 }
 
+/// Whether it is running, or is to run as soon as its lane allows.
+pub fn is_due(db: &Db, owner: Owner, kind: &str, subject: &str) -> Result<bool> {
+    let sql = "SELECT 1 FROM jobs WHERE subject = ?1 AND owner = ?2 AND kind = ?3 AND state IN ('due', 'running')";
+    db.exists(sql, params![subject, owner, kind])
+}
+
 /// Whether the lane has a job of one of these kinds that is due.
 pub fn any_due(db: &Db, lane: LaneId, kinds: &[&str]) -> Result<bool> {
     let sql = "SELECT 1 FROM jobs WHERE state = 'due' AND owner = ?1 AND lane = ?2

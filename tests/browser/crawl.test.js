@@ -4,19 +4,22 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 import { openDemo } from "./demo.js";
+import { crawl } from "./pages.js";
 
 /** @import { Page } from "playwright-core" */
 
 const WIDTHS = [1280, 390];
 const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-/** Lists and months go on and on, so only so many addresses of one pattern are opened. */
-const MOST_OF_A_KIND = 8;
-
-/** @param {URL} url */
-function kindOf(url) {
-  const pattern = url.pathname.replace(/\/([^/]*\d[^/]*|oficina|nuvem|escola|treino|consultora)/g, "/*");
-  return `${pattern}?${[...url.searchParams.keys()].sort()}`;
-}
+/** Codes and ids that an accountant should not have to read. What is inside closed details is not visible. */
+const MACHINE_WORDS = [
+  /(?<![\w/.@-])[a-z]+(_[a-z]+)+(?![\w@])/g,
+  /\b(txr|evt|txn|re|du|dp)_\w+/g,
+  /\bPT-(\d\d|MA|AC)\b/g,
+  /\bHTTP \d{3}/g,
+  /\b(invoice|charge|customer|checkout|refund)\.[a-z]+/g,
+  /\b(provider|cli|null|true|false|undefined)\b/g,
+];
+const ENGLISH_WORDS = /\b(the|and|with|accountant|administrator|reader|disabled|succeeded|failed|pending)\b/g;
 
 /** @param {Page} page */
 function read(page) {
@@ -26,7 +29,8 @@ function read(page) {
       document.documentElement.outerHTML.match(
         /⟦[^⟧]*⟧|\{\$\w+\}|<script(?! type="module" src="\/static\/console\.js)/g,
       ) ?? [],
-    links: Array.from(document.links, (link) => link.href),
+    text: document.body.innerText,
+    toCopy: Array.from(document.querySelectorAll(".copy"), (it) => it.textContent).join(" "),
     markup: Array.from(document.querySelectorAll("body *"), (it) => `${it.tagName}.${it.getAttribute("class")}`),
   }));
 }
@@ -67,7 +71,7 @@ async function faultsOfLayout(page, withAxe) {
 }
 
 for (const locale of ["pt-PT", "en-GB"]) {
-  test(`every page is whole, fits and meets WCAG AA in ${locale}`, async (t) => {
+  test(`every page is whole, has no machine words, fits and meets WCAG AA in ${locale}`, async (t) => {
     // axe needs timers, which run only with JavaScript on. The pages are checked to have no script but the console's.
     const { page, address } = await openDemo(t, { locale, javaScriptEnabled: true });
     /** @type {string[]} */
@@ -80,33 +84,22 @@ for (const locale of ["pt-PT", "en-GB"]) {
       },
     );
 
-    const addresses = new Set([`${address}/`]);
-    const opened = new Map();
     const audited = new Set();
-    for (const href of addresses) {
-      const url = new URL(href);
-      const kind = kindOf(url);
-      opened.set(kind, (opened.get(kind) ?? 0) + 1);
-      if (opened.get(kind) > MOST_OF_A_KIND) continue;
-      const where = url.pathname + url.search;
-
-      const answer = await page.request.get(href, { maxRedirects: 0 });
-      if (answer.status() >= 400) faults.push(`${where}: status ${answer.status()}`);
-      if (!answer.headers()["content-type"]?.startsWith("text/html")) continue;
-
-      await page.goto(href);
-      const { language, gaps, links, markup } = await read(page);
+    const kinds = await crawl(page, address, faults, async (where, kind) => {
+      const { language, gaps, text, toCopy, markup } = await read(page);
       assert.equal(language.slice(0, 2), locale.slice(0, 2));
+      const patterns = locale === "pt-PT" ? [...MACHINE_WORDS, ENGLISH_WORDS] : MACHINE_WORDS;
+      const words = new Set(patterns.flatMap((pattern) => text.match(pattern) ?? []));
+      const machineWords = [...words].filter((word) => !toCopy.includes(word)).map((word) => `says ${word}`);
       // axe is slow, so it sees a page only if that has an element or a class that its route has not had yet.
       const known = audited.size;
       for (const part of markup) audited.add(`${kind.split("?")[0]} ${part}`);
-      const found = [...gaps, ...(await faultsOfLayout(page, audited.size > known))];
+      const found = [...gaps, ...machineWords, ...(await faultsOfLayout(page, audited.size > known))];
       faults.push(...found.map((fault) => `${where}: ${fault}`));
-      for (const link of links.filter((link) => link.startsWith(`${address}/`))) addresses.add(link.split("#")[0]);
-    }
+    });
 
-    t.diagnostic(`${addresses.size} addresses of ${opened.size} kinds`);
+    t.diagnostic(`${kinds} kinds of address`);
     assert.deepEqual(faults, []);
-    assert.ok(opened.size > 20, "the crawl got past the first page");
+    assert.ok(kinds > 20, "the crawl got past the first page");
   });
 }

@@ -127,11 +127,15 @@ impl<'a> Browser<'a> {
     }
 }
 
+pub fn unescape(html: &str) -> String {
+    let entities = [("&#34;", "\""), ("&#39;", "'"), ("&#60;", "<"), ("&#62;", ">"), ("&#38;", "&")];
+    entities.iter().fold(html.to_owned(), |text, (from, to)| text.replace(from, to))
+}
+
 pub fn hidden_fields(html: &str) -> Vec<(String, String)> {
     let field = |rest: &str| {
         let parts: Vec<&str> = rest.splitn(4, '"').collect();
-        let entities = [("&#34;", "\""), ("&#39;", "'"), ("&#60;", "<"), ("&#62;", ">"), ("&#38;", "&")];
-        (parts[0].to_owned(), entities.iter().fold(parts[2].to_owned(), |text, (from, to)| text.replace(from, to)))
+        (parts[0].to_owned(), unescape(parts[2]))
     };
     html.split(r#"<input type="hidden" name=""#).skip(1).map(field).collect()
 }

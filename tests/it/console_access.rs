@@ -1,6 +1,6 @@
 //! Who gets into the console, and what each route refuses.
 
-use faturista::actions::{people, sign_in};
+use faturista::actions::{people, second_factor};
 use faturista::sandbox::SaleSpec;
 use faturista::store::access::users::{self, Role, User};
 use faturista::web::console::welcome_path;
@@ -165,7 +165,9 @@ fn a_browser_is_known_only_for_those_who_used_it_and_until_their_password_is_res
     assert!(is_let_in(&own), "a browser that two people share is known for both");
 
     let new = Browser::anonymous(&world);
+    world.clock.advance(HOUR);
     accept(&new, people::reset(&world.app, "cli", ACTOR).unwrap());
+    lock_out_strangers(&world);
     assert!(!is_let_in(&own));
     assert!(is_let_in(&new));
 }
@@ -189,14 +191,14 @@ fn a_one_time_code_is_needed_once_turned_on_and_works_once() {
     let browser = with_first_administrator(&world);
     let secret =
         hidden_fields(&browser.page("/account/totp")).into_iter().find(|(name, _)| name == "secret").unwrap().1;
-    let totp = sign_in::totp(&hex::decode(&secret).unwrap()).unwrap();
+    let totp = second_factor::totp(&hex::decode(&secret).unwrap()).unwrap();
     let code = || totp.generate(world.clock.now().as_second() as u64).to_string();
     assert_eq!(
         browser.post("/account/totp", &[("secret", &secret), ("code", &code()), ("current", PASSWORD)]).status,
-        303
+        200
     );
     world.clock.advance(MINUTE);
-    assert!(sign_in(&world, PASSWORD, "").contains("authenticator"));
+    assert_eq!(sign_in(&world, PASSWORD, ""), "", "the second step is shown");
     assert_eq!(sign_in(&world, PASSWORD, &code()), "in");
     assert!(sign_in(&world, PASSWORD, &code()).contains("only once"));
 }
@@ -214,7 +216,7 @@ fn sessions_end_when_idle_revoked_or_reset() {
     for (email, action) in [("rui@example.com", "sessions"), ("eva@example.com", "reset")] {
         let (browser, id) = colleague(email);
         assert_eq!(browser.get("/account").status, 200);
-        administrator.post(&format!("/settings/people/{id}/{action}"), &[]);
+        administrator.post(&format!("/settings/people/{id}/{action}"), &[("confirmed", "on")]);
         assert_eq!(browser.get("/account").status, 303);
     }
     assert!(administrator.page("/settings/audit").contains("Reset a password"));
@@ -225,7 +227,8 @@ fn sessions_end_when_idle_revoked_or_reset() {
 #[test]
 fn the_last_administrator_cannot_step_down() {
     let world = World::new();
-    let answer = Browser::administrator(&world).post("/settings/people/1", &[("name", "Ana"), ("role", "reader")]);
+    let answer = Browser::administrator(&world)
+        .post("/settings/people/1", &[("name", "Ana"), ("role", "reader"), ("reach", "all")]);
     assert!(complaint(&answer.text()).contains("at least one administrator"));
 }
 

@@ -143,7 +143,7 @@ fn finish_setting_up(world: &World, ana: &Browser, seller: &Seller) {
     submit(ana, "/setup/selftest", &[]);
     world.settle();
     assert!(open(ana, "/setup").contains("10 of 11 steps done"));
-    assert!(open(ana, "/setup/activate").contains("1 waiting sale (12.30\u{a0}€)"));
+    assert!(open(ana, "/setup/activate").contains("1 sale gets its document, of 12.30\u{a0}€"));
     assert!(seller.books.documents().is_empty());
 
     assert!(activate(ana).contains("The company is active."));
@@ -290,7 +290,7 @@ fn the_chart_counts_each_days_sales_that_are_not_excluded() {
     assert!(ana.page("/companies").contains("3 in all, at most 2 in one day"));
 
     let exclusion = hidden_fields(&open(&ana, "/setup/exclusions")).into_iter().find(|(name, _)| name == "exclusion");
-    submit(&ana, "/setup/exclusions/remove", &[("exclusion", &exclusion.unwrap().1)]);
+    submit_and_agree(&ana, "/setup/exclusions/remove", &[("exclusion", &exclusion.unwrap().1)]);
     faturista::actions::review::retry(&world.app, ACTOR, world.sale(&seller, &sales[4].id).id, None).unwrap();
     world.settle();
     let company = world.company(&seller);

@@ -25,15 +25,16 @@ fn one_rule_releases_a_whole_group_and_says_how_many() {
     let sales: Vec<Sale> = (0..5).map(|_| desk.sell(&taxed("21", "ES"))).collect();
     let stubborn = desk.sell(&taxed("21", "ES").buyer(BuyerSpec::new("Rita Exemplo").tax_id("eu_vat", "PT123456780")));
     let home = desk.browser.page("/");
-    assert!(home.contains("6 sales") && home.contains("Due today") && home.contains("No document has been issued"));
+    assert!(home.contains("6 sales") && home.contains("Due today"));
+    assert!(desk.browser.page(&desk.group()).contains("No document has been issued"));
 
     let group = desk.group();
     let wrong = desk.send(&group, &[("do", "rule"), ("rule", "")]);
     assert!(wrong.status == 422 && complaint(&wrong.text()).contains("#rule"));
     let preview = desk.fix(&group, &[("do", "rule"), ("rule", &format!("tax:{}", seller.books.tax_id("21", "ES")))]);
     assert!(
-        preview.contains("releases 5 sales")
-            && preview.contains("1 has another reason")
+        preview.contains("5 sales get their documents")
+            && preview.contains("1 gets none")
             && preview.contains("not an invoice")
     );
     assert!(sales.iter().all(|sale| seller.document(&sale.id).total == 1210));

@@ -55,7 +55,7 @@ fn pages_of_sales_join_up_and_the_export_has_them_all() {
     let first = browser.page("/sales");
     let next = first.split(r#"" rel="next""#).next().unwrap().rsplit('"').next().unwrap();
     let both = first.clone() + &browser.page(next);
-    assert!(ids.iter().all(|id| both.matches(&format!(">{id}<")).count() == 1));
+    assert!(ids.iter().all(|id| both.matches(&format!("/sales/{id}\"")).count() == 1));
     let count = |query: &str| browser.page(&format!("/sales.csv?{query}")).lines().count() - 1;
     let counts = [
         "",
@@ -103,11 +103,12 @@ fn one_box_finds_a_sale_by_anything_however_typed_and_only_for_those_who_may_see
         "pt 599 999 993",
         " Rita@Example.com",
     ] {
-        assert_eq!(browser.post("/search", &[("q", typed)]).header("location"), Some(&*url), "{typed}");
-        assert!(outsider.post("/search", &[("q", typed)]).text().contains("Nothing found"), "{typed}");
+        let results = browser.get(browser.post("/search", &[("q", typed)]).header("location").unwrap());
+        assert_eq!(results.header("location"), Some(&*url), "{typed}");
+        assert!(outsider.follow(outsider.post("/search", &[("q", typed)])).contains("Nothing found"), "{typed}");
     }
     for typed in ["", "999999990", "' OR 1=1 --", "<script>"] {
-        let page = browser.post("/search", &[("q", typed)]).text();
+        let page = browser.follow(browser.post("/search", &[("q", typed)]));
         assert!(page.contains("Nothing found") && !page.contains("<script>"), "{typed}");
     }
 }
@@ -122,7 +123,7 @@ fn a_sales_page_reads_the_buyer_live_and_still_opens_when_stripe_is_down() {
     let (browser, url) = (Browser::administrator(&world), format!("/companies/oficina/sales/{}", sale.id));
     let page = browser.page(&url);
     assert!(
-        ["Rita Exemplo", "Rule: 23% · PT", "FR WEB/1 issued", "dashboard.stripe.com/invoices/"]
+        ["Rita Exemplo", "Rule: 23% · Portugal", "FR WEB/1 issued", "dashboard.stripe.com/invoices/"]
             .iter()
             .all(|text| page.contains(text))
     );
@@ -139,9 +140,9 @@ fn replaying_an_event_issues_nothing_twice() {
     let sale = seller.shop.invoice(&SaleSpec::new());
     world.deliver(&seller, &sale.events);
     let browser = Browser::administrator(&world);
-    assert!(browser.page("/events").contains("Processing"));
+    assert!(browser.page("/events").contains(r#"info">Processing"#));
     world.settle();
-    assert!(!browser.page("/events?company=oficina").contains("Processing"));
+    assert!(!browser.page("/events?company=oficina").contains(r#"info">Processing"#));
     assert_eq!(
         browser.post(&format!("/companies/oficina/events/{}/replay", sale.event("invoice.paid").id), &[]).status,
         303

@@ -34,7 +34,7 @@ fn the_list_puts_dunning_first_is_paged_and_keeps_to_the_users_companies() {
     for search in [None, Some(" user-7 "), Some(&foreign)] {
         let ask = |browser: &Browser| match search {
             None => browser.get("/subscriptions?company=atelier").text(),
-            Some(text) => browser.post("/search/subscriptions", &[("q", text)]).text(),
+            Some(text) => browser.follow(browser.post("/search/subscriptions", &[("q", text)])),
         };
         let page = ask(&browser);
         assert!(page.contains(&format!("atelier/{foreign}")) && !page.contains(&owing), "{search:?}");

@@ -162,7 +162,7 @@ fn existing_subscriptions_are_imported_by_the_page_and_drift_is_healed_within_a_
         1,
         "only the one in debt is read by itself"
     );
-    let first = world.read(|db| subscriptions::dunning_first(db, &[world.company(&seller).id], 0, 1));
+    let first = world.read(|db| subscriptions::list(db, &[world.company(&seller).id], &Default::default(), 0, 1));
     assert_eq!(first[0].stripe.terms.id, ids[0]);
 
     seller.shop.overwrite(&ids[7], json!({"status": "unpaid"}));

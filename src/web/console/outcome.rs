@@ -6,18 +6,19 @@ use anyhow::Result;
 
 use super::RequestContext;
 use super::notice::Tone;
+use crate::actions::drafts;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::SkipReason;
 use crate::fiscal::lifecycle::{CreditStatus, SaleState};
 use crate::job_kind::JobKind;
 use crate::queue::jobs;
-use crate::store::Db;
 use crate::store::access::audit::{self, AuditEntry};
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::review::problems;
 use crate::store::review::worklist::Topic;
+use crate::store::{CompanyId, Db};
 
 /// Far more than one form acts on.
 const MAX_ENTRIES: i64 = 20_000;
@@ -95,13 +96,11 @@ fn of_act(context: &RequestContext, db: &Db, act: &AuditEntry) -> Result<Option<
 
 fn of_sale(context: &RequestContext, db: &Db, sale: &SaleRow, action: &str) -> Result<(Outcome, String)> {
     let titles: Vec<String> = sale.state.reason_codes().iter().map(|code| code.title(context.language)).collect();
-    let has_job =
-        || anyhow::Ok(jobs::find(db, sale.company_id.into(), JobKind::Issue.into(), &sale.stripe_id)?.is_some());
     let outcome = match &sale.state {
         SaleState::Issued => return of_issued(db, sale, action),
         SaleState::Withdrawing(request) if request.issues_nothing() => Outcome::AwaitsDeletion,
         SaleState::Pending | SaleState::Withdrawing(_) => Outcome::Waiting,
-        SaleState::Draft if has_job()? => Outcome::Waiting,
+        SaleState::Draft if is_under_way(db, sale.company_id, JobKind::Issue, &sale.stripe_id)? => Outcome::Waiting,
         SaleState::Draft => Outcome::Draft,
         SaleState::Skipped(SkipReason::ExcludedByPerson) if action == "sale_excluded" => Outcome::Excluded,
         SaleState::Skipped(_) => Outcome::Skipped,
@@ -123,18 +122,23 @@ fn of_issued(db: &Db, sale: &SaleRow, action: &str) -> Result<(Outcome, String)>
 }
 
 fn of_refund(context: &RequestContext, db: &Db, refund: &RefundRow) -> Result<(Outcome, String)> {
-    let job = jobs::find(db, refund.company_id.into(), JobKind::Credit.into(), &refund.stripe.id)?;
+    let is_under_way = is_under_way(db, refund.company_id, JobKind::Credit, &refund.stripe.id)?;
     let outcome = match (refund.credit.status(), refund.sale_id) {
         (CreditStatus::Issued, Some(sale)) => {
             return Ok((Outcome::Credited, numbers(documents::of_sale(db, sale)?.standing_notes_for(refund.id))));
         }
-        (CreditStatus::Approved, _) if job.is_some() => Outcome::Waiting,
-        (CreditStatus::Approved, _) => Outcome::Draft,
+        (CreditStatus::Approved, _) if !is_under_way && drafts::held_note(db, refund)?.is_some() => Outcome::Draft,
+        (CreditStatus::Approved, _) => Outcome::Waiting,
         (CreditStatus::Dismissed | CreditStatus::None, _) => Outcome::Dismissed,
         _ => Outcome::Stopped,
     };
     let why = refund.credit.reason().map(|reason| reason.code().title(context.language));
     Ok((outcome, why.unwrap_or_else(|| context.name("credit", refund.credit.status()))))
+}
+
+/// A draft's job stays in the table between its looks.
+fn is_under_way(db: &Db, company: CompanyId, kind: JobKind, subject: &str) -> Result<bool> {
+    jobs::is_due(db, company.into(), kind.into(), subject)
 }
 
 fn numbers<'a>(documents: impl Iterator<Item = &'a DocumentRow>) -> String {

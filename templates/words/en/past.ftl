@@ -128,8 +128,8 @@ past-link-submit = { $count ->
    *[other] Link { $count } payments
     }
 past-issue-submit = { $count ->
-    [one] Issue 1 sale
-   *[other] Issue { $count } sales
+    [one] Send 1 sale to be issued
+   *[other] Send { $count } sales to be issued
     }
 done-past_links = { $count ->
     [one] 1 link was requested.

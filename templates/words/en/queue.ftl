@@ -80,3 +80,4 @@ activation-unplanned = { $count ->
     [one] 1 sale is waiting. It could not be checked just now.
    *[other] { $count } sales are waiting. They could not be checked just now.
     }
+queue-resolve = Resolve

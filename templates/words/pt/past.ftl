@@ -128,8 +128,8 @@ past-link-submit = { $count ->
    *[other] Associar { $count } pagamentos
     }
 past-issue-submit = { $count ->
-    [one] Emitir 1 venda
-   *[other] Emitir { $count } vendas
+    [one] Enviar 1 venda para emissão
+   *[other] Enviar { $count } vendas para emissão
     }
 done-past_links = { $count ->
     [one] Foi pedida 1 associação.

@@ -80,3 +80,4 @@ activation-unplanned = { $count ->
     [one] Há 1 venda à espera. Não foi possível verificá-la agora.
    *[other] Há { $count } vendas à espera. Não foi possível verificá-las agora.
     }
+queue-resolve = Resolver

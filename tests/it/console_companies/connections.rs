@@ -90,10 +90,10 @@ fn both_secrets_work_while_one_is_rolled() {
     assert!(!refused(&ana, "/setup/webhook", &[("webhook_secret", "we_engano")], "whsec_").contains("we_engano"));
     assert!(!submit(&ana, "/setup/webhook", &[("webhook_secret", "whsec_novo")]).contains("whsec_novo"));
     assert_eq!(status(&seller.shop.webhook_secret()), 200);
-    refused(&ana, "/setup/webhook/drop-old", &[], "No delivery has been signed with the newest");
+    refused(&ana, "/setup/webhook/drop-old", &[("confirmed", "on")], "No delivery has been signed with the newest");
     assert_eq!(status("whsec_novo"), 200);
-    submit(&ana, "/setup/webhook/drop-old", &[]);
-    submit(&ana, "/setup/webhook/drop-old", &[]);
+    submit(&ana, "/setup/webhook/drop-old", &[("confirmed", "on")]);
+    submit(&ana, "/setup/webhook/drop-old", &[("confirmed", "on")]);
     assert_eq!([status(&seller.shop.webhook_secret()), status("whsec_novo")], [400, 200]);
 }
 

@@ -125,8 +125,8 @@ fn a_secret_that_never_worked_can_be_taken_back_and_one_that_did_is_remembered()
     let seller = world.invoicexpress("oficina");
     let ana = Browser::administrator(&world);
     submit(&ana, "/setup/webhook", &[("webhook_secret", "whsec_engano")]);
-    submit(&ana, "/setup/webhook/drop-newest", &[]);
-    refused(&ana, "/setup/webhook/drop-newest", &[], "changed while");
+    submit(&ana, "/setup/webhook/drop-newest", &[("confirmed", "on")]);
+    refused(&ana, "/setup/webhook/drop-newest", &[("confirmed", "on")], "was not applied");
     submit(&ana, "/setup/webhook", &[("webhook_secret", "whsec_novo")]);
     let body = seller.shop.invoice(&SaleSpec::new()).events[0].body.clone();
     let signature = sign(&body, "whsec_novo", world.clock.now());
@@ -135,7 +135,7 @@ fn a_secret_that_never_worked_can_be_taken_back_and_one_that_did_is_remembered()
 
     world.restart();
     let rui = Browser::signed_in(&world, "rui@example.com", Role::Accountant, None);
-    submit(&rui, "/setup/webhook/drop-old", &[]);
+    submit(&rui, "/setup/webhook/drop-old", &[("confirmed", "on")]);
     let company = world.company(&seller);
     let secrets: Vec<&str> = company.settings.stripe.webhook_secrets.iter().map(|secret| secret.expose()).collect();
     assert_eq!(secrets, ["whsec_novo"]);
@@ -173,6 +173,6 @@ fn a_yes_does_not_cover_what_a_colleague_has_set_up_since_the_question() {
 
     for (page, question) in questions {
         let again = ana.confirm(&format!("/companies/oficina{page}"), &question);
-        assert_eq!((again.status, world.company(&seller).revision), (200, colleagues.revision), "{page}");
+        assert_eq!((again.status, world.company(&seller).revision), (422, colleagues.revision), "{page}");
     }
 }

@@ -5,7 +5,7 @@ use faturista::sandbox::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
 use faturista::store::access::users::Role;
 use serde_json::json;
 
-use super::{gaps, open, refused, submit};
+use super::{gaps, open, refused, submit, submit_and_agree};
 use crate::browser::Browser;
 use crate::world::{ACTOR, Provider, World, on_both_providers};
 
@@ -31,9 +31,9 @@ fn a_missing_rule_is_filled_in_and_releases_only_the_sales_that_it_cures() {
         refused(&ana, "/taxes", &[("condition", condition), (field, &choice("23", "PT"))], "charged 22%");
         refused(&ana, "/taxes", &[("condition", condition), (field, "exemption:M07")], "charged 22%");
         let page = submit(&ana, "/taxes", &[("condition", condition), (field, &choice("22", "PT-MA"))]);
-        assert!(page.contains("Release 2 sales") && gaps(&page).len() == 1);
-        assert!(submit(&ana, "/release", &[]).contains("2 sales were released"));
-        assert!(submit(&ana, "/release", &[]).contains("No sale was left"));
+        assert!(page.contains("Preview 2 sales") && gaps(&page).len() == 1);
+        assert!(submit_and_agree(&ana, "/release", &[]).contains("2 documents are not issued yet"));
+        assert!(submit(&ana, "/release", &[]).contains("was not applied"));
         world.settle();
         use SaleStatus::*;
         assert_eq!(sales.map(|sale| world.sale(seller, &sale.id).status()), [Issued, Issued, Review, Review]);
@@ -80,7 +80,9 @@ fn rules_by_rate_reason_product_and_stripe_id_are_added_changed_and_removed_with
     );
     let history = page.split_once("History of changes (5)").unwrap().1;
     assert!(
-        history.contains("Before: 23% · PT") && history.contains("M07 · Isento artigo 9.º") && history.contains(ACTOR)
+        history.contains("Before: 23% · Portugal")
+            && history.contains("M07 · Isento artigo 9.º")
+            && history.contains(ACTOR)
     );
     let reader = Browser::signed_in(&world, "leitor@example.com", Role::Reader, None);
     let shown = open(&reader, "/taxes");
@@ -97,9 +99,9 @@ fn sales_without_tax_data_take_a_standing_instruction_or_the_default_exemption()
 
     let normal = format!("tax:{}", seller.books.tax_id("23", "PT"));
     let page = submit(&ana, "/taxes/standing", &[("product", "prod_1"), ("standing_tax", &normal)]);
-    assert!(page.contains(&format!("Decided by {ACTOR}")) && page.contains("Release 1 sale<"));
-    assert!(submit(&ana, "/taxes/default", &[("default_exemption", "exemption:M07")]).contains("Release 2 sales"));
-    submit(&ana, "/release", &[]);
+    assert!(page.contains(&format!("Decided by {ACTOR}")) && page.contains("Preview 1 sale<"));
+    assert!(submit(&ana, "/taxes/default", &[("default_exemption", "exemption:M07")]).contains("Preview 2 sales"));
+    submit_and_agree(&ana, "/release", &[]);
     world.settle();
     assert_eq!(sales.map(|sale| seller.document(&sale.id).tax), [230, 0]);
 
@@ -125,8 +127,8 @@ fn only_a_registered_series_is_chosen_and_it_releases_its_years_sales() {
         assert!(page.contains(r#"<option value="WEB2027">"#) && !page.contains(r#"<option value="NOVA">"#));
 
         refused(&ana, "/series", &[("year", "2027"), ("series", "NOVA")], "no series NOVA registered");
-        assert!(submit(&ana, "/series", &[("year", "2027"), ("series", "WEB2027")]).contains("Release 1 sale<"));
-        submit(&ana, "/release", &[]);
+        assert!(submit(&ana, "/series", &[("year", "2027"), ("series", "WEB2027")]).contains("Preview 1 sale<"));
+        submit_and_agree(&ana, "/release", &[]);
         world.settle();
         assert!(seller.document(&sale.id).number.unwrap().contains("WEB2027"));
     });

@@ -83,7 +83,7 @@ fn a_rate_is_not_mapped_to_another_countrys_tax() {
     assert!(!gaps.split_once("</form>\n<section").unwrap().0.contains(&format!("\"{irish}\"")));
     let rule = |country| [("by", "rate"), ("rate", "23"), ("country", country), ("rate_tax", &irish)];
     refused(&ana, "/taxes/new", &rule("PT"), "in PT, and that tax is of IE");
-    assert!(asked(&ana, "/taxes/new", &rule("")).text().contains("is a tax of IE"));
+    assert!(asked(&ana, "/taxes/new", &rule("")).text().contains("is a tax of Ireland"));
 
     let mapped = json!([{"rate": "23", "country": "PT", "provider_tax": seller.books.tax_id("23", "IE")}]);
     world.apply(&seller, json!({"taxes": mapped})).unwrap();

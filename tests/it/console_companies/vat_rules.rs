@@ -70,7 +70,7 @@ fn instructions_for_different_buyers_stand_side_by_side_unless_their_rates_diffe
     submit(&ana, "/taxes/standing", &[("standing_tax", &choice(&seller, "6"))]);
     let standard = choice(&seller, "23");
     refused(&ana, "/taxes/standing", &[("standing_tax", &standard), ("buyers", "eu_consumer")], "two different rates");
-    refused(&ana, "/taxes/standing", &[("standing_tax", &standard), ("shown", "buyers")], "at least one");
+    refused(&ana, "/taxes/standing", &[("standing_tax", &standard), ("was.buyers", "portugal")], "at least one");
     let page = submit(&ana, "/taxes/standing", &[("standing_tax", "exemption:M40"), ("buyers", "eu_business")]);
     assert!(page.contains("any product · EU businesses"));
     submit(&ana, "/taxes/standing/remove", &[("buyers", "portugal")]);
@@ -97,9 +97,9 @@ fn leaving_art53_walks_through_its_rules_and_earlier_sales_stay_exempt() {
     let [default, rule] = &selects(&open(ana, WALK))[..] else { panic!("two settings are affected") };
     refused(ana, WALK, &[(default, "exemption:M10")], "contradicts");
     let page = submit(ana, WALK, &[(default, &choice(&seller, "23")), (rule, "end")]);
-    assert!(page.contains("Release 1 sale<") && !page.contains(WALK));
+    assert!(page.contains("Preview 1 sale<") && !page.contains(WALK));
     assert!(open(ana, WALK).contains("No rule, instruction or default exemption is affected"));
-    submit(ana, "/release", &[]);
+    submit_and_agree(ana, "/release", &[]);
     world.settle();
     assert_eq!(seller.document(&stopped.id).tax, 230);
 

@@ -189,7 +189,7 @@ fn an_exclusion_from_a_stale_page_is_not_shown_as_a_success() {
         desk.fix(&desk.url(&sale), &[("do", "retry")]);
         let item = format!("{}:{}", seen.id, seen.version);
         let answer = desk.browser.post(&desk.url(&sale), &[("do", "exclude"), ("note", "Engano"), ("item", &item)]);
-        assert!(desk.browser.follow(answer).contains(r#"notice warn" role="status">Nothing was done"#));
+        assert!(desk.browser.follow(answer).contains(r#"notice warn" role="status"><p>Your change was not applied"#));
         desk.assert_waits_for(&sale, ReasonCode::TaxMissing);
     });
 }

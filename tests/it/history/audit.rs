@@ -91,8 +91,8 @@ fn act(world: &World, browser: &Browser, topic: &str) -> String {
     let path = format!("{PAGE}/list?topic={topic}");
     let preview = browser.post(&path, &[("audit", "1"), ("do", "whole")]);
     assert_eq!(preview.status, 200, "{}", complaint(&preview.text()));
-    browser.confirm(&path, &preview);
-    assert!(browser.follow(browser.confirm(&path, &preview)).contains("Nothing was done"));
+    let first = browser.confirm(&path, &preview);
+    assert_eq!(browser.confirm(&path, &preview).header("location"), first.header("location"));
     world.settle();
     preview.text()
 }

@@ -85,8 +85,9 @@ fn a_person_files_only_what_they_saw_and_a_double_click_files_once() {
     let page = browser.get(QUARTER);
     assert!(page.text().contains("Field 4: VAT at the standard rate (Mainland)"));
     let withdraw = format!("{QUARTER}/withdraw?kind=periodic");
+    let other_tab = browser.get(QUARTER);
     assert!(browser.follow(browser.confirm(&withdraw, &page)).contains("The mark was withdrawn"));
-    assert_eq!(browser.confirm(&withdraw, &page).status / 100, 4);
+    assert_eq!(browser.confirm(&withdraw, &other_tab).status / 100, 4);
 }
 
 #[test]

@@ -79,7 +79,9 @@ fn saying_in_the_settings_that_the_platform_sells_releases_what_waited() {
     let sale = desk.sell(&SaleSpec::new().connect(ConnectCharge::Destination));
     desk.act("/companies/oficina/setup/buyers", &[("buyer_notices", "false"), ("issue_connect_sales", "true")]);
     let company = world.company(&seller);
-    assert_eq!(release::release(&world.app, "ana", &company).unwrap(), 1);
+    let releasable = release::releasable(&world.app, &company, &company.catalog().unwrap()).unwrap();
+    assert_eq!(releasable.len(), 1);
+    faturista::actions::review::retry(&world.app, "ana", releasable[0].id, None).unwrap();
     world.settle();
     assert_eq!(desk.state(&sale), SaleStatus::Issued);
 }

@@ -52,7 +52,7 @@ fn the_way_out_of_a_late_payment_shows_what_a_colleague_has_chosen_since() {
     world.apply(&seller, choice("at_payment")).unwrap();
 
     let page = desk.browser.page(&desk.url(&sale));
-    let radio = page.split_once(r#"value="at_payment""#).unwrap().1.split_once('>').unwrap().0;
+    let radio = page.split_once(r#"name="on_terms" value="at_payment""#).unwrap().1.split_once('>').unwrap().0;
     assert!(radio.contains("checked"), "{radio}");
     desk.fix(&desk.url(&sale), &[("do", "terms"), ("on_terms", "at_payment")]);
     assert_eq!(held(&seller), [(HeldType::FR, TOTAL)]);

@@ -66,7 +66,7 @@ fn a_regime_that_issued_invoices_contradict_is_asked_about() {
     assert!(question.text().contains("1 sale since then already has a document under M10"));
     assert_eq!(regimes(&world, &seller), [Regime::Art53]);
     assert_eq!(ana.post(PAGE, &position("10/03/2027", "normal")).status, 303, "its first day can have both");
-    assert_eq!(ana.confirm(PAGE, &question).status, 303);
+    assert_eq!(ana.confirm(PAGE, &ana.post(PAGE, &position("01/02/2027", "normal"))).status, 303);
     assert_eq!(regimes(&world, &seller), [Regime::Art53, Regime::Normal, Regime::Normal]);
 }
 
@@ -79,7 +79,7 @@ fn a_first_answer_does_not_silently_replace_a_colleagues_or_leave_today_without_
     assert!(answer("01/01/2072", "art9", NIF).text().contains("no regime before 01/01/2072"));
     assert_eq!(answer("01/01/2027", "art9", NIF).status, 303);
     assert_eq!(answer("01/01/2027", "art9", NIF).status, 303, "a double click");
-    assert!(complaint(&answer("01/01/2027", "art9", "500000000").text()).contains("changed while"));
+    assert!(complaint(&answer("01/01/2027", "art9", "500000000").text()).contains("was not applied"));
     assert!(answer("01/01/2027", "normal", NIF).text().contains("This replaces"));
     assert_eq!(regimes(&world, &seller), [Regime::Art9]);
 }
@@ -97,9 +97,9 @@ fn leaving_art53_offers_to_release_the_sales_that_crossed() {
     let walk = "/companies/oficina/setup/regime-rules?from=2027-03-10";
     let field = first_select(&ana.follow(ana.post(PAGE, &position("10/03/2027", "normal"))));
     let tax = format!("tax:{}", seller.books.tax_id("23", "PT"));
-    assert!(ana.follow(ana.post(walk, &[(&field, &tax)])).contains("Release 1 sale<"));
-    assert!(complaint(&ana.post(walk, &[(&field, &tax)]).text()).contains("changed while"));
-    ana.post("/companies/oficina/release", &[]);
+    assert!(ana.follow(ana.post(walk, &[(&field, &tax)])).contains("Preview 1 sale<"));
+    assert!(complaint(&ana.post(walk, &[(&field, &tax)]).text()).contains("was not applied"));
+    ana.confirm("/companies/oficina/release", &ana.post("/companies/oficina/release", &[]));
     world.settle();
     assert_eq!(seller.document(&crossing.id).tax, 2300);
 }

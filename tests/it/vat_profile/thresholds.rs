@@ -79,9 +79,17 @@ fn exactly_18750_is_inside_and_the_queue_says_when_to_tell_at() {
     assert_eq!(world.finding_kinds(&seller), [FindingKind::ThresholdNear]);
     issues(&world, &seller, &untaxed(375_000));
     assert_eq!(world.finding_kinds(&seller), [FindingKind::ThresholdPassed]);
-    assert!(desk.browser.page("/").contains("AT must be told by 21/01/2028"));
+    assert!(
+        desk.browser
+            .page("/companies/oficina/queue?topic=finding:threshold_passed")
+            .contains("AT must be told by 21/01/2028")
+    );
     stops(&world, &seller, &untaxed(50));
-    assert!(desk.browser.page("/").contains("AT must be told by 01/04/2027"));
+    assert!(
+        desk.browser
+            .page("/companies/oficina/queue?topic=finding:threshold_passed")
+            .contains("AT must be told by 01/04/2027")
+    );
     assert!(desk.browser.page("/companies/oficina").contains("At least 18,750.00"));
 }
 
@@ -204,7 +212,12 @@ fn a_sale_that_still_waits_from_december_ends_the_exemption_and_keeps_its_date()
     stops(&world, &seller, &untaxed(600_000));
     world.clock.advance_to(world.clock.now() + 4 * DAY);
     stops(&world, &seller, &untaxed(1000));
-    assert!(Desk::new(&world, &seller).browser.page("/").contains("AT must be told by 20/01/2028"));
+    assert!(
+        Desk::new(&world, &seller)
+            .browser
+            .page("/companies/oficina/queue?topic=finding:threshold_passed")
+            .contains("AT must be told by 20/01/2028")
+    );
 }
 
 #[test]
