@@ -1,5 +1,7 @@
 //! Madeira and the Azores, as people, Stripe and the providers each write them.
 
+use crate::words::{Args, Language};
+
 const MADEIRA: &str = "30";
 const AZORES: &str = "20";
 
@@ -26,6 +28,22 @@ pub fn autonomous(code: &str) -> Option<&'static str> {
         MADEIRA => Some("PT-MA"),
         AZORES => Some("PT-AC"),
         _ => None,
+    }
+}
+
+/// A country or a Portuguese VAT region, by its code.
+pub fn name(code: &str, language: Language) -> String {
+    let key = format!("country-{code}");
+    if language.knows(&key) { language.say(&key, &Args::new()) } else { code.to_owned() }
+}
+
+/// Stripe gives Madeira and the Azores as states of Portugal.
+pub fn place_name(country: Option<&str>, state: Option<&str>, language: Language) -> Option<String> {
+    let Some(state) = state else { return country.map(|code| name(code, language)) };
+    let Some(country) = country else { return Some(state.to_owned()) };
+    match autonomous(&code(state)) {
+        Some(region) if country == "PT" => Some(name(region, language)),
+        _ => Some(format!("{}, {state}", name(country, language))),
     }
 }
 

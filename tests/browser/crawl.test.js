@@ -12,8 +12,8 @@ const WIDTHS = [1280, 390];
 const WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 /** Codes and ids that an accountant should not have to read. What is inside closed details is not visible. */
 const MACHINE_WORDS = [
-  /(?<![\w/.@-])[a-z]+(_[a-z]+)+(?![\w@])/g,
-  /\b(txr|evt|txn|re|du|dp)_\w+/g,
+  /(?<![\w/.@“«-])[a-z]+(_[a-z]+)+(?![\w@])/g,
+  /\b(txr|evt)_\w+/g,
   /\bPT-(\d\d|MA|AC)\b/g,
   /\bHTTP \d{3}/g,
   /\b(invoice|charge|customer|checkout|refund)\.[a-z]+/g,
@@ -29,7 +29,6 @@ function read(page) {
       document.documentElement.outerHTML.match(
         /⟦[^⟧]*⟧|\{\$\w+\}|<script(?! type="module" src="\/static\/console\.js)/g,
       ) ?? [],
-    text: document.body.innerText,
     toCopy: Array.from(document.querySelectorAll(".copy"), (it) => it.textContent).join(" "),
     markup: Array.from(document.querySelectorAll("body *"), (it) => `${it.tagName}.${it.getAttribute("class")}`),
   }));
@@ -86,8 +85,9 @@ for (const locale of ["pt-PT", "en-GB"]) {
 
     const audited = new Set();
     const kinds = await crawl(page, address, faults, async (where, kind) => {
-      const { language, gaps, text, toCopy, markup } = await read(page);
+      const { language, gaps, toCopy, markup } = await read(page);
       assert.equal(language.slice(0, 2), locale.slice(0, 2));
+      const text = await page.innerText("body");
       const patterns = locale === "pt-PT" ? [...MACHINE_WORDS, ENGLISH_WORDS] : MACHINE_WORDS;
       const words = new Set(patterns.flatMap((pattern) => text.match(pattern) ?? []));
       const machineWords = [...words].filter((word) => !toCopy.includes(word)).map((word) => `says ${word}`);

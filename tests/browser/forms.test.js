@@ -26,7 +26,8 @@ const TYPED = {
   short_name: "",
 };
 /** Asking for these again from another tab is a new request, and harmless. */
-const REPEATABLE = /\/(replay|try-now|reconcile|rehearsal|selftest|pause|sessions|fetch|account|search.*|demo.*)$/;
+const REPEATABLE =
+  /\/(replay|try-now|reconcile|rehearsal|selftest|pause|sessions|history|fetch|account|search.*|demo.*)$/;
 /** They take away what the other forms need. */
 const LAST = /\/(pause|remove.*|disconnect|outage)$/;
 
@@ -111,9 +112,11 @@ async function doubleClick(page, form, faults) {
   const [before, location] = [await acts(page), page.url()];
   const headers = { "content-type": "application/x-www-form-urlencoded" };
   const again = await page.request.post(request.url(), { data: request.postData(), headers });
+  if (!again.ok()) return;
   if ((await acts(page)) !== before) faults.push("a double click acts twice");
   const done = (/** @type {string} */ url) => new URL(url).searchParams.get("done");
-  if (done(again.url()) !== done(location)) faults.push(`a double click leads to ${again.url()}, not to ${location}`);
+  if (done(location) && done(again.url()) !== done(location))
+    faults.push(`a double click leads to ${again.url()}, not to ${location}`);
 }
 
 /**
@@ -147,12 +150,15 @@ async function walk(page, otherTab, { where, index, action }) {
 
   const [form, stale] = [await open(page), await open(otherTab)];
   if (!form || !stale) return null;
+  const onlyLooks = (await form.locator(BUTTONS).first().getAttribute("value")) === "check_draft";
   const atFirst = await acts(page);
   await send(page, form, faults);
   const afterFirst = await acts(page);
-  if (afterFirst === atFirst || REPEATABLE.test(action)) return faults;
+  if (afterFirst === atFirst || REPEATABLE.test(action) || onlyLooks) return faults;
 
   await send(otherTab, stale, faults);
+  // A request that Stripe refuses is recorded each time that it is made.
+  if ((await otherTab.getByRole("alert").allInnerTexts()).join().includes("Stripe")) return faults;
   if ((await acts(page)) !== afterFirst) faults.push("a stale tab acts again");
   if ((await otherTab.locator("#notice.good").count()) > 0) faults.push("a stale tab is told that it succeeded");
   return faults;

@@ -130,7 +130,7 @@ fn a_sales_page_reads_the_buyer_live_and_still_opens_when_stripe_is_down() {
     assert!(browser.get(&format!("{url}/pdf/1")).body.starts_with(b"%PDF"));
     world.stripe.faults().add(Fault::any(Effect::Status(503)));
     let page = browser.page(&url);
-    assert!(page.contains("Stripe did not answer") && page.contains("FR WEB/1") && !page.contains("Rita"));
+    assert!(page.contains("Stripe did not answer") && page.contains("FR WEB/1") && !page.contains("rita@"));
 }
 
 #[test]

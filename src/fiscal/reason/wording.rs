@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Reason, ReasonCode, SkipReason};
-use crate::fiscal::{BuyerKind, TaxRule, calendar, money, text};
+use crate::fiscal::{BuyerKind, TaxRule, calendar, money, regions, text};
 use crate::words::{Args, Language, args};
 
 const MAX_LINE_LIST_CHARS: usize = 80;
@@ -37,8 +37,15 @@ impl SkipReason {
 impl Reason {
     /// What happened, in plain words.
     pub fn say(&self, language: Language) -> String {
-        let sentence = language.say(&format!("reason-{}", self.code()), &self.message_values(language));
-        let (_, lines) = self.split_lines();
+        let (reason, lines) = self.split_lines();
+        let mut values = self.message_values(language);
+        // The CLI's JSON keeps the place's code.
+        if let Self::TaxUnmapped { condition: TaxRule { country, state, .. }, .. } = &reason
+            && let Some(place) = regions::place_name(country.as_deref(), state.as_deref(), language)
+        {
+            values.insert("place".to_owned(), place);
+        }
+        let sentence = language.say(&format!("reason-{}", self.code()), &values);
         if lines.is_empty() {
             return sentence;
         }

@@ -49,7 +49,7 @@ pub fn country_id(code: Option<&str>) -> usize {
 pub fn tax_row(tax: usize) -> Value {
     let (region, rate, band) = TAXES[tax];
     let zone = if region == "GR" { "EL" } else { region };
-    json!({"tax_id": tax_id(tax), "name": format!("IVA {region} {rate}"), "value": rate, "type": 1, "saft_type": 1,
+    json!({"tax_id": tax_id(tax), "name": format!("IVA {} {rate}", region.trim_start_matches("PT-")), "value": rate, "type": 1, "saft_type": 1,
         "vat_type": band, "fiscal_zone": zone})
 }
 

@@ -53,18 +53,11 @@ pub struct PrintedBuyer {
 impl RequestContext {
     /// A country or a Portuguese VAT region, by its code.
     pub fn country(&self, code: impl AsRef<str>) -> String {
-        let key = format!("country-{}", code.as_ref());
-        if self.language.knows(&key) { self.t(key) } else { code.as_ref().to_owned() }
+        regions::name(code.as_ref(), self.language)
     }
 
-    /// Stripe gives Madeira and the Azores as states of Portugal.
     pub fn place(&self, country: Option<&str>, state: Option<&str>) -> Option<String> {
-        let Some(state) = state else { return country.map(|code| self.country(code)) };
-        let Some(country) = country else { return Some(state.to_owned()) };
-        match regions::autonomous(&regions::code(state)) {
-            Some(region) if country == "PT" => Some(self.country(region)),
-            _ => Some(format!("{}, {state}", self.country(country))),
-        }
+        regions::place_name(country, state, self.language)
     }
 
     /// Both amounts, for a sale that waits because they differ.

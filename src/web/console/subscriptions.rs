@@ -244,6 +244,8 @@ fn send(context: &RequestContext) -> ActionResult<Reply> {
         Some(command) => command,
         None => actions::change(context.form.text("price"), context.form.given("item"))?,
     };
-    actions::command(&context.app, context.actor(), &subscription.company, &subscription.terms().id, &command)?;
+    if !actions::command(&context.app, context.actor(), &subscription.company, &subscription.terms().id, &command)? {
+        return Ok(Reply::nothing_done(&subscription.href));
+    }
     Ok(Reply::done(&subscription.href, "subscription_changed"))
 }

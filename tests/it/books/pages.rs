@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::priced;
-use crate::browser::{Browser, complaint, hidden_fields};
+use crate::browser::{Browser, complaint};
 use crate::form::Form;
 use crate::sweep::reconcile;
 use crate::world::{Provider, World};

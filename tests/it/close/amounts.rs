@@ -161,6 +161,7 @@ fn reopening_asks_first_and_keeps_the_note_that_the_month_was_signed_with() {
 
     jump(&world, "2027-04-01T10:05:00Z");
     sign_off(&world, &seller, "2027-03", "O cliente não respondeu").unwrap();
+    browser.post("/search", &[("submission", "another form")]);
     assert_eq!(browser.confirm(reopen, &question).status, 422);
     assert!(is_signed(), "the question was about another sign-off");
     let earlier = &json!(report(&world, &seller, "2027-03"))["earlier_sign_offs"];

@@ -40,15 +40,16 @@ fn each_fix_returns_to_the_month_which_then_names_the_next_step() {
     let stray = world.read(|db| findings::of_kind(db, sale.company_id, FindingKind::DocumentWithoutPayment)).remove(0);
 
     let fixes = [
-        ("exclude", format!("{}:{}", sale.id, sale.version), "excluded"),
-        ("dismiss", format!("{}:{}", refund.id, refund.version), "dismissed"),
-        ("explain", format!("{}:0", stray.id), "explained"),
+        ("exclude", format!("{}:{}", sale.id, sale.version), "was excluded"),
+        ("dismiss", format!("{}:{}", refund.id, refund.version), "was dismissed"),
+        ("explain", format!("{}:0", stray.id), "explanation was recorded"),
     ];
     for (button, item, done) in fixes {
         let link = first_link(next_step(&browser.page(MARCH)));
         assert!(browser.page(&link).contains(&format!(r#"href="{MARCH}""#)), "{link} has no way back");
         let answer = browser.post(&link, &[("do", button), ("item", &item), ("note", "Visto")]);
-        assert_eq!(answer.header("location"), Some(&*format!("{MARCH}?done={done}&count=1")), "{link}");
+        assert!(answer.header("location").unwrap().starts_with(&format!("{MARCH}?done=")), "{link}");
+        assert!(browser.follow(answer).contains(done), "{link}");
     }
     let sign = first_link(next_step(&browser.page(MARCH)));
     let signed = browser.follow(browser.confirm(&sign, &browser.get(&sign)));

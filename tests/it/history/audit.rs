@@ -165,7 +165,7 @@ fn links_let_old_refunds_be_credited_and_a_missing_sale_is_issued_once() {
         assert_eq!(oficina.document(&past.missing.id).total, 12300);
         assert_eq!(oficina.books.documents().len(), before + 1);
         let doubles = browser.post(&format!("{PAGE}/list?topic=duplicated"), &[("audit", "1"), ("do", "whole")]);
-        assert!(browser.follow(doubles).contains("Nothing was done"));
+        assert!(browser.follow(doubles).contains("was not applied"));
     }
 }
 

@@ -66,8 +66,9 @@ fn a_regime_that_issued_invoices_contradict_is_asked_about() {
     assert!(question.text().contains("1 sale since then already has a document under M10"));
     assert_eq!(regimes(&world, &seller), [Regime::Art53]);
     assert_eq!(ana.post(PAGE, &position("10/03/2027", "normal")).status, 303, "its first day can have both");
+    ana.post(&format!("{PAGE}/remove"), &[("entry", "2027-03-10")]);
     assert_eq!(ana.confirm(PAGE, &ana.post(PAGE, &position("01/02/2027", "normal"))).status, 303);
-    assert_eq!(regimes(&world, &seller), [Regime::Art53, Regime::Normal, Regime::Normal]);
+    assert_eq!(regimes(&world, &seller), [Regime::Art53, Regime::Normal]);
 }
 
 #[test]

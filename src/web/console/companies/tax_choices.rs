@@ -10,6 +10,8 @@ use crate::fiscal::{Catalog, DefaultTax, ProviderTax, StatedTax, TaxRule, exempt
 use crate::refusal::Refusal;
 use crate::web::console::RequestContext;
 
+const ENDING_CHARS: usize = 6;
+
 /// Stripe's usual reasons for charging no tax. Each has the message `untaxed-{reason}`.
 pub(super) const REASONS: [&str; 9] = [
     "reverse_charge",
@@ -118,6 +120,12 @@ pub(super) fn reason_name(context: &RequestContext, reason: &str) -> String {
     if REASONS.contains(&reason) { context.name("untaxed", reason) } else { reason.replace('_', " ") }
 }
 
+/// Enough of an id to tell it from the account's others.
+fn ending_of(id: &str) -> &str {
+    let start = id.char_indices().rev().nth(ENDING_CHARS - 1).map_or(0, |(index, _)| index);
+    &id[start..]
+}
+
 /// Such as `23% · Portugal`.
 pub fn condition_name(context: &RequestContext, rule: &TaxRule) -> String {
     let mut place = context.place(rule.country.as_deref(), rule.state.as_deref());
@@ -127,7 +135,7 @@ pub fn condition_name(context: &RequestContext, rule: &TaxRule) -> String {
     let parts = [
         rule.rate.map(|rate| context.rate(rate)),
         rule.reason.as_ref().map(|reason| reason_name(context, reason)),
-        rule.tax_rate_id.as_ref().map(|id| context.t1("condition-rate-id", "id", id)),
+        rule.tax_rate_id.as_ref().map(|id| context.t1("condition-rate-id", "id", ending_of(id))),
         place,
         rule.product.as_ref().map(|id| context.t1("condition-product", "id", id)),
         buyers_name(context, &rule.buyers),
