@@ -40,8 +40,8 @@ impl Reason {
         let (reason, lines) = self.split_lines();
         let mut values = self.message_values(language);
         // The CLI's JSON keeps the place's code.
-        if let Self::TaxUnmapped { condition: TaxRule { country, state, .. }, .. } = &reason
-            && let Some(place) = regions::place_name(country.as_deref(), state.as_deref(), language)
+        if let Self::TaxUnmapped { condition, .. } = &reason
+            && let Some(place) = regions::place_name(condition.country.as_deref(), condition.state.as_deref(), language)
         {
             values.insert("place".to_owned(), place);
         }
