@@ -41,14 +41,14 @@ const NOT_NEEDED: [&str; 7] = [
     "reason-superseded-advice",
 ];
 
-fn read_all(folder: &str, extension: &str) -> String {
+pub fn read_all(folder: &str, extension: &str) -> String {
     let mut files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     files.retain(|file| file.extension().is_some_and(|found| found == extension));
     files.retain(|file| !file.components().any(|part| part.as_os_str() == "sandbox"));
     files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
 }
 
-fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
+pub fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
     Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
 }
 

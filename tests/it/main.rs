@@ -22,6 +22,7 @@ mod demo;
 mod desk;
 mod exact_totals;
 mod form;
+mod guide;
 mod history;
 mod https;
 mod intake;

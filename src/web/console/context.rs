@@ -88,6 +88,8 @@ pub struct RequestContext {
     pub(super) state: Data<State>,
     pub(super) uploads: Uploads,
     pub(super) section: Section,
+    /// The route's path, with its `{names}` unfilled.
+    pub(super) route: &'static str,
     pub(super) address: String,
     /// From the request's Host header.
     pub(super) origin: String,

@@ -72,6 +72,7 @@ async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Pay
         uploads,
         is_post: route.is_post,
         section: route.section,
+        route: route.path,
         address: client_address(&request, &state.app.config.trusted_proxies),
         origin: format!("http://{}", header(header::HOST)),
         token: token.clone(),

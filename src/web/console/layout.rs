@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::gate::Assets;
 use super::notice::Notice;
-use super::{Access, Reply, RequestContext, Section};
+use super::{Access, Reply, RequestContext, Section, help_address};
 use crate::app::ActionResult;
 
 const MENU: [(Section, &str); 9] = [
@@ -61,6 +61,7 @@ struct Layout<'a> {
     content: String,
     menu: Vec<Link>,
     tabs: Vec<Link>,
+    help: String,
     notice: Option<Notice>,
     style_version: &'a str,
     script_version: &'a str,
@@ -83,6 +84,7 @@ impl RequestContext {
             content: content.render()?,
             menu,
             tabs,
+            help: help_address(self.route),
             notice: Notice::of(self)?,
             style_version: &STYLE_VERSION,
             script_version: &SCRIPT_VERSION,

@@ -14,6 +14,7 @@
 //! - After acting on sales or refunds it ends in `context.report(path)` instead, and `outcome` says how they stand.
 //! - A posted form holds `context.stamp()`. With it `repeats` answers a double click, and `stale` refuses a form that a
 //!   colleague has overtaken, given the route's `rests_on`. `Route::asks` puts a question before what is hard to undo.
+//! - `help` names the section of the accountants' guide that explains each route.
 //! - `cards` is for a form with several buttons, and `upload` says how a form sends files.
 
 mod account;
@@ -31,7 +32,9 @@ mod form;
 mod format;
 mod gate;
 mod glance;
+mod guide;
 mod held;
+mod help;
 mod layout;
 mod mail;
 mod names;
@@ -63,6 +66,7 @@ use crate::clock::Clock;
 pub use context::{Fields, RequestContext};
 pub use field::Field;
 pub(super) use gate::configure;
+pub use help::help_address;
 pub use reply::Reply;
 pub use route::{Access, Route, Section};
 pub use sign_in::welcome_path;
@@ -104,6 +108,7 @@ pub fn routes() -> Vec<Route> {
         close::routes(),
         books::routes(),
         returns::routes(),
+        guide::routes(),
     ]
     .concat()
 }

@@ -46,6 +46,7 @@ pub enum Section {
     Settings,
     Demo,
     Account,
+    Guide,
 }
 
 #[derive(Clone)]
