@@ -1,7 +1,6 @@
 //! The accountants' guide in the console: its links, the links to it, and the names that it quotes.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use faturista::store::access::users::Role;
