@@ -16,6 +16,7 @@ cfg_if::cfg_if! {
         pub mod machine;
         pub mod mail;
         pub mod net;
+        pub mod progress;
         pub mod provider;
         pub mod queue;
         pub mod refusal;
@@ -45,6 +46,7 @@ cfg_if::cfg_if! {
         mod machine;
         mod mail;
         mod net;
+        mod progress;
         mod provider;
         mod queue;
         mod refusal;

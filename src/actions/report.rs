@@ -1,6 +1,8 @@
 //! A sale as scripts see it, in `sales list --json` and the API.
 
-use anyhow::Result;
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
@@ -8,18 +10,23 @@ use serde::Serialize;
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use crate::fiscal::vat_proof::VatVerdict;
 use crate::fiscal::{Cents, DocumentKind, DocumentState, ReasonCode, Reversal, Source};
-use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::{refunds, vat_checks};
+use crate::store::{CompanyId, Db, SaleId};
 
 #[derive(Serialize)]
 pub struct SaleReport {
     pub id: String,
+    #[serde(skip)]
+    pub company_id: CompanyId,
     pub source: Source,
     pub payments: Vec<String>,
     pub tax_point: Date,
     pub paid_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub paid_on: Option<Date>,
     pub currency: String,
     pub total: Cents,
     pub tax: Cents,
@@ -61,20 +68,48 @@ pub struct ReversalReport {
 
 impl SaleReport {
     pub fn of(db: &Db, sale: SaleRow) -> Result<Self> {
-        let refunds = refunds::of_sale(db, sale.id)?;
-        let disputes = refunds::disputes_of_sale(db, sale.id)?;
-        let succeeded = refunds.iter().filter(|refund| refund.stripe.succeeded());
-        Ok(Self {
-            refunded: succeeded.map(|refund| refund.stripe.amount).sum(),
-            documents: documents::of_sale(db, sale.id)?.iter().filter_map(DocumentReport::of).collect(),
-            refunds: refunds
-                .into_iter()
-                .map(|refund| ReversalReport::of(refund.stripe, Some(refund.credit.status())))
-                .collect(),
-            disputes: disputes.into_iter().map(|dispute| ReversalReport::of(dispute, None)).collect(),
+        Self::of_all(db, vec![sale])?.pop().context("a sale has a report")
+    }
+
+    /// In the same order. It takes four queries, however many sales there are.
+    pub fn of_all(db: &Db, sales: Vec<SaleRow>) -> Result<Vec<Self>> {
+        let ids: Vec<SaleId> = sales.iter().map(|sale| sale.id).collect();
+        let positions: HashMap<SaleId, usize> = ids.iter().copied().zip(0..).collect();
+        let mut reports: Vec<Self> = sales.into_iter().map(Self::of_sale_alone).collect();
+        for document in documents::of_sales(db, &ids)? {
+            reports[positions[&document.sale_id]].documents.extend(DocumentReport::of(&document));
+        }
+        for refund in refunds::of_sales(db, &ids)? {
+            let sale = refund.sale_id.context("it was found by its sale")?;
+            reports[positions[&sale]].add_refund(refund);
+        }
+        for (sale, dispute) in refunds::disputes_of_sales(db, &ids)? {
+            reports[positions[&sale]].disputes.push(ReversalReport::of(dispute, None));
+        }
+        for (sale, verdict) in vat_checks::verdicts_of_sales(db, &ids)? {
+            reports[positions[&sale]].vat_check = verdict;
+        }
+        Ok(reports)
+    }
+
+    fn add_refund(&mut self, refund: RefundRow) {
+        if refund.stripe.succeeded() {
+            self.refunded += refund.stripe.amount;
+        }
+        self.refunds.push(ReversalReport::of(refund.stripe, Some(refund.credit.status())));
+    }
+
+    fn of_sale_alone(sale: SaleRow) -> Self {
+        Self {
+            refunded: Cents(0),
+            documents: Vec::new(),
+            refunds: Vec::new(),
+            disputes: Vec::new(),
+            vat_check: None,
             state: sale.status(),
             reasons: sale.state.reason_codes(),
-            vat_check: vat_checks::of_sale(db, sale.id)?.and_then(|check| check.verdict),
+            paid_on: sale.paid_on,
+            company_id: sale.company_id,
             id: sale.stripe_id,
             source: sale.source,
             payments: sale.payments,
@@ -83,7 +118,7 @@ impl SaleReport {
             currency: sale.currency,
             total: sale.total,
             tax: sale.tax,
-        })
+        }
     }
 }
 

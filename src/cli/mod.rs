@@ -185,6 +185,7 @@ fn parse() -> Result<Cli> {
 
 pub fn main() -> ExitCode {
     allocator::configure();
+    crate::store::configure();
     let message = match run() {
         Ok(()) => return ExitCode::SUCCESS,
         // Whoever reads the output has closed it, as `head` does.

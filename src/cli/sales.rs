@@ -18,9 +18,9 @@ use crate::fiscal::Release;
 use crate::fiscal::withholding::{IncomeTax, Withholding};
 use crate::fiscal::{AmountChoice, BuyerCorrection, Decisions, EditedLine, StatedTax, money};
 use crate::refusal::Refusal;
+use crate::store::SaleId;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline;
-use crate::store::{Db, SaleId};
 use crate::transitions::request::Progress;
 use crate::words::Language;
 
@@ -311,13 +311,14 @@ fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
     let mut separator = "\n";
     let ids = app.store.read(|db| sales::ids_of_company(db, company.id))?;
     for batch in ids.chunks(LIST_BATCH) {
-        for (paid_on, sale) in app.store.read(|db| listed(db, batch))? {
+        for sale in app.store.read(|db| SaleReport::of_all(db, sales::get_all(db, batch)?))? {
             if json {
                 out.write_all(separator.as_bytes())?;
                 separator = ",\n";
                 serde_json::to_writer(&mut out, &sale).map_err(io::Error::from)?;
                 continue;
             }
+            let paid_on = sale.paid_on.map(|day| day.to_string()).unwrap_or_default();
             let total = amount(sale.total, &sale.currency);
             writeln!(out, "{paid_on:10}  {:29}  {total:>14}  {:7}  {}", sale.id, sale.state, outcome(&sale))?;
         }
@@ -326,17 +327,6 @@ fn list(app: &App, company: &Company, json: bool) -> ActionResult<()> {
         writeln!(out, "\n]")?;
     }
     Ok(out.flush()?)
-}
-
-/// Each sale with the day of its payment, which is empty if it has none.
-fn listed(db: &Db, ids: &[SaleId]) -> anyhow::Result<Vec<(String, SaleReport)>> {
-    let mut listed = Vec::new();
-    for &id in ids {
-        let row = sales::get(db, id)?;
-        let paid_on = row.paid_on.map(|day| day.to_string()).unwrap_or_default();
-        listed.push((paid_on, SaleReport::of(db, row)?));
-    }
-    Ok(listed)
 }
 
 /// Its documents' numbers and its reasons' codes.

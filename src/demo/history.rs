@@ -158,8 +158,8 @@ fn work_off(stage: &Stage, seller: &Seller) -> ActionResult<()> {
         for event in &events {
             let endpoint = Endpoint::Company(&company.settings.slug);
             let admission = intake::admit(app, endpoint, &stage.signature(seller, event), event.body.as_bytes());
-            let Admission::Genuine(incoming) = admission else { bail!("a simulated {} was refused", event.kind) };
-            incoming.record(db, false)?;
+            let Admission::Genuine(admitted) = admission else { bail!("a simulated {} was refused", event.kind) };
+            intake::file(db, &admitted, false)?;
         }
         Ok(())
     })?;

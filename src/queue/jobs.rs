@@ -6,6 +6,7 @@ use rusqlite::params;
 use serde::Serialize;
 
 use super::{LaneId, Owner};
+use crate::store::billing::arrivals;
 use crate::store::{Db, Row, json_array};
 
 pub struct NewJob<'a> {
@@ -54,6 +55,7 @@ pub enum Next {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Counts {
+    /// With the events of a burst that are about to become jobs.
     pub due: i64,
     pub running: i64,
     /// Scheduled for later, or in a lane that is paused or backing off.
@@ -162,7 +164,7 @@ pub fn finish(db: &Db, job: &Job, next: Next) -> Result<()> {
 }
 
 pub fn counts(db: &Db) -> Result<Counts> {
-    let mut counts = Counts::default();
+    let mut counts = Counts { due: arrivals::count_with_job(db)?, ..Counts::default() };
     let sql = "
         SELECT iif(l.paused OR l.held_until > ?1, 'waiting', 'due') AS state,
             (SELECT count(*) FROM jobs WHERE state = 'due' AND owner = l.owner AND lane = l.lane) AS count FROM lanes l

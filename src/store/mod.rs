@@ -35,6 +35,7 @@ pub use stored::Stored;
 pub(crate) use stored::{from_json, stored_enum, stored_struct, to_json};
 
 use crate::clock::Clock;
+use crate::progress;
 use crate::refusal::StorageError;
 use crate::vault::Vault;
 
@@ -120,6 +121,12 @@ impl Store {
     }
 }
 
+/// Spares SQLite a process-wide lock at every allocation. Call it before any other thread starts or any database opens.
+pub fn configure() {
+    // SAFETY: this option takes one integer, and nothing else is using SQLite.
+    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
+}
+
 fn connect(location: &Location, now: Timestamp) -> Result<Connection> {
     let path = location.database();
     // SQLite would make the file readable by everyone, and its side files take the same mode and owner.
@@ -159,10 +166,12 @@ fn open_alone(path: &Path) -> Result<Connection> {
     }
 }
 
+fn vacuum(connection: &Connection) -> rusqlite::Result<()> {
+    progress::step("Rewriting the database's file", || connection.execute_batch("VACUUM"))
+}
+
 fn scrub(connection: &Connection) -> Result<()> {
-    connection
-        .execute_batch("VACUUM")
-        .context("cannot rewrite the database, which takes twice its size in free space")?;
+    vacuum(connection).context("cannot rewrite the database, which takes twice its size in free space")?;
     let is_blocked = row::first(connection, "PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get("busy"))?;
     ensure!(is_blocked == Some(false), "a long query keeps the database's log from being emptied");
     Ok(())

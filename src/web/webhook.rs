@@ -1,4 +1,4 @@
-//! Stripe's deliveries. A 200 follows a synced commit of the event and its job.
+//! Stripe's deliveries. A 200 follows a synced commit of the event.
 
 use std::time::Duration;
 
@@ -57,8 +57,8 @@ async fn answer(state: &State, endpoint: Endpoint<'_>, request: &HttpRequest, bo
         }
         Admission::Refused(_) => refuse(StatusCode::BAD_REQUEST, "the signature matches no saved webhook secret\n"),
         Admission::Dropped => HttpResponse::new(StatusCode::OK),
-        Admission::Genuine(incoming) => {
-            let is_stored = state.inbox.store(incoming).await;
+        Admission::Genuine(event) => {
+            let is_stored = state.inbox.store(event).await;
             if !is_stored {
                 return refuse(StatusCode::SERVICE_UNAVAILABLE, "the event could not be stored; send it again\n");
             }

@@ -1,15 +1,21 @@
 //! From a delivery's bytes to a stored event and its job.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use crate::app::{App, Company};
 use crate::job_kind::JobKind;
 use crate::queue::{NewJob, jobs};
+use crate::store::billing::arrivals;
 use crate::store::billing::events::{self, EventState, IgnoredDelivery, NewEvent};
 use crate::store::{CompanyId, Db, SERVER};
 use crate::stripe::event::{Event, Topic};
 use crate::stripe::signature::{self, Rejection};
 use crate::vault::Secret;
+
+/// This many of one company's events in one commit are a burst.
+const MIN_BURST: usize = 4;
 
 #[derive(Clone, Copy)]
 pub enum Endpoint<'a> {
@@ -36,73 +42,91 @@ pub enum Admission {
     /// Genuine, but about no company of ours.
     Dropped,
     /// To be stored before it is acknowledged.
-    Genuine(Incoming),
+    Genuine(NewEvent),
 }
 
-pub struct Incoming {
-    company: CompanyId,
-    event: Event,
-    /// `None` when it is kept only to be listed.
-    job: Option<JobKind>,
+/// What is kept of an event, with the job that it wakes.
+pub fn new_event(company: &Company, event: Event) -> NewEvent {
+    NewEvent {
+        company_id: company.id,
+        job_kind: job_for(company, &event).map(|kind| kind.to_string()),
+        paid_at: event.payment_time(),
+        stripe_id: event.id,
+        kind: event.kind,
+        subject: event.subject,
+        created_at: event.created_at,
+    }
 }
 
-impl Incoming {
-    pub fn new(company: &Company, event: Event) -> Self {
-        let is_other_mode = company.live.is_some_and(|live| live != event.live);
-        let topic = if is_other_mode { None } else { event.topic };
-        let job = topic.and_then(|topic| match topic {
-            Topic::Invoice => Some(JobKind::Invoice),
-            Topic::Payment => Some(JobKind::Payment),
-            Topic::Checkout => Some(JobKind::Checkout),
-            Topic::Refunds => Some(JobKind::Refunds),
-            Topic::Dispute => Some(JobKind::Dispute),
-            Topic::CreditNotes => Some(JobKind::CreditNotes),
-            Topic::Subscription => Some(JobKind::Subscription),
-            Topic::Deauthorised if company.settings.stripe.is_connect() => Some(JobKind::Deauthorised),
-            Topic::Deauthorised => None,
-        });
-        Self { company: company.id, event, job }
+fn job_for(company: &Company, event: &Event) -> Option<JobKind> {
+    if company.live.is_some_and(|live| live != event.live) {
+        return None;
     }
+    match event.topic? {
+        Topic::Invoice => Some(JobKind::Invoice),
+        Topic::Payment => Some(JobKind::Payment),
+        Topic::Checkout => Some(JobKind::Checkout),
+        Topic::Refunds => Some(JobKind::Refunds),
+        Topic::Dispute => Some(JobKind::Dispute),
+        Topic::CreditNotes => Some(JobKind::CreditNotes),
+        Topic::Subscription => Some(JobKind::Subscription),
+        Topic::Deauthorised if company.settings.stripe.is_connect() => Some(JobKind::Deauthorised),
+        Topic::Deauthorised => None,
+    }
+}
 
-    /// Stores the event with its job. A repeat has no effect, unless its job had failed. Returns whether it is new.
-    pub fn record(&self, db: &Db, swept: bool) -> Result<bool> {
-        let Self { company, event, job } = self;
-        let row = NewEvent {
-            company_id: *company,
-            stripe_id: &event.id,
-            kind: &event.kind,
-            job_kind: job.map(Into::into),
-            subject: &event.subject,
-            created_at: event.created_at,
-            swept,
-        };
-        let is_new = events::insert(db, &row)?;
-        let Some(kind) = job else { return Ok(is_new) };
-        if is_new || self.has_failed(db)? {
-            let job = NewJob { hint: event.payment_time(), ..kind.job(*company, &event.subject, event.created_at) };
-            jobs::wake(db, &job)?;
-        }
-        Ok(is_new)
+/// For an event that has no job.
+fn why_ignored(event: &Event) -> IgnoredDelivery {
+    if event.thin {
+        return IgnoredDelivery::ThinEvent;
     }
+    match event.topic {
+        Some(_) => IgnoredDelivery::OtherMode,
+        None => IgnoredDelivery::UnusedType,
+    }
+}
 
-    fn has_failed(&self, db: &Db) -> Result<bool> {
-        let known = events::find(db, self.company, &self.event.id)?;
-        Ok(known.is_some_and(|known| known.state == EventState::Failed))
+/// Stores the event with its job. A repeat has no effect, unless its job had failed.
+pub fn file(db: &Db, event: &NewEvent, swept: bool) -> Result<()> {
+    let is_new = events::insert(db, event, swept)?;
+    let Some(kind) = &event.job_kind else { return Ok(()) };
+    if !is_new && !has_failed(db, event)? {
+        return Ok(());
     }
+    let job = kind.parse::<JobKind>()?.job(event.company_id, &event.subject, event.created_at);
+    jobs::wake(db, &NewJob { hint: event.paid_at, ..job })
+}
 
-    /// `None` when it has a job.
-    fn why_ignored(&self) -> Option<IgnoredDelivery> {
-        if self.job.is_some() {
-            return None;
-        }
-        if self.event.thin {
-            return Some(IgnoredDelivery::ThinEvent);
-        }
-        match self.event.topic {
-            Some(_) => Some(IgnoredDelivery::OtherMode),
-            None => Some(IgnoredDelivery::UnusedType),
+fn has_failed(db: &Db, event: &NewEvent) -> Result<bool> {
+    let known = events::find(db, event.company_id, &event.stripe_id)?;
+    Ok(known.is_some_and(|known| known.state == EventState::Failed))
+}
+
+/// Stores deliveries that arrived together, and returns whether any now waits for `file_arrivals`.
+///
+/// Filing writes to two indexes at random places. A company's burst is therefore only appended to the journal, while
+/// the other companies' events are filed at once and do not wait behind it.
+pub fn store_together(db: &Db, events: &[NewEvent]) -> Result<bool> {
+    let mut counts = BTreeMap::<CompanyId, usize>::new();
+    for event in events {
+        *counts.entry(event.company_id).or_default() += 1;
+    }
+    for event in events {
+        if counts[&event.company_id] >= MIN_BURST {
+            arrivals::append(db, event)?;
+        } else {
+            file(db, event, false)?;
         }
     }
+    Ok(counts.values().any(|count| *count >= MIN_BURST))
+}
+
+/// Files the journal's oldest events, and returns whether any remain.
+pub fn file_arrivals(db: &Db, limit: usize) -> Result<bool> {
+    for event in arrivals::take(db, limit)? {
+        file(db, &event, false)?;
+    }
+    arrivals::any(db)
 }
 
 fn count_ignored(app: &App, company: CompanyId, why: IgnoredDelivery) {
@@ -156,9 +180,8 @@ pub fn admit(app: &App, endpoint: Endpoint, header: &str, body: &[u8]) -> Admiss
         count_ignored(app, addressee_id, IgnoredDelivery::UnknownAccount);
         return Admission::Dropped;
     };
-    let incoming = Incoming::new(company, event);
-    if let Some(why) = incoming.why_ignored() {
-        count_ignored(app, company.id, why);
+    if job_for(company, &event).is_none() {
+        count_ignored(app, company.id, why_ignored(&event));
     }
-    Admission::Genuine(incoming)
+    Admission::Genuine(new_event(company, event))
 }

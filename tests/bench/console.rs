@@ -66,6 +66,15 @@ impl<'a> Console<'a> {
         self.server.send("POST", path, &headers, &body)
     }
 
+    /// Submits a search, and follows it to its results.
+    pub fn search(&self, path: &str, csrf: &str, text: &str) -> Result<()> {
+        let mut response = self.post(path, &[("csrf", csrf), ("q", text)])?;
+        while let Some(address) = response.header("location") {
+            response = self.get(address)?;
+        }
+        Ok(())
+    }
+
     /// Follows links from `seeds`, which all count, and gives the addresses found for each of `routes`.
     /// Those that start with one of `shunned` are left out.
     pub fn walk(

@@ -11,6 +11,9 @@ use faturista::close::Report;
 use faturista::fiscal::calendar::Month;
 use faturista::store::Location;
 use faturista::store::closing::closings;
+use faturista::store::database::sealed::{
+    CLIENT_REFERENCE, DOCUMENT_PLAN, REFUND_APPROVAL, SALE_SUMMARY, SUBSCRIPTION_PRIVATE, Sealed,
+};
 use faturista::vault::Vault;
 use rusqlite::{Connection, params};
 use tempfile::TempDir;
@@ -26,19 +29,7 @@ pub const MONTH_SALES: usize = 10_000;
 pub const OPEN_ITEMS: usize = 10_000;
 
 const RECIPE: &str = include_str!("dataset.sql");
-const SEALED: [Sealed; 4] = [
-    Sealed { label: "documents.plan_sealed", table: "documents", column: "plan_sealed" },
-    Sealed { label: "refund approval", table: "refunds", column: "approval_sealed" },
-    Sealed { label: "subscriptions.private_sealed", table: "subscriptions", column: "private_sealed" },
-    Sealed { label: "client_references.reference_sealed", table: "client_references", column: "reference_sealed" },
-];
-
-/// A sealed column, with the label that the stored format gives it.
-struct Sealed {
-    label: &'static str,
-    table: &'static str,
-    column: &'static str,
-}
+const SEALED: [Sealed; 5] = [DOCUMENT_PLAN, SALE_SUMMARY, REFUND_APPROVAL, SUBSCRIPTION_PRIVATE, CLIENT_REFERENCE];
 
 pub fn last_month() -> Month {
     Month::of(today()).plus(-1)
@@ -67,7 +58,7 @@ pub fn signed_month() -> Month {
 }
 
 /// Synced, so that writing it out does not slow down what is measured next.
-fn copy(from: &Location, to: &Location) -> Result<()> {
+pub fn copy(from: &Location, to: &Location) -> Result<()> {
     fs::copy(&from.key_file, &to.key_file)?;
     fs::copy(from.database(), to.database())?;
     Ok(File::open(to.database())?.sync_all()?)
@@ -103,11 +94,9 @@ fn build(specimens: &Firm, scale: Scale, folder: &Path) -> Result<()> {
     companies.database.lock().execute("VACUUM INTO ?1", [location.database().to_string_lossy()])?;
 
     let database = Connection::open(location.database())?;
-    database.execute("ATTACH ?1 AS specimen", [specimens.location.database().to_string_lossy()])?;
+    begin_multiplying(&database, &specimens.location)?;
     database.execute_batch(&format!(
-        "PRAGMA main.journal_mode = OFF; PRAGMA main.synchronous = OFF; PRAGMA main.cache_size = -1000000;
-         PRAGMA foreign_keys = OFF; PRAGMA temp_store = MEMORY; BEGIN;
-         CREATE TEMP TABLE size AS SELECT {} AS sales, {} AS month_sales, {} AS open_items;",
+        "CREATE TEMP TABLE size AS SELECT {} AS sales, {} AS month_sales, {} AS open_items;",
         scale.of(SALES),
         scale.of(MONTH_SALES),
         scale.of(OPEN_ITEMS),
@@ -120,10 +109,18 @@ fn build(specimens: &Firm, scale: Scale, folder: &Path) -> Result<()> {
     Ok(database.execute_batch("COMMIT; PRAGMA main.journal_mode = WAL")?)
 }
 
+/// Attaches the other database as `specimen`, and opens a transaction that is fast and not durable.
+pub fn begin_multiplying(database: &Connection, specimens: &Location) -> Result<()> {
+    database.execute("ATTACH ?1 AS specimen", [specimens.database().to_string_lossy()])?;
+    Ok(database.execute_batch(
+        "PRAGMA main.journal_mode = OFF; PRAGMA main.synchronous = OFF; PRAGMA main.cache_size = -1000000;
+         PRAGMA foreign_keys = OFF; PRAGMA temp_store = MEMORY; BEGIN",
+    )?)
+}
+
 /// A sealed value is bound to its row, so each copy has to be sealed anew.
-fn reseal(database: &Connection, sealed: Sealed, theirs: &Vault, ours: &Vault) -> Result<()> {
-    let Sealed { label, table, column } = sealed;
-    let binding = |id: i64| format!("{label} {id}");
+pub fn reseal(database: &Connection, sealed: Sealed, theirs: &Vault, ours: &Vault) -> Result<()> {
+    let Sealed { table, column, .. } = sealed;
     let select = |schema| format!("SELECT id, {column} AS value FROM {schema}.{table} WHERE {column} NOTNULL");
 
     let mut plain = HashMap::new();
@@ -131,7 +128,7 @@ fn reseal(database: &Connection, sealed: Sealed, theirs: &Vault, ours: &Vault) -
     let mut specimens = query.query([])?;
     while let Some(row) = specimens.next()? {
         let value: Vec<u8> = row.get("value")?;
-        let text = theirs.open(&binding(row.get("id")?), &value)?;
+        let text = theirs.open(&sealed.binding(row.get("id")?), &value)?;
         plain.insert(value, text);
     }
 
@@ -141,7 +138,7 @@ fn reseal(database: &Connection, sealed: Sealed, theirs: &Vault, ours: &Vault) -
     while let Some(row) = copies.next()? {
         let id: i64 = row.get("id")?;
         let value: Vec<u8> = row.get("value")?;
-        update.execute(params![id, ours.seal(&binding(id), &plain[&value])])?;
+        update.execute(params![id, ours.seal(&sealed.binding(id), &plain[&value])])?;
     }
     Ok(())
 }

@@ -36,6 +36,14 @@ FROM plan p CROSS JOIN specimen.sales s ON s.id = specimen CROSS JOIN buyers b O
 INSERT INTO main.claims (stripe_id, company_id, sale_id)
 SELECT invoice, company, id FROM plan UNION ALL SELECT payment, company, id FROM plan ORDER BY 1;
 
+INSERT INTO main.sale_summaries (id, company_id, summary_sealed)
+SELECT p.id, company, summary_sealed FROM plan p CROSS JOIN specimen.sale_summaries s ON s.id = specimen;
+
+-- Two words of the buyer's name, and the charge's id.
+INSERT OR IGNORE INTO main.sale_keys (key, id, company_id)
+SELECT buyer * 2 + column1, id, company FROM plan CROSS JOIN (VALUES (0), (1))
+UNION ALL SELECT random(), id, company FROM plan ORDER BY 1, 2;
+
 INSERT INTO main.refunds (id, company_id, stripe_id, payment, sale_id, amount, currency, status, created_at, credit,
     approval_sealed)
 SELECT p.id, company, 're_' || hex(randomblob(12)), p.payment, p.id, amount, currency, status, at + 60000,

@@ -48,7 +48,7 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
     ] {
         time(what, &|| console.get(&route.replace("{slug}", "c001").replace("{month}", &month)).map(drop))?;
     }
-    report.figure("Peak memory while making them", format!("{:.1} MB", server.peak_memory()?));
+    report.peak_memory("Peak memory while making them", server.peak_memory()?);
     drop((server, firm));
 
     for (full, tenth) in exports(scale)?.into_iter().zip(exports(scale.tenth())?) {

@@ -15,7 +15,7 @@ use faturista::job_kind::JobKind;
 use faturista::sandbox::{self, Books, BuyerSpec, Event, InvoiceXpressSim, LineSpec, Sale, SaleSpec, Service, Shop};
 use faturista::sandbox::{MoloniSim, StripeSim, TaxSpec, TocOnlineSim};
 use faturista::store::Location;
-use faturista::store::billing::refunds;
+use faturista::store::billing::{arrivals, refunds};
 use faturista::work::{self};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -170,8 +170,15 @@ impl Firm {
         Ok(self.database.lock().prepare_cached(query)?.query_row([], |row| row.get::<_, u32>(0))? as usize)
     }
 
+    /// Until the events of a burst have all become jobs.
+    pub fn await_filing(&self) -> Result<()> {
+        let is_filed = || Ok(!self.app.store.read(arrivals::any)?);
+        wait_until(Duration::from_secs(300), Duration::from_millis(10), is_filed).context("the events were not filed")
+    }
+
     /// Until no job is due or running.
     pub fn settle(&self) -> Result<()> {
+        self.await_filing()?;
         let is_quiet = || Ok(self.count("SELECT count(*) FROM jobs WHERE state IN ('due', 'running')")? == 0);
         wait_until(Duration::from_secs(60), Duration::from_millis(1), is_quiet).context("the jobs did not end")
     }

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use faturista::sandbox::{Effect, Event, Fault, Operation, SaleSpec};
 
-use crate::Scale;
 use crate::firm::{Client, Firm, Provider, REQUESTS_PER_MINUTE};
 use crate::process::{Server, wait_until};
 use crate::report::{Report, Times};
+use crate::{Scale, dataset};
 
 pub const SERVICE_LATENCY: Duration = Duration::from_millis(200);
 pub const BACKLOG_COMPANIES: usize = 30;
@@ -29,28 +29,37 @@ fn issue_one(server: &Server, client: &Client) -> Result<Duration> {
 
 pub fn latency(report: &mut Report, scale: Scale) -> Result<()> {
     for (provider, most_calls) in [(Provider::InvoiceXpress, 4), (Provider::TocOnline, 6), (Provider::Moloni, 6)] {
-        let firm = Firm::new(1, provider)?;
-        let (server, client, payments) = (firm.serve()?, &firm.clients[0], scale.of(SINGLE_PAYMENTS));
-        let issue = |_| issue_one(&server, client).and_then(|time| firm.settle().map(|()| time));
-        // A payment dated in the second of the start may be from before it, and gets a wider search.
-        std::thread::sleep(Duration::from_secs(1));
-        // The first also reads the provider's lists and creates the buyer.
-        issue(0)?;
-        let calls_before = client.books.faults().total_calls();
-        let times = Times((0..payments).map(issue).collect::<Result<_>>()?);
-        ensure!(firm.count(ISSUED)? == payments + 1, "a payment was not issued");
-        let (median, slowest) = (times.percentile(50), times.percentile(99));
-        report.target(
-            &format!("Webhook to final document, {provider:?}"),
-            format!("p50 {median:.1} ms, p99 {slowest:.1} ms"),
-            "p50 under 25 ms, p99 under 100 ms",
-            median < 25.0 && slowest < 100.0,
-        );
-        let calls = (client.books.faults().total_calls() - calls_before) as f64 / payments as f64;
+        let calls = time_payments(report, &format!("{provider:?}"), &Firm::new(1, provider)?, scale)?;
         let what = format!("Provider calls for a one-line FR to a returning buyer, {provider:?}");
         report.target(&what, format!("{calls:.2}"), &format!("At most {most_calls}"), calls <= f64::from(most_calls));
     }
+    let firm = dataset::open(scale)?;
+    firm.database.lock().execute_batch(include_str!("busy_year.sql"))?;
+    let sales = firm.count("SELECT count(*) FROM sales WHERE company_id = 1")?;
+    time_payments(report, &format!("in a year of {sales} sales"), &firm, scale)?;
     Ok(())
+}
+
+/// Gives the provider calls that a payment takes.
+fn time_payments(report: &mut Report, case: &str, firm: &Firm, scale: Scale) -> Result<f64> {
+    let (server, client, payments) = (firm.serve()?, &firm.clients[0], scale.of(SINGLE_PAYMENTS));
+    let issue = |_| issue_one(&server, client).and_then(|time| firm.settle().map(|()| time));
+    // A payment dated in the second of the start may be from before it, and gets a wider search.
+    std::thread::sleep(Duration::from_secs(1));
+    // The first also reads the provider's lists and creates the buyer.
+    issue(0)?;
+    let calls_before = client.books.faults().total_calls();
+    let issued_before = firm.count(ISSUED)?;
+    let times = Times((0..payments).map(issue).collect::<Result<_>>()?);
+    ensure!(firm.count(ISSUED)? == issued_before + payments, "a payment was not issued");
+    let (median, slowest) = (times.percentile(50), times.percentile(99));
+    report.target(
+        &format!("Webhook to final document, {case}"),
+        format!("p50 {median:.1} ms, p99 {slowest:.1} ms"),
+        "p50 under 25 ms, p99 under 100 ms",
+        median < 25.0 && slowest < 100.0,
+    );
+    Ok((client.books.faults().total_calls() - calls_before) as f64 / payments as f64)
 }
 
 /// Makes the payments, delivers their webhooks with the companies taking turns, and returns when that began.
@@ -111,7 +120,6 @@ pub fn backlog(report: &mut Report, scale: Scale) -> Result<()> {
         "Not delayed (within 10%)",
         beside_backlog <= alone * 1.1,
     );
-    let peak = server.peak_memory()?;
-    report.target("Peak memory during the backlog", format!("{peak:.1} MB"), "Under 60 MB", peak < 60.0);
+    report.peak_memory("Peak memory during the backlog", server.peak_memory()?);
     Ok(())
 }

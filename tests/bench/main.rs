@@ -17,6 +17,7 @@ mod process;
 mod report;
 mod returns;
 mod saft;
+mod upkeep;
 
 use std::path::PathBuf;
 
@@ -63,6 +64,8 @@ enum Section {
     Memory,
     /// Reading a 200 MB SAF-T, against `xmllint`
     Saft,
+    /// Upgrading a released database of 1,000,000 sales, its backup, and rotating its key
+    Upkeep,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +102,7 @@ fn main() -> Result<()> {
             Section::Returns => returns::measure(&mut report, scale),
             Section::Matching => matching::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
+            Section::Upkeep => upkeep::measure(&mut report, scale),
             Section::Saft => saft::measure(&mut report, scale),
         };
         report::timed(measure).map(|(time, ())| eprintln!("{section:?} took {time:.0?}"))

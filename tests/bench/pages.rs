@@ -22,7 +22,7 @@ use crate::{Scale, dataset};
 const CONNECT_RETURN: &str = "/connect/return";
 const RUNS: usize = 40;
 const STARTS: usize = 5;
-const TARGET_MS: f64 = 30.0;
+const TARGET_MS: f64 = 20.0;
 
 /// By name, the p95 in milliseconds.
 type Timings = BTreeMap<String, f64>;
@@ -37,8 +37,7 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
     report.target("Memory when idle", format!("{idle:.1} MB"), "Under 25 MB", idle < 25.0);
 
     let full = time_everything(&firm, &server, scale)?;
-    let after = server.peak_memory()?;
-    report.target("Peak memory while serving every page", format!("{after:.1} MB"), "Under 60 MB", after < 60.0);
+    report.peak_memory("Peak memory while serving every page", server.peak_memory()?);
     drop((server, firm));
     let firm = dataset::open(scale.tenth())?;
     let tenth = time_everything(&firm, &firm.serve()?, scale)?;
@@ -48,7 +47,7 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
     report.target(
         &format!("Every page, search, API call and `status`, with {} sales", scale.of(dataset::SALES)),
         format!("{} of {} within the target; the slowest is {slowest}, {time:.1} ms", full.len() - missed, full.len()),
-        "p95 under 30 ms",
+        &format!("p95 under {TARGET_MS} ms"),
         missed == 0,
     );
     let growth = full.values().sum::<f64>() / tenth.values().sum::<f64>();
@@ -92,15 +91,14 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
         ("a document number", &old),
         ("a NIF", "123456789"),
         ("an e-mail address", "rita@example.com"),
+        ("a name", "Rita Exemplo"),
         ("something absent", "ninguém"),
     ];
     for (name, text) in searches {
-        time(format!("Search for {name}"), &|| console.post("/search", &[("csrf", &csrf), ("q", text)]).map(drop))?;
+        time(format!("Search for {name}"), &|| console.search("/search", &csrf, text))?;
     }
 
-    time("Search for a subscription".into(), &|| {
-        console.post("/search/subscriptions", &[("csrf", &csrf), ("q", "conta-1")]).map(drop)
-    })?;
+    time("Search for a subscription".into(), &|| console.search("/search/subscriptions", &csrf, "conta-1"))?;
 
     let company = firm.app.company_by_slug(&firm.clients[0].slug).expect("the company exists").id;
     let bearer = format!(
@@ -138,6 +136,7 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
         format!("/companies/c002/returns/{}", Period::quarter_of(last_month().plus(-3).first_day())),
         "/companies/c001".into(),
         "/".into(),
+        "/search".into(),
         "/server/problems".into(),
         "/server/queue?topic=finding:job_failed".into(),
     ];

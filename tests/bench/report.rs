@@ -17,6 +17,10 @@ impl Report {
         self.add(format!("| {what} | {measured} | {target} | {} |", if is_met { "met" } else { "**missed**" }));
     }
 
+    pub fn peak_memory(&mut self, what: &str, megabytes: f64) {
+        self.target(what, format!("{megabytes:.1} MB"), "Under 55 MB", megabytes < 55.0);
+    }
+
     /// A figure that has no target of its own.
     pub fn figure(&mut self, what: &str, measured: String) {
         self.add(format!("| {what} | {measured} | | |"));

@@ -34,7 +34,7 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
         format!("{ours:.0} ms; `xmllint --stream --noout` {xmllint:.0} ms, {:.1} times as long", xmllint / ours);
     report.target(&format!("Reading {what}"), measured, "Twice as fast as `xmllint`", ours * 2.0 <= xmllint);
     let peak = peak_memory_of(&mut faturista(&plain))?;
-    report.target("Its peak memory", format!("{peak:.1} MB"), "Under 60 MB", peak < 60.0);
+    report.peak_memory("Its peak memory", peak);
     let from_zip = Times::of(RUNS, || read(&zipped, count))?.percentile(50);
     let peak = peak_memory_of(&mut faturista(&zipped))?;
     report.figure("The same file, zipped", format!("{from_zip:.0} ms, peak {peak:.1} MB"));

@@ -3,11 +3,16 @@
 use std::time::Duration;
 
 use faturista::fiscal::lifecycle::SaleStatus;
-use faturista::sandbox::{Effect, Fault, Operation, SaleSpec, Service, sign};
+use faturista::queue::jobs;
+use faturista::sandbox::{Effect, Fault, Operation, Sale, SaleSpec, Service, sign};
+use faturista::store::billing::arrivals;
 use faturista::store::billing::events::{self, EventState, IgnoredDelivery};
 use faturista::store::review::findings::FindingKind;
+use faturista::stripe::event::Event;
+use faturista::work::intake;
 use serde_json::{Value, json};
 
+use crate::process::eventually;
 use crate::world::{HOUR, Provider, Seller, World, on_both_providers, on_every_side, request};
 
 fn post(world: &World, path: &str, signature: &str, body: &[u8]) -> u16 {
@@ -37,6 +42,64 @@ fn promise_1_an_acknowledged_event_survives_a_crash() {
         assert_eq!(world.state(seller, &sale.id), SaleStatus::Issued);
         assert_eq!(seller.document(&sale.id).total, 1230);
     });
+}
+
+/// Stores the sales' events as the server does with deliveries that arrive together.
+fn store_together(world: &World, sales: &[(&Seller, &Sale)]) {
+    let mut together = Vec::new();
+    for (seller, sale) in sales {
+        let events = sale.events.iter().map(|event| Event::parse(event.body.as_bytes()).unwrap());
+        together.extend(events.map(|event| intake::new_event(&world.company(seller), event)));
+    }
+    world.app.store.write(|db| intake::store_together(db, &together)).unwrap();
+}
+
+#[test]
+fn promise_1_a_burst_that_was_cut_off_is_counted_and_then_filed_by_the_next_start() {
+    let mut world = World::new();
+    let seller = world.invoicexpress("oficina");
+    world.settle();
+    let sales: Vec<Sale> = (0..6).map(|_| seller.shop.invoice(&SaleSpec::new())).collect();
+    let each_twice: Vec<_> = sales.iter().chain(&sales).map(|sale| (&seller, sale)).collect();
+    store_together(&world, &each_twice);
+    assert!(world.read(jobs::counts).due >= 12);
+    assert_eq!(event_state(&world, &seller, &sales[0].event("invoice.paid").id), None);
+
+    world.restart();
+    assert_eq!(world.get("/healthz").status, 200);
+    eventually(|| (!world.read(arrivals::any)).then_some(()));
+    world.settle();
+    assert!(sales.iter().all(|sale| world.state(&seller, &sale.id) == SaleStatus::Issued));
+    assert_eq!(seller.books.documents().len(), 6);
+}
+
+#[test]
+fn another_companys_event_does_not_wait_behind_a_burst() {
+    let world = World::new();
+    let busy = world.invoicexpress("oficina");
+    let quiet = world.invoicexpress("loja");
+    let burst: Vec<Sale> = (0..6).map(|_| busy.shop.invoice(&SaleSpec::new())).collect();
+    let mut lone = quiet.shop.invoice(&SaleSpec::new());
+    lone.events.retain(|event| event.kind == "invoice.paid");
+    let mut together: Vec<_> = burst.iter().map(|sale| (&busy, sale)).collect();
+    together.push((&quiet, &lone));
+    store_together(&world, &together);
+    assert_eq!(event_state(&world, &busy, &burst[0].event("invoice.paid").id), None);
+    assert_eq!(event_state(&world, &quiet, &lone.events[0].id), Some(EventState::Processing));
+}
+
+#[test]
+fn a_payment_in_a_burst_keeps_the_time_that_its_event_gave() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let company = world.company(&seller).id;
+    let sale = seller.shop.payment_intent(&SaleSpec::new());
+    let paid_at = world.clock.now();
+    world.clock.advance(HOUR);
+    store_together(&world, &[(&seller, &sale); 4]);
+    assert!(!world.app.store.write(|db| intake::file_arrivals(db, 100)).unwrap());
+    let job = world.read(|db| jobs::find(db, company, "payment", &sale.id)).unwrap();
+    assert_eq!(job.hint, Some(paid_at));
 }
 
 #[test]

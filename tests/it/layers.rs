@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 11] = [
     &["stripe", "provider", "ecb", "vies", "mail"],
     &["queue", "store", "saft"],
     &["fiscal", "spreadsheet", "sandbox"],
-    &["clock", "limits", "machine", "net", "refusal", "vault", "words"],
+    &["clock", "limits", "machine", "net", "progress", "refusal", "vault", "words"],
 ];
 
 pub fn sources(path: &Path) -> Vec<PathBuf> {

@@ -81,17 +81,16 @@ fn old_events_are_pruned_except_those_still_waiting_and_each_companys_last() {
         .store
         .write(|db| {
             (0..1200).try_for_each(|n| {
-                let (stripe_id, kind) = (&format!("evt_{n}"), "unused");
                 let event = events::NewEvent {
                     company_id: company,
-                    stripe_id,
-                    kind,
+                    stripe_id: format!("evt_{n}"),
+                    kind: "unused".into(),
                     job_kind: None,
-                    subject: "",
+                    subject: String::new(),
                     created_at: db.now,
-                    swept: false,
+                    paid_at: None,
                 };
-                events::insert(db, &event).map(drop)
+                events::insert(db, &event, false).map(drop)
             })
         })
         .unwrap();

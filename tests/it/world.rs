@@ -9,6 +9,7 @@
 //! ```
 
 mod http;
+mod jobs;
 mod records;
 mod seller;
 
@@ -24,7 +25,6 @@ use faturista::app::{ActionError, ActionResult};
 use faturista::app::{App, Company, Config};
 use faturista::clock::Clock;
 use faturista::fiscal::ReasonCode;
-use faturista::queue;
 use faturista::refusal::StorageError;
 use faturista::sandbox::{Ecb, Event, HeldDocument, Quirks, StripeSim, ViesSim, sign};
 use faturista::store::billing::sales::{self, SaleRow};
@@ -241,47 +241,6 @@ impl World {
     pub fn process<'a>(&self, seller: &Seller, events: impl IntoIterator<Item = &'a Event>) {
         self.deliver(seller, events);
         self.settle();
-    }
-}
-
-/// Jobs, one at a time.
-impl World {
-    /// Runs one due job, if there is any. An error means that its end could not be recorded.
-    pub fn step(&self) -> anyhow::Result<bool> {
-        let job = self.app.store.write(|db| queue::take_one(db, |_| 0))?;
-        job.map_or(Ok(false), |job| work::run(&self.app, &job).map(|()| true))
-    }
-
-    /// Runs what is due, with the clock standing still.
-    pub fn run_due(&self) {
-        work::upkeep(&self.app).unwrap();
-        let ends = (0..MAX_RUNS_IN_AN_INSTANT).any(|_| !self.step().unwrap());
-        assert!(ends, "a job keeps running without waiting");
-    }
-
-    /// Runs whatever falls due in the next twenty minutes, and leaves the clock at the last of it.
-    pub fn settle(&self) {
-        self.run_until(self.clock.now() + SETTLE_HORIZON);
-    }
-
-    /// Lets exactly this much time pass, running each job when it falls due.
-    pub fn run_for(&self, time: Duration) {
-        let end = self.clock.now() + time;
-        self.run_until(end);
-        self.clock.advance_to(end);
-    }
-
-    /// When a job next falls due, by the true time.
-    pub fn next_wake(&self) -> Option<Timestamp> {
-        Some(self.read(queue::next_wake)? - self.server_clock.adjustment())
-    }
-
-    fn run_until(&self, end: Timestamp) {
-        self.run_due();
-        while let Some(wake) = self.next_wake().filter(|wake| *wake <= end) {
-            self.clock.advance_to(wake);
-            self.run_due();
-        }
     }
 }
 

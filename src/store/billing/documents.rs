@@ -11,7 +11,7 @@ use crate::fiscal::lifecycle::DocumentStep;
 use crate::fiscal::receipts::Invoiced;
 use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, DocumentState, Plan, VatBand};
 use crate::store::database::sealed::{DOCUMENT_CORRECTION, DOCUMENT_PLAN};
-use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId, sql_text_enum, to_json};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId, json_array, sql_text_enum, to_json};
 use crate::vault::Hash;
 
 sql_text_enum! {
@@ -191,6 +191,11 @@ pub fn get(db: &Db, id: DocumentId) -> Result<DocumentRow> {
 
 pub fn of_sale(db: &Db, sale: SaleId) -> Result<SaleDocuments> {
     Ok(SaleDocuments::new(select(db, "sale_id = ?1 ORDER BY id", [sale])?))
+}
+
+/// Each sale's are oldest first.
+pub fn of_sales(db: &Db, sales: &[SaleId]) -> Result<Vec<DocumentRow>> {
+    select(db, "sale_id IN (SELECT value FROM json_each(?1)) ORDER BY sale_id, id", [json_array(sales)])
 }
 
 /// The invoice or credit note with this id at the provider, whichever company has it.

@@ -15,14 +15,16 @@ sql_text_enum! {
     pub enum IgnoredDelivery { BadSignature, StaleSignature, Malformed, UnusedType, ThinEvent, OtherMode, UnknownAccount }
 }
 
-pub struct NewEvent<'a> {
+pub struct NewEvent {
     pub company_id: CompanyId,
-    pub stripe_id: &'a str,
-    pub kind: &'a str,
-    pub job_kind: Option<&'a str>,
-    pub subject: &'a str,
+    pub stripe_id: String,
+    pub kind: String,
+    /// `None` when it is kept only to be listed.
+    pub job_kind: Option<String>,
+    pub subject: String,
     pub created_at: Timestamp,
-    pub swept: bool,
+    /// When the payment succeeded, if this event is the one that says so. Its job keeps it.
+    pub paid_at: Option<Timestamp>,
 }
 
 pub struct EventRow {
@@ -67,8 +69,8 @@ pub(in crate::store) fn from_row(row: &Row) -> Result<EventRow> {
 }
 
 /// Whether it is new.
-pub fn insert(db: &Db, event: &NewEvent) -> Result<bool> {
-    let NewEvent { company_id, stripe_id, kind, job_kind, subject, created_at, swept } = *event;
+pub fn insert(db: &Db, event: &NewEvent, swept: bool) -> Result<bool> {
+    let NewEvent { company_id, stripe_id, kind, job_kind, subject, created_at, .. } = event;
     let added = db.execute(
         "INSERT OR IGNORE INTO events (company_id, stripe_id, type, job_kind, subject, created_at, received_at, swept)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",

@@ -1,5 +1,6 @@
 //! Sales, their documents and refunds, and the events and subscriptions that they come from.
 
+pub mod arrivals;
 pub mod decisions;
 pub mod documents;
 pub mod events;

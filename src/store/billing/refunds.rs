@@ -5,7 +5,7 @@ use rusqlite::params;
 
 use crate::fiscal::lifecycle::{CreditState, CreditStatus};
 use crate::fiscal::{Cents, CreditPart, Reversal};
-use crate::store::{CompanyId, Db, RefundId, Row, SaleId, to_json};
+use crate::store::{CompanyId, Db, RefundId, Row, SaleId, json_array, to_json};
 
 #[derive(Clone, Debug)]
 pub struct RefundRow {
@@ -76,13 +76,27 @@ pub fn of_sale(db: &Db, sale: SaleId) -> Result<Vec<RefundRow>> {
     select(db, "sale_id = ?1 ORDER BY created_at, id", [sale])
 }
 
+/// Oldest first.
+pub fn of_sales(db: &Db, sales: &[SaleId]) -> Result<Vec<RefundRow>> {
+    select(db, "sale_id IN (SELECT value FROM json_each(?1)) ORDER BY created_at, id", [json_array(sales)])
+}
+
 /// Those whose credit note is on its way.
 pub fn approved(db: &Db, company: CompanyId) -> Result<Vec<RefundRow>> {
     select(db, &format!("{CREDIT_IS_OPEN} AND credit = 'approved' AND company_id = ?1"), [company])
 }
 
 pub fn disputes_of_sale(db: &Db, sale: SaleId) -> Result<Vec<Reversal>> {
-    db.all(&format!("SELECT {REVERSAL} FROM disputes WHERE sale_id = ?1 ORDER BY created_at, id"), [sale], reversal)
+    Ok(disputes_of_sales(db, &[sale])?.into_iter().map(|(_, dispute)| dispute).collect())
+}
+
+/// Oldest first.
+pub fn disputes_of_sales(db: &Db, sales: &[SaleId]) -> Result<Vec<(SaleId, Reversal)>> {
+    let sql = format!(
+        "SELECT sale_id, {REVERSAL} FROM disputes WHERE sale_id IN (SELECT value FROM json_each(?1))
+         ORDER BY created_at, id"
+    );
+    db.all(&sql, [json_array(sales)], |row| Ok((row.get("sale_id")?, reversal(row)?)))
 }
 
 /// Two jobs can read one refund side by side, so a status that Stripe never goes back to is not written.

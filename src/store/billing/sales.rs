@@ -10,7 +10,7 @@ use rusqlite::params;
 use crate::fiscal::lifecycle::{SaleState, SaleStatus};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Cents, Origin, Policy, Sale, Source, TermsStatus};
-use crate::store::{CompanyId, Db, Row, SaleId, to_json};
+use crate::store::{CompanyId, Db, Row, SaleId, json_array, to_json};
 use crate::vault::Hash;
 
 /// Where a sale's date and buyer came from. Its lines come from its source.
@@ -118,6 +118,14 @@ pub(in crate::store) fn from_row(row: &Row) -> Result<SaleRow> {
 
 pub fn get(db: &Db, id: SaleId) -> Result<SaleRow> {
     db.first(&format!("{SELECT} WHERE s.id = ?1"), [id], from_row)?.context("no such sale")
+}
+
+/// In the order of `ids`.
+pub fn get_all(db: &Db, ids: &[SaleId]) -> Result<Vec<SaleRow>> {
+    let sql = format!("{SELECT} WHERE s.id IN (SELECT value FROM json_each(?1))");
+    let rows = db.all(&sql, [json_array(ids)], from_row)?;
+    let mut by_id: HashMap<SaleId, SaleRow> = rows.into_iter().map(|sale| (sale.id, sale)).collect();
+    Ok(ids.iter().filter_map(|id| by_id.remove(id)).collect())
 }
 
 /// Whether nobody has changed the sale since this row was read.

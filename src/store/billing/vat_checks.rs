@@ -7,7 +7,7 @@ use rusqlite::params;
 use super::sales::SaleRow;
 use crate::fiscal::vat_proof::{VatNumber, VatVerdict};
 use crate::store::database::sealed::VAT_CHECK_NUMBER;
-use crate::store::{CompanyId, Db, Row, SaleId};
+use crate::store::{CompanyId, Db, Row, SaleId, json_array};
 use crate::vault::Hash;
 
 #[derive(Clone, Debug)]
@@ -46,6 +46,13 @@ pub fn of_sale(db: &Db, sale: SaleId) -> Result<Option<VatCheck>> {
             verdict: verdict_from_row(row)?,
         })
     })
+}
+
+/// Of the sales whose VAT id was put to a check.
+pub fn verdicts_of_sales(db: &Db, sales: &[SaleId]) -> Result<Vec<(SaleId, Option<VatVerdict>)>> {
+    let sql = "SELECT id, checker, validity, checked_at, consultation FROM vat_checks
+               WHERE id IN (SELECT value FROM json_each(?1))";
+    db.all(sql, [json_array(sales)], |row| Ok((row.get("id")?, verdict_from_row(row)?)))
 }
 
 /// The newest verdict on this id, in any of the company's sales.

@@ -9,6 +9,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::location::{folder_of, unused_path};
 use super::{keys, row};
+use crate::progress;
 use crate::refusal::StorageError;
 use crate::store::{
     Db, Location, NewFile, Store, explain, free_bytes, is_damage, migrations, open_alone, open_existing, scrub,
@@ -38,8 +39,9 @@ pub(in crate::store) fn copy(source: &Connection, target: &Path) -> Result<()> {
 
 fn copy_into(source: &Connection, file: &NewFile) -> Result<()> {
     let folder = folder_of(file.path());
+    let size = bytes_in_use(source)?;
     // A backup that filled the disk would stop the intake, so it has to leave some room.
-    let needed = bytes_in_use(source)? / 4 * 5;
+    let needed = size / 4 * 5;
     let free = free_bytes(folder)?;
     if free < needed {
         return Err(StorageError::DiskShort {
@@ -49,7 +51,9 @@ fn copy_into(source: &Connection, file: &NewFile) -> Result<()> {
         }
         .into());
     }
-    source.execute("VACUUM INTO ?1", [file.path().to_str().context("the file's path is not UTF-8")?])?;
+    let path = file.path().to_str().context("the file's path is not UTF-8")?;
+    let share_done = || Some(fs::metadata(path).ok()?.len() as f64 / size as f64);
+    progress::measured_step("Copying the database", share_done, || source.execute("VACUUM INTO ?1", [path]))?;
     Ok(())
 }
 
@@ -61,8 +65,8 @@ fn bytes_in_use(connection: &Connection) -> Result<u64> {
 
 /// Reads every page and index.
 fn first_fault(connection: &Connection) -> Result<Option<String>> {
-    let verdict: String =
-        row::value(connection, "PRAGMA integrity_check(1)", [])?.context("the check gave no verdict")?;
+    let check = || row::value(connection, "PRAGMA integrity_check(1)", []);
+    let verdict: String = progress::step("Checking every record", check)?.context("the check gave no verdict")?;
     if verdict == "ok" {
         return Ok(None);
     }

@@ -13,6 +13,7 @@ use rusqlite::{Connection, params};
 use super::location::{match_owner, sync_folder_of, unused_path};
 use super::sealed::{self, Sealed};
 use super::{backup, row, upgrade};
+use crate::progress;
 use crate::refusal::StorageError;
 use crate::store::firm::server_settings;
 use crate::store::{Db, Location, migrations, open_alone, open_existing};
@@ -103,10 +104,9 @@ pub fn note_copy(db: &Db) -> Result<()> {
 
 pub(in crate::store) fn reseal(connection: &Connection, old: &Vault, new: &Vault) -> Result<()> {
     connection.execute("DELETE FROM server_settings WHERE name = ?1", [COPY])?;
-    for sealed in sealed::ALL {
-        reseal_column(connection, sealed, old, new)?;
-    }
-    Ok(())
+    progress::step("Sealing the records with the new key", || {
+        sealed::ALL.into_iter().try_for_each(|sealed| reseal_column(connection, sealed, old, new))
+    })
 }
 
 fn reseal_column(connection: &Connection, sealed: Sealed, old: &Vault, new: &Vault) -> Result<()> {

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::{backup, keys};
 use crate::store::migrations::{self, LATEST_FORMAT};
-use crate::store::{Location, open_alone, open_existing};
+use crate::store::{Location, open_alone, open_existing, vacuum};
 
 pub fn run(location: &Location, now: Timestamp) -> Result<()> {
     if migrations::format_of(&open_existing(&location.database())?)? == LATEST_FORMAT {
@@ -23,7 +23,7 @@ pub fn run(location: &Location, now: Timestamp) -> Result<()> {
         .context("the database was not upgraded, because it could not be backed up first")?;
     migrations::migrate(&mut connection, Some(&vault), |_| Ok(()))?;
     // A rebuilt table leaves its old pages free, and only a rewrite gives them back to the disk.
-    if let Err(error) = connection.execute_batch("VACUUM") {
+    if let Err(error) = vacuum(&connection) {
         tracing::warn!(%error, "the upgraded database could not be made smaller");
     }
     Ok(())

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::database::row::{self, Row};
 use super::database::sealed::Sealed;
+use crate::progress;
 use crate::refusal::StorageError;
 use crate::vault::Vault;
 
@@ -94,14 +95,17 @@ pub(super) fn migrate(
     let format = format_of(&transaction)?;
     for (index, step) in MIGRATIONS.iter().enumerate().skip(format) {
         let migration = Migration { connection: &transaction, vault };
-        step(&migration).with_context(|| format!("cannot bring the database to format {}", index + 1))?;
+        let next = index + 1;
+        progress::step(&format!("Converting the records to format {next}"), || step(&migration))
+            .with_context(|| format!("cannot bring the database to format {next}"))?;
     }
     if format < LATEST_FORMAT {
-        let has_orphan = transaction.prepare("PRAGMA foreign_key_check")?.exists([])?;
+        let check = || transaction.prepare("PRAGMA foreign_key_check")?.exists([]);
+        let has_orphan = progress::step("Checking the converted records", check)?;
         ensure!(!has_orphan, "a record of the database refers to one that does not exist");
         transaction.pragma_update(None, "user_version", LATEST_FORMAT as u32)?;
     }
     also(&transaction)?;
-    transaction.commit()?;
+    progress::step("Saving the changes", || transaction.commit())?;
     Ok(connection.pragma_update(None, "foreign_keys", true)?)
 }

@@ -58,7 +58,8 @@ pub fn sales(db: &Db, filter: &SaleFilter, limit: usize) -> Result<Vec<SaleRow>>
         }
     };
     places.sort_unstable_by_key(|&place| Reverse(place));
-    places.iter().take(limit).map(|&(_, id)| sales::get(db, id)).collect()
+    let ids: Vec<SaleId> = places.iter().take(limit).map(|&(_, id)| id).collect();
+    sales::get_all(db, &ids)
 }
 
 /// The sales, of any company, that a Stripe id names: their own, a payment's, a refund's, a dispute's,

@@ -13,7 +13,7 @@ use crate::store::closing::movements;
 use crate::store::closing::sync_cursors::List;
 use crate::stripe::event::Event;
 use crate::stripe::lists::{self, Page, Slice};
-use crate::work::intake::Incoming;
+use crate::work::intake;
 use crate::work::{JobResult, Run};
 
 /// How long Stripe keeps an event. Anything older is found by the sweep of movements.
@@ -35,7 +35,7 @@ impl Feed for Events {
     }
 
     fn keep(db: &Db, company: &Company, event: Event) -> Result<()> {
-        Incoming::new(company, event).record(db, true)?;
+        intake::file(db, &intake::new_event(company, event), true)?;
         Ok(())
     }
 }

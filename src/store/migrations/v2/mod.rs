@@ -12,6 +12,7 @@ pub(super) fn migrate(migration: &Migration) -> Result<()> {
     migration.run(include_str!("../../../../migrations/0002/tables.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/terms.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/alerts.sql"))?;
+    migration.run(include_str!("../../../../migrations/0002/arrivals.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/browsers.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/health.sql"))?;
     migration.run(include_str!("../../../../migrations/0002/history.sql"))?;

@@ -2,6 +2,7 @@
 
 mod corrections;
 mod detail;
+mod export;
 mod list;
 mod search;
 
@@ -19,7 +20,7 @@ pub fn routes() -> Vec<Route> {
     let section = Section::Sales;
     vec![
         section.get("/sales", Access::Read, list::show),
-        section.get("/sales.csv", Access::Read, list::export),
+        section.get("/sales.csv", Access::Read, export::download),
         section.get("/search", Access::Read, search::show),
         section.post("/search", Access::Read, search::submit),
         section.get("/companies/{slug}/sales/{id}", Access::Read, detail::show),

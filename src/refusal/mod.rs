@@ -1,11 +1,14 @@
 //! Every way in which a request can be refused.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+mod field;
+mod storage;
 
-use serde::{Serialize, Serializer};
+use std::fmt;
+
+use serde::Serialize;
 use serde_json::Value;
 
+pub use self::storage::StorageError;
 use crate::words::{Args, Language};
 
 /// A request that cannot be granted as it stands. The message `refusal-{code}` names the cause and the cure, and the
@@ -339,58 +342,6 @@ impl Refusal {
         language.say(&format!("refusal-{}", self.code()), &args)
     }
 
-    /// Says which of several files is at fault.
-    pub fn in_file(self, name: &str) -> Self {
-        Self::InFile { name: name.to_owned(), refusal: Box::new(self) }.in_field("file")
-    }
-
-    /// Blames this field of a form, in place of any other.
-    pub fn in_field(self, field: impl Into<String>) -> Self {
-        let refusal = match self {
-            Self::InField { refusal, .. } => refusal,
-            refusal => Box::new(refusal),
-        };
-        Self::InField { field: field.into(), refusal }
-    }
-
-    /// The form's field that is at fault.
-    pub fn field(&self) -> Option<&str> {
-        Some(match self {
-            Self::InField { field, .. } => field,
-            Self::ActivationFaults => "anyway",
-            Self::CreditShortfall { .. } => "accept_shortfall",
-            Self::CreditedByHand { .. } => "unrelated",
-            Self::CodeWrong => "code",
-            Self::CountryInvalid { .. } => "country",
-            Self::PasswordWrong => "current",
-            Self::DescriptionMissing => "description",
-            Self::EmailInvalid | Self::EmailTaken { .. } => "email",
-            Self::SmtpFromInvalid => "from",
-            Self::SmtpHostInvalid => "host",
-            Self::ExclusionsFull { .. } => "key",
-            Self::TokenNameInvalid { .. } | Self::TokenNameTaken { .. } => "name",
-            Self::ReturnIncomplete { .. } => "incomplete",
-            Self::NoteMissing => "note",
-            Self::SmtpLoginIncomplete | Self::PasswordLength { .. } => "password",
-            Self::SmtpPortInvalid => "port",
-            Self::PriceMissing => "price",
-            Self::PasswordsDiffer => "repeat",
-            Self::LastAdministrator => "role",
-            Self::SmtpUnencrypted => "security",
-            Self::TaxIdInvalid | Self::CorrectionMissing => "tax_id",
-            Self::WithholdingMissing
-            | Self::WithholdingRateInvalid
-            | Self::WithholdingRateLow
-            | Self::WithholdingNeedsRate => "withholding_rate",
-            Self::WithholdingAmountInvalid => "withholding_amount",
-            Self::WithholdingAndNone => "no_withholding",
-            Self::TaxRateInvalid => "tax_rate_id",
-            Self::LiveWithTestAccount => "test_account",
-            Self::SalesUnissued { .. } => "leave_unissued",
-            _ => return None,
-        })
-    }
-
     /// The refusal without its field.
     pub fn cause(&self) -> &Self {
         match self {
@@ -406,49 +357,6 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// What is wrong with the database, a backup or the master key. Only an operator meets one, in a terminal or the log,
-/// so it travels as an `io::Error` does. Its message is `refusal-{code}` too.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
-#[serde(untagged)]
-#[strum(serialize_all = "snake_case")]
-#[rustfmt::skip]
-pub enum StorageError {
-    ServerRunning { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DatabaseInUse { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DatabaseMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DatabaseDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
-    DatabaseNewer { found: usize, known: usize },
-    FileExists { #[serde(serialize_with = "lossy")] path: PathBuf },
-    DiskShort { #[serde(serialize_with = "lossy")] path: PathBuf, free: u64, needed: u64 },
-    BackupDamaged { #[serde(serialize_with = "lossy")] path: PathBuf, cause: String },
-    BackupKeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf, #[serde(serialize_with = "lossy")] key: PathBuf },
-    KeyMalformed { #[serde(serialize_with = "lossy")] path: PathBuf },
-    KeyNotLost { #[serde(serialize_with = "lossy")] path: PathBuf },
-    KeyMissing { #[serde(serialize_with = "lossy")] path: PathBuf },
-    KeyWrong { #[serde(serialize_with = "lossy")] path: PathBuf },
-}
-
-impl StorageError {
-    pub fn code(&self) -> &'static str {
-        self.into()
-    }
-
-    pub fn is_about_the_key(&self) -> bool {
-        matches!(
-            self,
-            Self::KeyMalformed { .. } | Self::KeyNotLost { .. } | Self::KeyMissing { .. } | Self::KeyWrong { .. }
-        )
-    }
-}
-
-impl fmt::Display for StorageError {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&Language::En.say(&format!("refusal-{}", self.code()), &fields_as_args(self)))
-    }
-}
-
-impl std::error::Error for StorageError {}
-
 fn fields_as_args(variant: &impl Serialize) -> Args {
     let Ok(Value::Object(fields)) = serde_json::to_value(variant) else { return Args::new() };
     let mut args = Args::new();
@@ -460,9 +368,4 @@ fn fields_as_args(variant: &impl Serialize) -> Args {
         args.insert(name, text);
     }
     args
-}
-
-/// serde's own way fails on a path that is not UTF-8.
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
