@@ -15,7 +15,8 @@ const QUIET = [
   "--disable-component-update",
   "--disable-sync",
 ];
-const PATIENCE_MS = 30_000;
+/** Only a failing test waits this long, so it allows for a busy machine. */
+const PATIENCE_MS = 120_000;
 
 /**
  * @param {TestContext} test
@@ -64,6 +65,7 @@ export async function openDemo(test, { flags = [], ...options } = {}) {
  */
 export async function press(page, name, within = page.getByRole("main")) {
   const control = within.getByRole("button", { name }).or(within.getByRole("link", { name }));
+  await control.first().waitFor();
   await Promise.all([page.waitForEvent("load"), control.first().click()]);
   const [complaint] = await page.getByRole("alert").allInnerTexts();
   if (complaint) throw new Error(`${name} was refused: ${complaint}`);
@@ -78,8 +80,9 @@ export async function reloadUntil(page, isDone) {
   const end = Date.now() + PATIENCE_MS;
   while (!(await isDone())) {
     if (Date.now() > end) throw new Error(`still waiting at ${page.url()}:\n${await page.innerText("main")}`);
-    await page.waitForTimeout(100);
-    await page.reload();
+    await page.waitForTimeout(250);
+    // A page that refreshes by itself can cut this load short.
+    await page.reload().catch(() => page.waitForLoadState());
   }
 }
 

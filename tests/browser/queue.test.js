@@ -6,7 +6,7 @@ import { choose, openDemo, press, reloadUntil } from "./demo.js";
 
 test("one saved rule releases every sale that was stuck on it", async (t) => {
   const { page } = await openDemo(t);
-  const stuck = page.getByRole("row").filter({ hasText: /VAT rule.*4 sales/s });
+  const stuck = page.getByRole("row").filter({ hasText: /VAT without a rule.*4 sales/s });
   await press(page, /./, stuck);
   const sales = await page.locator("tbody a").evaluateAll((links) => links.map((link) => link.getAttribute("href")));
   assert.equal(sales.length, 4);
