@@ -43,7 +43,8 @@ function wouldLoseTyping(form) {
 async function fillAwaited() {
   for (let fill = 0; fill < MAX_FILLS && document.querySelector("[data-awaited]"); fill++) {
     await new Promise((resolve) => setTimeout(resolve, FILL_PAUSE_MS));
-    const reply = await fetch(location.href);
+    const reply = await fetch(location.href).catch(() => null);
+    if (!reply?.ok) continue;
     const later = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const awaited of document.querySelectorAll("[data-awaited]")) {
       const arrived = later.getElementById(awaited.id);
@@ -75,6 +76,11 @@ document.addEventListener("submit", (event) => {
   if (!(event.target instanceof HTMLFormElement) || !wouldLoseTyping(event.target)) return;
   if (!confirm(document.body.dataset.unsaved)) event.preventDefault();
 });
+
+// Back cannot draw a preview or a refusal again without sending its form. This makes it open the form's page.
+if (document.querySelector('[name="confirmed"], [role="alert"], [data-continues]')) {
+  history.replaceState(null, "", location.href);
+}
 
 // A long list of sales is planned over several requests.
 for (const form of document.forms) {

@@ -4,6 +4,7 @@ use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use actix_web::http::StatusCode;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, rt, web};
@@ -14,6 +15,8 @@ use super::service::Service;
 use super::wire::Request;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
+/// Longer than a client keeps an idle connection, so that none is closed just as it is used again.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Stops serving when dropped.
 pub struct Server {
@@ -54,7 +57,8 @@ pub fn serve(service: impl Service + 'static) -> io::Result<Server> {
     let (stop, stopped) = oneshot::channel::<()>();
     let thread = thread::Builder::new().name("sandbox".into()).spawn(move || {
         rt::System::new().block_on(async move {
-            let server = HttpServer::new(app).workers(1).disable_signals().listen(listener)?.run();
+            let server = HttpServer::new(app).workers(1).keep_alive(PATIENCE).client_request_timeout(PATIENCE);
+            let server = server.disable_signals().listen(listener)?.run();
             let handle = server.handle();
             rt::spawn(async move {
                 let _ = stopped.await;

@@ -24,7 +24,7 @@ test("a month is reconciled, checked, signed off and reopened", async (t) => {
   assert.equal(await page.locator(".figures dd").count(), 5);
 
   await press(page, "Stripe account");
-  await press(page, /^po_/);
+  await press(page, /^Payout of/);
   const totals = await page.locator("tfoot td:last-child").allInnerTexts();
   const heading = await page.getByRole("heading", { name: /^Payout of/ }).innerText();
   assert.ok(totals.length > 0 && totals.every((total) => heading.includes(total)), `${heading}: ${totals}`);

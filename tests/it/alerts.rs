@@ -148,9 +148,7 @@ fn the_mail_gives_the_deadline_that_the_console_shows() {
         let mailed = server.take().into_iter().rfind(|email| email.to == REVIEWER).unwrap().body;
         assert!(mailed.contains(deadline), "{mailed}");
         let reader = Browser::signed_in(&world, &format!("{day}@example.com"), Role::Reader, None);
-        let home = reader.page("/");
-        let item = home.split('"').find(|link| link.starts_with("/companies/oficina/queue")).unwrap();
-        assert!(reader.page(&crate::browser::unescape(item)).contains(deadline), "{deadline}");
+        assert!(reader.page("/").contains(deadline), "{deadline}");
     }
 }
 

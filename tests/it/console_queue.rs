@@ -56,15 +56,14 @@ fn the_queue_shows_how_late_each_group_is() {
     let desk = Desk::new(&world, &seller);
     desk.sell(&untaxed());
     world.clock.advance(DAY / 4);
-    let group = desk.group();
-    let later = |days, path: &str| {
+    let later = |days| {
         world.clock.advance(days * DAY);
         let email = format!("dia{days}@example.com");
-        Browser::signed_in(&world, &email, faturista::store::access::users::Role::Reader, None).page(path)
+        Browser::signed_in(&world, &email, faturista::store::access::users::Role::Reader, None).page("/")
     };
-    assert!(later(1, "/").contains("limit 17/03/2027"));
-    assert!(later(7, "/").contains("Past the fifth working day"));
-    assert!(later(20, &group).contains("Crosses into another month"));
+    assert!(later(1).contains("limit 17/03/2027"));
+    assert!(later(7).contains("Past the fifth working day"));
+    assert!(later(20).contains("Crosses into another month"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use jiff::ToSpan;
 
 use super::{Access, Reply, RequestContext, Route, Section};
 use crate::app::ActionResult;
-use crate::fiscal::{calendar, lisbon};
+use crate::fiscal::{Period, calendar, lisbon};
 use crate::store::access::audit::{self, AuditEntry, AuditFilter};
 use crate::store::access::users::{self, Role};
 use crate::store::billing::{refunds, sales};
@@ -17,7 +17,11 @@ const PAGE_SIZE: usize = 100;
 const OTHER_ACTORS: [&str; 2] = ["cli", audit::STRANGER];
 
 pub fn routes() -> Vec<Route> {
-    vec![Section::Settings.get("/settings/audit", Access::Admin, show)]
+    vec![
+        Section::Settings
+            .get("/settings/audit", Access::Admin, show)
+            .or_show(|context| page(context, Vec::new(), None)),
+    ]
 }
 
 /// What an entry is about.
@@ -27,8 +31,11 @@ enum Subject {
         text: String,
         href: String,
     },
-    /// As it was recorded, for whoever opens the details.
-    Recorded(String),
+    /// As it was recorded, for whoever opens the details, and the month that it starts with.
+    Recorded {
+        text: String,
+        month: Option<String>,
+    },
     None,
 }
 
@@ -59,14 +66,15 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
     let mut entries = context.read(|db| audit::latest(db, &filter, PAGE_SIZE + 1))?;
     let older = context.next_page(&mut entries, PAGE_SIZE, |entry| entry.id);
     let subjects: Vec<_> = context.read(|db| entries.iter().map(|entry| subject(context, db, entry)).collect())?;
+    page(context, entries.into_iter().zip(subjects).collect(), older)
+}
 
+fn page(context: &RequestContext, rows: Vec<(AuditEntry, Subject)>, older: Option<String>) -> ActionResult<Reply> {
     let mut people = vec![(String::new(), context.t("audit-anyone"))];
     people.extend(context.read(users::all)?.into_iter().map(|user| (user.id.to_string(), user.name)));
     let mut actions = context.options("audit", context.read(audit::actions)?);
     actions.sort_by(|one, other| one.1.cmp(&other.1));
     actions.insert(0, (String::new(), context.t("audit-anything")));
-
-    let rows = entries.into_iter().zip(subjects).collect();
     context.page(&context.t("tab-audit"), &Page { context, rows, people, actions, older })
 }
 
@@ -104,7 +112,15 @@ fn subject(context: &RequestContext, db: &Db, entry: &AuditEntry) -> anyhow::Res
             return Ok(Subject::Link { text, href: context.refund_url(&refund) });
         }
     }
-    Ok(words(context, &entry.action, recorded).map_or_else(|| Subject::Recorded(recorded.to_owned()), Subject::Words))
+    if let Some(words) = words(context, &entry.action, recorded) {
+        return Ok(Subject::Words(words));
+    }
+    let month = recorded.split_once(": ").and_then(|(start, _)| say_period(context, start));
+    Ok(Subject::Recorded { text: recorded.to_owned(), month })
+}
+
+fn say_period(context: &RequestContext, recorded: &str) -> Option<String> {
+    Some(context.period(recorded.parse::<Period>().ok()?))
 }
 
 fn words(context: &RequestContext, action: &str, recorded: &str) -> Option<String> {
@@ -114,7 +130,7 @@ fn words(context: &RequestContext, action: &str, recorded: &str) -> Option<Strin
         "finding_explained" => Some(Topic::Finding(first_word.parse().ok()?).title(context.language)),
         "signed_in" | "sign_in_failed" | "token_created" | "token_revoked" | "mail_saved" => Some(recorded.to_owned()),
         _ if recorded.contains('@') => Some(recorded.to_owned()),
-        _ => Some(context.month(recorded.parse::<calendar::Month>().ok()?)),
+        _ => say_period(context, recorded),
     }
 }
 

@@ -38,6 +38,9 @@ pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
     for route in routes {
         config.route(route.path, if route.is_post { web::post() } else { web::get() }.to(serving(route.clone())));
     }
+    for route in routes.iter().filter_map(|route| route.way_up(routes)) {
+        config.route(route.path, web::get().to(serving(route.clone())));
+    }
     let fallback = Section::Account.get("", Access::Read, |_| Err(NotFound.into()));
     config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(fallback)));
 }

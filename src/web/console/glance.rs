@@ -9,12 +9,12 @@ use super::RequestContext;
 use super::names::{Name, Subject, Wanted};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::summary::{Sold, Summary};
-use crate::fiscal::{BuyerKind, Reason, Source, regions};
-use crate::store::Db;
+use crate::fiscal::{BuyerKind, Reason, ReasonCode, Remedy, Source, regions};
 use crate::store::billing::documents::{self, DocumentRow};
-use crate::store::billing::sales::SaleRow;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::{decisions, summaries};
 use crate::store::review::problems;
+use crate::store::{Db, SaleId};
 
 /// A buyer's name, or why there is none. The script replaces one that is still awaited.
 #[derive(Template)]
@@ -60,9 +60,10 @@ impl RequestContext {
         regions::place_name(country, state, self.language)
     }
 
-    /// Both amounts, for a sale that waits because they differ.
+    /// Both amounts, for a sale that waits for a person to choose between them.
     pub fn paid_differs(&self, sale: &SaleRow) -> Option<String> {
-        let differs = sale.state.reasons().iter().any(|reason| matches!(reason, Reason::PaidDiffers { .. }));
+        let mut remedies = sale.state.reasons().iter().flat_map(Reason::remedies);
+        let differs = remedies.any(|remedy| matches!(remedy, Remedy::ChooseAmount { .. }));
         let [total, paid] = [sale.total, sale.paid].map(|amount| self.money(amount, &sale.currency));
         differs.then(|| self.t2("glance-paid-differs", "total", total, "paid", paid))
     }
@@ -70,7 +71,7 @@ impl RequestContext {
     /// From the database alone.
     pub fn glance(&self, db: &Db, sale: &SaleRow) -> anyhow::Result<Glance> {
         let (sold, buyer) = match summaries::get(db, sale.id)? {
-            Some(summary) => (summary.sold.clone(), self.describe_buyer(&summary)),
+            Some(summary) => (summary.sold.clone(), self.describe_buyer(sale, &summary)),
             None => (invoiced(db, sale)?, String::new()),
         };
         let mut text = sold.description.unwrap_or_else(|| self.t("glance-no-description"));
@@ -78,6 +79,11 @@ impl RequestContext {
             text = format!("{text} {}", self.tn("glance-other-lines", sold.other_lines));
         }
         Ok(Glance { sold: text, buyer, name: None })
+    }
+
+    /// What names a sale in a list that is not about its buyer.
+    pub fn sold_in(&self, sale: SaleId) -> ActionResult<String> {
+        self.read(|db| Ok(self.glance(db, &sales::get(db, sale)?)?.sold))
     }
 
     /// With each buyer's name, as a person corrected it or else as Stripe has it.
@@ -94,6 +100,7 @@ impl RequestContext {
             for (sale, name) in sales.iter().zip(names) {
                 let name = match decisions::shown_correction(db, sale)?.and_then(|correction| correction.name) {
                     Some(corrected) => Name::Known { name: Some(corrected), tax_id: None },
+                    None if has_wrong_tax_id(sale) => with_tax_id(name),
                     None => name,
                 };
                 let name = self.buyer_name(format!("buyer_of_sale_{}", sale.id), name);
@@ -101,6 +108,10 @@ impl RequestContext {
             }
             Ok(glances)
         })
+    }
+
+    pub fn named_glance(&self, sale: &SaleRow) -> ActionResult<Glance> {
+        Ok(self.named_glances([sale])?.remove(0))
     }
 
     /// Each is a company and the id of one of its customers at Stripe.
@@ -153,14 +164,26 @@ impl RequestContext {
         BuyerName { id, text: self.t(key), is_known: false, is_awaited }
     }
 
-    fn describe_buyer(&self, summary: &Summary) -> String {
+    fn describe_buyer(&self, sale: &SaleRow, summary: &Summary) -> String {
         let kind = match summary.kind {
+            _ if has_wrong_tax_id(sale) => self.t("glance-tax-id-to-check"),
             BuyerKind::Portugal if summary.has_tax_id => self.t("glance-with-nif"),
             kind => self.name("glance-buyer", kind),
         };
         let country = summary.country.as_ref().map_or_else(|| self.t("glance-no-country"), |code| self.country(code));
         format!("{country} · {kind}")
     }
+}
+
+fn has_wrong_tax_id(sale: &SaleRow) -> bool {
+    sale.state.reason_codes().iter().any(|code| matches!(code, ReasonCode::TaxIdInvalid | ReasonCode::VatIdInvalid))
+}
+
+/// Whoever corrects a tax id needs to see the one that was typed.
+fn with_tax_id(name: Name) -> Name {
+    let Name::Known { name, tax_id: Some(tax_id) } = name else { return name };
+    let parts: Vec<String> = name.into_iter().chain([tax_id]).collect();
+    Name::Known { name: Some(parts.join(" · ")), tax_id: None }
 }
 
 /// For a sale that was stored without a summary: what its invoice says.

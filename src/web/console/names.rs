@@ -35,7 +35,7 @@ pub enum Subject {
 pub enum Name {
     Awaited,
     Unavailable,
-    /// Only a document gives its tax id, which is empty for a final consumer.
+    /// A sale's tax id is as the buyer typed it. A document's is empty for a final consumer.
     Known {
         name: Option<String>,
         tax_id: Option<String>,
@@ -172,7 +172,7 @@ fn read(company: &Company, subject: &Subject) -> Result<Name, Failure> {
         Subject::Sale { id, is_invoice } => {
             let source = if *is_invoice { Source::Invoice } else { Source::PaymentIntent };
             let Some(sale) = company.stripe.sale(id, source, company.policy())? else { return Ok(Name::Unavailable) };
-            Ok(known(sale.buyer.name.or(sale.buyer.email), None))
+            Ok(known(sale.buyer.name.or(sale.buyer.email), sale.buyer.tax_id.map(|given| given.text)))
         }
         Subject::Customer { id } => Ok(known(company.stripe.customer_name(id)?, None)),
         // In another account the same id is someone else's document.

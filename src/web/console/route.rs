@@ -113,4 +113,19 @@ impl Route {
     pub fn or_show(self, page: impl Fn(&RequestContext) -> ActionResult<Reply> + Send + Sync + 'static) -> Self {
         Self { on_refusal: Some(Arc::new(page)), ..self }
     }
+
+    /// Back and reload can ask for a page at an address that only takes a form. This leads to the nearest page above.
+    pub(super) fn way_up(&self, routes: &[Self]) -> Option<Self> {
+        let has_page = |path: &str| routes.iter().any(|route| !route.is_post && route.path == path);
+        if has_page(self.path) {
+            return None;
+        }
+        let levels = (1..).find(|&levels| above(self.path, levels) == "/" || has_page(above(self.path, levels)))?;
+        Some(self.section.get(self.path, self.access, move |context| Ok(Reply::redirect(above(&context.path, levels)))))
+    }
+}
+
+/// The path without its last `levels` parts.
+fn above(path: &str, levels: usize) -> &str {
+    path.rsplitn(levels + 1, '/').last().filter(|rest| !rest.is_empty()).unwrap_or("/")
 }

@@ -9,6 +9,7 @@ glance-other-lines = { $count ->
     }
 glance-no-country = Country unknown
 glance-with-nif = with NIF
+glance-tax-id-to-check = tax id to be checked
 glance-buyer-portugal = final consumer
 glance-buyer-eu_consumer = EU consumer
 glance-buyer-eu_business = EU business

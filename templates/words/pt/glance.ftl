@@ -9,6 +9,7 @@ glance-other-lines = { $count ->
     }
 glance-no-country = País desconhecido
 glance-with-nif = com NIF
+glance-tax-id-to-check = NIF por confirmar
 glance-buyer-portugal = consumidor final
 glance-buyer-eu_consumer = particular da UE
 glance-buyer-eu_business = empresa da UE

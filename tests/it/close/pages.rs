@@ -35,7 +35,8 @@ fn a_month_is_reconciled_previewed_signed_off_and_reopened() {
     sell(&world, &seller, &priced(500).paid_at("2027-03-31T12:00:00Z".parse().unwrap()));
     assert_eq!(browser.confirm(&sign, &stale).status / 100, 4);
     assert!(browser.follow(browser.confirm(&sign, &browser.get(&sign))).contains("Signed off by ana@example.com"));
-    assert!(browser.page("/settings/audit").contains("Stripe 18,45"));
+    let trail = browser.page("/settings/audit?action=month_signed_off");
+    assert!(trail.contains("<small>March 2027</small>") && trail.contains("Stripe 18,45"));
     let reopen = format!("{MARCH}/reopen");
     assert!(browser.follow(browser.confirm(&reopen, &browser.get(&reopen))).contains("Reopened by ana@example.com"));
     for month in ["2026-12", "2027-05", "soon"] {

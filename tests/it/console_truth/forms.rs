@@ -192,3 +192,27 @@ fn what_is_hard_to_undo_is_asked_first_and_no_changes_nothing() {
     question.send(&ana);
     assert!(world.company(&seller).policy().exclusions.is_empty());
 }
+
+#[test]
+fn an_address_that_only_takes_a_form_leads_to_the_page_above() {
+    let world = World::new();
+    world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
+    let cases =
+        [("/companies/oficina/pause", "/companies/oficina"), ("/account/totp/off", "/account/totp"), ("/logout", "/")];
+    for (path, page) in cases {
+        assert_eq!(ana.get(path).header("location"), Some(page));
+    }
+    assert!(ana.page("/companies/oficina").contains("/companies/oficina/pause"), "nothing was done");
+}
+
+#[test]
+fn a_mistyped_date_leaves_the_filters_on_the_page() {
+    let world = World::new();
+    world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
+    for list in ["/sales", "/settings/audit"] {
+        let page = ana.get(&format!("{list}?from=0027-03-01&to=2027-03-09")).text();
+        assert!(complaint(&page).contains("#from") && page.contains(r#"value="2027-03-09""#), "{list}");
+    }
+}

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{colleague, untaxed, with_names};
 use crate::browser::Browser;
 use crate::desk::Desk;
+use crate::form::Form;
 use crate::world::World;
 
 /// Where a search leads.
@@ -31,6 +32,29 @@ fn a_list_says_what_was_sold_and_an_issued_sale_whom_its_document_names() {
 }
 
 #[test]
+fn the_close_names_its_rows_by_what_was_sold() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let sale = desk.sell(&SaleSpec::of([LineSpec::new("Torno de oleiro", 9000)]));
+    seller.shop.refund(&sale, 100);
+    seller.shop.payout();
+    crate::sweep::reconcile(&world, &seller);
+
+    let cases = [
+        ("", "· Torno de oleiro"),
+        ("?table=payments", ">Torno de oleiro</a>"),
+        ("?table=payments", ">Refund: Torno de oleiro</a>"),
+        ("?table=documents", ">Torno de oleiro<"),
+        ("?table=payouts", ">Payout of 10/03/2027</a>"),
+        ("?table=payout-lines", ">Torno de oleiro</a>"),
+    ];
+    for (query, label) in cases {
+        assert!(desk.browser.page(&format!("/companies/oficina/close/2027-03{query}")).contains(label), "{query}");
+    }
+}
+
+#[test]
 fn a_page_opens_without_the_names_while_stripe_is_down() {
     let world = World::new();
     let seller = world.invoicexpress("oficina");
@@ -50,6 +74,62 @@ fn paid_differs_shows_both_amounts() {
     for path in [desk.group(), desk.url(&sale)] {
         assert!(desk.browser.page(&path).contains("Total 12.30\u{a0}€; paid through Stripe 6.15\u{a0}€"), "{path}");
     }
+}
+
+#[test]
+fn a_sale_paid_outside_stripe_shows_both_amounts() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let sale = seller.shop.pay_out_of_band(&seller.shop.open_invoice(&SaleSpec::new()));
+    world.process(&seller, &sale.events);
+    for path in [desk.group(), desk.url(&sale)] {
+        assert!(desk.browser.page(&path).contains("Total 12.30\u{a0}€; paid through Stripe 0.00\u{a0}€"), "{path}");
+    }
+}
+
+#[test]
+fn the_queue_shows_the_nif_that_is_to_be_corrected() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let buyer = BuyerSpec::new("Rita Exemplo").custom_field("NIF", "123456780");
+    world.process(&seller, &seller.shop.checkout(&SaleSpec::new().buyer(buyer)).events);
+    let page = with_names(&desk.browser, &desk.group());
+    assert!(page.contains("Rita Exemplo · ") && page.contains("123456780"));
+    assert!(page.contains("Portugal · tax id to be checked") && !page.contains("· final consumer"));
+}
+
+#[test]
+fn a_group_of_one_leads_to_pages_that_name_its_sale() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let sale = desk.sell(&untaxed("Consulta", "Rita Exemplo"));
+    for path in ["link", "lines"].map(|page| format!("{}/{page}", desk.url(&sale))) {
+        assert!(desk.browser.page(&desk.group()).contains(&path), "{path}");
+        let page = with_names(&desk.browser, &path);
+        assert!(page.contains(">Consulta</a>") && page.contains("Rita Exemplo"), "{path}");
+    }
+}
+
+#[test]
+fn a_credited_refund_offers_its_credit_note() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let refund = seller.shop.refund(&desk.sell(&SaleSpec::new()), 1230);
+    world.process(&seller, &refund.events);
+    let path = format!("/companies/oficina/refunds/{}", refund.id);
+    Form::open(&desk.browser, &path, "approve")
+        .with("do", "approve")
+        .next(&desk.browser, "confirmed")
+        .send(&desk.browser);
+    world.settle();
+
+    let page = desk.browser.page(&path);
+    let link = page.split_once(r#"">PDF of NC WEB/1"#).unwrap().0.rsplit('"').next().unwrap();
+    assert!(desk.browser.get(link).text().starts_with("%PDF"));
 }
 
 #[test]

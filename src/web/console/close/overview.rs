@@ -48,6 +48,8 @@ struct Headline {
 
 struct Task<'a> {
     difference: &'a Difference,
+    /// What was sold, where it is about a sale.
+    sold: Option<String>,
     href: String,
 }
 
@@ -89,7 +91,8 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
     let step = next_step(status, &left, has_asked, !obstacles.is_empty());
     let mut tasks = Vec::new();
     for &difference in left.iter().take(MAX_LISTED) {
-        tasks.push(Task { difference, href: fix_url(context, report.month, difference)? });
+        let sold = difference.sale_id.map(|sale| context.sold_in(sale)).transpose()?;
+        tasks.push(Task { difference, sold, href: fix_url(context, report.month, difference)? });
     }
     let troubles = obstacles.iter().map(|&obstacle| trouble(context, obstacle)).collect::<ActionResult<_>>()?;
     let page = Page { context, report, home, headlines: headlines(report), step, troubles, tasks, left: left.len() };

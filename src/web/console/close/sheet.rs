@@ -9,6 +9,7 @@ use super::fixing;
 use crate::app::ActionResult;
 use crate::close::Report;
 use crate::close::tables::{Column, Row, Table, Topic, Value};
+use crate::stripe;
 use crate::web::console::RequestContext;
 
 const PAGE_SIZE: usize = 100;
@@ -32,7 +33,8 @@ struct Cell {
     text: String,
     class: String,
     href: Option<String>,
-    is_stripe_id: bool,
+    /// Shown in small print under the words that stand for it.
+    stripe_id: Option<String>,
 }
 
 fn class(column: &Column) -> String {
@@ -64,10 +66,10 @@ impl<'a> Sheet<'a> {
         let home = super::path(context.company(), report.month);
         let mut sheet = Self { context, table, home, rows: Vec::new(), totals: None, paging: None };
         for (index, row) in sheet.table.rows.iter().enumerate().take(range.end).skip(range.start) {
-            let cells = sheet.cells(&row.values, sheet.link(report, index, row)?);
+            let cells = sheet.cells(&row.values, sheet.link(report, index, row)?, sheet.label(report, index, row)?);
             sheet.rows.push(cells);
         }
-        sheet.totals = sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None));
+        sheet.totals = sheet.table.totals.as_ref().map(|totals| sheet.cells(totals, None, None));
         Ok(sheet)
     }
 
@@ -89,23 +91,47 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    fn cells(&self, values: &[Value], mut link: Option<String>) -> Vec<Cell> {
+    /// What a person would call the row, in place of its Stripe id.
+    fn label(&self, report: &Report, index: usize, row: &Row) -> ActionResult<Option<String>> {
+        let context = self.context;
+        if self.table.topic == Topic::Payouts {
+            return Ok(Some(context.t1("close-payout-of", "day", context.day(report.payouts[index].day))));
+        }
+        row.sale.map(|sale| context.sold_in(sale)).transpose()
+    }
+
+    fn cells(&self, values: &[Value], mut link: Option<String>, mut label: Option<String>) -> Vec<Cell> {
         let context = self.context;
         let table = &self.table;
         let cell = |(value, column): (&Value, &Column)| {
             let text = context.value(value);
             let is_id = matches!(value, Value::Id(_));
-            let is_stripe_id = text.contains('_') && !text.contains(' ');
-            let is_short = matches!(value, Value::Day(_)) || (is_id && !is_stripe_id);
+            // The row's first id carries its link.
+            let href = if is_id { link.take() } else { None };
+            if is_stripe_id(&text) {
+                let class = class(column) + "named";
+                return match label.take() {
+                    Some(label) => Cell { href, text: with_kind(context, &text, label), stripe_id: Some(text), class },
+                    None => Cell { href, text, stripe_id: None, class: class + " wrap" },
+                };
+            }
             let class = match value {
                 // Words among numbers must be free to wrap.
                 Value::Text(_) if column.is_number => "right".to_owned(),
-                _ => class(column) + if is_short { "nowrap" } else { "" },
+                Value::Day(_) | Value::Id(_) => class(column) + "nowrap",
+                _ => class(column),
             };
-            // The row's first id carries its link.
-            let href = if is_id { link.take() } else { None };
-            Cell { href, is_stripe_id, text, class }
+            Cell { href, text, stripe_id: None, class }
         };
         table.shown(values).zip(table.shown(&table.columns)).map(cell).collect()
     }
+}
+
+fn is_stripe_id(text: &str) -> bool {
+    text.contains('_') && !text.contains(' ')
+}
+
+/// A refund's row would otherwise read as its sale's.
+fn with_kind(context: &RequestContext, id: &str, label: String) -> String {
+    if stripe::is_refund(id) { context.t1("close-refund-of", "sold", label) } else { label }
 }

@@ -47,7 +47,8 @@ impl Offers {
     /// Only for the cause that they share.
     pub fn for_group(context: &RequestContext, first: &SaleRow, all: &[SaleRow]) -> Self {
         let remedies = first.state.reasons().first().map(Reason::remedies).unwrap_or_default();
-        Self { same_buyer: same_buyer(all), ..Self::new(context, first, remedies) }
+        let sale_url = (all.len() == 1).then(|| context.sale_url(first));
+        Self { same_buyer: same_buyer(all), sale_url, ..Self::new(context, first, remedies) }
     }
 
     fn new(context: &RequestContext, sale: &SaleRow, all: Vec<Remedy>) -> Self {

@@ -77,7 +77,7 @@ fn title(context: &RequestContext, period: Period) -> String {
 }
 
 impl RequestContext {
-    fn period(&self, period: impl std::borrow::Borrow<Period>) -> String {
+    pub(super) fn period(&self, period: impl std::borrow::Borrow<Period>) -> String {
         period_label(*period.borrow(), self.language)
     }
 }

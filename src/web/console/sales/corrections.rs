@@ -10,6 +10,7 @@ use crate::fiscal::{EditedLine, Line, StatedTax, buyer, tax_rules};
 use crate::store::billing::decisions;
 use crate::store::billing::sales::SaleRow;
 use crate::web::console::companies::{choice_of, tax_options};
+use crate::web::console::glance::Glance;
 use crate::web::console::{Reply, RequestContext};
 use crate::work::planning;
 
@@ -28,6 +29,7 @@ struct Row {
 struct Lines<'a> {
     context: &'a RequestContext,
     sale: SaleRow,
+    glance: Glance,
     /// Stripe's lines that cannot stand on a document, to be worked into the others.
     negative: Vec<Line>,
     rows: Vec<Row>,
@@ -66,7 +68,8 @@ pub(super) fn lines(context: &RequestContext) -> ActionResult<Reply> {
     rows.resize_with(rows.len() + SPARE_ROWS, Row::default);
     let negative = stripe.lines.iter().filter(|line| line.gross.is_negative()).cloned().collect();
     let taxes = tax_options(context, &*company.catalog()?, None);
-    context.page(&context.t("lines-title"), &Lines { context, sale: sale.clone(), negative, rows, taxes })
+    let glance = context.named_glance(&sale)?;
+    context.page(&context.t("lines-title"), &Lines { context, sale: sale.clone(), glance, negative, rows, taxes })
 }
 
 #[derive(Template)]
@@ -74,12 +77,18 @@ pub(super) fn lines(context: &RequestContext) -> ActionResult<Reply> {
 struct Link<'a> {
     context: &'a RequestContext,
     sale: SaleRow,
+    glance: Glance,
     /// What the provider has under the numbers typed.
     found: Option<Links>,
 }
 
 pub(super) fn link_form(context: &RequestContext) -> ActionResult<Reply> {
-    context.page(&context.t("link-title"), &Link { context, sale: chosen(context)?, found: None })
+    link_page(context, chosen(context)?, None)
+}
+
+fn link_page(context: &RequestContext, sale: SaleRow, found: Option<Links>) -> ActionResult<Reply> {
+    let glance = context.named_glance(&sale)?;
+    context.page(&context.t("link-title"), &Link { context, sale, glance, found })
 }
 
 pub(super) fn link(context: &RequestContext) -> ActionResult<Reply> {
@@ -90,7 +99,7 @@ pub(super) fn link(context: &RequestContext) -> ActionResult<Reply> {
     let found = links::read(&context.app, context.company(), &sale, context.form.text("numbers"))?;
     if !context.is_confirmed() {
         context.app.try_read(|db| links::check(db, &sale, &found))?;
-        return context.page(&context.t("link-title"), &Link { context, sale, found: Some(found) });
+        return link_page(context, sale, Some(found));
     }
     let accept_difference = context.form.given("accept_difference").is_some();
     links::link(&context.app, context.actor(), sale.id, Some(sale.version), found, accept_difference)?;
@@ -102,6 +111,7 @@ pub(super) fn link(context: &RequestContext) -> ActionResult<Reply> {
 struct Replacement<'a> {
     context: &'a RequestContext,
     sale: SaleRow,
+    glance: Glance,
     originals: Vec<Original>,
     is_void: bool,
     has_withholding: bool,
@@ -112,5 +122,7 @@ pub(super) fn replacement(context: &RequestContext) -> ActionResult<Reply> {
     let originals = replace::originals(&context.app, context.company(), &sale)?;
     let is_void = !originals.is_empty() && originals.iter().all(Original::is_void);
     let has_withholding = originals.iter().any(|original| original.invoice.withholding.is_some());
-    context.page(&context.t("replace-title"), &Replacement { context, sale, originals, is_void, has_withholding })
+    let glance = context.named_glance(&sale)?;
+    context
+        .page(&context.t("replace-title"), &Replacement { context, sale, glance, originals, is_void, has_withholding })
 }

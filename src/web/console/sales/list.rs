@@ -97,6 +97,15 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
     })?;
     let older =
         context.next_page(&mut rows, PAGE_SIZE, |row| format!("{}_{}", listing::place(&row.sale).0, row.sale.id));
+    page(context, rows, older)
+}
+
+/// With a date that was mistyped, for a person to correct.
+pub(super) fn show_filters(context: &RequestContext) -> ActionResult<Reply> {
+    page(context, Vec::new(), None)
+}
+
+fn page(context: &RequestContext, rows: Vec<Row>, older: Option<String>) -> ActionResult<Reply> {
     let states =
         [vec![(String::new(), context.t("all-states"))], context.options("state", SaleStatus::iter())].concat();
     let export = context.url_with("before", "").replacen("/sales", "/sales.csv", 1);

@@ -19,7 +19,7 @@ use crate::store::billing::sales::{self, SaleRow};
 pub fn routes() -> Vec<Route> {
     let section = Section::Sales;
     vec![
-        section.get("/sales", Access::Read, list::show),
+        section.get("/sales", Access::Read, list::show).or_show(list::show_filters),
         section.get("/sales.csv", Access::Read, export::download),
         section.get("/search", Access::Read, search::show),
         section.post("/search", Access::Read, search::submit),
