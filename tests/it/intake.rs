@@ -98,7 +98,7 @@ fn a_payment_in_a_burst_keeps_the_time_that_its_event_gave() {
     world.clock.advance(HOUR);
     store_together(&world, &[(&seller, &sale); 4]);
     assert!(!world.app.store.write(|db| intake::file_arrivals(db, 100)).unwrap());
-    let job = world.read(|db| jobs::find(db, company, "payment", &sale.id)).unwrap();
+    let job = world.read(|db| jobs::find(db, company.into(), "payment", &sale.id)).unwrap();
     assert_eq!(job.hint, Some(paid_at));
 }
 

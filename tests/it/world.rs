@@ -34,7 +34,6 @@ use faturista::store::review::problems::{self, ProblemCode};
 use faturista::store::{Db, Location, Store};
 use faturista::web::{Server, State};
 use faturista::work;
-use jiff::Timestamp;
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use faturista::app::{App, Config};
 use faturista::queue::{self, Job};
 use faturista::sandbox::{Effect, Event, Fault, Missing, Operation, Quirks, RepeatedUid, Rounding, Service, sign};
+use faturista::store::billing::events;
 use faturista::work::intake::{self, Admission, Endpoint};
 use faturista::{actions, work};
 use jiff::{SignedDuration, Timestamp};
@@ -236,7 +237,8 @@ impl Run {
                 repeats.push((firm, event));
                 continue;
             };
-            let is_new = app.store.write(|db| incoming.record(db, false)).unwrap();
+            let is_new = app.store.read(|db| events::find(db, incoming.company_id, &event.id)).unwrap().is_none();
+            app.store.write(|db| intake::file(db, &incoming, false)).unwrap();
             stage.note(if is_new { "events delivered" } else { "events repeated" }, &event.kind);
             if stage.chance(0.25) {
                 repeats.push((firm, event));
