@@ -131,7 +131,7 @@ fn record_note(
 ) -> ActionResult<DocumentRow> {
     let parent = corrected_invoice(documents, note)?;
     if let Some(known) = documents::at_provider(db, &catalog.account, &note.id)? {
-        transitions::document::follow_provider(db, known.id, note)?;
+        transitions::consequences::follow_provider(db, known.id, note)?;
         return Ok(documents::find(db, known.id)?.context("the credit note is no longer recorded")?);
     }
     Ok(hand_made::record(db, sale, &hand_made::describe(note, conversion, catalog, company.policy()), parent)?)

@@ -10,6 +10,7 @@ use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::decisions::{self, Approval};
+use crate::store::billing::document_changes;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sales::{self, SaleRow};
@@ -135,7 +136,7 @@ fn forget_stranded_note(db: &Db, refund: &RefundRow, sale: &SaleRow) -> ActionRe
         return Ok(());
     }
     if let Some(note) = documents::of_sale(db, sale.id)?.open_note_for(refund.id) {
-        documents::discard(db, note.id)?;
+        document_changes::discard(db, note.id)?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::threshold_holds;
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::{Db, SaleId};
-use crate::work::planning;
+use crate::work::{current, planning};
 
 pub const MAX_LINES: usize = 1000;
 const MAX_NAME_CHARS: usize = 100;
@@ -112,7 +112,7 @@ pub fn preview(
         let added = checked(row, &earlier, added)?;
         all = earlier.followed_by(added);
     }
-    let sale = planning::read_sale(company, row)?;
+    let sale = current::read_sale(company, row)?;
     let exchange = if all.exchange_rate.is_some() { None } else { planning::ecb_exchange(app, company, row)? };
     Ok(planning::verdict(app, company, policy, row, &sale, &all, exchange.as_ref())?)
 }

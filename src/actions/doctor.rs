@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::companies;
+use super::checkup;
 use crate::app::{App, Company, MAX_CLOCK_ERROR};
 use crate::net::{self, Request, Service};
 use crate::refusal::StorageError;
@@ -189,7 +189,7 @@ fn connections(app: &App, company: &Company) -> Result<String> {
     if !company.settings.active {
         return Ok("Inactive, so not tried.".to_owned());
     }
-    let faults = companies::check(app, company, Language::En)?.faults;
+    let faults = checkup::check(app, company, Language::En)?.faults;
     ensure!(faults.is_empty(), "{} Mend it in the company's settings.", faults.join(" "));
     Ok("Stripe and the provider answer, and the series and taxes are there.".to_owned())
 }

@@ -10,7 +10,7 @@ use crate::clock::Clock;
 use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::{audit, users};
-use crate::store::database::keys;
+use crate::store::database::{key_change, keys};
 use crate::store::firm::companies;
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, Location, SERVER, Store};
@@ -47,13 +47,13 @@ pub fn remind(db: &Db) -> Result<()> {
 /// Returns the file that keeps the old key.
 pub fn rotate(location: &Location, clock: &Clock, actor: &str) -> Result<Option<PathBuf>> {
     let _lock = location.lock()?;
-    keys::rotate(location, clock.now(), |db| record_change(db, actor, "key_rotated"))
+    key_change::rotate(location, clock.now(), |db| record_change(db, actor, "key_rotated"))
 }
 
 /// For a lost key. Every sale, claim and document stays. Returns a backup of the database as it was.
 pub fn reset(location: &Location, clock: &Clock, actor: &str) -> Result<PathBuf> {
     let _lock = location.lock()?;
-    keys::reset(location, clock.now(), hold_every_decision, |db| disconnect_everything(db, actor))
+    key_change::reset(location, clock.now(), hold_every_decision, |db| disconnect_everything(db, actor))
 }
 
 fn hold_every_decision(db: &Db) -> Result<()> {

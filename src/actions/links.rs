@@ -6,6 +6,7 @@ use crate::fiscal::lifecycle::{Request, SaleEvent};
 use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, money, text};
 use crate::refusal::Refusal;
 use crate::store::billing::decisions::{self, RequestDetails};
+use crate::store::billing::document_changes;
 use crate::store::billing::documents::{self, DocumentRow, HandMade};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::SaleRow;
@@ -168,6 +169,6 @@ fn forget_linked(db: &Db, documents: &SaleDocuments, invoice: &DocumentRow) -> A
 fn forget(db: &Db, row: &DocumentRow) -> ActionResult<()> {
     findings::close_about_document(db, row.sale_id, row.provider_id()?)?;
     document::flag_closed_month(db, row, "unlinked")?;
-    documents::unlink(db, row.id)?;
+    document_changes::unlink(db, row.id)?;
     Ok(())
 }

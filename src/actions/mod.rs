@@ -6,6 +6,7 @@
 pub mod backups;
 pub mod books;
 pub mod carry_over;
+pub mod checkup;
 pub mod close;
 pub mod companies;
 pub mod connections;
@@ -38,6 +39,7 @@ pub mod second_factor;
 pub mod selftest;
 pub mod series;
 pub mod sign_in;
+pub mod sign_in_codes;
 pub mod start_date;
 pub mod subscriptions;
 pub mod support;

@@ -19,7 +19,7 @@ use crate::store::billing::sales::{self, SaleRow};
 use crate::store::firm::{removal, selftests};
 use crate::store::review::problems;
 use crate::store::{CompanyId, Db};
-use crate::transitions::document;
+use crate::transitions::consequences;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 const MAX_LOOKS: u32 = 200;
@@ -122,7 +122,7 @@ fn delete_draft(app: &App, company: &Company, draft: &DocumentRow) -> ActionResu
             return Err(Refusal::CompanyHasIssued.into());
         }
     }
-    Ok(app.store.write(|db| document::forget(db, draft, None, ""))?)
+    Ok(app.store.write(|db| consequences::forget(db, draft, None, ""))?)
 }
 
 /// The same payments may be read again, by this company or another, and nothing would say that they were left alone.

@@ -15,7 +15,7 @@ use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::timeline::TimelineEvent;
 use crate::transitions::hand_made::{self, Conversion};
-use crate::transitions::{self, Author, document};
+use crate::transitions::{self, Author, consequences, document, follow_ups};
 
 /// One of the sale's invoices, as the provider shows it now.
 pub struct Original {
@@ -98,8 +98,8 @@ pub fn replace(
         document::retire(db, sale)?;
         for (row, original) in rows.iter().zip(&originals) {
             // It is marked as replaced first, so that its cancellation does not send the sale to review.
-            document::follow_provider(db, row.id, &original.invoice)?;
-            hand_made::record_receipts(db, row.id, &original.receipts)?;
+            consequences::follow_provider(db, row.id, &original.invoice)?;
+            follow_ups::record_receipts(db, row.id, &original.receipts)?;
             TimelineEvent::Replaced.entry().by(Some(actor)).with("document", row.name()).add(db, sale.id)?;
         }
         // The start date and the exclusions may have changed since the original, and must not skip its replacement.
@@ -127,6 +127,6 @@ fn record_original(
             hand_made::record(db, sale, &hand_made::describe(invoice, conversion, catalog, company.policy()), None)?
         }
     };
-    hand_made::record_credit_notes(db, sale, &row, credit_notes, catalog, company.policy())?;
+    follow_ups::record_credit_notes(db, sale, &row, credit_notes, catalog, company.policy())?;
     Ok(row)
 }

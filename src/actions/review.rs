@@ -8,6 +8,7 @@ use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
 use crate::store::billing::decisions::RequestDetails;
+use crate::store::billing::document_changes;
 use crate::store::billing::documents::{self, Mail};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::{CompanyId, Db, SaleId};
@@ -124,7 +125,7 @@ fn repeat_follow_up(db: &Db, sale: &SaleRow) -> ActionResult<()> {
     let documents = documents::of_sale(db, sale.id)?;
     let Some(invoice) = documents.invoice_to_follow_up() else { return Ok(()) };
     if let Some(receipt) = documents.receipt_in_doubt(invoice.id) {
-        documents::discard(db, receipt.id)?;
+        document_changes::discard(db, receipt.id)?;
     }
     if invoice.mail == Mail::Sending {
         documents::set_mail(db, invoice.id, Mail::Due)?;
@@ -137,7 +138,7 @@ pub(super) fn drop_follow_up(db: &Db, sale: &SaleRow) -> ActionResult<()> {
     let documents = documents::of_sale(db, sale.id)?;
     let Some(invoice) = documents.invoice_to_follow_up() else { return Ok(()) };
     if let Some(receipt) = documents.receipt_in_doubt(invoice.id) {
-        documents::discard(db, receipt.id)?;
+        document_changes::discard(db, receipt.id)?;
     }
     if !invoice.wants_receipt || sale.state.is_stranded() {
         documents::set_mail(db, invoice.id, Mail::None)?;

@@ -1,6 +1,7 @@
-//! Two-step sign-in: an authenticator's codes, and the recovery codes that stand in for them.
+//! Turns two-step sign-in on and off, and makes the recovery codes.
 
 use super::sign_in::Authenticator;
+use super::sign_in_codes::spend_totp_code;
 use crate::app::ActionResult;
 use crate::refusal::Refusal;
 use crate::store::Db;
@@ -11,10 +12,6 @@ use crate::vault::random_bytes;
 const RECOVERY_CODES: usize = 10;
 /// Too many to find from a copy of the database, where only a quick hash protects them.
 const RECOVERY_BYTES: usize = 10;
-
-pub fn totp(secret: &[u8]) -> ActionResult<totp_rs::Totp> {
-    Ok(totp_rs::Builder::new().with_secret(secret.to_vec()).build()?)
-}
 
 /// Takes a code made from the secret, to show that the authenticator has it. Returns the recovery codes.
 pub fn turn_on(by: Authenticator, user: &User, password: &str, secret: &[u8], code: &str) -> ActionResult<Vec<String>> {
@@ -55,27 +52,4 @@ fn new_recovery_codes(db: &Db, user: &User) -> ActionResult<Vec<String>> {
     let codes: Vec<String> = (0..RECOVERY_CODES).map(|_| hex::encode(random_bytes::<RECOVERY_BYTES>())).collect();
     recovery_codes::replace(db, user.id, &codes)?;
     Ok(codes.iter().map(|code| [&code[..5], &code[5..10], &code[10..15], &code[15..]].join("-")).collect())
-}
-
-/// Spends a code of either kind, if the user has two-step sign-in.
-pub(super) fn check(db: &Db, user: &User, typed: &str) -> ActionResult<()> {
-    let Some(secret) = users::totp_secret(db, user.id)? else { return Ok(()) };
-    let code: String = typed.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
-    if code.is_empty() {
-        return Err(Refusal::CodeNeeded.into());
-    }
-    if recovery_codes::spend(db, user.id, &code)? {
-        return Ok(audit::record(db, &user.email, None, "recovery_code_used", &user.email)?);
-    }
-    spend_totp_code(db, user, &secret, &code)
-}
-
-fn spend_totp_code(db: &Db, user: &User, secret: &[u8], code: &str) -> ActionResult<()> {
-    let digits: String = code.split_whitespace().collect();
-    let step = totp(secret)?.check(&digits, db.now.as_second().unsigned_abs()).ok_or(Refusal::CodeWrong)?;
-    let was_unused = users::spend_totp_step(db, user.id, step.try_into()?)?;
-    if !was_unused {
-        return Err(Refusal::CodeWrong.into());
-    }
-    Ok(())
 }

@@ -4,7 +4,7 @@ use anyhow::anyhow;
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 
-use super::second_factor;
+use super::sign_in_codes;
 use super::throttle::{Guess, Guesser, Throttle};
 use crate::app::{ActionError, ActionResult, App};
 use crate::limits::heavy;
@@ -112,7 +112,7 @@ impl<'a> Authenticator<'a> {
     /// With two-step sign-in and no `code`, a right password is refused as `CodeNeeded`.
     pub fn sign_in(self, email: &str, password: &str, code: &str) -> ActionResult<SignedIn> {
         let (outcome, guess) = self.guess(email, password, |db, user| {
-            second_factor::check(db, user, code)?;
+            sign_in_codes::check(db, user, code)?;
             self.start_session(db, user.id, &user.email)
         })?;
         match &outcome {

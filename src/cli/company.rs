@@ -10,9 +10,9 @@ use clap::Subcommand;
 
 use super::output::{read_json, table};
 use super::{ACTOR, Context, fail};
+use crate::actions::checkup::Checkup;
 use crate::actions::companies::Saved;
-use crate::actions::companies::{self, Checkup};
-use crate::actions::{drafts, offboarding, removal};
+use crate::actions::{checkup, companies, drafts, offboarding, removal};
 use crate::app::{ActionError, ActionResult, App, Company};
 use crate::refusal::Refusal;
 use crate::store::NewFile;
@@ -171,7 +171,7 @@ impl CompanyCommand {
             }
             Self::Check { slug } => {
                 let app = context.open()?;
-                let checkup = companies::check(&app, &*app.company_by_slug(&slug)?, Language::En)?;
+                let checkup = checkup::check(&app, &*app.company_by_slug(&slug)?, Language::En)?;
                 context.print(&checkup, describe(&checkup)?)?;
                 if !checkup.faults.is_empty() {
                     return fail(format!("the company is not ready to issue:\n  {}", checkup.faults.join("\n  ")));

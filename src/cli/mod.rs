@@ -35,7 +35,7 @@ use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::actions::companies::say_failure;
+use crate::actions::checkup::say_failure;
 use crate::app::{ActionError, ActionResult, App, Config};
 use crate::limits::allocator;
 use crate::refusal::Refusal;

@@ -1,6 +1,6 @@
 //! The columns of each of the report's tables.
 
-use super::tables::Topic;
+use super::topic::Topic;
 
 pub(super) struct ColumnSpec {
     /// Of the message `close-column-{name}`.

@@ -1,22 +1,16 @@
 //! Every payment, refund and dispute of a month, each with its documents or its reason.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use super::difference::{Cause, Difference, DifferenceKind};
 use crate::app::Company;
 use crate::fiscal::lifecycle::CreditState;
-use crate::fiscal::movement::Category;
-use crate::fiscal::{Cents, DocumentKind, Reason, ReasonCode, Reversal, SkipReason, VatBand, withholding};
+use crate::fiscal::{Cents, Reason, ReasonCode, Reversal, SkipReason, withholding};
 use crate::store::billing::rates;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::timeline::{self, TimelineEvent};
-use crate::store::closing::clearing;
-use crate::store::closing::closings::Figures;
-use crate::store::closing::months::{self, Dispute, IssuedDocument, MonthSale, Scope};
+use crate::store::closing::months::{self, Dispute, IssuedDocument, MonthSale};
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, RefundId, SaleId};
 
@@ -69,20 +63,12 @@ pub struct Entry {
     pub replaced: Vec<String>,
 }
 
-#[derive(Default)]
-pub(super) struct MonthEntries {
-    pub payments: Vec<Entry>,
-    pub refunds: Vec<Entry>,
-    pub disputes: Vec<Entry>,
-    pub credited: Cents,
-}
-
 fn is_zero(amount: &Cents) -> bool {
     amount.is_zero()
 }
 
 impl Entry {
-    fn new(id: &str, day: Date, amount: Cents, currency: &str) -> Self {
+    pub(super) fn new(id: &str, day: Date, amount: Cents, currency: &str) -> Self {
         Self {
             id: id.to_owned(),
             sale_id: None,
@@ -139,7 +125,12 @@ impl Entry {
     }
 
     /// Gives the entry this outcome if a person has explained the finding about it.
-    fn apply_explanation(&mut self, db: &Db, finding: Option<&findings::Finding>, outcome: Outcome) -> Result<()> {
+    pub(super) fn apply_explanation(
+        &mut self,
+        db: &Db,
+        finding: Option<&findings::Finding>,
+        outcome: Outcome,
+    ) -> Result<()> {
         let Some(finding) = finding else { return Ok(()) };
         let Some(actor) = &finding.explained_by else { return Ok(()) };
         self.outcome = outcome;
@@ -160,7 +151,7 @@ fn decision_note(db: &Db, sale: SaleId, what: &[TimelineEvent], refund: Option<R
     Ok(entry.and_then(|entry| Some(note_with_author(entry.detail, &entry.actor?))))
 }
 
-fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
+pub(super) fn payment(db: &Db, sale: &MonthSale, documents: &[IssuedDocument]) -> Result<Entry> {
     let entry = payment_with_documents(db, sale, documents)?;
     with_outcome(db, entry, sale, documents)
 }
@@ -223,7 +214,7 @@ fn reversal(db: &Db, company: &Company, stripe: &Reversal, sale: Option<&MonthSa
         .of_sale(db, sale)
 }
 
-fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
+pub(super) fn refund(db: &Db, company: &Company, refund: &RefundRow) -> Result<Entry> {
     let sale = months::sale(db, refund.sale_id)?;
     let mut entry = reversal(db, company, &refund.stripe, sale.as_ref())?;
     let documents = documents_of(db, refund.sale_id)?;
@@ -264,7 +255,7 @@ fn documents_of(db: &Db, sale: Option<SaleId>) -> Result<Vec<IssuedDocument>> {
     }
 }
 
-fn dispute(db: &Db, company: &Company, dispute: &Dispute) -> Result<Entry> {
+pub(super) fn dispute(db: &Db, company: &Company, dispute: &Dispute) -> Result<Entry> {
     let sale = months::sale(db, dispute.sale_id)?;
     let mut entry = reversal(db, company, &dispute.stripe, sale.as_ref())?;
     for document in documents_of(db, dispute.sale_id)? {
@@ -280,64 +271,4 @@ fn dispute(db: &Db, company: &Company, dispute: &Dispute) -> Result<Entry> {
     let finding = findings::find(db, company.id, FindingKind::DisputeLost, &dispute.stripe.id)?;
     entry.apply_explanation(db, finding.as_ref(), Outcome::DisputeLost)?;
     Ok(entry)
-}
-
-impl MonthEntries {
-    pub fn read(db: &Db, company: &Company, scope: &Scope) -> Result<Self> {
-        let mut entries = Self::default();
-        let mut by_sale = HashMap::<SaleId, Vec<IssuedDocument>>::new();
-        for document in months::documents_of_payments(db, scope)? {
-            if document.kind == DocumentKind::NC && document.stands() {
-                entries.credited += document.total;
-            }
-            by_sale.entry(document.sale_id).or_default().push(document);
-        }
-        for sale in months::sales(db, scope)? {
-            entries.payments.push(payment(db, &sale, by_sale.get(&sale.id).map_or(&[], Vec::as_slice))?);
-        }
-        entries.payments.extend(super::terms::payments(db, scope)?);
-        for row in months::refunds(db, scope)? {
-            entries.refunds.push(refund(db, company, &row)?);
-        }
-        for row in months::disputes(db, scope)? {
-            entries.disputes.push(dispute(db, company, &row)?);
-        }
-        for movement in clearing::unmatched(db, scope)? {
-            let mut entry = Entry::new(
-                &movement.id,
-                company.policy().day_of(movement.at),
-                movement.amount.abs(),
-                &movement.currency,
-            );
-            let finding = findings::find(db, company.id, FindingKind::ChargeWithoutSale, &movement.id)?;
-            entry.apply_explanation(db, finding.as_ref(), Outcome::NoneNeeded)?;
-            if movement.category == Category::Charge {
-                entries.payments.push(entry);
-            } else {
-                entries.refunds.push(entry);
-            }
-        }
-        Ok(entries)
-    }
-
-    pub fn figures(&self, vat: Vec<VatBand>, portuguese_vat: Cents) -> Figures {
-        let euros = |entries: &[Entry]| entries.iter().filter_map(|entry| entry.euros).sum();
-        let documented = |entries: &[Entry]| entries.iter().map(|entry| entry.documented).sum();
-        Figures {
-            portuguese_vat: Some(portuguese_vat),
-            stripe_total: euros(&self.payments),
-            documented_total: documented(&self.payments),
-            refunded_total: euros(&self.refunds),
-            refunds_credited_total: documented(&self.refunds),
-            vat,
-        }
-    }
-
-    /// The payments whose documents do not add up, found by arithmetic in case no finding was opened.
-    pub fn gaps(&self) -> impl Iterator<Item = Difference> {
-        self.payments.iter().filter(|entry| entry.outcome == Outcome::Differs).map(|entry| {
-            let difference = Difference::new(DifferenceKind::TotalDiffers, &entry.id, Cause::Gap);
-            difference.about(entry.sale_id, entry.day, entry.gap(), "eur")
-        })
-    }
 }

@@ -6,13 +6,16 @@ mod columns;
 mod difference;
 mod entries;
 mod finding_amount;
+mod month_entries;
 mod month_status;
 mod obstacle;
+mod report_tables;
 pub mod returns;
 mod rows;
 pub mod saft;
 pub mod tables;
 mod terms;
+mod topic;
 mod vat;
 mod vat_rows;
 pub mod workbook;
@@ -86,7 +89,7 @@ impl Report {
     pub fn for_topics(db: &Db, company: &Company, month: Month, topics: &[Topic]) -> Result<Self> {
         let scope = scope(company, month);
         let mut status = MonthStatus::of(db, company, month)?;
-        let entries = entries::MonthEntries::read(db, company, &scope)?;
+        let entries = month_entries::MonthEntries::read(db, company, &scope)?;
         status.add(entries.gaps());
         let documents = documents_of_month(db, &scope)?;
         let wants = |users: &[Topic]| users.iter().any(|topic| topics.contains(topic));
@@ -125,7 +128,7 @@ impl Report {
         let scope = scope(company, month);
         let documents = documents_of_month(db, &scope)?;
         let bridge = Bridge::of(&documents, &invoices_dated_elsewhere(db, &scope)?);
-        Ok(entries::MonthEntries::read(db, company, &scope)?
+        Ok(month_entries::MonthEntries::read(db, company, &scope)?
             .figures(vat::bands(&documents), bridge.by_tax_point.portugal))
     }
 

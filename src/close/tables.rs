@@ -1,45 +1,17 @@
 //! A month's report as tables in a person's language, which the console, the terminal and the files all draw from.
 
-use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
-use strum::IntoEnumIterator;
 
-use super::columns::{self, ColumnSpec};
-use super::rows::Rows;
-use super::{Outcome, Report};
-use crate::app::Company;
+use super::columns::ColumnSpec;
+pub use super::topic::Topic;
 use crate::fiscal::Cents;
 use crate::spreadsheet::{Cell, Csv};
 use crate::store::SaleId;
 use crate::words::{Args, Language};
-
-/// Each has the messages `close-table-{name}`, short enough for a sheet's name, and `close-about-{name}`.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::EnumIter, strum::VariantNames,
-)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Topic {
-    Summary,
-    Differences,
-    Accounted,
-    Payments,
-    Disputes,
-    Unpaid,
-    Vat,
-    Bridge,
-    Documents,
-    Late,
-    DatedElsewhere,
-    ReverseCharge,
-    Oss,
-    Clearing,
-    Payouts,
-    PayoutLines,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -77,13 +49,6 @@ pub struct Table<T = Topic> {
     pub totals: Option<Vec<Value>>,
 }
 
-impl Topic {
-    /// With a row for every sale, and so left out of an overview.
-    pub fn is_long(self) -> bool {
-        matches!(self, Self::Payments | Self::Documents | Self::PayoutLines)
-    }
-}
-
 impl Column {
     pub(super) fn of(spec: &ColumnSpec, title: String) -> Self {
         Self { title, is_number: spec.is_number, is_minor: spec.is_minor, is_for_files: spec.is_for_files }
@@ -99,25 +64,6 @@ impl Value {
             Self::Rate(rate) => Cell::Number(*rate),
             Self::Day(day) => Cell::Day(*day),
             Self::Empty => Cell::Empty,
-        }
-    }
-}
-
-impl Table {
-    pub fn of(report: &Report, company: &Company, topic: Topic, language: Language) -> Self {
-        let say = |key: String| language.say(&key, &Args::new());
-        let outcomes: HashMap<_, _> =
-            Outcome::iter().map(|outcome| (outcome, say(format!("close-outcome-{outcome}")))).collect();
-        let rows = Rows { report, company, language, outcomes }.of(topic);
-        let specs = columns::of(topic);
-        let columns = specs.iter().map(|spec| Column::of(spec, say(format!("close-column-{}", spec.name))));
-        Self {
-            topic,
-            title: say(format!("close-table-{topic}")),
-            about: say(format!("close-about-{topic}")),
-            columns: columns.collect(),
-            totals: totals(&specs, &rows, language),
-            rows,
         }
     }
 }

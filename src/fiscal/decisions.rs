@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::Cents;
-use super::policy::{typed_code, typed_text};
+use super::typed::{typed_code, typed_text};
 use super::withholding::Withholding;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::amount_reasons::inconsistent;
 use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver, Treatment};
 use super::{AmountCheck, Cents, EditedLine, Item, Line, PlanLine, Reason, Sale, dating, description, money, text};
@@ -19,10 +20,6 @@ pub(super) struct NettedCredit {
     description: String,
     /// Positive, with tax, in the sale's currency.
     amount: Cents,
-}
-
-pub(super) fn inconsistent(check: AmountCheck) -> Reason {
-    Reason::AmountsInconsistent { check, lines: Vec::new() }
 }
 
 fn planned(description: String, quantity: i64, gross: Cents, tax: Option<Cents>, treatment: Treatment) -> PlanLine {

@@ -1,6 +1,7 @@
 //! The pure core: from a sale and a company's policy to a plan, or to every reason for review. No I/O and no clock.
 
 pub mod agreement;
+mod amount_reasons;
 pub mod books;
 pub mod buyer;
 mod buyer_kind;
@@ -40,6 +41,7 @@ pub mod terms;
 pub mod text;
 pub mod thresholds;
 pub mod turnover;
+mod typed;
 mod vat_profile;
 pub mod vat_proof;
 pub mod withholding;

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::amount_reasons::paid_differs;
 use super::money::{self, Exchange};
 use super::reason::Reasons;
 use super::tax_rules::{Basis, Resolver};
@@ -174,13 +175,6 @@ fn amount_to_issue(sale: &Sale, context: &PlanContext, reasons: &mut Reasons) ->
         reasons.add(paid_differs(sale));
     }
     sale.total
-}
-
-pub(super) fn paid_differs(sale: &Sale) -> Reason {
-    match sale.settlement {
-        Settlement::OutsideStripe => Reason::PaidOutsideStripe,
-        settlement => Reason::PaidDiffers { settlement },
-    }
 }
 
 fn exemption_codes(lines: &[PlanLine]) -> Vec<String> {

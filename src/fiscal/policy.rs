@@ -8,12 +8,11 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use super::books::Bookkeeping;
 use super::returns::Pairing;
 use super::terms::{self, OnTerms};
+use super::typed::{MAX_LIST_ENTRIES, check_stripe_id, typed_code, typed_date, typed_text, typed_year};
 use super::{AmountChoice, Catalog, DateChoice, DefaultTax, DocumentKind, Reason, Series, StatedTax, TaxRule};
 use super::{OtherTurnover, ProductProfile, VatPosition};
-use super::{calendar, exemptions, tax_rules};
+use super::{exemptions, tax_rules};
 use crate::refusal::Refusal;
-
-pub(super) const MAX_LIST_ENTRIES: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -249,15 +248,6 @@ pub fn is_series_name(name: &str) -> bool {
     !name.is_empty() && !name.contains([' ', '/'])
 }
 
-/// A name in place of an id would match nothing, and the sale would be invoiced twice, or under another rule.
-pub(super) fn check_stripe_id(id: &str, prefix: &str) -> Result<(), Refusal> {
-    let trimmed = id.trim();
-    if !trimmed.starts_with(prefix) || trimmed.contains(char::is_whitespace) {
-        return Err(Refusal::StripeIdInvalid { value: id.to_owned() });
-    }
-    Ok(())
-}
-
 /// A company's zone unless it says otherwise, and the firm's own.
 pub fn lisbon() -> TimeZone {
     TimeZone::get("Europe/Lisbon").expect("the time zone database is built in")
@@ -268,35 +258,8 @@ fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::
     TimeZone::get(name.trim()).map_err(|_| D::Error::custom(Refusal::TimeZoneUnknown { value: name.to_string() }))
 }
 
-pub(super) fn typed_date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Date, D::Error> {
-    calendar::parse_date(&String::deserialize(deserializer)?).map_err(D::Error::custom)
-}
-
-/// A year such as 27 would never match, and its sales would go to the series for any year.
-pub(super) fn typed_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i16>, D::Error> {
-    let year = |text: String| {
-        let year = text.parse().ok().filter(|year| calendar::PLAUSIBLE_YEARS.contains(year));
-        year.ok_or_else(|| D::Error::custom(format!("write “{text}” as four digits, such as 2027")))
-    };
-    typed_text(deserializer)?.map(year).transpose()
-}
-
 fn invoice_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DocumentKind, D::Error> {
     let name = String::deserialize(deserializer)?;
     let kind = name.trim().parse().ok().filter(|kind: &DocumentKind| kind.is_invoice());
     kind.ok_or_else(|| D::Error::custom(format!("\"{name}\" is neither FT nor FR")))
-}
-
-/// Text or a number, trimmed; blank is absent.
-pub(super) fn typed_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    match serde_json::Value::deserialize(deserializer)? {
-        serde_json::Value::Null => Ok(None),
-        serde_json::Value::Number(number) => Ok(Some(number.to_string())),
-        serde_json::Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
-        other => Err(D::Error::custom(format!("expected text, found {other}"))),
-    }
-}
-
-pub(super) fn typed_code<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    Ok(typed_text(deserializer)?.map(|code| code.to_uppercase()))
 }

@@ -12,9 +12,8 @@ pub use self::coverage::{Coverage, Covering, Days, every_buyer, parse_buyers};
 use self::coverage::{typed_buyers, typed_day};
 pub use self::instructions::{BUYERS_OF_THE_DEFAULT_EXEMPTION, DefaultTax};
 pub(super) use self::resolver::{Resolver, Treatment};
-use super::policy::{typed_code, typed_text};
-use super::{BuyerKind, Catalog, LineTax, Party, Policy, ProviderTax, StatedTax};
-use super::{exemptions, money, regions, tax_id};
+use super::typed::{typed_code, typed_text};
+use super::{BuyerKind, Catalog, LineTax, Party, Policy, ProviderTax, StatedTax, exemptions, money, regions, tax_id};
 use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

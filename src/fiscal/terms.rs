@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserializer, Serialize, de::Error};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::policy::typed_text;
+use super::typed::typed_text;
 use super::{Cents, DocumentKind, Doubt, Policy, Reversal, Sale, Settlement, SkipReason, calendar};
 
 /// When a company invoices them.

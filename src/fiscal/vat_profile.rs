@@ -5,9 +5,10 @@ use std::fmt::Display;
 use jiff::civil::Date;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
-use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
+use strum::{Display, EnumIter, EnumString};
 
-use super::policy::{MAX_LIST_ENTRIES, check_stripe_id, typed_date, typed_text, typed_year};
+use super::typed::{MAX_LIST_ENTRIES, check_stripe_id, typed_date, typed_text, typed_year};
+use super::typed::{typed_choice, typed_optional_choice};
 use super::{Cents, Item, Policy, TaxId};
 use crate::refusal::Refusal;
 
@@ -219,32 +220,4 @@ fn typed_product<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D
 
 fn required_year<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i16, D::Error> {
     typed_year(deserializer)?.ok_or_else(|| D::Error::custom("give the year as four digits, such as 2027"))
-}
-
-pub(super) fn typed_choice<'de, D: Deserializer<'de>, T: IntoEnumIterator + Display>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    choice(&typed_text(deserializer)?.unwrap_or_default()).map_err(D::Error::custom)
-}
-
-pub(super) fn typed_optional_choice<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
-where
-    D: Deserializer<'de>,
-    T: IntoEnumIterator + Display,
-{
-    let Some(typed) = typed_text(deserializer)? else { return Ok(None) };
-    choice(&typed).map(Some).map_err(D::Error::custom)
-}
-
-/// Whatever its case, spaces and punctuation: `Art. 53.º` is `art53`.
-fn choice<T: IntoEnumIterator + Display>(typed: &str) -> Result<T, String> {
-    let wanted = letters_and_digits(typed);
-    T::iter().find(|choice| letters_and_digits(&choice.to_string()) == wanted).ok_or_else(|| {
-        let names: Vec<String> = T::iter().map(|choice| choice.to_string()).collect();
-        format!("“{typed}” is not one of {}", names.join(", "))
-    })
-}
-
-fn letters_and_digits(text: &str) -> String {
-    text.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
 }

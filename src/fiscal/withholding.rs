@@ -150,7 +150,7 @@ pub(super) fn check(
     match accept(sale, withholding, is_own, party, net_of(lines)) {
         Ok(accepted) => return Some(accepted),
         // The customer's usual rate does not explain this payment, so it is like any other that differs.
-        Err(WithholdingCheck::Paid) if !is_own => reasons.add(super::planner::paid_differs(sale)),
+        Err(WithholdingCheck::Paid) if !is_own => reasons.add(super::amount_reasons::paid_differs(sale)),
         Err(check) => reasons.add(Reason::WithholdingInvalid { check }),
     }
     None

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::connection::AccountSettings;
+use super::account_settings::AccountSettings;
 use crate::fiscal::money;
 use crate::refusal::Refusal;
 use crate::vault::Secret;

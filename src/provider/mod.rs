@@ -3,6 +3,7 @@
 //! To add a provider, give it a folder with a `FORM`, its settings, its errors and a `Provider`. Then declare the
 //! module here, list it in `PROVIDER_FORMS`, and add its form's words to `providers.ftl`.
 
+mod account_settings;
 mod connection;
 mod diagnosis;
 mod discount;

@@ -6,7 +6,27 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::sql_integer;
+use crate::fiscal::Cents;
+
+/// Stores a wrapper of an `i64` as that integer.
+macro_rules! sql_integer {
+    ($name:ident) => {
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
+                Ok(self.0.into())
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
+                value.as_i64().map(Self)
+            }
+        }
+    };
+}
+pub(crate) use sql_integer;
+
+sql_integer!(Cents);
 
 macro_rules! row_ids {
     ($($name:ident),*) => {$(

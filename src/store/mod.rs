@@ -23,12 +23,13 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use database::db::Db;
-pub(crate) use database::db::{json_array, sql_integer, sql_text, sql_text_enum};
+pub(crate) use database::db::{json_array, sql_text, sql_text_enum};
 pub use database::location::{Location, NewFile, free_bytes};
 pub(crate) use database::row::Row;
 pub use database::writer::Signal;
 use database::writer::Writer;
 use database::{keys, row, upgrade};
+pub(crate) use ids::sql_integer;
 pub use ids::{CompanyId, DocumentId, FindingId, RefundId, SaleId, TokenId, UserId};
 pub use migrations::LATEST_FORMAT;
 pub use stored::Stored;

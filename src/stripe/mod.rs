@@ -17,6 +17,7 @@ pub mod signature;
 pub mod subscriptions;
 pub mod survey;
 mod tax;
+mod tax_rates;
 #[cfg(test)]
 mod tests;
 mod verification;

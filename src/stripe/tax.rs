@@ -2,10 +2,9 @@
 
 use rust_decimal::Decimal;
 
+use super::wire::Text;
 use super::wire::customer::TaxExempt;
-use super::wire::tax::{CalculatedTax, TaxAmount, TaxRate};
-use super::wire::{Expandable, Text, required};
-use super::{Result, Stripe};
+use super::wire::tax::{CalculatedTax, TaxRate};
 use crate::fiscal::{Cents, Line, LineTax, money};
 
 /// Stripe's types for VAT and for its counterparts in other countries. Any other type is a levy.
@@ -18,7 +17,7 @@ const CUSTOMER_EXEMPT: &str = "customer_exempt";
 #[derive(Clone)]
 pub(super) struct Rate {
     id: Option<String>,
-    statutory: Decimal,
+    pub statutory: Decimal,
     effective: Option<Decimal>,
     country: Option<String>,
     state: Option<String>,
@@ -26,7 +25,7 @@ pub(super) struct Rate {
 }
 
 impl Rate {
-    fn of(rate: &TaxRate) -> Self {
+    pub fn of(rate: &TaxRate) -> Self {
         Self {
             id: rate.id.get(),
             statutory: rate.percentage.0,
@@ -52,7 +51,7 @@ impl Rate {
         }
     }
 
-    fn line_tax(self, amount: Cents, stated_reason: &Text, exempt: Option<TaxExempt>) -> LineTax {
+    pub fn line_tax(self, amount: Cents, stated_reason: &Text, exempt: Option<TaxExempt>) -> LineTax {
         let reason = reason(amount, stated_reason, exempt);
         // A cent or two at the standard rate carry no tax either, and are still taxed lines.
         let charged = !amount.is_zero() || matches!(reason, "standard_rated" | "reduced_rated" | NO_REASON);
@@ -113,36 +112,5 @@ pub(super) fn remove_waived_tax(lines: &mut [Line], waived: &[usize], total: Cen
     }
     for (&position, tax) in waived.iter().zip(taxes) {
         lines[position].gross -= tax;
-    }
-}
-
-impl Stripe {
-    /// The taxes of an invoice line, a Checkout item or shipping.
-    pub(super) fn line_taxes(&self, entries: &[TaxAmount], exempt: Option<TaxExempt>) -> Result<Vec<LineTax>> {
-        if entries.is_empty() && exempt == Some(TaxExempt::Reverse) {
-            return Ok(vec![reverse_charge()]);
-        }
-        let mut taxes = Vec::new();
-        for entry in entries {
-            let rate = match required(entry.rate(), "tax rate")? {
-                Expandable::Id(id) => self.tax_rate(id)?,
-                Expandable::Object(rate) => Rate::of(rate),
-            };
-            taxes.push(rate.line_tax(entry.amount, &entry.taxability_reason, exempt));
-        }
-        Ok(taxes)
-    }
-
-    pub fn percentage_of(&self, tax_rate: &str) -> Result<Decimal> {
-        Ok(self.tax_rate(tax_rate)?.statutory)
-    }
-
-    fn tax_rate(&self, id: &str) -> Result<Rate> {
-        if let Some(known) = self.tax_rates.lock().get(id) {
-            return Ok(known.clone());
-        }
-        let rate = Rate::of(&self.get(&["tax_rates", id], &[])?);
-        self.tax_rates.lock().insert(id.to_owned(), rate.clone());
-        Ok(rate)
     }
 }

@@ -3,7 +3,9 @@
 //! Each `apply` asks `fiscal::lifecycle` for the next state. In the caller's transaction it then writes that state,
 //! the version, the history entry and the wake-up of the job that has to act on it.
 
+pub mod consequences;
 pub mod document;
+pub mod follow_ups;
 pub mod hand_made;
 pub mod refund;
 pub mod request;

@@ -6,9 +6,9 @@ use super::{Author, sale};
 use crate::fiscal::lifecycle::{Request, SaleEvent};
 use crate::store::Db;
 use crate::store::billing::decisions::{self, RequestDetails};
-use crate::store::billing::documents;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::billing::{document_changes, documents};
 
 /// Whether a request is done, or waits for the provider to delete a draft.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub fn advance(db: &Db, row: &SaleRow) -> Result<Progress> {
 /// For an invoice that was under way in an account that the company no longer uses.
 pub fn forget_open_invoice(db: &Db, row: &SaleRow) -> Result<()> {
     match documents::of_sale(db, row.id)?.open_invoice() {
-        Some(invoice) => documents::discard(db, invoice.id),
+        Some(invoice) => document_changes::discard(db, invoice.id),
         None => Ok(()),
     }
 }

@@ -23,10 +23,6 @@ impl Spool {
         Ok(Self { file: tempfile::tempfile_in(folder)?, key: random_bytes(), size: 0 })
     }
 
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
     pub fn reader(&self) -> SpoolReader<'_> {
         SpoolReader { spool: self, position: 0 }
     }

@@ -4,8 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::crediting::{self, OpenInvoice};
+use super::error::FailedAttempt;
 use super::issuing::{self, Clearance, Draft, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
-use super::runner::FailedAttempt;
 use super::{JobResult, Run, reversals};
 use crate::fiscal::agreement::Mismatch;
 use crate::fiscal::credit::{self, Share};
@@ -19,7 +19,7 @@ use crate::store::billing::refunds::{self, RefundRow};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::transitions::{self, Author, document, hand_made};
+use crate::transitions::{self, Author, document, follow_ups};
 
 pub(super) fn run(run: Run) -> JobResult<Next> {
     issuing::drive::<RefundToCredit>(run)
@@ -134,7 +134,7 @@ impl Subject for RefundToCredit {
         let clearance = run.write(|db| {
             reversals::save_refund(db, run.company.id, &at_stripe)?;
             for (invoice, notes) in &notes {
-                hand_made::record_credit_notes(db, &self.sale, invoice, notes, issuer.catalog, run.company.policy())?;
+                follow_ups::record_credit_notes(db, &self.sale, invoice, notes, issuer.catalog, run.company.policy())?;
             }
             document::set_mismatch(db, &draft.row, issuer.mismatch(&draft.row, &draft.plan, &draft.shown))?;
             match Self::find(db, run.job)? {

@@ -1,6 +1,9 @@
 //! Why a run of a job failed. The runner decides from this what follows.
 
+use anyhow::Result;
+
 use crate::app::ActionError;
+use crate::fiscal::Reason;
 use crate::net::Failure;
 use crate::refusal::Refusal;
 use crate::store::review::problems::ProblemCode;
@@ -42,4 +45,13 @@ impl From<JobError> for ActionError {
             JobError::Internal(error) => Self::Internal(error),
         }
     }
+}
+
+pub const MAX_ATTEMPTS: u32 = 8;
+
+/// The job's own failure.
+pub(super) struct FailedAttempt {
+    /// Why its sale or refund goes to review if this was the last attempt.
+    pub reason: Reason,
+    pub detail: String,
 }

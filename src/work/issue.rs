@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::error::{FailedAttempt, MAX_ATTEMPTS};
 use super::issuing::{self, Clearance, Draft, Guard, Intent, Issuer, LookupScope, Planned, Recipient, Subject, Task};
-use super::runner::{FailedAttempt, MAX_ATTEMPTS};
 use super::vat_proof::{self, Proof};
-use super::{JobError, JobResult, Run, late_guard, planning, read_sale, summaries, terms, thresholds};
+use super::{JobError, JobResult, Run, current, late_guard, planning, read_sale, summaries, terms, thresholds};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, TermsStatus, Verdict};
@@ -83,7 +83,7 @@ impl Subject for SaleToIssue {
         let follows_the_choice = self.documents.current_invoices().next().is_none();
         let has_other_choice =
             follows_the_choice && terms::choice_has_changed(&self.row, &self.documents, sale, run.company.policy());
-        if has_other_choice || read_sale::has_changed(&self.row, sale) {
+        if has_other_choice || current::has_changed(&self.row, sale) {
             run.write(|db| read_sale::record(db, run.company, sale))?;
             return Ok(Planned::Reload);
         }
@@ -193,7 +193,7 @@ impl SaleToIssue {
     }
 
     fn skip(&self, db: &Db, run: Run, reason: SkipReason) -> Result<()> {
-        if !self.is_unchanged(db)? || !planning::has_current_settings(db, run.company)? {
+        if !self.is_unchanged(db)? || !current::has_current_settings(db, run.company)? {
             return Ok(());
         }
         transitions::sale::skip(db, self.row.id, reason)
@@ -203,14 +203,14 @@ impl SaleToIssue {
         if let Some(sale) = self.at_stripe.get() {
             return Ok(sale);
         }
-        let sale = planning::recent_sale(run.app, run.company, &self.row)?;
+        let sale = current::recent_sale(run.app, run.company, &self.row)?;
         Ok(self.at_stripe.get_or_init(|| sale))
     }
 
     /// Whether today's settings, decisions and date give this very draft, and have us finalise it.
     fn would_be_planned_today(&self, run: Run, draft: &Draft) -> JobResult<bool> {
         let sale = self.at_stripe(run)?;
-        if !run.company.finalises(self.row.live) || read_sale::has_changed(&self.row, sale) {
+        if !run.company.finalises(self.row.live) || current::has_changed(&self.row, sale) {
             return Ok(false);
         }
         if terms::choice_has_changed(&self.row, &self.documents, sale, run.company.policy()) {

@@ -8,6 +8,7 @@ mod clock_check;
 mod compare;
 mod credit;
 pub mod crediting;
+pub mod current;
 mod error;
 pub mod history;
 pub mod intake;

@@ -45,7 +45,7 @@ fn parse_subject(subject: &str) -> Option<(CompanyId, Month)> {
 pub(super) fn run(app: &App, job: &Job) -> Result<Next> {
     let (id, month) = parse_subject(&job.subject).context("the job names no company and month")?;
     let mailing = app.store.read(|db| summaries::get(db, id, month))?;
-    if !mailing.is_some_and(|mailing| mailing.delivery == Delivery::Due) {
+    if mailing.is_none_or(|mailing| mailing.delivery != Delivery::Due) {
         return Ok(Next::Done);
     }
     let company = &*app.company(id)?;

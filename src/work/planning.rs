@@ -1,65 +1,23 @@
 //! Gathers what the planner needs from Stripe, the provider, the ECB and the database. It writes to no provider.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::{JobResult, read_sale, terms, thresholds};
+use super::{JobResult, terms, thresholds};
 use crate::app::{App, Company};
 use crate::ecb;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::money::Exchange;
 use crate::fiscal::{self, Catalog, Decisions, Doubt, PlanContext, Policy, Reason, Sale, Verdict, scope};
-use crate::net::{Cause, Failure, Service};
 use crate::store::Db;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::{self, rates, restore_holds};
 use crate::store::closing::closings;
-use crate::store::firm::companies;
 
 /// How far back the ECB's recent file reaches.
 const RECENT_RATE_DAYS: i32 = 89;
-
-/// A change of settings looks only at the sales that are skipped or in review by then. So a job that began before
-/// the change must not put a sale in either state.
-pub(super) fn has_current_settings(db: &Db, company: &Company) -> Result<bool> {
-    Ok(companies::revision(db, company.id)? == Some(company.revision))
-}
-
-/// The sale as Stripe has it now. Unless its payments have changed, it keeps the times that were stored for it.
-pub fn read_sale(company: &Company, row: &SaleRow) -> Result<Sale, Failure> {
-    let sale = company.stripe.sale(&row.stripe_id, row.source, company.policy())?;
-    let sale = sale.ok_or_else(|| Failure::new(Service::Stripe, Cause::NotFound, "the invoice shows no payment"))?;
-    let sale = sale.invoiced_at_finalisation(row.terms.is_some());
-    if read_sale::has_changed(row, &sale) {
-        return Ok(sale);
-    }
-    Ok(with_stored_times(sale, row))
-}
-
-pub(super) fn with_stored_times(sale: Sale, row: &SaleRow) -> Sale {
-    // Its tax point does not move with its payments, or it had no time of payment to keep.
-    if row.terms.is_some() || row.paid_at.is_none() {
-        return Sale { arose_at: row.arose_at, ..sale };
-    }
-    Sale { arose_at: row.arose_at, paid_at: row.paid_at, paid_at_origin: row.origins.date, ..sale }
-}
-
-/// The same as `read_sale`, unless a job has only just read it. It is kept in memory for the next steps.
-pub(super) fn recent_sale(app: &App, company: &Company, row: &SaleRow) -> Result<Arc<Sale>, Failure> {
-    if let Some(sale) = app.recent_sales.get(company, &row.stripe_id, app.now())
-        && !read_sale::has_changed(row, &sale)
-        && sale.arose_at == row.arose_at
-    {
-        return Ok(sale);
-    }
-    let sale = read_sale(company, row)?;
-    app.recent_sales.put(company, &sale, app.now());
-    Ok(Arc::new(sale))
-}
 
 /// The ECB's rate for the sale: the one stored with it, or else the latest before its tax point.
 pub fn ecb_exchange(app: &App, company: &Company, row: &SaleRow) -> JobResult<Option<Exchange>> {

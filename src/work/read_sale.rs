@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{JobResult, Run, buyer_notices, planning, subscriptions, summaries, terms, thresholds};
+use super::current::has_changed;
+use super::{JobResult, Run, buyer_notices, current, subscriptions, summaries, terms, thresholds};
 use crate::app::Company;
 use crate::fiscal::books::deferral;
 use crate::fiscal::lifecycle::SaleEvent;
@@ -149,24 +150,6 @@ fn is_a_sale(sale: &Sale) -> bool {
     sale.paid_at.is_some() || sale.terms_in_force().is_some()
 }
 
-/// A repeated event changes nothing: a fiscal question is never retried by the machine.
-pub(super) fn has_changed(known: &SaleRow, sale: &Sale) -> bool {
-    let has_new_payment = sale.payments.iter().any(|payment| !known.payments.contains(&payment.id));
-    let is_settled_otherwise = known
-        .state
-        .reasons()
-        .iter()
-        .any(|reason| matches!(reason, Reason::PaidDiffers { settlement } if *settlement != sale.settlement));
-    let has_other_terms = match sale.terms_in_force() {
-        Some(terms) => known.terms != Some(terms.status) || known.outstanding != terms.outstanding,
-        None => known.terms.is_some(),
-    };
-    // An invoice that is marked as paid gains no payment.
-    let is_newly_paid = known.paid_at.is_none() && sale.paid_at.is_some();
-    let has_other_amounts = known.paid != sale.paid() || known.total != sale.total;
-    has_other_amounts || has_new_payment || is_newly_paid || is_settled_otherwise || has_other_terms
-}
-
 /// Stores a new sale or a change of its payments, and queues it unless it needs no document.
 pub(super) fn record(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     let sale = &*terms::as_chosen(db, company.id, company.policy(), sale)?;
@@ -184,7 +167,7 @@ fn record_new(db: &Db, company: &Company, sale: &Sale) -> Result<()> {
     sales::set_hashes(db, row.id, tax_id_hash, email_hash)?;
     TimelineEvent::Received.entry().with("source", sale.source).add(db, row.id)?;
     if let Some(reason) = company.policy().skips(sale)
-        && planning::has_current_settings(db, company)?
+        && current::has_current_settings(db, company)?
     {
         return transitions::sale::skip(db, row.id, reason);
     }
@@ -209,7 +192,7 @@ fn record_change(db: &Db, company: &Company, sale: &Sale, known: &SaleRow) -> Re
         return transitions::refund::reassess(db, known.id);
     }
     // An invoice is issued or under way, so the times that it states stand.
-    save(db, company, &planning::with_stored_times(sale.clone(), known))?;
+    save(db, company, &current::with_stored_times(sale.clone(), known))?;
     let invoiced: Cents = documents.current_invoices().map(|invoice| invoice.amount).sum();
     let finding = NewFinding {
         company_id: company.id,

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{JobResult, Run, planning};
+use super::{JobResult, Run, current};
 use crate::fiscal::lifecycle::SaleEvent;
 use crate::fiscal::{Doubt, SkipReason};
 use crate::queue::Next;
@@ -52,7 +52,7 @@ fn recheck(run: Run, row: &SaleRow) -> JobResult<()> {
     if company.live != Some(row.live) {
         return Ok(());
     }
-    let sale = planning::read_sale(company, row)?;
+    let sale = current::read_sale(company, row)?;
     let event = match company.policy().skips(&sale) {
         Some(reason) if Some(&reason) == row.state.skip_reason() => return Ok(()),
         Some(reason) => SaleEvent::Skipped(reason),

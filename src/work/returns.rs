@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::ToSpan;
 
-use super::{JobResult, Run, planning};
+use super::{JobResult, Run, current, planning};
 use crate::close::returns::Filings;
 use crate::fiscal::returns::ListedBuyer;
 use crate::fiscal::{Party, buyer, tax_id};
@@ -67,7 +67,7 @@ fn printed_tax_id(run: Run, invoice: &DocumentRow) -> JobResult<Option<String>> 
 fn party_at_stripe(run: Run, invoice: &DocumentRow) -> JobResult<Option<Party>> {
     let row = run.read(|db| sales::get(db, invoice.sale_id))?;
     let correction = run.read(|db| documents::correction(db, invoice.id))?;
-    match planning::read_sale(run.company, &row) {
+    match current::read_sale(run.company, &row) {
         Ok(sale) => Ok(Some(buyer::party(&sale.buyer, correction.as_ref()).0)),
         // Such as a sale of the test mode, under a live key.
         Err(Failure { cause: Cause::NotFound | Cause::Refused, .. }) => Ok(None),

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use jiff::tz::TimeZone;
 
-use super::thresholds;
-use super::{JobError, JobResult, Run, accounts, clock_check, credit, issue, read_sale, reversals};
+use super::error::{FailedAttempt, MAX_ATTEMPTS};
+use super::{JobError, JobResult, Run, accounts, clock_check, credit, issue, read_sale, reversals, thresholds};
 use crate::app::{App, Company};
 use crate::fiscal::Reason;
 use crate::job_kind::{JobKind, Lane};
@@ -18,8 +18,6 @@ use crate::store::review::findings::{self, FindingKind, NewFinding};
 use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{CompanyId, Db, SERVER};
 use crate::words::args;
-
-pub const MAX_ATTEMPTS: u32 = 8;
 
 struct Success {
     next: Next,
@@ -38,13 +36,6 @@ enum Setback {
     /// The lane waits for as long as it was asked to, or else backs off.
     Throttled(Option<Duration>),
     Attempt(FailedAttempt),
-}
-
-/// The job's own failure.
-pub(super) struct FailedAttempt {
-    /// Why its sale or refund goes to review if this was the last attempt.
-    pub reason: Reason,
-    pub detail: String,
 }
 
 pub fn run(app: &App, job: &Job) -> Result<()> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 use strum::IntoEnumIterator;
 
-use super::{JobResult, Run, planning};
+use super::{JobResult, Run, current};
 use crate::app::{Company, Settings};
 use crate::fiscal::books::deferral;
 use crate::fiscal::thresholds::{self, Level, Threshold, Waiting, Warning, Years};
@@ -107,7 +107,7 @@ pub(super) fn follow_plan(run: Run, row: &SaleRow, sale: &Sale, party: &Party) -
 pub(super) fn classify_sales(run: Run) -> JobResult<Next> {
     let rows = run.read(|db| turnover::unclassified(db, run.company.id, MAX_SALES_PER_RUN))?;
     for row in &rows {
-        match planning::read_sale(run.company, row) {
+        match current::read_sale(run.company, row) {
             Ok(sale) => run.write(|db| {
                 service_periods::set(db, row, deferral::served_lines(&sale, run.company.policy()))?;
                 classify(db, row, &sale)
@@ -130,7 +130,7 @@ pub(super) fn with_warnings(run: Run, job: fn(Run) -> JobResult<Next>) -> JobRes
         return Ok(next);
     }
     run.write(|db| {
-        if planning::has_current_settings(db, run.company)? {
+        if current::has_current_settings(db, run.company)? {
             update_warnings(db, &scope)?;
         }
         Ok(())

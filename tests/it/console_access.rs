@@ -1,10 +1,9 @@
 //! Who gets into the console, and what each route refuses.
 
-use faturista::actions::{people, second_factor};
+use faturista::actions::{people, sign_in_codes};
 use faturista::sandbox::SaleSpec;
 use faturista::store::access::users::{self, Role, User};
-use faturista::web::console::welcome_path;
-use faturista::web::console::{self, Access};
+use faturista::web::console::{self, Access, welcome_path};
 
 use crate::browser::{Browser, complaint, hidden_fields};
 use crate::world::{ACTOR, HOUR, MINUTE, World};
@@ -191,7 +190,7 @@ fn a_one_time_code_is_needed_once_turned_on_and_works_once() {
     let browser = with_first_administrator(&world);
     let secret =
         hidden_fields(&browser.page("/account/totp")).into_iter().find(|(name, _)| name == "secret").unwrap().1;
-    let totp = second_factor::totp(&hex::decode(&secret).unwrap()).unwrap();
+    let totp = sign_in_codes::totp(&hex::decode(&secret).unwrap()).unwrap();
     let code = || totp.generate(world.clock.now().as_second() as u64).to_string();
     assert_eq!(
         browser.post("/account/totp", &[("secret", &secret), ("code", &code()), ("current", PASSWORD)]).status,

@@ -3,8 +3,7 @@
 use std::fs;
 
 use faturista::actions::credits::Consent;
-use faturista::actions::decisions;
-use faturista::actions::{backups, credits, keys, review};
+use faturista::actions::{backups, credits, decisions, keys, review};
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{BuyerCorrection, Decisions, ReasonCode};
 use faturista::sandbox::{Effect, Fault, HeldState, Operation, SaleSpec};
@@ -96,7 +95,7 @@ fn a_rotation_cut_short_at_any_point_loses_nothing() {
 
     // With everything sealed again, and not yet committed.
     world.while_stopped(|location| {
-        store::database::keys::rotate(location, clock.now(), |_| anyhow::bail!("cut")).unwrap_err()
+        store::database::key_change::rotate(location, clock.now(), |_| anyhow::bail!("cut")).unwrap_err()
     });
     sell(&world, &seller);
 

@@ -4,7 +4,7 @@ mod routine;
 mod slips;
 mod thresholds;
 
-use faturista::actions::companies;
+use faturista::actions::{checkup, companies};
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Cents, ReasonCode, Regime};
 use faturista::sandbox::{LineSpec, Quirks, SaleSpec};
@@ -95,7 +95,7 @@ fn nothing_is_issued_in_an_account_with_another_nif() {
     world.run_for(HOUR);
     assert_eq!(world.state(&seller, &sale.id), SaleStatus::Pending);
     assert!(seller.books.documents().is_empty());
-    let faults = companies::check(&world.app, &world.company(&seller), Language::En).unwrap().faults;
+    let faults = checkup::check(&world.app, &world.company(&seller), Language::En).unwrap().faults;
     assert!(faults.concat().contains("belongs to NIF 500000000"));
 
     world.apply(&seller, json!({"tax_id": "500000000"})).unwrap();

@@ -156,7 +156,7 @@ pub fn workbook(db: &Db, scope: &Scope, language: Language, deferred_at: Date) -
         table.about = [&warnings[..], &[table.about]].concat().join(" ");
         tables.push(table);
     }
-    super::workbook::of_tables(tables.into_iter(), &format!("{}, {}", scope.company.settings.name, scope.month))
+    super::workbook::of_tables(tables, &format!("{}, {}", scope.company.settings.name, scope.month))
 }
 
 /// Format 1 kept no service periods. The job that classifies its sales reads those too.

@@ -7,8 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
-use crate::fiscal::policy::typed_text;
-use crate::fiscal::vat_profile::{typed_choice, typed_optional_choice};
+use crate::fiscal::typed::{typed_choice, typed_optional_choice, typed_text};
 use crate::refusal::Refusal;
 use crate::words::Language;
 

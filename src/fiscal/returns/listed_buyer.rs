@@ -1,6 +1,6 @@
 //! What a return needs to know of an invoice's buyer.
 
-use super::postings::{is_portuguese, recapitulative_type};
+use super::bands::{is_portuguese, recapitulative_type};
 use crate::fiscal::{DocumentKind, Party, TaxId, VatBand, tax_id};
 
 /// Northern Ireland's prefix, which counts for goods only.

@@ -3,14 +3,11 @@
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
+use super::bands::{SERVICES, is_oss, recapitulative_type};
 use super::{Amounts, Certainty, Field, Figure, Gap, ListedBuyer, Supply, Untaxed};
 use crate::fiscal::calendar::Month;
 use crate::fiscal::turnover::{self, SoldLine};
-use crate::fiscal::{Cents, Period, Plan, Policy, Supplies, VatBand, VatRegion, money, tax_id};
-
-const GOODS: u8 = 1;
-pub const TRIANGULAR: u8 = 4;
-const SERVICES: u8 = 5;
+use crate::fiscal::{Cents, Period, Plan, Policy, Supplies, VatBand, VatRegion, money};
 
 /// A final invoice or credit note. Its amounts are positive either way.
 pub struct Record {
@@ -60,24 +57,6 @@ impl Reconversion {
             return amount;
         }
         money::euros_to_cents(self.at_quarter_end * Decimal::from(amount.0) / Decimal::from(self.documented.0))
-    }
-}
-
-pub fn is_portuguese(band: &VatBand) -> bool {
-    band.region.parse::<VatRegion>().is_ok()
-}
-
-pub fn is_oss(band: &VatBand) -> bool {
-    !band.rate.is_zero() && !is_portuguese(band) && tax_id::is_eu(&band.region)
-}
-
-/// The type that the recapitulative statement gives to sales under this exemption code.
-pub(super) fn recapitulative_type(code: &str) -> Option<u8> {
-    match code {
-        "M16" => Some(GOODS),
-        "M41" => Some(TRIANGULAR),
-        "M40" => Some(SERVICES),
-        _ => None,
     }
 }
 

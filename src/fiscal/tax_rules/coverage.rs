@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, de::Error};
 use strum::IntoEnumIterator;
 
-use crate::fiscal::policy::typed_text;
+use crate::fiscal::typed::typed_text;
 use crate::fiscal::{BuyerKind, calendar};
 use crate::refusal::Refusal;
 

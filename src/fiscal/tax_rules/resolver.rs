@@ -1,9 +1,10 @@
 //! Gives each line of a sale its tax: by a rule, a person's statement, an instruction or the default exemption.
 
 use super::{Basis, Occasion, TaxRule, exempt_tax, find};
+use crate::fiscal::amount_reasons;
 use crate::fiscal::{
     AmountCheck, Catalog, Decisions, Line, LineTax, Party, PlanContext, Policy, ProviderTax, Reason, Sale, StatedTax,
-    TaxStatus, lines,
+    TaxStatus,
 };
 
 #[derive(Clone, Debug)]
@@ -29,13 +30,13 @@ impl<'a> Resolver<'a> {
 
     pub fn line(&self, line: &Line) -> Result<Treatment, Reason> {
         if line.taxes.iter().any(|tax| tax.is_levy && !tax.amount.is_zero()) {
-            return Err(lines::inconsistent(AmountCheck::Levy));
+            return Err(amount_reasons::inconsistent(AmountCheck::Levy));
         }
         let mut charged = line.taxes.iter().filter(|tax| !tax.rate.is_zero());
         match (charged.next().or(line.taxes.first()), charged.next()) {
             (None, _) => self.without_tax_data(line),
             (Some(tax), None) => self.by_rule(tax, line),
-            (Some(_), Some(_)) => Err(lines::inconsistent(AmountCheck::SeveralTaxes)),
+            (Some(_), Some(_)) => Err(amount_reasons::inconsistent(AmountCheck::SeveralTaxes)),
         }
     }
 
@@ -44,7 +45,7 @@ impl<'a> Resolver<'a> {
         let Some((rule, outcome)) = rule.and_then(|rule| Some((rule, rule.outcome()?))) else {
             // The provider has no tax at an average rate, so there is no rule to ask for.
             if tax.is_partial() && !tax.rate.is_zero() {
-                return Err(lines::inconsistent(AmountCheck::PartialTax));
+                return Err(amount_reasons::inconsistent(AmountCheck::PartialTax));
             }
             return Err(Reason::TaxUnmapped { condition: Box::new(self.missing_condition(tax)), lines: Vec::new() });
         };

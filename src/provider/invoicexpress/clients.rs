@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::api::Api;
 use super::records::{ADDRESS_FIELDS, Record};
-use super::{InvoiceXpress, countries, errors, names};
+use super::{InvoiceXpress, countries, errors, name_suffix};
 use crate::fiscal::{Party, tax_id};
 use crate::net::{self, Cause};
 use crate::provider::printed::{self, FINAL_CONSUMER_NAME};
@@ -104,7 +104,7 @@ impl<'a> Buyer<'a> {
             if is_own_record || would_adopt || self.account.may_give_up_name(&holder)? {
                 return Ok(None);
             }
-            return Ok(Some(names::with_suffix(&self.name, &code)));
+            return Ok(Some(name_suffix::with_suffix(&self.name, &code)));
         }
         // Both codes are other clients', so no document would be made.
         Ok(None)
@@ -141,7 +141,7 @@ impl<'a> Buyer<'a> {
             Err(failure) if failure.cause == Cause::Refused => failure,
             Err(failure) => return Err(failure),
         };
-        let suffixed = names::with_suffix(&self.name, code);
+        let suffixed = name_suffix::with_suffix(&self.name, code);
 
         let Some(holder) = self.api().client_by_name(&self.name)? else {
             // The name can be taken by one that differs in case or accents, which the search may not find.
@@ -192,7 +192,7 @@ impl<'a> Buyer<'a> {
         if record.name == self.name {
             return Ok(vec![self.name.clone()]);
         }
-        let suffixed = names::with_suffix(&self.name, record.code.as_deref().unwrap_or_default());
+        let suffixed = name_suffix::with_suffix(&self.name, record.code.as_deref().unwrap_or_default());
         if let Some(holder) = self.api().client_by_name(&self.name)?
             && holder.id != record.id
             && !self.account.free_name_of(&holder)?

@@ -6,6 +6,7 @@ mod countries;
 mod diagnosis;
 mod drafts;
 mod errors;
+mod name_suffix;
 mod names;
 mod observing;
 mod prices;

@@ -7,14 +7,14 @@ use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 
+use super::name_suffix::{suffix, with_suffix};
 use super::records::Record;
 use super::{InvoiceXpress, clients};
-use crate::fiscal::{DocumentKind, DocumentState, text};
+use crate::fiscal::{DocumentKind, DocumentState};
 use crate::net::Cause;
+use crate::provider::Result;
 use crate::provider::printed::FINAL_CONSUMER_NAME;
-use crate::provider::{Result, reply};
 
-const MAX_NAME_CHARS: usize = 100;
 const MAX_RECENT_DRAFTS: usize = 1000;
 
 /// A draft, and the client record that it names.
@@ -104,14 +104,4 @@ impl InvoiceXpress {
         }
         Ok(false)
     }
-}
-
-/// The name of the record with this code while another record holds the plain name.
-pub fn with_suffix(name: &str, code: &str) -> String {
-    let suffix = suffix(code);
-    format!("{}{suffix}", text::fit(name, MAX_NAME_CHARS - suffix.len()))
-}
-
-fn suffix(code: &str) -> String {
-    format!(" ({})", &reply::digest(&[code])[..5])
 }

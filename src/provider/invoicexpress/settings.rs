@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer};
 use url::{Position, Url};
 
 use super::InvoiceXpress;
-use crate::provider::connection::AccountSettings;
+use crate::provider::account_settings::AccountSettings;
 use crate::provider::form::{self, form_field};
 use crate::provider::{Field, Provider, ProviderDeps, ProviderForm, hosts};
 use crate::refusal::Refusal;

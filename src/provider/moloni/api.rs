@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::oauth::Tokens;
 use super::settings::{COMPANY_ID, DOMAINS, Settings};
+use super::tokens::Tokens;
 use super::{errors, wire};
 use crate::net::{Cause, Failure};
 use crate::provider::http::{self, HttpClient};

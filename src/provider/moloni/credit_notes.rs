@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::prices::{self, Price, Wanted};
 use super::wire::DOCUMENT_ID;
-use super::{drafts, wire};
+use super::{lines, wire};
 use crate::fiscal::{DocumentLine, Plan, PlanLine};
 use crate::provider::{Result, failure, reply};
 
@@ -30,7 +30,7 @@ pub fn fields(plan: &Plan, whole: &Value) -> Result<Value> {
     };
     let mut products = Vec::new();
     for (index, (line, (_, row))) in plan.lines.iter().zip(credited).enumerate() {
-        let mut product = drafts::line_fields(index, line, chosen[index], wire::id(row, "product_id")?);
+        let mut product = lines::line_fields(index, line, chosen[index], wire::id(row, "product_id")?);
         product["related_id"] = json!(wire::id(row, "document_product_id")?);
         product["origin_id"] = json!(invoice_id);
         products.push(product);

@@ -4,15 +4,15 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use super::prices::{self, Price, Wanted};
-use super::tables::{self, Ids};
+use super::lines::{MAX_NAME_CHARS, line_fields};
+use super::prices::{self, Wanted};
+use super::tables::Ids;
 use super::wire::DOCUMENT_ID;
 use super::{Moloni, credit_notes, customers, wire};
-use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, MAX_NOTES_CHARS, Party, Plan, PlanLine, text};
+use crate::fiscal::{Cents, Document, DocumentKind, DocumentState, MAX_NOTES_CHARS, Party, Plan, text};
 use crate::net::Cause;
 use crate::provider::{Addressee, Deletion, Order, Provider, Result, failure, reply};
 
-const MAX_NAME_CHARS: usize = 200;
 const DRAFT: u8 = 0;
 pub const CLOSED: u8 = 1;
 
@@ -119,17 +119,6 @@ impl Moloni {
         }
         Ok(issued)
     }
-}
-
-pub fn line_fields(index: usize, line: &PlanLine, price: Price, product_id: u64) -> Value {
-    let mut fields = tables::taxation(line);
-    fields["product_id"] = json!(product_id);
-    fields["order"] = json!(index + 1);
-    fields["name"] = json!(text::fit(&line.description, MAX_NAME_CHARS));
-    fields["qty"] = json!(price.quantity.normalize().to_string());
-    fields["price"] = json!((price.unit / Decimal::ONE_HUNDRED).normalize().to_string());
-    fields["discount"] = json!(0);
-    fields
 }
 
 pub fn payments(method_id: u64, date: Date, amount: Cents) -> Value {

@@ -5,6 +5,7 @@ mod credit_notes;
 mod customers;
 mod drafts;
 mod errors;
+mod lines;
 mod oauth;
 mod pdf;
 mod prices;
@@ -12,6 +13,7 @@ mod reading;
 mod search;
 mod settings;
 mod tables;
+mod tokens;
 mod wire;
 
 use jiff::civil::Date;
@@ -19,7 +21,7 @@ use serde_json::{Value, json};
 
 pub use settings::FORM;
 
-use super::connection::AccountSettings;
+use super::account_settings::AccountSettings;
 use super::diagnosis::WRONG_CLIENT;
 use super::{Capabilities, Choice, Deletion, Finalised, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
 use super::{Diagnosis, Observation, Sample, failure, printed, reply};

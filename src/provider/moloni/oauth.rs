@@ -2,10 +2,10 @@
 //!
 //! So the stored pair is the only copy. It is renewed under a lock that all processes share, and stored before it is used.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::api::Api;
+use super::tokens::Tokens;
 use super::wire;
 use crate::net::{self, Cause, Failure};
 use crate::provider::diagnosis::WRONG_CLIENT;
@@ -15,17 +15,6 @@ use crate::provider::{Result, failure, pasted, reply};
 const ASSUMED_LIFE_SECONDS: i64 = 3600;
 /// A token is renewed this long before it expires.
 const MARGIN_SECONDS: i64 = 300;
-
-/// Serialised only for the adapter's cache, which seals it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Tokens {
-    access: String,
-    refresh: String,
-    /// In Unix seconds.
-    renew_at: i64,
-    /// Digests of the refresh tokens that the settings have given, which are spent. A restore can bring back any of them.
-    given: Vec<String>,
-}
 
 /// What is traded for new tokens.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Moloni;
-use crate::provider::connection::AccountSettings;
+use crate::provider::account_settings::AccountSettings;
 use crate::provider::form::{self, form_field};
 use crate::provider::{Field, Provider, ProviderDeps, ProviderForm, hosts, reply};
 use crate::refusal::Refusal;

@@ -8,7 +8,7 @@ use super::{Moloni, wire};
 use crate::fiscal::withholding::Withheld;
 use crate::fiscal::{PaymentMethod, PlanLine, ProviderTax, Series, money, text};
 use crate::net;
-use crate::provider::connection::AccountSettings;
+use crate::provider::account_settings::AccountSettings;
 use crate::provider::{Result, failure, reply};
 
 /// An exempt line has no tax at Moloni, so the catalog gets an entry with an id that Moloni never gives.

@@ -4,8 +4,8 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::errors;
-use super::oauth::Tokens;
 use super::settings::{DOMAINS, Settings};
+use super::tokens::Tokens;
 use crate::net::{Cause, Request};
 use crate::provider::http::HttpClient;
 use crate::provider::{ProviderDeps, Result, failure, reply};

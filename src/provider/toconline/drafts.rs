@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{DOCUMENTS, TocOnline, wire};
+use super::{DOCUMENTS, TocOnline, shown, wire};
 use crate::fiscal::{Document, DocumentState, Item, Plan};
 use crate::net::Cause;
 use crate::provider::{Addressee, Deletion, Lesson, Order, Provider, Result, failure, reply};
@@ -37,7 +37,7 @@ impl TocOnline {
 
         let header = self.api.post_related(DOCUMENTS, fields, relationships)?;
 
-        let draft = wire::document(&header)?.ok_or_else(|| failure::unreadable("draft"))?;
+        let draft = shown::document(&header)?.ok_or_else(|| failure::unreadable("draft"))?;
         if wire::is_same_buyer(&buyer, &draft.buyer_record) && draft.parent_number == parent_number {
             return Ok(draft);
         }

@@ -11,7 +11,9 @@ mod prices;
 mod retention;
 mod search;
 mod settings;
+mod shown;
 mod tables;
+mod tokens;
 mod wire;
 
 use std::sync::atomic::AtomicBool;
@@ -71,19 +73,19 @@ impl TocOnline {
     /// The whole document, with the series and exemption that a header gives only by id.
     /// `None` for a type that we never issue.
     fn with_lines(&self, header: &Value) -> Result<Option<Document>> {
-        let Some(mut document) = wire::document(header)? else { return Ok(None) };
+        let Some(mut document) = shown::document(header)? else { return Ok(None) };
         let path = format!("{DOCUMENTS}/{}/lines", reply::numeric(&document.id)?);
         for row in self.api.all(&path)? {
-            document.lines.extend(wire::line(&row, document.state)?);
+            document.lines.extend(shown::line(&row, document.state)?);
         }
         // A draft's prefix may only repeat what was sent. An id that is not in the list agrees with no series.
         if (document.series.is_none() || document.state == DocumentState::Draft)
-            && let Some(id) = wire::series_id(header)
+            && let Some(id) = shown::series_id(header)
         {
             document.series = Some(self.series_name(&id)?.unwrap_or_else(|| format!("#{id}")));
         }
         let has_exempt_line = document.lines.iter().any(|line| line.rate.is_zero());
-        if has_exempt_line && let Some(id) = wire::exemption_id(header) {
+        if has_exempt_line && let Some(id) = shown::exemption_id(header) {
             let exemption = self.exemption(|exemption| exemption.id == id)?;
             document.exemption = exemption.map(|exemption| exemption.code);
         }
@@ -101,15 +103,15 @@ impl TocOnline {
     fn read_receipts(&self, invoice: &Document) -> Result<Vec<Document>> {
         let header = self.header(&invoice.id)?;
         let mut receipts = Vec::new();
-        for id in wire::receipt_ids(&header)? {
+        for id in shown::receipt_ids(&header)? {
             let row = self.api.one(&format!("{RECEIPTS}/{}", reply::numeric(&id)?), &[])?;
-            receipts.push(wire::receipt(&row, invoice)?);
+            receipts.push(shown::receipt(&row, invoice)?);
         }
         Ok(receipts)
     }
 
     fn read_credit_notes(&self, invoice: &Document) -> Result<Vec<Document>> {
-        let headers = self.credit_notes_since(invoice.date, |header| wire::corrects(header, invoice))?;
+        let headers = self.credit_notes_since(invoice.date, |header| shown::corrects(header, invoice))?;
         let mut notes = self.all_with_lines(&headers)?;
         notes.retain(|note| note.kind == DocumentKind::NC && note.state != DocumentState::Draft);
         Ok(notes)
@@ -172,7 +174,7 @@ impl Provider for TocOnline {
         let listed = self.dated(from, Some(to), page)?;
         let mut documents = Vec::new();
         for header in &listed.headers {
-            documents.extend(wire::document(header)?);
+            documents.extend(shown::document(header)?);
         }
         Ok(Page { documents, more: listed.more })
     }
@@ -181,7 +183,7 @@ impl Provider for TocOnline {
         let listed = self.dated(from, Some(to), page)?;
         let mut documents = Vec::new();
         for header in &listed.headers {
-            documents.extend(wire::document(header)?.or(wire::simplified(header)?));
+            documents.extend(shown::document(header)?.or(shown::simplified(header)?));
         }
         Ok(Page { documents, more: listed.more })
     }
@@ -203,7 +205,7 @@ impl Provider for TocOnline {
     fn finalise(&self, draft: &Document) -> Result<Document> {
         let body = self.api.patch(DOCUMENTS, &draft.id, json!({ "status": 1 }))?;
         let header = api::record(body)?;
-        reply::issued(wire::document(&header)?, draft)
+        reply::issued(shown::document(&header)?, draft)
     }
 
     fn delete_draft(&self, kind: DocumentKind, id: &str) -> Result<Deletion> {
@@ -240,7 +242,7 @@ impl Provider for TocOnline {
 
         let body = self.api.call("POST", RECEIPTS, &[], Some(&fields))?;
 
-        wire::receipt(&api::record(body)?, invoice)
+        shown::receipt(&api::record(body)?, invoice)
     }
 
     fn credit_notes(&self, invoice: &Document) -> Result<Vec<Document>> {

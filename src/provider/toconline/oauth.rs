@@ -3,11 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rust_decimal::prelude::ToPrimitive;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::api::Api;
 use super::settings::Settings;
+use super::tokens::Tokens;
 use crate::net::{self, Cause, Failure, Request};
 use crate::provider::pasted::{self, parameter};
 use crate::provider::{Result, failure};
@@ -18,15 +18,6 @@ const CACHE_KEY: &str = "tokens";
 const ASSUMED_LIFE_SECONDS: i64 = 3600;
 /// A token is renewed this long before it expires.
 const MARGIN_SECONDS: i64 = 300;
-
-/// Serialised only for the adapter's cache, which seals it.
-#[derive(Serialize, Deserialize)]
-pub struct Tokens {
-    access: String,
-    refresh: Option<String>,
-    /// In Unix seconds.
-    renew_at: i64,
-}
 
 /// What is traded for new tokens.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::api::{MAX_PAGES, PAGE_SIZE};
-use super::{DOCUMENTS, TocOnline, wire};
+use super::{DOCUMENTS, TocOnline, shown};
 use crate::fiscal::DocumentState;
 use crate::net::{self, Cause};
 use crate::provider::{Result, Search, failure, reply};
@@ -156,6 +156,6 @@ fn day_of(header: &Value) -> Option<Date> {
 }
 
 fn is_final_with_reference(header: &Value) -> bool {
-    let Ok(Some(document)) = wire::document(header) else { return false };
+    let Ok(Some(document)) = shown::document(header) else { return false };
     document.state == DocumentState::Final && !document.reference.is_empty()
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::API_VERSION;
-use super::subscriptions::Plan;
+use super::spec::{LineSpec, SaleSpec};
 use crate::sandbox::wire::{Reply, merge};
 
 const MAX_EMBEDDED_ENTRIES: usize = 10;
@@ -207,4 +207,13 @@ impl Account {
         };
         self.events[first..].iter().map(event).collect()
     }
+}
+
+/// What a subscription bills: each line of `spec` is one of its items.
+#[derive(Serialize, Deserialize)]
+pub struct Plan {
+    pub spec: SaleSpec,
+    pub period: (i64, i64),
+    /// Prorations waiting for the next invoice.
+    pub pending: Vec<LineSpec>,
 }

@@ -6,9 +6,10 @@ use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
 use super::account::{Account, as_int, as_str, list};
+use super::buyer_spec::BuyerSpec;
 use super::connect;
 use super::pricing::PricedLine;
-use super::spec::{BuyerSpec, LineSpec, SaleSpec, TaxSpec};
+use super::spec::{LineSpec, SaleSpec, TaxSpec};
 use crate::sandbox::wire::{merge, number};
 
 /// The subscription that an invoice bills, and its `billing_reason`.

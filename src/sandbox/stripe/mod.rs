@@ -2,6 +2,7 @@
 
 mod account;
 mod api;
+mod buyer_spec;
 mod checkout;
 mod connect;
 mod credit_notes;
@@ -24,9 +25,10 @@ use sha2::Sha256;
 
 use self::account::Account;
 pub use self::account::Event;
+pub use self::buyer_spec::BuyerSpec;
 pub use self::credit_notes::CreditSpec;
 pub use self::shop::{Recorded, Sale, Shop};
-pub use self::spec::{BuyerSpec, ConnectCharge, LineSpec, SaleSpec, TaxSpec};
+pub use self::spec::{ConnectCharge, LineSpec, SaleSpec, TaxSpec};
 use super::faults::Operation;
 use super::service::{Api, Simulator};
 use super::wire::{Answer, Reply, Request};

@@ -1,23 +1,13 @@
 //! The life of a monthly Stripe subscription, driven by its buyer or through the API.
 
 use jiff::{Timestamp, ToSpan};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::account::{Account, as_int, as_str, list};
+use super::account::{Account, Plan, as_int, as_str, list};
 use super::api::bad_request;
 use super::pricing::share;
 use super::spec::{LineSpec, SaleSpec};
 use crate::sandbox::wire::{Answer, Reply, Request};
-
-/// What a subscription bills: each line of `spec` is one of its items.
-#[derive(Serialize, Deserialize)]
-pub struct Plan {
-    pub spec: SaleSpec,
-    pub period: (i64, i64),
-    /// Prorations waiting for the next invoice.
-    pending: Vec<LineSpec>,
-}
 
 fn month_from(start: i64) -> (i64, i64) {
     let time = Timestamp::from_second(start).expect("a time within the calendar");

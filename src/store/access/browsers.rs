@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::params;
 
-use super::users::hash;
+use super::token_hash::hash;
 use crate::store::{Db, UserId};
 
 const MAX_BROWSERS_PER_USER: i64 = 10;

@@ -3,5 +3,6 @@
 pub mod audit;
 pub mod browsers;
 pub mod recovery_codes;
+pub(super) mod token_hash;
 pub mod tokens;
 pub mod users;

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::Serialize;
 
-use super::users::hash;
+use super::token_hash::hash;
 use crate::store::{CompanyId, Db, TokenId, json_array};
 
 #[derive(Clone, Debug, Serialize)]

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::params;
-use sha2::{Digest, Sha256};
 
+use super::token_hash::hash;
 use crate::store::database::sealed::USER_TOTP;
 use crate::store::{CompanyId, Db, Row, SERVER, UserId, sql_text_enum, to_json};
 use crate::words::Language;
@@ -90,10 +90,6 @@ fn from_row(row: &Row) -> Result<User> {
         has_password: row.get("has_password")?,
         has_totp: row.get("has_totp")?,
     })
-}
-
-pub(in crate::store) fn hash(token: &str) -> [u8; 32] {
-    Sha256::digest(token).into()
 }
 
 pub fn disable(db: &Db, email: &str) -> Result<()> {

@@ -1,23 +1,16 @@
 //! Documents, from the intent to issue one to what the provider finally holds.
 
 use anyhow::{Context, Result, bail};
-use jiff::Timestamp;
 use jiff::civil::Date;
 use rusqlite::{named_params, params};
 
+pub use super::document_row::{DocumentRow, Mail};
 use super::sale_documents::SaleDocuments;
-use super::turnover;
 use crate::fiscal::lifecycle::DocumentStep;
-use crate::fiscal::receipts::Invoiced;
-use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, DocumentState, Plan, VatBand};
+use crate::fiscal::{BuyerCorrection, Cents, Document, DocumentKind, Plan};
 use crate::store::database::sealed::{DOCUMENT_CORRECTION, DOCUMENT_PLAN};
-use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId, json_array, sql_text_enum, to_json};
+use crate::store::{CompanyId, Db, DocumentId, RefundId, Row, SaleId, json_array, to_json};
 use crate::vault::Hash;
-
-sql_text_enum! {
-    /// How far its e-mail to the buyer has come.
-    pub enum Mail { None, Due, Sending, Sent }
-}
 
 /// The intent to make a document, or to record one that exists.
 #[derive(Clone, Debug)]
@@ -45,39 +38,6 @@ pub struct NewDocument {
     pub buyer_hash: Option<Hash>,
 }
 
-/// The fields that it shares with `NewDocument` are described there.
-#[derive(Clone, Debug)]
-pub struct DocumentRow {
-    pub id: DocumentId,
-    pub company_id: CompanyId,
-    pub sale_id: SaleId,
-    pub refund_id: Option<RefundId>,
-    pub parent_id: Option<DocumentId>,
-    pub kind: DocumentKind,
-    pub step: DocumentStep,
-    pub reference: String,
-    pub request_key: String,
-    pub account: String,
-    pub series: String,
-    pub date: Date,
-    pub total: Cents,
-    pub tax: Cents,
-    pub amount: Cents,
-    /// The part of `total` that the buyer keeps back as income tax.
-    pub withheld: Cents,
-    /// The document's VAT less Stripe's.
-    pub rounding: Cents,
-    pub vat: Vec<VatBand>,
-    pub finalise: bool,
-    pub wants_receipt: bool,
-    pub mail: Mail,
-    pub by_hand: bool,
-    /// It no longer counts for its sale, which has or will have another invoice.
-    pub replaced: bool,
-    pub buyer_hash: Option<Hash>,
-    pub created_at: Timestamp,
-}
-
 /// A document that a person made at the provider, as read from there. It holds nothing of the buyer.
 #[derive(Clone, Debug)]
 pub struct HandMade {
@@ -87,40 +47,6 @@ pub struct HandMade {
     pub reference: String,
     pub tax: Cents,
     pub plan: Plan,
-}
-
-impl DocumentRow {
-    /// Not issued yet.
-    pub fn is_open(&self) -> bool {
-        self.step.is_open()
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.step.state() == Some(DocumentState::Cancelled)
-    }
-
-    /// Final, and not replaced.
-    pub fn stands(&self) -> bool {
-        self.step.state() == Some(DocumentState::Final) && !self.replaced
-    }
-
-    /// What the buyer pays.
-    pub fn payable(&self) -> Cents {
-        self.total - self.withheld
-    }
-
-    /// Its printed number, or else the provider's id for it.
-    pub fn name(&self) -> &str {
-        self.step.number().or(self.step.provider_id()).unwrap_or_default()
-    }
-
-    pub fn invoiced(&self) -> Invoiced {
-        Invoiced { payable: self.payable(), amount: self.amount }
-    }
-
-    pub fn provider_id(&self) -> Result<&str> {
-        self.step.provider_id().context("the provider has given the document no id yet")
-    }
 }
 
 /// `DocumentKind::is_invoice` in SQL.
@@ -238,30 +164,6 @@ pub fn insert(db: &Db, document: &NewDocument) -> Result<DocumentRow> {
     get(db, DocumentId(db.insert(sql, values)?))
 }
 
-/// Only for `transitions::document`.
-pub(crate) fn write_step(db: &Db, id: DocumentId, step: &DocumentStep) -> Result<()> {
-    let search_not_before = match step {
-        DocumentStep::Creating { search_not_before: time } | DocumentStep::Paused { read_not_before: time, .. } => {
-            time.map(Timestamp::as_millisecond)
-        }
-        _ => None,
-    };
-    let sql = "UPDATE documents SET step = ?2, provider_id = ?3, number = ?4, search_not_before = ?5 WHERE id = ?1";
-    db.execute(sql, params![id, <&str>::from(step), step.provider_id(), step.number(), search_not_before])?;
-    if !matches!(step, DocumentStep::Drafted { .. } | DocumentStep::Final { .. } | DocumentStep::Cancelled { .. }) {
-        return Ok(());
-    }
-    turnover::recount(db, get(db, id)?.sale_id)
-}
-
-/// Runs a statement that returns the sale of the document that it changed, and counts that sale afresh.
-fn change_and_recount(db: &Db, sql: &str, params: impl rusqlite::Params) -> Result<()> {
-    for sale in db.values(sql, params)? {
-        turnover::recount(db, sale)?;
-    }
-    Ok(())
-}
-
 /// Copies what the provider shows of it.
 pub fn set_header(db: &Db, id: DocumentId, shown: &Document) -> Result<()> {
     let sql = "UPDATE documents SET kind = ?2, series = coalesce(?3, series), date = ?4, total = ?5, tax = ?6,
@@ -291,24 +193,6 @@ pub fn set_wants_receipt(db: &Db, id: DocumentId, wanted: bool) -> Result<()> {
 pub fn set_refund(db: &Db, note: DocumentId, refund: Option<RefundId>) -> Result<()> {
     db.execute("UPDATE documents SET refund_id = ?2 WHERE id = ?1", params![note, refund])?;
     Ok(())
-}
-
-/// A replaced credit note no longer counts for its refund.
-pub fn set_replaced(db: &Db, id: DocumentId, replaced: bool) -> Result<()> {
-    let sql = "UPDATE documents SET replaced = ?2, refund_id = iif(?2, NULL, refund_id) WHERE id = ?1
-               RETURNING sale_id";
-    change_and_recount(db, sql, params![id, replaced])
-}
-
-/// Forgets an intent of which nothing exists at the provider.
-pub fn discard(db: &Db, id: DocumentId) -> Result<()> {
-    let sql = "DELETE FROM documents WHERE id = ?1 AND step NOT IN ('final', 'cancelled') RETURNING sale_id";
-    change_and_recount(db, sql, [id])
-}
-
-/// Forgets a document that was made by hand. It stays at the provider.
-pub fn unlink(db: &Db, id: DocumentId) -> Result<()> {
-    change_and_recount(db, "DELETE FROM documents WHERE id = ?1 AND by_hand RETURNING sale_id", [id])
 }
 
 /// Absent for a receipt, and after the master key was lost.

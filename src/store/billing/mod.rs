@@ -2,6 +2,8 @@
 
 pub mod arrivals;
 pub mod decisions;
+pub mod document_changes;
+mod document_row;
 pub mod documents;
 pub mod events;
 pub mod rates;
@@ -18,4 +20,5 @@ pub mod terms;
 pub mod threshold_holds;
 pub mod timeline;
 pub mod turnover;
+mod turnover_scope;
 pub mod vat_checks;

@@ -1,6 +1,6 @@
 //! All the documents of one sale, and the questions that are asked of them.
 
-use super::documents::{DocumentRow, Mail};
+use super::document_row::{DocumentRow, Mail};
 use crate::fiscal::{Cents, DocumentKind};
 use crate::store::{DocumentId, RefundId};
 

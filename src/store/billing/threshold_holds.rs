@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use rusqlite::params;
 
 use super::sales::SaleRow;
-use super::turnover::Scope;
+use super::turnover_scope::Scope;
 use crate::fiscal::thresholds::Threshold;
 use crate::fiscal::{Cents, Reason};
 use crate::store::{Db, SaleId};

@@ -7,19 +7,13 @@ use rusqlite::params;
 use super::documents::{self, DocumentRow};
 use super::sale_documents::SaleDocuments;
 use super::sales::{self, SaleRow};
+pub use super::turnover_scope::Scope;
 use super::{decisions, threshold_holds};
+use crate::fiscal::DocumentKind;
 use crate::fiscal::calendar::Month;
 use crate::fiscal::thresholds::Years;
 use crate::fiscal::turnover::{self, Entry, Measure, SoldLine, YearTotals};
-use crate::fiscal::{DocumentKind, Policy};
 use crate::store::{CompanyId, Db, Row, SaleId, json_array, to_json};
-
-/// Whose totals, and under which settings. Sales of Stripe's test mode are counted apart.
-pub struct Scope<'a> {
-    pub company: CompanyId,
-    pub live: bool,
-    pub policy: &'a Policy,
-}
 
 fn entry_from_row(row: &Row) -> Result<Entry> {
     let product: String = row.get("product")?;

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags};
 
 use super::location::{folder_of, unused_path};
-use super::{keys, row};
+use super::{keys, reseal, row};
 use crate::progress;
 use crate::refusal::StorageError;
 use crate::store::{
@@ -122,7 +122,7 @@ pub fn restore<T>(
         return Err(StorageError::BackupKeyWrong { path: file.to_path_buf(), key: tried.to_path_buf() }.into());
     }
     migrations::migrate(&mut copy, Some(backup_key), |copy| match &earlier {
-        Some(earlier) => keys::reseal(copy, earlier, &key),
+        Some(earlier) => reseal::reseal(copy, earlier, &key),
         None => Ok(()),
     })?;
     let prepared = with_replaced(&database, &key, now, |replaced| {

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::row::{self, Row};
 use super::sealed::Sealed;
+use crate::fiscal::DocumentKind;
 use crate::fiscal::lifecycle::{CreditStatus, SaleStatus};
-use crate::fiscal::{Cents, DocumentKind};
 use crate::store::{Stored, from_json, to_json};
 use crate::vault::Vault;
 
@@ -118,26 +118,6 @@ macro_rules! sql_text_enum {
     };
 }
 pub(crate) use sql_text_enum;
-
-/// Stores a wrapper of an `i64` as that integer.
-macro_rules! sql_integer {
-    ($name:ident) => {
-        impl rusqlite::ToSql for $name {
-            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
-                Ok(self.0.into())
-            }
-        }
-
-        impl rusqlite::types::FromSql for $name {
-            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
-                value.as_i64().map(Self)
-            }
-        }
-    };
-}
-pub(crate) use sql_integer;
-
-sql_integer!(Cents);
 
 /// Stores an enum as its name.
 macro_rules! sql_text {

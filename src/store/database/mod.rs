@@ -3,9 +3,11 @@
 pub mod backup;
 pub(super) mod db;
 mod health;
+pub mod key_change;
 pub mod keys;
 pub(super) mod location;
+mod reseal;
 pub(super) mod row;
-pub(super) mod sealed;
+pub mod sealed;
 pub(super) mod upgrade;
 pub(super) mod writer;

@@ -8,7 +8,6 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::Reference;
 use crate::fiscal::Cents;
 use crate::net;
 
@@ -71,13 +70,6 @@ pub struct Amount {
 pub struct Feature {
     #[serde(default, deserialize_with = "or_default")]
     pub enabled: bool,
-}
-
-/// The account that has a role in a sale, such as issuing its invoice.
-#[derive(Default, Deserialize)]
-pub struct AccountRole {
-    /// Absent when it is the account that made the sale.
-    pub account: Option<Reference>,
 }
 
 /// A percentage or a quantity, given as a number or as a string.

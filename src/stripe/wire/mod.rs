@@ -19,7 +19,8 @@ pub mod tax;
 
 use serde::de::DeserializeOwned;
 
-pub use fields::{AccountRole, Amount, Feature, Metadata, Text};
+pub use self::objects::AccountRole;
+pub use fields::{Amount, Feature, Metadata, Text};
 pub use objects::{AnyObject, Expandable, Identified, List, ListedEvent, Reference, expanded, id_of};
 
 use super::Result;

@@ -116,3 +116,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ExpandableVisitor<T> {
         Ok(Expandable::Object(Box::new(object)))
     }
 }
+
+/// The account that has a role in a sale, such as issuing its invoice.
+#[derive(Default, Deserialize)]
+pub struct AccountRole {
+    /// Absent when it is the account that made the sale.
+    pub account: Option<Reference>,
+}

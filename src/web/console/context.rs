@@ -1,14 +1,14 @@
 //! One request to the console: who is asking, in what language, and what they sent.
 
 use std::cell::OnceCell;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use actix_web::web::Data;
-use sha2::{Digest, Sha256};
 
-use super::upload::Uploads;
-use super::{Section, notice};
+use super::csrf::csrf_token_of;
+use super::parameters::Fields;
+use super::upload::{Upload, Uploads};
+use super::{Section, notice_query};
 use crate::actions::sign_in::Authenticator;
 use crate::app::{ActionResult, App, Company, Directory, NotFound};
 use crate::limits::Permit;
@@ -19,48 +19,8 @@ use crate::store::{CompanyId, Db};
 use crate::web::State;
 use crate::words::Language;
 
-/// Names and values, from a path, a query or a form.
-#[derive(Clone, Default)]
-pub struct Fields(pub(super) Vec<(String, String)>);
-
-impl Fields {
-    pub(super) fn decode(encoded: &[u8]) -> Self {
-        Self(url::form_urlencoded::parse(encoded).into_owned().collect())
-    }
-
-    /// Untrimmed, as a password must be. Empty when absent.
-    pub fn raw(&self, name: &str) -> &str {
-        self.0.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
-    }
-
-    pub fn text(&self, name: &str) -> &str {
-        self.raw(name).trim()
-    }
-
-    /// `None` when absent or blank.
-    pub fn given(&self, name: &str) -> Option<&str> {
-        Some(self.text(name)).filter(|text| !text.is_empty())
-    }
-
-    pub fn parse<T: FromStr>(&self, name: &str) -> Option<T> {
-        self.text(name).parse().ok()
-    }
-
-    pub fn all(&self, name: &str) -> Vec<&str> {
-        self.0.iter().filter(|(key, _)| key == name).map(|(_, value)| value.trim()).collect()
-    }
-
-    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
-    }
-}
-
 fn encode<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
-}
-
-pub(super) fn csrf_token_of(session_token: &str) -> String {
-    hex::encode(Sha256::digest(format!("csrf {session_token}")))
 }
 
 /// Why the request was refused, in the user's language.
@@ -198,7 +158,7 @@ impl RequestContext {
     /// This page's address with one query parameter set, or removed by an empty value.
     pub fn url_with(&self, name: &str, value: impl ToString) -> String {
         let value = value.to_string();
-        let kept = self.query.pairs().filter(|(key, _)| *key != name && !notice::PARAMETERS.contains(key));
+        let kept = self.query.pairs().filter(|(key, _)| *key != name && !notice_query::PARAMETERS.contains(key));
         let pairs = kept.chain([(name, value.as_str())]).filter(|(_, value)| !value.is_empty());
         format!("{}?{}", self.path, encode(pairs))
     }
@@ -227,6 +187,11 @@ impl RequestContext {
     /// Only a page that was served to this browser can know it.
     pub fn csrf_token(&self) -> String {
         csrf_token_of(&self.token)
+    }
+
+    /// At least one file, on a route that is `with_files`.
+    pub fn uploads(&self) -> Result<&[Upload], Refusal> {
+        self.uploads.files()
     }
 
     /// A place for a `Reply::stream`.

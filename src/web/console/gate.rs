@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use actix_web::cookie::{self, Cookie, SameSite};
 use actix_web::http::{StatusCode, header};
-use actix_web::web::{self, Data, Path, Payload, ServiceConfig};
+use actix_web::web::{self, Data, Payload, ServiceConfig};
 use actix_web::{HttpRequest, HttpResponse};
 use subtle::ConstantTimeEq;
 
+use super::assets::asset;
 use super::context::Complaint;
 use super::question::Question;
 use super::stamp::{CSRF, EDIT};
 use super::{Access, Fields, Reply, RequestContext, Route, Section, form, layout, repeats};
-use crate::actions::companies::say_cause;
+use crate::actions::checkup::say_cause;
 use crate::app::{ActionError, ActionResult, NotFound};
 use crate::refusal::Refusal;
 use crate::store::access::{audit, users};
@@ -29,10 +30,6 @@ const BROWSER_COOKIE_LIFETIME: cookie::time::Duration = cookie::time::Duration::
 /// A session's last use is written no more often than this.
 const TOUCH_EVERY: Duration = Duration::from_secs(300);
 
-#[derive(rust_embed::Embed)]
-#[folder = "static"]
-pub(super) struct Assets;
-
 pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
     let serving = |route: Route| move |state, request, body| serve(state, route.clone(), request, body);
     for route in routes {
@@ -43,16 +40,6 @@ pub(in crate::web) fn configure(config: &mut ServiceConfig, routes: &[Route]) {
     }
     let fallback = Section::Account.get("", Access::Read, |_| Err(NotFound.into()));
     config.route("/static/{name}", web::get().to(asset)).default_service(web::to(serving(fallback)));
-}
-
-/// Pages name an asset with its hash, so it can be cached for good.
-async fn asset(name: Path<String>) -> HttpResponse {
-    let Some(file) = Assets::get(&name) else { return HttpResponse::NotFound().finish() };
-    let mut response = HttpResponse::Ok();
-    response
-        .content_type(file.metadata.mimetype())
-        .insert_header((header::CACHE_CONTROL, "max-age=31536000, immutable"));
-    response.body(file.data.into_owned())
 }
 
 async fn serve(state: Data<State>, route: Route, request: HttpRequest, body: Payload) -> HttpResponse {

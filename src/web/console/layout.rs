@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use actix_web::http::StatusCode;
 use askama::Template;
 
-use super::gate::Assets;
+use super::assets::Assets;
 use super::notice::Notice;
 use super::{Access, Reply, RequestContext, Section, help_address};
 use crate::app::ActionResult;

@@ -18,12 +18,14 @@
 //! - `cards` is for a form with several buttons, and `upload` says how a form sends files.
 
 mod account;
+mod assets;
 mod audit;
 mod books;
 mod cards;
 mod close;
 pub mod companies;
 mod context;
+mod csrf;
 mod document;
 mod events;
 mod field;
@@ -39,8 +41,10 @@ mod layout;
 mod mail;
 mod names;
 mod notice;
+mod notice_query;
 mod outcome;
 mod outside;
+mod parameters;
 mod people;
 mod question;
 mod queue;
@@ -50,6 +54,7 @@ mod returns;
 mod route;
 mod sales;
 mod second_factor;
+mod section;
 mod sign_in;
 mod sought;
 mod stale;
@@ -62,15 +67,17 @@ mod way_back;
 
 use std::sync::Arc;
 
+pub use self::parameters::Fields;
+pub use self::route::RestsOn;
+pub use self::section::Section;
 use crate::clock::Clock;
-pub use context::{Fields, RequestContext};
+pub use context::RequestContext;
 pub use field::Field;
 pub(super) use gate::configure;
 pub use help::help_address;
 pub use reply::Reply;
-pub use route::{Access, Route, Section};
+pub use route::{Access, Route};
 pub use sign_in::welcome_path;
-pub use stale::RestsOn;
 
 /// What the console keeps in memory between requests.
 pub(super) struct Memory {
@@ -102,6 +109,7 @@ pub fn routes() -> Vec<Route> {
         sales::routes(),
         events::routes(),
         companies::routes(),
+        subscription_list::routes(),
         subscriptions::routes(),
         tokens::routes(),
         mail::routes(),

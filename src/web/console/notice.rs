@@ -3,32 +3,16 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
+use super::notice_query::{ACTS, BY, LEFT};
+use super::outcome::Tone;
 use super::{Reply, RequestContext, outcome};
 use crate::app::ActionResult;
 use crate::store::SERVER;
 use crate::store::access::audit::{self, AuditEntry};
 
-/// The query's parameters that belong to a notice. Links on the page drop them.
-pub(super) const PARAMETERS: [&str; 5] = ["done", "count", ACTS, LEFT, BY];
-/// The part of the audit trail that the form wrote, such as `120-135`.
-const ACTS: &str = "acts";
-/// How many of the form's items had changed meanwhile.
-const LEFT: &str = "left";
-/// The ids of the audit trail's entries that changed them.
-const BY: &str = "by";
 const MAX_ACTS_NAMED: usize = 5;
 /// These report that the form changed nothing.
 const NO_CHANGE: [&str; 4] = [Reply::NOTHING_DONE, "nothing_left", "took_over_already", "endpoint_found"];
-
-/// From best to worst.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-pub(super) enum Tone {
-    #[default]
-    Good,
-    Info,
-    Warn,
-}
 
 #[derive(Default, Template)]
 #[template(path = "parts/notice.html")]

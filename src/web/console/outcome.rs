@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::RequestContext;
-use super::notice::Tone;
 use crate::actions::drafts;
 use crate::app::{ActionResult, Company};
 use crate::fiscal::SkipReason;
@@ -152,4 +151,14 @@ pub(super) fn why_it_waits(context: &RequestContext, db: &Db, company: &Company)
     }
     let problem = problems::of_company(db, company.id)?.into_iter().next();
     Ok(problem.map(|code| format!("{}.", Topic::Problem(code).title(context.language))))
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Tone {
+    #[default]
+    Good,
+    Info,
+    Warn,
 }

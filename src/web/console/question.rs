@@ -2,12 +2,9 @@
 
 use askama::Template;
 
-use super::stamp::HiddenFields;
+use super::stamp::{HiddenFields, WARNED};
 use super::{Reply, RequestContext};
 use crate::app::ActionResult;
-
-/// Repeated for each warning that the page showed.
-pub(super) const WARNED: &str = "warned";
 
 #[derive(Template)]
 #[template(path = "question.html")]

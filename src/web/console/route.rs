@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Reply, RequestContext, RestsOn};
+use super::section::Section;
+use super::{Reply, RequestContext};
 use crate::app::ActionResult;
 use crate::store::access::users::Role;
 
@@ -28,25 +29,6 @@ impl Access {
             Self::Admin => Some(Role::Administrator),
         }
     }
-}
-
-/// The entry of the menu that a page belongs to. Each has the message `nav-{section}`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-pub enum Section {
-    Queue,
-    Sales,
-    Subscriptions,
-    Close,
-    Returns,
-    /// With a `{slug}`, its pages get the company's tabs.
-    Companies,
-    Events,
-    /// Its pages get the settings' tabs.
-    Settings,
-    Demo,
-    Account,
-    Guide,
 }
 
 #[derive(Clone)]
@@ -128,4 +110,17 @@ impl Route {
 /// The path without its last `levels` parts.
 fn above(path: &str, levels: usize) -> &str {
     path.rsplitn(levels + 1, '/').last().filter(|rest| !rest.is_empty()).unwrap_or("/")
+}
+
+/// What a route's form rests on. A sale or a refund has a version of its own, which its form names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RestsOn {
+    Nothing,
+    CompanySettings,
+    /// The company's settings, once a preview is confirmed.
+    Preview,
+    /// The server's settings that these actions of the audit trail change.
+    ServerSettings(&'static [&'static str]),
+    /// The account whose `{id}` is in the path.
+    Person,
 }

@@ -5,7 +5,7 @@ use qrcode::QrCode;
 use qrcode::render::svg;
 
 use super::{Access, Reply, RequestContext, Route, Section};
-use crate::actions::second_factor;
+use crate::actions::{second_factor, sign_in_codes};
 use crate::app::{ActionResult, NotFound};
 use crate::store::access::recovery_codes;
 use crate::vault::random_bytes;
@@ -58,7 +58,7 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
         return context.page(&title, &InUse { context, codes_left });
     }
     let secret = offered_secret(context).unwrap_or_else(|| random_bytes::<SECRET_BYTES>().to_vec());
-    let key = second_factor::totp(&secret)?.secret().to_base32();
+    let key = sign_in_codes::totp(&secret)?.secret().to_base32();
     let account: String = url::form_urlencoded::byte_serialize(context.actor().as_bytes()).collect();
     let code = QrCode::new(format!("otpauth://totp/Faturista:{account}?secret={key}&issuer=Faturista"))
         .map_err(anyhow::Error::msg)?;

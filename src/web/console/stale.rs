@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::route::RestsOn;
 use super::stamp::{DRAWN, REVISION};
 use super::{RequestContext, companies};
 use crate::app::ActionResult;
@@ -14,19 +15,6 @@ use crate::store::access::users;
 use crate::store::{CompanyId, SERVER};
 
 const MAX_NAMED: usize = 3;
-
-/// What a route's form rests on. A sale or a refund has a version of its own, which its form names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RestsOn {
-    Nothing,
-    CompanySettings,
-    /// The company's settings, once a preview is confirmed.
-    Preview,
-    /// The server's settings that these actions of the audit trail change.
-    ServerSettings(&'static [&'static str]),
-    /// The account whose `{id}` is in the path.
-    Person,
-}
 
 /// Held from the check until the change is made, so that of two people at once the second is checked against the first.
 #[derive(Default)]

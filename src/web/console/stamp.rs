@@ -41,7 +41,7 @@ impl RequestContext {
 
     /// What this request's form sent, for a page that sends it again. That page names the items itself.
     pub fn sent_fields(&self) -> HiddenFields {
-        let left_out = [CSRF, SUBMISSION, DRAWN, REVISION, CONFIRMED, EDIT, super::question::WARNED, "item"];
+        let left_out = [CSRF, SUBMISSION, DRAWN, REVISION, CONFIRMED, EDIT, WARNED, "item"];
         let kept = self.form.pairs().filter(|(name, _)| !left_out.contains(name));
         HiddenFields { fields: kept.map(|(name, value)| (name.to_owned(), value.to_owned())).collect() }
     }
@@ -50,3 +50,6 @@ impl RequestContext {
         self.form.given(CONFIRMED).is_some()
     }
 }
+
+/// Repeated for each warning that the page showed.
+pub(super) const WARNED: &str = "warned";

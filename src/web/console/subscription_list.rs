@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 use super::glance::BuyerName;
 use super::sought::Sought;
 use super::subscriptions::SubscriptionView;
-use super::{Reply, RequestContext};
+use super::{Access, Reply, RequestContext, Route, Section};
 use crate::app::{ActionResult, Company};
 use crate::store::Db;
 use crate::store::billing::subscriptions::{self, ListFilter, Standing};
@@ -16,6 +16,11 @@ use crate::store::billing::subscriptions::{self, ListFilter, Standing};
 const PAGE_SIZE: u32 = 50;
 /// A customer is found by name, NIF or address through this many of the latest sales that have it.
 const MAX_SALES: usize = 2000;
+
+pub fn routes() -> Vec<Route> {
+    let section = Section::Subscriptions;
+    vec![section.get("/subscriptions", Access::Read, show), section.post("/search/subscriptions", Access::Read, search)]
+}
 
 #[derive(Template)]
 #[template(path = "subscriptions/list.html")]
@@ -27,11 +32,11 @@ struct Page<'a> {
     older: Option<String>,
 }
 
-pub(super) fn search(context: &RequestContext) -> ActionResult<Reply> {
+fn search(context: &RequestContext) -> ActionResult<Reply> {
     context.redirect_to_results("/subscriptions", &["company", "state"])
 }
 
-pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
+fn show(context: &RequestContext) -> ActionResult<Reply> {
     let companies = context.chosen_companies()?;
     let skip = context.query.parse::<u32>("before").unwrap_or(0);
     let filter = ListFilter {

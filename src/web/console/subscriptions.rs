@@ -5,8 +5,8 @@ use std::sync::Arc;
 use askama::Template;
 
 use super::format::Badge;
-use super::{Access, Reply, RequestContext, Route, Section, subscription_list};
-use crate::actions::companies::say_failure;
+use super::{Access, Reply, RequestContext, Route, Section};
+use crate::actions::checkup::say_failure;
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
 use crate::app::{ActionResult, Company, NotFound};
@@ -25,8 +25,6 @@ const MAX_SALES: u32 = 120;
 pub fn routes() -> Vec<Route> {
     let section = Section::Subscriptions;
     vec![
-        section.get("/subscriptions", Access::Read, subscription_list::show),
-        section.post("/search/subscriptions", Access::Read, subscription_list::search),
         section.get("/subscriptions/{slug}/{id}", Access::Read, detail),
         section.get("/subscriptions/{slug}/{id}/{verb}", Access::Write, preview),
         section.post("/subscriptions/{slug}/{id}/{verb}", Access::Write, send).or_show(preview),

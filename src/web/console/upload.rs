@@ -14,8 +14,8 @@ use futures_util::{Stream, StreamExt};
 use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
-use super::context::csrf_token_of;
-use super::{Fields, RequestContext};
+use super::Fields;
+use super::csrf::csrf_token_of;
 use crate::fiscal::text;
 use crate::limits::{KIBIBYTE, MEBIBYTE, Permit};
 use crate::refusal::Refusal;
@@ -49,17 +49,6 @@ pub(super) struct Uploads {
     refusal: Option<Refusal>,
     /// Held until the handler is done with the files.
     place: Option<Permit>,
-}
-
-impl RequestContext {
-    /// At least one file, on a route that is `with_files`.
-    pub fn uploads(&self) -> Result<&[Upload], Refusal> {
-        match &self.uploads.refusal {
-            Some(refusal) => Err(refusal.clone()),
-            None if self.uploads.files.is_empty() => Err(Refusal::UploadMissing),
-            None => Ok(&self.uploads.files),
-        }
-    }
 }
 
 /// Call it only for a user whose role may use the route.
@@ -179,4 +168,14 @@ async fn append(mut spool: Spool, batch: Vec<u8>, folder: &Path) -> Result<Spool
 fn not_stored(error: io::Error) -> Refusal {
     tracing::warn!(%error, "an upload could not be written to the data folder");
     Refusal::UploadNotStored
+}
+
+impl Uploads {
+    pub fn files(&self) -> Result<&[Upload], Refusal> {
+        match &self.refusal {
+            Some(refusal) => Err(refusal.clone()),
+            None if self.files.is_empty() => Err(Refusal::UploadMissing),
+            None => Ok(&self.files),
+        }
+    }
 }

@@ -13,8 +13,8 @@ use jiff::Timestamp;
 
 use self::unknown_documents::Examined;
 use super::Run;
+use super::error::MAX_ATTEMPTS;
 use super::issuing::rivals;
-use super::runner::MAX_ATTEMPTS;
 use super::sweep::mark_unverified_on_error;
 use crate::app::Company;
 use crate::close::{self, Report};

@@ -9,7 +9,7 @@ use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::{refunds, sales};
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, DocumentId};
-use crate::transitions::{document, hand_made};
+use crate::transitions::{consequences, document, follow_ups};
 use crate::words::{Args, args};
 use crate::work::{JobResult, Run, issuing};
 
@@ -49,8 +49,8 @@ pub(super) fn examine(run: Run, row: &DocumentRow) -> JobResult<()> {
     };
     let receipts = issuing::receipts_to_compare(run, row, &shown)?;
     run.write(|db| {
-        document::follow_provider(db, row.id, &shown)?;
-        hand_made::record_receipts(db, row.id, &receipts)?;
+        consequences::follow_provider(db, row.id, &shown)?;
+        follow_ups::record_receipts(db, row.id, &receipts)?;
         update_findings(db, row.id, Some(&shown))
     })?;
     Ok(())

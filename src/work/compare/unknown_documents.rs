@@ -20,7 +20,7 @@ use crate::store::closing::compared::{self, ParentSearch};
 use crate::store::closing::sync_cursors::{self, List};
 use crate::store::review::findings::{self, DocumentLabel, FindingKind, NewFinding};
 use crate::stripe;
-use crate::transitions::hand_made;
+use crate::transitions::follow_ups;
 use crate::work::{JobResult, Run};
 
 const FINDING: FindingKind = FindingKind::DocumentWithoutPayment;
@@ -204,7 +204,7 @@ fn record_with_its_invoice(run: Run, catalog: &Catalog, note: &Document) -> JobR
             // A person may have undone the invoice's link meanwhile.
             let Some(row) = documents::find(db, row.id)? else { return Ok(()) };
             let sale = sales::get(db, row.sale_id)?;
-            hand_made::record_credit_notes(db, &sale, &row, std::slice::from_ref(&found), catalog, company.policy())?;
+            follow_ups::record_credit_notes(db, &sale, &row, std::slice::from_ref(&found), catalog, company.policy())?;
             match documents::at_provider(db, &catalog.account, &note.id)? {
                 Some(recorded) => ours::update_findings(db, recorded.id, Some(&found)),
                 None => Ok(()),

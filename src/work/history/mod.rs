@@ -13,7 +13,7 @@ use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::runner::MAX_ATTEMPTS;
+use super::error::MAX_ATTEMPTS;
 use super::{JobError, JobResult, Run};
 use crate::fiscal::matching::MAX_DAYS_LATE;
 use crate::job_kind::JobKind;

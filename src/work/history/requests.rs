@@ -8,17 +8,16 @@ use crate::fiscal::lifecycle::{Request, SaleEvent, SaleStatus};
 use crate::fiscal::{Catalog, Decisions, Document, DocumentState, Reversal, Sale};
 use crate::net::Cause;
 use crate::queue::Next;
-use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::billing::decisions::{self, RequestDetails};
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::{self, TimelineEvent};
 use crate::store::billing::{documents, refunds};
-use crate::store::history;
 use crate::store::history::entries::{self, Entry, EntryDocument, Obstacle, Topic};
+use crate::store::{Db, history};
 use crate::transitions::hand_made::{self, Conversion};
-use crate::transitions::{self, request};
-use crate::work::runner::MAX_ATTEMPTS;
+use crate::transitions::{self, follow_ups, request};
+use crate::work::error::MAX_ATTEMPTS;
 use crate::work::{JobError, JobResult, Run, accounts, read_sale, reversals};
 
 /// A request with all that was read for it.
@@ -141,7 +140,7 @@ fn link(db: &Db, run: Run, actor: &str, catalog: &Catalog, fresh: &Fresh) -> Res
     for (invoice, notes) in &fresh.invoices {
         // It is not on record yet where the link waits for a draft's deletion.
         if let Some(linked) = documents::at_provider(db, &catalog.account, &invoice.id)? {
-            hand_made::record_credit_notes(db, &row, &linked, notes, catalog, policy)?;
+            follow_ups::record_credit_notes(db, &row, &linked, notes, catalog, policy)?;
         }
     }
     save_refunds(db, run, fresh)?;

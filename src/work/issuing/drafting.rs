@@ -12,12 +12,13 @@ use crate::fiscal::{Document, DocumentState, Plan, Reason};
 use crate::net::{Cause, Failure, Service};
 use crate::provider::{Addressee, Finalised, Order};
 use crate::store::Db;
+use crate::store::billing::document_changes;
 use crate::store::billing::documents::{self, DocumentRow};
 use crate::store::billing::series_dates::{self, SeriesKey};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::returns::buyers;
-use crate::transitions::document;
-use crate::work::{JobResult, clock_check, planning};
+use crate::transitions::{consequences, document};
+use crate::work::{JobResult, clock_check, current};
 
 impl Issuer<'_> {
     /// Adopts the document if it exists already, and otherwise makes its draft.
@@ -82,7 +83,7 @@ impl Issuer<'_> {
             if has_same_plan && earlier.buyer_hash == new.buyer_hash && !found.deleted_a_draft {
                 new.request_key.clone_from(&earlier.request_key);
             }
-            documents::discard(db, earlier.id)?;
+            document_changes::discard(db, earlier.id)?;
         }
         if !found.issued.is_empty() {
             self.adopt(db, subject, intent, found)?;
@@ -153,7 +154,7 @@ impl Issuer<'_> {
             return Ok(flow);
         }
         let Some(shown) = self.read_draft(row)? else {
-            self.run.write(|db| document::forget(db, row, Some(Reason::DraftDeleted), ""))?;
+            self.run.write(|db| consequences::forget(db, row, Some(Reason::DraftDeleted), ""))?;
             return Ok(Flow::Continue);
         };
         if shown.state != DocumentState::Draft {
@@ -211,12 +212,12 @@ impl Issuer<'_> {
     pub(super) fn forget_refused(&self, row: &DocumentRow, failure: Failure) -> JobResult<Flow> {
         let failure = self.probe_refusal(failure);
         if !is_refusal(&failure) {
-            self.run.write(|db| document::forget(db, row, None, ""))?;
+            self.run.write(|db| consequences::forget(db, row, None, ""))?;
             return Err(failure.into());
         }
         self.run.write(|db| {
             let reason = self.reason_for_refusal(db, row, &failure)?;
-            document::forget(db, row, reason, &failure.detail)
+            consequences::forget(db, row, reason, &failure.detail)
         })?;
         Ok(Flow::Continue)
     }
@@ -273,7 +274,7 @@ fn is_refusal(failure: &Failure) -> bool {
 
 /// A person who acted or changed the settings while it was being planned may have removed the reasons.
 fn stop_unless_changed(db: &Db, company: &Company, subject: &impl Subject, reasons: Vec<Reason>) -> Result<()> {
-    if !subject.is_unchanged(db)? || !planning::has_current_settings(db, company)? {
+    if !subject.is_unchanged(db)? || !current::has_current_settings(db, company)? {
         return Ok(());
     }
     subject.stop(db, reasons)

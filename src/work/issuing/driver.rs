@@ -10,7 +10,7 @@ use crate::queue::Next;
 use crate::store::Db;
 use crate::store::billing::documents::DocumentRow;
 use crate::store::billing::sales::SaleRow;
-use crate::transitions::document;
+use crate::transitions::consequences;
 use crate::work::{JobResult, Run, accounts};
 
 /// What is being issued: a sale's invoice, or a refund's credit notes.
@@ -117,7 +117,7 @@ fn turn(run: Run, subject: &impl Subject) -> JobResult<Option<Next>> {
 
     // A document in an account that the company no longer uses cannot be followed up, so a person must look.
     if let Some(row) = task.document().filter(|row| row.account != catalog.account) {
-        run.write(|db| document::stop_owner(db, row, Reason::AccountChanged, ""))?;
+        run.write(|db| consequences::stop_owner(db, row, Reason::AccountChanged, ""))?;
         return Ok(Some(Next::Done));
     }
     let mut flow = match task {

@@ -14,7 +14,7 @@ use crate::store::billing::timeline::TimelineEvent;
 use crate::store::review::findings::{self, FindingKind};
 use crate::transitions::document;
 use crate::words::Args;
-use crate::work::{JobResult, planning};
+use crate::work::{JobResult, current};
 
 impl Issuer<'_> {
     pub(super) fn send_email(&self, sale: &SaleRow, row: &DocumentRow) -> JobResult<Flow> {
@@ -77,7 +77,7 @@ impl Issuer<'_> {
     }
 
     fn buyers_address(&self, sale: &SaleRow) -> JobResult<Option<String>> {
-        let (party, _) = buyer::party(&planning::recent_sale(self.run.app, self.run.company, sale)?.buyer, None);
+        let (party, _) = buyer::party(&current::recent_sale(self.run.app, self.run.company, sale)?.buyer, None);
         Ok(party.email)
     }
 

@@ -13,7 +13,7 @@ use crate::store::Db;
 use crate::store::billing::documents::{self, DocumentRow, Mail, NewDocument};
 use crate::store::billing::sales;
 use crate::store::billing::timeline::TimelineEvent;
-use crate::transitions::document;
+use crate::transitions::{consequences, document};
 use crate::work::JobResult;
 
 /// Where and since when a sale or a refund may have been issued, beside under its own reference.
@@ -169,7 +169,7 @@ impl Issuer<'_> {
         let row = documents::insert(db, &new)?;
         intent.seal_with(db, &row)?;
         let row = document::save_issued(db, row.id, shown, Some(&intent.plan))?;
-        document::announce(db, &row, TimelineEvent::Adopted)
+        consequences::announce(db, &row, TimelineEvent::Adopted)
     }
 
     fn objection(&self, db: &Db, intent: &Intent, found: &Found) -> Result<Option<Mismatch>> {

@@ -35,7 +35,7 @@ use crate::store::billing::timeline::TimelineEvent;
 use crate::store::returns::buyers;
 use crate::store::review::problems::{self, ProblemCode};
 use crate::store::{Db, DocumentId};
-use crate::transitions::{document, hand_made};
+use crate::transitions::{consequences, document, follow_ups};
 use crate::vault::{Hash, random_bytes};
 
 /// What the job does after a step.
@@ -112,8 +112,8 @@ impl Issuer<'_> {
             Some(shown) if shown.state == DocumentState::Cancelled => {
                 let receipts = receipts_to_compare(self.run, row, &shown)?;
                 self.run.write(|db| {
-                    document::follow_provider(db, row.id, &shown)?;
-                    hand_made::record_receipts(db, row.id, &receipts)
+                    consequences::follow_provider(db, row.id, &shown)?;
+                    follow_ups::record_receipts(db, row.id, &receipts)
                 })?;
                 Ok(None)
             }
@@ -184,7 +184,7 @@ impl Issuer<'_> {
         }
         let row = document::save_issued(db, row.id, shown, Some(&plan))?;
         document::set_mismatch(db, &row, mismatch)?;
-        document::announce(db, &row, TimelineEvent::Issued)
+        consequences::announce(db, &row, TimelineEvent::Issued)
     }
 
     /// What a document says that differs from its plan, or whose plan was lost.

@@ -10,12 +10,14 @@ use crate::fiscal::receipts::{self, Cover};
 use crate::fiscal::{Cents, Document, DocumentState, Reason};
 use crate::queue::Next;
 use crate::store::Db;
+use crate::store::billing::document_changes;
 use crate::store::billing::documents::{self, DocumentRow, NewDocument};
 use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::terms::{self, PaymentRow};
 use crate::store::billing::timeline::TimelineEvent;
-use crate::transitions::{self, hand_made};
+use crate::transitions;
+use crate::transitions::follow_ups;
 use crate::work::JobResult;
 
 /// A payment, with the euro cents of its receipt.
@@ -141,7 +143,7 @@ fn cover(held: &[Held], earlier: &[Part], due: &[Part], has_other_money: bool) -
 /// Records the receipts that cover the payment.
 fn adopt(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>, held: &[Held], part: &Part) -> Result<()> {
     if let Some(row) = in_doubt {
-        documents::discard(db, row.id)?;
+        document_changes::discard(db, row.id)?;
     }
     let known = documents::of_sale(db, invoice.sale_id)?;
     let reference = &part.payment.stripe_id;
@@ -151,7 +153,7 @@ fn adopt(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>, held: &
         if !is_relevant || record_of(&known, invoice, &one.receipt).is_some() {
             continue;
         }
-        let mut new = NewDocument { by_hand: true, ..hand_made::new_receipt(invoice) };
+        let mut new = NewDocument { by_hand: true, ..follow_ups::new_receipt(invoice) };
         if one.is_for(part) {
             new.reference.clone_from(reference);
             new.by_hand = has_own;
@@ -162,5 +164,5 @@ fn adopt(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>, held: &
     }
     terms::set_handled(db, invoice.sale_id, reference, invoice.id)?;
     // With nothing more to record, this only looks for a receipt that was cancelled.
-    hand_made::record_receipts(db, invoice.id, &[])
+    follow_ups::record_receipts(db, invoice.id, &[])
 }

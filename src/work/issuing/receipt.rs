@@ -13,11 +13,11 @@ use crate::queue::Next;
 use crate::store::billing::documents::{self, DocumentRow, NewDocument};
 use crate::store::billing::sales::SaleRow;
 use crate::store::billing::series_dates::{self, SeriesKey};
-use crate::store::billing::terms;
 use crate::store::billing::timeline::TimelineEvent;
+use crate::store::billing::{document_changes, terms};
 use crate::store::review::findings::{self, FindingKind};
 use crate::store::{Db, DocumentId};
-use crate::transitions::{document, hand_made};
+use crate::transitions::{consequences, document, follow_ups};
 use crate::words;
 use crate::work::JobResult;
 
@@ -100,7 +100,7 @@ impl Issuer<'_> {
             series: series.name.clone(),
             date,
             total: due.amount,
-            ..hand_made::new_receipt(invoice)
+            ..follow_ups::new_receipt(invoice)
         };
         let row = self.run.write(|db| documents::insert(db, &new))?;
 
@@ -124,7 +124,7 @@ impl Issuer<'_> {
     }
 
     pub(super) fn stop(&self, row: &DocumentRow, reason: Reason) -> JobResult<Flow> {
-        self.run.write(|db| document::stop_owner(db, row, reason, ""))?;
+        self.run.write(|db| consequences::stop_owner(db, row, reason, ""))?;
         Ok(Flow::Continue)
     }
 }
@@ -132,7 +132,7 @@ impl Issuer<'_> {
 /// The receipts that the provider shows pay the invoice in full. The first stands for the one that we asked for.
 fn adopt_receipts(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>, receipts: &[Document]) -> Result<()> {
     if let Some(row) = in_doubt {
-        documents::discard(db, row.id)?;
+        document_changes::discard(db, row.id)?;
     }
     let known = documents::of_sale(db, invoice.sale_id)?;
     let mut has_own = known.receipts_of(invoice.id).any(|row| row.stands() && !row.by_hand);
@@ -140,7 +140,7 @@ fn adopt_receipts(db: &Db, invoice: &DocumentRow, in_doubt: Option<&DocumentRow>
         if known.receipts_of(invoice.id).any(|row| row.step.provider_id() == Some(&receipt.id)) {
             continue;
         }
-        let row = documents::insert(db, &NewDocument { by_hand: has_own, ..hand_made::new_receipt(invoice) })?;
+        let row = documents::insert(db, &NewDocument { by_hand: has_own, ..follow_ups::new_receipt(invoice) })?;
         save_receipt(db, row.id, receipt, TimelineEvent::Adopted)?;
         has_own = true;
     }

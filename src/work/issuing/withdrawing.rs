@@ -9,7 +9,7 @@ use crate::fiscal::{DocumentState, Reason};
 use crate::provider::Deletion;
 use crate::store::billing::documents::DocumentRow;
 use crate::store::billing::sales::{self, SaleRow};
-use crate::transitions::{self, Author, document};
+use crate::transitions::{self, Author, consequences};
 use crate::work::JobResult;
 
 /// Why no other draft is to be made, with the provider's own words.
@@ -45,7 +45,7 @@ impl Issuer<'_> {
             if !sales::is_unchanged(db, sale)? {
                 return Ok(());
             }
-            document::forget(db, row, None, "")?;
+            consequences::forget(db, row, None, "")?;
             transitions::sale::apply(db, sale.id, &SaleEvent::Stopped(vec![Reason::DraftDeleted]), Author::MACHINE)
         })?;
         Ok(Flow::Continue)
@@ -83,7 +83,7 @@ impl Issuer<'_> {
 
     fn forget(&self, row: &DocumentRow, stop: Option<Stop>) -> JobResult<Flow> {
         let (reason, detail) = stop.unzip();
-        self.run.write(|db| document::forget(db, row, reason, detail.unwrap_or_default()))?;
+        self.run.write(|db| consequences::forget(db, row, reason, detail.unwrap_or_default()))?;
         Ok(Flow::Continue)
     }
 }

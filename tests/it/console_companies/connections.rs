@@ -1,10 +1,10 @@
 //! Keys, webhooks and providers' credentials: tried before they are saved, and never shown.
 
-use faturista::actions::companies;
+use faturista::actions::checkup;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Operation, Quirks, Request, SaleSpec, Service, sign};
+use faturista::store;
 use faturista::store::firm::companies::Accounts;
-use faturista::store::{self};
 use faturista::words::Language;
 use serde_json::json;
 
@@ -18,7 +18,7 @@ fn a_key_that_is_rejected_shared_or_of_another_account_or_mode_changes_nothing()
     let (seller, other) = (world.invoicexpress("oficina"), world.invoicexpress("atelier"));
     let ana = Browser::administrator(&world);
     let refuse = |key: &str, why| assert!(!refused(&ana, "/setup/stripe", &[("api_key", key)], why).contains(key));
-    companies::check(&world.app, &world.company(&other), Language::En).unwrap();
+    checkup::check(&world.app, &world.company(&other), Language::En).unwrap();
     refuse("pk_live_publica", "not a Stripe secret");
     refuse("rk_live_revogada", "rejected the credentials");
     refuse(&other.shop.new_key(&[]), "Another company");

@@ -1,6 +1,6 @@
 //! Nothing is saved, dropped or imported on the strength of credentials that were not verified and confirmed.
 
-use faturista::actions::companies;
+use faturista::actions::{checkup, companies};
 use faturista::sandbox::{Effect, Fault, SaleSpec, Service, sign};
 use faturista::store::access::users::Role;
 use faturista::words::Language;
@@ -84,7 +84,7 @@ fn a_wrong_address_is_no_outage_and_the_key_need_not_be_typed_again() {
     assert!(agree(&ana, "/setup/provider", &question).contains("accepted the credentials"));
 
     seller.books.faults().add(Fault::any(Effect::Status(404)));
-    let checkup = companies::check(&world.app, &world.company(&seller), Language::En).unwrap();
+    let checkup = checkup::check(&world.app, &world.company(&seller), Language::En).unwrap();
     assert!(checkup.faults.concat().contains("is not the address"));
 }
 

@@ -1,6 +1,6 @@
 //! The permissions that a client is asked to give a Stripe key are those that the product needs.
 
-use faturista::actions::companies;
+use faturista::actions::checkup;
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Reply, SaleSpec, Service};
 use faturista::stripe::permissions::Permission;
@@ -34,7 +34,7 @@ const PERMISSIONS: [(&str, &str); 18] = [
 ];
 
 fn faults(world: &World, seller: &Seller) -> String {
-    companies::check(&world.app, &world.company(seller), Language::En).unwrap().faults.concat()
+    checkup::check(&world.app, &world.company(seller), Language::En).unwrap().faults.concat()
 }
 
 #[test]

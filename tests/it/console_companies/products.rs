@@ -1,6 +1,6 @@
 //! Exclusions and instructions name products that Stripe has, and say how many recent sales they match.
 
-use faturista::actions::companies;
+use faturista::actions::checkup;
 use faturista::fiscal::Exclusion;
 use faturista::sandbox::{LineSpec, SaleSpec};
 use faturista::words::Language;
@@ -64,6 +64,6 @@ fn a_products_name_in_applied_settings_is_refused_or_reported_by_the_check() {
     let instruction = json!({"product": "Plano mensal", "tax": {"exemption": "M07"}, "decided_by": "ana"});
     assert_eq!(refusal(world.apply(&seller, json!({"standing_taxes": [instruction]}))), "stripe_id_invalid");
     let company = world.apply(&seller, json!({"exclusions": [{"product": "Ebook"}]})).unwrap();
-    let faults = companies::check(&world.app, &company, Language::En).unwrap().faults;
+    let faults = checkup::check(&world.app, &company, Language::En).unwrap().faults;
     assert!(faults.concat().contains("has no product “Ebook”"));
 }

@@ -1,4 +1,4 @@
-use faturista::actions::{people, second_factor};
+use faturista::actions::{people, sign_in_codes};
 use faturista::store::access::users::{self, Role, User};
 
 use crate::browser::{Browser, complaint};
@@ -31,7 +31,7 @@ fn turn_on_two_steps(world: &World) -> Vec<String> {
     let eva = Browser::anonymous(world);
     first_step(&eva, PASSWORD).send(&eva);
     let form = Form::open(&eva, "/account/totp", "secret");
-    let totp = second_factor::totp(&hex::decode(form.value("secret").unwrap()).unwrap()).unwrap();
+    let totp = sign_in_codes::totp(&hex::decode(form.value("secret").unwrap()).unwrap()).unwrap();
     let code = totp.generate(world.clock.now().as_second() as u64).to_string();
     let [first, second] = form.with("code", &code).with("current", PASSWORD).double_click(&eva);
     assert_eq!(first.text(), second.text());

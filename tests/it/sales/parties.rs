@@ -3,7 +3,7 @@
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Buyer, ReasonCode};
 use faturista::sandbox::{BuyerSpec, Sale, SaleSpec};
-use faturista::work::planning;
+use faturista::work::current;
 use serde_json::json;
 
 use super::{issued, stopped, untaxed};
@@ -34,7 +34,7 @@ fn paid_with_card_of(seller: &Seller, customer: BuyerSpec, cardholder: BuyerSpec
 
 fn buyer_of(world: &World, seller: &Seller, sale: &Sale) -> Buyer {
     world.process(seller, &sale.events);
-    planning::read_sale(&world.company(seller), &world.sale(seller, &sale.id)).unwrap().buyer
+    current::read_sale(&world.company(seller), &world.sale(seller, &sale.id)).unwrap().buyer
 }
 
 #[track_caller]

@@ -5,7 +5,7 @@ use faturista::close::Report;
 use faturista::fiscal::lifecycle::{CreditStatus, SaleStatus};
 use faturista::fiscal::{Cents, PaymentMethod, ReasonCode};
 use faturista::sandbox::{ConnectCharge, SaleSpec};
-use faturista::work::planning;
+use faturista::work::current;
 use serde_json::json;
 
 use super::{issued, stopped, untaxed};
@@ -143,7 +143,7 @@ fn the_cash_balance_counts_only_once_it_pays_for_a_sale() {
     let (world, seller) = open();
     let sale = seller.shop.invoice(&SaleSpec::new().method("customer_balance"));
     issued(&world, &seller, &sale);
-    let read = planning::read_sale(&world.company(&seller), &world.sale(&seller, &sale.id)).unwrap();
+    let read = current::read_sale(&world.company(&seller), &world.sale(&seller, &sale.id)).unwrap();
     assert_eq!(read.method(), PaymentMethod::Transfer);
 
     world.process(&seller, &seller.shop.refund_cash_balance(700).events);

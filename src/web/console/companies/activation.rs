@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::overview::Owners;
+use super::owners::Owners;
 use super::seen::Seen;
 use super::{MAX_WAIT, chosen, series_summary, terms_choice};
 use crate::actions::fix::{Fix, Step};
 use crate::actions::forecast::Forecast;
-use crate::actions::{companies, selftest};
+use crate::actions::{checkup, companies, selftest};
 use crate::app::{ActionError, ActionResult, Company, Settings};
 use crate::fiscal::lifecycle::SaleStatus;
 use crate::refusal::Refusal;
@@ -72,7 +72,7 @@ fn waiting(context: &RequestContext) -> ActionResult<Waiting> {
 fn faults(context: &RequestContext) -> ActionResult<Vec<String>> {
     let app = context.app.clone();
     let language = context.language;
-    let mut faults = match context.ask_within(2 * MAX_WAIT, move |company| companies::check(&app, company, language)) {
+    let mut faults = match context.ask_within(2 * MAX_WAIT, move |company| checkup::check(&app, company, language)) {
         Some(checkup) => checkup?.faults,
         None => vec![context.t("activation-unchecked")],
     };

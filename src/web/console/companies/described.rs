@@ -5,11 +5,11 @@ use strum::IntoEnumIterator;
 
 use super::products::Sold;
 use super::tax_choices::{condition_name, instruction_name, outcome_name};
-use super::{exclusions, series, terms_choice, vat_profile};
+use super::{exclusions, terms_choice, vat_profile};
 use crate::app::Settings;
 use crate::fiscal::books::{Bookkeeping, Role};
 use crate::fiscal::returns::Untaxed;
-use crate::fiscal::{Catalog, DocumentPolicy, Policy, StatedTax};
+use crate::fiscal::{Catalog, DocumentPolicy, Policy, SeriesChoice, StatedTax};
 use crate::provider::Connection;
 use crate::vault::Split;
 use crate::web::console::RequestContext;
@@ -76,7 +76,7 @@ impl Describer<'_> {
         lines.extend(self.documents(policy));
         lines.extend(default_description.iter().map(|text| self.line("field-default-description", text)));
         lines.extend(tax_id_fields.iter().map(|name| self.line("field-tax-id-fields", name)));
-        lines.extend(series.iter().map(|choice| self.line("tab-series", series::describe(context, choice))));
+        lines.extend(series.iter().map(|choice| self.line("tab-series", describe_series(context, choice))));
         for exclusion in exclusions {
             lines.push(self.line("step-exclusions", exclusions::words(context, self.sold, exclusion)));
         }
@@ -205,4 +205,12 @@ impl Describer<'_> {
     fn yes_or_no(&self, is_on: bool) -> String {
         self.context.t(if is_on { "yes" } else { "no" })
     }
+}
+
+pub(super) fn describe_series(context: &RequestContext, choice: &SeriesChoice) -> String {
+    format!("{}: {}", year_label(context, choice.year), choice.name)
+}
+
+pub(super) fn year_label(context: &RequestContext, year: Option<i16>) -> String {
+    year.map_or_else(|| context.t("series-any-year"), |year| year.to_string())
 }

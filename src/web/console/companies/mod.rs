@@ -9,10 +9,12 @@ mod exclusions;
 mod history;
 mod instructions;
 mod overview;
+mod owners;
 mod past;
 mod past_requests;
 mod platform;
 mod position_warnings;
+mod problem_rows;
 mod products;
 mod provider;
 mod regime_rules;
@@ -39,13 +41,12 @@ pub use coverage::ticked_buyers;
 pub use tax_choices::{choice_of, condition_name, rule_options, stated_tax, tax_options};
 
 pub(super) use self::history::say_changes_since;
-pub(super) use self::overview::ProblemRow;
+pub(super) use self::problem_rows::ProblemRow;
 use super::{Reply, RequestContext, RestsOn, Route};
-use crate::actions::companies::{say_cause, say_provider_failure};
+use crate::actions::checkup::{say_cause, say_provider_failure};
 use crate::actions::release;
 use crate::app::{ActionError, ActionResult, Company};
-use crate::fiscal::Catalog;
-use crate::fiscal::Policy;
+use crate::fiscal::{Catalog, Policy};
 use crate::net::{Cause, Failure, Service};
 use crate::refusal::Refusal;
 
@@ -78,6 +79,7 @@ pub fn routes() -> Vec<Route> {
         rehearsal::routes(),
         selftest::routes(),
         past::routes(),
+        past_requests::routes(),
         platform::routes(),
     ];
     let versioned = of_settings.concat().into_iter().map(|route| route.rests_on(RestsOn::CompanySettings));

@@ -7,21 +7,22 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::chart::{Chart, Charts};
+use super::owners::Owners;
+use super::problem_rows::ProblemRow;
 use super::thresholds::Thresholds;
 use super::{document_summary, series_summary, tasks};
 use crate::actions::fix::{Fix, Step};
 use crate::actions::{companies, drafts, findings, release};
 use crate::app::{ActionResult, Company};
 use crate::fiscal::calendar::Month;
+use crate::store::Db;
 use crate::store::billing::events::{self, DeliveryCount};
 use crate::store::firm::setup;
-use crate::store::review::problems;
 use crate::store::review::worklist::{Group, Topic};
 use crate::store::views::activity;
-use crate::store::{self, CompanyId, Db, SERVER};
 use crate::web::console::format::Badge;
-use crate::web::console::queue::group::{MAX_AT_ONCE, ticked};
 use crate::web::console::queue::review;
+use crate::web::console::queue::selection::{MAX_AT_ONCE, ticked};
 use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
 
 pub fn routes() -> Vec<Route> {
@@ -130,58 +131,6 @@ fn list(context: &RequestContext) -> ActionResult<Reply> {
     let rows = context
         .read(|db| in_use.into_iter().map(|company| Summary::read(context, db, company, groups, &charts)).collect())?;
     context.page(&context.t("nav-companies"), &List { context, rows, archived })
-}
-
-pub struct ProblemRow {
-    pub topic: Topic,
-    pub since: Timestamp,
-    pub detail: String,
-    is_the_servers: bool,
-}
-
-impl ProblemRow {
-    /// The company's own, and the server's.
-    pub fn of(db: &Db, company: CompanyId) -> anyhow::Result<Vec<Self>> {
-        let mut rows = Vec::new();
-        for problem in problems::all(db)?.into_iter().filter(|problem| [company, SERVER].contains(&problem.company_id))
-        {
-            rows.push(Self {
-                topic: Topic::Problem(problem.code),
-                since: problem.since,
-                detail: problems::detail(db, problem.id)?.unwrap_or_default(),
-                is_the_servers: problem.company_id == SERVER,
-            });
-        }
-        Ok(rows)
-    }
-}
-
-/// Whose accounts the credentials open, as last told.
-pub(super) struct Owners {
-    pub stripe: Option<String>,
-    pub provider: Option<String>,
-}
-
-impl Owners {
-    pub fn read(db: &Db, company: CompanyId) -> anyhow::Result<Self> {
-        let accounts = store::firm::companies::accounts(db, company)?;
-        let mut owners = Self { stripe: None, provider: None };
-        if let Some(id) = accounts.stripe {
-            owners.stripe = match setup::account_name(db, &id)? {
-                Some(name) => Some(format!("{name} ({id})")),
-                None => Some(id),
-            };
-        }
-        if let Some(id) = accounts.provider {
-            owners.provider = Some(setup::account_name(db, &id)?.unwrap_or_else(|| address_of(&id).to_owned()));
-        }
-        Ok(owners)
-    }
-}
-
-/// A provider account's id without its first part, the provider, which the pages name anyway.
-pub(super) fn address_of(account: &str) -> &str {
-    account.split_once(':').map_or(account, |(_, rest)| rest)
 }
 
 #[derive(Template)]

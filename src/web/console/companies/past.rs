@@ -27,7 +27,6 @@ pub fn routes() -> Vec<Route> {
         section.post("/companies/{slug}/history/stop", Access::Write, stop),
         section.get("/companies/{slug}/history/workbook", Access::Read, workbook),
         section.get("/companies/{slug}/history/list", Access::Read, list),
-        section.post("/companies/{slug}/history/list", Access::Write, super::past_requests::submit).or_show(list),
     ]
 }
 
@@ -167,7 +166,7 @@ pub(super) fn topic(context: &RequestContext) -> Result<Topic, NotFound> {
     context.query.parse("topic").ok_or(NotFound)
 }
 
-fn list(context: &RequestContext) -> ActionResult<Reply> {
+pub(super) fn list(context: &RequestContext) -> ActionResult<Reply> {
     let company = context.company();
     let Some(history) = finished(context)? else { return show(context) };
     let topic = topic(context)?;

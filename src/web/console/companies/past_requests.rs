@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::past::{PAGE, topic};
+use super::past::{PAGE, list, topic};
 use crate::actions::forecast::Forecast;
 use crate::actions::history::requests::{self, Choice};
 use crate::app::ActionResult;
@@ -11,7 +11,11 @@ use crate::fiscal::matching::Clue;
 use crate::refusal::Refusal;
 use crate::store::history::entries::{Entry, EntryRow, Topic};
 use crate::web::console::forecasts::{Progress, Sample};
-use crate::web::console::{Reply, RequestContext};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+
+pub fn routes() -> Vec<Route> {
+    vec![Section::Companies.post("/companies/{slug}/history/list", Access::Write, submit).or_show(list)]
+}
 
 #[derive(Template)]
 #[template(path = "history/confirm.html")]
@@ -28,7 +32,7 @@ struct Confirmation<'a> {
     samples: Vec<Sample<'a>>,
 }
 
-pub(super) fn submit(context: &RequestContext) -> ActionResult<Reply> {
+fn submit(context: &RequestContext) -> ActionResult<Reply> {
     let (app, company) = (&context.app, context.company());
     let choice = choice(context)?;
     let issues = choice.topic == Topic::Missing;

@@ -253,7 +253,7 @@ fn choose_first(context: &RequestContext, kind: &ProviderForm) -> ActionResult<R
 
 fn whose<'a>(context: &'a RequestContext, kind: &ProviderForm, given: &Value, trial: &ProviderTrial) -> Question<'a> {
     let catalog = &trial.catalog;
-    let owner = catalog.owner.as_deref().unwrap_or(super::overview::address_of(&catalog.account));
+    let owner = catalog.owner.as_deref().unwrap_or(super::owners::address_of(&catalog.account));
     let series: BTreeSet<&str> = catalog.series.iter().map(|series| series.name.as_str()).collect();
     let series: Vec<&str> = series.into_iter().take(MAX_SERIES_SHOWN).collect();
     let mut warnings = Vec::new();

@@ -19,8 +19,7 @@ use crate::fiscal::tax_rules::{Covering, Days};
 use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, regions, text};
 use crate::net::Service;
 use crate::refusal::Refusal;
-use crate::web::console::question;
-use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section, question};
 
 pub(super) const ROW_PREFIX: &str = "tax-";
 const MAX_RULES_AT_ONCE: usize = 200;
@@ -106,7 +105,7 @@ fn warnings(context: &RequestContext, rule: &TaxRule, shown: Option<&TaxRule>) -
 fn with_typed_coverage(context: &RequestContext, rule: TaxRule, prefix: &str) -> Result<TaxRule, Refusal> {
     let buyers = coverage::ticked_buyers(context, prefix)?;
     if !buyers.is_empty() && rule.exemption.is_none() {
-        return Err(Refusal::BuyersWithRate.in_field(&format!("{prefix}buyers")));
+        return Err(Refusal::BuyersWithRate.in_field(format!("{prefix}buyers")));
     }
     Ok(TaxRule { buyers, ..rule }.with_days(coverage::typed_days(context, prefix)?))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use askama::Template;
 
+use super::described::{describe_series, year_label};
 use super::history::{self, Change};
 use super::{catalog, in_field, releasable, saved};
 use crate::actions::series;
@@ -12,8 +13,7 @@ use crate::app::{ActionResult, Company};
 use crate::fiscal::{Catalog, DocumentKind, SeriesChoice, is_series_name};
 use crate::refusal::Refusal;
 use crate::web::console::format::Badge;
-use crate::web::console::question;
-use crate::web::console::{Access, Reply, RequestContext, Route, Section};
+use crate::web::console::{Access, Reply, RequestContext, Route, Section, question};
 
 const KINDS: [DocumentKind; 4] = [DocumentKind::FT, DocumentKind::FR, DocumentKind::RC, DocumentKind::NC];
 const ANY_YEAR: &str = "any";
@@ -50,10 +50,6 @@ struct Page<'a> {
     names: Vec<(String, String)>,
     years: Vec<(String, String)>,
     changes: Vec<Change>,
-}
-
-fn year_label(context: &RequestContext, year: Option<i16>) -> String {
-    year.map_or_else(|| context.t("series-any-year"), |year| year.to_string())
 }
 
 fn year_value(year: Option<i16>) -> String {
@@ -107,15 +103,11 @@ fn show(context: &RequestContext) -> ActionResult<Reply> {
             .chain(years.map(|year| (year_value(year), year_label(context, year))))
             .collect(),
         changes: history::changes(context, |settings| {
-            settings.policy.series.iter().map(|choice| describe(context, choice)).collect()
+            settings.policy.series.iter().map(|choice| describe_series(context, choice)).collect()
         })?,
         catalog: catalog.clone(),
     };
     context.page(&context.t("tab-series"), &page)
-}
-
-pub(super) fn describe(context: &RequestContext, choice: &SeriesChoice) -> String {
-    format!("{}: {}", year_label(context, choice.year), choice.name)
 }
 
 fn typed_year(context: &RequestContext) -> Result<Option<i16>, Refusal> {

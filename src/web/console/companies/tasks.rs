@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use askama::Template;
 
-use super::overview::Owners;
+use super::owners::Owners;
 use super::seen::Seen;
 use super::{LISTS_LIFETIME, document_summary, series_summary, vat_profile};
 use crate::actions::readiness;

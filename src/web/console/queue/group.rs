@@ -1,19 +1,18 @@
 //! One cause in one company: its sales, refunds or findings, to be dealt with together.
 
 use std::fmt::Display;
-use std::str::FromStr;
 
 use askama::Template;
 
 use super::buttons::Button;
 use super::entry::Entry;
 use super::offers::Offers;
+use super::selection::MAX_AT_ONCE;
 use super::{credits, review, rows};
 use crate::actions::{self, findings};
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::Remedy;
 use crate::fiscal::lifecycle::{CreditStatus, Request};
-use crate::refusal::Refusal;
 use crate::store::billing::refunds::RefundRow;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::review::findings::{Finding, FindingKind};
@@ -23,8 +22,6 @@ use crate::web::console::glance::Glance;
 use crate::web::console::{Reply, RequestContext, cards};
 
 const MAX_LISTED: i64 = 100;
-/// The most that one click acts on. What is left stays in the queue.
-pub const MAX_AT_ONCE: i64 = 5000;
 
 fn owner(context: &RequestContext) -> CompanyId {
     context.company.as_ref().map_or(SERVER, |company| company.id)
@@ -137,21 +134,6 @@ fn told_findings(context: &RequestContext, kind: FindingKind) -> ActionResult<Ve
         };
         worklist::findings(db, owner(context), kind, MAX_LISTED)?.into_iter().map(told).collect()
     })
-}
-
-/// The ticked items, each as its id and the version that was on the page.
-pub fn ticked<Id: FromStr>(context: &RequestContext) -> Result<Vec<(Id, i64)>, Refusal> {
-    let items: Vec<_> =
-        context.form.all("item").into_iter().filter_map(parse_item).take(MAX_AT_ONCE as usize).collect();
-    if items.is_empty() {
-        return Err(Refusal::NothingTicked);
-    }
-    Ok(items)
-}
-
-fn parse_item<Id: FromStr>(item: &str) -> Option<(Id, i64)> {
-    let (id, version) = item.split_once(':')?;
-    Some((id.parse().ok()?, version.parse().ok()?))
 }
 
 pub(super) fn act(context: &RequestContext) -> ActionResult<Reply> {

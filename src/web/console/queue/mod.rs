@@ -11,6 +11,7 @@ mod preview;
 pub(super) mod refund;
 pub(super) mod review;
 mod rows;
+pub mod selection;
 mod server;
 
 use jiff::civil::Date;

@@ -107,7 +107,7 @@ pub fn show(context: &RequestContext) -> ActionResult<Reply> {
 
 pub fn act(context: &RequestContext) -> ActionResult<Reply> {
     let refund = chosen(context)?;
-    let (_, seen) = super::group::ticked::<RefundId>(context)?[0];
+    let (_, seen) = super::selection::ticked::<RefundId>(context)?[0];
     match context.pressed()? {
         Button::Link => {
             let numbers = context.form.text("number");

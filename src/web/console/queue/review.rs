@@ -1,6 +1,6 @@
 //! Applies a fix to sales. Whatever can lead to a document is shown first.
 
-use super::group::MAX_AT_ONCE;
+use super::selection::MAX_AT_ONCE;
 use super::{fix_form, preview};
 use crate::actions::fix::{Fix, Step};
 use crate::app::{ActionResult, NotFound};

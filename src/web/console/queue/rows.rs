@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::group::{MAX_AT_ONCE, ticked};
+use super::selection::{MAX_AT_ONCE, ticked};
 use crate::app::ActionResult;
 use crate::fiscal::Remedy;
 use crate::store::billing::refunds::RefundRow;

@@ -12,7 +12,7 @@ use crate::store::billing::sales::SaleRow;
 use crate::web::console::companies::{choice_of, tax_options};
 use crate::web::console::glance::Glance;
 use crate::web::console::{Reply, RequestContext};
-use crate::work::planning;
+use crate::work::current;
 
 const SPARE_ROWS: usize = 2;
 
@@ -40,7 +40,7 @@ struct Lines<'a> {
 pub(super) fn lines(context: &RequestContext) -> ActionResult<Reply> {
     let sale = chosen(context)?;
     let company = context.company();
-    let stripe = planning::read_sale(company, &sale)?;
+    let stripe = current::read_sale(company, &sale)?;
     let row = |description: &str, quantity: i64, gross, tax: Option<StatedTax>| Row {
         description: description.to_owned(),
         quantity: quantity.max(1).to_string(),

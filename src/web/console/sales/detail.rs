@@ -30,7 +30,7 @@ use crate::web::console::glance::{Glance, PrintedBuyer};
 use crate::web::console::queue::buttons::Button;
 use crate::web::console::queue::offers::Offers;
 use crate::web::console::{Reply, RequestContext, outcome};
-use crate::work::planning;
+use crate::work::current;
 
 #[derive(Template)]
 #[template(path = "sales/detail.html")]
@@ -70,7 +70,7 @@ pub(super) fn show(context: &RequestContext) -> ActionResult<Reply> {
         page.offers = Some(Offers::for_sale(context, &sale));
     }
     if !context.read(|db| problems::of_company(db, sale.company_id))?.contains(&ProblemCode::StripeUnavailable) {
-        page.stripe = context.ask_briefly(move |company| Ok(planning::read_sale(company, &sale)?));
+        page.stripe = context.ask_briefly(move |company| Ok(current::read_sale(company, &sale)?));
     }
     page.party = page.stripe.as_ref().map(|stripe| buyer::party(&stripe.buyer, page.correction.as_ref()).0);
     let invoices: Vec<&DocumentRow> = page.documents.standing_invoices().take(1).collect();

@@ -7,8 +7,8 @@ mod list;
 mod search;
 
 use super::format::Badge;
-use super::queue::group::ticked;
 use super::queue::review;
+use super::queue::selection::ticked;
 use super::{Access, Reply, RequestContext, RestsOn, Route, Section};
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::TermsStatus;
