@@ -1,5 +1,6 @@
 //! Says that a long step is still going: at the terminal or in the log, and to systemd.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,15 @@ const FIRST_REPORT_AFTER: Duration = Duration::from_secs(1);
 const REPORT_INTERVAL: Duration = Duration::from_secs(5);
 /// How much longer systemd waits for the service to start, from each report.
 const EXTRA_TIME: Duration = Duration::from_secs(90);
+
+/// Once the service is ready, asking for more time would only put off systemd's watchdog.
+static IS_READY: AtomicBool = AtomicBool::new(false);
+
+/// Tells systemd that the service has started.
+pub fn ready() -> std::io::Result<()> {
+    IS_READY.store(true, Ordering::Relaxed);
+    sd_notify::notify(&[NotifyState::Ready])
+}
 
 /// Runs `work`, which `what` describes, as in "Checking the backup".
 pub fn step<T>(what: &str, work: impl FnOnce() -> T) -> T {
@@ -61,8 +71,11 @@ fn report(text: &str) {
 
 /// Does nothing outside systemd. The work goes on whether or not it is heard.
 fn tell_systemd(status: &str) {
-    let extension = NotifyState::ExtendTimeoutUsec(EXTRA_TIME.as_micros() as u32);
-    sd_notify::notify(&[NotifyState::Status(status), extension]).ok();
+    let mut states = vec![NotifyState::Status(status)];
+    if !IS_READY.load(Ordering::Relaxed) {
+        states.push(NotifyState::ExtendTimeoutUsec(EXTRA_TIME.as_micros() as u32));
+    }
+    sd_notify::notify(&states).ok();
 }
 
 #[cfg(test)]

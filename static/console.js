@@ -2,6 +2,7 @@
 
 const FILL_PAUSE_MS = 1000;
 const MAX_FILLS = 30;
+const NOT_KEPT = ["hidden", "password", "file"];
 
 /** @type {Set<Element>} */
 const typedIn = new Set();
@@ -54,6 +55,30 @@ async function fillAwaited() {
   }
 }
 
+/** The fields that a person fills in, apart from passwords and files. */
+function typedFields() {
+  const fields = [...document.querySelectorAll("main :is(input, select, textarea)[name]")];
+  return /** @type {HTMLInputElement[]} */ (fields).filter((field) => !NOT_KEPT.includes(field.type));
+}
+
+/** Keeps what the fields hold in this page's entry of the browser's history, which also makes that entry a GET. */
+function keepTyping() {
+  const typing = typedFields().map(({ name, value, checked }) => ({ name, value, checked }));
+  history.replaceState(typing, "", location.href);
+}
+
+/** @param {{ name: string, value: string, checked: boolean }[]} typing */
+function restoreTyping(typing) {
+  for (const field of typedFields()) {
+    const isChoice = field.type === "checkbox" || field.type === "radio";
+    const kept = typing.find(({ name, value }) => name === field.name && (!isChoice || value === field.value));
+    if (!kept) continue;
+    if (isChoice) field.checked = kept.checked;
+    else field.value = kept.value;
+    if (!isChoice && field.value && field.value !== field.defaultValue) field.closest("details")?.setAttribute("open", "");
+  }
+}
+
 document.addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a[data-tick]");
   if (!link) return;
@@ -77,9 +102,12 @@ document.addEventListener("submit", (event) => {
   if (!confirm(document.body.dataset.unsaved)) event.preventDefault();
 });
 
-// Back cannot draw a preview or a refusal again without sending its form. This makes it open the form's page.
-if (document.querySelector('[name="confirmed"], [role="alert"], [data-continues]')) {
-  history.replaceState(null, "", location.href);
+// Back cannot draw the answer to a form without sending the form again. It opens the form's page instead, as it was typed.
+if ("answersForm" in document.body.dataset) {
+  keepTyping();
+  document.addEventListener("change", keepTyping);
+} else if (Array.isArray(history.state)) {
+  restoreTyping(history.state);
 }
 
 // A long list of sales is planned over several requests.

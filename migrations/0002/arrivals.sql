@@ -7,5 +7,6 @@ CREATE TABLE arrivals (
     job_kind TEXT,
     subject TEXT NOT NULL,
     created_at INTEGER NOT NULL,
-    paid_at INTEGER
+    paid_at INTEGER,
+    received_at INTEGER NOT NULL
 ) STRICT;

@@ -83,7 +83,7 @@ fn key_faults(company: &Company) -> Result<Vec<Refusal>, Failure> {
 }
 
 /// Why the provider's lists could not be read. It asks the provider more, to find the setting at fault.
-pub fn say_provider_failure(company: &Company, failure: &Failure, language: Language) -> String {
+fn say_provider_failure(company: &Company, failure: &Failure, language: Language) -> String {
     match readiness::explain(company, failure) {
         Some(refusal) => refusal.say(language),
         None => say_failure(failure, language),

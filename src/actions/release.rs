@@ -22,8 +22,14 @@ struct AppliedRemedies<'a> {
 pub fn releasable(app: &App, company: &Company, catalog: &Catalog) -> ActionResult<Vec<SaleRow>> {
     let applied = AppliedRemedies::of(company, catalog);
     let mut stuck = app.store.read(|db| sales::open(db, company.id, SaleStatus::Review))?;
-    stuck.retain(|sale| sale.state.release() == Release::Retry && applied.cover(sale));
+    stuck.retain(|sale| applied.cover(sale));
     Ok(stuck)
+}
+
+/// Whether all these sales are releasable.
+pub fn covers_all(company: &Company, catalog: &Catalog, sales: &[SaleRow]) -> bool {
+    let applied = AppliedRemedies::of(company, catalog);
+    sales.iter().all(|sale| applied.cover(sale))
 }
 
 impl<'a> AppliedRemedies<'a> {
@@ -34,10 +40,9 @@ impl<'a> AppliedRemedies<'a> {
 
     /// Whether every reason that holds the sale has a remedy that is applied.
     fn cover(&self, sale: &SaleRow) -> bool {
-        sale.state
-            .reasons()
-            .iter()
-            .all(|reason| reason.remedies().iter().any(|remedy| self.is_applied(remedy, sale.tax_point)))
+        let is_mended =
+            |reason: &Reason| reason.remedies().iter().any(|remedy| self.is_applied(remedy, sale.tax_point));
+        sale.state.release() == Release::Retry && sale.state.reasons().iter().all(is_mended)
     }
 
     /// As far as the settings tell. The planner checks again when the sale is retried.

@@ -79,8 +79,10 @@ impl<'a> Authenticator<'a> {
         then: impl FnOnce(&Db, &User) -> ActionResult<T>,
     ) -> ActionResult<T> {
         let (outcome, guess) = self.guess(email, password, then)?;
-        if outcome.is_ok() {
-            guess.take_back();
+        match &outcome {
+            Ok(_) => guess.take_back(),
+            Err(ActionError::Refused(Refusal::PasswordWrong)) => return Err(Refusal::OwnPasswordWrong.into()),
+            Err(_) => {}
         }
         outcome
     }

@@ -24,7 +24,7 @@ use crate::store::SERVER;
 use crate::store::review::findings::{self, FindingKind};
 use crate::web::console::welcome_path;
 use crate::web::{Server, State, certificate};
-use crate::work;
+use crate::{progress, work};
 
 /// Every IPv6 and IPv4 address, or on a machine without IPv6 every IPv4 one.
 const HTTPS_ADDRESSES: [&str; 2] = ["[::]:443", "0.0.0.0:443"];
@@ -74,7 +74,7 @@ impl Serve {
         if let Some(token) = people::first_link(&app)? {
             println!("Create the first administrator within 30 minutes at {}", app.config.link(&welcome_path(&token)));
         }
-        sd_notify::notify(&[NotifyState::Ready])?;
+        progress::ready()?;
         feed_watchdog(server.state.clone().into_inner())?;
         keep_trimming_memory()?;
         server.wait()?;

@@ -26,7 +26,7 @@ impl Refusal {
             Self::CreditedByHand { .. } => "unrelated",
             Self::CodeWrong => "code",
             Self::CountryInvalid { .. } => "country",
-            Self::PasswordWrong => "current",
+            Self::PasswordWrong | Self::OwnPasswordWrong => "current",
             Self::DescriptionMissing => "description",
             Self::EmailInvalid | Self::EmailTaken { .. } => "email",
             Self::SmtpFromInvalid => "from",

@@ -258,6 +258,7 @@ pub enum Refusal {
     PasswordLength { least: usize, most: usize },
     PasswordsDiffer,
     PasswordWrong,
+    OwnPasswordWrong,
     CodeWrong,
     TooManyGuesses,
     ServerBusy,

@@ -93,7 +93,12 @@ pub fn file(db: &Db, event: &NewEvent, swept: bool) -> Result<()> {
     if !is_new && !has_failed(db, event)? {
         return Ok(());
     }
-    let job = kind.parse::<JobKind>()?.job(event.company_id, &event.subject, event.created_at);
+    let Ok(kind) = kind.parse::<JobKind>() else {
+        // An error would keep every later event in the journal.
+        tracing::error!(event = event.stripe_id, kind, "the event's job is of an unknown kind");
+        return Ok(());
+    };
+    let job = kind.job(event.company_id, &event.subject, event.created_at);
     jobs::wake(db, &NewJob { hint: event.paid_at, ..job })
 }
 
@@ -123,8 +128,9 @@ pub fn store_together(db: &Db, events: &[NewEvent]) -> Result<bool> {
 
 /// Files the journal's oldest events, and returns whether any remain.
 pub fn file_arrivals(db: &Db, limit: usize) -> Result<bool> {
-    for event in arrivals::take(db, limit)? {
-        file(db, &event, false)?;
+    for arrival in arrivals::take(db, limit)? {
+        // A copy of the server must not take the journal that it inherited for webhooks that reach it.
+        file(&db.as_of(arrival.received_at), &arrival.event, false)?;
     }
     arrivals::any(db)
 }

@@ -77,3 +77,18 @@ test("Back from a preview or past a refusal opens the form, and sends nothing ag
   assert.equal(await page.locator('[name="confirmed"]').count(), 0);
   assert.match(await page.innerText("#notice"), /\w/);
 });
+
+test("Back after second thoughts about a preview opens the form, with what was typed", async (t) => {
+  const { page } = await openDemo(t, { javaScriptEnabled: true });
+  await press(page, "Invalid tax id");
+  const field = page.getByLabel("NIF or VAT id");
+  await field.fill("123456789");
+  await press(page, "Preview");
+  await press(page, "Go back");
+  await page.getByLabel("Name", { exact: true }).fill("Rita Exemplo");
+  await Promise.all([page.waitForEvent("load"), page.locator("tbody a").first().click()]);
+
+  await page.goBack();
+  assert.equal(await field.inputValue(), "123456789");
+  assert.equal(await page.getByLabel("Name", { exact: true }).inputValue(), "Rita Exemplo");
+});

@@ -102,6 +102,37 @@ fn a_payment_in_a_burst_keeps_the_time_that_its_event_gave() {
     assert_eq!(job.hint, Some(paid_at));
 }
 
+/// A copy of the server must not take the journal that it inherited for webhooks that reach it.
+#[test]
+fn an_event_of_a_burst_counts_as_delivered_when_it_arrived() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let company = world.company(&seller).id;
+    let sale = seller.shop.invoice(&SaleSpec::new());
+    let arrived_at = world.clock.now();
+    store_together(&world, &[(&seller, &sale); 4]);
+    world.clock.advance(HOUR);
+    world.app.store.write(|db| intake::file_arrivals(db, 100)).unwrap();
+    assert_eq!(world.read(|db| events::last_delivery(db, company)), Some(arrived_at));
+    assert_eq!(event_state(&world, &seller, &sale.event("invoice.paid").id), Some(EventState::Processing));
+}
+
+#[test]
+fn an_event_for_a_job_of_an_unknown_kind_does_not_block_the_journal() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let sale = seller.shop.invoice(&SaleSpec::new());
+    let event = Event::parse(sale.events[0].body.as_bytes()).unwrap();
+    let mut strange = intake::new_event(&world.company(&seller), event);
+    strange.stripe_id = "evt_strange".to_owned();
+    strange.job_kind = Some("no_such_kind".to_owned());
+    world.app.store.write(|db| arrivals::append(db, &strange)).unwrap();
+    store_together(&world, &[(&seller, &sale); 4]);
+    assert!(!world.app.store.write(|db| intake::file_arrivals(db, 100)).unwrap());
+    world.settle();
+    assert_eq!(world.state(&seller, &sale.id), SaleStatus::Issued);
+}
+
 #[test]
 fn promise_1_an_event_that_cannot_be_stored_is_not_acknowledged() {
     let world = World::new();

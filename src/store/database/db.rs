@@ -24,6 +24,11 @@ impl<'a> Db<'a> {
         Self { connection, vault, now }
     }
 
+    /// The same connection, for writing what happened earlier.
+    pub fn as_of(&self, time: Timestamp) -> Self {
+        Self { now: time.min(self.now), ..*self }
+    }
+
     pub(crate) fn millis(&self) -> i64 {
         self.now.as_millisecond()
     }

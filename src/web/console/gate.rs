@@ -130,13 +130,13 @@ fn answer(mut context: RequestContext, route: &Route) -> ActionResult<Reply> {
 }
 
 fn redirect_to_sign_in(context: &RequestContext, route: &Route) -> Reply {
-    let comes_back = !route.is_post && !["/", ""].contains(&route.path);
-    if !comes_back {
+    if ["/", "", "/logout"].contains(&route.path) {
         return Reply::redirect("/login");
     }
     let wanted = context.url_with("", "");
     let next: String = url::form_urlencoded::byte_serialize(wanted.trim_end_matches('?').as_bytes()).collect();
-    Reply::redirect(&format!("/login?next={next}"))
+    let sign_in = format!("/login?next={next}");
+    if route.is_post { Reply::done(&sign_in, "session_ended") } else { Reply::redirect(&sign_in) }
 }
 
 fn run_handler(context: &mut RequestContext, route: &Route) -> ActionResult<Reply> {

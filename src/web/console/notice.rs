@@ -12,7 +12,8 @@ use crate::store::access::audit::{self, AuditEntry};
 
 const MAX_ACTS_NAMED: usize = 5;
 /// These report that the form changed nothing.
-const NO_CHANGE: [&str; 4] = [Reply::NOTHING_DONE, "nothing_left", "took_over_already", "endpoint_found"];
+const NO_CHANGE: [&str; 5] =
+    [Reply::NOTHING_DONE, "session_ended", "nothing_left", "took_over_already", "endpoint_found"];
 
 #[derive(Default, Template)]
 #[template(path = "parts/notice.html")]
@@ -46,7 +47,9 @@ impl Notice {
 
     fn add(&mut self, tone: Tone, line: String) {
         self.tone = self.tone.max(tone);
-        self.lines.push(line);
+        if !self.lines.contains(&line) {
+            self.lines.push(line);
+        }
     }
 
     fn add_outcomes(&mut self, context: &RequestContext) -> ActionResult<()> {

@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::format::Badge;
 use super::{Access, Reply, RequestContext, Route, Section};
-use crate::actions::checkup::say_failure;
+use crate::actions::checkup::say_cause;
 use crate::actions::report::SaleReport;
 use crate::actions::subscriptions as actions;
 use crate::app::{ActionResult, Company, NotFound};
@@ -205,7 +205,7 @@ fn say_unlisted(context: &RequestContext, failure: &Failure) -> String {
     if failure.cause == Cause::Permission {
         return Refusal::PermissionsMissing { names: Permission::Prices.to_string() }.say(context.language);
     }
-    say_failure(failure, context.language)
+    say_cause(failure, context.language)
 }
 
 fn preview(context: &RequestContext) -> ActionResult<Reply> {

@@ -126,3 +126,23 @@ fn unticking_the_last_company_leaves_none_and_all_is_a_choice() {
     let unchosen = Form::open(&ana, "/settings/people/new", "role").with("email", "rui@example.com");
     assert!(complaint(&unchosen.submit(&ana)).contains("#reach"));
 }
+
+#[test]
+fn a_form_sent_after_the_session_ended_says_so_and_comes_back_to_its_page() {
+    let world = World::new();
+    world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
+    let form = Form::open(&ana, "/account", "language");
+    world.app.store.write(users::end_every_session).unwrap();
+    let answer = form.send(&ana);
+    assert!(answer.header("location").unwrap().starts_with("/login?next=%2Faccount&"));
+    super::assert_says(&ana.follow(answer), "warn", &["nothing was done"]);
+}
+
+#[test]
+fn a_form_without_an_e_mail_blames_only_the_password() {
+    let world = World::new();
+    let ana = Browser::administrator(&world);
+    let page = Form::open(&ana, "/account/totp", "secret").with("current", "wrong").send(&ana).text();
+    assert!(complaint(&page).contains("The password is wrong."), "{}", complaint(&page));
+}

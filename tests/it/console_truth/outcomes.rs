@@ -170,3 +170,16 @@ fn alerts_are_not_shown_as_on_while_the_mail_server_cannot_be_used() {
     let page = form.with("port", &closed_port.to_string()).submit(&ana);
     assert!(page.contains(r#"badge bad">Not working"#) && !page.contains("badge good"));
 }
+
+#[test]
+fn the_providers_own_words_for_an_outage_go_behind_a_disclosure() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
+    seller.books.faults().add(Fault::any(Effect::Status(503)));
+    for page in ["taxes", "series", "setup/provider"] {
+        let html = ana.page(&format!("/companies/oficina/{page}?fresh=1"));
+        let (before, _) = html.split_once("HTTP 503").expect(page);
+        assert!(before.ends_with("</summary><code>"), "{page}");
+    }
+}

@@ -71,3 +71,38 @@ fn events_are_named_in_words_and_filtered() {
     assert_eq!(rows("state=failed"), "");
     assert!(!desk.browser.page("/events").contains("Another event"), "each type that is used has a name");
 }
+
+#[test]
+fn a_sale_of_which_stripe_took_nothing_is_not_offered_an_invoice_for_nothing() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let sale = seller.shop.pay_out_of_band(&seller.shop.open_invoice(&SaleSpec::new()));
+    world.process(&seller, &sale.events);
+    for path in [desk.group(), desk.url(&sale)] {
+        let page = desk.browser.page(&path);
+        assert!(page.contains(r#"value="total""#) && !page.contains(r#"value="paid""#), "{path}");
+    }
+}
+
+#[test]
+fn the_sales_that_were_left_unticked_say_that_their_rule_now_exists() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let spanish = SaleSpec::of([LineSpec::new("Curso", 1000).tax(TaxSpec::new("21", "ES"))]);
+    desk.sell(&spanish);
+    let second = desk.sell(&spanish);
+    assert!(!desk.browser.page(&desk.group()).contains("The settings now cover"));
+    let all = Form::open(&desk.browser, &format!("{}&tick=all", desk.group()), "rule");
+    let first = all.values("item")[0].to_owned();
+    let rule = format!("tax:{}", seller.books.tax_id("21", "ES"));
+    let form = all.with("item", &first).with("rule", &rule).with("do", "rule");
+    form.next(&desk.browser, "confirmed").send(&desk.browser);
+    world.settle();
+    for path in [desk.group(), desk.url(&second)] {
+        assert!(desk.browser.page(&path).contains("The settings now cover"), "{path}");
+    }
+    desk.fix(&desk.group(), &[("do", "retry")]);
+    assert_eq!(desk.state(&second), SaleStatus::Issued);
+}

@@ -69,7 +69,7 @@ fn an_upload_passes_the_same_gate_as_any_form() {
     let reader = Browser::signed_in(&world, "leitor@example.com", Role::Reader, None);
     let limited = Browser::signed_in(&world, "rui@example.com", Role::Accountant, Some(vec![world.company(&other).id]));
 
-    assert_eq!(Browser::anonymous(&world).upload(TAB, &[], files).header("location"), Some("/login"));
+    assert!(Browser::anonymous(&world).upload(TAB, &[], files).header("location").unwrap().starts_with("/login?"));
     assert_eq!(administrator.upload_without_token(TAB, &[], files).status, 403);
     assert_eq!(administrator.upload_without_token(TAB, &[("csrf", &reader.csrf_token())], files).status, 403);
     assert_eq!(reader.upload(TAB, &[], files).status, 403);

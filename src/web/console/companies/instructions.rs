@@ -1,17 +1,16 @@
 //! The standing instructions: the tax that prices include when Stripe has no tax data.
 
-use std::sync::Arc;
-
 use askama::Template;
 
 use super::coverage::{self, Fields};
+use super::lists::Lists;
 use super::products::{self, Sold};
 use super::tax_choices::{abroad_warning, replacement_warning, typed_tax};
 use super::{catalog, in_field, saved, tax_options};
 use crate::actions::taxes;
 use crate::app::ActionResult;
 use crate::fiscal::tax_rules::{Coverage, Covering, Days};
-use crate::fiscal::{BuyerKind, Catalog, DefaultTax};
+use crate::fiscal::{BuyerKind, DefaultTax};
 use crate::refusal::Refusal;
 use crate::web::console::question;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
@@ -29,7 +28,7 @@ pub fn routes() -> Vec<Route> {
 #[template(path = "companies/instruction.html")]
 struct Page<'a> {
     context: &'a RequestContext,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     sold: Sold,
     taxes: Vec<(String, String)>,
     coverage: Fields<'a>,

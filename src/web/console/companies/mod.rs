@@ -8,6 +8,7 @@ mod drafts;
 mod exclusions;
 mod history;
 mod instructions;
+mod lists;
 mod overview;
 mod owners;
 mod past;
@@ -34,19 +35,19 @@ mod thresholds;
 mod vat_profile;
 mod webhook;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 pub use coverage::ticked_buyers;
 pub use tax_choices::{choice_of, condition_name, rule_options, stated_tax, tax_options};
 
 pub(super) use self::history::say_changes_since;
+use self::lists::{Lists, catalog};
 pub(super) use self::problem_rows::ProblemRow;
 use super::{Reply, RequestContext, RestsOn, Route};
-use crate::actions::checkup::{say_cause, say_provider_failure};
+use crate::actions::checkup::say_cause;
 use crate::actions::release;
 use crate::app::{ActionError, ActionResult, Company};
-use crate::fiscal::{Catalog, Policy};
+use crate::fiscal::Policy;
 use crate::net::{Cause, Failure, Service};
 use crate::refusal::Refusal;
 
@@ -118,21 +119,8 @@ fn ask<T: Send + 'static>(
     answer.map_err(|failure| say_cause(&failure, context.language))
 }
 
-/// The provider's taxes and series. `?fresh` is for someone who has just changed them there.
-fn catalog(context: &RequestContext) -> Result<Arc<Catalog>, String> {
-    if context.company().provider().is_err() {
-        return Err(context.t("provider-unconnected"));
-    }
-    let age = if context.query.given("fresh").is_some() { Duration::ZERO } else { LISTS_LIFETIME };
-    let language = context.language;
-    let read = move |company: &Company| {
-        Ok(company.catalog_within(age).map_err(|failure| say_provider_failure(company, &failure, language)))
-    };
-    ask(context, Service::Provider, read)?
-}
-
 /// How many sales in review the settings now let through, for someone who may release them.
-fn releasable(context: &RequestContext, catalog: &Result<Arc<Catalog>, String>) -> ActionResult<usize> {
+fn releasable(context: &RequestContext, catalog: &Lists) -> ActionResult<usize> {
     match catalog {
         Ok(catalog) if context.can_write() => Ok(release::releasable(&context.app, context.company(), catalog)?.len()),
         _ => Ok(0),

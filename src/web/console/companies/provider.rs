@@ -1,14 +1,13 @@
 //! Connecting a company's invoicing program, with the form that the program's `ProviderForm` describes.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use askama::Template;
 use serde_json::{Value, json};
 
+use super::lists::Lists;
 use crate::actions::connections::{self, ProviderTrial, Tried};
 use crate::app::ActionResult;
-use crate::fiscal::Catalog;
 use crate::provider::{self, PROVIDER_FORMS, ProviderForm};
 use crate::refusal::Refusal;
 use crate::web::console::held::{self, HoldingField};
@@ -33,7 +32,7 @@ struct Page<'a> {
     /// The one whose form is shown.
     kind: Option<&'static ProviderForm>,
     /// How the saved connection answers, when the form is its own and nothing else is being tried.
-    catalog: Option<Result<Arc<Catalog>, String>>,
+    catalog: Option<Lists>,
     authorisation: Option<Authorisation>,
     choice: Option<Chosen<'a>>,
     fields: Vec<HoldingField<'a>>,

@@ -1,11 +1,10 @@
 //! After a change of regime: the rules, the instructions and the default exemption that it affects.
 
-use std::sync::Arc;
-
 use askama::Template;
 use rust_decimal::Decimal;
 use serde_json::json;
 
+use super::lists::Lists;
 use super::products::Sold;
 use super::rules::{ROW_PREFIX, row_field};
 use super::tax_choices::{condition_name, instruction_name, outcome_name, typed_tax};
@@ -42,7 +41,7 @@ struct Row {
 #[template(path = "companies/regime_rules.html")]
 struct Page<'a> {
     context: &'a RequestContext,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     change: Option<RegimeChange>,
     rows: Vec<Row>,
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use askama::Template;
 use strum::IntoEnumIterator;
 
+use super::lists::Lists;
 use super::rules::{self, Gap};
 use super::seen::Seen;
 use super::{catalog, chosen, in_field, releasable};
 use crate::actions::rehearsal::{self, PERIODS};
 use crate::app::ActionResult;
 use crate::fiscal::rehearsal::{Case, Count};
-use crate::fiscal::{Catalog, Reason, Remedy, TaxRule};
+use crate::fiscal::{Reason, Remedy, TaxRule};
 use crate::store::firm::rehearsals::{self, Rehearsal, Stage};
 use crate::stripe::dashboard_url;
 use crate::web::console::{Access, Reply, RequestContext, RestsOn, Route, Section};
@@ -48,7 +49,7 @@ struct Page<'a> {
     unfinished: Option<String>,
     is_connected: bool,
     periods: Vec<(String, String)>,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     releasable: usize,
     wanted: Vec<(TaxRule, i64)>,
     gaps: Vec<Gap>,

@@ -1,13 +1,12 @@
 //! The forms that make VAT rules: for all that are missing at once, for one condition, and from scratch.
 
-use std::sync::Arc;
-
 use askama::Template;
 use rust_decimal::Decimal;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::coverage::{self, Fields};
+use super::lists::Lists;
 use super::products::{self, Sold};
 use super::seen::Seen;
 use super::tax_choices::{REASONS, abroad_warning, choice_of, condition_name, reason_name};
@@ -16,7 +15,7 @@ use super::{ask, catalog, in_field, rule_options, saved, tax_options};
 use crate::actions::taxes;
 use crate::app::{ActionResult, NotFound};
 use crate::fiscal::tax_rules::{Covering, Days};
-use crate::fiscal::{Catalog, StatedTax, TaxRule, buyer, money, regions, text};
+use crate::fiscal::{StatedTax, TaxRule, buyer, money, regions, text};
 use crate::net::Service;
 use crate::refusal::Refusal;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section, question};
@@ -59,11 +58,7 @@ fn can_widen(condition: &TaxRule) -> bool {
     condition.country.is_some() && condition.reason.as_deref().is_some_and(|reason| reason != "not_collecting")
 }
 
-pub(super) fn gaps(
-    context: &RequestContext,
-    mut missing: Vec<(TaxRule, i64)>,
-    catalog: &Result<Arc<Catalog>, String>,
-) -> Vec<Gap> {
+pub(super) fn gaps(context: &RequestContext, mut missing: Vec<(TaxRule, i64)>, catalog: &Lists) -> Vec<Gap> {
     let gap = |(rule, sales): (TaxRule, i64)| {
         let condition = json!(rule).to_string();
         Gap {
@@ -148,7 +143,7 @@ pub(super) fn fill_gaps(context: &RequestContext, page: &str) -> ActionResult<Re
 #[template(path = "companies/rule.html")]
 struct Edit<'a> {
     context: &'a RequestContext,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     condition: String,
     name: String,
     suggestion: Option<String>,
@@ -230,7 +225,7 @@ fn remove(context: &RequestContext) -> ActionResult<Reply> {
 #[template(path = "companies/new_rule.html")]
 struct Blank<'a> {
     context: &'a RequestContext,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     sold: Sold,
     reasons: Vec<(String, String)>,
     both: Vec<(String, String)>,

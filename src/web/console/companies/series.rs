@@ -1,12 +1,12 @@
 //! The provider's series, and the one that the company issues in each year.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use askama::Template;
 
 use super::described::{describe_series, year_label};
 use super::history::{self, Change};
+use super::lists::Lists;
 use super::{catalog, in_field, releasable, saved};
 use crate::actions::series;
 use crate::app::{ActionResult, Company};
@@ -40,7 +40,7 @@ struct Chosen<'a> {
 #[template(path = "companies/series.html")]
 struct Page<'a> {
     context: &'a RequestContext,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     releasable: usize,
     /// A year that needs a series and has none.
     uncovered: Option<i16>,

@@ -1,7 +1,5 @@
 //! The company's VAT map: what Stripe has charged, what each case becomes, and who decided.
 
-use std::sync::Arc;
-
 use askama::Template;
 use rust_decimal::Decimal;
 use serde_json::json;
@@ -9,6 +7,7 @@ use serde_json::json;
 use super::coverage::{buyers_name, days_name};
 use super::described::Describer;
 use super::history::{self, Change};
+use super::lists::Lists;
 use super::products::{Matches, Sold};
 use super::rules::{self, Gap};
 use super::seen::{Seen, TaxUsage};
@@ -63,7 +62,7 @@ struct DefaultTaxRow<'a> {
 struct Page<'a> {
     context: &'a RequestContext,
     policy: &'a Policy,
-    catalog: Result<Arc<Catalog>, String>,
+    catalog: Lists,
     releasable: usize,
     /// A regime that some of the settings contradict.
     unsettled: Option<RegimeChange>,

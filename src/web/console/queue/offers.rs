@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use crate::actions::release;
 use crate::fiscal::lifecycle::{Request, SaleEvent, SaleState};
 use crate::fiscal::{BuyerKind, Catalog, Cents, DocumentKind, Reason, Remedy, SkipReason, TaxRule, tax_rules};
 use crate::store::billing::sales::SaleRow;
@@ -21,6 +22,10 @@ pub struct Offers {
     /// One buyer's correction makes sense for all of them.
     pub same_buyer: bool,
     pub has_customer: bool,
+    /// Stripe took nothing for one of them, so an invoice for what was paid would be no invoice.
+    has_unpaid: bool,
+    /// What they waited for has been saved since.
+    pub is_covered: bool,
     /// What one sale that was paid in part lacks of its total.
     pub shortfall: Option<Cents>,
     /// They are for one sale that is invoiced ahead of its payments, so no payment shows that tax is withheld.
@@ -40,7 +45,7 @@ impl Offers {
             sale_url: Some(context.sale_url(sale)),
             shortfall,
             is_invoiced_ahead,
-            ..Self::new(context, sale, remedies)
+            ..Self::new(context, sale, std::slice::from_ref(sale), remedies)
         }
     }
 
@@ -48,10 +53,10 @@ impl Offers {
     pub fn for_group(context: &RequestContext, first: &SaleRow, all: &[SaleRow]) -> Self {
         let remedies = first.state.reasons().first().map(Reason::remedies).unwrap_or_default();
         let sale_url = (all.len() == 1).then(|| context.sale_url(first));
-        Self { same_buyer: same_buyer(all), sale_url, ..Self::new(context, first, remedies) }
+        Self { same_buyer: same_buyer(all), sale_url, ..Self::new(context, first, all, remedies) }
     }
 
-    fn new(context: &RequestContext, sale: &SaleRow, all: Vec<Remedy>) -> Self {
+    fn new(context: &RequestContext, sale: &SaleRow, sales: &[SaleRow], all: Vec<Remedy>) -> Self {
         let mut remedies: Vec<Remedy> = Vec::new();
         for remedy in all {
             if remedies.iter().all(|earlier| discriminant(earlier) != discriminant(&remedy)) {
@@ -62,8 +67,11 @@ impl Offers {
         if remedies.iter().any(|remedy| matches!(remedy, Remedy::StateTax { .. })) {
             remedies.retain(|remedy| *remedy != Remedy::StateTaxOnce);
         }
+        let catalog = if remedies.iter().any(needs_catalog) { context.catalog() } else { None };
         Self {
-            catalog: if remedies.iter().any(needs_catalog) { context.catalog() } else { None },
+            is_covered: catalog.as_ref().is_some_and(|catalog| release::covers_all(context.company(), catalog, sales)),
+            has_unpaid: sales.iter().any(|sale| sale.paid.is_zero()),
+            catalog,
             remedies,
             state: sale.state.clone(),
             currency: sale.currency.clone(),
@@ -109,6 +117,12 @@ impl Offers {
 
     pub fn stated_options(&self, context: &RequestContext) -> Option<Options> {
         Some(tax_options(context, self.catalog.as_ref()?, None))
+    }
+
+    /// A customer's balance may have been invoiced when it was paid in, so there no invoice can be right.
+    pub fn amount_options(&self, context: &RequestContext, is_customer_balance: &bool) -> Options {
+        let amounts: &[&str] = if self.has_unpaid && !is_customer_balance { &["total"] } else { &["total", "paid"] };
+        context.options("fix-amount", amounts.iter().copied())
     }
 
     pub fn keep_options(&self, context: &RequestContext, product: &Option<String>) -> Options {
