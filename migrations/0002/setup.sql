@@ -3,6 +3,9 @@ ALTER TABLE companies ADD COLUMN archived INTEGER NOT NULL DEFAULT 0;
 -- A deleted company keeps only its id and its name, for the audit trail. So the id is never given to another.
 ALTER TABLE companies ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
 
+-- The drafts that a reset or a deletion would leave behind, found without reading a company's issued documents.
+CREATE INDEX documents_open ON documents (company_id) WHERE step NOT IN ('final', 'cancelled');
+
 -- The webhook secrets that a delivery has been signed with, hashed.
 CREATE TABLE proven_secrets (secret_hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
 

@@ -14,6 +14,7 @@ use crate::process::Server;
 
 /// For each route, set of query parameters and topic of the queue.
 const ADDRESSES_KEPT: usize = 3;
+const READS_STRIPE: [&str; 2] = ["/companies/{slug}/sales/{id}/lines", "/companies/{slug}/sales/{id}/replace"];
 
 pub struct Console<'a> {
     server: &'a Server,
@@ -30,6 +31,10 @@ fn matches(route: &str, path: &str) -> bool {
     let (route, path) = (route.split('/'), path.split('/'));
     route.clone().count() == path.clone().count()
         && route.zip(path).all(|(is, given)| is.starts_with('{') || is == given)
+}
+
+fn is_below(path: &str, page: &str) -> bool {
+    path.rsplit_once('/').is_some_and(|(above, _)| above == page)
 }
 
 pub fn values_after<'a>(html: &'a str, start: &'a str) -> impl Iterator<Item = String> + 'a {
@@ -95,7 +100,9 @@ impl<'a> Console<'a> {
             let count: &mut usize = shapes.entry((route, names)).or_default();
             let is_wanted = routes.contains(&route) && (*count < ADDRESSES_KEPT || seeds.contains(&address));
             let is_shunned = shunned.iter().any(|start| address.starts_with(start));
-            if is_wanted && !is_shunned && seen.insert(address.clone()) {
+            // Stripe knows only the sales among the seeds, and these pages cannot be drawn without it.
+            let is_unknown_to_stripe = READS_STRIPE.contains(&route) && !seeds.iter().any(|seed| is_below(path, seed));
+            if is_wanted && !is_shunned && !is_unknown_to_stripe && seen.insert(address.clone()) {
                 *count += 1;
                 let page = self.get(&address)?;
                 let page = String::from_utf8_lossy(&page.body);

@@ -11,6 +11,7 @@ use crate::{Scale, dataset};
 /// The console's routes that answer with a file.
 pub const DOWNLOADS: [&str; 3] = [WORKBOOK, CSV, EXPORT];
 const MONTH: &str = "/companies/{slug}/close/{month}";
+const STATEMENT: &str = "/companies/{slug}/books/{month}";
 const CSV: &str = "/companies/{slug}/close/{month}/csv";
 const WORKBOOK: &str = "/companies/{slug}/close/{month}/workbook";
 const EXPORT: &str = "/sales.csv";
@@ -43,6 +44,9 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
     time("`close`", &|| run(firm.faturista(), &["close", "--company", "c001", "--month", &month, "--json"]).map(drop))?;
     for (what, route) in [
         ("The close's page", MONTH),
+        ("The statement's page", STATEMENT),
+        ("The journal's page", &format!("{STATEMENT}/journal")),
+        ("The owner's summary", &format!("{STATEMENT}/summary")),
         ("The workbook", WORKBOOK),
         ("The CSV of payments", &format!("{CSV}?table=payments")),
     ] {

@@ -7,6 +7,7 @@ mod dataset;
 mod files;
 mod firm;
 mod flood;
+mod history;
 mod intake;
 mod issuing;
 mod loads;
@@ -60,6 +61,8 @@ enum Section {
     Returns,
     /// The matcher on generated years of 100,000 payments, and how right it is
     Matching,
+    /// A history audit of 20,000 payments, through the command and the console
+    History,
     /// Memory under floods of passwords, unfinished requests, large replies and stalled downloads
     Memory,
     /// Reading a 200 MB SAF-T, against `xmllint`
@@ -101,6 +104,7 @@ fn main() -> Result<()> {
             Section::Files => files::measure(&mut report, scale),
             Section::Returns => returns::measure(&mut report, scale),
             Section::Matching => matching::measure(&mut report, scale),
+            Section::History => history::measure(&mut report, scale),
             Section::Memory => memory::measure(&mut report, scale, cgroup.as_deref()),
             Section::Upkeep => upkeep::measure(&mut report, scale),
             Section::Saft => saft::measure(&mut report, scale),

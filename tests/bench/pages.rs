@@ -19,7 +19,7 @@ use crate::report::{Report, Times};
 use crate::{Scale, dataset};
 
 /// Stripe sends a person there with a code that works once.
-const CONNECT_RETURN: &str = "/connect/return";
+const CONNECT_RETURN: [&str; 2] = ["/connect/return", "/companies/{slug}/setup/stripe/connected"];
 const RUNS: usize = 40;
 const STARTS: usize = 5;
 const TARGET_MS: f64 = 20.0;
@@ -69,13 +69,12 @@ fn time_everything(firm: &Firm, server: &Server, scale: Scale) -> Result<Timings
         anyhow::Ok(())
     };
 
-    let is_file = |route: &&str| DOWNLOADS.contains(route) || crate::returns::DOWNLOADS.contains(route);
-    let routes: Vec<_> =
-        page_routes().into_iter().filter(|route| !is_file(route) && *route != CONNECT_RETURN).collect();
-    // It has a target of its own, as have that company's returns.
-    let busy_month = format!("/companies/c001/close/{}", last_month());
+    let untimed = [&DOWNLOADS[..], &crate::returns::DOWNLOADS, &crate::history::ROUTES, &CONNECT_RETURN].concat();
+    let routes: Vec<_> = page_routes().into_iter().filter(|route| !untimed.contains(route)).collect();
+    // The busy month has a target of its own, as have that company's returns.
+    let [close, books] = ["close", "books"].map(|part| format!("/companies/c001/{part}/{}", last_month()));
     let mut unreached = Vec::new();
-    for (route, addresses) in console.walk(&routes, &seeds(&sales), &[&busy_month, "/companies/c001/returns/"])? {
+    for (route, addresses) in console.walk(&routes, &seeds(&sales), &[&close, &books, "/companies/c001/returns/"])? {
         if addresses.is_empty() {
             unreached.push(route);
         }
@@ -135,6 +134,8 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
         format!("/companies/c001/close/{}/reopen", dataset::signed_month()),
         format!("/companies/c002/returns/{}", Period::quarter_of(last_month().plus(-3).first_day())),
         "/companies/c001".into(),
+        "/companies/c001/drafts".into(),
+        "/companies/c001/setup/regime-rules".into(),
         "/".into(),
         "/search".into(),
         "/server/problems".into(),
