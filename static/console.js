@@ -69,13 +69,18 @@ function keepTyping() {
 
 /** @param {{ name: string, value: string, checked: boolean }[]} typing */
 function restoreTyping(typing) {
+  const left = [...typing];
   for (const field of typedFields()) {
     const isChoice = field.type === "checkbox" || field.type === "radio";
-    const kept = typing.find(({ name, value }) => name === field.name && (!isChoice || value === field.value));
+    const place = left.findIndex(({ name, value }) => name === field.name && (!isChoice || value === field.value));
+    const [kept] = place < 0 ? [] : left.splice(place, 1);
     if (!kept) continue;
-    if (isChoice) field.checked = kept.checked;
-    else field.value = kept.value;
-    if (!isChoice && field.value && field.value !== field.defaultValue) field.closest("details")?.setAttribute("open", "");
+    if (isChoice) {
+      field.checked = kept.checked;
+    } else if (field.value !== kept.value) {
+      field.value = kept.value;
+      field.closest("details")?.setAttribute("open", "");
+    }
   }
 }
 
