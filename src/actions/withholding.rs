@@ -8,7 +8,7 @@ use crate::fiscal::withholding::{IncomeTax, Withholding, WithholdingCheck, Withh
 use crate::fiscal::{BuyerCorrection, Reason, money};
 use crate::refusal::Refusal;
 use crate::store::billing::decisions;
-use crate::store::billing::sales::SaleRow;
+use crate::store::billing::sales::{self, SaleRow};
 use crate::store::{Db, SaleId};
 
 /// `None` when neither `rate` nor `amount` is given. Both together are refused.
@@ -41,6 +41,7 @@ pub fn parse_usual(tax: IncomeTax, rate: &str) -> Result<Withholding, Refusal> {
 pub fn keep(app: &App, actor: &str, id: SaleId, seen: Option<i64>, withholding: Withholding) -> ActionResult<()> {
     act(app, actor, id, seen, "withholding_kept", |db, sale| {
         withholding.check(sale.total)?;
+        sales::raise_version(db, sale.id)?;
         keep_for_customer(db, sale, withholding)
     })
 }

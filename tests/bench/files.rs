@@ -52,7 +52,7 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
     ] {
         time(what, &|| console.get(&route.replace("{slug}", "c001").replace("{month}", &month)).map(drop))?;
     }
-    report.peak_memory("Peak memory while making them", server.peak_memory()?);
+    report.server_memory("Peak memory while making them", &server)?;
     drop((server, firm));
 
     for (full, tenth) in exports(scale)?.into_iter().zip(exports(scale.tenth())?) {

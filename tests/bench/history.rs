@@ -52,7 +52,7 @@ fn audit(report: &mut Report, payments: usize) -> Result<()> {
     }
     let workbook = Times::of(RUNS, || console.get(&format!("{PAGE}/workbook")).map(drop))?.percentile(50);
     report.figure("Its slowest page, and its workbook", format!("{slowest:.1} ms and {workbook:.0} ms"));
-    report.peak_memory("The server's peak memory", server.peak_memory()?);
+    report.server_memory("The server's peak memory", &server)?;
     Ok(())
 }
 

@@ -56,6 +56,6 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
         "60% of the empty rate; p99 under 12 ms",
         share >= 60.0 && busy.times.percentile(99) < 12.0 && busy.refused == 0,
     );
-    report.peak_memory("Peak memory under that load", server.peak_memory()?);
+    report.server_memory("Peak memory under that load", &server)?;
     Ok(())
 }

@@ -120,6 +120,6 @@ pub fn backlog(report: &mut Report, scale: Scale) -> Result<()> {
         "Not delayed (within 10%)",
         beside_backlog <= alone * 1.1,
     );
-    report.peak_memory("Peak memory during the backlog", server.peak_memory()?);
+    report.server_memory("Peak memory during the backlog", &server)?;
     Ok(())
 }

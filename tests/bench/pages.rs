@@ -34,10 +34,15 @@ pub fn measure(report: &mut Report, scale: Scale) -> Result<()> {
     let server = firm.serve()?;
     std::thread::sleep(Duration::from_secs(2));
     let idle = server.memory()?;
-    report.target("Memory when idle", format!("{idle:.1} MB"), "Under 25 MB", idle < 25.0);
+    report.target(
+        "Memory when idle",
+        format!("{idle:.1} MB, {:.1} MB without mapped files", server.anonymous_memory()?),
+        "Under 25 MB",
+        idle < 25.0,
+    );
 
     let full = time_everything(&firm, &server, scale)?;
-    report.peak_memory("Peak memory while serving every page", server.peak_memory()?);
+    report.server_memory("Peak memory while serving every page", &server)?;
     drop((server, firm));
     let firm = dataset::open(scale.tenth())?;
     let tenth = time_everything(&firm, &firm.serve()?, scale)?;

@@ -5,6 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::process::Server;
+
+const MAX_MEGABYTES: f64 = 55.0;
+const MEMORY_TARGET: &str = "Under 55 MB";
+
 #[derive(Default)]
 pub struct Report {
     rows: Vec<String>,
@@ -18,7 +23,16 @@ impl Report {
     }
 
     pub fn peak_memory(&mut self, what: &str, megabytes: f64) {
-        self.target(what, format!("{megabytes:.1} MB"), "Under 55 MB", megabytes < 55.0);
+        self.target(what, format!("{megabytes:.1} MB"), MEMORY_TARGET, megabytes < MAX_MEGABYTES);
+    }
+
+    /// Its resident size counts the pages of files that it has mapped, chiefly the executable's.
+    pub fn server_memory(&mut self, what: &str, server: &Server) -> Result<()> {
+        let peak = server.peak_memory()?;
+        let mapped = server.memory()? - server.anonymous_memory()?;
+        let measured = format!("{peak:.1} MB, of which {mapped:.1} MB are mapped files");
+        self.target(what, measured, MEMORY_TARGET, peak < MAX_MEGABYTES);
+        Ok(())
     }
 
     /// A figure that has no target of its own.

@@ -294,6 +294,12 @@ pub(crate) fn write_state(db: &Db, id: SaleId, state: &SaleState) -> Result<()> 
     Ok(())
 }
 
+/// For a decision that leaves its state as it is. A form that was drawn before it is then refused.
+pub fn raise_version(db: &Db, id: SaleId) -> Result<()> {
+    db.execute("UPDATE sales SET version = version + 1 WHERE id = ?1", [id])?;
+    Ok(())
+}
+
 pub fn set_hashes(db: &Db, id: SaleId, tax_id: Option<Hash>, email: Option<Hash>) -> Result<()> {
     let sql = "UPDATE sales SET tax_id_hash = ?2, email_hash = ?3
                WHERE id = ?1 AND (tax_id_hash IS NOT ?2 OR email_hash IS NOT ?3)";

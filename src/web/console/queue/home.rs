@@ -58,9 +58,9 @@ impl Selection {
     }
 }
 
-/// The others wait for a service. What was just fixed is among them for a moment.
+/// The others wait for a service, or for a draft to be finalised at the provider. What was just fixed is among them for a moment.
 fn takes_a_fix(group: &Group) -> bool {
-    !matches!(group.topic, Topic::Problem(_) | Topic::Late(SaleStatus::Pending) | Topic::Credit(CreditStatus::Approved))
+    !matches!(group.topic, Topic::Problem(_) | Topic::Late(_) | Topic::Credit(CreditStatus::Approved))
 }
 
 /// The group that now has this place in the queue, which is the next one once a group is cleared. Else the queue.
