@@ -57,7 +57,9 @@ test("the queue is cleared by keyboard alone, each fix leading to the next item"
     assert.ok(fixed < MOST_ITEMS, `still at ${page.url()}:\n${await page.innerText("main")}`);
     await fixItem(page);
   }
-  await reloadUntil(page, () => page.getByText("Nothing to do").isVisible());
+  // Only the invoicing program can finalise a draft.
+  const others = page.locator("tbody tr").filter({ hasNotText: "Drafts to finalise" });
+  await reloadUntil(page, async () => (await others.count()) === 0);
 });
 
 test("Back from a preview or past a refusal opens the form, and sends nothing again", async (t) => {
