@@ -14,10 +14,11 @@ impl Accountant<'_> {
     /// Takes the way out that the sale's first reason offers. False when it needs nobody.
     pub(super) fn attend(self, sale: &SaleRow) -> bool {
         let Some(reason) = sale.state.reasons().first() else { return self.finalise_draft(sale) };
+        self.stage.trace(format_args!("{} waits as {reason:?}", sale.stripe_id));
         match reason {
             Reason::PaidDiffers { settlement: Settlement::Partial } => return false,
             Reason::PaidDiffers { .. } => self.issue_for_the_total(sale),
-            Reason::InvoiceMissing | Reason::MaybeInvoicedElsewhere { .. } => {
+            Reason::InvoiceMissing | Reason::MaybeInvoicedElsewhere { .. } | Reason::Lookalike { .. } => {
                 self.decide(sale, Decisions { not_invoiced_elsewhere: true, ..Decisions::default() });
             }
             Reason::TaxIdInvalid => {
