@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use faturista::fiscal::BuyerCorrection;
 use faturista::sandbox::HeldDocument;
+use jiff::Timestamp;
 
 use super::judge::{Sold, Verdict, require, stripe_id};
 use super::rules::Rules;
@@ -14,14 +15,21 @@ use super::rules::Rules;
 pub struct Intentions {
     /// `None` until the company is set up.
     rules: Option<Rules>,
-    /// Each with the number of sales that had been made when it was replaced.
-    former_rules: Vec<(Rules, usize)>,
+    former_rules: Vec<(Rules, Replaced)>,
     /// By the sale's id at Stripe.
     pub sales: BTreeMap<String, Decided>,
     /// The refunds that were approved, and not dismissed since.
     pub approved: HashSet<String>,
     /// The sales with a decision that a restore undid, until a person says that they are to be issued.
     pub undone: HashSet<String>,
+}
+
+/// When a company's rules gave way to others.
+#[derive(Clone, Copy)]
+pub struct Replaced {
+    pub sales_so_far: usize,
+    /// By the server's clock, as far as that may be slow without being noticed.
+    pub at: Timestamp,
 }
 
 /// What stands of the decisions about one sale.
@@ -66,9 +74,9 @@ impl Intentions {
         self.rules.as_ref().expect("the company is set up")
     }
 
-    pub fn set_rules(&mut self, rules: Rules, sales_so_far: usize) {
+    pub fn set_rules(&mut self, rules: Rules, replaced: Replaced) {
         if let Some(former) = self.rules.replace(rules) {
-            self.former_rules.push((former, sales_so_far));
+            self.former_rules.push((former, replaced));
         }
     }
 
@@ -109,7 +117,8 @@ impl Intentions {
     }
 
     fn once_skipped(&self, sold: &Sold) -> bool {
-        self.former_rules.iter().any(|(rules, sales_so_far)| sold.position < *sales_so_far && rules.skip(sold))
+        let was_before = |replaced: &Replaced| sold.position < replaced.sales_so_far && sold.made_at <= replaced.at;
+        self.former_rules.iter().any(|(rules, replaced)| was_before(replaced) && rules.skip(sold))
     }
 
     fn check_buyer(&self, draft: &HeldDocument, sold: &Sold, decided: &Decided) -> Verdict {

@@ -56,6 +56,7 @@ pub struct Sold {
     pub first_paid_on: Date,
     /// How many entries `Truth::sold` had before it.
     pub position: usize,
+    pub made_at: jiff::Timestamp,
     pub terms: Option<SoldOnTerms>,
 }
 

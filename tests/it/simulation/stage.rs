@@ -15,11 +15,13 @@ use jiff::civil::Date;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::Figures;
+use super::intentions::Replaced;
 use super::judge::{Judge, Truth};
 use super::rules::Rules;
 use crate::world::{ACTOR, Seller};
 
 pub const ROLLBACKS: &str = "rollbacks";
+const MAX_UNNOTICED_CLOCK_ERROR: std::time::Duration = std::time::Duration::from_secs(120);
 
 pub struct Stage {
     pub sellers: Vec<Seller>,
@@ -178,8 +180,9 @@ impl Stage {
         let seller = &self.sellers[firm];
         self.note("changes of settings", format_args!("{} {rules:?}", seller.slug));
         companies::apply(&self.desk(), ACTOR, rules.settings(seller)).unwrap();
+        let at = self.desk().now().max(self.clock.now() - MAX_UNNOTICED_CLOCK_ERROR);
         let mut truth = self.truth(firm);
-        let sales_so_far = truth.sold.len();
-        truth.intentions.set_rules(rules, sales_so_far);
+        let replaced = Replaced { sales_so_far: truth.sold.len(), at };
+        truth.intentions.set_rules(rules, replaced);
     }
 }

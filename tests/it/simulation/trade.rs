@@ -174,6 +174,7 @@ impl Trade {
             is_from_plug_in: order.is_from_plug_in,
             first_paid_on: earlier.map_or(today, |earlier| earlier.first_paid_on),
             position: earlier.map_or(truth.sold.len(), |earlier| earlier.position),
+            made_at: earlier.map_or(stage.clock.now(), |earlier| earlier.made_at),
             terms: self.terms_of(sale),
         };
         for id in &sold.covers {
