@@ -92,10 +92,10 @@ impl Moloni {
     fn line(&self, sent: &Value, tax: usize) -> Outcome<HeldLine> {
         let quirks = &self.ledger.quirks;
         let product = self.row("products", sent).map_err(|_| invalid("1 products"))?;
-        let decimals = if quirks.keeps_four_decimals { 4 } else { 5 };
         let line = self.ledger.line(form::required(sent, "name")?, form::amount(sent, "qty")?, Decimal::ZERO, tax);
         Ok(HeldLine {
-            unit_price: form::amount(sent, "price")?.round_dp(decimals) + Decimal::new(quirks.price_skew, 2),
+            unit_price: form::amount(sent, "price")?.round_dp(self.price_decimals())
+                + Decimal::new(quirks.price_skew, 2),
             discount: decimal(&sent["discount"]).unwrap_or_default(),
             item: text(&product["reference"]).unwrap_or_default(),
             ..line
@@ -132,6 +132,10 @@ impl Moloni {
         Ok(at)
     }
 
+    fn price_decimals(&self) -> u32 {
+        if self.ledger.quirks.keeps_four_decimals { 4 } else { 5 }
+    }
+
     /// Each line names a line of the invoice and has its product, and takes no more units and no higher price.
     fn check_credits(&self, note: &HeldDocument) -> Outcome<()> {
         let Some(at) = note.parent.as_ref().and_then(|id| self.ledger.find(id)) else { return Ok(()) };
@@ -150,7 +154,7 @@ impl Moloni {
                 if credit.quantity > units_left {
                     return Err(Invalid::Nested("2 qty 0"));
                 }
-                if credit.unit_price > original.unit_price.round_dp(5) {
+                if credit.unit_price > original.unit_price.round_dp(self.price_decimals()) {
                     return Err(Invalid::Nested("2 price 0"));
                 }
                 named += usize::from(self.product_id(credit) == self.product_id(original));

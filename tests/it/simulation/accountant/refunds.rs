@@ -22,6 +22,7 @@ impl Accountant<'_> {
         if !refund.credit.awaits_approval() {
             return false;
         }
+        self.stage.trace(format_args!("{} waits as {:?}", refund.stripe.id, refund.credit));
         let is_mismatch = refund.credit.reason().is_some_and(|reason| reason.code() == ReasonCode::ProviderMismatch);
         let gives_up = is_mismatch && self.stage.chance(0.5);
         if gives_up || !self.approve_or_link(refund) {
