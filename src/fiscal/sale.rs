@@ -62,6 +62,22 @@ impl Sale {
         self.paid_at.unwrap_or(self.arose_at)
     }
 
+    /// A further payment moves the time at which it was settled, so one on terms or paid in parts counts from its invoice.
+    pub fn begun_at(&self) -> Timestamp {
+        match self.finalised_at {
+            Some(finalised_at) if self.payments.len() > 1 || self.terms.is_some() => {
+                finalised_at.min(self.settled_at())
+            }
+            _ => self.settled_at(),
+        }
+    }
+
+    /// Nobody can have invoiced it or decided about it before then, even as the sale of a payment that it took over.
+    pub fn earliest_at(&self) -> Timestamp {
+        let attached = self.payments.iter().filter(|payment| payment.attached_later);
+        attached.filter_map(|payment| payment.begun_at).fold(self.begun_at(), Timestamp::min)
+    }
+
     /// How most of the money came.
     pub fn method(&self) -> PaymentMethod {
         self.payments.iter().max_by_key(|payment| payment.amount).map(|payment| payment.method).unwrap_or_default()

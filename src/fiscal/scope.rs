@@ -19,7 +19,7 @@ pub struct FormerScope {
 impl FormerScope {
     /// Whether they left the sale to something else. During set-up, that holds only for a sale that had been received.
     fn doubt(&self, policy: &Policy, sale: &Sale, received_at: Timestamp) -> Option<Doubt> {
-        let begun_at = begun_at(sale).min(received_at);
+        let begun_at = sale.begun_at().min(received_at);
         let since = if self.was_in_use { begun_at } else { received_at };
         if since > self.until {
             return None;
@@ -31,14 +31,6 @@ impl FormerScope {
             return Some(Doubt::ExclusionRemoved);
         }
         None
-    }
-}
-
-/// A further payment moves the time at which a sale was settled, so one on terms or paid in parts counts from its invoice.
-fn begun_at(sale: &Sale) -> Timestamp {
-    match sale.finalised_at {
-        Some(finalised_at) if sale.payments.len() > 1 || sale.terms.is_some() => finalised_at.min(sale.settled_at()),
-        _ => sale.settled_at(),
     }
 }
 

@@ -258,18 +258,12 @@ impl SaleToIssue {
     /// A payment can be a sale of its own, and later an invoice's. After a rollback, only the provider knows under
     /// which of the two it was issued.
     fn lookup_scope(&self, run: Run, sale: &Sale) -> JobResult<LookupScope> {
-        let mut scope = LookupScope::since(self.row.arose_at);
-        // Under another choice, which a rollback may have undone, it was invoiced when it was finalised.
-        if let Some(terms) = &sale.terms {
-            scope.arose_at = scope.arose_at.min(terms.finalised_at);
-        }
+        let mut scope = LookupScope::since(self.row.arose_at.min(sale.earliest_at()));
         if self.row.source != Source::Invoice && self.row.arose_at <= run.app.started_at() {
             scope.other_sales = run.company.stripe.invoices_of(&self.row.stripe_id)?;
         }
-        for payment in sale.payments.iter().filter(|payment| payment.attached_later) {
-            scope.other_sales.push(payment.id.clone());
-            scope.arose_at = scope.arose_at.min(payment.begun_at.unwrap_or(self.row.arose_at));
-        }
+        let attached = sale.payments.iter().filter(|payment| payment.attached_later);
+        scope.other_sales.extend(attached.map(|payment| payment.id.clone()));
         Ok(scope)
     }
 }

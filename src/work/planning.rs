@@ -134,7 +134,7 @@ fn is_about_the_catalog(reason: &Reason) -> bool {
 }
 
 fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<Doubt>> {
-    let mut doubts = Vec::from_iter(restore_holds::doubt(db, row)?);
+    let mut doubts = Vec::from_iter(restore_holds::doubt(db, row, sale.earliest_at())?);
     if sales::is_another_companys(db, row)? {
         doubts.push(Doubt::OtherCompany);
     }

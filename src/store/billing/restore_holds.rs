@@ -87,10 +87,11 @@ pub fn held_until(db: &Db, company: CompanyId) -> Result<Option<Timestamp>> {
     db.time("SELECT records_lost_until FROM companies WHERE id = ?1", [company])
 }
 
-pub fn doubt(db: &Db, sale: &SaleRow) -> Result<Option<Doubt>> {
+/// `earliest_at` is the first time at which anybody can have decided about the sale.
+pub fn doubt(db: &Db, sale: &SaleRow, earliest_at: Timestamp) -> Result<Option<Doubt>> {
     if let Some(hold) = of_sale(db, sale)? {
         return Ok(Some(hold.doubt));
     }
-    let is_earlier = held_until(db, sale.company_id)? > Some(sale.arose_at.min(sale.received_at));
+    let is_earlier = held_until(db, sale.company_id)? > Some(earliest_at.min(sale.arose_at).min(sale.received_at));
     Ok(is_earlier.then_some(Doubt::RecordsLost))
 }

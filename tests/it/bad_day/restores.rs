@@ -222,6 +222,30 @@ fn another_installation_calls_no_provider_until_an_administrator_takes_over() {
 }
 
 #[test]
+fn a_sale_begun_before_a_takeover_is_held_although_it_is_settled_afterwards() {
+    let mut world = World::new();
+    let folder = temporary_folder();
+    let seller = world.seller("oficina", Provider::InvoiceXpress, json!({"document": {"on_terms": "at_payment"}}));
+    let file = back_up(&world, folder.path(), "copy.db");
+    // The old server may have linked or excluded any of these.
+    let on_terms = seller.shop.send_invoice(&SaleSpec::new(), 30);
+    let part_paid = seller.shop.pay_part(&seller.shop.open_invoice(&SaleSpec::new()), 500);
+    let payment = seller.shop.payment_intent(&SaleSpec::new());
+    world.clock.advance(MINUTE);
+    restore_on_a_new_installation(&mut world, &file);
+    takeover::confirm(&world.app, ACTOR).unwrap();
+    world.clock.advance(MINUTE);
+
+    let attached = seller.shop.attach_payment(&seller.shop.open_invoice(&SaleSpec::new()), &payment);
+    let settled = [seller.shop.pay(&on_terms), seller.shop.pay(&part_paid), attached];
+    world.catch_up(&seller);
+    assert_eq!(final_documents(&seller).len(), 0);
+    for sale in &settled {
+        assert_held(&world, &seller, sale, Doubt::RecordsLost);
+    }
+}
+
+#[test]
 fn a_data_folder_on_another_machine_waits_for_the_takeover() {
     let machine = |machine_id: Option<&str>, hardware_id: Option<&str>| Machine {
         machine_id: machine_id.map(Into::into),
