@@ -123,6 +123,8 @@ pub struct Document {
     pub buyer_record: serde_json::Value,
     /// For a credit note, the number of the invoice that it corrects.
     pub parent_number: Option<String>,
+    /// The provider's own fields for that link, where finalising has to send them again. Never stored.
+    pub parent_record: serde_json::Value,
     /// The provider says that an issued FT is not paid in full. False where the reply does not tell.
     pub is_unpaid: bool,
     /// Its prices are typed without VAT. False where the reply does not tell.

@@ -213,6 +213,7 @@ pub fn document(row: &Value, taxes: ReadTaxes) -> Result<Option<Document>> {
         notes: net::text(&row["observations"]).unwrap_or_default(),
         is_simplified: false,
         parent_number: None,
+        parent_record: Value::Null,
         has_net_prices: true,
         has_rounding_setting: false,
         is_reopened: false,

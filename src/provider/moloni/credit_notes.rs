@@ -43,9 +43,9 @@ pub fn fields(plan: &Plan, whole: &Value) -> Result<Value> {
 }
 
 /// Moloni drops a draft's link unless the call that closes it sends the link again.
-pub fn repeat_link(closing: &mut Value, draft: &Value) -> Result<()> {
+pub fn repeat_link(closing: &mut Value, parent_record: &Value) -> Result<()> {
     let mut links = Vec::new();
-    for link in wire::list(&draft["associated_documents"]) {
+    for link in wire::list(&parent_record["associated_documents"]) {
         let value = reply::cents(&link["value"]).unwrap_or_default();
         links.push(json!({ "associated_id": link["associated_id"], "value": wire::euros(value) }));
     }
@@ -53,7 +53,7 @@ pub fn repeat_link(closing: &mut Value, draft: &Value) -> Result<()> {
         return Err(failure::refused("the credit note is no longer linked to its invoice"));
     }
     closing["associated_documents"] = json!(links);
-    closing["net_value"] = draft["net_value"].clone();
+    closing["net_value"] = parent_record["net_value"].clone();
     Ok(())
 }
 

@@ -103,7 +103,7 @@ impl Moloni {
         let id = reply::numeric(&draft.id)?;
         let mut fields = json!({ DOCUMENT_ID: id, "status": CLOSED, "send_email": recipients });
         if draft.kind == DocumentKind::NC {
-            credit_notes::repeat_link(&mut fields, &self.whole_existing(&draft.id).map_err(failure::before_write)?)?;
+            credit_notes::repeat_link(&mut fields, &draft.parent_record)?;
         }
 
         self.api.write(&format!("{}/update", wire::family(draft.kind)), fields)?;

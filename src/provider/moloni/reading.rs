@@ -53,6 +53,8 @@ impl Moloni {
         {
             let parent = wire::header(&self.whole_existing(&parent_id)?)?;
             document.parent_number = parent.and_then(|parent| parent.number);
+            document.parent_record =
+                json!({ "associated_documents": whole["associated_documents"], "net_value": whole["net_value"] });
         }
         Ok(document)
     }

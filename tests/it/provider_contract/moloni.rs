@@ -218,6 +218,16 @@ fn a_credit_note_settles_an_unpaid_invoice_and_no_receipt_pays_more_than_is_left
 }
 
 #[test]
+fn no_call_comes_between_the_last_check_and_the_closing_of_a_credit_note() {
+    let rig = rig();
+    let invoice = rig.issue("in_1", &rig.plan(FR));
+    let draft = rig.draft_for("re_1", &rig.plan(NC), Addressee::BuyerOf(&invoice)).unwrap();
+    let calls_before = rig.books.faults().requests().len();
+    assert_eq!(rig.provider.finalise(&draft).unwrap().parent_number, invoice.number);
+    assert_eq!(rig.books.faults().requests()[calls_before].0, Operation::Finalise);
+}
+
+#[test]
 fn a_bad_address_never_stops_the_closing() {
     for rig in both_sides() {
         for (address, is_sent) in [("rita@example.com", true), ("rita@example.invalid", false), ("a@b.pt9", false)] {
