@@ -1,8 +1,9 @@
 //! The way out that a person takes for each sale in the queue.
 
 use faturista::actions::review;
-use faturista::fiscal::lifecycle::{DocumentStep, SaleStatus};
+use faturista::fiscal::lifecycle::{DocumentStep, SaleState, SaleStatus};
 use faturista::fiscal::{BuyerCorrection, Decisions, Reason, Settlement};
+use faturista::sandbox::HeldType;
 use faturista::store::billing::sales::SaleRow;
 
 use super::Accountant;
@@ -37,11 +38,9 @@ impl Accountant<'_> {
             }
             Reason::PaymentConflict { .. } => self.take_payment(sale),
             // After a rollback, an invoice with a part payment's receipt can be adopted as one issued at payment.
-            Reason::ReceiptMismatch { .. } if self.stage.has_happened(ROLLBACKS) => {
-                let skipped = review::skip_follow_up(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
-                self.did("do without a receipt", &sale.stripe_id, skipped);
-                self.truth().without_receipt.insert(sale.stripe_id.clone());
-            }
+            Reason::ReceiptMismatch { .. } if self.stage.has_happened(ROLLBACKS) => self.do_without_receipt(sale),
+            // In Moloni, a credit note that comes before the receipt settles the invoice in its place.
+            Reason::ProviderRefused if self.is_credited_without_receipt(sale) => self.do_without_receipt(sale),
             Reason::EmailUnknown => {
                 let skipped = review::skip_follow_up(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
                 self.did("do without the e-mail", &sale.stripe_id, skipped);
@@ -54,6 +53,18 @@ impl Accountant<'_> {
             _ => self.retry(sale),
         }
         true
+    }
+
+    fn do_without_receipt(self, sale: &SaleRow) {
+        let skipped = review::skip_follow_up(&self.stage.desk(), ACTOR, sale.id, Some(sale.version));
+        self.did("do without a receipt", &sale.stripe_id, skipped);
+        self.truth().without_receipt.insert(sale.stripe_id.clone());
+    }
+
+    fn is_credited_without_receipt(self, sale: &SaleRow) -> bool {
+        let Some(invoice) = self.invoice_at_provider(sale) else { return false };
+        let is_credited = !self.truth().children(&invoice.id, HeldType::NC).is_empty();
+        is_credited && matches!(sale.state, SaleState::FollowUpStuck(_))
     }
 
     fn take_payment(self, sale: &SaleRow) {
