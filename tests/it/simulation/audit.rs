@@ -203,10 +203,13 @@ fn check_document(db: &Db, truth: &Truth, sale: &SaleRow, row: &DocumentRow) -> 
 }
 
 fn lacks_a_receipt(truth: &Truth, sale: &SaleRow, invoice: &str) -> bool {
+    if truth.without_receipt.contains(&sale.stripe_id) {
+        return false;
+    }
     let receipts = truth.children(invoice, HeldType::RC);
     let Some(terms) = &truth.sold[&sale.stripe_id].terms else { return receipts.is_empty() };
     let receipted: i64 = receipts.iter().map(|receipt| receipt.total).sum();
-    receipted < terms.payments.values().sum::<i64>() && !truth.without_receipt.contains(&sale.stripe_id)
+    receipted < terms.payments.values().sum::<i64>()
 }
 
 /// An invoice that the product made is on record, or else a person is asked about it.
