@@ -134,10 +134,13 @@ fn seeds(sales: &[Sale]) -> Vec<String> {
     let lists = filters.flat_map(|filter| [format!("/sales?{filter}"), format!("/sales?company=c001&{filter}")]);
     let of_company =
         ["/", "/sales", "/subscriptions", "/events", "/settings/audit"].map(|page| format!("{page}?company=c001"));
+    let returns = format!("/companies/c002/returns/{}", Period::quarter_of(last_month().plus(-3).first_day()));
     let others = [
         format!("/companies/c001/close/{month}"),
         format!("/companies/c001/close/{}/reopen", dataset::signed_month()),
-        format!("/companies/c002/returns/{}", Period::quarter_of(last_month().plus(-3).first_day())),
+        // A small database may have no figure that links to a table.
+        format!("{returns}/table?table=fields"),
+        returns,
         "/companies/c001".into(),
         "/companies/c001/drafts".into(),
         "/companies/c001/setup/regime-rules".into(),
