@@ -6,6 +6,7 @@ use crate::refusal::Refusal;
 
 /// OAuth's error for a client's id or secret.
 pub(super) const WRONG_CLIENT: &str = "invalid_client";
+pub(super) const OTHER_COMPANY: &str = "the access that was granted does not open the company";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Diagnosis {
@@ -25,6 +26,8 @@ impl Diagnosis {
         }
         Some(if failure.detail.contains(WRONG_CLIENT) {
             rejection("client_secret")
+        } else if failure.detail == OTHER_COMPANY {
+            Refusal::AuthorisationOfAnother.in_field("code")
         } else if failure.detail == pasted::NO_CODE {
             Refusal::AuthorisationWithoutCode.in_field("code")
         } else {

@@ -153,6 +153,7 @@ pub enum Refusal {
     AuthorisationNeeded,
     AuthorisationRejected,
     AuthorisationWithoutCode,
+    AuthorisationOfAnother,
     ProviderCallbackInvalid,
     ProviderCompanyUnchosen,
     ProviderCompanyOutOfReach,

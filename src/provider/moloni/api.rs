@@ -9,6 +9,7 @@ use super::settings::{COMPANY_ID, DOMAINS, Settings};
 use super::tokens::Tokens;
 use super::{errors, wire};
 use crate::net::{Cause, Failure};
+use crate::provider::diagnosis::OTHER_COMPANY;
 use crate::provider::http::{self, HttpClient};
 use crate::provider::{ProviderDeps, Result, failure};
 
@@ -102,6 +103,16 @@ impl Api {
             }
         }
         Err(failure::new(Cause::NoAnswer, "there are too many records to look through"))
+    }
+
+    /// For a token that is not stored yet.
+    pub fn check_opens_company(&self, token: &str) -> Result<()> {
+        let companies = self.send(Access::Read, "companies/getAll", &[], token).map_err(read_failure)?;
+        let mut ids = wire::list(&companies).iter().map(|row| wire::id(row, COMPANY_ID).ok());
+        if ids.any(|id| id == self.settings.company_id) {
+            return Ok(());
+        }
+        Err(failure::new(Cause::Credentials, OTHER_COMPANY))
     }
 
     fn call(&self, access: Access, name: &str, mut fields: Value) -> Result<Value> {

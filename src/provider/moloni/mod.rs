@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 pub use settings::FORM;
 
 use super::account_settings::AccountSettings;
-use super::diagnosis::WRONG_CLIENT;
+use super::diagnosis::{OTHER_COMPANY, WRONG_CLIENT};
 use super::{Capabilities, Choice, Deletion, Finalised, Order, Page, Provider, ProviderDeps, Receipt, Result, Search};
 use super::{Diagnosis, Observation, Sample, failure, printed, reply};
 use crate::fiscal::{Catalog, Document, DocumentKind, DocumentState, Plan};
@@ -44,7 +44,7 @@ impl Moloni {
 
     fn company(&self) -> Result<Company> {
         let chosen = self.companies()?.into_iter().find(|company| self.is_chosen(company));
-        chosen.ok_or_else(|| failure::new(Cause::Credentials, "the access that was granted does not open the company"))
+        chosen.ok_or_else(|| failure::new(Cause::Credentials, OTHER_COMPANY))
     }
 
     fn is_chosen(&self, company: &Company) -> bool {
@@ -231,6 +231,8 @@ impl Provider for Moloni {
     }
 
     fn authorise(&self, pasted: &str) -> Result<()> {
-        self.api.authorise(pasted)
+        // An accountant may still be signed in to Moloni as another client, which must not end the access that works.
+        let has_access = self.company().is_ok();
+        self.api.authorise(pasted, |token| if has_access { self.api.check_opens_company(token) } else { Ok(()) })
     }
 }

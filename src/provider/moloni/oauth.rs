@@ -68,9 +68,11 @@ impl Api {
         Some(request.url.into())
     }
 
-    pub fn authorise(&self, text: &str) -> Result<()> {
+    /// The new tokens are kept only if `check` accepts their access token.
+    pub fn authorise(&self, text: &str, check: impl FnOnce(&str) -> Result<()>) -> Result<()> {
         pasted::redeem(text, self.http.deps.cache.as_ref(), |code| {
             let tokens = self.trade(Grant::Code(code), self.stored()?.as_ref())?;
+            check(&tokens.access)?;
             self.unsaved.lock().take();
             self.keep(tokens)
         })

@@ -1,5 +1,6 @@
 refusal-provider_company_unchosen = The company has not been chosen yet in the invoicing program. Choose it on the company's page for the invoicing program, or give its company_id in the settings.
 refusal-provider_company_out_of_reach = The person who authorised access cannot open this company in the invoicing program. Choose another, or authorise again as someone who can open it.
+refusal-authorisation_of_another = The person who authorised access cannot open this company, so the present access was kept. Sign out of the invoicing program, and authorise again as someone who can open it.
 refusal-provider_company_is_demonstration = That is the invoicing program's demonstration company, whose documents have no fiscal value. Choose the client's own company.
 
 provider-help-moloni = In Moloni, turn on the API in the developer's area of the company's account, and save a Callback URI there. Copy the three values here. You then authorise access and choose the company.

@@ -1,5 +1,6 @@
 refusal-provider_company_unchosen = Falta escolher a empresa no programa de faturação. Escolha-a na página do programa de faturação da empresa, ou indique o company_id nas definições.
 refusal-provider_company_out_of_reach = Quem autorizou o acesso não consegue abrir esta empresa no programa de faturação. Escolha outra, ou volte a autorizar com um utilizador que a consiga abrir.
+refusal-authorisation_of_another = Quem autorizou o acesso não consegue abrir esta empresa, pelo que se manteve o acesso atual. Termine a sessão no programa de faturação e volte a autorizar com um utilizador que a consiga abrir.
 refusal-provider_company_is_demonstration = Essa é a empresa de demonstração do programa de faturação, cujos documentos não têm valor fiscal. Escolha a empresa do próprio cliente.
 
 provider-help-moloni = No Moloni, ative a API na área de programador da conta da empresa e guarde lá um URI de resposta (Callback). Copie para aqui os três valores. Depois autoriza o acesso e escolhe a empresa.

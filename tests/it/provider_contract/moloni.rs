@@ -8,7 +8,7 @@ use faturista::fiscal::DocumentKind::{FR, FT, NC};
 use faturista::fiscal::{Cents, DocumentState, Party, PaymentMethod, Plan, PlanLine, agreement};
 use faturista::net::Cause;
 use faturista::provider::{Addressee, Deletion, Diagnosis};
-use faturista::sandbox::{Effect, Fault, HeldType, Missing, Operation, Quirks};
+use faturista::sandbox::{Effect, Fault, HeldType, Missing, Operation, Quirks, Request};
 use faturista::vault::exposed_json;
 use jiff::ToSpan;
 use serde_json::{Value, json};
@@ -225,6 +225,36 @@ fn no_call_comes_between_the_last_check_and_the_closing_of_a_credit_note() {
     let calls_before = rig.books.faults().requests().len();
     assert_eq!(rig.provider.finalise(&draft).unwrap().parent_number, invoice.number);
     assert_eq!(rig.books.faults().requests()[calls_before].0, Operation::Finalise);
+}
+
+#[test]
+fn a_sign_in_that_cannot_open_the_company_leaves_working_access_alone() {
+    let rig = rig();
+    rig.provider.probe().unwrap();
+    let last_token = || {
+        let (_, request) = rig.books.faults().requests().pop().unwrap();
+        request.param("access_token").unwrap().to_owned()
+    };
+    let working = last_token();
+    let consent = || {
+        // The simulator serves Moloni's site at the API's address.
+        let address = rig.provider.authorisation_url().unwrap().replace("//www.", "//api.");
+        let visit = Request::new("GET", &address, Vec::new(), Vec::new());
+        let page = String::from_utf8(rig.books.handle(visit).unwrap().body).unwrap();
+        page.split('"').find(|part| part.contains("code=")).unwrap().to_owned()
+    };
+
+    // The first list is read with the access that works.
+    let others = answer(200, json!([{"company_id": 7, "name": "Outra Empresa, Lda"}]));
+    rig.books.faults().add(Fault::on(Operation::Catalog, others).skip(1).times(1));
+    let failure = rig.provider.authorise(&consent()).unwrap_err();
+    assert_eq!(Diagnosis::of_authorisation(&failure).unwrap().code(), "authorisation_of_another");
+    rig.provider.probe().unwrap();
+    assert_eq!(last_token(), working);
+
+    rig.provider.authorise(&consent()).unwrap();
+    rig.provider.probe().unwrap();
+    assert_ne!(last_token(), working);
 }
 
 #[test]
