@@ -7,7 +7,7 @@ use crate::app::{ActionResult, App, Company};
 use crate::close::returns::calendar::DutyState;
 use crate::close::returns::{self, Filings, Returns};
 use crate::fiscal::Period;
-use crate::fiscal::returns::{Destination, ReturnKind, Untaxed};
+use crate::fiscal::returns::{Destination, ReturnKind, Untaxed, filing_period};
 use crate::job_kind::JobKind;
 use crate::refusal::Refusal;
 use crate::store::access::audit;
@@ -54,6 +54,12 @@ pub fn mark_filed(
         let known = Filings::of(db, company)?;
         if let Some(other) = known.overlapping(kind, period) {
             return Err(Refusal::ReturnOverlaps { period: other.period.to_string() }.into());
+        }
+        // A quarter's mark would hide the three returns of a company that files each month.
+        let usual = filing_period(company.policy(), period.last_day());
+        let is_too_long = period.first_day() < usual.first_day();
+        if kind == ReturnKind::Periodic && is_too_long && report.standing(kind).is_none() {
+            return Err(Refusal::ReturnOtherPeriod { period: usual.to_string() }.into());
         }
         let filed_by = actor.to_owned();
         let filing = Filing { id: 0, kind, period, filed_by, filed_at: db.now, basis: known.basis, touches: 1 };

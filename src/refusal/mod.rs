@@ -236,6 +236,7 @@ pub enum Refusal {
     ReturnFiled { period: String },
     ReturnNotFiled { period: String },
     ReturnOverlaps { period: String },
+    ReturnOtherPeriod { period: String },
     ReturnIncomplete { period: String },
     OssCorrectedLater { period: String },
     LaterOssFiled { period: String },

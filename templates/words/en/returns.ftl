@@ -4,6 +4,7 @@ refusal-period_out_of_range = There are no figures for { $period }. Choose a per
 refusal-period_not_over = { $period } is not over yet. Mark its return as filed once it has ended.
 refusal-return_filed = This return for { $period } is already marked as filed, and its figures have not changed.
 refusal-return_not_filed = This return for { $period } is not marked as filed, so there is nothing to withdraw.
+refusal-return_other_period = The company files a periodic return for each month, such as { $period }. If that is wrong, correct its VAT position first.
 refusal-return_overlaps = This return is already marked as filed for { $period }, which has some of the same days. Withdraw that mark first.
 refusal-return_incomplete = { $period } has unresolved sales. Resolve them, or confirm that the return was filed without them (in a terminal, with --incomplete).
 refusal-oss_corrected_later = The OSS return for { $period } is already marked as filed. It is never replaced: its changes are among the corrections of the next one to file.

@@ -4,6 +4,7 @@ refusal-period_out_of_range = Não há valores de { $period }. Escolha um perío
 refusal-period_not_over = O período { $period } ainda não terminou. Marque a declaração como entregue depois de terminar.
 refusal-return_filed = Esta declaração de { $period } já está marcada como entregue e os seus valores não mudaram.
 refusal-return_not_filed = Esta declaração de { $period } não está marcada como entregue, pelo que não há nada a retirar.
+refusal-return_other_period = A empresa entrega uma declaração periódica por cada mês, como { $period }. Se não for assim, corrija primeiro o enquadramento em IVA.
 refusal-return_overlaps = Esta declaração já está marcada como entregue para { $period }, que abrange alguns dos mesmos dias. Retire primeiro essa marca.
 refusal-return_incomplete = O período { $period } tem vendas por resolver. Resolva-as ou confirme que a declaração foi entregue sem elas (no terminal, com --incomplete).
 refusal-oss_corrected_later = A declaração OSS de { $period } já está marcada como entregue. Nunca é substituída: as alterações constam das correções da próxima a entregar.

@@ -28,6 +28,16 @@ fn withdraw(world: &World, seller: &Seller, kind: ReturnKind, period: &str) -> A
 }
 
 #[test]
+fn a_company_that_files_each_month_cannot_mark_a_quarter() {
+    let world = World::new();
+    let seller = filer_at(&world, Provider::InvoiceXpress, json!({"period": "monthly"}));
+    sell(&world, &seller, &domestic(10000, "23"));
+    jump(&world, "2027-04-07");
+    assert_eq!(refusal(file(&world, &seller, Periodic, "2027-Q1")), "return_other_period");
+    file(&world, &seller, Periodic, "2027-03").unwrap();
+}
+
+#[test]
 fn a_filed_return_keeps_its_figures_and_any_change_is_a_correction_until_it_is_replaced() {
     let world = World::new();
     let seller = filer_at(&world, Provider::InvoiceXpress, json!({"oss": false}));
