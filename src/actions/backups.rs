@@ -42,7 +42,7 @@ pub enum Outcome {
     /// It could not be read, so every earlier sale without a document waits for a person.
     RecordsLost,
     /// Another server may be running on the same data, as when the backup is another installation's.
-    AwaitsTakeover,
+    AwaitsTakeover { carried: Option<CarriedOver> },
 }
 
 /// The sweeps then find the payments made since the backup.
@@ -81,14 +81,18 @@ fn catch_up(db: &Db, replaced: Replaced, actor: &str) -> Result<Outcome> {
         }
         Replaced::Absent => {
             takeover::require(db)?;
-            Outcome::AwaitsTakeover
+            Outcome::AwaitsTakeover { carried: None }
         }
     };
     // The backup itself may have been made while the server waited.
-    if problems::awaits_takeover(db)? {
-        return Ok(Outcome::AwaitsTakeover);
+    if !problems::awaits_takeover(db)? {
+        return Ok(outcome);
     }
-    Ok(outcome)
+    let carried = match outcome {
+        Outcome::CarriedOver(carried) => Some(carried),
+        Outcome::RecordsLost | Outcome::AwaitsTakeover { .. } => None,
+    };
+    Ok(Outcome::AwaitsTakeover { carried })
 }
 
 /// A takeover that was confirmed since the backup still counts, and one that is owed still has to be given.

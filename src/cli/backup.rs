@@ -54,7 +54,10 @@ impl Restore {
         match &restored.outcome {
             Outcome::CarriedOver(carried) => lines.extend(describe(carried)),
             Outcome::RecordsLost => lines.push(format!("That database could not be read. {EARLIER_SALES}")),
-            Outcome::AwaitsTakeover => lines.push(AWAITS_TAKEOVER.to_owned()),
+            Outcome::AwaitsTakeover { carried } => {
+                lines.extend(carried.iter().flat_map(describe));
+                lines.push(AWAITS_TAKEOVER.to_owned());
+            }
         }
         lines.push("Start the server: it finds the payments made since the backup.".to_owned());
         let mut value = json!(restored);

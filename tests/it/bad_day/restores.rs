@@ -192,11 +192,11 @@ fn another_installation_calls_no_provider_until_an_administrator_takes_over() {
     let seller = world.toconline("oficina");
     let file = back_up(&world, folder.path(), "copy.db");
     let issued = world.sell(&seller, &SaleSpec::new());
-    assert!(matches!(restore_on_a_new_installation(&mut world, &file), Outcome::AwaitsTakeover));
+    assert!(matches!(restore_on_a_new_installation(&mut world, &file), Outcome::AwaitsTakeover { .. }));
     let calls = seller.books.faults().total_calls();
     let meanwhile = [(); 2].map(|()| world.sell(&seller, &SaleSpec::new()));
     // Neither a restart nor a second restore stands in for the confirmation.
-    assert!(matches!(restore(&mut world, &file).unwrap().outcome, Outcome::AwaitsTakeover));
+    assert!(matches!(restore(&mut world, &file).unwrap().outcome, Outcome::AwaitsTakeover { .. }));
     world.run_for(HOUR * 2);
     assert_eq!(world.problems(&seller), [ProblemCode::TakeoverUnconfirmed]);
     assert_eq!(seller.books.faults().total_calls(), calls);

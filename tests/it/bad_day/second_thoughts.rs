@@ -159,7 +159,7 @@ fn a_takeover_is_not_asked_for_again_by_this_servers_own_backups() {
         assert_eq!(world.problems(&seller), [], "{file:?}");
     }
     // Without the record of that takeover the restore has to say that the server waits.
-    assert!(matches!(restore_after(&mut world, &waiting, destroy), Outcome::AwaitsTakeover));
+    assert!(matches!(restore_after(&mut world, &waiting, destroy), Outcome::AwaitsTakeover { .. }));
 }
 
 #[test]
@@ -238,4 +238,16 @@ fn a_company_whose_stripe_key_has_changed_since_the_backup_is_paused() {
     world.apply(&seller, json!({})).unwrap();
     let Outcome::CarriedOver(carried) = restore(&mut world, &file).unwrap().outcome else { panic!() };
     assert_eq!(carried.paused, ["oficina"]);
+}
+
+#[test]
+fn a_restore_that_awaits_a_takeover_still_names_the_companies_to_set_up_again() {
+    let mut world = World::new();
+    let folder = temporary_folder();
+    world.invoicexpress("oficina");
+    let file = back_up(&world, folder.path(), "copy.db");
+    world.invoicexpress("nuvem");
+    meet_another_server(&world);
+    let Outcome::AwaitsTakeover { carried } = restore(&mut world, &file).unwrap().outcome else { panic!() };
+    assert_eq!(carried.unwrap().missing, ["nuvem"]);
 }

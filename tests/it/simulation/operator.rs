@@ -97,7 +97,7 @@ impl Run {
             }
             backups::restore(location, clock, ACTOR, &saved.backup.path().join(BACKUP), None).unwrap()
         });
-        if matches!(restored.outcome, Outcome::AwaitsTakeover) {
+        if matches!(restored.outcome, Outcome::AwaitsTakeover { .. }) {
             assert!(takeover::confirm(&self.world.app, ACTOR).unwrap());
         }
         for (firm, earlier) in saved.intentions.iter().enumerate() {
