@@ -8,9 +8,9 @@ use rusqlite::params;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::inputs::SaleFacts;
+use super::inputs::{PastDocument, SaleFacts};
 use crate::fiscal::lifecycle::SaleStatus;
-use crate::fiscal::matching::{Clue, Verdict};
+use crate::fiscal::matching::{Clue, Issued, Verdict};
 use crate::fiscal::{Cents, DocumentKind};
 use crate::store::billing::documents::IS_INVOICE;
 use crate::store::{CompanyId, Db, Row, sql_text_enum, to_json};
@@ -187,6 +187,28 @@ pub fn recorded_owners(db: &Db, company: CompanyId) -> Result<HashMap<(String, D
     let owners =
         db.all(&sql, [company], |row| Ok(((row.get("number")?, row.parse("date")?), row.get("stripe_id")?)))?;
     Ok(owners.into_iter().collect())
+}
+
+/// The standing invoices and credit notes on record that are dated after `day`, for sales that arose up to then.
+pub fn recorded_after(db: &Db, company: CompanyId, day: Date) -> Result<Vec<PastDocument>> {
+    let sql = "SELECT d.number, d.kind, d.provider_id, d.date, d.total, d.tax, d.withheld, invoice.number AS corrects
+               FROM documents d JOIN sales s ON s.id = d.sale_id LEFT JOIN documents invoice ON invoice.id = d.parent_id
+               WHERE d.company_id = ?1 AND d.date > ?2 AND s.tax_point <= ?2 AND d.kind <> 'RC' AND d.step = 'final'
+                   AND d.number IS NOT NULL ORDER BY d.date, d.id";
+    db.all(sql, params![company, day.to_string()], |row| {
+        let kind: DocumentKind = row.parse("kind")?;
+        let issued = Issued {
+            number: row.get("number")?,
+            is_credit_note: kind == DocumentKind::NC,
+            day: row.parse("date")?,
+            total: row.get("total")?,
+            tax: row.get("tax")?,
+            withheld: row.get("withheld")?,
+            corrects: row.get("corrects")?,
+            ..Issued::default()
+        };
+        Ok(PastDocument { issued, at_provider: Some((kind, row.get("provider_id")?)), is_simplified: false })
+    })
 }
 
 pub fn all(db: &Db, company: CompanyId) -> Result<Vec<EntryRow>> {

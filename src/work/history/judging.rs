@@ -16,7 +16,7 @@ pub(super) fn run(run: Run, history: History) -> JobResult<()> {
     let mut sales = run.read(|db| inputs::sales(db, company.id))?;
     sales.sort_by(|one, other| (one.paid.day, &one.facts.id).cmp(&(other.paid.day, &other.facts.id)));
     let (facts, payments): (Vec<_>, Vec<_>) = sales.into_iter().map(|sale| (sale.facts, sale.paid)).unzip();
-    let (issued, shown) = documents(run)?;
+    let (issued, shown) = documents(run, &history)?;
     let matching = matching::match_up(&payments, &issued);
 
     let judged = facts.into_iter().zip(&payments).zip(matching.outcomes);
@@ -36,7 +36,7 @@ pub(super) fn run(run: Run, history: History) -> JobResult<()> {
 }
 
 /// Each as the matcher takes it and as an entry shows it. One that is on record as a sale's counts as quoting it.
-fn documents(run: Run) -> JobResult<(Vec<Issued>, Vec<EntryDocument>)> {
+fn documents(run: Run, history: &History) -> JobResult<(Vec<Issued>, Vec<EntryDocument>)> {
     let company = run.company;
     let owners = run.read(|db| entries::recorded_owners(db, company.id))?;
     let split = |PastDocument { mut issued, at_provider, is_simplified }| {
@@ -47,7 +47,13 @@ fn documents(run: Run) -> JobResult<(Vec<Issued>, Vec<EntryDocument>)> {
         let shown = EntryDocument { number: issued.number.clone(), day, total, tax, at_provider, is_simplified };
         (issued, shown)
     };
-    Ok(run.read(|db| inputs::documents(db, company.id))?.into_iter().map(split).unzip())
+    let mut documents = run.read(|db| inputs::documents(db, company.id))?;
+    // A sale of the period can have been issued by us after the files end.
+    if let Some(until) = history.files_until {
+        let last_day = documents.last().map_or(until, |last| last.issued.day.max(until));
+        documents.extend(run.read(|db| entries::recorded_after(db, company.id, last_day))?);
+    }
+    Ok(documents.into_iter().map(split).unzip())
 }
 
 fn payment_entry(facts: SaleFacts, paid: &Paid, outcome: Outcome, documents: &[EntryDocument]) -> Entry {

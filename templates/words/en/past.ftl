@@ -38,7 +38,7 @@ past-without-vat-data = { $count ->
     [one] Stripe has no VAT data for 1 payment that was never invoiced. The VAT at stake leaves it out.
    *[other] Stripe has no VAT data for { $count } payments that were never invoiced. The VAT at stake leaves them out.
     }
-past-files-until = The SAF-T files go up to { $day }. An invoice or a credit note issued later is not seen.
+past-files-until = The SAF-T files go up to { $day }. An invoice or a credit note issued later is seen only if Faturista has it on record.
 past-column-result = Result
 past-column-count = Count
 past-column-vat = VAT at stake

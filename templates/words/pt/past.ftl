@@ -38,7 +38,7 @@ past-without-vat-data = { $count ->
     [one] A Stripe não tem dados de IVA de 1 pagamento nunca faturado. O IVA em causa não o inclui.
    *[other] A Stripe não tem dados de IVA de { $count } pagamentos nunca faturados. O IVA em causa não os inclui.
     }
-past-files-until = Os ficheiros SAF-T vão até { $day }. Uma fatura ou nota de crédito emitida depois não é vista.
+past-files-until = Os ficheiros SAF-T vão até { $day }. Uma fatura ou nota de crédito emitida depois só é vista se o Faturista a tiver registada.
 past-column-result = Resultado
 past-column-count = Número
 past-column-vat = IVA em causa

@@ -1,5 +1,6 @@
 //! An audit from its start to the links and sales that follow from it.
 
+use faturista::actions::credits::{self, Consent};
 use faturista::actions::history::report::Report;
 use faturista::actions::history::{self as action, Period};
 use faturista::actions::links;
@@ -210,6 +211,28 @@ fn saft_files_serve_a_company_without_a_provider_and_must_cover_the_period() {
     let verdicts = [&past.credited, &past.missing, &past.twice].map(verdict);
     assert_eq!(verdicts, [Topic::Matched, Topic::Missing, Topic::Duplicated]);
     assert!(browser.page(&format!("{PAGE}/list?topic=matched")).contains("need the invoicing program"));
+}
+
+#[test]
+fn what_faturista_issued_after_the_files_end_is_not_called_never_invoiced() {
+    let world = World::new();
+    let changes = json!({"start_date": "2026-10-01", "document": {"date": "issue"}});
+    let seller = world.seller("oficina", Provider::InvoiceXpress, changes);
+    let sale = world.sell(&seller, &spec(october(15), 12300, RUI));
+    let refund = seller.shop.refund(&sale, 1230);
+    world.catch_up(&seller);
+    credits::approve(&world.app, ACTOR, world.refund(&seller, &refund.id).id, None, &Consent::default()).unwrap();
+    world.settle();
+    assert!(seller.books.documents().iter().all(|document| document.date > PERIOD.to));
+
+    let file = SaftFile::new("599999993", PERIOD.from, PERIOD.to, Vec::new()).bytes();
+    let fields = [("from", "2026-10-01"), ("to", "2026-11-30"), ("source", "files")];
+    assert_eq!(Browser::administrator(&world).upload(PAGE, &fields, &[("saft.xml", &file)]).status, 303);
+    world.settle();
+    let report = world.read(|db| Report::of(db, &world.company(&seller), &latest(&world, &seller)));
+    let payment = &report.payments[0];
+    assert_eq!((payment.verdict, payment.refunded_without_credit), (Topic::Matched, Cents::ZERO));
+    assert_eq!(payment.documents, ["FR WEB/1"]);
 }
 
 #[test]
