@@ -35,6 +35,9 @@ fn sources(language: Language) -> impl Iterator<Item = String> {
 fn load(language: Language, locale: &str) -> FluentBundle<FluentResource> {
     let mut bundle = FluentBundle::new_concurrent(vec![locale.parse().expect("a valid locale")]);
     bundle.set_use_isolating(false);
+    // Findings and refusals hold their values as text, before the reader's language is known.
+    bundle.add_function("POINT", |values, _| text(values).replace(',', ".").into()).expect("the name is free");
+    bundle.add_function("MONTH", move |values, _| language.month(&text(values)).into()).expect("the name is free");
     for source in sources(language) {
         let resource = FluentResource::try_new(source).map_err(|(_, errors)| errors).expect("valid Fluent syntax");
         bundle.add_resource(resource).expect("no message is defined twice");
@@ -42,7 +45,22 @@ fn load(language: Language, locale: &str) -> FluentBundle<FluentResource> {
     bundle
 }
 
+/// The first argument of a function in a message.
+fn text(values: &[FluentValue]) -> String {
+    match values.first() {
+        Some(FluentValue::String(text)) => text.to_string(),
+        _ => String::new(),
+    }
+}
+
 impl Language {
+    /// `2026-12` in words.
+    fn month(self, month: &str) -> String {
+        let Some((year, number)) = month.split_once('-') else { return month.to_owned() };
+        let name = self.say(&format!("month-{}", number.trim_start_matches('0')), &Args::new());
+        self.say("month-of-year", &args([("month", &name), ("year", &year)]))
+    }
+
     fn bundle(self) -> &'static FluentBundle<FluentResource> {
         match self {
             Self::Pt => &PORTUGUESE,
@@ -96,6 +114,16 @@ mod tests {
         }
         messages.remove("");
         messages
+    }
+
+    #[test]
+    fn stored_amounts_and_months_are_shown_in_the_readers_language() {
+        let amount = args([("total", &"64,00")]);
+        assert_eq!(Language::En.say("refusal-split_total", &amount), "The lines must add up to 64.00 €.");
+        assert!(Language::Pt.say("refusal-split_total", &amount).contains("64,00"));
+        let month = args([("month", &"2026-12")]);
+        assert!(Language::En.say("refusal-month_not_over", &month).starts_with("December 2026"));
+        assert!(Language::Pt.say("refusal-month_not_over", &month).to_lowercase().contains("dezembro de 2026"));
     }
 
     #[test]

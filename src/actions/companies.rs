@@ -13,7 +13,7 @@ use crate::store::access::audit;
 use crate::store::billing::decisions::RequestDetails;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::firm::companies::{self, Accounts};
-use crate::store::firm::{removal, server_settings, setup};
+use crate::store::firm::{server_settings, setup};
 use crate::store::{CompanyId, Db};
 use crate::transitions::{self, Author};
 use crate::words::{Args, Language};
@@ -118,9 +118,7 @@ fn save_in(
     let earlier = directory.by_slug(&settings.slug);
     let mut accounts = Accounts::default();
     if let Some(earlier) = earlier {
-        if removal::archived(db)?.contains(&earlier.id) {
-            return Err(Refusal::CompanyArchived.into());
-        }
+        super::refuse_if_archived(db, earlier.id)?;
         change_mode(db, actor, earlier, settings.stripe.access(platform).live())?;
         accounts = accounts_still_known(db, earlier, settings)?;
         terms::follow_change(db, earlier.id, earlier.policy(), &settings.policy)?;

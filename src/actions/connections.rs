@@ -16,11 +16,12 @@ use crate::refusal::Refusal;
 use crate::store::Db;
 use crate::store::access::audit;
 use crate::store::firm::companies::{self, Accounts};
-use crate::store::firm::{removal, setup};
+use crate::store::firm::{removal, selftests, setup};
 use crate::stripe::permissions::Permission;
 use crate::stripe::{Access, Stripe};
 use crate::vault::{Secret, exposed_json};
 use crate::work::accounts;
+use crate::work::selftest::clearance;
 
 /// Credentials that Stripe has accepted.
 pub struct StripeTrial {
@@ -218,6 +219,8 @@ pub struct ProviderTrial {
     pub is_same_account: bool,
     /// How many settings name the taxes of the account that it would leave. The same ids could mean other taxes.
     pub taxes_dropped: usize,
+    /// The company finalises, and would move to an account that has not been tested.
+    pub stops_finalising: bool,
 }
 
 pub enum Tried {
@@ -269,7 +272,13 @@ pub fn try_provider(
         (None, _) => company.catalog().is_ok_and(|current| current.account == catalog.account),
     };
     let taxes_dropped = if is_same_account { 0 } else { forget_provider_taxes(&mut company.policy().clone()) };
-    Ok(Tried::Accepted(Box::new(ProviderTrial { company: trial, connection, catalog, is_same_account, taxes_dropped })))
+    let stops_finalising = !is_same_account && app.store.read(|db| finalises_untested(db, &trial))?;
+    let trial = ProviderTrial { company: trial, connection, catalog, is_same_account, taxes_dropped, stops_finalising };
+    Ok(Tried::Accepted(Box::new(trial)))
+}
+
+fn finalises_untested(db: &Db, company: &Company) -> anyhow::Result<bool> {
+    Ok(selftests::was_finalising(db, company.id)? && !clearance(db, company.id, &company.settings)?.allows_finalising())
 }
 
 fn with_provider(app: &App, company: &Company, given: Value) -> ActionResult<Company> {
@@ -303,11 +312,14 @@ fn authorisation_failure(failure: Failure) -> ActionError {
 
 /// Also lets the work go on that the earlier credentials held up.
 pub fn save_provider(app: &App, actor: &str, trial: ProviderTrial) -> ActionResult<()> {
-    let ProviderTrial { company, connection, catalog, is_same_account, .. } = trial;
+    let ProviderTrial { company, connection, catalog, is_same_account, stops_finalising, .. } = trial;
     app.try_write(|db| {
         update_in(db, app, actor, company.id, "provider_connected", |settings| {
             if !is_same_account {
                 forget_provider_taxes(&mut settings.policy);
+            }
+            if stops_finalising {
+                settings.policy.document.finalize = false;
             }
             settings.provider = Some(connection);
             Ok(())

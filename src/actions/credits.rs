@@ -120,6 +120,7 @@ pub(super) fn act<T>(
 ) -> ActionResult<T> {
     app.try_write(|db| {
         let refund = refunds::get(db, id)?;
+        super::refuse_if_archived(db, refund.company_id)?;
         check_version(refund.version, seen)?;
         let sale = sales::get(db, refund.sale_id.ok_or(Refusal::RefundNotCreditable)?)?;
         audit::record(db, actor, Some(refund.company_id), action, &refund.stripe.id)?;

@@ -54,6 +54,7 @@ pub mod withholding;
 use crate::app::{ActionError, ActionResult};
 use crate::fiscal::text;
 use crate::refusal::Refusal;
+use crate::store::{self, CompanyId, Db};
 
 /// Of a typed value that a refusal repeats.
 const MAX_QUOTED_CHARS: usize = 60;
@@ -95,6 +96,14 @@ fn note(typed: &str) -> Result<String, Refusal> {
 fn check_version(current: i64, seen: Option<i64>) -> Result<(), Refusal> {
     if seen.is_some_and(|seen| seen != current) {
         return Err(Refusal::ChangedMeanwhile);
+    }
+    Ok(())
+}
+
+/// For use inside a write, where a `Company` may be out of date.
+fn refuse_if_archived(db: &Db, company: CompanyId) -> ActionResult<()> {
+    if store::firm::removal::archived(db)?.contains(&company) {
+        return Err(Refusal::CompanyArchived.into());
     }
     Ok(())
 }

@@ -29,6 +29,7 @@ pub(super) fn act<T>(
 ) -> ActionResult<T> {
     app.try_write(|db| {
         let sale = sales::get(db, id)?;
+        super::refuse_if_archived(db, sale.company_id)?;
         check_version(sale.version, seen)?;
         audit::record(db, actor, Some(sale.company_id), action, &sale.stripe_id)?;
         change(db, &sale)

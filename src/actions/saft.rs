@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::app::{ActionResult, App, Company};
+use crate::app::{ActionError, ActionResult, App, Company};
 use crate::close;
 use crate::close::saft::{Comparison, Discrepancy};
 use crate::fiscal::calendar::{self, Month};
@@ -96,12 +96,24 @@ pub fn fetch_month(app: &App, actor: &str, company: &Company, month: Month) -> A
     for attempt in 0..MAX_ATTEMPTS {
         std::thread::sleep(app.config.retry_wait.min(MAX_PAUSE) * attempt);
         match company.provider()?.saft(month)? {
-            SaftExport::Ready(bytes) => return check_month(app, actor, company, month, None, Cursor::new(bytes)),
+            SaftExport::Ready(bytes) => {
+                return check_month(app, actor, company, month, None, Cursor::new(bytes)).map_err(blame_the_account);
+            }
             SaftExport::Declined => return Err(Refusal::SaftDeclined.into()),
             SaftExport::Preparing => {}
         }
     }
     Err(Refusal::SaftNotReady.into())
+}
+
+/// Nobody chose a fetched file, so another NIF in it is the account's.
+fn blame_the_account(error: ActionError) -> ActionError {
+    match error {
+        ActionError::Refused(Refusal::SaftOtherCompany { theirs, own }) => {
+            Refusal::ProviderNifDiffers { own, theirs }.into()
+        }
+        other => other,
+    }
 }
 
 fn company_header(app: &App, company: &Company, file: impl Read + Seek) -> Result<Header, Refusal> {

@@ -68,7 +68,7 @@ pub enum CompanyCommand {
     /// Stop all of a company's work, take it out of the queue and free its accounts. Its records are kept
     Archive {
         slug: String,
-        /// Accept that some of its sales have no invoice
+        /// Accept that some of its sales or refunds lack their document
         #[arg(long)]
         leave_unissued: bool,
     },

@@ -77,7 +77,7 @@ impl HistoryCommand {
 
     fn start(&self, app: &App, company: &Company) -> ActionResult<()> {
         if !app.store.location().is_served()? {
-            return fail("the server runs the audit, and it is not running; start it, and repeat this");
+            return fail("the audit needs the server, which is not running; start the server, and repeat this");
         }
         let usual = self.to.map_or(Period::usual(company), |to| Period::year_until(to.min(company.today())));
         let period = Period { from: self.from.unwrap_or(usual.from), ..usual };

@@ -30,7 +30,7 @@ impl SelftestCommand {
         if !self.show {
             let notice = selftest::notice(&company, Language::En)?;
             if !app.store.location().is_served()? {
-                return fail("the server runs the self-test, and it is not running; start it, and repeat this");
+                return fail("the self-test needs the server, which is not running; start the server, and repeat this");
             }
             eprintln!("{notice}");
             selftest::start(&app, ACTOR, &company)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::clearing::PayoutLine;
 use super::tables::Value::{self, Day, Empty, Euros, Id, Money, Rate, Text};
 use super::tables::{Row, Topic};
-use super::{Account, Difference, DocumentLine, Entry, Outcome, Payout, Report, Side, Unpaid};
+use super::{Account, Difference, DifferenceKind, DocumentLine, Entry, Outcome, Payout, Report, Side, Unpaid};
 use crate::app::Company;
 use crate::fiscal::movement::Category;
 use crate::fiscal::{Cents, VatBand};
@@ -155,7 +155,8 @@ impl Rows<'_> {
     fn difference(&self, difference: &Difference) -> Row {
         let kind = Text(difference.title(self.language));
         let (amount, currency) = amount_and_currency(difference);
-        let id = Id(difference.id.clone());
+        // Its id only names the service, which its reason does too.
+        let id = if difference.kind == DifferenceKind::NotChecked { Empty } else { Id(difference.id.clone()) };
         let day = difference.day.map_or(Empty, Day);
         row(difference.sale_id, [kind, id, day, amount, currency, Text(difference.why(self.language))])
     }

@@ -25,6 +25,7 @@ pub enum Refusal {
     AmountTooPrecise { value: String },
     RateInvalid { value: String },
     DateInvalid { value: String },
+    StartDateFar,
     MonthInvalid { value: String },
     TimeZoneUnknown { value: String },
     ChoiceMissing,

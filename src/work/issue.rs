@@ -12,7 +12,7 @@ use super::vat_proof::{self, Proof};
 use super::{JobError, JobResult, Run, current, late_guard, planning, read_sale, summaries, terms, thresholds};
 use crate::fiscal::lifecycle::{SaleEvent, SaleState};
 use crate::fiscal::money::Exchange;
-use crate::fiscal::{Decisions, Reason, Sale, SkipReason, Source, TermsStatus, Verdict};
+use crate::fiscal::{Decisions, Doubt, Reason, Sale, SkipReason, Source, TermsStatus, Verdict};
 use crate::queue::{Job, Next};
 use crate::store::Db;
 use crate::store::billing::documents::{self, Mail, NewDocument};
@@ -143,7 +143,9 @@ impl Subject for SaleToIssue {
     fn stop(&self, db: &Db, reasons: Vec<Reason>) -> Result<()> {
         threshold_holds::follow(db, &self.row, &reasons)?;
         let mut former_invoices = String::new();
-        if reasons.iter().any(Reason::follows_a_restore)
+        if reasons.contains(&Reason::MaybeInvoicedElsewhere { doubt: Doubt::InvoicedByOtherCompany }) {
+            former_invoices = sales::invoices_of_other_companies(db, &self.row)?.join(", ");
+        } else if reasons.iter().any(Reason::follows_a_restore)
             && let Some(hold) = restore_holds::of_sale(db, &self.row)?
         {
             former_invoices = hold.documents;

@@ -136,7 +136,8 @@ fn is_about_the_catalog(reason: &Reason) -> bool {
 fn doubts(db: &Db, company: &Company, row: &SaleRow, sale: &Sale) -> Result<Vec<Doubt>> {
     let mut doubts = Vec::from_iter(restore_holds::doubt(db, row, sale.earliest_at())?);
     if sales::is_another_companys(db, row)? {
-        doubts.push(Doubt::OtherCompany);
+        let is_invoiced = !sales::invoices_of_other_companies(db, row)?.is_empty();
+        doubts.push(if is_invoiced { Doubt::InvoicedByOtherCompany } else { Doubt::OtherCompany });
     }
     doubts.extend(scope::doubt(&company.former_scopes, company.policy(), sale, row.received_at));
     // This one would only repeat a hold's question.

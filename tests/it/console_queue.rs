@@ -113,7 +113,7 @@ fn lines_are_edited_with_the_total_fixed() {
     assert!(!desk.browser.page(&path).contains("<b>"), "Stripe's text stays text");
     let line =
         |gross| [("do", "lines"), ("description0", "Plano Pro"), ("gross0", gross), ("tax0", &*tax), ("gross1", "")];
-    assert!(complaint(&desk.send(&path, &line("12,30")).text()).contains("add up to 11,24"));
+    assert!(complaint(&desk.send(&path, &line("12,30")).text()).contains("add up to 11.24"));
     desk.fix(&path, &line("11,24 €"));
     assert_eq!(seller.document(&sale.id).total, 1124);
 }
@@ -174,7 +174,7 @@ fn credit_notes_are_approved_with_a_changed_split_or_in_bulk() {
     world.process(&seller, refunds.iter().flat_map(|refund| &refund.events));
     let path = format!("/companies/oficina/refunds/{}", refunds[0].id);
     let split = |book| [("do", "approve"), ("reason", "Livro devolvido"), ("part0", ""), ("part1", book)];
-    assert!(complaint(&desk.send(&path, &split("10")).text()).contains("add up to 10,60"));
+    assert!(complaint(&desk.send(&path, &split("10")).text()).contains("add up to 10.60"));
     desk.fix(&path, &split("10,60"));
     assert_eq!(seller.document(&refunds[0].id).tax, 60);
     desk.fix(&desk.group(), &[("do", "approve"), ("reason", "Desconto")]);

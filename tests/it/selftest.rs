@@ -106,7 +106,7 @@ fn a_provider_that_changes_prices_fails_once_with_the_figures_and_a_cure() {
         let (world, seller) = untested(provider, Quirks { price_skew: 100, ..Quirks::default() }, Value::Null);
         let report = run(&world, &seller);
         assert_eq!((report.passed, failures(&report)), (false, vec!["draft"]));
-        assert!(check(&report, "draft").detail.contains("not 12,30 €") && check(&report, "draft").cure.is_some());
+        assert!(check(&report, "draft").detail.contains("not 12.30 €") && check(&report, "draft").cure.is_some());
         assert_eq!(drafts_left(&seller), 0);
         let company = world.company(&seller);
         let account = company.settings.provider_account().unwrap();

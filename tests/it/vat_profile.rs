@@ -51,6 +51,21 @@ fn a_company_without_a_profile_issues_and_is_reminded_until_it_answers() {
 }
 
 #[test]
+fn the_first_answer_saves_the_other_turnover_with_it() {
+    let world = World::new();
+    let seller = Seller::new(&world, "oficina", Provider::InvoiceXpress, world.stripe.shop("oficina"));
+    companies::apply(&world.app, ACTOR, seller.settings(json!({"active": false}))).unwrap();
+    let ana = Browser::administrator(&world);
+    let page = ana.page(PAGE);
+    let form = page.split("<form").find(|form| form.contains(r#"name="regime""#)).unwrap();
+    assert!(form.contains(r#"name="domestic2026""#));
+
+    let fields = [position("1/1/2027", "normal"), vec![("tax_id", NIF), ("domestic2026", "12.500,00")]].concat();
+    assert_eq!(ana.post(PAGE, &fields).status, 303);
+    assert_eq!(world.company(&seller).policy().other_turnover[0].domestic, Cents(1_250_000));
+}
+
+#[test]
 fn only_a_change_of_regime_leads_to_the_rules_that_it_affects() {
     let world = World::new();
     let seller = world.seller("oficina", Provider::InvoiceXpress, profile("art53", "services"));

@@ -116,6 +116,10 @@ impl SaleState {
         }
     }
 
+    pub fn knows_of_an_invoice(&self) -> bool {
+        self.reasons().iter().any(Reason::knows_of_an_invoice)
+    }
+
     pub fn skip_reason(&self) -> Option<&SkipReason> {
         let Self::Skipped(reason) = self else { return None };
         Some(reason)

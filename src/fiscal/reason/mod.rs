@@ -126,6 +126,8 @@ pub enum TaxSource {
 #[strum(serialize_all = "snake_case")]
 pub enum Doubt {
     OtherCompany,
+    /// Another company here has an invoice for it.
+    InvoicedByOtherCompany,
     PartlyExcluded,
     MerchantOfRecord,
     /// A Connect platform made it for one of its accounts.
@@ -160,6 +162,7 @@ impl Doubt {
             | Self::RecordsLost
             | Self::LeftByRemovedCompany => true,
             Self::OtherCompany
+            | Self::InvoicedByOtherCompany
             | Self::PartlyExcluded
             | Self::MerchantOfRecord
             | Self::ConnectedAccount

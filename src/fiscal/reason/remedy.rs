@@ -190,8 +190,15 @@ impl Reason {
         }
     }
 
+    /// Whether Faturista itself knows of an invoice for the sale, which the sale does not have.
+    pub fn knows_of_an_invoice(&self) -> bool {
+        use Doubt::{InvoicedBeforeRestore, InvoicedByOtherCompany};
+        matches!(self, Self::MaybeInvoicedElsewhere { doubt: InvoicedBeforeRestore | InvoicedByOtherCompany })
+    }
+
     pub fn at_provider(&self) -> AtProvider {
         match self {
+            _ if self.knows_of_an_invoice() => AtProvider::Yes,
             Self::IssuedMismatch { .. }
             | Self::InvoiceCancelled { .. }
             | Self::ReceiptMismatch { .. }

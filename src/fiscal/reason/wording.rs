@@ -80,7 +80,13 @@ impl Reason {
             }
             Self::ExemptionsMixed { codes } => args([("codes", &codes.join(", "))]),
             Self::SeriesMissing { year, kind, series } => {
-                args([("year", year), ("kind", kind), ("series", &series.as_deref().unwrap_or("-"))])
+                let choice = if series.is_some() { "made" } else { "none" };
+                args([
+                    ("year", year),
+                    ("kind", kind),
+                    ("choice", &choice),
+                    ("series", &series.as_deref().unwrap_or("")),
+                ])
             }
             Self::ExchangeRateMissing { currency } => args([("currency", currency)]),
             Self::ThresholdCrossed { threshold, year, since_last_year, .. } => {

@@ -277,6 +277,14 @@ pub fn is_another_companys(db: &Db, sale: &SaleRow) -> Result<bool> {
     db.exists(sql, params![sale.stripe_id, sale.company_id, sale.id])
 }
 
+/// The numbers of the standing invoices that other companies have for the same sale.
+pub fn invoices_of_other_companies(db: &Db, sale: &SaleRow) -> Result<Vec<String>> {
+    let sql = "SELECT coalesce(d.number, d.provider_id) FROM claims c CROSS JOIN documents d ON d.sale_id = c.sale_id
+               WHERE c.stripe_id = ?1 AND c.company_id <> ?2 AND d.kind NOT IN ('RC', 'NC') AND d.step = 'final'
+               ORDER BY d.id";
+    db.values(sql, params![sale.stripe_id, sale.company_id])
+}
+
 /// Hands one sale's payment over to another, with its refunds and disputes.
 pub fn move_claim(db: &Db, stripe_id: &str, from: SaleId, to: SaleId) -> Result<()> {
     db.execute("UPDATE claims SET sale_id = ?3 WHERE stripe_id = ?1 AND sale_id = ?2", params![stripe_id, from, to])?;

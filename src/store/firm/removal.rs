@@ -5,6 +5,7 @@ use rusqlite::params;
 
 use super::server_settings;
 use crate::store::billing::documents::{self, DocumentRow};
+use crate::store::billing::refunds::CREDIT_IS_OPEN;
 use crate::store::billing::sales::IS_OPEN;
 use crate::store::{CompanyId, Db};
 
@@ -25,13 +26,14 @@ pub fn count_sales(db: &Db, company: CompanyId) -> Result<usize> {
     count(db, "SELECT count(*) FROM sales WHERE company_id = ?1", company)
 }
 
-/// The sales that are owed an invoice and have none.
+/// The sales that are owed an invoice and have none, and the refunds whose credit note is not settled.
 pub fn count_unissued(db: &Db, company: CompanyId) -> Result<usize> {
-    let sql = format!(
+    let sales = format!(
         "SELECT count(*) FROM sales s INDEXED BY sales_open WHERE {IS_OPEN} AND company_id = ?1 AND NOT EXISTS
          (SELECT 1 FROM documents WHERE sale_id = s.id AND kind NOT IN ('RC', 'NC') AND step = 'final' AND NOT replaced)"
     );
-    count(db, &sql, company)
+    let refunds = format!("SELECT count(*) FROM refunds WHERE {CREDIT_IS_OPEN} AND company_id = ?1");
+    Ok(count(db, &sales, company)? + count(db, &refunds, company)?)
 }
 
 fn count(db: &Db, sql: &str, company: CompanyId) -> Result<usize> {

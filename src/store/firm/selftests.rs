@@ -185,10 +185,11 @@ pub fn override_note(db: &Db, company: CompanyId) -> Result<Option<String>> {
     db.unseal(OVERRIDE_NOTE, company)
 }
 
-/// Whether the company was set to finalise the last time that it was active.
+/// Whether the company was set to finalise the last time that it was active, and has been ever since.
 pub fn was_finalising(db: &Db, company: CompanyId) -> Result<bool> {
-    let sql = "SELECT settings ->> '$.document.finalize' FROM settings_history
-               WHERE company_id = ?1 AND json_valid(settings) AND settings ->> 'active' ORDER BY id DESC LIMIT 1";
+    let sql = "SELECT coalesce(min(settings ->> '$.document.finalize' IS TRUE), 0) FROM settings_history
+               WHERE company_id = ?1 AND json_valid(settings) AND id >= (SELECT max(id) FROM settings_history
+                   WHERE company_id = ?1 AND json_valid(settings) AND settings ->> 'active')";
     Ok(db.value(sql, [company])?.unwrap_or(false))
 }
 

@@ -83,6 +83,7 @@ stored_enum!(SkipReasonV2 for SkipReason {
 
 stored_enum!(DoubtV2 for Doubt {
     OtherCompany,
+    InvoicedByOtherCompany,
     PartlyExcluded,
     MerchantOfRecord,
     ConnectedAccount,

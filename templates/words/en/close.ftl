@@ -20,7 +20,7 @@ audit-reconciled = Asked for a reconciliation
 finding-document_changed-title = Document changed
 finding-document_changed = { $number ->
     [draft] The invoicing program shows { $document } as a draft again, although it was issued. Faturista will not finalise it, delete it or issue another: close it again there.
-   *[other] The invoicing program now shows { $document } as { $number }, of { $date }, for { $total } € with { $tax } € of VAT, which is not what was issued.
+   *[other] The invoicing program now shows { $document } as { $number }, of { $date }, for { POINT($total) } € with { POINT($tax) } € of VAT, which is not what was issued.
     }
 finding-document_changed-advice = Ask the invoicing program's support what happened; then replace the document or explain the difference.
 finding-document_missing-title = Document not found
@@ -31,11 +31,11 @@ finding-credit_without_refund = { $document } was made by hand against this sale
 finding-credit_without_refund-advice = Link it to its refund, replace the invoice that it voids, or explain it.
 audit-month_signed_off = Signed off a month
 audit-month_reopened = Reopened a month
-refusal-month_out_of_range = There is no report for { $month }. Choose a month from { $start }, when the company starts, to the current one.
-refusal-month_signed_off = { $month } is already signed off. An administrator can reopen it.
-refusal-month_not_signed_off = { $month } is not signed off, so there is nothing to reopen.
-refusal-month_not_over = { $month } is not over yet. Sign it off from the 1st of the next month.
-refusal-month_not_balanced = { $month } does not balance. Settle what is left to do, or write a note that says why it is signed off all the same.
+refusal-month_out_of_range = There is no report for { MONTH($month) }. Choose a month from { MONTH($start) }, when the company starts, to the current one.
+refusal-month_signed_off = { MONTH($month) } is already signed off. An administrator can reopen it.
+refusal-month_not_signed_off = { MONTH($month) } is not signed off, so there is nothing to reopen.
+refusal-month_not_over = { MONTH($month) } is not over yet. Sign it off from the 1st of the next month.
+refusal-month_not_balanced = { MONTH($month) } does not balance. Settle what is left to do, or write a note that says why it is signed off all the same.
 done-reconciled = Stripe and the invoicing program were read again.
 done-month_signed_off = The month is signed off.
 done-month_reopened = The month was reopened.
@@ -220,6 +220,6 @@ close-page = Page { $page } of { $pages }
 close-previous = Previous
 close-next = Next
 finding-documents_out_of_reach-title = Documents in a former account
-finding-documents_out_of_reach = Documents of { $month } are in an invoicing account that is no longer connected, so they could not be compared ({ $count } in all).
+finding-documents_out_of_reach = Documents of { MONTH($month) } are in an invoicing account that is no longer connected, so they could not be compared ({ $count } in all).
 finding-documents_out_of_reach-advice = Set the month's list of documents against that account's SAF-T, and record that you did.
 close-kind-document_cancelled = Document cancelled

@@ -70,6 +70,10 @@ preview-follow-ups = { $count ->
     [one] 1 sale has its receipt or its e-mail sent again.
    *[other] { $count } sales have their receipts or e-mails sent again.
     }
+preview-already-invoiced = { $count ->
+    [one] 1 sale already has an invoice, whose number is in its history. A new one would be its second invoice.
+   *[other] { $count } sales already have an invoice, whose number is in each one's history. A new one would be a second invoice.
+    }
 preview-may-stop-again = { $count ->
     [one] 1 was stopped by what the invoicing program or VIES answered, and may be stopped again.
    *[other] { $count } were stopped by what the invoicing program or VIES answered, and may be stopped again.

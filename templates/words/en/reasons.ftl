@@ -14,6 +14,7 @@ reason-payment_conflict = Its payment already belongs to the sale { $sale }.
 reason-invoice_missing = Checkout was to create a Stripe invoice for this payment, and none has appeared.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Another company here has received this same payment: the two share a Stripe account.
+    [invoiced_by_other_company] Another company here, which may be archived, has already invoiced this payment. The invoice's number is in the sale's history. Exclude the sale, unless that invoice is to be annulled.
     [explained_while_open] Someone accounted for it while it was open, so it may have been invoiced by hand.
     [finalised_before_choice] It was open when the company chose to invoice at finalisation, so it may have been invoiced by hand.
     [start_date_moved] It was paid before the start date that the company had then, so it may have been invoiced by hand.
@@ -57,7 +58,7 @@ reason-tax_missing = { $why ->
         }
     }
 reason-tax_unmapped = { $kind ->
-    [taxed] No rule covers VAT at { $rate }%
+    [taxed] No rule covers VAT at { POINT($rate) }%
    *[untaxed] No rule covers sales without VAT for the reason “{ $reason }”
     } { $place ->
     [none] with no country.
@@ -68,7 +69,10 @@ reason-tax_mapping_invalid = { $provider_tax ->
    *[other] The invoicing program's tax { $provider_tax } no longer exists, or has another rate.
     }
 reason-exemptions_mixed = It needs several exemption codes ({ $codes }), and a document holds only one.
-reason-series_missing = There is no { $kind } series registered with AT for { $year } (chosen: { $series }).
+reason-series_missing = { $choice ->
+    [none] No series has been chosen for { $year }.
+   *[made] There is no { $kind } series registered with AT for { $year } (chosen: { $series }).
+    }
 reason-exchange_rate_missing = There is no ECB exchange rate for { $currency } on the day of the payment.
 reason-tax_id_invalid = The buyer gave a tax id that is not valid, or that is foreign on a Portuguese address.
 reason-tax_id_missing = The exemption { $exemption } needs the buyer's VAT id.
@@ -99,7 +103,7 @@ reason-outcome_unknown = { $step ->
     [receipt] The invoice was issued, but it is not known whether its receipt was.
     [email] The document was issued, but it is not known whether the e-mail was sent.
     [decision] What a person had decided about this sale was lost with the master key, or erased. Decide it again, or confirm that it may be issued as Stripe has it.
-   *[account] The company changed its invoicing account while a document was under way in the old one.
+   *[account] The company changed its invoicing account while a document was under way in the old one. Delete its draft there, so that nothing is left, before you send it again. If it was issued there, do not send it again.
     }
 reason-draft_deleted = Its draft was deleted in the invoicing program.
 reason-credit_exceeds = The invoice was cancelled, or other credit notes leave less than this one needs.

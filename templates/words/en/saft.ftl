@@ -35,7 +35,7 @@ refusal-saft_zip_contents =
     }
 
 # A month against its SAF-T.
-refusal-saft_other_period = This SAF-T covers { $from } to { $to }, and so not all of { $month }. Export that whole month.
+refusal-saft_other_period = This SAF-T covers { $from } to { $to }, and so not all of { MONTH($month) }. Export that whole month.
 refusal-saft_not_offered = This invoicing program does not hand Faturista its SAF-T. Export the file there, and send it.
 refusal-saft_declined = The invoicing program did not export this month’s SAF-T. The month may have no documents, or the account may be a trial. If you can export it there, send the file.
 refusal-saft_not_ready = The invoicing program is still preparing the SAF-T. Ask for it again in a minute.
@@ -92,7 +92,7 @@ saft-upload-submit = Send and check
 saft-sign-with = The sign-off will record that the month was checked against this SAF-T: { $file }
 saft-sign-without = The month, as it now is, has not been checked against a whole SAF-T, so the sign-off will name none.
 finding-missing_from_saft-title = Document missing from the SAF-T
-finding-missing_from_saft = { $document }, of { $total } €, is not in the SAF-T.
+finding-missing_from_saft = { $document }, of { POINT($total) } €, is not in the SAF-T.
 finding-missing_from_saft-advice = Export the SAF-T again with every series, and check the month again. If it is still missing, ask the invoicing program’s support before the file goes to AT.
 finding-saft_differs-title = Document differs in the SAF-T
 finding-saft_differs =
@@ -100,14 +100,14 @@ finding-saft_differs =
         [cancelled_in_file] { $document } is cancelled in the SAF-T, and stands in Faturista.
         [not_cancelled_in_file] { $document } is cancelled in Faturista, and stands in the SAF-T.
         [date] { $document } is dated { $theirs } in the SAF-T, and { $ours } in Faturista.
-        [total] { $document } comes to { $theirs } € in the SAF-T, and { $ours } € in Faturista.
-        [tax] { $document } has { $theirs } € of VAT in the SAF-T, and { $ours } € in Faturista.
-        [rates] { $document } has other net amounts by rate in the SAF-T ({ $theirs }) than in Faturista ({ $ours }).
+        [total] { $document } comes to { POINT($theirs) } € in the SAF-T, and { POINT($ours) } € in Faturista.
+        [tax] { $document } has { POINT($theirs) } € of VAT in the SAF-T, and { POINT($ours) } € in Faturista.
+        [rates] { $document } has other net amounts by rate in the SAF-T ({ POINT($theirs) }) than in Faturista ({ POINT($ours) }).
        *[buyer] { $document } has another buyer’s tax number in the SAF-T than it was issued with.
     }
 finding-saft_differs-advice = Open the document in the invoicing program. Read the month again, and check a new SAF-T; if the difference remains, explain it.
 finding-unknown_document-title = Unknown document in the SAF-T
-finding-unknown_document = { $document }, of { $total } €, is in one of Faturista’s series and belongs to no sale.
+finding-unknown_document = { $document }, of { POINT($total) } €, is in one of Faturista’s series and belongs to no sale.
 finding-unknown_document-advice = Link it to its sale or refund, or explain it. Documents made by hand belong in another series.
 finding-number_gap-title = Numbers missing from the SAF-T
 finding-number_gap = The SAF-T skips { $document }.
@@ -116,8 +116,8 @@ finding-number_repeated-title = Number repeated in the SAF-T
 finding-number_repeated = { $document } is in the SAF-T more than once.
 finding-number_repeated-advice = Export the SAF-T again. If the number is still repeated, ask the invoicing program’s support before the file goes to AT.
 finding-saft_control_totals-title = The SAF-T’s totals do not add up
-finding-saft_control_totals = In the SAF-T checked for { $month }, the stated count, debits or credits are not those of its documents.
+finding-saft_control_totals = In the SAF-T checked for { MONTH($month) }, the stated count, debits or credits are not those of its documents.
 finding-saft_control_totals-advice = AT may refuse the file. Export it again, and do not edit it.
 finding-saft_more_differences-title = More differences in the SAF-T
-finding-saft_more_differences = The SAF-T checked for { $month } has more differences than are listed: { $count } more.
+finding-saft_more_differences = The SAF-T checked for { MONTH($month) } has more differences than are listed: { $count } more.
 finding-saft_more_differences-advice = So many usually mean the wrong file, or an export without some series. Export it again, and check the month again.

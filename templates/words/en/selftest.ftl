@@ -87,8 +87,8 @@ selftest-overdue = The self-test ran out of time.
 selftest-account-changed = Another invoicing account was connected during the self-test.
 selftest-interrupted = The self-test stopped, because one of its drafts was finalised.
 selftest-differs = The draft did not come out as it was sent: { $what ->
-    [total] its total is { $found } €, not { $wanted } €.
-    [rounding] its total is { $found } €, not { $wanted } €. { rounding-cure }
+    [total] its total is { POINT($found) } €, not { POINT($wanted) } €.
+    [rounding] its total is { POINT($found) } €, not { POINT($wanted) } €. { rounding-cure }
     [vat] the VAT differs.
     [lines] the line or its rate differs.
     [exemption] the exemption code differs.
@@ -106,8 +106,8 @@ selftest-draft-passed = A draft { $kind } for the series { $series } came out as
 selftest-lesson-series_by_id = The program does not choose the series { $series } by its name. Faturista sends this account the series' id too, which works.
 selftest-search-passed = A new draft was found within { $lag } s. After a lost reply, Faturista waits { $wait } s before it searches.
 selftest-search-missed = A new draft was not found within { $lag } s, so the search leaves drafts out or is very slow. After a lost reply, Faturista waits { $wait } s, and may leave a spare draft.
-selftest-price-passed = { $price } € including { $rate }% came out to the cent.
-selftest-lesson-net_prices = The program changes a price such as { $price } € including { $rate }%. Faturista sends this account prices without VAT, with a tiny discount where needed, which comes out to the cent.
+selftest-price-passed = { POINT($price) } € including { POINT($rate) }% came out to the cent.
+selftest-lesson-net_prices = The program changes a price such as { POINT($price) } € including { POINT($rate) }%. Faturista sends this account prices without VAT, with a tiny discount where needed, which comes out to the cent.
 selftest-no-vat = The company charges no VAT.
 selftest-no-rules = No VAT rule names one of the program's taxes yet.
 selftest-taxes-passed = A draft came out right with each: { $names }.

@@ -12,8 +12,8 @@ refusal-takeover_first = This data comes from another server, which may still be
 refusal-selftest_running = The company's self-test is running. Try again when it has ended.
 refusal-company_busy = The company is paused, but some of its work has not ended. Try again in a minute, with the server running.
 refusal-sales_unissued = { $count ->
-    [one] 1 sale has no invoice yet. Settle it, or confirm that it is to be left without one.
-   *[other] { $count } sales have no invoice yet. Settle them, or confirm that they are to be left without one.
+    [one] 1 sale or refund has no document yet. Settle it, or confirm that it is to be left without one.
+   *[other] { $count } sales or refunds have no document yet. Settle them, or confirm that they are to be left without one.
     }
 refusal-slug_not_typed = Type { $slug } to confirm that this is the company that you mean.
 refusal-places_disagree = Stripe charges this VAT in { $charged }, and that tax is of { $mapped }. Choose a tax of { $charged }.
@@ -40,7 +40,7 @@ refusal-authorisation_without_code = That address has no code in it. Approve acc
 refusal-authorisation_rejected = The invoicing program did not accept that. The address works only once and for a few minutes, so approve again. If it still fails, check the secret.
 done-endpoint_found = Stripe already has this webhook, so nothing was created and no secret was saved. If its deliveries are refused, reveal its secret in Stripe and add it here.
 done-secret_withdrawn = The secret that was added last is removed.
-done-company_reset = The company was reset. Connect its Stripe account.
+done-company_reset = The company was reset. If a webhook was made in the earlier Stripe account, have it deleted there. Then connect the right account.
 done-company_deleted = The company was deleted. Ask the client to revoke its keys, and to delete the webhook in Stripe.
 done-company_archived = The company is archived.
 done-company_unarchived = The company is back, and paused.
@@ -61,6 +61,7 @@ whose-stripe-effect = Once it is connected, its payments from { $day } on are re
 whose-stripe-changes = The company has another Stripe account or mode now. Its webhook will have to be set up again.
 whose-provider-effect = Once it is connected, this company's documents are made in this account, under its owner's NIF.
 whose-provider-changes = It is not the account that the company has now. Drafts in that one stay there, and their sales go to review.
+whose-provider-drafts = This account has not passed the self-test, so the company will make only drafts. Run the self-test, and then choose to finalise automatically again.
 whose-provider-drops = { $count ->
     [one] 1 VAT setting names a tax of the earlier account, and will be removed.
    *[other] { $count } VAT settings name taxes of the earlier account, and will be removed.
@@ -135,8 +136,8 @@ field-removal-name = To confirm, type { $slug }
 removal-archive = Archive the company
 removal-archive-about = For a client that has left. Nothing more is read or issued, it leaves the queue and the alerts, and its Stripe account and series are free for another company. Its records and credentials stay, and it can be brought back.
 field-leave-unissued = { $count ->
-    [one] Leave 1 sale without its invoice
-   *[other] Leave { $count } sales without their invoices
+    [one] Leave 1 sale or refund without its document
+   *[other] Leave { $count } sales or refunds without their documents
     }
 removal-unarchive = Bring the company back
 removal-unarchive-about = It comes back paused, and reads the payments made meanwhile. Check that nobody else invoiced them before you resume it.

@@ -89,6 +89,8 @@ health-paused = Em pausa
 health-paused-about = Os pagamentos ficam guardados, e são emitidos quando retomar.
 health-blocked = Parada
 health-blocked-about = Um problema está a travar o trabalho. Tudo retoma sozinho quando estiver resolvido.
+health-starts_later = Começa mais tarde
+health-starts_later-about = A data de início ainda não chegou, pelo que os pagamentos de hoje não são faturados.
 health-attention = A rever
 health-attention-about = Está a emitir, e há pendentes à espera de uma pessoa.
 health-well = Em dia
@@ -304,6 +306,7 @@ activation-faults = Isto impediria a emissão de vendas
 activation-unchecked = A Stripe ou o programa de faturação não respondeu a tempo, pelo que nada foi verificado.
 activation-active = A empresa está ativa
 activation-next = O que acontece a seguir
+activation-lookalikes = Uma venda de um dia anterior fica antes nos pendentes, se o programa de faturação tiver um documento parecido com ela.
 activation-reading = Os pagamentos da Stripe desde a data de início ainda estão a ser lidos, pelo que pode haver mais.
 activation-final = Os documentos são finalizados sem confirmação, e não podem ser eliminados.
 activation-drafts = Os documentos ficam em rascunho até uma pessoa os finalizar no programa de faturação.
@@ -485,6 +488,8 @@ audit-stripe_disconnected = Desligou a Stripe
 rehearsal-mended = Já tem regra
 start-later-title = Uma data de início posterior
 start-later-change = A data de início passa de { $before } para { $after }.
+start-later-stops = Esse dia ainda não chegou. Até lá nenhum pagamento é faturado, e esses pagamentos também não o serão depois.
+start-later-save = Guardar e não faturar até lá
 start-later = { $count ->
     [one] Esta venda foi paga antes da nova data de início e ainda não tem fatura. O Faturista não a vai emitir.
    *[other] Estas { $count } vendas foram pagas antes da nova data de início e ainda não têm fatura. O Faturista não as vai emitir.

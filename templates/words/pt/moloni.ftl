@@ -19,7 +19,7 @@ provider-field-moloni-refresh_token-hint = Só em vez de autorizar aqui. Serve u
 provider-field-moloni-requests_per_minute = Máximo de pedidos por minuto
 provider-field-moloni-requests_per_minute-hint = O Moloni não publica nenhum limite. Em branco, são 60. O Faturista abranda sozinho se o Moloni o pedir.
 provider-field-moloni-test_account = É uma empresa de testes
-provider-field-moloni-test_account-hint = Só assim os pagamentos de teste do Stripe dão origem a documentos finais. Nunca o assinale numa empresa real.
+provider-field-moloni-test_account-hint = Só assim os pagamentos de teste da Stripe dão origem a documentos finais. Nunca o assinale numa empresa real.
 provider-traces-moloni = O Moloni fica com dois clientes chamados «Teste Faturista» e com o que as vendas criariam de qualquer modo: o cliente «Consumidor Final», o artigo STRIPE na categoria «Vendas online» e um método de pagamento.
 
 rounding-cure = Nas configurações da empresa no Moloni, mude o Método de cálculo para «por documento» e tente de novo. Se já estiver por documento, experimente «por linha». Se nenhum der o total, faça o documento à mão e associe-o.

@@ -70,6 +70,10 @@ preview-follow-ups = { $count ->
     [one] O recibo ou o e-mail de 1 venda é enviado de novo.
    *[other] Os recibos ou os e-mails de { $count } vendas são enviados de novo.
     }
+preview-already-invoiced = { $count ->
+    [one] 1 venda já tem fatura, cujo número está no seu histórico. Uma nova seria a segunda fatura.
+   *[other] { $count } vendas já têm fatura, cujo número está no histórico de cada uma. Uma nova seria a segunda fatura.
+    }
 preview-may-stop-again = { $count ->
     [one] 1 parou pela resposta do programa de faturação ou do VIES, e pode voltar a parar.
    *[other] { $count } pararam pela resposta do programa de faturação ou do VIES, e podem voltar a parar.

@@ -14,6 +14,7 @@ reason-payment_conflict = O pagamento já pertence à venda { $sale }.
 reason-invoice_missing = O Checkout devia criar uma fatura Stripe para este pagamento, e ainda não apareceu nenhuma.
 reason-maybe_invoiced_elsewhere = { $why ->
     [other_company] Outra empresa do gabinete recebeu este mesmo pagamento: as duas partilham a conta Stripe.
+    [invoiced_by_other_company] Outra empresa do gabinete, que pode estar arquivada, já faturou este pagamento. O número da fatura está no histórico da venda. Exclua a venda, salvo se essa fatura for anulada.
     [explained_while_open] Foi justificada enquanto estava em aberto, pelo que pode ter sido faturada à mão.
     [finalised_before_choice] Estava em aberto quando a empresa passou a faturar na finalização, pelo que pode ter sido faturada à mão.
     [start_date_moved] Foi paga antes da data de início que a empresa tinha na altura, pelo que pode ter sido faturada à mão.
@@ -68,7 +69,10 @@ reason-tax_mapping_invalid = { $provider_tax ->
    *[other] A taxa { $provider_tax } do programa de faturação já não existe, ou tem outra percentagem.
     }
 reason-exemptions_mixed = Precisa de vários motivos de isenção ({ $codes }), e um documento só admite um.
-reason-series_missing = Não há série de { $kind } comunicada à AT para { $year } (escolhida: { $series }).
+reason-series_missing = { $choice ->
+    [none] Não foi escolhida nenhuma série para { $year }.
+   *[made] Não há série de { $kind } comunicada à AT para { $year } (escolhida: { $series }).
+    }
 reason-exchange_rate_missing = Não há câmbio do BCE para { $currency } no dia do pagamento.
 reason-tax_id_invalid = O cliente indicou um NIF inválido, ou um NIF estrangeiro com morada em Portugal.
 reason-tax_id_missing = A isenção { $exemption } exige o número de IVA do cliente.
@@ -99,7 +103,7 @@ reason-outcome_unknown = { $step ->
     [receipt] A fatura foi emitida, mas não se sabe se o recibo também foi.
     [email] O documento foi emitido, mas não se sabe se o e-mail foi enviado.
     [decision] O que tinha sido decidido sobre esta venda perdeu-se com a chave-mestra ou foi apagado. Decida de novo, ou confirme que pode ser emitida com os dados da Stripe.
-   *[account] A empresa mudou de conta de faturação quando havia um documento em curso na conta anterior.
+   *[account] A empresa mudou de conta de faturação quando havia um documento em curso na conta anterior. Elimine lá o rascunho, para que nada fique, antes de enviar de novo. Se foi lá emitido, não o envie de novo.
     }
 reason-draft_deleted = O rascunho foi eliminado no programa de faturação.
 reason-credit_exceeds = A fatura foi anulada, ou outras notas de crédito deixam menos do que esta precisa.

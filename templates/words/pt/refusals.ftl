@@ -2,6 +2,7 @@ refusal-number_invalid = «{ $value }» não é um número. Escreva-o como 1234,
 refusal-amount_ambiguous = «{ $value }» tanto pode ter milhares como decimais. Escreva-o como 1234,00 ou 1,23.
 refusal-amount_too_precise = «{ $value }» tem mais casas decimais do que a moeda.
 refusal-rate_invalid = «{ $value }» não é uma percentagem entre 0 e 100.
+refusal-start_date_far = Falta mais de um ano para a data de início. Verifique o ano.
 refusal-date_invalid = «{ $value }» não é uma data. Escreva-a como 31/01/2027.
 refusal-month_invalid = «{ $value }» não é um mês. Escreva-o como 2027-01.
 refusal-time_zone_unknown = «{ $value }» não é um fuso horário. Use Europe/Lisbon, Atlantic/Madeira ou Atlantic/Azores.

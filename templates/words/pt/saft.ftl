@@ -35,7 +35,7 @@ refusal-saft_zip_contents =
     }
 
 # Um mês contra o seu SAF-T.
-refusal-saft_other_period = Este SAF-T vai de { $from } a { $to }, pelo que não cobre todo o mês { $month }. Exporte esse mês inteiro.
+refusal-saft_other_period = Este SAF-T vai de { $from } a { $to }, pelo que não cobre todo o mês de { MONTH($month) }. Exporte esse mês inteiro.
 refusal-saft_not_offered = Este programa de faturação não entrega o SAF-T ao Faturista. Exporte lá o ficheiro, e envie-o.
 refusal-saft_declined = O programa de faturação não exportou o SAF-T deste mês. O mês pode não ter documentos, ou a conta pode ser experimental. Se o conseguir exportar lá, envie o ficheiro.
 refusal-saft_not_ready = O programa de faturação ainda está a preparar o SAF-T. Peça-o de novo daqui a um minuto.
@@ -116,8 +116,8 @@ finding-number_repeated-title = Número repetido no SAF-T
 finding-number_repeated = O documento { $document } está mais de uma vez no SAF-T.
 finding-number_repeated-advice = Exporte o SAF-T de novo. Se o número continuar repetido, pergunte ao apoio do programa de faturação antes de o ficheiro seguir para a AT.
 finding-saft_control_totals-title = Os totais do SAF-T não batem certo
-finding-saft_control_totals = No SAF-T conferido para { $month }, o número de registos, os débitos ou os créditos declarados não são os dos seus documentos.
+finding-saft_control_totals = No SAF-T conferido para { MONTH($month) }, o número de registos, os débitos ou os créditos declarados não são os dos seus documentos.
 finding-saft_control_totals-advice = A AT pode recusar o ficheiro. Exporte-o de novo, e não o edite.
 finding-saft_more_differences-title = Mais diferenças no SAF-T
-finding-saft_more_differences = O SAF-T conferido para { $month } tem mais diferenças do que as listadas: mais { $count }.
+finding-saft_more_differences = O SAF-T conferido para { MONTH($month) } tem mais diferenças do que as listadas: mais { $count }.
 finding-saft_more_differences-advice = Tantas costumam indicar o ficheiro errado, ou uma exportação sem algumas séries. Exporte-o de novo, e volte a conferir o mês.

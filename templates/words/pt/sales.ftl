@@ -64,6 +64,7 @@ deadline-other-month = Passa para outro mês
 documents-none = Não foi emitido nenhum documento.
 documents-maybe = A página de cada venda mostra o que foi emitido.
 documents-some = Não será emitido outro até decidir.
+group-has-invoice = Já tem fatura
 group-tick = Selecionar
 group-deadline = Prazo
 group-other-reasons = Tem também outros motivos

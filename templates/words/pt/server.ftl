@@ -18,4 +18,4 @@ done-took_over_already = Já tinha sido confirmado.
 audit-took_over = Confirmou que nenhum outro servidor funciona com estes dados
 finding-settings_restored-title = Em pausa após um restauro
 finding-settings_restored = As definições ou as credenciais da empresa tinham mudado desde a cópia de segurança que foi restaurada. Voltaram ao que eram nessa altura, e nada está a ser emitido.
-finding-settings_restored-advice = Verifique a chave do Stripe, o programa de faturação, as séries, os impostos, a data de início e as exclusões, e depois retome a empresa.
+finding-settings_restored-advice = Verifique a chave da Stripe, o programa de faturação, as séries, os impostos, a data de início e as exclusões, e depois retome a empresa.

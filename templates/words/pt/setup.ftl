@@ -12,8 +12,8 @@ refusal-takeover_first = Estes dados vêm de outro servidor, que pode ainda esta
 refusal-selftest_running = O autoteste da empresa está a decorrer. Tente de novo quando terminar.
 refusal-company_busy = A empresa está em pausa, mas ainda tem trabalho por terminar. Tente de novo dentro de um minuto, com o servidor a funcionar.
 refusal-sales_unissued = { $count ->
-    [one] 1 venda ainda não tem fatura. Resolva-a, ou confirme que fica sem fatura.
-   *[other] { $count } vendas ainda não têm fatura. Resolva-as, ou confirme que ficam sem fatura.
+    [one] 1 venda ou reembolso ainda não tem documento. Resolva o caso, ou confirme que fica sem documento.
+   *[other] { $count } vendas ou reembolsos ainda não têm documento. Resolva os casos, ou confirme que ficam sem documento.
     }
 refusal-slug_not_typed = Escreva { $slug } para confirmar que é esta a empresa.
 refusal-places_disagree = A Stripe cobra este IVA em { $charged }, e esse imposto é de { $mapped }. Escolha um imposto de { $charged }.
@@ -40,7 +40,7 @@ refusal-authorisation_without_code = Esse endereço não traz nenhum código. Ap
 refusal-authorisation_rejected = O programa de faturação não o aceitou. O endereço só serve uma vez e por poucos minutos, pelo que deve aprovar de novo. Se continuar a falhar, confira o segredo.
 done-endpoint_found = A Stripe já tem este webhook, pelo que nada foi criado e nenhum segredo foi guardado. Se as entregas forem recusadas, revele o segredo na Stripe e adicione-o aqui.
 done-secret_withdrawn = O último segredo adicionado foi removido.
-done-company_reset = A empresa foi reiniciada. Ligue a sua conta Stripe.
+done-company_reset = A empresa foi reiniciada. Se foi criado um webhook na conta Stripe anterior, peça que o eliminem. Depois ligue a conta certa.
 done-company_deleted = A empresa foi eliminada. Peça ao cliente que revogue as chaves e elimine o webhook na Stripe.
 done-company_archived = A empresa está arquivada.
 done-company_unarchived = A empresa saiu do arquivo e está em pausa.
@@ -61,6 +61,7 @@ whose-stripe-effect = Depois de ligada, os seus pagamentos desde { $day } são l
 whose-stripe-changes = A empresa tem agora outra conta ou outro modo da Stripe. O webhook terá de ser configurado de novo.
 whose-provider-effect = Depois de ligada, os documentos desta empresa são feitos nesta conta, com o NIF do seu titular.
 whose-provider-changes = Não é a conta que a empresa tem agora. Os rascunhos que estão nessa ficam lá, e as suas vendas vão para revisão.
+whose-provider-drafts = Esta conta ainda não passou o autoteste, pelo que a empresa passa a fazer só rascunhos. Faça o autoteste e volte depois a escolher finalizar automaticamente.
 whose-provider-drops = { $count ->
     [one] 1 definição de IVA usa um imposto da conta anterior, e será removida.
    *[other] { $count } definições de IVA usam impostos da conta anterior, e serão removidas.
@@ -135,8 +136,8 @@ field-removal-name = Para confirmar, escreva { $slug }
 removal-archive = Arquivar a empresa
 removal-archive-about = Para um cliente que saiu. Nada mais é lido nem emitido, a empresa sai dos pendentes e dos alertas, e a conta Stripe e as séries ficam livres para outra. Os registos e as credenciais ficam, e pode retirá-la do arquivo.
 field-leave-unissued = { $count ->
-    [one] Deixar 1 venda sem fatura
-   *[other] Deixar { $count } vendas sem fatura
+    [one] Deixar 1 venda ou reembolso sem documento
+   *[other] Deixar { $count } vendas ou reembolsos sem documento
     }
 removal-unarchive = Retirar do arquivo
 removal-unarchive-about = Volta em pausa, e lê os pagamentos feitos entretanto. Antes de retomar a emissão, confirme que mais ninguém os faturou.

@@ -1,6 +1,6 @@
 //! Keys, webhooks and providers' credentials: tried before they are saved, and never shown.
 
-use faturista::actions::checkup;
+use faturista::actions::{checkup, companies};
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::sandbox::{Effect, Fault, Operation, Quirks, Request, SaleSpec, Service, sign};
 use faturista::store;
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{agree, asked, borrowed, link, new_company, open, provider_form, refused, submit, submit_and_agree};
 use crate::browser::{Browser, hidden_fields};
-use crate::world::{Provider, Seller, World, refusal, request};
+use crate::world::{ACTOR, Provider, Seller, World, refusal, request};
 
 #[test]
 fn a_key_that_is_rejected_shared_or_of_another_account_or_mode_changes_nothing() {
@@ -144,6 +144,28 @@ fn another_provider_account_drops_the_rules_that_named_the_earlier_ones_taxes() 
     assert!(question.text().contains("3 VAT settings") && world.company(&seller).policy().taxes.len() == 4);
     assert!(agree(&ana, "/setup/provider", &question).contains("were removed"));
     assert_eq!(json!(world.company(&seller).policy().taxes), json!([{"reason": "reverse_charge", "exemption": "M40"}]));
+}
+
+#[test]
+fn another_provider_account_gets_only_drafts_until_it_is_tested() {
+    for active in [true, false] {
+        let world = World::new();
+        let (seller, ana) = (world.invoicexpress("oficina"), Browser::administrator(&world));
+        world.apply(&seller, json!({"active": active})).unwrap();
+        let moved = Seller::new(&world, "nova", Provider::TocOnline, seller.shop.clone());
+        let question = asked(&ana, "/setup/provider", &borrowed(&provider_form(&moved, json!({}))));
+        assert!(question.text().contains("only drafts"));
+        agree(&ana, "/setup/provider", &question);
+        let company = world.company(&seller);
+        assert!(!company.policy().document.finalize);
+
+        let finalising = companies::update(&world.app, ACTOR, company.id, "test", |settings| {
+            settings.active = true;
+            settings.policy.document.finalize = true;
+            Ok(())
+        });
+        assert_eq!(refusal(finalising), "selftest_required");
+    }
 }
 
 #[test]

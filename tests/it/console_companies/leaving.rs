@@ -2,6 +2,7 @@
 
 use std::sync::mpsc;
 
+use faturista::actions::credits::{self, Consent};
 use faturista::actions::{decisions, removal, review, selftest};
 use faturista::fiscal::lifecycle::SaleStatus;
 use faturista::fiscal::{Decisions, ReasonCode};
@@ -11,6 +12,7 @@ use serde_json::json;
 use super::{DETAILS, new_company, open, refused, submit, submit_and_agree};
 use crate::backup::{back_up, restore};
 use crate::browser::Browser;
+use crate::desk::Desk;
 use crate::process::{Program, eventually};
 use crate::world::{ACTOR, DAY, HOUR, Provider, Seller, World, on_both_providers, refusal, temporary_folder};
 
@@ -81,7 +83,7 @@ fn a_company_that_has_issued_is_archived_and_comes_back_with_nothing_missing() {
         refused(&ana, &format!("/setup/remove/{action}"), &NAMED, "Archive it instead");
     }
     assert!(world.company(&seller).settings.active);
-    refused(&ana, "/setup/remove/archive", &[], "1 sale has no invoice");
+    refused(&ana, "/setup/remove/archive", &[], "1 sale or refund has no document");
     assert!(submit(&ana, "/setup/remove/archive", &[("leave_unissued", "on")]).contains("Archived"));
 
     let calls = world.stripe.faults().total_calls();
@@ -120,6 +122,40 @@ fn successor(world: &World, slug: &str, earlier: &Seller) -> Seller {
     let successor = world.add(Seller { slug: slug.into(), ..elsewhere }, json!({}));
     world.catch_up(&successor);
     successor
+}
+
+#[test]
+fn a_sale_that_another_company_invoiced_names_that_invoice_and_is_not_ticked() {
+    let world = World::new();
+    let earlier = world.invoicexpress("antiga");
+    let sale = world.sell(&earlier, &SaleSpec::new());
+    removal::archive(&world.app, ACTOR, &world.company(&earlier), false).unwrap();
+    let seller = successor(&world, "oficina", &earlier);
+    world.process(&seller, &sale.events);
+    let desk = Desk::new(&world, &seller);
+
+    let group = desk.browser.page(&desk.group());
+    assert!(group.contains("has already invoiced this payment") && !group.contains("No document has been issued"));
+    let tick = group.split(r#"name="item""#).nth(1).unwrap().split('>').next().unwrap();
+    assert!(!tick.contains("checked"), "{tick}");
+    assert!(desk.browser.page(&desk.url(&sale)).contains("FR WEB/1"));
+    assert!(desk.send(&desk.url(&sale), &[("do", "anyway")]).text().contains("would be its second invoice"));
+}
+
+#[test]
+fn archiving_asks_about_an_open_credit_note_and_nothing_is_decided_afterwards() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let ana = Browser::administrator(&world);
+    let sale = world.sell(&seller, &SaleSpec::new());
+    let refund = seller.shop.refund(&sale, 100);
+    world.catch_up(&seller);
+    refused(&ana, "/setup/remove/archive", &[], "1 sale or refund has no document");
+    submit(&ana, "/setup/remove/archive", &[("leave_unissued", "on")]);
+
+    let approved = credits::approve(&world.app, ACTOR, world.refund(&seller, &refund.id).id, None, &Consent::default());
+    assert_eq!(refusal(approved), "company_archived");
+    assert_eq!(refusal(review::retry(&world.app, ACTOR, world.sale(&seller, &sale.id).id, None)), "company_archived");
 }
 
 #[test]

@@ -152,7 +152,7 @@ fn a_refund_larger_than_what_is_left_is_capped_only_when_a_person_says_so() {
         desk.act(&format!("{}/link", desk.url(&sale)), &link);
         let refund = Refund::of(&desk, &sale, 246);
         assert!(desk.browser.page(&refund.url).contains("would have no credit note"));
-        assert!(refund.refusal().contains("1,23"));
+        assert!(refund.refusal().contains("1.23"));
 
         desk.fix(&refund.url, &[&APPROVE[..], &[("accept_shortfall", "1")]].concat());
         assert_eq!(refund.status(), CreditStatus::Issued);

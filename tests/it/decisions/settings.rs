@@ -6,9 +6,10 @@ use faturista::sandbox::{Effect, HeldState, HeldType, Operation, Sale, SaleSpec}
 use serde_json::json;
 
 use super::untaxed;
+use crate::browser::complaint;
 use crate::desk::Desk;
 use crate::sweep::reconcile;
-use crate::world::{HOUR, MINUTE, on_both_providers};
+use crate::world::{HOUR, MINUTE, World, on_both_providers};
 
 const DETAILS: &str = "/companies/oficina/setup/details";
 
@@ -82,6 +83,24 @@ fn a_later_start_date_first_names_the_waiting_sales_that_it_skips() {
         assert_eq!(world.reasons(seller, &waiting.id), [ReasonCode::BeforeStartDate]);
         assert_eq!(desk.state(&issued), SaleStatus::Issued);
     });
+}
+
+#[test]
+fn a_start_date_that_has_not_come_is_asked_about_and_shown() {
+    let world = World::new();
+    let seller = world.invoicexpress("oficina");
+    let desk = Desk::new(&world, &seller);
+    let save =
+        |day| desk.browser.post(DETAILS, &[("name", "Oficina"), ("start_date", day), ("time_zone", "Europe/Lisbon")]);
+    assert!(complaint(&save("01/11/2072").text()).contains("more than a year away"));
+    let question = save("01/11/2027");
+    assert!(question.text().contains("No payment will be invoiced until then"));
+    assert_eq!(desk.state(&desk.sell(&SaleSpec::new())), SaleStatus::Issued);
+
+    assert_eq!(desk.browser.confirm(DETAILS, &question).status, 303);
+    let overview = desk.browser.page("/companies/oficina");
+    assert!(overview.contains("Starts later") && !overview.contains("It is issuing"));
+    assert_eq!(save("01/11/2027").status, 303);
 }
 
 #[test]

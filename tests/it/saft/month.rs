@@ -256,6 +256,9 @@ fn the_file_is_fetched_where_the_provider_offers_it() {
     assert!(fetch(month()).is_err() && report(&world, &seller).saft.is_none());
     assert_eq!(fetch(month()).unwrap().tie_out.found, 4);
     assert_eq!(report(&world, &seller).saft.unwrap().check.file.name, None);
+    // Nobody chose this file, so it is the account or the company's NIF that is wrong.
+    world.apply(&seller, json!({"tax_id": NIF})).unwrap();
+    assert_eq!(refusal(fetch(month())), "provider_nif_differs");
 
     let other = world.toconline("atelier");
     assert_eq!(refusal(saft::fetch_month(&world.app, ACTOR, &world.company(&other), month())), "saft_not_offered");

@@ -23,7 +23,7 @@ fn an_uploaded_file_is_checked_shown_and_named_by_the_sign_off() {
     assert!(browser.page("/companies/oficina/close/2027-03/sign").contains("the sign-off will name none"));
 
     let page = browser.follow(browser.upload(TAB, &[], &[("a.xml", &without(export(&seller), "FR WEB/2").bytes())]));
-    assert!(page.contains("1 difference from the SAF-T") && page.contains("FR WEB/2, of 58,10 €, is not in the SAF-T"));
+    assert!(page.contains("1 difference from the SAF-T") && page.contains("FR WEB/2, of 58.10 €, is not in the SAF-T"));
 
     // Large enough to be written in several batches.
     let mut file = export(&seller);

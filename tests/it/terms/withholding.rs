@@ -148,7 +148,7 @@ fn a_buyer_who_pays_in_full_after_all_is_a_finding_and_a_write_off_is_of_what_wa
     let sale = withheld_invoice(&desk);
     seller.shop.write_off(&sale);
     world.catch_up(&seller);
-    assert!(desk.browser.page(&desk.url(&sale)).contains("with 2000,00 EUR unpaid"));
+    assert!(desk.browser.page(&desk.url(&sale)).contains("with 2000.00 EUR unpaid"));
 
     pay(&desk, &sale, TOTAL);
     assert_eq!(receipts(&desk), [PAYABLE]);

@@ -44,6 +44,7 @@ enum Health {
     SettingUp,
     Paused,
     Blocked,
+    StartsLater,
     Attention,
     Well,
 }
@@ -73,6 +74,8 @@ impl<'a> Summary<'a> {
                 || groups.iter().any(Group::stops_the_server);
             if has_problem {
                 Health::Blocked
+            } else if company.policy().start_date > company.today() {
+                Health::StartsLater
             } else if open > 0 || drafts::any_waiting(db, company)? {
                 Health::Attention
             } else {
@@ -92,7 +95,7 @@ impl<'a> Summary<'a> {
             Health::SettingUp => "info",
             Health::Paused | Health::Archived => "plain",
             Health::Blocked => "bad",
-            Health::Attention => "warn",
+            Health::StartsLater | Health::Attention => "warn",
             Health::Well => "good",
         };
         context.badge(tone, format!("health-{}", self.health))

@@ -262,6 +262,9 @@ fn whose<'a>(context: &'a RequestContext, kind: &ProviderForm, given: &Value, tr
     if trial.taxes_dropped > 0 {
         warnings.push(context.tn("whose-provider-drops", trial.taxes_dropped));
     }
+    if trial.stops_finalising {
+        warnings.push(context.t("whose-provider-drafts"));
+    }
     Question {
         context,
         title: context.t1("whose-title", "name", &context.company().settings.name),

@@ -1,6 +1,7 @@
 //! Adding a company, and the steps of its set-up that need no outside service.
 
 use askama::Template;
+use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
@@ -11,6 +12,7 @@ use crate::fiscal::{DocumentKind, DocumentPolicy, Policy, calendar, text};
 use crate::refusal::Refusal;
 use crate::store::access::users::{self, Role};
 use crate::store::billing::sales::SaleRow;
+use crate::store::firm::setup;
 use crate::web::console::{Access, Reply, RequestContext, Route, Section};
 
 const TIME_ZONES: [&str; 3] = ["Europe/Lisbon", "Atlantic/Madeira", "Atlantic/Azores"];
@@ -111,6 +113,10 @@ impl TypedDetails {
 fn typed_details(context: &RequestContext) -> ActionResult<TypedDetails> {
     let name = short_text(context, "name")?.ok_or_else(|| Refusal::NameInvalid.in_field("name"))?;
     let start_date = in_field("start_date", calendar::parse_date(context.form.text("start_date")))?;
+    let is_changed = start_date != stored_or_new(context).policy.start_date;
+    if is_changed && start_date > context.today() + 1.year() {
+        return Err(Refusal::StartDateFar.in_field("start_date").into());
+    }
     let not_listed = |field| Refusal::ChoiceMissing.in_field(field);
     let time_zone = TimeZone::get(context.form.text("time_zone")).map_err(|_| not_listed("time_zone"))?;
     let reviewer = context.form.given("reviewer").map(str::to_owned);
@@ -160,6 +166,8 @@ struct LaterStart<'a> {
     context: &'a RequestContext,
     start_date: Date,
     skipped: Vec<SaleRow>,
+    /// The company has been issuing, and the date has not come.
+    stops_issuing: bool,
 }
 
 fn save_details(context: &RequestContext) -> ActionResult<Reply> {
@@ -168,8 +176,11 @@ fn save_details(context: &RequestContext) -> ActionResult<Reply> {
     let start_date = typed.start_date;
     if start_date > company.policy().start_date && context.form.given("confirmed").is_none() {
         let skipped = context.read(|db| start_date::sales_skipped_by(db, company.id, start_date))?;
-        if !skipped.is_empty() {
-            return context.page(&context.t("start-later-title"), &LaterStart { context, start_date, skipped });
+        let stops_issuing =
+            start_date > company.today() && context.read(|db| setup::was_ever_active(db, company.id))?;
+        if stops_issuing || !skipped.is_empty() {
+            let page = LaterStart { context, start_date, skipped, stops_issuing };
+            return context.page(&context.t("start-later-title"), &page);
         }
     }
     update(context, "details_changed", |settings| {

@@ -164,7 +164,7 @@ fn save_nif(context: &RequestContext) -> ActionResult<Reply> {
     saved(context, PAGE)
 }
 
-/// The form asks for the NIF too, until the company has one.
+/// The form asks for the NIF too, until the company has one. The first time, it also asks for the other turnover.
 fn save_position(context: &RequestContext) -> ActionResult<Reply> {
     let is_asked = context.company().policy().tax_id.is_none() || context.form.given("tax_id").is_some();
     let nif = is_asked.then(|| typed_nif(context)).transpose()?;
@@ -177,6 +177,7 @@ fn save_position(context: &RequestContext) -> ActionResult<Reply> {
         oss: context.form.given("oss").is_some(),
         supplies: Some(chosen(context, "supplies")?),
     };
+    let turnover = typed_turnover(context)?;
     let warnings = context.read(|db| position_warnings::of(context, db, &position))?;
     if let Some(question) = question::ask_first(context, warnings)? {
         return Ok(question);
@@ -189,6 +190,7 @@ fn save_position(context: &RequestContext) -> ActionResult<Reply> {
             return Err(Refusal::ChangedMeanwhile);
         }
         settings.policy.set_vat_position(position);
+        turnover.into_iter().for_each(|year| settings.policy.set_other_turnover(year));
         Ok(())
     })?;
     after_change_on(context, from)
@@ -222,7 +224,7 @@ fn typed_euros(context: &RequestContext, field: &str) -> ActionResult<Cents> {
     in_field(field, money::parse_amount(typed, "eur"))
 }
 
-fn save_turnover(context: &RequestContext) -> ActionResult<Reply> {
+fn typed_turnover(context: &RequestContext) -> ActionResult<Vec<OtherTurnover>> {
     let mut stated = Vec::new();
     for year in years_asked(context) {
         let domestic_field = format!("domestic{year}");
@@ -234,10 +236,13 @@ fn save_turnover(context: &RequestContext) -> ActionResult<Reply> {
         let eu_consumers = typed_euros(context, &format!("eu_consumers{year}"))?;
         stated.push(OtherTurnover { year, domestic, eu_consumers });
     }
+    Ok(stated)
+}
+
+fn save_turnover(context: &RequestContext) -> ActionResult<Reply> {
+    let turnover = typed_turnover(context)?;
     update(context, "other_turnover_changed", |settings| {
-        for turnover in stated {
-            settings.policy.set_other_turnover(turnover);
-        }
+        turnover.into_iter().for_each(|year| settings.policy.set_other_turnover(year));
         Ok(())
     })?;
     saved(context, PAGE)

@@ -1,5 +1,6 @@
 //! One cause in one company: its sales, refunds or findings, to be dealt with together.
 
+use std::borrow::Borrow;
 use std::fmt::Display;
 
 use askama::Template;
@@ -70,7 +71,9 @@ impl Page<'_> {
 
     fn note(&self, sale: &SaleRow) -> String {
         let has_others = sale.state.reasons().len() > 1;
-        let notes = [self.context.paid_differs(sale), has_others.then(|| self.context.t("group-other-reasons"))];
+        let is_invoiced = sale.state.knows_of_an_invoice().then(|| self.context.t("group-has-invoice"));
+        let notes =
+            [is_invoiced, self.context.paid_differs(sale), has_others.then(|| self.context.t("group-other-reasons"))];
         notes.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
@@ -78,11 +81,12 @@ impl Page<'_> {
         refund.credit.reason().map(|reason| reason.say(self.context.language)).unwrap_or_default()
     }
 
-    fn is_ticked(&self, id: impl Display, version: impl Display) -> bool {
+    /// One that is not usual starts unticked.
+    fn is_ticked(&self, id: impl Display, version: impl Display, is_usual: impl Borrow<bool>) -> bool {
         if self.context.is_post {
             return self.context.form.all("item").contains(&format!("{id}:{version}").as_str());
         }
-        self.context.query.given("tick").map_or(!self.is_mixed, |which| which == "all")
+        self.context.query.given("tick").map_or(*is_usual.borrow() && !self.is_mixed, |which| which == "all")
     }
 }
 

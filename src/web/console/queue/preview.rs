@@ -26,6 +26,7 @@ struct Page<'a> {
     /// Those that keep their invoice, and have only the receipt or the e-mail sent again.
     follow_ups: usize,
     may_stop_again: usize,
+    already_invoiced: usize,
     why_they_wait: Option<String>,
     samples: Vec<Sample<'a>>,
     others: Vec<(&'a SaleRow, Glance)>,
@@ -67,6 +68,7 @@ pub fn show(context: &RequestContext, fix: &Fix, sales: &[SaleRow]) -> ActionRes
         counts: (!to_issue.is_empty()).then(|| context.counts(&forecast)),
         follow_ups: sales.len() - to_issue.len(),
         may_stop_again: to_issue.iter().filter(|(_, sale)| may_stop_again(fix, sale)).count(),
+        already_invoiced: to_issue.iter().filter(|(_, sale)| sale.state.knows_of_an_invoice()).count(),
         why_they_wait: context.read(|db| outcome::why_it_waits(context, db, company))?,
         samples,
         others: others.into_iter().zip(glances).collect(),
