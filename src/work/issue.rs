@@ -20,6 +20,7 @@ use crate::store::billing::sale_documents::SaleDocuments;
 use crate::store::billing::sales::{self, SaleRow};
 use crate::store::billing::timeline::TimelineEvent;
 use crate::store::billing::{decisions, restore_holds, threshold_holds};
+use crate::store::review::findings::{self, FindingKind};
 use crate::transitions::{self, Author, document};
 
 pub(super) fn run(run: Run) -> JobResult<Next> {
@@ -158,6 +159,9 @@ impl Subject for SaleToIssue {
         if self.row.terms == Some(TermsStatus::Void) && self.row.paid_at.is_none() {
             return Ok(Clearance::Withdraw);
         }
+        if self.has_issued_twin(issuer, draft)? {
+            return Ok(Clearance::Withdraw);
+        }
         if !draft.row.finalise {
             run.write(|db| {
                 transitions::sale::apply(db, self.row.id, &SaleEvent::DraftKept, Author::MACHINE)?;
@@ -207,6 +211,18 @@ impl SaleToIssue {
         }
         let sale = current::recent_sale(run.app, run.company, &self.row)?;
         Ok(self.at_stripe.get_or_init(|| sale))
+    }
+
+    /// A person may have issued a copy of a draft that waited. The comparison with the provider gives the sign.
+    fn has_issued_twin(&self, issuer: &Issuer, draft: &Draft) -> JobResult<bool> {
+        let run = issuer.run;
+        if !late_guard::has_waited(run, draft.row.created_at) {
+            return Ok(false);
+        }
+        if !run.read(|db| findings::any_unexplained(db, run.company.id, FindingKind::DocumentWithoutPayment))? {
+            return Ok(false);
+        }
+        issuer.is_overtaken(&draft.row, &LookupScope::since(self.row.arose_at))
     }
 
     /// Whether today's settings, decisions and date give this very draft, and have us finalise it.

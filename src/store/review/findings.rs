@@ -227,6 +227,11 @@ pub fn unexplained(db: &Db, company: CompanyId) -> Result<Vec<Finding>> {
     select(db, "company_id = ?1 AND explained_by IS NULL ORDER BY day, id", [company])
 }
 
+pub fn any_unexplained(db: &Db, company: CompanyId, kind: FindingKind) -> Result<bool> {
+    let sql = "SELECT 1 FROM findings WHERE kind = ?1 AND company_id = ?2 AND explained_by IS NULL";
+    db.exists(sql, params![kind, company])
+}
+
 pub fn explain(db: &Db, id: FindingId, actor: &str, note: &str) -> Result<()> {
     db.value::<i64>("UPDATE findings SET explained_by = ?2 WHERE id = ?1 RETURNING id", params![id, actor])?
         .context("no such finding")?;

@@ -135,8 +135,16 @@ pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind)
         return Ok(Examined::Settled);
     };
     match run.read(|db| owner(db, company, &document))? {
-        // Its job will adopt it or send it to review, and until then its month does not balance.
         Owner::Sale(sale) if matches!(sale.status(), SaleStatus::Pending | SaleStatus::Draft) => {
+            // Its job will adopt it or send it to review, and until then its month does not balance.
+            if !run.read(|db| has_draft(db, &sale))? {
+                return Ok(Examined::Settled);
+            }
+            // A job that has made its draft searches again only while there is such a finding.
+            run.write(|db| {
+                open_finding_if_unrecorded(db, company, catalog, &document)?;
+                JobKind::Issue.wake(db, company.id, &sale.stripe_id, sale.arose_at)
+            })?;
             return Ok(Examined::Settled);
         }
         Owner::Refund(refund) if refund.credit == CreditState::Approved => return Ok(Examined::Settled),
@@ -148,16 +156,20 @@ pub(super) fn examine(run: Run, catalog: &Catalog, id: &str, kind: DocumentKind)
     if kind == DocumentKind::NC && record_with_its_invoice(run, catalog, &document)? {
         return Ok(Examined::Settled);
     }
-    run.write(|db| {
-        if documents::at_provider(db, &catalog.account, id)?.is_some() || !needs_a_payment(db, company, &document)? {
-            return close_finding(db, company, id);
-        }
-        open_finding(db, company, &document)
-    })?;
+    run.write(|db| open_finding_if_unrecorded(db, company, catalog, &document))?;
     Ok(Examined::Settled)
 }
 
-fn open_finding(db: &Db, company: &Company, document: &Document) -> Result<()> {
+fn has_draft(db: &Db, sale: &SaleRow) -> Result<bool> {
+    let documents = documents::of_sale(db, sale.id)?;
+    Ok(documents.open_invoice().is_some_and(|row| row.step.provider_id().is_some()))
+}
+
+fn open_finding_if_unrecorded(db: &Db, company: &Company, catalog: &Catalog, document: &Document) -> Result<()> {
+    let is_recorded = documents::at_provider(db, &catalog.account, &document.id)?.is_some();
+    if is_recorded || !needs_a_payment(db, company, document)? {
+        return close_finding(db, company, &document.id);
+    }
     let label = DocumentLabel { kind: document.kind, number: document.number.clone() };
     if findings::find(db, company.id, FINDING, &document.id)?.is_none() {
         let at = company.policy().start_of(document.date);

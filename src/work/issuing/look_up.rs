@@ -137,7 +137,7 @@ impl Issuer<'_> {
         Ok(None)
     }
 
-    /// For a draft from before the start. Between two restores of the data folder, another may have been issued.
+    /// Whether another document has been issued under the draft's reference, by hand or between two restores of the data folder.
     pub fn is_overtaken(&self, row: &DocumentRow, scope: &LookupScope) -> JobResult<bool> {
         Ok(!self.look_up(row.kind, &row.reference, scope, Some(row))?.issued.is_empty())
     }

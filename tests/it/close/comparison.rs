@@ -165,6 +165,20 @@ fn a_surplus_draft_is_deleted() {
 }
 
 #[test]
+fn promise_2_a_draft_that_waits_for_a_person_is_deleted_once_a_copy_of_it_is_issued() {
+    on_every_side(json!({"document": {"finalize": false}}), |world, seller| {
+        let sale = sell(world, seller, &SaleSpec::new());
+        let draft = seller.document(&sale.id);
+        seller.books.issue_by_hand(draft.kind, draft.date, &sale.id, draft.total, None);
+        world.run_for(HOUR);
+        reconcile(world, seller);
+        world.run_for(HOUR);
+        assert!(seller.books.documents().iter().all(|held| held.state != HeldState::Draft));
+        assert!(matches!(world.state(seller, &sale.id), SaleStatus::Issued | SaleStatus::Review));
+    });
+}
+
+#[test]
 fn our_own_documents_are_not_strays_while_a_rollback_is_swept_up() {
     on_both_providers(Value::Null, |world, seller| {
         let snapshot = world.snapshot();
