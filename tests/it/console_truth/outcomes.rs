@@ -158,7 +158,8 @@ fn an_outage_shows_what_it_holds_up() {
     let page = desk.browser.page(&desk.url(&sales[0]));
     assert!(page.contains("It is waiting. The invoicing program is not answering") && !page.contains("on its way"));
     let company = desk.browser.page("/companies/oficina");
-    assert!(!company.split("<details>").next().unwrap().contains("503"));
+    let (shown, disclosed) = company.split_once("<details>").unwrap();
+    assert!(!shown.contains("HTTP 503") && disclosed.contains("HTTP 503"));
 }
 
 #[test]
