@@ -37,7 +37,9 @@ fn load(language: Language, locale: &str) -> FluentBundle<FluentResource> {
     bundle.set_use_isolating(false);
     // Findings and refusals hold their values as text, before the reader's language is known.
     bundle.add_function("POINT", |values, _| text(values).replace(',', ".").into()).expect("the name is free");
-    bundle.add_function("MONTH", move |values, _| language.month(&text(values)).into()).expect("the name is free");
+    bundle
+        .add_function("MONTH", move |values, _| language.stored_month(&text(values)).into())
+        .expect("the name is free");
     for source in sources(language) {
         let resource = FluentResource::try_new(source).map_err(|(_, errors)| errors).expect("valid Fluent syntax");
         bundle.add_resource(resource).expect("no message is defined twice");
@@ -54,11 +56,16 @@ fn text(values: &[FluentValue]) -> String {
 }
 
 impl Language {
-    /// `2026-12` in words.
-    fn month(self, month: &str) -> String {
-        let Some((year, number)) = month.split_once('-') else { return month.to_owned() };
-        let name = self.say(&format!("month-{}", number.trim_start_matches('0')), &Args::new());
+    /// Such as `December 2026`. January's `number` is 1.
+    pub fn month(self, year: impl fmt::Display, number: impl fmt::Display) -> String {
+        let name = self.say(&format!("month-{number}"), &Args::new());
         self.say("month-of-year", &args([("month", &name), ("year", &year)]))
+    }
+
+    /// `2026-12` in words.
+    fn stored_month(self, month: &str) -> String {
+        let Some((year, number)) = month.split_once('-') else { return month.to_owned() };
+        self.month(year, number.trim_start_matches('0'))
     }
 
     fn bundle(self) -> &'static FluentBundle<FluentResource> {

@@ -9,8 +9,7 @@ pub fn period_label(period: Period, language: Language) -> String {
     if period.is_quarter() {
         return language.say("returns-quarter", &args([("number", &period.quarter_number()), ("year", &year)]));
     }
-    let month = language.say(&format!("month-{}", period.first_day().month()), &Args::new());
-    language.say("month-of-year", &args([("month", &month), ("year", &year)]))
+    language.month(year, period.first_day().month())
 }
 
 /// `nif` is as in `Figure::Annex`.

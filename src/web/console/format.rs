@@ -106,7 +106,7 @@ impl RequestContext {
 
     pub fn month(&self, month: impl Borrow<Month>) -> String {
         let first = month.borrow().first_day();
-        self.t2("month-of-year", "month", self.name("month", first.month()), "year", first.year())
+        self.language.month(first.year(), first.month())
     }
 
     /// In the company's time zone on a company's page, else in Lisbon's.

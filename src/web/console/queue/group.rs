@@ -71,9 +71,9 @@ impl Page<'_> {
 
     fn note(&self, sale: &SaleRow) -> String {
         let has_others = sale.state.reasons().len() > 1;
-        let is_invoiced = sale.state.knows_of_an_invoice().then(|| self.context.t("group-has-invoice"));
+        let invoiced = sale.state.knows_of_an_invoice().then(|| self.context.t("group-has-invoice"));
         let notes =
-            [is_invoiced, self.context.paid_differs(sale), has_others.then(|| self.context.t("group-other-reasons"))];
+            [invoiced, self.context.paid_differs(sale), has_others.then(|| self.context.t("group-other-reasons"))];
         notes.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
