@@ -159,7 +159,9 @@ fn an_outage_shows_what_it_holds_up() {
     assert!(page.contains("It is waiting. The invoicing program is not answering") && !page.contains("on its way"));
     let company = desk.browser.page("/companies/oficina");
     let (shown, disclosed) = company.split_once("<details>").unwrap();
-    assert!(!shown.contains("HTTP 503") && disclosed.contains("HTTP 503"));
+    // As a word, since a random token can hold those digits.
+    assert!(shown.split(|letter: char| !letter.is_alphanumeric()).all(|word| word != "503"));
+    assert!(disclosed.contains("HTTP 503"));
 }
 
 #[test]
